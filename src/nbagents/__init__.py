@@ -1,0 +1,23 @@
+"""A data analyst in Jupyter. Names load on first use, so that `%load_ext nbagents` is quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nbagents.api import Run, analyze, audit, refresh, resume
+    from nbagents.data import read_table
+    from nbagents.errors import InputError, NbagentsError
+
+__all__ = ["InputError", "NbagentsError", "Run", "analyze", "audit", "read_table", "refresh", "resume"]
+
+_HOMES = {"read_table": "data", "InputError": "errors", "NbagentsError": "errors"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'nbagents' has no attribute {name!r}")
+    return getattr(import_module(f"nbagents.{_HOMES.get(name, 'api')}"), name)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    import_module("nbagents.notebook").register(shell)

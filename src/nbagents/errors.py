@@ -1,0 +1,40 @@
+"""Errors that a user can act on. Each message says what happened and what to do."""
+
+
+class NbagentsError(Exception):
+    exit_status = 1
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
+class InputError(NbagentsError):
+    """The request, the data or an option can't be used."""
+
+    exit_status = 2
+
+
+class ModelError(NbagentsError):
+    """The provider can't serve this run, and retrying has not helped or would not."""
+
+
+class ModelSetupError(ModelError):
+    """A refused or missing key, or an unknown model."""
+
+    exit_status = 2
+
+
+class BudgetError(NbagentsError):
+    """A cap on calls, tokens or cost was reached."""
+
+
+class GaveUp(NbagentsError):
+    """One agent could not finish its task. The rest of the run can go on."""
+
+
+class Stopped(NbagentsError):
+    """The user stopped the run."""
+
+    def __init__(self, message: str = "Stopped.") -> None:
+        super().__init__(message)

@@ -1,0 +1,1 @@
+"""Calculations, checks, claims and the audit. Nothing here calls a model."""

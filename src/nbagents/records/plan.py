@@ -1,0 +1,56 @@
+"""The checklist."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+
+StepState = Literal["pending", "coding", "checking", "done", "failed", "dropped"]
+
+
+class RecipeCall(BaseModel):
+    name: str
+    table: str
+    columns: dict[str, str] = {}
+    """The recipe's parameters, such as {"measure": "Amount", "by": "Region"}."""
+
+
+class Step(BaseModel):
+    number: int
+    title: str
+    task: str = ""
+    name: str = ""
+    """A hint for the script's file name."""
+    depends_on: list[int] = []
+    recipe: RecipeCall | None = None
+    selected: bool = True
+    state: StepState = "pending"
+    problem: str = ""
+    """Why it failed or was dropped."""
+
+    @property
+    def stem(self) -> str:
+        words = re.findall(r"[a-z0-9]+", (self.name or self.title).lower())
+        return f"{self.number:02}_{'_'.join(words)[:40].rstrip('_') or 'step'}"
+
+
+class Plan(BaseModel):
+    title: str = ""
+    steps: list[Step] = []
+    removed: list[str] = []
+    """Titles of the steps that the user unticked."""
+
+    @property
+    def done(self) -> list[Step]:
+        return [step for step in self.steps if step.state == "done"]
+
+    def step(self, number: int) -> Step:
+        return next(step for step in self.steps if step.number == number)
+
+    def ancestors(self, step: Step) -> list[Step]:
+        """All that a step builds on, in plan order. An approved plan only depends backwards."""
+        wanted = set(step.depends_on)
+        for earlier in reversed(self.steps):
+            if earlier.number in wanted:
+                wanted.update(earlier.depends_on)
+        return [earlier for earlier in self.steps if earlier.number in wanted]

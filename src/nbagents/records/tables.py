@@ -1,0 +1,53 @@
+"""What is known about an input table without opening it."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+ColumnType = Literal["integer", "number", "text", "boolean", "date", "datetime", "other"]
+
+
+class Column(BaseModel):
+    name: str
+    type: ColumnType
+    description: str = ""
+    unit: str = ""
+    missing: int = 0
+    distinct: int = 0
+    minimum: int | float | str | None = None
+    maximum: int | float | str | None = None
+    mean: float | None = None
+    labels: list[str] = []
+    """Every value of a small column; otherwise a few examples. Most frequent first."""
+    private: bool = False
+    """Looks like e-mail addresses, phone numbers, card numbers or secrets."""
+
+    @property
+    def is_small(self) -> bool:
+        return len(self.labels) >= self.distinct
+
+
+class Decision(BaseModel):
+    """One choice that the reader made, or declined to make."""
+
+    text: str
+    column: str | None = None
+    option: str = ""
+    """The option that overrides or settles it."""
+    unsettled: bool = False
+
+
+class Table(BaseModel):
+    name: str
+    """A lower-case identifier: the argument of `kit.load`, and the table's name in SQL."""
+    source: str
+    """The file's name (with its sheet), or the variable's."""
+    rows: int
+    columns: list[Column]
+    digest: str
+    """Equal for equal typed content."""
+    index: list[str] = []
+    """The columns that were a DataFrame's index."""
+    decisions: list[Decision] = []
+    reading: list[str] = []
+    """`--read` options that repeat this reading on new data."""

@@ -1,0 +1,153 @@
+"""Every option, once. The command line and the magics build their flags from these fields."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from babel import Locale, UnknownLocaleError
+from platformdirs import user_config_path
+from pydantic import AliasChoices, BeforeValidator, Field, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+    TomlConfigSettingsSource,
+)
+
+from nbagents.errors import InputError
+from nbagents.records.usage import Role
+
+
+def user_folder() -> Path:
+    """Holds the user's settings.toml, AGENTS.md and skills."""
+    return user_config_path("nbagents", appauthor=False)
+
+
+def settings_file() -> Path:
+    return user_folder() / "settings.toml"
+
+
+def _split(value: Any) -> Any:
+    """A variable or a single argument holds several items as `a;b`."""
+    if isinstance(value, str | Path):
+        return [item.strip() for item in str(value).split(";") if item.strip()]
+    return value
+
+
+def _pairs(value: Any) -> Any:
+    value = _split(value)
+    if isinstance(value, list | tuple):
+        return {role: target for role, _, target in (item.partition("=") for item in value)}
+    return value
+
+
+Texts = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+Paths = Annotated[list[Path], NoDecode, BeforeValidator(_split)]
+ByRole = Annotated[dict[Role, str], NoDecode, BeforeValidator(_pairs)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="NBAGENTS_", env_ignore_empty=True, extra="forbid", frozen=True, populate_by_name=True
+    )
+
+    model: str | None = Field(None, description="A litellm model, such as anthropic/claude-sonnet-5-5.")
+    api_base: str | None = Field(None, description="The model's endpoint, for a local or proxied one.")
+    role_model: ByRole = Field({}, description="ROLE=MODEL: another model for one role.")
+    role_api_base: ByRole = Field({}, description="ROLE=URL: another endpoint for one role.")
+    fallback_model: str | None = Field(None, description="Takes over when the model keeps failing.")
+    fallback_api_base: str | None = Field(None, description="The fallback model's endpoint.")
+    tool_calls: Literal["auto", "native", "text"] = Field(
+        "auto", description="Whether the model calls tools natively or in plain text."
+    )
+    model_timeout: float = Field(300, gt=0, description="Seconds that a model may stay silent.")
+    model_retries: int = Field(6, ge=0, description="Retries of a model call that can succeed.")
+
+    out: Path = Field(Path("insights"), description="The parent of run folders.")
+    yes: bool = Field(False, description="Approve the plan without asking.")
+    mode: Literal["auto", "report", "question"] = Field("auto", description="A report, or a short answer.")
+    language: str | None = Field(None, description="Language and formats of the report, such as de or ko.")
+    template: Path | None = Field(None, description="A Word file that supplies styles, header and footer.")
+    validate_: Literal["all", "priority"] = Field(
+        "all",
+        description="Which calculations are checked.",
+        validation_alias=AliasChoices("validate", "nbagents_validate"),
+    )
+
+    read: Texts = Field([], description="KEY=VALUE: overrides how a file or a column is read.")
+    exclude: Texts = Field([], description="A column to drop before the snapshot.")
+    mask: bool = Field(True, description="Hide e-mail addresses, phones, cards and secrets from the model.")
+
+    max_calls: int = Field(200, gt=0, description="Cap on a run's model calls.")
+    max_tokens: int = Field(2_000_000, gt=0, description="Cap on a run's tokens, in and out.")
+    max_cost: float | None = Field(None, gt=0, description="Cap on a run's cost in US dollars.")
+    parallel: int = Field(4, ge=1, description="How many steps run side by side.")
+
+    context_window: int | None = Field(
+        None, ge=2048, description="The model's window in tokens, if unlisted."
+    )
+    context_limit: int = Field(60_000, ge=2048, description="Tokens at which a conversation is summarised.")
+    tool_result_limit: int = Field(
+        2_000, ge=100, le=20_000, description="Tokens above which a tool result goes to a file."
+    )
+    request_limit: int = Field(
+        6_000, ge=100, le=50_000, description="Tokens above which a request goes to a file."
+    )
+    summary_prompt: Path | None = Field(None, description="A file that replaces the summary prompt.")
+    cache: bool = Field(True, description="Mark prompts for the provider's cache.")
+
+    script_timeout: float = Field(300, gt=0, description="Seconds that a script or a check may take.")
+    script_memory: int = Field(8_192, ge=256, description="Megabytes of memory that a script may use.")
+    script_disk: int = Field(10_240, ge=1, description="Megabytes that a script may write.")
+    warm: bool = Field(True, description="Fork scripts from a process that has imported pandas.")
+    allow_read: Paths = Field([], description="A path that scripts may read as well.")
+    allow_network: bool = Field(False, description="Let scripts use the network.")
+
+    @field_validator("language")
+    @classmethod
+    def _known_language(cls, language: str | None) -> str | None:
+        try:
+            return language and str(Locale.parse(language.replace("-", "_")))
+        except (ValueError, UnknownLocaleError):
+            raise ValueError("use a code such as en, de, ko or pt-BR") from None
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # No .env and no project file: nothing that arrives with a project may choose the endpoint.
+        return init_settings, env_settings, TomlConfigSettingsSource(settings_cls, settings_file())
+
+    @classmethod
+    def load(cls, **options: Any) -> Self:
+        """The options given, over NBAGENTS_* variables, over the user's file. None means not given."""
+        try:
+            return cls(**{name: value for name, value in options.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            cause = "there is no such option" if problem["type"] == "extra_forbidden" else problem["msg"]
+            raise InputError(f"Bad option {flag(str(problem['loc'][0]))}: {cause}.") from None
+        except (tomllib.TOMLDecodeError, SettingsError) as error:
+            raise InputError(f"Can't read the settings in {settings_file()}: {error}") from None
+
+    def model_for(self, role: Role) -> str | None:
+        # A local server usually serves one model, under any name.
+        return self.role_model.get(role) or self.model or ("openai/local" if self.api_base else None)
+
+    def api_base_for(self, role: Role) -> str | None:
+        return self.role_api_base.get(role) or self.api_base
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.model or self.api_base)
+
+
+def flag(field: str) -> str:
+    return "--" + field.rstrip("_").replace("_", "-")
