@@ -1,9 +1,11 @@
 """What a script leaves behind, and what checking it found."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, StringConstraints
 
+Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
+"""Safe as a file name, whoever wrote the record."""
 Cell = int | float | str | None
 """Dates are ISO text and booleans are "true" or "false". None means not computable."""
 CellKind = Literal["number", "label", "date"]
@@ -19,7 +21,7 @@ class Field(BaseModel):
 
 
 class Calculation(BaseModel):
-    name: str
+    name: Name
     definition: str
     kind: CellKind | Literal["table", "derived"]
     unit: str = ""
@@ -67,8 +69,6 @@ class StepOutput(BaseModel):
     """For the user, such as a font to install."""
     inputs: list[str] = []
     """The tables and earlier calculations that the script read."""
-    script_digest: str = ""
-    """The script and helpers as they were when this was written."""
 
 
 class Verdict(BaseModel):
@@ -78,6 +78,8 @@ class Verdict(BaseModel):
     """The query or script, relative to the run folder."""
     differing: list[str] = []
     """Where a mismatch lies. Never holds the check's values."""
+    uses: list[str] = []
+    """The tables and calculations that the check reads."""
     definition_digest: str = ""
     """The definition that the check was written for."""
     digest: str = ""

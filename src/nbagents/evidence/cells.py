@@ -1,0 +1,82 @@
+"""Turns what pandas and DuckDB return into plain cells, the same way for a script and its check."""
+
+import math
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nbagents.records.results import Calculation, Cell, CellKind
+
+MAX_ROWS = 1000
+MAX_COLUMNS = 30
+
+
+def to_cell(value: Any) -> Cell:
+    if isinstance(value, timedelta | np.timedelta64):
+        raise TypeError("A duration has no unit of its own. Record it as a number of days or seconds.")
+    if not pd.api.types.is_scalar(value):
+        raise TypeError(f"Record a number, label, date, Series or DataFrame, not a {type(value).__name__}.")
+    if pd.isna(value):
+        return None
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, int | np.integer):
+        return int(value)
+    if isinstance(value, float | np.floating | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, datetime | np.datetime64):
+        moment = pd.Timestamp(value).tz_localize(None)
+        return moment.date().isoformat() if moment.time() == time() else moment.isoformat()
+    return str(value)
+
+
+def kind_of(values: Sequence[Any]) -> CellKind:
+    present = [value for value in values if to_cell(value) is not None]
+    if all(isinstance(to_cell(value), int | float) for value in present):
+        return "number"
+    return "date" if all(isinstance(value, date | np.datetime64) for value in present) else "label"
+
+
+def flatten(table: "pd.DataFrame | pd.Series[Any]") -> tuple[pd.DataFrame, list[str]]:
+    """The table with a meaningful index moved into its first columns, and the names of those."""
+    frame = table.to_frame(table.name or "value") if isinstance(table, pd.Series) else table.copy(deep=False)
+    frame.columns = pd.Index(
+        ["_".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    )
+    index = frame.index
+    if index.name is None and index.nlevels == 1 and pd.api.types.is_integer_dtype(index):
+        return frame.reset_index(drop=True), []
+    unnamed = ["key"] if index.nlevels == 1 else [f"key_{level + 1}" for level in range(index.nlevels)]
+    keys = [
+        default if name is None else str(name) for name, default in zip(index.names, unnamed, strict=True)
+    ]
+    # A Series grouped by itself has the same name as its index.
+    frame = frame.rename(columns={key: f"{key}_value" for key in keys})
+    return frame.rename_axis(keys).reset_index(), keys
+
+
+def storable(frame: pd.DataFrame) -> pd.DataFrame:
+    """Bins, periods and categories become plain values that any engine reads from Parquet."""
+    frame = frame.copy(deep=False)
+    for name in frame.columns:
+        if isinstance(frame[name].dtype, pd.CategoricalDtype | pd.PeriodDtype | pd.IntervalDtype):
+            frame[name] = pd.Series([to_cell(value) for value in frame[name]], index=frame.index)
+    return frame
+
+
+def to_value(calculation: Calculation) -> Any:
+    """A recorded result as an ordinary object."""
+    if calculation.kind != "table":
+        is_date = calculation.kind == "date" and calculation.value is not None
+        return pd.Timestamp(str(calculation.value)) if is_date else calculation.value
+    frame = pd.DataFrame(calculation.rows, columns=[field.name for field in calculation.fields])
+    for field in calculation.fields:
+        if field.kind == "date":
+            frame[field.name] = pd.to_datetime(frame[field.name], format="ISO8601")
+        elif field.kind == "number":
+            frame[field.name] = pd.to_numeric(frame[field.name])
+    return frame

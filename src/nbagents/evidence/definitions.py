@@ -1,0 +1,36 @@
+"""A definition must not give its value away, or the check would not be blind."""
+
+import re
+
+from nbagents.records.results import Calculation
+
+_NUMERAL = re.compile(r"(?<![\w.-])\d[\d,]*(?:\.\d+)?(?![\d-])")
+_STATES_RESULT = re.compile(r"(?:\b(?:i\.e\.|which is|that is|namely|comes to|result(?: is|:))|→|≈)[\s,]*$")
+_ONE_OF_SEVERAL = r"(?:\bor\b|\bto\b|\bthrough\b|\bvs\b|\band\b|[,/|…]|\.\.)"
+
+
+def gives_away(definition: str, calculation: Calculation) -> bool:
+    if calculation.kind == "derived":
+        return False
+    if isinstance(calculation.value, str):
+        return _names_label(definition, calculation.value)
+    cells = [cell for row in calculation.rows for cell in row[len(calculation.keys) :]]
+    numbers = [abs(cell) for cell in [calculation.value, *cells] if isinstance(cell, int | float)]
+    for match in _NUMERAL.finditer(definition):
+        text = match[0].replace(",", "")
+        # Short numerals are usually thresholds ("top 5", "times 100") that equal a value by chance.
+        telling = len(text.replace(".", "").strip("0")) >= (5 if cells else 3)
+        if telling or _STATES_RESULT.search(definition[: match.start()]):
+            decimals = len(text.partition(".")[2])
+            if any(round(number, decimals) == float(text) for number in numbers):
+                return True
+    return False
+
+
+def _names_label(definition: str, label: str) -> bool:
+    """Listing the label among the possible answers is fine."""
+    if len(label) < 2 or label in ("true", "false"):
+        return False
+    word = rf"""["']?(?<![\w{{]){re.escape(label)}(?![\w}}])["']?"""
+    listed = re.search(rf"{_ONE_OF_SEVERAL}\s*{word}|{word}\s*{_ONE_OF_SEVERAL}", definition)
+    return bool(re.search(word, definition)) and not listed

@@ -1,0 +1,28 @@
+"""Which calculations `--validate priority` checks."""
+
+import re
+from collections.abc import Sequence
+
+from nbagents.records.results import Calculation
+
+
+def worth_checking(calculations: Sequence[Calculation]) -> list[Calculation]:
+    """All of high importance and the first of the rest, with whatever their checks must build on."""
+    high, medium, low = (
+        [item for item in calculations if item.importance == importance]
+        for importance in ("high", "medium", "low")
+    )
+    if len(calculations) > 50:
+        chosen = high + medium[:10]
+    elif len(calculations) > 20:
+        chosen = high + medium[:15]
+    else:
+        chosen = high + medium + low[:5]
+    for item in chosen:  # Grows as it goes.
+        chosen += [other for other in calculations if other not in chosen and _builds_on(item, other)]
+    return chosen
+
+
+def _builds_on(item: Calculation, other: Calculation) -> bool:
+    pattern = rf"\b{other.name}\b" if other.kind == "derived" or "_" in other.name else rf"\{{{other.name}\}}"
+    return bool(re.search(pattern, item.definition))

@@ -1,0 +1,8 @@
+"""All that an analysis script needs: load tables, record results, draw charts."""
+
+from nbagents.kit.charts import chart
+from nbagents.kit.loading import batches, load, parameter, value
+from nbagents.kit.recording import assume, derive, note, record
+from nbagents.kit.session import step
+
+__all__ = ["assume", "batches", "chart", "derive", "load", "note", "parameter", "record", "step", "value"]

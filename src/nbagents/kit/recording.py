@@ -1,0 +1,114 @@
+"""Recording results, each with a definition from which it can be computed again."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from nbagents.evidence.cells import MAX_COLUMNS, MAX_ROWS, flatten, kind_of, storable, to_cell
+from nbagents.kit.session import checked_name, current
+from nbagents.records.results import Assumption, Calculation, Field, Importance
+from nbagents.workspace.files import file_digest
+
+Value = TypeVar("Value")
+
+
+def record(
+    name: str,
+    value: Value,
+    definition: str,
+    unit: str | Mapping[str, str] = "",
+    importance: Importance = "medium",
+    keys: str | Sequence[str] | None = None,
+) -> Value:
+    """Records a number, label, date or small table, and returns it.
+
+    A table's rows are told apart by `keys`, else by its index, else by its first column.
+    """
+    _claim(name, definition)
+    if isinstance(value, pd.DataFrame | pd.Series):
+        fields, rows = _table(name, value, unit, keys)
+        shape: dict[str, Any] = {"kind": "table", "fields": fields, "rows": rows}
+    else:
+        shape = {"kind": kind_of([value]), "value": to_cell(value), "unit": unit}
+    _add(Calculation(name=name, definition=definition, importance=importance, **shape))
+    return value
+
+
+def derive(name: str, frame: pd.DataFrame, definition: str) -> pd.DataFrame:
+    """Saves a table of any size for later steps to load by name, and returns it."""
+    _claim(name, definition)
+    flat = storable(flatten(frame)[0])
+    session = current()
+    path = session.folder.derived(session.step.number, name)
+    flat.to_parquet(path, index=False)
+    fields = [
+        Field(name=column, kind=kind_of(list(flat[column].dropna().head(100)))) for column in flat.columns
+    ]
+    _add(
+        Calculation(name=name, definition=definition, kind="derived", value=file_digest(path), fields=fields)
+    )
+    return frame
+
+
+def assume(name: str, value: float, definition: str, unit: str = "") -> float:
+    """Declares a number that the data doesn't give. The report prints it as an assumption."""
+    _claim(name, definition)
+    session = current()
+    session.output.assumptions.append(Assumption(name=name, value=value, definition=definition, unit=unit))
+    session.save()
+    return value
+
+
+def note(text: str) -> None:
+    """A caveat for whoever writes the report."""
+    session = current()
+    session.output.notes.append(str(text))
+    session.save()
+
+
+def _claim(name: str, definition: str) -> None:
+    session = current()
+    recorded: list[Calculation | Assumption] = [*session.output.calculations, *session.output.assumptions]
+    taken = [item.name for item in recorded] + [table.name for table in session.state.tables]
+    if checked_name(name) in taken:
+        raise ValueError(f"The name {name!r} is taken by a table or by another result of this script.")
+    if not isinstance(definition, str) or not definition.strip():
+        raise ValueError(f"{name} needs a definition in words: rows, grouping and formula.")
+
+
+def _add(calculation: Calculation) -> None:
+    session = current()
+    session.output.calculations.append(calculation)
+    session.save()
+
+
+def _table(
+    name: str,
+    table: "pd.DataFrame | pd.Series[Any]",
+    unit: str | Mapping[str, str],
+    keys: str | Sequence[str] | None,
+) -> tuple[list[Field], list[list[Any]]]:
+    frame, index = flatten(table)
+    if len(frame) > MAX_ROWS or len(frame.columns) > MAX_COLUMNS:
+        raise ValueError(
+            f"{name} has {len(frame):,} rows and {len(frame.columns)} columns; a recorded table holds at most "
+            f"{MAX_ROWS:,} and {MAX_COLUMNS}. Aggregate it, keep its top rows, or use kit.derive."
+        )
+    key_names = [keys] if isinstance(keys, str) else list(keys or index or frame.columns[:1])
+    named = [*key_names, *([] if isinstance(unit, str) else unit)]
+    if unknown := [column for column in named if column not in frame.columns]:
+        raise ValueError(f"{name} has no column {unknown[0]!r}. Its columns: {list(frame.columns)}.")
+    if frame.columns.str.lower().has_duplicates:
+        raise ValueError(f"{name} has two columns of one name: {list(frame.columns)}.")
+    if frame.duplicated(key_names).any():
+        raise ValueError(f"{key_names} doesn't tell the rows of {name} apart. Pass keys=[...].")
+
+    fields = []
+    for column in [*key_names, *(column for column in frame.columns if column not in key_names)]:
+        kind, is_key = kind_of(list(frame[column])), column in key_names
+        shared_unit = unit if kind == "number" and not is_key else ""
+        own_unit = shared_unit if isinstance(unit, str) else unit.get(column, "")
+        fields.append(Field(name=column, kind=kind, unit=str(own_unit), is_key=is_key))
+    columns = [[to_cell(cell) for cell in frame[field.name]] for field in fields]
+    return fields, [list(row) for row in zip(*columns, strict=True)]

@@ -1,0 +1,106 @@
+"""coder_analysis_utils.py: a section per step, so that no step changes a helper under another."""
+
+import ast
+import builtins
+import re
+from importlib.util import find_spec
+
+from nbagents.errors import InputError
+from nbagents.workspace.files import write_atomically
+from nbagents.workspace.folder import RunFolder
+
+_PREAMBLE = '''"""Functions that this run's scripts share."""
+
+from __future__ import annotations
+
+from nbagents import kit
+'''
+_MARK = re.compile(r"^# Step (\d+)\n", re.MULTILINE)
+_IMPORTS = ast.Import | ast.ImportFrom
+
+
+def save_helpers(folder: RunFolder, step: int, code: str) -> None:
+    """Replaces the step's own section. The caller holds the run's lock."""
+    preamble, sections = _sections(folder)
+    sections.pop(step, None)
+    others = [statement for text in (preamble, *sections.values()) for statement in ast.parse(text).body]
+    taken = {name: ast.unparse(statement) for statement in others for name in _bound(statement)}
+    try:
+        compile(f"pass\n{code}", "helpers", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise InputError(f"The helpers don't compile: {error.msg}.") from None
+    for statement in ast.parse(code).body:
+        _refuse_side_effects(statement)
+        for name in _bound(statement):
+            repeats_import = isinstance(statement, _IMPORTS) and taken.get(name) == ast.unparse(statement)
+            if (name in taken or hasattr(builtins, name)) and not repeats_import:
+                raise InputError(f"The helper name {name!r} is taken. Choose another.")
+    sections[step] = _MARK.sub("", code)
+    parts = [f"# Step {number}\n{text.strip()}\n" for number, text in sorted(sections.items())]
+    write_atomically(folder.helpers, "\n\n".join([preamble.rstrip() + "\n", *parts]))
+
+
+def helper_signatures(folder: RunFolder, steps: list[int]) -> list[str]:
+    sections = _sections(folder)[1]
+    return [
+        f"{node.name}({ast.unparse(node.args)}) {(ast.get_docstring(node) or '').partition(chr(10))[0]}".strip()
+        for step in steps
+        for node in ast.parse(sections.get(step, "")).body
+        if isinstance(node, ast.FunctionDef)
+    ]
+
+
+def helpers_used(folder: RunFolder, script: str) -> list[str]:
+    """The code that a script's results rest on. Helpers that it doesn't reach may change freely."""
+    if folder.helpers.stem not in script or not folder.helpers.is_file():
+        return []
+    text = folder.helpers.read_text(encoding="utf-8-sig")
+    try:
+        statements, tree = ast.parse(text).body, ast.parse(script)
+    except SyntaxError:
+        return [text]
+    wanted = _free_names(tree) | {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
+    wanted |= {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
+    used: list[ast.stmt] = []
+    while reached := [s for s in statements if s not in used and (_bound(s) & wanted or not _bound(s))]:
+        used += reached
+        wanted |= {name for statement in reached for name in _free_names(statement)}
+    return sorted({ast.unparse(statement) for statement in used if not isinstance(statement, _IMPORTS)})
+
+
+def _sections(folder: RunFolder) -> tuple[str, dict[int, str]]:
+    text = folder.helpers.read_text(encoding="utf-8-sig") if folder.helpers.is_file() else _PREAMBLE
+    preamble, *rest = _MARK.split(text)
+    return preamble, {int(number): code for number, code in zip(rest[::2], rest[1::2], strict=True)}
+
+
+def _bound(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return {statement.name}
+    if isinstance(statement, _IMPORTS):
+        return {alias.asname or alias.name.partition(".")[0] for alias in statement.names}
+    if isinstance(statement, ast.Assign):
+        return {target.id for target in statement.targets if isinstance(target, ast.Name)}
+    return set()
+
+
+def _free_names(tree: ast.AST) -> set[str]:
+    names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
+    local = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    local |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    return {node.id for node in names} - local
+
+
+def _refuse_side_effects(statement: ast.stmt) -> None:
+    """Every script imports the whole file, so nothing in it may run or fail on import."""
+    if isinstance(statement, _IMPORTS):
+        modules = [statement.module or "."] if isinstance(statement, ast.ImportFrom) else []
+        for module in modules or [alias.name for alias in statement.names]:
+            if module == "." or find_spec(module.partition(".")[0]) is None:
+                raise InputError(f"The library {module} is not installed.")
+        return
+    is_constant = isinstance(statement, ast.Assign | ast.Expr) and not any(
+        isinstance(node, ast.Call | ast.Name) for node in ast.walk(statement.value)
+    )
+    if not (is_constant or isinstance(statement, ast.FunctionDef)):
+        raise InputError("Helpers may hold only imports, functions and literal constants.")
