@@ -1,0 +1,186 @@
+"""From a recorded table and a kind of chart to a figure and its description."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from nbagents.evidence.cells import to_value
+from nbagents.kit import drawing
+from nbagents.kit.drawing import Panel, Plot
+from nbagents.kit.style import PALETTE
+from nbagents.kit.ticks import locale_of
+from nbagents.records.results import Calculation, Field
+
+KINDS = ("bar", "line", "scatter", "histogram", "heatmap")
+MOST_BARS = 30
+MOST_PANELS = 3
+# The name of each kind and of any other chart, then a description, then the note on a cut axis.
+WORDS = {
+    "en": ("Bar chart|Line chart|Scatter plot|Histogram|Heat map|Chart", "{}: {} by {}", "top {} of {}"),
+    "de": (
+        "Balkendiagramm|Liniendiagramm|Streudiagramm|Histogramm|Heatmap|Diagramm",
+        "{}: {} nach {}",
+        "Top {} von {}",
+    ),
+    "ko": ("막대 그래프|선 그래프|산점도|히스토그램|히트맵|차트", "{0}: {2}별 {1}", "{1}개 중 상위 {0}개"),
+    "zh": ("条形图|折线图|散点图|直方图|热力图|图表", "{0}：按{2}显示{1}", "{1}项中的前{0}项"),
+    "ja": (
+        "棒グラフ|折れ線グラフ|散布図|ヒストグラム|ヒートマップ|グラフ",
+        "{0}：{2}別の{1}",
+        "{1}件中の上位{0}件",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: str
+    y: list[str]
+    x: str | None
+    top: int | None
+    labels: Mapping[str, str]
+    faint: list[Any]
+    language: str
+
+    def name(self, field: Field) -> str:
+        spaced = field.name.replace("_", " ").capitalize() if field.name.islower() else field.name
+        return self.labels.get(field.name, spaced)
+
+    def label(self, *fields: Field) -> str:
+        names, unit = ", ".join(map(self.name, fields)), fields[0].unit
+        return f"{names} ({unit})" if unit and unit.lower() not in names.lower().split() else names
+
+
+def draw(table: Calculation, request: Request) -> tuple[Figure, str]:
+    if request.kind not in KINDS:
+        raise ValueError(f"kind is one of {', '.join(KINDS)}. For any other chart, draw it and pass figure=.")
+    keys = table.keys
+    if len(keys) > 2 or (request.kind == "heatmap" and len(keys) != 2):
+        raise ValueError(f"{table.name} has {len(keys)} keys. A chart takes one or two, and a heatmap two.")
+    frame = to_value(table)
+    if request.kind == "scatter":
+        return _scatter(table, frame, request)
+    fields = _fields(table, request.y) or _numbers(table)[:1]
+    if len(keys) == 2 and len(fields) > 1:
+        raise ValueError(f"The second key of {table.name} gives the series, so y= takes one column.")
+    grid = _grid(table, frame, fields, request)
+    key_label = request.label(keys[0])
+
+    ordered = request.kind in ("line", "histogram") or isinstance(grid.index, pd.DatetimeIndex)
+    top = request.top or (None if ordered else MOST_BARS)
+    if top and len(grid) > top:
+        key_label += f" ({_words(request.language)[2].format(top, len(grid))})"
+        size = grid.sum(axis=1) if len(keys) == 2 else grid.iloc[:, 0]
+        grid = grid.iloc[size.reset_index(drop=True).sort_values(ascending=False, kind="stable").index[:top]]
+    if ordered and grid.index.dtype.kind in "iufM":
+        grid = grid.sort_index()
+    if len(grid.columns) > (MOST_BARS if request.kind == "heatmap" else len(PALETTE)):
+        raise ValueError(f"{len(grid.columns)} series can't be told apart. Record fewer, or swap the keys.")
+
+    panels = [Panel(grid, request.label(fields[0]))] if len(keys) == 2 else _panels(grid, fields, request)
+    plot = Plot(panels, key_label, locale_of(request.language), list(grid.index.isin(request.faint)))
+    if request.kind == "heatmap":
+        figure = drawing.heatmap(plot, request.label(keys[1]))
+    else:
+        figure = {"bar": drawing.bars, "line": drawing.lines, "histogram": drawing.histogram}[request.kind](
+            plot
+        )
+    across = ", ".join([key_label, *map(request.label, keys[1:])])
+    return figure, _describe(request.kind, ", ".join(map(request.label, fields)), across, request.language)
+
+
+def describe_figure(figure: Figure, shows: list[str], language: str) -> str:
+    values = dict.fromkeys(axes.get_ylabel() for axes in figure.axes if axes.get_ylabel())
+    across = dict.fromkeys(axes.get_xlabel() for axes in figure.axes if axes.get_xlabel())
+    if any(getattr(bars, "orientation", "") == "horizontal" for bars in figure.axes[0].containers):
+        values, across = across, values
+    if values and across:
+        return _describe("", ", ".join(values), ", ".join(across), language)
+    return f"{_words(language)[0].split('|')[-1]}: {', '.join([*shows, *values, *across]).replace('_', ' ')}"
+
+
+def _words(language: str) -> tuple[str, str, str]:
+    return WORDS.get(language[:2], WORDS["en"])
+
+
+def _describe(kind: str, values: str, across: str, language: str) -> str:
+    names, sentence, _ = _words(language)
+    return sentence.format(names.split("|")[KINDS.index(kind) if kind else -1], values, across)
+
+
+def _numbers(table: Calculation) -> list[Field]:
+    numbers = [field for field in table.fields if field.kind == "number" and not field.is_key]
+    if not numbers:
+        raise ValueError(f"{table.name} has no column of numbers to draw.")
+    return numbers
+
+
+def _fields(table: Calculation, names: list[str]) -> list[Field]:
+    numbers = {field.name: field for field in table.fields if field.kind == "number"}
+    if unknown := [name for name in names if name not in numbers]:
+        raise ValueError(
+            f"{table.name} has no column of numbers named {unknown[0]!r}. It has {list(numbers)}."
+        )
+    return [numbers[name] for name in names]
+
+
+def _refuse_empty(table: Calculation, values: pd.DataFrame) -> None:
+    if not values.notna().any(axis=None):
+        raise ValueError(f"The chart would be empty: {table.name} has no values to draw. Check its filters.")
+
+
+def _grid(table: Calculation, frame: pd.DataFrame, fields: list[Field], request: Request) -> pd.DataFrame:
+    """A row for each key and a column for each series, both in the recorded order."""
+    first, *second = (key.name for key in table.keys)
+    for key in table.keys:
+        cells = frame[key.name]
+        on_a_scale = key.kind == "date" or (key.kind == "number" and request.kind in ("line", "histogram"))
+        if key.name == first and on_a_scale:
+            frame = frame[cells.notna()]
+        elif key.name == first and cells.astype(str).str.fullmatch(r"(19|20)\d\d-(0[1-9]|1[0-2])").all():
+            frame[first] = pd.to_datetime(cells, format="%Y-%m")  # months, as pandas prints them
+        elif cells.hasnans:
+            frame[key.name] = cells.astype(object).fillna("–")
+    if second:
+        grid = frame.pivot(index=first, columns=second[0], values=fields[0].name)
+        grid = grid.reindex(index=frame[first].unique(), columns=frame[second[0]].unique())
+    else:
+        grid = frame.set_index(first, drop=False)[[field.name for field in fields]]
+    _refuse_empty(table, grid)
+    if request.kind == "histogram" and table.keys[0].kind != "number":
+        raise ValueError(f"A histogram's key is the lower edge of each band, and {first} holds no numbers.")
+    return grid.astype(float)
+
+
+def _panels(grid: pd.DataFrame, fields: list[Field], request: Request) -> list[Panel]:
+    """Columns share an axis only if they share a unit and a rough size."""
+    sizes = grid.abs().max()
+    if len({field.unit for field in fields}) == 1 and not sizes.max() > 25 * sizes.min():
+        named = grid.set_axis([request.name(field) for field in fields], axis=1)
+        return [Panel(named, request.label(*fields))]
+    if len(fields) > MOST_PANELS:
+        raise ValueError(
+            f"Columns of different units or sizes each get a panel: give y= {MOST_PANELS} at most."
+        )
+    return [Panel(grid[[field.name]], request.label(field)) for field in fields]
+
+
+def _scatter(table: Calculation, frame: pd.DataFrame, request: Request) -> tuple[Figure, str]:
+    chosen = _fields(table, [request.x, *request.y] if request.x else request.y)
+    numbers = [*_numbers(table), *(key for key in table.keys if key.kind == "number")]
+    others = [field for field in numbers if field not in chosen]
+    if not chosen and len(_numbers(table)) == 1:
+        others.reverse()
+    pair = [*chosen, *others][:2] if request.x or len(chosen) != 1 else [*others[:1], *chosen]
+    if len(pair) < 2 or len(chosen) > 2:
+        raise ValueError(f"A scatter plot takes two columns of numbers from {table.name}, as x= and y=.")
+    columns, (first, *second) = [field.name for field in pair], table.keys
+    frame = frame.dropna(subset=columns).set_index(first.name, drop=False)
+    _refuse_empty(table, frame[columns])
+    groups = frame.groupby(second[0].name, sort=False, dropna=False) if second else [("", frame)]
+    x_label, y_label = map(request.label, pair)
+    figure = drawing.scatter({str(name): rows[columns] for name, rows in groups}, x_label, y_label)
+    return figure, _describe("scatter", y_label, x_label, request.language)
