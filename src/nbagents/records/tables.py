@@ -20,7 +20,9 @@ class Column(BaseModel):
     labels: list[str] = []
     """Every value of a small column; otherwise a few examples. Most frequent first."""
     private: bool = False
-    """Looks like e-mail addresses, phone numbers, card numbers or secrets."""
+    """Looks like e-mail addresses, phone numbers, card numbers or secrets. It has no labels or range."""
+    mean_length: float = 0
+    """Of a text column's values, in bytes."""
 
     @property
     def is_small(self) -> bool:
@@ -37,6 +39,16 @@ class Decision(BaseModel):
     unsettled: bool = False
 
 
+class Join(BaseModel):
+    """`column` refers to `key`, whose values are unique in `table`."""
+
+    column: str
+    table: str
+    key: str
+    unmatched: int = 0
+    """Rows whose value the other table lacks."""
+
+
 class Table(BaseModel):
     name: str
     """A lower-case identifier: the argument of `kit.load`, and the table's name in SQL."""
@@ -51,3 +63,4 @@ class Table(BaseModel):
     decisions: list[Decision] = []
     reading: list[str] = []
     """`--read` options that repeat this reading on new data."""
+    joins: list[Join] = []

@@ -1,0 +1,63 @@
+"""Names of tables and columns that pandas and SQL both accept."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from functools import cache
+from itertools import count
+
+import duckdb
+
+
+def table_name(text: str, taken: Collection[str] = ()) -> str:
+    """Letters of any script stay, since Python and SQL both take them in a name."""
+    folded = unicodedata.normalize("NFKC", text).lower()
+    words = "".join(char if f"_{char}".isidentifier() else "_" for char in folded).split("_")
+    name = "_".join(filter(None, words))[:60].rstrip("_") or "data"
+    if not name.isidentifier():
+        name = f"table_{name}"
+    if name in _reserved():
+        name = f"{name}_table"
+    return _unused(name, taken)
+
+
+def column_names(written: Iterable[str | None]) -> list[str]:
+    """Tidy and distinct. SQL ignores case, so `Total` and `total` count as the same name."""
+    tidied = [tidy(name or "") or f"column_{number}" for number, name in enumerate(written, 1)]
+    taken, seen, names = {name.lower() for name in tidied}, set(), []
+    for name in tidied:
+        if name.lower() in seen:
+            name = _unused(name, taken)
+            taken.add(name.lower())
+        seen.add(name.lower())
+        names.append(name)
+    return names
+
+
+def tidy(text: str) -> str:
+    return " ".join(re.sub("[\0\ufeff\u200b]", "", unicodedata.normalize("NFC", text)).split())
+
+
+def loose(name: str) -> str:
+    """Equal for `ship-city`, `Ship City` and `ship_city`."""
+    return re.sub(r"[\s_-]+", "", tidy(name).casefold())
+
+
+def words_of(name: str) -> str:
+    """`customerID` and `customer_id` as `customer id`."""
+    return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    options = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(option for option in options if option.lower() not in taken)
+
+
+@cache
+def _reserved() -> frozenset[str]:
+    query = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'"
+    with duckdb.connect() as connection:
+        in_sql = [word for (word,) in connection.execute(query).fetchall()]
+    devices = ["con", "prn", "aux", "nul"]  # Windows has no files of these names.
+    return frozenset([*in_sql, *keyword.kwlist, *devices])

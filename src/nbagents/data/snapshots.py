@@ -1,0 +1,51 @@
+"""Opening a snapshot in pandas."""
+
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+def load_frame(path: Path, columns: Sequence[str] | None = None, index: Sequence[str] = ()) -> pd.DataFrame:
+    """The columns in `index` become the index, whether or not `columns` names them."""
+    with pq.ParquetFile(path) as file:
+        wanted = None if columns is None else [*index, *columns]
+        frame = _to_pandas(file.read(_present(file, wanted)))
+    return frame.set_index(list(index)) if index else frame
+
+
+def frame_batches(
+    path: Path, columns: Sequence[str] | None = None, rows: int = 500_000
+) -> Iterator[pd.DataFrame]:
+    with pq.ParquetFile(path, pre_buffer=False) as file:
+        start = 0
+        for batch in file.iter_batches(rows, columns=_present(file, columns)):
+            yield _to_pandas(pa.table(batch)).set_axis(pd.RangeIndex(start, start + len(batch)))
+            start += len(batch)
+
+
+def _present(file: pq.ParquetFile, columns: Sequence[str] | None) -> list[str] | None:
+    """pyarrow would pass over a column that isn't there."""
+    if columns is None:
+        return None
+    names = file.schema_arrow.names
+    for column in columns:
+        if column not in names:
+            closest = get_close_matches(str(column), names, n=5, cutoff=0)
+            raise KeyError(f"The table has no column {column!r}. The closest are {closest}.")
+    return list(dict.fromkeys(columns))
+
+
+def _to_pandas(table: pa.Table) -> pd.DataFrame:
+    def series(column: pa.ChunkedArray) -> "pd.Series[pd.api.typing.NAType]":
+        if pa.types.is_date(column.type):
+            column = column.cast(pa.timestamp("us"))
+        # Left alone, whole numbers with gaps would become floats, and booleans objects.
+        gaps = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()} if column.null_count else {}
+        return column.to_pandas(types_mapper=gaps.get)  # type: ignore[no-any-return]
+
+    columns = {name: series(column) for name, column in zip(table.column_names, table.columns, strict=True)}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(table)), copy=False)
