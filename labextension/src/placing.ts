@@ -1,0 +1,140 @@
+/** Where a run's cells go in a notebook. Delivering the same cells twice changes nothing. */
+
+import type { ICellModel, ICodeCellModel } from '@jupyterlab/cells';
+import type { ICell, IDisplayData } from '@jupyterlab/nbformat';
+import type { INotebookModel } from '@jupyterlab/notebook';
+
+const METADATA = 'nbagents';
+
+/** The metadata of a generated cell. The kernel sets `run`, `step` and `key`. */
+interface Stamp {
+  run: string;
+  step: number;
+  key: string;
+  asking: string;
+  checksum: number;
+}
+
+/** The metadata of an asking cell. It is saved with the notebook, so it and the cells are lost together. */
+interface Receipt {
+  /** A copy of the cell has another id, and starts afresh. */
+  asking: string;
+  delivered: string[];
+  view?: string;
+}
+
+export interface Delivery {
+  run: string;
+  /** Whether unedited cells from an earlier request in the asking cell make way. */
+  replaces: boolean;
+  /** The keys of all the run's cells so far, in plan order. */
+  order: string[];
+  cells: ICell[];
+}
+
+/** The asking cell's output. */
+export interface View {
+  id: string;
+  output: IDisplayData;
+}
+
+export function findCell(notebook: INotebookModel, id: string): ICellModel | undefined {
+  return [...notebook.cells].find(cell => cell.id === id);
+}
+
+export function deliver(notebook: INotebookModel, asking: ICellModel, delivery: Delivery): void {
+  if (delivery.replaces) {
+    retireOtherRuns(notebook, asking, delivery.run);
+  }
+  const delivered = new Set(receipt(asking).delivered);
+  for (const cell of delivery.cells) {
+    const { key } = cell.metadata[METADATA] as unknown as Stamp;
+    const index = keys(notebook).indexOf(key);
+    if (index < 0 && !delivered.has(key)) {
+      insert(notebook, placeFor(notebook, asking, key, delivery.order), asking, cell);
+    } else if (index >= 0 && isOutdated(notebook.cells.get(index), cell)) {
+      notebook.sharedModel.deleteCell(index);
+      insert(notebook, index, asking, cell);
+    }
+    delivered.add(key);
+  }
+  sign(asking, { delivered: [...delivered] });
+}
+
+/** The keys of the cells that were delivered, and that the user has deleted since. */
+export function deleted(notebook: INotebookModel, asking: ICellModel): string[] {
+  const present = new Set(keys(notebook));
+  return receipt(asking).delivered.filter(key => !present.has(key));
+}
+
+/** A page that didn't run the asking cell gets none of its output from Jupyter, so it is put there. */
+export function show(asking: ICellModel, view: View, ranHere: boolean): void {
+  if (!ranHere && asking.type === 'code' && receipt(asking).view !== view.id) {
+    const { outputs } = asking as ICodeCellModel;
+    const others = outputs.toJSON().filter(output => !(METADATA in ((output.metadata ?? {}) as object)));
+    outputs.fromJSON([...others, view.output]);
+    if (!others.length) {
+      asking.trusted = true;
+    }
+  }
+  sign(asking, { view: view.id });
+}
+
+function retireOtherRuns(notebook: INotebookModel, asking: ICellModel, run: string): void {
+  const old = [...notebook.cells].filter(cell => stamp(cell)?.asking === asking.id && stamp(cell)?.run !== run);
+  const stepOf = (cell: ICellModel) => `${stamp(cell)!.run}/${stamp(cell)!.step}`;
+  const editedSteps = new Set(old.filter(isEdited).map(stepOf));
+  const retired = old.filter(cell => !editedSteps.has(stepOf(cell)));
+  const retiredKeys = new Set(retired.map(cell => stamp(cell)!.key));
+  for (const cell of retired) {
+    notebook.sharedModel.deleteCell([...notebook.cells].indexOf(cell));
+  }
+  sign(asking, { delivered: receipt(asking).delivered.filter(key => !retiredKeys.has(key)) });
+}
+
+/** After the nearest earlier cell of the run, else before the nearest later one, else under the asking cell. */
+function placeFor(notebook: INotebookModel, asking: ICellModel, key: string, order: string[]): number {
+  const present = keys(notebook);
+  const indexes = (wanted: string[]) => wanted.map(other => present.indexOf(other)).filter(index => index >= 0);
+  const earlier = indexes(order.slice(0, order.indexOf(key))).pop();
+  if (earlier !== undefined) {
+    return earlier + 1;
+  }
+  return indexes(order)[0] ?? [...notebook.cells].indexOf(asking) + 1;
+}
+
+function insert(notebook: INotebookModel, index: number, asking: ICellModel, cell: ICell): void {
+  const mark = { ...(cell.metadata[METADATA] as object), asking: asking.id, checksum: checksum(cell.source as string) };
+  notebook.sharedModel.insertCell(index, { ...cell, metadata: { ...cell.metadata, [METADATA]: mark } });
+}
+
+function isOutdated(present: ICellModel, latest: ICell): boolean {
+  return !isEdited(present) && present.sharedModel.getSource() !== latest.source;
+}
+
+function isEdited(cell: ICellModel): boolean {
+  return checksum(cell.sharedModel.getSource()) !== stamp(cell)?.checksum;
+}
+
+/** FNV-1a. The browser's own hashes are asynchronous, and absent over plain HTTP. */
+function checksum(text: string): number {
+  return [...text].reduce((hash, letter) => Math.imul(hash ^ letter.codePointAt(0)!, 0x01000193) >>> 0, 0x811c9dc5);
+}
+
+function keys(notebook: INotebookModel): (string | undefined)[] {
+  return [...notebook.cells].map(cell => stamp(cell)?.key);
+}
+
+function stamp(cell: ICellModel): Stamp | undefined {
+  const stored = cell.getMetadata(METADATA);
+  return stored?.key ? stored : undefined;
+}
+
+function receipt(asking: ICellModel): Receipt {
+  const stored = asking.getMetadata(METADATA);
+  return stored?.asking === asking.id && stored.delivered ? stored : { asking: asking.id, delivered: [] };
+}
+
+function sign(asking: ICellModel, change: Partial<Receipt>): void {
+  asking.setMetadata(METADATA, { ...receipt(asking), ...change });
+}
