@@ -1,0 +1,1 @@
+"""Skills and long-term memory."""

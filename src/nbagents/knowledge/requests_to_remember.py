@@ -1,0 +1,73 @@
+"""Finding what the user asked us to remember, in their own words and nobody else's."""
+
+import re
+
+# "Remember to add a chart" is about this report, so the bare verb is not enough.
+_OPENING = re.compile(
+    r"""(?:(?:and|also|please|oh|bitte|und|por\ favor|y|et|e|per\ favore),?\ )*
+    (?:
+        (?:always\ )?(?:remember|keep\ in\ mind|don['’]t\ forget)
+            (?:,?\ (?:for\ (?:the\ )?future(?:\ reports|\ runs)?|for\ next\ time|from\ now\ on))?
+            (?:,?\ that\ |\ this\ ?:|\ ?[:,]|\ (?=(?:our|we|my|i)\b))
+      | (?:merke?\ dir|merken\ sie\ sich|denke?\ daran)(?:\ bitte)?\ ?[:,](?:\ dass\ )?
+      | (?:recuerd[ae]|ten\ en\ cuenta|lembre(?:-se)?|lembra)(?:\ (?:de\ )?que\ |:)
+      | (?:retiens|retenez|souviens-toi|souvenez-vous|rappelle-toi|rappelez-vous)(?:\ que\ |\ qu['’]|\ ?:)
+      | ricorda(?:ti)?(?:\ che\ |:)
+      | onthoud(?:\ dat\ |:)
+      | запомни(?:те)?(?:,\ что\ |:)
+      | [请請]?[记記]住[:：,，]?
+      | (?:기억해\ ?(?:줘|둬|주세요)?|覚えて(?:おいて)?(?:ください)?)[:：,、]
+    )\s*(?P<fact>.+)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# Korean and Japanese put the verb last. The sentence is kept whole, as a part of it would not parse.
+_CLOSING = re.compile(
+    r".{4}(?:기억해 ?(?:줘요?|둬요?|두세요|주세요|주십시오)?|기억하세요"
+    r"|(?:覚えて|記憶して)(?:おいて)?(?:ください|ね)?)[.!。！]?$"
+)
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|vs|incl|excl|approx|mrs?|ms|dr|st|bzw|inkl|exkl|ca|z|z\. ?b)"
+    r"|\b(?:am|ab|dem|zum) \d\d?)\.$",
+    re.IGNORECASE,
+)
+# Pasted material is not the user speaking.
+_PASTED = re.compile(r"^ *```.*?(?:^ *```|\Z)|^ *>[^\n]*", re.DOTALL | re.MULTILINE)
+_QUOTE_MARKS = re.compile('["“”„«»「」]')
+
+
+def remembered_from(user_words: str, quoted: str | None = None) -> list[str]:
+    """What follows "remember that" and the like, and a model's pick if the user wrote exactly that."""
+    own = _PASTED.sub("", user_words)
+    facts = [fact for sentence in _sentences(own) if (fact := _fact(sentence))]
+    pick = " ".join((quoted or "").split())
+    # Whole words only: "profitable" is not a quotation from "unprofitable".
+    verbatim = rf"(?<![A-Za-z0-9]){re.escape(pick)}(?![A-Za-z0-9])"
+    if pick and re.search(verbatim, " ".join(own.split())):
+        pick = _fact(pick) or pick
+        if not any(pick in fact or fact.rstrip(".。") in pick for fact in facts):
+            facts.append(pick)
+    return list(dict.fromkeys(facts))
+
+
+def _fact(sentence: str) -> str | None:
+    if sentence.endswith(("?", "？")):
+        return None
+    if opening := _OPENING.match(sentence.lstrip("-* ")):
+        return opening["fact"] if re.search(r"\w", opening["fact"]) else None
+    return sentence if _CLOSING.search(sentence) else None
+
+
+def _sentences(text: str) -> list[str]:
+    sentences: list[str] = []
+    # A line that starts in lowercase continues the one before.
+    for line in re.split(r"\n(?![ \t]*(?!remember)[a-z])", text):
+        is_open = in_quotes = False
+        for piece in filter(None, _SENTENCE_BREAK.split(" ".join(line.split()))):
+            if is_open:
+                sentences[-1] += f" {piece}"
+            else:
+                sentences.append(piece)
+            in_quotes ^= len(_QUOTE_MARKS.findall(piece)) % 2 == 1
+            is_open = in_quotes or bool(_ABBREVIATION.search(sentences[-1][-12:]))
+    return sentences

@@ -1,0 +1,53 @@
+"""Starting a script's keeper: as a fork of the warm helper, or in a fresh interpreter."""
+
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+
+from nbagents.workspace.order import Exchange
+from nbagents.workspace.surroundings import PACKAGE
+
+
+def start_worker(environment: dict[str, str], *args: str, stdin: int, output: int) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "nbagents.workspace.worker", str(os.getpid()), *args],
+        stdin=stdin,
+        stdout=output,
+        stderr=output,
+        env=environment,
+        cwd=PACKAGE,  # Not the project, whose matplotlibrc would be read.
+        start_new_session=True,  # An interrupt is for the host, which ends its scripts in order.
+    )
+
+
+class WarmHelper:
+    """A process that has imported the libraries, and has seen neither data nor keys."""
+
+    def __init__(self, environment: dict[str, str]) -> None:
+        self._channel, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with far_end:
+            self._process = start_worker(environment, stdin=far_end.fileno(), output=subprocess.DEVNULL)
+
+    def wait(self, seconds: float) -> bool:
+        """Whether it is ready, or has died. Its one message is left unread, so this stays true."""
+        poll = select.poll()
+        poll.register(self._channel, select.POLLIN)
+        return bool(poll.poll(seconds * 1000))
+
+    def submit(self, exchange: Exchange, output: int) -> bool:
+        """False if the helper is gone."""
+        try:
+            socket.send_fds(self._channel, [os.fsencode(exchange.path)], [output])
+        except OSError:
+            return False
+        return True
+
+    def close(self) -> None:
+        self._channel.close()
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()

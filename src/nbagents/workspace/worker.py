@@ -1,0 +1,153 @@
+"""The program that the runner starts: `worker HOST FOLDER` runs one script, `worker HOST` many.
+
+Each script has a keeper, an unconfined parent that outlives it only to end all that it started. The keeper
+watches the host too, so nothing is left even when the host is killed outright.
+"""
+
+import gc
+import io
+import os
+import pkgutil
+import select
+import shutil
+import signal
+import socket
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+import psutil
+
+from nbagents.workspace import linux
+from nbagents.workspace.execution import execute
+from nbagents.workspace.fonts import ensure_font_cache
+from nbagents.workspace.order import Exchange, Order
+
+
+def main(host_id: str, folder: str | None = None) -> None:
+    host = psutil.Process(int(host_id))
+    ensure_font_cache()
+    if folder:
+        _keep(Exchange(Path(folder)), host)
+    else:
+        _serve(host)
+
+
+def _serve(host: psutil.Process) -> None:
+    """The warm helper. Each request is a script's folder, with the pipe for its output."""
+    channel = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    _warm_up()
+    gc.freeze()  # Or each fork's collector would copy every page.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    channel.send(b"ready")
+    while _is_alive(host):
+        if not select.select([channel], [], [], 0.2)[0]:
+            continue
+        folder, pipes, _, _ = socket.recv_fds(channel, 8192, 1)
+        if not folder:
+            return
+        if os.fork() == 0:
+            channel.close()
+            os.setsid()
+            os.dup2(pipes[0], 1)
+            os.dup2(pipes[0], 2)
+            os.close(pipes[0])
+            _keep(Exchange(Path(os.fsdecode(folder))), host)
+        os.close(pipes[0])
+
+
+def _warm_up() -> None:
+    """Much of these libraries loads on first use, so use them."""
+    # What fails here fails again in the script that needs it, where it is reported.
+    with suppress(Exception):
+        import matplotlib.pyplot as plt
+        import pandas as pd
+
+        frame = pd.read_parquet(io.BytesIO(pd.DataFrame({"key": ["a", "b"], "value": [1.0, 2]}).to_parquet()))
+        frame.groupby("key").sum().plot.bar(title=frame.to_string())
+        plt.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+        plt.close("all")
+        kit = import_module("nbagents.kit")
+        for module in pkgutil.iter_modules(kit.__path__, "nbagents.kit."):
+            # A submodule that is imported late would replace the function that shares its name.
+            if not hasattr(kit, module.name.rpartition(".")[2]):
+                import_module(module.name)
+
+
+def _keep(exchange: Exchange, host: psutil.Process) -> NoReturn:
+    failed = True
+    try:
+        order = Order.read(exchange)
+        exchange.keeper.write_text(str(os.getpid()))
+        if not order.fork:
+            _when_unwanted(exchange, host, lambda: os._exit(1))
+            execute(order, exchange)
+        status = _supervise(order, exchange, host)
+        if _is_alive(host):
+            exchange.status.write_text(str(status))
+        else:
+            shutil.rmtree(exchange.path, ignore_errors=True)
+        failed = False
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(failed)
+
+
+def _supervise(order: Order, exchange: Exchange, host: psutil.Process) -> int:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    if sys.platform == "linux":
+        linux.adopt_orphans()
+    script = os.fork()
+    if script == 0:
+        os.setsid()
+        if sys.platform == "linux":
+            linux.die_with_parent()
+        execute(order, exchange)
+    _when_unwanted(exchange, host, lambda: os.kill(script, signal.SIGKILL))
+    ended = status = 0
+    while ended != script:
+        ended, status = os.wait()
+    _end_descendants(script)
+    return os.waitstatus_to_exitcode(status)
+
+
+def _end_descendants(group: int) -> None:
+    with suppress(OSError):
+        os.killpg(group, signal.SIGKILL)
+    with suppress(ChildProcessError):  # Raised once none is left.
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for process in psutil.Process().children(recursive=True):
+                    with suppress(psutil.Error):
+                        process.kill()
+
+
+def _when_unwanted(exchange: Exchange, host: psutil.Process, end: Callable[[], None]) -> None:
+    def watch() -> None:
+        while exchange.order.exists() and _is_alive(host):
+            time.sleep(0.05)
+        with suppress(ProcessLookupError):
+            end()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _is_alive(host: psutil.Process) -> bool:
+    try:
+        return host.is_running() and host.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+    except psutil.AccessDenied:  # The guard hides /proc from a script that is its own keeper.
+        return psutil.pid_exists(host.pid)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
