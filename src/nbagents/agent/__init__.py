@@ -1,0 +1,8 @@
+"""One small loop over litellm, which is imported when a model is first needed."""
+
+from nbagents.agent.conversation import Conversation
+from nbagents.agent.models import Models
+from nbagents.agent.tokens import count_tokens, shorten
+from nbagents.agent.tools import Done, Tool, ToolError
+
+__all__ = ["Conversation", "Done", "Models", "Tool", "ToolError", "count_tokens", "shorten"]

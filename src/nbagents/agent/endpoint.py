@@ -1,0 +1,118 @@
+"""One model at one address: how to call it, what it costs, and what the run has learnt about it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+from nbagents.agent.library import litellm
+from nbagents.agent.redaction import without_credentials
+from nbagents.agent.tools import Json
+from nbagents.errors import ModelSetupError
+from nbagents.settings import Settings
+
+UNNAMED_MODEL = "openai/local"
+
+_NO_KEY = "no-key"
+_UNLISTED_WINDOW = 128_000
+_OLLAMA_WINDOW = 16_384
+# These find credentials in files and roles as well as in variables.
+_CLOUDS = ("azure", "azure_ai", "bedrock", "sagemaker", "vertex_ai")
+
+
+def describe(model: str, api_base: str | None) -> str:
+    return f"{model} at {without_credentials(api_base) if api_base else 'its provider'}"
+
+
+@dataclass(eq=False)
+class Endpoint:
+    model: str
+    api_base: str | None
+    provider: str
+    window: int
+    options: Json = field(repr=False)
+    """What litellm needs with every call."""
+    key_names: list[str]
+    priced: bool
+    text_tools: bool
+    calls_natively: bool = False
+    has_answered: bool = False
+    failed: bool = False
+
+    def __str__(self) -> str:
+        return describe(self.model, self.api_base)
+
+    @property
+    def limit(self) -> int:
+        """The most that a request may hold and still leave room for a reply."""
+        return min(int(self.window * 0.85), self.window - min(1024, self.window // 4))
+
+    @property
+    def takes_cache_marks(self) -> bool:
+        # On Gemini a mark creates a billed resource, and other servers may refuse it.
+        served_by = ("anthropic", "azure_ai", "bedrock", "openrouter", "vertex_ai")
+        return "claude" in self.model.lower() and self.provider in served_by
+
+    def price(self, tokens_in: int, tokens_out: int, read: int = 0, written: int = 0) -> float | None:
+        if not self.priced:
+            return None
+        costs = litellm().cost_per_token(
+            model=self.options["model"],
+            custom_llm_provider=self.provider,
+            prompt_tokens=tokens_in,
+            completion_tokens=tokens_out,
+            cache_read_input_tokens=read,
+            cache_creation_input_tokens=written,
+        )
+        return float(sum(costs))
+
+
+def resolve(model: str, api_base: str | None, settings: Settings) -> Endpoint:
+    if api_base and urlsplit(api_base).scheme not in ("http", "https"):
+        raise ModelSetupError("--api-base must be a URL, such as http://localhost:8080/v1.")
+    # Only Ollama's chat route has tools.
+    route = "ollama_chat/" + model.removeprefix("ollama/") if model.startswith("ollama/") else model
+    provider = _provider(route)
+    if provider is None and api_base:
+        route, provider = f"openai/{model}", "openai"
+    if provider is None:
+        raise ModelSetupError(
+            f"{model} is not a model that litellm knows. Give --model as PROVIDER/NAME, such as "
+            "anthropic/claude-sonnet-5-5, or name its server with --api-base."
+        )
+    local = provider == "ollama_chat"
+    listed = {} if local else _listing(route)
+    window = settings.context_window or listed.get("max_input_tokens")
+    window = window or (_OLLAMA_WINDOW if local else _UNLISTED_WINDOW)
+    options: Json = {"model": route, "api_base": api_base}
+    missing = [] if provider in _CLOUDS else litellm().validate_environment(route)["missing_keys"]
+    missing = [name for name in missing if name.endswith("_KEY")]
+    if local:
+        options["num_ctx"] = window  # Its default window is small, and it truncates silently.
+    elif api_base and (missing or model == UNNAMED_MODEL):
+        options["api_key"] = _NO_KEY
+    elif missing:
+        raise ModelSetupError(f"{model} needs a key. Set {' or '.join(missing)} in the environment.")
+    return Endpoint(
+        model=model,
+        api_base=api_base,
+        provider=provider,
+        window=window,
+        options=options,
+        key_names=missing,
+        priced=bool(listed.get("input_cost_per_token")),
+        text_tools=settings.tool_calls == "text",
+    )
+
+
+def _provider(route: str) -> str | None:
+    try:
+        return str(litellm().get_llm_provider(route)[1])
+    except litellm().BadRequestError:
+        return None
+
+
+def _listing(route: str) -> dict[str, Any]:
+    try:
+        return dict(litellm().get_model_info(route))
+    except Exception:  # An unlisted model raises a bare Exception.
+        return {}

@@ -1,0 +1,44 @@
+"""Keeping keys out of whatever is shown, stored or sent as text."""
+
+import os
+import re
+from collections.abc import Iterable
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+HIDDEN = "[key hidden]"
+
+_KEY_VARIABLE = re.compile(r"(^|_)(API)?(KEY|TOKEN|SECRET)(_|$)(?!.*(FILE|PATH|DIR|URL)$)", re.IGNORECASE)
+
+
+def without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+
+
+class Redactor:
+    def __init__(self, urls: Iterable[str]) -> None:
+        self._keys: tuple[str, ...] = ()
+        self.learn(value for name, value in os.environ.items() if _KEY_VARIABLE.search(name))
+        for parts in map(urlsplit, urls):
+            self.learn([unquote(parts.password or parts.username or "")])
+            self.learn(value for name, value in parse_qsl(parts.query) if "version" not in name)
+
+    def learn(self, keys: Iterable[str]) -> None:
+        # A stand-in such as "anything" is no secret, and hiding it would garble prose.
+        real = [key for key in map(str.strip, keys) if len(key) >= (16 if key.isalpha() else 8)]
+        forms = {form for key in real for form in (key, quote(key, safe=""), key.replace("/", "\\/"))}
+        if not forms <= set(self._keys):
+            self._keys = tuple(sorted({*self._keys, *forms}, key=len, reverse=True))
+
+    def __call__(self, text: str) -> str:
+        for key in self._keys:
+            text = text.replace(key, HIDDEN)
+        return text
+
+    def split_stream(self, text: str) -> tuple[str, str]:
+        """What can be shown now, and an ending to hold back because it may be the start of a key."""
+        text = self(text)
+        for start in range(max(0, len(text) - max(map(len, self._keys), default=0)), len(text)):
+            if any(key.startswith(text[start:]) for key in self._keys):
+                return text[:start], text[start:]
+        return text, ""
