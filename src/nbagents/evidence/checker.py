@@ -8,7 +8,7 @@ from nbagents.evidence.compare import PYTHON_TOLERANCE, SQL_TOLERANCE, differenc
 from nbagents.evidence.derived import derived_differences
 from nbagents.evidence.engine import Engine, open_engine, quoted
 from nbagents.evidence.queries import BadCheck
-from nbagents.evidence.verdicts import Binding, definition_digest, load_verdicts, save_verdicts
+from nbagents.evidence.verdicts import Binding, check_file, definition_digest, load_verdicts, save_verdicts
 from nbagents.evidence.views import NoCheck, Views
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Verdict
@@ -54,6 +54,12 @@ class Checker:
             verdicts[calculation.name] = verdict
         save_verdicts(self.folder, step, verdicts)
 
+    def stored(self, step: Step, name: str) -> Check:
+        verdict = load_verdicts(self.folder, step)[name]
+        if (path := check_file(self.folder, step, name, verdict)) is None:
+            return Check("none", verdict.reason)
+        return Check("py" if path.suffix == ".py" else "sql", path.read_text(encoding="utf-8-sig"))
+
     def without_check(self, step: Step) -> list[Calculation]:
         """The calculations whose present definition no Validator has seen."""
         verdicts = load_verdicts(self.folder, step)
@@ -81,7 +87,9 @@ class Checker:
                     self._judge(verdict, engine, views, step, calculation)
                 verdict.digest = binding.of(calculation, verdict)
                 verdicts[calculation.name] = verdict
-        save_verdicts(self.folder, step, verdicts)
+        # A calculation that has gone keeps its check, in case it comes back.
+        gone = {name: old.model_copy(update={"digest": ""}) for name, old in stored.items()}
+        save_verdicts(self.folder, step, gone | verdicts)
         return verdicts
 
     def _judge(self, verdict: Verdict, engine: Engine, views: Views, step: Step, item: Calculation) -> None:

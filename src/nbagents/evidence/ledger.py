@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Container
 from dataclasses import dataclass, field
 
 from nbagents.evidence.verdicts import Binding, definition_digest, load_verdicts
 from nbagents.records.plan import Step
 from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
 from nbagents.records.run import RunState
+from nbagents.workspace.files import digest, file_digest
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script
+
+_Names = dict[tuple[str, int, str], str]
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,26 @@ class Ledger:
     def counts(self) -> Counter[Status]:
         return Counter(entry.verdict.status for entry in self.entries.values())
 
+    def digest(self, folder: RunFolder) -> str:
+        """Changes when anything that a report could show changes."""
+        values = [
+            f"{e.name} {e.calculation.model_dump_json()} {e.verdict.status}" for e in self.entries.values()
+        ]
+        pictures = [folder.path / chart.path for chart in self.charts.values()]
+        return digest(*values, repr(self.assumptions), *(file_digest(p) for p in pictures if p.is_file()))
+
 
 def load_ledger(folder: RunFolder, state: RunState) -> Ledger:
     """Built in plan order, so the order in which steps finished leaves no trace."""
     ledger = Ledger()
+    names = _run_wide_names(folder, state)
     for step in state.plan.done:
-        _add_step(ledger, folder, state, step)
+        _add_step(ledger, folder, state, step, names)
     ledger.findings = [*_disputes(ledger), *_gaps(folder, state), *_unsettled_readings(folder, state)]
     return ledger
 
 
-def _add_step(ledger: Ledger, folder: RunFolder, state: RunState, step: Step) -> None:
+def _add_step(ledger: Ledger, folder: RunFolder, state: RunState, step: Step, names: _Names) -> None:
     output, stored = folder.output(step.number), load_verdicts(folder, step)
     binding = Binding(folder, state, step)
     ancestors = state.plan.ancestors(step)
@@ -76,24 +87,42 @@ def _add_step(ledger: Ledger, folder: RunFolder, state: RunState, step: Step) ->
             )
         elif disputed and verdict.status == "unchecked":
             verdict.status, verdict.reason = "mismatch", f"It builds on {disputed[0]}, which is in dispute."
-        name = _unique(item.name, step, ledger.entries.keys() | ledger.assumptions.keys())
+        name = names["value", step.number, item.name]
         script = folder.relative(folder.script(step))
         visible[item.name] = ledger.entries[name] = Entry(name, step, item, verdict, script)
     for assumption in output.assumptions:
         if ledger.assumptions.get(assumption.name) != assumption:
-            name = _unique(assumption.name, step, ledger.entries.keys() | ledger.assumptions.keys())
+            name = names["value", step.number, assumption.name]
             ledger.assumptions[name] = assumption.model_copy(update={"name": name})
     for chart in output.charts:
-        name = _unique(chart.name, step, ledger.charts)
+        name = names["chart", step.number, chart.name]
         shows = [visible[shown].name if shown in visible else shown for shown in chart.shows]
         ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows})
     ledger.notes += [note for note in output.notes if note not in ledger.notes]
 
 
-def _unique(name: str, step: Step, taken: Container[str]) -> str:
-    while name in taken:
-        name += f"_{step.number}"
-    return name
+def _run_wide_names(folder: RunFolder, state: RunState) -> _Names:
+    """Where two steps use one name, the later gets its step's number added.
+
+    A report must never come to mean another value by a name. So what was once checked keeps its
+    claim, even when it is no longer recorded or its step has since failed.
+    """
+    checked, others = [], []
+    for step in state.plan.steps:
+        output, verdicts = folder.output(step.number), load_verdicts(folder, step)
+        checked += [("value", step.number, name) for name, v in verdicts.items() if v.definition_digest]
+        others += [("value", step.number, item.name) for item in output.calculations]
+        others += [("value", step.number, item.name) for item in output.assumptions]
+        others += [("chart", step.number, chart.name) for chart in output.charts]
+    names: _Names = {}
+    taken = set()
+    for kind, number, own in dict.fromkeys([*checked, *others]):
+        name = own
+        while (kind, name) in taken:
+            name += f"_{number}"
+        taken.add((kind, name))
+        names[kind, number, own] = name
+    return names
 
 
 def _disputes(ledger: Ledger) -> list[Finding]:
@@ -110,11 +139,12 @@ def _gaps(folder: RunFolder, state: RunState) -> list[Finding]:
     findings = [
         Finding(kind="failed_step", message=f"Not done: {step.title}. {step.problem}".strip())
         for step in state.plan.steps
-        if step.state in ("failed", "dropped")
+        if step.state != "done"
     ]
     for step in state.plan.done:
         recorded = {calculation.name for calculation in folder.output(step.number).calculations}
-        if lost := [name for name in load_verdicts(folder, step) if name not in recorded]:
+        verdicts = load_verdicts(folder, step)
+        if lost := [name for name, verdict in verdicts.items() if verdict.digest and name not in recorded]:
             message = f"{folder.script(step).name} no longer gives {', '.join(lost)}."
             findings.append(Finding(kind="stale", message=message))
     return findings

@@ -19,10 +19,10 @@ def worth_checking(calculations: Sequence[Calculation]) -> list[Calculation]:
     else:
         chosen = high + medium + low[:5]
     for item in chosen:  # Grows as it goes.
-        chosen += [other for other in calculations if other not in chosen and _builds_on(item, other)]
+        chosen += [other for other in calculations if other not in chosen and builds_on(item, other)]
     return chosen
 
 
-def _builds_on(item: Calculation, other: Calculation) -> bool:
-    pattern = rf"\b{other.name}\b" if other.kind == "derived" or "_" in other.name else rf"\{{{other.name}\}}"
-    return bool(re.search(pattern, item.definition))
+def builds_on(item: Calculation, other: Calculation) -> bool:
+    """Whether a definition names another calculation. Korean and Japanese set no space after a name."""
+    return bool(re.search(rf"(?<![A-Za-z0-9_]){other.name}(?![A-Za-z0-9_])", item.definition))

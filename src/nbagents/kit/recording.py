@@ -92,8 +92,8 @@ def _table(
     frame, index = flatten(table)
     if len(frame) > MAX_ROWS or len(frame.columns) > MAX_COLUMNS:
         raise ValueError(
-            f"{name} has {len(frame):,} rows and {len(frame.columns)} columns; a recorded table holds at most "
-            f"{MAX_ROWS:,} and {MAX_COLUMNS}. Aggregate it, keep its top rows, or use kit.derive."
+            f"{name} has {len(frame):,} rows and {len(frame.columns)} columns; a recorded table holds "
+            f"at most {MAX_ROWS:,} and {MAX_COLUMNS}. Aggregate it, keep its top rows, or use kit.derive."
         )
     key_names = [keys] if isinstance(keys, str) else list(keys or index or frame.columns[:1])
     named = [*key_names, *([] if isinstance(unit, str) else unit)]

@@ -57,7 +57,7 @@ _session: ContextVar[Session] = ContextVar("session")
 def step(run: str, number: int) -> None:
     """Starts step `number` of a run afresh, so that running a script twice duplicates nothing."""
     folder = _find_run(run, sys._getframe(1).f_globals.get("__file__"))
-    state = folder.load()
+    state = RunState.model_validate_json(folder.script_context.read_bytes())
     if number not in (planned.number for planned in state.plan.steps):
         raise InputError(f"{folder.shown} has no step {number}.")
     for own in folder.step_folders(number):
@@ -77,8 +77,8 @@ def _find_run(run: str, script: str | None) -> RunFolder:
     """The script's own place wins over the name in it, so that a run can be moved or copied."""
     beside_script = [Path(script).resolve().parent.parent] if script else []
     for place in (*beside_script, Path.cwd()):
-        if (place / "run.json").is_file():
-            return RunFolder.open(place)
+        if RunFolder(place).script_context.is_file():
+            return RunFolder(place)
     return RunFolder.open(run)
 
 

@@ -13,7 +13,7 @@ FORMAT_VERSION = 1
 
 Mode = Literal["report", "question", "standard"]
 RunStatus = Literal["new", "waiting", "running", "stopped", "failed", "cancelled", "finished"]
-Stage = Literal["routing", "planning", "review", "analysis", "follow_up", "writing", "done"]
+Stage = Literal["routing", "planning", "review", "analysis", "follow_up", "writing", "auditing", "done"]
 
 
 class HandOff(BaseModel):
@@ -54,6 +54,14 @@ class RunState(BaseModel):
     language: str = "en"
     tables: list[Table] = []
     parameters: dict[str, JsonValue] = {}
+    excluded: list[str] = []
+    """Columns dropped before the snapshot, and from any new data."""
+    changes: list[str] = []
+    """What the latest refresh changed."""
+    standard_text_digest: str = ""
+    """report.md as the standard analysis wrote it."""
+    report_digest: str = ""
+    """The evidence that the report was last built from."""
     status: RunStatus = "new"
     stage: Stage = "routing"
     message: str = ""

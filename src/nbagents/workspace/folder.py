@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from nbagents.errors import InputError
 from nbagents.records.plan import Step
@@ -32,8 +31,8 @@ class RunFolder:
         slug = "-".join(re.findall(r"[^\W_]+", subject.lower())[:6])[:48].rstrip("-") or "analysis"
         name = f"{date.today()}-{slug}"
         try:
-            parent.mkdir(parents=True, exist_ok=True)
-            path = _claim_folder(parent.resolve(), name)
+            parent.expanduser().mkdir(parents=True, exist_ok=True)
+            path = _claim_folder(parent.expanduser().resolve(), name)
         except OSError as error:
             raise InputError(f"Can't write to {parent}: {error.strerror}. Choose another --out.") from None
         write_atomically(path / ".gitignore", "\n".join([*MAY_HOLD_ROWS, ".lock", ""]))
@@ -59,6 +58,19 @@ class RunFolder:
     @property
     def state_file(self) -> Path:
         return self.path / "run.json"
+
+    @property
+    def script_context(self) -> Path:
+        """What scripts need of run.json. Confinement can't grant a lone file that is replaced meanwhile."""
+        return self.path / "results" / "context.json"
+
+    @property
+    def clue_overflow(self) -> Path:
+        return self.path / "large_tool_results" / "hand_offs"
+
+    @property
+    def template(self) -> Path:
+        return self.path / "template.docx"
 
     @property
     def data(self) -> Path:
@@ -139,10 +151,12 @@ class RunFolder:
                     f"{FORMAT_VERSION}. Upgrade nbagents to open it."
                 )
             return RunState.model_validate(stored)
-        except (ValidationError, ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError):
             raise InputError(f"{self.state_file} is damaged. Restore it, or start a new run.") from None
 
     def save(self, state: RunState) -> None:
+        private = {"calls": True, "shared_state": {"messages", "clues", "history"}}
+        write_atomically(self.script_context, state.model_dump_json(exclude=private))
         write_atomically(self.state_file, state.model_dump_json(indent=1))
 
     def keep_copy(self, path: Path) -> Path:

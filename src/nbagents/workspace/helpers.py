@@ -40,10 +40,14 @@ def save_helpers(folder: RunFolder, step: int, code: str) -> None:
     write_atomically(folder.helpers, "\n\n".join([preamble.rstrip() + "\n", *parts]))
 
 
+def own_helpers(folder: RunFolder, step: int) -> str:
+    return _sections(folder)[1].get(step, "")
+
+
 def helper_signatures(folder: RunFolder, steps: list[int]) -> list[str]:
     sections = _sections(folder)[1]
     return [
-        f"{node.name}({ast.unparse(node.args)}) {(ast.get_docstring(node) or '').partition(chr(10))[0]}".strip()
+        f"{node.name}({ast.unparse(node.args)}) " + (ast.get_docstring(node) or "").partition("\n")[0]
         for step in steps
         for node in ast.parse(sections.get(step, "")).body
         if isinstance(node, ast.FunctionDef)

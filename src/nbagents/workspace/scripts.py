@@ -37,7 +37,7 @@ def code_digest(folder: RunFolder, step: Step) -> str:
 
 
 def run_script(runner: ScriptRunner, folder: RunFolder, step: Step, skills: list[Path]) -> Outcome:
-    shared = [folder.state_file, folder.data, folder.code, folder.path / "results", folder.path / "tables"]
+    shared = [folder.data, folder.code, folder.path / "results", folder.path / "tables"]
     # A script that dies before kit.step must not leave the last one's results standing as its own.
     folder.records(step.number).unlink(missing_ok=True)
     job = Job(

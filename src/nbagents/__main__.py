@@ -1,0 +1,3 @@
+from nbagents.cli import main
+
+main()

@@ -1,0 +1,138 @@
+"""Progress and the plan prompt, on standard error."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Self
+
+from rich.console import Console
+from rich.status import Status
+from rich.text import Text
+
+from nbagents.events import (
+    Approve,
+    Cancel,
+    Event,
+    Face,
+    Notice,
+    Opened,
+    PlanChanged,
+    Proposal,
+    Review,
+    Revise,
+    Spent,
+    Working,
+)
+from nbagents.records.plan import Plan
+
+_ENDINGS = {"done": ("✓", "green"), "failed": ("✗", "red"), "dropped": ("✗", "yellow")}
+_HOW_TO_ANSWER = "Enter to approve, step numbers to tick or untick, n to cancel"
+
+
+def printable(text: str) -> str:
+    """Text from data or a model must not reach the terminal as control codes."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+class Terminal(Face):
+    def __init__(self) -> None:
+        super().__init__()
+        self.is_interactive = sys.stdin is not None and sys.stdin.isatty()
+        self.folder: Path | None = None
+        self.calls = 0
+        self._console = Console(stderr=True, soft_wrap=True)
+        self._status = Status("Reading the data", console=self._console)
+        self._ended: set[int] = set()
+        self._spent = ""
+
+    def __enter__(self) -> Self:
+        self._status.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._status.stop()
+
+    def notify(self, event: Event) -> None:
+        match event:
+            case Opened() if event.folder != self.folder:
+                self.folder = event.folder
+                self._introduce(event)
+            case PlanChanged(plan):
+                self._show_progress(plan)
+            case Working(role, step):
+                self._status.update(
+                    Text(f"{role.capitalize()}{f', step {step}' if step else ''}  {self._spent}")
+                )
+            case Spent(usage):
+                self.calls, self._spent = self.calls + 1, str(usage)
+            case Notice(text):
+                self._say(text, "yellow")
+
+    def review(self, proposal: Proposal) -> Review | None:
+        plan = proposal.plan
+        while True:
+            self._show_plan(plan, proposal.estimate)
+            answer = self.ask(_HOW_TO_ANSWER + (", or say what to change" if proposal.can_revise else ""))
+            if answer is None:
+                return None
+            if answer.lower() in ("", "y", "yes"):
+                return Approve(plan)
+            if answer.lower() in ("n", "no", "q"):
+                return Cancel()
+            if not re.fullmatch(r"[0-9, ]+", answer):
+                return Revise(plan, answer)
+            for step in plan.steps:
+                step.selected ^= str(step.number) in re.findall(r"\d+", answer)
+
+    def ask(self, question: str) -> str | None:
+        if not self.is_interactive:
+            return None
+        self._status.stop()
+        try:
+            return self._console.input(Text(f"{printable(question)}\n> ", "bold")).strip()
+        except EOFError:
+            return None
+        finally:
+            self._status.start()
+
+    def offer(self, questions: list[str]) -> None:
+        self._say("Questions that you could ask of this data:", "bold")
+        for question in questions:
+            self._say(f"  {question}")
+
+    def show_changes(self, changes: list[str]) -> None:
+        self._say("What changed:" if changes else "No value changed.", "bold")
+        for change in changes:
+            self._say(f"  {change}")
+
+    def _introduce(self, opened: Opened) -> None:
+        for table in opened.tables:
+            self._say(
+                f"{table.name}: {table.rows:,} rows, {len(table.columns)} columns, from {table.source}",
+                "bold",
+            )
+            for decision in table.decisions:
+                self._say(f"  {decision.text} {decision.option}", "yellow" if decision.unsettled else "dim")
+        self._say(f"Model: {'; '.join(opened.models) or 'none. Nothing leaves this machine.'}")
+        self._say(opened.confinement, "dim")
+        self._status.update("Working")
+
+    def _show_plan(self, plan: Plan, estimate: str) -> None:
+        self._say(f"\n{plan.title or 'The plan'}", "bold")
+        for step in plan.steps:
+            if step.state == "pending":
+                self._say(f"  [{'x' if step.selected else ' '}] {step.number}. {step.title}")
+                self._say(f"         {step.task}", "dim")
+        self._say(estimate)
+
+    def _show_progress(self, plan: Plan) -> None:
+        for step in plan.steps:
+            if step.state not in _ENDINGS:
+                self._ended.discard(step.number)
+            elif step.number not in self._ended:
+                self._ended.add(step.number)
+                mark, colour = _ENDINGS[step.state]
+                self._say(f"{mark} {step.number}. {step.title} {step.problem}".rstrip(), colour)
+
+    def _say(self, text: str, style: str = "") -> None:
+        self._console.print(Text(printable(text), style))

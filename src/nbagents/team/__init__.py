@@ -1,0 +1,1 @@
+"""The roles, and the order in which they work."""

@@ -1,0 +1,67 @@
+"""What a finished step tells those that come after it: its records, never its code."""
+
+from nbagents.agent import shorten
+from nbagents.evidence.exports import shown
+from nbagents.records.plan import Step
+from nbagents.records.results import Calculation, Verdict
+from nbagents.records.run import HandOff
+from nbagents.team.tracker import clue_text
+from nbagents.team.workshop import Workshop
+from nbagents.workspace.helpers import helper_signatures
+
+
+def hand_off_results(shop: Workshop, step: Step, verdicts: dict[str, Verdict]) -> None:
+    folder, output = shop.folder, shop.folder.output(step.number)
+    # Derived tables first, since later steps can't do without them if the clue is cut.
+    calculations = sorted(output.calculations, key=lambda item: item.kind != "derived")
+    insights = [_insight(item, verdicts.get(item.name)) for item in calculations]
+    insights += [f"assumed {item.name} = {item.value} {item.unit}" for item in output.assumptions]
+    files = [folder.relative(folder.script(step)), *(chart.path for chart in output.charts)]
+    shop.tracker.hand_off(
+        HandOff(
+            role="coder",
+            step=step.number,
+            completed_tasks=[step.title],
+            key_insights=insights + output.notes,
+            generated_files=files,
+        )
+    )
+    verified = sum(verdict.status == "verified" for verdict in verdicts.values())
+    shop.tracker.hand_off(
+        HandOff(
+            role="validator",
+            step=step.number,
+            completed_tasks=[f"Verified {verified} of {len(calculations)}"],
+            key_insights=[f"{name}: {v.status}" for name, v in verdicts.items() if v.status != "verified"],
+            generated_files=[folder.relative(folder.checks(step.number))],
+        )
+    )
+
+
+def clues_for(shop: Workshop, step: Step) -> str:
+    """The steps that this one names, in full. Of those further back, only tables and helpers."""
+    ancestors = shop.state.plan.ancestors(step)
+    parts = [
+        _insight(item, None)
+        for earlier in ancestors
+        if earlier.number not in step.depends_on
+        for item in shop.folder.output(earlier.number).calculations
+        if item.kind == "derived"
+    ]
+    if signatures := helper_signatures(shop.folder, [earlier.number for earlier in ancestors]):
+        parts.append("\n".join(["In coder_analysis_utils:", *signatures]))
+    named = [earlier for earlier in ancestors if earlier.number in step.depends_on]
+    return "\n".join(filter(None, [*parts, clues_of(shop, named, shop.room("coder", 3000, 0.2))]))
+
+
+def clues_of(shop: Workshop, steps: list[Step], tokens: int) -> str:
+    """Each step gets an equal share of the tokens."""
+    clues = [clue for step in steps if (clue := shop.tracker.clue(step))]
+    return "\n\n".join(
+        f"Step {clue.step}. {shorten(clue_text(clue), tokens // len(clues))}" for clue in clues
+    )
+
+
+def _insight(item: Calculation, verdict: Verdict | None) -> str:
+    value = "in dispute" if verdict and verdict.status == "mismatch" else shown(item, most_rows=5, digits=5)
+    return f"{item.name} ({item.definition}): {value}"

@@ -1,0 +1,166 @@
+"""The Coder: writes one step's script, in a conversation that no other step sees."""
+
+import re
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from nbagents.agent import Conversation, Done, Tool, ToolError
+from nbagents.errors import GaveUp, InputError
+from nbagents.evidence.definitions import gives_away
+from nbagents.evidence.views import assumptions_in_reach, calculations_in_reach
+from nbagents.records.plan import Step
+from nbagents.team.clues import clues_for
+from nbagents.team.prompting import prompt, sections
+from nbagents.team.tools import column_tools, skill_tool
+from nbagents.team.workshop import Workshop
+from nbagents.workspace.helpers import save_helpers
+from nbagents.workspace.scripts import body_of, read_script, save_script
+
+MOST_TURNS = 8
+
+
+class Look(BaseModel):
+    code: str
+
+
+class Script(Look):
+    final: bool = Field(True, description="False to see what it prints and go on")
+    helpers: str = Field(
+        "", description="Functions for later steps too, importable from coder_analysis_utils"
+    )
+
+
+class Text(BaseModel):
+    text: str
+
+
+class Coder:
+    def __init__(self, shop: Workshop, step: Step, guidance: str = "") -> None:
+        self._shop, self._step, self._guidance = shop, step, guidance
+        self._conversation: Conversation[None] | None = None
+        self._last_error = ""
+
+    def write(self) -> None:
+        self._ask("")
+
+    def mend(self, disputed: dict[str, list[str]]) -> None:
+        places = "\n".join(f"- {name}: {'; '.join(where)}" for name, where in disputed.items())
+        self._ask(
+            f"Independent checks, written from your definitions, differ at:\n{places}\n"
+            "Mend the script where it doesn't do what the definition says, or sharpen the definition "
+            "where it can be read another way. Send the whole script."
+        )
+
+    def _ask(self, message: str) -> None:
+        if self._conversation is None:
+            self._conversation = self._start()
+            script = body_of(read_script(self._shop.folder, self._step)) if message else ""
+            message = "\n\n".join(filter(None, [self._brief(), sections(your_script=script), message]))
+        try:
+            self._conversation.ask(message)
+        except GaveUp as error:
+            last_line = self._last_error.strip().rpartition("\n")[2]
+            raise GaveUp(f"{error} {last_line}".strip()) from None
+
+    def _start(self) -> "Conversation[None]":
+        shop = self._shop
+        system = prompt("coder", pandas=version("pandas")) + "\n\n" + sections(skills=shop.skills.catalogue())
+        tools: list[Tool[Any, Any]] = [
+            Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
+            Tool("explore", "Have a colleague dig into a question and conclude.", Text, self._explore),
+            Tool("give_up", "Say why the data can't support this step.", Text, _give_up),
+            skill_tool(shop),
+            *column_tools(shop),
+        ]
+        readable = [*shop.readable, shop.folder.results(self._step.number)]
+        return Conversation(
+            shop.models,
+            "coder",
+            system,
+            tools,
+            step=self._step.number,
+            max_turns=MOST_TURNS,
+            readable=readable,
+        )
+
+    def _brief(self) -> str:
+        shop, step = self._shop, self._step
+        return sections(
+            request=f"{shop.request()}The report's language: {shop.state.language}",
+            standing_notes_from_the_user=shop.memory.text(),
+            tables=shop.profile("coder", f"{step.title} {step.task}"),
+            earlier_steps=clues_for(shop, step),
+            your_step=f"{step.title}\n{step.task}",
+            guidance_after_a_failed_attempt=self._guidance,
+        )
+
+    def _submit(self, script: Script) -> str | Done[None]:
+        if script.helpers.strip():
+            try:
+                with self._shop.tracker.changing():
+                    save_helpers(self._shop.folder, self._step.number, script.helpers)
+            except InputError as error:
+                raise ToolError(str(error)) from None
+        printed = self._execute(script)
+        if not script.final:
+            return printed
+        if problems := self._problems_with_records():
+            raise ToolError("\n".join(problems))
+        return Done(None)
+
+    def _execute(self, script: Look) -> str:
+        folder, step = self._shop.folder, self._step
+        save_script(folder, step, script.code)
+        outcome = self._shop.run(step)
+        self._last_error = outcome.error
+        if not outcome.ok:
+            raise ToolError(outcome.error)
+        output = folder.output(step.number)
+        made = [item.name for item in output.calculations] + [chart.path for chart in output.charts]
+        printed = folder.printed(step.number).read_text(encoding="utf-8", errors="replace")
+        return f"{folder.relative(folder.script(step))} ran. Recorded: {', '.join(made) or 'nothing'}.\n{printed}"
+
+    def _problems_with_records(self) -> list[str]:
+        shop = self._shop
+        calculations = shop.folder.output(self._step.number).calculations
+        if not calculations:
+            return ["A final script must kit.record its results. To only look, pass final=false."]
+        known = {
+            *calculations_in_reach(shop.folder, shop.state, self._step),
+            *assumptions_in_reach(shop.folder, shop.state, self._step),
+            *shop.state.parameters,
+        }
+        problems = []
+        for item in calculations:
+            if gives_away(item.definition, item):
+                problems.append(
+                    f"The definition of {item.name} gives its value away. Say only how to get it."
+                )
+            if unknown := set(re.findall(r"\{([a-z][a-z0-9_]*)\}", item.definition)) - known:
+                problems.append(
+                    f"The definition of {item.name} names {sorted(unknown)}, which isn't recorded."
+                )
+        return problems
+
+    def _explore(self, question: Text) -> str:
+        """The digging stays in a conversation of its own, and only the conclusion comes back."""
+        shop = self._shop
+        tools: list[Tool[Any, Any]] = [
+            Tool("write_and_execute", "Run a script.", Look, self._execute, "code"),
+            Tool("conclude", "Give the conclusion.", Text, lambda conclusion: Done(conclusion.text)),
+            *column_tools(shop),
+        ]
+        system = prompt("explorer", pandas=version("pandas"))
+        explorer: Conversation[str] = Conversation(
+            shop.models, "coder", system, tools, step=self._step.number, max_turns=MOST_TURNS
+        )
+        try:
+            return explorer.ask(sections(tables=shop.profile("coder", question.text), question=question.text))
+        except GaveUp as error:
+            raise ToolError(f"No conclusion: {error}") from None
+
+
+def _give_up(reason: Text) -> str:
+    raise GaveUp(reason.text)

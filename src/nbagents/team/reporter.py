@@ -1,0 +1,95 @@
+"""The Reporter: writes prose with references, and never a value."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from nbagents.agent import Conversation, Done, Tool, ToolError
+from nbagents.evidence.ledger import Ledger
+from nbagents.records.results import Finding
+from nbagents.report import results_index
+from nbagents.team.prompting import prompt, sections
+from nbagents.team.tools import skill_tool
+from nbagents.team.workshop import Workshop
+
+
+class Text(BaseModel):
+    markdown: str
+
+
+class Edit(BaseModel):
+    old: str
+    new: str
+
+
+class Edits(BaseModel):
+    edits: list[Edit]
+
+
+class Names(BaseModel):
+    names: list[str]
+
+
+class Reporter:
+    def __init__(self, shop: Workshop, ledger: Ledger, draft: str = "") -> None:
+        self._shop, self._ledger, self._draft = shop, ledger, draft
+        self._is_answer = shop.state.mode == "question"
+        self._briefed = False
+        tools: list[Tool[Any, Any]] = [
+            Tool("submit_report", "Submit the whole text.", Text, self._submit, "markdown"),
+            Tool("edit_report", "Replace passages of your text, and submit it.", Edits, self._edit),
+            Tool("open_results", "See results that the index cut short.", Names, self._open),
+        ]
+        system = [prompt("answer" if self._is_answer else "reporter"), prompt("report_language")]
+        if not self._is_answer:
+            tools.append(skill_tool(shop))
+            system.append(sections(skills=shop.skills.catalogue()))
+        self._conversation: Conversation[str] = Conversation(
+            shop.models, "reporter", "\n\n".join(system), tools, max_turns=6, readable=shop.readable
+        )
+
+    def write(self) -> str:
+        return self._ask(
+            "Change the earlier report as the request now asks, and keep the rest." * bool(self._draft)
+        )
+
+    def mend(self, findings: list[Finding]) -> str:
+        listed = "\n".join(f"- {f.message}" + (f' In: "{f.quote}"' if f.quote else "") for f in findings)
+        return self._ask(f"The audit found:\n{listed}\nMend each, or cut the sentence.")
+
+    def _ask(self, message: str) -> str:
+        if not self._briefed:
+            message, self._briefed = f"{self._brief()}\n\n{message}".strip(), True
+        self._draft = self._conversation.ask(message)
+        return self._draft
+
+    def _brief(self) -> str:
+        shop = self._shop
+        return sections(
+            tables=shop.profile("reporter", wanted=300 if self._is_answer else 600),
+            results=results_index(self._ledger, limit=shop.room("reporter", 9000, 0.35)),
+            gaps="\n".join(finding.message for finding in self._ledger.findings),
+            left_out_by_the_user="\n".join(shop.state.plan.removed),
+            standing_notes_from_the_user=shop.memory.text(),
+            earlier_report=self._draft,
+            request=shop.request()
+            + (f"Write in: {shop.settings.language}" if shop.settings.language else ""),
+        )
+
+    def _submit(self, text: Text) -> Done[str]:
+        if not text.markdown.strip():
+            raise ToolError("The text is empty.")
+        return Done(text.markdown)
+
+    def _edit(self, changes: Edits) -> Done[str]:
+        draft = self._draft
+        for edit in changes.edits:
+            if (times := draft.count(edit.old)) != 1:
+                raise ToolError(
+                    f"No edit was made: your Markdown holds this {times} times, not once: {edit.old}"
+                )
+            draft = draft.replace(edit.old, edit.new)
+        return self._submit(Text(markdown=draft))
+
+    def _open(self, wanted: Names) -> str:
+        return results_index(self._ledger, names=wanted.names)

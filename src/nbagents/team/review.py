@@ -1,0 +1,76 @@
+"""Putting the plan to the user, and turning what they approve into steps that can run."""
+
+from nbagents.errors import InputError
+from nbagents.events import Proposal
+from nbagents.records.plan import Plan, Step
+from nbagents.team.workshop import Workshop
+
+# Rounded from the trials in docs/figures.md.
+CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 7_000, 3_500
+CALLS_TO_WRITE, INPUT_TO_WRITE, OUTPUT_TO_WRITE = 5, 40_000, 5_000
+
+
+def proposal(shop: Workshop) -> Proposal:
+    plan = shop.state.plan.model_copy(deep=True)
+    return Proposal(plan, shop.state.tables, _estimate(shop, plan), can_revise=shop.uses_model)
+
+
+def _estimate(shop: Workshop, plan: Plan) -> str:
+    if not shop.uses_model:
+        return "No model is used, so this costs nothing."
+    steps = sum(step.selected and step.state == "pending" and not step.recipe for step in plan.steps)
+    prices = [
+        shop.models.price("coder", steps * INPUT_PER_STEP, steps * OUTPUT_PER_STEP),
+        shop.models.price("reporter", INPUT_TO_WRITE, OUTPUT_TO_WRITE),
+    ]
+    tokens = steps * (INPUT_PER_STEP + OUTPUT_PER_STEP) + INPUT_TO_WRITE + OUTPUT_TO_WRITE
+    price = "price unknown" if None in prices else f"about ${sum(filter(None, prices)):.2f}"
+    return f"Roughly {steps * CALLS_PER_STEP + CALLS_TO_WRITE} model calls and {tokens:,} tokens; {price}."
+
+
+def approved(proposed: Plan, edited: Plan, *, with_model: bool) -> Plan:
+    """Drops the unticked steps, and numbers the rest in the order in which they can run."""
+    settled = [step for step in proposed.steps if step.state != "pending"]
+    originals = {step.number: step for step in proposed.steps}
+    open_steps = [step for step in edited.steps if step.number not in {done.number for done in settled}]
+    kept = {
+        step.number: _as_edited(step, originals.get(step.number), with_model)
+        for step in open_steps
+        if step.selected and step.title.strip()
+    }
+    if not kept and not settled:
+        raise InputError("No step is ticked. Tick at least one, or cancel.")
+    if not with_model and not all(step.recipe for step in kept.values()):
+        raise InputError("A step of your own needs a model. Remove it, or set one with --model.")
+
+    numbers = {step.number: step.number for step in settled}
+    steps = []
+    for number, step in enumerate(_in_running_order(kept), max(numbers, default=0) + 1):
+        numbers[step.number] = number
+        depends_on = [numbers[needed] for needed in step.depends_on if needed in numbers]
+        steps.append(step.model_copy(update={"number": number, "depends_on": depends_on}))
+    unticked = [step.title for step in proposed.steps if step.state == "pending" and step.number not in kept]
+    removed = [title for title in [*proposed.removed, *unticked] if title not in {s.title for s in steps}]
+    return Plan(title=edited.title, steps=[*settled, *steps], removed=list(dict.fromkeys(removed)))
+
+
+def _as_edited(step: Step, original: Step | None, with_model: bool) -> Step:
+    if not with_model or original is None or (step.title, step.task) == (original.title, original.task):
+        return step
+    task = step.task
+    if task == original.task:
+        task = f"The user wrote this title, and it wins over the earlier task: {task}"
+    # A recipe would ignore the user's words.
+    return step.model_copy(update={"recipe": None, "task": task})
+
+
+def _in_running_order(steps: dict[int, Step]) -> list[Step]:
+    """The user's order, except that a step waits for those that it needs."""
+    needs = {number: set(step.depends_on) & steps.keys() for number, step in steps.items()}
+    ordered: list[int] = []
+    while waiting := [number for number in steps if number not in ordered]:
+        ready = [number for number in waiting if needs[number] <= set(ordered)]
+        if not ready:
+            raise InputError("The plan's steps depend on each other in a circle. Revise it.")
+        ordered.append(ready[0])
+    return [steps[number] for number in ordered]

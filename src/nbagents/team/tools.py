@@ -1,0 +1,41 @@
+"""Tools that several roles share."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from nbagents.agent import Tool, ToolError
+from nbagents.data.describe import describe_columns
+from nbagents.errors import InputError
+from nbagents.team.workshop import Workshop
+
+COLUMNS_ALWAYS_SHOWN = 20
+
+
+class SkillName(BaseModel):
+    name: str
+
+
+class ColumnPattern(BaseModel):
+    pattern: str
+
+
+def skill_tool(shop: Workshop) -> Tool[Any, Any]:
+    def load(arguments: SkillName) -> str:
+        try:
+            return shop.skills.load(arguments.name)
+        except InputError as error:
+            raise ToolError(str(error)) from None
+
+    return Tool("load_skill", "Read a skill, if the work calls for its method.", SkillName, load, keep=True)
+
+
+def column_tools(shop: Workshop) -> list[Tool[Any, Any]]:
+    """Offered only where the profile may have left columns out."""
+    if sum(len(table.columns) for table in shop.state.tables) <= COLUMNS_ALWAYS_SHOWN:
+        return []
+
+    def find(arguments: ColumnPattern) -> str:
+        return describe_columns(shop.state.tables, arguments.pattern)
+
+    return [Tool("find_columns", "Profile the columns whose names match.", ColumnPattern, find)]

@@ -1,0 +1,91 @@
+"""The Tracker: the only writer of run.json while a run goes on. It calls no model."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from nbagents.agent import count_tokens
+from nbagents.events import Face, PlanChanged, Spent
+from nbagents.records.plan import Plan, Step, StepState
+from nbagents.records.run import HandOff, RunState, Stage
+from nbagents.records.usage import ModelCall, Role, Usage
+from nbagents.workspace.files import write_atomically
+from nbagents.workspace.folder import RunFolder
+
+HAND_OFF_TOKENS: dict[Role, int] = {"coder": 1500, "validator": 800, "reporter": 1000, "auditor": 600}
+SHORT_HAND_OFF_TOKENS = 300
+
+
+class Tracker:
+    def __init__(self, folder: RunFolder, state: RunState, face: Face) -> None:
+        self._folder, self._state, self._face = folder, state, face
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def changing(self) -> Iterator[RunState]:
+        with self._lock:
+            yield self._state
+            self._folder.save(self._state)
+
+    def enter(self, stage: Stage) -> None:
+        with self.changing() as state:
+            state.stage = stage
+
+    def set_plan(self, plan: Plan, stage: Stage) -> None:
+        with self.changing() as state:
+            state.shared_state.full_plan, state.stage = plan, stage
+        self.show_plan()
+
+    def tick(self, step: Step, new_state: StepState, problem: str = "") -> None:
+        with self.changing() as state:
+            step.state, step.problem = new_state, problem
+            state.shared_state.history.append(f"step {step.number}: {new_state}")
+        self.show_plan()
+
+    def show_plan(self) -> None:
+        with self._lock:
+            self._face.notify(PlanChanged(self._state.plan.model_copy(deep=True)))
+
+    def count(self, call: ModelCall) -> None:
+        with self.changing() as state:
+            state.calls.append(call)
+            self._face.notify(Spent(Usage.of(state.calls)))
+
+    def hand_off(self, hand_off: HandOff) -> None:
+        """Replaces the same role's earlier clue for the same step."""
+        hand_off = self._within_budget(hand_off)
+        with self.changing() as state:
+            shared = state.shared_state
+            others = [
+                clue for clue in shared.clues if (clue.role, clue.step) != (hand_off.role, hand_off.step)
+            ]
+            shared.clues = sorted([*others, hand_off], key=lambda clue: clue.step or 0)
+            shared.messages = hand_off
+            shared.history.append(f"{hand_off.role}: {hand_off.status}")
+
+    def clue(self, step: Step) -> HandOff | None:
+        with self._lock:
+            clues = self._state.shared_state.clues
+            return next((clue for clue in clues if (clue.role, clue.step) == ("coder", step.number)), None)
+
+    def _within_budget(self, hand_off: HandOff) -> HandOff:
+        budget = HAND_OFF_TOKENS.get(hand_off.role, SHORT_HAND_OFF_TOKENS)
+        if count_tokens(clue_text(hand_off)) <= budget:
+            return hand_off
+        path = self._folder.clue_overflow / f"{hand_off.role}_{hand_off.step or 0:02}.md"
+        write_atomically(path, clue_text(hand_off))
+        short = hand_off.model_copy(deep=True)
+        short.generated_files = [f"{self._folder.relative(path)} (this hand-off in full)"]
+        while count_tokens(clue_text(short)) > budget:
+            (short.key_insights or short.completed_tasks).pop()
+        return short
+
+
+def clue_text(hand_off: HandOff) -> str:
+    parts = {
+        "Status": hand_off.status,
+        "Completed Tasks": "; ".join(hand_off.completed_tasks),
+        "Key Insights": "".join(f"\n- {insight}" for insight in hand_off.key_insights),
+        "Generated Files": ", ".join(hand_off.generated_files),
+    }
+    return "\n".join(f"{heading}: {text}" for heading, text in parts.items() if text)

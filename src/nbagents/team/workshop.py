@@ -1,0 +1,67 @@
+"""What every role works with."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from nbagents.agent import Models, shorten
+from nbagents.data.describe import describe
+from nbagents.events import Face
+from nbagents.evidence.checker import Checker
+from nbagents.knowledge.memory import Memory
+from nbagents.knowledge.skills import Skills
+from nbagents.records.plan import Step
+from nbagents.records.run import RunState
+from nbagents.records.usage import Role
+from nbagents.settings import Settings
+from nbagents.team.tracker import Tracker
+from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.runner import Outcome, ScriptRunner
+from nbagents.workspace.scripts import run_script
+
+
+@dataclass
+class Workshop:
+    folder: RunFolder
+    state: RunState
+    settings: Settings
+    face: Face
+    tracker: Tracker
+    models: Models
+    runner: ScriptRunner
+    skills: Skills
+    memory: Memory
+
+    @cached_property
+    def checker(self) -> Checker:
+        return Checker(self.folder, self.state, self.settings, self.runner, self.face.stop)
+
+    @property
+    def uses_model(self) -> bool:
+        return self.settings.has_model and self.state.mode != "standard"
+
+    @property
+    def readable(self) -> list[Path]:
+        """What any role but the Validator may page through."""
+        return [self.folder.clue_overflow, *self.skills.folders]
+
+    def run(self, step: Step) -> Outcome:
+        return run_script(self.runner, self.folder, step, self.skills.folders)
+
+    def room(self, role: Role, wanted: int, share: float) -> int:
+        """Tokens for one part of a message: as wanted, or less on a small window."""
+        return min(wanted, int(self.models.window(role) * share))
+
+    def request(self) -> str:
+        earlier = "".join(f"Earlier: {shorten(text, 200)}\n" for text in self.state.earlier_requests[-3:])
+        now = self.models.offload_request(self.state.request)
+        return f"{earlier}{'Now: ' if earlier else ''}{now}\n{self.state.clarification}"
+
+    def profile(self, role: Role, focus: str = "", wanted: int = 1500) -> str:
+        tables = describe(self.state.tables, focus=focus, limit=self.room(role, wanted, 0.2))
+        parameters = [
+            f"kit.parameter({name!r}) = {shorten(json.dumps(value, ensure_ascii=False), 150)}"
+            for name, value in self.state.parameters.items()
+        ]
+        return "\n".join([tables, *parameters])

@@ -1,0 +1,108 @@
+"""From results to a finished, audited report or answer."""
+
+from dataclasses import replace
+
+from nbagents import recipes
+from nbagents.errors import GaveUp
+from nbagents.events import Notice
+from nbagents.evidence.ledger import Ledger
+from nbagents.records.results import Audit, Finding
+from nbagents.records.run import HandOff
+from nbagents.report import compose, literal, publish
+from nbagents.team.auditor import Auditor
+from nbagents.team.reporter import Reporter
+from nbagents.team.workshop import Workshop
+from nbagents.workspace.files import digest, write_atomically
+
+MOST_RETRIES = 2
+
+
+def write_standard_report(shop: Workshop, ledger: Ledger) -> Audit:
+    text = recipes.write_report(shop.state, ledger)
+    write_atomically(shop.folder.report_source, text)
+    with shop.tracker.changing() as state:
+        state.standard_text_digest = digest(text)
+    return deliver(shop, ledger, [])
+
+
+def was_edited(shop: Workshop) -> bool:
+    """Whether the user has changed the standard report's text, which is then theirs to keep."""
+    source = shop.folder.report_source
+    return (
+        source.is_file() and digest(source.read_text(encoding="utf-8-sig")) != shop.state.standard_text_digest
+    )
+
+
+def write_report(shop: Workshop, ledger: Ledger, *, drafted: bool) -> Audit:
+    """With `drafted`, report.md is already written for this request and only needs its audit."""
+    source = shop.folder.report_source
+    draft = source.read_text(encoding="utf-8-sig") if source.is_file() else ""
+    reporter, auditor = Reporter(shop, ledger, draft), Auditor(shop, ledger)
+    if not drafted:
+        write_atomically(source, draft := reporter.write())
+        shop.tracker.enter("auditing")
+    for retries_left in range(MOST_RETRIES, -1, -1):
+        audit = deliver(shop, ledger, auditor.read(compose(draft, ledger, shop.state).plain_text()))
+        mendable = [finding for finding in audit.findings if finding.is_about_text]
+        if not mendable or not retries_left:
+            break
+        shop.face.notify(Notice(f"The audit sent the draft back with {len(mendable)} to mend."))
+        try:
+            write_atomically(source, draft := reporter.mend(mendable))
+        except GaveUp:
+            break
+    shop.tracker.hand_off(HandOff(role="reporter", generated_files=[source.name, shop.folder.report.name]))
+    return audit
+
+
+def write_answer(shop: Workshop, ledger: Ledger) -> Audit:
+    """If the model can't word a sound answer, code lists the results."""
+    step = shop.state.plan.steps[-1]
+    relevant = [step, *shop.state.plan.ancestors(step)]
+    own = {name: entry for name, entry in ledger.entries.items() if entry.step in relevant}
+    charts = {name: chart for name, chart in ledger.charts.items() if not own.keys().isdisjoint(chart.shows)}
+    reporter = Reporter(shop, replace(ledger, entries=own, charts=charts))
+    try:
+        draft = reporter.write()
+        if findings := compose(draft, ledger, shop.state).findings:
+            draft = reporter.mend(findings)
+    except GaveUp:
+        draft = ""
+    document = compose(draft, ledger, shop.state)
+    if document.findings or "{{" not in draft:
+        draft = _listed_results(ledger, step.number)
+    write_atomically(shop.folder.answer_source, draft)
+    return deliver(shop, ledger, [])
+
+
+def _listed_results(ledger: Ledger, step: int) -> str:
+    return "\n\n".join(
+        f"{{{{table({name})}}}} {literal(name)}"
+        if entry.calculation.kind == "table"
+        else f"{literal(name)}: {{{{{name}}}}}"
+        for name, entry in ledger.entries.items()
+        if entry.step.number == step and entry.calculation.kind != "derived"
+    )
+
+
+def deliver(shop: Workshop, ledger: Ledger, judgements: list[Finding]) -> Audit:
+    """Builds the documents from the text as it stands, and audits them by code."""
+    folder = shop.folder
+    if shop.state.mode == "question":
+        document = compose(folder.answer_source.read_text(encoding="utf-8-sig"), ledger, shop.state)
+        audit = Audit(findings=[*ledger.findings, *document.findings], withheld=document.withheld)
+        write_atomically(folder.audit_file, audit.model_dump_json(indent=1))
+    else:
+        template = folder.template if folder.template.is_file() else None
+        audit = publish(folder, shop.state, ledger, template=template, judgements=judgements)
+    with shop.tracker.changing() as state:
+        state.report_digest = ledger.digest(folder)
+    shop.tracker.hand_off(
+        HandOff(
+            role="auditor",
+            completed_tasks=[f"Audit: {audit.outcome}"],
+            key_insights=[finding.message for finding in audit.findings],
+            generated_files=[folder.audit_file.name],
+        )
+    )
+    return audit
