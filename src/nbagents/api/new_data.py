@@ -45,7 +45,8 @@ def _require_what_the_scripts_use(earlier: Run, new: dict[str, Table]) -> None:
     old = {table.name: table for table in earlier.state.tables}
     if strangers := [table.source for name, table in new.items() if name not in old]:
         raise InputError(
-            f"Can't tell which table {strangers[0]} replaces. Name it as one of: {', '.join(old)}; or leave it out."
+            f"Can't tell which table {strangers[0]} replaces. "
+            f"Name it as one of: {', '.join(old)}; or leave it out."
         )
     files = [*earlier.files.code.glob("*.py"), *earlier.folder.glob("checks/*/*.sql")]
     code = "\n".join(path.read_text(encoding="utf-8-sig") for path in files)

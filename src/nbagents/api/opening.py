@@ -65,8 +65,8 @@ def open_run(
 def require_model(settings: Settings) -> None:
     if not settings.has_model:
         raise InputError(
-            "A request needs a model, and none is set. Pass --model (such as anthropic/claude-sonnet-5-5, with "
-            "ANTHROPIC_API_KEY set) or --api-base for a local server, or set NBAGENTS_MODEL, or put "
+            "A request needs a model, and none is set. Pass --model (such as anthropic/claude-sonnet-5-5, "
+            "with ANTHROPIC_API_KEY set) or --api-base for a local server, or set NBAGENTS_MODEL, or put "
             f'model = "..." in {settings_file()}. Without a request you get the standard analysis, '
             "which needs no model."
         )

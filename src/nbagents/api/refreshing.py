@@ -74,7 +74,7 @@ def audit(run: "str | PathLike[str] | Run") -> Audit:
 def rerun_script(
     path: str | Path, body: str, settings: Settings, face: Face, *, based_on: str | None
 ) -> Rerun:
-    """Saves an edited script, runs it and reruns its checks. `based_on` is the digest that the edit began from."""
+    """Saves an edited script, runs it and reruns its checks. `based_on` is its digest before the edit."""
     script = Path(path).expanduser().resolve()
     run = Run(script.parent.parent)
     with workshop(run, settings, face, with_model=False) as shop:

@@ -181,7 +181,8 @@ class Run:
             if (self.folder / name).is_file()
         )
         return (
-            f'<div class="tex2jax_ignore mathjax_ignore">{text}<ul style="opacity:.8;font-size:90%">{remarks}</ul>'
+            f'<div class="tex2jax_ignore mathjax_ignore">{text}'
+            f'<ul style="opacity:.8;font-size:90%">{remarks}</ul>'
             f"<p>{links} in <code>{escape(self.files.shown)}</code></p></div>"
         )
 

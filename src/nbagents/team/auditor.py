@@ -26,9 +26,7 @@ class Auditor:
         self._lines_read: list[str] = []
         self._findings: list[Finding] = []
         tool = Tool("submit_findings", "Submit what would mislead.", Objections, Done)
-        self._conversation: Conversation[Objections] = Conversation(
-            shop.models, "auditor", prompt("auditor"), [tool], max_turns=3
-        )
+        self._conversation = Conversation(shop.models, "auditor", prompt("auditor"), [tool], max_turns=3)
 
     def read(self, text: str) -> list[Finding]:
         """A later draft costs only its changed lines."""

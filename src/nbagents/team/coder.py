@@ -2,7 +2,6 @@
 
 import re
 from importlib.metadata import version
-from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -39,7 +38,7 @@ class Text(BaseModel):
 class Coder:
     def __init__(self, shop: Workshop, step: Step, guidance: str = "") -> None:
         self._shop, self._step, self._guidance = shop, step, guidance
-        self._conversation: Conversation[None] | None = None
+        self._conversation: Conversation | None = None
         self._last_error = ""
 
     def write(self) -> None:
@@ -64,10 +63,10 @@ class Coder:
             last_line = self._last_error.strip().rpartition("\n")[2]
             raise GaveUp(f"{error} {last_line}".strip()) from None
 
-    def _start(self) -> "Conversation[None]":
+    def _start(self) -> Conversation:
         shop = self._shop
         system = prompt("coder", pandas=version("pandas")) + "\n\n" + sections(skills=shop.skills.catalogue())
-        tools: list[Tool[Any, Any]] = [
+        tools: list[Tool] = [
             Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
             Tool("explore", "Have a colleague dig into a question and conclude.", Text, self._explore),
             Tool("give_up", "Say why the data can't support this step.", Text, _give_up),
@@ -120,7 +119,8 @@ class Coder:
         output = folder.output(step.number)
         made = [item.name for item in output.calculations] + [chart.path for chart in output.charts]
         printed = folder.printed(step.number).read_text(encoding="utf-8", errors="replace")
-        return f"{folder.relative(folder.script(step))} ran. Recorded: {', '.join(made) or 'nothing'}.\n{printed}"
+        path = folder.relative(folder.script(step))
+        return f"{path} ran. Recorded: {', '.join(made) or 'nothing'}.\n{printed}"
 
     def _problems_with_records(self) -> list[str]:
         shop = self._shop
@@ -147,13 +147,13 @@ class Coder:
     def _explore(self, question: Text) -> str:
         """The digging stays in a conversation of its own, and only the conclusion comes back."""
         shop = self._shop
-        tools: list[Tool[Any, Any]] = [
+        tools: list[Tool] = [
             Tool("write_and_execute", "Run a script.", Look, self._execute, "code"),
             Tool("conclude", "Give the conclusion.", Text, lambda conclusion: Done(conclusion.text)),
             *column_tools(shop),
         ]
         system = prompt("explorer", pandas=version("pandas"))
-        explorer: Conversation[str] = Conversation(
+        explorer = Conversation(
             shop.models, "coder", system, tools, step=self._step.number, max_turns=MOST_TURNS
         )
         try:

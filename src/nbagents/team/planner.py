@@ -48,7 +48,7 @@ def make_plan(shop: Workshop, current: Plan, feedback: str = "") -> Plan:
         [
             prompt("planner"),
             sections(
-                recipes=f"Ready-made steps that cost nothing. Use one where it fits as is.\n{recipes.catalogue()}",
+                recipes=f"Free, ready-made steps. Use one where it fits as is.\n{recipes.catalogue()}",
                 skills=f"Name one in a task if its coder should read it.\n{shop.skills.catalogue()}",
             ),
         ]

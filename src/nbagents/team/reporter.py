@@ -1,7 +1,5 @@
 """The Reporter: writes prose with references, and never a value."""
 
-from typing import Any
-
 from pydantic import BaseModel
 
 from nbagents.agent import Conversation, Done, Tool, ToolError
@@ -35,7 +33,7 @@ class Reporter:
         self._shop, self._ledger, self._draft = shop, ledger, draft
         self._is_answer = shop.state.mode == "question"
         self._briefed = False
-        tools: list[Tool[Any, Any]] = [
+        tools: list[Tool] = [
             Tool("submit_report", "Submit the whole text.", Text, self._submit, "markdown"),
             Tool("edit_report", "Replace passages of your text, and submit it.", Edits, self._edit),
             Tool("open_results", "See results that the index cut short.", Names, self._open),
@@ -44,7 +42,7 @@ class Reporter:
         if not self._is_answer:
             tools.append(skill_tool(shop))
             system.append(sections(skills=shop.skills.catalogue()))
-        self._conversation: Conversation[str] = Conversation(
+        self._conversation = Conversation(
             shop.models, "reporter", "\n\n".join(system), tools, max_turns=6, readable=shop.readable
         )
 

@@ -62,7 +62,8 @@ def _route(shop: Workshop) -> None:
             number=max((step.number for step in state.plan.steps), default=0) + 1,
             name="answer",
             title=route.text or shorten(state.request, 30),
-            task="Answer the request. Record the answer and the few figures behind it. Chart it only if that helps.",
+            task="Answer the request. Record the answer and the few figures behind it. "
+            "Chart it only if that helps.",
             depends_on=[number for number in route.builds_on if number in done] or done[-1:],
         )
         state.mode = "question"
@@ -101,8 +102,9 @@ def _review(shop: Workshop) -> None:
         case None:
             raise Pause(
                 "waiting",
-                f"The plan is saved and needs your approval. Go on with `deepinsight resume {shop.folder.shown} "
-                "--yes` (in a notebook, `%deepinsight_resume --yes`), or pass --yes from the start.",
+                "The plan is saved and needs your approval. "
+                f"Go on with `deepinsight resume {shop.folder.shown} --yes` or "
+                f"`%deepinsight_resume --yes {shop.folder.shown}`, or pass --yes from the start.",
             )
 
 

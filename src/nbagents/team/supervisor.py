@@ -110,8 +110,8 @@ def follow_up_steps(shop: Workshop) -> list[Step]:
     return steps
 
 
-def _ask(shop: Workshop, tool: Tool[Any, Any], message: str, step: Step | None = None) -> Any:
-    conversation: Conversation[Any] = Conversation(
+def _ask(shop: Workshop, tool: Tool, message: str, step: Step | None = None) -> Any:
+    conversation = Conversation(
         shop.models,
         "supervisor",
         prompt("supervisor"),

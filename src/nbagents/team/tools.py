@@ -1,7 +1,5 @@
 """Tools that several roles share."""
 
-from typing import Any
-
 from pydantic import BaseModel
 
 from nbagents.agent import Tool, ToolError
@@ -20,7 +18,7 @@ class ColumnPattern(BaseModel):
     pattern: str
 
 
-def skill_tool(shop: Workshop) -> Tool[Any, Any]:
+def skill_tool(shop: Workshop) -> Tool:
     def load(arguments: SkillName) -> str:
         try:
             return shop.skills.load(arguments.name)
@@ -30,7 +28,7 @@ def skill_tool(shop: Workshop) -> Tool[Any, Any]:
     return Tool("load_skill", "Read a skill, if the work calls for its method.", SkillName, load, keep=True)
 
 
-def column_tools(shop: Workshop) -> list[Tool[Any, Any]]:
+def column_tools(shop: Workshop) -> list[Tool]:
     """Offered only where the profile may have left columns out."""
     if sum(len(table.columns) for table in shop.state.tables) <= COLUMNS_ALWAYS_SHOWN:
         return []

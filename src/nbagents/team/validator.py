@@ -83,7 +83,7 @@ def _write_batch(
 
     tool = Tool("submit_checks", "Run the checks.", Checks, submit)
     system = prompt("validator", dialect="DuckDB")
-    conversation: Conversation[None] = Conversation(
+    conversation = Conversation(
         shop.models, "validator", system, [tool], step=step.number, max_turns=MOST_TURNS
     )
     try:

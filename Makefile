@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
+
+.PHONY: demo test lint lab bench
+
+# With NBAGENTS_MODEL set this asks the model; without, it is the standard analysis.
+demo: $(VENV)/.installed
+	$(BIN)/deepinsight run --data example_notebooks/data --yes $(if $(NBAGENTS_MODEL),"$(EXAMPLE_REQUEST)")
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lab: $(VENV)/.installed
+	$(BIN)/jupyter lab example_notebooks/quick_start.ipynb
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@ $(VENV)/.installed
