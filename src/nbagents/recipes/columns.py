@@ -1,0 +1,160 @@
+"""What a column is good for, judged from its name and profile. In doubt, a number is averaged."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import yaml
+
+from nbagents.records.tables import Column, Table
+
+How = Literal["sum", "mean", "rate", "count"]
+
+FEW_GROUPS = 30
+LONGEST_LABEL = 60
+YEARS = (1800, 2100)
+
+
+@cache
+def _vocabulary() -> dict[str, list[str]]:
+    text = files(__package__).joinpath("vocabulary.yaml").read_text(encoding="utf-8")
+    return {kind: words.split() for kind, words in yaml.safe_load(text).items()}
+
+
+def words_in(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("%", " percent "))
+    return re.findall(r"[^\W\d_]+", spaced.lower())
+
+
+def says(column: Column, kind: str) -> bool:
+    words = words_in(column.name)
+    return any(
+        word in words or f"{word}s" in words if word[0].isascii() else word in column.name
+        for word in _vocabulary()[kind]
+    )
+
+
+def _is_number(column: Column) -> bool:
+    return column.type in ("integer", "number") and column.minimum is not None and not column.private
+
+
+def _within(column: Column, lowest: float, highest: float) -> bool:
+    return _is_number(column) and lowest <= float(column.minimum or 0) <= float(column.maximum or 0) <= highest
+
+
+def is_year(column: Column) -> bool:
+    return column.type == "integer" and _within(column, *YEARS) and says(column, "year")
+
+
+def is_time(column: Column) -> bool:
+    return (column.type in ("date", "datetime") and column.minimum is not None) or is_year(column)
+
+
+def is_flag(column: Column) -> bool:
+    zero_or_one = column.distinct == 2 and _is_number(column) and (column.minimum, column.maximum) == (0, 1)
+    return column.type == "boolean" or zero_or_one
+
+
+def is_code(column: Column, table: Table) -> bool:
+    """An id, postal code, year, coordinate or rank."""
+    words = words_in(column.name) or [""]
+    if any(join.column == column.name for join in table.joins):
+        return True
+    # "Sales per day" and "price index" are quantities, but "sales rank" and "cost code" are not.
+    is_quantity = any(says(column, kind) for kind in ("money", "quantity", "level", "notable"))
+    last = Column(name=words[-1], type="text")
+    if is_quantity and (not says(last, "code") or "per" in words or (words[-1], column.type) == ("index", "number")):
+        return words[-1] in _vocabulary()["code_ending"] and column.type == "integer"
+    if says(column, "code") or re.search(r"[A-Z]ID$|^column_\d+$(?<=_1)", column.name) and column.type == "integer":
+        return True
+    if column.type != "integer" or not _is_number(column):
+        return False
+    span = float(column.maximum or 0) - float(column.minimum or 0) + 1
+    counts_rows = table.rows >= 10 and column.distinct == table.rows and span <= table.rows * 1.5
+    ending = words[-1].endswith(("id", "num", "type", "nummer")) or words[-1] in _vocabulary()["code_ending"]
+    return counts_rows or ending or _within(column, 1900, YEARS[1])
+
+
+def how_to_combine(column: Column | None) -> How:
+    if column is None:
+        return "count"
+    if is_flag(column) and not (says(column, "money") or says(column, "quantity")):
+        return "rate"
+    if says(column, "relative") or column.unit == "%" or "/" in column.unit:
+        return "mean"
+    if says(column, "total"):
+        return "sum"
+    adds_up = says(column, "money") or says(column, "quantity")
+    return "sum" if adds_up and not says(column, "level") else "mean"
+
+
+def can_measure(column: Column, table: Table) -> bool:
+    return column.type == "boolean" or (_is_number(column) and not is_code(column, table))
+
+
+def measures(table: Table) -> list[Column]:
+    """Numbers worth analysing, the one that the table is most likely about first."""
+
+    def interest(column: Column) -> tuple[bool, int, bool, bool]:
+        how = how_to_combine(column)
+        tests = [
+            says(column, "headline"),
+            how == "sum" and says(column, "money"),
+            how == "rate" and says(column, "outcome"),
+            how == "sum" and says(column, "total"),
+            how != "rate" and says(column, "notable"),
+            how == "sum",
+            how != "rate" and column.distinct > 10,
+            True,
+        ]
+        return _is_sparse(column, table), tests.index(True), says(column, "secondary"), not says(column, "total")
+
+    usable = [column for column in table.columns if can_measure(column, table)]
+    return sorted((c for c in usable if c.distinct > 1 or c.distinct and how_to_combine(c) == "sum"), key=interest)
+
+
+def times(table: Table) -> list[Column]:
+    usable = [column for column in table.columns if is_time(column) and "birth" not in words_in(column.name)]
+    return sorted(usable, key=lambda column: (_is_sparse(column, table), is_year(column)))
+
+
+def can_group(column: Column) -> bool:
+    return column.type in ("text", "boolean", "integer", "number") and not column.private and column.distinct > 0
+
+
+def groupings(table: Table) -> list[Column]:
+    """Columns that split the rows into a few groups, the most telling first."""
+
+    def fits(column: Column) -> bool:
+        if column.type == "integer":
+            fit = column.distinct <= 8 and how_to_combine(column) != "sum" and not is_year(column)
+        else:
+            fit = column.type in ("text", "boolean") and column.distinct <= 2 * FEW_GROUPS
+        return fit and _is_label(column, table) and not _is_sparse(column, table)
+
+    def interest(column: Column) -> tuple[bool, ...]:
+        named = says(column, "grouping")
+        return column.type != "text", column.distinct > FEW_GROUPS, not named, not 3 <= column.distinct <= 16
+
+    return sorted(filter(fits, table.columns), key=interest)
+
+
+def entities(table: Table) -> list[Column]:
+    """Columns of many recurring names or ids, such as products and customers."""
+
+    def fits(column: Column) -> bool:
+        named = column.type == "text" or (column.type == "integer" and says(column, "entity") and is_code(column, table))
+        return named and column.distinct >= 20 and _is_label(column, table) and not _is_sparse(column, table)
+
+    return sorted(filter(fits, table.columns), key=lambda c: (not says(c, "entity"), says(c, "code")))
+
+
+def _is_label(column: Column, table: Table) -> bool:
+    recurs = 2 <= column.distinct <= max((table.rows - column.missing) * 0.7, min(table.rows, FEW_GROUPS))
+    clock = all(re.match(r"\d+[:/.-]\d+[:/.-]\d|\d+:\d\d", label) for label in column.labels)
+    return can_group(column) and recurs and column.mean_length <= LONGEST_LABEL and not clock
+
+
+def _is_sparse(column: Column, table: Table) -> bool:
+    return column.missing > table.rows / 2
