@@ -1,0 +1,167 @@
+"""Which units may be compared, added, multiplied and divided."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from babel.numbers import is_currency
+
+POINTS = "pp"
+TIMES = "×"
+PERIODS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
+SPELLINGS = {
+    "%": ("percent", "per cent", "pct", "Prozent", "퍼센트", "パーセント"),
+    POINTS: ("percentage points", "percentage point", "%p", "Prozentpunkte", "个百分点", "ポイント"),
+    TIMES: ("x", "times", "mal", "배", "倍"),
+    "KRW": ("₩", "won", "원", "韩元", "ウォン"),
+    "USD": ("$", "US$", "dollars", "Dollar", "달러", "美元", "ドル"),
+    "EUR": ("€", "euros", "Euro", "유로", "欧元", "ユーロ"),
+    "GBP": ("£",),
+    "JPY": ("yen", "円", "엔", "日元"),
+    "CNY": ("RMB", "yuan", "元", "위안"),
+    "hour": ("h", "Stunde", "Stunden", "시간", "小时", "時間"),
+    "day": ("Tag", "Tage", "Tagen", "일", "天", "日", "jour", "jours", "día", "días", "dia", "dias"),
+    "week": ("Woche", "Wochen", "주", "周", "週", "semaine", "semana"),
+    "month": ("Monat", "Monate", "Monaten", "월", "개월", "月", "个月", "mois", "mes", "mês"),
+    "year": ("Jahr", "Jahre", "Jahren", "년", "年", "année", "año", "ano"),
+    "": ("ratio", "fraction", "proportion", "count", "number", "none"),
+}
+_AVERAGE = r"(?:^|_)(?:avg|average|mean|median|aov)(?:_|$)"
+_PERIOD_IN_NAME = {"day": "daily|per_day", "week": "weekly|per_week", "month": "monthly|per_month"}
+
+Powers = frozenset[tuple[str, int]]
+
+
+class UnitError(ValueError):
+    pass
+
+
+def canonical(word: str) -> str:
+    """One spelling for "won", "₩" and "KRW", and for "order" and "Orders"."""
+    folded = word.strip().casefold()
+    for name, spellings in SPELLINGS.items():
+        if folded in (spelling.casefold() for spelling in (name, *spellings)):
+            return name
+    return word.strip() if is_currency(word.strip()) else singular(folded)
+
+
+def singular(word: str) -> str:
+    return re.sub(r"(?<=[a-z]{2}[^su])s$", "", re.sub(r"(?<=[a-z]{2}[^v])ies$", "y", word))
+
+
+@dataclass(frozen=True)
+class Unit:
+    text: str = ""
+    powers: Powers = frozenset()
+    scale: Literal["plain", "percent", "points", "any"] = "plain"
+    """A literal in a condition has the scale "any", and takes the unit of the other side."""
+    period: str = ""
+    """Set for one period's total, which may be compared with a mean per such period."""
+    is_average: bool = False
+
+    @classmethod
+    def of(cls, text: str, name: str = "") -> Self:
+        """A name such as avg_daily_sales says "per day" even where the unit doesn't."""
+        above, *below = (canonical(part) for part in re.split(r"/| per (?!cent)", text))
+        if above in ("%", POINTS) and not below:
+            return cls(above, scale="percent" if above == "%" else "points")
+        is_average = bool(re.search(_AVERAGE, name.lower()))
+        if is_average and above and not below:
+            below = [period for period, words in _PERIOD_IN_NAME.items() if re.search(words, name.lower())]
+        powers = Counter({above: 1} if above not in ("", TIMES) else {})
+        powers.subtract(below)
+        shown = text.strip() if above not in ("", TIMES) or below else above
+        return cls(shown, _frozen(powers), is_average=is_average)
+
+    @property
+    def is_percentage(self) -> bool:
+        return self.scale in ("percent", "points")
+
+    @property
+    def counts_things(self) -> bool:
+        """Such as orders or customers; so does a number with no unit."""
+        return self.scale == "plain" and all(
+            power == 1 and name not in PERIODS and not is_currency(name) for name, power in self.powers
+        )
+
+    def per_period(self) -> Self:
+        if not self.period or not self.powers or self.is_average or any(p < 0 for _, p in self.powers):
+            return self
+        return replace(self, powers=self.powers | {(self.period, -1)}, period="", is_average=True)
+
+    def __str__(self) -> str:
+        return self.text if self.is_percentage else _spell(self.powers) or "no unit"
+
+
+def common(a: Unit, b: Unit) -> Unit:
+    """The unit of two values that are added or compared."""
+    if "any" in (a.scale, b.scale):
+        return b if a.scale == "any" else a
+    if a.is_percentage and b.is_percentage:
+        return a if a.scale == "percent" else b
+    if a.scale == b.scale:
+        if a.powers == b.powers or a.powers == b.per_period().powers:
+            return a
+        if a.per_period().powers == b.powers:
+            return b
+        if a.counts_things and b.counts_things and not (a.powers and b.powers):
+            return a if a.powers else b
+    raise UnitError(f"the units don't fit: {a} against {b}. Compare totals with totals and rates with rates")
+
+
+def difference(a: Unit, b: Unit) -> Unit:
+    return Unit.of(POINTS) if a.scale == b.scale == "percent" else common(a, b)
+
+
+def product(a: Unit, b: Unit) -> tuple[Unit, float]:
+    """The unit of a * b, and the factor that the plain product needs."""
+    if "any" in (a.scale, b.scale):
+        return common(a, b), 1
+    for factor, other in ((a, b), (b, a)):
+        if factor.is_percentage:
+            return other, 0.01
+    for factor, other in ((a, b), (b, a)):
+        if not factor.powers and all(power > 0 for _, power in other.powers):
+            return other, 1
+        if factor.is_average and other.counts_things and all(power > 0 for _, power in factor.powers):
+            return replace(factor, is_average=False), 1
+    return _combine(a, b, 1), 1
+
+
+def quotient(a: Unit, b: Unit) -> tuple[Unit, float]:
+    """The unit of a / b, and the factor that the plain quotient needs."""
+    if b.scale == "any":
+        return a, 1
+    if b.is_percentage:
+        return (Unit(TIMES), 1) if a.is_percentage else (a, 100)
+    if a.is_percentage or a.scale == "any" or not b.powers:
+        return a, 1
+    if {name for name, power in a.powers & b.powers if power > 0}:
+        if a.powers == b.powers or any(name in PERIODS for name, _ in a.powers ^ b.powers):
+            common(a, b)
+            return Unit(TIMES), 1
+    elif not a.powers:
+        return Unit(), 1
+    return _combine(a, b, -1), 1
+
+
+def _combine(a: Unit, b: Unit, sign: int) -> Unit:
+    powers = Counter(dict(a.powers))
+    powers.update({name: sign * power for name, power in b.powers})
+    if sum(power for power in powers.values() if power > 0) > 1:
+        verb = "times" if sign > 0 else "divided by"
+        raise UnitError(f"{a} {verb} {b} has no meaning. Multiply a rate, such as KRW/order, by its count")
+    parts = [part.strip() for unit in (b, a) for part in unit.text.split("/")[:1]]
+    return Unit(_spell(_frozen(powers), {canonical(part): part for part in parts}), _frozen(powers))
+
+
+def _frozen(powers: Counter[str]) -> Powers:
+    return frozenset((name, power) for name, power in powers.items() if power)
+
+
+def _spell(powers: Powers, written: dict[str, str] | None = None) -> str:
+    written = written or {}
+    above = [written.get(name, name) for name, power in powers if power > 0]
+    below = sorted(singular(written.get(name, name)) for name, power in powers if power < 0)
+    return "/".join([*(above or [""]), *below])

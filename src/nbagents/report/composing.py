@@ -1,0 +1,89 @@
+"""From report.md to a Document."""
+
+from collections.abc import Sequence
+
+from nbagents.evidence.formatting import printable
+from nbagents.evidence.ledger import Ledger
+from nbagents.records.results import Finding
+from nbagents.records.run import RunState
+from nbagents.report.document import LEFT_OUT, Block, Document, Paragraph, Span, is_heading
+from nbagents.report.exhibits import Exhibits
+from nbagents.report.markdown import Passage, PipeTable, read_markdown
+from nbagents.report.prose import Prose, trimmed
+from nbagents.workspace.folder import RunFolder
+
+DEEPEST_LEVEL = 3
+
+
+def compose(
+    markdown: str,
+    ledger: Ledger,
+    state: RunState,
+    *,
+    folder: RunFolder | None = None,
+    judgements: Sequence[Finding] = (),
+) -> Document:
+    """Charts get their pictures from `folder`. `judgements` mark the sentences that they quote."""
+    parts, sources = read_markdown(markdown)
+    prose = Prose(ledger, state, judgements)
+    prose.declare_assumptions(sources)
+    exhibits = Exhibits(prose, folder)
+
+    title = Paragraph([], "title")
+    if parts and isinstance(first := parts[0], Passage) and (first.kind, first.level) == ("heading", 1):
+        title.spans = _heading(first, prose)
+        parts = parts[1:]
+    if title.text in ("", LEFT_OUT):
+        title.spans = [Span(prose.phrases["untitled"])]
+    outermost = min((p.level for p in parts if isinstance(p, Passage) and p.kind == "heading"), default=1)
+
+    blocks: list[Block] = []
+    for part in parts:
+        if isinstance(part, PipeTable):
+            blocks += exhibits.typed(part)
+        elif part.kind == "heading":
+            if spans := _heading(part, prose):
+                blocks.append(Paragraph(spans, "heading", min(part.level - outermost + 1, DEEPEST_LEVEL)))
+        elif part.atoms and part.atoms[0].calls("chart", "table"):
+            blocks += exhibits.recorded(part.atoms[0].source, part.atoms[1:])
+        else:
+            paragraph = Paragraph(prose.passage(part.atoms), part.kind, min(part.level, 2), group=part.group)
+            blocks += [paragraph] if paragraph.text else []
+    blocks = _without_empty_sections(blocks)
+    if not blocks and not prose.withheld:
+        prose.findings.append(Finding(kind="structure", message="The text is empty. Write what was found."))
+    for finding in prose.findings:
+        finding.message = printable(finding.message)
+    assumptions = prose.evaluator.assumptions
+    return Document(
+        title=title.text,
+        language=state.language,
+        blocks=[title, *blocks],
+        findings=list({(f.message, f.quote): f for f in prose.findings}.values()),
+        withheld=[printable(sentence) for sentence in prose.withheld],
+        cited=prose.cited,
+        assumptions={n: a for n, a in assumptions.items() if n in prose.cited or n in ledger.assumptions},
+        unchecked=prose.unchecked,
+    )
+
+
+def _heading(passage: Passage, prose: Prose) -> list[Span]:
+    """Its evidence is listed, but shows no marks, which the contents would repeat."""
+    sentence = prose.read(passage.atoms)
+    if prose.settle(sentence):
+        prose.cite(sentence.sources)
+        return trimmed(sentence.spans)
+    return [] if sentence.is_dropped else [Span(LEFT_OUT)]
+
+
+def _without_empty_sections(blocks: list[Block]) -> list[Block]:
+    kept: list[Block] = []
+    for block in reversed(blocks):
+        is_empty = (
+            isinstance(block, Paragraph)
+            and is_heading(block)
+            and (not kept or is_heading(kept[-1], block.level))
+        )
+        if not is_empty:
+            kept.append(block)
+    return kept[::-1]

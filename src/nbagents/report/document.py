@@ -1,0 +1,146 @@
+"""A report with its values printed, before it becomes Word or HTML."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from nbagents.evidence.read_back import CELL_BREAK, Piece
+from nbagents.records.results import Assumption, Finding
+
+UNCHECKED_MARK = "†"
+LEFT_OUT = "[…]"
+_ROWS_IN_PLAIN_TEXT = 15
+
+Look = Literal["plain", "bold", "italic", "bold_italic", "code", "quiet"]
+Style = Literal[
+    "title",
+    "byline",
+    "heading",
+    "body",
+    "bullet",
+    "number",
+    "caption",
+    "note",
+    "verified",
+    "warning",
+    "contents_title",
+    "contents",
+]
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    look: Look = "plain"
+    role: Literal["text", "value", "citation", "counter", "flag"] = "text"
+    sources: tuple[str, ...] = ()
+    """For a value, the calculations and assumptions behind it."""
+    origin: str = ""
+    """For a value, its expression. For a counter, what it counts."""
+    link: str = ""
+    flagged: bool = False
+
+
+@dataclass
+class Paragraph:
+    spans: list[Span]
+    style: Style = "body"
+    level: int = 1
+    anchor: str = ""
+    group: int = 0
+    """The list that it is an item of."""
+
+    @property
+    def text(self) -> str:
+        return text_of(self.spans)
+
+
+@dataclass
+class Grid:
+    rows: list[list[list[Span]]]
+    """The first is the header."""
+    numeric: list[bool]
+    caption: Paragraph | None = None
+    anchors: list[str] = field(default_factory=list)
+    """In the appendix, one for each row below the header."""
+
+
+@dataclass
+class Picture:
+    png: bytes
+    description: str
+    caption: Paragraph
+
+
+Block = Paragraph | Grid | Picture
+
+
+@dataclass
+class Document:
+    title: str
+    language: str
+    blocks: list[Block]
+    """The writer's part, beginning with the title."""
+    findings: list[Finding]
+    withheld: list[str]
+    cited: dict[str, str]
+    """The number of each calculation and assumption, in order of first use."""
+    assumptions: dict[str, Assumption]
+    unchecked: frozenset[str]
+
+    @property
+    def summary(self) -> list[Block]:
+        """The first section, below the title."""
+        body = self.blocks[1:]
+        ends = [n for n, block in enumerate(body) if n and is_heading(block, 1)]
+        return body[: ends[0]] if ends else body
+
+    def plain_text(self) -> str:
+        return _plain(self.blocks)
+
+    def summary_text(self) -> str:
+        return _plain([block for block in self.summary if not is_heading(block, 1)])
+
+
+def is_heading(block: Block, deepest: int = 9) -> bool:
+    return isinstance(block, Paragraph) and block.style == "heading" and block.level <= deepest
+
+
+def anchor_of(number: str) -> str:
+    return f"evidence_{number}"
+
+
+def text_of(spans: Sequence[Span]) -> str:
+    return "".join(span.text for span in spans if span.role != "citation").strip()
+
+
+def passages(blocks: Sequence[Block]) -> Iterator[list[Piece]]:
+    """The paragraphs and rows that reading the document back should find."""
+
+    def pieces(spans: Sequence[Span]) -> list[Piece]:
+        audited = {"citation": "the citation", "flag": "the audit"}
+        return [Piece(s.text, s.origin if s.role == "value" else audited.get(s.role, "")) for s in spans]
+
+    for block in blocks:
+        if paragraph := block if isinstance(block, Paragraph) else isinstance(block, Grid) and block.caption:
+            yield pieces(paragraph.spans)
+        if isinstance(block, Picture):
+            yield pieces(block.caption.spans)
+        for row in block.rows if isinstance(block, Grid) else []:
+            yield [piece for cell in row for piece in (Piece(CELL_BREAK), *pieces(cell))][1:]
+
+
+def _plain(blocks: Sequence[Block]) -> str:
+    parts = []
+    for block in blocks:
+        if isinstance(block, Picture):
+            parts.append(f"[Chart: {block.description}]\n{block.caption.text}")
+        elif isinstance(block, Grid):
+            lines = [" | ".join(map(text_of, row)) for row in block.rows[: _ROWS_IN_PLAIN_TEXT + 1]]
+            if more := len(block.rows) - len(lines):
+                lines.append(f"({more} more rows)")
+            parts.append("\n".join([block.caption.text, *lines] if block.caption else lines))
+        else:
+            marks = {"title": "# ", "heading": "#" * (block.level + 1) + " ", "bullet": "- ", "number": "- "}
+            parts.append(marks.get(block.style, "") + block.text)
+    return "\n\n".join(parts)

@@ -1,0 +1,218 @@
+"""Tables and charts, with their numbered captions."""
+
+import ast
+import re
+from collections import Counter
+from dataclasses import replace
+
+from nbagents.evidence.expressions import arguments, called, constant, parse
+from nbagents.evidence.formatting import NO_VALUE, choose_digits, format_number, printable, unit_suffix
+from nbagents.evidence.units import Unit
+from nbagents.evidence.values import BadExpression, Column, Table, Unavailable, unknown
+from nbagents.records.results import Field
+from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Block, Grid, Paragraph, Picture, Span, text_of
+from nbagents.report.markdown import Atom, PipeTable, sentences
+from nbagents.report.printing import print_value
+from nbagents.report.prose import Prose, Sentence, bad_reference, is_figure, trimmed
+from nbagents.workspace.folder import RunFolder
+
+MOST_COLUMNS = 12
+_PNG = b"\x89PNG\r\n\x1a\n"
+
+
+class Exhibits:
+    def __init__(self, prose: Prose, folder: RunFolder | None) -> None:
+        self.prose = prose
+        self.folder = folder
+        self.counts: Counter[str] = Counter()
+
+    def recorded(self, source: str, caption: list[Atom]) -> list[Block]:
+        """A chart(...) or table(...). A when() in its caption's first sentence decides on it all."""
+        opening = self.prose.read(next(sentences(caption), []))
+        if opening.is_dropped:
+            return []
+        try:
+            call = parse(source)
+            if not isinstance(call, ast.Call):
+                raise BadExpression("write chart(name) or table(name), with nothing after it")
+            return [self._chart(call, caption) if called(call) == "chart" else self._table(call, caption)]
+        except Unavailable as cause:
+            kind = self.prose.phrases["figure" if source.startswith("chart") else "table"]
+            words = text_of([Span(LEFT_OUT) if is_figure(span) else span for span in opening.spans])
+            self.prose.withhold(f"{kind}: {words or LEFT_OUT}", cause)
+            return []
+        except BadExpression as error:
+            broken = Sentence([Span("[?] "), *opening.spans], problems=[bad_reference(source, error)])
+            self.prose.settle(broken)
+            return [Paragraph(trimmed(broken.spans))]
+
+    def typed(self, table: PipeTable) -> list[Block]:
+        """A row with a value that can't be printed is withheld, like a sentence."""
+        if self.prose.read(next(sentences(table.caption), [])).is_dropped:
+            return []
+        rows, sources = [], []
+        for position, row in enumerate(table.rows):
+            cells = [self.prose.read(atoms) for atoms in row]
+            if position == 0 or any(cell.is_backed for cell in cells):
+                for cell in cells:
+                    cell.problems = [problem for problem in cell.problems if problem.kind != "unbacked_claim"]
+            if any(cell.is_dropped or cell.unavailable for cell in cells):
+                self.prose.settle(_whole_row(cells))
+                if position == 0:
+                    return []
+                continue
+            for cell in cells:
+                self.prose.settle(cell)
+                sources += cell.sources
+            rows.append([trimmed(cell.spans) for cell in cells])
+        if len(rows) < 2:
+            return []
+        numeric = [_holds_numbers(cells) for cells in zip(*rows[1:], strict=True)]
+        return [Grid(rows, numeric, self._caption("table", table.caption, "", sources))]
+
+    def _chart(self, call: ast.Call, caption: list[Atom]) -> Picture:
+        name = _name(arguments(call, "name")["name"])
+        if not (chart := self.prose.ledger.charts.get(name)):
+            raise unknown("chart", name, self.prose.ledger.charts)
+        for shown in chart.shows:
+            self.prose.evaluator.entry(shown)
+        png = read_inside(self.folder, chart.path) if self.folder else b""
+        if self.folder and not png.startswith(_PNG):
+            raise Unavailable("not_computable", chart.path)
+        title = self._caption("figure", caption, chart.title, chart.shows, is_checked=chart.checked)
+        return Picture(png, printable(chart.description), title)
+
+    def _table(self, call: ast.Call, caption: list[Atom]) -> Grid:
+        given = arguments(call, "name", "columns", "sort", "top")
+        entry = self.prose.evaluator.entry(_name(given["name"]))
+        if entry.calculation.kind != "table":
+            raise BadExpression(f"{entry.name} is not a recorded table")
+        table = Table(entry.name, entry.calculation)
+        headers = _headers(table, given.get("columns"))
+        order = _order(table, given)
+        if not order:
+            raise Unavailable("not_computable", entry.name)
+        columns = [self._cells(table.column(field.name), field, order) for field, _ in headers]
+        head = [self._header(field, text) for field, text in headers]
+        numeric = [field.kind == "number" and not field.is_key for field, _ in headers]
+        ranked_rows = len(order) if "sort" in given or "top" in given else None
+        title = self._caption("table", caption, _readable(entry.name), [entry.name], ranked_rows=ranked_rows)
+        return Grid([head, *map(list, zip(*columns, strict=True))], numeric, title)
+
+    def _header(self, field: Field, text: str | None) -> list[Span]:
+        spans = [Span(_readable(field.name))]
+        if text is not None and text != field.name:
+            header = self.prose.read([Atom(character) for character in printable(text)])
+            header.problems = [problem for problem in header.problems if problem.kind == "stray_number"]
+            self.prose.settle(header)
+            spans = header.spans
+        unit = Unit.of(field.unit)
+        words = unit_suffix(unit.text, self.prose.language).strip()
+        is_said = (
+            words.casefold() in text_of(spans).casefold() or unit.counts_things or unit.scale == "percent"
+        )
+        if field.kind != "number" or field.is_key or is_said:
+            return spans
+        return [*spans, Span(" ("), Span(words, role="value", origin=f"the unit of {field.name}"), Span(")")]
+
+    def _cells(self, column: Column, field: Field, order: list[int]) -> list[list[Span]]:
+        """A percent sign stays with each number; any other unit stands once, in the header."""
+        language, values = self.prose.language, [column.values[row] for row in order]
+        digits = choose_digits((v.cell for v in values if isinstance(v.cell, int | float)), field.unit)
+        sign = unit_suffix("%", language) if Unit.of(field.unit).scale == "percent" else ""
+        cells = []
+        for value in values:
+            if isinstance(value.cell, int | float) and not value.is_name:
+                text = format_number(value.cell, digits, language, in_column=True) + sign
+            else:
+                text = print_value(value, language)
+            origin = f"{column.table.name}.{field.name}"
+            span = self.prose.value_span(text, value, origin)
+            cells.append([replace(span, text=text) if field.is_key or value.cell is None else span])
+        return cells
+
+    def _caption(
+        self,
+        kind: str,
+        atoms: list[Atom],
+        fallback: str,
+        sources: list[str],
+        *,
+        is_checked: bool = True,
+        ranked_rows: int | None = None,
+    ) -> Paragraph:
+        spans, sources = [], list(sources)
+        is_checked = is_checked and (kind == "table" or self.prose.unchecked.isdisjoint(sources))
+        for part in sentences(atoms):
+            sentence = self.prose.read(part, ranked_rows=ranked_rows)
+            if self.prose.settle(sentence):
+                spans += sentence.spans
+                sources += sentence.sources
+        spans = trimmed(spans) or [Span(printable(fallback))]
+        if not is_checked:
+            spans.append(Span(f" {UNCHECKED_MARK} {self.prose.phrases['unchecked_chart']}", role="flag"))
+        self.counts[kind] += 1
+        word = self.prose.phrases[kind]
+        number = Span(str(self.counts[kind]), "bold", "counter", origin=kind.capitalize())
+        label = [Span(f"{word} ", "bold"), number, Span(". " if text_of(spans) else "", "bold")]
+        return Paragraph(trimmed(label + spans + self.prose.cite(sources)), "caption")
+
+
+def read_inside(folder: RunFolder, relative: str) -> bytes:
+    """Nothing, for a file that is gone or that a link places outside the run."""
+    path = (folder.path / relative).resolve()
+    return path.read_bytes() if path.is_file() and path.is_relative_to(folder.path.resolve()) else b""
+
+
+def _name(node: ast.expr) -> str:
+    return node.id if isinstance(node, ast.Name) else str(constant(node, str, "it needs a name"))
+
+
+def _readable(name: str) -> str:
+    words = printable(name).replace("_", " ").strip()
+    return words[:1].upper() + words[1:] if words.islower() else words
+
+
+def _headers(table: Table, node: ast.expr | None) -> list[tuple[Field, str | None]]:
+    usage = 'columns is a list of names, or {"name": "Header"}'
+    chosen = (
+        constant(node, dict | list, usage) if node else [field.name for field in table.calculation.fields]
+    )
+    headers = [
+        (table.field(str(name)), str(chosen[name]) if isinstance(chosen, dict) else None) for name in chosen
+    ]
+    if not 0 < len(headers) <= MOST_COLUMNS:
+        raise BadExpression(
+            f"a page holds from 1 to {MOST_COLUMNS} columns, so choose them with columns=[...]"
+        )
+    return headers
+
+
+def _order(table: Table, given: dict[str, ast.expr]) -> list[int]:
+    order = list(range(len(table.calculation.rows)))
+    if "sort" in given:
+        by = constant(given["sort"], str, 'sort is a column\'s name, as in "-revenue" for largest first')
+        values = table.column(by.removeprefix("-")).values
+        filled = [row for row in order if values[row].cell is not None]
+        filled.sort(key=lambda row: values[row].present, reverse=by.startswith("-"))
+        order = filled + [row for row in order if values[row].cell is None]
+    if "top" in given:
+        order = order[: max(constant(given["top"], int, "top is a number of rows"), 1)]
+    return order
+
+
+def _whole_row(cells: list[Sentence]) -> Sentence:
+    return Sentence(
+        spans=[span for cell in cells for span in (Span(" | "), *cell.spans)][1:],
+        problems=[problem for cell in cells for problem in cell.problems],
+        unavailable=next((cell.unavailable for cell in cells if cell.unavailable), None),
+        is_dropped=any(cell.is_dropped for cell in cells),
+    )
+
+
+def _holds_numbers(cells: tuple[list[Span], ...]) -> bool:
+    filled = [cell for cell in cells if text_of(cell) not in ("", "-", "—", NO_VALUE)]
+    return bool(filled) and all(
+        cell[0].role == "value" and len(cell) <= 2 and re.match(r"−?\d[\d.,\u202f]*(?![a-z\d])", cell[0].text)
+        for cell in filled
+    )

@@ -1,0 +1,193 @@
+"""What code adds around the writer's text: the byline, the verification, the contents and the appendix."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from nbagents.evidence.formatting import NO_VALUE, format_day, format_value, printable
+from nbagents.evidence.ledger import Entry, Ledger
+from nbagents.evidence.units import Unit
+from nbagents.evidence.values import Value
+from nbagents.records.results import Field, Finding
+from nbagents.records.run import RunState
+from nbagents.report.document import Block, Document, Grid, Paragraph, Span, Style, anchor_of, is_heading
+from nbagents.report.phrasebook import phrases_for
+from nbagents.report.printing import print_value
+
+FINDINGS_ON_FIRST_PAGE = 4
+SHORT_CONTENTS = 12
+
+
+class Frame:
+    def __init__(self, document: Document, ledger: Ledger, state: RunState) -> None:
+        self.document = document
+        self.ledger = ledger
+        self.state = state
+        self.phrases = phrases_for(state.language)
+        self.numbers = self._number_evidence()
+
+    def blocks(self, findings: Sequence[Finding]) -> list[Block]:
+        title, *body = self.document.blocks
+        summary = len(self.document.summary)
+        later = [*body[summary:], *self._appendix(findings)]
+        headings = [block for block in later if isinstance(block, Paragraph) and is_heading(block, 2)]
+        for position, heading in enumerate(headings, 1):
+            heading.anchor = f"_Toc{position:06}"
+        opening = [title, *self._byline(), self._verification(), *self._warning(findings)]
+        return [*opening, *body[:summary], *self._contents(headings), *later]
+
+    def _number_evidence(self) -> dict[str, str]:
+        """The cited calculations, then those that their definitions build on, then unused assumptions."""
+        numbers = dict(self.document.cited)
+        names = [name for name in numbers if name in self.ledger.entries]
+        for name in names:
+            entry = self.ledger.entries[name]
+            steps = [entry.step, *self.state.plan.ancestors(entry.step)] if entry.verdict.uses else []
+            used = {e.calculation.name: e.name for e in self.ledger.entries.values() if e.step in steps}
+            for other in (used[own] for own in entry.verdict.uses if own in used):
+                if other not in numbers:
+                    names.append(other)
+                    numbers[other] = str(len(names))
+        for name in self.document.assumptions:
+            numbers.setdefault(name, f"A{len(numbers) - len(names) + 1}")
+        return numbers
+
+    def _byline(self) -> list[Paragraph]:
+        language, tables = self.state.language, self.state.tables
+        parts = [format_day(self.state.created.date().isoformat(), language)]
+        for table in tables:
+            rows = format_value(table.rows, "number", "", language)
+            parts.append(self.phrases["data"].format(source=table.source, rows=rows))
+        lines = [_paragraph(_cut(" · ".join(parts), 300), "byline")]
+        if self.state.request.strip():
+            lines.append(
+                _paragraph(self.phrases["request"].format(request=_cut(self.state.request, 300)), "byline")
+            )
+        return lines
+
+    def _verification(self) -> Paragraph:
+        counts, phrases = self.ledger.counts(), self.phrases
+        parts = [
+            phrases["agreed"].format(verified=counts["verified"], total=counts.total()),
+            phrases["printed"],
+        ]
+        if counts["unchecked"]:
+            parts.append(phrases["some_unchecked"].format(count=counts["unchecked"]))
+        if self.document.withheld:
+            parts.append(phrases["some_withheld"].format(count=len(self.document.withheld)))
+        if not self.state.calls:
+            is_rebuilt = self.state.follows and self.state.mode != "standard"
+            parts.append(phrases["no_model_again" if is_rebuilt else "no_model"])
+        statement = re.sub("。 ", "。", " ".join(parts))
+        return Paragraph([Span(f"{phrases['verification']}: ", "bold"), Span(statement)], "verified")
+
+    def _warning(self, findings: Sequence[Finding]) -> list[Paragraph]:
+        if not findings:
+            return []
+        head = [Span(f"{self.phrases['needs_review']}: ", "bold", "flag"), Span(self.phrases["review_first"])]
+        lines = [Paragraph(head, "warning")]
+        lines += [self._finding(finding, "warning", 220) for finding in findings[:FINDINGS_ON_FIRST_PAGE]]
+        if more := findings[FINDINGS_ON_FIRST_PAGE:]:
+            lines.append(_paragraph(self.phrases["review_more"].format(count=len(more)), "warning"))
+        return lines
+
+    def _finding(self, finding: Finding, style: Style, longest: int) -> Paragraph:
+        """A message about the text is advice to its writer, so the reader gets the passage instead."""
+        kind = self.phrases[finding.kind]
+        quote = f"“{_cut(finding.quote, longest)}”" if finding.quote else ""
+        message = _cut(finding.message, longest) if finding.kind == "judgement" or not quote else ""
+        words = f"{quote} {message}".strip()
+        return Paragraph([Span(f"{kind[:1].upper()}{kind[1:]}: ", "italic"), Span(words)], style)
+
+    def _contents(self, headings: list[Paragraph]) -> list[Paragraph]:
+        if len(headings) > SHORT_CONTENTS:
+            headings = [heading for heading in headings if heading.level == 1]
+        entries = [
+            Paragraph([replace(span, look="plain", link=h.anchor) for span in h.spans], "contents", h.level)
+            for h in headings
+        ]
+        return [_paragraph(self.phrases["contents"], "contents_title"), *entries] if len(entries) > 2 else []
+
+    def _appendix(self, findings: Sequence[Finding]) -> list[Block]:
+        several = len(self.state.tables) > 1
+        readings = [
+            f"{table.source}: {decision.text}" if several else decision.text
+            for table in self.state.tables
+            for decision in table.decisions
+        ]
+        listed = findings if len(findings) > FINDINGS_ON_FIRST_PAGE else []
+        sections: dict[str, Sequence[Block]] = {
+            "assumptions": self._assumptions(),
+            "needs_review": [self._finding(finding, "bullet", 1000) for finding in listed],
+            "withheld": [_paragraph(sentence, "bullet") for sentence in self.document.withheld],
+            "reading": [_paragraph(reading, "bullet") for reading in readings],
+            "evidence": self._evidence(),
+        }
+        blocks: list[Block] = []
+        for name, content in sections.items():
+            if content:
+                note = self.phrases.get(f"{name}_note")
+                blocks += [
+                    _paragraph(self.phrases[name], "heading"),
+                    *([_paragraph(note, "note")] if note else []),
+                ]
+                blocks += content
+        return blocks
+
+    def _assumptions(self) -> list[Grid]:
+        rows = {}
+        for name, number in self.numbers.items():
+            if assumption := self.document.assumptions.get(name):
+                value = Value.assumed(assumption, name)
+                text = f"{print_value(value, self.state.language)} ({self.phrases[assumption.kind]})"
+                described = [Span(printable(assumption.definition) + " "), Span(name, "code")]
+                rows[number] = [described, [Span(text, role="value", origin=name)]]
+        return self._grid(rows, "definition", "value")
+
+    def _evidence(self) -> list[Grid]:
+        rows = {}
+        for name, number in self.numbers.items():
+            if entry := self.ledger.entries.get(name):
+                described = [Span(definition_of(entry) + " "), Span(name, "code")]
+                status = Span(
+                    f"\n{self.phrases[entry.verdict.status]}", "quiet", "value", origin="its verdict"
+                )
+                paths = "\n".join(filter(None, [entry.script, entry.verdict.check]))
+                value = Span(self.value_of(entry), role="value", origin=name)
+                rows[number] = [described, [value, status], [Span(paths, "code")]]
+        return self._grid(rows, "definition", "value", "script_and_check")
+
+    def _grid(self, rows: dict[str, list[list[Span]]], *headers: str) -> list[Grid]:
+        names = ["number", *headers]
+        cells = [
+            [[Span(self.phrases[name])] for name in names],
+            *([[Span(n)], *row] for n, row in rows.items()),
+        ]
+        anchors = [anchor_of(number) for number in rows]
+        return [Grid(cells, [name == "value" for name in names], anchors=anchors)] if rows else []
+
+    def value_of(self, entry: Entry) -> str:
+        calculation = entry.calculation
+        if entry.verdict.status in ("mismatch", "stale"):
+            return NO_VALUE
+        if calculation.kind == "table":
+            return self.phrases["rows"].format(count=len(calculation.rows))
+        if calculation.kind == "derived":
+            return self.phrases["derived"]
+        field = Field(name=entry.name, kind=calculation.kind, unit=calculation.unit)
+        value = Value.recorded(calculation.value, field, entry.name, Unit.of(calculation.unit))
+        return print_value(value, self.state.language)
+
+
+def definition_of(entry: Entry) -> str:
+    return printable(re.sub(r"\{(\w+)\}", r"\1", entry.calculation.definition)).strip()
+
+
+def _paragraph(text: str, style: Style) -> Paragraph:
+    return Paragraph([Span(printable(text))], style)
+
+
+def _cut(text: str, longest: int) -> str:
+    """Never inside a number."""
+    text = printable(text).strip()
+    return text if len(text) <= longest else text[:longest].rstrip("0123456789., ") + "…"

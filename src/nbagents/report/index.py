@@ -1,0 +1,82 @@
+"""What a run found, as the Reporter sees it."""
+
+from collections.abc import Sequence
+
+from nbagents.evidence.exports import shown
+from nbagents.evidence.ledger import Entry, Ledger
+
+# From the fullest form to the barest: rows of a table, and characters of a definition or a note.
+_DETAIL = ((40, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
+_SHORTENED = "Some rows and definitions are left out. Open a result by name to see it whole."
+_IMPORTANCE = ("high", "medium", "low")
+
+
+def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | None = None) -> str:
+    if names is not None:
+        return "\n".join(
+            _entry(ledger.entries[name], None, None) if name in ledger.entries else f"{name}: no such result"
+            for name in names
+        )
+    entries = [entry for entry in ledger.entries.values() if entry.calculation.kind != "derived"]
+    for rows, length in _DETAIL:
+        text = _index(ledger, entries, rows, length)
+        if _tokens(text) <= limit:
+            return text
+    ranked = sorted(entries, key=lambda entry: _IMPORTANCE.index(entry.calculation.importance))
+    lines = [*_others(ledger, 0), *(_entry(entry, 0, 0) for entry in ranked)]
+    kept, room = [], limit - 30.0
+    for line in lines:
+        if (room := room - _tokens(line + "\n")) >= 0:
+            kept.append(line)
+    return "\n".join([*kept, f"({len(lines) - len(kept)} more are in all_results.txt.)"])
+
+
+def _index(ledger: Ledger, entries: list[Entry], rows: int, length: int) -> str:
+    lines, step = [], None
+    for entry in entries:
+        if entry.step != step:
+            step = entry.step
+            lines.append(f"## {step.title}")
+        lines.append(_entry(entry, rows, length))
+    is_cut = any(len(e.calculation.rows) > rows or len(e.calculation.definition) > length for e in entries)
+    return "\n".join([*lines, *_others(ledger, length), *([_SHORTENED] if is_cut else [])])
+
+
+def _entry(entry: Entry, rows: int | None, length: int | None) -> str:
+    calculation, status = entry.calculation, entry.verdict.status
+    if status in ("mismatch", "stale"):
+        return f"{entry.name}: {status}, so it can't be printed"
+    definition = _cut(calculation.definition, length)
+    about = (" (unchecked)" if status == "unchecked" else "") + (f": {definition}" if definition else "")
+    if calculation.kind != "table":
+        return f"{entry.name} = {shown(calculation, digits=6)}{about}"
+    header = "|".join(
+        f"{f.name} ({'key' if f.is_key else f.unit})".removesuffix(" ()") for f in calculation.fields
+    )
+    body = shown(calculation, rows, digits=6).split("\n")[1:]
+    return "\n".join([f"{entry.name}, a table{about}", header, *body])
+
+
+def _others(ledger: Ledger, length: int) -> list[str]:
+    usable = {name for name, e in ledger.entries.items() if e.verdict.status in ("verified", "unchecked")}
+    lines = [
+        f"chart({name}): {_cut(f'{chart.title}. {chart.description}', max(length, 60))}"
+        for name, chart in ledger.charts.items()
+        if usable.issuperset(chart.shows)
+    ]
+    lines += [
+        f"{a.kind} {name} = {a.value} {a.unit}: {a.definition}" for name, a in ledger.assumptions.items()
+    ]
+    lines += [f"Note: {_cut(note, max(3 * length, 200))}" for note in ledger.notes]
+    return ["## Charts, assumptions and notes", *lines] if lines else []
+
+
+def _cut(text: str, length: int | None) -> str:
+    return text if length is None or len(text) <= length else text[:length] + "…" * bool(length)
+
+
+def _tokens(text: str) -> float:
+    """An estimate on the high side: figures and East Asian text take more tokens than English words."""
+    return sum(
+        0.25 if c.isascii() and (c.isalpha() or c == " ") else 0.7 if c.isascii() else 1.5 for c in text
+    )

@@ -1,0 +1,68 @@
+"""Prints a value inside a sentence, minding the unit that the writer typed beside it."""
+
+import re
+
+from babel.numbers import is_currency
+
+from nbagents.evidence.formatting import choose_digits, format_key, format_number, format_value, unit_suffix
+from nbagents.evidence.numerals import SCALE, stands_alone
+from nbagents.evidence.units import SPELLINGS, canonical
+from nbagents.evidence.values import BadExpression, Value
+
+_COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|次|個|回|行|条|位|家)")
+
+
+def print_value(value: Value, language: str, before: str = "", after: str = "") -> str:
+    if isinstance(value.cell, str) or value.cell is None:
+        return format_value(value.cell, value.kind, "", language)
+    if value.is_name:
+        return format_key(value.cell, language)
+    if scale := re.match(SCALE, after):
+        raise BadExpression(f'the number is printed in full, so take out "{scale[0].strip()}" after it')
+    if (
+        re.match(r"\s?(%|percent\b(?!age))(?!p)", after)
+        and value.unit.scale != "percent"
+        and (value.unit.text or abs(value.cell) <= 1)
+    ):
+        raise BadExpression(f"% follows it, but its unit is {value.unit}. percent(x) converts a plain ratio")
+    unit = value.unit.text
+    digits = choose_digits([value.cell], unit) if value.digits is None else value.digits
+    number = format_number(value.cell, digits, language)
+    return number + unit_suffix(_untyped(value, before, after), language, is_one=number == "1")
+
+
+def _untyped(value: Value, before: str, after: str) -> str:
+    """What remains of the unit to be printed."""
+    unit = value.unit.text
+    above, slash, below = unit.replace(" per ", "/").partition("/")
+    name = canonical(above)
+    if _starts_with(after, above) or (is_currency(name) and _ends_with(before, above)):
+        return ""
+    if (
+        value.unit.counts_things
+        and value.unit.powers
+        and (
+            _COUNTER.match(after)
+            or _starts_with(re.sub(r"^ (?!(?:of|in|for|and|or|to|per) )[\w-]+", "", after), above)
+        )
+    ):
+        return ""
+    per = re.match(r"\s*(/|(?:per|an?|each|pro|je|par|por)\b)", after)
+    return above if slash and per and _starts_with(after[per.end() :], below) else unit
+
+
+def _spellings(unit: str) -> list[str]:
+    name = canonical(unit)
+    forms = [unit.strip(), name, f"{name}s", *SPELLINGS.get(name, ())] if name else []
+    return [form.casefold() for form in forms]
+
+
+def _starts_with(text: str, unit: str) -> bool:
+    text = text.lstrip(" \xa0-").casefold()
+    return any(text.startswith(form) and stands_alone(text, 0, len(form)) for form in _spellings(unit))
+
+
+def _ends_with(text: str, unit: str) -> bool:
+    text = text.rstrip().casefold()
+    signs = (form for form in _spellings(unit) if form == canonical(unit).casefold() or not form.isalpha())
+    return any(text.endswith(form) for form in signs)

@@ -1,0 +1,236 @@
+"""Turns the writer's sentences into printed ones, and notes what is wrong with them."""
+
+import ast
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from nbagents.evidence.claims import OPPOSITES, RANKINGS, find_claims
+from nbagents.evidence.expressions import Evaluator, arguments, called, parse
+from nbagents.evidence.ledger import Ledger
+from nbagents.evidence.numerals import Labels
+from nbagents.evidence.values import BadExpression, Unavailable, Value
+from nbagents.records.results import Finding
+from nbagents.records.run import RunState
+from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Span, anchor_of, text_of
+from nbagents.report.markdown import SLOT, Atom, joined, sentences
+from nbagents.report.phrasebook import phrases_for
+from nbagents.report.printing import print_value
+
+_EXTREMES = {"top": "high", "max": "high", "bottom": "low", "min": "low"}
+_EXTREME_IN_NAME = re.compile(r"(?:^|_)(?:max|min|peak|top|highest|lowest|largest|smallest|best|worst)")
+
+
+@dataclass
+class Sentence:
+    spans: list[Span] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    problems: list[Finding] = field(default_factory=list)
+    unavailable: Unavailable | None = None
+    is_dropped: bool = False
+    """By a when() that doesn't hold."""
+    is_backed: bool = False
+    rankings: set[str] = field(default_factory=set)
+    """The kinds of ranking that its references compute."""
+
+
+class Prose:
+    """Keeps the findings, the withheld sentences and the citations of one document."""
+
+    def __init__(self, ledger: Ledger, state: RunState, judgements: Sequence[Finding]) -> None:
+        self.ledger = ledger
+        self.language = state.language
+        self.phrases = phrases_for(state.language)
+        self.labels = Labels(ledger, state)
+        self.evaluator = Evaluator(ledger, self.labels)
+        self.findings: list[Finding] = []
+        self.withheld: list[str] = []
+        self.cited: dict[str, str] = {}
+        self.unchecked = frozenset(n for n, e in ledger.entries.items() if e.verdict.status == "unchecked")
+        self._doubted = [_squeezed(finding.quote) for finding in judgements if finding.quote.strip()]
+
+    def declare_assumptions(self, sources: Iterable[str]) -> None:
+        """So that a summary may use one that a later section declares. Mistakes are reported in place."""
+        for source in sources:
+            with suppress(BadExpression):
+                for node in ast.walk(parse(source)):
+                    if isinstance(node, ast.Call) and called(node) in ("assume", "target"):
+                        self.evaluator.declare(node)
+
+    def passage(self, atoms: list[Atom]) -> list[Span]:
+        spans = []
+        for part in sentences(atoms):
+            sentence = self.read(part)
+            if self.settle(sentence):
+                spans += sentence.spans + self.cite(sentence.sources)
+        return trimmed(spans)
+
+    def read(self, atoms: list[Atom], *, ranked_rows: int | None = None) -> Sentence:
+        """`ranked_rows` is the length of a sorted table, which its caption may call "the top 5"."""
+        sentence = Sentence(rankings=set(RANKINGS) if ranked_rows else set())
+        atoms = self._without_conditions(atoms, sentence)
+        text, position = joined(atoms), 0
+        for (is_reference, look), group in groupby(atoms, lambda atom: (atom.text == SLOT, atom.look)):
+            for run in ([atom] for atom in group) if is_reference else [list(group)]:
+                span = Span(joined(run))
+                if is_reference:
+                    span = self._reference(run[0].source, sentence, text[:position], text[position + 1 :])
+                sentence.spans.append(replace(span, look=look))
+                position += len(run)
+        for stray in self.labels.strays(text):
+            if stray[0] != str(ranked_rows) or text[stray.end() :].lstrip().startswith("%"):
+                sentence.problems.append(Finding(kind="stray_number", message=_stray_message(stray[0])))
+        if not (sentence.is_backed or sentence.unavailable):
+            self._require_backing(text, sentence)
+        return sentence
+
+    def settle(self, sentence: Sentence) -> bool:
+        """Notes its problems and marks them in it. False if it is not to be printed."""
+        if sentence.is_dropped:
+            return False
+        quote = text_of(sentence.spans)
+        if sentence.unavailable:
+            quote = text_of([Span(LEFT_OUT) if is_figure(span) else span for span in sentence.spans])
+            self.withhold(quote, sentence.unavailable)
+        problems = [p for p in sentence.problems if not (sentence.unavailable and p.kind == "false_claim")]
+        self.findings += [problem.model_copy(update={"quote": quote}) for problem in problems]
+        kinds = [problem.kind for problem in problems] + ["judgement"] * self._is_doubted(quote)
+        if kinds:
+            flag = "; ".join(dict.fromkeys(self.phrases[kind] for kind in kinds))
+            sentence.spans = [replace(span, flagged=True) for span in sentence.spans]
+            sentence.spans.append(Span(f" [{self.phrases['needs_review']}: {flag}]", role="flag"))
+        return not sentence.unavailable
+
+    def withhold(self, words: str, cause: Unavailable) -> None:
+        self.withheld.append(f"{words} ({self.phrases[cause.reason]}: {cause.subject})")
+
+    def cite(self, sources: Iterable[str]) -> list[Span]:
+        """In brackets, so that no reader or program takes a citation for an exponent or a digit."""
+        names = list(dict.fromkeys(sources))
+        for name in names:
+            is_calculation = name in self.ledger.entries
+            alike = sum((other in self.ledger.entries) == is_calculation for other in self.cited)
+            self.cited.setdefault(name, f"{'' if is_calculation else 'A'}{alike + 1}")
+        spans: list[Span] = []
+        for number in sorted((self.cited[name] for name in names), key=lambda n: (n[0] == "A", len(n), n)):
+            spans += [Span("," if spans else "[", role="citation")]
+            spans += [Span(number, role="citation", link=anchor_of(number))]
+        return [*spans, Span("]", role="citation")] if spans else []
+
+    def value_span(self, text: str, value: Value, origin: str) -> Span:
+        mark = "" if self.unchecked.isdisjoint(value.sources) else UNCHECKED_MARK
+        return Span(text + mark, role="value", sources=value.sources, origin=origin)
+
+    def _without_conditions(self, atoms: list[Atom], sentence: Sentence) -> list[Atom]:
+        kept: list[Atom] = []
+        for position, atom in enumerate(atoms):
+            if not atom.calls("check", "when"):
+                kept.append(atom)
+                continue
+            self._condition(atom.source, sentence)
+            following = joined(atoms[position + 1 : position + 2])
+            if joined(kept[-1:]) == " " and following != SLOT and not following.isalnum():
+                kept.pop()
+        if not self.unchecked.isdisjoint(sentence.sources):
+            kept.append(Atom(UNCHECKED_MARK))
+        return kept
+
+    def _condition(self, source: str, sentence: Sentence) -> None:
+        sentence.is_backed = True
+        is_check = source.startswith("check")
+        try:
+            call = parse(source)
+            if not isinstance(call, ast.Call):
+                raise BadExpression("the whole condition goes inside the brackets")
+            result = self.evaluator.condition(arguments(call, "condition")["condition"])
+        except BadExpression as error:
+            sentence.problems.append(bad_reference(source, error))
+        except Unavailable as cause:
+            # A when() that the data can't decide doesn't hold, but a dispute must not pass unseen.
+            sentence.is_dropped |= not is_check and cause.reason in ("not_computable", "no_key")
+            sentence.unavailable = sentence.unavailable or cause
+        else:
+            sentence.sources += result.sources
+            sentence.is_dropped |= not is_check and result.cell == "false"
+            if is_check and result.cell == "false":
+                message = f"{source} is false for this data. Say what the values show, or take the claim out."
+                sentence.problems.append(Finding(kind="false_claim", message=message))
+
+    def _reference(self, source: str, sentence: Sentence, before: str, after: str) -> Span:
+        try:
+            node = parse(source)
+            value = self.evaluator.value(node)
+            text = print_value(value, self.language, before, after)
+        except BadExpression as error:
+            sentence.problems.append(bad_reference(source, error))
+            return Span("[?]")
+        except Unavailable as cause:
+            sentence.unavailable = sentence.unavailable or cause
+            return Span(LEFT_OUT)
+        sentence.sources += value.sources
+        sentence.rankings |= self._rankings(node, before + after)
+        assumption = self.evaluator.assumptions.get(value.sources[0]) if len(value.sources) == 1 else None
+        if assumption and not re.search(
+            self.phrases[f"{assumption.kind}_said"], before + after, re.IGNORECASE
+        ):
+            text += f" ({self.phrases[assumption.kind]})"
+        return self.value_span(text, value, source)
+
+    def _rankings(self, node: ast.expr, words: str) -> set[str]:
+        kinds = set()
+        for part in ast.walk(node):
+            if called(part) in _EXTREMES:
+                kinds |= set(RANKINGS) - {OPPOSITES[_EXTREMES[called(part)]]}
+            elif called(part) == "rank":
+                kinds |= set(RANKINGS)
+            elif isinstance(part, ast.Name) and (entry := self.ledger.entries.get(part.id)):
+                # "The largest order was {{max_order}}" ranks nothing that the writer chose.
+                is_extreme = _EXTREME_IN_NAME.search(part.id) and not self.labels.names_a_value(words)
+                if entry.calculation.kind in ("label", "date") or is_extreme:
+                    kinds |= set(RANKINGS)
+        return kinds
+
+    def _require_backing(self, text: str, sentence: Sentence) -> None:
+        claims = find_claims(self.labels.blank(text), self.language)
+        if words := [f'"{claim.words}"' for claim in claims if claim.kind not in sentence.rankings]:
+            message = (
+                f"{', '.join(words).replace(SLOT, '…')} makes a claim. Add {{{{check(condition)}}}} to the "
+                "sentence, name the item with top() or bottom(), or reword it."
+            )
+            sentence.problems.append(Finding(kind="unbacked_claim", message=message))
+
+    def _is_doubted(self, text: str) -> bool:
+        text = _squeezed(text)
+        return any(quote in text or (len(text) > 15 and text in quote) for quote in self._doubted)
+
+
+def is_figure(span: Span) -> bool:
+    return span.role == "value" and any(character.isdigit() for character in span.text)
+
+
+def bad_reference(source: str, error: BadExpression) -> Finding:
+    shown = source if source.startswith("{{") else f"{{{{{source}}}}}"
+    return Finding(kind="bad_reference", message=f"{shown}: {error}.")
+
+
+def trimmed(spans: list[Span]) -> list[Span]:
+    """Without the spaces that conditions and withheld sentences leave at the start or doubled."""
+    kept: list[Span] = []
+    for span in spans:
+        text = re.sub(" +", " ", span.text) if span.role == "text" else span.text
+        if text := text.lstrip(" ") if not kept or kept[-1].text.endswith(" ") else text:
+            kept.append(replace(span, text=text))
+    return kept
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def _stray_message(numeral: str) -> str:
+    return (
+        f'{numeral} is a typed number. Use a reference, label("{numeral}") for a label or year in the data, '
+        "assume(...) or target(...), or leave it out."
+    )
