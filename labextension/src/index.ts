@@ -1,11 +1,12 @@
-/** The browser's end of nbagents.notebook.channel. The kernel opens one comm for each asking cell. */
+/** The browser's end of nbagents.notebook.outlet. The kernel opens one comm for each asking cell. */
 
 import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
 import type { CodeCell, ICellModel } from '@jupyterlab/cells';
+import type { IDisplayData } from '@jupyterlab/nbformat';
 import { INotebookTracker, type NotebookPanel } from '@jupyterlab/notebook';
 import type { Kernel } from '@jupyterlab/services';
 
-import { type Delivery, type View, deleted, deliver, findCell, show } from './placing';
+import { type Delivery, deleted, deliver, findCell, show } from './placing';
 
 const CELLS_TARGET = 'nbagents.cells';
 const RECONNECT_TARGET = 'nbagents.reconnect';
@@ -18,7 +19,7 @@ interface Opening {
 
 interface Update {
   delivery?: Delivery;
-  view?: View;
+  view?: IDisplayData;
 }
 
 function kernelOf(panel: NotebookPanel): Kernel.IKernelConnection | undefined {

@@ -1,7 +1,7 @@
 /** Where a run's cells go in a notebook. Delivering the same cells twice changes nothing. */
 
 import type { ICellModel, ICodeCellModel } from '@jupyterlab/cells';
-import type { ICell, IDisplayData } from '@jupyterlab/nbformat';
+import type { ICell, IDisplayData, IOutput } from '@jupyterlab/nbformat';
 import type { INotebookModel } from '@jupyterlab/notebook';
 
 const METADATA = 'nbagents';
@@ -20,7 +20,7 @@ interface Receipt {
   /** A copy of the cell has another id, and starts afresh. */
   asking: string;
   delivered: string[];
-  view?: string;
+  execution?: string;
 }
 
 export interface Delivery {
@@ -32,10 +32,11 @@ export interface Delivery {
   cells: ICell[];
 }
 
-/** The asking cell's output. */
-export interface View {
-  id: string;
-  output: IDisplayData;
+/** The metadata of a run's output in the asking cell. */
+interface Label {
+  execution: string;
+  outlet: string;
+  version: number;
 }
 
 export function findCell(notebook: INotebookModel, id: string): ICellModel | undefined {
@@ -68,16 +69,20 @@ export function deleted(notebook: INotebookModel, asking: ICellModel): string[] 
 }
 
 /** A page that didn't run the asking cell gets none of its output from Jupyter, so it is put there. */
-export function show(asking: ICellModel, view: View, ranHere: boolean): void {
-  if (!ranHere && asking.type === 'code' && receipt(asking).view !== view.id) {
-    const { outputs } = asking as ICodeCellModel;
-    const others = outputs.toJSON().filter(output => !(METADATA in ((output.metadata ?? {}) as object)));
-    outputs.fromJSON([...others, view.output]);
-    if (!others.length) {
-      asking.trusted = true;
+export function show(asking: ICellModel, view: IDisplayData, ranHere: boolean): void {
+  const { execution, outlet } = label(view)!;
+  const outputs = (asking as ICodeCellModel).outputs;
+  const wasCleared = receipt(asking).execution === execution && !outputs?.length;
+  if (outputs && !ranHere && !wasCleared) {
+    const kept = outputs.toJSON().filter(output => (label(output)?.execution ?? execution) === execution);
+    const index = kept.findIndex(output => label(output)?.outlet === outlet);
+    if (index < 0 || label(kept[index])!.version !== label(view)!.version) {
+      kept[index < 0 ? kept.length : index] = view;
+      outputs.fromJSON(kept);
+      asking.trusted ||= kept.length === 1;
     }
   }
-  sign(asking, { view: view.id });
+  sign(asking, { execution });
 }
 
 function retireOtherRuns(notebook: INotebookModel, asking: ICellModel, run: string): void {
@@ -92,7 +97,7 @@ function retireOtherRuns(notebook: INotebookModel, asking: ICellModel, run: stri
   sign(asking, { delivered: receipt(asking).delivered.filter(key => !retiredKeys.has(key)) });
 }
 
-/** After the nearest earlier cell of the run, else before the nearest later one, else under the asking cell. */
+/** After the nearest earlier cell of the run, else before the nearest later one, else below the asking cell's own. */
 function placeFor(notebook: INotebookModel, asking: ICellModel, key: string, order: string[]): number {
   const present = keys(notebook);
   const indexes = (wanted: string[]) => wanted.map(other => present.indexOf(other)).filter(index => index >= 0);
@@ -100,7 +105,12 @@ function placeFor(notebook: INotebookModel, asking: ICellModel, key: string, ord
   if (earlier !== undefined) {
     return earlier + 1;
   }
-  return indexes(order)[0] ?? [...notebook.cells].indexOf(asking) + 1;
+  const cells = [...notebook.cells];
+  let below = cells.indexOf(asking) + 1;
+  while (below < cells.length && stamp(cells[below])?.asking === asking.id) {
+    below++;
+  }
+  return indexes(order)[0] ?? below;
 }
 
 function insert(notebook: INotebookModel, index: number, asking: ICellModel, cell: ICell): void {
@@ -128,6 +138,10 @@ function keys(notebook: INotebookModel): (string | undefined)[] {
 function stamp(cell: ICellModel): Stamp | undefined {
   const stored = cell.getMetadata(METADATA);
   return stored?.key ? stored : undefined;
+}
+
+function label(output: IOutput): Label | undefined {
+  return (output.metadata as Record<string, Label> | undefined)?.[METADATA];
 }
 
 function receipt(asking: ICellModel): Receipt {

@@ -1,0 +1,55 @@
+"""What the kernel knows about the cell that it is running, and about who sent it."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Self
+
+from IPython.core.interactiveshell import InteractiveShell
+
+
+@dataclass(frozen=True)
+class Execution:
+    id: str
+    cell: str | None
+    stamp: dict[str, Any]
+    """What the extension put in the cell's metadata, which JupyterLab sends along."""
+    has_front_end: bool
+
+    @classmethod
+    def current(cls, shell: InteractiveShell) -> Self:
+        message = shell.get_parent() if hasattr(shell, "get_parent") else {}
+        metadata = message.get("metadata", {})
+        return cls(
+            id=message.get("header", {}).get("msg_id") or str(shell.execution_count),
+            cell=metadata.get("cellId"),
+            stamp=metadata.get("nbagents", {}),
+            # nbclient and papermill say that nobody can type.
+            has_front_end=bool(message.get("content", {}).get("allow_stdin")),
+        )
+
+    def replaces(self, earlier: "Execution") -> bool:
+        """Whether this is the same cell run again, which wipes the earlier output."""
+        return self.cell is not None and self.cell == earlier.cell and self.id != earlier.id
+
+
+def hears_clicks_while_awaiting() -> bool:
+    """Older kernels hold a widget's messages back until the cell has ended."""
+    import ipykernel
+
+    return ipykernel.version_info >= (7, 4)  # type: ignore[attr-defined]
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """In a cell that awaits, ipykernel puts an interrupt off until the next await."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

@@ -1,0 +1,160 @@
+"""What the magics that only show something show."""
+
+import os
+from base64 import b64encode
+from collections.abc import Callable, Collection, Mapping, Sequence
+from io import BytesIO
+from pathlib import Path
+
+from nbagents import api
+from nbagents.agent.redaction import Redactor, without_credentials
+from nbagents.errors import InputError
+from nbagents.knowledge.memory import Memory
+from nbagents.knowledge.skills import Skills
+from nbagents.notebook.arguments import FORGET, USER, Arguments
+from nbagents.notebook.markup import card, muted, table
+from nbagents.notebook.outlet import Bundle
+from nbagents.notebook.session import Session
+from nbagents.options import OPTIONS
+from nbagents.records.usage import ModelCall, Usage
+from nbagents.settings import settings_file
+
+REQUEST_SHOWN = 80
+
+
+def runs(arguments: Arguments, session: Session) -> Bundle:
+    _refuse_text(arguments, "runs")
+    out = arguments.settings().out
+    rows = []
+    for run in api.list_runs(out):
+        state = run.state
+        request = " ".join(state.request.split()) or "(standard analysis)"
+        request = request if len(request) <= REQUEST_SHOWN else request[: REQUEST_SHOWN - 1] + "…"
+        rows.append([run.files.shown, request, state.status, len(state.calls), _cost(run.usage)])
+    note = (
+        "%deepinsight_resume RUN shows one, or goes on with it." if rows else f"There are no runs in {out}."
+    )
+    return _listing(["Run", "Request", "Status", "Calls", "Cost"], rows, [note], numeric=["Calls", "Cost"])
+
+
+def usage(arguments: Arguments, session: Session) -> Bundle:
+    run = session.find(arguments.path, arguments.settings())
+    calls = run.state.calls
+    if not calls:
+        return _listing([], [], [f"{run.folder.name} made no model call."])
+    by_role = {
+        role.capitalize(): [c for c in calls if c.role == role] for role in (call.role for call in calls)
+    }
+    rows = [_usage_row(name, its_calls) for name, its_calls in {**by_role, "Total": calls}.items()]
+    header = ["Role", "Calls", "Tokens in", "Read from cache", "Cache hits", "Tokens out", "Cost"]
+    plot = b64encode(_context_plot(calls)).decode()
+    image = f'<img src="data:image/png;base64,{plot}" width="640" alt="Input tokens of each call, by role">'
+    return _listing(header, rows, [run.folder.name], numeric=header[1:], below=image)
+
+
+def config(arguments: Arguments, session: Session) -> Bundle:
+    _refuse_text(arguments, "config")
+    settings, hide_keys = arguments.settings(), Redactor([])
+    rows = [
+        [
+            option.flag,
+            hide_keys(_setting(getattr(settings, option.field))),
+            "set" if option.field in settings.model_fields_set else "default",
+            option.help,
+        ]
+        for option in OPTIONS
+    ]
+    keys = sorted(name for name in os.environ if name.endswith("_API_KEY"))
+    notes = [
+        f"Options win over NBAGENTS_* variables, and those over {settings_file()}.",
+        f"Keys in the environment: {', '.join(keys) or 'none'}.",
+    ]
+    return _listing(
+        ["Option", "Value", "From", "Meaning"], sorted(rows, key=lambda row: row[2] != "set"), notes
+    )
+
+
+def skills(arguments: Arguments, session: Session) -> Bundle:
+    found = Skills.discover(Path.cwd())
+    if arguments.text:
+        return {"text/plain": found.load(arguments.text)}
+    rows = [[skill.name, skill.origin, skill.description] for skill in found.skills]
+    return _listing(["Skill", "From", "Used for"], rows, found.problems)
+
+
+def memory(arguments: Arguments, session: Session) -> Bundle:
+    kept = Memory(Path.cwd())
+    notes = []
+    if arguments[FORGET]:
+        notes.append(f"Forgot: {kept.forget(arguments.text).text}")
+    elif arguments.text or arguments[USER]:
+        notes.append(f"Saved in {kept.add(arguments.text, 'user' if arguments[USER] else 'project')}")
+    rows = [[entry.number, entry.text, entry.scope] for entry in kept.entries()]
+    if not rows:
+        notes.append("Nothing is remembered. To add something: %deepinsight_memory Our year starts in April")
+    if kept.files["repository"].is_file():
+        notes.append(f"Runs are also told what is in {kept.files['repository']}")
+    return _listing(["Number", "Memory", "Scope"], rows, [*notes, *kept.problems], numeric=["Number"])
+
+
+LISTINGS: Mapping[str, Callable[[Arguments, Session], Bundle]] = {
+    listing.__name__: listing for listing in (runs, usage, config, skills, memory)
+}
+
+
+def _listing(
+    header: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    notes: Sequence[str],
+    numeric: Collection[str] = (),
+    below: str = "",
+) -> Bundle:
+    lines = [" | ".join(map(str, row)) for row in (header, *rows)] if rows else []
+    html = card(table(header, rows, numeric) if rows else "", below, *map(muted, notes))
+    return {"text/html": html, "text/plain": "\n".join([*lines, *notes])}
+
+
+def _refuse_text(arguments: Arguments, subject: str) -> None:
+    if arguments.text:
+        raise InputError(
+            f"%deepinsight_{subject} takes options only. %deepinsight_{subject} --help lists them."
+        )
+
+
+def _cost(spent: Usage) -> str:
+    return "price unknown" if spent.cost is None else f"${spent.cost:,.2f}"
+
+
+def _usage_row(name: str, calls: Sequence[ModelCall]) -> list[str]:
+    spent = Usage.of(calls)
+    hits = spent.cache_read_tokens / (spent.input_tokens or 1)
+    counts = (f"{count:,}" for count in (spent.calls, spent.input_tokens, spent.cache_read_tokens))
+    return [name, *counts, f"{hits:.0%}", f"{spent.output_tokens:,}", _cost(spent)]
+
+
+def _context_plot(calls: Sequence[ModelCall]) -> bytes:
+    # A bare Figure leaves the user's pyplot state alone.
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    figure = Figure(figsize=(8, 3), dpi=160, layout="constrained")
+    axes = figure.subplots()
+    for role in dict.fromkeys(call.role for call in calls):
+        sizes = {number: call.input_tokens for number, call in enumerate(calls, 1) if call.role == role}
+        axes.bar(list(sizes), list(sizes.values()), label=role.capitalize())
+    axes.set(xlabel="Call", ylabel="Context, in tokens")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside right upper", frameon=False)
+    figure.savefig(image := BytesIO(), format="png")
+    return image.getvalue()
+
+
+def _setting(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{role}={_setting(target)}" for role, target in value.items())
+    if isinstance(value, list):
+        return "; ".join(map(_setting, value))
+    text = "" if value is None else str(value)
+    return without_credentials(text) if "://" in text else text

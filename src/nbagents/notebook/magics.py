@@ -1,0 +1,227 @@
+"""The magics. Their docstrings are their help."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from inspect import getdoc
+from typing import TYPE_CHECKING, Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.magic import (
+    Magics,
+    cell_magic,
+    line_cell_magic,
+    line_magic,
+    magics_class,
+    needs_local_scope,
+    no_var_expand,
+)
+
+from nbagents.errors import Stopped
+from nbagents.notebook.kernel import Execution, interruptible
+from nbagents.notebook.markup import card, muted
+
+if TYPE_CHECKING:
+    from nbagents.notebook.arguments import Arguments
+    from nbagents.notebook.outlet import Outlet, Outlets
+    from nbagents.notebook.session import Session, Started
+
+Namespace = Mapping[str, object]
+
+
+@magics_class
+class DeepInsightMagics(Magics):
+    shell: InteractiveShell
+
+    @no_var_expand
+    @needs_local_scope
+    @line_cell_magic
+    def deepinsight(self, line: str, cell: str = "", local_ns: Namespace | None = None) -> Any:
+        """Answers a question about tables, or writes a verified report on them.
+
+        %deepinsight --data sales.csv What drove the drop in March?
+        %deepinsight Now split that by region       (no data: builds on the last run)
+        %deepinsight --data orders                  (no request: the standard analysis)
+
+        Options come first, and -- ends them. The rest is the request, exactly as typed; after
+        %%deepinsight it may fill the cell. A variable in `backticks` becomes an input.
+        Returns the run. `%deepinsight --help` lists the options.
+        """
+        return self._run("deepinsight", f"{line}\n{cell}", local_ns)
+
+    @no_var_expand
+    @line_magic
+    def deepinsight_resume(self, line: str) -> Any:
+        """Goes on with RUN (or the last) if it stopped or is waiting. A finished one is shown.
+
+        %deepinsight_resume [RUN] [--yes]
+        """
+        return self._run("deepinsight_resume", line)
+
+    @no_var_expand
+    @needs_local_scope
+    @line_magic
+    def deepinsight_refresh(self, line: str, local_ns: Namespace | None = None) -> Any:
+        """Reruns the scripts and checks of RUN (or the last) and rebuilds its report, with no model call.
+
+        %deepinsight_refresh [RUN] [--data NEW]
+        """
+        return self._run("deepinsight_refresh", line, local_ns)
+
+    @no_var_expand
+    @cell_magic
+    def deepinsight_script(self, line: str, cell: str) -> None:
+        """Saves the cell to a run's script, runs it outside the kernel and reruns its checks.
+
+        %%deepinsight_script insights/RUN/code/02_trend.py
+
+        The earlier version is kept. Without this line, the cell is ordinary Python.
+        """
+        if arguments := self._parse("deepinsight_script", line):
+            from nbagents.notebook.script_cell import rerun
+
+            rerun(self.shell, arguments, cell)
+
+    @no_var_expand
+    @line_magic
+    def deepinsight_runs(self, line: str) -> None:
+        """Lists the runs, newest first."""
+        self._list("runs", line)
+
+    @no_var_expand
+    @line_magic
+    def deepinsight_usage(self, line: str) -> None:
+        """Shows the calls, tokens, cache hits and cost of RUN (or the last) by role, and plots its context.
+
+        %deepinsight_usage [RUN]
+        """
+        self._list("usage", line)
+
+    @no_var_expand
+    @line_magic
+    def deepinsight_config(self, line: str) -> None:
+        """Shows the settings that a run would use, with any options given here. It never shows a key."""
+        self._list("config", line)
+
+    @no_var_expand
+    @line_magic
+    def deepinsight_skills(self, line: str) -> None:
+        """Lists the skills that the agents can load, or shows one.
+
+        %deepinsight_skills [NAME]
+        """
+        self._list("skills", line)
+
+    @no_var_expand
+    @line_magic
+    def deepinsight_memory(self, line: str) -> None:
+        """Lists what every run is told, adds to it, or removes from it.
+
+        %deepinsight_memory Our fiscal year starts in April
+        %deepinsight_memory --forget 2
+        """
+        self._list("memory", line)
+
+    async def awaited(self, command: str, line: str) -> Any:
+        """Stands in for `run_line_magic` in a cell that can wait without blocking the kernel."""
+        started = self._start(command, line, None, is_awaited=True)
+        if started and started.waiting == "await":
+            await started.job.settle()
+        return self._result(started)
+
+    def _run(self, command: str, line: str, local_ns: Namespace | None = None) -> Any:
+        started = self._start(command, line, local_ns, is_awaited=False)
+        if started and started.waiting == "block":
+            with interruptible():
+                started.job.wait()
+        return self._result(started)
+
+    def _start(
+        self, command: str, line: str, local_ns: Namespace | None, is_awaited: bool
+    ) -> "Started | None":
+        with self._first_sign() as outlet, interruptible():
+            arguments = self._parse(command, line)
+            if arguments is None:
+                _wipe(outlet)
+                return None
+            from nbagents.notebook.session import Call
+
+            call = Call(arguments, self._variables(local_ns), outlet, is_awaited)
+            session = self._session
+            starts = {"deepinsight_resume": session.resume, "deepinsight_refresh": session.refresh}
+            return starts.get(command, session.ask)(call)
+
+    @contextmanager
+    def _first_sign(self) -> Iterator["Outlet | None"]:
+        """Shows before anything slow is imported or read."""
+        has_front_end = Execution.current(self.shell).has_front_end
+        sign = "Opening the data…"
+        outlet = (
+            self._outlets.open({"text/html": card(muted(sign)), "text/plain": sign})
+            if has_front_end
+            else None
+        )
+        try:
+            yield outlet
+        except KeyboardInterrupt:
+            _wipe(outlet)
+            raise Stopped from None
+        except Exception:
+            _wipe(outlet)
+            raise
+
+    def _result(self, started: "Started | None") -> Any:
+        if started is None:
+            return None
+        result = started.result()
+
+        # The run has shown itself, so IPython shouldn't show it again as this cell's value.
+        def show_again() -> None:
+            del vars(result)["_ipython_display_"]
+            self.shell.events.unregister("post_execute", show_again)
+
+        if "_ipython_display_" not in vars(result):
+            vars(result)["_ipython_display_"] = lambda: None
+            self.shell.events.register("post_execute", show_again)
+        return result
+
+    def _variables(self, local_ns: Namespace | None) -> Namespace:
+        hidden = self.shell.user_ns_hidden
+        visible = {**self.shell.user_ns, **(local_ns or {})}
+        return {
+            name: value for name, value in visible.items() if name not in hidden or hidden[name] is not value
+        }
+
+    def _parse(self, command: str, line: str) -> "Arguments | None":
+        """None if the line only asked for help."""
+        from nbagents.notebook.arguments import HELP, describe_options, parse
+
+        arguments = parse(command, line)
+        if arguments[HELP]:
+            print(f"{getdoc(getattr(self, command))}\n\nOptions:\n{describe_options(command)}")
+            return None
+        return arguments
+
+    def _list(self, subject: str, line: str) -> None:
+        if arguments := self._parse(f"deepinsight_{subject}", line):
+            from nbagents.notebook import listings
+
+            self.shell.display_pub.publish(listings.LISTINGS[subject](arguments, self._session))
+
+    @cached_property
+    def _session(self) -> "Session":
+        from nbagents.notebook.session import Session
+
+        return Session(self.shell)
+
+    @cached_property
+    def _outlets(self) -> "Outlets":
+        from nbagents.notebook.outlet import Outlets
+
+        return Outlets(self.shell)
+
+
+def _wipe(outlet: "Outlet | None") -> None:
+    if outlet:
+        outlet.show({})
+        outlet.disconnect()

@@ -1,0 +1,97 @@
+"""How a run ended, as static output that survives saving and reopening."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nbagents import api
+from nbagents.errors import NbagentsError, Stopped
+from nbagents.events import Event, Face, Opened
+from nbagents.notebook import cells
+from nbagents.notebook.markup import card, escape, folded, muted, tag
+from nbagents.notebook.outlet import Bundle
+from nbagents.notebook.progress import Progress, heading, steps_html
+
+STATUSES = {"waiting": "Waiting for you", "stopped": "Stopped", "cancelled": "Cancelled"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: api.Run | None
+    error: Exception | None
+    progress: Progress
+    suggestions: Sequence[str] = ()
+
+    def bundle(self, *, with_scripts: bool, with_error: bool) -> Bundle:
+        scripts = self.run.cells() if self.run and with_scripts else []
+        if self.run and self.run.status == "finished" and not self.error:
+            text, parts = self._finished(self.run)
+        else:
+            text, parts = self._unfinished(with_error)
+        return {"text/html": card(*parts, *map(cells.as_html, scripts)), "text/plain": text}
+
+    def _finished(self, run: api.Run) -> tuple[str, list[str]]:
+        asks = [f"%deepinsight {question}" for question in self.suggestions]
+        details = self.progress.context_html() + steps_html(run.state.plan, is_live=False)
+        return "\n".join([repr(run), *asks]), [
+            run._repr_html_(),
+            self.progress.notices_html(),
+            suggestions_html(self.suggestions),
+            tag("div", "more", folded("Data and steps", details)),
+        ]
+
+    def _unfinished(self, with_error: bool) -> tuple[str, list[str]]:
+        has_failed = self.error is not None and not isinstance(self.error, Stopped)
+        if self.run is None:
+            problem = self._problem() if with_error else ""
+            return problem, [tag("div", "problem", escape(problem))]
+        state = self.run.state
+        status = "Failed" if has_failed else STATUSES.get(state.status, "Stopped")
+        resume = f", or %deepinsight_resume {self.run.files.shown}" if state.status != "finished" else "."
+        if state.status == "waiting" and not has_failed:
+            reason, advice = state.message, ""
+        else:
+            reason = self._problem() if has_failed and with_error else ""
+            advice = f"To go on, run this cell again{resume}"
+        steps = [f"  [{'x' if step.state == 'done' else ' '}] {step.title}" for step in state.plan.steps]
+        return "\n".join(filter(None, [status, *steps, reason, advice])), [
+            heading(status, "bad" if has_failed else "quiet", state.plan.title),
+            steps_html(state.plan, is_live=False),
+            self.progress.notices_html(),
+            tag("div", "problem" if has_failed else "message", escape(reason)),
+            muted(advice),
+            suggestions_html(self.suggestions),
+            muted(str(self.run.usage) if state.calls else ""),
+        ]
+
+    def _problem(self) -> str:
+        return str(self.error) if isinstance(self.error, NbagentsError) else repr(self.error)
+
+
+class RunFace(Face):
+    """What the live and the plain face share: they follow a run, and show its outcome."""
+
+    def __init__(self, run: api.Run | None) -> None:
+        super().__init__()
+        self.run = run
+        """None until a refresh has chosen its folder."""
+        self.progress = Progress(run.state.tables if run else [])
+        self.suggestions: list[str] = []
+        self.error_is_raised = False
+        """Whether the cell waits and raises a failure itself, so that it isn't said twice."""
+
+    def notify(self, event: Event) -> None:
+        self.progress.take(event)
+        if isinstance(event, Opened):
+            self.run = self.run or api.Run(event.folder)
+
+    def outcome(self, run: api.Run | None, error: Exception | None) -> Outcome:
+        self.run = run or self.run
+        return Outcome(self.run, error, self.progress, self.suggestions)
+
+    def finish(self, run: api.Run | None, error: Exception | None) -> None:
+        raise NotImplementedError
+
+
+def suggestions_html(questions: Sequence[str]) -> str:
+    asks = "".join(f"<div><code>%deepinsight {escape(question)}</code></div>" for question in questions)
+    return asks and tag("div", "suggestions", muted("You could ask next:"), asks)

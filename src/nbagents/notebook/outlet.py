@@ -1,0 +1,133 @@
+"""Where a run shows: one output of the asking cell, and a comm to the extension in labextension/."""
+
+import threading
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+import comm
+from IPython.core.interactiveshell import InteractiveShell
+
+from nbagents.notebook.kernel import Execution
+
+CELLS_TARGET = "nbagents.cells"
+RECONNECT_TARGET = "nbagents.reconnect"
+
+Bundle = dict[str, Any]
+Delivery = dict[str, Any]
+
+
+class Outlet:
+    """The kernel keeps all that it has sent, so that a reloaded page can be sent it again."""
+
+    def __init__(self, shell: InteractiveShell, first: Bundle) -> None:
+        self.execution = Execution.current(shell)
+        self.is_first_in_cell = True
+        self.answered = threading.Event()
+        """Set once it is known whether the extension is there."""
+        self.on_answer: Callable[[], None] = lambda: None
+        self._publish = shell.display_pub.publish
+        self._id = uuid.uuid4().hex
+        self._lock = threading.RLock()
+        self._version = 0
+        self._view: Bundle = {}
+        self._delivery: Delivery = {}
+        self._cells: dict[str, dict[str, Any]] = {}
+        self._deleted: set[str] = set()
+        self._origin: dict[str, str] | None = None
+        self._comm: comm.base_comm.BaseComm | None = None
+        self.show(first)
+        if self.execution.cell:
+            self.connect()
+        else:
+            self.answered.set()
+
+    @property
+    def has_extension(self) -> bool:
+        return self._origin is not None
+
+    def show(self, bundle: Bundle, *, after_reload: Bundle | None = None) -> None:
+        with self._lock:
+            label = {"execution": self.execution.id, "outlet": self._id, "version": self._version}
+            metadata = {"nbagents": label}
+            self._publish(bundle, metadata, transient={"display_id": self._id}, update=self._version > 0)
+            self._version += 1
+            self._view = {"output_type": "display_data", "data": after_reload or bundle, "metadata": metadata}
+            self._send(view=self._view)
+
+    def deliver(self, run: str, cells: list[dict[str, Any]], *, is_follow_up: bool) -> None:
+        """Takes all of the run's cells so far, in plan order, and sends those that are new."""
+        keyed = {cell["metadata"]["nbagents"]["key"]: cell for cell in cells}
+        with self._lock:
+            fresh = [cell for key, cell in keyed.items() if self._cells.get(key) != cell]
+            self._cells = keyed
+            replaces = self.is_first_in_cell and not is_follow_up
+            self._delivery = {"run": run, "replaces": replaces, "order": list(keyed)}
+            self._send(delivery={**self._delivery, "cells": fresh})
+
+    def connect(self) -> None:
+        with self._lock:
+            self.disconnect()
+            if self.execution.cell is None or self.execution.cell in self._deleted:
+                return
+            opening = {"asking": self.execution.cell, "origin": self._origin}
+            self._comm = comm.create_comm(target_name=CELLS_TARGET, data=opening)
+            self._comm.on_msg(self._receive)
+            self._comm.on_close(self._closed)
+            self._send(view=self._view)
+            if cells := [cell for key, cell in self._cells.items() if key not in self._deleted]:
+                self._send(delivery={**self._delivery, "cells": cells})
+
+    def disconnect(self) -> None:
+        with self._lock:
+            if self._comm:
+                self._comm.close()
+            self._comm = None
+
+    def _send(self, **update: Any) -> None:
+        if self._comm:
+            self._comm.send(update)
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        data = message["content"]["data"]
+        had_extension = self.has_extension
+        self._origin = data.get("origin", self._origin)
+        self._deleted = set(data.get("deleted", self._deleted))
+        if not had_extension:
+            self._answer()
+
+    def _closed(self, message: dict[str, Any]) -> None:
+        self._comm = None
+        self._answer()
+
+    def _answer(self) -> None:
+        self.answered.set()
+        self.on_answer()
+
+
+class Outlets:
+    """The outlets whose output is still on the page."""
+
+    def __init__(self, shell: InteractiveShell) -> None:
+        self._shell = shell
+        self._open: list[Outlet] = []
+        shell.events.register("pre_execute", self._forget_overwritten)
+        comm.get_comm_manager().register_target(RECONNECT_TARGET, self._reconnect)
+
+    def open(self, first: Bundle) -> Outlet:
+        outlet = Outlet(self._shell, first)
+        outlet.is_first_in_cell = all(other.execution.id != outlet.execution.id for other in self._open)
+        self._open.append(outlet)
+        return outlet
+
+    def _forget_overwritten(self) -> None:
+        now = Execution.current(self._shell)
+        for outlet in list(self._open):
+            if now.replaces(outlet.execution):
+                outlet.disconnect()
+                self._open.remove(outlet)
+
+    def _reconnect(self, greeting: comm.base_comm.BaseComm, message: dict[str, Any]) -> None:
+        greeting.close()
+        for outlet in list(self._open):
+            outlet.connect()

@@ -1,0 +1,125 @@
+"""What a run's events add up to, and how each part of that reads in HTML."""
+
+from dataclasses import dataclass, field
+
+from nbagents.events import Event, Notice, Opened, PlanChanged, Spent, Streamed, Working
+from nbagents.notebook.markup import counted, escape, folded, muted, tag
+from nbagents.records.plan import Plan, Step
+from nbagents.records.tables import Decision, Table
+from nbagents.records.usage import Usage
+
+STREAM_TAIL = 600
+NOTICES_SHOWN = 5
+STATES = {
+    "pending": "",
+    "coding": "Writing and running the script",
+    "checking": "Checking the numbers",
+    "done": "",
+    "failed": "Failed",
+    "dropped": "Dropped",
+}
+DOINGS = {
+    "coordinator": "The Coordinator is reading the request",
+    "planner": "The Planner is making a plan",
+    "supervisor": "The Supervisor is deciding what comes next",
+    "coder": "The Coder is writing a script",
+    "validator": "The Validator is checking",
+    "reporter": "The Reporter is writing",
+    "auditor": "The Auditor is reading the report",
+}
+
+
+@dataclass
+class Progress:
+    tables: list[Table] = field(default_factory=list)
+    model: str = ""
+    confinement: str = ""
+    plan: Plan = field(default_factory=Plan)
+    working: Working | None = None
+    streams: dict[Working, str] = field(default_factory=dict)
+    usage: Usage | None = None
+    notices: list[str] = field(default_factory=list)
+
+    def take(self, event: Event) -> None:
+        match event:
+            case Opened(_, tables, models, confinement):
+                self.tables, self.confinement = tables, confinement
+                self.model = "; ".join(models) or self.model or "None, so nothing is sent anywhere"
+            case PlanChanged(plan):
+                self.plan = plan
+            case Working():
+                self.working = event
+                self.streams.pop(event, None)
+            case Streamed(role, step, text):
+                # Steps stream side by side. Following the latest to start keeps the text from jumping.
+                speaker = Working(role, step)
+                self.streams[speaker] = (self.streams.get(speaker, "") + text)[-STREAM_TAIL:]
+                if self.working not in self.streams:
+                    self.working = speaker
+            case Spent(usage):
+                self.usage = usage
+            case Notice(text) if text not in self.notices:
+                self.notices.append(text)
+
+    def activity_html(self) -> str:
+        if self.working is None:
+            return ""
+        step = next((step.title for step in self.plan.steps if step.number == self.working.step), "")
+        return muted(DOINGS[self.working.role] + (f" · {step}" if step else "")) + tag(
+            "div", "stream", tag("div", "tail", escape(self.streams.get(self.working, "").strip()))
+        )
+
+    def usage_html(self) -> str:
+        return muted(str(self.usage)) if self.usage and self.usage.calls else ""
+
+    def notices_html(self) -> str:
+        return "".join(tag("div", "warning", escape(notice)) for notice in self.notices[-NOTICES_SHOWN:])
+
+    def context_html(self) -> str:
+        facts = {
+            "Data": "".join(map(_table_html, self.tables)),
+            "Model": escape(self.model),
+            "Scripts": escape(self.confinement),
+        }
+        rows = (f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items() if fact)
+        return tag("dl", "context", *rows)
+
+
+def heading(status: str, tone: str, title: str = "") -> str:
+    return tag(
+        "div",
+        "heading",
+        tag("span", f"status nba-{tone}", escape(status)),
+        tag("span", "title", escape(title)),
+    )
+
+
+def steps_html(plan: Plan, *, is_live: bool) -> str:
+    return tag("div", "steps", *(_step_html(step, is_live) for step in plan.steps if step.selected))
+
+
+def _step_html(step: Step, is_live: bool) -> str:
+    state = "pending" if step.state in ("coding", "checking") and not is_live else step.state
+    remark = ": ".join(filter(None, (STATES[state], step.problem.strip().rpartition("\n")[2])))
+    mark = f'<span class="nba-mark" role="img" aria-label="{state}"></span>'
+    return tag("div", f"item nba-{state}", mark, tag("span", "name", escape(step.title)), muted(remark))
+
+
+def describe_table(table: Table) -> str:
+    size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
+    return f"{table.name}: {size}, from {table.source}"
+
+
+def describe_decision(decision: Decision) -> str:
+    return f"{decision.text} ({decision.option})" if decision.option else decision.text
+
+
+def _table_html(table: Table) -> str:
+    if not table.decisions:
+        return f"<div>{escape(describe_table(table))}</div>"
+    decisions = (
+        tag("div", "warning" if decision.unsettled else "muted", escape(describe_decision(decision)))
+        for decision in table.decisions
+    )
+    summary = f"{escape(describe_table(table))} {tag('span', 'link', 'how it was read')}"
+    return folded(summary, "".join(decisions), is_open=any(each.unsettled for each in table.decisions))

@@ -1,0 +1,54 @@
+"""%%deepinsight_script: a generated cell, edited and run by hand."""
+
+from pathlib import Path
+
+from IPython.core.interactiveshell import InteractiveShell
+
+from nbagents import api
+from nbagents.errors import InputError, NbagentsError
+from nbagents.events import Face
+from nbagents.notebook import cells
+from nbagents.notebook.arguments import OVERWRITE, Arguments
+from nbagents.notebook.job import Job
+from nbagents.notebook.kernel import Execution
+from nbagents.notebook.markup import card, escape, tag
+from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
+
+
+def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
+    script = Path(arguments.path).expanduser()
+    if not script.is_file():
+        raise InputError(
+            f"There is no script at '{arguments.path}', seen from {Path.cwd()}. "
+            "The first line names one: %%deepinsight_script insights/RUN/code/01_overview.py"
+        )
+    execution = Execution.current(shell)
+    made_from = execution.stamp.get("digest")
+    cell = f"{execution.cell}:{made_from}" if made_from else ANY_CELL
+    versions = KnownVersions(script.resolve())
+    settings, face = arguments.settings(), Face()
+
+    def file_digest() -> str:
+        return api.script_digest(script.read_text(encoding="utf-8-sig"))
+
+    seen = versions.digests.get(cell, made_from)
+    based_on = seen if seen and not arguments[OVERWRITE] else file_digest()
+    try:
+        result = Job(face, lambda: api.rerun_script(script, body, settings, face, based_on=based_on)).wait()
+    finally:
+        # The body is saved before it runs, so also when it then fails or is interrupted.
+        if file_digest() == api.script_digest(body):
+            versions.note(cell, file_digest())
+    _show(shell, result)
+
+
+def _show(shell: InteractiveShell, result: api.Rerun) -> None:
+    for output in cells.outputs(result.cell):
+        if "text" in output:
+            print(output["text"], end="")
+        else:
+            shell.display_pub.publish(output["data"], output["metadata"])
+    if not result.ok:
+        raise NbagentsError(f"{result.error}\n{result.message}".strip())
+    verdict = tag("div", "warning" if result.report_outdated else "success", escape(result.message))
+    shell.display_pub.publish({"text/html": card(verdict), "text/plain": result.message})

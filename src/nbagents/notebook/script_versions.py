@@ -1,0 +1,30 @@
+"""Which version of a script each cell last saw, so that no cell overwrites a change that it hasn't seen."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from nbagents import api
+from nbagents.workspace.files import write_atomically
+
+ANY_CELL = ""
+"""Stands for the cells that carry no stamp: typed, pasted as text, or sent by another front end."""
+
+
+class KnownVersions:
+    """Kept in the run folder, so that it outlives the kernel."""
+
+    def __init__(self, script: Path) -> None:
+        self._file = script.parent.parent / ".cells" / f"{script.stem}.json"
+        self.digests: dict[str, str] = json.loads(self._file.read_bytes()) if self._file.is_file() else {}
+
+    def note(self, cell: str, digest: str) -> None:
+        self.digests[cell] = digest
+        write_atomically(self._file, json.dumps(self.digests))
+
+
+def note_shown(scripts: Iterable[api.ScriptCell]) -> None:
+    for script in scripts:
+        versions = KnownVersions(Path(script.path))
+        if ANY_CELL not in versions.digests:
+            versions.note(ANY_CELL, api.script_digest(script.code))
