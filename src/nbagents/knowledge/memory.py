@@ -85,17 +85,24 @@ class Memory:
             raise InputError("There is nothing to remember. Say what to keep.")
         if scope not in ("project", "user"):
             raise InputError(f"Memory is kept for the project or for the user, not for {scope!r}.")
+        path = self.files[scope]
         with _editing():
             content = self._read(scope)
-            if _plain(text) not in (_plain(known) for known, _ in _blocks(content)):
-                content = _appended(content, text)
-                if len(_for_prompt(content)) > MAX_CHARACTERS:
-                    raise InputError(
-                        f"Nothing was saved: {self.files[scope]} would pass {MAX_CHARACTERS:,} characters. "
-                        "Forget or shorten something first."
-                    )
-                self._write(scope, content)
-        return self.files[scope]
+            if _holds(content, text):
+                return path
+            content = _appended(content, text)
+            if len(_for_prompt(content)) > MAX_CHARACTERS:
+                raise InputError(
+                    f"Nothing was saved: {path} would pass {MAX_CHARACTERS:,} characters. "
+                    "Forget or shorten something first."
+                )
+            if not _holds(content, text):
+                raise InputError(
+                    f"Nothing was saved: it would not read as a list item in {path}. "
+                    "Use words, and close any code block or comment that is open at the end of the file."
+                )
+            self._write(scope, content)
+        return path
 
     def forget(self, text_or_number: str | int) -> Entry:
         """Removes the entry with this number or text, or the only one that holds this text."""
@@ -187,6 +194,10 @@ def _blocks(content: str) -> Iterator[tuple[str, range]]:
             if token.type == "list_item_open":
                 text = _MARKER.sub("", text, count=1)
             yield " ".join(text.split()), range(first, end)
+
+
+def _holds(content: str, text: str) -> bool:
+    return any(_plain(known) == _plain(text) for known, _ in _blocks(content))
 
 
 def _appended(content: str, text: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 # "Remember to add a chart" is about this report, so the bare verb is not enough.
 _OPENING = re.compile(
-    r"""(?:(?:and|also|please|oh|bitte|und|por\ favor|y|et|e|per\ favore),?\ )*
+    r"""(?:(?:and|but|also|please|oh|bitte|und|por\ favor|y|et|e|per\ favore),?\ ){0,3}
     (?:
         (?:always\ )?(?:remember|keep\ in\ mind|don['’]t\ forget)
             (?:,?\ (?:for\ (?:the\ )?future(?:\ reports|\ runs)?|for\ next\ time|from\ now\ on))?
@@ -25,6 +25,7 @@ _CLOSING = re.compile(
     r".{4}(?:기억해 ?(?:줘요?|둬요?|두세요|주세요|주십시오)?|기억하세요"
     r"|(?:覚えて|記憶して)(?:おいて)?(?:ください|ね)?)[.!。！]?$"
 )
+_CLAUSE_START = re.compile(r"^[-* ]*|; |, (?=and |but |und )| and (?=remember that (?:our|we|my|I) )")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|incl|excl|approx|mrs?|ms|dr|st|bzw|inkl|exkl|ca|z|z\. ?b)"
@@ -53,8 +54,10 @@ def remembered_from(user_words: str, quoted: str | None = None) -> list[str]:
 def _fact(sentence: str) -> str | None:
     if sentence.endswith(("?", "？")):
         return None
-    if opening := _OPENING.match(sentence.lstrip("-* ")):
-        return opening["fact"] if re.search(r"\w", opening["fact"]) else None
+    for clause in _CLAUSE_START.finditer(sentence):
+        opening = _OPENING.match(sentence, clause.end())
+        if opening and len(_QUOTE_MARKS.findall(sentence, 0, clause.end())) % 2 == 0:
+            return opening["fact"] if re.search(r"\w", opening["fact"]) else None
     return sentence if _CLOSING.search(sentence) else None
 
 

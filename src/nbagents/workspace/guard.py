@@ -5,7 +5,7 @@ Native code goes around it; on Linux the kernel stands behind it.
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ _CHANGES: dict[str, list[tuple[int, int | None]]] = {
     "os.truncate": [(0, None)],
     "os.utime": [(0, 3)],
     "shutil.rmtree": [(0, 1)],
+    "sqlite3.connect": [(0, None)],
     "_winapi.CopyFile2": [(1, None)],
 }
 _CONNECTIONS = ("bind", "connect", "getaddrinfo", "gethostbyaddr", "gethostbyname", "getnameinfo", "sendto")
@@ -59,12 +60,14 @@ class Area:
         return os.path.normcase(path).rstrip(os.sep) + os.sep
 
 
-def install(order: Order) -> None:
+def install(order: Order, held: Collection[str]) -> None:
     readable = Area([*order.readable, *order.writable, f"/proc/{os.getpid()}"])
     writable = Area(order.writable)
 
     def read(target: Any) -> None:
-        if not isinstance(target, int) and (path := os.fsdecode(target or ".")) not in readable:
+        if isinstance(target, int) or target in held:
+            return
+        if (path := os.fsdecode(target or ".")) not in readable:
             Path(path).stat()  # A file that isn't there is reported as just that.
             raise Refused(f"Scripts may not read {path}. {READING}")
 

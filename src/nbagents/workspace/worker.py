@@ -64,21 +64,24 @@ def _serve(host: psutil.Process) -> None:
 
 
 def _warm_up() -> None:
-    """Much of these libraries loads on first use, so use them."""
+    """Much of these libraries loads on first use (fonts, locales, Parquet), so use them."""
     # What fails here fails again in the script that needs it, where it is reported.
     with suppress(Exception):
         import matplotlib.pyplot as plt
         import pandas as pd
+        from babel.numbers import format_decimal
 
+        # By name, because kit is a layer above this one.
+        for module in pkgutil.iter_modules(import_module("nbagents.kit").__path__, "nbagents.kit."):
+            import_module(module.name)
         frame = pd.read_parquet(io.BytesIO(pd.DataFrame({"key": ["a", "b"], "value": [1.0, 2]}).to_parquet()))
-        frame.groupby("key").sum().plot.bar(title=frame.to_string())
-        plt.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+        with plt.rc_context():
+            import_module("nbagents.kit.style").apply()
+            axes = plt.figure(layout="constrained").subplots()
+            frame.groupby("key").sum().plot.bar(ax=axes, title=frame.to_string())
+            axes.text(0, 0, format_decimal(1234.5, locale="en"), fontsize=8)
+            plt.savefig(io.BytesIO(), format="png")
         plt.close("all")
-        kit = import_module("nbagents.kit")
-        for module in pkgutil.iter_modules(kit.__path__, "nbagents.kit."):
-            # A submodule that is imported late would replace the function that shares its name.
-            if not hasattr(kit, module.name.rpartition(".")[2]):
-                import_module(module.name)
 
 
 def _keep(exchange: Exchange, host: psutil.Process) -> NoReturn:
@@ -145,8 +148,6 @@ def _is_alive(host: psutil.Process) -> bool:
         return host.is_running() and host.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
-    except psutil.AccessDenied:  # The guard hides /proc from a script that is its own keeper.
-        return psutil.pid_exists(host.pid)
 
 
 if __name__ == "__main__":
