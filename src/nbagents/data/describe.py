@@ -112,10 +112,11 @@ def _heading(table: Table) -> list[str]:
     for join in table.joins[:5]:
         unmatched = f" ({join.unmatched} rows have no match)" if join.unmatched else ""
         lines.append(f"{_quote(join.column)} joins {join.table}.{_quote(join.key)}{unmatched}")
-    doubts = [decision for decision in table.decisions if decision.unsettled]
-    lines += [f"Unsettled: {decision.text}" for decision in doubts[:3]]
+    doubts = [decision for decision in table.decisions if decision.unsettled or decision.caution]
+    doubts.sort(key=lambda decision: not decision.unsettled)
+    lines += [f"{'Unsettled' if d.unsettled else 'Note'}: {_cut(d.text, 240)}" for d in doubts[:3]]
     if doubts[3:]:
-        lines.append(f"{len(doubts) - 3} more readings are unsettled.")
+        lines.append(f"{len(doubts) - 3} more notes on how it was read are left out.")
     return lines
 
 

@@ -74,6 +74,12 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
         yield match
 
 
+def without_private(text: str) -> str:
+    for match in reversed(list(_matches(text))):
+        text = f"{text[: match.start()]}…{text[match.end() :]}"
+    return text
+
+
 class Masker:
     """Swaps private values for tokens such as <EMAIL_1>, and back.
 

@@ -37,6 +37,10 @@ class Decision(BaseModel):
     option: str = ""
     """The option that overrides or settles it."""
     unsettled: bool = False
+    caution: bool = False
+    """An analysis should allow for it, so a model is told."""
+    choices: list[str] = []
+    """The KEY=VALUE items that `option` offers. Those of an unsettled decision can be used as they are."""
 
 
 class Join(BaseModel):
@@ -64,3 +68,5 @@ class Table(BaseModel):
     reading: list[str] = []
     """`--read` options that repeat this reading on new data."""
     joins: list[Join] = []
+    excluded: list[str] = []
+    """Columns that the user left out, and that stay out of new data."""

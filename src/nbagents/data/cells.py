@@ -1,0 +1,110 @@
+"""What a cell holds, and what a whole column's cells hold."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.data.dates import date_spelling, moments, zone_minutes
+from nbagents.data.numbers import Spelling, number_spelling
+from nbagents.data.shapes import LONGEST, shape_of, shapes_of, tally
+
+Kind = Literal["empty", "missing", "number", "date", "boolean", "text"]
+Pieces = Callable[[], Iterator[pa.Array]]
+
+MISSING = frozenset(["na", "n/a", "#n/a", "n.a.", "n.a", "nan", "null", "none", "nil", "nat", "<na>", "\\n"])
+MISSING |= {"-", "--", "---", "–", "—", ".", "..", "...", "…", "?", ":", "missing", "unknown", "(blank)"}
+MISSING |= {"#nv", "k.a.", "n/d", "n.d.", "없음", "not available", "(null)", "(na)"}
+"""In lower case. They mean "no value" among numbers, dates and booleans."""
+MISSING_IN_TEXT = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "\\N")
+"""Among words, `NA` may be Namibia and `None` an answer."""
+TRUE, FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
+FEW = 0.1
+"""The share of a column's cells that may be unreadable without making it text."""
+
+
+def kind_of(cell: str) -> Kind:
+    return _kind_of_shape(shape_of(cell[: LONGEST + 1]))
+
+
+def _kind_of_shape(shape: str) -> Kind:
+    if not shape:
+        return "empty"
+    if "9" in shape or shape[0] == "0":
+        return "number" if number_spelling(shape) else "date" if date_spelling(shape) else "text"
+    word = shape.lower()
+    if word in MISSING or word.strip("$€£ ") == "-":
+        return "missing"
+    return "boolean" if word in TRUE or word in FALSE else "text"
+
+
+@dataclass
+class Census:
+    """The shapes of a column's cells, by kind. It stops counting once the column can only be text."""
+
+    pieces: Pieces
+    shapes: dict[Kind, Counter[str]] = field(default_factory=dict)
+    complete: bool = True
+
+    def count(self, kind: Kind) -> int:
+        return self.shapes.get(kind, Counter()).total()
+
+    @property
+    def filled(self) -> int:
+        return sum(self.count(kind) for kind in self.shapes if kind != "missing")
+
+    @property
+    def likeliest(self) -> Kind:
+        kinds: tuple[Kind, ...] = ("number", "date", "boolean")
+        kind = max(kinds, key=self.count)
+        return kind if self.complete and 2 * self.count(kind) > self.filled else "text"
+
+    @property
+    def spellings(self) -> dict[str, Spelling]:
+        found = {shape: number_spelling(shape) for shape in self.shapes.get("number", ())}
+        return {shape: spelling for shape, spelling in found.items() if spelling}
+
+    def matches(self, pattern: str) -> int:
+        """A second look at the cells, for what their shapes don't show."""
+        return sum(pc.match_substring_regex(cells, pattern).true_count for cells in self.pieces())
+
+
+def take_census(pieces: Pieces, rows: int, *, whole: bool = False) -> Census:
+    census, seen = Census(pieces), 0
+    for piece in pieces():
+        # Small steps at first, since a column of words shows itself at once.
+        for cells in (piece[:2000], piece[2000:]) if not seen else (piece,):
+            for shape, count in tally(shapes_of(cells)) if len(cells) else ():
+                shape = shape[: LONGEST + 1]
+                census.shapes.setdefault(_kind_of_shape(shape), Counter())[shape] += count
+            seen += len(cells)
+            words = census.count("text")
+            hopeless = words > FEW * rows or len(census.shapes.get("text", ())) > 1000
+            if not whole and hopeless and 2 * words > census.filled and seen < rows:
+                census.complete = False
+                return census
+    return census
+
+
+@dataclass
+class Calendar:
+    """What a column's dates hold."""
+
+    days: Counter[str] = field(default_factory=Counter)
+    zones: set[int] = field(default_factory=set)
+    timed: bool = False
+
+
+def take_calendar(pieces: Pieces) -> Calendar:
+    calendar = Calendar()
+    for cells in pieces():
+        for alike in moments(cells):
+            calendar.days.update(dict(tally(alike.days.filter(~np.isnan(alike.clock)))))
+            calendar.timed = calendar.timed or bool((alike.clock > 0).any())
+            if alike.zones is not None:
+                calendar.zones.update(map(zone_minutes, alike.zones.unique().to_pylist()))
+    return calendar

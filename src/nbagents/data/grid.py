@@ -1,0 +1,183 @@
+"""A sheet's cells, kept on disk and read a piece of a column at a time."""
+
+import uuid
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.data import limits
+from nbagents.errors import InputError
+from nbagents.records.tables import Decision
+
+PIECE_BYTES = 32_000_000
+PIECE_ROWS = 250_000
+
+Row = list[str]
+Mask = npt.NDArray[np.bool_]
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+def side_by_side(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Arrow releases the interpreter's lock, so columns can be worked on in threads."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        return list(pool.map(work, items))
+
+
+class Grid:
+    """Columns of any Arrow type. Rows and columns count from 0."""
+
+    def __init__(self, source: str, scratch: Path) -> None:
+        self.source = source
+        self.height = self.width = 0
+        self.decisions: list[Decision] = []
+        self.decimal = ""
+        """The decimal mark that the format suggests, where the cells don't show it."""
+        self.native: set[int] = set()
+        """Columns in which the format stored fractions as numbers, so that their point is certain."""
+        self.views: dict[int, Callable[[pa.Array], pa.Array]] = {}
+        """Conversions that a column goes through whenever it is read."""
+        self._path = scratch / uuid.uuid4().hex
+        self._starts: list[int] = []
+        self._places: list[list[tuple[int, int]]] = []
+
+    def append(self, columns: Sequence[pa.Array]) -> None:
+        limits.check_columns(self.source, len(columns))
+        if not columns or not len(columns[0]):
+            return
+        places = []
+        with self._path.open("ab") as file:
+            for column in columns:
+                start, batch = file.tell(), pa.record_batch([column], ["v"])
+                with pa.ipc.new_stream(file, batch.schema) as writer:
+                    writer.write(batch)
+                places.append((start, file.tell() - start))
+        self._starts.append(self.height)
+        self._places.append(places)
+        self.height, self.width = self.height + len(columns[0]), max(self.width, len(columns))
+
+    @property
+    def pieces(self) -> range:
+        return range(len(self._starts))
+
+    def span(self, piece: int) -> slice:
+        return slice(
+            self._starts[piece], self._starts[piece + 1] if piece + 1 in self.pieces else self.height
+        )
+
+    def read(self, piece: int, column: int, keep: Mask | None = None) -> pa.Array:
+        span = self.span(piece)
+        if column < len(self._places[piece]):
+            start, size = self._places[piece][column]
+            with pa.OSFile(str(self._path)) as file:
+                file.seek(start)
+                values = pa.ipc.open_stream(file.read_buffer(size)).read_next_batch().column(0)
+        else:
+            values = pa.nulls(span.stop - span.start, pa.string())
+        values = self.views[column](values) if column in self.views else values
+        return values if keep is None or keep[span].all() else values.filter(keep[span])
+
+    def column(self, column: int, keep: Mask | None = None) -> Iterator[pa.Array]:
+        for piece in self.pieces:
+            if keep is None or keep[self.span(piece)].any():
+                yield self.read(piece, column, keep)
+
+    def rows(self, numbers: Iterable[int]) -> dict[int, Row]:
+        """An empty cell is ""."""
+        by_piece: dict[int, list[int]] = {}
+        for number in sorted({int(number) for number in numbers}):
+            by_piece.setdefault(bisect_right(self._starts, number) - 1, []).append(number)
+        found: dict[int, Row] = {}
+        for piece, wanted in by_piece.items():
+            within = pa.array([number - self._starts[piece] for number in wanted])
+            columns = [self.read(piece, column).take(within).to_pylist() for column in range(self.width)]
+            for number, cells in zip(wanted, zip(*columns, strict=True), strict=True):
+                found[number] = [cell or "" for cell in cells]
+        return found
+
+
+class Sheet(Grid):
+    """Cells as text, trimmed, with null for an empty one."""
+
+    def __init__(self, source: str, scratch: Path, name: str = "") -> None:
+        super().__init__(source, scratch)
+        self.name = name
+        self.fields = 0
+        self.ragged: dict[int, int] = {}
+        """For text files: the usual number of fields in a row, and that of each row with another."""
+        self.has_header = False
+        """Whether the format itself says that the first row holds the names."""
+        self.padded: dict[int, int] = {}
+        """For a column, the last row in which it had spaces around some text."""
+        self._fills: list[npt.NDArray[np.int16]] = []
+
+    @property
+    def fill(self) -> npt.NDArray[np.int16]:
+        """How many cells of each row hold something."""
+        self._fills = [np.concatenate(self._fills or [np.zeros(0, np.int16)])]
+        return self._fills[0]
+
+    def append_cells(self, columns: Sequence[pa.Array | pa.ChunkedArray]) -> None:
+        limits.check_columns(self.source, len(columns))
+        tidied = side_by_side(lambda pair: self._tidy(*pair), enumerate(columns))
+        if tidied:
+            fill = np.full(len(tidied[0]), len(tidied), np.int16)
+            for column in tidied:
+                if column.null_count:
+                    fill -= column.is_null().to_numpy(zero_copy_only=False)
+            self._fills.append(fill)
+        self.append(tidied)
+
+    def append_rows(self, rows: Iterable[Row]) -> None:
+        waiting: list[Row] = []
+        cells = 0
+        for row in rows:
+            waiting.append(row)
+            cells += len(row) + 1
+            if cells > 1_000_000:
+                self.append_cells(columns_of(waiting))
+                waiting, cells = [], 0
+        self.append_cells(columns_of(waiting))
+
+    def _tidy(self, number: int, column: pa.Array | pa.ChunkedArray) -> pa.Array:
+        column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        offsets, data = text_buffers(column)
+        sizes = np.diff(offsets)
+        if sizes.max(initial=0) > limits.MAX_CELL_BYTES:
+            raise InputError(
+                f"Row {self.height + sizes.argmax() + 1} of {self.source} has a cell of over "
+                f"{limits.MAX_CELL_BYTES:,} bytes, which is the limit. Look for a quote that isn't closed."
+            )
+        # Trimming copies the column, and few have a byte at either end that could be part of a space.
+        ends = (
+            np.concatenate([data.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1)])
+            if len(data)
+            else data
+        )
+        if ends.view(np.int8).min(initial=127) <= ord(" "):
+            column = pc.utf8_trim_whitespace(column)
+            trimmed = np.diff(text_buffers(column)[0])
+            for row in np.flatnonzero((trimmed < sizes) & (trimmed > 0))[-1:]:
+                self.padded[number] = self.height + int(row)
+            sizes = trimmed
+        return column if sizes.all() else pc.if_else(sizes > 0, column, None)
+
+
+def text_buffers(column: pa.Array) -> tuple[npt.NDArray[np.int32], npt.NDArray[np.uint8]]:
+    """Where each text starts, with the end of the last, and the bytes that they point into."""
+    _, offsets, data = column.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
+    return starts, np.frombuffer(data or b"", np.uint8)
+
+
+def columns_of(rows: Sequence[Row]) -> list[pa.Array]:
+    width = max((len(row) or 1 for row in rows), default=0)
+    padded = (row + [""] * (width - len(row)) for row in rows)
+    return [pa.array(cells, pa.string()) for cells in zip(*padded, strict=True)]

@@ -1,0 +1,53 @@
+"""Writing a snapshot."""
+
+import hashlib
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from nbagents.data.grid import Grid, Mask, text_buffers
+from nbagents.data.typed import Typed
+from nbagents.workspace.files import digest
+
+
+def write_snapshot(
+    path: Path, grid: Grid, keep: Mask, names: Mapping[int, str], typed: Mapping[int, Typed]
+) -> str:
+    """Returns a digest of the content, which doesn't depend on how it was cut into pieces."""
+    schema = pa.schema((name, typed[column].type) for column, name in names.items())
+    hashes = {column: [hashlib.sha256() for _ in range(3)] for column in names}
+
+    def converted(piece: int) -> pa.Table:
+        columns = [typed[column].convert(grid.read(piece, column, keep)) for column in names]
+        for column, values in zip(names, columns, strict=True):
+            for running, content in zip(hashes[column], _content(values), strict=False):
+                running.update(content)
+        return pa.table(columns, schema=schema)
+
+    pieces = [piece for piece in grid.pieces if keep[grid.span(piece)].any()]
+    worded = [field.name for field in schema if field.type not in (pa.float64(), pa.timestamp("us"))]
+    # The next piece is converted while this one is written.
+    with pq.ParquetWriter(path, schema, use_dictionary=worded) as writer, ThreadPoolExecutor(1) as pool:
+        upcoming = pool.submit(converted, pieces[0])
+        for following in [*pieces[1:], None]:
+            table = upcoming.result()
+            if following is not None:
+                upcoming = pool.submit(converted, following)
+            writer.write_table(table)
+    kinds = [(field.name, str(field.type)) for field in schema]
+    return digest(repr(kinds), *(running.hexdigest() for parts in hashes.values() for running in parts))
+
+
+def _content(values: pa.Array) -> list[bytes | memoryview]:
+    nulls = np.asarray(values.is_null()).data
+    values = (values.dictionary_decode() if pa.types.is_dictionary(values.type) else values).drop_null()
+    if values.type == pa.string():
+        offsets, data = text_buffers(values)
+        return [nulls, np.diff(offsets).data, data[offsets[0] : offsets[-1]].data]
+    if pa.types.is_primitive(values.type):
+        return [nulls, values.to_numpy(zero_copy_only=False).tobytes()]
+    return [nulls, "".join(f"{value!r}\n" for value in values.to_pylist()).encode()]
