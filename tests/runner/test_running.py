@@ -230,6 +230,7 @@ def test_the_font_cache_is_built_once_and_again_for_a_new_font(open_runner, desk
     assert (desk.printed, len(built), caches()) == ("[]\n", 1, built)
 
     (desk.root / "share" / "fonts").mkdir(parents=True)
-    shutil.copy(Path(matplotlib.get_data_path(), "fonts/ttf/cmr10.ttf"), desk.root / "share/fonts/mine.ttf")
-    desk.run(open_runner(), code)
+    shutil.copy(Path(matplotlib.get_data_path(), "fonts/ttf/cmr10.ttf"), desk.root / "mine.ttf")
+    (desk.root / "share" / "fonts" / "mine.ttf").symlink_to(desk.root / "mine.ttf")
+    assert desk.run(open_runner(), code).error == ""
     assert "cmr10" in desk.printed

@@ -1,5 +1,6 @@
 """Where fonts are, and one matplotlib font cache for all scripts, which they can only read."""
 
+import json
 import os
 import subprocess
 import sys
@@ -47,3 +48,14 @@ def ensure_font_cache() -> None:
             subprocess.run(command, env=os.environ | {CACHE_VARIABLE: building}, capture_output=True)
             for built in Path(building).glob("fontlist*.json"):
                 built.replace(cache / built.name)
+
+
+def fonts_elsewhere() -> list[str]:
+    """The cached fonts outside the usual folders: linked ones, and those that fontconfig names."""
+    usual = tuple(f"{folder.resolve()}{os.sep}" for folder in font_folders())
+    files: set[str] = set()
+    for cache in Path(os.environ[CACHE_VARIABLE]).glob("fontlist*.json"):
+        with suppress(OSError, ValueError):
+            files.update(font["fname"] for font in json.loads(cache.read_bytes())["ttflist"])
+    resolved = (os.path.realpath(file) for file in files if Path(file).is_absolute())
+    return [file for file in resolved if not file.startswith(usual)]

@@ -26,20 +26,21 @@ import psutil
 
 from nbagents.workspace import linux
 from nbagents.workspace.execution import execute
-from nbagents.workspace.fonts import ensure_font_cache
+from nbagents.workspace.fonts import ensure_font_cache, fonts_elsewhere
 from nbagents.workspace.order import Exchange, Order
 
 
 def main(host_id: str, folder: str | None = None) -> None:
     host = psutil.Process(int(host_id))
     ensure_font_cache()
+    fonts = fonts_elsewhere()
     if folder:
-        _keep(Exchange(Path(folder)), host)
+        _keep(Exchange(Path(folder)), host, fonts)
     else:
-        _serve(host)
+        _serve(host, fonts)
 
 
-def _serve(host: psutil.Process) -> None:
+def _serve(host: psutil.Process, fonts: list[str]) -> None:
     """The warm helper. Each request is a script's folder, with the pipe for its output."""
     channel = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -59,7 +60,7 @@ def _serve(host: psutil.Process) -> None:
             os.dup2(pipes[0], 1)
             os.dup2(pipes[0], 2)
             os.close(pipes[0])
-            _keep(Exchange(Path(os.fsdecode(folder))), host)
+            _keep(Exchange(Path(os.fsdecode(folder))), host, fonts)
         os.close(pipes[0])
 
 
@@ -84,10 +85,11 @@ def _warm_up() -> None:
         plt.close("all")
 
 
-def _keep(exchange: Exchange, host: psutil.Process) -> NoReturn:
+def _keep(exchange: Exchange, host: psutil.Process, fonts: list[str]) -> NoReturn:
     failed = True
     try:
         order = Order.read(exchange)
+        order.readable.extend(fonts)
         exchange.keeper.write_text(str(os.getpid()))
         if not order.fork:
             _when_unwanted(exchange, host, lambda: os._exit(1))
