@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from nbagents.evidence.formatting import locale_of
 
-RANKINGS = ("high", "low", "rank")
+RANKINGS = ("high", "low", "rank", "place")
 OPPOSITES = {"high": "low", "low": "high", "up": "down", "down": "up"}
 _WITHOUT_WORD_BOUNDARIES = ("ko", "zh", "ja")
 

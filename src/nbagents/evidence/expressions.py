@@ -98,17 +98,20 @@ class Evaluator:
 
     def value(self, node: ast.expr) -> Value:
         """What a reference prints."""
-        if called(node) == "label":
-            return one(self._guarded(node, literals=False))
         value = one(self._guarded(node, literals=False))
+        if called(node) == "label":
+            return value
         if value.kind == "truth":
             raise BadExpression("a condition prints nothing. Put it in check(...)")
         if not value.sources or _is_typed_text(node):
             raise BadExpression("it refers to no calculation")
         return replace(value, cell=value.present)
 
-    def condition(self, node: ast.expr) -> Value:
+    def condition(self, node: ast.expr, *, is_claim: bool) -> Value:
         result = self._guarded(node, literals=True)
+        for part in ast.walk(node) if is_claim else ():
+            if isinstance(part, ast.Compare):
+                self._refuse_fraction([part.left, *part.comparators])
         return self._grounded(truth(is_true(result), one(result).sources))
 
     def entry(self, name: str) -> Entry:
@@ -141,6 +144,15 @@ class Evaluator:
             return self._evaluate(node, literals)
         except (UnitError, OverflowError, RecursionError) as error:
             raise BadExpression(str(error)) from None
+
+    def _refuse_fraction(self, sides: list[ast.expr]) -> None:
+        """`share > 0.5` would pass 45% as a majority."""
+        if not any(isinstance(s, ast.Constant) and isinstance(s.value, float) and s.value < 1 for s in sides):
+            return
+        for side in (self._guarded(side, literals=True) for side in sides):
+            for value in side.filled if isinstance(side, Column) else [one(side)]:
+                if value.unit.scale == "percent" and abs(value.number) > 1:
+                    raise BadExpression("percentages run to 100, so write 50 for a half, not 0.5")
 
     def _grounded(self, value: Value) -> Value:
         if not any(source in self.ledger.entries for source in value.sources):
@@ -256,7 +268,7 @@ class Evaluator:
         if name == "label":
             text = str(constant(arguments(call, "text")["text"], str | int | float, 'write label("2024")'))
             if not self.labels.has(text):
-                raise Unavailable("no_key", "label")
+                raise Unavailable("no_key", f'label("{text}")')
             return Value(text, "date" if self.labels.has_date(text) else "label")
         if name == "fmt":
             return self._format(arguments(call, "value", "digits", "unit"), literals)

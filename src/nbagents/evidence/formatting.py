@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
+from statistics import median_high
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton, format_time
@@ -18,8 +19,11 @@ MINUS = "−"
 SMALLEST_DECIMAL = 1e-4
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _POINTS = {"en": " percentage points", "de": " Prozentpunkte", "ko": "%p", "zh": "个百分点", "ja": "ポイント"}
-# What XML can't hold, and the overrides that would let a label reorder the figures beside it.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
+    "\u202a-\u202e\u2066-\u2069"  # These would let a label reorder the figures beside it.
+    "\ufffc\U000f0000-\U0010ffff]"  # These have no glyph, and stand for references while text is parsed.
+)
 
 
 def locale_of(language: str) -> Locale:
@@ -41,8 +45,7 @@ def format_value(cell: Cell, kind: str, unit: str, language: str) -> str:
         return format_day(cell, language) if kind == "date" else printable(cell)
     if kind != "number" or is_year(cell, unit):
         return format_key(cell, language)
-    number = format_number(cell, choose_digits([cell], unit), language)
-    return number + unit_suffix(unit, language, is_one=number == "1")
+    return with_unit(format_number(cell, choose_digits([cell], unit), language), unit, language)
 
 
 def is_year(number: float, unit: str, name: str = "") -> bool:
@@ -58,53 +61,78 @@ def format_key(number: float, language: str) -> str:
 
 def choose_digits(numbers: Iterable[float], unit: str = "") -> int:
     """The decimals for one number, or for all of a column."""
-    sizes = sorted(abs(number) for number in numbers if number)
-    if all(size >= 1 and math.isclose(size, round(size), rel_tol=1e-13) for size in sizes):
+    sizes = [abs(number) for number in numbers if number]
+    exact = next((d for d in range(3) if all(math.isclose(n, round(n, d), rel_tol=1e-13) for n in sizes)), 6)
+    if not exact:
         return 0
-    typical = sizes[len(sizes) // 2]
+    typical = median_high(sizes)
     currency = canonical(unit.split("/")[0])
     if Unit.of(unit).is_percentage:
         return 1 if typical >= 0.1 else 2
-    if is_currency(currency) and typical >= 1:
-        cents = get_currency_precision(currency)
-        return 0 if typical >= (10_000 if cents else 100) else 2
+    if is_currency(currency) and typical >= 0.1:
+        return 0 if typical >= (10_000 if get_currency_precision(currency) else 100) else 2
     if typical >= 1:
-        return 0 if typical >= 1000 else 1 if typical >= 100 else 2
-    return min(2 - math.floor(math.log10(typical)), 4)
+        return min(exact, 0 if typical >= 1000 else 1 if typical >= 100 else 2)
+    return min(exact, 2 - math.floor(math.log10(typical))) if typical >= SMALLEST_DECIMAL else 4
 
 
-def format_number(number: float, digits: int, language: str, *, in_column: bool = False) -> str:
-    """Takes more digits sooner than show a small number as zero or, outside a column, a part as the whole."""
-    locale = locale_of(language)
-    size = abs(Decimal(number if isinstance(number, int) else f"{number:.15g}"))
-    rounded = _round(size, digits)
-    if size and not rounded and size < SMALLEST_DECIMAL:
+def format_number(number: float, digits: int, language: str) -> str:
+    """Takes more digits sooner than show a small number as zero, or a part as the whole."""
+    size = _size(number)
+    if 0 < abs(number) < min(SMALLEST_DECIMAL, 10.0 ** (1 - digits)):
         mantissa, exponent = f"{size:.1e}".split("e")
         text = f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
     else:
-        while size and (not rounded or (digits and not in_column and size < rounded and rounded in (1, 100))):
+        while (rounded := _round(size, digits)) != size and (
+            not rounded or (digits and size < rounded and rounded in (1, 100))
+        ):
             digits += 1
-            rounded = _round(size, digits)
         text = f"{rounded:,f}"
-    symbols = {ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)}
-    return (MINUS if number < 0 else "") + text.translate(symbols)
+    return _localised(MINUS * (number < 0) + text, language)
+
+
+def format_column(numbers: Sequence[float], unit: str, language: str) -> list[str]:
+    """With the same decimals all the way down. What they would show as zero is shown as a bound."""
+    sizes = [abs(number) for number in numbers if number]
+    if sizes and median_high(sizes) < SMALLEST_DECIMAL:
+        return [format_number(number, choose_digits([number], unit), language) for number in numbers]
+    digits = choose_digits(numbers, unit)
+    texts = []
+    for number in numbers:
+        rounded = _round(_size(number), digits)
+        bound = "" if rounded or not number else "<" if number > 0 else ">"
+        rounded = Decimal(1).scaleb(-digits) if bound else rounded
+        texts.append(_localised(f"{bound}{MINUS * (number < 0)}{rounded:,f}", language))
+    return texts
+
+
+def _size(number: float) -> Decimal:
+    """Fifteen digits leave out the noise that would round 2.675 down."""
+    return Decimal(abs(int(number)) if number == int(number) else f"{abs(number):.15g}")
 
 
 def _round(size: Decimal, digits: int) -> Decimal:
     return size.quantize(Decimal(1).scaleb(-digits), context=Context(prec=400, rounding=ROUND_HALF_UP))
 
 
-def unit_suffix(unit: str, language: str, *, is_one: bool = False) -> str:
-    """What follows the number, with the space that the language wants."""
+def _localised(number: str, language: str) -> str:
+    locale = locale_of(language)
+    return number.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+
+
+def with_unit(number: str, unit: str, language: str) -> str:
+    """With the order and the space that the language wants."""
     locale = locale_of(language)
     unit = printable(Unit.of(unit).text)
     if unit == "%":
-        return "\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%"
+        return number + ("\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%")
     if unit == POINTS:
-        return _POINTS.get(locale.language, "\xa0pp")
+        return number + _POINTS.get(locale.language, "\xa0pp")
     if unit in ("", TIMES) or (locale.language in ("ko", "zh", "ja") and unit[0] >= "\u3000"):
-        return unit
-    return "\xa0" + (singular(unit) if is_one and locale.language == "en" else unit)
+        return number + unit
+    if unit[0] in "$€£¥₩" and locale.currency_formats["standard"].pattern.startswith("¤"):
+        return MINUS * number.startswith(MINUS) + unit[0] + number.removeprefix(MINUS) + unit[1:]
+    return f"{number}\xa0{singular(unit) if (number, locale.language) == ('1', 'en') else unit}"
 
 
 def format_day(text: str, language: str) -> str:

@@ -1,12 +1,12 @@
 """Finds numerals that a writer typed, and tells them from the data's labels and the request's words."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
 from nbagents.evidence.formatting import format_day, printable
 from nbagents.evidence.ledger import Ledger
+from nbagents.evidence.units import singular
 from nbagents.records.run import RunState
 
 DIGIT = r"[\d²³¹¼-¾⁰⁴-⁹₀-₉⅐-ↂ①-⒛❶-➓]"
@@ -19,6 +19,11 @@ SCALE = (
 TERMS = ("B2B", "B2C", "D2C", "R²", "r²", "χ²", "η²", "m²", "m³", "CO2", "CO₂")
 # Scripts that join words to their neighbours have no word boundary to look for.
 _LETTER = re.compile(r"[^\W\u1100-\uffff]")
+_SMALL_WORDS = frozenset(
+    re.findall(
+        r"\w+", "a an and are at by for in is of on or the to was with das der die und um von 의 的 の"
+    )
+)
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
@@ -42,7 +47,8 @@ class Labels:
         self._all = self._values | {printable(name).strip() for name in names} - {""}
         self._by_start = defaultdict(list)
         for label in self._all | {label.replace("_", " ") for label in self._all}:
-            if not is_bare_number(label):
+            # A column called "highest" must not hide that word from the search for claims.
+            if not (is_bare_number(label) or (label.isalpha() and label.islower())):
                 self._by_start[label[:2]].append(label)
 
     def _collect(self, ledger: Ledger, state: RunState) -> Iterator[str]:
@@ -73,19 +79,23 @@ class Labels:
             and any(low[:size] <= text <= high[:size] for low, high in self._ranges)
         )
 
-    def find(self, text: str) -> Iterator[tuple[int, int]]:
+    def _find(self, text: str) -> Iterator[tuple[int, int]]:
         for start in range(len(text)):
             for label in self._by_start.get(text[start : start + 2], ()):
                 if text.startswith(label, start) and stands_alone(text, start, start + len(label)):
                     yield start, start + len(label)
 
     def names_a_value(self, text: str) -> bool:
-        return any(text[start:end] in self._values for start, end in self.find(text))
+        text = text.casefold()
+        named = (label.casefold() for label in self._values if len(label) > 1 and not is_bare_number(label))
+        return any(
+            label in text and stands_alone(text, at := text.index(label), at + len(label)) for label in named
+        )
 
     def blank(self, text: str) -> str:
         """The text without its labels, so that "Best Buy" is no ranking and "500ml" no number."""
         characters = list(text)
-        for start, end in self.find(text):
+        for start, end in self._find(text):
             characters[start:end] = "_" * (end - start)
         return "".join(characters)
 
@@ -125,5 +135,5 @@ def _neighbours(text: str, match: re.Match[str]) -> tuple[bool, str, str]:
     after = re.match(rf"(\s?%)?[ -]?({_LETTER.pattern}+|\w)?", text[match.end() :])
     assert after
     words = (before[1] if before else "", after[2] or "")
-    first, second = (unicodedata.normalize("NFKC", word).casefold().removesuffix("s") for word in words)
+    first, second = ("" if word.casefold() in _SMALL_WORDS else singular(word.casefold()) for word in words)
     return bool(after[1]), first, second

@@ -115,6 +115,11 @@ def _compare(old: list[_Sentence], new: list[_Sentence], language: str) -> Itera
                 listed = ", ".join(token.text for token in figures)
                 yield _altered(f"A passage was taken out, and with it {listed}.", figures[0])
         return
+    if len(old) == len(new) == 1 and sorted(old[0].text.split(CELL_BREAK)) == sorted(
+        new[0].text.split(CELL_BREAK)
+    ):
+        yield _altered("The cells of a row have changed places.", _Token("", "", new[0].text))
+        return
     for ours, theirs in _differences(_figures(old), _figures(new)):
         if ours and theirs:
             yield _altered(f"The report says {theirs.text} where {_origin(ours)} {ours.text}.", theirs)
@@ -142,7 +147,7 @@ def _differences(ours: list[_Token], theirs: list[_Token]) -> Iterator[tuple[_To
 
 def _figures(sentences: Sequence[_Sentence]) -> list[_Token]:
     return [
-        _Token(match[0].replace(" %", "%"), sentence.sources[match.end() - 1], sentence.text)
+        _Token(match[0].replace(" %", "%"), max(sentence.sources[match.start() : match.end()]), sentence.text)
         for sentence in sentences
         for match in _FIGURE.finditer(sentence.text)
     ]

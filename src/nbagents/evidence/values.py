@@ -15,6 +15,7 @@ from nbagents.evidence.formatting import is_year
 from nbagents.evidence.units import Unit
 from nbagents.records.results import Assumption, Calculation, Cell, Field
 
+_P_VALUE = re.compile(r"(^|_)p([_ -]?val(ue)?(_|$)|$)", re.IGNORECASE)
 _PERIOD_OF_DAYS = {1: "day", 7: "week", 28: "month", 29: "month", 30: "month", 31: "month"}
 
 
@@ -42,6 +43,8 @@ class Value:
     """The calculations and assumptions that it comes from."""
     is_name: bool = False
     """A number that names something: a key or a year."""
+    is_p_value: bool = False
+    """Then zero only means too small for a float."""
     digits: int | None = None
 
     @classmethod
@@ -51,7 +54,7 @@ class Value:
         is_name = isinstance(cell, int | float) and (
             column.is_key or column.kind != "number" or is_year(cell, column.unit, column.name)
         )
-        return cls(cell, column.kind, unit, (source,), is_name)
+        return cls(cell, column.kind, unit, (source,), is_name, bool(_P_VALUE.search(column.name)))
 
     @classmethod
     def assumed(cls, assumption: Assumption, name: str) -> Self:

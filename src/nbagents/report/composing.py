@@ -60,7 +60,7 @@ def compose(
         language=state.language,
         blocks=[title, *blocks],
         findings=list({(f.message, f.quote): f for f in prose.findings}.values()),
-        withheld=[printable(sentence) for sentence in prose.withheld],
+        withheld=prose.withheld,
         cited=prose.cited,
         assumptions={n: a for n, a in assumptions.items() if n in prose.cited or n in ledger.assumptions},
         unchecked=prose.unchecked,
@@ -69,7 +69,7 @@ def compose(
 
 def _heading(passage: Passage, prose: Prose) -> list[Span]:
     """Its evidence is listed, but shows no marks, which the contents would repeat."""
-    sentence = prose.read(passage.atoms)
+    sentence = prose.read(passage.atoms, is_title=True)
     if prose.settle(sentence):
         prose.cite(sentence.sources)
         return trimmed(sentence.spans)

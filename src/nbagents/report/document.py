@@ -90,9 +90,11 @@ class Document:
 
     @property
     def summary(self) -> list[Block]:
-        """The first section, below the title."""
+        """The first section. A line of subtitle before it doesn't count as one."""
         body = self.blocks[1:]
-        ends = [n for n, block in enumerate(body) if n and is_heading(block, 1)]
+        first = body[0] if body else None
+        is_subtitle = isinstance(first, Paragraph) and first.style == "body" and len(first.text) < 100
+        ends = [n for n, block in enumerate(body) if n > is_subtitle and is_heading(block, 1)]
         return body[: ends[0]] if ends else body
 
     def plain_text(self) -> str:
@@ -143,4 +145,4 @@ def _plain(blocks: Sequence[Block]) -> str:
         else:
             marks = {"title": "# ", "heading": "#" * (block.level + 1) + " ", "bullet": "- ", "number": "- "}
             parts.append(marks.get(block.style, "") + block.text)
-    return "\n\n".join(parts)
+    return "\n\n".join(parts).replace("\xa0", " ")

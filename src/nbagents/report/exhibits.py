@@ -6,14 +6,14 @@ from collections import Counter
 from dataclasses import replace
 
 from nbagents.evidence.expressions import arguments, called, constant, parse
-from nbagents.evidence.formatting import NO_VALUE, choose_digits, format_number, printable, unit_suffix
+from nbagents.evidence.formatting import NO_VALUE, format_column, printable, with_unit
 from nbagents.evidence.units import Unit
 from nbagents.evidence.values import BadExpression, Column, Table, Unavailable, unknown
 from nbagents.records.results import Field
-from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Block, Grid, Paragraph, Picture, Span, text_of
+from nbagents.report.document import UNCHECKED_MARK, Block, Grid, Paragraph, Picture, Span, text_of
 from nbagents.report.markdown import Atom, PipeTable, sentences
 from nbagents.report.printing import print_value
-from nbagents.report.prose import Prose, Sentence, bad_reference, is_figure, trimmed
+from nbagents.report.prose import Prose, Sentence, bad_reference, trimmed
 from nbagents.workspace.folder import RunFolder
 
 MOST_COLUMNS = 12
@@ -38,8 +38,7 @@ class Exhibits:
             return [self._chart(call, caption) if called(call) == "chart" else self._table(call, caption)]
         except Unavailable as cause:
             kind = self.prose.phrases["figure" if source.startswith("chart") else "table"]
-            words = text_of([Span(LEFT_OUT) if is_figure(span) else span for span in opening.spans])
-            self.prose.withhold(f"{kind}: {words or LEFT_OUT}", cause)
+            self.prose.withhold([Span(kind + self.prose.phrases["colon"]), *trimmed(opening.spans)], cause)
             return []
         except BadExpression as error:
             broken = Sentence([Span("[?] "), *opening.spans], problems=[bad_reference(source, error)])
@@ -107,7 +106,7 @@ class Exhibits:
             self.prose.settle(header)
             spans = header.spans
         unit = Unit.of(field.unit)
-        words = unit_suffix(unit.text, self.prose.language).strip()
+        words = with_unit("", unit.text, self.prose.language).strip()
         is_said = (
             words.casefold() in text_of(spans).casefold() or unit.counts_things or unit.scale == "percent"
         )
@@ -118,12 +117,13 @@ class Exhibits:
     def _cells(self, column: Column, field: Field, order: list[int]) -> list[list[Span]]:
         """A percent sign stays with each number; any other unit stands once, in the header."""
         language, values = self.prose.language, [column.values[row] for row in order]
-        digits = choose_digits((v.cell for v in values if isinstance(v.cell, int | float)), field.unit)
-        sign = unit_suffix("%", language) if Unit.of(field.unit).scale == "percent" else ""
+        numbers = [v.cell for v in values if isinstance(v.cell, int | float) and not v.is_name]
+        texts = dict(zip(numbers, format_column(numbers, field.unit, language), strict=True))
+        sign = "%" if Unit.of(field.unit).scale == "percent" else ""
         cells = []
         for value in values:
-            if isinstance(value.cell, int | float) and not value.is_name:
-                text = format_number(value.cell, digits, language, in_column=True) + sign
+            if value.cell in texts and (value.cell or not value.is_p_value):
+                text = with_unit(texts[value.number], sign, language)
             else:
                 text = print_value(value, language)
             origin = f"{column.table.name}.{field.name}"
@@ -144,7 +144,7 @@ class Exhibits:
         spans, sources = [], list(sources)
         is_checked = is_checked and (kind == "table" or self.prose.unchecked.isdisjoint(sources))
         for part in sentences(atoms):
-            sentence = self.prose.read(part, ranked_rows=ranked_rows)
+            sentence = self.prose.read(part, is_title=True, rows=ranked_rows)
             if self.prose.settle(sentence):
                 spans += sentence.spans
                 sources += sentence.sources

@@ -79,12 +79,17 @@ class Frame:
             is_rebuilt = self.state.follows and self.state.mode != "standard"
             parts.append(phrases["no_model_again" if is_rebuilt else "no_model"])
         statement = re.sub("。 ", "。", " ".join(parts))
-        return Paragraph([Span(f"{phrases['verification']}: ", "bold"), Span(statement)], "verified")
+        return Paragraph(
+            [Span(phrases["verification"] + phrases["colon"], "bold"), Span(statement)], "verified"
+        )
 
     def _warning(self, findings: Sequence[Finding]) -> list[Paragraph]:
         if not findings:
             return []
-        head = [Span(f"{self.phrases['needs_review']}: ", "bold", "flag"), Span(self.phrases["review_first"])]
+        head = [
+            Span(self.phrases["needs_review"] + self.phrases["colon"], "bold", "flag"),
+            Span(self.phrases["review_first"]),
+        ]
         lines = [Paragraph(head, "warning")]
         lines += [self._finding(finding, "warning", 220) for finding in findings[:FINDINGS_ON_FIRST_PAGE]]
         if more := findings[FINDINGS_ON_FIRST_PAGE:]:
@@ -97,7 +102,9 @@ class Frame:
         quote = f"“{_cut(finding.quote, longest)}”" if finding.quote else ""
         message = _cut(finding.message, longest) if finding.kind == "judgement" or not quote else ""
         words = f"{quote} {message}".strip()
-        return Paragraph([Span(f"{kind[:1].upper()}{kind[1:]}: ", "italic"), Span(words)], style)
+        return Paragraph(
+            [Span(kind[:1].upper() + kind[1:] + self.phrases["colon"], "italic"), Span(words)], style
+        )
 
     def _contents(self, headings: list[Paragraph]) -> list[Paragraph]:
         if len(headings) > SHORT_CONTENTS:
@@ -138,33 +145,35 @@ class Frame:
         rows = {}
         for name, number in self.numbers.items():
             if assumption := self.document.assumptions.get(name):
-                value = Value.assumed(assumption, name)
-                text = f"{print_value(value, self.state.language)} ({self.phrases[assumption.kind]})"
-                described = [Span(printable(assumption.definition) + " "), Span(name, "code")]
-                rows[number] = [described, [Span(text, role="value", origin=name)]]
-        return self._grid(rows, "definition", "value")
+                value = print_value(Value.assumed(assumption, name), self.state.language)
+                rows[number] = self._cells(name, assumption.definition, [], value, assumption.kind)
+        return self._grid(rows)
 
     def _evidence(self) -> list[Grid]:
         rows = {}
         for name, number in self.numbers.items():
             if entry := self.ledger.entries.get(name):
-                described = [Span(definition_of(entry) + " "), Span(name, "code")]
-                status = Span(
-                    f"\n{self.phrases[entry.verdict.status]}", "quiet", "value", origin="its verdict"
+                paths = [path for path in (entry.script, entry.verdict.check) if path]
+                rows[number] = self._cells(
+                    name, definition_of(entry), paths, self.value_of(entry), entry.verdict.status
                 )
-                paths = "\n".join(filter(None, [entry.script, entry.verdict.check]))
-                value = Span(self.value_of(entry), role="value", origin=name)
-                rows[number] = [described, [value, status], [Span(paths, "code")]]
-        return self._grid(rows, "definition", "value", "script_and_check")
+        return self._grid(rows)
 
-    def _grid(self, rows: dict[str, list[list[Span]]], *headers: str) -> list[Grid]:
-        names = ["number", *headers]
-        cells = [
-            [[Span(self.phrases[name])] for name in names],
-            *([[Span(n)], *row] for n, row in rows.items()),
+    def _cells(
+        self, name: str, definition: str, paths: list[str], value: str, status: str
+    ) -> list[list[Span]]:
+        return [
+            [Span(printable(definition)), Span("\n" + printable(" · ".join([name, *paths])), "quiet")],
+            [
+                Span(value, role="value", origin=name),
+                Span(f"\n{self.phrases[status]}", "quiet", "value", origin=name),
+            ],
         ]
-        anchors = [anchor_of(number) for number in rows]
-        return [Grid(cells, [name == "value" for name in names], anchors=anchors)] if rows else []
+
+    def _grid(self, rows: dict[str, list[list[Span]]]) -> list[Grid]:
+        header = [[Span(self.phrases[name])] for name in ("number", "definition", "value")]
+        cells = [header, *([[Span(number)], *row] for number, row in rows.items())]
+        return [Grid(cells, [False, False, True], anchors=list(map(anchor_of, rows)))] if rows else []
 
     def value_of(self, entry: Entry) -> str:
         calculation = entry.calculation
@@ -176,7 +185,7 @@ class Frame:
             return self.phrases["derived"]
         field = Field(name=entry.name, kind=calculation.kind, unit=calculation.unit)
         value = Value.recorded(calculation.value, field, entry.name, Unit.of(calculation.unit))
-        return print_value(value, self.state.language)
+        return _cut(print_value(value, self.state.language), 200)
 
 
 def definition_of(entry: Entry) -> str:

@@ -67,7 +67,7 @@ def summary_html(document: Document, *, whole: bool = False) -> str:
     html = _Html(None).blocks([b for b in blocks if whole or not isinstance(b, Picture)])
     phrases = phrases_for(document.language)
     notes = [f"{UNCHECKED_MARK} {phrases['unchecked_chart']}"] if UNCHECKED_MARK in html else []
-    notes += [f"{phrases['withheld']}: {sentence}" for sentence in document.withheld if whole]
+    notes += [phrases["withheld"] + phrases["colon"] + sentence for sentence in document.withheld if whole]
     html += "".join(f"<p><small>{_text(note)}</small></p>" for note in notes)
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 

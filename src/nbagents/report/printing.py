@@ -4,7 +4,7 @@ import re
 
 from babel.numbers import is_currency
 
-from nbagents.evidence.formatting import choose_digits, format_key, format_number, format_value, unit_suffix
+from nbagents.evidence.formatting import choose_digits, format_key, format_number, format_value, with_unit
 from nbagents.evidence.numerals import SCALE, stands_alone
 from nbagents.evidence.units import SPELLINGS, canonical
 from nbagents.evidence.values import BadExpression, Value
@@ -17,6 +17,8 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
         return format_value(value.cell, value.kind, "", language)
     if value.is_name:
         return format_key(value.cell, language)
+    if value.is_p_value and not value.cell:
+        return "<" + format_number(0.001, 3, language)
     if scale := re.match(SCALE, after):
         raise BadExpression(f'the number is printed in full, so take out "{scale[0].strip()}" after it')
     if (
@@ -28,7 +30,7 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     unit = value.unit.text
     digits = choose_digits([value.cell], unit) if value.digits is None else value.digits
     number = format_number(value.cell, digits, language)
-    return number + unit_suffix(_untyped(value, before, after), language, is_one=number == "1")
+    return with_unit(number, _untyped(value, before, after), language)
 
 
 def _untyped(value: Value, before: str, after: str) -> str:

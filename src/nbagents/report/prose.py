@@ -9,6 +9,7 @@ from itertools import groupby
 
 from nbagents.evidence.claims import OPPOSITES, RANKINGS, find_claims
 from nbagents.evidence.expressions import Evaluator, arguments, called, parse
+from nbagents.evidence.formatting import printable
 from nbagents.evidence.ledger import Ledger
 from nbagents.evidence.numerals import Labels
 from nbagents.evidence.values import BadExpression, Unavailable, Value
@@ -60,16 +61,17 @@ class Prose:
                         self.evaluator.declare(node)
 
     def passage(self, atoms: list[Atom]) -> list[Span]:
+        """Sentences in a row that rest on the same evidence share one citation."""
+        kept = [sentence for sentence in map(self.read, sentences(atoms)) if self.settle(sentence)]
         spans = []
-        for part in sentences(atoms):
-            sentence = self.read(part)
-            if self.settle(sentence):
-                spans += sentence.spans + self.cite(sentence.sources)
+        for _, group in groupby(kept, lambda sentence: set(sentence.sources)):
+            alike = list(group)
+            spans += [span for sentence in alike for span in sentence.spans] + self.cite(alike[0].sources)
         return trimmed(spans)
 
-    def read(self, atoms: list[Atom], *, ranked_rows: int | None = None) -> Sentence:
-        """`ranked_rows` is the length of a sorted table, which its caption may call "the top 5"."""
-        sentence = Sentence(rankings=set(RANKINGS) if ranked_rows else set())
+    def read(self, atoms: list[Atom], *, is_title: bool = False, rows: int | None = None) -> Sentence:
+        """A heading or caption may say "top products", and a sorted table's "top 5" if it has five `rows`."""
+        sentence = Sentence()
         atoms = self._without_conditions(atoms, sentence)
         text, position = joined(atoms), 0
         for (is_reference, look), group in groupby(atoms, lambda atom: (atom.text == SLOT, atom.look)):
@@ -79,8 +81,10 @@ class Prose:
                     span = self._reference(run[0].source, sentence, text[:position], text[position + 1 :])
                 sentence.spans.append(replace(span, look=look))
                 position += len(run)
+        if is_title and not self.labels.names_a_value(text):
+            sentence.rankings = set(RANKINGS)
         for stray in self.labels.strays(text):
-            if stray[0] != str(ranked_rows) or text[stray.end() :].lstrip().startswith("%"):
+            if stray[0] != str(rows) or text[stray.end() :].lstrip().startswith("%"):
                 sentence.problems.append(Finding(kind="stray_number", message=_stray_message(stray[0])))
         if not (sentence.is_backed or sentence.unavailable):
             self._require_backing(text, sentence)
@@ -90,21 +94,28 @@ class Prose:
         """Notes its problems and marks them in it. False if it is not to be printed."""
         if sentence.is_dropped:
             return False
-        quote = text_of(sentence.spans)
+        quote, problems = text_of(sentence.spans), sentence.problems
         if sentence.unavailable:
-            quote = text_of([Span(LEFT_OUT) if is_figure(span) else span for span in sentence.spans])
-            self.withhold(quote, sentence.unavailable)
-        problems = [p for p in sentence.problems if not (sentence.unavailable and p.kind == "false_claim")]
+            quote = self.withhold(sentence.spans, sentence.unavailable)
+            problems = [problem for problem in problems if problem.kind == "bad_reference"]
         self.findings += [problem.model_copy(update={"quote": quote}) for problem in problems]
         kinds = [problem.kind for problem in problems] + ["judgement"] * self._is_doubted(quote)
         if kinds:
             flag = "; ".join(dict.fromkeys(self.phrases[kind] for kind in kinds))
             sentence.spans = [replace(span, flagged=True) for span in sentence.spans]
-            sentence.spans.append(Span(f" [{self.phrases['needs_review']}: {flag}]", role="flag"))
+            sentence.spans.append(
+                Span(f" [{self.phrases['needs_review']}{self.phrases['colon']}{flag}]", role="flag")
+            )
         return not sentence.unavailable
 
-    def withhold(self, words: str, cause: Unavailable) -> None:
-        self.withheld.append(f"{words} ({self.phrases[cause.reason]}: {cause.subject})")
+    def withhold(self, spans: list[Span], cause: Unavailable) -> str:
+        """Lists a passage without any of its figures."""
+        words = text_of([Span(LEFT_OUT) if _is_figure(span) else span for span in spans])
+        for stray in reversed(self.labels.strays(words)):
+            words = words[: stray.start()] + LEFT_OUT + words[stray.end() :]
+        reason = self.phrases[cause.reason] + self.phrases["colon"] + cause.subject
+        self.withheld.append(printable(f"{words} ({reason})"))
+        return words
 
     def cite(self, sources: Iterable[str]) -> list[Span]:
         """In brackets, so that no reader or program takes a citation for an exponent or a digit."""
@@ -144,7 +155,7 @@ class Prose:
             call = parse(source)
             if not isinstance(call, ast.Call):
                 raise BadExpression("the whole condition goes inside the brackets")
-            result = self.evaluator.condition(arguments(call, "condition")["condition"])
+            result = self.evaluator.condition(arguments(call, "condition")["condition"], is_claim=is_check)
         except BadExpression as error:
             sentence.problems.append(bad_reference(source, error))
         except Unavailable as cause:
@@ -181,7 +192,9 @@ class Prose:
     def _rankings(self, node: ast.expr, words: str) -> set[str]:
         kinds = set()
         for part in ast.walk(node):
-            if called(part) in _EXTREMES:
+            if _is_later_place(part):
+                kinds.add("place")
+            elif called(part) in _EXTREMES:
                 kinds |= set(RANKINGS) - {OPPOSITES[_EXTREMES[called(part)]]}
             elif called(part) == "rank":
                 kinds |= set(RANKINGS)
@@ -206,7 +219,14 @@ class Prose:
         return any(quote in text or (len(text) > 15 and text in quote) for quote in self._doubted)
 
 
-def is_figure(span: Span) -> bool:
+def _is_later_place(node: ast.AST) -> bool:
+    """top(column, 2) names no leader."""
+    if not (isinstance(node, ast.Call) and called(node) in ("top", "bottom")):
+        return False
+    return any(ast.unparse(n) != "1" for n in [*node.args[1:], *(option.value for option in node.keywords)])
+
+
+def _is_figure(span: Span) -> bool:
     return span.role == "value" and any(character.isdigit() for character in span.text)
 
 

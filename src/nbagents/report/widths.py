@@ -23,6 +23,8 @@ def natural_widths(grid: Grid, points: float) -> tuple[list[float], list[float]]
 def column_widths(grid: Grid, points: float, page: int) -> list[int]:
     least, most = natural_widths(grid, points)
     if sum(most) <= page:
+        if grid.anchors:
+            return [int(width + (page - sum(most)) * (column == 1)) for column, width in enumerate(most)]
         # A small table stretched over the page would leave its numbers far from their labels.
         spare = (page if sum(most) > page * 0.45 else page * 0.6) - sum(most)
         return [int(width + spare / len(most)) for width in most]

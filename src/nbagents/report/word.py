@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from copy import deepcopy
 from datetime import datetime
 from itertools import count, groupby
 from pathlib import Path
@@ -152,6 +153,7 @@ class _Writer:
         scale = min(1, self.width * _EMU_PER_TWIP / image.width, _TALLEST_PICTURE / image.height)
         inline = self.word.part.new_pic_inline(io.BytesIO(picture.png), Emu(int(image.width * scale)))
         inline.docPr.set("descr", picture.description)
+        inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
         self.append(self._styled("Figure", [element("r", element("drawing", inline))]))
 
     def _table(self, grid: Grid) -> Any:
@@ -194,4 +196,6 @@ def _field(instruction: str, *result: Any) -> list[Any]:
     begin, separate, end = (
         element("r", element("fldChar", fldCharType=k)) for k in ("begin", "separate", "end")
     )
+    # A field's result takes its look from the field's first run when it is updated.
+    begin[:0] = [deepcopy(look) for run in result for look in run.findall(qn("w:rPr"))]
     return [begin, element("r", _text("instrText", f" {instruction} ")), separate, *result, end]

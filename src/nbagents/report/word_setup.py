@@ -67,20 +67,23 @@ def _open_template(path: Path) -> WordFile:
         word = docx.Document(relabelled)
     except (OSError, KeyError, ValueError, SyntaxError, zipfile.BadZipFile):
         raise InputError(f"Can't read the template {path}. Give --template a .docx or .dotx file.") from None
-    # What belongs to the template's own text must not travel with the report.
+    word.element.body.get_or_add_sectPr()
+    _inherit_margins(word)
+    _drop_attachments(word)
+    return word
+
+
+def _drop_attachments(word: WordFile) -> None:
+    """The pictures, comments and notes of the template's own text must not travel with the report."""
+    body = word.element.body
+    unused = set(body.xpath(".//@r:*")) - set(body.xpath("w:sectPr//@r:*"))
     for key, relation in list(word.part.rels.items()):
-        if (
-            relation.reltype in (RELATIONSHIP_TYPE.IMAGE, RELATIONSHIP_TYPE.HYPERLINK)
-            or "comments" in relation.reltype
-        ):
+        if key in unused or "comments" in relation.reltype:
             del word.part.rels[key]
         elif relation.reltype in (RELATIONSHIP_TYPE.FOOTNOTES, RELATIONSHIP_TYPE.ENDNOTES):
             notes = parse_xml(relation.target_part.blob)
             notes[:] = [note for note in notes if note.get(qn("w:type"), "normal") != "normal"]
             relation.target_part._blob = serialize_part_xml(notes)
-    word.element.body.get_or_add_sectPr()
-    _inherit_margins(word)
-    return word
 
 
 def _inherit_margins(word: WordFile) -> None:
