@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 from copy import deepcopy
@@ -10,6 +9,7 @@ from docx.oxml.ns import nsdecls, qn
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from jupyter_lab import missing
 from nbagents.errors import InputError
 from nbagents.evidence.formatting import format_value
 from nbagents.records.results import Finding
@@ -177,8 +177,7 @@ def test_any_report_reads_back_clean_and_any_changed_digit_is_named(
 
 def test_a_report_saved_by_libreoffice_passes_until_a_number_is_changed(tmp_path):
     if not shutil.which("soffice"):
-        assert not os.environ.get("CI"), "CI must install LibreOffice"
-        pytest.skip("LibreOffice is not installed")
+        missing("this test needs LibreOffice on the PATH")
     folders = {language: run_folder(tmp_path / language) for language in LANGUAGES}
     for language, folder in folders.items():
         publish(folder, run_state(language), shop())

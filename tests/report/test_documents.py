@@ -9,6 +9,7 @@ import pytest
 from docx.shared import Pt
 from playwright.sync_api import expect, sync_playwright
 
+from jupyter_lab import CHROMIUM_FLAGS, missing
 from nbagents.agent import count_tokens
 from nbagents.errors import InputError
 from nbagents.records.results import Finding
@@ -168,8 +169,11 @@ def test_other_languages_and_regions(tmp_path, language, words):
 def test_a_click_on_a_number_shows_its_definition_script_and_check(tmp_path):
     folder, _, _ = published(tmp_path / "run")
     alone = folder.report_page.rename(tmp_path / "alone.html")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        missing("this test needs Chromium on the PATH")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS).new_page()
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(alone.as_uri())

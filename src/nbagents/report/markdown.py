@@ -139,7 +139,7 @@ def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
     for token in node.children[0].to_tokens()[0].children or []:
         bold ^= token.type.startswith("strong_")
         italic ^= token.type.startswith("em_")
-        content = " " if token.type.endswith("break") else printable(token.content)
+        content = " " if token.type.endswith("break") else token.content
         # Markdown leaves the stars of **45%**입니다 as text, since a word follows them.
         for position, part in enumerate(content.split("**") if token.type == "text" else [content]):
             bold ^= position > 0
@@ -149,7 +149,9 @@ def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
                 if (index := ord(character) - _FIRST_PLACEHOLDER) >= 0:
                     atoms.append(Atom(SLOT, look, source=sources[index]))
                 else:
-                    atoms.append(Atom(character, look, token.type in ("text_special", "code_inline")))
+                    atoms.append(
+                        Atom(printable(character), look, token.type in ("text_special", "code_inline"))
+                    )
     return atoms
 
 
