@@ -13,8 +13,6 @@ from nbagents.records.results import Chart
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_REFERENCE = re.compile(r"\{([a-z][a-z0-9_]*)\}")
-
 
 def chart(
     name: str,
@@ -46,8 +44,11 @@ def chart(
         raise ValueError("`shows` is the name of a recorded table. Call kit.record first, and pass the name.")
     frames = {shown: _frame(session, shown) for shown in names}
     known = _labels(session, frames.values())
-    _refuse_numerals(_REFERENCE.sub("", title), known)
-    title = _REFERENCE.sub(lambda found: _label(session, found[1]), title)
+    # A column may itself be called "{x}".
+    quoted = (re.escape(label) for label in sorted(known, key=len, reverse=True) if "{" in label)
+    reference = re.compile("|".join([*quoted, r"\{([a-z][a-z0-9_]*)\}"]))
+    _refuse_numerals(reference.sub(" ", title), known)
+    title = reference.sub(lambda found: _label(session, found[1]) if found[1] else found[0], title)
     language, checked = session.state.language, True
 
     if figure is None:
@@ -111,6 +112,6 @@ def _refuse_numerals(title: str, labels: set[str]) -> None:
             rest = re.sub(rf"(?<!\d)(?<!\d[.,]){re.escape(label)}(?![.,]?\d|%)", " ", rest)
     if numeral := re.search(r"\d+(?:[.,]\d+)*", rest):
         raise ValueError(
-            f"The chart title {title!r} holds the typed number {numeral[0]}, which would not follow new data. "
-            "Say what is plotted without it, or record a label and write {its_name}."
+            f"The chart title {title!r} holds the typed number {numeral[0]}, which would not follow new "
+            "data. Say what is plotted without it, or record a label and write {its_name}."
         )

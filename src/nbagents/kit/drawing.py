@@ -49,7 +49,10 @@ def bars(plot: Plot) -> Figure:
     dated = isinstance(plot.keys, pd.DatetimeIndex)
     names = _names(plot.keys, plot.locale)
     widest = max(map(_width, names))
-    if not dated and ((widest + 2) * len(names) > LETTERS_ACROSS or widest > 14):
+    crowded = (widest + 2) * len(names) > LETTERS_ACROSS or widest > 14
+    sizes = plot.panels[0].series.iloc[:, 0].abs()
+    is_ranking = sizes.is_monotonic_decreasing and not all(name[:1].isdigit() for name in names)
+    if not dated and (crowded or is_ranking):
         return _horizontal_bars(plot, names)
     figure, panes = _stacked_panes(plot)
     places = _places(plot.keys) if dated else np.arange(len(names), dtype=float)
@@ -69,12 +72,13 @@ def _horizontal_bars(plot: Plot, names: list[str]) -> Figure:
     names = ["\n".join(_wrapped(name)) for name in names]
     count = max(len(panel.series.columns) for panel in plot.panels)
     row = max(0.33 if any("\n" in name for name in names) else 0.22, 0.15 * count + 0.07)
-    figure = Figure(figsize=(WIDTH, min(0.7 + row * len(names), 8.5)), layout="constrained")
+    figure = Figure(
+        figsize=(WIDTH, min(0.72 + 0.25 * (count > 1) + row * len(names), 8.5)), layout="constrained"
+    )
     panes = list(figure.subplots(1, len(plot.panels), sharey=True, squeeze=False).flat)
     places = np.arange(len(names), dtype=float)
     for axes, panel in zip(panes, plot.panels, strict=True):
         axes.grid(False)
-        axes.grid(True, axis="x")
         axes.spines["bottom"].set_visible(False)
         axes.tick_params(length=0)
         axes.locator_params(axis="x", nbins=max(2, 5 // len(panes)))
@@ -83,8 +87,9 @@ def _horizontal_bars(plot: Plot, names: list[str]) -> Figure:
     panes[0].set_yticks(places, names)
     panes[0].set_ylim(len(names) - 0.4, -0.6)
     # Above the labels, where it can be read without turning the page.
-    panes[0].set_ylabel(_fitted(plot.key_label, 30), rotation=0, ha="right", va="bottom")
-    panes[0].yaxis.set_label_coords(-0.01, 1.0)
+    heading = _fitted(plot.key_label, 40)
+    above = panes[0].annotate(heading, (0, 1), (-3.5, 2), "axes fraction", "offset points", ha="right")
+    above.set_color(MUTED)
     return _with_legend(figure, panes[0], plot)
 
 
@@ -93,20 +98,23 @@ def _draw_bars(axes: Axes, panel: Panel, places: Any, plot: Plot, *, horizontal:
     thickness = _gap(places) * 0.72 / count
     texts = number_texts(panel.series.to_numpy().T.ravel().tolist(), plot.locale)
     room = 40 if horizontal else LETTERS_ACROSS * thickness / (np.ptp(places) + _gap(places))
-    labelled = len(texts) <= 40 and max(map(len, texts)) <= room + 1
+    labelled = len(texts) <= (40 if horizontal else 24) and max(map(len, texts)) <= room + 1
     for number in range(count):
         centres = places + (number - (count - 1) / 2) * thickness
         drawn = (axes.barh if horizontal else axes.bar)(centres, panel.series.iloc[:, number], thickness)
         for bar, faint in zip(drawn, plot.faint, strict=True):
-            bar.set_alpha(FAINT if faint else 1)
+            if faint:
+                bar.set_facecolor(tuple(1 - FAINT * (1 - np.array(bar.get_facecolor()))))
         if labelled:
             own = texts[number * len(places) : (number + 1) * len(places)]
             axes.bar_label(drawn, own, padding=3, fontsize=8, color=INK)
     if horizontal:
         axes.axvline(0, color=MUTED, linewidth=0.6)
+        axes.grid(not labelled, axis="x")
         axes.margins(x=(0.03 + 0.02 * max(map(len, texts))) * len(plot.panels))
     else:
         axes.axhline(0, color=MUTED, linewidth=0.6)
+        axes.spines["bottom"].set_visible(False)
         axes.margins(y=0.12)
     _whole_ticks(axes.xaxis if horizontal else axes.yaxis, panel.series)
 
@@ -140,7 +148,7 @@ def lines(plot: Plot) -> Figure:
                 axes.plot(places, values, color=colour, linestyle=":", linewidth=1.2, zorder=1)
                 axes.plot(places[faint], values[faint], "o", color=colour, markerfacecolor="white")
         lowest, highest = panel.series.min().min(), panel.series.max().max()
-        if 0 <= lowest < highest * 0.75:
+        if 0 <= lowest < highest / 2:
             axes.set_ylim(0, highest * 1.08)
         _whole_ticks(axes.yaxis, panel.series)
     if isinstance(plot.keys, pd.DatetimeIndex):

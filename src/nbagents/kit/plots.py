@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nbagents.evidence.cells import to_value
+from nbagents.evidence.cells import to_cell, to_value
+from nbagents.evidence.formatting import locale_of
 from nbagents.kit import drawing
 from nbagents.kit.drawing import Panel, Plot
 from nbagents.kit.style import PALETTE
-from nbagents.kit.ticks import locale_of
 from nbagents.records.results import Calculation, Field
 
 KINDS = ("bar", "line", "scatter", "histogram", "heatmap")
@@ -81,7 +81,7 @@ def draw(table: Calculation, request: Request) -> tuple[Figure, str]:
         raise ValueError(f"{len(grid.columns)} series can't be told apart. Record fewer, or swap the keys.")
 
     panels = [Panel(grid, request.label(fields[0]))] if len(keys) == 2 else _panels(grid, fields, request)
-    plot = Plot(panels, key_label, locale_of(request.language), list(grid.index.isin(request.faint)))
+    plot = Plot(panels, key_label, locale_of(request.language), _faint(grid.index, request.faint))
     if request.kind == "heatmap":
         figure = drawing.heatmap(plot, request.label(keys[1]))
     else:
@@ -100,6 +100,13 @@ def describe_figure(figure: Figure, shows: list[str], language: str) -> str:
     if values and across:
         return _describe("", ", ".join(values), ", ".join(across), language)
     return f"{_words(language)[0].split('|')[-1]}: {', '.join([*shows, *values, *across]).replace('_', ' ')}"
+
+
+def _faint(keys: "pd.Index[Any]", wanted: list[Any]) -> list[bool]:
+    cells = [to_cell(key) for key in wanted]
+    if isinstance(keys, pd.DatetimeIndex):
+        return list(keys.isin(pd.to_datetime([str(cell) for cell in cells], format="ISO8601")))
+    return [key in cells for key in keys]
 
 
 def _words(language: str) -> tuple[str, str, str]:
@@ -140,8 +147,8 @@ def _grid(table: Calculation, frame: pd.DataFrame, fields: list[Field], request:
         on_a_scale = key.kind == "date" or (key.kind == "number" and request.kind in ("line", "histogram"))
         if key.name == first and on_a_scale:
             frame = frame[cells.notna()]
-        elif key.name == first and cells.astype(str).str.fullmatch(r"(19|20)\d\d-(0[1-9]|1[0-2])").all():
-            frame[first] = pd.to_datetime(cells, format="%Y-%m")  # months, as pandas prints them
+        elif key.name == first and key.kind == "label" and _are_periods(cells, request.kind):
+            frame[first] = pd.to_datetime(cells, format="ISO8601")
         elif cells.hasnans:
             frame[key.name] = cells.astype(object).fillna("–")
     if second:
@@ -153,6 +160,13 @@ def _grid(table: Calculation, frame: pd.DataFrame, fields: list[Field], request:
     if request.kind == "histogram" and table.keys[0].kind != "number":
         raise ValueError(f"A histogram's key is the lower edge of each band, and {first} holds no numbers.")
     return grid.astype(float)
+
+
+def _are_periods(labels: "pd.Series[Any]", kind: str) -> bool:
+    """Months as pandas prints them, or years. Four digits on bars could as well be codes."""
+    month = "-(0[1-9]|1[0-2])"
+    pattern = rf"(1[89]|2[01])\d\d({month}){'?' if kind == 'line' else ''}"
+    return bool(labels.astype(str).str.fullmatch(pattern).all())
 
 
 def _panels(grid: pd.DataFrame, fields: list[Field], request: Request) -> list[Panel]:

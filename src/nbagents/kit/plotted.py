@@ -1,8 +1,9 @@
 """Comparing what a hand-drawn figure plots with the results that it claims to show."""
 
+import re
+import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -20,6 +21,7 @@ from matplotlib.lines import Line2D
 from nbagents.evidence.cells import to_cell
 
 TOLERANCE = 1e-6
+SCALES = {"%": 0.01, "[kK천千]": 1e3, "[만万]": 1e4, "[mM]": 1e6, "[억亿億]": 1e8, "[bB]": 1e9}
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Marks:
     kind: str
     name: str
     places: "pd.Series[Any]"
-    """Tick labels, dates as ISO text, or numbers."""
+    """Tick labels, dates as ISO text, periods or numbers."""
     values: Any
     edges: Any = None
     """For bars that touch, which may be a histogram."""
@@ -54,7 +56,25 @@ def compare(figure: Figure, frames: Mapping[str, pd.DataFrame]) -> bool:
         if not marks.may_be_a_guide:
             raise ValueError(_complaint(marks, found, list(frames)))
         complete = False
-    return complete
+    notes = [text.get_text() for holder in (figure, *panes) for text in holder.texts if text.get_visible()]
+    return complete and all(_repeats_values(note, tables) for note in notes)
+
+
+def _repeats_values(note: str, tables: list[pd.DataFrame]) -> bool:
+    """Whether each number written on the chart is a label or a recorded value, perhaps rounded."""
+    numerals = re.findall(r"\d[\d,]*(?:\.\d+)?", note)
+    if not numerals or any(table.isin([note]).any(axis=None) for table in tables):
+        return True
+    sizes = np.abs(np.concatenate([table[_numbers(table)].to_numpy(float).ravel() for table in tables]))
+    for numeral in numerals:
+        number, slack = float(numeral.replace(",", "")), 0.5001 / 10 ** len(numeral.partition(".")[2])
+        if not any((np.abs(sizes / scale - number) <= slack).any() for scale in _scales(note)):
+            return False
+    return True
+
+
+def _scales(note: str) -> list[float]:
+    return [1, *(scale for sign, scale in SCALES.items() if re.search(rf"\d ?(?:{sign})", note))]
 
 
 def _complaint(marks: Marks, found: Any, shows: list[str]) -> str:
@@ -94,14 +114,11 @@ def _line(axes: Axes, line: Line2D, *, beside_points: bool) -> Iterator[Marks]:
         level = y[:1] if y[0] == y[-1] else x[:1]
         if level[0]:
             yield Marks("line", name, pd.Series([""]), level, may_be_a_guide=True)
-    elif len(x) and isinstance(given := np.asarray(line.get_xdata())[0], pd.Period | date | np.datetime64):
-        moments: Any = line.get_xdata()
-        moments = pd.PeriodIndex(moments).start_time if isinstance(given, pd.Period) else moments
-        yield Marks("line", name, pd.Series([to_cell(pd.Timestamp(moment)) for moment in moments]), y)
     else:
         fitted = beside_points and line.get_linestyle() != "None"
+        has_whiskers = any(other.get_label() == "_nolegend_" for other in axes.lines)
         kind = "point" if line.get_linestyle() == "None" else "line"
-        yield _points(kind, name, axes, x, y, guide=fitted or name == "_nolegend_")
+        yield _points(kind, name, axes, x, y, guide=fitted or has_whiskers)
 
 
 def _points(kind: str, name: str, axes: Axes, x: Any, y: Any, *, guide: bool = False) -> Marks:
@@ -113,6 +130,9 @@ def _points(kind: str, name: str, axes: Axes, x: Any, y: Any, *, guide: bool = F
 def _places(axis: Axis, at: Any) -> "pd.Series[Any]":
     at, locator = np.nan_to_num(at), axis.get_major_locator()
     ticks = np.asarray(axis.get_majorticklocs(), dtype=float)
+    if step := getattr(locator, "freq", None):  # pandas places dates by counting periods
+        with warnings.catch_warnings(action="ignore"):  # about business days
+            return pd.Series([pd.Period(ordinal=round(place), freq=step.base) for place in at])
     if isinstance(locator, dates.DateLocator):
         moments = pd.DatetimeIndex(dates.num2date(at)).round("s")  # type: ignore[no-untyped-call]
         return pd.Series([to_cell(moment) for moment in moments])
@@ -124,7 +144,8 @@ def _places(axis: Axis, at: Any) -> "pd.Series[Any]":
         nearest = np.abs(at[:, None] - ticks).argmin(axis=1)
         close = np.abs(at - ticks[nearest]) < 0.5
         labels = (
-            " ".join(texts[tick].split()) if near else "" for tick, near in zip(nearest, close, strict=True)
+            " ".join(str(texts[tick]).split()) if near else ""
+            for tick, near in zip(nearest, close, strict=True)
         )
         return pd.Series([label.removesuffix(" 00:00:00") for label in labels])
     return pd.Series(at)
@@ -161,6 +182,8 @@ def _found(marks: Marks, table: pd.DataFrame) -> Any:
             table = table[own]
             break
     columns = [marks.name] if marks.name in _numbers(table) else _numbers(table)
+    if isinstance(marks.places.dtype, pd.PeriodDtype):
+        marks = replace(marks, places=_spelled_like(table, marks.places))
     if marks.places.isin(columns).any():  # one row, with a bar for each column
         table = table.melt(value_vars=columns, var_name="\0place", value_name="\0value")
         columns = ["\0value"]
@@ -172,6 +195,13 @@ def _found(marks: Marks, table: pd.DataFrame) -> Any:
     pairs = product(anchors or [unnamed], columns)
     found = [_in_rows(marks, keys, table[column]) for keys, column in pairs if keys.name != column]
     return max(found, key=np.sum, default=nothing)
+
+
+def _spelled_like(table: pd.DataFrame, periods: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A table may name a period by its first day, its last day or its own text."""
+    forms = [periods.dt.start_time, periods.dt.end_time.dt.normalize(), periods]
+    spellings = [pd.Series([to_cell(period) for period in form]) for form in forms]
+    return max(spellings, key=lambda texts: table.isin(set(texts)).sum().max())
 
 
 def _anchor(marks: Marks, cells: "pd.Series[Any]") -> "pd.Series[Any] | None":

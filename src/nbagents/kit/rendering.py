@@ -8,6 +8,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from nbagents.evidence.formatting import locale_of
 from nbagents.kit import fonts, ticks
 from nbagents.kit.style import WIDTH
 
@@ -17,7 +18,7 @@ WIDEST = WIDTH * 1.3
 
 
 def drop_title(figure: Figure) -> list[str]:
-    """The caption says what a chart is, so its own title goes. Returns the titles of its panels, which stay."""
+    """The caption stands in for the figure's title. Returns the titles of its panels, which stay."""
     if figure.get_suptitle():
         figure.suptitle("").set_visible(False)
     titles = [(axes, side) for axes in figure.axes for side in ("left", "center", "right")]
@@ -38,8 +39,8 @@ def save(figure: Figure, path: Path, language: str) -> str:
     words = ""
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
-            ticks.localise(axis, ticks.locale_of(language))
-            words += "".join(axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs())))
+            ticks.localise(axis, locale_of(language))
+            words += str(axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs())))
     texts = figure.findobj(Text)
     families, missing = fonts.families_for(words + "".join(text.get_text() for text in texts), language)
     for text in texts:

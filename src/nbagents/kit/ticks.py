@@ -5,21 +5,16 @@ from collections.abc import Sequence
 from datetime import datetime, time
 from itertools import pairwise
 
-from babel import Locale, UnknownLocaleError
+from babel import Locale
 from babel.dates import format_skeleton
 from babel.numbers import format_compact_decimal, format_decimal
 from matplotlib import dates, ticker
 from matplotlib.axis import Axis
 
+from nbagents.evidence.formatting import MINUS
+
 COMPACT_FROM = 1e9
 YEARS = (1800, 2200)
-
-
-def locale_of(language: str) -> Locale:
-    try:
-        return Locale.parse(language.replace("-", "_"))
-    except (UnknownLocaleError, ValueError):
-        return Locale("en")
 
 
 def number_texts(values: Sequence[float], locale: Locale) -> list[str]:
@@ -37,7 +32,7 @@ def _number(value: float, digits: int, locale: Locale) -> str:
     if abs(value) >= 1e15 or digits > 9:
         return format_decimal(value, "0.###E0", locale=locale)
     pattern = "#,##0" + ("." + "0" * digits if digits else "")
-    return format_decimal(round(value, digits) + 0.0, pattern, locale=locale)
+    return format_decimal(round(value, digits) + 0.0, pattern, locale=locale).replace("-", MINUS)
 
 
 class Numbers(ticker.Formatter):

@@ -15,6 +15,9 @@ from nbagents.recipes.subject import SMALL_GROUP, Subject
 from nbagents.records.plan import Step
 from nbagents.records.tables import Table
 
+MOST_NUMBERS = 5
+"""In the overview's table, so that it fits a page."""
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -44,7 +47,10 @@ def build(step: Step, tables: Sequence[Table], language: str) -> Recipe:
         return ""
 
     context = {"s": subject, "say": say, "define": define, "check": check, "small": SMALL_GROUP}
-    context["numbers"] = [c for c in columns.measures(subject.table) if not columns.is_flag(c)][:8]
+    context["statistics"] = [say(f"axis.{key}") for key in ("min", "median", "mean", "max")]
+    context["statistic"] = heading = say("axis.statistic")
+    numbers = [c for c in columns.measures(subject.table) if c.name.lower() != heading.lower()]
+    context["numbers"] = [column for column in numbers if not columns.is_flag(column)][:MOST_NUMBERS]
     script = _templates().get_template(f"{subject.recipe}.py.j2").render(context)
     _templates().get_template(f"{subject.recipe}.sql.j2").render(context)
     return Recipe(script, checks)

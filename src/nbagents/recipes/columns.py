@@ -27,12 +27,12 @@ def words_in(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced.lower())
 
 
-def says(column: Column, kind: str) -> bool:
-    words = words_in(column.name)
-    return any(
-        word in words or f"{word}s" in words if word[0].isascii() else word in column.name
-        for word in _vocabulary()[kind]
-    )
+def says(column: Column, *kinds: str) -> bool:
+    words = set(words_in(column.name))
+    # "Hour" places a row in time, but "hours" is a quantity.
+    words |= set() if "code" in kinds else {word.removesuffix("s") for word in words}
+    known = (word for kind in kinds for word in _vocabulary()[kind])
+    return any(word in words if word[0].isascii() else word in column.name for word in known)
 
 
 def _is_number(column: Column) -> bool:
@@ -40,7 +40,9 @@ def _is_number(column: Column) -> bool:
 
 
 def _within(column: Column, lowest: float, highest: float) -> bool:
-    return _is_number(column) and lowest <= float(column.minimum or 0) <= float(column.maximum or 0) <= highest
+    return (
+        _is_number(column) and lowest <= float(column.minimum or 0) <= float(column.maximum or 0) <= highest
+    )
 
 
 def is_year(column: Column) -> bool:
@@ -58,35 +60,32 @@ def is_flag(column: Column) -> bool:
 
 def is_code(column: Column, table: Table) -> bool:
     """An id, postal code, year, coordinate or rank."""
-    words = words_in(column.name) or [""]
     if any(join.column == column.name for join in table.joins):
         return True
-    # "Sales per day" and "price index" are quantities, but "sales rank" and "cost code" are not.
-    is_quantity = any(says(column, kind) for kind in ("money", "quantity", "level", "notable"))
-    last = Column(name=words[-1], type="text")
-    if is_quantity and (not says(last, "code") or "per" in words or (words[-1], column.type) == ("index", "number")):
-        return words[-1] in _vocabulary()["code_ending"] and column.type == "integer"
-    if says(column, "code") or re.search(r"[A-Z]ID$|^column_\d+$(?<=_1)", column.name) and column.type == "integer":
-        return True
-    if column.type != "integer" or not _is_number(column):
-        return False
+    words = words_in(column.name) or [""]
+    is_whole = column.type == "integer" and _is_number(column)
+    ends_as_code = is_whole and words[-1] in _vocabulary()["code_ending"]
+    if says(column, "money", "quantity", "level", "notable", "total"):
+        # The last word decides: "invoice amount" is a quantity and "sales rank" is not.
+        is_rate = "per" in words or (words[-1] == "index" and not is_whole)
+        return ends_as_code or (says(Column(name=words[-1], type="text"), "code") and not is_rate)
+    if says(column, "code") or not is_whole:
+        return says(column, "code")
     span = float(column.maximum or 0) - float(column.minimum or 0) + 1
-    counts_rows = table.rows >= 10 and column.distinct == table.rows and span <= table.rows * 1.5
-    ending = words[-1].endswith(("id", "num", "type", "nummer")) or words[-1] in _vocabulary()["code_ending"]
-    return counts_rows or ending or _within(column, 1900, YEARS[1])
+    numbers_the_rows = table.rows >= 10 and column.distinct == table.rows and span <= table.rows * 1.5
+    run_together = words[-1].endswith(("id", "num", "type", "nummer"))
+    return ends_as_code or run_together or numbers_the_rows or _within(column, 1900, YEARS[1])
 
 
 def how_to_combine(column: Column | None) -> How:
     if column is None:
         return "count"
-    if is_flag(column) and not (says(column, "money") or says(column, "quantity")):
+    adds_up = says(column, "money", "quantity")
+    if is_flag(column) and not adds_up:
         return "rate"
-    if says(column, "relative") or column.unit == "%" or "/" in column.unit:
+    if says(column, "relative") or "unit" in words_in(column.name) or re.search("[%/]", column.unit):
         return "mean"
-    if says(column, "total"):
-        return "sum"
-    adds_up = says(column, "money") or says(column, "quantity")
-    return "sum" if adds_up and not says(column, "level") else "mean"
+    return "sum" if says(column, "total") or (adds_up and not says(column, "level")) else "mean"
 
 
 def can_measure(column: Column, table: Table) -> bool:
@@ -108,10 +107,17 @@ def measures(table: Table) -> list[Column]:
             how != "rate" and column.distinct > 10,
             True,
         ]
-        return _is_sparse(column, table), tests.index(True), says(column, "secondary"), not says(column, "total")
+        return (
+            _is_sparse(column, table),
+            tests.index(True),
+            says(column, "secondary"),
+            not says(column, "total"),
+        )
 
     usable = [column for column in table.columns if can_measure(column, table)]
-    return sorted((c for c in usable if c.distinct > 1 or c.distinct and how_to_combine(c) == "sum"), key=interest)
+    return sorted(
+        (c for c in usable if c.distinct > 1 or (c.distinct and how_to_combine(c) == "sum")), key=interest
+    )
 
 
 def times(table: Table) -> list[Column]:
@@ -120,7 +126,9 @@ def times(table: Table) -> list[Column]:
 
 
 def can_group(column: Column) -> bool:
-    return column.type in ("text", "boolean", "integer", "number") and not column.private and column.distinct > 0
+    return (
+        column.type in ("text", "boolean", "integer", "number") and not column.private and column.distinct > 0
+    )
 
 
 def groupings(table: Table) -> list[Column]:
@@ -144,7 +152,9 @@ def entities(table: Table) -> list[Column]:
     """Columns of many recurring names or ids, such as products and customers."""
 
     def fits(column: Column) -> bool:
-        named = column.type == "text" or (column.type == "integer" and says(column, "entity") and is_code(column, table))
+        named = column.type == "text" or (
+            column.type == "integer" and says(column, "entity") and is_code(column, table)
+        )
         return named and column.distinct >= 20 and _is_label(column, table) and not _is_sparse(column, table)
 
     return sorted(filter(fits, table.columns), key=lambda c: (not says(c, "entity"), says(c, "code")))

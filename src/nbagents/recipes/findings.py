@@ -8,6 +8,8 @@ from nbagents.report import literal
 
 CLEAR_LINK, LOCKSTEP = 0.3, 0.95
 """Correlations."""
+UNEVEN = 1.25
+"""The ratio of the largest to the smallest from which a ranking is worth stating."""
 STANDS_OUT = 3.5
 """In standard errors: beyond what chance gives the most unusual of a few dozen groups."""
 
@@ -20,16 +22,16 @@ def overview(section: Section) -> None:
     if subject.measure and section.value(f"_{subject.field}") is not None:
         opening.append(say("overview.overall", value=section.name(f"_{subject.field}")))
     if subject.date:
-        opening.append(say("overview.dated", f"{rows} > 1 and {first} != {last}", rows=rows, first=first, last=last))
+        opening.append(
+            say("overview.dated", f"{rows} > 1 and {first} != {last}", rows=rows, first=first, last=last)
+        )
         opening.append(say("overview.one_date", f"{rows} > 1 and {first} == {last}", rows=rows, first=first))
     else:
         opening.append(say("overview.undated", f"{rows} > 1", rows=rows))
     section.summary.append(section.joined([*opening, say("overview.one_row", f"{rows} == 1")]))
 
-    if section.name("_numbers"):
-        plain = subject.wording(section.say.language)
-        headings = {key: plain(f"axis.{key}") for key in ("column", "min", "median", "mean", "max")}
-        section.table("_numbers", headings, section.phrase("caption.numbers"))
+    if numbers := section.name("_numbers"):
+        section.paragraph(f"{{{{table({numbers})}}}} {section.phrase('caption.numbers')}")
 
     gaps, emptiest = f"count({missing})", f"top({missing}.missing)"
     worst = {"column": emptiest, "share": f"max({missing}.share)", "rows": f"max({missing}.missing)"}
@@ -88,7 +90,7 @@ def trend(section: Section) -> None:
         say(f"trend.lag_{subject.lag}", alike) if subject.lag in (7, 12) else "",
     )
     faint = say("caption.partial", f"any({ends}.partial == 1)")
-    section.chart(section.joined([section.phrase("caption.trend"), faint]))
+    section.chart(say("caption.trend", f"count({section.name()}) > 0"), faint)
 
 
 def breakdown(section: Section) -> None:
@@ -97,6 +99,7 @@ def breakdown(section: Section) -> None:
     section.limits.append(section.sentence("breakdown.blank", f"{blank} > 0", rows=blank))
     small = f"count({name}.rows < {SMALL_GROUP})"
     slots = {"count": small, "all": f"count({name})", "smallest": f"bottom({name}.rows)"}
+    slots["rows"] = f"min({name}.rows)"
     section.limits.append(
         section.joined(
             [
@@ -112,13 +115,21 @@ def _shares(section: Section) -> None:
     say, name, table = section.sentence, section.name(), section.value()
     column, groups = f"{name}.total", f"count({name})"
     first, second, last = f"top({column})", f"top({column}, 2)", f"bottom({column})"
-    slots = {"first": first, "second": second, "last": last, "value": f"max({column})", "low": f"min({column})"}
-    slots |= {"share": f"max({name}.share)", "next": f"{name}[{second}].total"}
+    slots = {
+        "first": first,
+        "second": second,
+        "last": last,
+        "value": f"max({column})",
+        "low": f"min({column})",
+    }
+    slots |= {"share": f"max({name}.share)", "least": f"min({name}.share)", "next": f"{name}[{second}].total"}
     leads = f"{groups} > 1 and max({column}) > {name}[{second}].total"
     shared = f"min({column}) >= 0 and max({column}) > 0"
+    even = f"max({name}.share) < min({name}.share) * {UNEVEN}"
     tie = say("breakdown.tie", f"{groups} > 1 and max({column}) == {name}[{second}].total", **slots)
     summary = [
-        say("breakdown.leads_share", f"{leads} and {shared}", **slots),
+        say("breakdown.leads_share", f"{leads} and {shared} and not ({even})", **slots),
+        say("breakdown.even", f"{leads} and {shared} and {even}", **slots),
         say("breakdown.leads", f"{leads} and not ({shared})", **slots),
         tie,
     ]
@@ -128,20 +139,27 @@ def _shares(section: Section) -> None:
         say("breakdown.last", f"{groups} > 2 and min({column}) < {name}[bottom({column}, 2)].total", **slots),
     ]
     if "average" in table:
-        best = f"{name}[top({name}.average)]"
-        when = f"max({name}.average) > min({name}.average) and {best}.rows >= {SMALL_GROUP}"
-        body.append(say("breakdown.per_row", when, first=f"top({name}.average)", value=f"{best}.average"))
+        average = f"{name}.average"
+        per_row = {"first": f"top({average})", "value": f"max({average})"}
+        per_row |= {"last": f"bottom({average})", "low": f"min({average})"}
+        solid = " and ".join(f"{name}[{per_row[end]}].rows >= {SMALL_GROUP}" for end in ("first", "last"))
+        apart = f"min({average}) > 0 and max({average}) > min({average}) * {UNEVEN}"
+        body.append(say("breakdown.per_row", f"{apart} and {solid}", **per_row))
     if "shift" in table:
         # In percentage points: about three standard errors for a group of middling size.
         notable = max(3, round(350 / math.sqrt(max(table["rows"].sum(), 1))))
         for key, pick, test in (("gained", "top", f">= {notable}"), ("lost", "bottom", f"<= -{notable}")):
             row = f"{name}[{pick}({name}.shift)]"
-            moved = {"group": f"{pick}({name}.shift)", "old": f"{row}.share_before", "new": f"{row}.share_after"}
+            moved = {
+                "group": f"{pick}({name}.shift)",
+                "old": f"{row}.share_before",
+                "new": f"{row}.share_after",
+            }
             body.append(say(f"breakdown.{key}", f"{row}.shift {test}", **moved))
         summary.append(body[-2])
     section.summary.append(section.joined(summary))
     section.paragraph(*body)
-    section.chart(section.phrase("caption.breakdown"))
+    section.chart(say("caption.breakdown", f"{groups} > 0"))
 
 
 def _averages(section: Section) -> None:
@@ -149,18 +167,24 @@ def _averages(section: Section) -> None:
     steady = f"count({name}.rows >= {SMALL_GROUP})"
     some_small = f"{steady} > 1 and {steady} < count({name})"
     sentences = []
-    for key, column, when in (("range", "average", f"not ({some_small})"), ("steady_range", "steady", some_small)):
+    for key, column, when in (
+        ("range", "average", f"not ({some_small})"),
+        ("steady_range", "steady", some_small),
+    ):
         column = f"{name}.{column}"
         slots = {"first": f"top({column})", "high": f"max({column})", "last": f"bottom({column})"}
         when += f" and max({column}) > min({column})"
         sentences.append(section.sentence(f"breakdown.{key}", when, low=f"min({column})", **slots))
     level = f"count({name}) > 1 and max({name}.average) == min({name}.average)"
     sentences.append(section.sentence("breakdown.level", level, value=f"max({name}.average)"))
-    section.summary.append(section.joined(sentences))
+    # Otherwise the summary names only the grouping that matters most.
+    if not (section.fellows("relationships") and section.subject.by in section.subject.groupings):
+        section.summary.append(section.joined(sentences))
     most = {"first": f"top({name}.rows)", "rows": f"max({name}.rows)"}
     uneven = f"count({name}) > 1 and max({name}.rows) > {name}[top({name}.rows, 2)].rows"
     section.paragraph(*sentences, section.sentence("breakdown.most_rows", uneven, **most))
-    section.chart(section.joined([section.phrase("caption.breakdown"), section.sentence("caption.small", some_small)]))
+    lighter = section.sentence("caption.small", f"{steady} > 0 and {steady} < count({name})")
+    section.chart(section.sentence("caption.breakdown", f"count({name}) > 0"), lighter)
 
 
 def concentration(section: Section) -> None:
@@ -176,7 +200,7 @@ def concentration(section: Section) -> None:
         say("concentration.broad", f"{several} and {fifth}.share < 60", **slots),
         say("concentration.leader", f"{leads} and max({name}.share) > 0", **leader),
     )
-    section.chart(section.phrase("caption.concentration"))
+    section.chart(say("caption.concentration", f"count({name}) > 0"))
 
 
 def distribution(section: Section) -> None:
@@ -193,11 +217,8 @@ def distribution(section: Section) -> None:
         say("distribution.pulled_up", f"{skew} > 0.15", **at),
         say("distribution.pulled_down", f"{skew} < -0.15", **at),
     )
-    section.chart(
-        section.joined(
-            [section.phrase("caption.distribution"), say("caption.extremes", f"{extreme} > 0", count=extreme)]
-        )
-    )
+    hidden = say("caption.extremes", f"{extreme} > 0", count=extreme)
+    section.chart(say("caption.distribution", "{max} > {min}".format_map(at)), hidden)
     section.limits.append(say("distribution.extremes", f"{extreme} > 0", count=extreme))
     if section.subject.adds_up:
         section.limits.append(say("distribution.negatives", f"{negative} > 0", count=negative))
@@ -215,15 +236,24 @@ def _leading_grouping(section: Section) -> None:
     name, leading = section.name("_groups"), section.name("_column")
     column, form = f"{name}.steady", "rate" if section.subject.how == "rate" else "mean"
     slots = {"leading": leading, "average": Text(section.say(f"metric.{form}"))}
-    slots |= {"first": f"top({column})", "high": f"max({column})", "last": f"bottom({column})", "low": f"min({column})"}
+    slots |= {
+        "first": f"top({column})",
+        "high": f"max({column})",
+        "last": f"bottom({column})",
+        "low": f"min({column})",
+    }
     compared = f"count({name}.rows >= {SMALL_GROUP}) > 1 and max({name}.distance)"
     found = section.sentence("relationships.differs", f"{compared} >= {STANDS_OUT}", **slots)
     section.summary.append(found)
     section.paragraph(found, section.sentence("relationships.alike", f"{compared} < {STANDS_OUT}", **slots))
-    if section.value("_groups")["distance"].max() >= STANDS_OUT:
-        caption = section.phrase("caption.leading", leading=leading, average=Text(section.say(f"heading.{form}")))
-        small = section.sentence("caption.small", f"any({name}.rows < {SMALL_GROUP})")
-        section.chart(section.joined([caption, small]), "_groups")
+    drawn = [] if section.subject.adds_up else [call.columns["by"] for call in section.fellows("breakdown")]
+    if section.value("_column") in drawn:
+        return
+    slots["average"] = Text(section.say(f"heading.{form}"))
+    caption = section.sentence("caption.leading", f"{compared} >= {STANDS_OUT}", **slots)
+    section.chart(
+        caption, section.sentence("caption.small", f"any({name}.rows < {SMALL_GROUP})"), suffix="_groups"
+    )
 
 
 def _correlations(section: Section) -> None:
@@ -236,17 +266,21 @@ def _correlations(section: Section) -> None:
         say("relationships.rises", f"{clear} and {r} > 0", **slots),
         say("relationships.falls", f"{clear} and {r} < 0", **slots),
     ]
-    section.summary.append(section.joined(links))
+    # That an amount goes with its own quantity and price is no news.
+    if not section.subject.adds_up:
+        section.summary.append(section.joined(links))
     names = Text(literal(", ".join(column.name for column in section.subject.other_numbers)))
     section.paragraph(
         *links,
         say("relationships.lockstep", f"{strength} >= {LOCKSTEP}", **slots),
         say("relationships.weak", f"{strength} < {CLEAR_LINK}", columns=names, **slots),
     )
-    if section.value()["correlation"].count() >= 3:
-        section.chart(section.phrase("caption.correlations_explained"))
+    section.chart(
+        say("caption.correlations_explained", f"count({name}.correlation) > 2 and {strength} >= {CLEAR_LINK}")
+    )
 
 
 WRITERS = {
-    write.__name__: write for write in (overview, trend, breakdown, concentration, distribution, relationships)
+    write.__name__: write
+    for write in (overview, trend, breakdown, concentration, distribution, relationships)
 }

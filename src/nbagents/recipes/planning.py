@@ -15,7 +15,9 @@ STEPS_FOR_OTHER_TABLES = 8
 
 
 def standard_plan(tables: Sequence[Table], language: str) -> Plan:
-    main, *others = sorted(tables, key=lambda table: (not table.joins, not columns.measures(table), -table.rows))
+    main, *others = sorted(
+        tables, key=lambda table: (not table.joins, not columns.measures(table), -table.rows)
+    )
     looked_up = {join.table for join in main.joins}
     allowance = min(3, STEPS_FOR_OTHER_TABLES // max(len(others), 1))
     calls = _usable(main, tables)
@@ -28,7 +30,9 @@ def standard_plan(tables: Sequence[Table], language: str) -> Plan:
         title = say(f"title.{call.name}")
         if call.table != main.name and call.name != "overview":
             title = say("title.in_table", title=title)
-        steps.append(Step(number=number, title=title, task=say(f"task.{call.name}"), name=subject.name, recipe=call))
+        steps.append(
+            Step(number=number, title=title, task=say(f"task.{call.name}"), name=subject.name, recipe=call)
+        )
     return Plan(title=Wording(language, {})("title.plan", table=main.name), steps=steps)
 
 

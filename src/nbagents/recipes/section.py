@@ -10,7 +10,7 @@ from nbagents.evidence.cells import to_value
 from nbagents.evidence.ledger import Ledger
 from nbagents.recipes.subject import Subject
 from nbagents.recipes.wording import Wording
-from nbagents.records.plan import Step
+from nbagents.records.plan import RecipeCall, Step
 
 
 class Text(str):
@@ -37,10 +37,22 @@ class Section:
         found = to_value(self.ledger.entries[self.name(suffix)].calculation)
         return found.set_index(found.columns[0]) if isinstance(found, pd.DataFrame) else found
 
+    def fellows(self, recipe: str) -> list[RecipeCall]:
+        """The finished steps that apply a recipe to the same measure."""
+        own = (recipe, self.subject.table.name, self.subject.measure and self.subject.measure.name)
+        calls = (entry.step.recipe for entry in self.ledger.entries.values())
+        return [
+            call for call in calls if call and (call.name, call.table, call.columns.get("measure")) == own
+        ]
+
     def sentence(self, key: str, when: str = "", **slots: str) -> str:
         """Every wording that new data could call for is written out, each under its own condition."""
         text = self.phrase(key, **slots)
-        return f"{text[:-1]}{{{{when({when})}}}}{text[-1]}" if when else text
+        condition = f"{{{{when({when})}}}}" if when else ""
+        # After a full stop, a lower-case column name would read as more of the sentence before.
+        if text[0].islower() and self.say("text.space"):
+            return condition + text
+        return text[:-1] + condition + text[-1]
 
     def phrase(self, key: str, **slots: str) -> Text:
         filled = {slot: text if isinstance(text, Text) else f"{{{{{text}}}}}" for slot, text in slots.items()}
@@ -52,17 +64,9 @@ class Section:
     def joined(self, sentences: Sequence[str]) -> str:
         return self.say("text.space").join(filter(None, sentences))
 
-    def chart(self, caption: str, suffix: str = "") -> None:
+    def chart(self, *caption: str, suffix: str = "") -> None:
+        """The condition of the caption's first sentence decides on the chart too."""
         path = f"charts/{self.step.number:02}/{self.subject.name}{suffix}.png"
         for name, chart in self.ledger.charts.items():
             if chart.path == path:
-                self.body.append(f"{{{{chart({name})}}}} {caption}")
-
-    def table(self, suffix: str, headings: dict[str, str], caption: str, options: str = "") -> None:
-        columns = ", ".join(f"{_quoted(key)}: {_quoted(heading)}" for key, heading in headings.items())
-        self.body.append(f"{{{{table({self.name(suffix)}, columns={{{columns}}}{options})}}}} {caption}")
-
-
-def _quoted(text: str) -> str:
-    """A string inside a reference. Nothing in it can end the reference or read as Markdown."""
-    return '"' + "".join(c if c.isalnum() or c in " _-" else f"\\U{ord(c):08x}" for c in text) + '"'
+                self.body.append(f"{{{{chart({name})}}}} {self.joined(caption)}")

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from nbagents.errors import InputError
 from nbagents.recipes import columns
-from nbagents.recipes.wording import Wording
+from nbagents.recipes.wording import Wording, phrases
 from nbagents.records.plan import RecipeCall
 from nbagents.records.tables import Column, Join, Table
 
@@ -90,7 +90,9 @@ class Subject:
             if not matches:
                 raise InputError(f"The table {table.name} has no column {name!r}.")
             found[key], through = matches[0][0], matches[0][1] or through
-        return cls(call.name, table, tables, found.get("measure"), found.get("date"), found.get("by"), through)
+        return cls(
+            call.name, table, tables, found.get("measure"), found.get("date"), found.get("by"), through
+        )
 
     def _problem(self) -> str:
         measure, date, by = self.measure, self.date, self.by
@@ -122,6 +124,11 @@ class Subject:
     def field(self) -> str:
         """The column of a recorded table that holds the result."""
         return "total" if self.adds_up else "average"
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether the groups have an order of their own, as classes and age bands do."""
+        return self.by is not None and all(label[:1].isdigit() for label in self.by.labels)
 
     @property
     def unit(self) -> str:
@@ -169,7 +176,11 @@ class Subject:
         """The start of the names of its calculations."""
         owner = next((t for t in self.tables if self.join and t.name == self.join.table), self.table)
         table = _slug(self.table.name, [t.name for t in self.tables], "table")
-        measure = _slug(self.measure.name, [c.name for c in self.table.columns], "column") if self.measure else "rows"
+        measure = (
+            _slug(self.measure.name, [c.name for c in self.table.columns], "column")
+            if self.measure
+            else "rows"
+        )
         by = _slug(self.by.name, [c.name for c in owner.columns], "column") if self.by else ""
         if self.recipe == "overview":
             return f"{table}_overview"
@@ -187,9 +198,15 @@ class Subject:
         slots = {slot: escape(column.name) for slot, column in named.items() if column}
         say = Wording(language, slots | {"table": escape(self.table.name)})
         # "Total total_votes" would stutter.
-        form = "named" if self.measure and self.how == "sum" and columns.says(self.measure, "total") else self.how
+        form = (
+            "named"
+            if self.measure and self.how == "sum" and columns.says(self.measure, "total")
+            else self.how
+        )
         slots = {key: say(f"{key}.{form}") for key in ("metric", "heading")}
-        slots["Metric"] = slots["metric"] if form == "named" else slots["metric"][0].upper() + slots["metric"][1:]
+        opening = phrases(language)[f"metric.{form}"]
+        slots["Metric"] = (opening[0].upper() + opening[1:]).format_map(say.slots)
+        slots["whole"] = say(f"whole.{form}") if self.adds_up else ""
         slots |= {"formula": say(f"formula.{self.how}"), "period": say(f"period.{self.grain}")}
         return Wording(language, say.slots | slots)
 

@@ -1,9 +1,9 @@
 # Words in column names that tell what a column is. A word in Latin letters must match a whole word of the
-# name, with or without a plural s; any other may stand anywhere in it.
+# name, which may have a plural s unless it is a code; any other may stand anywhere in it.
 
 # Numbers that only name or place something. They are neither summed nor averaged.
 code: >-
-  id uid uuid guid key code zip zipcode postal postcode fips sku isbn ean upc pin phone index idx unnamed row
+  id ids uid uuid guid key code codes zip zipcode postal postcode fips sku isbn ean upc pin phone index idx unnamed row
   rank ranking position lat latitude lon lng long longitude coord easting northing year yr fy month week
   weekday quarter day hour date datetime timestamp epoch dir direction version serial ticket invoice status
   plz postleitzahl nummer kennung rang jahr monat woche datum breitengrad längengrad
@@ -18,7 +18,7 @@ relative: >-
   평균 비율 율 률 당 잔액 平均 率 比例 余额 割合 残高
 # Quantities to average unless the name also says that they are a total.
 level: >-
-  price unit age temperature temp discount level stock inventory salary wage income limit
+  price age temperature temp discount level stock inventory salary wage income limit
   preis alter temperatur bestand rabatt 가격 단가 나이 온도 재고 价格 单价 年龄 温度 库存 価格 単価 年齢 在庫
 total: total sum subtotal gesamt summe 총 합계 总 合计 合計 総
 money: >-

@@ -21,7 +21,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     blocks = [f"# {literal(state.plan.title)}", f"## {say('text.summary')}"]
     for name in dict.fromkeys(section.subject.table.name for section in sections):
         own = [section for section in sections if section.subject.table.name == name]
-        blocks += [text for section in own if section.subject.recipe == "overview" for text in section.summary]
+        blocks += [
+            text for section in own if section.subject.recipe == "overview" for text in section.summary
+        ]
         blocks.append(_bullets([text for s in own if s.subject.recipe != "overview" for text in s.summary]))
     # The findings come before the table of plain statistics.
     for section in sorted(sections, key=lambda section: section.subject.recipe == "overview"):

@@ -1,5 +1,5 @@
 # {m} is the measure's column, {by} the grouping's, {date} the dates' and {table} the table's name.
-# {metric}, {Metric}, {heading}, {formula} and {period} are filled from the groups of those names.
+# {metric}, {Metric}, {heading}, {whole}, {formula} and {period} are filled from the groups of those names.
 # A phrase that takes a condition is exactly one sentence.
 text:
   space: " "
@@ -8,8 +8,9 @@ text:
   method: >-
     The columns to analyse, and whether to add them up or average them, were chosen by rule from their names
     and values, without knowledge of the subject.
-metric: {sum: "total {m}", named: "{m}", mean: "average {m}", rate: "the {m} rate", count: "the number of rows"}
-heading: {sum: "Total {m}", named: "{m}", mean: "Average {m}", rate: "{m} rate", count: "Rows"}
+metric: {sum: "total {m}", named: "the sum of {m}", mean: "average {m}", rate: "the “{m}” rate", count: "the number of rows"}
+heading: {sum: "Total {m}", named: "{m}", mean: "Average {m}", rate: "Rate of “{m}”", count: "Rows"}
+whole: {sum: "total {m}", named: "{m}", count: "the rows"}
 formula:
   sum: the sum of {m}
   mean: the mean of {m}
@@ -30,6 +31,7 @@ axis:
   rows: Rows
   column: Column
   correlation: Correlation with {m}
+  statistic: Statistic
   min: Minimum
   median: Median
   mean: Mean
@@ -59,12 +61,12 @@ caption:
   small: Lighter bars rest on too few rows to lean on.
   concentration: The leading values of {by}, by {metric}.
   distribution: Rows in each band of {m}.
-  extremes: Extreme values ({count}) are not drawn.
+  extremes: The extreme values in {count} of the rows are not drawn.
   correlations: Correlation with {m}
   correlations_explained: Correlation with {m}, where a longer bar means a closer straight-line link.
   leading: "{average} by {leading}."
 overview:
-  overall: "{Metric} is {value}."
+  overall: "{Metric} came to {value}."
   dated: The table {table} has {rows} rows, dated {first} to {last}.
   one_date: The table {table} has {rows} rows, dated {first}.
   undated: The table {table} has {rows} rows.
@@ -73,28 +75,29 @@ overview:
   one_gap: In {table}, the column {column} lacks a value in {rows} of the rows ({share}).
   gaps: In {table}, {count} columns have missing values, up to {share} of the rows in {column}.
   no_repeats: No row repeats another.
-  repeats: Rows that repeat an earlier row exactly ({count}) were kept and counted, and may be duplicates.
+  repeats: Exact copies of an earlier row, {count} in all, were kept and counted, and may be duplicates.
   few_rows: The table {table} has too few rows to support general conclusions.
 trend:
-  rose_by: "{Metric} was {new} {recent}, up {percent} on the {old} {earlier}."
-  fell_by: "{Metric} was {new} {recent}, down {percent} on the {old} {earlier}."
-  rose: "{Metric} was {new} {recent}, up on the {old} {earlier}."
-  fell: "{Metric} was {new} {recent}, down on the {old} {earlier}."
-  same: "{Metric} was {new} {recent}, the same as {earlier}."
-  range: "{Metric} was highest {peak} ({high}) and lowest {trough} ({low}), counting full {period}s only."
-  typical: A full {period} with data brought {mean} on average.
-  flat: "{Metric} was {value} in each full {period}."
+  rose_by: "{Metric} came to {new} {recent}, up {percent} on the {old} {earlier}."
+  fell_by: "{Metric} came to {new} {recent}, down {percent} on the {old} {earlier}."
+  rose: "{Metric} came to {new} {recent}, up on the {old} {earlier}."
+  fell: "{Metric} came to {new} {recent}, down on the {old} {earlier}."
+  same: "{Metric} came to {new} {recent}, the same as {earlier}."
+  range: Among full {period}s, {metric} peaked {peak} ({high}), and the low came {trough} ({low}).
+  typical: The average for a full {period} with data is {mean}.
+  flat: "{Metric} came to {value} in each full {period}."
   lag_7: The comparison in the summary sets like weekdays against each other.
   lag_12: The comparison in the summary sets months against the same months a year before.
   partial_first: The first {period} of {table} ({at}) looks partial, so growth, peak and low leave it out.
   partial_last: The last {period} of {table} ({at}) looks partial, so growth, peak and low leave it out.
 breakdown:
-  leads_share: By {by}, “{first}” leads with {share} of {metric}.
+  leads_share: By {by}, “{first}” leads with {share} of {whole}.
+  even: By {by}, the split is fairly even, with “{first}” at {share} of {whole} and “{last}” at {least}.
   leads: By {by}, “{first}” leads, with {metric} at {value}.
   tie: By {by}, “{first}” and “{second}” share first place, with {metric} at {value} each.
-  ahead: "{Metric} is highest for “{first}” ({value}), followed by “{second}” ({next})."
-  last: It is lowest for “{last}” ({low}).
-  per_row: Per row, “{first}” has the highest average, at {value}.
+  ahead: By {metric}, “{first}” comes first ({value}), followed by “{second}” ({next}).
+  last: Last is “{last}” ({low}).
+  per_row: Per row, “{first}” has the highest average, at {value}, and “{last}” the lowest, at {low}.
   gained: The share of “{group}” rose from {old} in the earlier part of the period to {new} in the later.
   lost: The share of “{group}” fell from {old} in the earlier part of the period to {new} in the later.
   range: By {by}, {metric} is highest for “{first}” ({high}) and lowest for “{last}” ({low}).
@@ -103,23 +106,23 @@ breakdown:
     “{last}” ({low}).
   level: By {by}, {metric} is {value} in every group.
   most_rows: The largest group is “{first}”, with {rows} rows.
-  blank: Rows with no {by} ({rows}) belong to no group, but count in the overall figures.
-  one_small: The {by} group “{smallest}” has too few rows to lean on.
-  small: Of the {all} {by} groups, {count} have too few rows to lean on, such as “{smallest}”.
+  blank: In {rows} of the rows there is no {by}; they belong to no group, but count in the overall figures.
+  one_small: The {by} group “{smallest}” rests on only {rows} of the rows, too few to lean on.
+  small: Of the {all} {by} groups, {count} have too few rows to lean on, such as “{smallest}” with {rows}.
   all_small: Every {by} group has too few rows to lean on.
 concentration:
-  fifth: The top {members} of the {all} values of {by} make up {share} of {metric}.
-  narrow: "{Metric} is concentrated: the top {members} of {all} make up {share} of it."
-  broad: "{Metric} has a fairly broad base: the top {members} of {all} make up {share} of it."
+  fifth: The top {members} of the {all} values of {by} make up {share} of {whole}.
+  narrow: The base is narrow, as the top fifth ({members} of {all}) make up {share} of {whole}.
+  broad: The base is fairly broad, as the top fifth ({members} of {all}) make up {share} of {whole}.
   leader: The largest, “{first}”, accounts for {value}, or {share}.
 distribution:
   typical: The median of {m} is {median}, in a range from {min} to {max}.
-  middle: The quartiles, which enclose the typical values, are {q1} and {q3}.
+  middle: The middle half of the rows lies between {q1} and {q3}.
   constant: In every row, {m} is {min}.
   pulled_up: Large values pull the mean up to {mean}, so the median is the safer guide to a typical row.
   pulled_down: Small values pull the mean down to {mean}, so the median is the safer guide to a typical row.
-  extremes: Extreme values of {m} ({count}) are included in totals and averages, and are worth a look.
-  negatives: Negative values of {m} ({count}) are netted against the rest in totals.
+  extremes: In {count} of the rows {m} is extreme; totals and averages include them, so they are worth a look.
+  negatives: In {count} of the rows {m} is negative; totals are net of them.
 relationships:
   differs: >-
     The clearest difference in {average} is by {leading}: {high} for “{first}” against {low} for “{last}”.

@@ -1,0 +1,168 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import font_manager
+from matplotlib.image import imread
+from matplotlib.text import Text
+
+from nbagents import kit
+from nbagents.kit import fonts
+from nbagents.kit.session import current
+
+needs_cjk = pytest.mark.skipif(
+    not any("CJK" in path for path in font_manager.findSystemFonts()), reason="Noto Sans CJK is not installed"
+)
+
+
+def record(values, name="totals", **options):
+    return kit.record(name, values, "Made up for the test", **options)
+
+
+def texts(labels):
+    return [label.get_text() for label in labels]
+
+
+def test_bars_show_the_recorded_values_with_their_unit(begin, draw):
+    totals = record(begin().groupby("region")["amount"].sum(), unit="KRW")
+    chart, figure = draw("totals")
+    (axes,) = figure.axes
+    assert [bar.get_height() for bar in axes.patches] == list(totals)
+    assert texts(axes.get_xticklabels()) == ["North", "South", "West"]
+    assert axes.get_title("left") == "Amount (KRW)"
+    assert chart.description == "Bar chart: Amount (KRW) by Region"
+    assert imread(current().folder.path / chart.path).shape[1] == 1260
+    assert current().folder.output(1).charts == [chart]
+
+
+def test_long_labels_get_horizontal_bars_and_a_cut_is_stated(begin, draw):
+    begin()
+    record(pd.Series({f"A rather long product name {n}": n for n in range(1, 51)}).rename_axis("product"))
+    _, figure = draw("totals", top=3)
+    assert [bar.get_width() for bar in figure.axes[0].patches] == [50, 49, 48]
+    assert "Product (top 3 of 50)" in texts(figure.axes[0].texts)
+    assert len(draw("totals")[1].axes[0].patches) == 30
+
+
+@pytest.mark.parametrize(("language", "expected"), [("en", "20,000"), ("de", "20.000"), ("xx", "20,000")])
+def test_thousands_follow_the_language(begin, draw, language, expected):
+    record(begin(language).groupby("region")["amount"].sum())
+    assert expected in texts(draw("totals")[1].axes[0].get_yticklabels())
+
+
+@pytest.mark.parametrize(
+    ("language", "first"), [("en", "Jan\n2025"), ("de", "Jan\n2025"), ("ko", "1월\n2025년")]
+)
+def test_months_lie_on_a_real_date_axis(begin, draw, language, first):
+    begin(language)
+    record(pd.Series([5, 6, 9], pd.PeriodIndex(["2025-01", "2025-02", "2025-06"], freq="M", name="month")))
+    (axes,) = draw("totals", kind="line")[1].axes
+    assert list(np.diff(axes.lines[0].get_xdata())) == [31, 120]
+    assert texts(axes.get_xticklabels())[0].replace(".", "") == first
+
+
+def test_years_are_not_grouped(begin, draw):
+    begin()
+    record(pd.Series([5, 6, 9], pd.Index([2023, 2024, 2025], name="year")))
+    assert "2024" in texts(draw("totals", kind="line")[1].axes[0].get_xticklabels())
+
+
+def test_a_second_key_gives_series_and_a_second_unit_a_panel(begin, draw):
+    sales = begin()
+    record(sales.groupby(["region", "size"])["amount"].sum())
+    assert texts(draw("totals")[1].legends[0].get_texts()) == ["1L", "500ml"]
+    assert draw("totals", kind="heatmap")[1].axes[0].images[0].get_array().shape == (3, 2)
+    record(sales.groupby("region")[["amount", "qty"]].sum(), "both", unit={"amount": "KRW"})
+    assert [axes.get_title("left") for axes in draw("both", y=["amount", "qty"])[1].axes] == [
+        "Amount (KRW)",
+        "Qty",
+    ]
+
+
+def test_scatter_takes_x_and_y(begin, draw):
+    table = record(begin().groupby("region")[["amount", "qty"]].sum())
+    (axes,) = draw("totals", kind="scatter", x="qty", y="amount")[1].axes
+    assert axes.collections[0].get_offsets().tolist() == table[["qty", "amount"]].to_numpy().tolist()
+
+
+def test_faint_keys_are_lighter(begin, draw):
+    begin()
+    months = pd.period_range("2025-01", periods=3, freq="M", name="month")
+    record(pd.Series([5, 6, 1], months))
+    first, second, last = (
+        sum(bar.get_facecolor()) for bar in draw("totals", faint=months[-1:])[1].axes[0].patches
+    )
+    assert first == second < last
+
+
+def test_text_from_the_data_is_never_typeset(begin, draw):
+    begin()
+    keys = pd.MultiIndex.from_product([[r"$5 to $10", r"$\frac{$"], ["_hidden", "$x^$"]])
+    record(pd.Series([1, 2, 3, 4], keys), unit="$/$")
+    _, figure = draw("totals")
+    assert not any(text.get_parse_math() for text in figure.findobj(Text) if text.get_text())
+    assert texts(figure.legends[0].get_texts()) == ["_hidden", "$x^$"]
+
+
+@pytest.mark.parametrize("values", [[], [None, None]])
+def test_an_empty_chart_is_refused(begin, draw, values):
+    begin()
+    record(pd.DataFrame({"key": list("ab")[: len(values)], "total": pd.Series(values, dtype=float)}))
+    with pytest.raises(ValueError, match="would be empty"):
+        draw("totals")
+
+
+@pytest.mark.parametrize(
+    "title", ["Up 12% on the year", "The top 3", "Sales in 2019", "1500ml bottles", "2025%"]
+)
+def test_a_typed_number_in_a_title_is_refused(begin, draw, title):
+    record(begin().groupby("day")["amount"].sum())
+    with pytest.raises(ValueError, match="typed number"):
+        draw("totals", title)
+
+
+def test_a_title_may_quote_labels_and_follows_recorded_ones(begin, draw):
+    record(begin().groupby("day")["amount"].sum())
+    record("Route 66", "best")
+    assert draw("totals", "500ml in 2025, for {best}")[0].title == "500ml in 2025, for Route 66"
+
+
+@needs_cjk
+@pytest.mark.parametrize(
+    ("language", "label", "font"), [("ko", "미역국", "KR"), ("zh", "绿茶", "SC"), ("ja", "お茶", "JP")]
+)
+def test_a_font_installed_after_the_cache_was_built_is_found(begin, draw, monkeypatch, language, label, font):
+    manager = font_manager.fontManager
+    monkeypatch.setattr(manager, "ttflist", [entry for entry in manager.ttflist if "DejaVu" in entry.name])
+    begin(language)
+    record(pd.Series({label: 1}))
+    (tick,) = draw("totals")[1].axes[0].get_yticklabels()
+    assert f"Noto Sans CJK {font}" in tick.get_fontfamily()
+    assert current().output.warnings == []
+
+
+def test_missing_glyphs_name_the_font_to_install(begin, draw, monkeypatch):
+    manager = font_manager.fontManager
+    monkeypatch.setattr(manager, "ttflist", [entry for entry in manager.ttflist if "DejaVu" in entry.name])
+    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", list)
+    begin("ko")
+    record(pd.Series({"미역국": 1}))
+    draw("totals")
+    (warning,) = current().output.warnings
+    assert "Install Noto Sans CJK" in warning
+
+
+def test_drawing_leaves_the_backend_alone(begin):
+    begin()
+    script = f"""
+import sys, matplotlib
+matplotlib.use("svg")
+from nbagents import kit
+kit.step({str(current().folder.path)!r}, 1)
+kit.record("totals", kit.load("sales").groupby("region")["amount"].sum(), "Sum of amount by region")
+kit.chart("totals", "totals", "Amount by region")
+print(matplotlib.get_backend(), "matplotlib.pyplot" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["svg", "False"]
