@@ -64,7 +64,7 @@ class ScriptedTeam:
         self.scripts = {
             "Totals": (
                 'sales = kit.load("sales")\n'
-                'total = kit.record("total", sales["Amount"].sum(), "Sum of Amount over all rows", unit="EUR")\n'
+                'total = kit.record("total", sales["Amount"].sum(), "Sum of Amount", unit="EUR")\n'
                 'print("total", total)\n'
             ),
             "Regions": (

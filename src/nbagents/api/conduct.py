@@ -11,7 +11,7 @@ from nbagents.agent import Models
 from nbagents.api.opening import open_run, require_model, split_data
 from nbagents.api.run import Run
 from nbagents.data.privacy import Masker
-from nbagents.errors import NbagentsError, Stopped
+from nbagents.errors import GaveUp, NbagentsError, Stopped
 from nbagents.events import Face, Notice, Opened
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.skills import Skills
@@ -87,8 +87,13 @@ def carry_out(run: Run, settings: Settings, face: Face) -> Run:
 
 
 def suggest_questions(run: Run, settings: Settings, face: Face) -> list[str]:
-    with workshop(run, settings, face, with_model=True) as shop:
-        return coordinator.suggest_questions(shop)
+    """Asked once and kept, so that reopening the run pays nothing."""
+    if not run.state.suggestions:
+        with workshop(run, settings, face, with_model=True) as shop, suppress(GaveUp):
+            questions = coordinator.suggest_questions(shop)
+            with shop.tracker.changing() as state:
+                state.suggestions = questions
+    return run.state.suggestions
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from nbagents.api.run import Run, list_runs
 from nbagents.data import Inputs, snapshot_inputs
 from nbagents.errors import InputError
 from nbagents.records.run import RunState, SharedState
-from nbagents.report import check_template
+from nbagents.report.word_setup import open_word
 from nbagents.settings import Settings, settings_file
 from nbagents.workspace.copying import copy_snapshots, copy_work
 from nbagents.workspace.files import digest
@@ -33,8 +33,7 @@ def open_run(
     request = request.strip()
     if request and not reuse:
         require_model(settings)
-    if settings.template:
-        check_template(settings.template)
+    check_template(settings)
     with staging() as staged:
         inputs = Inputs([], {})
         if paths or variables:
@@ -70,6 +69,12 @@ def require_model(settings: Settings) -> None:
             f'model = "..." in {settings_file()}. Without a request you get the standard analysis, '
             "which needs no model."
         )
+
+
+def check_template(settings: Settings) -> None:
+    """A bad template should fail before any work is paid for."""
+    if settings.template:
+        open_word(settings.template.expanduser(), "en", "")
 
 
 def split_data(data: Any) -> tuple[list[str | Path], dict[str, object]]:
@@ -120,6 +125,8 @@ def _follow_up_state(request: str, previous: Run, inputs: Inputs, settings: Sett
     state.inherited_steps = [step.number for step in plan.steps]
     clues = [clue for clue in before.shared_state.clues if clue.step in state.inherited_steps]
     state.shared_state = SharedState(full_plan=plan, clues=clues)
+    # "Split that by region" means something else after another question.
+    state.fingerprint = digest(state.fingerprint, previous.folder.name)
     return state
 
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from nbagents.api.conduct import workshop
 from nbagents.api.new_data import copy_with_new_data
-from nbagents.api.opening import require_model
+from nbagents.api.opening import check_template, require_model
 from nbagents.api.run import Run
 from nbagents.errors import InputError
 from nbagents.events import Face
 from nbagents.evidence.changes import list_changes
 from nbagents.records.results import Audit
-from nbagents.report import audit_report, check_template
+from nbagents.report import audit_report
 from nbagents.report.notebook import ScriptCell, script_cell
 from nbagents.settings import Settings
 from nbagents.team import refreshing
@@ -46,8 +46,7 @@ def refresh(
     settings, earlier = Settings.load(**options), _finished(Run(run))
     if rewrite:
         require_model(settings)
-    if settings.template:
-        check_template(settings.template)
+    check_template(settings)
     if data is None and (settings.read or set(settings.exclude) - set(earlier.state.excluded)):
         raise InputError("--read and --exclude apply as the data is read, so name it again with --data.")
     before = earlier.ledger()
@@ -87,7 +86,8 @@ def rerun_script(
             if on_disk != based_on:
                 raise InputError(
                     f"{path} was changed elsewhere since this cell was made, so nothing was saved or run. "
-                    "Paste the file's present text into the cell, run it, and then edit."
+                    "Paste the file's present text into the cell, run it, and then edit; "
+                    "or add --overwrite to the cell's first line (a copy is kept)."
                 )
             folder.keep_copy(script)
             save_script(folder, step, body)

@@ -175,8 +175,9 @@ class Run:
             summary_html(document, whole=self.state.mode == "question") if document else escape(self.text())
         )
         remarks = "".join(f"<li>{escape(remark)}</li>" for remark in self.remarks())
+        place = quote(self.files.shown)
         links = " · ".join(
-            f'<a href="{quote(self.files.shown)}/{name}">{name}</a>'
+            f'<a href="{place}/{name}"{" download" * name.endswith(".docx")}>{name}</a>'
             for name in (self.files.report.name, self.files.report_page.name, "analysis.ipynb")
             if (self.folder / name).is_file()
         )

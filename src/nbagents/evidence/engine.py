@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -53,9 +54,10 @@ class Engine:
         try:
             if len(duckdb.extract_statements(sql)) != 1:
                 raise BadCheck("A check is exactly one SELECT.")
-            rows = self._connection.execute(sql).to_arrow_table()
-            columns = [[to_cell(value) for value in column.to_pylist()] for column in rows.columns]
-            return [list(row) for row in zip(*columns, strict=True)]
+            # Through Arrow, because DuckDB's own conversion of zoned times needs another library.
+            result: Any = self._connection.sql(sql)
+            columns = [] if result is None else [part.to_pylist() for part in result.to_arrow_table().columns]
+            return [[to_cell(value) for value in row] for row in zip(*columns, strict=True)]
         except duckdb.InterruptException:
             if self._stop.is_set():
                 raise Stopped from None

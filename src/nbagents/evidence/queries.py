@@ -6,6 +6,8 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+_COUNTS = exp.Count | exp.CountIf | exp.Sum
+
 
 class BadCheck(Exception):
     """The check can't be used. The message is for whoever wrote it, and holds none of the Coder's values."""
@@ -61,8 +63,8 @@ class _Flow:
             if isinstance(part, exp.Select) and self.yields_data(part, inside):
                 return True
         # Counts, and rows chosen by a condition, tell about the data even if they select only literals.
-        chooses = node.args.get("order") or any(isinstance(part, exp.Count | exp.CountIf) for part in parts)
-        if chooses and any(isinstance(part, exp.Count | exp.CountIf | exp.Column) for part in parts):
+        chooses = node.args.get("order") or any(isinstance(part, _COUNTS) for part in parts)
+        if chooses and any(isinstance(part, _COUNTS | exp.Column) for part in parts):
             return self._touches_table(node, inside)
         passes_on = any(isinstance(part, exp.Column | exp.Star) for part in parts)
         return passes_on and any(self.yields_data(source, inside) for source in sources)

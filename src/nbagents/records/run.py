@@ -62,6 +62,8 @@ class RunState(BaseModel):
     """report.md as the standard analysis wrote it."""
     report_digest: str = ""
     """The evidence that the report was last built from."""
+    suggestions: list[str] = []
+    """Questions that a model offered for this data."""
     status: RunStatus = "new"
     stage: Stage = "routing"
     message: str = ""

@@ -71,14 +71,14 @@ def _printed(folder: RunFolder, step: Step) -> str:
 
 def write_notebook(folder: RunFolder, state: RunState) -> None:
     """Plain Python, so it runs top to bottom in any kernel that has nbagents."""
-    cells = [v4.new_markdown_cell(f"# {_as_text(state.plan.title or state.request or folder.name)}")]
+    cells = [v4.new_markdown_cell(f"# {markdown_text(state.plan.title or state.request or folder.name)}")]
     for step in state.plan.done:
         cell = script_cell(folder, step)
         outputs = [v4.new_output("stream", name="stdout", text=cell.output)]
         for chart in cell.charts:
             picture = {"image/png": base64.b64encode(chart.png).decode(), "text/plain": chart.description}
             outputs.append(v4.new_output("display_data", picture))
-        cells.append(v4.new_markdown_cell(f"## {step.number}\\. {_as_text(step.title)}"))
+        cells.append(v4.new_markdown_cell(f"## {step.number}\\. {markdown_text(step.title)}"))
         cells.append(v4.new_code_cell(cell.code.rstrip(), outputs=outputs))
     for number, made in enumerate(cells):
         made["id"] = f"cell-{number}"
@@ -97,9 +97,9 @@ def _sources(notebook: str) -> list[str]:
         return []
 
 
-def _as_text(text: str) -> str:
-    """Character references can't become links, HTML or emphasis, and a span keeps `$` from starting maths."""
+def markdown_text(text: str) -> str:
+    """Character references can't become links, HTML or emphasis, and spans keep maths from starting."""
     escaped = re.sub(
         r"[\\`*_{}\[\]<>&#!|~$@]|:(?=//)|(?<=www)\.", lambda m: f"&#{ord(m[0])};", " ".join(text.split())
     )
-    return escaped.replace("&#36;", "<span>&#36;</span>")
+    return re.sub("&#(36|92);", r"<span>\g<0></span>", escaped)

@@ -152,12 +152,13 @@ class Coder:
             Tool("conclude", "Give the conclusion.", Text, lambda conclusion: Done(conclusion.text)),
             *column_tools(shop),
         ]
+        brief = sections(tables=shop.profile("coder", question.text), question=question.text)
         system = prompt("explorer", pandas=version("pandas"))
         explorer = Conversation(
             shop.models, "coder", system, tools, step=self._step.number, max_turns=MOST_TURNS
         )
         try:
-            return explorer.ask(sections(tables=shop.profile("coder", question.text), question=question.text))
+            return str(explorer.ask(brief))
         except GaveUp as error:
             raise ToolError(f"No conclusion: {error}") from None
 

@@ -58,7 +58,7 @@ class Reporter:
     def _ask(self, message: str) -> str:
         if not self._briefed:
             message, self._briefed = f"{self._brief()}\n\n{message}".strip(), True
-        self._draft = self._conversation.ask(message)
+        self._draft = str(self._conversation.ask(message))
         return self._draft
 
     def _brief(self) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
@@ -155,7 +155,7 @@ class RunFolder:
             raise InputError(f"{self.state_file} is damaged. Restore it, or start a new run.") from None
 
     def save(self, state: RunState) -> None:
-        private = {"calls": True, "shared_state": {"messages", "clues", "history"}}
+        private: dict[str, Any] = {"calls": True, "shared_state": {"messages", "clues", "history"}}
         write_atomically(self.script_context, state.model_dump_json(exclude=private))
         write_atomically(self.state_file, state.model_dump_json(indent=1))
 

@@ -1,0 +1,73 @@
+import pytest
+
+import nbagents
+from nbagents import api
+from nbagents.events import Face
+from nbagents.settings import Settings
+from report_reading import docx_text, files_of
+from scripted_server import call
+from scripted_team import role_of, sales_frame
+
+
+def test_a_question_gets_a_verified_answer_in_four_calls(stage):
+    run = stage.analyze("Which region sold most units?", yes=False)
+    summary = run.summary()
+    assert (summary["audit"], summary["verified"], summary["model_calls"], summary["report"]) == (
+        "pass",
+        1,
+        4,
+        None,
+    )
+    assert "It was North" in summary["answer"]
+    assert [cell.title for cell in run.cells()] == ["Answer"]
+
+
+def test_an_answer_with_a_typed_number_is_replaced_by_the_results(stage):
+    stage.team.reporter = lambda request: call("submit_report", markdown="It was West, with 99 units.")
+    run = stage.analyze("Which region sold most units?")
+    assert "North" in run.text() and "99" not in run.text()
+    assert run.summary()["model_calls"] == 5
+
+
+def test_a_question_that_cannot_be_answered_says_so(stage):
+    stage.team.coder = lambda request: call("give_up", text="There is no column for returns.")
+    with pytest.raises(nbagents.NbagentsError, match=r"No verified result.*no column for returns"):
+        stage.analyze("Which region had most returns?")
+
+
+def test_follow_ups_build_on_the_last_run_and_redo_nothing(stage):
+    first = stage.analyze()
+    before = files_of(first.folder)
+    question = stage.analyze("Which region sold most units?", follow=first)
+    assert "units (Sum of Qty): 17" in stage.requests("coder")[-1].text
+    stage.server.requests.clear()
+
+    extended = stage.analyze("Now add a section on orders", follow=question)
+    roles = [role_of(request) for request in stage.server.requests]
+    assert (roles.count("coder"), roles.count("validator")) == (1, 1)
+    assert "Sales came to {{total}}." in stage.requests("reporter")[0].text
+    assert [cell.title for cell in extended.cells()] == ["Orders"]
+    assert (extended.summary()["audit"], extended.summary()["verified"]) == ("pass", 6)
+    assert "6 orders" in docx_text(extended.report) and "13,580" in docx_text(extended.report)
+    assert files_of(first.folder) == before
+
+    unrelated = stage.analyze("Write another report", follow=extended)
+    assert (len(unrelated.cells()), unrelated.summary()["verified"]) == (3, 4)
+
+
+def test_the_same_request_on_the_same_data_reopens_its_run(stage):
+    first, settings = stage.analyze(), Settings.load(**stage.options)
+
+    def reopened(request, frame):
+        return api.open_run(request, [], {"sales": frame}, settings, reuse=True).folder == first.folder
+
+    assert reopened("Where can we grow?", sales_frame())
+    assert not reopened("Where can we save?", sales_frame())
+    assert not reopened("Where can we grow?", sales_frame().replace(1200, 1201))
+
+
+def test_with_a_model_and_no_request_three_questions_are_offered(stage):
+    settings = Settings.load(**stage.options)
+    run = api.open_run("", [], {"sales": sales_frame()}, settings)
+    assert len(api.suggest_questions(run, settings, Face())) == 3
+    assert "Region" in stage.server.requests[0].text

@@ -1,0 +1,86 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nbagents
+from nbagents.events import Approve, Cancel, Face, Notice, Opened, Revise
+from nbagents.records.plan import Plan, Step
+from nbagents.team.review import approved
+from scripted_team import role_of
+
+
+class User(Face):
+    def __init__(self, *decisions, answer=None):
+        super().__init__()
+        self.decisions, self.answer, self.events, self.proposals = list(decisions), answer, [], []
+
+    def notify(self, event):
+        self.events.append(event)
+
+    def review(self, proposal):
+        self.proposals.append(proposal)
+        return self.decisions.pop(0)(proposal.plan)
+
+    def ask(self, question):
+        return self.answer
+
+
+def untick_units(plan):
+    plan.steps[2].selected = False
+    return plan
+
+
+def test_an_unticked_step_never_runs_and_is_not_brought_back(stage):
+    user = User(lambda plan: Revise(untick_units(plan), "Count the orders too."), Approve)
+    run = stage.analyze(face=user)
+    assert [step.title for step in run.state.plan.steps] == ["Totals", "Regions", "Orders"]
+    assert not any("Count the units" in request.text for request in stage.requests("coder"))
+    assert not stage.requests("supervisor")
+    assert "price unknown" in user.proposals[0].estimate
+    assert isinstance(user.events[0], Opened) and stage.server.api_base in user.events[0].models[0]
+
+
+@pytest.mark.parametrize(
+    ("decision", "status"), [(lambda plan: Cancel(), "cancelled"), (lambda plan: None, "waiting")]
+)
+def test_nothing_runs_before_approval(stage, decision, status):
+    run = stage.analyze(face=User(decision))
+    assert run.status == status
+    assert [role_of(request) for request in stage.server.requests] == ["coordinator", "planner"]
+    assert not run.files.code.exists()
+    assert nbagents.resume(run, **stage.options).summary()["audit"] == "pass"
+    assert len(stage.requests("planner")) == 1
+
+
+def test_a_vague_request_gets_one_question(stage):
+    assert "What would you like to know?" in stage.analyze("Do something").state.message
+    run = stage.analyze("Do something", face=User(Approve, answer="Growth."))
+    assert run.status == "finished"
+    assert "Answered: Growth." in stage.requests("planner")[0].text
+
+
+def test_only_the_users_own_words_are_remembered_and_the_next_run_gets_them(stage):
+    user = User(lambda plan: Revise(plan, "Remember that our fiscal year starts in April."), Approve)
+    stage.analyze(face=user)
+    assert any(isinstance(e, Notice) and "fiscal year starts in April" in e.text for e in user.events)
+    stage.server.requests.clear()
+    stage.analyze()
+    told = {role_of(request) for request in stage.server.requests if "fiscal year" in request.text}
+    assert told == {"planner", "coder", "reporter"}
+
+
+@given(st.data())
+def test_any_edit_gives_a_plan_that_runs_in_order_without_the_unticked(data):
+    steps = [
+        Step(number=n, title=f"s{n}", depends_on=data.draw(st.lists(st.integers(1, n - 1))) if n > 1 else [])
+        for n in range(1, 7)
+    ]
+    ticked = data.draw(st.sets(st.integers(1, 6), min_size=1))
+    edited = [step.model_copy(update={"selected": step.number in ticked}) for step in steps]
+    plan = approved(Plan(steps=steps), Plan(steps=data.draw(st.permutations(edited))), with_model=True)
+    assert {step.title for step in plan.steps} == {f"s{n}" for n in ticked}
+    assert [step.number for step in plan.steps] == list(range(1, len(ticked) + 1))
+    for step in plan.steps:
+        assert all(needed < step.number for needed in step.depends_on)
+        wanted = {f"s{n}" for n in steps[int(step.title[1]) - 1].depends_on if n in ticked}
+        assert {plan.step(needed).title for needed in step.depends_on} == wanted
