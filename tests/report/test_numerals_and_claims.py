@@ -99,6 +99,8 @@ def test_a_claim_needs_a_condition(language, text):
         ("en", "{{top(by_category.revenue, 2)}} is the second largest."),
         ("en", "The largest order was {{max_order}}."),
         ("en", "Soup has {{rate1}} of all orders."),
+        ("en", "Focus on the top categories. Small groups are less reliable than large ones."),
+        ("en", "All amounts are in KRW."),
         ("en", "Best Buy is a customer."),
         ("en", "Increase the budget, and review the results every week."),
         ("en", "We recommend three steps, at least until the data covers a quarter."),

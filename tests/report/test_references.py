@@ -204,6 +204,14 @@ def test_a_table_is_sorted_cut_and_headed_as_asked():
     assert printed(text) == "Table 1. The top 2.\nKind | Margin\nTea | 12.0%\nSoup | 8.3%"
 
 
+def test_a_header_names_its_unit_unless_it_already_does():
+    columns = {"making": "kg", "order_count": "orders", "price (EUR)": "EUR"}
+    ledger = shop(table("t", "year", columns, [[2024, 1500, 2, 3]], "number"))
+    assert printed("{{table(t)}}", ledger).endswith(
+        "Year | Making (kg) | Order count | price (EUR)\n2024 | 1,500 | 2 | 3"
+    )
+
+
 def test_labels_follow_the_data():
     rows = [["Tea", 9], ["Soup", 1]]
     ledger = shop(table("by_category", "Category", {"revenue": "KRW"}, rows))

@@ -21,15 +21,12 @@ class Claim:
 
 def find_claims(sentence: str, language: str) -> list[Claim]:
     patterns = _patterns(locale_of(language).language)
-    hedges = [
-        match.start() for kind, pattern in patterns if kind == "hedge" and (match := pattern.search(sentence))
-    ]
-    return [
-        Claim(kind, match[0])
-        for kind, pattern in patterns
-        if kind != "hedge"
-        for match in pattern.finditer(sentence, 0, min(hedges, default=len(sentence)))
-    ]
+    for kind, pattern in patterns:
+        if kind == "aside":
+            sentence = pattern.sub("_", sentence)
+        elif kind == "hedge":
+            sentence = pattern.split(sentence, maxsplit=1)[0]
+    return [Claim(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
 
 
 @cache

@@ -10,6 +10,25 @@ from babel.numbers import is_currency
 POINTS = "pp"
 TIMES = "×"
 PERIODS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
+MEASURES = (
+    "mg",
+    "g",
+    "kg",
+    "t",
+    "lb",
+    "ml",
+    "l",
+    "mm",
+    "cm",
+    "m",
+    "km",
+    "m²",
+    "m³",
+    "mile",
+    "kwh",
+    "°c",
+    "°f",
+)
 SPELLINGS = {
     "%": ("percent", "per cent", "pct", "Prozent", "퍼센트", "パーセント"),
     POINTS: ("percentage points", "percentage point", "%p", "Prozentpunkte", "个百分点", "ポイント"),
@@ -82,7 +101,8 @@ class Unit:
     def counts_things(self) -> bool:
         """Such as orders or customers; so does a number with no unit."""
         return self.scale == "plain" and all(
-            power == 1 and name not in PERIODS and not is_currency(name) for name, power in self.powers
+            power == 1 and name not in PERIODS + MEASURES and not is_currency(name)
+            for name, power in self.powers
         )
 
     def per_period(self) -> Self:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from nbagents.evidence.expressions import arguments, called, constant, parse
 from nbagents.evidence.formatting import NO_VALUE, format_column, printable, with_unit
-from nbagents.evidence.units import Unit
+from nbagents.evidence.units import Unit, singular
 from nbagents.evidence.values import BadExpression, Column, Table, Unavailable, unknown
 from nbagents.records.results import Field
 from nbagents.report.document import UNCHECKED_MARK, Block, Grid, Paragraph, Picture, Span, text_of
@@ -107,10 +107,10 @@ class Exhibits:
             spans = header.spans
         unit = Unit.of(field.unit)
         words = with_unit("", unit.text, self.prose.language).strip()
-        is_said = (
-            words.casefold() in text_of(spans).casefold() or unit.counts_things or unit.scale == "percent"
+        is_said = re.search(
+            rf"(?<![a-z]){re.escape(singular(words))}s?(?![a-z])", text_of(spans), re.IGNORECASE
         )
-        if field.kind != "number" or field.is_key or is_said:
+        if field.kind != "number" or field.is_key or not words or is_said or unit.scale == "percent":
             return spans
         return [*spans, Span(" ("), Span(words, role="value", origin=f"the unit of {field.name}"), Span(")")]
 

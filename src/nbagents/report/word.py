@@ -70,6 +70,8 @@ class _Writer:
         margins = (self.section.left_margin or 0) + (self.section.right_margin or 0)
         self.width = ((self.section.page_width or Cm(16)) - margins) // _EMU_PER_TWIP
         self.append = self.word.element.body.sectPr.addprevious
+        # Widths are reckoned for Calibri, and a company's font may be much wider.
+        self.font_scale = 1.25 if template else 1
         self.bookmarks = count(1)
         self.lists: dict[tuple[str, int], int] = {}
 
@@ -99,7 +101,7 @@ class _Writer:
         if self.section.footer.is_linked_to_previous:
             tabs = element("tabs", element("tab", val="right", pos=self.width))
             runs = [self._run(Span(self.document.title)), element("r", element("tab"))]
-            footer = self._styled("Footer", [*runs, *_field("PAGE", self._run(Span("1")))], tabs)
+            footer = self._styled("PageFooter", [*runs, *_field("PAGE", self._run(Span("1")))], tabs)
             self.section.footer.is_linked_to_previous = False
             self.section.footer._element[:] = [footer]
         properties = self.word.core_properties
@@ -157,8 +159,8 @@ class _Writer:
         self.append(self._styled("Figure", [element("r", element("drawing", inline))]))
 
     def _table(self, grid: Grid) -> Any:
-        is_small = bool(grid.anchors) or sum(natural_widths(grid, 9)[0]) > self.width
-        widths = column_widths(grid, 8 if is_small else 9, self.width)
+        is_small = bool(grid.anchors) or sum(natural_widths(grid, 9 * self.font_scale)[0]) > self.width
+        widths = column_widths(grid, (8 if is_small else 9) * self.font_scale, self.width)
         settings = element(
             "tblPr",
             element("tblStyle", val=self.ids["ReportTable"]),
@@ -193,9 +195,9 @@ def _text(tag: str, text: str) -> Any:
 
 
 def _field(instruction: str, *result: Any) -> list[Any]:
-    begin, separate, end = (
-        element("r", element("fldChar", fldCharType=k)) for k in ("begin", "separate", "end")
-    )
-    # A field's result takes its look from the field's first run when it is updated.
-    begin[:0] = [deepcopy(look) for run in result for look in run.findall(qn("w:rPr"))]
-    return [begin, element("r", _text("instrText", f" {instruction} ")), separate, *result, end]
+    """Every run of a field gets its result's look, or an update would lose it."""
+    looks = [look for run in result for look in run.findall(qn("w:rPr"))]
+    begin, separate, end = (element("fldChar", fldCharType=kind) for kind in ("begin", "separate", "end"))
+    parts = (begin, _text("instrText", f" {instruction} "), separate, end)
+    *opening, closing = (element("r", *deepcopy(looks), part) for part in parts)
+    return [*opening, *result, closing]

@@ -27,6 +27,7 @@ _EAST_ASIAN_FONTS = {
     "Hant": "Microsoft JhengHei",
     "Jpan": "Yu Gothic",
 }
+_ABOUT_THE_ORIGINAL = ("/thumbnail", "/stylesWithEffects", "/extended-properties")
 _TEXT_WIDTH = Cm(16)
 
 
@@ -48,6 +49,10 @@ def open_word(template: Path | None, language: str, text: str) -> tuple[WordFile
     for child in word.element.body[:]:
         if child.tag != qn("w:sectPr"):
             word.element.body.remove(child)
+    for owner in (word.part, word.part.package):
+        for key, relation in list(owner.rels.items()):
+            if relation.reltype.endswith(_ABOUT_THE_ORIGINAL):
+                del owner.rels[key]
     _set_language(word, language, text)
     return word, _add_missing_styles(word, ours)
 
@@ -104,17 +109,11 @@ def _set_page(word: WordFile, language: str) -> None:
     section.left_margin = section.right_margin = Emu((width - _TEXT_WIDTH) // 2)
     section.top_margin = section.bottom_margin = Cm(2.2)
     section.footer_distance = Cm(1.1)
-    # python-docx starts from a file of Word 2011's, with its picture and its compatibility mode.
+    # python-docx starts from a file of Word 2011's, in compatibility mode.
     mode = element(
         "compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15
     )
     word.settings.element[:] = [element("compat", mode)]
-    for owner in (word.part, word.part.package):
-        for key, relation in list(owner.rels.items()):
-            if relation.reltype.endswith(
-                ("/thumbnail", "/stylesWithEffects", "/customXml", "/extended-properties")
-            ):
-                del owner.rels[key]
     numbering(word)[:] = []
 
 

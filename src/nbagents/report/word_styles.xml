@@ -4,7 +4,7 @@
     <w:pPrDefault/>
   </w:docDefaults>
   <w:style w:type="paragraph" w:default="1" w:styleId="Normal"><w:name w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:widowControl/></w:pPr></w:style>
+    <w:pPr><w:widowControl/><w:autoSpaceDE w:val="0"/><w:autoSpaceDN w:val="0"/></w:pPr></w:style>
   <w:style w:type="paragraph" w:styleId="BodyText"><w:name w:val="Body Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:before="100" w:after="100" w:line="264" w:lineRule="auto"/></w:pPr></w:style>
   <w:style w:type="paragraph" w:styleId="Title"><w:name w:val="Title"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>
@@ -39,7 +39,7 @@
   <w:style w:type="paragraph" w:styleId="TOC1"><w:name w:val="toc 1"/><w:basedOn w:val="Normal"/>
     <w:pPr><w:spacing w:after="24"/></w:pPr><w:rPr><w:color w:val="24608F"/><w:sz w:val="19"/></w:rPr></w:style>
   <w:style w:type="paragraph" w:styleId="TOC2"><w:name w:val="toc 2"/><w:basedOn w:val="TOC1"/><w:pPr><w:ind w:left="280"/></w:pPr></w:style>
-  <w:style w:type="paragraph" w:styleId="Footer"><w:name w:val="footer"/><w:basedOn w:val="Normal"/>
+  <w:style w:type="paragraph" w:styleId="PageFooter" w:customStyle="1"><w:name w:val="Page Footer"/><w:basedOn w:val="Normal"/>
     <w:rPr><w:color w:val="5D6975"/><w:sz w:val="17"/></w:rPr></w:style>
   <w:style w:type="paragraph" w:styleId="TableText" w:customStyle="1"><w:name w:val="Table Text"/><w:basedOn w:val="Normal"/>
     <w:pPr><w:spacing w:before="36" w:after="36" w:line="240" w:lineRule="auto"/><w:jc w:val="left"/></w:pPr><w:rPr><w:sz w:val="18"/></w:rPr></w:style>
@@ -55,7 +55,7 @@
   <w:style w:type="character" w:styleId="Emphasis"><w:name w:val="Emphasis"/><w:qFormat/><w:rPr><w:i/></w:rPr></w:style>
   <w:style w:type="character" w:styleId="StrongEmphasis" w:customStyle="1"><w:name w:val="Strong Emphasis"/><w:rPr><w:b/><w:i/></w:rPr></w:style>
   <w:style w:type="character" w:styleId="Identifier" w:customStyle="1"><w:name w:val="Identifier"/><w:rPr><w:noProof/><w:color w:val="5D6975"/></w:rPr></w:style>
-  <w:style w:type="character" w:styleId="EvidenceMark" w:customStyle="1"><w:name w:val="Evidence Mark"/><w:rPr><w:color w:val="5B82A6"/><w:vertAlign w:val="superscript"/></w:rPr></w:style>
+  <w:style w:type="character" w:styleId="EvidenceMark" w:customStyle="1"><w:name w:val="Evidence Mark"/><w:rPr><w:color w:val="46739B"/><w:vertAlign w:val="superscript"/></w:rPr></w:style>
   <w:style w:type="character" w:styleId="Doubted" w:customStyle="1"><w:name w:val="Doubted"/><w:rPr><w:shd w:val="clear" w:color="auto" w:fill="FFEDB8"/></w:rPr></w:style>
   <w:style w:type="character" w:styleId="ReviewFlag" w:customStyle="1"><w:name w:val="Review Flag"/><w:rPr><w:b/><w:color w:val="B3261E"/></w:rPr></w:style>
   <w:style w:type="table" w:styleId="ReportTable" w:customStyle="1"><w:name w:val="Report Table"/>
