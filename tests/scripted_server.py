@@ -157,7 +157,8 @@ class ScriptedServer:
         self.requests = []
         self.connections = 0
         """How many clients are connected now."""
-        self._reply = reply if callable(reply) else lambda _, replies=iter(reply): next(replies)
+        replies = None if callable(reply) else iter(reply)
+        self._reply = reply if replies is None else lambda _: next(replies)
         self._errors = []
         self._ids = count(1)
         self._lock = threading.Lock()
@@ -226,8 +227,6 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         script, wire = self.server.script, self.server.script.wire
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path.endswith("/api/show"):
-            return self.send_json(200, wire.model_card)
         request = Request(body, self.path, {name.lower(): value for name, value in self.headers.items()})
         answer = script._answer(request)
         if isinstance(answer, Reply):

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nbagents.agent import text_calls
+from nbagents.agent.caller import Request
 from nbagents.agent.endpoint import Endpoint
 from nbagents.agent.exchange import Reply
-from nbagents.agent.faults import Fault, Kind, stated_window
+from nbagents.agent.faults import Fault, Kind, explain
 from nbagents.agent.files import Files
 from nbagents.agent.history import History
 from nbagents.agent.messages import size
 from nbagents.agent.models import Models
 from nbagents.agent.tokens import count_tokens, shorten
 from nbagents.agent.tools import Json, Tool
-from nbagents.errors import GaveUp, InputError, ModelError
+from nbagents.errors import GaveUp, InputError, ModelError, ModelSetupError
 from nbagents.events import Notice
 from nbagents.records.usage import Role
 
@@ -34,9 +35,16 @@ class Context:
         self._step = step
         self._system = models.mask(system)
         self._tools = tools
-        self._begun_with: tuple[Endpoint, bool] | None = None
+        self._schemas = [tool.schema for tool in tools]
+        self._endpoint: Endpoint | None = None
+        self._uses_text = False
         self._undercount = 1.0
         """The provider's tokens for each of ours."""
+
+    @property
+    def endpoint(self) -> Endpoint:
+        """The one that the messages so far were sent to."""
+        return self._endpoint or self._models.endpoint(self._role)
 
     def begin(self, message: str) -> None:
         if self.history.messages:
@@ -48,84 +56,81 @@ class Context:
     def send(self) -> Reply:
         overflows = 0
         while True:
-            endpoint = self._models.endpoint(self._role)
-            try:
-                messages, schemas = self._request(endpoint)
-                reply = self._models.call(endpoint, self._role, self._step, messages, schemas)
-            except Fault as fault:
-                if fault.kind is Kind.EMPTY:
-                    return Reply({"role": "assistant"})
-                overflows += fault.kind is Kind.OVERFLOW
-                self._adapt(endpoint, fault, overflows)
+            request = self._request(self._models.endpoint(self._role))
+            outcome = self._models.caller.call(request)
+            sent = size(request.messages, request.tools)
+            if isinstance(outcome, Reply):
+                self._undercount = min(2.0, max(1.0, outcome.input_tokens / sent))
+                request.endpoint.calls_natively |= bool(outcome.message.get("tool_calls"))
+                return outcome
+            if outcome.kind is Kind.EMPTY:
+                return Reply({"role": "assistant"})
+            if outcome.kind is not Kind.OVERFLOW:
+                self._recover(outcome)
+            elif (overflows := overflows + 1) > _MOST_OVERFLOWS:
+                raise self._too_small()
             else:
-                self._undercount = min(2.0, max(1.0, reply.input_tokens / size(messages, schemas)))
-                endpoint.calls_natively |= bool(reply.message.get("tool_calls"))
-                return reply
+                self._shrink(outcome, sent)
 
     def try_text_tools(self) -> bool:
-        """Some servers drop the tools silently, so that the model never hears of them."""
-        endpoint = self._models.endpoint(self._role)
-        if self._models.settings.tool_calls != "auto" or endpoint.calls_natively or self._uses_text():
+        """Also for a server that drops the tools silently, so that the model never hears of them."""
+        return not self.endpoint.calls_natively and self._switch_to_text()
+
+    def _switch_to_text(self) -> bool:
+        if self._models.settings.tool_calls != "auto" or self._uses_text:
             return False
-        self._switch_to_text(endpoint)
+        if not self.endpoint.text_tools:
+            self.endpoint.text_tools = True
+            self._models.face.notify(Notice(f"{self.endpoint.model} will call tools in plain text."))
         return True
 
-    def _uses_text(self) -> bool:
-        return bool(self._begun_with and self._begun_with[1])
-
-    def _switch_to_text(self, endpoint: Endpoint) -> None:
-        if not endpoint.text_tools:
-            endpoint.text_tools = True
-            self._models.face.notify(Notice(f"{endpoint.model} makes no tool calls, so it will write them."))
-
-    def _adapt(self, endpoint: Endpoint, fault: Fault, overflows: int) -> None:
+    def _recover(self, fault: Fault) -> None:
         if fault.kind is Kind.REFUSAL:
-            raise GaveUp(f"{endpoint.model} refused the {self._role}'s task: {fault}") from None
-        if fault.kind is Kind.NO_TOOLS:
-            if self._models.settings.tool_calls != "auto" or self._uses_text():
-                raise ModelError(f"{endpoint} takes no tools: {fault} Use --tool-calls text.") from None
-            self._switch_to_text(endpoint)
-        if fault.kind is Kind.OVERFLOW:
-            if overflows > _MOST_OVERFLOWS:
-                raise self._too_small(endpoint) from None
-            prefix, schemas = self._prefix()
-            sent = size([prefix, *self.history.messages], schemas) * self._undercount
-            endpoint.window = min(endpoint.window, stated_window(fault) or int(sent * 0.75))
-            # If it should have fitted, the model's tokens are smaller than we took them to be.
-            self._undercount *= max(1.0, 1.25 * endpoint.limit / sent) if sent <= endpoint.limit else 1.0
+            raise GaveUp(f"{self.endpoint.model} refused the {self._role}'s task: {fault.cause}")
+        if fault.kind is Kind.NO_TOOLS and self._switch_to_text():
+            return
+        error = explain(fault, self.endpoint)
+        if isinstance(error, ModelSetupError) or not self._models.hand_over(self.endpoint, fault.cause):
+            raise error
 
-    def _request(self, endpoint: Endpoint) -> tuple[list[Json], list[Json]]:
+    def _shrink(self, fault: Fault, sent: int) -> None:
+        endpoint, counted = self.endpoint, sent * self._undercount
+        endpoint.window = min(endpoint.window, fault.window or int(counted * 0.75))
+        if counted <= endpoint.limit:  # It should have fitted, so the model's tokens are smaller.
+            self._undercount *= 1.25 * endpoint.limit / counted
+
+    def _request(self, endpoint: Endpoint) -> Request:
         history = self.history
         # Another model, or another system prompt, can't go on from these messages.
-        changed = self._begun_with not in (None, (endpoint, endpoint.text_tools))
-        self._begun_with = (endpoint, endpoint.text_tools)
+        changed = self._endpoint and (self._endpoint, self._uses_text) != (endpoint, endpoint.text_tools)
+        self._endpoint, self._uses_text = endpoint, endpoint.text_tools
         system, schemas = self._prefix()
         fixed = size([system], schemas)
         most = int(endpoint.limit / self._undercount) - fixed
         if most < _LEAST_ROOM:
-            raise self._too_small(endpoint)
+            raise self._too_small()
         # The working limit is a preference: it gives way to what must be carried over anyway.
         wanted = int(self._models.window(self._role) / self._undercount) - fixed
         room = min(most, max(wanted, sum(map(count_tokens, history.exact)) + 1000))
         if changed or size(history.messages) > room:
-            history.start_afresh(room, lambda text, limit: self._summarise(endpoint, text, limit))
+            history.start_afresh(room, self._summarise)
         messages = [system, *history.messages]
         if self._models.settings.cache and endpoint.takes_cache_marks:
             goes_on = self._role in _TAKES_SEVERAL_TURNS or len(history.messages) > 1
             for place, marked in ((0, self._role in _REPEATS_ITS_PROMPT), (-1, goes_on)):
                 if marked:
                     messages[place] = {**messages[place], "cache_control": {"type": "ephemeral"}}
-        return messages, schemas
+        return Request(endpoint, self._role, self._step, messages, schemas)
 
     def _prefix(self) -> tuple[Json, list[Json]]:
-        if self._uses_text():
+        if self._uses_text:
             return {
                 "role": "system",
                 "content": f"{self._system}\n\n{text_calls.instructions(self._tools)}",
             }, []
-        return {"role": "system", "content": self._system}, [tool.schema for tool in self._tools]
+        return {"role": "system", "content": self._system}, self._schemas
 
-    def _summarise(self, endpoint: Endpoint, turns: str, limit: int) -> str:
+    def _summarise(self, turns: str, limit: int) -> str:
         # The ends of the turns say as much as a summary this short could, for no call.
         if limit < 100 or count_tokens(turns) <= limit:
             return turns
@@ -135,16 +140,13 @@ class Context:
         except (OSError, UnicodeError) as error:
             raise InputError(f"Can't read --summary-prompt {path}: {error}") from None
         prompt += f"\nAt most {limit // 2} words."
-        room = int(endpoint.limit / self._undercount) - count_tokens(prompt) - 20
+        room = int(self.endpoint.limit / self._undercount) - count_tokens(prompt) - 20
         messages = [{"role": "system", "content": prompt}, {"role": "user", "content": shorten(turns, room)}]
-        try:
-            reply = self._models.call(endpoint, self._role, self._step, messages, [])
-        except Fault:
-            return turns
-        return reply.message.get("content") or turns
+        outcome = self._models.caller.call(Request(self.endpoint, self._role, self._step, messages, []))
+        return (isinstance(outcome, Reply) and outcome.message.get("content")) or turns
 
-    def _too_small(self, endpoint: Endpoint) -> ModelError:
+    def _too_small(self) -> ModelError:
         return ModelError(
-            f"The window of {endpoint} (about {endpoint.window:,} tokens) is too small for the {self._role}. "
-            "Give the server a larger context, and state it with --context-window."
+            f"The window of {self.endpoint} (about {self.endpoint.window:,} tokens) is too small for the "
+            f"{self._role}. Give the server a larger context, and state it with --context-window."
         )

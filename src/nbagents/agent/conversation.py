@@ -45,26 +45,27 @@ class Conversation:
 
     def ask(self, message: str) -> Any:
         """Returns the value of the first `Done` that a tool gives."""
-        for name in self._models.long_requests(message):
-            self._files.allow(name)
+        self._files.allow_requests_in(message)
         self._context.begin(self._models.mask(message))
         self._failures.clear()
         idle = 0
         for _ in range(self._max_turns):
             reply = self._context.send()
-            outcome = (
-                self._answer_calls(reply) if reply.message.get("tool_calls") else self._answer_text(reply)
-            )
-            if isinstance(outcome, Done):
-                return outcome.value
+            answer = self._answer_calls if reply.message.get("tool_calls") else self._answer_text
+            called = answer(reply)
+            if isinstance(called, Done):
+                return called.value
             if max(self._failures.values(), default=0) >= _STRIKES:
-                raise GaveUp(f"The {self._role} kept repeating a call that fails: {self._last_result()}")
-            idle = 0 if outcome else idle + 1
-            if idle >= _STRIKES:
-                raise GaveUp(f"The {self._role} called no tool in {_STRIKES} replies.")
-            if idle == _STRIKES - 1 and self._context.try_text_tools():
+                raise GaveUp(f"The {self._role} kept repeating a call that fails. {self._last_result()}")
+            idle = 0 if called else idle + 1
+            chatted = bool(reply.message.get("content")) and reply.finish != "length"
+            if idle >= _STRIKES - 1 and chatted and self._context.try_text_tools():
                 idle = 0
-        raise GaveUp(f"The {self._role} did not finish in {self._max_turns} turns: {self._last_result()}")
+            elif idle >= _STRIKES:
+                if not self._models.hand_over(self._context.endpoint, "It calls no tool."):
+                    raise GaveUp(f"The {self._role} called no tool in {_STRIKES} replies.")
+                idle = 0
+        raise GaveUp(f"The {self._role} did not finish in {self._max_turns} turns. {self._last_result()}")
 
     def _answer_calls(self, reply: Reply) -> Done[Any] | bool:
         calls = reply.message["tool_calls"]
@@ -116,7 +117,7 @@ class Conversation:
                 raise ToolError("The arguments were cut off or are not a JSON object. Send them again.")
             result = tool.run(tool.parse(arguments, self._models.unmask))
         except ToolError as error:
-            self._failures[json.dumps([name, arguments, str(error)], sort_keys=True)] += 1
+            self._failures[json.dumps([name, arguments], sort_keys=True)] += 1
             return self._fit(f"Error: {error}")
         if isinstance(result, Done) or tool is self._reader:
             return result
@@ -136,7 +137,7 @@ class Conversation:
         return min(self._models.settings.tool_result_limit, self._models.window(self._role) // 6)
 
     def _last_result(self) -> str:
-        return self._models.unmask(shorten(self._history.messages[-1]["content"], 150))
+        return "Last result: " + shorten(self._history.messages[-1]["content"], 150)
 
 
 def _replayable_arguments(function: Json) -> Json | None:

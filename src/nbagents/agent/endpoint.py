@@ -11,6 +11,7 @@ from nbagents.errors import ModelSetupError
 from nbagents.settings import Settings
 
 UNNAMED_MODEL = "openai/local"
+LONGEST_REPLY = 32_000
 
 _NO_KEY = "no-key"
 _UNLISTED_WINDOW = 128_000
@@ -31,10 +32,9 @@ class Endpoint:
     window: int
     options: Json = field(repr=False)
     """What litellm needs with every call."""
-    key_names: list[str]
     priced: bool
     text_tools: bool
-    calls_natively: bool = False
+    calls_natively: bool
     has_answered: bool = False
     failed: bool = False
 
@@ -51,6 +51,15 @@ class Endpoint:
         # On Gemini a mark creates a billed resource, and other servers may refuse it.
         served_by = ("anthropic", "azure_ai", "bedrock", "openrouter", "vertex_ai")
         return "claude" in self.model.lower() and self.provider in served_by
+
+    @property
+    def key_advice(self) -> str:
+        if self.model == UNNAMED_MODEL:
+            return "None is sent with --api-base alone: add --model openai/NAME, and set OPENAI_API_KEY."
+        if self.provider in _CLOUDS:
+            return "Check your cloud credentials, and that they allow this model."
+        name = self.provider.removesuffix("_chat").replace("_ai", "ai").upper()
+        return f"Set {name}_API_KEY to a key that allows this model."
 
     def price(self, tokens_in: int, tokens_out: int, read: int = 0, written: int = 0) -> float | None:
         if not self.priced:
@@ -84,10 +93,15 @@ def resolve(model: str, api_base: str | None, settings: Settings) -> Endpoint:
     window = settings.context_window or listed.get("max_input_tokens")
     window = window or (_OLLAMA_WINDOW if local else _UNLISTED_WINDOW)
     options: Json = {"model": route, "api_base": api_base}
+    if provider == "bedrock" and listed.get("max_output_tokens"):
+        # Bedrock holds this much of the account's quota for every call, by default the model's most.
+        options["max_tokens"] = min(listed["max_output_tokens"], LONGEST_REPLY)
     missing = [] if provider in _CLOUDS else litellm().validate_environment(route)["missing_keys"]
     missing = [name for name in missing if name.endswith("_KEY")]
     if local:
         options["num_ctx"] = window  # Its default window is small, and it truncates silently.
+        # litellm asks the default Ollama address, not ours, about any model that it doesn't list.
+        litellm().model_cost.setdefault(route, {"litellm_provider": provider, "mode": "chat"})
     elif api_base and (missing or model == UNNAMED_MODEL):
         options["api_key"] = _NO_KEY
     elif missing:
@@ -98,9 +112,9 @@ def resolve(model: str, api_base: str | None, settings: Settings) -> Endpoint:
         provider=provider,
         window=window,
         options=options,
-        key_names=missing,
         priced=bool(listed.get("input_cost_per_token")),
         text_tools=settings.tool_calls == "text",
+        calls_natively=bool(listed.get("supports_function_calling")),
     )
 
 

@@ -3,11 +3,14 @@
 import re
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
+from nbagents.agent.endpoint import Endpoint
 from nbagents.agent.library import litellm
+from nbagents.errors import ModelError, ModelSetupError
 
 
 class Kind(Enum):
@@ -23,12 +26,14 @@ class Kind(Enum):
     REJECTED = auto()
 
 
-class Fault(Exception):
-    def __init__(self, kind: Kind, cause: str, wait: float | None = None) -> None:
-        super().__init__(cause)
-        self.kind = kind
-        self.wait = wait
-        """The seconds that the provider asked for."""
+@dataclass(frozen=True)
+class Fault:
+    kind: Kind
+    cause: str
+    wait: float | None = None
+    """The seconds that the provider asked for."""
+    window: int | None = None
+    """The model's window, if an overflow error stated it."""
 
 
 # Servers agree on neither statuses nor codes for these, so their wording decides.
@@ -38,18 +43,21 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _NO_TOOLS = re.compile(
-    r"(not|n't) support\w*\W+(\w+\W+){0,3}(tool|function)|\b(tools?|function)\b[\w ]{0,20}(not|n't) (supported|enabled)"
-    r"|enable-auto-tool-choice|requires --jinja|support tool use|(unknown|unrecognized|unsupported)\W+(\w+\W+){0,3}tools",
+    r"(not|n't) support\w*\W+(\w+\W+){0,3}(tool|function)"
+    r"|(unknown|unrecognized|unsupported)\W+(\w+\W+){0,3}tools"
+    r"|\b(tools?|function)\b[\w ]{0,20}(not|n't) (supported|enabled)"
+    r"|enable-auto-tool-choice|requires --jinja|support tool use",
     re.IGNORECASE,
 )
 _BAD_KEY = re.compile(r"API[ _]key[ _](not valid|invalid|expired)|locate credentials", re.IGNORECASE)
 _NO_MODEL = re.compile(r"model_not_found|model identifier is invalid|(invalid|unknown) model", re.IGNORECASE)
-_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low", re.IGNORECASE)
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|spend_limit_reached", re.IGNORECASE)
 _UNREACHABLE = re.compile(r"cannot connect|connection refused|all connection attempts failed", re.IGNORECASE)
 _WINDOW = re.compile(
     r"(?:maximum context length is|available context size \(|n_ctx\W+|tokens > |tokens allowed \()\s*(\d{4,})"
 )
-_LITELLM_PREFIX = re.compile(r"^(?:[\w.]+(?:Error|Exception)\b\W*)+")
+_MESSAGE = re.compile(r'"(?:message|error)"\s*:\s*"((?:[^"\\]|\\.)+)"')
+_LITELLM_WORDS = re.compile(r"[\w.]+(Error|Exception|Timeout)( -|:) |Handle with `.*|Traceback.*", re.DOTALL)
 
 
 def classify(error: Exception) -> Fault:
@@ -57,7 +65,6 @@ def classify(error: Exception) -> Fault:
     text = str(error)
     status = getattr(error, "status_code", None)
     wording = f"{getattr(error, 'code', '')} {getattr(error, 'body', '')} {text}"
-    cause = " ".join(_LITELLM_PREFIX.sub("", text).partition("Traceback")[0].split()) or type(error).__name__
     if _NO_CREDIT.search(wording) or status == 402:
         kind = Kind.NO_CREDIT
     elif status == 429:
@@ -80,18 +87,34 @@ def classify(error: Exception) -> Fault:
         kind = Kind.REJECTED
     else:
         kind = Kind.PASSING
-    return Fault(kind, cause, _asked_wait(error))
+    message, window = _MESSAGE.search(text), _WINDOW.search(wording)
+    cause = " ".join((message[1] if message else _LITELLM_WORDS.sub("", text)).split())
+    return Fault(kind, cause or type(error).__name__, _asked_wait(error), int(window[1]) if window else None)
 
 
-def stated_window(fault: Fault) -> int | None:
-    found = _WINDOW.search(str(fault))
-    return int(found[1]) if found else None
+def explain(fault: Fault, endpoint: Endpoint) -> ModelError:
+    if fault.kind is Kind.KEY:
+        return ModelSetupError(f"{endpoint} refused the key: {fault.cause} {endpoint.key_advice}")
+    if fault.kind is Kind.UNKNOWN_MODEL:
+        return ModelSetupError(
+            f"{endpoint} was not found: {fault.cause} Check --model, and --api-base if you gave one "
+            "(an OpenAI-compatible server's ends in /v1)."
+        )
+    advice = {
+        Kind.NO_TOOLS: "Resume the run with --tool-calls text.",
+        Kind.NO_CREDIT: "Add credit to the account or raise its limit, then resume the run.",
+        Kind.UNREACHABLE: "Check the address and that the server is running, then resume the run.",
+        Kind.REJECTED: "Resume the run with another --model.",
+    }.get(fault.kind, "Resume the run later, or set --fallback-model.")
+    asked = f" It asks for a wait of {fault.wait:,.0f} s." if fault.wait else ""
+    return ModelError(f"{endpoint} failed: {fault.cause}{asked} {advice}")
 
 
 def _root(error: BaseException) -> BaseException:
-    while earlier := error.__cause__ or error.__context__:
-        error = earlier
-    return error
+    seen = [error]
+    while (earlier := seen[-1].__cause__ or seen[-1].__context__) and earlier not in seen:
+        seen.append(earlier)
+    return seen[-1]
 
 
 def _asked_wait(error: Exception) -> float | None:

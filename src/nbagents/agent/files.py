@@ -1,6 +1,7 @@
 """The files that one conversation can read, and the long texts that it puts away in them."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from nbagents.errors import Stopped
 from nbagents.events import Face
 from nbagents.workspace.files import write_atomically
 
-RESULTS = "large_tool_results"
-HISTORY = "conversation_history"
+RESULTS = "large_tool_results/"
+HISTORY = "conversation_history/"
+REQUESTS = "conversation_history/request-"
 
 _BLOCK = 1 << 18
 
@@ -24,10 +26,10 @@ class ReadFile(BaseModel):
     search: str = ""
 
 
-def put_away(folder: Path, kind: str, text: str) -> str:
+def put_away(folder: Path, prefix: str, text: str) -> str:
     """Named by content, so that no model chooses the path and a resumed run reuses it."""
     content = text.encode(errors="replace")
-    name = f"{kind}/{hashlib.sha256(content).hexdigest()[:10]}.txt"
+    name = f"{prefix}{hashlib.sha256(content).hexdigest()[:10]}.txt"
     write_atomically(folder / name, content)
     return name
 
@@ -52,19 +54,20 @@ class Files:
             for path in (folder / path for path in readable)
         ]
 
-    def allow(self, name: str) -> None:
-        self._roots.append(self._folder / name)
+    def allow_requests_in(self, message: str) -> None:
+        """Whoever is shown part of a long request may read the rest."""
+        self._roots += [self._folder / name for name in re.findall(rf"{REQUESTS}\w+\.txt", message)]
 
-    def keep(self, kind: str, text: str) -> str:
-        name = put_away(self._folder, kind, text)
-        self.allow(name)
+    def keep(self, prefix: str, text: str) -> str:
+        name = put_away(self._folder, prefix, text)
+        self._roots.append(self._folder / name)
         return name
 
-    def fit(self, kind: str, text: str, limit: int, shown: int | None = None) -> str:
+    def fit(self, prefix: str, text: str, limit: int, shown: int | None = None) -> str:
         """The masked text if it is within `limit` tokens, or else `shown` tokens of it and a path."""
         if len(text) <= limit * WIDEST_TOKEN and fits(masked := self._mask(text), limit):
             return masked
-        return preview(text, self.keep(kind, text), shown or limit, self._mask)
+        return preview(text, self.keep(prefix, text), shown or limit, self._mask)
 
     def read(self, arguments: ReadFile, limit: int) -> str:
         wanted = self._mask(arguments.search).casefold()

@@ -40,7 +40,7 @@ class History:
     def start_afresh(self, room: int, summarise: Callable[[str, int], str]) -> None:
         """Leaves one opening message of at most `room` tokens, and less than that to grow into."""
         turns = [self._without_exact(turn) for turn in self.turns]
-        exact = self._exact_within(room - (min(room // 4, 400) if turns else 0))
+        exact = self._exact_within(room - (min(room // 4, 400) if turns else _HEADINGS))
         free = room - count_tokens(exact) - _HEADINGS
         latest = _latest(turns, free * 2 // 5)
         older = turns[: len(turns) - len(latest)]
@@ -64,6 +64,8 @@ class History:
     def _exact_within(self, room: int) -> str:
         """Only a window too small to hold them shortens these, the longest first."""
         sizes = {text: count_tokens(text) + 1 for text in self.exact}
+        if sum(sizes.values()) > room:
+            room = room * 2 // 3
         fitted = {}
         for place, text in enumerate(sorted(sizes, key=sizes.__getitem__)):
             share = max(room // (len(sizes) - place), _LEAST_PREVIEW)

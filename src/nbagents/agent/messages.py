@@ -15,9 +15,8 @@ def quote(message: Json) -> str:
         lines.append(f"Called {call['function']['name']} with:")
         arguments = decode(call["function"]["arguments"])
         for name, value in arguments.items() if isinstance(arguments, dict) else ():
-            lines.append(
-                f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
-            )
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            lines.append(f"{name}: {shown}")
     return "\n".join(filter(None, lines))
 
 

@@ -2,12 +2,13 @@
 
 import os
 import re
+import threading
 from collections.abc import Iterable
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 HIDDEN = "[key hidden]"
 
-_KEY_VARIABLE = re.compile(r"(^|_)(API)?(KEY|TOKEN|SECRET)(_|$)(?!.*(FILE|PATH|DIR|URL)$)", re.IGNORECASE)
+_KEY_VARIABLE = re.compile(r"(API_?KEY|ACCESS_KEY|(\b|_)(TOKEN|SECRET))(_|$)(?!(.*_)?(FILE|PATH|DIR|URL)$)")
 
 
 def without_credentials(url: str) -> str:
@@ -18,16 +19,18 @@ def without_credentials(url: str) -> str:
 class Redactor:
     def __init__(self, urls: Iterable[str]) -> None:
         self._keys: tuple[str, ...] = ()
-        self.learn(value for name, value in os.environ.items() if _KEY_VARIABLE.search(name))
+        self._learning = threading.Lock()
+        self.learn(value for name, value in os.environ.items() if _KEY_VARIABLE.search(name.upper()))
         for parts in map(urlsplit, urls):
             self.learn([unquote(parts.password or parts.username or "")])
             self.learn(value for name, value in parse_qsl(parts.query) if "version" not in name)
 
     def learn(self, keys: Iterable[str]) -> None:
-        # A stand-in such as "anything" is no secret, and hiding it would garble prose.
-        real = [key for key in map(str.strip, keys) if len(key) >= (16 if key.isalpha() else 8)]
+        # A stand-in such as "anything" or "12345678" is no secret, and hiding it would garble results.
+        keys = map(str.strip, keys)
+        real = [key for key in keys if len(key) >= (16 if key.isalpha() or key.isdigit() else 8)]
         forms = {form for key in real for form in (key, quote(key, safe=""), key.replace("/", "\\/"))}
-        if not forms <= set(self._keys):
+        with self._learning:
             self._keys = tuple(sorted({*self._keys, *forms}, key=len, reverse=True))
 
     def __call__(self, text: str) -> str:

@@ -20,8 +20,9 @@ def instructions(tools: Sequence[Tool]) -> str:
         lines.append(f"- {tool.name} {_sketch(tool.parameters)}: {tool.description}")
         if tool.text_argument:
             lines.append(f"  Write {tool.text_argument} in a ``` block after the JSON.")
-    if (tool := _takes_block(tools)) and set(tool.parameters.get("required", [])) <= {tool.text_argument}:
-        lines.append(f"A ``` block alone calls {tool.name}.")
+    taker = _takes_block(tools)
+    if taker and set(taker.parameters.get("required", [])) <= {taker.text_argument}:
+        lines.append(f"A ``` block alone calls {taker.name}.")
     return "\n".join(lines)
 
 

@@ -118,9 +118,9 @@ def _mend(given: Json, location: tuple[int | str, ...], problem: str) -> bool:
         value = holder[key]
     except (LookupError, TypeError):
         return False
-    decoded = decode(value) if isinstance(value, str) else value
-    if not isinstance(holder, dict | list):
+    if isinstance(holder, str):
         return False
+    decoded = decode(value) if isinstance(value, str) else value
     if value is None and isinstance(holder, dict):
         del holder[key]
     elif problem in ("list_type", "dict_type", "model_type") and isinstance(decoded, list | dict):
