@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
 
-.PHONY: demo test lint lab bench
+.PHONY: demo test lint lab bench campaigns
 
 # With NBAGENTS_MODEL set this asks the model; without, it is the standard analysis.
 demo: $(VENV)/.installed
@@ -20,6 +20,16 @@ lint: $(VENV)/.installed-dev
 
 lab: $(VENV)/.installed
 	$(BIN)/jupyter lab example_notebooks/quick_start.ipynb
+
+# In an environment of its own, since deepagents brings many packages.
+bench:
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python -m pip install --quiet --editable ".[bench]"
+	PYTHONPATH=tests .venv-bench/bin/python benchmarks/context.py $(if $(DATA),--data "$(DATA)")
+
+campaigns: $(VENV)/.installed-dev
+	PYTHONPATH=tests $(BIN)/python benchmarks/faults.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/bad_luck.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

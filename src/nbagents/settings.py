@@ -83,7 +83,7 @@ class Settings(BaseSettings):
     max_calls: int = Field(200, gt=0, description="Cap on a run's model calls.")
     max_tokens: int = Field(2_000_000, gt=0, description="Cap on a run's tokens, in and out.")
     max_cost: float | None = Field(None, gt=0, description="Cap on a run's cost in US dollars.")
-    parallel: int = Field(4, ge=1, description="How many steps run side by side.")
+    parallel: int = Field(6, ge=1, description="How many steps run side by side.")
 
     context_window: int | None = Field(
         None, ge=2048, description="The model's window in tokens, if unlisted."

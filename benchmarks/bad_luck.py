@@ -1,0 +1,154 @@
+"""Kills runs at random moments, fails their model calls, and looks for what many runs leave behind. Linux only."""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import nbclient
+from nbformat import v4
+
+import nbagents
+from scripted_server import Fault, ScriptedServer
+from scripted_team import ScriptedTeam, role_of, sales_frame, section
+
+REQUEST = "Where can we grow?"
+FAULTS = [
+    Fault(429, retry_after=0.2),
+    Fault(500),
+    Fault(503),
+    Fault(kind="dropped"),
+    Fault(kind="dropped", after="Let me"),
+    "",
+]
+
+
+def outcome_of(run: nbagents.Run) -> str:
+    return f"{run.summary()['audit']} {run.values} {run.text()}"
+
+
+def processes_in(folder: Path) -> list[str]:
+    """Those that work in, or were started with a temporary folder in, the given folder."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (process / "cwd").readlink().is_relative_to(folder) or bytes(folder) in (
+                process / "environ"
+            ).read_bytes():
+                found.append(process.name)
+    return found
+
+
+def killed_run(after: float | None, folder: Path) -> dict[str, Any]:
+    """Kills the command `after` seconds from its first model call, then resumes it."""
+    sales_frame().to_csv(folder / "sales.csv", index=False)
+    team = ScriptedTeam()
+
+    def slowly(request: Any) -> Any:
+        time.sleep(0.4)
+        return team(request)
+
+    with ScriptedServer(slowly) as server:
+        arguments = ["run", REQUEST, "--data", "sales.csv", "--yes", "--api-base", server.api_base]
+        process = subprocess.Popen(
+            ["env", f"TMPDIR={folder}", sys.executable, "-m", "nbagents", *arguments],
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        while not server.requests and process.poll() is None:
+            time.sleep(0.01)
+        started = time.monotonic()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(after)
+        process.kill()
+        process.wait()
+        seconds = time.monotonic() - started
+    [path] = folder.glob("insights/*")
+    before = nbagents.Run(path).state
+    finished = [step.title for step in before.plan.steps if step.state in ("checking", "done")]
+    with ScriptedServer(team) as server:
+        resumed = nbagents.resume(path, api_base=server.api_base)
+    coded = [section(r, "Your step").partition("\n")[0] for r in server.requests if role_of(r) == "coder"]
+    return {
+        "outcome": outcome_of(resumed),
+        "stage": before.stage,
+        "repeated": len(set(coded) & set(finished)),
+        "survivors": len(processes_in(folder)),
+        "seconds": seconds,
+    }
+
+
+def kills(count: int) -> dict[str, Any]:
+    def once(after: float | None) -> dict[str, Any]:
+        with tempfile.TemporaryDirectory() as folder:
+            return killed_run(after, Path(folder).resolve())
+
+    unbroken, draw = once(None), random.Random(0)
+    runs = [once(draw.uniform(0, unbroken["seconds"])) for _ in range(count)]
+    return {
+        "kills": count,
+        "same_as_unbroken": sum(run["outcome"] == unbroken["outcome"] for run in runs),
+        "finished_steps_repeated": sum(run["repeated"] for run in runs),
+        "processes_left": sum(run["survivors"] for run in runs),
+        "killed_in_stage": Counter(run["stage"] for run in runs),
+    }
+
+
+def flaky_run(seed: int, share: float, out: Path) -> tuple[str, int]:
+    team, draw, failed = ScriptedTeam(), random.Random(seed), []
+
+    def reply(request: Any) -> Any:
+        if draw.random() >= share:
+            return team(request)
+        failed.append(request)
+        return draw.choice(FAULTS)
+
+    with ScriptedServer(reply) as server:
+        try:
+            run = nbagents.analyze(REQUEST, {"sales": sales_frame()}, api_base=server.api_base, out=out)
+        except nbagents.NbagentsError as error:
+            return str(error), len(failed)
+    return outcome_of(run), len(failed)
+
+
+def failing_calls(count: int) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as out:
+        unbroken, _ = flaky_run(0, 0, Path(out))
+        runs = [flaky_run(seed, 0.3, Path(out)) for seed in range(count)]
+    return {
+        "runs": count,
+        "same_as_unbroken": sum(outcome == unbroken for outcome, _ in runs),
+        "calls_failed": sum(failed for _, failed in runs),
+    }
+
+
+def one_kernel(count: int) -> list[dict[str, int]]:
+    """What a real kernel holds after each of `count` runs."""
+    look = (
+        "import gc, json, threading, psutil; gc.collect(); me = psutil.Process()\n"
+        "print(json.dumps({'threads': threading.active_count(), 'native_threads': me.num_threads(),"
+        "'processes': len(me.children(True)), 'open_files': me.num_fds(), 'megabytes': me.memory_info().rss >> 20}))"
+    )
+    with tempfile.TemporaryDirectory() as folder, ScriptedServer(ScriptedTeam()) as server:
+        sales_frame().to_csv(Path(folder) / "sales.csv", index=False)
+        ask = f"run = %deepinsight --data sales.csv --yes --new --api-base {server.api_base} {REQUEST}"
+        sources = ["%load_ext nbagents", *[ask, "assert run.summary()['audit'] == 'pass'", look] * count]
+        notebook = nbclient.execute(v4.new_notebook(cells=list(map(v4.new_code_cell, sources))), cwd=folder)
+    return [json.loads(cell.outputs[0].text) for cell in notebook.cells if cell.source == look]
+
+
+if __name__ == "__main__":
+    campaigns = {"kills": (kills, 50), "failing-calls": (failing_calls, 20), "one-kernel": (one_kernel, 20)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("campaign", nargs="*", help=f"Of {', '.join(campaigns)}; all by default.")
+    for name in parser.parse_args().campaign or campaigns:
+        measure, size = campaigns[name]
+        print(json.dumps({name: measure(size)}))

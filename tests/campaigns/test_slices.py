@@ -1,0 +1,37 @@
+"""Quick slices of the campaigns in benchmarks/."""
+
+import sys
+
+import pytest
+
+import bad_luck
+import faults
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+KINDS = [*faults.SCRIPT_FAULTS, *faults.TEXT_FAULTS, *faults.DOCX_FAULTS]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_every_kind_of_planted_fault_is_caught(seed, tmp_path):
+    kinds = KINDS[seed::2]
+    assert faults.trial(seed, kinds, tmp_path) == {"no fault": "clean", **dict.fromkeys(kinds, "caught")}
+
+
+@linux_only
+@pytest.mark.parametrize("after", [0.6, 2.2])
+def test_a_killed_run_resumes_to_the_right_values(after, tmp_path):
+    result = bad_luck.killed_run(after, tmp_path)
+    assert result["outcome"].startswith("pass {'total': 13580")
+    assert (result["repeated"], result["survivors"]) == (0, 0)
+
+
+def test_a_run_finishes_while_calls_keep_failing(tmp_path):
+    outcome, failed = bad_luck.flaky_run(1, 0.3, tmp_path)
+    assert outcome.startswith("pass {'total': 13580") and failed
+
+
+@linux_only
+def test_runs_in_one_kernel_leave_nothing_behind():
+    first, *_, last = bad_luck.one_kernel(3)
+    assert last["processes"] == 0
+    assert last["threads"] <= first["threads"] and last["open_files"] <= first["open_files"]
