@@ -1,4 +1,4 @@
-"""Kills runs at random moments, fails their model calls, and looks for what many runs leave behind. Linux only."""
+"""Kills runs at random moments, fails their model calls, and looks for what runs leave behind. Linux only."""
 
 import argparse
 import json
@@ -135,7 +135,8 @@ def one_kernel(count: int) -> list[dict[str, int]]:
     look = (
         "import gc, json, threading, psutil; gc.collect(); me = psutil.Process()\n"
         "print(json.dumps({'threads': threading.active_count(), 'native_threads': me.num_threads(),"
-        "'processes': len(me.children(True)), 'open_files': me.num_fds(), 'megabytes': me.memory_info().rss >> 20}))"
+        "'processes': len(me.children(True)), 'open_files': me.num_fds(),"
+        "'megabytes': me.memory_info().rss >> 20}))"
     )
     with tempfile.TemporaryDirectory() as folder, ScriptedServer(ScriptedTeam()) as server:
         sales_frame().to_csv(Path(folder) / "sales.csv", index=False)

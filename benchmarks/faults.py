@@ -46,7 +46,8 @@ CHECKS = {
     "typical": f"SELECT median(amount) {_PAID}",
     "march": f"SELECT sum(amount) {_PAID} AND strftime(day, '%Y-%m') = '2025-03'",
     "buyers": f"SELECT count(DISTINCT customer) {_PAID}",
-    "by_region": f"SELECT (SELECT min(region) FROM shops s WHERE s.shop = orders.shop), sum(amount) {_PAID} GROUP BY 1",
+    "by_region": "SELECT (SELECT min(region) FROM shops s WHERE s.shop = orders.shop), "
+    f"sum(amount) {_PAID} GROUP BY 1",
     "leader": "SELECT arg_max(region, revenue) FROM by_region",
 }
 TEXT = """\

@@ -22,7 +22,9 @@ def share_of_total(values):
 
 def describe_groups(frame, column):
     """Revenue, orders and units for each value of a column, largest revenue first."""
-    groups = frame.groupby(column).agg(revenue=("Amount", "sum"), orders=("Amount", "size"), units=("Qty", "sum"))
+    groups = frame.groupby(column).agg(
+        revenue=("Amount", "sum"), orders=("Amount", "size"), units=("Qty", "sum")
+    )
     return groups.sort_index().sort_values("revenue", ascending=False, kind="stable")
 '''
 
@@ -117,8 +119,8 @@ _CHECKS = {
 _PASSAGE = """\
 ## By COLUMN
 
-{{top(leaders_NUMBER.revenue)}} leads with {{max(leaders_NUMBER.revenue)}}, or {{top_share_NUMBER}} of the revenue \
-in {{groups_NUMBER}} groups. The average order is {{average_NUMBER}}.
+{{top(leaders_NUMBER.revenue)}} leads with {{max(leaders_NUMBER.revenue)}}, or {{top_share_NUMBER}} of \
+the revenue in {{groups_NUMBER}} groups. The average order is {{average_NUMBER}}.
 
 {{chart(chart_NUMBER)}} Revenue of the leading groups by COLUMN.
 """

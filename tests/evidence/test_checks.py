@@ -79,7 +79,8 @@ def test_one_wrong_column_of_a_derived_table_is_named(run):
 def test_a_python_check_covers_statistics_and_feeds_sql(run):
     step = run.add(
         "from scipy import stats\nr, p = stats.pearsonr(sales.Amount, sales.Qty)\n"
-        'kit.record("p", p, "p of Pearson"); kit.record("r", r, "Pearson"); kit.record("r2", r * r, "r squared")'
+        'kit.record("p", p, "p of Pearson"); kit.record("r", r, "Pearson")\n'
+        'kit.record("r2", r * r, "r squared")'
     )
     script = (
         "from scipy import stats\ndef check(load):\n    rows = load('sales')\n"
