@@ -54,6 +54,11 @@ def messages(folder, language="en", ledger=None):
         ("7,443,661", "5,000,000", "says 5,000,000 where by_category.revenue gives 7,443,661"),
         ("Soup leads", "Tea leads", '"Soup" where top_category gives'),
         ("5,000,000 KRW and Fruit 3,988,262", "3,988,262 KRW and Fruit 5,000,000", "3,988,262"),
+        (
+            "Tea brought 5,000,000 KRW and Fruit",
+            "Fruit brought 5,000,000 KRW and Tea",
+            "where the data gives",
+        ),
         ("May 2, 2025", "June 2, 2025", "peak_day"),
         ("grew", "fell", 'now claims "fell"'),
         (" (assumption)", "", "(assumption)"),

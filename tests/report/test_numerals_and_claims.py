@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from report_samples import LANGUAGES, composed, printed, scalar, shop
+from report_samples import LANGUAGES, composed, printed, scalar, shop, table
 
 
 def kinds(markdown, ledger=None, **state):
@@ -76,6 +76,8 @@ CLAIMS = [
     ("en", "{{bottom(by_category.revenue)}} is the largest."),
     ("en", "{{top(by_category.revenue, 2)}} leads."),
     ("en", "{{chart(revenue)}} Tea is the largest."),
+    ("en", "Tea leads, with {{max(by_category.revenue)}}."),
+    ("en", "Tea leads, with {{by_category[top_category].revenue}}."),
     ("de", "Der Umsatz stieg im Mai."),
     ("de", "Tee hat den höchsten Umsatz."),
     ("ko", "매출이 증가했습니다."),
@@ -114,6 +116,16 @@ def test_a_claim_needs_a_condition(language, text):
 )
 def test_computed_rankings_advice_and_limits_need_none(language, text):
     assert kinds(text, shop(scalar("max_order", 9, "KRW")), language=language) == []
+
+
+def test_a_column_name_is_no_group_even_where_it_is_a_key():
+    ledger = shop(table("missing", "column", {"rows": ""}, [["Group", 3]]))
+    assert kinds("{{chart(revenue)}} The leading values of Group.", ledger) == []
+
+
+def test_a_value_may_not_be_given_to_another_label():
+    assert kinds('Tea brought {{by_category["Soup"].revenue}}.') == ["bad_reference"]
+    assert kinds('Unlike Tea, soup brought {{by_category["Soup"].revenue}}.') == []
 
 
 def test_a_check_backs_one_sentence_only():

@@ -1,15 +1,23 @@
-"""Finds the words that make a sentence a claim: rankings, directions, quantifiers and quantities."""
+"""What a sentence claims in words, and how much of that its references compute."""
 
+import ast
 import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from nbagents.evidence.expressions import called
 from nbagents.evidence.formatting import locale_of
+from nbagents.evidence.ledger import Ledger
+from nbagents.evidence.numerals import mentions
 
 RANKINGS = ("high", "low", "rank", "place")
 OPPOSITES = {"high": "low", "low": "high", "up": "down", "down": "up"}
+_EXTREMES = {"top": "high", "max": "high", "bottom": "low", "min": "low"}
+_EXTREME_IN_NAME = re.compile(
+    r"(?:^|_)(?:max|min|peak|top|highest|lowest|largest|smallest|best|worst)(?:_|$)"
+)
 _WITHOUT_WORD_BOUNDARIES = ("ko", "zh", "ja")
 
 
@@ -27,6 +35,41 @@ def find_claims(sentence: str, language: str) -> list[Claim]:
         elif kind == "hedge":
             sentence = pattern.split(sentence, maxsplit=1)[0]
     return [Claim(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
+
+
+def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
+    """top(column) may be called the highest but not the lowest, and top(column, 2) neither."""
+    kinds: set[str] = set()
+    for node in ast.walk(expression):
+        if isinstance(node, ast.Call) and (function := called(node)) in _EXTREMES:
+            places = [ast.unparse(n) for n in [*node.args[1:], *(option.value for option in node.keywords)]]
+            is_first = function in ("max", "min") or places in ([], ["1"])
+            kinds |= set(RANKINGS) - {OPPOSITES[_EXTREMES[function]]} if is_first else {"place"}
+        elif isinstance(node, ast.Name) and (entry := ledger.entries.get(node.id)):
+            is_label = entry.calculation.kind in ("label", "date")
+            is_extreme = entry.calculation.kind == "number" and _EXTREME_IN_NAME.search(node.id)
+            kinds.update(RANKINGS if is_label or is_extreme else ())
+    return kinds
+
+
+def misattribution(sentence: str, expressions: list[ast.expr], ledger: Ledger) -> str:
+    """Describes the mistake in `Tea brought {{t["Soup"].sales}}`, or is empty."""
+    looked_up = []
+    for node in (node for expression in expressions for node in ast.walk(expression)):
+        match node:
+            case ast.Subscript(ast.Name(table), ast.Constant(str() as key)) if table in ledger.entries:
+                looked_up.append((table, key))
+    used = {key.casefold() for _, key in looked_up}
+    for table, key in looked_up:
+        keys = [str(row[0]) for row in ledger.entries[table].calculation.rows]
+        # Keys such as "all", "median" or "A" are everyday words too.
+        others = [
+            k for k in keys if k.casefold() not in used and len(k) > 1 and not (k.isalpha() and k.islower())
+        ]
+        named = next((other for other in others if mentions(sentence, other)), None)
+        if named and key in keys and not mentions(sentence.casefold(), key.casefold()):
+            return f'The sentence names {named} but prints {table}["{key}"]. Use that key, or name both.'
+    return ""
 
 
 @cache

@@ -45,6 +45,8 @@ class Labels:
         names += [column.name for table in state.tables for column in table.columns]
         names += [field.name for entry in ledger.entries.values() for field in entry.calculation.fields]
         self._all = self._values | {printable(name).strip() for name in names} - {""}
+        # A table of missing values has column names for keys, and those name no group.
+        self._values -= set(names)
         self._by_start = defaultdict(list)
         for label in self._all | {label.replace("_", " ") for label in self._all}:
             # A column called "highest" must not hide that word from the search for claims.
@@ -87,10 +89,10 @@ class Labels:
 
     def names_a_value(self, text: str) -> bool:
         text = text.casefold()
-        named = (label.casefold() for label in self._values if len(label) > 1 and not is_bare_number(label))
-        return any(
-            label in text and stands_alone(text, at := text.index(label), at + len(label)) for label in named
-        )
+        return any(mentions(text, label.casefold()) for label in self._values if len(label) > 1)
+
+    def values_in(self, text: str) -> list[tuple[int, int]]:
+        return [(start, end) for start, end in self._find(text) if text[start:end] in self._values]
 
     def blank(self, text: str) -> str:
         """The text without its labels, so that "Best Buy" is no ranking and "500ml" no number."""
@@ -116,6 +118,11 @@ class Labels:
 def is_bare_number(text: str) -> bool:
     """Such a label can't be told from a typed figure, so it is written with label()."""
     return bool(NUMERAL.fullmatch(text.strip().lstrip("+-")))
+
+
+def mentions(text: str, label: str) -> bool:
+    found = re.finditer(re.escape(label), text) if label in text and not is_bare_number(label) else ()
+    return any(stands_alone(text, *match.span()) for match in found)
 
 
 def stands_alone(text: str, start: int, end: int) -> bool:

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from nbagents.evidence.claims import OPPOSITES, find_claims
-from nbagents.evidence.numerals import NUMERAL, SCALE, stands_alone
+from nbagents.evidence.numerals import NUMERAL, SCALE, Labels, stands_alone
 from nbagents.records.results import Finding
 
 CELL_BREAK = " │ "
@@ -48,12 +48,18 @@ def count_figures(passages: Sequence[str]) -> int:
 
 
 def read_back(
-    expected: Sequence[Sequence[Piece]], shown: Sequence[str], concealed: Sequence[str], language: str
+    expected: Sequence[Sequence[Piece]],
+    shown: Sequence[str],
+    concealed: Sequence[str],
+    labels: Labels,
+    language: str,
 ) -> list[Finding]:
     """A passage is a paragraph or a table's row. `concealed` is hidden text and tracked deletions."""
     ours = [sentence for passage in expected for sentence in _sentences(passage)]
     theirs = [sentence for passage in shown for sentence in _sentences([Piece(passage)])]
-    findings = [f for old, new in _edits(ours, theirs) for f in _compare(old, new, language)]
+    findings: list[Finding] = []
+    for old, new in _edits(ours, theirs):
+        findings += _compare([_with_typed_labels(sentence, labels) for sentence in old], new, language)
     known = {token.text for token in _figures(ours)}
     for token in _figures([s for passage in concealed for s in _sentences([Piece(passage)])]):
         if not any(token.text in figure for figure in known):
@@ -74,6 +80,14 @@ def _sentences(passage: Sequence[Piece]) -> Iterator[_Sentence]:
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         if sentence := text[start:end].rstrip():
             yield _Sentence(sentence, tuple(sources[start:end]))
+
+
+def _with_typed_labels(sentence: _Sentence, labels: Labels) -> _Sentence:
+    """Beside a value, a label that the writer typed says whose it is, so it may not change either."""
+    sources = list(sentence.sources)
+    for start, end in labels.values_in(sentence.text) if any(sources) else ():
+        sources[start:end] = [source or "the data" for source in sources[start:end]]
+    return _Sentence(sentence.text, tuple(sources))
 
 
 def _edits(

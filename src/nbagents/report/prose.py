@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from nbagents.evidence.claims import OPPOSITES, RANKINGS, find_claims
+from nbagents.evidence.claims import RANKINGS, computed_rankings, find_claims, misattribution
 from nbagents.evidence.expressions import Evaluator, arguments, called, parse
 from nbagents.evidence.formatting import printable
 from nbagents.evidence.ledger import Ledger
@@ -19,9 +19,6 @@ from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Span, anchor_of, 
 from nbagents.report.markdown import SLOT, Atom, joined, sentences
 from nbagents.report.phrasebook import phrases_for
 from nbagents.report.printing import print_value
-
-_EXTREMES = {"top": "high", "max": "high", "bottom": "low", "min": "low"}
-_EXTREME_IN_NAME = re.compile(r"(?:^|_)(?:max|min|peak|top|highest|lowest|largest|smallest|best|worst)")
 
 
 @dataclass
@@ -35,6 +32,7 @@ class Sentence:
     is_backed: bool = False
     rankings: set[str] = field(default_factory=set)
     """The kinds of ranking that its references compute."""
+    expressions: list[ast.expr] = field(default_factory=list)
 
 
 class Prose:
@@ -86,6 +84,8 @@ class Prose:
         for stray in self.labels.strays(text):
             if stray[0] != str(rows) or text[stray.end() :].lstrip().startswith("%"):
                 sentence.problems.append(Finding(kind="stray_number", message=_stray_message(stray[0])))
+        if message := misattribution(text, sentence.expressions, self.ledger):
+            sentence.problems.append(Finding(kind="bad_reference", message=message))
         if not (sentence.is_backed or sentence.unavailable):
             self._require_backing(text, sentence)
         return sentence
@@ -164,6 +164,7 @@ class Prose:
             sentence.unavailable = sentence.unavailable or cause
         else:
             sentence.sources += result.sources
+            sentence.expressions.append(call)
             sentence.is_dropped |= not is_check and result.cell == "false"
             if is_check and result.cell == "false":
                 message = f"{source} is false for this data. Say what the values show, or take the claim out."
@@ -181,29 +182,16 @@ class Prose:
             sentence.unavailable = sentence.unavailable or cause
             return Span(LEFT_OUT)
         sentence.sources += value.sources
-        sentence.rankings |= self._rankings(node, before + after)
+        sentence.expressions.append(node)
+        # "Tea leads with {{max(t.sales)}}" computes the amount, but not that it is Tea's.
+        if value.kind != "number" or value.is_name or not self.labels.names_a_value(before + after):
+            sentence.rankings |= computed_rankings(node, self.ledger)
         assumption = self.evaluator.assumptions.get(value.sources[0]) if len(value.sources) == 1 else None
         if assumption and not re.search(
             self.phrases[f"{assumption.kind}_said"], before + after, re.IGNORECASE
         ):
             text += f" ({self.phrases[assumption.kind]})"
         return self.value_span(text, value, source)
-
-    def _rankings(self, node: ast.expr, words: str) -> set[str]:
-        kinds = set()
-        for part in ast.walk(node):
-            if _is_later_place(part):
-                kinds.add("place")
-            elif called(part) in _EXTREMES:
-                kinds |= set(RANKINGS) - {OPPOSITES[_EXTREMES[called(part)]]}
-            elif called(part) == "rank":
-                kinds |= set(RANKINGS)
-            elif isinstance(part, ast.Name) and (entry := self.ledger.entries.get(part.id)):
-                # "The largest order was {{max_order}}" ranks nothing that the writer chose.
-                is_extreme = _EXTREME_IN_NAME.search(part.id) and not self.labels.names_a_value(words)
-                if entry.calculation.kind in ("label", "date") or is_extreme:
-                    kinds |= set(RANKINGS)
-        return kinds
 
     def _require_backing(self, text: str, sentence: Sentence) -> None:
         claims = find_claims(self.labels.blank(text), self.language)
@@ -217,13 +205,6 @@ class Prose:
     def _is_doubted(self, text: str) -> bool:
         text = _squeezed(text)
         return any(quote in text or (len(text) > 15 and text in quote) for quote in self._doubted)
-
-
-def _is_later_place(node: ast.AST) -> bool:
-    """top(column, 2) names no leader."""
-    if not (isinstance(node, ast.Call) and called(node) in ("top", "bottom")):
-        return False
-    return any(ast.unparse(n) != "1" for n in [*node.args[1:], *(option.value for option in node.keywords)])
 
 
 def _is_figure(span: Span) -> bool:

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from nbagents.errors import InputError
 from nbagents.evidence.ledger import Ledger
+from nbagents.evidence.numerals import Labels
 from nbagents.evidence.read_back import Piece, count_figures, read_back
 from nbagents.records.results import Audit, Finding
 from nbagents.records.run import RunState
@@ -76,12 +77,12 @@ def _audit(folder: RunFolder, frame: Frame, blocks: list[Block], findings: list[
     found = read_word(folder.report)
     margins = _stored(folder.path / _TEMPLATE_TEXT, TypeAdapter(list[str]))
     margins = [frame.document.title] if margins is None else margins
-    language = frame.state.language
-    differences = read_back(list(passages(blocks)), found.body, found.concealed, language)
+    labels, language = Labels(frame.ledger, frame.state), frame.state.language
+    differences = read_back(list(passages(blocks)), found.body, found.concealed, labels, language)
     # A saved file may repeat a header for first and even pages.
     edited = [text for text in dict.fromkeys(found.margins) if text not in margins]
     replaced = [[Piece(text)] for text in dict.fromkeys(margins) if text not in found.margins]
-    differences += read_back(replaced, edited, [], language)
+    differences += read_back(replaced, edited, [], labels, language)
     if differences and any(finding.kind == "stale" for finding in findings):
         message = "report.docx was built from evidence that has changed since. Refresh the run."
         differences = [Finding(kind="stale", message=message)]
