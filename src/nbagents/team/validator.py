@@ -120,14 +120,13 @@ def _brief(shop: Workshop, step: Step, calculations: list[Calculation]) -> str:
 
 def _line(item: Calculation) -> str:
     """All that the Validator learns of a calculation: its name, shape and definition."""
-    if item.fields:
-        columns = ", ".join(
-            " ".join(
-                filter(None, [field.name, "key" * field.is_key, field.kind.replace("number", ""), field.unit])
-            )
-            for field in item.fields
-        )
-        return (
-            f"- {item.name} ({'rows' if item.kind == 'derived' else 'table'}: {columns}): {item.definition}"
-        )
-    return f"- {item.name} ({f'{item.kind} {item.unit}'.strip()}): {item.definition}"
+    if not item.fields:
+        return f"- {item.name} ({_form(item.kind, item.unit) or 'number'}): {item.definition}"
+    columns = {field.name: f'"{field.name}" {_form(field.kind, field.unit)}'.strip() for field in item.fields}
+    keys = ", ".join(columns.pop(key.name) for key in item.keys)
+    shape = "; ".join(filter(None, [f"a row per {keys}" if keys else "rows", ", ".join(columns.values())]))
+    return f"- {item.name} ({shape}): {item.definition}"
+
+
+def _form(kind: str, unit: str) -> str:
+    return (unit and f"in {unit}") if kind == "number" else kind
