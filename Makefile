@@ -10,7 +10,7 @@ demo: $(VENV)/.installed
 	$(BIN)/deepinsight run --data example_notebooks/data --yes $(if $(NBAGENTS_MODEL),"$(EXAMPLE_REQUEST)")
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+	IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -34,10 +34,11 @@ campaigns: $(VENV)/.installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/python
+$(VENV)/.installed: pyproject.toml labextension/prebuilt/package.json | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/python
+$(VENV)/.installed-dev: pyproject.toml labextension/prebuilt/package.json | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --upgrade --no-deps --target $(VENV)/ipykernel6 ipykernel==6.31.0 nest-asyncio
 	touch $@ $(VENV)/.installed

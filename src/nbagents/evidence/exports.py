@@ -37,9 +37,11 @@ def shown(calculation: Calculation, most_rows: int | None = None, digits: int = 
         return f"derived table {header}"
     if calculation.kind != "table":
         return f"{cell_text(calculation.value)} {calculation.unit}".strip()
-    lines = ["|".join(map(cell_text, row)) for row in calculation.rows[:most_rows]]
-    left_out = len(calculation.rows) - len(lines)
-    return "\n".join([header, *lines, *([f"({left_out} more rows)"] if left_out else [])])
+    lines = ["|".join(map(cell_text, row)) for row in calculation.rows]
+    if most_rows and len(lines) > most_rows:
+        # The last rows stay, since that is where a partial period shows.
+        lines[most_rows - 2 : -2] = [f"({len(lines) - most_rows} more rows)"]
+    return "\n".join([header, *lines])
 
 
 def _metadata(entry: Entry) -> dict[str, Any]:

@@ -22,6 +22,8 @@ class Step(BaseModel):
     name: str = ""
     """A hint for the script's file name."""
     depends_on: list[int] = []
+    skill: str = ""
+    """One that its Coder gets at the start."""
     recipe: RecipeCall | None = None
     selected: bool = True
     state: StepState = "pending"

@@ -1,6 +1,5 @@
 """What a finished step tells those that come after it: its records, never its code."""
 
-from nbagents.agent import shorten
 from nbagents.evidence.exports import shown
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Verdict
@@ -51,17 +50,11 @@ def clues_for(shop: Workshop, step: Step) -> str:
     if signatures := helper_signatures(shop.folder, [earlier.number for earlier in ancestors]):
         parts.append("\n".join(["In coder_analysis_utils:", *signatures]))
     named = [earlier for earlier in ancestors if earlier.number in step.depends_on]
-    return "\n".join(filter(None, [*parts, clues_of(shop, named, shop.room("coder", 3000, 0.2))]))
-
-
-def clues_of(shop: Workshop, steps: list[Step], tokens: int) -> str:
-    """Each step gets an equal share of the tokens."""
-    clues = [clue for step in steps if (clue := shop.tracker.clue(step))]
-    return "\n\n".join(
-        f"Step {clue.step}. {shorten(clue_text(clue), tokens // len(clues))}" for clue in clues
-    )
+    clues = [clue for earlier in named if (clue := shop.tracker.clue(earlier))]
+    share = shop.room("coder", 4000, 0.2) // max(len(clues), 1)
+    return "\n".join([*parts, *(clue_text(shop.tracker.within_budget(clue, share)) for clue in clues)])
 
 
 def _insight(item: Calculation, verdict: Verdict | None) -> str:
-    value = "in dispute" if verdict and verdict.status == "mismatch" else shown(item, most_rows=5, digits=5)
+    value = "in dispute" if verdict and verdict.status == "mismatch" else shown(item, most_rows=8, digits=5)
     return f"{item.name} ({item.definition}): {value}"

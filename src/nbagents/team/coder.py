@@ -5,14 +5,14 @@ from importlib.metadata import version
 
 from pydantic import BaseModel, Field
 
-from nbagents.agent import Conversation, Done, Tool, ToolError
+from nbagents.agent import Conversation, Done, Tool, ToolError, count_tokens
 from nbagents.errors import GaveUp, InputError
 from nbagents.evidence.definitions import gives_away
 from nbagents.evidence.views import assumptions_in_reach, calculations_in_reach
 from nbagents.records.plan import Step
 from nbagents.team.clues import clues_for
 from nbagents.team.prompting import prompt, sections
-from nbagents.team.tools import column_tools, skill_tool
+from nbagents.team.tools import Edits, column_tools, skill_tool
 from nbagents.team.workshop import Workshop
 from nbagents.workspace.helpers import save_helpers
 from nbagents.workspace.scripts import body_of, read_script, save_script
@@ -49,7 +49,7 @@ class Coder:
         self._ask(
             f"Independent checks, written from your definitions, differ at:\n{places}\n"
             "Mend the script where it doesn't do what the definition says, or sharpen the definition "
-            "where it can be read another way. Send the whole script."
+            "where it can be read another way."
         )
 
     def _ask(self, message: str) -> None:
@@ -68,6 +68,9 @@ class Coder:
         system = prompt("coder", pandas=version("pandas")) + "\n\n" + sections(skills=shop.skills.catalogue())
         tools: list[Tool] = [
             Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
+            Tool(
+                "edit_and_execute", "Replace passages of the script, and run it as final.", Edits, self._edit
+            ),
             Tool("explore", "Have a colleague dig into a question and conclude.", Text, self._explore),
             Tool("give_up", "Say why the data can't support this step.", Text, _give_up),
             skill_tool(shop),
@@ -91,8 +94,20 @@ class Coder:
             standing_notes_from_the_user=shop.memory.text(),
             tables=shop.profile("coder", f"{step.title} {step.task}"),
             earlier_steps=clues_for(shop, step),
+            a_skill_for_this_step=self._skill(),
             your_step=f"{step.title}\n{step.task}",
             guidance_after_a_failed_attempt=self._guidance,
+        )
+
+    def _skill(self) -> str:
+        """Given at once, which saves the call that would load it, unless the window is too small."""
+        skills, room = self._shop.skills, self._shop.room("coder", 4000, 0.25)
+        text = skills.load(self._step.skill) if self._step.skill in (s.name for s in skills.skills) else ""
+        return text if count_tokens(text) <= room else ""
+
+    def _edit(self, changes: Edits) -> str | Done[None]:
+        return self._submit(
+            Script(code=changes.applied_to(body_of(read_script(self._shop.folder, self._step))))
         )
 
     def _submit(self, script: Script) -> str | Done[None]:

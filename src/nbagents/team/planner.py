@@ -20,10 +20,11 @@ class NewStep(BaseModel):
     name: str = Field("", description="snake_case English file name")
     title: str
     task: str
-    depends_on: list[int] = Field([], description="Numbers of earlier steps")
+    depends_on: list[int] = Field([], description="Numbers of earlier steps, from 1")
 
 
 class PlannedStep(NewStep):
+    skill: str = ""
     recipe: RecipeCall | None = None
 
 
@@ -49,7 +50,7 @@ def make_plan(shop: Workshop, current: Plan, feedback: str = "") -> Plan:
             prompt("planner"),
             sections(
                 recipes=f"Free, ready-made steps. Use one where it fits as is.\n{recipes.catalogue()}",
-                skills=f"Name one in a task if its coder should read it.\n{shop.skills.catalogue()}",
+                skills=f"Give a step one only if it needs that method.\n{shop.skills.catalogue()}",
             ),
         ]
     )

@@ -7,21 +7,12 @@ from nbagents.evidence.ledger import Ledger
 from nbagents.records.results import Finding
 from nbagents.report import results_index
 from nbagents.team.prompting import prompt, sections
-from nbagents.team.tools import skill_tool
+from nbagents.team.tools import Edits, skill_tool
 from nbagents.team.workshop import Workshop
 
 
 class Text(BaseModel):
     markdown: str
-
-
-class Edit(BaseModel):
-    old: str
-    new: str
-
-
-class Edits(BaseModel):
-    edits: list[Edit]
 
 
 class Names(BaseModel):
@@ -80,14 +71,7 @@ class Reporter:
         return Done(text.markdown)
 
     def _edit(self, changes: Edits) -> Done[str]:
-        draft = self._draft
-        for edit in changes.edits:
-            if (times := draft.count(edit.old)) != 1:
-                raise ToolError(
-                    f"No edit was made: your Markdown holds this {times} times, not once: {edit.old}"
-                )
-            draft = draft.replace(edit.old, edit.new)
-        return self._submit(Text(markdown=draft))
+        return self._submit(Text(markdown=changes.applied_to(self._draft)))
 
     def _open(self, wanted: Names) -> str:
         return results_index(self._ledger, names=wanted.names)

@@ -6,10 +6,11 @@ from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Tool, shorten
 from nbagents.errors import GaveUp, NbagentsError
+from nbagents.evidence.ledger import load_ledger
 from nbagents.evidence.priority import worth_checking
 from nbagents.records.plan import Step
 from nbagents.records.run import HandOff
-from nbagents.team.clues import clues_of
+from nbagents.report import results_index
 from nbagents.team.coder import Coder
 from nbagents.team.planner import NewStep, numbered
 from nbagents.team.prompting import prompt, sections
@@ -99,8 +100,8 @@ def follow_up_steps(shop: Workshop) -> list[Step]:
     message = sections(
         request=shop.request(),
         tables=shop.profile("supervisor", wanted=400),
-        results=clues_of(shop, plan.done, shop.room("supervisor", 2500, 0.3)),
-        failed_for_good="\n".join(step.title for step in plan.steps if step.state != "done"),
+        steps="\n".join(f"{step.number}. {step.title}: {step.state}" for step in plan.steps),
+        results=results_index(load_ledger(shop.folder, shop.state), limit=shop.room("supervisor", 4000, 0.3)),
     )
     tool = Tool(
         "add_steps", "Add steps, or none.", MoreSteps, lambda m: Done(numbered(shop, plan.steps, m.steps))
@@ -114,11 +115,10 @@ def _ask(shop: Workshop, tool: Tool, message: str, step: Step | None = None) -> 
     conversation = Conversation(
         shop.models,
         "supervisor",
-        prompt("supervisor"),
+        prompt("failed_step" if step else "supervisor"),
         [tool],
         step=step.number if step else None,
         max_turns=3,
-        readable=[shop.folder.clue_overflow],
     )
     try:
         return conversation.ask(message)

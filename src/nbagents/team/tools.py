@@ -18,6 +18,24 @@ class ColumnPattern(BaseModel):
     pattern: str
 
 
+class Edit(BaseModel):
+    old: str
+    new: str
+
+
+class Edits(BaseModel):
+    edits: list[Edit]
+
+    def applied_to(self, text: str) -> str:
+        for edit in self.edits:
+            if (times := text.count(edit.old)) != 1:
+                raise ToolError(
+                    f"No edit was made: what you wrote holds this {times} times, not once: {edit.old}"
+                )
+            text = text.replace(edit.old, edit.new)
+        return text
+
+
 def skill_tool(shop: Workshop) -> Tool:
     def load(arguments: SkillName) -> str:
         try:

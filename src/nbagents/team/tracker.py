@@ -9,7 +9,7 @@ from nbagents.events import Face, PlanChanged, Spent
 from nbagents.records.plan import Plan, Step, StepState
 from nbagents.records.run import HandOff, RunState, Stage
 from nbagents.records.usage import ModelCall, Role, Usage
-from nbagents.workspace.files import write_atomically
+from nbagents.workspace.files import digest, write_atomically
 from nbagents.workspace.folder import RunFolder
 
 HAND_OFF_TOKENS: dict[Role, int] = {"coder": 1500, "validator": 800, "reporter": 1000, "auditor": 600}
@@ -53,7 +53,7 @@ class Tracker:
 
     def hand_off(self, hand_off: HandOff) -> None:
         """Replaces the same role's earlier clue for the same step."""
-        hand_off = self._within_budget(hand_off)
+        hand_off = self.within_budget(hand_off, HAND_OFF_TOKENS.get(hand_off.role, SHORT_HAND_OFF_TOKENS))
         with self.changing() as state:
             shared = state.shared_state
             others = [
@@ -68,15 +68,15 @@ class Tracker:
             clues = self._state.shared_state.clues
             return next((clue for clue in clues if (clue.role, clue.step) == ("coder", step.number)), None)
 
-    def _within_budget(self, hand_off: HandOff) -> HandOff:
-        budget = HAND_OFF_TOKENS.get(hand_off.role, SHORT_HAND_OFF_TOKENS)
+    def within_budget(self, hand_off: HandOff, budget: int) -> HandOff:
+        """Drops whole items from the end, and points to a file that has them."""
         if count_tokens(clue_text(hand_off)) <= budget:
             return hand_off
-        path = self._folder.clue_overflow / f"{hand_off.role}_{hand_off.step or 0:02}.md"
+        path = self._folder.clue_overflow / f"{digest(clue_text(hand_off))[:10]}.md"
         write_atomically(path, clue_text(hand_off))
         short = hand_off.model_copy(deep=True)
         short.generated_files = [f"{self._folder.relative(path)} (this hand-off in full)"]
-        while count_tokens(clue_text(short)) > budget:
+        while (short.key_insights or short.completed_tasks) and count_tokens(clue_text(short)) > budget:
             (short.key_insights or short.completed_tasks).pop()
         return short
 
