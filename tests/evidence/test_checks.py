@@ -202,3 +202,8 @@ def test_a_name_never_passes_to_another_steps_value(run):
     run.run(first, BY_REGION)
     run.checker.verify(first)
     assert list(run.ledger().entries) == ["by_region", "total_2"]
+
+
+def test_a_run_works_in_a_folder_whose_name_looks_like_a_pattern(tmp_path, runner):
+    run = HandMadeRun(tmp_path / "it's [new]" / "year=2025", runner)
+    assert run.check(run.add(BIG), big=BIG_SQL)["big"].status == "verified"

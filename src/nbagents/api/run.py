@@ -192,7 +192,7 @@ class Run:
         source = self.files.answer_source if state.mode == "question" else self.files.report_source
         if state.status != "finished" or not source.is_file():
             return None
-        return compose(source.read_text(encoding="utf-8-sig"), self.ledger(), state)
+        return compose(source.read_text(encoding="utf-8-sig"), self.ledger(), state, folder=self.files)
 
     def _usable(self) -> list[Entry]:
         return [entry for entry in self.ledger().entries.values() if entry.verdict.status in USABLE]

@@ -4,9 +4,10 @@ import threading
 from dataclasses import dataclass
 from typing import Literal
 
+from nbagents.data.engine import quoted
 from nbagents.evidence.compare import PYTHON_TOLERANCE, SQL_TOLERANCE, differences
 from nbagents.evidence.derived import derived_differences
-from nbagents.evidence.engine import Engine, open_engine, quoted
+from nbagents.evidence.engine import Engine, open_engine
 from nbagents.evidence.queries import BadCheck
 from nbagents.evidence.verdicts import Binding, check_file, definition_digest, load_verdicts, save_verdicts
 from nbagents.evidence.views import NoCheck, Views

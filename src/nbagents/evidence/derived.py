@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from nbagents.data.engine import parquet, quoted
 from nbagents.evidence.compare import FLOOR
-from nbagents.evidence.engine import Engine, literal, quoted
+from nbagents.evidence.engine import Engine
 
 _EXACT_NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|BOOLEAN")
 _REAL_NUMBER = re.compile(r"DOUBLE|FLOAT|DECIMAL.*")
@@ -12,7 +13,7 @@ _REAL_NUMBER = re.compile(r"DOUBLE|FLOAT|DECIMAL.*")
 
 def derived_differences(engine: Engine, ours: Path, theirs: Path, tolerance: float) -> list[str]:
     """Rows have no keys here, so both sides are sorted by all of their columns."""
-    sources = [f"SELECT * FROM read_parquet({literal(path)})" for path in (ours, theirs)]
+    sources = [f"SELECT * FROM {parquet(path)}" for path in (ours, theirs)]
     our_types, their_types = (engine.columns(source) for source in sources)
     counts = [engine.execute(f"SELECT count(*) FROM ({source})") for source in sources]
     if counts[0] != counts[1]:

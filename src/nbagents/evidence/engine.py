@@ -17,10 +17,6 @@ from nbagents.records.results import Cell
 from nbagents.settings import Settings
 
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 def literal(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 

@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from nbagents.data.engine import parquet, quoted
 from nbagents.evidence import python_check
 from nbagents.evidence.cells import MAX_ROWS
 from nbagents.evidence.compare import column_order
-from nbagents.evidence.engine import Engine, literal, quoted
+from nbagents.evidence.engine import Engine, literal
 from nbagents.evidence.queries import BadCheck, tables_read
 from nbagents.evidence.verdicts import check_file, definition_digest, load_verdicts
 from nbagents.records.plan import Step
@@ -102,7 +103,7 @@ class Views:
         assumptions = assumptions_in_reach(self._folder, self._state, step)
         uses = tables_read(sql, self._engine.dialect, [*self._sources, *reach], assumptions)
         meanings = {name: f"SELECT {literal(value)}::DOUBLE AS value" for name, value in assumptions.items()}
-        meanings |= {name: f"FROM read_parquet({literal(path)})" for name, path in self._sources.items()}
+        meanings |= {name: f"FROM {parquet(path)}" for name, path in self._sources.items()}
         meanings |= {name: f"FROM {quoted(view.name)}" for name, view in self._views(step, uses).items()}
         bindings = ", ".join(f"{quoted(name)} AS NOT MATERIALIZED ({meanings[name]})" for name in uses)
         statement = re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql)
@@ -128,4 +129,4 @@ class Views:
         if name not in index["names"]:
             raise BadCheck(f"check(load) returns no {name!r}.")
         result = out / f"{index['names'].index(name)}.parquet"
-        return f"FROM read_parquet({literal(result)})", index["loaded"]
+        return f"FROM {parquet(result)}", index["loaded"]

@@ -75,7 +75,7 @@ class Frame:
             parts.append(phrases["some_unchecked"].format(count=counts["unchecked"]))
         if self.document.withheld:
             parts.append(phrases["some_withheld"].format(count=len(self.document.withheld)))
-        if not self.state.calls:
+        if self.state.mode == "standard" or not self.state.calls:
             is_rebuilt = self.state.follows and self.state.mode != "standard"
             parts.append(phrases["no_model_again" if is_rebuilt else "no_model"])
         statement = re.sub("。 ", "。", " ".join(parts))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nbagents.agent import Models, shorten
 from nbagents.data.describe import describe
+from nbagents.data.edges import partial_periods
 from nbagents.events import Face
 from nbagents.evidence.checker import Checker
 from nbagents.knowledge.memory import Memory
@@ -19,6 +20,8 @@ from nbagents.team.tracker import Tracker
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import Outcome, ScriptRunner
 from nbagents.workspace.scripts import run_script
+
+TABLES_WITH_EDGES_SHOWN = 8
 
 
 @dataclass
@@ -64,4 +67,9 @@ class Workshop:
             f"kit.parameter({name!r}) = {shorten(json.dumps(value, ensure_ascii=False), 150)}"
             for name, value in self.state.parameters.items()
         ]
-        return "\n".join([tables, *parameters])
+        return "\n".join([tables, *self._partial_periods, *parameters])
+
+    @cached_property
+    def _partial_periods(self) -> list[str]:
+        tables = self.state.tables[:TABLES_WITH_EDGES_SHOWN]
+        return [line for table in tables for line in partial_periods(table, self.folder.snapshot(table.name))]

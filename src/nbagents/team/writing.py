@@ -44,6 +44,7 @@ def write_report(shop: Workshop, ledger: Ledger, *, drafted: bool) -> Audit:
     for retries_left in range(MOST_RETRIES, -1, -1):
         audit = deliver(shop, ledger, auditor.read(compose(draft, ledger, shop.state).plain_text()))
         mendable = [finding for finding in audit.findings if finding.is_about_text]
+        mendable += [] if drafted else _slips(audit.withheld, ledger)
         if not mendable or not retries_left:
             break
         shop.face.notify(Notice(f"The audit sent the draft back with {len(mendable)} to mend."))
@@ -64,15 +65,22 @@ def write_answer(shop: Workshop, ledger: Ledger) -> Audit:
     reporter = Reporter(shop, replace(ledger, entries=own, charts=charts))
     try:
         draft = reporter.write()
-        if findings := compose(draft, ledger, shop.state).findings:
+        document = compose(draft, ledger, shop.state)
+        if findings := [*document.findings, *_slips(document.withheld, ledger)]:
             draft = reporter.mend(findings)
     except GaveUp:
         draft = ""
     document = compose(draft, ledger, shop.state)
-    if document.findings or "{{" not in draft:
+    if document.findings or not document.cited:
         draft = _listed_results(ledger, step.number)
     write_atomically(shop.folder.answer_source, draft)
     return deliver(shop, ledger, [])
+
+
+def _slips(withheld: list[str], ledger: Ledger) -> list[Finding]:
+    """On sound results, a sentence that can't be computed is the writer's mistake, such as a wrong key."""
+    slips = [] if ledger.findings else withheld
+    return [Finding(kind="bad_reference", message=f"Withheld: {text}") for text in slips]
 
 
 def _listed_results(ledger: Ledger, step: int) -> str:
