@@ -124,7 +124,7 @@ def run(tables: dict[str, pd.DataFrame], script: str, text: str, out: Path) -> n
 
 def tamper(report: Path, kind: str, names: dict[str, str], draw: random.Random) -> None:
     word = Document(str(report))
-    texts = word.element.body.xpath(".//w:t")
+    texts = word.element.body.xpath(".//w:t[text()]")
     if kind == "changed digit":
         target = draw.choice([text for text in texts if re.search(r"\d[\d,.]{2}", text.text)])
         digit = draw.choice(list(re.finditer(r"\d", target.text)))

@@ -23,7 +23,8 @@ def partial_periods(table: Table, snapshot: Path) -> list[str]:
         for column in dates[:DATE_COLUMNS]:
             day = quoted(column.name)
             counts = connection.execute(
-                f"SELECT {day}::DATE, count(*) FROM {parquet(snapshot)} WHERE isfinite({day}) GROUP BY 1 ORDER BY 1"
+                f"SELECT {day}::DATE, count(*) FROM {parquet(snapshot)} "
+                f"WHERE isfinite({day}) GROUP BY 1 ORDER BY 1"
             ).fetchall()
             remarks += [f"{table.name}.{day}: {remark}" for remark in _thin_edges(dict(counts))]
     return remarks

@@ -1,5 +1,6 @@
 """The DuckDB that checks run in: it opens the source tables and its own scratch folder, and nothing else."""
 
+import glob
 import tempfile
 import threading
 import time
@@ -28,6 +29,8 @@ class Engine:
         self.scratch = scratch
         self._timeout, self._stop = settings.script_timeout, stop
         self._connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+        # A path is asked for as a pattern first, and then as it is.
+        paths = [form for file in files for form in (str(file), glob.escape(str(file)))]
         for setting in (
             "TimeZone = 'UTC'",
             "enable_progress_bar = false",
@@ -36,7 +39,7 @@ class Engine:
             f"memory_limit = '{settings.script_memory}MB'",
             f"temp_directory = {literal(scratch / 'spill')}",
             f"max_temp_directory_size = '{settings.script_disk}MB'",
-            f"allowed_paths = [{', '.join(map(literal, files))}]",
+            f"allowed_paths = [{', '.join(map(literal, paths))}]",
             f"allowed_directories = [{literal(scratch)}]",
             "enable_external_access = false",
             "lock_configuration = true",
