@@ -10,18 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from nbagents.data.columns import Typist
-from nbagents.data.files import Found
-from nbagents.data.frames import Frame, settle_type
+from nbagents.data.column_types.typed import Typed
+from nbagents.data.column_types.typist import Typist
+from nbagents.data.column_types.units import unit_in_description, unit_in_name
+from nbagents.data.finding.layout import Layout, renamed
+from nbagents.data.finding.totals import find_totals
+from nbagents.data.formats.frames import Frame, settle_type
 from nbagents.data.grid import Grid, Mask
 from nbagents.data.labels import near_duplicates
-from nbagents.data.layout import Layout, renamed
 from nbagents.data.names import loose
+from nbagents.data.opening import Found
 from nbagents.data.options import Options
 from nbagents.data.profile import profile
-from nbagents.data.totals import find_totals
-from nbagents.data.typed import Typed
-from nbagents.data.units import unit_in_description, unit_in_name
 from nbagents.data.wording import listed
 from nbagents.data.writing import write_snapshot
 from nbagents.errors import InputError
@@ -33,7 +33,6 @@ def build_table(
     path: Path,
     connection: DuckDBPyConnection,
     *,
-    definitions: Mapping[str, str],
     exclude: Collection[str],
     earlier: Table | None,
 ) -> Table:
@@ -44,7 +43,7 @@ def build_table(
     names = {number: name for number, name in every.items() if name not in exclude}
     if not names:
         raise InputError(f"{found.source} has no columns{' left after --exclude' if every else ''}.")
-    descriptions = {key: column.description for key, column in before.items()} | dict(definitions)
+    descriptions = {key: column.description for key, column in before.items()} | found.definitions
     descriptions = {name: descriptions.get(loose(name), "") for name in names.values()}
 
     if isinstance(content, Frame):
@@ -76,7 +75,7 @@ def build_table(
         columns=columns,
         digest=digest,
         index=index,
-        decisions=[*grid.decisions, *decisions, *near_duplicates(path, columns)],
+        decisions=[*found.decisions, *grid.decisions, *decisions, *near_duplicates(path, columns)],
         reading=[
             *found.reading,
             *settings,

@@ -4,6 +4,7 @@ import uuid
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,6 +30,15 @@ def side_by_side(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
     """Arrow releases the interpreter's lock, so columns can be worked on in threads."""
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         return list(pool.map(work, items))
+
+
+def one_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Makes the next item in a thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        upcoming = pool.submit(list, islice(items, 1))
+        while ready := upcoming.result():
+            upcoming = pool.submit(list, islice(items, 1))
+            yield ready.pop()
 
 
 class Grid:

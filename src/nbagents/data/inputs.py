@@ -1,5 +1,6 @@
 """From paths and variables to snapshots."""
 
+import re
 import shlex
 import warnings
 from collections.abc import Mapping, Sequence
@@ -12,13 +13,13 @@ import pandas as pd
 from pydantic import JsonValue
 
 from nbagents.data.building import build_table
-from nbagents.data.definitions import read_definitions
 from nbagents.data.engine import connect
-from nbagents.data.files import Found, find_files, names_of, open_tables, overlap
-from nbagents.data.frames import from_variable, is_table
+from nbagents.data.files import find_files
+from nbagents.data.formats.frames import from_variable, is_table
 from nbagents.data.joins import find_joins
 from nbagents.data.names import loose, table_name
-from nbagents.data.options import Options
+from nbagents.data.opening import Found, open_files
+from nbagents.data.options import Item, Options
 from nbagents.data.parameters import parameter
 from nbagents.data.snapshots import load_frame
 from nbagents.data.wording import listed
@@ -47,32 +48,21 @@ def snapshot_inputs(
     sources = find_files(paths)
     with TemporaryDirectory(dir=into, prefix=".reading-") as folder, connect(Path(folder)) as connection:
         scratch = Path(folder)
-        found: list[tuple[Found, dict[str, str]]] = []
-        for source in sources:
-            opened = open_tables(source, options, earlier, scratch)
-            found += [(one, read_definitions(source.path.parent)) for one in opened]
-        if sources and not found:
-            raise InputError(f"No table was found in {listed(map(str, paths))}. Name a file to see why.")
-        for name, value in variables.items():
-            if name not in parameters:
-                found.append(
-                    (Found(from_variable(name, value, scratch), name, name, options.within(name), []), {})
-                )
-
-        each = [one for one, _ in found]
-        replaced = _replaced(each, earlier)
-        names = _names(each, replaced, earlier)
-        excluded = _excluded(each, names, exclude, earlier)
+        found = open_files(sources, options, earlier, scratch)
+        for name in (name for name in variables if name not in parameters):
+            frame = from_variable(name, variables[name], scratch)
+            found.append(Found(frame, name, name, options.within(name)))
+        replaced = _replaced(found, earlier)
+        names = _names(found, replaced, earlier)
+        excluded = _excluded(found, names, exclude, earlier)
         tables = [
-            build_table(
-                one, into / f"{name}.parquet", connection, definitions=known, exclude=left, earlier=old
-            )
-            for (one, known), name, left, old in zip(found, names, excluded, replaced, strict=True)
+            build_table(one, into / f"{name}.parquet", connection, exclude=left_out, earlier=old)
+            for one, name, left_out, old in zip(found, names, excluded, replaced, strict=True)
         ]
         options.check_all_used([column.name for table in tables for column in table.columns] + names)
         find_joins(connection, tables, into)
-    for table, one in zip(tables, each, strict=True):
-        _spell_options(table, one, scoped=len(tables) > 1)
+    for table in tables:
+        _spell_options(table, scoped=len(tables) > 1)
     return Inputs(tables, parameters)
 
 
@@ -99,7 +89,7 @@ def _replaced(found: Sequence[Found], earlier: Sequence[Table]) -> list[Table | 
     scores = {
         (number, place): (
             table_name(one.name) == old.name or one.source == old.source,
-            overlap(names_of(one), old),
+            one.overlap(old),
         )
         for number, one in enumerate(found)
         for place, old in enumerate(earlier)
@@ -124,41 +114,34 @@ def _excluded(
     """A misspelt name is refused, since the column that was meant would go to the model."""
     wanted = {loose(name) for name in [*exclude, *(name for table in earlier for name in table.excluded)]}
     used = {loose(name) for table in earlier for name in table.excluded}
-    excluded = []
+    excluded: list[set[str]] = []
     for one, table in zip(found, names, strict=True):
         excluded.append(set())
-        for name in names_of(one):
+        present = set(map(loose, one.columns))
+        for name in one.columns:
             # A second column of the same name has had a number added.
-            base = name.rpartition("_")[0] if name.rpartition("_")[2].isdecimal() else name
-            base = base if loose(base) in map(loose, names_of(one)) and base != name else name
-            spellings = {
-                loose(f"{scope}{form}") for scope in ("", f"{table}:", f"{table}.") for form in (name, base)
-            }
+            first = re.sub(r"_\d+$", "", name)
+            forms = [name, first] if loose(first) in present else [name]
+            spellings = {loose(scope + form) for scope in ("", f"{table}:", f"{table}.") for form in forms}
             if spellings & wanted:
                 excluded[-1].add(name)
                 used |= spellings
     for name in exclude:
         if loose(name) not in used:
-            close = get_close_matches(name, [name for one in found for name in names_of(one)], n=3, cutoff=0)
+            close = get_close_matches(name, [name for one in found for name in one.columns], n=3, cutoff=0)
             raise InputError(
                 f"--exclude {name}: there is no such column. The closest are {', '.join(close)}."
             )
     return excluded
 
 
-def _spell_options(table: Table, found: Found, *, scoped: bool) -> None:
+def _spell_options(table: Table, *, scoped: bool) -> None:
     """As the user would type them. With several tables, each says which it is for."""
+    file, _, sheet = table.source.partition(", sheet ")
     for decision in table.decisions:
-        if scoped:
-            whole_file = ("encoding=", "separator=", "sheet=")
-            file, _, sheet = found.source.partition(", sheet ")
-            scopes = [file if choice.startswith(whole_file) else sheet or file for choice in decision.choices]
-            scopes = [table.name] * len(scopes) if decision.column else scopes
-            decision.choices = [
-                f"{scope}:{choice}" for scope, choice in zip(scopes, decision.choices, strict=True)
-            ]
-        decision.option = " or ".join(f"--read {_typed(choice)}" for choice in decision.choices)
-
-
-def _typed(choice: str) -> str:
-    return choice if shlex.quote(choice.encode("ascii", "ignore").decode())[0] != "'" else shlex.quote(choice)
+        for place, choice in enumerate(decision.choices if scoped else ()):
+            for_file = Item.parse(choice).name in ("encoding", "separator", "sheet")
+            scope = table.name if decision.column else file if for_file else sheet or file
+            decision.choices[place] = f"{scope}:{choice}"
+        typed = [c if re.fullmatch(r"[\w=:.,-]+", c) else shlex.quote(c) for c in decision.choices]
+        decision.option = " or ".join(f"--read {choice}" for choice in typed)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from nbagents.data.column_types.number_columns import is_named_as_code
 from nbagents.data.engine import parquet, quoted
 from nbagents.data.names import loose
-from nbagents.data.number_columns import is_named_as_code
 from nbagents.records.tables import Column, Join, Table
 
 _MOST_TRIED = 200

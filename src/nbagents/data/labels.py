@@ -30,10 +30,11 @@ def near_duplicates(path: Path, columns: list[Column]) -> list[Decision]:
                 ].append(label)
             pairs = [" / ".join(map(_shown, alike[:3])) for alike in spellings.values() if len(alike) > 1]
             if pairs:
-                text = f"{column.name} has labels that differ only in case, spacing or a full stop, and are kept apart: "
-                decisions.append(
-                    Decision(text=f"{text}{listed(pairs, 3)}.", column=column.name, caution=True)
+                text = (
+                    f"{column.name} has labels that differ only in case, spacing or a full stop, "
+                    f"and are kept apart: {listed(pairs, 3)}."
                 )
+                decisions.append(Decision(text=text, column=column.name, caution=True))
     return decisions
 
 

@@ -45,6 +45,11 @@ class Item:
         key, _, value = text.rpartition("=")
         return cls(key.strip(), value.strip() or value)
 
+    @property
+    def name(self) -> str:
+        """The key without its scope."""
+        return self.key.rpartition(":")[2]
+
     def __str__(self) -> str:
         return f"{self.key}={self.value}"
 
@@ -119,15 +124,14 @@ class Options:
 
 def _is_setting(item: Item) -> bool:
     """A column may be called `Header` or `Sheet`, and then its value tells."""
-    key = item.key.rpartition(":")[2].lower()
-    return key in _SETTINGS and (item.value not in COLUMN_READINGS or item.key.rpartition(":")[2] == "dates")
+    return item.name.lower() in _SETTINGS and (item.value not in COLUMN_READINGS or item.name == "dates")
 
 
 def _checked(text: str) -> Item:
     item = Item.parse(text)
     if not item.key or not item.value:
         raise InputError(f"--read takes KEY=VALUE, such as header=3 or Date=dmy, not {text!r}.")
-    key = item.key.rpartition(":")[2].lower()
+    key = item.name.lower()
     if not _is_setting(item):
         if item.value.lower() not in COLUMN_READINGS:
             raise InputError(

@@ -13,11 +13,12 @@ from nbagents.records.tables import ColumnType, Table
 # Only forms that a figure, a date or code never takes. Other spellings are caught by their column.
 _PATTERNS = r"""
     (?P<SECRET>(?<![A-Za-z0-9_-])(?:
-        (?:sk|pk|rk)[-_](?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,} | gh[pousr]_\w{30,} | github_pat_\w{30,}
+        (?:sk|pk|rk)[-_](?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}
+        | gh[pousr]_\w{30,} | github_pat_\w{30,}
         | xox[abprs]-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
         | \d{3}-\d\d-\d{4}(?![\d-]) | \d{6}-[1-4]\d{6}(?![\d-])))
     | (?P<EMAIL>(?<![\w.%+-])[\w.%+-]{1,64}@(?:[^\W_][\w-]{0,62}\.){1,8}
-        (?:(?!(?:values|to|dot|loc|iloc|mean|sum)\b)[A-Za-z]{2,24}(?![A-Za-z_(])|\.\.))
+        (?:(?!(?:values|params|coef|weights|loc|iloc)\b)[A-Za-z]{2,24}(?![A-Za-z_(])|\.\.))
     | (?P<CARD>(?<![0-9A-Za-z_.,-])(?:
         (?:[3-6]\d{3}|2[2-7]\d\d)(?P<gap>[ -]?)\d{4}(?P=gap)\d{4}(?P=gap)\d{4} | 3[47]\d\d[ -]?\d{6}[ -]?\d{5}
         )(?![0-9A-Za-z_]|[.-]\d))
@@ -35,6 +36,9 @@ _PRIVATE_NAME = (
     r"|비밀번호|전화|휴대폰|연락처|이메일|카드|주민등록|パスワード|電話|メール(?:アドレス)?|密码|电话|手机|邮箱)"
     r"(?: ?(?:number|no|num|nr|address|hash|value|\d|번호|番号|号码?))?$"
 )
+_PASSWORD_NAME = r"passw|pass word|pwd|secret|kennwort|contraseña|\b(?:pin|cvv|cvc)\b|비밀|パス|密码"
+_TELLING = r"(?:\D*\d){7}|.*@|(?=.*\d)\S{8}|\S{16}"
+_RANDOM = r"(?=(?:.*?[a-z][A-Z]){3})(?=(?:.*?[A-Za-z]\d){2})[\w+/=$.-]{24,}"
 _TOKEN = r"<(?:SECRET|EMAIL|CARD|PHONE|PRIVATE)_\d+>"
 _SHORTEST = 6
 _STEM = 24
@@ -46,22 +50,20 @@ def has_private_name(name: str) -> bool:
 
 
 def looks_private(name: str, kind: ColumnType, examples: Sequence[str]) -> bool:
+    """A name alone isn't enough: `Mobile` may count visits, and `Phone` may say yes or no."""
     if kind not in ("text", "integer") or not examples:
         return False
-    if has_private_name(name):
-        # `Mobile` may count visits, and `Phone` may say yes or no.
-        if re.search(
-            r"pass|pwd|secret|kennwort|contraseña|\b(?:pin|cvv|cvc)\b|비밀|パス|密码", words_of(name)
-        ):
-            return kind == "text" or len(examples) > 2 or len(examples[0]) > 1
-        digits = 9 if kind == "integer" else 7
-        telling = rf"(?:\D*\d){{{digits}}}|.*@|(?=.*\d)\S{{8}}|\S{{16}}"
-        if 2 * sum(
-            bool(re.match(telling if kind == "text" else rf"\d{{{digits}}}", e)) for e in examples
-        ) >= len(examples):
+    named = has_private_name(name)
+    if named and re.search(_PASSWORD_NAME, words_of(name)):
+        return any(len(example) > 2 and example.lower() not in ("yes", "no") for example in examples)
+
+    def is_private(value: str) -> bool:
+        if named and re.match(r"\d{7}" if kind == "integer" else _TELLING, value):
             return True
-    caught = sum(any(2 * len(match[0]) > len(example) for match in _matches(example)) for example in examples)
-    return 2 * caught >= len(examples)
+        caught = any(2 * len(match[0]) > len(value) for match in _matches(value))
+        return caught or bool(re.fullmatch(_RANDOM, value))
+
+    return 2 * sum(map(is_private, examples)) >= len(examples)
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:

@@ -90,7 +90,8 @@ def _fill(column: Column, rows: int, filled: int, distinct: int, *figures: Any) 
     column.private = looks_private(column.name, column.type, labels)
     if column.private:
         return
-    column.labels = labels if distinct <= SMALL else labels[:EXAMPLES]
+    is_whole = distinct <= SMALL and all(len(str(value)) <= LABEL_LENGTH for value in values)
+    column.labels = labels if is_whole else labels[: min(EXAMPLES, distinct - 1)]
     column.minimum, column.maximum = (_label(v) if isinstance(v, date) else v for v in (lowest, highest))
     column.mean = float(f"{mean:.12g}") if mean is not None and math.isfinite(mean) else None
 

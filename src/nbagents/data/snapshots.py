@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -40,12 +41,12 @@ def _present(file: pq.ParquetFile, columns: Sequence[str] | None) -> list[str] |
 
 
 def _to_pandas(table: pa.Table) -> pd.DataFrame:
-    def series(column: pa.ChunkedArray) -> "pd.Series[pd.api.typing.NAType]":
+    def series(column: pa.ChunkedArray) -> Any:
         if pa.types.is_date(column.type):
             column = column.cast(pa.timestamp("us"))
         # Left alone, whole numbers with gaps would become floats, and booleans objects.
         gaps = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()} if column.null_count else {}
-        return column.to_pandas(types_mapper=gaps.get)  # type: ignore[no-any-return]
+        return column.to_pandas(types_mapper=gaps.get)
 
     columns = {name: series(column) for name, column in zip(table.column_names, table.columns, strict=True)}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(table)), copy=False)

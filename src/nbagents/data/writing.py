@@ -2,15 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from nbagents.data.grid import Grid, Mask, text_buffers
-from nbagents.data.typed import Typed
+from nbagents.data.column_types.typed import Typed
+from nbagents.data.grid import Grid, Mask, one_ahead, text_buffers
 from nbagents.workspace.files import digest
 
 
@@ -29,14 +28,10 @@ def write_snapshot(
         return pa.table(columns, schema=schema)
 
     pieces = [piece for piece in grid.pieces if keep[grid.span(piece)].any()]
-    worded = [field.name for field in schema if field.type not in (pa.float64(), pa.timestamp("us"))]
-    # The next piece is converted while this one is written.
-    with pq.ParquetWriter(path, schema, use_dictionary=worded) as writer, ThreadPoolExecutor(1) as pool:
-        upcoming = pool.submit(converted, pieces[0])
-        for following in [*pieces[1:], None]:
-            table = upcoming.result()
-            if following is not None:
-                upcoming = pool.submit(converted, following)
+    repetitive = [field.name for field in schema if field.type not in (pa.float64(), pa.timestamp("us"))]
+    ranged = [field.name for field in schema if pa.types.is_primitive(field.type)]
+    with pq.ParquetWriter(path, schema, use_dictionary=repetitive, write_statistics=ranged) as writer:
+        for table in one_ahead(map(converted, pieces)):
             writer.write_table(table)
     kinds = [(field.name, str(field.type)) for field in schema]
     return digest(repr(kinds), *(running.hexdigest() for parts in hashes.values() for running in parts))

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from nbagents.data import limits
+from nbagents.data.formats.decoding import decode
 from nbagents.data.grid import Row, Sheet
 from nbagents.data.options import Options
-from nbagents.data.text_files import decode
 from nbagents.errors import InputError
 
 Records = Callable[[], Iterable[Any]]
@@ -23,9 +23,11 @@ def read_json(path: Path, options: Options, scratch: Path) -> list[Sheet]:
     sheets = []
     try:
         found = _tables(plain, path.name)
+        wanted = [name for name in options.every("sheet") if name in found]
+        found = {name: found[name] for name in wanted} or found
         for name, records in found.items():
-            sheet = Sheet(f"{path.name}, key {name}" if len(found) > 1 else path.name, scratch, name)
-            sheet.decimal, sheet.decisions = ".", list(decisions)
+            sheet = Sheet(f"{path.name}, sheet {name}" if len(found) > 1 else path.name, scratch, name)
+            sheet.decimal, sheet.decisions = ".", [decision.model_copy(deep=True) for decision in decisions]
             sheet.append_rows(_rows(records, sheet))
             sheets.append(sheet)
     except json.JSONDecodeError as error:

@@ -10,17 +10,17 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.data.cells import Kind
+from nbagents.data.column_types.cells import Kind
+from nbagents.data.column_types.typed import Typed
 from nbagents.data.grid import Mask, Sheet, side_by_side
-from nbagents.data.typed import Typed
 from nbagents.data.wording import excerpt, rows_named
 from nbagents.records.tables import Decision
 
 Floats = npt.NDArray[np.float64]
 
 _WORDS = (
-    "(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?|totaal|(?:zwischen|gesamt)?summe|(?:ins)?gesamt(?:ergebnis)?"
-    "|ergebnis|somme|suma|soma|razem|итого|всего"
+    "(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?|totaal|(?:zwischen|gesamt)?summe"
+    "|(?:ins)?gesamt(?:ergebnis)?|ergebnis|somme|suma|soma|razem|итого|всего"
 )
 _CJK = "합 ?계|소 ?계|총 ?계|총합계?|合 ?計|小 ?計|総 ?計|總計|合 ?计|小 ?计|总 ?计"
 _MEANS = "average|mean|avg|durchschnitt|mittelwert|moyenne|평균|平均"
@@ -158,7 +158,8 @@ def _measure(
             if column in numbers:
                 floats = _floats(cells)
                 values[here, place], counted = floats[within], ordinary[span] & ~nulls
-                largest[place] = max(largest[place], np.abs(floats[counted]).max(initial=0))
+                sizes = np.abs(np.nan_to_num(np.delete(floats, within)))
+                largest[place] = max(largest[place], sizes.max(initial=0))
                 for running, added in ((sums, np.where(counted, floats, 0)), (counts, counted)):
                     above = running[-1, place] + np.concatenate([[0], np.cumsum(added)])
                     running[here, place], running[-1, place] = above[within], above[-1]
@@ -181,7 +182,7 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
     spans = _spans(c, labelled, spans, downward=True)
     # A record equals the one before it often enough, and one of many records with a label adds up by chance.
     confirmed = (spans > 1) | ((spans == 1) & (c.gaps | (spans > 1).any()))
-    outsized = (np.abs(np.nan_to_num(c.values)) > c.largest).any(axis=1)
+    outsized = np.asarray((np.abs(c.values) > c.largest).any(axis=1))
     alike = defaultdict(list)
     for index in np.flatnonzero(labelled & ~c.gaps):
         alike[c.labels[index] if exact[index] else ""].append(index)
@@ -232,7 +233,7 @@ def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> 
                 values, sums / np.maximum(counts, 1) if is_mean else sums, 0 * counts if is_mean else counts
             )
             hits &= (counts > 1) | ((counts == 1) & (hits | ~present).all(axis=1, keepdims=True))
-            # Prices and years don't add up, so a full row needs only half of its columns, or one large figure.
+            # Prices and years don't add up, so half of a full row's columns will do, or one large figure.
             large = (hits & (counts > 1) & (np.abs(values) >= 1000)).any(axis=1)
             fits = hits.any(axis=1) & (c.gaps[index] | large | (2 * hits.sum(axis=1) >= present.sum()))
             spans[index] = counts[fits].max(initial=0)

@@ -13,15 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from babel.dates import get_day_names, get_month_names
 
+from nbagents.data.column_types.shapes import LONGEST, by_shape, part
 from nbagents.data.options import ORDERS
-from nbagents.data.shapes import LONGEST, by_shape, part
 
 LAST_SHORT_YEAR = 49
 """A two-digit year up to this is in the 2000s, and a later one in the 1900s."""
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl")
 _FILLERS = ("st", "nd", "rd", "th", "er", "de", "of", "년", "월", "일", "年", "月", "日")
 _SHAPE = (
-    r"(?P<day>.+?)(?:(?:T|,? +(?:at )?)(?P<early>오전|오후|午前|午後|上午|下午)? ?(?P<hour>99?):(?P<minute>99)"
+    r"(?P<day>.+?)(?:(?:T|,? +(?:at )?)(?P<early>오전|오후|午前|午後|上午|下午)? ?"
+    r"(?P<hour>99?):(?P<minute>99)"
     r"(?::(?P<second>99(?:[.,]9+)?))?\s?(?P<half>[AaPp]\.?[Mm]\.?)? ?(?P<zone>Z|UTC|GMT|[+-]99(?::?99)?)?)?"
 )
 _EPOCH = date(1970, 1, 1).toordinal()
@@ -64,6 +65,7 @@ def readings(day: str) -> dict[str, date]:
     return found
 
 
+@lru_cache(maxsize=1 << 16)
 def _fields(day: str) -> dict[str, tuple[str, str, str]]:
     """Year, month and day for each order, unchecked, so that it works on a shape as well."""
     if compact := re.fullmatch(r"([0-9]{4})([0-9]{2})([0-9]{2})", day):
@@ -163,6 +165,13 @@ def to_dates(cells: pa.Array, order: str, *, timed: bool, to_utc: bool, latest: 
             np.int64
         )
     stamps = pa.array(values, pa.timestamp("us"), mask=~valid)
+    return stamps if timed else stamps.cast(pa.date32())
+
+
+def serials_to_dates(numbers: pa.Array, *, timed: bool) -> pa.Array:
+    """A spreadsheet counts days from the end of 1899."""
+    seconds = pc.round(pc.multiply(pc.subtract(numbers, _EPOCH - date(1899, 12, 30).toordinal()), 86_400))
+    stamps = seconds.cast(pa.int64()).cast(pa.timestamp("s")).cast(pa.timestamp("us"))
     return stamps if timed else stamps.cast(pa.date32())
 
 

@@ -8,7 +8,8 @@ _SIGNS |= {"₽": "RUB", "₺": "TRY", "₪": "ILS", "₫": "VND", "฿": "THB",
 # These signs stand for several currencies, so they stay as written.
 _SIGNS |= {sign: sign for sign in ("$", "¥", "kr", "%")}
 _CODES = "USD EUR GBP JPY CNY KRW INR CHF CAD AUD NZD SEK NOK DKK PLN CZK HUF BRL MXN ZAR SGD HKD TWD IDR AED"
-_MEASURES = "kg g mg lb lbs oz km cm mm mi ft ml mL kWh MWh kW ms sec min hrs days pcs units °C °F m² ㎡ 개 명 건 人 個"
+_MEASURES = "kg g mg lb lbs oz km cm mm mi ft ml mL kWh MWh kW ms sec min hrs days pcs units °C °F m² ㎡"
+_MEASURES += " 개 명 건 人 個"
 _LONE_LETTERS = "m t l L h s"
 
 

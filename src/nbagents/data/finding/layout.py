@@ -7,18 +7,18 @@ from itertools import pairwise
 import numpy as np
 import pyarrow.compute as pc
 
-from nbagents.data.cells import Kind, kind_of
+from nbagents.data.column_types.cells import Kind
+from nbagents.data.finding.footers import footer_start
+from nbagents.data.finding.headers import Top, filled, joined, unit_in
+from nbagents.data.finding.totals import is_total_label
 from nbagents.data.grid import Mask, Row, Sheet
-from nbagents.data.headers import Top, filled, joined, unit_in
 from nbagents.data.names import column_names, tidy
 from nbagents.data.options import Options
-from nbagents.data.totals import is_total_label
-from nbagents.data.wording import counted, excerpt, listed, row_ranges, rows_named, rows_option
+from nbagents.data.wording import excerpt, listed, rows_named, rows_option
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 
 _HEAD, _TAIL, _GAPS = 100, 60, 200
-_NOTE = r"(?i)[*†©#`]|\(\w\) |(?:notes?|sources?|quelle|stand|출처|자료|주|注|出典|资料来源)\s*[:：)]|end of |page \d"
 
 
 @dataclass
@@ -88,94 +88,63 @@ def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
 def _block(sheet: Sheet, live: Mask, block: slice, given: str, options: Options) -> Layout:
     keep = np.zeros(sheet.height, bool)
     keep[block] = live[block]
-    header = (
-        []
-        if given in ("", "none")
-        else list(range(int(given.split("-")[0]) - 1, int(given.split("-")[-1]))[:9])
-    )
-    if given not in ("", "none") and not (header and header[-1] < sheet.height and keep[header].any()):
-        raise InputError(f"{sheet.source} has nothing in row {given}. Give another --read header=ROW.")
+    header = _given_header(sheet, given) if given else []
     keep[: header[0] if header else 0] = False
     if not keep.any():
         return Layout(sheet, keep, {}, {}, [])
     top = Top(sheet.rows(np.flatnonzero(keep)[:_HEAD]))
-    header = header if given else top.header()
-    if given == "none" and not options.setting("header") and top.kinds and top.header():
-        raise InputError(f"{sheet.source} has a header now.")
-    start = top.data_start(header[-1]) if header and not sheet.has_header else header[-1] + 1 if header else 0
-    keep[: start if header or given else top.dense[0]] = False
-    named = sheet.rows(header)
-    written = joined(list(named.values())) if header else [""] * sheet.width
+    # That an earlier file had no header says nothing against one in this file.
+    if not given or (given == "none" and not options.setting("header") and top.kinds):
+        header = top.header()
     layout = Layout(sheet, keep, {}, top.kinds, header)
-    if not sheet.has_header:
-        _drop_footer(layout, top)
-        if header:
-            _drop_repeated_headers(layout, list(named.values()))
+    named = list(sheet.rows(header).values())
+    if sheet.has_header:
+        keep[0] = False
+    else:
+        _keep_records(layout, top, named, from_top=bool(given))
     for rows in options.rows("keep"):
         keep[rows] |= live[rows]
-    if header and not given:
+    if header and sheet.ragged and not given:
         _check_lengths(layout)
+    written = joined(named) if header else [""] * sheet.width
     _name_columns(layout, written)
-    for row in (row for number, row in top.rows.items() if header and header[-1] < number < start):
-        if top.is_units(row) or re.fullmatch(r"(?i)units?|einheit|단위|単位", row[0]):
-            layout.units = {c: unit_in(row[c]) or row[c] for c, kind in top.kinds.items() if kind == "number"}
-    if not header:
-        text = "No row looks like a header, so the columns are numbered."
-        layout.decisions += (
-            [] if given else [Decision(text=text, choices=["header=none", "header=1"], unsettled=True)]
-        )
-    elif header != [0]:
+
+    if header not in ([], [0]):
         text = f"The column names are in {rows_named(header)}."
         layout.decisions.insert(0, Decision(text=text, choices=["header=ROW"]))
+    elif not header and not given:
+        text = "No row looks like a header, so the columns are numbered."
+        choices = ["header=none", f"header={top.dense[0] + 1}"]
+        layout.decisions.insert(0, Decision(text=text, choices=choices, unsettled=True))
     prose = any("://" in name or len(name) > 200 for name in written)
-    layout.is_plausible = bool(given or top.kinds) or (
-        top.span > 1 and not prose and 2 * len(top.dense) > len(top.rows)
-    )
+    regular = top.span > 1 and 2 * len(top.dense) > len(top.rows)
+    layout.is_plausible = bool(given or top.kinds) or (regular and not prose)
     return layout
 
 
-def _drop_footer(layout: Layout, top: Top) -> None:
-    """A last record may be nearly empty too, so notes have to show themselves."""
-    tail = layout.sheet.rows(np.flatnonzero(layout.keep)[-_TAIL:])
-    short: list[int] = []
-    for number in reversed(list(tail)[1:]):
-        row = tail[number]
-        label = next(cell for cell in row if cell)
-        fitting, others = top.fit(row)
-        detail = filled(row) == 2 and (label.endswith(":") or (others > 0 and top.span > 3))
-        has_figure = any(kind_of(cell) == "number" for cell in row)
-        if (any(map(is_total_label, row)) and has_figure) or (fitting and not detail):
-            break
-        if filled(row) > max(1, top.span // 2) and not label.endswith(":"):
-            break
-        short.insert(0, number)
+def _given_header(sheet: Sheet, given: str) -> list[int]:
+    if given == "none":
+        return []
+    first, last = int(given.split("-")[0]), int(given.split("-")[-1])
+    if not first <= last <= min(sheet.height, first + 9) or not sheet.fill[first - 1 : last].any():
+        raise InputError(f"{sheet.source} has no header in row {given}. Give another --read header=ROW.")
+    return list(range(first - 1, last))
 
-    def is_note(number: int) -> bool:
-        row = tail[number]
-        label = next(cell for cell in row if cell)
-        if top.span == 1:
-            return (
-                (number - 1 not in tail and bool(top.fit(row)[1] or re.match(_NOTE, label))) or label == "```"
-            )
-        sentence = (
-            re.search(r":(?: |$)|\w \w+ \w+ \w+.*[.!]$|^\d+ (?:rows|records)", label) and filled(row) <= 2
-        )
-        return bool(
-            (re.match(_NOTE, label)
-            and filled(row) == 1)
-            or sentence
-            or top.fit(row)[1]
-            or number - 1 not in tail
-        )
 
-    first = next((number for number in short if is_note(number)), None)
-    if first is not None:
-        # Notes scattered over the typed columns make all of their paragraph notes.
-        while first - 1 in short and any(
-            top.fit(tail[number])[1] for number in short if filled(tail[number]) > 1
-        ):
-            first -= 1
-        layout.keep[first:] = False
+def _keep_records(layout: Layout, top: Top, named: list[Row], *, from_top: bool) -> None:
+    keep = layout.keep
+    if layout.header:
+        start = top.data_start(layout.header[-1])
+        keep[:start] = False
+        for number, row in top.rows.items():
+            labelled = re.fullmatch(r"(?i)units?|einheit|단위|単位", row[0])
+            if layout.header[-1] < number < start and (labelled or top.is_units(row)):
+                layout.units = {c: unit_in(row[c]) or row[c].strip("-=_ ") for c in top.kinds}
+        _drop_repeated_headers(layout, named)
+    elif not from_top:
+        keep[: next(n for n in top.rows if n in top.dense or top.is_data(top.rows[n]))] = False
+    if (footer := footer_start(layout.sheet.rows(np.flatnonzero(keep)[-_TAIL:]), top)) is not None:
+        keep[footer:] = False
 
 
 def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
@@ -192,28 +161,21 @@ def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
 
 def _check_lengths(layout: Layout) -> None:
     sheet, keep = layout.sheet, layout.keep
-    if not sheet.ragged:
-        return
     named = max(sheet.ragged.get(number, sheet.fields) for number in layout.header)
     for column in range(named, sheet.width):
         beyond = np.flatnonzero(np.concatenate([cells.is_valid() for cells in sheet.column(column)]) & keep)
         if len(beyond):
             raise InputError(
-                f"Row {beyond[0] + 1} of {sheet.source} has more fields than the header's {named}. Put quotes "
-                f"around a value that holds the separator, or give --read {rows_option('skip', beyond[:99].tolist())} "
-                f"to leave such rows out, or --read header={row_ranges(layout.header)[0]} to take them as they are."
+                f"Row {beyond[0] + 1} of {sheet.source} has more fields than the header's {named}. "
+                "Put quotes around a value that holds the separator, or add the name that the header "
+                f"lacks, or leave the row out with --read {rows_option('skip', beyond[:99].tolist())}."
             )
-    short = [
-        number
-        for number, fields in sheet.ragged.items()
-        if fields < min(named, sheet.fields) and keep[number]
-    ]
-    if short:
+    whole = min(named, sheet.fields)
+    if short := [number for number, fields in sheet.ragged.items() if fields < whole and keep[number]]:
+        is_cut = short == [np.flatnonzero(keep)[-1]]
         text = f"Fields are lacking at the end of {rows_named(short)}, and are read as missing."
-        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", short)]))
-        if short == [sheet.height - 1 - int(keep[::-1].argmax())]:
-            layout.decisions[-1].text += " The file may have been cut short."
-            layout.decisions[-1].caution = True
+        text += " The file may have been cut short." if is_cut else ""
+        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", short)], caution=is_cut))
 
 
 def _name_columns(layout: Layout, written: Row) -> None:
@@ -252,7 +214,7 @@ def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
             table.decisions.append(Decision(text=f"Skipped as asked: {rows_named(skipped)}."))
         if len(tables) > 1:
             first_row, last_row = np.flatnonzero(table.keep)[[0, -1]] + 1
-            text = f"Rows {first_row} to {last_row} are one of {counted(len(tables), 'table')}, one below another."
+            text = f"Rows {first_row} to {last_row} are one of {len(tables)} tables, one below another."
             table.decisions.append(Decision(text=text, choices=["header=ROW"]))
         _point_out_headings(table)
 

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from nbagents.data.cells import Kind, kind_of
+from nbagents.data.column_types.cells import Kind, kind_of
+from nbagents.data.column_types.units import unit_named
 from nbagents.data.grid import Row
-from nbagents.data.units import unit_named
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Top:
             kind = max(kinds, key=counts.__getitem__)
             if counts[kind] and 2 * counts[kind] >= counts.total():
                 self.kinds[column] = kind
-                if 2 * sum(map(_is_year, cells)) > counts[kind] or (counts[kind] == 1 and _is_year(cells[-1])):
+                if 2 * sum(map(_is_year, cells)) > counts[kind]:
                     self._years.add(column)
 
     def _is_dense(self, row: Row) -> bool:
@@ -40,19 +40,24 @@ class Top:
 
     def fit(self, row: Row) -> tuple[int, int]:
         """How many of its cells in typed columns are of their column's kind, and how many are not."""
-        cells = {c: row[c] for c in self.kinds if kind_of(row[c]) not in ("empty", "missing")}
-        fitting = [column for column, cell in cells.items() if kind_of(cell) == self.kinds[column]]
-        if fitting and all(_is_year(row[column]) and column not in self._years for column in fitting):
-            return 0, len(cells)
-        return len(fitting), len(cells) - len(fitting)
+        cells = [(kind_of(row[column]), kind) for column, kind in self.kinds.items()]
+        fitting = sum(own == kind for own, kind in cells)
+        return fitting, sum(own not in ("empty", "missing") for own, _ in cells) - fitting
 
     def is_data(self, row: Row) -> bool:
         fitting, others = self.fit(row)
-        return fitting > 0 and not others
+        return fitting > 0 and not others and not self._has_years_for_names(row)
 
     def is_all_names(self, row: Row) -> bool:
         fitting, others = self.fit(row)
-        return others > 0 and not fitting
+        return (others > 0 and not fitting) or self._has_years_for_names(row)
+
+    def _has_years_for_names(self, row: Row) -> bool:
+        numbers = {column: row[column] for column in self.kinds if kind_of(row[column]) == "number"}
+        if not numbers or not all(map(_is_year, numbers.values())) or self._years >= set(numbers):
+            return False
+        years = sorted(set(map(int, numbers.values())))
+        return len(numbers) == 1 or (len(years) > 1 and all(b - a <= 10 for a, b in pairwise(years)))
 
     def header(self) -> list[int]:
         """The rows that hold the names, or none."""
@@ -103,8 +108,10 @@ class Top:
             bool(cells)
             and self.is_all_names(row)
             and (
-                (all(map(unit_in, cells))
-                and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest))
+                (
+                    all(map(unit_in, cells))
+                    and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest)
+                )
                 or (
                     not rest
                     and any(c not in self.kinds for c in self._used)
@@ -145,9 +152,11 @@ def joined(rows: list[Row]) -> Row:
         for column, cell in enumerate(row):
             group = cell or (group if lowest[column] else "")
             parts[column].append(group)
-    for column, name in enumerate(lowest):
-        alone = any(parts[column]) and parts.count(parts[column]) == 1
-        parts[column] = parts[column] + ([] if alone and repeats[name] > 1 else [name])
+    spans = Counter(map(tuple, parts))
+    for names, name in zip(parts, lowest, strict=True):
+        # A word such as "Response" under each single question adds nothing.
+        if not (any(names) and spans[tuple(names)] == 1 and repeats[name] > 1):
+            names.append(name)
     return [" ".join(dict.fromkeys(filter(None, names))) for names in parts]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from nbagents.data.cells import FEW, Census
+from nbagents.data.column_types.cells import FEW, Census
 from nbagents.records.tables import Decision
 
 
@@ -28,7 +28,9 @@ class Untyped:
         return next((value for value in self.recalled if value in values), "")
 
     def is_few(self, cells: int) -> bool:
-        return cells <= max(FEW * self.census.filled, self.census.filled >= 3)
+        """One in fifty; or in a short column up to five, if that is one in ten; or just one."""
+        filled = self.census.filled
+        return cells <= max(0.02 * filled, min(5, FEW * filled), filled >= 3)
 
     def decision(self, text: str, *choices: str, unsettled: bool = False, caution: bool = False) -> Decision:
         options = [f"{self.name}={choice}" for choice in choices]

@@ -15,9 +15,9 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from nbagents.data import limits
+from nbagents.data.column_types.typed import Typed
 from nbagents.data.grid import PIECE_ROWS, Grid
 from nbagents.data.names import column_names
-from nbagents.data.typed import Typed
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 
@@ -125,7 +125,7 @@ def _from_pandas(name: str, value: "pd.DataFrame | pd.Series[Any]", scratch: Pat
 def _arrow(column: "pd.Series[Any]") -> pa.Array:
     kind = column.dtype
     if isinstance(kind, pd.SparseDtype):
-        return _arrow(column.sparse.to_dense())
+        return _arrow(pd.Series(np.asarray(column)))
     if isinstance(kind, pd.PeriodDtype):
         return _arrow(column.dt.to_timestamp())
     if isinstance(kind, pd.IntervalDtype):
@@ -137,7 +137,10 @@ def _arrow(column: "pd.Series[Any]") -> pa.Array:
     # Arrow would quietly make bytes of text, 1 of True, or a date of a time, to fit their neighbours.
     if kind == np.dtype(object) and len({_family(type_) for type_ in set(map(type, column.dropna()))}) > 1:
         raise TypeError("mixed")
-    return pa.array(column, from_pandas=True)
+    values = pa.array(column, from_pandas=True)
+    if "struct<>" in str(values.type):
+        raise TypeError("Parquet has no empty structure")
+    return values
 
 
 def _family(kind: type) -> object:
@@ -148,7 +151,7 @@ def _family(kind: type) -> object:
 def _cell(value: object) -> str | None:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
-    return None if pd.isna(value) is True else str(value) or None  # type: ignore[call-overload]
+    return None if pd.isna(value) is True else str(value) or None
 
 
 def _plain(values: pa.Array) -> pa.Array:

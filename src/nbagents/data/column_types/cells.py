@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.data.dates import date_spelling, moments, zone_minutes
-from nbagents.data.numbers import Spelling, number_spelling
-from nbagents.data.shapes import LONGEST, shape_of, shapes_of, tally
+from nbagents.data.column_types.dates import date_spelling, moments, zone_minutes
+from nbagents.data.column_types.numbers import Spelling, number_spelling
+from nbagents.data.column_types.shapes import LONGEST, shape_of, shapes_of, tally
 
 Kind = Literal["empty", "missing", "number", "date", "boolean", "text"]
 Pieces = Callable[[], Iterator[pa.Array]]
@@ -24,7 +24,7 @@ MISSING_IN_TEXT = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "
 """Among words, `NA` may be Namibia and `None` an answer."""
 TRUE, FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
 FEW = 0.1
-"""The share of a column's cells that may be unreadable without making it text."""
+"""A column with a greater share of unreadable cells is always text."""
 
 
 def kind_of(cell: str) -> Kind:

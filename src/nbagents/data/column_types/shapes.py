@@ -45,6 +45,9 @@ def by_shape(cells: pa.Array) -> Iterator[tuple[str, npt.NDArray[np.intp], pa.Ar
     """Each shape, with the positions and the cells that have it."""
     encoded = shapes_of(cells).dictionary_encode()
     shapes = encoded.dictionary.to_pylist()
+    if len(shapes) == 1 and not cells.null_count:
+        yield shapes[0], np.arange(len(cells)), cells
+        return
     codes = encoded.indices.fill_null(len(shapes)).to_numpy()
     # numpy sorts small integers in one pass.
     order = np.argsort(codes.astype(np.min_scalar_type(len(shapes))), kind="stable")
@@ -54,5 +57,7 @@ def by_shape(cells: pa.Array) -> Iterator[tuple[str, npt.NDArray[np.intp], pa.Ar
 
 def part(cells: pa.Array, shape: str, span: tuple[int, int]) -> pa.Array:
     """The same stretch of cells that share a shape."""
+    if span == (0, len(shape)):
+        return cells
     start, stop = (len(shape[:end].encode()) for end in span)
     return pc.binary_slice(cells.view(pa.binary()), start, stop).view(pa.string())

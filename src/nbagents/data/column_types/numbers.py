@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.data.shapes import LONGEST, by_shape, part
-from nbagents.data.units import unit_named
+from nbagents.data.column_types.shapes import LONGEST, by_shape, part
+from nbagents.data.column_types.units import unit_named
 
 _GAPS = " \u00a0\u202f\u2009'’"
 _SHAPE = (

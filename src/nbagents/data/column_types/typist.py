@@ -9,13 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.data.cells import FALSE, MISSING_IN_TEXT, TRUE, kind_of, take_calendar, take_census
-from nbagents.data.date_columns import has_compact_dates, possible_orders, type_dates
-from nbagents.data.grid import Grid, Mask, side_by_side
-from nbagents.data.number_columns import is_named_as_code, marks_shown, type_numbers, why_codes
+from nbagents.data.column_types.cells import FALSE, MISSING_IN_TEXT, TRUE, kind_of, take_calendar, take_census
+from nbagents.data.column_types.date_columns import (
+    has_compact_dates,
+    has_serials,
+    possible_orders,
+    serials_question,
+    type_dates,
+    type_serials,
+)
+from nbagents.data.column_types.number_columns import is_named_as_code, marks_shown, type_numbers, why_codes
+from nbagents.data.column_types.shapes import tally
+from nbagents.data.column_types.typed import Typed, Untyped
+from nbagents.data.grid import Grid, Mask, side_by_side, text_buffers
 from nbagents.data.options import MARKS, ORDERS, Options
-from nbagents.data.shapes import tally
-from nbagents.data.typed import Typed, Untyped
 from nbagents.data.wording import counted, excerpt, listed
 from nbagents.errors import InputError
 
@@ -71,24 +78,25 @@ class Typist:
         return typed
 
     def _attempt(self, number: int, column: Untyped, kind: str) -> Typed:
+        if kind == "date" and has_serials(column):
+            return type_serials(column)
         if kind == "date":
             given = self.options.setting("dates")
             return type_dates(column, self._calendars[number], given=given, shown=self._orders)
         if kind == "boolean":
             return Typed(
-                pa.bool_(), _to_booleans, unreadable=column.census.filled - column.census.count(kind)
+                pa.bool_(), _to_booleans, unreadable=column.census.filled - column.census.count("boolean")
             )
         if kind != "number":
             return Typed()
-        if (
-            not column.given
-            and not column.remembered(("number", "integer"))
-            and (reason := why_codes(column))
-        ):
+        is_settled = bool(column.given or column.remembered(("number", "integer")))
+        if not is_settled and (reason := why_codes(column)):
             text = f"{column.name} holds codes and stays text: {reason}."
             return Typed(decisions=[column.decision(text, "number")], remember=["code"])
         given = MARKS.get(f"decimal-{self.options.setting('decimal')}", "")
-        return type_numbers(column, given=given, shown=self._decimals, suggested=self.grid.decimal)
+        typed = type_numbers(column, given=given, shown=self._decimals, suggested=self.grid.decimal)
+        typed.decisions += [] if is_settled else serials_question(column)
+        return typed
 
     def _checked(self, number: int, column: Untyped, typed: Typed, kind: str) -> Typed:
         """Cells that don't fit the type are named, and only the user can say that they are missing."""
@@ -132,7 +140,12 @@ class Typist:
         marks = pa.array([*self._marks_in_text, *(["NA"] if self._uses_na else [])], pa.string())
         found: Counter[str] = Counter()
         for cells in column.census.pieces():
-            found.update(dict(tally(cells.filter(pc.is_in(cells, marks)))))
+            # Looking up every cell would take as long as reading the file.
+            offsets, data = text_buffers(cells)
+            sizes = np.diff(offsets)
+            short = np.flatnonzero((sizes > 1) & (sizes <= max(map(len, MISSING_IN_TEXT))))
+            likely = cells.take(short[np.isin(data[offsets[short]], [ord(m[0]) for m in MISSING_IN_TEXT])])
+            found.update(dict(tally(likely.filter(pc.is_in(likely, marks)))))
         # Among capitals, as in NA, DE and EMEA, it is a code like the rest.
         if "NA" in found and column.census.matches(r"^[A-Z]{2,5}$") - found["NA"] > 0:
             del found["NA"]
@@ -147,7 +160,8 @@ def _kind(column: Untyped) -> str:
     if column.remembered(("text", "code")):
         return "text"
     kind = column.census.likeliest
-    if kind == "number" and has_compact_dates(column):
+    was_date = column.remembered(("date", "datetime"))
+    if kind == "number" and (has_compact_dates(column) or (was_date and has_serials(column))):
         return "date"
     return "text" if kind == "date" and is_named_as_code(column.name) else kind
 
@@ -160,7 +174,8 @@ def _lasting(column: Untyped, typed: Typed) -> list[str]:
 
 
 def _marks_text(column: Untyped, marks: Counter[str]) -> str:
-    return f"In {column.name}, {listed(map(excerpt, sorted(marks)))} means missing ({counted(marks.total(), 'cell')})."
+    written = listed(map(excerpt, sorted(marks)))
+    return f"In {column.name}, {written} means missing ({counted(marks.total(), 'cell')})."
 
 
 def _without(cells: pa.Array, marks: list[str]) -> pa.Array:

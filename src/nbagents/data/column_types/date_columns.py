@@ -6,12 +6,21 @@ from functools import partial
 
 import pyarrow as pa
 
-from nbagents.data.cells import Calendar
-from nbagents.data.dates import LAST_SHORT_YEAR, has_month_only, has_short_year, readings, to_dates
+from nbagents.data.column_types.cells import Calendar
+from nbagents.data.column_types.dates import (
+    LAST_SHORT_YEAR,
+    has_month_only,
+    has_short_year,
+    readings,
+    serials_to_dates,
+    to_dates,
+)
+from nbagents.data.column_types.numbers import to_numbers
+from nbagents.data.column_types.typed import Typed, Untyped
 from nbagents.data.names import words_of
 from nbagents.data.options import ORDERS
-from nbagents.data.typed import Typed, Untyped
 from nbagents.data.wording import excerpt, listed
+from nbagents.records.tables import Decision
 
 _IN_WORDS = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
 
@@ -26,15 +35,43 @@ def order_described(description: str) -> str:
     return order.lower() if order.lower() in ORDERS else ""
 
 
+def is_named_as_date(column: Untyped) -> bool:
+    name = r"(?<!to )\bdate|\b(?:day|dt|time|timestamp|fecha|ymd)\b|datum|일자|날짜|日付|日期|[일日]$"
+    return bool(re.search(name, words_of(column.name)) or order_described(column.description))
+
+
 def has_compact_dates(column: Untyped) -> bool:
     """20250501 is a date only where the column's name or description says so."""
-    named = re.search(
-        r"date|\b(?:day|dt|datum|fecha|ymd)\b|일자|날짜|日付|日期|[일日]$", words_of(column.name)
-    )
-    if set(column.census.shapes.get("number", ())) != {"9" * 8}:
+    if set(column.census.shapes.get("number", ())) != {"9" * 8} or not is_named_as_date(column):
         return False
     valid = column.census.matches(r"^(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$")
-    return bool(named or order_described(column.description)) and column.is_few(column.census.filled - valid)
+    return column.is_few(column.census.filled - valid)
+
+
+def has_serials(column: Untyped) -> bool:
+    """A spreadsheet's dates that have lost their format, such as 45778."""
+    shapes = column.census.shapes.get("number", ())
+    five_digits = all(re.fullmatch(r"9{5}([.,]9+)?", shape) for shape in shapes)
+    return column.census.likeliest == "number" and five_digits
+
+
+def serials_question(column: Untyped) -> list[Decision]:
+    census = column.census
+    if not (has_serials(column) and is_named_as_date(column)):
+        return []
+    if census.matches(r"^[34]\d{4}\b") < census.count("number"):
+        return []
+    text = f"{column.name} is read as numbers, but they may be a spreadsheet's dates (45658 is 2025-01-01)."
+    return [column.decision(text, "date", "number", unsettled=True)]
+
+
+def type_serials(column: Untyped) -> Typed:
+    timed = column.census.matches(r"[.,]\d*[1-9]") > 0
+    typed = Typed(pa.timestamp("us") if timed else pa.date32())
+    typed.convert = lambda cells: serials_to_dates(to_numbers(cells, "."), timed=timed)
+    typed.unreadable = column.census.filled - column.census.count("number")
+    typed.decisions.append(column.decision(f"{column.name} is read as a spreadsheet's dates.", "number"))
+    return typed
 
 
 def possible_orders(calendar: Calendar) -> list[str]:
@@ -78,7 +115,8 @@ def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[st
     others = [day for day in days if readings(day) and order not in readings(day)]
     if not given and sum(days[day] for day in others) > 0.01 * days.total():
         sure = next((day for day in good if len(readings(day)) == 1), good[0])
-        text = f"{column.name} stays text, because it mixes orders, as in {excerpt(sure)} and {excerpt(others[0])}."
+        both = f"{excerpt(sure)} and {excerpt(others[0])}"
+        text = f"{column.name} stays text, because it mixes orders of day and month, as in {both}."
         return Typed(decisions=[column.decision(text, order, *readings(others[0]), "text", unsettled=True)])
 
     timed, to_utc = calendar.timed or told == "datetime", len(calendar.zones) > 1

@@ -7,12 +7,12 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nbagents.data.column_types.numbers import fits, to_numbers
+from nbagents.data.column_types.typed import Typed, Untyped
+from nbagents.data.column_types.units import is_measure, unit_in_description, unit_in_name
 from nbagents.data.names import words_of
-from nbagents.data.numbers import fits, to_numbers
 from nbagents.data.options import MARKS
 from nbagents.data.privacy import has_private_name
-from nbagents.data.typed import Typed, Untyped
-from nbagents.data.units import is_measure, unit_in_description, unit_in_name
 from nbagents.data.wording import excerpt, listed
 
 EXACT_DIGITS = 15

@@ -34,25 +34,22 @@ def read_workbook(path: Path, options: Options, scratch: Path) -> list[Sheet]:
                 unpacked = sum(member.file_size for member in archive.infolist())
             limits.check_expansion(path.name, path.stat().st_size, unpacked)
             limits.check_whole(path.name, unpacked)
-        with CalamineWorkbook.from_path(path) if _is_named_right(path) else _by_content(path) as workbook:
+        # Opened by its content, a workbook may have any extension, but encryption looks like damage.
+        by_name = path.suffix in (".xlsx", ".xls") and not zipfile.is_zipfile(path)
+        with path.open("rb") as file, CalamineWorkbook.from_object(path if by_name else file) as workbook:
             return _sheets(workbook, path.name, options, scratch)
     except PasswordError:
         raise InputError(f"{path.name} is encrypted. Save a copy without its password.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
+        if "limit" in str(error):
+            raise InputError(
+                f"A sheet of {path.name} spans too many cells. Delete any stray cell far from the table, "
+                f"or save it as CSV. {error}."
+            ) from None
         raise InputError(
             f"{path.name} is damaged, or is not a workbook ({error}). Save it again as xlsx or CSV. "
             "If it is an archive, unpack it."
         ) from None
-
-
-def _is_named_right(path: Path) -> bool:
-    """Only a workbook opened by its extension tells encryption from damage."""
-    return not zipfile.is_zipfile(path) and path.suffix in (".xlsx", ".xls")
-
-
-def _by_content(path: Path) -> CalamineWorkbook:
-    with path.open("rb") as file:
-        return CalamineWorkbook.from_filelike(file)
 
 
 def _sheets(workbook: CalamineWorkbook, file: str, options: Options, scratch: Path) -> list[Sheet]:
@@ -85,18 +82,14 @@ def _open(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
 def _rows(cells: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
     if cells.start is None:
         return
-    if cells.height * cells.width > limits.MAX_SHEET_CELLS:
-        raise InputError(
-            f"{sheet.source} spans {cells.height:,} rows and {cells.width:,} columns, and the limit is "
-            f"{limits.MAX_SHEET_CELLS:,} cells. Delete any stray cell far from the table."
-        )
     # A label that is merged down over several rows belongs to each of them.
     merges: dict[int, list[tuple[int, int]]] = {}
     for (top, left), (bottom, _) in cells.merged_cell_ranges or []:
         if bottom > top and 0 <= left - cells.start[1] < cells.width:
             merges.setdefault(top, []).append((left - cells.start[1], bottom))
     carried: dict[int, tuple[str, int]] = {}
-    for number, values in enumerate(cells.iter_rows(preserve_errors=True)):
+    rows: Iterator[list[Any]] = cells.iter_rows(preserve_errors=True)
+    for number, values in enumerate(rows):
         row = [_text(value, column, sheet) for column, value in enumerate(values)]
         for column, (label, bottom) in carried.items():
             if number <= bottom and any(row):

@@ -1,0 +1,1 @@
+"""The type of a column of text, from all of its cells."""

@@ -1,0 +1,1 @@
+"""Each format of file or variable, as a grid of cells."""
