@@ -192,7 +192,7 @@ def heatmap(plot: Plot, column_label: str) -> Figure:
     signed = np.nanmin(grid) < 0 < np.nanmax(grid)
     colours: dict[str, Any] = {"cmap": "RdBu", "vmin": -reach, "vmax": reach} if signed else {}
     image = axes.imshow(grid, aspect="auto", **colours)
-    figure.colorbar(image, label=_fitted(panel.label, 14 + 3 * rows)).outline.set_visible(False)  # type: ignore[operator]
+    figure.colorbar(image, label=_fitted(panel.label, 14 + 3 * rows)).outline.set_visible(False)
     across = [_fitted(name, 20) for name in _names(panel.series.columns, plot.locale)]
     slanted = (max(map(_width, across)) + 1) * columns > LETTERS_ACROSS * 0.75
     axes.set_xticks(

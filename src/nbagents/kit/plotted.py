@@ -56,7 +56,8 @@ def compare(figure: Figure, frames: Mapping[str, pd.DataFrame]) -> bool:
         if not marks.may_be_a_guide:
             raise ValueError(_complaint(marks, found, list(frames)))
         complete = False
-    notes = [text.get_text() for holder in (figure, *panes) for text in holder.texts if text.get_visible()]
+    texts = [*figure.texts, *(text for axes in panes for text in axes.texts)]
+    notes = [text.get_text() for text in texts if text.get_visible()]
     return complete and all(_repeats_values(note, tables) for note in notes)
 
 

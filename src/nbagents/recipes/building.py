@@ -43,10 +43,11 @@ def build(step: Step, tables: Sequence[Table], language: str) -> Recipe:
         return _paragraph(say("text.space").join(parts))
 
     def check(suffix: str, caller: Callable[[], str]) -> str:
-        checks[subject.name + suffix] = re.sub(r"\n{2,}", "\n", caller()).strip()
+        checks[subject.name + suffix] = re.sub(r"\n{2,}", "\n", caller()).strip() + "\n;"
         return ""
 
     context = {"s": subject, "say": say, "define": define, "check": check, "small": SMALL_GROUP}
+    context["settled"] = columns.settled(subject.table)
     context["statistics"] = [say(f"axis.{key}") for key in ("min", "median", "mean", "max")]
     context["statistic"] = heading = say("axis.statistic")
     numbers = [c for c in columns.measures(subject.table) if c.name.lower() != heading.lower()]

@@ -35,6 +35,12 @@ def says(column: Column, *kinds: str) -> bool:
     return any(word in words if word[0].isascii() else word in column.name for word in known)
 
 
+def settled(table: Table) -> list[Column]:
+    """The columns whose reading isn't in doubt. Code chooses only among these."""
+    doubtful = {decision.column for decision in table.decisions if decision.unsettled}
+    return [column for column in table.columns if column.name not in doubtful] or table.columns
+
+
 def _is_number(column: Column) -> bool:
     return column.type in ("integer", "number") and column.minimum is not None and not column.private
 
@@ -73,7 +79,7 @@ def is_code(column: Column, table: Table) -> bool:
         return says(column, "code")
     span = float(column.maximum or 0) - float(column.minimum or 0) + 1
     numbers_the_rows = table.rows >= 10 and column.distinct == table.rows and span <= table.rows * 1.5
-    run_together = words[-1].endswith(("id", "num", "type", "nummer"))
+    run_together = words[-1].endswith(("id", "num", "type", "class", "nummer"))
     return ends_as_code or run_together or numbers_the_rows or _within(column, 1900, YEARS[1])
 
 
@@ -114,14 +120,14 @@ def measures(table: Table) -> list[Column]:
             not says(column, "total"),
         )
 
-    usable = [column for column in table.columns if can_measure(column, table)]
+    usable = [column for column in settled(table) if can_measure(column, table)]
     return sorted(
         (c for c in usable if c.distinct > 1 or (c.distinct and how_to_combine(c) == "sum")), key=interest
     )
 
 
 def times(table: Table) -> list[Column]:
-    usable = [column for column in table.columns if is_time(column) and "birth" not in words_in(column.name)]
+    usable = [column for column in settled(table) if is_time(column) and "birth" not in words_in(column.name)]
     return sorted(usable, key=lambda column: (_is_sparse(column, table), is_year(column)))
 
 
@@ -136,7 +142,8 @@ def groupings(table: Table) -> list[Column]:
 
     def fits(column: Column) -> bool:
         if column.type == "integer":
-            fit = column.distinct <= 8 and how_to_combine(column) != "sum" and not is_year(column)
+            few = FEW_GROUPS if is_code(column, table) else 8
+            fit = column.distinct <= few and how_to_combine(column) != "sum" and not is_year(column)
         else:
             fit = column.type in ("text", "boolean") and column.distinct <= 2 * FEW_GROUPS
         return fit and _is_label(column, table) and not _is_sparse(column, table)
@@ -145,7 +152,7 @@ def groupings(table: Table) -> list[Column]:
         named = says(column, "grouping")
         return column.type != "text", column.distinct > FEW_GROUPS, not named, not 3 <= column.distinct <= 16
 
-    return sorted(filter(fits, table.columns), key=interest)
+    return sorted(filter(fits, settled(table)), key=interest)
 
 
 def entities(table: Table) -> list[Column]:
@@ -157,7 +164,7 @@ def entities(table: Table) -> list[Column]:
         )
         return named and column.distinct >= 20 and _is_label(column, table) and not _is_sparse(column, table)
 
-    return sorted(filter(fits, table.columns), key=lambda c: (not says(c, "entity"), says(c, "code")))
+    return sorted(filter(fits, settled(table)), key=lambda c: (not says(c, "entity"), says(c, "code")))
 
 
 def _is_label(column: Column, table: Table) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 
+from nbagents.recipes import columns
 from nbagents.recipes.section import Section, Text
 from nbagents.recipes.subject import SMALL_GROUP
 from nbagents.report import literal
@@ -42,6 +43,9 @@ def overview(section: Section) -> None:
         say("overview.no_repeats", f"{repeats} == 0 and {rows} > 1"),
         say("overview.repeats", f"{repeats} > 0", count=repeats),
     ]
+    settled = columns.settled(subject.table)
+    if doubtful := [column.name for column in subject.table.columns if column not in settled]:
+        section.limits.append(say("overview.unsettled", columns=Text(literal(", ".join(doubtful)))))
     section.limits.append(section.joined(quality))
     section.limits.append(say("overview.few_rows", f"{rows} < {SMALL_GROUP}"))
 

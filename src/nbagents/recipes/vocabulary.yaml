@@ -5,7 +5,7 @@
 code: >-
   id ids uid uuid guid key code codes zip zipcode postal postcode fips sku isbn ean upc pin phone index idx unnamed row
   rank ranking position lat latitude lon lng long longitude coord easting northing year yr fy month week
-  weekday quarter day hour date datetime timestamp epoch dir direction version serial ticket invoice status
+  period weekday quarter day hour date datetime timestamp epoch dir direction version serial ticket invoice status
   plz postleitzahl nummer kennung rang jahr monat woche datum breitengrad längengrad
   번호 코드 아이디 순위 연도 년도 위도 경도 날짜 编号 编码 代码 邮编 排名 年份 纬度 经度 日期 番号 コード 順位 年度 緯度 経度
 # Last words that make a name a code: "order no", but not "no of orders".

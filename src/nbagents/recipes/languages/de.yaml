@@ -78,6 +78,7 @@ overview:
   gaps: In {table} haben {count} Spalten Lücken, bis zu {share} der Zeilen in {column}.
   no_repeats: Keine Zeile kommt doppelt vor.
   repeats: Exakte Kopien früherer Zeilen, insgesamt {count}, wurden mitgezählt und könnten Dubletten sein.
+  unsettled: "Diese Analyse lässt aus, was in {table} nicht sicher lesbar war, nämlich {columns}; der Anhang nennt die Abhilfe."
   few_rows: Die Tabelle {table} hat zu wenige Zeilen für allgemeine Schlüsse.
 trend:
   rose_by: "{Metric} lag {recent} bei {new}, das sind {percent} mehr als {earlier} ({old})."
@@ -137,6 +138,7 @@ relationships:
   caution: Zusammenhänge zwischen Spalten und Unterschiede zwischen Gruppen belegen keine Ursache.
 define:
   rows_used: Verwendet die Zeilen von {table}, in denen {m} eine endliche Zahl ist.
+  settled_only: Ohne die Spalten, deren Lesart offen ist.
   all_rows: Verwendet alle Zeilen von {table}.
   joined: "{by} stammt aus der Zeile von {other}, deren {key} gleich {column} ist, und fehlt, wenn es keine gibt."
   rows: Die Zahl der Zeilen in {table}.

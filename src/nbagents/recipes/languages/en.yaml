@@ -76,6 +76,7 @@ overview:
   gaps: In {table}, {count} columns have missing values, up to {share} of the rows in {column}.
   no_repeats: No row repeats another.
   repeats: Exact copies of an earlier row, {count} in all, were kept and counted, and may be duplicates.
+  unsettled: "This analysis leaves out what could not be read with certainty in {table}, namely {columns}; the appendix says how to settle it."
   few_rows: The table {table} has too few rows to support general conclusions.
 trend:
   rose_by: "{Metric} came to {new} {recent}, up {percent} on the {old} {earlier}."
@@ -138,6 +139,7 @@ relationships:
   caution: Links between columns and differences between groups show what goes together, not what causes what.
 define:
   rows_used: Uses the rows of {table} in which {m} is a finite number.
+  settled_only: Leaves out the columns whose reading is unsettled.
   all_rows: Uses all rows of {table}.
   joined: "{by} comes from the row of {other} whose {key} equals {column}, and is missing if there is none."
   rows: The number of rows in {table}.

@@ -71,6 +71,7 @@ overview:
   gaps: 表{table}では{count}列に欠損値があり、{column}列では{share}に達します。
   no_repeats: 重複する行はありません。
   repeats: 前の行と完全に同じ{count}行もそのまま集計しており、重複の可能性があります。
+  unsettled: "{table}で確実に読み取れなかった列（{columns}）は分析から除いており、対処方法は付録にあります。"
   few_rows: 表{table}は行数が少なく、一般的な結論は導けません。
 trend:
   rose_by: "{recent}の{metric}は{new}で、{earlier}の{old}から{percent}増えました。"
@@ -126,6 +127,7 @@ relationships:
   caution: 列どうしの関連やグループ間の差は、因果関係を示すものではありません。
 define:
   rows_used: "{table}のうち{m}が有限の数である行を使います。"
+  settled_only: 読み方が未確定の列は除きます。
   all_rows: "{table}のすべての行を使います。"
   joined: "{by}は{other}のうち{key}が{column}と等しい行から取り、該当する行がなければ欠損です。"
   rows: "{table}の行数。"

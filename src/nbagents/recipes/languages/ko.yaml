@@ -72,6 +72,7 @@ overview:
   gaps: "{table} 표의 {count}개 열에 결측값이 있으며, {column} 열이 {share}에 이릅니다."
   no_repeats: 중복된 행은 없습니다.
   repeats: 앞선 행과 완전히 같은 {count}개 행도 그대로 집계했으며, 중복일 수 있습니다.
+  unsettled: "{table}에서 확실하게 읽을 수 없었던 열({columns})은 분석에서 뺐으며, 해결 방법은 부록에 있습니다."
   few_rows: "{table} 표는 행이 너무 적어 일반적인 결론을 내리기 어렵습니다."
 trend:
   rose_by: "{recent}의 {metric}는 {new}이며, {earlier}의 {old}보다 {percent} 늘었습니다."
@@ -127,6 +128,7 @@ relationships:
   caution: 열 사이의 관계와 그룹 간 차이는 함께 나타나는 경향일 뿐 인과관계를 뜻하지 않습니다.
 define:
   rows_used: "{table}에서 {m} 값이 유한한 수인 행을 사용합니다."
+  settled_only: 읽는 방식이 확정되지 않은 열은 제외합니다.
   all_rows: "{table}의 모든 행을 사용합니다."
   joined: "{by} 값은 {other}에서 {key} 값이 {column} 값과 같은 행에서 가져오며, 그런 행이 없으면 결측입니다."
   rows: "{table}의 행 수."

@@ -71,6 +71,7 @@ overview:
   gaps: 表{table}有{count}列存在缺失值，其中{column}列达{share}。
   no_repeats: 没有重复的行。
   repeats: 有{count}行与前面的行完全相同，已照常计入，可能是重复记录。
+  unsettled: "本分析未使用{table}中无法确定读法的列（{columns}），解决办法见附录。"
   few_rows: 表{table}的行数太少，不足以得出一般性结论。
 trend:
   rose_by: "{recent}的{metric}为{new}，比{earlier}的{old}增长{percent}。"
@@ -126,6 +127,7 @@ relationships:
   caution: 列之间的关联和分组之间的差异只说明相伴出现，不说明因果关系。
 define:
   rows_used: 使用{table}中{m}为有限数的行。
+  settled_only: 不含读法未确定的列。
   all_rows: 使用{table}的所有行。
   joined: "{by}取自{other}中{key}等于{column}的行，没有这样的行则为缺失。"
   rows: "{table}的行数。"
