@@ -47,7 +47,7 @@ class Assumption(BaseModel):
 
 
 class Chart(BaseModel):
-    name: str
+    name: Name
     path: str
     """The PNG, relative to the run folder."""
     title: str

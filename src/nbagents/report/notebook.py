@@ -48,7 +48,7 @@ def script_cell(folder: RunFolder, step: Step) -> ScriptCell:
     charts = [
         ChartImage(path, chart.title, chart.description)
         for chart in output.charts
-        if (path := folder.charts(step.number) / Path(chart.path).name).is_file()
+        if (path := folder.path / chart.path).is_file()
     ]
     return ScriptCell(
         step=step.number,

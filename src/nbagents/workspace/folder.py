@@ -105,7 +105,7 @@ class RunFolder:
         return self.path / "audit_findings.json"
 
     def snapshot(self, table: str) -> Path:
-        return self.data / f"{table}.parquet"
+        return self.data / Path(f"{table}.parquet").name
 
     def script(self, step: Step) -> Path:
         return self.code / f"{step.stem}.py"
@@ -139,8 +139,14 @@ class RunFolder:
         return path.relative_to(self.path).as_posix()
 
     def output(self, step: int) -> StepOutput:
-        path = self.records(step)
-        return StepOutput.model_validate_json(path.read_bytes()) if path.is_file() else StepOutput()
+        """A script wrote this, so it is not trusted to be whole or to name a path."""
+        try:
+            output = StepOutput.model_validate_json(self.records(step).read_bytes())
+        except (FileNotFoundError, IsADirectoryError, ValueError):
+            return StepOutput()
+        for chart in output.charts:
+            chart.path = self.relative(self.charts(step) / f"{chart.name}.png")
+        return output
 
     def load(self) -> RunState:
         try:
