@@ -8,8 +8,8 @@ from nbagents.data.finding.totals import is_total_label
 from nbagents.data.grid import Row
 
 _PROSE = (
-    r"^[*†©#`]|^\(\w\) |^(?i:end of |page \d)|^\(?\d+ (?:rows|records)|[:：](?: |$)|^(?:출처|자료|주|注|出典)[:：)]"
-    r"|\w \w+ \w+ \w+.*[.!]$"
+    r"^[*†©#`]|^\(\w\) |^(?i:end of |page \d)|^\(?\d+ (?:rows|records)|[:：](?: |$)"
+    r"|^(?:출처|자료|주|注|出典)[:：)]|\w \w+ \w+ \w+.*[.!]$"
 )
 
 

@@ -147,6 +147,7 @@ def _measure(
         np.zeros(len(numbers)),
     )
     gaps, wordless = np.zeros(len(rows), bool), np.ones(len(rows), bool)
+    plainly = np.array([not label or bool(re.match(_EXACT, label)) for label in labels.values()])
     for place, (column, reading) in enumerate([*numbers.items(), *others.items()]):
         empty, lacking = np.zeros(len(rows), bool), 0
         for piece in sheet.pieces:
@@ -170,7 +171,8 @@ def _measure(
                     is_total_label(cell or "") for cell in cells.take(within).cast(pa.string()).to_pylist()
                 ]
         own = sum(empty[index] for index, label in enumerate(labels.values()) if not label)
-        gaps |= empty & (lacking - own <= 0.02 * ordinary.sum())
+        # A record that happens to be called Total Fitness may well lack a figure.
+        gaps |= empty & (plainly | (column not in numbers)) & (lacking - own <= 0.02 * ordinary.sum())
     return _Candidates(rows, list(labels.values()), gaps, wordless, values, sums, counts, largest)
 
 
