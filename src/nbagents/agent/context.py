@@ -1,7 +1,6 @@
 """Turning a history into requests that the model at hand can take."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from nbagents.agent import text_calls
 from nbagents.agent.caller import Request
@@ -14,7 +13,7 @@ from nbagents.agent.messages import size
 from nbagents.agent.models import Models
 from nbagents.agent.tokens import count_tokens, shorten
 from nbagents.agent.tools import Json, Tool
-from nbagents.errors import GaveUp, InputError, ModelError, ModelSetupError
+from nbagents.errors import GaveUp, ModelError, ModelSetupError
 from nbagents.events import Notice
 from nbagents.records.usage import Role
 
@@ -134,12 +133,7 @@ class Context:
         # The ends of the turns say as much as a summary this short could, for no call.
         if limit < 100 or count_tokens(turns) <= limit:
             return turns
-        path = self._models.settings.summary_prompt or Path(__file__).with_name("summary.md")
-        try:
-            prompt = self._models.mask(path.expanduser().read_text(encoding="utf-8-sig").strip())
-        except (OSError, UnicodeError) as error:
-            raise InputError(f"Can't read --summary-prompt {path}: {error}") from None
-        prompt += f"\nAt most {limit // 2} words."
+        prompt = f"{self._models.mask(self._models.summary_prompt)}\nAt most {limit // 2} words."
         room = int(self.endpoint.limit / self._undercount) - count_tokens(prompt) - 20
         messages = [{"role": "system", "content": prompt}, {"role": "user", "content": shorten(turns, room)}]
         outcome = self._models.caller.call(Request(self.endpoint, self._role, self._step, messages, []))

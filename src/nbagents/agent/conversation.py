@@ -123,12 +123,13 @@ class Conversation:
             return result
         if not tool.keep:
             return self._fit(result or "OK")
-        kept = self._files.fit(RESULTS, result, self._models.window(self._role) // 2)
+        kept = self._files.fit(RESULTS, self._models.redact(result), self._models.window(self._role) // 2)
         self._history.kept.append(kept)
         return kept
 
     def _fit(self, result: str) -> str:
-        return self._files.fit(RESULTS, result, self._result_limit(), max(100, self._result_limit() // 2))
+        limit = self._result_limit()
+        return self._files.fit(RESULTS, self._models.redact(result), limit, max(100, limit // 2))
 
     def _read(self, arguments: ReadFile) -> str:
         return self._files.read(arguments, self._result_limit())

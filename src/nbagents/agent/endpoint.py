@@ -1,5 +1,6 @@
 """One model at one address: how to call it, what it costs, and what the run has learnt about it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +19,14 @@ _UNLISTED_WINDOW = 128_000
 _OLLAMA_WINDOW = 16_384
 # These find credentials in files and roles as well as in variables.
 _CLOUDS = ("azure", "azure_ai", "bedrock", "sagemaker", "vertex_ai")
+
+
+def check_address(api_base: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(api_base)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return api_base
+    raise ModelSetupError("--api-base must be a URL, such as http://localhost:8080/v1.")
 
 
 def describe(model: str, api_base: str | None) -> str:
@@ -76,8 +85,6 @@ class Endpoint:
 
 
 def resolve(model: str, api_base: str | None, settings: Settings) -> Endpoint:
-    if api_base and urlsplit(api_base).scheme not in ("http", "https"):
-        raise ModelSetupError("--api-base must be a URL, such as http://localhost:8080/v1.")
     # Only Ollama's chat route has tools.
     route = "ollama_chat/" + model.removeprefix("ollama/") if model.startswith("ollama/") else model
     provider = _provider(route)

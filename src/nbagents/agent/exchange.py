@@ -7,11 +7,12 @@ import threading
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from importlib import import_module
+from inspect import isawaitable
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from nbagents.agent.endpoint import LONGEST_REPLY, Endpoint
-from nbagents.agent.faults import Fault, classify
+from nbagents.agent.faults import Fault, Kind, classify
 from nbagents.agent.library import litellm
 from nbagents.agent.tools import Json
 from nbagents.errors import Stopped
@@ -57,19 +58,21 @@ def exchange(
     thread = threading.Thread(target=lambda: asyncio.run(request.run()), name="nbagents-model", daemon=True)
     thread.start()
     try:
-        progress = None
-        while not isinstance(progress, Reply | Fault):
-            if stop.is_set():
-                raise Stopped
+        while not stop.is_set():
             try:
                 progress = request.progress.get(timeout=_POLL)
             except Empty:
                 continue
             yield progress
+            if isinstance(progress, Reply | Fault):
+                return
     finally:
         request.abandoned.set()
         # Only a name look-up that hangs can take longer; the thread then ends when that does.
         thread.join(_WIND_DOWN)
+    while not request.progress.empty():  # What was sent at the last moment still belongs in the trace.
+        yield request.progress.get()
+    raise Stopped
 
 
 class _Request:
@@ -90,19 +93,19 @@ class _Request:
         }
 
     async def run(self) -> None:
-        task = asyncio.create_task(self._outcome())
+        task = asyncio.create_task(self._stream())
         while not (task.done() or self.abandoned.is_set()):
             await asyncio.wait([task], timeout=_POLL)
         task.cancel()
         await asyncio.wait([task])
+        if task.cancelled():
+            self.progress.put(Fault(Kind.PASSING, "The request was cancelled."))
+        else:
+            error = task.exception()
+            self.progress.put(classify(error) if error else task.result())
         for client in filter(None, [self._options.get("client"), *_take_cached_clients()]):
-            await client.close()
-
-    async def _outcome(self) -> None:
-        try:
-            self.progress.put(await self._stream())
-        except Exception as error:
-            self.progress.put(classify(error))
+            if isawaitable(closed := client.close()):
+                await closed
 
     async def _stream(self) -> Reply:
         if self._endpoint.provider in _NEED_A_CLIENT:
@@ -142,7 +145,10 @@ class _Request:
         body = details["additional_args"].get("complete_input_dict")
         body = json.loads(body) if isinstance(body, str | bytes) else copy.deepcopy(body)
         if isinstance(body, dict):
-            body.update(body.pop("extra_body", None) or {})  # As OpenAI's client is about to do.
+            # The two changes that litellm makes after logging.
+            body.update(body.pop("extra_body", None) or {})
+            if self._endpoint.provider == "anthropic":
+                body["stream"] = True
         headers = details["additional_args"].get("headers") or {}
         credentials = [
             str(value).removeprefix("Bearer ")

@@ -60,7 +60,7 @@ _MESSAGE = re.compile(r'"(?:message|error)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 _LITELLM_WORDS = re.compile(r"[\w.]+(Error|Exception|Timeout)( -|:) |Handle with `.*|Traceback.*", re.DOTALL)
 
 
-def classify(error: Exception) -> Fault:
+def classify(error: BaseException) -> Fault:
     error = getattr(error, "original_exception", None) or error
     text = str(error)
     status = getattr(error, "status_code", None)
@@ -81,7 +81,7 @@ def classify(error: Exception) -> Fault:
         kind = Kind.KEY
     elif status == 404 or _NO_MODEL.search(wording):
         kind = Kind.UNKNOWN_MODEL
-    elif _UNREACHABLE.search(f"{wording} {_root(error)}"):
+    elif any(_UNREACHABLE.search(str(link)) for link in _chain(error)):
         kind = Kind.UNREACHABLE
     elif isinstance(status, int) and 400 <= status < 500 and status not in (408, 409, 424, 499):
         kind = Kind.REJECTED
@@ -110,14 +110,14 @@ def explain(fault: Fault, endpoint: Endpoint) -> ModelError:
     return ModelError(f"{endpoint} failed: {fault.cause}{asked} {advice}")
 
 
-def _root(error: BaseException) -> BaseException:
+def _chain(error: BaseException) -> list[BaseException]:
     seen = [error]
     while (earlier := seen[-1].__cause__ or seen[-1].__context__) and earlier not in seen:
         seen.append(earlier)
-    return seen[-1]
+    return seen
 
 
-def _asked_wait(error: Exception) -> float | None:
+def _asked_wait(error: BaseException) -> float | None:
     headers: Any = getattr(error, "litellm_response_headers", None)
     headers = headers or getattr(getattr(error, "response", None), "headers", None) or {}
     asked = {name.lower(): value for name, value in headers.items()}.get("retry-after", "")

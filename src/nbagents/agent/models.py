@@ -38,8 +38,9 @@ class Models:
         self.face = face
         self.unmask = unmask
         self._mask = mask
-        self._redact = Redactor(base for _, base in self._addresses() if base)
-        self.caller = Caller(settings, folder, face, calls, on_call, self._redact)
+        self.summary_prompt = _read_summary_prompt(settings)
+        self.redact = Redactor(endpoints.check_address(base) for _, base in self._addresses() if base)
+        self.caller = Caller(settings, folder, face, calls, on_call, self.redact)
         self._endpoints: dict[Address, Endpoint] = {}
         self._lock = threading.Lock()
 
@@ -50,7 +51,7 @@ class Models:
         """Each call closes its own connection and threads."""
 
     def describe(self) -> list[str]:
-        return [self._redact(endpoints.describe(*address)) for address in self._addresses()]
+        return [self.redact(endpoints.describe(*address)) for address in self._addresses()]
 
     def window(self, role: Role) -> int:
         """The size at which a conversation is summarised."""
@@ -61,13 +62,13 @@ class Models:
 
     def mask(self, text: str) -> str:
         """Text as a model may see it. A lone surrogate, as from a file name, could not be sent."""
-        return self._mask(self._redact(text)).encode(errors="replace").decode()
+        return self._mask(self.redact(text)).encode(errors="replace").decode()
 
     def offload_request(self, text: str) -> str:
         limit = min(self.settings.request_limit, *(self.window(role) // 5 for role in get_args(Role)))
         if fits(text, limit):
             return text
-        return preview(text, put_away(self.folder, REQUESTS, text), limit, self.mask)
+        return preview(text, put_away(self.folder, REQUESTS, self.redact(text)), limit, self.mask)
 
     def endpoint(self, role: Role) -> Endpoint:
         model = self.settings.model_for(role)
@@ -115,3 +116,11 @@ class Models:
                         )
                 self._endpoints = found
             return self._endpoints
+
+
+def _read_summary_prompt(settings: Settings) -> str:
+    path = settings.summary_prompt or Path(__file__).with_name("summary.md")
+    try:
+        return path.expanduser().read_text(encoding="utf-8-sig").strip()
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Can't read --summary-prompt {path}: {error}") from None

@@ -5,7 +5,8 @@ from html import escape as escape_attribute
 from typing import Any
 
 from nbagents import api
-from nbagents.notebook.markup import escape, escape_markdown, folded, tag
+from nbagents.notebook.markup import escape, folded, tag
+from nbagents.report.notebook import markdown_text
 
 LONG_CODE = 25
 """Lines above which a cell starts collapsed."""
@@ -36,7 +37,7 @@ def as_notebook_cells(cell: api.ScriptCell, run: str) -> list[dict[str, Any]]:
 
     heading = {
         "cell_type": "markdown",
-        "source": f"#### {escape_markdown(cell.title)}",
+        "source": f"#### {markdown_text(cell.title)}",
         "metadata": {"nbagents": stamp("heading")},
     }
     code = {

@@ -37,7 +37,7 @@ class LiveFace(RunFace):
         self._scripts: list[api.ScriptCell] = []
         self._asking = ""
         self._outcome: Outcome | None = None
-        self._is_paint_due = False
+        self._next_paint: threading.Timer | None = None
         names = ("heading", "context", "steps", "activity", "notices", "usage", "scripts")
         self._html = {name: widgets.HTML() for name in names}
         self._prompt = column("prompt")
@@ -71,9 +71,9 @@ class LiveFace(RunFace):
             super().notify(event)
             if isinstance(event, ScriptFinished):
                 self._deliver_scripts()
-            if not self._is_paint_due:
-                self._is_paint_due = True
-                threading.Timer(PAINT_DELAY, self._paint).start()
+            if self._next_paint is None:
+                self._next_paint = threading.Timer(PAINT_DELAY, self._paint)
+                self._next_paint.start()
 
     def review(self, proposal: Proposal) -> Review | None:
         with self._lock:
@@ -130,7 +130,8 @@ class LiveFace(RunFace):
 
     def _set_prompt(self, title: str, *form: widgets.Widget) -> None:
         with self._lock:
-            self._asking, self._prompt.children, self.progress.working = title, form, None
+            self._asking, self._prompt.children = title, form
+            self.progress.at_work.clear()
             self._paint()
 
     def _request_stop(self) -> None:
@@ -149,7 +150,9 @@ class LiveFace(RunFace):
 
     def _paint(self) -> None:
         with self._lock:
-            self._is_paint_due = False
+            if self._next_paint:
+                self._next_paint.cancel()
+            self._next_paint = None
             is_inline = not self.outlet.has_extension
             if self._outcome:
                 whole = self._outcome.bundle(with_scripts=is_inline, with_error=True)

@@ -11,13 +11,6 @@ def escape(text: object) -> str:
     return re.sub(r"[$\\]", r"<span>\g<0></span>", html.escape(str(text)))
 
 
-def escape_markdown(text: str) -> str:
-    """One line in which nothing is a mark, a link or maths."""
-    marks = r"""[!#$&*<>@\[\\\]^_`{|}~]|[.:](?=\S)"""
-    entities = re.sub(marks, lambda mark: f"&#{ord(mark[0])};", " ".join(text.split()))
-    return re.sub("&#(36|92);", r"<span>\g<0></span>", entities)
-
-
 def tag(name: str, kind: str, *parts: str) -> str:
     """An element of class nba-KIND around parts that are HTML already. Nothing if they are empty."""
     return f'<{name} class="nba-{kind}">{"".join(parts)}</{name}>' if any(parts) else ""

@@ -11,6 +11,7 @@ from nbagents.notebook.markup import card, escape, folded, muted, tag
 from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, heading, steps_html
 
+FEW = 8
 STATUSES = {"waiting": "Waiting for you", "stopped": "Stopped", "cancelled": "Cancelled"}
 
 
@@ -30,10 +31,14 @@ class Outcome:
         return {"text/html": card(*parts, *map(cells.as_html, scripts)), "text/plain": text}
 
     def _finished(self, run: api.Run) -> tuple[str, list[str]]:
+        state = run.state
+        changes = "".join(map(muted, state.changes))
         asks = [f"%deepinsight {question}" for question in self.suggestions]
-        details = self.progress.context_html() + steps_html(run.state.plan, is_live=False)
-        return "\n".join([repr(run), *asks]), [
+        details = self.progress.context_html() + steps_html(state.plan, is_live=False)
+        return "\n".join([repr(run), *state.changes, *asks]), [
+            heading(*(("Needs review", "warn") if run.findings else ("Audit passed", "good")), state.plan.title),
             run._repr_html_(),
+            folded("What the refresh changed", changes, is_open=len(state.changes) <= FEW) if changes else "",
             self.progress.notices_html(),
             suggestions_html(self.suggestions),
             tag("div", "more", folded("Data and steps", details)),

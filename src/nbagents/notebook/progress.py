@@ -35,8 +35,8 @@ class Progress:
     model: str = ""
     confinement: str = ""
     plan: Plan = field(default_factory=Plan)
-    working: Working | None = None
-    streams: dict[Working, str] = field(default_factory=dict)
+    at_work: dict[Working, str] = field(default_factory=dict)
+    """Who is working now, oldest first, with the end of what each has streamed."""
     usage: Usage | None = None
     notices: list[str] = field(default_factory=list)
 
@@ -47,30 +47,31 @@ class Progress:
                 self.model = "; ".join(models) or self.model or "None, so nothing is sent anywhere"
             case PlanChanged(plan):
                 self.plan = plan
-            case Working():
-                self.working = event
-                self.streams.pop(event, None)
+                busy = {step.number for step in plan.steps if step.state in ("coding", "checking")}
+                self.at_work = {who: text for who, text in self.at_work.items() if who.step in busy}
+            case Working(_, step):
+                # Only different steps work side by side.
+                others = (who for who in self.at_work if step and who.step not in (step, None))
+                self.at_work = {who: self.at_work[who] for who in others} | {event: ""}
             case Streamed(role, step, text):
-                # Steps stream side by side. Following the latest to start keeps the text from jumping.
-                speaker = Working(role, step)
-                self.streams[speaker] = (self.streams.get(speaker, "") + text)[-STREAM_TAIL:]
-                if self.working not in self.streams:
-                    self.working = speaker
+                who = Working(role, step)
+                self.at_work[who] = (self.at_work.get(who, "") + text)[-STREAM_TAIL:]
             case Spent(usage):
                 self.usage = usage
             case Notice(text) if text not in self.notices:
                 self.notices.append(text)
 
     def activity_html(self) -> str:
-        if self.working is None:
+        """Follows one speaker until it is done, so that the text doesn't jump between steps."""
+        if not self.at_work:
             return ""
-        step = next((step.title for step in self.plan.steps if step.number == self.working.step), "")
-        return muted(DOINGS[self.working.role] + (f" · {step}" if step else "")) + tag(
-            "div", "stream", tag("div", "tail", escape(self.streams.get(self.working, "").strip()))
-        )
+        who = max(self.at_work, key=lambda each: bool(self.at_work[each]))
+        step = next((f" · {step.title}" for step in self.plan.steps if step.number == who.step), "")
+        stream = tag("div", "stream", tag("div", "tail", escape(self.at_work[who].strip())))
+        return muted(DOINGS[who.role] + step) + stream
 
     def usage_html(self) -> str:
-        return muted(str(self.usage)) if self.usage and self.usage.calls else ""
+        return muted(f"So far: {self.usage}") if self.usage and self.usage.calls else ""
 
     def notices_html(self) -> str:
         return "".join(tag("div", "warning", escape(notice)) for notice in self.notices[-NOTICES_SHOWN:])
@@ -79,7 +80,7 @@ class Progress:
         facts = {
             "Data": "".join(map(_table_html, self.tables)),
             "Model": escape(self.model),
-            "Scripts": escape(self.confinement),
+            "Safety": escape(self.confinement),
         }
         rows = (f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items() if fact)
         return tag("dl", "context", *rows)

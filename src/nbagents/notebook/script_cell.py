@@ -13,6 +13,7 @@ from nbagents.notebook.job import Job
 from nbagents.notebook.kernel import Execution
 from nbagents.notebook.markup import card, escape, tag
 from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
+from nbagents.workspace.folder import RunFolder
 
 
 def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
@@ -22,6 +23,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
             f"There is no script at '{arguments.path}', seen from {Path.cwd()}. "
             "The first line names one: %%deepinsight_script insights/RUN/code/01_overview.py"
         )
+    RunFolder.open(script.resolve().parent.parent)
     execution = Execution.current(shell)
     made_from = execution.stamp.get("digest")
     cell = f"{execution.cell}:{made_from}" if made_from else ANY_CELL

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from nbagents import api
@@ -27,4 +28,6 @@ def note_shown(scripts: Iterable[api.ScriptCell]) -> None:
     for script in scripts:
         versions = KnownVersions(Path(script.path))
         if ANY_CELL not in versions.digests:
-            versions.note(ANY_CELL, api.script_digest(script.code))
+            # A run in a read-only folder can still be shown.
+            with suppress(OSError):
+                versions.note(ANY_CELL, api.script_digest(script.code))

@@ -1,0 +1,62 @@
+"""The example notebooks, and the one that a run writes, top to bottom."""
+
+import shutil
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from nbagents import api
+from scripted_server import ScriptedServer
+from scripted_team import ScriptedTeam
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "example_notebooks"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES / "data", tmp_path / "data")
+    monkeypatch.setenv("NBAGENTS_YES", "true")
+    return tmp_path
+
+
+def execute(path, folder):
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
+    return notebook
+
+
+def outcomes(folder):
+    return [(run.status, run.findings) for run in api.list_runs(folder / "insights")]
+
+
+def test_the_quick_start_needs_no_model(folder):
+    execute(EXAMPLES / "quick_start.ipynb", folder)
+    assert outcomes(folder) == [("finished", [])] * 2
+
+
+def test_the_notebook_for_a_model_and_the_analysis_that_it_leaves(folder, monkeypatch):
+    team = ScriptedTeam()
+    team.other_script = team.other_script.replace('"sales"', '"orders"').replace('record("orders"', 'record("rows"')
+    team.passages["rows"], team.checks["rows"] = "There were {{rows}}.", team.checks["orders"]
+    for old, new in {"sales": "orders", "Amount": "revenue", "Region": "region", "Qty": "quantity"}.items():
+        team.scripts = {title: code.replace(old, new) for title, code in team.scripts.items()}
+        team.checks = {name: sql.replace(old, new) for name, sql in team.checks.items()}
+    answers = iter([team.scripts["Answer"], team.scripts["Units"]])
+    coder = team.coder
+
+    def code_each_answer_differently(request):
+        if "# Your step\nAnswer" in request.text:
+            team.scripts["Answer"] = next(answers)
+        return coder(request)
+
+    team.coder = code_each_answer_differently
+    with ScriptedServer(team) as server:
+        monkeypatch.setenv("NBAGENTS_API_BASE", server.api_base)
+        execute(EXAMPLES / "with_a_model.ipynb", folder)
+    assert outcomes(folder) == [("finished", [])] * 4
+
+    run = api.latest_run(folder / "insights")
+    analysis = execute(run.folder / "analysis.ipynb", run.folder)
+    assert analysis.cells[2].outputs[0].text == f"total {run['total']}\n"
