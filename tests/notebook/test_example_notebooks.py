@@ -38,7 +38,9 @@ def test_the_quick_start_needs_no_model(folder):
 
 def test_the_notebook_for_a_model_and_the_analysis_that_it_leaves(folder, monkeypatch):
     team = ScriptedTeam()
-    team.other_script = team.other_script.replace('"sales"', '"orders"').replace('record("orders"', 'record("rows"')
+    team.other_script = team.other_script.replace('"sales"', '"orders"').replace(
+        'record("orders"', 'record("rows"'
+    )
     team.passages["rows"], team.checks["rows"] = "There were {{rows}}.", team.checks["orders"]
     for old, new in {"sales": "orders", "Amount": "revenue", "Region": "region", "Qty": "quantity"}.items():
         team.scripts = {title: code.replace(old, new) for title, code in team.scripts.items()}

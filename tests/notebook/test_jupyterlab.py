@@ -78,7 +78,7 @@ def test_untick_and_approve_give_cells_in_order_that_survive_saving_and_run_all(
     lab.open(ASK, "print(run['total'] + 1)", model=model)
     lab.command("notebook:run-all-cells")
     lab.expect_status("Review the plan")
-    expect(lab.page.locator(".nba-context")).to_contain_text(f"6 rows, 4 columns, from sales.csv")
+    expect(lab.page.locator(".nba-context")).to_contain_text("6 rows, 4 columns, from sales.csv")
     expect(lab.page.locator(".nba-context")).to_contain_text(model.api_base)
     expect(lab.page.locator(".nba-card")).to_contain_text("price unknown")
     assert steps_coded(model) == []
@@ -99,7 +99,9 @@ def test_untick_and_approve_give_cells_in_order_that_survive_saving_and_run_all(
     assert lab.output(3) == f"total {TOTAL}\n"
     assert "image/png" in regions["outputs"][-1]["data"]
     expect(lab.page.locator(".jp-MarkdownCell h4").first).to_have_text(f"{MARKUP}¶")
-    expect(lab.page.locator(".jp-Notebook").locator("mjx-container, img[src*='/x'], h4 strong")).to_have_count(0)
+    expect(
+        lab.page.locator(".jp-Notebook").locator("mjx-container, img[src*='/x'], h4 strong")
+    ).to_have_count(0)
 
     sources, calls = lab.sources(), len(model.requests)
     lab.save()
@@ -236,7 +238,9 @@ def test_reloads_and_another_tab_lose_and_duplicate_nothing(lab, model, team):
 
 def test_without_the_extension_scripts_show_inline_and_background_frees_the_kernel(lab, model, team):
     lab.page.route("**/lab/extensions/nbagents/**", lambda route: route.abort())
-    lab.open(ASK.replace("--data", "--background --data"), "run['total']", "(await run)['total']", model=model)
+    lab.open(
+        ASK.replace("--data", "--background --data"), "run['total']", "(await run)['total']", model=model
+    )
     lab.run(0)
     lab.run(1)
     assert "hasn't finished" in lab.run(2)

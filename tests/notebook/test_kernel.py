@@ -231,8 +231,13 @@ def test_memory_and_skills(kernel):
     assert "built-in" in kernel.text("%deepinsight_skills")
 
 
-@pytest.mark.parametrize("name", ["", "_resume", "_refresh", "_runs", "_usage", "_config", "_skills", "_memory"])
+@pytest.mark.parametrize(
+    "name", ["", "_resume", "_refresh", "_runs", "_usage", "_config", "_skills", "_memory"]
+)
 def test_each_magic_has_help_and_completes_its_options(kernel, name):
     assert "Options:\n  --" in kernel.text(f"%deepinsight{name} --help")
     reply = kernel.client.complete(f"%deepinsight{name} --hel", reply=True, timeout=PATIENCE)["content"]
-    assert f"%deepinsight{name} --hel"[: reply["cursor_start"]] + reply["matches"][0] == f"%deepinsight{name} --help"
+    assert (
+        f"%deepinsight{name} --hel"[: reply["cursor_start"]] + reply["matches"][0]
+        == f"%deepinsight{name} --help"
+    )

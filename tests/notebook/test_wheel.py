@@ -25,6 +25,8 @@ def test_the_wheel_holds_the_extension_the_prompts_and_the_skills(tmp_path):
             files = [file for file in (ROOT / source).rglob("*.*") if file.suffix != ".pyc"]
             assert files
             for file in files:
-                assert wheel.read(f"{place}/{file.relative_to(ROOT / source).as_posix()}") == file.read_bytes()
+                assert (
+                    wheel.read(f"{place}/{file.relative_to(ROOT / source).as_posix()}") == file.read_bytes()
+                )
         entry = json.loads(wheel.read(f"{extension}/package.json"))["jupyterlab"]["_build"]["load"]
         assert f"{extension}/{entry}" in wheel.namelist()

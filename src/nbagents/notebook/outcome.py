@@ -36,7 +36,9 @@ class Outcome:
         asks = [f"%deepinsight {question}" for question in self.suggestions]
         details = self.progress.context_html() + steps_html(state.plan, is_live=False)
         return "\n".join([repr(run), *state.changes, *asks]), [
-            heading(*(("Needs review", "warn") if run.findings else ("Audit passed", "good")), state.plan.title),
+            heading(
+                *(("Needs review", "warn") if run.findings else ("Audit passed", "good")), state.plan.title
+            ),
             run._repr_html_(),
             folded("What the refresh changed", changes, is_open=len(state.changes) <= FEW) if changes else "",
             self.progress.notices_html(),
