@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
 
-.PHONY: demo test lint lab bench campaigns
+.PHONY: demo test test-with-spark lint lab bench campaigns
 
 # With NBAGENTS_MODEL set this asks the model; without, it is the standard analysis.
 demo: $(VENV)/.installed
@@ -11,6 +11,10 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+
+# The same, and tests/spark too, beside a local Spark Connect server. It needs Java 17 or later.
+test-with-spark: .venv-spark/.installed
+	.venv-spark/bin/python tests/spark/with_server.py $(MAKE) test
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -30,6 +34,12 @@ bench:
 campaigns: $(VENV)/.installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/faults.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/bad_luck.py
+
+# The server has its own environment, so that the tests use the client that the spark extra installs.
+.venv-spark/.installed:
+	$(PYTHON) -m venv .venv-spark
+	.venv-spark/bin/python -m pip install --quiet "pyspark>=4.3,<4.4"
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

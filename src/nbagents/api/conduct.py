@@ -2,10 +2,10 @@
 
 import errno
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nbagents.agent import Models
 from nbagents.api.opening import open_run, require_model, split_data
@@ -15,13 +15,17 @@ from nbagents.errors import GaveUp, NbagentsError, Stopped
 from nbagents.events import Face, Notice, Opened
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.skills import Skills
-from nbagents.records.run import RunStatus
+from nbagents.records.run import RunState, RunStatus
 from nbagents.settings import Settings
+from nbagents.spark.opening import reach
 from nbagents.team import coordinator
 from nbagents.team.stages import Pause, advance
 from nbagents.team.tracker import Tracker
 from nbagents.team.workshop import Workshop
-from nbagents.workspace.runner import ScriptRunner, describe_confinement
+from nbagents.workspace.runner import Attendant, ScriptRunner, describe_confinement
+
+if TYPE_CHECKING:
+    from nbagents.spark.cluster import Cluster
 
 
 def analyze(
@@ -106,14 +110,31 @@ def workshop(run: Run, settings: Settings, face: Face, *, with_model: bool) -> I
         masking = {"mask": masker.mask, "unmask": masker.unmask} if settings.mask else {}
         skills, memory = Skills.discover(Path.cwd()), Memory(Path.cwd())
         with (
-            ScriptRunner(settings, face.stop) as runner,
+            _cluster(state, settings, face, masker) as (cluster, attend),
+            ScriptRunner(settings, face.stop, attend) as runner,
             Models(settings, folder.path, face, list(state.calls), tracker.count, **masking) as models,
         ):
             named = models.describe() if with_model else []
-            face.notify(Opened(folder.path, state.tables, named, describe_confinement(settings)))
+            confinement = describe_confinement(settings)
+            if cluster:
+                confinement += f" nbagents passes their queries to Spark at {cluster.address}."
+            face.notify(Opened(folder.path, state.tables, named, confinement))
             for problem in skills.problems if with_model else []:
                 face.notify(Notice(problem))
-            yield Workshop(folder, state, settings, face, tracker, models, runner, skills, memory)
+            yield Workshop(folder, state, settings, face, tracker, models, runner, skills, memory, cluster)
+
+
+@contextmanager
+def _cluster(
+    state: RunState, settings: Settings, face: Face, masker: Masker
+) -> Iterator[tuple["Cluster | None", Attendant]]:
+    if not state.on_spark:
+        yield None, nullcontext
+        return
+    with reach(state.tables, settings, face.stop) as cluster:
+        from nbagents.spark.relay import Relay
+
+        yield cluster, Relay(cluster, state.tables, masker.learn).attend
 
 
 def _mark(shop: Workshop, status: RunStatus, message: str = "") -> None:

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from nbagents.api.opening import fingerprint, split_data, staging
+from nbagents.api.reading import read_inputs
 from nbagents.api.run import Run
-from nbagents.data import snapshot_inputs
 from nbagents.errors import InputError
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
@@ -22,9 +22,7 @@ def copy_with_new_data(earlier: Run, data: Any, settings: Settings) -> Run:
     state = earlier.state
     with staging() as staged:
         paths, variables = split_data(data)
-        inputs = snapshot_inputs(
-            paths, variables, staged, read=settings.read, exclude=settings.exclude, earlier=state.tables
-        )
+        inputs = read_inputs(paths, variables, staged, settings, has_request=True, earlier=state.tables)
         new = {table.name: table for table in inputs.tables}
         _require_what_the_scripts_use(earlier, new)
         out = settings.out if "out" in settings.model_fields_set else earlier.folder.parent
@@ -55,7 +53,7 @@ def _require_what_the_scripts_use(earlier: Run, new: dict[str, Table]) -> None:
         types = {column.name: column.type for column in table.columns if column.missing < table.rows}
         for column in old[name].columns:
             spellings = {column.name, repr(column.name)[1:-1], column.name.replace('"', '""')}
-            if not any(re.search(rf"""["'.]{re.escape(text)}(?!\w)""", code) for text in spellings):
+            if not any(re.search(rf"""["'.`]{re.escape(text)}(?!\w)""", code) for text in spellings):
                 continue
             now = types.get(column.name, column.type)
             if column.name not in (other.name for other in table.columns):

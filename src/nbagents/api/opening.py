@@ -9,8 +9,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from nbagents.api.reading import read_inputs
 from nbagents.api.run import Run, list_runs
-from nbagents.data import Inputs, snapshot_inputs
+from nbagents.data import Inputs
 from nbagents.errors import InputError
 from nbagents.records.run import RunState, SharedState
 from nbagents.report.word_setup import open_word
@@ -37,7 +38,7 @@ def open_run(
     with staging() as staged:
         inputs = Inputs([], {})
         if paths or variables:
-            inputs = snapshot_inputs(paths, variables, staged, read=settings.read, exclude=settings.exclude)
+            inputs = read_inputs(paths, variables, staged, settings, has_request=bool(request))
         if inputs.tables:
             previous = None
             state = _new_state(request, inputs, settings)

@@ -17,6 +17,7 @@ from nbagents.records.results import Audit
 from nbagents.report import audit_report
 from nbagents.report.notebook import ScriptCell, script_cell
 from nbagents.settings import Settings
+from nbagents.spark.opening import profile_again
 from nbagents.team import refreshing
 from nbagents.team.stages import gather
 from nbagents.workspace.scripts import read_script, save_script, script_digest
@@ -56,6 +57,8 @@ def refresh(
             shutil.copyfile(settings.template.expanduser(), shop.folder.template)
         with shop.tracker.changing() as state:
             state.language = settings.language or state.language
+            if state.on_spark and data is None:
+                state.tables = profile_again(state.tables, settings)
         refreshing.refresh(shop, earlier.last_audit(), rewrite=rewrite)
         with shop.tracker.changing() as state:
             state.changes = list_changes(before, fresh.ledger())

@@ -107,7 +107,9 @@ def _heading(table: Table) -> list[str]:
     lines = [f"Table {table.name}: {table.rows} rows, {len(table.columns)} columns"]
     if table.index:
         lines.append(f"Index: {', '.join(map(_quote, table.index))}")
-    if table.rows * sum(8 + column.mean_length for column in table.columns) > PANDAS_BYTES:
+    if table.spark:
+        lines.append("On Spark: kit.load gives a PySpark DataFrame, and steps can't derive tables.")
+    elif table.rows * sum(8 + column.mean_length for column in table.columns) > PANDAS_BYTES:
         lines.append("Too big for pandas: load only a few columns, or use kit.batches and combine the parts.")
     for join in table.joins[:5]:
         unmatched = f" ({join.unmatched} rows have no match)" if join.unmatched else ""

@@ -17,6 +17,8 @@ DATE_COLUMNS = 2
 
 
 def partial_periods(table: Table, snapshot: Path) -> list[str]:
+    if table.spark:
+        return table.spark.partial_periods
     dates = [column for column in table.columns if column.type in ("date", "datetime") and not column.private]
     remarks = []
     with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
@@ -26,11 +28,11 @@ def partial_periods(table: Table, snapshot: Path) -> list[str]:
                 f"SELECT {day}::DATE, count(*) FROM {parquet(snapshot)} "
                 f"WHERE isfinite({day}) GROUP BY 1 ORDER BY 1"
             ).fetchall()
-            remarks += [f"{table.name}.{day}: {remark}" for remark in _thin_edges(dict(counts))]
+            remarks += [f"{table.name}.{day}: {remark}" for remark in thin_edges(dict(counts))]
     return remarks
 
 
-def _thin_edges(rows_by_day: dict[date, int]) -> list[str]:
+def thin_edges(rows_by_day: dict[date, int]) -> list[str]:
     days = list(rows_by_day)
     if len(days) < 5:
         return []

@@ -43,6 +43,8 @@ class Source:
 def find_files(paths: Sequence[str | Path]) -> list[Source]:
     found: dict[str, Source] = {}
     for given in paths:
+        if "sc://" in str(given):  # The usual message would repeat its token.
+            raise InputError("A Spark table is not a file. Give its URL alone, as the data of a request.")
         path = Path(given).expanduser()
         if os.path.lexists(path):
             sources = list(_inside(path)) if path.is_dir() else [Source(path)]

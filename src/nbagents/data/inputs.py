@@ -3,7 +3,7 @@
 import re
 import shlex
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -54,7 +54,7 @@ def snapshot_inputs(
             found.append(Found(frame, name, name, options.within(name)))
         replaced = _replaced(found, earlier)
         names = _names(found, replaced, earlier)
-        excluded = _excluded(found, names, exclude, earlier)
+        excluded = excluded_columns([one.columns for one in found], names, exclude, earlier)
         tables = [
             build_table(one, into / f"{name}.parquet", connection, exclude=left_out, earlier=old)
             for one, name, left_out, old in zip(found, names, excluded, replaced, strict=True)
@@ -108,17 +108,17 @@ def _names(found: Sequence[Found], replaced: Sequence[Table | None], earlier: Se
     return names
 
 
-def _excluded(
-    found: Sequence[Found], names: Sequence[str], exclude: Sequence[str], earlier: Sequence[Table]
+def excluded_columns(
+    tables: Sequence[Collection[str]], names: Sequence[str], exclude: Sequence[str], earlier: Sequence[Table]
 ) -> list[set[str]]:
     """A misspelt name is refused, since the column that was meant would go to the model."""
     wanted = {loose(name) for name in [*exclude, *(name for table in earlier for name in table.excluded)]}
     used = {loose(name) for table in earlier for name in table.excluded}
     excluded: list[set[str]] = []
-    for one, table in zip(found, names, strict=True):
+    for columns, table in zip(tables, names, strict=True):
         excluded.append(set())
-        present = set(map(loose, one.columns))
-        for name in one.columns:
+        present = set(map(loose, columns))
+        for name in columns:
             # A second column of the same name has had a number added.
             first = re.sub(r"_\d+$", "", name)
             forms = [name, first] if loose(first) in present else [name]
@@ -128,7 +128,7 @@ def _excluded(
                 used |= spellings
     for name in exclude:
         if loose(name) not in used:
-            close = get_close_matches(name, [name for one in found for name in one.columns], n=3, cutoff=0)
+            close = get_close_matches(name, [name for columns in tables for name in columns], n=3, cutoff=0)
             raise InputError(
                 f"--exclude {name}: there is no such column. The closest are {', '.join(close)}."
             )

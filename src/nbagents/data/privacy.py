@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -93,7 +93,8 @@ class Masker:
         self._lock = threading.Lock()
         self._tokens: dict[str, str] = {}
         self._values: dict[str, str] = {}
-        self._known: dict[str, list[str]] | None = None
+        self._known: dict[str, set[str]] = {}
+        self._has_read_snapshots = False
         self._lengths: list[int] = []
 
     def mask(self, text: str) -> str:
@@ -111,6 +112,19 @@ class Masker:
         with self._lock:
             return re.sub(_TOKEN, lambda match: self._values.get(match[0], match[0]), text)
 
+    def learn(self, values: Iterable[str]) -> None:
+        """Values of private columns that no snapshot holds."""
+        with self._lock:
+            self._learn(values)
+
+    def _learn(self, values: Iterable[str]) -> None:
+        """Those that no pattern catches whole, less what would hide ordinary words and figures."""
+        public = {text for t in self._tables for c in t.columns for text in (t.name, c.name, *c.labels)}
+        for value in values:
+            if len(value) >= _SHORTEST and value not in public and not _is_caught(value):
+                self._known.setdefault(value[:_STEM], set()).add(value)
+        self._lengths = sorted({len(stem) for stem in self._known}, reverse=True)
+
     def _hide(self, value: str, kind: str) -> str:
         def token(match: re.Match[str]) -> str:
             name = self._tokens.setdefault(match[0], f"<{kind}_{len(self._tokens) + 1}>")
@@ -121,11 +135,9 @@ class Masker:
         return re.sub(r"""[^'"`\\{}\n\r]+""", token, value)
 
     def _known_spans(self, text: str) -> Iterator[tuple[int, int, str]]:
-        if self._known is None:
-            self._known = {}
-            for value in self._private_values():
-                self._known.setdefault(value[:_STEM], []).append(value)
-            self._lengths = sorted({len(stem) for stem in self._known}, reverse=True)
+        if not self._has_read_snapshots:
+            self._learn(self._private_values())
+            self._has_read_snapshots = True
         if not self._known:
             return
         for place in re.finditer(rf"{_TOKEN}|(?<![A-Za-z0-9])(?<!\d\.)\S", text):
@@ -141,18 +153,14 @@ class Masker:
                     break
 
     def _private_values(self) -> Iterator[str]:
-        """Those that no pattern catches whole, less what would hide ordinary words and figures."""
-        public = {text for t in self._tables for c in t.columns for text in (t.name, c.name, *c.labels)}
         for table in self._tables:
             names = [column.name for column in table.columns if column.private]
-            if not names or self._snapshots is None:
+            if not names or self._snapshots is None or table.spark:
                 continue
             with pq.ParquetFile(self._snapshots / f"{table.name}.parquet") as file:
                 for batch in file.iter_batches(columns=names):
                     for column in batch.columns:
-                        for value in map(str, column.drop_null().unique().to_pylist()):
-                            if len(value) >= _SHORTEST and value not in public and not _is_caught(value):
-                                yield value
+                        yield from map(str, column.drop_null().unique().to_pylist())
 
 
 def _is_caught(value: str) -> bool:

@@ -84,7 +84,7 @@ def _fill(column: Column, rows: int, filled: int, distinct: int, *figures: Any) 
     lowest, highest, mean, values, weights = figures
     column.missing, column.distinct = rows - filled, distinct
     ranked = sorted(zip(weights, values, strict=True), key=lambda pair: (-(pair[0] >> 30), pair[1]))
-    labels = [_label(value) for _, value in ranked]
+    labels = [label(value) for _, value in ranked]
     if column.type == "text":
         column.mean_length, mean = round(mean, 1), None
     column.private = looks_private(column.name, column.type, labels)
@@ -92,10 +92,10 @@ def _fill(column: Column, rows: int, filled: int, distinct: int, *figures: Any) 
         return
     is_whole = distinct <= SMALL and all(len(str(value)) <= LABEL_LENGTH for value in values)
     column.labels = labels if is_whole else labels[: min(EXAMPLES, distinct - 1)]
-    column.minimum, column.maximum = (_label(v) if isinstance(v, date) else v for v in (lowest, highest))
+    column.minimum, column.maximum = (label(v) if isinstance(v, date) else v for v in (lowest, highest))
     column.mean = float(f"{mean:.12g}") if mean is not None and math.isfinite(mean) else None
 
 
-def _label(value: object) -> str:
+def label(value: object) -> str:
     text = str(value)
     return text if len(text) <= LABEL_LENGTH else text[:LABEL_LENGTH].rpartition(" ")[0] + "…"

@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from nbagents.data.engine import quoted
 from nbagents.evidence.compare import PYTHON_TOLERANCE, SQL_TOLERANCE, differences
@@ -18,6 +18,9 @@ from nbagents.settings import Settings
 from nbagents.workspace.files import write_atomically
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
+
+if TYPE_CHECKING:
+    from nbagents.spark.cluster import Cluster
 
 PLACES_KEPT = 12
 
@@ -36,6 +39,7 @@ class Checker:
     settings: Settings
     runner: ScriptRunner
     stop: threading.Event
+    cluster: "Cluster | None" = None
 
     def save(self, step: Step, checks: dict[str, Check]) -> None:
         """Binds each check to the definition that it was written for."""
@@ -78,7 +82,7 @@ class Checker:
         sources = [self.folder.snapshot(table.name) for table in self.state.tables]
         verdicts = {}
         with open_engine(sources, self.settings, self.stop) as engine:
-            views = Views(engine, self.runner, self.folder, self.state)
+            views = Views(engine, self.runner, self.folder, self.state, self.cluster)
             for calculation in self.folder.output(step.number).calculations:
                 verdict = stored.get(calculation.name) or Verdict(status="unchecked")
                 verdict.status, verdict.differing, verdict.uses = "unchecked", [], []

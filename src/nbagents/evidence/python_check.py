@@ -1,20 +1,26 @@
-"""Runs a Validator's `check(load)` as a confined script: python_check.py SCRIPT INPUTS_JSON OUT"""
+"""Runs a Validator's `check(load)` confined: python_check.py SCRIPT INPUTS_JSON OUT [SPARK_TABLE...]"""
 
 import json
 import runpy
 import sys
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from nbagents.data.snapshots import load_frame
 from nbagents.evidence.cells import flatten, storable
+from nbagents.spark.script_session import connect
 
 
-def main(script: str, inputs: dict[str, str], out: Path) -> None:
+def main(script: str, inputs: dict[str, str], out: Path, on_spark: list[str]) -> None:
     loaded = set()
+    spark_table = connect(()) if on_spark else None
 
-    def load(name: str, columns: list[str] | None = None) -> pd.DataFrame:
+    def load(name: str, columns: list[str] | None = None) -> Any:
+        if spark_table and name in on_spark:
+            loaded.add(name)
+            return spark_table(name, columns)
         if name not in inputs:
             raise KeyError(f"Can't load {name!r}. Name a table or an earlier check, as a literal.")
         loaded.add(name)
@@ -32,4 +38,4 @@ def main(script: str, inputs: dict[str, str], out: Path) -> None:
 
 if __name__ == "__main__":
     sys.path.pop(0)  # This package's modules must not shadow the libraries that the check imports.
-    main(sys.argv[1], json.loads(sys.argv[2]), Path(sys.argv[3]))
+    main(sys.argv[1], json.loads(sys.argv[2]), Path(sys.argv[3]), sys.argv[4:])

@@ -49,7 +49,10 @@ class Binding:
         self._shared = digest(
             code_digest(folder, step),
             repr(state.parameters),
-            *(_content(folder.snapshot(table.name)) for table in state.tables),
+            *(
+                table.digest if table.spark else _content(folder.snapshot(table.name))
+                for table in state.tables
+            ),
             *(earlier.get(name, "") for name in output.inputs),
             *(assumption.model_dump_json() for assumption in output.assumptions),
         )

@@ -4,6 +4,9 @@ import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow.parquet as pq
 
 from nbagents.data.engine import parquet, quoted
 from nbagents.evidence import python_check
@@ -18,6 +21,9 @@ from nbagents.records.run import RunState
 from nbagents.workspace.files import digest
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import Job, ScriptRunner
+
+if TYPE_CHECKING:
+    from nbagents.spark.cluster import Cluster
 
 
 class NoCheck(BadCheck):
@@ -48,9 +54,17 @@ def assumptions_in_reach(folder: RunFolder, state: RunState, step: Step) -> dict
 
 
 class Views:
-    def __init__(self, engine: Engine, runner: ScriptRunner, folder: RunFolder, state: RunState) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        runner: ScriptRunner,
+        folder: RunFolder,
+        state: RunState,
+        cluster: "Cluster | None",
+    ) -> None:
+        self._cluster = cluster
         self._engine, self._runner, self._folder, self._state = engine, runner, folder, state
-        self._sources = {table.name: folder.snapshot(table.name) for table in state.tables}
+        self._sources = {table.name: folder.snapshot(table.name) for table in state.tables if not table.spark}
         self._built: dict[str, View | BadCheck] = {}
 
     def of(self, step: Step, calculation: Calculation) -> View:
@@ -101,13 +115,29 @@ class Views:
     def _bind_sql(self, step: Step, sql: str) -> tuple[str, list[str]]:
         reach = calculations_in_reach(self._folder, self._state, step)
         assumptions = assumptions_in_reach(self._folder, self._state, step)
+        statement = re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql)
+        if self._cluster:
+            uses = tables_read(sql, "spark", [*self._cluster.views, *reach], assumptions)
+            return self._run_on_spark(self._cluster, step, statement, uses), uses
         uses = tables_read(sql, self._engine.dialect, [*self._sources, *reach], assumptions)
         meanings = {name: f"SELECT {literal(value)}::DOUBLE AS value" for name, value in assumptions.items()}
         meanings |= {name: f"FROM {parquet(path)}" for name, path in self._sources.items()}
         meanings |= {name: f"FROM {quoted(view.name)}" for name, view in self._views(step, uses).items()}
         bindings = ", ".join(f"{quoted(name)} AS NOT MATERIALIZED ({meanings[name]})" for name in uses)
-        statement = re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql)
         return f"WITH {bindings} SELECT * FROM (\n{statement}\n)", uses
+
+    def _run_on_spark(self, cluster: "Cluster", step: Step, statement: str, uses: list[str]) -> str:
+        """DuckDB only holds the result, for the comparison and for the checks that build on it."""
+        from nbagents.evidence.spark_checks import run_on_cluster
+
+        earlier = {name: self.export(view) for name, view in self._views(step, uses).items()}
+        assumptions = assumptions_in_reach(self._folder, self._state, step)
+        columns = [column.name for table in self._state.tables for column in table.columns]
+        script_ran = str(self._folder.records(step.number).stat().st_mtime_ns)
+        result = run_on_cluster(cluster, statement, earlier, assumptions, columns, script_ran)
+        path = self._engine.scratch / f"{digest(str(step.number), statement)}.parquet"
+        pq.write_table(result, path)
+        return f"FROM {parquet(path)}"
 
     def _run_python(self, step: Step, name: str, script: Path) -> tuple[str, list[str]]:
         code = script.read_text(encoding="utf-8-sig")
@@ -120,6 +150,7 @@ class Views:
             }
             harness = Path(python_check.__file__)
             arguments = [str(script), json.dumps({key: str(path) for key, path in inputs.items()}), str(out)]
+            arguments += self._cluster.views if self._cluster else []
             job = Job(harness, [harness, script, *inputs.values()], [out], out.with_suffix(".txt"), arguments)
             if not (outcome := self._runner.run(job)).ok:
                 raise BadCheck(outcome.error)

@@ -11,14 +11,18 @@ from nbagents.evidence.cells import to_value
 from nbagents.kit.session import current
 
 
-def load(name: str, columns: Sequence[str] | None = None) -> pd.DataFrame:
-    """A source table, or one that this step or an earlier one derived."""
+def load(name: str, columns: Sequence[str] | None = None) -> Any:
+    """A source table, or one that this step or an earlier one derived: in pandas, or in PySpark on Spark."""
     path, index = _locate(name)
+    if spark_table := current().spark_table:
+        return spark_table(name, columns)
     return load_frame(path, columns, index)
 
 
 def batches(name: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
     """A table that is too big for memory, a part at a time."""
+    if current().spark_table:
+        raise ValueError("The tables stay on Spark. Aggregate kit.load(name) with the DataFrame API.")
     return frame_batches(_locate(name)[0], columns)
 
 

@@ -26,8 +26,9 @@ def record(
     A table's rows are told apart by `keys`, else by its index, else by its first column.
     """
     _claim(name, definition)
-    if isinstance(value, pd.DataFrame | pd.Series):
-        fields, rows = _table(name, value, unit, keys)
+    table = value.toPandas() if hasattr(value, "toPandas") and current().spark_table else value
+    if isinstance(table, pd.DataFrame | pd.Series):
+        fields, rows = _table(name, table, unit, keys)
         shape: dict[str, Any] = {"kind": "table", "fields": fields, "rows": rows}
     else:
         shape = {"kind": kind_of([value]), "value": to_cell(value), "unit": unit}
@@ -38,6 +39,11 @@ def record(
 def derive(name: str, frame: pd.DataFrame, definition: str) -> pd.DataFrame:
     """Saves a table of any size for later steps to load by name, and returns it."""
     _claim(name, definition)
+    if current().spark_table:
+        raise ValueError(
+            "kit.derive is not available on Spark. Keep the DataFrame in a variable, or in a helper function "
+            "for later steps, and say in each result's definition how its rows are chosen and computed."
+        )
     flat = storable(flatten(frame)[0])
     session = current()
     path = session.folder.derived(session.step.number, name)

@@ -11,6 +11,7 @@ from nbagents.kit import style
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, StepOutput
 from nbagents.records.run import RunState
+from nbagents.spark.script_session import Loader, connect
 from nbagents.workspace.files import write_atomically
 from nbagents.workspace.folder import RunFolder
 
@@ -21,6 +22,8 @@ class Session:
     state: RunState
     step: Step
     output: StepOutput = field(default_factory=StepOutput)
+    spark_table: Loader | None = None
+    """Set when the run's tables are on a cluster."""
 
     def save(self) -> None:
         write_atomically(self.folder.records(self.step.number), self.output.model_dump_json())
@@ -60,6 +63,7 @@ def step(run: str, number: int) -> None:
     state = RunState.model_validate_json(folder.script_context.read_bytes())
     if number not in (planned.number for planned in state.plan.steps):
         raise InputError(f"{folder.shown} has no step {number}.")
+    spark_table = connect(state.tables) if state.on_spark else None
     for own in folder.step_folders(number):
         own.mkdir(parents=True, exist_ok=True)
         for path in own.iterdir():
@@ -69,7 +73,7 @@ def step(run: str, number: int) -> None:
     sys.modules.pop(folder.helpers.stem, None)
     sys.path[:] = [str(folder.code), *(entry for entry in sys.path if entry != str(folder.code))]
     style.apply()
-    _session.set(Session(folder, state, state.plan.step(number)))
+    _session.set(Session(folder, state, state.plan.step(number), spark_table=spark_table))
     current().save()
 
 

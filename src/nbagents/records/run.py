@@ -74,3 +74,7 @@ class RunState(BaseModel):
     @property
     def plan(self) -> Plan:
         return self.shared_state.full_plan
+
+    @property
+    def on_spark(self) -> bool:
+        return any(table.spark for table in self.tables)

@@ -53,6 +53,16 @@ class Join(BaseModel):
     """Rows whose value the other table lacks."""
 
 
+class OnSpark(BaseModel):
+    """Where a table was. Nothing connects on the strength of this alone."""
+
+    address: str
+    """Host and port, and never a token."""
+    table: str = ""
+    """Its name in the catalog. Empty for a DataFrame."""
+    partial_periods: list[str] = []
+
+
 class Table(BaseModel):
     name: str
     """A lower-case identifier: the argument of `kit.load`, and the table's name in SQL."""
@@ -70,3 +80,5 @@ class Table(BaseModel):
     joins: list[Join] = []
     excluded: list[str] = []
     """Columns that the user left out, and that stay out of new data."""
+    spark: OnSpark | None = None
+    """Set for a table that stays on a cluster, and has no snapshot."""

@@ -71,6 +71,8 @@ class Frame:
             phrases["agreed"].format(verified=counts["verified"], total=counts.total()),
             phrases["printed"],
         ]
+        if self.state.on_spark:
+            parts.append(phrases["one_engine"])
         if counts["unchecked"]:
             parts.append(phrases["some_unchecked"].format(count=counts["unchecked"]))
         if self.document.withheld:

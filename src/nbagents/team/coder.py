@@ -65,7 +65,12 @@ class Coder:
 
     def _start(self) -> Conversation:
         shop = self._shop
-        system = prompt("coder", pandas=version("pandas")) + "\n\n" + sections(skills=shop.skills.catalogue())
+        system = (
+            prompt("coder", pandas=version("pandas"))
+            + shop.on_spark("coder")
+            + "\n\n"
+            + sections(skills=shop.skills.catalogue())
+        )
         tools: list[Tool] = [
             Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
             Tool(
@@ -168,7 +173,7 @@ class Coder:
             *column_tools(shop),
         ]
         brief = sections(tables=shop.profile("coder", question.text), question=question.text)
-        system = prompt("explorer", pandas=version("pandas"))
+        system = prompt("explorer", pandas=version("pandas")) + shop.on_spark("coder")
         explorer = Conversation(
             shop.models, "coder", system, tools, step=self._step.number, max_turns=MOST_TURNS
         )

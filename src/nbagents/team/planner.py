@@ -49,7 +49,9 @@ def make_plan(shop: Workshop, current: Plan, feedback: str = "") -> Plan:
         [
             prompt("planner"),
             sections(
-                recipes=f"Free, ready-made steps. Use one where it fits as is.\n{recipes.catalogue()}",
+                recipes=""
+                if shop.cluster
+                else f"Free, ready-made steps. Use one where it fits as is.\n{recipes.catalogue()}",
                 skills=f"Give a step one only if it needs that method.\n{shop.skills.catalogue()}",
             ),
         ]
@@ -84,6 +86,8 @@ def numbered(shop: Workshop, earlier: list[Step], drafts: list[NewStep]) -> list
         step = Step(number=number, **draft.model_dump())
         if unknown := set(step.depends_on) - known:
             raise ToolError(f"Step {number} depends on {sorted(unknown)}; it can use {sorted(known)}.")
+        if step.recipe and shop.cluster:
+            raise ToolError(f"Step {number}: recipes don't run on Spark. Give it a task instead.")
         if step.recipe:
             try:
                 recipes.validate(step.recipe, shop.state.tables)

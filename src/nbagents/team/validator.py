@@ -82,7 +82,9 @@ def _write_batch(
         return Done(None)
 
     tool = Tool("submit_checks", "Run the checks.", Checks, submit)
-    system = prompt("validator", dialect="DuckDB")
+    system = prompt("validator", dialect="Spark SQL" if shop.cluster else "DuckDB") + shop.on_spark(
+        "validator"
+    )
     conversation = Conversation(
         shop.models, "validator", system, [tool], step=step.number, max_turns=MOST_TURNS
     )

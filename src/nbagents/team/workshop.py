@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from nbagents.agent import Models, shorten
 from nbagents.data.describe import describe
@@ -16,10 +17,15 @@ from nbagents.records.plan import Step
 from nbagents.records.run import RunState
 from nbagents.records.usage import Role
 from nbagents.settings import Settings
+from nbagents.spark.mailbox import MOST_ROWS
+from nbagents.team.prompting import prompt
 from nbagents.team.tracker import Tracker
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import Outcome, ScriptRunner
 from nbagents.workspace.scripts import run_script
+
+if TYPE_CHECKING:
+    from nbagents.spark.cluster import Cluster
 
 TABLES_WITH_EDGES_SHOWN = 8
 
@@ -35,10 +41,11 @@ class Workshop:
     runner: ScriptRunner
     skills: Skills
     memory: Memory
+    cluster: "Cluster | None" = None
 
     @cached_property
     def checker(self) -> Checker:
-        return Checker(self.folder, self.state, self.settings, self.runner, self.face.stop)
+        return Checker(self.folder, self.state, self.settings, self.runner, self.face.stop, self.cluster)
 
     @property
     def uses_model(self) -> bool:
@@ -51,6 +58,10 @@ class Workshop:
 
     def run(self, step: Step) -> Outcome:
         return run_script(self.runner, self.folder, step, self.skills.folders)
+
+    def on_spark(self, name: str) -> str:
+        """What to add to a role's prompt when the tables are on a cluster."""
+        return "\n\n" + prompt(f"{name}_on_spark", rows=f"{MOST_ROWS:,}") if self.cluster else ""
 
     def room(self, role: Role, wanted: int, share: float) -> int:
         """Tokens for one part of a message: as wanted, or less on a small window."""

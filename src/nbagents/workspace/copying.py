@@ -22,7 +22,8 @@ _WORK = (
 def copy_snapshots(source: RunFolder, target: RunFolder, tables: list[Table]) -> None:
     target.data.mkdir(exist_ok=True)
     for table in tables:
-        shutil.copyfile(source.snapshot(table.name), target.snapshot(table.name))
+        if not table.spark:
+            shutil.copyfile(source.snapshot(table.name), target.snapshot(table.name))
 
 
 def copy_work(source: RunFolder, target: RunFolder, state: RunState) -> None:

@@ -6,8 +6,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -26,6 +26,9 @@ from nbagents.workspace.surroundings import Surroundings
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
 _MAX_ERROR = 4000
+
+Attendant = Callable[[Path], AbstractContextManager[object]]
+"""Serves a script while it runs, given its temporary folder."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +51,9 @@ class Outcome:
 class ScriptRunner:
     """A context manager. `run` may be called from several threads at once."""
 
-    def __init__(self, settings: Settings, stop: threading.Event) -> None:
+    def __init__(self, settings: Settings, stop: threading.Event, attend: Attendant = nullcontext) -> None:
         self._settings = settings
+        self._attend = attend
         self._stop = stop
         self._surroundings = Surroundings.survey(settings)
         self._helper: WarmHelper | None = None
@@ -82,7 +86,8 @@ class ScriptRunner:
                 exchange = Exchange(Path(folder).resolve())
                 self._prepare(job, exchange)
                 began = time.monotonic()
-                error = self._carry_out(job, exchange, helper)
+                with self._attend(exchange.temporary):
+                    error = self._carry_out(job, exchange, helper)
                 return Outcome(not error, error, time.monotonic() - began)
         finally:
             with self._changed:
