@@ -1,6 +1,5 @@
 import json
 import threading
-from contextlib import contextmanager
 
 import pytest
 
@@ -41,12 +40,6 @@ def check(cluster, sql):
 
     tables_read(sql, "spark", cluster.views, ())
     return run_on_cluster(cluster, sql, {}, {}, ["Region"], "once").to_pylist()
-
-
-@contextmanager
-def refused(words):
-    with pytest.raises(BadCheck, match=words):
-        yield
 
 
 def test_a_script_can_only_query_its_tables(tables, url, sales, spark, tmp_path, monkeypatch):
@@ -104,6 +97,7 @@ def test_a_check_is_one_select_over_the_sources(tables, sales, spark):
             {"n": 1}
         ]
         assert len(check(cluster, "SELECT Qty FROM sales CROSS JOIN range(1000)")) == 1001
+        assert check(cluster, "SELECT Qty FROM sales WHERE Qty < 0") == []
         for sql, words in {
             f"DROP TABLE {sales}": "exactly one SELECT",
             "SELECT max(Qty) FROM sales; SELECT 1": "exactly one SELECT",
@@ -118,14 +112,14 @@ def test_a_check_is_one_select_over_the_sources(tables, sales, spark):
             'SELECT "Region", sum(Qty) FROM sales GROUP BY 1': "is a string",
             "SELECT max(Qty) / 0 FROM sales": "DIVIDE_BY_ZERO",
         }.items():
-            with refused(words):
+            with pytest.raises(BadCheck, match=words):
                 check(cluster, sql)
 
 
 def test_a_query_ends_at_its_time_limit_or_at_a_stop(tables, spark):
     stop = threading.Event()
     with reach(tables, Settings(script_timeout=2), stop) as cluster:
-        with refused("more than 2 s"):
+        with pytest.raises(BadCheck, match="more than 2 s"):
             check(cluster, ENDLESS)
         stop.set()
         with pytest.raises(Stopped):
@@ -133,3 +127,12 @@ def test_a_query_ends_at_its_time_limit_or_at_a_stop(tables, spark):
     # Either query, left running, would hold both of the server's cores for good.
     with reach(tables, Settings(script_timeout=60), threading.Event()) as cluster:
         assert check(cluster, "SELECT sum(Qty) AS n FROM sales") == [{"n": 17}]
+
+
+def test_times_follow_the_zone_of_a_dataframes_session(spark):
+    session = spark.newSession()
+    session.conf.set("spark.sql.session.timeZone", "GMT-3")
+    frame = session.sql("SELECT TIMESTAMP'2025-03-01 01:00:00Z' AS at")
+    [table] = open_tables([Source.of_frame("events", frame)], Settings())
+    session.stop()
+    assert table.columns[0].minimum == "2025-02-28 22:00:00"

@@ -54,7 +54,7 @@ def test_a_stored_run_connects_only_once_the_user_names_its_cluster(
     restart()
     for other in ("", url.replace("localhost", "127.0.0.1")):
         monkeypatch.setenv("SPARK_REMOTE", other)
-        with pytest.raises(InputError, match="never choose where to connect.*set SPARK_REMOTE"):
+        with pytest.raises(InputError, match=r"never choose where to connect.*set SPARK_REMOTE"):
             nbagents.refresh(run.folder)
     assert run.ledger().counts() == {"verified": 1}
 
@@ -81,7 +81,10 @@ PEOPLE = """
 LOOK = """
 people = kit.load("data")
 people.select("id", "password", "email").orderBy("id").show(3)
-print(people.columns)
+try:
+    print(people.where("salary LIKE 'class%'").count(), "rows matched")
+except Exception:
+    print("no filter", "on it")
 """
 COMPUTE = """
 from scipy import stats
@@ -131,9 +134,10 @@ def test_a_dataframe_stays_in_its_session_with_masking_and_exclusion(stage, spar
     assert "<PRIVATE_" in sent and "<EMAIL_" in sent
     assert not any(text in sent for text in ("hunter-", "@example.com", "classified"))
     assert "`salary` cannot be resolved" in sent
+    assert "no filter on it" in sent
     assert "kit.derive is not available on Spark" in sent
     assert "the last month is partial" in sent
-    assert [row.viewName for row in spark.sql("SHOW VIEWS").collect()] == ["data"]
+    assert [row.viewName for row in spark.sql("SHOW VIEWS").collect() if row.isTemporary] == ["data"]
     assert "salary" in spark.table("data").columns
 
     restart()

@@ -1,5 +1,6 @@
 """A run's tables on their cluster, as temporary views that hold only the columns which the run may see."""
 
+import re
 import threading
 import uuid
 from collections.abc import Collection, Iterator, Mapping
@@ -69,9 +70,10 @@ class Cluster:
         """Times are as the session's clock shows them, which is how scripts get them."""
         parts = [response.arrow_batch.data for response in responses if response.HasField("arrow_batch")]
         table = pa.concat_tables(pa.ipc.open_stream(part).read_all() for part in parts)
+        zone = _as_arrow_spells(self.zone)
         for place, field in enumerate(table.schema):
             if pa.types.is_timestamp(field.type) and field.type.tz:
-                local = pc.local_timestamp(table.column(place).cast(pa.timestamp("us", self.zone)))
+                local = pc.local_timestamp(table.column(place).cast(pa.timestamp("us", zone)))
                 table = table.set_column(place, field.name, local)
         return table
 
@@ -112,6 +114,13 @@ class Cluster:
 
 def is_whole_decimal(field: Any) -> bool:
     return bool(field.data_type.HasField("decimal") and not field.data_type.decimal.scale)
+
+
+def _as_arrow_spells(zone: str) -> str:
+    """Java also takes Z and GMT+8."""
+    if offset := re.fullmatch(r"(?:GMT|UTC?)?([+-])(\d\d?):?(\d\d)?", zone):
+        return f"{offset[1]}{int(offset[2]):02}:{offset[3] or '00'}"
+    return "UTC" if zone == "Z" else zone
 
 
 def _as_read(field: Any) -> str:
