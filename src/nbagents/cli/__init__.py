@@ -49,7 +49,9 @@ def main() -> None:
 
 @main.command()
 @click.argument("request", nargs=-1)
-@click.option("--data", multiple=True, metavar="PATH", help="A file, a folder or a glob. May be repeated.")
+@click.option(
+    "--data", multiple=True, metavar="PATH", help="A file, folder, glob or spark:TABLE. May be repeated."
+)
 @click.option("--follow", metavar="RUN", help="Build on an earlier run, on its data.")
 @_json_option
 @_settings_options
