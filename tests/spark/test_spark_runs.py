@@ -51,6 +51,7 @@ def test_a_stored_run_connects_only_once_the_user_names_its_cluster(
     monkeypatch.setenv("SPARK_REMOTE", url)
     run = stage.analyze("Which region sold most?", f"spark:{table}")
     assert run["answer"] == "North"
+    assert "one engine, Spark" in repr(run)
     restart()
     for other in ("", url.replace("localhost", "127.0.0.1")):
         monkeypatch.setenv("SPARK_REMOTE", other)

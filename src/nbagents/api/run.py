@@ -148,6 +148,7 @@ class Run:
             f"Needs review: {finding.message}" + (f" (“{finding.quote}”)" if finding.quote else "")
             for finding in self.findings
         ]
+        lines += ["Scripts and checks both ran on one engine, Spark."] if state.on_spark else []
         lines += [f"Withheld: {sentence}" for sentence in self.last_audit().withheld]
         if state.mode == "question":
             lines += [
