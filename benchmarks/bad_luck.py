@@ -130,20 +130,37 @@ def failing_calls(count: int) -> dict[str, Any]:
     }
 
 
-def one_kernel(count: int) -> list[dict[str, int]]:
-    """What a real kernel holds after each of `count` runs."""
-    look = (
-        "import gc, json, threading, psutil; gc.collect(); me = psutil.Process()\n"
-        "print(json.dumps({'threads': threading.active_count(), 'native_threads': me.num_threads(),"
-        "'processes': len(me.children(True)), 'open_files': me.num_fds(),"
-        "'megabytes': me.memory_info().rss >> 20}))"
-    )
+LOOKING = """
+import gc, json, threading, time, psutil
+
+def held():
+    gc.collect()
+    me = psutil.Process()
+    counts = {"threads": threading.active_count(), "processes": len(me.children(True))}
+    return counts | {"open_files": me.num_fds(), "megabytes": me.memory_info().rss >> 20}
+
+def at_rest():
+    # Idle threads of litellm's, and ipykernel's pipes for ended threads, go within about ten seconds.
+    for _ in range(60):
+        if all(held()[key] <= before[key] for key in ("threads", "open_files")):
+            break
+        time.sleep(0.5)
+    return held()
+
+before, megabytes = held(), []
+"""
+
+
+def one_kernel(count: int) -> dict[str, Any]:
+    """What a real kernel holds before and after `count` runs."""
     with tempfile.TemporaryDirectory() as folder, ScriptedServer(ScriptedTeam()) as server:
         sales_frame().to_csv(Path(folder) / "sales.csv", index=False)
         ask = f"run = %deepinsight --data sales.csv --yes --new --api-base {server.api_base} {REQUEST}"
-        sources = ["%load_ext nbagents", *[ask, "assert run.summary()['audit'] == 'pass'", look] * count]
+        look = "assert run.summary()['audit'] == 'pass'; megabytes.append(held()['megabytes'])"
+        tell = "print(json.dumps({'before': before, 'after': at_rest(), 'megabytes': megabytes}))"
+        sources = ["%load_ext nbagents", LOOKING, *[ask, look] * count, tell]
         notebook = nbclient.execute(v4.new_notebook(cells=list(map(v4.new_code_cell, sources))), cwd=folder)
-    return [json.loads(cell.outputs[0].text) for cell in notebook.cells if cell.source == look]
+    return json.loads(notebook.cells[-1].outputs[0].text)
 
 
 if __name__ == "__main__":

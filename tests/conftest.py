@@ -3,9 +3,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws from constants in whichever modules are loaded, which would undo the seed.
+providers._get_local_constants = lambda: providers._local_constants
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 

@@ -25,7 +25,8 @@ Sales came to **{{total}}** from {{orders}} orders. {{top_category}} leads, with
 {{share(by_category[top_category].revenue, total)}} of the total.
 
 - Sales grew by {{change(week2, week1)}} in the second week {{check(week2 > week1)}}.
-- Winning back {{assume("recovery", 30, "%", "Share of the gap recovered")}} of the gap would add {{gap * recovery}}.
+- Winning back {{assume("recovery", 30, "%", "Share of the gap recovered")}} \
+of the gap would add {{gap * recovery}}.
 
 ## Categories
 

@@ -32,6 +32,5 @@ def test_a_run_finishes_while_calls_keep_failing(tmp_path):
 
 @linux_only
 def test_runs_in_one_kernel_leave_nothing_behind():
-    first, *_, last = bad_luck.one_kernel(3)
-    assert last["processes"] == 0
-    assert last["threads"] <= first["threads"] and last["open_files"] <= first["open_files"]
+    held = bad_luck.one_kernel(3)
+    assert all(held["after"][key] <= held["before"][key] for key in ("threads", "processes", "open_files"))

@@ -121,6 +121,11 @@ def test_many_records_named_total_stay_though_some_add_up(read):
     assert (result.table.rows, result.questions) == (400, [])
 
 
+def test_a_large_record_named_total_needs_no_question_when_the_grand_total_counts_it(read):
+    result = read(f"{HEADER}TOTAL OFFICE,2025-02-28,90,7000\n{BODY}Total,,105,7629.75\n")
+    assert (result.values["Shop"], result.questions) == (["TOTAL OFFICE", *CLEAN["Shop"]], [])
+
+
 def test_totals_within_each_year(read):
     rows = "2023,Total,30\n2023,Men,14\n2023,Women,16\n2024,Total,41\n2024,Men,20\n2024,Women,21\n"
     assert read(f"Year,Sex,People\n{rows}").values["People"] == [14, 16, 20, 21]

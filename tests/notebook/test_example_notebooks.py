@@ -23,6 +23,7 @@ def folder(tmp_path, monkeypatch):
 
 def execute(path, folder):
     notebook = nbformat.read(path, as_version=4)
+    nbformat.validate(notebook)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
     return notebook
 

@@ -100,7 +100,7 @@ def test_untick_and_approve_give_cells_in_order_that_survive_saving_and_run_all(
     assert "image/png" in regions["outputs"][-1]["data"]
     expect(lab.page.locator(".jp-MarkdownCell h4").first).to_have_text(f"{MARKUP}¶")
     expect(
-        lab.page.locator(".jp-Notebook").locator("mjx-container, img[src*='/x'], h4 strong")
+        lab.page.locator(".jp-Notebook").locator("mjx-container, img:not([src^='data:']), h4 strong")
     ).to_have_count(0)
 
     sources, calls = lab.sources(), len(model.requests)

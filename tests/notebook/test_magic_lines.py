@@ -81,7 +81,8 @@ def test_strings_other_magics_and_help_are_left_alone(cell):
 
 
 def test_only_calls_that_can_await_do():
-    cell = "a = %deepinsight 한\nfor b in c:\n    %deepinsight_resume\ndef f():\n    %deepinsight z\n%deepinsight_runs"
+    cell = "a = %deepinsight 한\nfor b in c:\n    %deepinsight_resume\n"
+    cell += "def f():\n    %deepinsight z\n%deepinsight_runs"
     lines = await_runs(transformed(cell).splitlines(keepends=True))
     assert ["await " in line for line in lines] == [True, False, True, False, False, False]
 

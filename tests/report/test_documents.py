@@ -201,8 +201,8 @@ def test_the_index_shrinks_to_its_limit_and_opens_on_demand():
     ledger = shop(table("long", "key", {"n": "KRW"}, [[f"key{n}", n] for n in range(1000)]), gap="mismatch")
     index = results_index(ledger)
     assert "total = 16431923 KRW: Definition of total" in index and "key (key)|n (KRW)" in index
-    assert "400000" not in index and "key999" not in index
-    assert "key999|999" in results_index(ledger, names=["long"])
+    assert "400000" not in index and "key500" not in index
+    assert "key500|500" in results_index(ledger, names=["long"])
     for limit in (100, 300, 1000):
         assert count_tokens(results_index(ledger, limit=limit)) <= limit
 

@@ -86,7 +86,8 @@ def test_later_steps_get_helper_signatures_derived_tables_and_their_planned_skil
     team.steps[2] |= {"depends_on": [1], "skill": "time-series"}
     team.checks["north"] = "FROM sales WHERE Region = 'North'"
     team.scripts["Units"] = (
-        'from coder_analysis_utils import summed\nkit.record("units", summed(kit.load("north")), "Sum of Qty in north")'
+        "from coder_analysis_utils import summed\n"
+        'kit.record("units", summed(kit.load("north")), "Sum of Qty in north")'
     )
     team.checks["units"] = "SELECT sum(Qty) FROM north"
     script = (

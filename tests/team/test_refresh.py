@@ -59,7 +59,8 @@ def test_a_missing_or_retyped_column_is_named_before_anything_runs(stage):
 def test_a_number_changed_in_word_is_named_and_refresh_keeps_that_copy(stage, tmp_path):
     run = nbagents.Run(shutil.move(stage.analyze().folder, tmp_path / "moved"))
     word = Document(run.report)
-    next(t for t in word.element.body.xpath(".//w:t") if "13,580" in t.text).text = "15,380"
+    total = next(t for t in word.element.body.xpath(".//w:t") if "13,580" in t.text)
+    total.text = total.text.replace("13,580", "15,380")
     word.save(run.report)
     [finding] = run.audit().findings
     assert "15,380" in finding.message and "13,580" in finding.message

@@ -56,7 +56,8 @@ def test_the_validators_file_tool_cannot_reach_the_coders_work(stage):
 def test_a_forged_record_cannot_put_another_file_in_the_report(stage, tmp_path):
     (tmp_path / "private.png").write_bytes(b"the user's own picture")
     stage.team.scripts["Regions"] += (
-        "from nbagents.kit.session import current\ncurrent().output.charts[0].path = '../../private.png'\ncurrent().save()"
+        "from nbagents.kit.session import current\n"
+        "current().output.charts[0].path = '../../private.png'\ncurrent().save()"
     )
     assert stage.analyze().charts["regions"].png.startswith(b"\x89PNG")
 

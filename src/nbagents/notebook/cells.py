@@ -6,29 +6,14 @@ from typing import Any
 
 from nbagents import api
 from nbagents.notebook.markup import escape, folded, tag
-from nbagents.report.notebook import markdown_text
+from nbagents.report.notebook import CHART_WIDTH, cell_outputs, markdown_text
 
 LONG_CODE = 25
 """Lines above which a cell starts collapsed."""
-CHART_WIDTH = 640
 
 
 def source(cell: api.ScriptCell) -> str:
     return f"%%deepinsight_script {cell.path}\n{cell.code.rstrip()}"
-
-
-def outputs(cell: api.ScriptCell) -> list[dict[str, Any]]:
-    """Text and PNG alone: the cell is marked as trusted, so a script in any HTML would run."""
-    printed = [{"output_type": "stream", "name": "stdout", "text": cell.output.rstrip() + "\n"}]
-    charts = [
-        {
-            "output_type": "display_data",
-            "data": {"image/png": b64encode(chart.png).decode(), "text/plain": chart.description},
-            "metadata": {"image/png": {"width": CHART_WIDTH, "alt": chart.description}},
-        }
-        for chart in cell.charts
-    ]
-    return [*(printed if cell.output.strip() else []), *charts]
 
 
 def as_notebook_cells(cell: api.ScriptCell, run: str) -> list[dict[str, Any]]:
@@ -44,7 +29,7 @@ def as_notebook_cells(cell: api.ScriptCell, run: str) -> list[dict[str, Any]]:
         "cell_type": "code",
         "source": source(cell),
         "execution_count": None,
-        "outputs": outputs(cell),
+        "outputs": cell_outputs(cell),
         "metadata": {
             "nbagents": {**stamp("code"), "digest": api.script_digest(cell.code)},
             "jupyter": {"source_hidden": cell.code.count("\n") > LONG_CODE},

@@ -7,12 +7,12 @@ from IPython.core.interactiveshell import InteractiveShell
 from nbagents import api
 from nbagents.errors import InputError, NbagentsError
 from nbagents.events import Face
-from nbagents.notebook import cells
 from nbagents.notebook.arguments import OVERWRITE, Arguments
 from nbagents.notebook.job import Job
 from nbagents.notebook.kernel import Execution
 from nbagents.notebook.markup import card, escape, tag
 from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
+from nbagents.report.notebook import cell_outputs
 from nbagents.workspace.folder import RunFolder
 
 
@@ -45,7 +45,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
 
 
 def _show(shell: InteractiveShell, result: api.Rerun) -> None:
-    for output in cells.outputs(result.cell):
+    for output in cell_outputs(result.cell):
         if "text" in output:
             print(output["text"], end="")
         else:

@@ -1,12 +1,11 @@
 """Finished scripts as notebook cells, and analysis.ipynb."""
 
-import base64
+import json
 import re
+from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
-
-import nbformat
-from nbformat import v4
+from typing import Any
 
 from nbagents.evidence.exports import shown
 from nbagents.records.plan import Step
@@ -16,6 +15,7 @@ from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script
 
 OUTPUT_BYTES_SHOWN = 6000
+CHART_WIDTH = 640
 
 
 @dataclass(frozen=True)
@@ -69,31 +69,46 @@ def _printed(folder: RunFolder, step: Step) -> str:
         return f"{head}\n… the rest is in {folder.relative(path)}" if file.read(1) else head
 
 
+def cell_outputs(cell: ScriptCell) -> list[dict[str, Any]]:
+    """Text and PNG alone: in a trusted cell, a script in any HTML would run."""
+    printed = [{"output_type": "stream", "name": "stdout", "text": cell.output.rstrip() + "\n"}]
+    charts = [
+        {
+            "output_type": "display_data",
+            "data": {"image/png": b64encode(chart.png).decode(), "text/plain": chart.description},
+            "metadata": {"image/png": {"width": CHART_WIDTH, "alt": chart.description}},
+        }
+        for chart in cell.charts
+    ]
+    return [*(printed if cell.output.strip() else []), *charts]
+
+
 def write_notebook(folder: RunFolder, state: RunState) -> None:
     """Plain Python, so it runs top to bottom in any kernel that has nbagents."""
-    cells = [v4.new_markdown_cell(f"# {markdown_text(state.plan.title or state.request or folder.name)}")]
+    title = markdown_text(state.plan.title or state.request or folder.name)
+    cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": f"# {title}"}]
     for step in state.plan.done:
         cell = script_cell(folder, step)
-        outputs = [v4.new_output("stream", name="stdout", text=cell.output)]
-        for chart in cell.charts:
-            picture = {"image/png": base64.b64encode(chart.png).decode(), "text/plain": chart.description}
-            outputs.append(v4.new_output("display_data", picture))
-        cells.append(v4.new_markdown_cell(f"## {step.number}\\. {markdown_text(step.title)}"))
-        cells.append(v4.new_code_cell(cell.code.rstrip(), outputs=outputs))
-    for number, made in enumerate(cells):
-        made["id"] = f"cell-{number}"
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    text = nbformat.writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))
+        code = {"source": cell.code.rstrip(), "execution_count": None, "outputs": cell_outputs(cell)}
+        cells.append({"cell_type": "markdown", "source": f"## {step.number}\\. {markdown_text(step.title)}"})
+        cells.append({"cell_type": "code", **code})
+    # Not through nbformat: beside JupyterLab, importing it builds a URL parser, which takes seconds.
+    notebook = {
+        "cells": [{**cell, "id": f"cell-{number}", "metadata": {}} for number, cell in enumerate(cells)],
+        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
     path = folder.path / "analysis.ipynb"
-    if path.is_file() and _sources(path.read_text(encoding="utf-8")) != _sources(text):
+    if path.is_file() and _sources(path) != [cell["source"] for cell in cells]:
         folder.keep_copy(path)
-    write_atomically(path, text)
+    write_atomically(path, json.dumps(notebook, ensure_ascii=False, indent=1))
 
 
-def _sources(notebook: str) -> list[str]:
+def _sources(path: Path) -> list[str]:
     try:
-        return [cell.source for cell in nbformat.reads(notebook, as_version=4).cells]
-    except (ValueError, nbformat.ValidationError):
+        return ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
+    except (ValueError, KeyError, TypeError):
         return []
 
 

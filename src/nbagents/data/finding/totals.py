@@ -197,7 +197,7 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
         )
     has_figures = ~np.isnan(c.values).all(axis=1) | (c.values.shape[1] == 0)
     suspect = c.gaps | (exact & (outsized | (c.values.shape[1] == 0))) | (outsized & confirmed.any())
-    doubtful = labelled & ~confirmed & has_figures & suspect
+    doubtful = labelled & ~confirmed & has_figures & suspect & ~_in_a_total(c, labelled, confirmed)
     for index in np.flatnonzero(~labelled):
         values, count = np.nan_to_num(c.values[index]), c.counts[-1] - 1
         hits = _agree(values, c.sums[-1] - values, count)
@@ -210,6 +210,16 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
             striking or (bare and outsized[index] and count.max() >= 3)
         )
     return confirmed, doubtful
+
+
+def _in_a_total(c: _Candidates, labelled: Mask, confirmed: Mask) -> Mask:
+    """A row without which the grand total would not add up is a record."""
+    values = np.nan_to_num(c.values)
+    whole, counts = c.sums[-1] + values[labelled & ~confirmed].sum(axis=0), c.counts[-1]
+    needed = np.zeros(values.shape, bool)
+    for total in values[confirmed & _agree(values, whole, counts).any(axis=1)][:1]:
+        needed = _agree(total, whole, counts) & ~_agree(total, whole - values, counts)
+    return np.asarray(needed.any(axis=1))
 
 
 def _mean(c: _Candidates) -> Floats:

@@ -1,0 +1,99 @@
+"""The manual's examples run, its links lead somewhere, and it lists every option."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import nbclient
+import pytest
+from markdown_it import MarkdownIt
+from nbformat import v4
+
+from hand_made_run import HandMadeRun, open_runner
+from nbagents import api
+from nbagents.options import OPTIONS
+from scripted_server import ScriptedServer
+from scripted_team import ScriptedTeam, sales_frame
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Its examples need a cluster, so tests/spark has them.
+RUN_HERE = [page for page in PAGES if page.name != "spark.md"]
+
+
+def examples(language):
+    tokens = (token for page in RUN_HERE for token in MarkdownIt().parse(page.read_text(encoding="utf-8")))
+    found = [token.content for token in tokens if token.type == "fence" and token.info == language]
+    assert found
+    return found
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A folder with the files that the examples name, and a scripted model."""
+    monkeypatch.chdir(tmp_path)
+    sales_frame().to_csv("sales.csv", index=False)
+    for name in ("next_month.csv", "june.csv"):
+        sales_frame().replace(2100, 9000).to_csv(name, index=False)
+    on_sales, on_orders = ScriptedTeam(), ScriptedTeam()
+    for texts in (on_orders.scripts, on_orders.checks):
+        texts.update({key: text.replace("sales", "orders") for key, text in texts.items()})
+    with ScriptedServer(lambda r: (on_orders if "Table orders" in r.text else on_sales)(r)) as server:
+        monkeypatch.setenv("NBAGENTS_API_BASE", server.api_base)
+        monkeypatch.setenv("NBAGENTS_YES", "true")
+        yield tmp_path
+
+
+def assert_every_run_passed(project):
+    runs = api.list_runs(project / "insights")
+    assert runs and {run.summary()["audit"] for run in runs} == {"pass"}
+
+
+def test_the_python_examples_run(project):
+    for code in examples("python"):
+        if "import kit" not in code:
+            exec(code, {})
+    assert_every_run_passed(project)
+
+
+def test_the_example_scripts_run(tmp_path):
+    with open_runner() as runner:
+        run = HandMadeRun(tmp_path, runner)
+        steps = [run.add(code) for code in examples("python") if "import kit" in code]
+    assert steps and all(run.folder.output(step.number).charts for step in steps)
+
+
+def test_the_magics_run(project):
+    variables = "import pandas as pd; orders = pd.read_csv('sales.csv'); threshold = 2000"
+    cells = [v4.new_code_cell(code) for code in [variables, *dict.fromkeys(examples("ipython"))]]
+    nbclient.execute(v4.new_notebook(cells=cells), cwd=project)
+    assert_every_run_passed(project)
+
+
+def test_the_commands_run(project):
+    for line in "".join(examples("sh")).splitlines():
+        if line.startswith("deepinsight "):
+            latest = api.latest_run(project / "insights")
+            words = shlex.split(line.replace("insights/RUN", latest.files.shown if latest else ""), True)
+            done = subprocess.run([sys.executable, "-m", "nbagents", *words[1:]], capture_output=True)
+            assert done.returncode == 0, (line, done.stderr)
+    assert_every_run_passed(project)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+def test_every_option_has_its_row():
+    text = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    rows = dict(re.findall(r"^\| `(--[\w-]+)`(.*)", text, re.MULTILINE))
+    assert list(rows) == [option.flag for option in OPTIONS]
+    assert [option.flag for option in OPTIONS if option.help not in rows[option.flag]] == []
