@@ -47,6 +47,9 @@ def test_row_order_never_matters_and_any_changed_cell_is_found(cells, random):
         ("Share of rows times 100", 100, False),
         ("Rows from 2025-05-01", 2025, False),
         ("'Weekend' or 'Weekday', whichever sells more", "Weekend", False),
+        ("'No' if any cell is null, else 'Yes'.", "Yes", False),
+        ("'none' if p >= 0.05, else 'linear' if |r| >= 0.5, else 'nonlinear'", "none", False),
+        ("The top Category other than 'Tea' ('Soup')", "Soup", True),
         ("The Category with the largest sum of Amount", "Soup", False),
     ],
 )

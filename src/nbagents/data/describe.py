@@ -69,13 +69,18 @@ def _fitted(tables: Sequence[Table], focus: str, limit: int, heading: Heading, l
     queue.sort(key=lambda spot: spot[1] >= len(in_focus[spot[0]]))
 
     def render(shown: int, detail: int, focus_detail: int = _WHOLE) -> str:
-        lines: dict[int, list[str]] = {}
+        lines: dict[int, dict[str, str]] = {}
         for number, place in queue[:shown]:
             level = focus_detail if place < len(in_focus[number]) else detail
-            lines.setdefault(number, []).append(line(ordered[number][place], level))
+            column = ordered[number][place]
+            lines.setdefault(number, {})[column.name] = line(column, level)
         text = []
         for number in sorted(lines):
-            text += [*heading(tables[number]), *lines[number]]
+            own = lines[number]
+            text += [
+                *heading(tables[number]),
+                *(own[c.name] for c in tables[number].columns if c.name in own),
+            ]
             if rest := ordered[number][len(lines[number]) :]:
                 text.append(f"Left out: {len(rest)} more columns, to {_quote(rest[-1].name, 40)}.")
         if absent := [table.name for number, table in enumerate(tables) if number not in lines]:

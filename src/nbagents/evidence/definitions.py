@@ -32,5 +32,8 @@ def _names_label(definition: str, label: str) -> bool:
     if len(label) < 2 or label in ("true", "false"):
         return False
     word = rf"""["']?(?<![\w{{]){re.escape(label)}(?![\w}}])["']?"""
+    quoted = {text for _, text in re.findall(r"""(?<!\w)(["'])(.+?)\1""", definition)}
+    if quoted > {label} and not re.search(rf"\(\s*{word}\s*\)", definition):
+        return False  # A rule such as: 'Yes' if it is complete, else 'No'.
     listed = re.search(rf"{_ONE_OF_SEVERAL}\s*{word}|{word}\s*{_ONE_OF_SEVERAL}", definition)
     return bool(re.search(word, definition)) and not listed

@@ -151,7 +151,8 @@ class Coder:
         for item in calculations:
             if gives_away(item.definition, item):
                 problems.append(
-                    f"The definition of {item.name} gives its value away. Say only how to get it."
+                    f"The definition of {item.name} gives its value away. Say only how to get it; "
+                    "name a label only among all the possible ones, each in quotes."
                 )
             if unknown := set(re.findall(r"\{([a-z][a-z0-9_]*)\}", item.definition)) - known:
                 problems.append(

@@ -124,9 +124,9 @@ def _line(item: Calculation) -> str:
         return f"- {item.name} ({_form(item.kind, item.unit) or 'number'}): {item.definition}"
     columns = {field.name: f'"{field.name}" {_form(field.kind, field.unit)}'.strip() for field in item.fields}
     keys = ", ".join(columns.pop(key.name) for key in item.keys)
-    shape = "; ".join(filter(None, [f"a row per {keys}" if keys else "rows", ", ".join(columns.values())]))
+    shape = "; ".join(filter(None, [f"a row per {keys}" if keys else "a table", ", ".join(columns.values())]))
     return f"- {item.name} ({shape}): {item.definition}"
 
 
 def _form(kind: str, unit: str) -> str:
-    return (unit and f"in {unit}") if kind == "number" else kind
+    return {"number": unit and f"in {unit}", "date": "date or time"}.get(kind, kind)
