@@ -28,9 +28,7 @@ async def run_each_wire():
     for wire in WIRES.values():
         with ScriptedServer([Fault(429, retry_after=0), call("echo", text="a"), DONE], wire) as server:
             ports.add(int(server.api_base.split(":")[2].removesuffix("/v1")))
-            run = Rig(Path(), server)
-            with run.models:
-                run.run()
+            Rig(Path(), server).run()
 
 
 def threads():

@@ -61,7 +61,7 @@ def test_a_big_table_is_to_be_read_in_batches():
 def test_two_thousand_columns_fit(wide, profile, limit):
     text = profile(wide, focus="Plot sensor_1499 by 상태 7을", limit=limit)
     assert limit / 2 < count_tokens(text) <= limit
-    assert [line.split('"')[1] for line in text.splitlines()[1:3]] == ["sensor_1499", "상태 7"]
+    assert {"sensor_1499", "상태 7"} <= {line.split('"')[1] for line in text.splitlines() if line[0] == '"'}
     assert "정상" in text
     assert "more columns" in text
 

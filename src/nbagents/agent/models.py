@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Self, get_args
+from typing import get_args
 
 from nbagents.agent import endpoint as endpoints
 from nbagents.agent.caller import Caller
@@ -43,12 +43,6 @@ class Models:
         self.caller = Caller(settings, folder, face, calls, on_call, self.redact)
         self._endpoints: dict[Address, Endpoint] = {}
         self._lock = threading.Lock()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        """Each call closes its own connection and threads."""
 
     def describe(self) -> list[str]:
         return [self.redact(endpoints.describe(*address)) for address in self._addresses()]

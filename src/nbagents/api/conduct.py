@@ -105,10 +105,8 @@ def workshop(run: Run, settings: Settings, face: Face, *, with_model: bool) -> I
         masker = Masker(state.tables, folder.data)
         masking = {"mask": masker.mask, "unmask": masker.unmask} if settings.mask else {}
         skills, memory = Skills.discover(Path.cwd()), Memory(Path.cwd())
-        with (
-            ScriptRunner(settings, face.stop) as runner,
-            Models(settings, folder.path, face, list(state.calls), tracker.count, **masking) as models,
-        ):
+        models = Models(settings, folder.path, face, list(state.calls), tracker.count, **masking)
+        with ScriptRunner(settings, face.stop) as runner:
             named = models.describe() if with_model else []
             face.notify(Opened(folder.path, state.tables, named, describe_confinement(settings)))
             for problem in skills.problems if with_model else []:

@@ -76,12 +76,9 @@ def _fitted(tables: Sequence[Table], focus: str, limit: int, heading: Heading, l
             lines.setdefault(number, {})[column.name] = line(column, level)
         text = []
         for number in sorted(lines):
-            own = lines[number]
-            text += [
-                *heading(tables[number]),
-                *(own[c.name] for c in tables[number].columns if c.name in own),
-            ]
-            if rest := ordered[number][len(lines[number]) :]:
+            table, own = tables[number], lines[number]
+            text += [*heading(table), *(own[column.name] for column in table.columns if column.name in own)]
+            if rest := ordered[number][len(own) :]:
                 text.append(f"Left out: {len(rest)} more columns, to {_quote(rest[-1].name, 40)}.")
         if absent := [table.name for number, table in enumerate(tables) if number not in lines]:
             text.append(f"Left out: {len(absent)} tables ({', '.join(absent[:10])}).")

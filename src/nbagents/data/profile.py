@@ -45,7 +45,7 @@ def profile(connection: DuckDBPyConnection, path: Path) -> list[Column]:
     return columns
 
 
-def stacked(path: Path, columns: list[Column]) -> str:
+def _stacked(path: Path, columns: list[Column]) -> str:
     """SQL for the values `v` of several columns of one type, with each column's `position`."""
     if len(columns) == 1:
         name = quoted(columns[0].name)
@@ -76,7 +76,7 @@ def _query(path: Path, group: list[Column]) -> str:
             max_by({value}, weight, {SMALL}), max(weight, {SMALL})
         FROM (
             SELECT position, v, count(*) AS n, (count(*) << 30) + (hash(v) >> 34)::BIGINT AS weight
-            FROM {stacked(path, group)} GROUP BY position, v
+            FROM {_stacked(path, group)} GROUP BY position, v
         ) GROUP BY position"""
 
 

@@ -2,19 +2,23 @@
 
 import json
 import re
+import textwrap
 from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nbagents.evidence.cells import to_value
 from nbagents.evidence.exports import shown
 from nbagents.records.plan import Step
+from nbagents.records.results import Calculation
 from nbagents.records.run import RunState
 from nbagents.workspace.files import write_atomically
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script
 
 OUTPUT_BYTES_SHOWN = 6000
+ROWS_SHOWN = 14
 CHART_WIDTH = 640
 
 
@@ -44,7 +48,7 @@ class ScriptCell:
 
 def script_cell(folder: RunFolder, step: Step) -> ScriptCell:
     output = folder.output(step.number)
-    recorded = "\n".join(f"{item.name}: {shown(item, most_rows=8, digits=6)}" for item in output.calculations)
+    recorded = "\n".join(map(_for_reading, output.calculations))
     charts = [
         ChartImage(path, chart.title, chart.description)
         for chart in output.charts
@@ -58,6 +62,17 @@ def script_cell(folder: RunFolder, step: Step) -> ScriptCell:
         output=_printed(folder, step) or recorded,
         charts=charts,
     )
+
+
+def _for_reading(item: Calculation) -> str:
+    if item.kind != "table" or not item.rows:
+        return f"{item.name}: {shown(item, digits=8) if item.kind != 'table' else 'no rows'}"
+    table = to_value(item).to_string(index=False, max_rows=ROWS_SHOWN, float_format=_rounded)
+    return f"{item.name}:\n{textwrap.indent(table, '    ')}"
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.2f}" if abs(number) >= 1 else f"{number:.3g}"
 
 
 def _printed(folder: RunFolder, step: Step) -> str:

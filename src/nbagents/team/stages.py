@@ -1,9 +1,9 @@
 """A run, stage by stage. Each stage is saved as it ends, so a run resumes where it stopped."""
 
+import textwrap
 from collections.abc import Callable
 
 from nbagents import recipes
-from nbagents.agent import shorten
 from nbagents.errors import InputError, NbagentsError, Stopped
 from nbagents.events import Approve, Cancel, Notice, Revise
 from nbagents.evidence.exports import write_shared_files
@@ -61,7 +61,7 @@ def _route(shop: Workshop) -> None:
         step = Step(
             number=max((step.number for step in state.plan.steps), default=0) + 1,
             name="answer",
-            title=route.text or shorten(state.request, 30),
+            title=route.text or _opening_words(state.request),
             task="Answer the request. Record the answer and the few figures behind it. "
             "Chart it only if that helps.",
             depends_on=[number for number in route.builds_on if number in done] or done[-1:],
@@ -73,6 +73,11 @@ def _route(shop: Workshop) -> None:
             discard_work(shop.folder, state)
         state.mode = "report"
         shop.tracker.enter("planning")
+
+
+def _opening_words(request: str) -> str:
+    first, *rest = textwrap.wrap(request, 80)
+    return first + "…" * bool(rest)
 
 
 def _plan(shop: Workshop) -> None:
