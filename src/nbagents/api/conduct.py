@@ -109,10 +109,10 @@ def workshop(run: Run, settings: Settings, face: Face, *, with_model: bool) -> I
         masker = Masker(state.tables, folder.data)
         masking = {"mask": masker.mask, "unmask": masker.unmask} if settings.mask else {}
         skills, memory = Skills.discover(Path.cwd()), Memory(Path.cwd())
+        models = Models(settings, folder.path, face, list(state.calls), tracker.count, **masking)
         with (
             _cluster(state, settings, face, masker) as (cluster, attend),
             ScriptRunner(settings, face.stop, attend) as runner,
-            Models(settings, folder.path, face, list(state.calls), tracker.count, **masking) as models,
         ):
             named = models.describe() if with_model else []
             confinement = describe_confinement(settings)

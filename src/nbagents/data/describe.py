@@ -69,14 +69,16 @@ def _fitted(tables: Sequence[Table], focus: str, limit: int, heading: Heading, l
     queue.sort(key=lambda spot: spot[1] >= len(in_focus[spot[0]]))
 
     def render(shown: int, detail: int, focus_detail: int = _WHOLE) -> str:
-        lines: dict[int, list[str]] = {}
+        lines: dict[int, dict[str, str]] = {}
         for number, place in queue[:shown]:
             level = focus_detail if place < len(in_focus[number]) else detail
-            lines.setdefault(number, []).append(line(ordered[number][place], level))
+            column = ordered[number][place]
+            lines.setdefault(number, {})[column.name] = line(column, level)
         text = []
         for number in sorted(lines):
-            text += [*heading(tables[number]), *lines[number]]
-            if rest := ordered[number][len(lines[number]) :]:
+            table, own = tables[number], lines[number]
+            text += [*heading(table), *(own[column.name] for column in table.columns if column.name in own)]
+            if rest := ordered[number][len(own) :]:
                 text.append(f"Left out: {len(rest)} more columns, to {_quote(rest[-1].name, 40)}.")
         if absent := [table.name for number, table in enumerate(tables) if number not in lines]:
             text.append(f"Left out: {len(absent)} tables ({', '.join(absent[:10])}).")
