@@ -78,4 +78,6 @@ def test_a_column_has_the_same_decimals_and_no_false_zero(numbers, unit, languag
 
 
 def test_small_p_values_in_a_column_are_bounds():
+    assert format_column([233.04, 1308.2], "", "en", [[256.9, 339.2]]) == ["233.0", "1,308.2"]
+    assert format_column([233, 1308], "", "en", [[256.9, 339.2]]) == ["233", "1,308"]
     assert format_column([0.4312, 0.212, 1e-9], "", "en") == ["0.431", "0.212", "<0.001"]

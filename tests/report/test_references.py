@@ -27,7 +27,7 @@ MORE = [
     scalar("avg_order", 20_000, "KRW"),
     scalar("avg_daily_sales", 1_000_000, "KRW"),
     scalar("best_year", 2024),
-    scalar("chi_p_value", 0.0),
+    scalar("chi_p_value", 1e-194),
 ]
 
 
@@ -37,7 +37,7 @@ MORE = [
         ("total", "16,431,923 KRW"),
         ("peak_day", "May 2, 2025"),
         ("best_year", "2024"),
-        ("chi_p_value", "<0.001"),
+        ("chi_p_value", "<0.0001"),
         ('by_category["Tea"].orders', "300 orders"),
         ('by_category["tea"]["Orders"]', "300 orders"),
         ('by_category.orders["Tea"]', "300 orders"),
@@ -46,7 +46,7 @@ MORE = [
         ("top(by_category.revenue, 2)", "Tea"),
         ("top(by_category.revenue / by_category.orders)", "Soup"),
         ("bottom(by_category.margin)", "Soup"),
-        ('grid[2024, "a|b"]["net sales"]', "1,234.50 EUR"),
+        ('grid[2024, "a|b"]["net sales"]', "1,235 EUR"),
         ('grid[2025, "}}"].class', "high"),
         ('grid[top(grid["net sales"])].year', "2024"),
         ("sum(by_category.revenue)", "16,431,923 KRW"),

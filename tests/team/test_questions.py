@@ -18,7 +18,7 @@ def test_a_question_gets_a_verified_answer_in_four_calls(stage):
         4,
         None,
     )
-    assert "It was North" in summary["answer"]
+    assert summary["answer"] == "It was North."
     assert [cell.title for cell in run.cells()] == ["Answer"]
 
 

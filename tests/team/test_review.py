@@ -36,6 +36,7 @@ def test_an_unticked_step_never_runs_and_is_not_brought_back(stage):
     assert [step.title for step in run.state.plan.steps] == ["Totals", "Regions", "Orders"]
     assert not any("Count the units" in request.text for request in stage.requests("coder"))
     assert not stage.requests("supervisor")
+    assert all("Count the orders too." in stage.requests(role)[0].text for role in ("reporter", "auditor"))
     assert "price unknown" in user.proposals[0].estimate
     assert isinstance(user.events[0], Opened) and stage.server.api_base in user.events[0].models[0]
 

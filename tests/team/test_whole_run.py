@@ -208,3 +208,16 @@ def test_a_second_run_leaves_the_first_as_it_was(stage):
     before = files_of(first.folder)
     assert stage.analyze().folder != first.folder
     assert files_of(first.folder) == before
+
+
+def test_a_figure_cites_the_assumptions_behind_it(stage):
+    stage.team.scripts["Totals"] += (
+        'lift = kit.assume("lift", 10, "Growth from a campaign", "%")\n'
+        'gain = kit.record("gain", total * lift / 100, "total times lift", unit="EUR")\n'
+        'kit.record("yearly", gain * 12, "gain times twelve", unit="EUR")\n'
+    )
+    stage.team.checks["gain"] = "SELECT total.value * lift.value / 100 FROM total, lift"
+    stage.team.checks["yearly"] = "SELECT value * 12 FROM gain"
+    stage.team.passages = {"total": "Sales came to {{total}}. A campaign could add {{yearly}}."}
+    text = docx_text(stage.analyze().report)
+    assert "EUR.[1] A campaign" in text and "EUR.[2,A1]" in text

@@ -130,7 +130,7 @@ class Run:
         """The answer, or the report's opening section."""
         if (document := self._document()) is None:
             return self.state.message
-        return document.plain_text() if self.state.mode == "question" else document.summary_text()
+        return document.answer_text() if self.state.mode == "question" else document.summary_text()
 
     def remarks(self) -> list[str]:
         """What a reader must know beside the text."""

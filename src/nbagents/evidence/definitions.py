@@ -1,4 +1,4 @@
-"""A definition must not give its value away, or the check would not be blind."""
+"""Reading a definition: what it builds on, and whether it gives its value away."""
 
 import re
 
@@ -9,7 +9,13 @@ _STATES_RESULT = re.compile(r"(?:\b(?:i\.e\.|which is|that is|namely|comes to|re
 _ONE_OF_SEVERAL = r"(?:\bor\b|\bto\b|\bthrough\b|\bvs\b|\band\b|[,/|…]|\.\.)"
 
 
+def builds_on(item: Calculation, name: str) -> bool:
+    """Korean and Japanese set no space after a name."""
+    return bool(re.search(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])", item.definition))
+
+
 def gives_away(definition: str, calculation: Calculation) -> bool:
+    """If it did, the check would not be blind."""
     if calculation.kind == "derived":
         return False
     if isinstance(calculation.value, str):

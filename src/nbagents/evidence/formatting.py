@@ -19,6 +19,7 @@ MINUS = "−"
 SMALLEST_DECIMAL = 1e-4
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _POINTS = {"en": " percentage points", "de": " Prozentpunkte", "ko": "%p", "zh": "个百分点", "ja": "ポイント"}
+_OWN_CURRENCY = {("ko", "KRW"): "원", ("ja", "JPY"): "円", ("zh", "CNY"): "元"}
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
     "\u202a-\u202e\u2066-\u2069"  # These would let a label reorder the figures beside it.
@@ -70,7 +71,7 @@ def choose_digits(numbers: Iterable[float], unit: str = "") -> int:
     if Unit.of(unit).is_percentage:
         return 1 if typical >= 0.1 else 2
     if is_currency(currency) and typical >= 0.1:
-        return 0 if typical >= (10_000 if get_currency_precision(currency) else 100) else 2
+        return 0 if typical >= (1000 if get_currency_precision(currency) else 100) else 2
     if typical >= 1:
         return min(exact, 0 if typical >= 1000 else 1 if typical >= 100 else 2)
     return min(exact, 2 - math.floor(math.log10(typical))) if typical >= SMALLEST_DECIMAL else 4
@@ -91,12 +92,19 @@ def format_number(number: float, digits: int, language: str) -> str:
     return _localised(MINUS * (number < 0) + text, language)
 
 
-def format_column(numbers: Sequence[float], unit: str, language: str) -> list[str]:
-    """With the same decimals all the way down. What they would show as zero is shown as a bound."""
+def format_column(
+    numbers: Sequence[float], unit: str, language: str, beside: Iterable[Sequence[float]] = ()
+) -> list[str]:
+    """With the same decimals all the way down. What they would show as zero is shown as a bound.
+
+    It takes one more decimal to match a column `beside` it, as an interval's ends should their estimate.
+    """
     sizes = [abs(number) for number in numbers if number]
     if sizes and median_high(sizes) < SMALLEST_DECIMAL:
         return [format_number(number, choose_digits([number], unit), language) for number in numbers]
     digits = choose_digits(numbers, unit)
+    if any(number % 1 for number in numbers):
+        digits += digits + 1 in (choose_digits(other, unit) for other in beside)
     texts = []
     for number in numbers:
         rounded = _round(_size(number), digits)
@@ -124,6 +132,7 @@ def with_unit(number: str, unit: str, language: str) -> str:
     """With the order and the space that the language wants."""
     locale = locale_of(language)
     unit = printable(Unit.of(unit).text)
+    unit = _OWN_CURRENCY.get((locale.language, unit), unit)
     if unit == "%":
         return number + ("\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%")
     if unit == POINTS:

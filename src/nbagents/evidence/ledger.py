@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from nbagents.evidence.definitions import builds_on
 from nbagents.evidence.verdicts import Binding, definition_digest, load_verdicts
 from nbagents.records.plan import Step
 from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
@@ -24,6 +25,8 @@ class Entry:
     verdict: Verdict
     script: str
     """Relative to the run folder."""
+    assumes: tuple[str, ...] = ()
+    """The assumptions that it rests on, directly or through other calculations."""
 
 
 @dataclass
@@ -76,6 +79,14 @@ def _add_step(ledger: Ledger, folder: RunFolder, state: RunState, step: Step, na
     while users := {name for name, v in verdicts.items() if name not in stale and stale.intersection(v.uses)}:
         stale |= users
 
+    assumed: dict[str, tuple[str, ...]] = {}
+    for owner in [*ancestors, step]:
+        for assumption in folder.output(owner.number).assumptions:
+            is_known = ledger.assumptions.get(assumption.name) == assumption
+            name = assumption.name if is_known else names["value", owner.number, assumption.name]
+            ledger.assumptions[name] = assumption.model_copy(update={"name": name})
+            assumed[assumption.name] = (name,)
+
     for item in output.calculations:
         verdict = verdicts[item.name].model_copy()
         if verdict.definition_digest != definition_digest(item):
@@ -89,11 +100,10 @@ def _add_step(ledger: Ledger, folder: RunFolder, state: RunState, step: Step, na
             verdict.status, verdict.reason = "mismatch", f"It builds on {disputed[0]}, which is in dispute."
         name = names["value", step.number, item.name]
         script = folder.relative(folder.script(step))
-        visible[item.name] = ledger.entries[name] = Entry(name, step, item, verdict, script)
-    for assumption in output.assumptions:
-        if ledger.assumptions.get(assumption.name) != assumption:
-            name = names["value", step.number, assumption.name]
-            ledger.assumptions[name] = assumption.model_copy(update={"name": name})
+        behind = {own: entry.assumes for own, entry in visible.items() if entry.assumes} | assumed
+        used = (own for own in behind if own in verdict.uses or builds_on(item, own))
+        assumes = tuple(dict.fromkeys(each for own in used for each in behind[own]))
+        visible[item.name] = ledger.entries[name] = Entry(name, step, item, verdict, script, assumes)
     for chart in output.charts:
         name = names["chart", step.number, chart.name]
         shows = [visible[shown].name if shown in visible else shown for shown in chart.shows]

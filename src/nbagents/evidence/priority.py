@@ -1,8 +1,8 @@
 """Which calculations `--validate priority` checks."""
 
-import re
 from collections.abc import Sequence
 
+from nbagents.evidence.definitions import builds_on
 from nbagents.records.results import Calculation
 
 
@@ -19,10 +19,5 @@ def worth_checking(calculations: Sequence[Calculation]) -> list[Calculation]:
     else:
         chosen = high + medium + low[:5]
     for item in chosen:  # Grows as it goes.
-        chosen += [other for other in calculations if other not in chosen and builds_on(item, other)]
+        chosen += [other for other in calculations if other not in chosen and builds_on(item, other.name)]
     return chosen
-
-
-def builds_on(item: Calculation, other: Calculation) -> bool:
-    """Whether a definition names another calculation. Korean and Japanese set no space after a name."""
-    return bool(re.search(rf"(?<![A-Za-z0-9_]){other.name}(?![A-Za-z0-9_])", item.definition))

@@ -40,8 +40,8 @@ def catalogue() -> str:
         f"{name}({', '.join([*required, *(f'{extra}?' for extra in optional)])}): {gives}"
         for name, (required, optional, gives) in RECIPES.items()
     ]
-    note = "Parameters are column names. Amounts are summed, other numbers averaged; no measure counts rows."
-    return "\n".join([*lines, f"{note} No filters."])
+    note = "Amounts are summed, other numbers averaged; no measure counts rows."
+    return "\n".join([*lines, f"`columns` maps each parameter to a column. {note} No filters."])
 
 
 def validate(call: RecipeCall, tables: Sequence[Table]) -> None:

@@ -41,7 +41,7 @@ class RunState(BaseModel):
     request: str = ""
     """Empty for the standard analysis."""
     clarification: str = ""
-    """The question put to the user, with the answer."""
+    """What the user added: the answer to a question, and feedback on the plan."""
     earlier_requests: list[str] = []
     """For a follow-up, the requests that it builds on, oldest first."""
     follows: str | None = None

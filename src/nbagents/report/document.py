@@ -100,6 +100,9 @@ class Document:
     def plain_text(self) -> str:
         return _plain(self.blocks)
 
+    def answer_text(self) -> str:
+        return _plain(self.blocks[1:])
+
     def summary_text(self) -> str:
         return _plain([block for block in self.summary if not is_heading(block, 1)])
 

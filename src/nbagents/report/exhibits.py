@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from nbagents.evidence.expressions import arguments, called, constant, parse
-from nbagents.evidence.formatting import NO_VALUE, format_column, printable, with_unit
+from nbagents.evidence.formatting import NO_VALUE, SMALLEST_DECIMAL, format_column, printable, with_unit
 from nbagents.evidence.units import Unit, singular
 from nbagents.evidence.values import BadExpression, Column, Table, Unavailable, unknown
 from nbagents.records.results import Field
@@ -91,7 +91,8 @@ class Exhibits:
         order = _order(table, given)
         if not order:
             raise Unavailable("not_computable", entry.name)
-        columns = [self._cells(table.column(field.name), field, order) for field, _ in headers]
+        fields = [field for field, _ in headers]
+        columns = [self._cells(table, field, fields, order) for field in fields]
         head = [self._header(field, text) for field, text in headers]
         numeric = [field.kind == "number" and not field.is_key for field, _ in headers]
         ranked_rows = len(order) if "sort" in given or "top" in given else None
@@ -114,15 +115,16 @@ class Exhibits:
             return spans
         return [*spans, Span(" ("), Span(words, role="value", origin=f"the unit of {field.name}"), Span(")")]
 
-    def _cells(self, column: Column, field: Field, order: list[int]) -> list[list[Span]]:
+    def _cells(self, table: Table, field: Field, shown: list[Field], order: list[int]) -> list[list[Span]]:
         """A percent sign stays with each number; any other unit stands once, in the header."""
-        language, values = self.prose.language, [column.values[row] for row in order]
-        numbers = [v.cell for v in values if isinstance(v.cell, int | float) and not v.is_name]
-        texts = dict(zip(numbers, format_column(numbers, field.unit, language), strict=True))
+        language, column = self.prose.language, table.column(field.name)
+        values, numbers = [column.values[row] for row in order], _numbers(column, order)
+        beside = [_numbers(table.column(other.name), order) for other in shown if other.unit == field.unit]
+        texts = dict(zip(numbers, format_column(numbers, field.unit, language, beside), strict=True))
         sign = "%" if Unit.of(field.unit).scale == "percent" else ""
         cells = []
         for value in values:
-            if value.cell in texts and (value.cell or not value.is_p_value):
+            if value.cell in texts and not (value.is_p_value and value.number < SMALLEST_DECIMAL):
                 text = with_unit(texts[value.number], sign, language)
             else:
                 text = print_value(value, language)
@@ -208,6 +210,11 @@ def _whole_row(cells: list[Sentence]) -> Sentence:
         unavailable=next((cell.unavailable for cell in cells if cell.unavailable), None),
         is_dropped=any(cell.is_dropped for cell in cells),
     )
+
+
+def _numbers(column: Column, order: list[int]) -> list[float]:
+    values = (column.values[row] for row in order)
+    return [value.cell for value in values if isinstance(value.cell, int | float) and not value.is_name]
 
 
 def _holds_numbers(cells: tuple[list[Span], ...]) -> bool:

@@ -6,8 +6,8 @@ from nbagents.evidence.exports import shown
 from nbagents.evidence.ledger import Entry, Ledger
 
 # From the fullest form to the barest: rows of a table, and characters of a definition or a note.
-_DETAIL = ((40, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
-_SHORTENED = "Some rows and definitions are left out. Open a result by name to see it whole."
+_DETAIL = ((40, 1200), (15, 1200), (8, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
+_SHORTENED = "Some rows and definitions are left out."
 _IMPORTANCE = ("high", "medium", "low")
 
 
@@ -53,7 +53,7 @@ def _entry(entry: Entry, rows: int | None, length: int | None) -> str:
     header = "|".join(
         f"{f.name} ({'key' if f.is_key else f.unit})".removesuffix(" ()") for f in calculation.fields
     )
-    body = shown(calculation, rows, digits=6).split("\n")[1:]
+    body = shown(calculation, rows, digits=6).split("\n")[1:] or ["(no rows)"]
     return "\n".join([f"{entry.name}, a table{about}", header, *body])
 
 

@@ -4,7 +4,14 @@ import re
 
 from babel.numbers import is_currency
 
-from nbagents.evidence.formatting import choose_digits, format_key, format_number, format_value, with_unit
+from nbagents.evidence.formatting import (
+    SMALLEST_DECIMAL,
+    choose_digits,
+    format_key,
+    format_number,
+    format_value,
+    with_unit,
+)
 from nbagents.evidence.numerals import SCALE, stands_alone
 from nbagents.evidence.units import SPELLINGS, canonical
 from nbagents.evidence.values import BadExpression, Value
@@ -17,8 +24,8 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
         return format_value(value.cell, value.kind, "", language)
     if value.is_name:
         return format_key(value.cell, language)
-    if value.is_p_value and not value.cell:
-        return "<" + format_number(0.001, 3, language)
+    if value.is_p_value and 0 <= value.cell < SMALLEST_DECIMAL:
+        return "<" + format_number(SMALLEST_DECIMAL, 4, language)
     if scale := re.match(SCALE, after):
         raise BadExpression(f'the number is printed in full, so take out "{scale[0].strip()}" after it')
     if (

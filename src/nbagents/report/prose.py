@@ -119,7 +119,9 @@ class Prose:
 
     def cite(self, sources: Iterable[str]) -> list[Span]:
         """In brackets, so that no reader or program takes a citation for an exponent or a digit."""
-        names = list(dict.fromkeys(sources))
+        names, entries = list(sources), self.ledger.entries
+        assumed = [each for name in names if name in entries for each in entries[name].assumes]
+        names = list(dict.fromkeys([*names, *assumed]))
         for name in names:
             is_calculation = name in self.ledger.entries
             alike = sum((other in self.ledger.entries) == is_calculation for other in self.cited)

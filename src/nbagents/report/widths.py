@@ -7,6 +7,8 @@ from nbagents.report.document import Grid, text_of
 
 PADDING = 230
 """In twentieths of a point, like all widths here: a cell's margins, and a little to spare."""
+WIDER_FONT = 1.2
+"""Where the document's font is missing, its stand-in may be this much wider."""
 
 
 def natural_widths(grid: Grid, points: float) -> tuple[list[float], list[float]]:
@@ -21,7 +23,9 @@ def natural_widths(grid: Grid, points: float) -> tuple[list[float], list[float]]
 
 
 def column_widths(grid: Grid, points: float, page: int) -> list[int]:
-    least, most = natural_widths(grid, points)
+    least, most = natural_widths(grid, points * WIDER_FONT)
+    if sum(least) > page:
+        least, most = natural_widths(grid, points)
     if sum(most) <= page:
         if grid.anchors:
             return [int(width + (page - sum(most)) * (column == 1)) for column, width in enumerate(most)]

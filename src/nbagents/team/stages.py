@@ -100,6 +100,8 @@ def _review(shop: Workshop) -> None:
                 shop.tracker.set_plan(approved, "analysis")
         case Revise(plan, feedback) if shop.uses_model:
             shop.tracker.set_plan(planner.make_plan(shop, plan, feedback), "review")
+            with shop.tracker.changing() as state:
+                state.clarification += f"Added at plan review: {shop.models.offload_request(feedback)}\n"
         case Revise():
             shop.face.notify(Notice("Revising a plan in words needs a request and a model."))
         case Cancel():

@@ -8,7 +8,7 @@ from nbagents.agent import Conversation, Done, Tool, ToolError, count_tokens, sh
 from nbagents.data.describe import describe_for_checks
 from nbagents.errors import GaveUp
 from nbagents.evidence.checker import Check
-from nbagents.evidence.priority import builds_on
+from nbagents.evidence.definitions import builds_on
 from nbagents.evidence.views import calculations_in_reach
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation
@@ -102,7 +102,7 @@ def _brief(shop: Workshop, step: Step, calculations: list[Calculation]) -> str:
     views = [
         other
         for other in reach
-        if other not in calculations and any(builds_on(item, other) for item in calculations)
+        if other not in calculations and any(builds_on(item, other.name) for item in calculations)
     ]
     assumptions = [
         f"- {item.name} = {item.value} {item.unit}: {item.definition}"
