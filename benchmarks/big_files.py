@@ -61,9 +61,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def measure_reading(path: Path, folder: Path) -> dict[str, float]:
-    """The best of three each, taken in turns so that both meet the same load."""
+    """The best of seven each, taken in turns so that both meet the same load."""
     theirs, ours = [], []
-    for _ in range(3):
+    for _ in range(7):
         theirs.append(seconds(lambda: pd.read_csv(path).describe(include="all")))
         ours.append(seconds(lambda: snapshot_inputs([path], {}, folder)))
     return {

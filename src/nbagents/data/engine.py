@@ -18,6 +18,8 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     )
     # Each thread needs its share of the memory, however many cores there are.
     connection.execute("SET threads = least(4, current_setting('threads'))")
+    # Ids of up to a million are then counted in an array, not a hash table.
+    connection.execute("SET perfect_ht_threshold = 20")
     connection.execute("SET enable_progress_bar = false")
     return connection
 

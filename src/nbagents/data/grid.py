@@ -18,7 +18,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 
 PIECE_BYTES = 32_000_000
-PIECE_ROWS = 250_000
+PIECE_ROWS = 100_000
 
 Row = list[str]
 Mask = npt.NDArray[np.bool_]
@@ -86,13 +86,17 @@ class Grid:
         span = self.span(piece)
         if column < len(self._places[piece]):
             start, size = self._places[piece][column]
-            with pa.OSFile(str(self._path)) as file:
+            with pa.memory_map(str(self._path)) as file:
                 file.seek(start)
                 values = pa.ipc.open_stream(file.read_buffer(size)).read_next_batch().column(0)
         else:
             values = pa.nulls(span.stop - span.start, pa.string())
         values = self.views[column](values) if column in self.views else values
-        return values if keep is None or keep[span].all() else values.filter(keep[span])
+        if keep is None:
+            return values
+        # Usually only a header is left out, and a slice copies nothing.
+        first = int(keep[span].argmax())
+        return values[first:] if keep[span][first:].all() else values.filter(keep[span])
 
     def column(self, column: int, keep: Mask | None = None) -> Iterator[pa.Array]:
         for piece in self.pieces:
@@ -166,18 +170,19 @@ class Sheet(Grid):
                 f"{limits.MAX_CELL_BYTES:,} bytes, which is the limit. Look for a quote that isn't closed."
             )
         # Trimming copies the column, and few have a byte at either end that could be part of a space.
-        ends = (
-            np.concatenate([data.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1)])
-            if len(data)
-            else data
-        )
-        if ends.view(np.int8).min(initial=127) <= ord(" "):
+        ends = (data.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1))
+        if _may_hold_space(data) and any(map(_may_hold_space, ends)):
             column = pc.utf8_trim_whitespace(column)
             trimmed = np.diff(text_buffers(column)[0])
             for row in np.flatnonzero((trimmed < sizes) & (trimmed > 0))[-1:]:
                 self.padded[number] = self.height + int(row)
             sizes = trimmed
         return column if sizes.all() else pc.if_else(sizes > 0, column, None)
+
+
+def _may_hold_space(data: npt.NDArray[np.uint8]) -> bool:
+    """As signed numbers, the bytes of wide characters come below a space too."""
+    return bool(data.view(np.int8).min(initial=127) <= ord(" "))
 
 
 def text_buffers(column: pa.Array) -> tuple[npt.NDArray[np.int32], npt.NDArray[np.uint8]]:

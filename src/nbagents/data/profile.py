@@ -46,10 +46,10 @@ def profile(connection: DuckDBPyConnection, path: Path) -> list[Column]:
 
 
 def _stacked(path: Path, columns: list[Column]) -> str:
-    """SQL for the values `v` of several columns of one type, with each column's `position`."""
+    """SQL for the values `v` of columns of one type; of several, with each column's `position`."""
     if len(columns) == 1:
         name = quoted(columns[0].name)
-        return f"(SELECT 0 AS position, {name} AS v FROM {parquet(path)} WHERE {name} IS NOT NULL)"
+        return f"(SELECT {name} AS v FROM {parquet(path)} WHERE {name} IS NOT NULL)"
     named = ", ".join(f'{quoted(column.name)} AS "{number}"' for number, column in enumerate(columns))
     return f"(UNPIVOT (SELECT {named} FROM {parquet(path)}) ON COLUMNS(*) INTO NAME position VALUE v)"
 
@@ -70,13 +70,15 @@ def _query(path: Path, group: list[Column]) -> str:
     extremes = "NULL, NULL" if kind in ("text", "boolean", "other") else f"min(v) {finite}, max(v) {finite}"
     measure = {"text": "strlen(v)", "integer": "v", "number": "v"}.get(kind, "NULL")
     value = "v::VARCHAR" if kind == "other" else "v"
+    keys = "v" if len(group) == 1 else "position, v"
     # The hash breaks ties the same way each time, and spreads the examples over the column.
     return f"""
         SELECT position, sum(n), count(*), {extremes}, sum({measure}::DOUBLE * n) {finite} / sum(n) {finite},
             max_by({value}, weight, {SMALL}), max(weight, {SMALL})
         FROM (
-            SELECT position, v, count(*) AS n, (count(*) << 30) + (hash(v) >> 34)::BIGINT AS weight
-            FROM {_stacked(path, group)} GROUP BY position, v
+            SELECT {"0 AS position, " * (len(group) == 1)}{keys}, count(*) AS n,
+                (count(*) << 30) + (hash(v) >> 34)::BIGINT AS weight
+            FROM {_stacked(path, group)} GROUP BY {keys}
         ) GROUP BY position"""
 
 

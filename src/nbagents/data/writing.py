@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nbagents.data.column_types.typed import Typed
-from nbagents.data.grid import Grid, Mask, one_ahead, text_buffers
+from nbagents.data.grid import Grid, Mask, one_ahead, side_by_side, text_buffers
 from nbagents.workspace.files import digest
 
 
@@ -20,15 +21,17 @@ def write_snapshot(
     schema = pa.schema((name, typed[column].type) for column, name in names.items())
     hashes = {column: [hashlib.sha256() for _ in range(3)] for column in names}
 
+    def convert(piece: int, column: int) -> pa.Array:
+        values = typed[column].convert(grid.read(piece, column, keep))
+        for running, content in zip(hashes[column], _content(values), strict=False):
+            running.update(content)
+        return values
+
     def converted(piece: int) -> pa.Table:
-        columns = [typed[column].convert(grid.read(piece, column, keep)) for column in names]
-        for column, values in zip(names, columns, strict=True):
-            for running, content in zip(hashes[column], _content(values), strict=False):
-                running.update(content)
-        return pa.table(columns, schema=schema)
+        return pa.table(side_by_side(partial(convert, piece), names), schema=schema)
 
     pieces = [piece for piece in grid.pieces if keep[grid.span(piece)].any()]
-    repetitive = [field.name for field in schema if field.type not in (pa.float64(), pa.timestamp("us"))]
+    repetitive = [field.name for field in schema if not pa.types.is_primitive(field.type)]
     ranged = [field.name for field in schema if pa.types.is_primitive(field.type)]
     with pq.ParquetWriter(path, schema, use_dictionary=repetitive, write_statistics=ranged) as writer:
         for table in one_ahead(map(converted, pieces)):

@@ -29,6 +29,7 @@ _LABEL = (
     rf"{_EXACT}|^(?:{_WORDS}|sum of)[\s:(].{{0,40}}$|^.{{1,40}}[\s(](?:{_WORDS})[:)]?$|^.{{0,20}}(?:{_CJK})"
 )
 _LOOK_BACK = 40
+_LABELS_REMEMBERED = 20_000
 
 
 def is_total_label(cell: str) -> bool:
@@ -100,10 +101,19 @@ def find_totals(
 
 def _labelled(sheet: Sheet, keep: Mask, column: int) -> dict[int, str]:
     found: dict[int, str] = {}
+    seen = labels = pa.array([], pa.string())
     for piece in sheet.pieces:
-        cells, span = sheet.read(piece, column), sheet.span(piece)
-        texts = cells.unique() if 2 * len(cells[:2000].unique()) < len(cells[:2000]) else cells
-        labels = texts.filter(pc.match_substring_regex(texts, _LABEL))
+        texts = cells = sheet.read(piece, column)
+        span = sheet.span(piece)
+        # The pattern is slow to compile, so labels that recur are tried once.
+        if 2 * len(cells[:5000].unique()) < len(cells[:5000]):
+            texts = cells.unique()
+            texts = texts.filter(pc.invert(pc.is_in(texts, seen)))
+            seen = pa.concat_arrays([texts, seen])[:_LABELS_REMEMBERED]
+        if len(texts):
+            labels = pa.concat_arrays(
+                [labels, texts.filter(pc.match_substring_regex(texts, _LABEL))]
+            ).unique()
         if len(labels):
             places = np.flatnonzero(np.asarray(pc.is_in(cells, labels)) & keep[span])
             found.update(zip((places + span.start).tolist(), cells.take(places).to_pylist(), strict=True))
