@@ -4,6 +4,7 @@ import csv
 import io
 from datetime import date
 from decimal import Decimal
+from unittest.mock import patch
 
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -106,3 +107,20 @@ def test_any_file_gives_a_table_or_a_message(read, rows, separator):
         assert "table.csv" in str(error)
     else:
         assert 0 < sum(table.rows for table in result.tables) <= len(rows)
+
+
+@settings(max_examples=60, phases=[Phase.generate])
+@given(
+    st.builds(written, records, styles)
+    | st.lists(st.lists(cells, min_size=2, max_size=3).map(";".join), max_size=9).map("\n".join)
+)
+def test_working_on_distinct_values_as_for_long_files_changes_nothing(read, content):
+    def outcome():
+        try:
+            return read(content).tables
+        except InputError as error:
+            return str(error)
+
+    plain = outcome()
+    with patch("nbagents.data.distinct._recur", lambda _: True):
+        assert outcome() == plain

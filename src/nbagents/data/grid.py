@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbagents.data import limits
+from nbagents.data.distinct import Distinct
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 
@@ -82,7 +83,7 @@ class Grid:
             self._starts[piece], self._starts[piece + 1] if piece + 1 in self.pieces else self.height
         )
 
-    def read(self, piece: int, column: int, keep: Mask | None = None) -> pa.Array:
+    def distinct(self, piece: int, column: int, keep: Mask | None = None) -> Distinct:
         span = self.span(piece)
         if column < len(self._places[piece]):
             start, size = self._places[piece][column]
@@ -91,17 +92,23 @@ class Grid:
                 values = pa.ipc.open_stream(file.read_buffer(size)).read_next_batch().column(0)
         else:
             values = pa.nulls(span.stop - span.start, pa.string())
-        values = self.views[column](values) if column in self.views else values
-        if keep is None:
-            return values
-        # Usually only a header is left out, and a slice copies nothing.
-        first = int(keep[span].argmax())
-        return values[first:] if keep[span][first:].all() else values.filter(keep[span])
+        cells = self._unpack(self.views[column](values) if column in self.views else values)
+        return cells if keep is None else cells.where(keep[span])
 
-    def column(self, column: int, keep: Mask | None = None) -> Iterator[pa.Array]:
+    def _unpack(self, stored: pa.Array) -> Distinct:
+        return Distinct(stored)
+
+    def read(self, piece: int, column: int) -> pa.Array:
+        cells = self.distinct(piece, column)
+        return cells.spread(cells.values)
+
+    def distincts(self, column: int, keep: Mask | None = None) -> Iterator[Distinct]:
         for piece in self.pieces:
             if keep is None or keep[self.span(piece)].any():
-                yield self.read(piece, column, keep)
+                yield self.distinct(piece, column, keep)
+
+    def column(self, column: int, keep: Mask | None = None) -> Iterator[pa.Array]:
+        return (cells.spread(cells.values) for cells in self.distincts(column, keep))
 
     def rows(self, numbers: Iterable[int]) -> dict[int, Row]:
         """An empty cell is ""."""
@@ -110,8 +117,8 @@ class Grid:
             by_piece.setdefault(bisect_right(self._starts, number) - 1, []).append(number)
         found: dict[int, Row] = {}
         for piece, wanted in by_piece.items():
-            within = pa.array([number - self._starts[piece] for number in wanted])
-            columns = [self.read(piece, column).take(within).to_pylist() for column in range(self.width)]
+            within = [number - self._starts[piece] for number in wanted]
+            columns = [self.distinct(piece, column).at(within) for column in range(self.width)]
             for number, cells in zip(wanted, zip(*columns, strict=True), strict=True):
                 found[number] = [cell or "" for cell in cells]
         return found
@@ -142,12 +149,23 @@ class Sheet(Grid):
         limits.check_columns(self.source, len(columns))
         tidied = side_by_side(lambda pair: self._tidy(*pair), enumerate(columns))
         if tidied:
-            fill = np.full(len(tidied[0]), len(tidied), np.int16)
-            for column in tidied:
-                if column.null_count:
-                    fill -= column.is_null().to_numpy(zero_copy_only=False)
+            fill = np.full(len(columns[0]), len(tidied), np.int16)
+            for cells in tidied:
+                if cells.values.null_count:
+                    fill -= np.asarray(cells.spread(cells.values.is_null()))
             self._fills.append(fill)
-        self.append(tidied)
+        self.append(list(map(self._pack, tidied)))
+
+    def _pack(self, cells: Distinct) -> pa.Array:
+        return (
+            cells.values
+            if cells.places is None
+            else pa.DictionaryArray.from_arrays(cells.places, cells.values)
+        )
+
+    def _unpack(self, stored: pa.Array) -> Distinct:
+        is_packed = pa.types.is_dictionary(stored.type)
+        return Distinct(stored.dictionary, stored.indices.to_numpy()) if is_packed else Distinct(stored)
 
     def append_rows(self, rows: Iterable[Row]) -> None:
         waiting: list[Row] = []
@@ -160,24 +178,29 @@ class Sheet(Grid):
                 waiting, cells = [], 0
         self.append_cells(columns_of(waiting))
 
-    def _tidy(self, number: int, column: pa.Array | pa.ChunkedArray) -> pa.Array:
-        column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-        offsets, data = text_buffers(column)
+    def _tidy(self, number: int, column: pa.Array | pa.ChunkedArray) -> Distinct:
+        cells = Distinct.of(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
+        values = cells.values
+
+        def rows_where(holds: Mask) -> npt.NDArray[np.intp]:
+            return self.height + np.flatnonzero(cells.spread(pa.array(holds)))
+
+        offsets, data = text_buffers(values)
         sizes = np.diff(offsets)
-        if sizes.max(initial=0) > limits.MAX_CELL_BYTES:
+        if (too_long := sizes > limits.MAX_CELL_BYTES).any():
             raise InputError(
-                f"Row {self.height + sizes.argmax() + 1} of {self.source} has a cell of over "
+                f"Row {rows_where(too_long)[0] + 1} of {self.source} has a cell of over "
                 f"{limits.MAX_CELL_BYTES:,} bytes, which is the limit. Look for a quote that isn't closed."
             )
         # Trimming copies the column, and few have a byte at either end that could be part of a space.
         ends = (data.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1))
         if _may_hold_space(data) and any(map(_may_hold_space, ends)):
-            column = pc.utf8_trim_whitespace(column)
-            trimmed = np.diff(text_buffers(column)[0])
-            for row in np.flatnonzero((trimmed < sizes) & (trimmed > 0))[-1:]:
-                self.padded[number] = self.height + int(row)
+            values = pc.utf8_trim_whitespace(values)
+            trimmed = np.diff(text_buffers(values)[0])
+            if (padded := (trimmed < sizes) & (trimmed > 0)).any():
+                self.padded[number] = int(rows_where(padded)[-1])
             sizes = trimmed
-        return column if sizes.all() else pc.if_else(sizes > 0, column, None)
+        return Distinct(values if sizes.all() else pc.if_else(sizes > 0, values, None), cells.places)
 
 
 def _may_hold_space(data: npt.NDArray[np.uint8]) -> bool:

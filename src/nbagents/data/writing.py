@@ -22,7 +22,8 @@ def write_snapshot(
     hashes = {column: [hashlib.sha256() for _ in range(3)] for column in names}
 
     def convert(piece: int, column: int) -> pa.Array:
-        values = typed[column].convert(grid.read(piece, column, keep))
+        cells = grid.distinct(piece, column, keep)
+        values = cells.spread(typed[column].convert(cells.values))
         for running, content in zip(hashes[column], _content(values), strict=False):
             running.update(content)
         return values

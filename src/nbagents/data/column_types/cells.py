@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 
 from nbagents.data.column_types.dates import date_spelling, moments, zone_minutes
 from nbagents.data.column_types.numbers import Spelling, number_spelling
-from nbagents.data.column_types.shapes import LONGEST, shape_of, shapes_of, tally
+from nbagents.data.column_types.shapes import LONGEST, shape_of, shapes_of
+from nbagents.data.distinct import Distinct, tally
 
 Kind = Literal["empty", "missing", "number", "date", "boolean", "text"]
-Pieces = Callable[[], Iterator[pa.Array]]
+Pieces = Callable[[], Iterator[Distinct]]
 
 MISSING = frozenset(["na", "n/a", "#n/a", "n.a.", "n.a", "nan", "null", "none", "nil", "nat", "<na>", "\\n"])
 MISSING |= {"-", "--", "---", "–", "—", ".", "..", "...", "…", "?", ":", "missing", "unknown", "(blank)"}
@@ -70,18 +71,24 @@ class Census:
 
     def matches(self, pattern: str) -> int:
         """A second look at the cells, for what their shapes don't show."""
-        return sum(pc.match_substring_regex(cells, pattern).true_count for cells in self.pieces())
+        found = (cells.spread(pc.match_substring_regex(cells.values, pattern)) for cells in self.pieces())
+        return sum(matches.true_count for matches in found)
+
+    def values(self) -> Iterator[pa.Array]:
+        """Every value at least once, in the order in which they first come."""
+        return (cells.values for cells in self.pieces())
 
 
 def take_census(pieces: Pieces, rows: int, *, whole: bool = False) -> Census:
     census, seen = Census(pieces), 0
     for piece in pieces():
         # Small steps at first, since a column of words shows itself at once.
-        for cells in (piece[:2000], piece[2000:]) if not seen else (piece,):
-            for shape, count in tally(shapes_of(cells)) if len(cells) else ():
+        for part in (slice(2000), slice(2000, None)) if not seen else (slice(None),):
+            values, counts = piece.values[part], piece.counts[part]
+            for shape, count in tally(shapes_of(values), counts) if len(values) else ():
                 shape = shape[: LONGEST + 1]
                 census.shapes.setdefault(_kind_of_shape(shape), Counter())[shape] += count
-            seen += len(cells)
+            seen += counts.sum()
             words = census.count("text")
             hopeless = words > FEW * rows or len(census.shapes.get("text", ())) > 1000
             if not whole and hopeless and 2 * words > census.filled and seen < rows:
@@ -102,8 +109,10 @@ class Calendar:
 def take_calendar(pieces: Pieces) -> Calendar:
     calendar = Calendar()
     for cells in pieces():
-        for alike in moments(cells):
-            calendar.days.update(dict(tally(alike.days.filter(~np.isnan(alike.clock)))))
+        counts = cells.counts
+        for alike in moments(cells.values):
+            exists = ~np.isnan(alike.clock)
+            calendar.days.update(dict(tally(alike.days.filter(exists), counts[alike.positions][exists])))
             calendar.timed = calendar.timed or bool((alike.clock > 0).any())
             if alike.zones is not None:
                 calendar.zones.update(map(zone_minutes, alike.zones.unique().to_pylist()))

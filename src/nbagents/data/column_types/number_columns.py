@@ -122,7 +122,7 @@ def _decimal_mark(column: Untyped, unit: str, shown: set[str], suggested: str) -
         return "," if own == {","} else ".", ""
     written = {char for spelling in ambiguous.values() for char in spelling.digits if char in ".,"}
     example = next(
-        cell for cells in census.pieces() for cell in cells.filter(_is_ambiguous(cells))[:1].to_pylist()
+        cell for cells in census.values() for cell in cells.filter(_is_ambiguous(cells))[:1].to_pylist()
     )
     doubt = f"the mark in {excerpt(example)} may be a decimal mark or may separate thousands"
     if own:
@@ -153,7 +153,7 @@ def _account(column: Untyped, mark: str, unit: str) -> str:
     shapes = column.census.spellings
     telling = max(shapes, key=lambda shape: (len(set(shape) - set("09")), shapes[shape].is_ambiguous))
     pattern = "^" + "".join(r"\d" if char in "09" else rf"\x{{{ord(char):x}}}" for char in telling) + "$"
-    found = (cells.filter(pc.match_substring_regex(cells, pattern))[:1] for cells in column.census.pieces())
+    found = (cells.filter(pc.match_substring_regex(cells, pattern))[:1] for cells in column.census.values())
     cell = next(cells for cells in found if len(cells))
     value = to_numbers(cell, mark)[0].as_py()
     example = "" if value is None else f": {excerpt(cell[0].as_py())} is {value:.15g}"
@@ -176,6 +176,6 @@ def _whole_if_possible(column: Untyped, typed: Typed) -> Typed:
         exact = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 10.0**EXACT_DIGITS))
         return bool(exact.false_count == 0)
 
-    if all(is_whole(cells[:100]) and is_whole(cells) for cells in column.census.pieces()):
+    if all(is_whole(cells[:100]) and is_whole(cells) for cells in column.census.values()):
         typed.type, typed.convert = pa.int64(), lambda cells: convert(cells).cast(pa.int64())
     return typed

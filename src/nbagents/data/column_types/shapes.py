@@ -36,11 +36,6 @@ def shapes_of(cells: pa.Array) -> pa.Array:
     )
 
 
-def tally(cells: pa.Array) -> Iterator[tuple[str, int]]:
-    counts = pc.value_counts(cells.drop_null())
-    return zip(counts.field(0).to_pylist(), counts.field(1).to_pylist(), strict=True)
-
-
 def by_shape(cells: pa.Array) -> Iterator[tuple[str, npt.NDArray[np.intp], pa.Array]]:
     """Each shape, with the positions and the cells that have it."""
     encoded = shapes_of(cells).dictionary_encode()

@@ -19,9 +19,9 @@ from nbagents.data.column_types.date_columns import (
     type_serials,
 )
 from nbagents.data.column_types.number_columns import is_named_as_code, marks_shown, type_numbers, why_codes
-from nbagents.data.column_types.shapes import tally
 from nbagents.data.column_types.typed import Typed, Untyped
-from nbagents.data.grid import Grid, Mask, side_by_side, text_buffers
+from nbagents.data.distinct import Distinct, tally
+from nbagents.data.grid import Grid, Mask, side_by_side
 from nbagents.data.options import MARKS, ORDERS, Options
 from nbagents.data.wording import counted, excerpt, listed
 from nbagents.errors import InputError
@@ -54,8 +54,9 @@ class Typist:
         typed = side_by_side(lambda n: self._type(n, columns[n], kinds[n]), columns)
         return dict(zip(columns, typed, strict=True))
 
-    def _cells(self, number: int) -> Iterator[pa.Array]:
-        return (_without(cells, self._marks) for cells in self.grid.column(number, self.keep))
+    def _cells(self, number: int) -> Iterator[Distinct]:
+        pieces = self.grid.distincts(number, self.keep)
+        return (Distinct(_without(cells.values, self._marks), cells.places) for cells in pieces)
 
     def _survey(self, number: int) -> Untyped:
         name = self.names[number]
@@ -125,7 +126,7 @@ class Typist:
     def _unreadable(self, number: int, typed: Typed) -> str:
         examples: dict[str, int] = {}
         rows, done = np.flatnonzero(self.keep), 0
-        for cells in self._cells(number):
+        for cells in (piece.spread(piece.values) for piece in self._cells(number)):
             lost = pc.indices_nonzero(pc.and_(cells.is_valid(), typed.convert(cells).is_null()))
             texts = cells.take(lost)
             for text in texts.unique()[:50].to_pylist():
@@ -140,12 +141,8 @@ class Typist:
         marks = pa.array([*self._marks_in_text, *(["NA"] if self._uses_na else [])], pa.string())
         found: Counter[str] = Counter()
         for cells in column.census.pieces():
-            # Looking up every cell would take as long as reading the file.
-            offsets, data = text_buffers(cells)
-            sizes = np.diff(offsets)
-            short = np.flatnonzero((sizes > 1) & (sizes <= max(map(len, MISSING_IN_TEXT))))
-            likely = cells.take(short[np.isin(data[offsets[short]], [ord(m[0]) for m in MISSING_IN_TEXT])])
-            found.update(dict(tally(likely.filter(pc.is_in(likely, marks)))))
+            is_mark = pc.is_in(cells.values, marks)
+            found.update(dict(tally(cells.values.filter(is_mark), cells.counts[np.asarray(is_mark)])))
         # Among capitals, as in NA, DE and EMEA, it is a code like the rest.
         if "NA" in found and column.census.matches(r"^[A-Z]{2,5}$") - found["NA"] > 0:
             del found["NA"]

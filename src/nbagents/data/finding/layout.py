@@ -154,7 +154,8 @@ def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
         if filled(names) < 2:
             continue
         column = next(column for column, name in enumerate(names) if name)
-        alike = np.concatenate([pc.equal(c, names[column]).fill_null(False) for c in sheet.column(column)])
+        pieces = sheet.distincts(column)
+        alike = np.concatenate([c.spread(pc.equal(c.values, names[column]).fill_null(False)) for c in pieces])
         rows = sheet.rows(np.flatnonzero(alike & layout.keep & (sheet.fill == filled(names)))[:10_000])
         layout.keep[[number for number, row in rows.items() if row == names]] = False
 

@@ -29,7 +29,6 @@ _LABEL = (
     rf"{_EXACT}|^(?:{_WORDS}|sum of)[\s:(].{{0,40}}$|^.{{1,40}}[\s(](?:{_WORDS})[:)]?$|^.{{0,20}}(?:{_CJK})"
 )
 _LOOK_BACK = 40
-_LABELS_REMEMBERED = 20_000
 
 
 def is_total_label(cell: str) -> bool:
@@ -101,22 +100,19 @@ def find_totals(
 
 def _labelled(sheet: Sheet, keep: Mask, column: int) -> dict[int, str]:
     found: dict[int, str] = {}
-    seen = labels = pa.array([], pa.string())
+    ordinary = pa.array([], pa.string())
     for piece in sheet.pieces:
-        texts = cells = sheet.read(piece, column)
-        span = sheet.span(piece)
-        # The pattern is slow to compile, so labels that recur are tried once.
-        if 2 * len(cells[:5000].unique()) < len(cells[:5000]):
-            texts = cells.unique()
-            texts = texts.filter(pc.invert(pc.is_in(texts, seen)))
-            seen = pa.concat_arrays([texts, seen])[:_LABELS_REMEMBERED]
-        if len(texts):
-            labels = pa.concat_arrays(
-                [labels, texts.filter(pc.match_substring_regex(texts, _LABEL))]
-            ).unique()
-        if len(labels):
-            places = np.flatnonzero(np.asarray(pc.is_in(cells, labels)) & keep[span])
-            found.update(zip((places + span.start).tolist(), cells.take(places).to_pylist(), strict=True))
+        cells, span = sheet.distinct(piece, column), sheet.span(piece)
+        # The pattern is slow to compile, and most pieces hold only the labels of the one before.
+        if not pc.is_in(cells.values, ordinary).false_count:
+            continue
+        matches = pc.match_substring_regex(cells.values, _LABEL).fill_null(False)
+        if matches.true_count:
+            places = np.flatnonzero(np.asarray(cells.spread(matches)) & keep[span])
+            labels = map(str, cells.at(places.tolist()))
+            found.update(zip((places + span.start).tolist(), labels, strict=True))
+        elif cells.places is not None:
+            ordinary = cells.values
     return found
 
 
