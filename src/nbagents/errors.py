@@ -33,6 +33,10 @@ class GaveUp(NbagentsError):
     """One agent could not finish its task. The rest of the run can go on."""
 
 
+class Declined(GaveUp):
+    """The agent said that it can't or won't, so asking in another way is no cure."""
+
+
 class Stopped(NbagentsError):
     """The user stopped the run."""
 

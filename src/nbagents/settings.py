@@ -59,8 +59,8 @@ class Settings(BaseSettings):
     role_api_base: ByRole = Field({}, description="ROLE=URL: another endpoint for one role.")
     fallback_model: str | None = Field(None, description="Takes over when the model keeps failing.")
     fallback_api_base: str | None = Field(None, description="The fallback model's endpoint.")
-    tool_calls: Literal["auto", "native", "text"] = Field(
-        "auto", description="Whether the model calls tools natively or in plain text."
+    tool_calls: Literal["auto", "native", "text", "plain"] = Field(
+        "auto", description="Whether the model calls tools natively, in text, or not at all."
     )
     model_timeout: float = Field(300, gt=0, description="Seconds that a model may stay silent.")
     model_retries: int = Field(6, ge=0, description="Retries of a model call that can succeed.")

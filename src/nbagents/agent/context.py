@@ -13,7 +13,7 @@ from nbagents.agent.messages import size
 from nbagents.agent.models import Models
 from nbagents.agent.tokens import count_tokens, shorten
 from nbagents.agent.tools import Json, Tool
-from nbagents.errors import GaveUp, ModelError, ModelSetupError
+from nbagents.errors import Declined, ModelError, ModelSetupError
 from nbagents.events import Notice
 from nbagents.records.usage import Role
 
@@ -85,7 +85,7 @@ class Context:
 
     def _recover(self, fault: Fault) -> None:
         if fault.kind is Kind.REFUSAL:
-            raise GaveUp(f"{self.endpoint.model} refused the {self._role}'s task: {fault.cause}")
+            raise Declined(f"{self.endpoint.model} refused the {self._role}'s task: {fault.cause}")
         if fault.kind is Kind.NO_TOOLS and self._switch_to_text():
             return
         error = explain(fault, self.endpoint)

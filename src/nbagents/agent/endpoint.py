@@ -120,7 +120,7 @@ def resolve(model: str, api_base: str | None, settings: Settings) -> Endpoint:
         window=window,
         options=options,
         priced=bool(listed.get("input_cost_per_token")),
-        text_tools=settings.tool_calls == "text",
+        text_tools=settings.tool_calls in ("text", "plain"),
         calls_natively=bool(listed.get("supports_function_calling")),
     )
 

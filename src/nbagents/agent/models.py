@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
 from nbagents.agent import endpoint as endpoints
-from nbagents.agent.caller import Caller
+from nbagents.agent.caller import Caller, Request
 from nbagents.agent.endpoint import Endpoint
+from nbagents.agent.faults import Fault, Kind, explain
 from nbagents.agent.files import REQUESTS, preview, put_away
 from nbagents.agent.library import load_litellm
 from nbagents.agent.redaction import Redactor
@@ -18,6 +20,7 @@ from nbagents.records.usage import ModelCall, Role
 from nbagents.settings import Settings
 
 Address = tuple[str, str | None]
+_SHORT_REPLY = 200
 
 
 class Models:
@@ -63,6 +66,18 @@ class Models:
         if fits(text, limit):
             return text
         return preview(text, put_away(self.folder, REQUESTS, self.redact(text)), limit, self.mask)
+
+    def complete(self, role: Role, step: int, message: str) -> str:
+        """One short reply to one message, with no tools. Empty if the model gives none."""
+        endpoint = self.endpoint(role)
+        brief = replace(endpoint, options={**endpoint.options, "max_tokens": _SHORT_REPLY})
+        messages = [{"role": "user", "content": self.mask(message)}]
+        outcome = self.caller.call(Request(brief, role, step, messages, []))
+        if not isinstance(outcome, Fault):
+            return self.unmask(outcome.message.get("content") or "")
+        if outcome.kind in (Kind.EMPTY, Kind.REFUSAL):
+            return ""
+        raise explain(outcome, endpoint)
 
     def endpoint(self, role: Role) -> Endpoint:
         model = self.settings.model_for(role)

@@ -47,6 +47,11 @@ def find_call(text: str, tools: Sequence[Tool]) -> tuple[str, Json] | None:
     return found
 
 
+def code_in(text: str) -> str:
+    """A reply's first fenced block, or else all of it."""
+    return next(iter(_split(text)[1]), text.strip().strip("`"))
+
+
 def _takes_block(tools: Sequence[Tool]) -> Tool | None:
     return next((tool for tool in tools if tool.text_argument), None)
 

@@ -56,5 +56,5 @@ def clues_for(shop: Workshop, step: Step) -> str:
 
 
 def _insight(item: Calculation, verdict: Verdict | None) -> str:
-    value = "in dispute" if verdict and verdict.status == "mismatch" else shown(item, most_rows=8, digits=5)
+    value = "in dispute" if verdict and verdict.status == "mismatch" else shown(item, most_rows=15, digits=5)
     return f"{item.name} ({item.definition}): {value}"

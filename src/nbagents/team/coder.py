@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Tool, ToolError, count_tokens
-from nbagents.errors import GaveUp, InputError
+from nbagents.errors import Declined, GaveUp, InputError
 from nbagents.evidence.definitions import gives_away
 from nbagents.evidence.views import assumptions_in_reach, calculations_in_reach
 from nbagents.records.plan import Step
@@ -61,7 +61,7 @@ class Coder:
             self._conversation.ask(message)
         except GaveUp as error:
             last_line = self._last_error.strip().rpartition("\n")[2]
-            raise GaveUp(f"{error} {last_line}".strip()) from None
+            raise type(error)(f"{error} {last_line}".strip()) from None
 
     def _start(self) -> Conversation:
         shop = self._shop
@@ -185,4 +185,4 @@ class Coder:
 
 
 def _give_up(reason: Text) -> str:
-    raise GaveUp(reason.text)
+    raise Declined(reason.text)

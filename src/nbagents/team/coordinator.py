@@ -28,6 +28,8 @@ def route(shop: Workshop) -> Route:
     if shop.settings.mode != "auto":
         extends = shop.settings.mode == "report" and shop.state.inherited_steps
         return Route(kind="extend_report" if extends else shop.settings.mode)
+    if shop.is_plain:
+        return Route(kind="question")
 
     def accept(decision: Route) -> Done[Route]:
         if decision.kind == "clarify" and (shop.state.clarification or not decision.text):

@@ -40,7 +40,10 @@ def check_script(shop: Workshop, step: Step, coder: Coder, skipped: Collection[s
         queries = recipes.build(step, shop.state.tables, shop.state.language).checks
         shop.checker.save(step, {name: Check("sql", query) for name, query in queries.items()})
     shop.checker.save(step, dict.fromkeys(skipped, SKIPPED))
-    verdicts = shop.checker.verify(step) if step.recipe else _settle(shop, step, coder)
+    finish(shop, step, shop.checker.verify(step) if step.recipe else _settle(shop, step, coder))
+
+
+def finish(shop: Workshop, step: Step, verdicts: dict[str, Verdict]) -> None:
     hand_off_results(shop, step, verdicts)
     shop.tracker.tick(step, "done")
     for warning in shop.folder.output(step.number).warnings:

@@ -5,17 +5,19 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Tool, shorten
-from nbagents.errors import GaveUp, NbagentsError
+from nbagents.errors import Declined, GaveUp, NbagentsError
+from nbagents.events import Notice
 from nbagents.evidence.ledger import load_ledger
 from nbagents.evidence.priority import worth_checking
 from nbagents.records.plan import Step
 from nbagents.records.run import HandOff
 from nbagents.report import results_index
 from nbagents.team.coder import Coder
+from nbagents.team.plain_answer import answer_plainly
 from nbagents.team.planner import NewStep, numbered
 from nbagents.team.prompting import prompt, sections
 from nbagents.team.scheduling import side_by_side
-from nbagents.team.steps import check_script, rerun, write_script
+from nbagents.team.steps import check_script, finish, rerun, write_script
 from nbagents.team.workshop import Workshop
 
 OPEN = ("pending", "coding", "checking")
@@ -62,13 +64,28 @@ def _carry_out(shop: Workshop, step: Step, *, check: bool, guidance: str = "") -
         with shop.tracker.changing():
             step.depends_on = [n for n in step.depends_on if shop.state.plan.step(n).title not in lost]
     coder = Coder(shop, step, guidance)
+    is_question = shop.state.mode == "question"
     try:
+        if is_question and shop.is_plain:
+            finish(shop, step, answer_plainly(shop, step))
+            return
         if step.state != "checking":
             write_script(shop, step, coder)
         if check:
             check_script(shop, step, coder)
     except GaveUp as error:
-        _handle_failure(shop, step, shorten(str(error), 150), check=check)
+        if is_question and not isinstance(error, Declined) and _falls_back_to_plain(shop):
+            _carry_out(shop, step, check=check)
+        else:
+            _handle_failure(shop, step, shorten(str(error), 150), check=check)
+
+
+def _falls_back_to_plain(shop: Workshop) -> bool:
+    if shop.is_plain or shop.state.on_spark or shop.models.endpoint("coder").calls_natively:
+        return False
+    shop.face.notify(Notice("Asking again in a simpler way. --tool-calls plain starts with that."))
+    shop.fell_back_to_plain = True
+    return True
 
 
 def _handle_failure(shop: Workshop, step: Step, problem: str, *, check: bool) -> None:

@@ -43,6 +43,13 @@ class Workshop:
     memory: Memory
     cluster: "Cluster | None" = None
 
+    fell_back_to_plain: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a question is put to the model as to a small one."""
+        return (self.fell_back_to_plain or self.settings.tool_calls == "plain") and not self.state.on_spark
+
     @cached_property
     def checker(self) -> Checker:
         return Checker(self.folder, self.state, self.settings, self.runner, self.face.stop, self.cluster)

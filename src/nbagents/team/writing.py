@@ -63,18 +63,22 @@ def write_answer(shop: Workshop, ledger: Ledger) -> Audit:
     own = {name: entry for name, entry in ledger.entries.items() if entry.step in relevant}
     charts = {name: chart for name, chart in ledger.charts.items() if not own.keys().isdisjoint(chart.shows)}
     reporter = Reporter(shop, replace(ledger, entries=own, charts=charts))
-    try:
-        draft = reporter.write()
-        document = compose(draft, ledger, shop.state)
-        if findings := [*document.findings, *_slips(document.withheld, ledger)]:
-            draft = reporter.mend(findings)
-    except GaveUp:
-        draft = ""
+    draft = "" if shop.is_plain else _worded(shop, reporter, ledger)
     document = compose(draft, ledger, shop.state)
     if document.findings or not document.cited:
         draft = _listed_results(ledger, step.number)
     write_atomically(shop.folder.answer_source, draft)
     return deliver(shop, ledger, [])
+
+
+def _worded(shop: Workshop, reporter: Reporter, ledger: Ledger) -> str:
+    try:
+        draft = reporter.write()
+        document = compose(draft, ledger, shop.state)
+        findings = [*document.findings, *_slips(document.withheld, ledger)]
+        return reporter.mend(findings) if findings else draft
+    except GaveUp:
+        return ""
 
 
 def _slips(withheld: list[str], ledger: Ledger) -> list[Finding]:

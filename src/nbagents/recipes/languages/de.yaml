@@ -163,7 +163,7 @@ define:
   ends: Der erste und der letzte Zeitraum von {periods}.
   windows: >-
     Aus den vollständigen Zeiträumen von {periods} {formula} in zwei Fenstern, mit deren Grenzen und Zahl der
-    Zeiträume. Recent umfasst die letzten {length}; earlier ist um {lag} zurückversetzt. Beide werden gekürzt,
+    Zeiträume und Zeilen. Recent umfasst die letzten {length}; earlier ist um {lag} zurückversetzt. Beide werden gekürzt,
     wenn earlier vor dem ersten vollständigen Zeitraum begänne.
   groups_added: >-
     Für jeden Wert von {by} {formula}{average}, die Zeilen und der Prozentanteil am Ganzen, das Zeilen ohne {by}

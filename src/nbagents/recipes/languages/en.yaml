@@ -164,7 +164,7 @@ define:
   ends: The first and the last period of {periods}.
   windows: >-
     From the periods of {periods} that are not partial, {formula} in two windows, with their bounds and their
-    number of periods. Recent is the latest {length}; earlier is the same moved back by {lag}. Both are
+    numbers of periods and rows. Recent is up to the latest {length}; earlier is the same moved back by {lag}. Both are
     shortened if earlier would reach before the first full {period}.
   groups_added: >-
     For each value of {by}, {formula}{average}, the rows, and its percentage share of the whole, which includes

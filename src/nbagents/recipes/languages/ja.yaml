@@ -142,7 +142,7 @@ define:
   partial_calendar: 外側の端の行のない日数が他のどの期間の同じ端よりも多いか、その中央値より多くかつ行数が中央値の70%未満の
   full: "{periods}のうち不完全でない期間。"
   ends: "{periods}の最初と最後の期間。"
-  windows: "{periods}の完全な期間による二つの区間の{formula}、境界、期間数。recentは直近{length}期間、earlierはそれを{lag}期間さかのぼったものです。earlierが最初の完全な期間より前に及ぶ場合は両方を短くします。"
+  windows: "{periods}の完全な期間による二つの区間の{formula}、境界、期間数、行数。recentは直近{length}期間、earlierはそれを{lag}期間さかのぼったものです。earlierが最初の完全な期間より前に及ぶ場合は両方を短くします。"
   groups_added: "{by}の値ごとの{formula}{average}、行数、全体（{by}のない行を含む）に対する百分率。負のグループがあれば構成比は空欄です。"
   average: 、平均
   halves: あわせて、{date}の初日と最終日の中間点までとそれより後の構成比、およびその差（ポイント）。

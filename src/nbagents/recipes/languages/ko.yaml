@@ -148,7 +148,7 @@ define:
   full: "{periods}에서 불완전하지 않은 기간."
   ends: "{periods}의 첫 기간과 마지막 기간."
   windows: >-
-    {periods}의 온전한 기간으로 구한 두 구간의 {formula}, 경계, 기간 수. recent는 최근 {length}개 기간이고 earlier는
+    {periods}의 온전한 기간으로 구한 두 구간의 {formula}, 경계, 기간 수, 행 수. recent는 최근 최대 {length}개 기간이고 earlier는
     이를 {lag}개 기간 앞당긴 것입니다. earlier가 첫 온전한 기간보다 앞서면 둘 다 줄입니다.
   groups_added: >-
     {by} 값별 {formula}{average}, 행 수, 전체({by} 값이 없는 행 포함) 대비 백분율. 음수인 그룹이 있으면 비중은

@@ -142,7 +142,7 @@ define:
   partial_calendar: 在外侧一端没有数据的天数多于其他任何期间的同一端，或多于其中位数且行数低于其行数中位数的70%
   full: "{periods}中完整的期间。"
   ends: "{periods}的首个和末个期间。"
-  windows: 由{periods}的完整期间得出的两个窗口的{formula}、起止和期间数。recent为最近{length}个期间，earlier为其前移{lag}个期间。若earlier早于首个完整期间，则两者同样缩短。
+  windows: 由{periods}的完整期间得出的两个窗口的{formula}、起止、期间数和行数。recent为最近{length}个期间，earlier为其前移{lag}个期间。若earlier早于首个完整期间，则两者同样缩短。
   groups_added: "{by}每个取值的{formula}{average}、行数及占总体（含缺少{by}的行）的百分比。若有分组为负，则占比留空。"
   average: 、平均值
   halves: 另有{date}首日与末日的中点及之前、中点之后的占比，以及两者相差的百分点。

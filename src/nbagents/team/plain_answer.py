@@ -1,0 +1,64 @@
+"""A question for a small model: one pandas expression and, separately, one query, with no tools.
+
+Such a model can't write a definition or repair an error. So the question is the definition, each try is
+fresh, and only agreement counts as an answer.
+"""
+
+import ast
+
+from nbagents.agent import code_in
+from nbagents.data.describe import describe_for_checks
+from nbagents.errors import GaveUp
+from nbagents.evidence.checker import Check
+from nbagents.records.plan import Step
+from nbagents.records.results import Verdict
+from nbagents.records.usage import Role
+from nbagents.team.prompting import prompt
+from nbagents.team.workshop import Workshop
+from nbagents.workspace.scripts import save_script
+
+SCRIPTS, QUERIES_PER_SCRIPT = 3, 2
+NAME = "answer"
+
+
+def answer_plainly(shop: Workshop, step: Step) -> dict[str, Verdict]:
+    for _ in range(SCRIPTS):
+        shop.tracker.tick(step, "coding")
+        if not _write_script(shop, step):
+            continue
+        for _ in range(QUERIES_PER_SCRIPT):
+            shop.checker.save(step, {NAME: Check("sql", _ask(shop, "validator", step))})
+            verdicts = shop.checker.verify(step)
+            if all(verdict.status == "verified" for verdict in verdicts.values()):
+                return verdicts
+    raise GaveUp(f"In {SCRIPTS} tries, the model wrote no script and query that agree. Try a larger model.")
+
+
+def _ask(shop: Workshop, role: Role, step: Step) -> str:
+    question = shop.state.request
+    tables = describe_for_checks(shop.state.tables, focus=question, limit=shop.room(role, 600, 0.3))
+    message = prompt(f"plain_{role}", tables=tables, question=shop.request().strip())
+    return code_in(shop.models.complete(role, step.number, message))
+
+
+def _write_script(shop: Workshop, step: Step) -> bool:
+    try:
+        *earlier, last = ast.parse(_ask(shop, "coder", step)).body
+    except (SyntaxError, ValueError):
+        return False
+    if not isinstance(last, ast.Expr | ast.Assign):
+        return False
+    result = last.value
+    if isinstance(result, ast.Call) and ast.unparse(result.func) == "print" and result.args:
+        result = result.args[-1]
+    lines = [
+        "import pandas as pd\n",
+        *(f"{table.name} = kit.load({table.name!r})" for table in shop.state.tables),
+        *map(ast.unparse, earlier),
+        f"kit.record({NAME!r}, {ast.unparse(result)}, {shop.state.request!r}, importance='high')",
+    ]
+    save_script(shop.folder, step, "\n".join(lines))
+    if not shop.run(step).ok:
+        return False
+    # Two empty results would agree.
+    return any(item.value is not None or item.rows for item in shop.folder.output(step.number).calculations)
