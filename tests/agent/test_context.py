@@ -176,6 +176,7 @@ def test_a_missing_summary_prompt_is_named_before_anything_is_spent(rig, tmp_pat
         Fault(400, "request (5000 tokens) exceeds the available context size (4096 tokens)"),
         Fault(400, "Too big.", code="context_length_exceeded"),
         Fault(413, "Payload too large"),
+        Fault(429, "Request too large for m on tokens per min (TPM): Limit 4096, Requested 5000."),
     ],
 )
 def test_an_unknown_window_is_learnt_from_one_overflow(rig, refusal):

@@ -228,6 +228,8 @@ def test_memory_and_skills(kernel):
     added = kernel("%deepinsight_memory Is <b>$5</b> a lot?")
     assert "1 | Is <b>$5</b> a lot? | project" in added.text and "<b>" not in added.html
     assert "Nothing is remembered" in kernel.text("%deepinsight_memory --forget 1")
+    said = kernel.text("%deepinsight Remember that our fiscal year starts in April.")
+    assert "1 | our fiscal year starts in April. | project" in said
     assert "built-in" in kernel.text("%deepinsight_skills")
 
 

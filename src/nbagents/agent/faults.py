@@ -54,7 +54,8 @@ _NO_MODEL = re.compile(r"model_not_found|model identifier is invalid|(invalid|un
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|spend_limit_reached", re.IGNORECASE)
 _UNREACHABLE = re.compile(r"cannot connect|connection refused|all connection attempts failed", re.IGNORECASE)
 _WINDOW = re.compile(
-    r"(?:maximum context length is|available context size \(|n_ctx\W+|tokens > |tokens allowed \()\s*(\d{4,})"
+    r"(?:maximum context length is|available context size \(|n_ctx\W+|tokens > |tokens allowed \("
+    r"|\(TPM\): Limit)\s*(\d{4,})"
 )
 _MESSAGE = re.compile(r'"(?:message|error)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 _LITELLM_WORDS = re.compile(r"[\w.]+(Error|Exception|Timeout)( -|:) |Handle with `.*|Traceback.*", re.DOTALL)
@@ -68,7 +69,8 @@ def classify(error: BaseException) -> Fault:
     if _NO_CREDIT.search(wording) or status == 402:
         kind = Kind.NO_CREDIT
     elif status == 429:
-        kind = Kind.PASSING
+        # One request above the account's tokens per minute would be refused however long it waited.
+        kind = Kind.OVERFLOW if "Request too large" in wording else Kind.PASSING
     elif (
         isinstance(error, litellm().ContextWindowExceededError) or _OVERFLOW.search(wording) or status == 413
     ):

@@ -87,7 +87,7 @@ class Grid:
         span = self.span(piece)
         if column < len(self._places[piece]):
             start, size = self._places[piece][column]
-            with pa.memory_map(str(self._path)) as file:
+            with pa.OSFile(str(self._path)) as file:
                 file.seek(start)
                 values = pa.ipc.open_stream(file.read_buffer(size)).read_next_batch().column(0)
         else:

@@ -51,6 +51,13 @@ def remembered_from(user_words: str, quoted: str | None = None) -> list[str]:
     return list(dict.fromkeys(facts))
 
 
+def asks_nothing_else(user_words: str) -> bool:
+    """Whether each sentence is only something to remember."""
+    sentences = _sentences(user_words)
+    is_own = bool(sentences) and not _PASTED.search(user_words)
+    return is_own and all(_OPENING.match(sentence) and _fact(sentence) for sentence in sentences)
+
+
 def _fact(sentence: str) -> str | None:
     if sentence.endswith(("?", "？")):
         return None

@@ -10,6 +10,7 @@ from nbagents import api
 from nbagents.agent.redaction import Redactor, without_credentials
 from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
+from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.knowledge.skills import Skills
 from nbagents.notebook.arguments import FORGET, USER, Arguments
 from nbagents.notebook.markup import card, muted, table
@@ -89,6 +90,18 @@ def memory(arguments: Arguments, session: Session) -> Bundle:
         notes.append(f"Forgot: {kept.forget(arguments.text).text}")
     elif arguments.text or arguments[USER]:
         notes.append(f"Saved in {kept.add(arguments.text, 'user' if arguments[USER] else 'project')}")
+    return _memory_listing(kept, notes)
+
+
+def remembered(request: str) -> Bundle:
+    """For a request that only asks to have something remembered, which needs no run."""
+    kept = Memory(Path.cwd())
+    return _memory_listing(
+        kept, [f"Remembered in {kept.add(fact)}: {fact}" for fact in remembered_from(request)]
+    )
+
+
+def _memory_listing(kept: Memory, notes: list[str]) -> Bundle:
     rows = [[entry.number, entry.text, entry.scope] for entry in kept.entries()]
     if not rows:
         notes.append("Nothing is remembered. To add something: %deepinsight_memory Our year starts in April")

@@ -144,8 +144,14 @@ class DeepInsightMagics(Magics):
             if arguments is None:
                 _wipe(outlet)
                 return None
+            from nbagents.knowledge.requests_to_remember import asks_nothing_else
+            from nbagents.notebook import listings
             from nbagents.notebook.session import Call
 
+            if command == "deepinsight" and not arguments.given and asks_nothing_else(arguments.text):
+                _wipe(outlet)
+                self.shell.display_pub.publish(listings.remembered(arguments.text))
+                return None
             call = Call(arguments, self._variables(local_ns), outlet, is_awaited)
             session = self._session
             starts = {"deepinsight_resume": session.resume, "deepinsight_refresh": session.refresh}

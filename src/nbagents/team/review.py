@@ -5,9 +5,9 @@ from nbagents.events import Proposal
 from nbagents.records.plan import Plan, Step
 from nbagents.team.workshop import Workshop
 
-# Rounded from the trials in docs/figures.md.
-CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 7_000, 3_500
-CALLS_TO_WRITE, INPUT_TO_WRITE, OUTPUT_TO_WRITE = 5, 40_000, 5_000
+# Rounded up from the trials in docs/figures.md, which count no thinking tokens.
+CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 6_000, 2_500
+CALLS_TO_WRITE, INPUT_TO_WRITE, OUTPUT_TO_WRITE = 4, 25_000, 4_000
 
 
 def proposal(shop: Workshop) -> Proposal:
