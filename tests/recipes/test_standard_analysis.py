@@ -59,7 +59,7 @@ def test_the_planted_effects_and_traps_are_found(analyse):
     assert "The share of “North” rose" in text
     assert "is by channel: 13.5% for “Marketplace”" in text
     assert "Per row, “Café” has the highest average" in text
-    assert "The last month of orders" in text
+    assert "The last month of orders (Jan 2026)" in text
     assert "from Oct 1, 2025 to Dec 31, 2025, up" in text
     assert "there is no segment" in text
 

@@ -38,7 +38,11 @@ def kind_of(values: Sequence[Any]) -> CellKind:
     present = [value for value in values if to_cell(value) is not None]
     if all(isinstance(to_cell(value), int | float) for value in present):
         return "number"
-    return "date" if all(isinstance(value, date | np.datetime64) for value in present) else "label"
+    return "date" if all(map(_is_date, present)) else "label"
+
+
+def _is_date(value: Any) -> bool:
+    return isinstance(value, date | np.datetime64) or (isinstance(value, pd.Period) and value.freqstr == "M")
 
 
 def flatten(table: "pd.DataFrame | pd.Series[Any]") -> tuple[pd.DataFrame, list[str]]:

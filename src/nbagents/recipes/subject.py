@@ -142,7 +142,7 @@ class Subject:
     @cached_property
     def groupings(self) -> list[Column]:
         others = [column for column in columns.groupings(self.table) if column is not self.measure]
-        return [column for column in others if column.distinct <= 16][:MOST_COMPARED]
+        return others[:MOST_COMPARED]
 
     @cached_property
     def span(self) -> float:
