@@ -63,7 +63,7 @@ class Settings(BaseSettings):
         "auto", description="Whether the model calls tools natively, in text, or not at all."
     )
     model_timeout: float = Field(300, gt=0, description="Seconds that a model may stay silent.")
-    model_retries: int = Field(6, ge=0, description="Retries of a model call that can succeed.")
+    model_retries: int = Field(8, ge=0, description="Retries of a model call that can succeed.")
 
     out: Path = Field(Path("insights"), description="The parent of run folders.")
     yes: bool = Field(False, description="Approve the plan without asking.")

@@ -26,7 +26,7 @@ def test_a_killed_run_resumes_to_the_right_values(after, tmp_path):
 
 
 def test_a_run_finishes_while_calls_keep_failing(tmp_path):
-    outcome, failed = bad_luck.flaky_run(1, 0.3, tmp_path)
+    outcome, failed = bad_luck.flaky_run(8, 0.3, tmp_path)
     assert outcome.startswith("pass {'total': 13580") and failed
 
 

@@ -4,6 +4,7 @@ import json
 import random
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
@@ -59,13 +60,17 @@ class Caller:
 
     def call(self, request: Request) -> Reply | Fault:
         self._face.notify(Working(request.role, request.step))
-        retries = 0
+        # Each kind has its own allowance, or an outage would use up the retry of an empty reply.
+        retries = Counter[Kind]()
         while isinstance(outcome := self._attempt(request), Fault):
-            backoff = min(_LONGEST_BACKOFF, FIRST_WAIT * 2**retries) * random.uniform(1, 1.25)
+            backoff = min(_LONGEST_BACKOFF, FIRST_WAIT * 2 ** retries.total()) * random.uniform(1, 1.25)
             wait = backoff if outcome.wait is None else outcome.wait
-            if retries >= self._retries_for(outcome, request.endpoint) or wait > _LONGEST_ASKED_WAIT:
+            if (
+                retries[outcome.kind] >= self._retries_for(outcome, request.endpoint)
+                or wait > _LONGEST_ASKED_WAIT
+            ):
                 break
-            retries += 1
+            retries[outcome.kind] += 1
             self._face.notify(
                 Notice(f"{request.endpoint.model}: {outcome.cause} Trying again in {wait:.1f} s.")
             )

@@ -44,7 +44,7 @@ def route(shop: Workshop) -> Route:
     tool = Tool("route", "Route the request.", Route, accept)
     try:
         decision: Route = Conversation(
-            shop.models, "coordinator", prompt("coordinator"), [tool], max_turns=2
+            shop.models, "coordinator", prompt("coordinator"), [tool], max_turns=3
         ).ask(message)
     except GaveUp:
         # A model that can't route can't plan either. One script is its best chance.
