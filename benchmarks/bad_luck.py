@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -91,8 +92,16 @@ def kills(count: int) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as folder:
             return killed_run(after, Path(folder).resolve())
 
-    unbroken, draw = once(None), random.Random(0)
-    runs = [once(draw.uniform(0, unbroken["seconds"])) for _ in range(count)]
+    def before_the_end(seed: int) -> dict[str, Any]:
+        """A kill that came too late shows nothing, so an earlier moment is drawn."""
+        draw, latest = random.Random(seed), unbroken["seconds"]
+        while (run := once(latest := draw.uniform(0, latest)))["stage"] == "done":
+            pass
+        return run
+
+    unbroken = once(None)
+    with ThreadPoolExecutor(2) as pool:
+        runs = list(pool.map(before_the_end, range(count)))
     return {
         "kills": count,
         "same_as_unbroken": sum(run["outcome"] == unbroken["outcome"] for run in runs),
