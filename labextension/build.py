@@ -13,7 +13,7 @@ PREBUILT = HERE / "prebuilt"
 
 def build(scratch: Path) -> Path:
     shutil.copytree(HERE / "src", scratch / "src")
-    for name in ("package.json", "tsconfig.json"):
+    for name in ("package.json", "tsconfig.json", "rspack.config.js"):
         shutil.copy(HERE / name, scratch)
     npm = shutil.which("npm") or sys.exit("Building the extension needs Node.js and npm.")
     install = ["install", "--include=dev", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts"]
