@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
+from nbagents.workspace import runner
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 # Hypothesis also draws from constants in whichever modules are loaded, which would undo the seed.
@@ -23,6 +25,29 @@ def isolated_user(tmp_path_factory):
         patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_warm_helper(request):
+    """Starting the helper is most of a small run's time, so a module of whole runs shares one."""
+    if request.path.parent.name not in ("team", "recipes", "campaigns", "replay", "docs", "spark"):
+        yield
+        return
+    helpers = {}
+
+    class Shared(runner.WarmHelper):
+        def close(self):
+            pass
+
+    def helper_for(environment):
+        key = repr(environment)
+        return helpers.get(key) or helpers.setdefault(key, Shared(environment))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runner, "WarmHelper", helper_for)
+        yield
+    for helper in helpers.values():
+        runner.WarmHelper.close(helper)
 
 
 @pytest.fixture(scope="session")

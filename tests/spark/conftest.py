@@ -1,4 +1,5 @@
 import os
+import sys
 import uuid
 import warnings
 
@@ -49,6 +50,14 @@ class Stage:
 
     def sent_to(self, role=None):
         return "\n".join(r.text for r in self.server.requests if role in (None, role_of(r)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def not_a_doctest():
+    """pyspark takes a program with no file, as an xdist worker is, for its own doctests."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys.modules["__main__"], "__file__", __file__, raising=False)
+        yield
 
 
 @pytest.fixture
