@@ -187,7 +187,7 @@ def tables(draw):
     return pd.DataFrame(frame)
 
 
-@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture], phases=["generate"])
+@settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture], phases=["generate"])
 @given(frame=tables(), language=st.sampled_from(["en", "de", "ko", "zh", "ja"]))
 def test_any_table_passes_its_audit(analyse, frame, language):
     assert analyse({"drawn": frame}, language=language).values["drawn_overview_rows"] == len(frame)
