@@ -36,7 +36,7 @@ def test_a_model_that_calls_no_tool_still_gets_a_verified_answer(ask):
 
 
 def test_broken_tries_are_made_afresh_and_plain_asks_nothing_else(ask):
-    run, plain = ask(["I can't.", "sales.Amount.sum()"], ["SELECT 13580", SUM], tool_calls="plain")
+    run, plain = ask(["I can't.", "df.Amount.sum()"], ["SELECT 13580", SUM], tool_calls="plain")
     assert (run["answer"], run.usage.calls, len(plain)) == (TOTAL, 4, 4)
 
 

@@ -54,6 +54,7 @@ def _write_script(shop: Workshop, step: Step) -> bool:
     lines = [
         "import pandas as pd\n",
         *(f"{table.name} = kit.load({table.name!r})" for table in shop.state.tables),
+        f"df = {shop.state.tables[0].name}",  # A small model copies the example's name.
         *map(ast.unparse, earlier),
         f"kit.record({NAME!r}, {ast.unparse(result)}, {shop.state.request!r}, importance='high')",
     ]
