@@ -11,7 +11,7 @@ FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 
 
 def test_a_run_of_format_1_opens_audits_and_refreshes(tmp_path):
-    run = nbagents.Run(shutil.copytree(FIXTURES / "format-1", tmp_path / "moved"))
+    run = nbagents.Run(shutil.copytree(FIXTURES / "format-1" / "scripted", tmp_path / "moved"))
     assert (run.state.format_version, run["total"], run["units"], len(run["north"])) == (1, TOTAL, 10, 3)
     assert run.charts["regions"].png.startswith(b"\x89PNG")
     assert (run.audit().findings, run.summary()["verified"]) == ([], 6)
