@@ -21,7 +21,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.csv
 
-from nbagents.data import snapshot_inputs
+from nbagents.sources import snapshot_inputs
 
 BATCH = 250_000
 

@@ -17,10 +17,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nbagents.data import snapshot_inputs
 from nbagents.records.plan import Step
-from nbagents.records.run import RunState
+from nbagents.records.run_state import RunState
 from nbagents.settings import Settings
+from nbagents.sources import snapshot_inputs
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
 from nbagents.workspace.scripts import run_script, save_script

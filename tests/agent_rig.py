@@ -1,4 +1,4 @@
-"""What the agent loop's tests share: a face that records, two small tools, and a run around them."""
+"""What the agent loop's tests share: a ui that records, two small tools, and a run around them."""
 
 import json
 import threading
@@ -7,7 +7,7 @@ import time
 from pydantic import BaseModel
 
 from nbagents.agent import Conversation, Done, Models, Tool, ToolError
-from nbagents.events import Face, Notice, Streamed
+from nbagents.events import Notice, RunUI, Streamed
 from nbagents.settings import Settings
 from scripted_server import call
 
@@ -33,7 +33,7 @@ def returning(result, name="fetch", **more):
     return Tool(name, "Fetch.", Text, lambda _: result, **more)
 
 
-class Rig(Face):
+class Rig(RunUI):
     def __init__(self, folder, server=None, *, earlier=(), mask=str, unmask=str, **options):
         super().__init__()
         self.folder = folder

@@ -4,10 +4,10 @@ import threading
 from contextlib import contextmanager
 
 from nbagents import api
-from nbagents.evidence.checker import Check, Checker
-from nbagents.evidence.ledger import load_ledger
 from nbagents.records.plan import Step
 from nbagents.settings import Settings
+from nbagents.verification.checker import Check, Checker
+from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.runner import ScriptRunner
 from nbagents.workspace.scripts import run_script, save_script
 from scripted_team import sales_frame

@@ -5,10 +5,10 @@ from datetime import datetime
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from nbagents.evidence.ledger import Entry, Ledger
+from nbagents.records.ledger import Ledger, LedgerEntry
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Chart, Field, Verdict
-from nbagents.records.run import RunState
+from nbagents.records.run_state import RunState
 from nbagents.records.tables import Column, Decision, Table
 from nbagents.report import compose
 from nbagents.workspace.folder import RunFolder
@@ -88,7 +88,7 @@ def shop(*more, **statuses):
     ledger = Ledger()
     for item in calculations:
         verdict = Verdict(status=statuses.get(item.name, "verified"), check=f"checks/01/{item.name}.sql")
-        ledger.entries[item.name] = Entry(item.name, STEP, item, verdict, "code/01_sales.py")
+        ledger.entries[item.name] = LedgerEntry(item.name, STEP, item, verdict, "code/01_sales.py")
     ledger.charts["revenue"] = Chart(
         name="revenue",
         path="charts/01/revenue.png",

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from nbagents.api import Run, analyze, audit, refresh, resume
-    from nbagents.data import read_table
     from nbagents.errors import InputError, NbagentsError
+    from nbagents.sources import read_table
 
 __all__ = ["InputError", "NbagentsError", "Run", "analyze", "audit", "read_table", "refresh", "resume"]
 
-_HOMES = {"read_table": "data", "InputError": "errors", "NbagentsError": "errors"}
+_HOMES = {"read_table": "sources", "InputError": "errors", "NbagentsError": "errors"}
 
 
 def __getattr__(name: str) -> Any:

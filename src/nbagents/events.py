@@ -88,7 +88,7 @@ class Cancel:
 Review = Approve | Revise | Cancel
 
 
-class Face:
+class RunUI:
     """The user's side of a run, called from worker threads. This one has nobody behind it."""
 
     def __init__(self) -> None:

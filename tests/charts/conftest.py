@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 from nbagents import kit
-from nbagents.data import snapshot_inputs
 from nbagents.kit import rendering
-from nbagents.kit.session import current
+from nbagents.kit.running_step import current
 from nbagents.records.plan import Plan, Step
-from nbagents.records.run import RunState, SharedState
+from nbagents.records.run_state import RunState, SharedState
+from nbagents.sources import snapshot_inputs
 from nbagents.workspace.folder import RunFolder
 
 

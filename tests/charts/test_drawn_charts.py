@@ -10,7 +10,7 @@ from matplotlib.text import Text
 
 from nbagents import kit
 from nbagents.kit import fonts
-from nbagents.kit.session import current
+from nbagents.kit.running_step import current
 
 needs_cjk = pytest.mark.skipif(
     not any("CJK" in path for path in font_manager.findSystemFonts()), reason="Noto Sans CJK is not installed"

@@ -10,9 +10,9 @@ import pytest
 from pytest import approx
 
 from hand_made_run import HandMadeRun, open_runner
-from nbagents.evidence.cells import to_value
-from nbagents.evidence.definitions import gives_away
 from nbagents.report import compose
+from nbagents.verification.definitions import gives_away
+from nbagents.verification.result_cells import to_value
 from nbagents.workspace.scripts import run_script, save_script
 
 SKILLS = Path(__file__).parents[2] / "skills"

@@ -10,7 +10,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from nbagents.errors import InputError
 from nbagents.notebook.arguments import DATA, completions, parse
-from nbagents.notebook.inputs import NamedInputs
+from nbagents.notebook.named_inputs import NamedInputs
 from nbagents.notebook.syntax import await_runs, keep_requests_verbatim
 
 REQUESTS = [

@@ -3,8 +3,8 @@ from dataclasses import dataclass
 import pytest
 
 import nbagents
-from nbagents.evidence.ledger import load_ledger
 from nbagents.report import compose
+from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.folder import RunFolder
 
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nbagents import recipes
 from nbagents.agent import count_tokens
-from nbagents.data import snapshot_inputs
+from nbagents.discovery import recipes
+from nbagents.discovery.recipes import columns
+from nbagents.discovery.recipes.wording import phrases
 from nbagents.errors import InputError
-from nbagents.recipes import columns
-from nbagents.recipes.wording import phrases
 from nbagents.records.plan import RecipeCall
+from nbagents.sources import snapshot_inputs
 
 ROWS = 80
 USES = {

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import nbagents
-from nbagents.events import Approve, Face, Revise
+from nbagents.events import Approve, Revise, RunUI
 from replay_team import FEEDBACK, FOLLOW_UP, REQUEST, ReplayTeam
 from report_reading import docx_text
 from scripted_server import ScriptedServer
@@ -14,7 +14,7 @@ from scripted_server import ScriptedServer
 DATA = Path(__file__).resolve().parents[2] / "example_notebooks" / "data"
 
 
-class RevisesOnce(Face):
+class RevisesOnce(RunUI):
     has_revised = False
 
     def review(self, proposal):
@@ -27,7 +27,7 @@ def test_the_trial_finds_the_planted_effects_and_avoids_the_partial_month(tmp_pa
     team = ReplayTeam()
     with ScriptedServer(team) as server:
         options = {"api_base": server.api_base, "out": tmp_path}
-        run = nbagents.analyze(REQUEST, DATA, face=RevisesOnce(), **options)
+        run = nbagents.analyze(REQUEST, DATA, ui=RevisesOnce(), **options)
         answer = nbagents.analyze(FOLLOW_UP, follow=run, **options)
     assert team.unplayed == []
     for summary, verified in ((run.summary(), 34), (answer.summary(), 35)):

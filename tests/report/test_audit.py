@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from jupyter_lab import missing
 from nbagents.errors import InputError
-from nbagents.evidence.formatting import format_value
+from nbagents.language.formatting import format_value
 from nbagents.records.results import Finding
 from nbagents.report import audit_report, publish
 from report_samples import LANGUAGES, run_folder, run_state, scalar, shop

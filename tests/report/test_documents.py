@@ -15,7 +15,7 @@ from nbagents.errors import InputError
 from nbagents.records.results import Finding
 from nbagents.records.usage import ModelCall
 from nbagents.report import audit_report, compose, publish, results_index, summary_html
-from nbagents.report.word_text import read_word
+from nbagents.report.word.docx_reader import read_word
 from report_samples import REPORT, composed, run_folder, run_state, scalar, shop, table
 
 
@@ -143,7 +143,7 @@ def test_every_language_has_every_phrase_with_the_same_blanks():
             key: sorted(re.findall(r"{\w+}", text))
             for key, text in tomllib.loads(path.read_text("utf-8")).items()
         }
-        for path in files("nbagents.report").joinpath("phrases").iterdir()
+        for path in files("nbagents.language").joinpath("catalogue").iterdir()
     }
     assert sorted(books) == [f"{code}.toml" for code in ["de", "en", "es", "fr", "ja", "ko", "pt", "zh"]]
     assert all(book == books["en.toml"] for book in books.values())

@@ -6,7 +6,7 @@ from babel.numbers import parse_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbagents.evidence.formatting import format_column, format_value
+from nbagents.language.formatting import format_column, format_value
 from report_samples import LANGUAGES
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbagents.evidence.formatting import format_value, printable
-from nbagents.evidence.operations import FUNCTIONS
+from nbagents.language.formatting import format_value, printable
+from nbagents.language.operations import FUNCTIONS
 from nbagents.records.results import Calculation, Field
 from nbagents.report import literal
 from report_samples import LANGUAGES, composed, printed, scalar, shop, table

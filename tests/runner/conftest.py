@@ -8,7 +8,7 @@ import pytest
 
 from nbagents.settings import Settings
 from nbagents.workspace import linux
-from nbagents.workspace.runner import Job, ScriptRunner
+from nbagents.workspace.runner import ScriptJob, ScriptRunner
 
 
 class Desk:
@@ -31,7 +31,7 @@ class Desk:
             code = code.replace(name, repr(str(path)))
         script.write_text(textwrap.dedent(code).strip() + "\n", encoding="utf-8")
         output = self.root / f"output_{number}.txt"
-        return Job(script, [self.code, self.data, *readable], [self.out], output, list(args))
+        return ScriptJob(script, [self.code, self.data, *readable], [self.out], output, list(args))
 
     def run(self, runner, code, **options):
         job = self.job(code, **options)

@@ -10,7 +10,7 @@ import pytest
 
 from nbagents.errors import Stopped
 from nbagents.settings import Settings
-from nbagents.workspace import limits
+from nbagents.workspace import limit_watch
 from nbagents.workspace.runner import ScriptRunner
 
 # A plain child, and an orphan in a session of its own that ignores polite requests.
@@ -90,7 +90,7 @@ def test_nothing_outlives_a_host_that_is_killed(needs_landlock, desk, monkeypatc
 import threading
 from pathlib import PosixPath
 from nbagents.settings import Settings
-from nbagents.workspace.runner import Job, ScriptRunner
+from nbagents.workspace.runner import ScriptJob, ScriptRunner
 with ScriptRunner(Settings(warm={is_warm}), threading.Event()) as runner:
     runner.run({desk.job(WITH_CHILDREN + LOOP)!r})
 """
@@ -156,7 +156,7 @@ def test_twenty_megabytes_of_output_stay_readable(warm, desk):
 
 
 def test_endless_output_is_ended(warm, desk, monkeypatch):
-    monkeypatch.setattr(limits, "OUTPUT_LIMIT", 1 << 20)
+    monkeypatch.setattr(limit_watch, "OUTPUT_LIMIT", 1 << 20)
     assert "printed more than its limit of 1 MB" in desk.run(warm, "while True: print('x' * 1000)").error
     assert len(desk.printed) == 1 << 20
 

@@ -8,7 +8,7 @@ import matplotlib
 import psutil
 import pytest
 
-from nbagents.workspace.runner import Job
+from nbagents.workspace.runner import ScriptJob
 
 
 def test_a_script_runs_as_python_would_run_it(runner, desk):
@@ -207,7 +207,7 @@ def test_the_output_never_goes_through_a_link(warm, desk):
 
 def test_writable_folders_are_made(warm, desk):
     folders = [desk.root / "results" / "01", desk.root / "charts" / "01"]
-    job = Job(desk.job("print(1)").script, [], folders, folders[0] / "output.txt")
+    job = ScriptJob(desk.job("print(1)").script, [], folders, folders[0] / "output.txt")
     assert warm.run(job).ok
     assert all(folder.is_dir() for folder in folders)
 

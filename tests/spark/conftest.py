@@ -6,7 +6,7 @@ import warnings
 import pytest
 
 import nbagents
-from nbagents.spark import opening
+from nbagents.sources.spark import spark_backend
 from scripted_server import ScriptedServer
 from scripted_team import ScriptedTeam, role_of, sales_frame
 
@@ -72,7 +72,7 @@ def stage(tmp_path, monkeypatch):
 @pytest.fixture
 def restart(monkeypatch):
     """Forgets what the user named, as a new process would."""
-    return lambda: monkeypatch.setattr(opening, "_named", {})
+    return lambda: monkeypatch.setattr(spark_backend, "_named", {})
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,8 @@ import nbagents
 from nbagents.cli import main
 from nbagents.errors import InputError
 from nbagents.notebook.arguments import DATA, parse
-from nbagents.notebook.inputs import NamedInputs
-from nbagents.spark.sources import split_sources
+from nbagents.notebook.named_inputs import NamedInputs
+from nbagents.sources.spark.spark_source import split_sources
 from scripted_team import sales_frame
 
 pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("ignore:PySpark does not yet")]
@@ -87,7 +87,7 @@ def test_the_magic_takes_a_url_a_variable_that_holds_one_and_a_dataframe(url, sp
 
 def test_local_work_imports_no_spark():
     code = (
-        "import sys, nbagents.api, nbagents.kit, nbagents.cli, nbagents.evidence.python_check\n"
+        "import sys, nbagents.api, nbagents.kit, nbagents.cli, nbagents.verification.python_check\n"
         "print({'pyspark', 'grpc'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

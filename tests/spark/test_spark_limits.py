@@ -4,11 +4,11 @@ import threading
 import pytest
 
 from nbagents.errors import Stopped
-from nbagents.evidence.queries import BadCheck, tables_read
 from nbagents.settings import Settings
-from nbagents.spark.opening import open_tables, reach
-from nbagents.spark.sources import Source
-from nbagents.workspace.runner import Job, ScriptRunner
+from nbagents.sources.spark.spark_backend import open_tables, reach
+from nbagents.sources.spark.spark_source import SparkSource
+from nbagents.verification.query_rules import BadCheck, tables_read
+from nbagents.workspace.runner import ScriptJob, ScriptRunner
 
 pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("ignore:PySpark does not yet")]
 
@@ -16,7 +16,7 @@ ENDLESS = "SELECT sum(hash(id, Qty)) FROM sales CROSS JOIN range(1000000000000)"
 ATTEMPTS = """
 import json, os, socket, sys
 from pyspark.sql import Window, functions as F
-from nbagents.spark.script_session import connect
+from nbagents.sources.spark.script_session import connect
 
 load = connect(())
 sales = load("sales", None)
@@ -32,18 +32,18 @@ print(json.dumps(outcomes))
 
 @pytest.fixture(scope="module")
 def tables(url, sales):
-    return open_tables([Source.on_url(url, sales)], Settings())
+    return open_tables([SparkSource.on_url(url, sales)], Settings())
 
 
 def check(cluster, sql):
-    from nbagents.evidence.spark_checks import run_on_cluster
+    from nbagents.sources.spark.spark_checks import run_on_cluster
 
     tables_read(sql, "spark", cluster.views, ())
     return run_on_cluster(cluster, sql, {}, {}, ["Region"], "once").to_pylist()
 
 
 def test_a_script_can_only_query_its_tables(tables, url, sales, spark, tmp_path, monkeypatch):
-    from nbagents.spark.relay import Relay
+    from nbagents.sources.spark.relay import Relay
 
     monkeypatch.setenv("SPARK_REMOTE", url)
     port = url.partition("localhost:")[2].partition("/")[0]
@@ -74,7 +74,7 @@ def test_a_script_can_only_query_its_tables(tables, url, sales, spark, tmp_path,
         f"socket.create_connection(('127.0.0.1', {port}))": "no network",
     }
     (script := tmp_path / "attempts.py").write_text(ATTEMPTS)
-    job = Job(script, [], [tmp_path / "out"], tmp_path / "printed.txt", [json.dumps(list(expected))])
+    job = ScriptJob(script, [], [tmp_path / "out"], tmp_path / "printed.txt", [json.dumps(list(expected))])
     stop = threading.Event()
     with reach(tables, Settings(), stop) as cluster:
         relay = Relay(cluster, tables, lambda values: None)
@@ -133,6 +133,6 @@ def test_times_follow_the_zone_of_a_dataframes_session(spark):
     session = spark.newSession()
     session.conf.set("spark.sql.session.timeZone", "GMT-3")
     frame = session.sql("SELECT TIMESTAMP'2025-03-01 01:00:00Z' AS at")
-    [table] = open_tables([Source.of_frame("events", frame)], Settings())
+    [table] = open_tables([SparkSource.of_frame("events", frame)], Settings())
     session.stop()
     assert table.columns[0].minimum == "2025-02-28 22:00:00"

@@ -2,7 +2,7 @@ import pytest
 
 import nbagents
 from nbagents import api
-from nbagents.events import Face
+from nbagents.events import RunUI
 from nbagents.settings import Settings
 from report_reading import docx_text, files_of
 from scripted_server import call
@@ -69,5 +69,5 @@ def test_the_same_request_on_the_same_data_reopens_its_run(stage):
 def test_with_a_model_and_no_request_three_questions_are_offered(stage):
     settings = Settings.load(**stage.options)
     run = api.open_run("", [], {"sales": sales_frame()}, settings)
-    assert len(api.suggest_questions(run, settings, Face())) == 3
+    assert len(api.suggest_questions(run, settings, RunUI())) == 3
     assert "Region" in stage.server.requests[0].text

@@ -5,7 +5,7 @@ from docx import Document
 
 import nbagents
 from nbagents import api
-from nbagents.events import Face
+from nbagents.events import RunUI
 from nbagents.settings import Settings
 from report_reading import docx_text, files_of
 from scripted_server import call
@@ -15,7 +15,7 @@ from scripted_team import sales_frame
 def edit(run, step, old, new, based_on=None):
     cell = run.cells()[step - 1]
     based_on = based_on or api.script_digest(cell.code)
-    return api.rerun_script(cell.path, cell.code.replace(old, new), Settings(), Face(), based_on=based_on)
+    return api.rerun_script(cell.path, cell.code.replace(old, new), Settings(), RunUI(), based_on=based_on)
 
 
 def test_new_data_gives_a_new_run_whose_labels_follow_it_with_no_model_call(stage):

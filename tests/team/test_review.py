@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbagents
-from nbagents.events import Approve, Cancel, Face, Notice, Opened, Revise
+from nbagents.events import Approve, Cancel, Notice, Opened, Revise, RunUI
 from nbagents.records.plan import Plan, Step
 from nbagents.team.review import approved
 from scripted_team import role_of
 
 
-class User(Face):
+class User(RunUI):
     def __init__(self, *decisions, answer=None):
         super().__init__()
         self.decisions, self.answer, self.events, self.proposals = list(decisions), answer, [], []
@@ -32,7 +32,7 @@ def untick_units(plan):
 
 def test_an_unticked_step_never_runs_and_is_not_brought_back(stage):
     user = User(lambda plan: Revise(untick_units(plan), "Count the orders too."), Approve)
-    run = stage.analyze(face=user)
+    run = stage.analyze(ui=user)
     assert [step.title for step in run.state.plan.steps] == ["Totals", "Regions", "Orders"]
     assert not any("Count the units" in request.text for request in stage.requests("coder"))
     assert not stage.requests("supervisor")
@@ -45,7 +45,7 @@ def test_an_unticked_step_never_runs_and_is_not_brought_back(stage):
     ("decision", "status"), [(lambda plan: Cancel(), "cancelled"), (lambda plan: None, "waiting")]
 )
 def test_nothing_runs_before_approval(stage, decision, status):
-    run = stage.analyze(face=User(decision))
+    run = stage.analyze(ui=User(decision))
     assert run.status == status
     assert [role_of(request) for request in stage.server.requests] == ["coordinator", "planner"]
     assert not run.files.code.exists()
@@ -55,14 +55,14 @@ def test_nothing_runs_before_approval(stage, decision, status):
 
 def test_a_vague_request_gets_one_question(stage):
     assert "What would you like to know?" in stage.analyze("Do something").state.message
-    run = stage.analyze("Do something", face=User(Approve, answer="Growth."))
+    run = stage.analyze("Do something", ui=User(Approve, answer="Growth."))
     assert run.status == "finished"
     assert "Answered: Growth." in stage.requests("planner")[0].text
 
 
 def test_only_the_users_own_words_are_remembered_and_the_next_run_gets_them(stage):
     user = User(lambda plan: Revise(plan, "Remember that our fiscal year starts in April."), Approve)
-    stage.analyze(face=user)
+    stage.analyze(ui=user)
     assert any(isinstance(e, Notice) and "fiscal year starts in April" in e.text for e in user.events)
     stage.server.requests.clear()
     stage.analyze()

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 import nbagents
-from nbagents.events import Face
+from nbagents.events import RunUI
 from report_reading import docx_text, files_of
 from scripted_server import Fault, call
 from scripted_team import ScriptedTeam, sales_frame
@@ -56,7 +56,7 @@ def test_the_validators_file_tool_cannot_reach_the_coders_work(stage):
 def test_a_forged_record_cannot_put_another_file_in_the_report(stage, tmp_path):
     (tmp_path / "private.png").write_bytes(b"the user's own picture")
     stage.team.scripts["Regions"] += (
-        "from nbagents.kit.session import current\n"
+        "from nbagents.kit.running_step import current\n"
         "current().output.charts[0].path = '../../private.png'\ncurrent().save()"
     )
     assert stage.analyze().charts["regions"].png.startswith(b"\x89PNG")
@@ -89,18 +89,18 @@ def test_private_values_reach_the_report_but_never_the_model(stage):
 
 
 def test_stop_ends_a_silent_model_call_and_a_looping_script_and_the_run_resumes(stage):
-    face, team = Face(), stage.team
+    ui, team = RunUI(), stage.team
     honest = team.scripts["Units"]
     team.scripts["Units"] = "open('started', 'w').close()\nwhile True: pass"
     team.coder = lambda r: Fault(kind="silent") if "Compare the" in r.text else ScriptedTeam.coder(team, r)
 
     def stop_once_looping():
-        while not list(stage.out.glob("*/results/03/started")) and not face.stop.wait(0.05):
+        while not list(stage.out.glob("*/results/03/started")) and not ui.stop.wait(0.05):
             pass
-        face.stop.set()
+        ui.stop.set()
 
     threading.Thread(target=stop_once_looping).start()
-    run = stage.analyze(face=face, yes=True)
+    run = stage.analyze(ui=ui, yes=True)
     assert run.status == "stopped"
     del team.coder
     team.scripts["Units"] = honest

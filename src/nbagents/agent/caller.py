@@ -21,7 +21,7 @@ from nbagents.agent.tokens import count_tokens
 from nbagents.agent.tools import Json
 from nbagents.agent.trace import Trace
 from nbagents.errors import Stopped
-from nbagents.events import Face, Notice, Streamed, Working
+from nbagents.events import Notice, RunUI, Streamed, Working
 from nbagents.records.usage import ModelCall, Role
 from nbagents.settings import Settings
 
@@ -33,7 +33,7 @@ _LONGEST_CAUSE = 300
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     endpoint: Endpoint
     role: Role
     step: int | None
@@ -46,20 +46,20 @@ class Caller:
         self,
         settings: Settings,
         folder: Path,
-        face: Face,
+        ui: RunUI,
         calls: Sequence[ModelCall],
         on_call: Callable[[ModelCall], None],
         redact: Redactor,
     ) -> None:
         self._settings = settings
-        self._face = face
+        self._ui = ui
         self._on_call = on_call
         self._redact = redact
-        self._budget = Budget(settings, calls, face.stop)
+        self._budget = Budget(settings, calls, ui.stop)
         self._trace = Trace(folder, redact)
 
-    def call(self, request: Request) -> Reply | Fault:
-        self._face.notify(Working(request.role, request.step))
+    def call(self, request: ModelRequest) -> Reply | Fault:
+        self._ui.notify(Working(request.role, request.step))
         # Each kind has its own allowance, or an outage would use up the retry of an empty reply.
         retries = Counter[Kind]()
         while isinstance(outcome := self._attempt(request), Fault):
@@ -71,10 +71,10 @@ class Caller:
             ):
                 break
             retries[outcome.kind] += 1
-            self._face.notify(
+            self._ui.notify(
                 Notice(f"{request.endpoint.model}: {outcome.cause} Trying again in {wait:.1f} s.")
             )
-            if self._face.stop.wait(wait):
+            if self._ui.stop.wait(wait):
                 raise Stopped
         return outcome
 
@@ -85,8 +85,8 @@ class Caller:
             return allowed
         return min(allowed, 1) if fault.kind in (Kind.UNREACHABLE, Kind.EMPTY) else 0
 
-    def _attempt(self, request: Request) -> Reply | Fault:
-        if self._face.stop.is_set():
+    def _attempt(self, request: ModelRequest) -> Reply | Fault:
+        if self._ui.stop.is_set():
             raise Stopped
         guess = Reply({}, input_tokens=size(request.messages, request.tools), output_tokens=_EXPECTED_REPLY)
         started = time.monotonic()
@@ -106,11 +106,11 @@ class Caller:
                     self._on_call(call)
         return _judged(outcome) if isinstance(outcome, Reply) else outcome
 
-    def _exchange(self, request: Request, written: list[str]) -> Reply | Fault:
+    def _exchange(self, request: ModelRequest, written: list[str]) -> Reply | Fault:
         endpoint, role, step = request.endpoint, request.role, request.step
         log = partial(self._trace.write, call=uuid.uuid4().hex[:8], role=role, step=step, model=str(endpoint))
         timeout, held = self._settings.model_timeout, ""
-        with closing(exchange(endpoint, request.messages, request.tools, timeout, self._face.stop)) as stream:
+        with closing(exchange(endpoint, request.messages, request.tools, timeout, self._ui.stop)) as stream:
             for progress in stream:
                 if isinstance(progress, Sent):
                     self._redact.learn(progress.credentials)
@@ -131,12 +131,12 @@ class Caller:
         message = self._redact(json.dumps(outcome.message, ensure_ascii=False))
         return replace(outcome, message=json.loads(message.encode(errors="replace")))
 
-    def _show(self, request: Request, text: str) -> None:
+    def _show(self, request: ModelRequest, text: str) -> None:
         if text:
-            self._face.notify(Streamed(request.role, request.step, text))
+            self._ui.notify(Streamed(request.role, request.step, text))
 
 
-def _as_call(request: Request, reply: Reply, seconds: float) -> ModelCall:
+def _as_call(request: ModelRequest, reply: Reply, seconds: float) -> ModelCall:
     tokens = (reply.input_tokens, reply.output_tokens, reply.cache_read_tokens, reply.cache_write_tokens)
     return ModelCall(
         role=request.role,

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from nbagents.agent import text_calls
-from nbagents.agent.caller import Request
+from nbagents.agent.caller import ModelRequest
 from nbagents.agent.endpoint import Endpoint
 from nbagents.agent.exchange import Reply
 from nbagents.agent.faults import Fault, Kind, explain
-from nbagents.agent.files import Files
 from nbagents.agent.history import History
 from nbagents.agent.messages import size
 from nbagents.agent.models import Models
+from nbagents.agent.readable_files import Files
 from nbagents.agent.tokens import count_tokens, shorten
 from nbagents.agent.tools import Json, Tool
 from nbagents.errors import Declined, ModelError, ModelSetupError
@@ -80,7 +80,7 @@ class Context:
             return False
         if not self.endpoint.text_tools:
             self.endpoint.text_tools = True
-            self._models.face.notify(Notice(f"{self.endpoint.model} will call tools in plain text."))
+            self._models.ui.notify(Notice(f"{self.endpoint.model} will call tools in plain text."))
         return True
 
     def _recover(self, fault: Fault) -> None:
@@ -98,7 +98,7 @@ class Context:
         if counted <= endpoint.limit:  # It should have fitted, so the model's tokens are smaller.
             self._undercount *= 1.25 * endpoint.limit / counted
 
-    def _request(self, endpoint: Endpoint) -> Request:
+    def _request(self, endpoint: Endpoint) -> ModelRequest:
         history = self.history
         # Another model, or another system prompt, can't go on from these messages.
         changed = self._endpoint and (self._endpoint, self._uses_text) != (endpoint, endpoint.text_tools)
@@ -119,7 +119,7 @@ class Context:
             for place, marked in ((0, self._role in _REPEATS_ITS_PROMPT), (-1, goes_on)):
                 if marked:
                     messages[place] = {**messages[place], "cache_control": {"type": "ephemeral"}}
-        return Request(endpoint, self._role, self._step, messages, schemas)
+        return ModelRequest(endpoint, self._role, self._step, messages, schemas)
 
     def _prefix(self) -> tuple[Json, list[Json]]:
         if self._uses_text:
@@ -136,7 +136,7 @@ class Context:
         prompt = f"{self._models.mask(self._models.summary_prompt)}\nAt most {limit // 2} words."
         room = int(self.endpoint.limit / self._undercount) - count_tokens(prompt) - 20
         messages = [{"role": "system", "content": prompt}, {"role": "user", "content": shorten(turns, room)}]
-        outcome = self._models.caller.call(Request(self.endpoint, self._role, self._step, messages, []))
+        outcome = self._models.caller.call(ModelRequest(self.endpoint, self._role, self._step, messages, []))
         return (isinstance(outcome, Reply) and outcome.message.get("content")) or turns
 
     def _too_small(self) -> ModelError:

@@ -9,8 +9,8 @@ from typing import Any
 from nbagents.agent import text_calls
 from nbagents.agent.context import Context
 from nbagents.agent.exchange import Reply
-from nbagents.agent.files import RESULTS, Files, ReadFile
 from nbagents.agent.models import Models
+from nbagents.agent.readable_files import RESULTS, Files, ReadFile
 from nbagents.agent.tokens import shorten
 from nbagents.agent.tools import Done, Json, Tool, ToolError, decode
 from nbagents.errors import GaveUp, Stopped
@@ -35,7 +35,7 @@ class Conversation:
         self._models = models
         self._role = role
         self._max_turns = max_turns
-        self._files = Files(models.folder, readable, models.mask, models.face)
+        self._files = Files(models.folder, readable, models.mask, models.ui)
         self._reader = Tool("read_file", "Page or search a file.", ReadFile, self._read)
         self._own_tools = list(tools)
         self._tools = {tool.name: tool for tool in (*tools, self._reader)}
@@ -105,7 +105,7 @@ class Conversation:
         return True
 
     def _run(self, name: str, arguments: Json | None, cut_off: bool) -> str | Done[Any]:
-        if self._models.face.stop.is_set():
+        if self._models.ui.stop.is_set():
             raise Stopped
         tool = self._tools.get(name)
         try:

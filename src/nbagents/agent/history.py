@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from nbagents.agent.files import HISTORY, Files
 from nbagents.agent.messages import quote
+from nbagents.agent.readable_files import HISTORY, Files
 from nbagents.agent.tokens import count_tokens, shorten
 from nbagents.agent.tools import Json
 

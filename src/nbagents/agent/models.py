@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import get_args
 
 from nbagents.agent import endpoint as endpoints
-from nbagents.agent.caller import Caller, Request
+from nbagents.agent.caller import Caller, ModelRequest
 from nbagents.agent.endpoint import Endpoint
 from nbagents.agent.faults import Fault, Kind, explain
-from nbagents.agent.files import REQUESTS, preview, put_away
 from nbagents.agent.library import load_litellm
+from nbagents.agent.readable_files import REQUESTS, preview, put_away
 from nbagents.agent.redaction import Redactor
 from nbagents.agent.tokens import fits
 from nbagents.errors import InputError
-from nbagents.events import Face, Notice
+from nbagents.events import Notice, RunUI
 from nbagents.records.usage import ModelCall, Role
 from nbagents.settings import Settings
 
@@ -30,7 +30,7 @@ class Models:
         self,
         settings: Settings,
         folder: Path,
-        face: Face,
+        ui: RunUI,
         calls: Sequence[ModelCall],
         on_call: Callable[[ModelCall], None],
         mask: Callable[[str], str] = lambda text: text,
@@ -38,12 +38,12 @@ class Models:
     ) -> None:
         self.settings = settings
         self.folder = folder
-        self.face = face
+        self.ui = ui
         self.unmask = unmask
         self._mask = mask
         self.summary_prompt = _read_summary_prompt(settings)
         self.redact = Redactor(endpoints.check_address(base) for _, base in self._addresses() if base)
-        self.caller = Caller(settings, folder, face, calls, on_call, self.redact)
+        self.caller = Caller(settings, folder, ui, calls, on_call, self.redact)
         self._endpoints: dict[Address, Endpoint] = {}
         self._lock = threading.Lock()
 
@@ -72,7 +72,7 @@ class Models:
         endpoint = self.endpoint(role)
         brief = replace(endpoint, options={**endpoint.options, "max_tokens": _SHORT_REPLY})
         messages = [{"role": "user", "content": self.mask(message)}]
-        outcome = self.caller.call(Request(brief, role, step, messages, []))
+        outcome = self.caller.call(ModelRequest(brief, role, step, messages, []))
         if not isinstance(outcome, Fault):
             return self.unmask(outcome.message.get("content") or "")
         if outcome.kind in (Kind.EMPTY, Kind.REFUSAL):
@@ -93,7 +93,7 @@ class Models:
             return False
         if not endpoint.failed:
             endpoint.failed = True
-            self.face.notify(Notice(f"{endpoint.model} keeps failing: {cause} {fallback.model} takes over."))
+            self.ui.notify(Notice(f"{endpoint.model} keeps failing: {cause} {fallback.model} takes over."))
         return True
 
     def _addresses(self) -> list[Address]:
@@ -113,7 +113,7 @@ class Models:
     def _resolved(self) -> dict[Address, Endpoint]:
         """All at once, so that a mistake in the Reporter's model shows before anything is spent."""
         if not self._endpoints:
-            load_litellm(self.face.stop)
+            load_litellm(self.ui.stop)
         with self._lock:
             if not self._endpoints:
                 found = {at: endpoints.resolve(*at, self.settings) for at in self._addresses()}

@@ -11,14 +11,14 @@ from typing import Any
 
 from nbagents.api.reading import read_inputs
 from nbagents.api.run import Run, list_runs
-from nbagents.data import Inputs
 from nbagents.errors import InputError
-from nbagents.records.run import RunState, SharedState
-from nbagents.report.word_setup import open_word
+from nbagents.records.run_state import RunState, SharedState
+from nbagents.report.word.docx_setup import open_word
 from nbagents.settings import Settings, settings_file
+from nbagents.sources import Inputs
 from nbagents.workspace.copying import copy_snapshots, copy_work
-from nbagents.workspace.files import digest
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.storage import digest
 
 
 def open_run(

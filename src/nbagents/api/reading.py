@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from nbagents.data import Inputs, snapshot_inputs
-from nbagents.data.formats.frames import is_table
-from nbagents.data.parameters import parameter
 from nbagents.errors import InputError
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
-from nbagents.spark.opening import open_tables
-from nbagents.spark.sources import split_sources
+from nbagents.sources import Inputs, snapshot_inputs
+from nbagents.sources.files.formats.frames import is_table
+from nbagents.sources.spark.spark_backend import open_tables
+from nbagents.sources.spark.spark_source import split_sources
+from nbagents.sources.variables import parameter
 
 
 def read_inputs(

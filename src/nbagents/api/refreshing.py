@@ -6,20 +6,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from nbagents.api.conduct import workshop
+from nbagents.api.execute import workshop
 from nbagents.api.new_data import copy_with_new_data
 from nbagents.api.opening import check_template, require_model
 from nbagents.api.run import Run
 from nbagents.errors import InputError
-from nbagents.events import Face
-from nbagents.evidence.changes import list_changes
+from nbagents.events import RunUI
 from nbagents.records.results import Audit
 from nbagents.report import audit_report
-from nbagents.report.notebook import ScriptCell, script_cell
+from nbagents.report.script_cells import ScriptCell, script_cell
 from nbagents.settings import Settings
-from nbagents.spark.opening import profile_again
+from nbagents.sources.spark.spark_backend import profile_again
 from nbagents.team import refreshing
 from nbagents.team.stages import gather
+from nbagents.verification.changes import list_changes
+from nbagents.verification.ledger import evidence_digest
 from nbagents.workspace.scripts import read_script, save_script, script_digest
 
 
@@ -36,7 +37,7 @@ def refresh(
     run: "str | PathLike[str] | Run",
     data: Any = None,
     *,
-    face: Face | None = None,
+    ui: RunUI | None = None,
     rewrite: bool = False,
     **options: Any,
 ) -> Run:
@@ -52,15 +53,15 @@ def refresh(
         raise InputError("--read and --exclude apply as the data is read, so name it again with --data.")
     before = earlier.ledger()
     fresh = earlier if data is None else copy_with_new_data(earlier, data, settings)
-    with workshop(fresh, settings, face or Face(), with_model=rewrite) as shop:
-        if settings.template and settings.template.expanduser().resolve() != shop.folder.template:
-            shutil.copyfile(settings.template.expanduser(), shop.folder.template)
-        with shop.tracker.changing() as state:
+    with workshop(fresh, settings, ui or RunUI(), with_model=rewrite) as context:
+        if settings.template and settings.template.expanduser().resolve() != context.folder.template:
+            shutil.copyfile(settings.template.expanduser(), context.folder.template)
+        with context.tracker.changing() as state:
             state.language = settings.language or state.language
             if state.on_spark and data is None:
                 state.tables = profile_again(state.tables, settings)
-        refreshing.refresh(shop, earlier.last_audit(), rewrite=rewrite)
-        with shop.tracker.changing() as state:
+        refreshing.refresh(context, earlier.last_audit(), rewrite=rewrite)
+        with context.tracker.changing() as state:
             state.changes = list_changes(before, fresh.ledger())
     return fresh
 
@@ -74,14 +75,14 @@ def audit(run: "str | PathLike[str] | Run") -> Audit:
 
 
 def rerun_script(
-    path: str | Path, body: str, settings: Settings, face: Face, *, based_on: str | None
+    path: str | Path, body: str, settings: Settings, ui: RunUI, *, based_on: str | None
 ) -> Rerun:
     """Saves an edited script, runs it and reruns its checks. `based_on` is its digest before the edit."""
     script = Path(path).expanduser().resolve()
     run = Run(script.parent.parent)
-    with workshop(run, settings, face, with_model=False) as shop:
-        folder = shop.folder
-        step = next((step for step in shop.state.plan.steps if folder.script(step) == script), None)
+    with workshop(run, settings, ui, with_model=False) as context:
+        folder = context.folder
+        step = next((step for step in context.state.plan.steps if folder.script(step) == script), None)
         if step is None or not script.is_file():
             raise InputError(f"{path} is not a script of {folder.shown}.")
         on_disk = script_digest(read_script(folder, step))
@@ -94,12 +95,12 @@ def rerun_script(
                 )
             folder.keep_copy(script)
             save_script(folder, step, body)
-        error = refreshing.redo(shop, step)
-        ledger = gather(shop)
+        error = refreshing.redo(context, step)
+        ledger = gather(context)
     verdicts = {name: e.verdict.status for name, e in ledger.entries.items() if e.step.number == step.number}
     others = [f"{name} is {status}" for name, status in verdicts.items() if status != "verified"]
     message = "; ".join([f"{len(verdicts) - len(others)} of {len(verdicts)} calculations verified", *others])
-    outdated = run.state.report_digest != ledger.digest(folder)
+    outdated = run.state.report_digest != evidence_digest(folder, ledger)
     advice = (
         f"The report is now out of date: `%deepinsight_refresh {folder.shown}` rebuilds it."
         if outdated

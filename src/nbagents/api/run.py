@@ -9,15 +9,16 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from nbagents.data.snapshots import load_frame
 from nbagents.errors import InputError
-from nbagents.evidence.cells import to_value
-from nbagents.evidence.ledger import Entry, Ledger, load_ledger
+from nbagents.records.ledger import Ledger, LedgerEntry
 from nbagents.records.results import Audit, Finding
-from nbagents.records.run import RunState, RunStatus
+from nbagents.records.run_state import RunState, RunStatus
 from nbagents.records.usage import Usage
 from nbagents.report import Document, compose, summary_html
-from nbagents.report.notebook import ChartImage, ScriptCell, script_cell
+from nbagents.report.script_cells import ChartImage, ScriptCell, script_cell
+from nbagents.sources.snapshots.pandas_loader import load_frame
+from nbagents.verification.ledger import load_ledger
+from nbagents.verification.result_cells import to_value
 from nbagents.workspace.folder import RunFolder
 
 USABLE = ("verified", "unchecked")
@@ -195,10 +196,10 @@ class Run:
             return None
         return compose(source.read_text(encoding="utf-8-sig"), self.ledger(), state, folder=self.files)
 
-    def _usable(self) -> list[Entry]:
+    def _usable(self) -> list[LedgerEntry]:
         return [entry for entry in self.ledger().entries.values() if entry.verdict.status in USABLE]
 
-    def _value(self, entry: Entry) -> Any:
+    def _value(self, entry: LedgerEntry) -> Any:
         if entry.calculation.kind == "derived":
             return load_frame(self.files.derived(entry.step.number, entry.calculation.name))
         return to_value(entry.calculation)

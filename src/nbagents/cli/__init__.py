@@ -82,7 +82,7 @@ def resume(folder: str, as_json: bool, **options: Any) -> None:
     """Go on from where RUN stopped."""
     import nbagents
 
-    _finish(lambda terminal: nbagents.resume(folder, face=terminal, **_given(options)), as_json)
+    _finish(lambda terminal: nbagents.resume(folder, ui=terminal, **_given(options)), as_json)
 
 
 @main.command()
@@ -98,7 +98,7 @@ def refresh(folder: str, data: tuple[str, ...], rewrite: bool, as_json: bool, **
     import nbagents
 
     def work(terminal: Terminal) -> "Run":
-        refreshed = nbagents.refresh(folder, data or None, face=terminal, rewrite=rewrite, **_given(options))
+        refreshed = nbagents.refresh(folder, data or None, ui=terminal, rewrite=rewrite, **_given(options))
         terminal.show_changes(refreshed.changes)
         return refreshed
 

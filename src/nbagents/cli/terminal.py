@@ -13,13 +13,13 @@ from nbagents.events import (
     Approve,
     Cancel,
     Event,
-    Face,
     Notice,
     Opened,
     PlanChanged,
     Proposal,
     Review,
     Revise,
+    RunUI,
     Spent,
     Working,
 )
@@ -34,7 +34,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
 
 
-class Terminal(Face):
+class Terminal(RunUI):
     def __init__(self) -> None:
         super().__init__()
         self.is_interactive = sys.stdin is not None and sys.stdin.isatty()

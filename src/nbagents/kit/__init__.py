@@ -3,6 +3,6 @@
 from nbagents.kit.charts import chart
 from nbagents.kit.loading import batches, load, parameter, value
 from nbagents.kit.recording import assume, derive, note, record
-from nbagents.kit.session import step
+from nbagents.kit.running_step import step
 
 __all__ = ["assume", "batches", "chart", "derive", "load", "note", "parameter", "record", "step", "value"]

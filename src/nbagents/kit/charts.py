@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from nbagents.kit.loading import load, value
-from nbagents.kit.session import Session, checked_name, current
+from nbagents.kit.running_step import RunningStep, checked_name, current
 from nbagents.records.results import Chart
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def chart(
         if len(names) > 1 or _is_source(session, names[0]) or session.calculation(names[0]).kind != "table":
             raise ValueError("Without figure=, `shows` names one table that kit.record has recorded.")
         columns = [y] if isinstance(y, str) else list(y or ())
-        request = plots.Request(kind, columns, x, top, labels or {}, list(faint), language)
+        request = plots.ChartRequest(kind, columns, x, top, labels or {}, list(faint), language)
         figure, description = plots.draw(session.calculation(names[0]), request)
     else:
         for panel_title in rendering.drop_title(figure):
@@ -74,23 +74,23 @@ def chart(
     session.save()
 
 
-def _is_source(session: Session, name: str) -> bool:
+def _is_source(session: RunningStep, name: str) -> bool:
     return any(table.name == name for table in session.state.tables)
 
 
-def _frame(session: Session, name: str) -> pd.DataFrame:
+def _frame(session: RunningStep, name: str) -> pd.DataFrame:
     found = load(name) if _is_source(session, name) else value(name)
     return found if isinstance(found, pd.DataFrame) else pd.DataFrame({name: [found]})
 
 
-def _label(session: Session, name: str) -> str:
+def _label(session: RunningStep, name: str) -> str:
     calculation = session.calculation(name)
     if calculation.kind in ("table", "derived"):
         raise ValueError(f"{{{name}}} in a title must be one recorded label or date, not a table.")
     return "–" if calculation.value is None else str(calculation.value)
 
 
-def _labels(session: Session, frames: Iterable[pd.DataFrame]) -> set[str]:
+def _labels(session: RunningStep, frames: Iterable[pd.DataFrame]) -> set[str]:
     """The names and labels in the data that a title may quote."""
     columns = [column for table in session.state.tables for column in table.columns]
     found = {table.name for table in session.state.tables} | {column.name for column in columns}

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from nbagents.data.snapshots import frame_batches, load_frame
-from nbagents.evidence.cells import to_value
-from nbagents.kit.session import current
+from nbagents.kit.running_step import current
+from nbagents.sources.snapshots.pandas_loader import frame_batches, load_frame
+from nbagents.verification.result_cells import to_value
 
 
 def load(name: str, columns: Sequence[str] | None = None) -> Any:

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from nbagents.evidence.cells import to_cell, to_value
-from nbagents.evidence.formatting import locale_of
 from nbagents.kit import drawing
 from nbagents.kit.drawing import Panel, Plot
 from nbagents.kit.style import PALETTE
+from nbagents.language.formatting import locale_of
 from nbagents.records.results import Calculation, Field
+from nbagents.verification.result_cells import to_cell, to_value
 
 KINDS = ("bar", "line", "scatter", "histogram", "heatmap")
 MOST_BARS = 30
@@ -36,7 +36,7 @@ WORDS = {
 
 
 @dataclass(frozen=True)
-class Request:
+class ChartRequest:
     kind: str
     y: list[str]
     x: str | None
@@ -54,7 +54,7 @@ class Request:
         return f"{names} ({unit})" if unit and unit.lower() not in names.lower().split() else names
 
 
-def draw(table: Calculation, request: Request) -> tuple[Figure, str]:
+def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     if request.kind not in KINDS:
         raise ValueError(f"kind is one of {', '.join(KINDS)}. For any other chart, draw it and pass figure=.")
     keys = table.keys
@@ -139,7 +139,9 @@ def _refuse_empty(table: Calculation, values: pd.DataFrame) -> None:
         raise ValueError(f"The chart would be empty: {table.name} has no values to draw. Check its filters.")
 
 
-def _grid(table: Calculation, frame: pd.DataFrame, fields: list[Field], request: Request) -> pd.DataFrame:
+def _grid(
+    table: Calculation, frame: pd.DataFrame, fields: list[Field], request: ChartRequest
+) -> pd.DataFrame:
     """A row for each key and a column for each series, both in the recorded order."""
     first, *second = (key.name for key in table.keys)
     for key in table.keys:
@@ -169,7 +171,7 @@ def _are_periods(labels: "pd.Series[Any]", kind: str) -> bool:
     return bool(labels.astype(str).str.fullmatch(pattern).all())
 
 
-def _panels(grid: pd.DataFrame, fields: list[Field], request: Request) -> list[Panel]:
+def _panels(grid: pd.DataFrame, fields: list[Field], request: ChartRequest) -> list[Panel]:
     """Columns share an axis only if they share a unit and a rough size."""
     sizes = grid.abs().max()
     if len({field.unit for field in fields}) == 1 and not sizes.max() > 25 * sizes.min():
@@ -182,7 +184,7 @@ def _panels(grid: pd.DataFrame, fields: list[Field], request: Request) -> list[P
     return [Panel(grid[[field.name]], request.label(field)) for field in fields]
 
 
-def _scatter(table: Calculation, frame: pd.DataFrame, request: Request) -> tuple[Figure, str]:
+def _scatter(table: Calculation, frame: pd.DataFrame, request: ChartRequest) -> tuple[Figure, str]:
     chosen = _fields(table, [request.x, *request.y] if request.x else request.y)
     numbers = [*_numbers(table), *(key for key in table.keys if key.kind == "number")]
     others = [field for field in numbers if field not in chosen]

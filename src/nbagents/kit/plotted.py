@@ -18,7 +18,7 @@ from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from nbagents.evidence.cells import to_cell
+from nbagents.verification.result_cells import to_cell
 
 TOLERANCE = 1e-6
 SCALES = {"%": 0.01, "[kK천千]": 1e3, "[만万]": 1e4, "[mM]": 1e6, "[억亿億]": 1e8, "[bB]": 1e9}

@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from nbagents.evidence.cells import MAX_COLUMNS, MAX_ROWS, flatten, kind_of, storable, to_cell
-from nbagents.kit.session import checked_name, current
+from nbagents.kit.running_step import checked_name, current
 from nbagents.records.results import Assumption, Calculation, Field, Importance
-from nbagents.workspace.files import file_digest
+from nbagents.verification.result_cells import MAX_COLUMNS, MAX_ROWS, flatten, kind_of, storable, to_cell
+from nbagents.workspace.storage import file_digest
 
 Value = TypeVar("Value")
 

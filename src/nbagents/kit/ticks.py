@@ -11,7 +11,7 @@ from babel.numbers import format_compact_decimal, format_decimal
 from matplotlib import dates, ticker
 from matplotlib.axis import Axis
 
-from nbagents.evidence.formatting import MINUS
+from nbagents.language.formatting import MINUS
 
 COMPACT_FROM = 1e9
 YEARS = (1800, 2200)

@@ -15,9 +15,9 @@ from platformdirs import user_cache_path
 from nbagents.errors import InputError
 from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.settings import user_folder
-from nbagents.workspace.files import write_atomically
+from nbagents.workspace.storage import write_atomically
 
-__all__ = ["Entry", "Memory", "remembered_from"]
+__all__ = ["Memory", "MemoryEntry", "remembered_from"]
 
 Scope = Literal["user", "project", "repository"]
 
@@ -30,7 +30,7 @@ _BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
-class Entry:
+class MemoryEntry:
     """One list item or paragraph of a memory file."""
 
     number: int
@@ -70,13 +70,13 @@ class Memory:
                 sections.append(f"{_HEADINGS[scope]}:\n{content[:MAX_CHARACTERS]}{rest}")
         return "\n\n".join(sections)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[MemoryEntry]:
         """What can be forgotten, numbered from 1. The project's own AGENTS.md is not among it."""
-        found: list[Entry] = []
+        found: list[MemoryEntry] = []
         for scope, content in self._contents():
             if scope != "repository":
                 for text, lines in _blocks(content):
-                    found.append(Entry(len(found) + 1, text, scope, self.files[scope], lines))
+                    found.append(MemoryEntry(len(found) + 1, text, scope, self.files[scope], lines))
         return found
 
     def add(self, text: str, scope: Literal["project", "user"] = "project") -> Path:
@@ -104,7 +104,7 @@ class Memory:
             self._write(scope, content)
         return path
 
-    def forget(self, text_or_number: str | int) -> Entry:
+    def forget(self, text_or_number: str | int) -> MemoryEntry:
         """Removes the entry with this number or text, or the only one that holds this text."""
         with _editing():
             entry = self._find(str(text_or_number).strip())
@@ -113,7 +113,7 @@ class Memory:
             self._write(entry.scope, _BOM * content.startswith(_BOM) + "".join(kept))
         return entry
 
-    def _find(self, wanted: str) -> Entry:
+    def _find(self, wanted: str) -> MemoryEntry:
         entries = self.entries()
         if wanted.isdecimal():
             matches = [entry for entry in entries if str(entry.number) == wanted]

@@ -1,4 +1,4 @@
-"""The Jupyter face. Loading it imports next to nothing: each magic brings in what it needs."""
+"""The Jupyter interface. Loading it imports next to nothing: each magic brings in what it needs."""
 
 from IPython.core.interactiveshell import InteractiveShell
 

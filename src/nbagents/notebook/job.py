@@ -6,16 +6,16 @@ import threading
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from nbagents.events import Face
+from nbagents.events import RunUI
 
 Result = TypeVar("Result")
 Ending = Callable[[Result | None, Exception | None], None]
 POLL = 0.05
 
 
-class Job(Generic[Result]):
-    def __init__(self, face: Face, work: Callable[[], Result], then: Ending[Result] | None = None) -> None:
-        self.face = face
+class BackgroundJob(Generic[Result]):
+    def __init__(self, ui: RunUI, work: Callable[[], Result], then: Ending[Result] | None = None) -> None:
+        self.ui = ui
         self.error: Exception | None = None
         self.done = threading.Event()
         # The context tells ipykernel which cell the thread's output belongs to.
@@ -51,12 +51,12 @@ class Job(Generic[Result]):
         try:
             await self._poll()
         except (asyncio.CancelledError, KeyboardInterrupt):
-            self.face.stop.set()
+            self.ui.stop.set()
             await self._poll()
         return self.result()
 
     def stop(self) -> None:
-        self.face.stop.set()
+        self.ui.stop.set()
         self._block()
 
     def _block(self) -> None:

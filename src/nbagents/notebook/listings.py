@@ -13,9 +13,9 @@ from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.knowledge.skills import Skills
 from nbagents.notebook.arguments import FORGET, USER, Arguments
+from nbagents.notebook.kernel_runs import KernelRuns
 from nbagents.notebook.markup import card, muted, table
 from nbagents.notebook.outlet import Bundle
-from nbagents.notebook.session import Session
 from nbagents.options import OPTIONS
 from nbagents.records.usage import ModelCall, Usage
 from nbagents.settings import settings_file
@@ -23,7 +23,7 @@ from nbagents.settings import settings_file
 REQUEST_SHOWN = 80
 
 
-def runs(arguments: Arguments, session: Session) -> Bundle:
+def runs(arguments: Arguments, session: KernelRuns) -> Bundle:
     _refuse_text(arguments, "runs")
     out = arguments.settings().out
     rows = []
@@ -38,7 +38,7 @@ def runs(arguments: Arguments, session: Session) -> Bundle:
     return _listing(["Run", "Request", "Status", "Calls", "Cost"], rows, [note], numeric=["Calls", "Cost"])
 
 
-def usage(arguments: Arguments, session: Session) -> Bundle:
+def usage(arguments: Arguments, session: KernelRuns) -> Bundle:
     run = session.find(arguments.path, arguments.settings())
     calls = run.state.calls
     if not calls:
@@ -53,7 +53,7 @@ def usage(arguments: Arguments, session: Session) -> Bundle:
     return _listing(header, rows, [run.folder.name], numeric=header[1:], below=image)
 
 
-def config(arguments: Arguments, session: Session) -> Bundle:
+def config(arguments: Arguments, session: KernelRuns) -> Bundle:
     _refuse_text(arguments, "config")
     settings, hide_keys = arguments.settings(), Redactor([])
     rows = [
@@ -75,7 +75,7 @@ def config(arguments: Arguments, session: Session) -> Bundle:
     )
 
 
-def skills(arguments: Arguments, session: Session) -> Bundle:
+def skills(arguments: Arguments, session: KernelRuns) -> Bundle:
     found = Skills.discover(Path.cwd())
     if arguments.text:
         return {"text/plain": found.load(arguments.text)}
@@ -83,7 +83,7 @@ def skills(arguments: Arguments, session: Session) -> Bundle:
     return _listing(["Skill", "From", "Used for"], rows, found.problems)
 
 
-def memory(arguments: Arguments, session: Session) -> Bundle:
+def memory(arguments: Arguments, session: KernelRuns) -> Bundle:
     kept = Memory(Path.cwd())
     notes = []
     if arguments[FORGET]:
@@ -110,7 +110,7 @@ def _memory_listing(kept: Memory, notes: list[str]) -> Bundle:
     return _listing(["Number", "Memory", "Scope"], rows, [*notes, *kept.problems], numeric=["Number"])
 
 
-LISTINGS: Mapping[str, Callable[[Arguments, Session], Bundle]] = {
+LISTINGS: Mapping[str, Callable[[Arguments, KernelRuns], Bundle]] = {
     listing.__name__: listing for listing in (runs, usage, config, skills, memory)
 }
 

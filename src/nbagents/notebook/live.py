@@ -11,11 +11,11 @@ import ipywidgets as widgets
 from nbagents import api
 from nbagents.errors import Stopped
 from nbagents.events import Event, Proposal, Review, ScriptFinished
-from nbagents.notebook import cells
+from nbagents.notebook import generated_cells
 from nbagents.notebook.checklist import Checklist
 from nbagents.notebook.controls import button, close_all, column, entry, row
 from nbagents.notebook.markup import card, escape, muted, stylesheet, tag
-from nbagents.notebook.outcome import Outcome, RunFace, suggestions_html
+from nbagents.notebook.outcome import NotebookUI, OutcomeCard, suggestions_html
 from nbagents.notebook.outlet import Outlet
 from nbagents.notebook.progress import heading, steps_html
 from nbagents.notebook.script_versions import note_shown
@@ -28,7 +28,7 @@ ANSWER_DELAY = 2
 NO_WIDGETS = "A run is going on here. If no checklist shows, this front end lacks ipywidgets: add --yes."
 
 
-class LiveFace(RunFace):
+class LiveUI(NotebookUI):
     def __init__(self, outlet: Outlet, run: api.Run | None, *, hears_clicks: bool) -> None:
         super().__init__(run)
         self.outlet = outlet
@@ -36,7 +36,7 @@ class LiveFace(RunFace):
         self._lock = threading.RLock()
         self._scripts: list[api.ScriptCell] = []
         self._asking = ""
-        self._outcome: Outcome | None = None
+        self._outcome: OutcomeCard | None = None
         self._next_paint: threading.Timer | None = None
         names = ("heading", "context", "steps", "activity", "notices", "usage", "scripts")
         self._html = {name: widgets.HTML() for name in names}
@@ -145,7 +145,9 @@ class LiveFace(RunFace):
             state = self.run.state
             # A folder's name can come back after the folder is deleted.
             name = f"{self.run.folder.name}@{state.created:%H%M%S}"
-            made = [cell for script in self._scripts for cell in cells.as_notebook_cells(script, name)]
+            made = [
+                cell for script in self._scripts for cell in generated_cells.as_notebook_cells(script, name)
+            ]
             self.outlet.deliver(name, made, is_follow_up=bool(state.follows))
 
     def _paint(self) -> None:
@@ -172,7 +174,7 @@ class LiveFace(RunFace):
                 "activity": progress.activity_html(),
                 "notices": progress.notices_html() + suggestions_html(self.suggestions),
                 "usage": progress.usage_html(),
-                "scripts": "".join(map(cells.as_html, scripts)),
+                "scripts": "".join(map(generated_cells.as_html, scripts)),
             }
             for name, html in parts.items():
                 self._html[name].value = html

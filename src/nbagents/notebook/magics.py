@@ -23,8 +23,8 @@ from nbagents.notebook.markup import card, muted
 
 if TYPE_CHECKING:
     from nbagents.notebook.arguments import Arguments
+    from nbagents.notebook.kernel_runs import KernelRuns, Started
     from nbagents.notebook.outlet import Outlet, Outlets
-    from nbagents.notebook.session import Session, Started
 
 Namespace = Mapping[str, object]
 
@@ -146,7 +146,7 @@ class DeepInsightMagics(Magics):
                 return None
             from nbagents.knowledge.requests_to_remember import asks_nothing_else
             from nbagents.notebook import listings
-            from nbagents.notebook.session import Call
+            from nbagents.notebook.kernel_runs import Call
 
             if command == "deepinsight" and not arguments.given and asks_nothing_else(arguments.text):
                 _wipe(outlet)
@@ -215,10 +215,10 @@ class DeepInsightMagics(Magics):
             self.shell.display_pub.publish(listings.LISTINGS[subject](arguments, self._session))
 
     @cached_property
-    def _session(self) -> "Session":
-        from nbagents.notebook.session import Session
+    def _session(self) -> "KernelRuns":
+        from nbagents.notebook.kernel_runs import KernelRuns
 
-        return Session(self.shell)
+        return KernelRuns(self.shell)
 
     @cached_property
     def _outlets(self) -> "Outlets":

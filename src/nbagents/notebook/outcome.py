@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from nbagents import api
 from nbagents.errors import NbagentsError, Stopped
-from nbagents.events import Event, Face, Opened
-from nbagents.notebook import cells
+from nbagents.events import Event, Opened, RunUI
+from nbagents.notebook import generated_cells
 from nbagents.notebook.markup import card, escape, folded, muted, tag
 from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, heading, steps_html
@@ -16,7 +16,7 @@ STATUSES = {"waiting": "Waiting for you", "stopped": "Stopped", "cancelled": "Ca
 
 
 @dataclass(frozen=True)
-class Outcome:
+class OutcomeCard:
     run: api.Run | None
     error: Exception | None
     progress: Progress
@@ -28,7 +28,7 @@ class Outcome:
             text, parts = self._finished(self.run)
         else:
             text, parts = self._unfinished(with_error)
-        return {"text/html": card(*parts, *map(cells.as_html, scripts)), "text/plain": text}
+        return {"text/html": card(*parts, *map(generated_cells.as_html, scripts)), "text/plain": text}
 
     def _finished(self, run: api.Run) -> tuple[str, list[str]]:
         state = run.state
@@ -74,8 +74,8 @@ class Outcome:
         return str(self.error) if isinstance(self.error, NbagentsError) else repr(self.error)
 
 
-class RunFace(Face):
-    """What the live and the plain face share: they follow a run, and show its outcome."""
+class NotebookUI(RunUI):
+    """What the live and the plain ui share: they follow a run, and show its outcome."""
 
     def __init__(self, run: api.Run | None) -> None:
         super().__init__()
@@ -91,9 +91,9 @@ class RunFace(Face):
         if isinstance(event, Opened):
             self.run = self.run or api.Run(event.folder)
 
-    def outcome(self, run: api.Run | None, error: Exception | None) -> Outcome:
+    def outcome(self, run: api.Run | None, error: Exception | None) -> OutcomeCard:
         self.run = run or self.run
-        return Outcome(self.run, error, self.progress, self.suggestions)
+        return OutcomeCard(self.run, error, self.progress, self.suggestions)
 
     def finish(self, run: api.Run | None, error: Exception | None) -> None:
         raise NotImplementedError

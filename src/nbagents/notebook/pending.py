@@ -5,14 +5,14 @@ from typing import Any
 
 from nbagents import api
 from nbagents.errors import InputError
-from nbagents.notebook.job import Job
+from nbagents.notebook.job import BackgroundJob
 from nbagents.notebook.kernel import hears_clicks_while_awaiting
 
 
 class PendingRun:
     """Stands for the run once it has ended. Blocking until then would keep out the click on Approve."""
 
-    def __init__(self, job: Job[api.Run]) -> None:
+    def __init__(self, job: BackgroundJob[api.Run]) -> None:
         self._job = job
 
     @property

@@ -4,12 +4,12 @@ from IPython.display import publish_display_data
 
 from nbagents import api
 from nbagents.events import Event, Notice, Opened, PlanChanged
-from nbagents.notebook.outcome import RunFace
+from nbagents.notebook.outcome import NotebookUI
 from nbagents.notebook.progress import describe_decision, describe_table
 from nbagents.notebook.script_versions import note_shown
 
 
-class PlainFace(RunFace):
+class PlainUI(NotebookUI):
     def __init__(self, run: api.Run | None) -> None:
         super().__init__(run)
         self._told: set[str] = set()

@@ -6,13 +6,13 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from nbagents import api
 from nbagents.errors import InputError, NbagentsError
-from nbagents.events import Face
+from nbagents.events import RunUI
 from nbagents.notebook.arguments import OVERWRITE, Arguments
-from nbagents.notebook.job import Job
+from nbagents.notebook.job import BackgroundJob
 from nbagents.notebook.kernel import Execution
 from nbagents.notebook.markup import card, escape, tag
 from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
-from nbagents.report.notebook import cell_outputs
+from nbagents.report.script_cells import cell_outputs
 from nbagents.workspace.folder import RunFolder
 
 
@@ -28,7 +28,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
     made_from = execution.stamp.get("digest")
     cell = f"{execution.cell}:{made_from}" if made_from else ANY_CELL
     versions = KnownVersions(script.resolve())
-    settings, face = arguments.settings(), Face()
+    settings, ui = arguments.settings(), RunUI()
 
     def file_digest() -> str:
         return api.script_digest(script.read_text(encoding="utf-8-sig"))
@@ -36,7 +36,9 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
     seen = versions.digests.get(cell, made_from)
     based_on = seen if seen and not arguments[OVERWRITE] else file_digest()
     try:
-        result = Job(face, lambda: api.rerun_script(script, body, settings, face, based_on=based_on)).wait()
+        result = BackgroundJob(
+            ui, lambda: api.rerun_script(script, body, settings, ui, based_on=based_on)
+        ).wait()
     finally:
         # The body is saved before it runs, so also when it then fails or is interrupted.
         if file_digest() == api.script_digest(body):

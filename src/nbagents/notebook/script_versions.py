@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nbagents import api
-from nbagents.workspace.files import write_atomically
+from nbagents.workspace.storage import write_atomically
 
 ANY_CELL = ""
 """Stands for the cells that carry no stamp: typed, pasted as text, or sent by another front end."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from nbagents.evidence.formatting import printable
-from nbagents.evidence.ledger import Ledger
+from nbagents.language.formatting import printable
+from nbagents.records.ledger import Ledger
 from nbagents.records.results import Finding
-from nbagents.records.run import RunState
+from nbagents.records.run_state import RunState
 from nbagents.report.document import LEFT_OUT, Block, Document, Paragraph, Span, is_heading
 from nbagents.report.exhibits import Exhibits
 from nbagents.report.markdown import Passage, PipeTable, read_markdown

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from nbagents.evidence.read_back import CELL_BREAK, Piece
 from nbagents.records.results import Assumption, Finding
+from nbagents.report.read_back import CELL_BREAK, Piece
 
 UNCHECKED_MARK = "†"
 LEFT_OUT = "[…]"
@@ -56,7 +56,7 @@ class Paragraph:
 
 
 @dataclass
-class Grid:
+class PrintedTable:
     rows: list[list[list[Span]]]
     """The first is the header."""
     numeric: list[bool]
@@ -72,7 +72,7 @@ class Picture:
     caption: Paragraph
 
 
-Block = Paragraph | Grid | Picture
+Block = Paragraph | PrintedTable | Picture
 
 
 @dataclass
@@ -127,11 +127,15 @@ def passages(blocks: Sequence[Block]) -> Iterator[list[Piece]]:
         return [Piece(s.text, s.origin if s.role == "value" else audited.get(s.role, "")) for s in spans]
 
     for block in blocks:
-        if paragraph := block if isinstance(block, Paragraph) else isinstance(block, Grid) and block.caption:
+        if (
+            paragraph := block
+            if isinstance(block, Paragraph)
+            else isinstance(block, PrintedTable) and block.caption
+        ):
             yield pieces(paragraph.spans)
         if isinstance(block, Picture):
             yield pieces(block.caption.spans)
-        for row in block.rows if isinstance(block, Grid) else []:
+        for row in block.rows if isinstance(block, PrintedTable) else []:
             yield [piece for cell in row for piece in (Piece(CELL_BREAK), *pieces(cell))][1:]
 
 
@@ -140,7 +144,7 @@ def _plain(blocks: Sequence[Block]) -> str:
     for block in blocks:
         if isinstance(block, Picture):
             parts.append(f"[Chart: {block.description}]\n{block.caption.text}")
-        elif isinstance(block, Grid):
+        elif isinstance(block, PrintedTable):
             lines = [" | ".join(map(text_of, row)) for row in block.rows[: _ROWS_IN_PLAIN_TEXT + 1]]
             if more := len(block.rows) - len(lines):
                 lines.append(f"({more} more rows)")

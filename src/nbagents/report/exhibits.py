@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from nbagents.evidence.expressions import arguments, called, constant, parse
-from nbagents.evidence.formatting import NO_VALUE, SMALLEST_DECIMAL, format_column, printable, with_unit
-from nbagents.evidence.units import Unit, singular
-from nbagents.evidence.values import BadExpression, Column, Table, Unavailable, unknown
+from nbagents.language.expressions import arguments, called, constant, parse
+from nbagents.language.formatting import NO_VALUE, SMALLEST_DECIMAL, format_column, printable, with_unit
+from nbagents.language.units import Unit, singular
+from nbagents.language.values import BadExpression, ResultColumn, ResultTable, Unavailable, unknown
 from nbagents.records.results import Field
-from nbagents.report.document import UNCHECKED_MARK, Block, Grid, Paragraph, Picture, Span, text_of
+from nbagents.report.document import UNCHECKED_MARK, Block, Paragraph, Picture, PrintedTable, Span, text_of
 from nbagents.report.markdown import Atom, PipeTable, sentences
 from nbagents.report.printing import print_value
 from nbagents.report.prose import Prose, Sentence, bad_reference, trimmed
@@ -67,7 +67,7 @@ class Exhibits:
         if len(rows) < 2:
             return []
         numeric = [_holds_numbers(cells) for cells in zip(*rows[1:], strict=True)]
-        return [Grid(rows, numeric, self._caption("table", table.caption, "", sources))]
+        return [PrintedTable(rows, numeric, self._caption("table", table.caption, "", sources))]
 
     def _chart(self, call: ast.Call, caption: list[Atom]) -> Picture:
         name = _name(arguments(call, "name")["name"])
@@ -81,12 +81,12 @@ class Exhibits:
         title = self._caption("figure", caption, chart.title, chart.shows, is_checked=chart.checked)
         return Picture(png, printable(chart.description), title)
 
-    def _table(self, call: ast.Call, caption: list[Atom]) -> Grid:
+    def _table(self, call: ast.Call, caption: list[Atom]) -> PrintedTable:
         given = arguments(call, "name", "columns", "sort", "top")
         entry = self.prose.evaluator.entry(_name(given["name"]))
         if entry.calculation.kind != "table":
             raise BadExpression(f"{entry.name} is not a recorded table")
-        table = Table(entry.name, entry.calculation)
+        table = ResultTable(entry.name, entry.calculation)
         headers = _headers(table, given.get("columns"))
         order = _order(table, given)
         if not order:
@@ -97,7 +97,7 @@ class Exhibits:
         numeric = [field.kind == "number" and not field.is_key for field, _ in headers]
         ranked_rows = len(order) if "sort" in given or "top" in given else None
         title = self._caption("table", caption, _readable(entry.name), [entry.name], ranked_rows=ranked_rows)
-        return Grid([head, *map(list, zip(*columns, strict=True))], numeric, title)
+        return PrintedTable([head, *map(list, zip(*columns, strict=True))], numeric, title)
 
     def _header(self, field: Field, text: str | None) -> list[Span]:
         spans = [Span(_readable(field.name))]
@@ -115,7 +115,9 @@ class Exhibits:
             return spans
         return [*spans, Span(" ("), Span(words, role="value", origin=f"the unit of {field.name}"), Span(")")]
 
-    def _cells(self, table: Table, field: Field, shown: list[Field], order: list[int]) -> list[list[Span]]:
+    def _cells(
+        self, table: ResultTable, field: Field, shown: list[Field], order: list[int]
+    ) -> list[list[Span]]:
         """A percent sign stays with each number; any other unit stands once, in the header."""
         language, column = self.prose.language, table.column(field.name)
         values, numbers = [column.values[row] for row in order], _numbers(column, order)
@@ -175,7 +177,7 @@ def _readable(name: str) -> str:
     return words[:1].upper() + words[1:] if words.islower() else words
 
 
-def _headers(table: Table, node: ast.expr | None) -> list[tuple[Field, str | None]]:
+def _headers(table: ResultTable, node: ast.expr | None) -> list[tuple[Field, str | None]]:
     usage = 'columns is a list of names, or {"name": "Header"}'
     chosen = (
         constant(node, dict | list, usage) if node else [field.name for field in table.calculation.fields]
@@ -190,7 +192,7 @@ def _headers(table: Table, node: ast.expr | None) -> list[tuple[Field, str | Non
     return headers
 
 
-def _order(table: Table, given: dict[str, ast.expr]) -> list[int]:
+def _order(table: ResultTable, given: dict[str, ast.expr]) -> list[int]:
     order = list(range(len(table.calculation.rows)))
     if "sort" in given:
         by = constant(given["sort"], str, 'sort is a column\'s name, as in "-revenue" for largest first')
@@ -212,7 +214,7 @@ def _whole_row(cells: list[Sentence]) -> Sentence:
     )
 
 
-def _numbers(column: Column, order: list[int]) -> list[float]:
+def _numbers(column: ResultColumn, order: list[int]) -> list[float]:
     values = (column.values[row] for row in order)
     return [value.cell for value in values if isinstance(value.cell, int | float) and not value.is_name]
 

@@ -4,21 +4,30 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from nbagents.evidence.formatting import NO_VALUE, format_day, format_value, printable
-from nbagents.evidence.ledger import Entry, Ledger
-from nbagents.evidence.units import Unit
-from nbagents.evidence.values import Value
+from nbagents.language.formatting import NO_VALUE, format_day, format_value, printable
+from nbagents.language.phrases import phrases_for
+from nbagents.language.units import Unit
+from nbagents.language.values import Value
+from nbagents.records.ledger import Ledger, LedgerEntry
 from nbagents.records.results import Field, Finding
-from nbagents.records.run import RunState
-from nbagents.report.document import Block, Document, Grid, Paragraph, Span, Style, anchor_of, is_heading
-from nbagents.report.phrasebook import phrases_for
+from nbagents.records.run_state import RunState
+from nbagents.report.document import (
+    Block,
+    Document,
+    Paragraph,
+    PrintedTable,
+    Span,
+    Style,
+    anchor_of,
+    is_heading,
+)
 from nbagents.report.printing import print_value
 
 FINDINGS_ON_FIRST_PAGE = 4
 SHORT_CONTENTS = 12
 
 
-class Frame:
+class ReportFrame:
     def __init__(self, document: Document, ledger: Ledger, state: RunState) -> None:
         self.document = document
         self.ledger = ledger
@@ -143,7 +152,7 @@ class Frame:
                 blocks += content
         return blocks
 
-    def _assumptions(self) -> list[Grid]:
+    def _assumptions(self) -> list[PrintedTable]:
         rows = {}
         for name, number in self.numbers.items():
             if assumption := self.document.assumptions.get(name):
@@ -151,7 +160,7 @@ class Frame:
                 rows[number] = self._cells(name, assumption.definition, [], value, assumption.kind)
         return self._grid(rows)
 
-    def _evidence(self) -> list[Grid]:
+    def _evidence(self) -> list[PrintedTable]:
         rows = {}
         for name, number in self.numbers.items():
             if entry := self.ledger.entries.get(name):
@@ -172,12 +181,12 @@ class Frame:
             ],
         ]
 
-    def _grid(self, rows: dict[str, list[list[Span]]]) -> list[Grid]:
+    def _grid(self, rows: dict[str, list[list[Span]]]) -> list[PrintedTable]:
         header = [[Span(self.phrases[name])] for name in ("number", "definition", "value")]
         cells = [header, *([[Span(number)], *row] for number, row in rows.items())]
-        return [Grid(cells, [False, False, True], anchors=list(map(anchor_of, rows)))] if rows else []
+        return [PrintedTable(cells, [False, False, True], anchors=list(map(anchor_of, rows)))] if rows else []
 
-    def value_of(self, entry: Entry) -> str:
+    def value_of(self, entry: LedgerEntry) -> str:
         calculation = entry.calculation
         if entry.verdict.status in ("mismatch", "stale"):
             return NO_VALUE
@@ -190,7 +199,7 @@ class Frame:
         return _cut(print_value(value, self.state.language), 200)
 
 
-def definition_of(entry: Entry) -> str:
+def definition_of(entry: LedgerEntry) -> str:
     return printable(re.sub(r"\{(\w+)\}", r"\1", entry.calculation.definition)).strip()
 
 

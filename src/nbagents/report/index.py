@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from nbagents.evidence.exports import shown
-from nbagents.evidence.ledger import Entry, Ledger
+from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.verification.shared_files import shown
 
 # From the fullest form to the barest: rows of a table, and characters of a definition or a note.
 _DETAIL = ((40, 1200), (15, 1200), (8, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
@@ -31,7 +31,7 @@ def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | N
     return "\n".join([*kept, f"({len(lines) - len(kept)} more are in all_results.txt.)"])
 
 
-def _index(ledger: Ledger, entries: list[Entry], rows: int, length: int) -> str:
+def _index(ledger: Ledger, entries: list[LedgerEntry], rows: int, length: int) -> str:
     lines, step = [], None
     for entry in entries:
         if entry.step != step:
@@ -42,7 +42,7 @@ def _index(ledger: Ledger, entries: list[Entry], rows: int, length: int) -> str:
     return "\n".join([*lines, *_others(ledger, length), *([_SHORTENED] if is_cut else [])])
 
 
-def _entry(entry: Entry, rows: int | None, length: int | None) -> str:
+def _entry(entry: LedgerEntry, rows: int | None, length: int | None) -> str:
     calculation, status = entry.calculation, entry.verdict.status
     if status in ("mismatch", "stale"):
         return f"{entry.name}: {status}, so it can't be printed"

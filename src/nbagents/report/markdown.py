@@ -8,9 +8,9 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from nbagents.evidence.expressions import STRING
-from nbagents.evidence.formatting import printable
-from nbagents.evidence.numerals import is_bare_number
+from nbagents.language.expressions import STRING
+from nbagents.language.formatting import printable
+from nbagents.language.numerals import is_bare_number
 from nbagents.report.document import Look
 
 SLOT = "\ufffc"

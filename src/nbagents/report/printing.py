@@ -4,7 +4,7 @@ import re
 
 from babel.numbers import is_currency
 
-from nbagents.evidence.formatting import (
+from nbagents.language.formatting import (
     SMALLEST_DECIMAL,
     choose_digits,
     format_key,
@@ -12,9 +12,9 @@ from nbagents.evidence.formatting import (
     format_value,
     with_unit,
 )
-from nbagents.evidence.numerals import SCALE, stands_alone
-from nbagents.evidence.units import SPELLINGS, canonical
-from nbagents.evidence.values import BadExpression, Value
+from nbagents.language.numerals import SCALE, stands_alone
+from nbagents.language.units import SPELLINGS, canonical
+from nbagents.language.values import BadExpression, Value
 
 _COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|次|個|回|行|条|位|家)")
 

@@ -7,17 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from nbagents.evidence.claims import RANKINGS, computed_rankings, find_claims, misattribution
-from nbagents.evidence.expressions import Evaluator, arguments, called, parse
-from nbagents.evidence.formatting import printable
-from nbagents.evidence.ledger import Ledger
-from nbagents.evidence.numerals import Labels
-from nbagents.evidence.values import BadExpression, Unavailable, Value
+from nbagents.language.claims import RANKINGS, computed_rankings, find_claims, misattribution
+from nbagents.language.expressions import Evaluator, arguments, called, parse
+from nbagents.language.formatting import printable
+from nbagents.language.numerals import Labels
+from nbagents.language.phrases import phrases_for
+from nbagents.language.values import BadExpression, Unavailable, Value
+from nbagents.records.ledger import Ledger
 from nbagents.records.results import Finding
-from nbagents.records.run import RunState
+from nbagents.records.run_state import RunState
 from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Span, anchor_of, text_of
 from nbagents.report.markdown import SLOT, Atom, joined, sentences
-from nbagents.report.phrasebook import phrases_for
 from nbagents.report.printing import print_value
 
 

@@ -7,19 +7,19 @@ from typing import TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from nbagents.errors import InputError
-from nbagents.evidence.ledger import Ledger
-from nbagents.evidence.numerals import Labels
-from nbagents.evidence.read_back import Piece, count_figures, read_back
+from nbagents.language.numerals import Labels
+from nbagents.records.ledger import Ledger
 from nbagents.records.results import Audit, Finding
-from nbagents.records.run import RunState
+from nbagents.records.run_state import RunState
 from nbagents.report.composing import compose
 from nbagents.report.document import Block, passages
-from nbagents.report.framing import Frame
-from nbagents.report.page import build_page
-from nbagents.report.word import build_word
-from nbagents.report.word_text import read_word
-from nbagents.workspace.files import write_atomically
+from nbagents.report.framing import ReportFrame
+from nbagents.report.html.html_writer import build_page
+from nbagents.report.read_back import Piece, count_figures, read_back
+from nbagents.report.word.docx_reader import read_word
+from nbagents.report.word.docx_writer import build_word
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.storage import write_atomically
 
 Stored = TypeVar("Stored")
 _TEMPLATE_TEXT = "template_text.json"
@@ -60,7 +60,7 @@ def audit_report(folder: RunFolder, state: RunState, ledger: Ledger) -> Audit:
 
 def _lay_out(
     folder: RunFolder, state: RunState, ledger: Ledger, judgements: Sequence[Finding]
-) -> tuple[Frame, list[Block], list[Finding]]:
+) -> tuple[ReportFrame, list[Block], list[Finding]]:
     try:
         markdown = folder.report_source.read_text("utf-8")
     except FileNotFoundError:
@@ -69,11 +69,11 @@ def _lay_out(
         raise InputError(f"{folder.report_source} is not UTF-8. Save it as UTF-8 and try again.") from None
     document = compose(markdown, ledger, state, folder=folder, judgements=judgements)
     findings = [*ledger.findings, *document.findings, *judgements]
-    frame = Frame(document, ledger, state)
+    frame = ReportFrame(document, ledger, state)
     return frame, frame.blocks(findings), findings
 
 
-def _audit(folder: RunFolder, frame: Frame, blocks: list[Block], findings: list[Finding]) -> Audit:
+def _audit(folder: RunFolder, frame: ReportFrame, blocks: list[Block], findings: list[Finding]) -> Audit:
     found = read_word(folder.report)
     margins = _stored(folder.path / _TEMPLATE_TEXT, TypeAdapter(list[str]))
     margins = [frame.document.title] if margins is None else margins

@@ -4,11 +4,11 @@ from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Tool
 from nbagents.errors import GaveUp
-from nbagents.evidence.ledger import Ledger
+from nbagents.records.ledger import Ledger
 from nbagents.records.results import Finding
 from nbagents.report import results_index
 from nbagents.team.prompting import prompt, sections
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
 
 
 class Objection(BaseModel):
@@ -21,12 +21,12 @@ class Objections(BaseModel):
 
 
 class Auditor:
-    def __init__(self, shop: Workshop, ledger: Ledger) -> None:
-        self._shop, self._ledger = shop, ledger
+    def __init__(self, context: RunContext, ledger: Ledger) -> None:
+        self._context, self._ledger = context, ledger
         self._lines_read: list[str] = []
         self._findings: list[Finding] = []
         tool = Tool("submit_findings", "Submit what would mislead.", Objections, Done)
-        self._conversation = Conversation(shop.models, "auditor", prompt("auditor"), [tool], max_turns=3)
+        self._conversation = Conversation(context.models, "auditor", prompt("auditor"), [tool], max_turns=3)
 
     def read(self, text: str) -> list[Finding]:
         """A later draft costs only its changed lines."""
@@ -49,8 +49,8 @@ class Auditor:
         return self._findings
 
     def _brief(self, text: str) -> str:
-        evidence = results_index(self._ledger, limit=self._shop.room("auditor", 7000, 0.3))
-        return sections(request=self._shop.request(), evidence=evidence, report=text)
+        evidence = results_index(self._ledger, limit=self._context.room("auditor", 7000, 0.3))
+        return sections(request=self._context.request(), evidence=evidence, report=text)
 
     def _changes(self, lines: list[str]) -> str:
         return sections(

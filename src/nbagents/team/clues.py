@@ -1,22 +1,22 @@
 """What a finished step tells those that come after it: its records, never its code."""
 
-from nbagents.evidence.exports import shown
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Verdict
-from nbagents.records.run import HandOff
+from nbagents.records.run_state import HandOff
+from nbagents.team.run_context import RunContext
 from nbagents.team.tracker import clue_text
-from nbagents.team.workshop import Workshop
+from nbagents.verification.shared_files import shown
 from nbagents.workspace.helpers import helper_signatures
 
 
-def hand_off_results(shop: Workshop, step: Step, verdicts: dict[str, Verdict]) -> None:
-    folder, output = shop.folder, shop.folder.output(step.number)
+def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> None:
+    folder, output = context.folder, context.folder.output(step.number)
     # Derived tables first, since later steps can't do without them if the clue is cut.
     calculations = sorted(output.calculations, key=lambda item: item.kind != "derived")
     insights = [_insight(item, verdicts.get(item.name)) for item in calculations]
     insights += [f"assumed {item.name} = {item.value} {item.unit}" for item in output.assumptions]
     files = [folder.relative(folder.script(step)), *(chart.path for chart in output.charts)]
-    shop.tracker.hand_off(
+    context.tracker.hand_off(
         HandOff(
             role="coder",
             step=step.number,
@@ -26,7 +26,7 @@ def hand_off_results(shop: Workshop, step: Step, verdicts: dict[str, Verdict]) -
         )
     )
     verified = sum(verdict.status == "verified" for verdict in verdicts.values())
-    shop.tracker.hand_off(
+    context.tracker.hand_off(
         HandOff(
             role="validator",
             step=step.number,
@@ -37,22 +37,22 @@ def hand_off_results(shop: Workshop, step: Step, verdicts: dict[str, Verdict]) -
     )
 
 
-def clues_for(shop: Workshop, step: Step) -> str:
+def clues_for(context: RunContext, step: Step) -> str:
     """The steps that this one names, in full. Of those further back, only tables and helpers."""
-    ancestors = shop.state.plan.ancestors(step)
+    ancestors = context.state.plan.ancestors(step)
     parts = [
         _insight(item, None)
         for earlier in ancestors
         if earlier.number not in step.depends_on
-        for item in shop.folder.output(earlier.number).calculations
+        for item in context.folder.output(earlier.number).calculations
         if item.kind == "derived"
     ]
-    if signatures := helper_signatures(shop.folder, [earlier.number for earlier in ancestors]):
+    if signatures := helper_signatures(context.folder, [earlier.number for earlier in ancestors]):
         parts.append("\n".join(["In coder_analysis_utils:", *signatures]))
     named = [earlier for earlier in ancestors if earlier.number in step.depends_on]
-    clues = [clue for earlier in named if (clue := shop.tracker.clue(earlier))]
-    share = shop.room("coder", 4000, 0.2) // max(len(clues), 1)
-    return "\n".join([*parts, *(clue_text(shop.tracker.within_budget(clue, share)) for clue in clues)])
+    clues = [clue for earlier in named if (clue := context.tracker.clue(earlier))]
+    share = context.room("coder", 4000, 0.2) // max(len(clues), 1)
+    return "\n".join([*parts, *(clue_text(context.tracker.within_budget(clue, share)) for clue in clues)])
 
 
 def _insight(item: Calculation, verdict: Verdict | None) -> str:

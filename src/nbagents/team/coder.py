@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Tool, ToolError, count_tokens
 from nbagents.errors import Declined, GaveUp, InputError
-from nbagents.evidence.definitions import gives_away
-from nbagents.evidence.views import assumptions_in_reach, calculations_in_reach
 from nbagents.records.plan import Step
 from nbagents.team.clues import clues_for
 from nbagents.team.prompting import prompt, sections
-from nbagents.team.tools import Edits, column_tools, skill_tool
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
+from nbagents.team.shared_tools import Edits, column_tools, skill_tool
+from nbagents.verification.check_views import assumptions_in_reach, calculations_in_reach
+from nbagents.verification.definitions import gives_away
 from nbagents.workspace.helpers import save_helpers
 from nbagents.workspace.scripts import body_of, read_script, save_script
 
@@ -36,8 +36,8 @@ class Text(BaseModel):
 
 
 class Coder:
-    def __init__(self, shop: Workshop, step: Step, guidance: str = "") -> None:
-        self._shop, self._step, self._guidance = shop, step, guidance
+    def __init__(self, context: RunContext, step: Step, guidance: str = "") -> None:
+        self._context, self._step, self._guidance = context, step, guidance
         self._conversation: Conversation | None = None
         self._last_error = ""
 
@@ -55,7 +55,7 @@ class Coder:
     def _ask(self, message: str) -> None:
         if self._conversation is None:
             self._conversation = self._start()
-            script = body_of(read_script(self._shop.folder, self._step)) if message else ""
+            script = body_of(read_script(self._context.folder, self._step)) if message else ""
             message = "\n\n".join(filter(None, [self._brief(), sections(your_script=script), message]))
         try:
             self._conversation.ask(message)
@@ -64,12 +64,12 @@ class Coder:
             raise type(error)(f"{error} {last_line}".strip()) from None
 
     def _start(self) -> Conversation:
-        shop = self._shop
+        context = self._context
         system = (
             prompt("coder", pandas=version("pandas"))
-            + shop.on_spark("coder")
+            + context.on_spark("coder")
             + "\n\n"
-            + sections(skills=shop.skills.catalogue())
+            + sections(skills=context.skills.catalogue())
         )
         tools: list[Tool] = [
             Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
@@ -78,12 +78,12 @@ class Coder:
             ),
             Tool("explore", "Have a colleague dig into a question and conclude.", Text, self._explore),
             Tool("give_up", "Say why the data can't support this step.", Text, _give_up),
-            skill_tool(shop),
-            *column_tools(shop),
+            skill_tool(context),
+            *column_tools(context),
         ]
-        readable = [*shop.readable, shop.folder.results(self._step.number)]
+        readable = [*context.readable, context.folder.results(self._step.number)]
         return Conversation(
-            shop.models,
+            context.models,
             "coder",
             system,
             tools,
@@ -93,12 +93,12 @@ class Coder:
         )
 
     def _brief(self) -> str:
-        shop, step = self._shop, self._step
+        context, step = self._context, self._step
         return sections(
-            request=f"{shop.request()}The report's language: {shop.state.language}",
-            standing_notes_from_the_user=shop.memory.text(),
-            tables=shop.profile("coder", f"{step.title} {step.task}"),
-            earlier_steps=clues_for(shop, step),
+            request=f"{context.request()}The report's language: {context.state.language}",
+            standing_notes_from_the_user=context.memory.text(),
+            tables=context.profile("coder", f"{step.title} {step.task}"),
+            earlier_steps=clues_for(context, step),
             a_skill_for_this_step=self._skill(),
             your_step=f"{step.title}\n{step.task}",
             guidance_after_a_failed_attempt=self._guidance,
@@ -106,20 +106,20 @@ class Coder:
 
     def _skill(self) -> str:
         """Given at once, which saves the call that would load it, unless the window is too small."""
-        skills, room = self._shop.skills, self._shop.room("coder", 4000, 0.25)
+        skills, room = self._context.skills, self._context.room("coder", 4000, 0.25)
         text = skills.load(self._step.skill) if self._step.skill in (s.name for s in skills.skills) else ""
         return text if count_tokens(text) <= room else ""
 
     def _edit(self, changes: Edits) -> str | Done[None]:
         return self._submit(
-            Script(code=changes.applied_to(body_of(read_script(self._shop.folder, self._step))))
+            Script(code=changes.applied_to(body_of(read_script(self._context.folder, self._step))))
         )
 
     def _submit(self, script: Script) -> str | Done[None]:
         if script.helpers.strip():
             try:
-                with self._shop.tracker.changing():
-                    save_helpers(self._shop.folder, self._step.number, script.helpers)
+                with self._context.tracker.changing():
+                    save_helpers(self._context.folder, self._step.number, script.helpers)
             except InputError as error:
                 raise ToolError(str(error)) from None
         printed = self._execute(script)
@@ -130,9 +130,9 @@ class Coder:
         return Done(None)
 
     def _execute(self, script: Look) -> str:
-        folder, step = self._shop.folder, self._step
+        folder, step = self._context.folder, self._step
         save_script(folder, step, script.code)
-        outcome = self._shop.run(step)
+        outcome = self._context.run(step)
         self._last_error = outcome.error
         if not outcome.ok:
             raise ToolError(outcome.error)
@@ -143,14 +143,14 @@ class Coder:
         return f"{path} ran. Recorded: {', '.join(made) or 'nothing'}.\n{printed}"
 
     def _problems_with_records(self) -> list[str]:
-        shop = self._shop
-        calculations = shop.folder.output(self._step.number).calculations
+        context = self._context
+        calculations = context.folder.output(self._step.number).calculations
         if not calculations:
             return ["A final script must kit.record its results. To only look, pass final=false."]
         known = {
-            *calculations_in_reach(shop.folder, shop.state, self._step),
-            *assumptions_in_reach(shop.folder, shop.state, self._step),
-            *shop.state.parameters,
+            *calculations_in_reach(context.folder, context.state, self._step),
+            *assumptions_in_reach(context.folder, context.state, self._step),
+            *context.state.parameters,
         }
         problems = []
         for item in calculations:
@@ -167,16 +167,16 @@ class Coder:
 
     def _explore(self, question: Text) -> str:
         """The digging stays in a conversation of its own, and only the conclusion comes back."""
-        shop = self._shop
+        context = self._context
         tools: list[Tool] = [
             Tool("write_and_execute", "Run a script.", Look, self._execute, "code"),
             Tool("conclude", "Give the conclusion.", Text, lambda conclusion: Done(conclusion.text)),
-            *column_tools(shop),
+            *column_tools(context),
         ]
-        brief = sections(tables=shop.profile("coder", question.text), question=question.text)
-        system = prompt("explorer", pandas=version("pandas")) + shop.on_spark("coder")
+        brief = sections(tables=context.profile("coder", question.text), question=question.text)
+        system = prompt("explorer", pandas=version("pandas")) + context.on_spark("coder")
         explorer = Conversation(
-            shop.models, "coder", system, tools, step=self._step.number, max_turns=MOST_TURNS
+            context.models, "coder", system, tools, step=self._step.number, max_turns=MOST_TURNS
         )
         try:
             return str(explorer.ask(brief))

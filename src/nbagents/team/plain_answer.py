@@ -7,43 +7,43 @@ fresh, and only agreement counts as an answer.
 import ast
 
 from nbagents.agent import code_in
-from nbagents.data.describe import describe_for_checks
 from nbagents.errors import GaveUp
-from nbagents.evidence.checker import Check
 from nbagents.records.plan import Step
 from nbagents.records.results import Verdict
 from nbagents.records.usage import Role
+from nbagents.semantics.descriptions import describe_for_checks
 from nbagents.team.prompting import prompt
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
+from nbagents.verification.checker import Check
 from nbagents.workspace.scripts import save_script
 
 SCRIPTS, QUERIES_PER_SCRIPT = 3, 2
 NAME = "answer"
 
 
-def answer_plainly(shop: Workshop, step: Step) -> dict[str, Verdict]:
+def answer_plainly(context: RunContext, step: Step) -> dict[str, Verdict]:
     for _ in range(SCRIPTS):
-        shop.tracker.tick(step, "coding")
-        if not _write_script(shop, step):
+        context.tracker.set_step_state(step, "coding")
+        if not _write_script(context, step):
             continue
         for _ in range(QUERIES_PER_SCRIPT):
-            shop.checker.save(step, {NAME: Check("sql", _ask(shop, "validator", step))})
-            verdicts = shop.checker.verify(step)
+            context.checker.save(step, {NAME: Check("sql", _ask(context, "validator", step))})
+            verdicts = context.checker.verify(step)
             if all(verdict.status == "verified" for verdict in verdicts.values()):
                 return verdicts
     raise GaveUp(f"In {SCRIPTS} tries, the model wrote no script and query that agree. Try a larger model.")
 
 
-def _ask(shop: Workshop, role: Role, step: Step) -> str:
-    question = shop.state.request
-    tables = describe_for_checks(shop.state.tables, focus=question, limit=shop.room(role, 600, 0.3))
-    message = prompt(f"plain_{role}", tables=tables, question=shop.request().strip())
-    return code_in(shop.models.complete(role, step.number, message))
+def _ask(context: RunContext, role: Role, step: Step) -> str:
+    question = context.state.request
+    tables = describe_for_checks(context.state.tables, focus=question, limit=context.room(role, 600, 0.3))
+    message = prompt(f"plain_{role}", tables=tables, question=context.request().strip())
+    return code_in(context.models.complete(role, step.number, message))
 
 
-def _write_script(shop: Workshop, step: Step) -> bool:
+def _write_script(context: RunContext, step: Step) -> bool:
     try:
-        *earlier, last = ast.parse(_ask(shop, "coder", step)).body
+        *earlier, last = ast.parse(_ask(context, "coder", step)).body
     except (SyntaxError, ValueError):
         return False
     if not isinstance(last, ast.Expr | ast.Assign):
@@ -53,13 +53,15 @@ def _write_script(shop: Workshop, step: Step) -> bool:
         result = result.args[-1]
     lines = [
         "import pandas as pd\n",
-        *(f"{table.name} = kit.load({table.name!r})" for table in shop.state.tables),
-        f"df = {shop.state.tables[0].name}",  # A small model copies the example's name.
+        *(f"{table.name} = kit.load({table.name!r})" for table in context.state.tables),
+        f"df = {context.state.tables[0].name}",  # A small model copies the example's name.
         *map(ast.unparse, earlier),
-        f"kit.record({NAME!r}, {ast.unparse(result)}, {shop.state.request!r}, importance='high')",
+        f"kit.record({NAME!r}, {ast.unparse(result)}, {context.state.request!r}, importance='high')",
     ]
-    save_script(shop.folder, step, "\n".join(lines))
-    if not shop.run(step).ok:
+    save_script(context.folder, step, "\n".join(lines))
+    if not context.run(step).ok:
         return False
     # Two empty results would agree.
-    return any(item.value is not None or item.rows for item in shop.folder.output(step.number).calculations)
+    return any(
+        item.value is not None or item.rows for item in context.folder.output(step.number).calculations
+    )

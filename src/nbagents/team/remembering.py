@@ -3,13 +3,13 @@
 from nbagents.errors import InputError
 from nbagents.events import Notice
 from nbagents.knowledge.memory import remembered_from
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
 
 
-def remember(shop: Workshop, user_words: str, models_pick: str = "") -> None:
+def remember(context: RunContext, user_words: str, models_pick: str = "") -> None:
     """A model may point at the user's words, but never supplies any."""
     for text in remembered_from(user_words, models_pick or None):
         try:
-            shop.face.notify(Notice(f"Remembered in {shop.memory.add(text)}: {text}"))
+            context.ui.notify(Notice(f"Remembered in {context.memory.add(text)}: {text}"))
         except InputError as error:
-            shop.face.notify(Notice(f"Not remembered: {error}"))
+            context.ui.notify(Notice(f"Not remembered: {error}"))

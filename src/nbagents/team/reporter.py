@@ -3,12 +3,12 @@
 from pydantic import BaseModel
 
 from nbagents.agent import Conversation, Done, Tool, ToolError
-from nbagents.evidence.ledger import Ledger
+from nbagents.records.ledger import Ledger
 from nbagents.records.results import Finding
 from nbagents.report import results_index
 from nbagents.team.prompting import prompt, sections
-from nbagents.team.tools import Edits, skill_tool
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
+from nbagents.team.shared_tools import Edits, skill_tool
 
 
 class Text(BaseModel):
@@ -20,9 +20,9 @@ class Names(BaseModel):
 
 
 class Reporter:
-    def __init__(self, shop: Workshop, ledger: Ledger, draft: str = "") -> None:
-        self._shop, self._ledger, self._draft = shop, ledger, draft
-        self._is_answer = shop.state.mode == "question"
+    def __init__(self, context: RunContext, ledger: Ledger, draft: str = "") -> None:
+        self._context, self._ledger, self._draft = context, ledger, draft
+        self._is_answer = context.state.mode == "question"
         self._briefed = False
         tools: list[Tool] = [
             Tool("submit_report", "Submit the whole text.", Text, self._submit, "markdown"),
@@ -31,10 +31,10 @@ class Reporter:
         ]
         system = [prompt("answer" if self._is_answer else "reporter"), prompt("report_language")]
         if not self._is_answer:
-            tools.append(skill_tool(shop))
-            system.append(sections(skills=shop.skills.catalogue()))
+            tools.append(skill_tool(context))
+            system.append(sections(skills=context.skills.catalogue()))
         self._conversation = Conversation(
-            shop.models, "reporter", "\n\n".join(system), tools, max_turns=6, readable=shop.readable
+            context.models, "reporter", "\n\n".join(system), tools, max_turns=6, readable=context.readable
         )
 
     def write(self) -> str:
@@ -53,16 +53,16 @@ class Reporter:
         return self._draft
 
     def _brief(self) -> str:
-        shop = self._shop
+        context = self._context
         return sections(
-            tables=shop.profile("reporter", wanted=300 if self._is_answer else 600),
-            results=results_index(self._ledger, limit=shop.room("reporter", 9000, 0.35)),
+            tables=context.profile("reporter", wanted=300 if self._is_answer else 600),
+            results=results_index(self._ledger, limit=context.room("reporter", 9000, 0.35)),
             gaps="\n".join(finding.message for finding in self._ledger.findings),
-            left_out_by_the_user="\n".join(shop.state.plan.removed),
-            standing_notes_from_the_user=shop.memory.text(),
+            left_out_by_the_user="\n".join(context.state.plan.removed),
+            standing_notes_from_the_user=context.memory.text(),
             earlier_report=self._draft,
-            request=shop.request()
-            + (f"Write in: {shop.settings.language}" if shop.settings.language else ""),
+            request=context.request()
+            + (f"Write in: {context.settings.language}" if context.settings.language else ""),
         )
 
     def _submit(self, text: Text) -> Done[str]:

@@ -3,25 +3,25 @@
 from nbagents.errors import InputError
 from nbagents.events import Proposal
 from nbagents.records.plan import Plan, Step
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
 
 # Rounded up from the trials in docs/figures.md, which count no thinking tokens.
 CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 6_000, 2_500
 CALLS_TO_WRITE, INPUT_TO_WRITE, OUTPUT_TO_WRITE = 4, 25_000, 4_000
 
 
-def proposal(shop: Workshop) -> Proposal:
-    plan = shop.state.plan.model_copy(deep=True)
-    return Proposal(plan, shop.state.tables, _estimate(shop, plan), can_revise=shop.uses_model)
+def proposal(context: RunContext) -> Proposal:
+    plan = context.state.plan.model_copy(deep=True)
+    return Proposal(plan, context.state.tables, _estimate(context, plan), can_revise=context.uses_model)
 
 
-def _estimate(shop: Workshop, plan: Plan) -> str:
-    if not shop.uses_model:
+def _estimate(context: RunContext, plan: Plan) -> str:
+    if not context.uses_model:
         return "No model is used, so this costs nothing."
     steps = sum(step.selected and step.state == "pending" and not step.recipe for step in plan.steps)
     prices = [
-        shop.models.price("coder", steps * INPUT_PER_STEP, steps * OUTPUT_PER_STEP),
-        shop.models.price("reporter", INPUT_TO_WRITE, OUTPUT_TO_WRITE),
+        context.models.price("coder", steps * INPUT_PER_STEP, steps * OUTPUT_PER_STEP),
+        context.models.price("reporter", INPUT_TO_WRITE, OUTPUT_TO_WRITE),
     ]
     tokens = steps * (INPUT_PER_STEP + OUTPUT_PER_STEP) + INPUT_TO_WRITE + OUTPUT_TO_WRITE
     price = "price unknown" if None in prices else f"about ${sum(filter(None, prices)):.2f}"

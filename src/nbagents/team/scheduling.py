@@ -5,18 +5,18 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from nbagents.errors import Stopped
 from nbagents.records.plan import Step
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
 
 CELLS_WORKED_ONE_AT_A_TIME = 20_000_000
 
 
-def side_by_side(shop: Workshop, steps: list[Step], work: Callable[[Step], None]) -> None:
+def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step], None]) -> None:
     """Starts each step once those that it needs are through.
 
     After an error nothing new starts, but running steps may finish, so that their work is kept.
     """
-    is_big = any(t.rows * len(t.columns) > CELLS_WORKED_ONE_AT_A_TIME for t in shop.state.tables)
-    width = 1 if is_big else shop.settings.parallel
+    is_big = any(t.rows * len(t.columns) > CELLS_WORKED_ONE_AT_A_TIME for t in context.state.tables)
+    width = 1 if is_big else context.settings.parallel
     waiting, running = list(steps), dict[Future[None], Step]()
     errors: list[BaseException] = []
     with ThreadPoolExecutor(width, thread_name_prefix="nbagents-step") as pool:
@@ -30,10 +30,10 @@ def side_by_side(shop: Workshop, steps: list[Step], work: Callable[[Step], None]
                 for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
                     del running[future]
                     errors += filter(None, [future.exception()])
-                if shop.face.stop.is_set():
+                if context.ui.stop.is_set():
                     errors.append(Stopped())
         except BaseException:
-            shop.face.stop.set()
+            context.ui.stop.set()
             raise
     if errors:
         raise errors[0]

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 
-from nbagents import recipes
+from nbagents.discovery import recipes
 from nbagents.errors import GaveUp
 from nbagents.events import Notice, ScriptFinished
-from nbagents.evidence.checker import Check
 from nbagents.records.plan import Step
 from nbagents.records.results import Verdict
 from nbagents.team.clues import hand_off_results
 from nbagents.team.coder import Coder
+from nbagents.team.run_context import RunContext
 from nbagents.team.validator import write_checks
-from nbagents.team.workshop import Workshop
+from nbagents.verification.checker import Check
 from nbagents.workspace.helpers import own_helpers, save_helpers
 from nbagents.workspace.scripts import read_script, save_script
 
@@ -19,47 +19,49 @@ MOST_MENDS = 2
 SKIPPED = Check("none", "Left out by --validate priority.")
 
 
-def write_script(shop: Workshop, step: Step, coder: Coder) -> None:
-    shop.tracker.tick(step, "coding")
+def write_script(context: RunContext, step: Step, coder: Coder) -> None:
+    context.tracker.set_step_state(step, "coding")
     if step.recipe:
-        save_script(shop.folder, step, recipes.build(step, shop.state.tables, shop.state.language).script)
-        rerun(shop, step)
+        save_script(
+            context.folder, step, recipes.build(step, context.state.tables, context.state.language).script
+        )
+        rerun(context, step)
     else:
         coder.write()
-    hand_off_results(shop, step, {})
-    shop.tracker.tick(step, "checking")
+    hand_off_results(context, step, {})
+    context.tracker.set_step_state(step, "checking")
 
 
-def rerun(shop: Workshop, step: Step) -> None:
-    if not (outcome := shop.run(step)).ok:
+def rerun(context: RunContext, step: Step) -> None:
+    if not (outcome := context.run(step)).ok:
         raise GaveUp(outcome.error.strip().rpartition("\n")[2])
 
 
-def check_script(shop: Workshop, step: Step, coder: Coder, skipped: Collection[str] = ()) -> None:
+def check_script(context: RunContext, step: Step, coder: Coder, skipped: Collection[str] = ()) -> None:
     if step.recipe:
-        queries = recipes.build(step, shop.state.tables, shop.state.language).checks
-        shop.checker.save(step, {name: Check("sql", query) for name, query in queries.items()})
-    shop.checker.save(step, dict.fromkeys(skipped, SKIPPED))
-    finish(shop, step, shop.checker.verify(step) if step.recipe else _settle(shop, step, coder))
+        queries = recipes.build(step, context.state.tables, context.state.language).checks
+        context.checker.save(step, {name: Check("sql", query) for name, query in queries.items()})
+    context.checker.save(step, dict.fromkeys(skipped, SKIPPED))
+    finish(context, step, context.checker.verify(step) if step.recipe else _settle(context, step, coder))
 
 
-def finish(shop: Workshop, step: Step, verdicts: dict[str, Verdict]) -> None:
-    hand_off_results(shop, step, verdicts)
-    shop.tracker.tick(step, "done")
-    for warning in shop.folder.output(step.number).warnings:
-        shop.face.notify(Notice(warning))
-    shop.face.notify(ScriptFinished(step.number))
+def finish(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> None:
+    hand_off_results(context, step, verdicts)
+    context.tracker.set_step_state(step, "done")
+    for warning in context.folder.output(step.number).warnings:
+        context.ui.notify(Notice(warning))
+    context.ui.notify(ScriptFinished(step.number))
 
 
-def check_blindly(shop: Workshop, step: Step, disputed: dict[str, Check]) -> dict[str, Verdict]:
+def check_blindly(context: RunContext, step: Step, disputed: dict[str, Check]) -> dict[str, Verdict]:
     """Checks what has no check. A new mismatch gets a second, fresh Validator before it stands."""
-    verdicts = shop.checker.verify(step)
-    unseen = shop.checker.without_check(step)
-    calculations = shop.folder.output(step.number).calculations
+    verdicts = context.checker.verify(step)
+    unseen = context.checker.without_check(step)
+    calculations = context.folder.output(step.number).calculations
     needy = [item for item in calculations if item in unseen or verdicts[item.name].status == "stale"]
     if needy:
-        write_checks(shop, step, needy, disputed)
-        verdicts = shop.checker.verify(step)
+        write_checks(context, step, needy, disputed)
+        verdicts = context.checker.verify(step)
     doubtful = [
         item
         for item in calculations
@@ -67,41 +69,41 @@ def check_blindly(shop: Workshop, step: Step, disputed: dict[str, Check]) -> dic
     ]
     if doubtful:
         write_checks(
-            shop, step, doubtful, {item.name: shop.checker.stored(step, item.name) for item in doubtful}
+            context, step, doubtful, {item.name: context.checker.stored(step, item.name) for item in doubtful}
         )
-        verdicts = shop.checker.verify(step)
+        verdicts = context.checker.verify(step)
     return verdicts
 
 
-def _settle(shop: Workshop, step: Step, coder: Coder) -> dict[str, Verdict]:
-    verdicts = check_blindly(shop, step, {})
+def _settle(context: RunContext, step: Step, coder: Coder) -> dict[str, Verdict]:
+    verdicts = check_blindly(context, step, {})
     for _ in range(MOST_MENDS):
         places = {
             name: verdict.differing for name, verdict in verdicts.items() if verdict.status == "mismatch"
         }
         if not places:
             break
-        shop.face.notify(Notice(f"Step {step.number}: the checks dispute {', '.join(places)}. Mending."))
-        disputed = {name: shop.checker.stored(step, name) for name in places}
-        if not _mend(shop, step, coder, places):
-            return shop.checker.verify(step)
-        verdicts = check_blindly(shop, step, disputed)
+        context.ui.notify(Notice(f"Step {step.number}: the checks dispute {', '.join(places)}. Mending."))
+        disputed = {name: context.checker.stored(step, name) for name in places}
+        if not _mend(context, step, coder, places):
+            return context.checker.verify(step)
+        verdicts = check_blindly(context, step, disputed)
     return verdicts
 
 
-def _mend(shop: Workshop, step: Step, coder: Coder, places: dict[str, list[str]]) -> bool:
+def _mend(context: RunContext, step: Step, coder: Coder, places: dict[str, list[str]]) -> bool:
     """A failed attempt puts the earlier script back, since most of its results may be sound."""
-    script, helpers = read_script(shop.folder, step), own_helpers(shop.folder, step.number)
-    shop.tracker.tick(step, "coding")
+    script, helpers = read_script(context.folder, step), own_helpers(context.folder, step.number)
+    context.tracker.set_step_state(step, "coding")
     mended = True
     try:
         coder.mend(places)
     except GaveUp:
         mended = False
-        save_script(shop.folder, step, script)
+        save_script(context.folder, step, script)
         if helpers:
-            with shop.tracker.changing():
-                save_helpers(shop.folder, step.number, helpers)
-        rerun(shop, step)
-    shop.tracker.tick(step, "checking")
+            with context.tracker.changing():
+                save_helpers(context.folder, step.number, helpers)
+        rerun(context, step)
+    context.tracker.set_step_state(step, "checking")
     return mended

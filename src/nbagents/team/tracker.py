@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nbagents.agent import count_tokens
-from nbagents.events import Face, PlanChanged, Spent
+from nbagents.events import PlanChanged, RunUI, Spent
 from nbagents.records.plan import Plan, Step, StepState
-from nbagents.records.run import HandOff, RunState, Stage
+from nbagents.records.run_state import HandOff, RunState, Stage
 from nbagents.records.usage import ModelCall, Role, Usage
-from nbagents.workspace.files import digest, write_atomically
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.storage import digest, write_atomically
 
 HAND_OFF_TOKENS: dict[Role, int] = {"coder": 1500, "validator": 800, "reporter": 1000, "auditor": 600}
 SHORT_HAND_OFF_TOKENS = 300
 
 
 class Tracker:
-    def __init__(self, folder: RunFolder, state: RunState, face: Face) -> None:
-        self._folder, self._state, self._face = folder, state, face
+    def __init__(self, folder: RunFolder, state: RunState, ui: RunUI) -> None:
+        self._folder, self._state, self._ui = folder, state, ui
         self._lock = threading.RLock()
 
     @contextmanager
@@ -36,7 +36,7 @@ class Tracker:
             state.shared_state.full_plan, state.stage = plan, stage
         self.show_plan()
 
-    def tick(self, step: Step, new_state: StepState, problem: str = "") -> None:
+    def set_step_state(self, step: Step, new_state: StepState, problem: str = "") -> None:
         with self.changing() as state:
             step.state, step.problem = new_state, problem
             state.shared_state.history.append(f"step {step.number}: {new_state}")
@@ -44,12 +44,12 @@ class Tracker:
 
     def show_plan(self) -> None:
         with self._lock:
-            self._face.notify(PlanChanged(self._state.plan.model_copy(deep=True)))
+            self._ui.notify(PlanChanged(self._state.plan.model_copy(deep=True)))
 
     def count(self, call: ModelCall) -> None:
         with self.changing() as state:
             state.calls.append(call)
-            self._face.notify(Spent(Usage.of(state.calls)))
+            self._ui.notify(Spent(Usage.of(state.calls)))
 
     def hand_off(self, hand_off: HandOff) -> None:
         """Replaces the same role's earlier clue for the same step."""

@@ -5,15 +5,15 @@ import json
 from pydantic import BaseModel
 
 from nbagents.agent import Conversation, Done, Tool, ToolError, count_tokens, shorten
-from nbagents.data.describe import describe_for_checks
 from nbagents.errors import GaveUp
-from nbagents.evidence.checker import Check
-from nbagents.evidence.definitions import builds_on
-from nbagents.evidence.views import calculations_in_reach
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation
+from nbagents.semantics.descriptions import describe_for_checks
 from nbagents.team.prompting import prompt, sections
-from nbagents.team.workshop import Workshop
+from nbagents.team.run_context import RunContext
+from nbagents.verification.check_views import calculations_in_reach
+from nbagents.verification.checker import Check
+from nbagents.verification.definitions import builds_on
 
 MOST_TURNS = 4
 
@@ -40,14 +40,14 @@ class Checks(BaseModel):
 
 
 def write_checks(
-    shop: Workshop, step: Step, calculations: list[Calculation], standing: dict[str, Check]
+    context: RunContext, step: Step, calculations: list[Calculation], standing: dict[str, Check]
 ) -> None:
     """Gives each calculation a check that runs, in a fresh conversation.
 
     A check in `standing` has found a mismatch. It gives way only to another that runs, so a dispute
     can't be turned into "unchecked".
     """
-    room, used = shop.room("validator", 4000, 0.25), 0
+    room, used = context.room("validator", 4000, 0.25), 0
     batches: list[list[Calculation]] = []
     for item in calculations:
         used += (size := count_tokens(_line(item)))
@@ -56,11 +56,11 @@ def write_checks(
             used = size
         batches[-1].append(item)
     for batch in batches:
-        _write_batch(shop, step, batch, standing)
+        _write_batch(context, step, batch, standing)
 
 
 def _write_batch(
-    shop: Workshop, step: Step, calculations: list[Calculation], standing: dict[str, Check]
+    context: RunContext, step: Step, calculations: list[Calculation], standing: dict[str, Check]
 ) -> None:
     wanted = [item.name for item in calculations]
     written: dict[str, Check] = {}
@@ -69,8 +69,8 @@ def _write_batch(
     def submit(submitted: Checks) -> Done[None]:
         new = {name: item.check() for item in submitted.checks for name in (item.name, *item.also)}
         written.update({name: check for name, check in new.items() if name in problems})
-        shop.checker.save(step, written)
-        verdicts = shop.checker.verify(step)
+        context.checker.save(step, written)
+        verdicts = context.checker.verify(step)
         for name in written:
             # Only whether a check runs goes back. Whether it agrees never does.
             problems[name] = verdicts[name].reason
@@ -82,23 +82,25 @@ def _write_batch(
         return Done(None)
 
     tool = Tool("submit_checks", "Run the checks.", Checks, submit)
-    system = prompt("validator", dialect="Spark SQL" if shop.cluster else "DuckDB") + shop.on_spark(
+    system = prompt("validator", dialect="Spark SQL" if context.cluster else "DuckDB") + context.on_spark(
         "validator"
     )
     conversation = Conversation(
-        shop.models, "validator", system, [tool], step=step.number, max_turns=MOST_TURNS
+        context.models, "validator", system, [tool], step=step.number, max_turns=MOST_TURNS
     )
     try:
-        conversation.ask(_brief(shop, step, calculations))
+        conversation.ask(_brief(context, step, calculations))
     except GaveUp:
-        shop.checker.save(step, dict.fromkeys(problems, Check("none", "No working check could be written.")))
+        context.checker.save(
+            step, dict.fromkeys(problems, Check("none", "No working check could be written."))
+        )
     finally:
         lapsed = [name for name in wanted if name in problems or written[name].kind == "none"]
-        shop.checker.save(step, {name: standing[name] for name in lapsed if name in standing})
+        context.checker.save(step, {name: standing[name] for name in lapsed if name in standing})
 
 
-def _brief(shop: Workshop, step: Step, calculations: list[Calculation]) -> str:
-    reach = [item for _, item in calculations_in_reach(shop.folder, shop.state, step).values()]
+def _brief(context: RunContext, step: Step, calculations: list[Calculation]) -> str:
+    reach = [item for _, item in calculations_in_reach(context.folder, context.state, step).values()]
     views = [
         other
         for other in reach
@@ -106,13 +108,15 @@ def _brief(shop: Workshop, step: Step, calculations: list[Calculation]) -> str:
     ]
     assumptions = [
         f"- {item.name} = {item.value} {item.unit}: {item.definition}"
-        for owner in [*shop.state.plan.ancestors(step), step]
-        for item in shop.folder.output(owner.number).assumptions
+        for owner in [*context.state.plan.ancestors(step), step]
+        for item in context.folder.output(owner.number).assumptions
     ]
     focus = " ".join(item.definition for item in calculations)
-    parameters = json.dumps(shop.state.parameters, ensure_ascii=False) if shop.state.parameters else ""
+    parameters = json.dumps(context.state.parameters, ensure_ascii=False) if context.state.parameters else ""
     return sections(
-        tables=describe_for_checks(shop.state.tables, focus=focus, limit=shop.room("validator", 1200, 0.2)),
+        tables=describe_for_checks(
+            context.state.tables, focus=focus, limit=context.room("validator", 1200, 0.2)
+        ),
         parameters=shorten(parameters, 1000),
         assumptions="\n".join(assumptions),
         views_checked_already="\n".join(map(_line, views)),

@@ -2,79 +2,83 @@
 
 from dataclasses import replace
 
-from nbagents import recipes
+from nbagents.discovery import recipes
 from nbagents.errors import GaveUp
 from nbagents.events import Notice
-from nbagents.evidence.ledger import Ledger
+from nbagents.records.ledger import Ledger
 from nbagents.records.results import Audit, Finding
-from nbagents.records.run import HandOff
+from nbagents.records.run_state import HandOff
 from nbagents.report import compose, literal, publish
 from nbagents.team.auditor import Auditor
 from nbagents.team.reporter import Reporter
-from nbagents.team.workshop import Workshop
-from nbagents.workspace.files import digest, write_atomically
+from nbagents.team.run_context import RunContext
+from nbagents.verification.ledger import evidence_digest
+from nbagents.workspace.storage import digest, write_atomically
 
 MOST_RETRIES = 2
 
 
-def write_standard_report(shop: Workshop, ledger: Ledger) -> Audit:
-    text = recipes.write_report(shop.state, ledger)
-    write_atomically(shop.folder.report_source, text)
-    with shop.tracker.changing() as state:
+def write_standard_report(context: RunContext, ledger: Ledger) -> Audit:
+    text = recipes.write_report(context.state, ledger)
+    write_atomically(context.folder.report_source, text)
+    with context.tracker.changing() as state:
         state.standard_text_digest = digest(text)
-    return deliver(shop, ledger, [])
+    return deliver(context, ledger, [])
 
 
-def was_edited(shop: Workshop) -> bool:
+def was_edited(context: RunContext) -> bool:
     """Whether the user has changed the standard report's text, which is then theirs to keep."""
-    source = shop.folder.report_source
+    source = context.folder.report_source
     return (
-        source.is_file() and digest(source.read_text(encoding="utf-8-sig")) != shop.state.standard_text_digest
+        source.is_file()
+        and digest(source.read_text(encoding="utf-8-sig")) != context.state.standard_text_digest
     )
 
 
-def write_report(shop: Workshop, ledger: Ledger, *, drafted: bool) -> Audit:
+def write_report(context: RunContext, ledger: Ledger, *, drafted: bool) -> Audit:
     """With `drafted`, report.md is already written for this request and only needs its audit."""
-    source = shop.folder.report_source
+    source = context.folder.report_source
     draft = source.read_text(encoding="utf-8-sig") if source.is_file() else ""
-    reporter, auditor = Reporter(shop, ledger, draft), Auditor(shop, ledger)
+    reporter, auditor = Reporter(context, ledger, draft), Auditor(context, ledger)
     if not drafted:
         write_atomically(source, draft := reporter.write())
-        shop.tracker.enter("auditing")
+        context.tracker.enter("auditing")
     for retries_left in range(MOST_RETRIES, -1, -1):
-        audit = deliver(shop, ledger, auditor.read(compose(draft, ledger, shop.state).plain_text()))
+        audit = deliver(context, ledger, auditor.read(compose(draft, ledger, context.state).plain_text()))
         mendable = [finding for finding in audit.findings if finding.is_about_text]
         mendable += [] if drafted else _slips(audit.withheld, ledger)
         if not mendable or not retries_left:
             break
-        shop.face.notify(Notice(f"The audit sent the draft back with {len(mendable)} to mend."))
+        context.ui.notify(Notice(f"The audit sent the draft back with {len(mendable)} to mend."))
         try:
             write_atomically(source, draft := reporter.mend(mendable))
         except GaveUp:
             break
-    shop.tracker.hand_off(HandOff(role="reporter", generated_files=[source.name, shop.folder.report.name]))
+    context.tracker.hand_off(
+        HandOff(role="reporter", generated_files=[source.name, context.folder.report.name])
+    )
     return audit
 
 
-def write_answer(shop: Workshop, ledger: Ledger) -> Audit:
+def write_answer(context: RunContext, ledger: Ledger) -> Audit:
     """If the model can't word a sound answer, code lists the results."""
-    step = shop.state.plan.steps[-1]
-    relevant = [step, *shop.state.plan.ancestors(step)]
+    step = context.state.plan.steps[-1]
+    relevant = [step, *context.state.plan.ancestors(step)]
     own = {name: entry for name, entry in ledger.entries.items() if entry.step in relevant}
     charts = {name: chart for name, chart in ledger.charts.items() if not own.keys().isdisjoint(chart.shows)}
-    reporter = Reporter(shop, replace(ledger, entries=own, charts=charts))
-    draft = "" if shop.is_plain else _worded(shop, reporter, ledger)
-    document = compose(draft, ledger, shop.state)
+    reporter = Reporter(context, replace(ledger, entries=own, charts=charts))
+    draft = "" if context.is_plain else _worded(context, reporter, ledger)
+    document = compose(draft, ledger, context.state)
     if document.findings or not document.cited:
         draft = _listed_results(ledger, step.number)
-    write_atomically(shop.folder.answer_source, draft)
-    return deliver(shop, ledger, [])
+    write_atomically(context.folder.answer_source, draft)
+    return deliver(context, ledger, [])
 
 
-def _worded(shop: Workshop, reporter: Reporter, ledger: Ledger) -> str:
+def _worded(context: RunContext, reporter: Reporter, ledger: Ledger) -> str:
     try:
         draft = reporter.write()
-        document = compose(draft, ledger, shop.state)
+        document = compose(draft, ledger, context.state)
         findings = [*document.findings, *_slips(document.withheld, ledger)]
         return reporter.mend(findings) if findings else draft
     except GaveUp:
@@ -97,19 +101,19 @@ def _listed_results(ledger: Ledger, step: int) -> str:
     )
 
 
-def deliver(shop: Workshop, ledger: Ledger, judgements: list[Finding]) -> Audit:
+def deliver(context: RunContext, ledger: Ledger, judgements: list[Finding]) -> Audit:
     """Builds the documents from the text as it stands, and audits them by code."""
-    folder = shop.folder
-    if shop.state.mode == "question":
-        document = compose(folder.answer_source.read_text(encoding="utf-8-sig"), ledger, shop.state)
+    folder = context.folder
+    if context.state.mode == "question":
+        document = compose(folder.answer_source.read_text(encoding="utf-8-sig"), ledger, context.state)
         audit = Audit(findings=[*ledger.findings, *document.findings], withheld=document.withheld)
         write_atomically(folder.audit_file, audit.model_dump_json(indent=1))
     else:
         template = folder.template if folder.template.is_file() else None
-        audit = publish(folder, shop.state, ledger, template=template, judgements=judgements)
-    with shop.tracker.changing() as state:
-        state.report_digest = ledger.digest(folder)
-    shop.tracker.hand_off(
+        audit = publish(folder, context.state, ledger, template=template, judgements=judgements)
+    with context.tracker.changing() as state:
+        state.report_digest = evidence_digest(folder, ledger)
+    context.tracker.hand_off(
         HandOff(
             role="auditor",
             completed_tasks=[f"Audit: {audit.outcome}"],

@@ -2,7 +2,7 @@
 
 import shutil
 
-from nbagents.records.run import RunState, SharedState
+from nbagents.records.run_state import RunState, SharedState
 from nbagents.records.tables import Table
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script

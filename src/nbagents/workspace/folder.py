@@ -16,8 +16,8 @@ from filelock import FileLock, Timeout
 from nbagents.errors import InputError
 from nbagents.records.plan import Step
 from nbagents.records.results import StepOutput
-from nbagents.records.run import FORMAT_VERSION, RunState
-from nbagents.workspace.files import write_atomically
+from nbagents.records.run_state import FORMAT_VERSION, RunState
+from nbagents.workspace.storage import write_atomically
 
 MAY_HOLD_ROWS = ("data/", "tables/", "large_tool_results/", "conversation_history/", "trace.jsonl")
 

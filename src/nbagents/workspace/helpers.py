@@ -6,8 +6,8 @@ import re
 from importlib.util import find_spec
 
 from nbagents.errors import InputError
-from nbagents.workspace.files import write_atomically
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.storage import write_atomically
 
 _PREAMBLE = '''"""Functions that this run's scripts share."""
 

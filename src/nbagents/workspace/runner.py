@@ -19,7 +19,7 @@ from nbagents.settings import Settings
 from nbagents.workspace import linux
 from nbagents.workspace.failures import MEGABYTE, explain_status
 from nbagents.workspace.launching import WarmHelper, start_worker
-from nbagents.workspace.limits import STARTUP_SECONDS, Transcript, Watch
+from nbagents.workspace.limit_watch import STARTUP_SECONDS, Transcript, Watch
 from nbagents.workspace.order import Exchange, Order
 from nbagents.workspace.surroundings import Surroundings
 
@@ -32,7 +32,7 @@ Attendant = Callable[[Path], AbstractContextManager[object]]
 
 
 @dataclass(frozen=True)
-class Job:
+class ScriptJob:
     script: Path
     readable: list[Path]
     writable: list[Path]
@@ -42,7 +42,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScriptOutcome:
     ok: bool
     error: str
     seconds: float
@@ -76,7 +76,7 @@ class ScriptRunner:
             if self._helper:
                 self._helper.close()
 
-    def run(self, job: Job) -> Outcome:
+    def run(self, job: ScriptJob) -> ScriptOutcome:
         with self._changed:
             self._check_stop()
             self._running += 1
@@ -88,7 +88,7 @@ class ScriptRunner:
                 began = time.monotonic()
                 with self._attend(exchange.temporary):
                     error = self._carry_out(job, exchange, helper)
-                return Outcome(not error, error, time.monotonic() - began)
+                return ScriptOutcome(not error, error, time.monotonic() - began)
         finally:
             with self._changed:
                 self._running -= 1
@@ -106,7 +106,7 @@ class ScriptRunner:
             self._check_stop()
         return None
 
-    def _prepare(self, job: Job, exchange: Exchange) -> None:
+    def _prepare(self, job: ScriptJob, exchange: Exchange) -> None:
         # A run that came from elsewhere must not borrow the user's folders.
         for path in (job.script, *job.readable, *job.writable, *(folder.parent for folder in job.writable)):
             if path.is_symlink():
@@ -128,7 +128,7 @@ class ScriptRunner:
             fork=hasattr(os, "fork"),
         ).write(exchange)
 
-    def _carry_out(self, job: Job, exchange: Exchange, helper: WarmHelper | None) -> str:
+    def _carry_out(self, job: ScriptJob, exchange: Exchange, helper: WarmHelper | None) -> str:
         transcript = Transcript(job.output.parent.resolve() / job.output.name)
         watch = Watch(self._settings, exchange, [folder.resolve() for folder in job.writable], transcript)
         transcript.start()

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from nbagents.records.plan import Step
-from nbagents.workspace.files import digest, write_atomically
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.helpers import helpers_used
-from nbagents.workspace.runner import Job, Outcome, ScriptRunner
+from nbagents.workspace.runner import ScriptJob, ScriptOutcome, ScriptRunner
+from nbagents.workspace.storage import digest, write_atomically
 
 _OPENING = re.compile(r"^(from nbagents import kit|kit\.step\(.*\))[ \t]*(\r?\n|\Z)", re.MULTILINE)
 
@@ -36,11 +36,11 @@ def code_digest(folder: RunFolder, step: Step) -> str:
     return digest(script_digest(script), *helpers_used(folder, script))
 
 
-def run_script(runner: ScriptRunner, folder: RunFolder, step: Step, skills: list[Path]) -> Outcome:
+def run_script(runner: ScriptRunner, folder: RunFolder, step: Step, skills: list[Path]) -> ScriptOutcome:
     shared = [folder.data, folder.code, folder.path / "results", folder.path / "tables"]
     # A script that dies before kit.step must not leave the last one's results standing as its own.
     folder.records(step.number).unlink(missing_ok=True)
-    job = Job(
+    job = ScriptJob(
         folder.script(step), [*shared, *skills], folder.step_folders(step.number), folder.printed(step.number)
     )
     return runner.run(job)

@@ -14,7 +14,7 @@ from typing import Self
 from platformdirs import user_cache_path
 
 from nbagents.settings import Settings
-from nbagents.workspace.fonts import CACHE_VARIABLE, font_cache, font_folders
+from nbagents.workspace.font_cache import CACHE_VARIABLE, font_cache, font_folders
 
 PACKAGE = Path(__file__).resolve().parents[1]
 

@@ -26,7 +26,7 @@ import psutil
 
 from nbagents.workspace import linux
 from nbagents.workspace.execution import execute
-from nbagents.workspace.fonts import ensure_font_cache, fonts_elsewhere
+from nbagents.workspace.font_cache import ensure_font_cache, fonts_elsewhere
 from nbagents.workspace.order import Exchange, Order
 
 

@@ -1,0 +1,115 @@
+"""The files that one conversation can read, and the long texts that it puts away in them."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from nbagents.agent.tokens import WIDEST_TOKEN, count_tokens, fits, shorten
+from nbagents.agent.tools import ToolError
+from nbagents.errors import Stopped
+from nbagents.events import RunUI
+from nbagents.workspace.storage import write_atomically
+
+RESULTS = "large_tool_results/"
+HISTORY = "conversation_history/"
+REQUESTS = "conversation_history/request-"
+
+_BLOCK = 1 << 18
+
+
+class ReadFile(BaseModel):
+    path: str
+    offset: int = Field(0, description="lines to skip")
+    search: str = ""
+
+
+def put_away(folder: Path, prefix: str, text: str) -> str:
+    """Named by content, so that no model chooses the path and a resumed run reuses it."""
+    content = text.encode(errors="replace")
+    name = f"{prefix}{hashlib.sha256(content).hexdigest()[:10]}.txt"
+    write_atomically(folder / name, content)
+    return name
+
+
+def preview(text: str, name: str, limit: int, mask: Callable[[str], str]) -> str:
+    """Masks before cutting, since half of an address would not be recognised."""
+    lines, reach = text.count("\n") + 1, limit * WIDEST_TOKEN
+    ends = text if len(text) <= 2 * reach else text[:reach] + "\n" + text[-reach:]
+    return shorten(mask(ends), limit, f"all {lines} lines: read_file {name}")
+
+
+class Files:
+    def __init__(self, folder: Path, readable: Sequence[Path], mask: Callable[[str], str], ui: RunUI) -> None:
+        self._folder = folder.resolve()
+        self._mask = mask
+        self._ui = ui
+        # Inside the run a script could have made a root a link, so there it is taken as written.
+        self._roots = [
+            self._folder / path.relative_to(folder) if path.is_relative_to(folder) else path.resolve()
+            for path in (folder / path for path in readable)
+        ]
+
+    def allow_requests_in(self, message: str) -> None:
+        """Whoever is shown part of a long request may read the rest."""
+        self._roots += [self._folder / name for name in re.findall(rf"{REQUESTS}\w+\.txt", message)]
+
+    def keep(self, prefix: str, text: str) -> str:
+        name = put_away(self._folder, prefix, text)
+        self._roots.append(self._folder / name)
+        return name
+
+    def fit(self, prefix: str, text: str, limit: int, shown: int | None = None) -> str:
+        """The masked text if it is within `limit` tokens, or else `shown` tokens of it and a path."""
+        if len(text) <= limit * WIDEST_TOKEN and fits(masked := self._mask(text), limit):
+            return masked
+        return preview(text, self.keep(prefix, text), shown or limit, self._mask)
+
+    def read(self, arguments: ReadFile, limit: int) -> str:
+        wanted = self._mask(arguments.search).casefold()
+        page: list[str] = []
+        room = limit - 12
+        # A character can take three tokens, and any one line has to fit a page.
+        for number, line in enumerate(self._lines(self._find(arguments.path), max(20, limit // 4))):
+            if number < arguments.offset or wanted not in line.casefold():
+                continue
+            shown = f"{number + 1}: {line}" if wanted else line
+            room -= count_tokens(shown) + 1
+            if room < 0 and page:
+                return "\n".join([*page, f"[more at offset {number}]"])
+            page.append(shown)
+        return "\n".join(page) or ("No match." if wanted else "Nothing there.")
+
+    def _find(self, name: str) -> Path:
+        try:
+            path = (self._folder / name).resolve()
+            if any(path.is_relative_to(root) for root in self._roots) and path.is_file():
+                return path
+        except (OSError, ValueError, RuntimeError):
+            pass
+        raise ToolError("No such file, or not yours to read.")
+
+    def _lines(self, path: Path, width: int) -> Iterator[str]:
+        """Masked, with long lines broken so that every part of a file can be reached."""
+        try:
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
+                while block := file.read(_BLOCK) + file.readline(_BLOCK):
+                    if self._ui.stop.is_set():
+                        raise Stopped
+                    if block.count("\0") > len(block) // 1000:
+                        raise ToolError("Not a text file.")
+                    for line in self._mask(block).removesuffix("\n").split("\n"):
+                        yield from _broken(line, width)
+        except OSError as error:
+            raise ToolError(f"Can't read it: {error.strerror}.") from None
+
+
+def _broken(line: str, width: int) -> Iterator[str]:
+    start = 0
+    while len(line) - start > width:
+        end = line.rfind(" ", start + width // 2, start + width) + 1 or start + width
+        yield line[start:end]
+        start = end
+    yield line[start:]

@@ -1,0 +1,1 @@
+"""Analysis by code, with no model."""

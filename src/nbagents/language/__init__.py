@@ -1,0 +1,1 @@
+"""The words and figures of a report: references, units, conditions, number formats and fixed phrases."""

@@ -1,0 +1,84 @@
+"""What a sentence claims in words, and how much of that its references compute."""
+
+import ast
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from nbagents.language.expressions import called
+from nbagents.language.formatting import locale_of
+from nbagents.language.numerals import mentions
+from nbagents.records.ledger import Ledger
+
+RANKINGS = ("high", "low", "rank", "place")
+OPPOSITES = {"high": "low", "low": "high", "up": "down", "down": "up"}
+_EXTREMES = {"top": "high", "max": "high", "bottom": "low", "min": "low"}
+_EXTREME_IN_NAME = re.compile(
+    r"(?:^|_)(?:max|min|peak|top|highest|lowest|largest|smallest|best|worst)(?:_|$)"
+)
+_WITHOUT_WORD_BOUNDARIES = ("ko", "zh", "ja")
+
+
+@dataclass(frozen=True)
+class Claim:
+    kind: str
+    words: str
+
+
+def find_claims(sentence: str, language: str) -> list[Claim]:
+    patterns = _patterns(locale_of(language).language)
+    for kind, pattern in patterns:
+        if kind == "aside":
+            sentence = pattern.sub("_", sentence)
+        elif kind == "hedge":
+            sentence = pattern.split(sentence, maxsplit=1)[0]
+    return [Claim(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
+
+
+def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
+    """top(column) may be called the highest but not the lowest, and top(column, 2) neither."""
+    kinds: set[str] = set()
+    for node in ast.walk(expression):
+        if isinstance(node, ast.Call) and (function := called(node)) in _EXTREMES:
+            places = [ast.unparse(n) for n in [*node.args[1:], *(option.value for option in node.keywords)]]
+            is_first = function in ("max", "min") or places in ([], ["1"])
+            kinds |= set(RANKINGS) - {OPPOSITES[_EXTREMES[function]]} if is_first else {"place"}
+        elif isinstance(node, ast.Name) and (entry := ledger.entries.get(node.id)):
+            is_label = entry.calculation.kind in ("label", "date")
+            is_extreme = entry.calculation.kind == "number" and _EXTREME_IN_NAME.search(node.id)
+            kinds.update(RANKINGS if is_label or is_extreme else ())
+    return kinds
+
+
+def misattribution(sentence: str, expressions: list[ast.expr], ledger: Ledger) -> str:
+    """Describes the mistake in `Tea brought {{t["Soup"].sales}}`, or is empty."""
+    looked_up = []
+    for node in (node for expression in expressions for node in ast.walk(expression)):
+        match node:
+            case ast.Subscript(ast.Name(table), ast.Constant(str() as key)) if table in ledger.entries:
+                looked_up.append((table, key))
+    used = {key.casefold() for _, key in looked_up}
+    for table, key in looked_up:
+        keys = [str(row[0]) for row in ledger.entries[table].calculation.rows]
+        # Keys such as "all", "median" or "A" are everyday words too.
+        others = [
+            k for k in keys if k.casefold() not in used and len(k) > 1 and not (k.isalpha() and k.islower())
+        ]
+        named = next((other for other in others if mentions(sentence, other)), None)
+        if named and key in keys and not mentions(sentence.casefold(), key.casefold()):
+            return f'The sentence names {named} but prints {table}["{key}"]. Use that key, or name both.'
+    return ""
+
+
+@cache
+def _patterns(language: str) -> tuple[tuple[str, re.Pattern[str]], ...]:
+    """English too, since a report in any language may fall back on it."""
+    words = tomllib.loads(files(__package__).joinpath("claim_words.toml").read_text("utf-8"))
+    patterns = []
+    for code in dict.fromkeys([language, "en"]):
+        edge = "" if code in _WITHOUT_WORD_BOUNDARIES else r"\b"
+        for kind, options in words.get(code, {}).items():
+            patterns.append((kind, re.compile(f"{edge}(?:{'|'.join(options)}){edge}", re.IGNORECASE)))
+    return tuple(patterns)

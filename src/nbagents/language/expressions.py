@@ -1,0 +1,311 @@
+"""Evaluates what stands between {{ and }}. It is parsed with `ast` and never run as Python."""
+
+import ast
+import inspect
+import keyword
+import math
+import re
+import warnings
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from nbagents.language import operations
+from nbagents.language.numerals import Labels
+from nbagents.language.operations import FUNCTIONS, each, is_true, one, truth
+from nbagents.language.units import Unit, UnitError
+from nbagents.language.values import (
+    BadExpression,
+    Operand,
+    ResultColumn,
+    ResultTable,
+    Row,
+    Several,
+    Unavailable,
+    Value,
+    sources_of,
+    unknown,
+)
+from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.records.results import Assumption, Field
+
+LONGEST = 2_000
+STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+_ARITHMETIC = {
+    ast.Add: operations.add,
+    ast.Sub: operations.subtract,
+    ast.Mult: operations.multiply,
+    ast.Div: operations.divide,
+}
+_OPERATOR_WORDS = ("and", "or", "not", "in", "True", "False", "None")
+_KEYWORD_MARK = "__keyword"
+
+
+def parse(source: str) -> ast.expr:
+    """A calculation may be called `yield` and a column `class`, so such words are marked while parsing."""
+
+    def mark(match: re.Match[str]) -> str:
+        reserved = keyword.iskeyword(match[0]) and match[0] not in _OPERATOR_WORDS
+        return match[0] + _KEYWORD_MARK * reserved
+
+    if len(source) > LONGEST:
+        raise BadExpression(f"it is longer than {LONGEST} characters")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse("(" + re.sub(STRING + r"|\w+", mark, source) + ")", mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise BadExpression(
+            'it is not an expression. Write name, t["key"].column, t["key"]["a column"] or function(...)'
+        ) from None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = node.id.removesuffix(_KEYWORD_MARK)
+        elif isinstance(node, ast.Attribute):
+            node.attr = node.attr.removesuffix(_KEYWORD_MARK)
+    return tree
+
+
+def called(node: ast.AST) -> str:
+    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
+
+
+def arguments(call: ast.Call, required: str, *optional: str) -> dict[str, ast.expr]:
+    names = [*required.split(), *optional]
+    given = dict(zip(names, call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
+    if len(call.args) > len(names) or not set(required.split()) <= set(given) <= set(names):
+        usage = ", ".join([*required.split(), *(f"{name}=..." for name in optional)])
+        raise BadExpression(f"write {called(call)}({usage})")
+    return given
+
+
+def constant(node: ast.expr, kind: Any, what: str) -> Any:
+    try:
+        value = ast.literal_eval(node)
+    except (ValueError, TypeError):
+        raise BadExpression(what) from None
+    if not isinstance(value, kind):
+        raise BadExpression(what)
+    return value
+
+
+class Evaluator:
+    def __init__(self, ledger: Ledger, labels: Labels) -> None:
+        self.ledger = ledger
+        self.labels = labels
+        self.assumptions = dict(ledger.assumptions)
+
+    def value(self, node: ast.expr) -> Value:
+        """What a reference prints."""
+        value = one(self._guarded(node, literals=False))
+        if called(node) == "label":
+            return value
+        if value.kind == "truth":
+            raise BadExpression("a condition prints nothing. Put it in check(...)")
+        if not value.sources or _is_typed_text(node):
+            raise BadExpression("it refers to no calculation")
+        return replace(value, cell=value.present)
+
+    def condition(self, node: ast.expr, *, is_claim: bool) -> Value:
+        result = self._guarded(node, literals=True)
+        for part in ast.walk(node) if is_claim else ():
+            if isinstance(part, ast.Compare):
+                self._refuse_fraction([part.left, *part.comparators])
+        return self._grounded(truth(is_true(result), one(result).sources))
+
+    def entry(self, name: str) -> LedgerEntry:
+        if name not in self.ledger.entries:
+            raise unknown("calculation", name, [*self.ledger.entries, *self.assumptions])
+        entry = self.ledger.entries[name]
+        if entry.verdict.status == "mismatch" or entry.verdict.status == "stale":
+            raise Unavailable(entry.verdict.status, name)
+        return entry
+
+    def declare(self, call: ast.Call) -> str:
+        given = arguments(call, "name value", "unit", "definition")
+        usage = f'write {called(call)}("name", 30, "%", "what it stands for")'
+        fields = {key: constant(node, str | int | float, usage) for key, node in given.items()}
+        try:
+            kind = "target" if called(call) == "target" else "assumption"
+            assumption = Assumption.model_validate(fields | {"kind": kind}, strict=True)
+        except ValidationError:
+            raise BadExpression(usage) from None
+        name = assumption.name
+        if name in self.ledger.entries or not name.isidentifier() or not abs(assumption.value) < 1e100:
+            raise BadExpression(f"{name!r} needs a name that no calculation has, and a finite value")
+        earlier = self.assumptions.setdefault(name, assumption)
+        if (earlier.value, earlier.unit) != (assumption.value, assumption.unit):
+            raise BadExpression(f"{name} is already declared as {earlier.value} {earlier.unit}".strip())
+        return name
+
+    def _guarded(self, node: ast.expr, *, literals: bool) -> Operand:
+        try:
+            return self._evaluate(node, literals)
+        except (UnitError, OverflowError, RecursionError) as error:
+            raise BadExpression(str(error)) from None
+
+    def _refuse_fraction(self, sides: list[ast.expr]) -> None:
+        """`share > 0.5` would pass 45% as a majority."""
+        if not any(isinstance(s, ast.Constant) and isinstance(s.value, float) and s.value < 1 for s in sides):
+            return
+        for side in (self._guarded(side, literals=True) for side in sides):
+            for value in side.filled if isinstance(side, ResultColumn) else [one(side)]:
+                if value.unit.scale == "percent" and abs(value.number) > 1:
+                    raise BadExpression("percentages run to 100, so write 50 for a half, not 0.5")
+
+    def _grounded(self, value: Value) -> Value:
+        if not any(source in self.ledger.entries for source in value.sources):
+            raise BadExpression("each part of a condition must depend on a calculation")
+        return value
+
+    def _evaluate(self, node: ast.expr, literals: bool) -> Operand:
+        inner = partial(self._evaluate, literals=literals)
+        match node:
+            case ast.Constant(str() as text):
+                return Value(text, "label")
+            case ast.Constant(bool() as flag):
+                return truth(flag, ())
+            case ast.Constant(int() | float() as number) if literals and math.isfinite(number):
+                return Value(number, "number", Unit(scale="any"))
+            case ast.Constant(int() | float()):
+                raise BadExpression(
+                    "it holds a typed number. Use share(), change() or percent() for a percentage, and "
+                    'declare any other number with assume("name", value, "unit", "what it stands for")'
+                )
+            case ast.Name(name):
+                return self._named(name)
+            case ast.Attribute(owner, name):
+                return self._member(inner(owner), name)
+            case ast.Subscript(owner, index):
+                return self._item(inner(owner), self._key(index))
+            case ast.Tuple(items) | ast.List(items):
+                return Several([one(inner(item)) for item in items])
+            case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
+                return each(_ARITHMETIC[type(sign)], inner(left), inner(right))
+            case ast.UnaryOp(ast.USub(), operand):
+                return each(operations.negate, inner(operand))
+            case ast.UnaryOp(ast.Not(), operand):
+                return each(lambda value: truth(not is_true(value), value.sources), inner(operand))
+            case ast.BoolOp():
+                return self._join(node)
+            case ast.Compare():
+                return self._compare(node)
+            case ast.Call() if called(node):
+                return self._call(node, literals)
+        raise BadExpression(f"{ast.unparse(node)} is not part of the report language")
+
+    def _named(self, name: str) -> Operand:
+        if name not in self.ledger.entries and (assumption := self.assumptions.get(name)):
+            return Value.assumed(assumption, name)
+        if name not in self.ledger.entries and name in self.ledger.charts:
+            raise BadExpression(f"{name} is a chart. Start a paragraph with chart({name})")
+        calculation = self.entry(name).calculation
+        if calculation.kind == "derived":
+            raise BadExpression(f"{name} holds rows of data, and only recorded results can be printed")
+        if calculation.kind == "table":
+            return ResultTable(name, calculation)
+        column = Field(name=name, kind=calculation.kind, unit=calculation.unit)
+        return Value.recorded(calculation.value, column, name, Unit.of(calculation.unit, name))
+
+    def _member(self, owner: Operand, name: str) -> Operand:
+        if isinstance(owner, ResultTable):
+            return owner.column(name)
+        if isinstance(owner, Row):
+            return owner.cell(name)
+        raise BadExpression(f"only a table or a row has columns, so leave out {name!r}")
+
+    def _key(self, node: ast.expr) -> list[Value]:
+        """A key may be a typed number, since only the table's own cell is ever printed."""
+        if isinstance(node, ast.Tuple):
+            return [value for part in node.elts for value in self._key(part)]
+        key = self._evaluate(node, True)
+        return key.values if isinstance(key, Several) else [one(key)]
+
+    def _item(self, owner: Operand, key: list[Value]) -> Operand:
+        if isinstance(owner, ResultColumn):
+            row = owner.table.row(key)
+            return replace(owner.values[row.index], sources=sources_of([owner.values[row.index], *key]))
+        name = str(key[0].cell) if len(key) == 1 else ""
+        if not isinstance(owner, ResultTable):
+            member = self._member(owner, name)
+            return replace(one(member), sources=sources_of([one(member), *key]))
+        is_row = key[:1] and (
+            key[0].sources or (len(owner.calculation.keys) == 1 and owner.find_row(key) is not None)
+        )
+        return owner.column(name) if name and not is_row and owner.find_field(name) else owner.row(key)
+
+    def _join(self, node: ast.BoolOp) -> Operand:
+        """Stops at the first part that decides, so `n > 0 and total / n > 5` is safe."""
+        deciding = isinstance(node.op, ast.Or)
+        parts: list[Operand] = []
+        for item in node.values:
+            parts.append(part := self._evaluate(item, True))
+            if isinstance(part, Value) and is_true(self._grounded(part)) == deciding:
+                break
+        join = any if deciding else all
+        return each(lambda *values: truth(join(map(is_true, values)), sources_of(values)), *parts)
+
+    def _compare(self, node: ast.Compare) -> Operand:
+        nodes = [node.left, *node.comparators]
+        sides = [self._evaluate(side, True) for side in nodes]
+        results = []
+        for position, sign in enumerate(node.ops):
+            name, left, right = type(sign).__name__, sides[position], sides[position + 1]
+            if ast.dump(nodes[position]) == ast.dump(nodes[position + 1]):
+                raise BadExpression("it compares a value with itself")
+            if name in ("In", "NotIn"):
+                found = each(partial(operations.contains, among=right), left)
+                results.append(each(partial(operations.compare, "Eq", truth(name == "In", ())), found))
+            else:
+                results.append(each(partial(operations.compare, name), left, right))
+        return each(lambda *values: truth(all(map(is_true, values)), sources_of(values)), *results)
+
+    def _call(self, call: ast.Call, literals: bool) -> Operand:
+        name = called(call)
+        if name in ("assume", "target"):
+            return self._named(self.declare(call))
+        if name == "label":
+            text = str(constant(arguments(call, "text")["text"], str | int | float, 'write label("2024")'))
+            if not self.labels.has(text):
+                raise Unavailable("no_key", f'label("{text}")')
+            return Value(text, "date" if self.labels.has_date(text) else "label")
+        if name == "fmt":
+            return self._format(arguments(call, "value", "digits", "unit"), literals)
+        if name in ("table", "chart"):
+            raise BadExpression(f"{name}(...) must start a paragraph, and its caption follows it")
+        if name in ("check", "when"):
+            raise BadExpression(f"{name}(...) needs braces of its own")
+        if name not in FUNCTIONS:
+            raise BadExpression(f"there is no function {name}. Use {', '.join(FUNCTIONS)}, label or fmt")
+        # A place or a key is never printed, so it may be typed.
+        literals = literals or name in ("top", "bottom", "rank", "count")
+        values = [self._evaluate(node, literals) for node in call.args]
+        options = {str(option.arg): self._evaluate(option.value, literals) for option in call.keywords}
+        signature = inspect.signature(FUNCTIONS[name])
+        try:
+            signature.bind(*values, **options)
+        except TypeError:
+            raise BadExpression(f"write {name}({', '.join(signature.parameters)})") from None
+        return FUNCTIONS[name](*values, **options)
+
+    def _format(self, given: dict[str, ast.expr], literals: bool) -> Value:
+        value = one(self._evaluate(given["value"], literals))
+        if "digits" in given:
+            digits = constant(given["digits"], int, "digits is a whole number from 0 to 12")
+            value = replace(value, digits=min(max(digits, 0), 12))
+        if "unit" in given and not constant(given["unit"], bool, "unit=False leaves the unit out"):
+            value = replace(value, unit=replace(value.unit, text=""))
+        return value
+
+
+def _is_typed_text(node: ast.expr) -> bool:
+    """Whether a typed string could come out as the result, as from max(top_city, "99")."""
+    match node:
+        case ast.Constant(str()):
+            return True
+        case ast.Tuple(items) | ast.List(items):
+            return any(map(_is_typed_text, items))
+        case ast.Call(args=items, keywords=options) if called(node) in ("max", "min", "fmt"):
+            return any(map(_is_typed_text, [*items, *(option.value for option in options)]))
+    return False

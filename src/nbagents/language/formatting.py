@@ -1,0 +1,159 @@
+"""How numbers, dates and labels are printed in each language."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, time
+from decimal import ROUND_HALF_UP, Context, Decimal
+from statistics import median_high
+
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_date, format_skeleton, format_time
+from babel.numbers import get_currency_precision, get_decimal_symbol, get_group_symbol, is_currency
+
+from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
+from nbagents.records.results import Cell
+
+NO_VALUE = "–"
+MINUS = "−"
+SMALLEST_DECIMAL = 1e-4
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_POINTS = {"en": " percentage points", "de": " Prozentpunkte", "ko": "%p", "zh": "个百分点", "ja": "ポイント"}
+_OWN_CURRENCY = {("ko", "KRW"): "원", ("ja", "JPY"): "円", ("zh", "CNY"): "元"}
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
+    "\u202a-\u202e\u2066-\u2069"  # These would let a label reorder the figures beside it.
+    "\ufffc\U000f0000-\U0010ffff]"  # These have no glyph, and stand for references while text is parsed.
+)
+
+
+def locale_of(language: str) -> Locale:
+    try:
+        return Locale.parse(language.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        return Locale("en")
+
+
+def printable(text: str) -> str:
+    """On one line, and without the characters that a document can't hold."""
+    return _UNPRINTABLE.sub("\ufffd", re.sub(r"[^\S\xa0\u202f\u3000]+", " ", text))
+
+
+def format_value(cell: Cell, kind: str, unit: str, language: str) -> str:
+    if cell is None:
+        return NO_VALUE
+    if isinstance(cell, str):
+        return format_day(cell, language) if kind == "date" else printable(cell)
+    if kind != "number" or is_year(cell, unit):
+        return format_key(cell, language)
+    return with_unit(format_number(cell, choose_digits([cell], unit), language), unit, language)
+
+
+def is_year(number: float, unit: str, name: str = "") -> bool:
+    said = canonical(unit) == "year" or (not unit and re.search(r"(^|_)(year|jahr)$", name.lower()))
+    return bool(said) and 1000 <= number < 3000 and number == int(number)
+
+
+def format_key(number: float, language: str) -> str:
+    """A number that names something is neither grouped nor rounded."""
+    text = str(int(number)) if number == int(number) else f"{number:.12g}"
+    return text.replace(".", get_decimal_symbol(locale_of(language)))
+
+
+def choose_digits(numbers: Iterable[float], unit: str = "") -> int:
+    """The decimals for one number, or for all of a column."""
+    sizes = [abs(number) for number in numbers if number]
+    exact = next((d for d in range(3) if all(math.isclose(n, round(n, d), rel_tol=1e-13) for n in sizes)), 6)
+    if not exact:
+        return 0
+    typical = median_high(sizes)
+    currency = canonical(unit.split("/")[0])
+    if Unit.of(unit).is_percentage:
+        return 1 if typical >= 0.1 else 2
+    if is_currency(currency) and typical >= 0.1:
+        return 0 if typical >= (1000 if get_currency_precision(currency) else 100) else 2
+    if typical >= 1:
+        return min(exact, 0 if typical >= 1000 else 1 if typical >= 100 else 2)
+    return min(exact, 2 - math.floor(math.log10(typical))) if typical >= SMALLEST_DECIMAL else 4
+
+
+def format_number(number: float, digits: int, language: str) -> str:
+    """Takes more digits sooner than show a small number as zero, or a part as the whole."""
+    size = _size(number)
+    if 0 < abs(number) < min(SMALLEST_DECIMAL, 10.0 ** (1 - digits)):
+        mantissa, exponent = f"{size:.1e}".split("e")
+        text = f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+    else:
+        while (rounded := _round(size, digits)) != size and (
+            not rounded or (digits and size < rounded and rounded in (1, 100))
+        ):
+            digits += 1
+        text = f"{rounded:,f}"
+    return _localised(MINUS * (number < 0) + text, language)
+
+
+def format_column(
+    numbers: Sequence[float], unit: str, language: str, beside: Iterable[Sequence[float]] = ()
+) -> list[str]:
+    """With the same decimals all the way down. What they would show as zero is shown as a bound.
+
+    It takes one more decimal to match a column `beside` it, as an interval's ends should their estimate.
+    """
+    sizes = [abs(number) for number in numbers if number]
+    if sizes and median_high(sizes) < SMALLEST_DECIMAL:
+        return [format_number(number, choose_digits([number], unit), language) for number in numbers]
+    digits = choose_digits(numbers, unit)
+    if any(number % 1 for number in numbers):
+        digits += digits + 1 in (choose_digits(other, unit) for other in beside)
+    texts = []
+    for number in numbers:
+        rounded = _round(_size(number), digits)
+        bound = "" if rounded or not number else "<" if number > 0 else ">"
+        rounded = Decimal(1).scaleb(-digits) if bound else rounded
+        texts.append(_localised(f"{bound}{MINUS * (number < 0)}{rounded:,f}", language))
+    return texts
+
+
+def _size(number: float) -> Decimal:
+    """Fifteen digits leave out the noise that would round 2.675 down."""
+    return Decimal(abs(int(number)) if number == int(number) else f"{abs(number):.15g}")
+
+
+def _round(size: Decimal, digits: int) -> Decimal:
+    return size.quantize(Decimal(1).scaleb(-digits), context=Context(prec=400, rounding=ROUND_HALF_UP))
+
+
+def _localised(number: str, language: str) -> str:
+    locale = locale_of(language)
+    return number.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+
+
+def with_unit(number: str, unit: str, language: str) -> str:
+    """With the order and the space that the language wants."""
+    locale = locale_of(language)
+    unit = printable(Unit.of(unit).text)
+    unit = _OWN_CURRENCY.get((locale.language, unit), unit)
+    if unit == "%":
+        return number + ("\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%")
+    if unit == POINTS:
+        return number + _POINTS.get(locale.language, "\xa0pp")
+    if unit in ("", TIMES) or (locale.language in ("ko", "zh", "ja") and unit[0] >= "\u3000"):
+        return number + unit
+    if unit[0] in "$€£¥₩" and locale.currency_formats["standard"].pattern.startswith("¤"):
+        return MINUS * number.startswith(MINUS) + unit[0] + number.removeprefix(MINUS) + unit[1:]
+    return f"{number}\xa0{singular(unit) if (number, locale.language) == ('1', 'en') else unit}"
+
+
+def format_day(text: str, language: str) -> str:
+    """An ISO date, time or month. Other text stays as it is."""
+    locale = locale_of(language)
+    try:
+        if re.fullmatch(r"\d{4}-\d\d", text):
+            return format_skeleton("yMMM", datetime.fromisoformat(f"{text}-01"), locale=locale)
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return printable(text)
+    day = format_date(moment, "long" if locale.language in ("ko", "zh", "ja") else "medium", locale)
+    if moment.time() == time():
+        return day
+    return f"{day} {format_time(moment.time(), 'HH:mm:ss' if moment.second else 'HH:mm', locale=locale)}"

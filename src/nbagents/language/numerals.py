@@ -1,0 +1,146 @@
+"""Finds numerals that a writer typed, and tells them from the data's labels and the request's words."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from nbagents.language.formatting import format_day, printable
+from nbagents.language.units import singular
+from nbagents.records.ledger import Ledger
+from nbagents.records.run_state import RunState
+
+DIGIT = r"[\d²³¹¼-¾⁰⁴-⁹₀-₉⅐-ↂ①-⒛❶-➓]"
+NUMERAL = re.compile(rf"{DIGIT}+(?:[.,\u202f]{DIGIT}+)*")
+SCALE = (
+    r"(?:\s?(?:thousand|[mM]illion|billion|trillion|Mio|Mrd|Milliarde|[천백]?만 ?원|억|[千百]?万|亿|億)"
+    r"|(?:[kKMB]|bn)\b)"
+)
+"""What would multiply the number before it."""
+TERMS = ("B2B", "B2C", "D2C", "R²", "r²", "χ²", "η²", "m²", "m³", "CO2", "CO₂")
+# Scripts that join words to their neighbours have no word boundary to look for.
+_LETTER = re.compile(r"[^\W\u1100-\uffff]")
+_SMALL_WORDS = frozenset(
+    re.findall(
+        r"\w+", "a an and are at by for in is of on or the to was with das der die und um von 의 的 の"
+    )
+)
+_ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
+
+
+class Labels:
+    """The names and labels in a run's data."""
+
+    def __init__(self, ledger: Ledger, state: RunState) -> None:
+        self._requests = " | ".join([state.request, state.clarification, *state.earlier_requests])
+        self._ranges = [
+            (str(column.minimum), str(column.maximum))
+            for table in state.tables
+            for column in table.columns
+            if column.type in ("date", "datetime") and column.minimum
+        ]
+        self._dates: set[str] = set()
+        self._values = {printable(text).strip() for text in self._collect(ledger, state)} - {""}
+        self._values |= {format_day(day, state.language) for day in self._dates}
+        names = [*TERMS, *(name for table in state.tables for name in (table.name, table.source))]
+        names += [column.name for table in state.tables for column in table.columns]
+        names += [field.name for entry in ledger.entries.values() for field in entry.calculation.fields]
+        self._all = self._values | {printable(name).strip() for name in names} - {""}
+        # A table of missing values has column names for keys, and those name no group.
+        self._values -= set(names)
+        self._by_start = defaultdict(list)
+        for label in self._all | {label.replace("_", " ") for label in self._all}:
+            # A column called "highest" must not hide that word from the search for claims.
+            if not (is_bare_number(label) or (label.isalpha() and label.islower())):
+                self._by_start[label[:2]].append(label)
+
+    def _collect(self, ledger: Ledger, state: RunState) -> Iterator[str]:
+        for table in state.tables:
+            for column in table.columns:
+                if column.is_small or column.type == "text":
+                    yield from column.labels
+        for entry in ledger.entries.values():
+            calculation = entry.calculation
+            if entry.verdict.status in ("mismatch", "stale"):
+                continue
+            is_label = calculation.kind in ("label", "date")
+            cells = [(str(calculation.kind), calculation.value)] if is_label else []
+            for position, field in enumerate(calculation.fields):
+                if field.is_key or field.kind != "number":
+                    cells += [(field.kind, row[position]) for row in calculation.rows]
+            self._dates.update(str(cell) for kind, cell in cells if kind == "date" and cell)
+            yield from (str(cell) for _, cell in cells if cell is not None)
+
+    def has(self, text: str) -> bool:
+        return printable(text).strip() in self._all or self.has_date(text)
+
+    def has_date(self, text: str) -> bool:
+        """A day, month or year that the data covers."""
+        size = len(text)
+        return text in self._dates or (
+            bool(_ISO_DATE.fullmatch(text))
+            and any(low[:size] <= text <= high[:size] for low, high in self._ranges)
+        )
+
+    def _find(self, text: str) -> Iterator[tuple[int, int]]:
+        for start in range(len(text)):
+            for label in self._by_start.get(text[start : start + 2], ()):
+                if text.startswith(label, start) and stands_alone(text, start, start + len(label)):
+                    yield start, start + len(label)
+
+    def names_a_value(self, text: str) -> bool:
+        text = text.casefold()
+        return any(mentions(text, label.casefold()) for label in self._values if len(label) > 1)
+
+    def values_in(self, text: str) -> list[tuple[int, int]]:
+        return [(start, end) for start, end in self._find(text) if text[start:end] in self._values]
+
+    def blank(self, text: str) -> str:
+        """The text without its labels, so that "Best Buy" is no ranking and "500ml" no number."""
+        characters = list(text)
+        for start, end in self._find(text):
+            characters[start:end] = "_" * (end - start)
+        return "".join(characters)
+
+    def strays(self, text: str) -> list[re.Match[str]]:
+        return [match for match in NUMERAL.finditer(self.blank(text)) if not self._is_quoted(text, match)]
+
+    def _is_quoted(self, text: str, match: re.Match[str]) -> bool:
+        """The request has the same numeral, with the same sign after it, beside the same word."""
+        sign, before, after = _neighbours(text, match)
+        for other in NUMERAL.finditer(self._requests):
+            if other[0] == match[0]:
+                their_sign, their_before, their_after = _neighbours(self._requests, other)
+                if sign == their_sign and (before == their_before != "" or after == their_after != ""):
+                    return True
+        return False
+
+
+def is_bare_number(text: str) -> bool:
+    """Such a label can't be told from a typed figure, so it is written with label()."""
+    return bool(NUMERAL.fullmatch(text.strip().lstrip("+-")))
+
+
+def mentions(text: str, label: str) -> bool:
+    found = re.finditer(re.escape(label), text) if label in text and not is_bare_number(label) else ()
+    return any(stands_alone(text, *match.span()) for match in found)
+
+
+def stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether text[start:end] is more than a piece of a longer word or number."""
+    for edge in (start, end):
+        if 0 < edge < len(text) and _LETTER.match(text[edge - 1]) and _LETTER.match(text[edge]):
+            return False
+    in_number = re.compile(r"\d[.,]\d")
+    return not (in_number.match(text, end - 1) or (start > 1 and in_number.match(text, start - 2)))
+
+
+def _neighbours(text: str, match: re.Match[str]) -> tuple[bool, str, str]:
+    """Whether a percent sign follows, and the words on each side; one character where words run together."""
+    before = re.search(
+        rf"({_LETTER.pattern}+|\w)[ $€£₩-]{{0,2}}$", text[max(match.start() - 40, 0) : match.start()]
+    )
+    after = re.match(rf"(\s?%)?[ -]?({_LETTER.pattern}+|\w)?", text[match.end() :])
+    assert after
+    words = (before[1] if before else "", after[2] or "")
+    first, second = ("" if word.casefold() in _SMALL_WORDS else singular(word.casefold()) for word in words)
+    return bool(after[1]), first, second

@@ -1,0 +1,257 @@
+"""The arithmetic, comparisons and functions of the report language."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import datetime
+from functools import reduce
+from typing import Any
+
+from nbagents.language import units
+from nbagents.language.units import Unit
+from nbagents.language.values import (
+    BadExpression,
+    Operand,
+    ResultColumn,
+    ResultTable,
+    Row,
+    Several,
+    Unavailable,
+    Value,
+    sources_of,
+)
+
+COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
+    "Lt": operator.lt,
+    "LtE": operator.le,
+    "Gt": operator.gt,
+    "GtE": operator.ge,
+    "Eq": operator.eq,
+    "NotEq": operator.ne,
+}
+NOISE = 1e-12
+"""Floats closer than this, relatively, are equal: a sum's last digit must not decide a claim."""
+
+
+def one(operand: Operand) -> Value:
+    match operand:
+        case Value():
+            return operand
+        case Several(values):
+            return Value(" / ".join(str(v.present) for v in values), "label", sources=sources_of(values))
+        case Row(table) | ResultColumn(table) | (ResultTable() as table):
+            fields = table.calculation.fields
+            key = ", ".join(f'"<{column.name}>"' for column in table.calculation.keys)
+            raise BadExpression(
+                f"this is a {type(operand).__name__.lower()}, not one value. "
+                f"Write {table.name}[{key}].<column> "
+                f"(columns: {', '.join(column.name for column in fields)}), or table({table.name})"
+            )
+
+
+def is_true(operand: Operand) -> bool:
+    if isinstance(operand, ResultColumn):
+        raise BadExpression("a condition on a column needs all(...), any(...) or count(...) around it")
+    value = one(operand)
+    if value.kind != "truth" and value.present not in ("true", "false"):
+        raise BadExpression("a condition compares values, as in week2 > week1")
+    return value.present == "true"
+
+
+def truth(holds: bool, sources: tuple[str, ...]) -> Value:
+    return Value(str(holds).lower(), "truth", sources=sources)
+
+
+def each(operation: Callable[..., Value], *operands: Operand) -> Operand:
+    """Applies an operation to values, or row by row where there are columns."""
+    columns = [operand for operand in operands if isinstance(operand, ResultColumn)]
+    if not columns:
+        return operation(*map(one, operands))
+    table = columns[0].table
+    if any(column.table.name != table.name for column in columns):
+        raise BadExpression("columns of different tables can't be combined. Pick a row of each")
+    values = []
+    for row in range(len(columns[0].values)):
+        arguments = [o.values[row] if isinstance(o, ResultColumn) else one(o) for o in operands]
+        try:
+            values.append(operation(*arguments))
+        except Unavailable:
+            values.append(Value(None, "number", sources=sources_of(arguments)))
+    return ResultColumn(table, values)
+
+
+def _number(result: float, unit: Unit, *operands: Value) -> Value:
+    return Value(result if math.isfinite(result) else None, "number", unit, sources_of(operands))
+
+
+def _equal(a: float, b: float) -> bool:
+    return a == b or (float in (type(a), type(b)) and math.isclose(a, b, rel_tol=NOISE))
+
+
+def add(a: Value, b: Value) -> Value:
+    unit = replace(units.common(a.unit, b.unit), period="")
+    return _number(0 if _equal(a.number, -b.number) else a.number + b.number, unit, a, b)
+
+
+def subtract(a: Value, b: Value) -> Value:
+    if a.kind == b.kind == "date":
+        return _number((_moment(a) - _moment(b)).total_seconds() / 86_400, Unit.of("days"), a, b)
+    unit = units.difference(a.unit, b.unit)
+    return _number(0 if _equal(a.number, b.number) else a.number - b.number, unit, a, b)
+
+
+def multiply(a: Value, b: Value) -> Value:
+    unit, factor = units.product(a.unit, b.unit)
+    return _number(a.number * b.number * factor, unit, a, b)
+
+
+def divide(a: Value, b: Value) -> Value:
+    unit, factor = units.quotient(a.unit, b.unit)
+    return _number(_ratio(a.number, b) * factor, unit, a, b)
+
+
+def _ratio(number: float, divisor: Value) -> float:
+    if not divisor.number:
+        raise Unavailable("not_computable", ", ".join(divisor.sources))
+    return number / divisor.number
+
+
+def _moment(value: Value) -> datetime:
+    try:
+        return datetime.fromisoformat(str(value.present)).replace(tzinfo=None)
+    except ValueError:
+        raise BadExpression(f"{value.cell!r} is not a date such as 2025-05-01") from None
+
+
+def negate(a: Value) -> Value:
+    return replace(a, cell=-a.number)
+
+
+def compare(name: str, a: Value, b: Value) -> Value:
+    left, right = a.present, b.present
+    if isinstance(left, str) != isinstance(right, str):
+        if name not in ("Eq", "NotEq") or not (a.is_name or b.is_name or "label" in (a.kind, b.kind)):
+            raise BadExpression(f"it compares a {a.kind} with a {b.kind}")
+        if any(v.kind == "number" and v.sources and not v.is_name for v in (a, b)):
+            raise BadExpression("it compares an amount with a label")
+        left, right = str(left), str(right)
+    elif not isinstance(left, str):
+        units.common(a.unit, b.unit)
+        right = left if _equal(a.number, b.number) else right
+    return truth(COMPARISONS[name](left, right), sources_of([a, b]))
+
+
+def _share(part: Value, whole: Value) -> Value:
+    if not (part.unit.counts_things and whole.unit.counts_things):
+        units.common(part.unit, whole.unit)
+    return _number(_ratio(part.number, whole) * 100, Unit.of("%"), part, whole)
+
+
+def _change(new: Value, old: Value) -> Value:
+    return _number(_ratio(subtract(new, old).number, _absolute(old)) * 100, Unit.of("%"), new, old)
+
+
+def _percent(ratio: Value) -> Value:
+    if ratio.unit.powers or ratio.unit.is_percentage:
+        raise BadExpression(f"percent() takes a plain ratio, and this is in {ratio.unit}")
+    return _number(ratio.number * 100, Unit.of("%"), ratio)
+
+
+def _absolute(value: Value) -> Value:
+    return replace(value, cell=abs(value.number))
+
+
+def _column(operand: Operand) -> ResultColumn:
+    if not isinstance(operand, ResultColumn):
+        raise BadExpression("it needs a column, as in by_region.revenue")
+    return operand
+
+
+def _gather(operands: tuple[Operand, ...]) -> list[Value]:
+    values: list[Value] = []
+    for operand in operands:
+        if isinstance(operand, ResultColumn) and not operand.filled:
+            raise Unavailable("not_computable", operand.table.name)
+        values += operand.filled if isinstance(operand, ResultColumn) else _listed(operand)
+    if not values:
+        raise BadExpression("it needs a column or some values")
+    return values
+
+
+def _listed(operand: Operand) -> list[Value]:
+    return operand.values if isinstance(operand, Several) else [one(operand)]
+
+
+def _extreme(comparison: str, *operands: Operand) -> Value:
+    values = _gather(operands)
+    best = reduce(lambda a, b: a if is_true(compare(comparison, a, b)) else b, values)
+    return replace(best, sources=sources_of(values))
+
+
+def _sum(*operands: Operand) -> Value:
+    return reduce(add, _gather(operands))
+
+
+def _mean(*operands: Operand) -> Value:
+    values = _gather(operands)
+    return _number(_sum(*values).number / len(values), values[0].unit.per_period(), *values)
+
+
+def _ranked(operand: Operand, n: Operand | None, *, descending: bool) -> Operand:
+    column, place = _column(operand), 1 if n is None else one(n).cell
+    if not isinstance(place, int) or place < 1:
+        raise BadExpression("n is a whole number from 1")
+    rows = [row for row, value in enumerate(column.values) if value.cell is not None]
+    if place > len(rows):
+        raise Unavailable("not_computable", column.table.name)
+    rows.sort(key=lambda row: column.values[row].present, reverse=descending)
+    key = [replace(v, sources=sources_of([v, *column.values])) for v in column.table.key(rows[place - 1])]
+    return key[0] if len(key) == 1 else Several(key)
+
+
+def _rank(operand: Operand, *key: Operand) -> Value:
+    column = _column(operand)
+    row = column.table.row([value for part in key for value in _listed(part)])
+    own = column.values[row.index]
+    ahead = sum(is_true(compare("Gt", value, own)) for value in column.filled)
+    return Value(ahead + 1, "number", sources=sources_of([own], row.sources))
+
+
+def _count(operand: Operand) -> Value:
+    if isinstance(operand, ResultTable):
+        return Value(len(operand.calculation.rows), "number", sources=(operand.name,))
+    column = _column(operand)
+    total = sum(value.kind != "truth" or is_true(value) for value in column.filled)
+    return Value(total, "number", sources=sources_of(column.values, [column.table.name]))
+
+
+def _quantify(operand: Operand, *, everywhere: bool) -> Value:
+    """A row without a value doesn't count as meeting the condition."""
+    values = operand.values if isinstance(operand, Several) else _column(operand).values
+    met = [value.cell is not None and is_true(value) for value in values]
+    return truth(all(met) if everywhere else any(met), sources_of(_gather((operand,))))
+
+
+def contains(item: Value, among: Operand) -> Value:
+    values = among.values if isinstance(among, Several) else _column(among).filled
+    found = any(is_true(compare("Eq", item, value)) for value in values)
+    return truth(found, sources_of([item, *values]))
+
+
+FUNCTIONS: Mapping[str, Callable[..., Operand]] = {
+    "top": lambda column, n=None: _ranked(column, n, descending=True),
+    "bottom": lambda column, n=None: _ranked(column, n, descending=False),
+    "rank": _rank,
+    "max": lambda *values: _extreme("GtE", *values),
+    "min": lambda *values: _extreme("LtE", *values),
+    "sum": _sum,
+    "mean": _mean,
+    "count": _count,
+    "share": lambda part, whole: each(_share, part, whole),
+    "change": lambda new, old: each(_change, new, old),
+    "percent": lambda ratio: each(_percent, ratio),
+    "abs": lambda value: each(_absolute, value),
+    "all": lambda condition: _quantify(condition, everywhere=True),
+    "any": lambda condition: _quantify(condition, everywhere=False),
+}

@@ -1,0 +1,30 @@
+"""The phrase catalogue: every fixed word that a report can hold, in catalogue/<language>/<area>.toml."""
+
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+from nbagents.language.formatting import locale_of
+
+Area = Literal["report", "charts", "recipes", "reading"]
+_CATALOGUE = files(__package__) / "catalogue"
+
+
+def catalogue_language(language: str) -> str:
+    """The language whose phrases serve a locale: pt for pt_BR, and en for one that the catalogue lacks."""
+    code = locale_of(language).language
+    return code if (_CATALOGUE / code).is_dir() else "en"
+
+
+@cache
+def phrases_for(language: str, area: Area = "report") -> Mapping[str, str]:
+    """One area's phrases, by `key` or `group.key`. Every language has all of them, so none mixes two."""
+    phrases = {}
+    text = (_CATALOGUE / catalogue_language(language) / f"{area}.toml").read_text("utf-8")
+    for name, entry in tomllib.loads(text).items():
+        phrases |= (
+            {f"{name}.{key}": entry[key] for key in entry} if isinstance(entry, dict) else {name: entry}
+        )
+    return phrases

@@ -1,0 +1,37 @@
+"""Everything that a run's finished steps recorded, with the verdict on each as it now stands."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from nbagents.records.plan import Step
+from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
+
+
+@dataclass(frozen=True)
+class LedgerEntry:
+    """One calculation, under the name that reports know it by."""
+
+    name: str
+    """Unique in the run."""
+    step: Step
+    calculation: Calculation
+    verdict: Verdict
+    script: str
+    """Relative to the run folder."""
+    assumes: tuple[str, ...] = ()
+    """The assumptions that it rests on, directly or through other calculations."""
+
+
+@dataclass
+class Ledger:
+    """A run's evidence. It is read from the folder by `load_ledger`, and never stored."""
+
+    entries: dict[str, LedgerEntry] = field(default_factory=dict)
+    charts: dict[str, Chart] = field(default_factory=dict)
+    assumptions: dict[str, Assumption] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    """What is wrong with the evidence, whatever the text says of it."""
+
+    def counts(self) -> Counter[Status]:
+        return Counter(entry.verdict.status for entry in self.entries.values())

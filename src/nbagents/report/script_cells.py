@@ -1,0 +1,135 @@
+"""Finished scripts as notebook cells, and analysis.ipynb."""
+
+import json
+import re
+import textwrap
+from base64 import b64encode
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from nbagents.records.plan import Step
+from nbagents.records.results import Calculation
+from nbagents.records.run_state import RunState
+from nbagents.verification.result_cells import to_value
+from nbagents.verification.shared_files import shown
+from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.scripts import read_script
+from nbagents.workspace.storage import write_atomically
+
+OUTPUT_BYTES_SHOWN = 6000
+ROWS_SHOWN = 14
+CHART_WIDTH = 640
+
+
+@dataclass(frozen=True)
+class ChartImage:
+    path: Path
+    title: str
+    description: str
+
+    @property
+    def png(self) -> bytes:
+        return self.path.read_bytes()
+
+    def _repr_png_(self) -> bytes:
+        return self.png
+
+
+@dataclass(frozen=True)
+class ScriptCell:
+    step: int
+    title: str
+    path: str
+    code: str
+    output: str
+    charts: list[ChartImage]
+
+
+def script_cell(folder: RunFolder, step: Step) -> ScriptCell:
+    output = folder.output(step.number)
+    recorded = "\n".join(map(_for_reading, output.calculations))
+    charts = [
+        ChartImage(path, chart.title, chart.description)
+        for chart in output.charts
+        if (path := folder.path / chart.path).is_file()
+    ]
+    return ScriptCell(
+        step=step.number,
+        title=step.title,
+        path=f"{folder.shown}/{folder.relative(folder.script(step))}",
+        code=read_script(folder, step),
+        output=_printed(folder, step) or recorded,
+        charts=charts,
+    )
+
+
+def _for_reading(item: Calculation) -> str:
+    if item.kind != "table" or not item.rows:
+        return f"{item.name}: {shown(item, digits=8) if item.kind != 'table' else 'no rows'}"
+    table = to_value(item).to_string(index=False, max_rows=ROWS_SHOWN, float_format=_rounded)
+    return f"{item.name}:\n{textwrap.indent(table, '    ')}"
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.2f}" if abs(number) >= 1 else f"{number:.3g}"
+
+
+def _printed(folder: RunFolder, step: Step) -> str:
+    path = folder.printed(step.number)
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        head = file.read(OUTPUT_BYTES_SHOWN).decode(errors="replace")
+        return f"{head}\n… the rest is in {folder.relative(path)}" if file.read(1) else head
+
+
+def cell_outputs(cell: ScriptCell) -> list[dict[str, Any]]:
+    """Text and PNG alone: in a trusted cell, a script in any HTML would run."""
+    printed = [{"output_type": "stream", "name": "stdout", "text": cell.output.rstrip() + "\n"}]
+    charts = [
+        {
+            "output_type": "display_data",
+            "data": {"image/png": b64encode(chart.png).decode(), "text/plain": chart.description},
+            "metadata": {"image/png": {"width": CHART_WIDTH, "alt": chart.description}},
+        }
+        for chart in cell.charts
+    ]
+    return [*(printed if cell.output.strip() else []), *charts]
+
+
+def write_notebook(folder: RunFolder, state: RunState) -> None:
+    """Plain Python, so it runs top to bottom in any kernel that has nbagents."""
+    title = markdown_text(state.plan.title or state.request or folder.name)
+    cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": f"# {title}"}]
+    for step in state.plan.done:
+        cell = script_cell(folder, step)
+        code = {"source": cell.code.rstrip(), "execution_count": None, "outputs": cell_outputs(cell)}
+        cells.append({"cell_type": "markdown", "source": f"## {step.number}\\. {markdown_text(step.title)}"})
+        cells.append({"cell_type": "code", **code})
+    # Not through nbformat: beside JupyterLab, importing it builds a URL parser, which takes seconds.
+    notebook = {
+        "cells": [{**cell, "id": f"cell-{number}", "metadata": {}} for number, cell in enumerate(cells)],
+        "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    path = folder.path / "analysis.ipynb"
+    if path.is_file() and _sources(path) != [cell["source"] for cell in cells]:
+        folder.keep_copy(path)
+    write_atomically(path, json.dumps(notebook, ensure_ascii=False, indent=1))
+
+
+def _sources(path: Path) -> list[str]:
+    try:
+        return ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
+    except (ValueError, KeyError, TypeError):
+        return []
+
+
+def markdown_text(text: str) -> str:
+    """Character references can't become links, HTML or emphasis, and spans keep maths from starting."""
+    escaped = re.sub(
+        r"[\\`*_{}\[\]<>&#!|~$@]|:(?=//)|(?<=www)\.", lambda m: f"&#{ord(m[0])};", " ".join(text.split())
+    )
+    return re.sub("&#(36|92);", r"<span>\g<0></span>", escaped)

@@ -1,0 +1,1 @@
+"""What the tables mean, and what a model is told about them."""

@@ -1,0 +1,152 @@
+"""The order of day and month in a column of dates."""
+
+import re
+from datetime import date
+from functools import partial
+
+import pyarrow as pa
+
+from nbagents.records.tables import Decision
+from nbagents.sources.files.column_types.cell_kinds import Calendar
+from nbagents.sources.files.column_types.dates import (
+    LAST_SHORT_YEAR,
+    has_month_only,
+    has_short_year,
+    readings,
+    serials_to_dates,
+    to_dates,
+)
+from nbagents.sources.files.column_types.numbers import to_numbers
+from nbagents.sources.files.column_types.typed import Typed, Untyped
+from nbagents.sources.files.read_options import ORDERS
+from nbagents.sources.names import words_of
+from nbagents.sources.reading_notes import excerpt, listed
+
+_IN_WORDS = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
+
+
+def order_described(description: str) -> str:
+    """From a format such as M/D/YY or %d.%m.%Y."""
+    field = r"%?(?:Y{1,4}|M{1,2}|D{1,2}|J{2,4}|TT)"
+    found = re.search(rf"(?<![A-Z]){field}[-/. ]*{field}[-/. ]*{field}(?![A-Z])", description.upper())
+    order = (
+        "".join(dict.fromkeys(re.findall("[YMD]", found[0].translate({74: "Y", 84: "D"})))) if found else ""
+    )
+    return order.lower() if order.lower() in ORDERS else ""
+
+
+def is_named_as_date(column: Untyped) -> bool:
+    name = r"(?<!to )\bdate|\b(?:day|dt|time|timestamp|fecha|ymd)\b|datum|일자|날짜|日付|日期|[일日]$"
+    return bool(re.search(name, words_of(column.name)) or order_described(column.description))
+
+
+def has_compact_dates(column: Untyped) -> bool:
+    """20250501 is a date only where the column's name or description says so."""
+    if set(column.census.shapes.get("number", ())) != {"9" * 8} or not is_named_as_date(column):
+        return False
+    valid = column.census.matches(r"^(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$")
+    return column.is_few(column.census.filled - valid)
+
+
+def has_serials(column: Untyped) -> bool:
+    """A spreadsheet's dates that have lost their format, such as 45778."""
+    shapes = column.census.shapes.get("number", ())
+    five_digits = all(re.fullmatch(r"9{5}([.,]9+)?", shape) for shape in shapes)
+    return column.census.likeliest == "number" and five_digits
+
+
+def serials_question(column: Untyped) -> list[Decision]:
+    census = column.census
+    if not (has_serials(column) and is_named_as_date(column)):
+        return []
+    if census.matches(r"^[34]\d{4}\b") < census.count("number"):
+        return []
+    text = f"{column.name} is read as numbers, but they may be a spreadsheet's dates (45658 is 2025-01-01)."
+    return [column.decision(text, "date", "number", unsettled=True)]
+
+
+def type_serials(column: Untyped) -> Typed:
+    timed = column.census.matches(r"[.,]\d*[1-9]") > 0
+    typed = Typed(pa.timestamp("us") if timed else pa.date32())
+    typed.convert = lambda cells: serials_to_dates(to_numbers(cells, "."), timed=timed)
+    typed.unreadable = column.census.filled - column.census.count("number")
+    typed.decisions.append(column.decision(f"{column.name} is read as a spreadsheet's dates.", "number"))
+    return typed
+
+
+def possible_orders(calendar: Calendar) -> list[str]:
+    """Those that read the most cells, less those that nobody who writes dates so would mean."""
+    read = {order: sum(n for day, n in calendar.days.items() if order in readings(day)) for order in ORDERS}
+    orders = [order for order in ORDERS if read[order] == max(read.values())]
+    open_days = [day for day in calendar.days if len({readings(day).get(order) for order in orders}) > 1]
+    if not open_days:
+        return orders
+    firsts, lasts = ({re.findall(r"\d+", day)[end] for day in open_days} for end in (0, -1))
+    if "ymd" in orders and len(firsts) >= len(lasts) and lasts != {"01"}:
+        orders.remove("ymd")
+    if "dmy" in orders and "mdy" in orders and all("." in day for day in open_days):
+        orders.remove("mdy")
+    return orders
+
+
+def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[str]) -> Typed:
+    """The orders are the one `given` for the table, and those that its other columns show."""
+    told = column.told(("date", "datetime", *ORDERS)) or column.remembered(("date", "datetime"))
+    days, orders = calendar.days, possible_orders(calendar)
+    months = bool(days) and all(map(has_month_only, days))
+    # 2010-11 and 2011-12 are financial years.
+    if months and not told and all(re.fullmatch(rf"\d{{4}}[-/]{_next_year(day)}", day) for day in days):
+        return Typed()
+    given = column.told(ORDERS) or (given if len(orders) < len(ORDERS) or _differ(calendar, orders) else "")
+    hints = [
+        order_described(column.description),
+        *(shown if len(shown) == 1 else ()),
+        column.remembered(ORDERS),
+    ]
+    order = given or next((hint for hint in hints if hint in orders), "")
+    if not order and (example := _differ(calendar, orders)):
+        either = " or ".join(f"{readings(example)[o]} ({_IN_WORDS[o]})" for o in orders)
+        text = (
+            f"{column.name} stays text, because its dates are ambiguous: {excerpt(example)} may be {either}."
+        )
+        return Typed(decisions=[column.decision(text, *orders, unsettled=True)])
+    order = order or orders[0]
+    good = [day for day in days if order in readings(day)]
+    others = [day for day in days if readings(day) and order not in readings(day)]
+    if not given and sum(days[day] for day in others) > 0.01 * days.total():
+        sure = next((day for day in good if len(readings(day)) == 1), good[0])
+        both = f"{excerpt(sure)} and {excerpt(others[0])}"
+        text = f"{column.name} stays text, because it mixes orders of day and month, as in {both}."
+        return Typed(decisions=[column.decision(text, order, *readings(others[0]), "text", unsettled=True)])
+
+    timed, to_utc = calendar.timed or told == "datetime", len(calendar.zones) > 1
+    births = re.search(r"birth|\bdob\b|\bborn\b|geburt|naissance|생년|生年", words_of(column.name))
+    convert = partial(to_dates, order=order, timed=timed or to_utc, to_utc=to_utc)
+    typed = Typed(pa.timestamp("us") if timed or to_utc else pa.date32())
+    typed.convert = partial(convert, latest=date.today() if births else date.max)
+    typed.unreadable = column.census.filled - sum(days[day] for day in good)
+    ordered = [day for day in good if len({readings(day).get(o) for o in ORDERS}) > 1]
+    if ordered:
+        typed.remember.append(order)
+    if example := next((day for day in ordered or good if day != str(readings(day)[order])), ""):
+        text = f"{column.name} is read as {_IN_WORDS[order] if ordered else 'dates'}: "
+        text += f"{excerpt(example)} is {readings(example)[order]}."
+        if not births and any(has_short_year(d) and readings(d)[order].year < 2000 for d in good):
+            text += f" Two-digit years above {LAST_SHORT_YEAR} are in the 1900s."
+        choices = [other for other, day in readings(example).items() if day != readings(example)[order]]
+        typed.decisions.append(column.decision(text, *choices, "text"))
+    if calendar.zones:
+        zones = listed(f"UTC{minutes / 60:+g}".removesuffix("+0") for minutes in sorted(calendar.zones))
+        text = f"{column.name} has times in {zones}{', all converted to UTC' if to_utc else ''}."
+        typed.decisions.append(column.decision(text, "text", caution=True))
+    return typed
+
+
+def _differ(calendar: Calendar, orders: list[str]) -> str:
+    """A day that these orders read differently, or ""."""
+    read = ((day, [readings(day).get(order) for order in orders]) for day in calendar.days)
+    return next((day for day, dates in read if all(dates) and len(set(dates)) > 1), "")
+
+
+def _next_year(day: str) -> str:
+    return f"{(int(day[:4]) + 1) % 100:02}" if day[:4].isdecimal() else "none"

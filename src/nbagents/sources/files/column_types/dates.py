@@ -1,0 +1,181 @@
+"""The ways in which people write a date, with or without a time."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from functools import cache, lru_cache
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+from babel.dates import get_day_names, get_month_names
+
+from nbagents.sources.files.column_types.shapes import LONGEST, by_shape, part
+from nbagents.sources.files.read_options import ORDERS
+
+LAST_SHORT_YEAR = 49
+"""A two-digit year up to this is in the 2000s, and a later one in the 1900s."""
+_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl")
+_FILLERS = ("st", "nd", "rd", "th", "er", "de", "of", "년", "월", "일", "年", "月", "日")
+_SHAPE = (
+    r"(?P<day>.+?)(?:(?:T|,? +(?:at )?)(?P<early>오전|오후|午前|午後|上午|下午)? ?"
+    r"(?P<hour>99?):(?P<minute>99)"
+    r"(?::(?P<second>99(?:[.,]9+)?))?\s?(?P<half>[AaPp]\.?[Mm]\.?)? ?(?P<zone>Z|UTC|GMT|[+-]99(?::?99)?)?)?"
+)
+_EPOCH = date(1970, 1, 1).toordinal()
+_DAY = 86_400_000_000
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Cells of one shape, taken apart."""
+
+    positions: npt.NDArray[np.intp]
+    days: pa.Array
+    clock: npt.NDArray[np.float64]
+    """Microseconds since midnight; NaN for a time that doesn't exist."""
+    zones: pa.Array | None
+
+
+@lru_cache(maxsize=4096)
+def date_spelling(shape: str) -> re.Match[str] | None:
+    match = re.fullmatch(_SHAPE, shape) if len(shape) <= LONGEST and "9" in shape else None
+    return match if match and _fields(match["day"]) else None
+
+
+def has_month_only(day: str) -> bool:
+    return all(fields[2] == "" for fields in _fields(day).values())
+
+
+def has_short_year(day: str) -> bool:
+    return all(len(fields[0]) == 2 for fields in _fields(day).values())
+
+
+@lru_cache(maxsize=1 << 16)
+def readings(day: str) -> dict[str, date]:
+    """The date that it is in each order in which it is one."""
+    found = {}
+    for order, (year, month, number) in _fields(day).items():
+        century = 0 if len(year) == 4 else 2000 if int(year) <= LAST_SHORT_YEAR else 1900
+        with suppress(ValueError):
+            found[order] = date(century + int(year), int(month), int(number or 1))
+    return found
+
+
+@lru_cache(maxsize=1 << 16)
+def _fields(day: str) -> dict[str, tuple[str, str, str]]:
+    """Year, month and day for each order, unchecked, so that it works on a shape as well."""
+    if compact := re.fullmatch(r"([0-9]{4})([0-9]{2})([0-9]{2})", day):
+        return dict.fromkeys(ORDERS, (compact[1], compact[2], compact[3]))
+    if not re.fullmatch(r"\w[\w\s.,/-]*", day):
+        return {}
+    tokens = [token for token in re.findall(r"[0-9]+|[^\W0-9]+", day.lower()) if token not in _FILLERS]
+    if len(tokens) == 4 and tokens[0] in _weekdays():
+        del tokens[0]
+    numbers = [token for token in tokens if token.isascii() and token.isdigit()]
+    words = [token for token in tokens if token not in numbers]
+    sizes = "".join(str(max(len(number), 2)) for number in numbers)
+    if len(words) == 1 and words[0] in _months():
+        month = _months()[words[0]]
+        if sizes in ("4", "42"):
+            return dict.fromkeys(ORDERS, (numbers[0], month, "".join(numbers[1:])))
+        if sizes in ("24", "22") and len(numbers[1]) > 1:
+            return dict.fromkeys(ORDERS, (numbers[1], month, numbers[0]))
+    cjk = bool(re.search("[년年]", day))
+    if words or not (cjk or re.fullmatch(r"\d+([/-]|\. ?)\d+\1\d+\.?|\d{4}[/-]\d\d|\d\d?/\d{4}", day)):
+        return {}
+    if sizes in ("422", "42") or (cjk and sizes == "222"):
+        return dict.fromkeys(ORDERS, (numbers[0], numbers[1], "".join(numbers[2:])))
+    if sizes == "24":
+        return dict.fromkeys(ORDERS, (numbers[1], numbers[0], ""))
+    if sizes not in ("224", "222"):
+        return {}
+    a, b, c = numbers
+    orders = {"dmy": (c, b, a), "mdy": (c, a, b), "ymd": (a, b, c)}
+    return {order: ymd for order, ymd in orders.items() if len(ymd[0]) > 1 and len(ymd[2]) < 4}
+
+
+@cache
+def _months() -> dict[str, str]:
+    names = {"sept": "9", "mrz": "3"}
+    for language in _LANGUAGES:
+        for form in (
+            get_month_names("wide", locale=language),
+            get_month_names("abbreviated", locale=language),
+        ):
+            names |= {name.lower().rstrip("."): str(number) for number, name in form.items()}
+    return names
+
+
+@cache
+def _weekdays() -> frozenset[str]:
+    forms = [get_day_names("wide", locale=language) for language in _LANGUAGES]
+    forms += [get_day_names("abbreviated", locale=language) for language in ("en", "de")]
+    return frozenset(name.lower().rstrip(".") for form in forms for name in form.values())
+
+
+def moments(cells: pa.Array) -> Iterator[Moments]:
+    for shape, positions, alike in by_shape(cells):
+        if spelling := date_spelling(shape):
+            zones = part(alike, shape, spelling.span("zone")) if spelling["zone"] else None
+            yield Moments(positions, part(alike, shape, spelling.span("day")), _clock(alike, spelling), zones)
+
+
+def _clock(cells: pa.Array, spelling: re.Match[str]) -> npt.NDArray[np.float64]:
+    def field(name: str) -> npt.NDArray[np.float64]:
+        if not spelling[name]:
+            return np.zeros(len(cells))
+        text = part(cells, spelling.string, spelling.span(name))
+        text = pc.replace_substring(text, ",", ".") if "," in spelling[name] else text
+        return np.asarray(text.cast(pa.float64()))
+
+    hour, minute, second = field("hour"), field("minute"), field("second")
+    half = spelling["half"] or spelling["early"]
+    if half:
+        afternoon = half[0] in "Pp" or half in ("오후", "午後", "下午")
+        hour = np.where(hour <= 12, hour % 12 + 12 * afternoon, hour if afternoon else np.nan)
+    clock = np.round((hour * 3600 + minute * 60 + second) * 1e6)
+    return np.where((minute < 60) & (second < 61) & (clock <= _DAY), clock, np.nan)
+
+
+def zone_minutes(zone: str) -> int:
+    digits = zone[1:].replace(":", "").ljust(4, "0")
+    return int(f"{zone[0]}1") * (60 * int(digits[:2]) + int(digits[2:])) if zone[0] in "+-" else 0
+
+
+def to_dates(cells: pa.Array, order: str, *, timed: bool, to_utc: bool, latest: date = date.max) -> pa.Array:
+    """A cell that is no date in this order becomes null. A two-digit year is never past `latest`."""
+
+    def day_number(day: str) -> float:
+        found = readings(day).get(order)
+        if found and found > latest and has_short_year(day):
+            found = found.replace(year=found.year - 100)
+        return found.toordinal() - _EPOCH if found else np.nan
+
+    values, valid = np.zeros(len(cells), np.int64), np.zeros(len(cells), bool)
+    for alike in moments(cells):
+        days, clock = _each(day_number, alike.days), alike.clock
+        if to_utc and alike.zones is not None:
+            clock = clock - 60e6 * _each(zone_minutes, alike.zones)
+        valid[alike.positions] = ~np.isnan(days + clock)
+        values[alike.positions] = np.nan_to_num(days).astype(np.int64) * _DAY + np.nan_to_num(clock).astype(
+            np.int64
+        )
+    stamps = pa.array(values, pa.timestamp("us"), mask=~valid)
+    return stamps if timed else stamps.cast(pa.date32())
+
+
+def serials_to_dates(numbers: pa.Array, *, timed: bool) -> pa.Array:
+    """A spreadsheet counts days from the end of 1899."""
+    seconds = pc.round(pc.multiply(pc.subtract(numbers, _EPOCH - date(1899, 12, 30).toordinal()), 86_400))
+    stamps = seconds.cast(pa.int64()).cast(pa.timestamp("s")).cast(pa.timestamp("us"))
+    return stamps if timed else stamps.cast(pa.date32())
+
+
+def _each(work: Callable[[str], float], cells: pa.Array) -> npt.NDArray[np.float64]:
+    encoded = cells.dictionary_encode()
+    results = np.array([work(text) for text in encoded.dictionary.to_pylist()], float)
+    return results.take(encoded.indices.to_numpy())  # type: ignore[no-any-return]

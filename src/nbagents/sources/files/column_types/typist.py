@@ -1,0 +1,196 @@
+"""Typing the columns of a table of text, each from all of its cells."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.errors import InputError
+from nbagents.sources.files.column_types.cell_kinds import (
+    FALSE,
+    MISSING_IN_TEXT,
+    TRUE,
+    kind_of,
+    take_calendar,
+    take_census,
+)
+from nbagents.sources.files.column_types.date_columns import (
+    has_compact_dates,
+    has_serials,
+    possible_orders,
+    serials_question,
+    type_dates,
+    type_serials,
+)
+from nbagents.sources.files.column_types.number_columns import (
+    is_named_as_code,
+    marks_shown,
+    type_numbers,
+    why_codes,
+)
+from nbagents.sources.files.column_types.typed import Typed, Untyped
+from nbagents.sources.files.distinct import Distinct, tally
+from nbagents.sources.files.grid import Grid, Mask, side_by_side
+from nbagents.sources.files.read_options import MARKS, ORDERS, Options
+from nbagents.sources.reading_notes import counted, excerpt, listed
+
+_KINDS = {"text": "text", "code": "text", "boolean": "boolean"}
+_KINDS |= dict.fromkeys(("number", "integer", *MARKS), "number")
+_KINDS |= dict.fromkeys(("date", "datetime", *ORDERS), "date")
+
+
+@dataclass
+class Typist:
+    grid: Grid
+    keep: Mask
+    names: Mapping[int, str]
+    options: Options
+    descriptions: Mapping[str, str]
+
+    def type_all(self) -> dict[int, Typed]:
+        """A column whose cells leave its format open follows the others."""
+        marks = self.options.either("missing")
+        self._marks = [] if marks in ("", "none") else marks.split("|")
+        self._marks_in_text = [] if marks == "none" else list(MISSING_IN_TEXT)
+        columns = dict(zip(self.names, side_by_side(self._survey, self.names), strict=True))
+        kinds = {number: _kind(column) for number, column in columns.items()}
+        self._calendars = {n: take_calendar(columns[n].census.pieces) for n in columns if kinds[n] == "date"}
+        self._orders = {only[0] for only in map(possible_orders, self._calendars.values()) if len(only) == 1}
+        numeric = [c for n, c in columns.items() if kinds[n] == "number" and not is_named_as_code(c.name)]
+        self._decimals = {mark for c in numeric if not c.native for mark in marks_shown(c)}
+        self._uses_na = marks != "none" and any("NA" in c.census.shapes.get("missing", ()) for c in numeric)
+        typed = side_by_side(lambda n: self._type(n, columns[n], kinds[n]), columns)
+        return dict(zip(columns, typed, strict=True))
+
+    def _cells(self, number: int) -> Iterator[Distinct]:
+        pieces = self.grid.distincts(number, self.keep)
+        return (Distinct(_without(cells.values, self._marks), cells.places) for cells in pieces)
+
+    def _survey(self, number: int) -> Untyped:
+        name = self.names[number]
+        given = self.options.column(name, self.names.values())
+        census = take_census(partial(self._cells, number), int(self.keep.sum()), whole=bool(given))
+        native = number in self.grid.native
+        recalled = self.options.recalled_column(name)
+        return Untyped(name, census, given, recalled, self.descriptions.get(name, ""), native)
+
+    def _type(self, number: int, column: Untyped, kind: str) -> Typed:
+        typed = self._checked(number, column, self._attempt(number, column, kind), kind)
+        if typed.type == pa.string() and column.told(_KINDS) != "text" and "text" not in column.recalled:
+            self._find_marks_in_text(column, typed)
+        elif typed.type != pa.string() and (marks := column.census.shapes.get("missing")):
+            typed.decisions += [column.decision(_marks_text(column, marks), "text")]
+        if self._marks:
+            convert = typed.convert
+            typed.convert = lambda cells: convert(_without(cells, self._marks))
+        typed.remember = list(dict.fromkeys([*typed.remember, *(column.given or _lasting(column, typed))]))
+        return typed
+
+    def _attempt(self, number: int, column: Untyped, kind: str) -> Typed:
+        if kind == "date" and has_serials(column):
+            return type_serials(column)
+        if kind == "date":
+            given = self.options.setting("dates")
+            return type_dates(column, self._calendars[number], given=given, shown=self._orders)
+        if kind == "boolean":
+            return Typed(
+                pa.bool_(), _to_booleans, unreadable=column.census.filled - column.census.count("boolean")
+            )
+        if kind != "number":
+            return Typed()
+        is_settled = bool(column.given or column.remembered(("number", "integer")))
+        if not is_settled and (reason := why_codes(column)):
+            text = f"{column.name} holds codes and stays text: {reason}."
+            return Typed(decisions=[column.decision(text, "number")], remember=["code"])
+        given = MARKS.get(f"decimal-{self.options.setting('decimal')}", "")
+        typed = type_numbers(column, given=given, shown=self._decimals, suggested=self.grid.decimal)
+        typed.decisions += [] if is_settled else serials_question(column)
+        return typed
+
+    def _checked(self, number: int, column: Untyped, typed: Typed, kind: str) -> Typed:
+        """Cells that don't fit the type are named, and only the user can say that they are missing."""
+        if column.told(("integer",)) and typed.type == pa.float64():
+            raise InputError(f"{column.name} has fractions or very long numbers. Give {column.name}=number.")
+        if not typed.unreadable:
+            return typed
+        verb = "isn't" if typed.unreadable == 1 else "aren't"
+        cells = (
+            f"{counted(typed.unreadable, 'cell')} that {verb} {'' if typed.unreadable > 1 else 'a '}{kind}"
+        )
+        cells += f"{'s' if typed.unreadable > 1 else ''} ({self._unreadable(number, typed)})"
+        if column.given and typed.unreadable == column.census.filled:
+            raise InputError(
+                f"--read {column.name}={column.given[-1]} fits none of its cells: it has {cells}."
+            )
+        types = ("number", "integer", "date", "datetime", "boolean")
+        accepted = bool(column.told(types) or column.remembered(types))
+        if not (accepted or column.given or column.is_few(typed.unreadable)):
+            text = f"{column.name} stays text, because it has {cells}."
+            return Typed(decisions=[column.decision(text, kind, caution=True)])
+        text = f"{column.name} has {cells}, read as missing."
+        typed.decisions.append(column.decision(text, kind, "text", unsettled=not accepted, caution=True))
+        return typed
+
+    def _unreadable(self, number: int, typed: Typed) -> str:
+        examples: dict[str, int] = {}
+        rows, done = np.flatnonzero(self.keep), 0
+        for cells in (piece.spread(piece.values) for piece in self._cells(number)):
+            lost = pc.indices_nonzero(pc.and_(cells.is_valid(), typed.convert(cells).is_null()))
+            texts = cells.take(lost)
+            for text in texts.unique()[:50].to_pylist():
+                if kind_of(text) != "missing":
+                    examples.setdefault(text, rows[done + lost[texts.index(text).as_py()].as_py()] + 1)
+            done += len(cells)
+            if len(examples) >= min(3, typed.unreadable):
+                break
+        return ", ".join(f"{excerpt(text, 30)} in row {row}" for text, row in list(examples.items())[:3])
+
+    def _find_marks_in_text(self, column: Untyped, typed: Typed) -> None:
+        marks = pa.array([*self._marks_in_text, *(["NA"] if self._uses_na else [])], pa.string())
+        found: Counter[str] = Counter()
+        for cells in column.census.pieces():
+            is_mark = pc.is_in(cells.values, marks)
+            found.update(dict(tally(cells.values.filter(is_mark), cells.counts[np.asarray(is_mark)])))
+        # Among capitals, as in NA, DE and EMEA, it is a code like the rest.
+        if "NA" in found and column.census.matches(r"^[A-Z]{2,5}$") - found["NA"] > 0:
+            del found["NA"]
+        if found:
+            typed.convert = partial(_without, marks=list(found))
+            typed.decisions.append(column.decision(_marks_text(column, found), "text"))
+
+
+def _kind(column: Untyped) -> str:
+    if told := column.told(_KINDS):
+        return _KINDS[told]
+    if column.remembered(("text", "code")):
+        return "text"
+    kind = column.census.likeliest
+    was_date = column.remembered(("date", "datetime"))
+    if kind == "number" and (has_compact_dates(column) or (was_date and has_serials(column))):
+        return "date"
+    return "text" if kind == "date" and is_named_as_code(column.name) else kind
+
+
+def _lasting(column: Untyped, typed: Typed) -> list[str]:
+    """What an earlier run remembered and this file doesn't contradict, for the run after this one."""
+    kind = "text" if typed.type == pa.string() else "number" if typed.is_number else "date"
+    settled = {*ORDERS, *MARKS} if typed.remember else set()
+    return [value for value in column.recalled if _KINDS.get(value) == kind and value not in settled]
+
+
+def _marks_text(column: Untyped, marks: Counter[str]) -> str:
+    written = listed(map(excerpt, sorted(marks)))
+    return f"In {column.name}, {written} means missing ({counted(marks.total(), 'cell')})."
+
+
+def _without(cells: pa.Array, marks: list[str]) -> pa.Array:
+    return pc.if_else(pc.is_in(cells, pa.array(marks)), None, cells) if marks else cells
+
+
+def _to_booleans(cells: pa.Array) -> pa.Array:
+    words = pc.index_in(pc.utf8_lower(cells), pa.array([*TRUE, *FALSE]))
+    return pc.less(words, len(TRUE))

@@ -1,0 +1,156 @@
+"""From files to the tables in them."""
+
+import gzip
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+
+from nbagents.errors import InputError
+from nbagents.records.tables import Decision, Table
+from nbagents.sources.files.column_definitions import read_definitions
+from nbagents.sources.files.finding.layout import Layout, find_tables
+from nbagents.sources.files.formats.delimited import read_delimited
+from nbagents.sources.files.formats.frames import TypedTable, from_parquet
+from nbagents.sources.files.formats.json_files import read_json
+from nbagents.sources.files.formats.workbooks import read_workbook
+from nbagents.sources.files.grid import Sheet
+from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile
+from nbagents.sources.files.read_options import FINDING_KEYS, Item, Options
+from nbagents.sources.names import loose, table_name
+from nbagents.sources.reading_notes import listed
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_STARTS = (b"%PDF", b"PARE\x15", b"SQLite f", b"\x89PNG", b"\xff\xd8\xff", b"ARROW1")
+
+
+@dataclass
+class Found:
+    """A table whose columns have names, and no types yet."""
+
+    content: Layout | TypedTable
+    name: str
+    source: str
+    options: Options
+    reading: list[str] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    definitions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.content.names.values())
+
+    def overlap(self, table: Table) -> float:
+        """The share of columns that they have in common."""
+        new = set(map(loose, self.columns)) - set(map(loose, table.excluded))
+        old = {loose(column.name) for column in table.columns}
+        return len(new & old) / len(new | old)
+
+
+def open_files(
+    sources: list[DataFile], options: Options, earlier: Sequence[Table], scratch: Path
+) -> list[Found]:
+    found: list[Found] = []
+    refusals = []
+    for source in sources:
+        try:
+            tables = _open_as_before(source, options, earlier, scratch)
+        except InputError as error:
+            if not source.is_optional:
+                raise
+            refusals.append(str(error))
+            continue
+        for table in tables:
+            table.definitions = read_definitions(source.path.parent)
+        found += tables
+    if refusals and not found:
+        raise InputError(refusals[0])
+    for refusal in refusals[:5]:
+        found[0].decisions.append(Decision(text=f"A file was passed over. {refusal}"))
+    if refusals[5:]:
+        found[0].decisions.append(Decision(text=f"{len(refusals) - 5} more files were passed over."))
+    return found
+
+
+def _open_as_before(
+    source: DataFile, options: Options, earlier: Sequence[Table], scratch: Path
+) -> list[Found]:
+    """Settings that an earlier run needed are used again if they lead to much the same columns."""
+    options = options.within(source.path.name, source.stem, table_name(source.stem))
+    by_file: dict[str, list[Table]] = {}
+    for table in earlier:
+        by_file.setdefault(table.source.partition(", sheet ")[0], []).append(table)
+    for tables in by_file.values():
+        items = [item for table in tables for item in table.reading if Item.parse(item).name in FINDING_KEYS]
+        with suppress(InputError):
+            found = _open(source, options.remembering(items), scratch) if items else []
+            if any(one.overlap(table) > 0.5 for one in found for table in tables):
+                return found
+    return _open(source, options, scratch)
+
+
+def _open(source: DataFile, options: Options, scratch: Path) -> list[Found]:
+    path = source.path
+    try:
+        content = _read(source, options, scratch)
+    except (EOFError, zlib.error, gzip.BadGzipFile, pa.ArrowException) as error:
+        raise InputError(f"{path.name} is damaged or incomplete ({error}). Export it again.") from None
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror or error}.") from None
+    if isinstance(content, TypedTable):
+        return [Found(content, source.stem, path.name, options)]
+    return _tables_in(content, source, options)
+
+
+def _read(source: DataFile, options: Options, scratch: Path) -> TypedTable | list[Sheet]:
+    """The content decides the format where it can, since extensions are often wrong."""
+    path = source.path
+    if not path.is_file():
+        raise InputError(f"{path} is not a regular file. Save the data to one, and give its path.")
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(b"PAR1") or (start and source.suffix == ".parquet"):
+        return from_parquet(path, scratch)
+    if start.startswith(_OTHER_STARTS):
+        raise InputError(f"{path.name} is encrypted, or not in a format for tables. Save it as CSV or xlsx.")
+    if start.startswith(_WORKBOOK_STARTS):
+        return read_workbook(path, options, scratch)
+    if source.suffix in JSON_SUFFIXES:
+        return read_json(path, options, scratch)
+    return [read_delimited(path, options, scratch)]
+
+
+def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[Found]:
+    names = {sheet: table_name(f"{source.stem}_{sheet.name}") for sheet in sheets}
+    views = {sheet: options.within(sheet.name, names[sheet]) for sheet in sheets}
+    layouts = [layout for sheet in sheets for layout in find_tables(sheet, views[sheet])]
+    plausible = [layout for layout in layouts if layout.is_plausible]
+    if source.is_optional:
+        layouts = [layout for layout in plausible if layout.kinds and len(layout.names) > 1]
+    else:
+        layouts = plausible or layouts
+    if not layouts:
+        raise InputError(
+            f"{source.path.name} has no rows of data below a header. Check that it is the right file."
+        )
+    used = {layout.sheet for layout in layouts}
+    found = []
+    for layout in layouts:
+        sheet, name = layout.sheet, names[layout.sheet] if len(used) > 1 else source.stem
+        found.append(Found(layout, name, sheet.source, views[sheet], _reading(sheet.name, views[sheet])))
+    if passed := [sheet.name for sheet in sheets if sheet.height and sheet not in used]:
+        found[0].decisions.append(
+            Decision(text=f"No table was found in {listed(passed)}.", choices=["sheet=NAME"])
+        )
+    return found
+
+
+def _reading(sheet: str, options: Options) -> list[str]:
+    items = [f"{key}={value}" for key in ("encoding", "separator", "quote") if (value := options.either(key))]
+    items += [f"sheet={sheet}"] if sheet and options.either("sheet") else []
+    if header := options.either("header"):
+        items.append(f"{sheet}:header={header}" if sheet else f"header={header}")
+    return items

@@ -1,0 +1,233 @@
+"""Finding the tables in a sheet, among titles, notes and empty rows."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+import pyarrow.compute as pc
+
+from nbagents.errors import InputError
+from nbagents.records.tables import Decision
+from nbagents.sources.files.column_types.cell_kinds import Kind
+from nbagents.sources.files.finding.footers import footer_start
+from nbagents.sources.files.finding.headers import Top, filled, joined, unit_in
+from nbagents.sources.files.finding.totals import is_total_label
+from nbagents.sources.files.grid import Mask, Row, Sheet
+from nbagents.sources.files.read_options import Options
+from nbagents.sources.names import column_names, tidy
+from nbagents.sources.reading_notes import excerpt, listed, rows_named, rows_option
+
+_HEAD, _TAIL, _GAPS = 100, 60, 200
+
+
+@dataclass
+class Layout:
+    sheet: Sheet
+    keep: Mask
+    """The rows of data."""
+    names: dict[int, str]
+    kinds: dict[int, Kind]
+    header: list[int]
+    is_plausible: bool = True
+    """False for what is more like a page of notes."""
+    units: dict[int, str] = field(default_factory=dict)
+    decisions: list[Decision] = field(default_factory=list)
+
+    @property
+    def cells(self) -> int:
+        return int(self.keep.sum()) * len(self.names)
+
+
+def find_tables(sheet: Sheet, options: Options) -> list[Layout]:
+    live = sheet.fill > 0
+    for rows in options.rows("skip"):
+        live[rows] = False
+    if not live.any():
+        return []
+    given = "1" if sheet.has_header else options.either("header")
+    starts = [0] if given else [0, *_later_starts(sheet, live)]
+    blocks = [_block(sheet, live, slice(*ends), given, options) for ends in pairwise([*starts, sheet.height])]
+    tables = [block for block in blocks if block.cells]
+    largest = max(tables, key=lambda table: table.cells, default=None)
+    if largest is None:
+        return []
+    # A short list of two columns above the table gives the export's details.
+    before = tables[: next(place for place, table in enumerate(tables) if table is largest)]
+    details = [table for table in before if len(table.names) <= 2 and table.cells <= 24]
+    tables = [table for table in tables if all(table is not other for other in details)]
+    _account_for_rest(sheet, live, tables)
+    return tables
+
+
+def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
+    """After an empty row, a row of names starts another table, unless it may be a record with a bad cell."""
+    numbers = np.flatnonzero(live)
+    gaps = np.flatnonzero(np.diff(numbers) > 1)[:_GAPS] + 1
+    rows = sheet.rows(number for gap in [0, *gaps] for number in numbers[max(0, gap - 1) : gap + 12])
+    starts: list[int] = []
+    for gap, following in pairwise([*gaps, len(numbers)]):
+        below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
+        top = Top(below)
+        names, last = below[top.dense[0]], rows[numbers[gap - 1]]
+        if (
+            top.span < 2
+            or not top.is_all_names(names)
+            or top.is_units(names)
+            or any(map(is_total_label, names[:1]))
+        ):
+            continue
+        titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
+        is_repeat = not titled and any(names == rows[number] for number in rows if number < numbers[gap])
+        unlike = not top.is_data(last) or filled(last) != top.span
+        if not is_repeat and (titled or unlike or top.fit(names)[1] >= 2):
+            starts.append(int(numbers[gap]))
+    return starts
+
+
+def _block(sheet: Sheet, live: Mask, block: slice, given: str, options: Options) -> Layout:
+    keep = np.zeros(sheet.height, bool)
+    keep[block] = live[block]
+    header = _given_header(sheet, given) if given else []
+    keep[: header[0] if header else 0] = False
+    if not keep.any():
+        return Layout(sheet, keep, {}, {}, [])
+    top = Top(sheet.rows(np.flatnonzero(keep)[:_HEAD]))
+    # That an earlier file had no header says nothing against one in this file.
+    if not given or (given == "none" and not options.setting("header") and top.kinds):
+        header = top.header()
+    layout = Layout(sheet, keep, {}, top.kinds, header)
+    named = list(sheet.rows(header).values())
+    if sheet.has_header:
+        keep[0] = False
+    else:
+        _keep_records(layout, top, named, from_top=bool(given))
+    for rows in options.rows("keep"):
+        keep[rows] |= live[rows]
+    if header and sheet.ragged and not given:
+        _check_lengths(layout)
+    written = joined(named) if header else [""] * sheet.width
+    _name_columns(layout, written)
+
+    if header not in ([], [0]):
+        text = f"The column names are in {rows_named(header)}."
+        layout.decisions.insert(0, Decision(text=text, choices=["header=ROW"]))
+    elif not header and not given:
+        text = "No row looks like a header, so the columns are numbered."
+        choices = ["header=none", f"header={top.dense[0] + 1}"]
+        layout.decisions.insert(0, Decision(text=text, choices=choices, unsettled=True))
+    prose = any("://" in name or len(name) > 200 for name in written)
+    regular = top.span > 1 and 2 * len(top.dense) > len(top.rows)
+    layout.is_plausible = bool(given or top.kinds) or (regular and not prose)
+    return layout
+
+
+def _given_header(sheet: Sheet, given: str) -> list[int]:
+    if given == "none":
+        return []
+    first, last = int(given.split("-")[0]), int(given.split("-")[-1])
+    if not first <= last <= min(sheet.height, first + 9) or not sheet.fill[first - 1 : last].any():
+        raise InputError(f"{sheet.source} has no header in row {given}. Give another --read header=ROW.")
+    return list(range(first - 1, last))
+
+
+def _keep_records(layout: Layout, top: Top, named: list[Row], *, from_top: bool) -> None:
+    keep = layout.keep
+    if layout.header:
+        start = top.data_start(layout.header[-1])
+        keep[:start] = False
+        for number, row in top.rows.items():
+            labelled = re.fullmatch(r"(?i)units?|einheit|단위|単位", row[0])
+            if layout.header[-1] < number < start and (labelled or top.is_units(row)):
+                layout.units = {c: unit_in(row[c]) or row[c].strip("-=_ ") for c in top.kinds}
+        _drop_repeated_headers(layout, named)
+    elif not from_top:
+        keep[: next(n for n in top.rows if n in top.dense or top.is_data(top.rows[n]))] = False
+    if (footer := footer_start(layout.sheet.rows(np.flatnonzero(keep)[-_TAIL:]), top)) is not None:
+        keep[footer:] = False
+
+
+def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
+    """As at each page of a printout, or where files were joined."""
+    sheet = layout.sheet
+    for names in header:
+        if filled(names) < 2:
+            continue
+        column = next(column for column, name in enumerate(names) if name)
+        pieces = sheet.distincts(column)
+        alike = np.concatenate([c.spread(pc.equal(c.values, names[column]).fill_null(False)) for c in pieces])
+        rows = sheet.rows(np.flatnonzero(alike & layout.keep & (sheet.fill == filled(names)))[:10_000])
+        layout.keep[[number for number, row in rows.items() if row == names]] = False
+
+
+def _check_lengths(layout: Layout) -> None:
+    sheet, keep = layout.sheet, layout.keep
+    named = max(sheet.ragged.get(number, sheet.fields) for number in layout.header)
+    for column in range(named, sheet.width):
+        beyond = np.flatnonzero(np.concatenate([cells.is_valid() for cells in sheet.column(column)]) & keep)
+        if len(beyond):
+            raise InputError(
+                f"Row {beyond[0] + 1} of {sheet.source} has more fields than the header's {named}. "
+                "Put quotes around a value that holds the separator, or add the name that the header "
+                f"lacks, or leave the row out with --read {rows_option('skip', beyond[:99].tolist())}."
+            )
+    whole = min(named, sheet.fields)
+    if short := [number for number, fields in sheet.ragged.items() if fields < whole and keep[number]]:
+        is_cut = short == [np.flatnonzero(keep)[-1]]
+        text = f"Fields are lacking at the end of {rows_named(short)}, and are read as missing."
+        text += " The file may have been cut short." if is_cut else ""
+        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", short)], caution=is_cut))
+
+
+def _name_columns(layout: Layout, written: Row) -> None:
+    def has_values(column: int) -> bool:
+        return any(cells.null_count < len(cells) for cells in layout.sheet.column(column, layout.keep))
+
+    used = [column for column, name in enumerate(written) if name or has_values(column)]
+    names = column_names(written[column] for column in used)
+    layout.names = dict(zip(used, names, strict=True))
+    if layout.header:
+        layout.decisions += renamed([written[column] for column in used], names)
+
+
+def renamed(written: Row, names: Row) -> list[Decision]:
+    changed = [name for old, name in zip(written, names, strict=True) if tidy(old) != name]
+    text = f"Columns with no name, or the same name as another, are called {listed(changed or [''])}."
+    return [Decision(text=text)] if changed else []
+
+
+def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
+    """No row that holds anything is left out unsaid."""
+    rest = live.copy()
+    for table in tables:
+        rest &= ~table.keep
+        rest[table.header] = False
+    aside = np.flatnonzero(rest).tolist()
+    skipped = np.flatnonzero((sheet.fill > 0) & ~live).tolist()
+    for table in tables:
+        if aside:
+            first = next(cell for cell in sheet.rows(aside[:1])[aside[0]] if cell)
+            text = (
+                f"Set aside as titles, repeated headers or notes: {rows_named(aside)}, from {excerpt(first)}."
+            )
+            table.decisions.append(Decision(text=text, choices=["keep=ROWS"]))
+        if skipped:
+            table.decisions.append(Decision(text=f"Skipped as asked: {rows_named(skipped)}."))
+        if len(tables) > 1:
+            first_row, last_row = np.flatnonzero(table.keep)[[0, -1]] + 1
+            text = f"Rows {first_row} to {last_row} are one of {len(tables)} tables, one below another."
+            table.decisions.append(Decision(text=text, choices=["header=ROW"]))
+        _point_out_headings(table)
+
+
+def _point_out_headings(layout: Layout) -> None:
+    """A row that has only a label may head a section, and would count as a record."""
+    fill, first = layout.sheet.fill, next(iter(layout.names))
+    lone = np.flatnonzero(layout.keep & (fill == 1))
+    if len(layout.names) < 3 or first in layout.kinds or not 0 < len(lone) < 0.3 * layout.keep.sum():
+        return
+    labels = {number: row[first] for number, row in layout.sheet.rows(lone[:50]).items() if row[first]}
+    if labels and not layout.sheet.has_header:
+        rows = lone.tolist() if len(lone) > 50 else list(labels)
+        text = f"Only a label, and perhaps a heading, is in {rows_named(rows)}. Each is kept as a record."
+        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", rows)], caution=True))

@@ -1,0 +1,271 @@
+"""Rows that are the sum of other rows, and would double every total if they stayed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.records.tables import Decision
+from nbagents.sources.files.column_types.cell_kinds import Kind
+from nbagents.sources.files.column_types.typed import Typed
+from nbagents.sources.files.grid import Mask, Sheet, side_by_side
+from nbagents.sources.reading_notes import excerpt, rows_named
+
+Floats = npt.NDArray[np.float64]
+
+_WORDS = (
+    "(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?|totaal|(?:zwischen|gesamt)?summe"
+    "|(?:ins)?gesamt(?:ergebnis)?|ergebnis|somme|suma|soma|razem|итого|всего"
+)
+_CJK = "합 ?계|소 ?계|총 ?계|총합계?|合 ?計|小 ?計|総 ?計|總計|合 ?计|小 ?计|总 ?计"
+_MEANS = "average|mean|avg|durchschnitt|mittelwert|moyenne|평균|平均"
+_EXACT = rf"(?i)^[\s*]*(?:{_WORDS}|{_CJK}|{_MEANS}|sum|all|overall|ensemble|계|전체|計)[\s*:.]*$"
+_LABEL = (
+    rf"{_EXACT}|^(?:{_WORDS}|sum of)[\s:(].{{0,40}}$|^.{{1,40}}[\s(](?:{_WORDS})[:)]?$|^.{{0,20}}(?:{_CJK})"
+)
+_LOOK_BACK = 40
+
+
+def is_total_label(cell: str) -> bool:
+    return bool(re.search(_LABEL, cell))
+
+
+@dataclass
+class _Candidates:
+    """One row each, and one column for each column of numbers."""
+
+    rows: npt.NDArray[np.intp]
+    labels: list[str]
+    """"" for a first or last row that is suspect only for its size."""
+    gaps: Mask
+    """Whether it lacks what the other rows have, such as a date."""
+    wordless: Mask
+    """Whether it has nothing but numbers."""
+    values: Floats
+    sums: Floats
+    counts: Floats
+    """Sums and counts run over the other rows above each candidate, with a last row for all of them."""
+    largest: Floats
+
+
+def find_totals(
+    sheet: Sheet, keep: Mask, free: Mask, typed: Mapping[int, Typed], kinds: Mapping[int, Kind], choice: str
+) -> tuple[list[int], list[Decision]]:
+    """The rows to set aside. Only those that are `free` may be."""
+    numbers = {column: reading for column, reading in typed.items() if reading.is_number}
+    if choice == "keep" or not (numbers or "number" in kinds.values()):
+        return [], []
+    worded = [
+        column for column, reading in typed.items() if reading.type == pa.string() or reading.unreadable
+    ]
+    labels = dict.fromkeys(_outsized_ends(sheet, keep, numbers), "")
+    for found in reversed(side_by_side(lambda column: _labelled(sheet, keep, column), worded)):
+        labels |= found
+    labels = {row: label for row, label in sorted(labels.items()) if free[row]}
+    if not labels:
+        return [], []
+    candidates = _measure(
+        sheet, keep, labels, numbers, {c: typed[c] for c in typed if c not in numbers}, kinds
+    )
+    confirmed, doubtful = _judge(candidates)
+
+    def account(chosen: Mask) -> tuple[list[int], str]:
+        rows = candidates.rows[chosen].tolist()
+        return rows, rows_named(rows) + (f" ({excerpt(labels[rows[0]])})" if labels[rows[0]] else "")
+
+    decisions = []
+    if confirmed.any():
+        rows, named = account(confirmed)
+        text = f"Set aside as totals, since the other rows add up to them: {named}."
+        decisions.append(Decision(text=text, choices=["totals=keep"]))
+    if doubtful.any() and choice == "drop":
+        decisions.append(Decision(text=f"Set aside as totals, as asked: {account(doubtful)[1]}."))
+        confirmed = confirmed | doubtful
+    elif doubtful.any():
+        rows, named = account(doubtful)
+        why = "but the other rows don't add up to it" if labels[rows[0]] else "though it has no such label"
+        text = (
+            f"What is in {named} looks like a total, {why}. It is kept, and would count twice if it is one."
+        )
+        decisions.append(
+            Decision(text=text, choices=["totals=drop", "totals=confirmed"], unsettled=not choice)
+        )
+    return candidates.rows[confirmed].tolist(), decisions
+
+
+def _labelled(sheet: Sheet, keep: Mask, column: int) -> dict[int, str]:
+    found: dict[int, str] = {}
+    ordinary = pa.array([], pa.string())
+    for piece in sheet.pieces:
+        cells, span = sheet.distinct(piece, column), sheet.span(piece)
+        # The pattern is slow to compile, and most pieces hold only the labels of the one before.
+        if not pc.is_in(cells.values, ordinary).false_count:
+            continue
+        matches = pc.match_substring_regex(cells.values, _LABEL).fill_null(False)
+        if matches.true_count:
+            places = np.flatnonzero(np.asarray(cells.spread(matches)) & keep[span])
+            labels = map(str, cells.at(places.tolist()))
+            found.update(zip((places + span.start).tolist(), labels, strict=True))
+        elif cells.places is not None:
+            ordinary = cells.values
+    return found
+
+
+def _outsized_ends(sheet: Sheet, keep: Mask, numbers: Mapping[int, Typed]) -> list[int]:
+    """A total may have no label, or one such as "World"."""
+    rows, found = np.flatnonzero(keep), []
+    for end in (rows[:20], rows[-20:][::-1]) if len(rows) >= 3 else ():
+        cells = sheet.rows(end)
+        for column, reading in numbers.items():
+            texts = pa.array([cells[row][column] or None for row in end], pa.string())
+            own, *others = np.nan_to_num(_floats(reading.convert(texts)))
+            if own and abs(own) >= 0.98 * abs(sum(others)) >= 0.3 * np.abs(others).sum():
+                found.append(int(end[0]))
+                break
+    return found
+
+
+def _floats(values: pa.Array) -> Floats:
+    return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+
+
+def _measure(
+    sheet: Sheet,
+    keep: Mask,
+    labels: Mapping[int, str],
+    numbers: Mapping[int, Typed],
+    others: Mapping[int, Typed],
+    kinds: Mapping[int, Kind],
+) -> _Candidates:
+    rows = np.array(list(labels))
+    ordinary = keep.copy()
+    ordinary[[row for row, label in labels.items() if label]] = False
+    shape = (len(rows) + 1, len(numbers))
+    values, sums, counts, largest = (
+        np.zeros(shape)[1:],
+        np.zeros(shape),
+        np.zeros(shape),
+        np.zeros(len(numbers)),
+    )
+    gaps, wordless = np.zeros(len(rows), bool), np.ones(len(rows), bool)
+    plainly = np.array([not label or bool(re.match(_EXACT, label)) for label in labels.values()])
+    for place, (column, reading) in enumerate([*numbers.items(), *others.items()]):
+        empty, lacking = np.zeros(len(rows), bool), 0
+        for piece in sheet.pieces:
+            span = sheet.span(piece)
+            cells = reading.convert(pc.if_else(keep[span], sheet.read(piece, column), None))
+            here = np.flatnonzero((rows >= span.start) & (rows < span.stop))
+            within, nulls = rows[here] - span.start, np.asarray(cells.is_null())
+            empty[here], lacking = nulls[within], lacking + (nulls & ordinary[span]).sum()
+            if column in numbers:
+                floats = _floats(cells)
+                values[here, place], counted = floats[within], ordinary[span] & ~nulls
+                sizes = np.abs(np.nan_to_num(np.delete(floats, within)))
+                largest[place] = max(largest[place], sizes.max(initial=0))
+                for running, added in ((sums, np.where(counted, floats, 0)), (counts, counted)):
+                    above = running[-1, place] + np.concatenate([[0], np.cumsum(added)])
+                    running[here, place], running[-1, place] = above[within], above[-1]
+            else:
+                wordless[here] &= nulls[within]
+            if column in kinds and column not in numbers:
+                empty[here] |= [
+                    is_total_label(cell or "") for cell in cells.take(within).cast(pa.string()).to_pylist()
+                ]
+        own = sum(empty[index] for index, label in enumerate(labels.values()) if not label)
+        # A record that happens to be called Total Fitness may well lack a figure.
+        gaps |= empty & (plainly | (column not in numbers)) & (lacking - own <= 0.02 * ordinary.sum())
+    return _Candidates(rows, list(labels.values()), gaps, wordless, values, sums, counts, largest)
+
+
+def _judge(c: _Candidates) -> tuple[Mask, Mask]:
+    """Which are totals, and which might be."""
+    labelled = np.array([bool(label) for label in c.labels])
+    exact = np.array([bool(re.match(_EXACT, label)) for label in c.labels])
+    spans = _spans(c, labelled, np.zeros(len(c.rows)), downward=False)
+    spans = _spans(c, labelled, spans, downward=True)
+    # A record equals the one before it often enough, and one of many records with a label adds up by chance.
+    confirmed = (spans > 1) | ((spans == 1) & (c.gaps | (spans > 1).any()))
+    outsized = np.asarray((np.abs(c.values) > c.largest).any(axis=1))
+    alike = defaultdict(list)
+    for index in np.flatnonzero(labelled & ~c.gaps):
+        alike[c.labels[index] if exact[index] else ""].append(index)
+    for indices in alike.values():
+        # Where records with such a label abound, only a large figure is beyond chance.
+        large = (spans[indices] > 1) & (np.abs(c.values[indices]) >= 1000).any(axis=1) & outsized[indices]
+        confirmed[indices] &= large | (2 * confirmed[indices].sum() >= max(len(indices), 2))
+        outsized[indices] = 2 * outsized[indices].sum() >= len(indices) or (
+            len(indices) > 2 and (np.abs(c.values[indices]).mean(axis=0) > 1.5 * _mean(c)).any()
+        )
+    has_figures = ~np.isnan(c.values).all(axis=1) | (c.values.shape[1] == 0)
+    suspect = c.gaps | (exact & (outsized | (c.values.shape[1] == 0))) | (outsized & confirmed.any())
+    doubtful = labelled & ~confirmed & has_figures & suspect & ~_in_a_total(c, labelled, confirmed)
+    for index in np.flatnonzero(~labelled):
+        values, count = np.nan_to_num(c.values[index]), c.counts[-1] - 1
+        hits = _agree(values, c.sums[-1] - values, count)
+        telling = hits.sum() >= 2 or (np.abs(values[hits]) >= 100).any()
+        most = 2 * hits.sum() >= np.count_nonzero(values)
+        bare = c.gaps[index] and c.wordless[index]
+        confirmed[index] = bare and hits.any() and (telling or most)
+        striking = telling and (c.gaps[index] or (most and count.max() >= 3))
+        doubtful[index] = not confirmed[index] and (
+            striking or (bare and outsized[index] and count.max() >= 3)
+        )
+    return confirmed, doubtful
+
+
+def _in_a_total(c: _Candidates, labelled: Mask, confirmed: Mask) -> Mask:
+    """A row without which the grand total would not add up is a record."""
+    values = np.nan_to_num(c.values)
+    whole, counts = c.sums[-1] + values[labelled & ~confirmed].sum(axis=0), c.counts[-1]
+    needed = np.zeros(values.shape, bool)
+    for total in values[confirmed & _agree(values, whole, counts).any(axis=1)][:1]:
+        needed = _agree(total, whole, counts) & ~_agree(total, whole - values, counts)
+    return np.asarray(needed.any(axis=1))
+
+
+def _mean(c: _Candidates) -> Floats:
+    return np.abs(c.sums[-1]) / np.maximum(c.counts[-1], 1)  # type: ignore[no-any-return]
+
+
+def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> Floats:
+    """How many rows each candidate adds up, or 0. A total starts at an end, or at an earlier total."""
+    spans, width = known.copy(), c.values.shape[1]
+    running = np.stack([c.sums, c.counts], axis=1)
+    running = running[-1] - running if downward else running
+    kept = np.zeros((2, width))  # Of the candidates that turn out to be records.
+    starts = [(np.zeros((2, width)), kept)]
+    for index in np.flatnonzero(labelled)[:: -1 if downward else 1]:
+        values = c.values[index]
+        present = ~np.isnan(values)
+        if not spans[index]:
+            bases, extras = map(np.array, zip(*starts[-_LOOK_BACK:][::-1], starts[0], strict=True))
+            parts = np.concatenate([running[index] - bases + kept - extras, running[index] - bases])
+            sums, counts = parts[:, 0], parts[:, 1]
+            is_mean = re.search(f"(?i)^(?:{_MEANS})", c.labels[index])
+            hits = _agree(
+                values, sums / np.maximum(counts, 1) if is_mean else sums, 0 * counts if is_mean else counts
+            )
+            hits &= (counts > 1) | ((counts == 1) & (hits | ~present).all(axis=1, keepdims=True))
+            # Prices and years don't add up, so half of a full row's columns will do, or one large figure.
+            large = (hits & (counts > 1) & (np.abs(values) >= 1000)).any(axis=1)
+            fits = hits.any(axis=1) & (c.gaps[index] | large | (2 * hits.sum(axis=1) >= present.sum()))
+            spans[index] = counts[fits].max(initial=0)
+        if spans[index] or c.gaps[index] or re.match(_EXACT, c.labels[index]):
+            starts.append((running[index], kept))
+        if not spans[index]:
+            kept = kept + np.stack([np.nan_to_num(values), present])
+    return spans
+
+
+def _agree(values: Floats, sums: Floats, counts: Floats) -> Mask:
+    """Within what the rounding of each row can add up to, and within one part in a hundred."""
+    step = np.full(values.shape, 1e-6)
+    for digits in range(5, -1, -1):
+        step[np.abs(np.round(values, digits) - values) < 1e-9] = 10.0**-digits
+    slack = np.minimum(step * (0.5 + np.sqrt(np.maximum(counts, 0))), 0.01 * np.abs(values))
+    return (values != 0) & (np.abs(values - sums) <= slack + 1e-9 * np.abs(values))  # type: ignore[no-any-return]

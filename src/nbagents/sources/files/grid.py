@@ -1,0 +1,221 @@
+"""A sheet's cells, kept on disk and read a piece of a column at a time."""
+
+import uuid
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.errors import InputError
+from nbagents.records.tables import Decision
+from nbagents.sources.files import size_limits
+from nbagents.sources.files.distinct import Distinct
+
+PIECE_BYTES = 32_000_000
+PIECE_ROWS = 100_000
+
+Row = list[str]
+Mask = npt.NDArray[np.bool_]
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+def side_by_side(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Arrow releases the interpreter's lock, so columns can be worked on in threads."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        return list(pool.map(work, items))
+
+
+def one_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Makes the next item in a thread while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        upcoming = pool.submit(list, islice(items, 1))
+        while ready := upcoming.result():
+            upcoming = pool.submit(list, islice(items, 1))
+            yield ready.pop()
+
+
+class Grid:
+    """Columns of any Arrow type. Rows and columns count from 0."""
+
+    def __init__(self, source: str, scratch: Path) -> None:
+        self.source = source
+        self.height = self.width = 0
+        self.decisions: list[Decision] = []
+        self.decimal = ""
+        """The decimal mark that the format suggests, where the cells don't show it."""
+        self.native: set[int] = set()
+        """Columns in which the format stored fractions as numbers, so that their point is certain."""
+        self.views: dict[int, Callable[[pa.Array], pa.Array]] = {}
+        """Conversions that a column goes through whenever it is read."""
+        self._path = scratch / uuid.uuid4().hex
+        self._starts: list[int] = []
+        self._places: list[list[tuple[int, int]]] = []
+
+    def append(self, columns: Sequence[pa.Array]) -> None:
+        size_limits.check_columns(self.source, len(columns))
+        if not columns or not len(columns[0]):
+            return
+        places = []
+        with self._path.open("ab") as file:
+            for column in columns:
+                start, batch = file.tell(), pa.record_batch([column], ["v"])
+                with pa.ipc.new_stream(file, batch.schema) as writer:
+                    writer.write(batch)
+                places.append((start, file.tell() - start))
+        self._starts.append(self.height)
+        self._places.append(places)
+        self.height, self.width = self.height + len(columns[0]), max(self.width, len(columns))
+
+    @property
+    def pieces(self) -> range:
+        return range(len(self._starts))
+
+    def span(self, piece: int) -> slice:
+        return slice(
+            self._starts[piece], self._starts[piece + 1] if piece + 1 in self.pieces else self.height
+        )
+
+    def distinct(self, piece: int, column: int, keep: Mask | None = None) -> Distinct:
+        span = self.span(piece)
+        if column < len(self._places[piece]):
+            start, size = self._places[piece][column]
+            with pa.OSFile(str(self._path)) as file:
+                file.seek(start)
+                values = pa.ipc.open_stream(file.read_buffer(size)).read_next_batch().column(0)
+        else:
+            values = pa.nulls(span.stop - span.start, pa.string())
+        cells = self._unpack(self.views[column](values) if column in self.views else values)
+        return cells if keep is None else cells.where(keep[span])
+
+    def _unpack(self, stored: pa.Array) -> Distinct:
+        return Distinct(stored)
+
+    def read(self, piece: int, column: int) -> pa.Array:
+        cells = self.distinct(piece, column)
+        return cells.spread(cells.values)
+
+    def distincts(self, column: int, keep: Mask | None = None) -> Iterator[Distinct]:
+        for piece in self.pieces:
+            if keep is None or keep[self.span(piece)].any():
+                yield self.distinct(piece, column, keep)
+
+    def column(self, column: int, keep: Mask | None = None) -> Iterator[pa.Array]:
+        return (cells.spread(cells.values) for cells in self.distincts(column, keep))
+
+    def rows(self, numbers: Iterable[int]) -> dict[int, Row]:
+        """An empty cell is ""."""
+        by_piece: dict[int, list[int]] = {}
+        for number in sorted({int(number) for number in numbers}):
+            by_piece.setdefault(bisect_right(self._starts, number) - 1, []).append(number)
+        found: dict[int, Row] = {}
+        for piece, wanted in by_piece.items():
+            within = [number - self._starts[piece] for number in wanted]
+            columns = [self.distinct(piece, column).at(within) for column in range(self.width)]
+            for number, cells in zip(wanted, zip(*columns, strict=True), strict=True):
+                found[number] = [cell or "" for cell in cells]
+        return found
+
+
+class Sheet(Grid):
+    """Cells as text, trimmed, with null for an empty one."""
+
+    def __init__(self, source: str, scratch: Path, name: str = "") -> None:
+        super().__init__(source, scratch)
+        self.name = name
+        self.fields = 0
+        self.ragged: dict[int, int] = {}
+        """For text files: the usual number of fields in a row, and that of each row with another."""
+        self.has_header = False
+        """Whether the format itself says that the first row holds the names."""
+        self.padded: dict[int, int] = {}
+        """For a column, the last row in which it had spaces around some text."""
+        self._fills: list[npt.NDArray[np.int16]] = []
+
+    @property
+    def fill(self) -> npt.NDArray[np.int16]:
+        """How many cells of each row hold something."""
+        self._fills = [np.concatenate(self._fills or [np.zeros(0, np.int16)])]
+        return self._fills[0]
+
+    def append_cells(self, columns: Sequence[pa.Array | pa.ChunkedArray]) -> None:
+        size_limits.check_columns(self.source, len(columns))
+        tidied = side_by_side(lambda pair: self._tidy(*pair), enumerate(columns))
+        if tidied:
+            fill = np.full(len(columns[0]), len(tidied), np.int16)
+            for cells in tidied:
+                if cells.values.null_count:
+                    fill -= np.asarray(cells.spread(cells.values.is_null()))
+            self._fills.append(fill)
+        self.append(list(map(self._pack, tidied)))
+
+    def _pack(self, cells: Distinct) -> pa.Array:
+        return (
+            cells.values
+            if cells.places is None
+            else pa.DictionaryArray.from_arrays(cells.places, cells.values)
+        )
+
+    def _unpack(self, stored: pa.Array) -> Distinct:
+        is_packed = pa.types.is_dictionary(stored.type)
+        return Distinct(stored.dictionary, stored.indices.to_numpy()) if is_packed else Distinct(stored)
+
+    def append_rows(self, rows: Iterable[Row]) -> None:
+        waiting: list[Row] = []
+        cells = 0
+        for row in rows:
+            waiting.append(row)
+            cells += len(row) + 1
+            if cells > 1_000_000:
+                self.append_cells(columns_of(waiting))
+                waiting, cells = [], 0
+        self.append_cells(columns_of(waiting))
+
+    def _tidy(self, number: int, column: pa.Array | pa.ChunkedArray) -> Distinct:
+        cells = Distinct.of(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
+        values = cells.values
+
+        def rows_where(holds: Mask) -> npt.NDArray[np.intp]:
+            return self.height + np.flatnonzero(cells.spread(pa.array(holds)))
+
+        offsets, data = text_buffers(values)
+        sizes = np.diff(offsets)
+        if (too_long := sizes > size_limits.MAX_CELL_BYTES).any():
+            raise InputError(
+                f"Row {rows_where(too_long)[0] + 1} of {self.source} has a cell of over "
+                f"{size_limits.MAX_CELL_BYTES:,} bytes, which is the limit. Look for an unclosed quote."
+            )
+        # Trimming copies the column, and few have a byte at either end that could be part of a space.
+        ends = (data.take(at, mode="clip") for at in (offsets[:-1], offsets[1:] - 1))
+        if _may_hold_space(data) and any(map(_may_hold_space, ends)):
+            values = pc.utf8_trim_whitespace(values)
+            trimmed = np.diff(text_buffers(values)[0])
+            if (padded := (trimmed < sizes) & (trimmed > 0)).any():
+                self.padded[number] = int(rows_where(padded)[-1])
+            sizes = trimmed
+        return Distinct(values if sizes.all() else pc.if_else(sizes > 0, values, None), cells.places)
+
+
+def _may_hold_space(data: npt.NDArray[np.uint8]) -> bool:
+    """As signed numbers, the bytes of wide characters come below a space too."""
+    return bool(data.view(np.int8).min(initial=127) <= ord(" "))
+
+
+def text_buffers(column: pa.Array) -> tuple[npt.NDArray[np.int32], npt.NDArray[np.uint8]]:
+    """Where each text starts, with the end of the last, and the bytes that they point into."""
+    _, offsets, data = column.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(column) + 1, 4 * column.offset)
+    return starts, np.frombuffer(data or b"", np.uint8)
+
+
+def columns_of(rows: Sequence[Row]) -> list[pa.Array]:
+    width = max((len(row) or 1 for row in rows), default=0)
+    padded = (row + [""] * (width - len(row)) for row in rows)
+    return [pa.array(cells, pa.string()) for cells in zip(*padded, strict=True)]

@@ -1,0 +1,88 @@
+"""From paths, folders and patterns to files."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from pathlib import Path
+
+from nbagents.errors import InputError
+from nbagents.sources.files import column_definitions
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_TABLES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PERHAPS_TABLES = (".txt", ".json")
+_NOT_DATA = ("insights", "node_modules", "__MACOSX", "site-packages", column_definitions.FILE_NAME)
+
+
+@dataclass(frozen=True)
+class DataFile:
+    path: Path
+    is_named: bool = True
+
+    @property
+    def stem(self) -> str:
+        return self._unpacked.stem
+
+    @property
+    def suffix(self) -> str:
+        return self._unpacked.suffix.lower()
+
+    @property
+    def is_optional(self) -> bool:
+        """Found in a folder, where a file of its kind need not be a table."""
+        return not self.is_named and self.suffix in _PERHAPS_TABLES
+
+    @property
+    def _unpacked(self) -> Path:
+        return self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
+
+
+def find_files(paths: Sequence[str | Path]) -> list[DataFile]:
+    found: dict[str, DataFile] = {}
+    for given in paths:
+        if "sc://" in str(given):  # The usual message would repeat its token.
+            raise InputError("A Spark table is not a file. Give its URL alone, as the data of a request.")
+        path = Path(given).expanduser()
+        if os.path.lexists(path):
+            sources = list(_inside(path)) if path.is_dir() else [DataFile(path)]
+        elif matches := glob.glob(str(path), recursive=True):  # noqa: PTH207
+            sources = [source for match in sorted(matches) for source in _walk(Path(match))]
+        else:
+            raise InputError(_why_missing(str(given), path))
+        if not sources:
+            raise InputError(
+                f"{given} holds no CSV, TSV, Excel, Parquet or JSON file. Name a file that does."
+            )
+        for source in sources:
+            found.setdefault(os.path.realpath(source.path), source)
+    return list(found.values())
+
+
+def _why_missing(given: str, path: Path) -> str:
+    if re.match(r"\w{2,}://", given):
+        return "Data can't be read from an address. Download the file, and give its path."
+    close = get_close_matches(path.name, [other.name for other in path.parent.glob("*")], n=1)
+    advice = f"Did you mean {path.with_name(close[0])}?" if close else "Check the path."
+    return f"There is no file {given}. {advice}"
+
+
+def _inside(folder: Path) -> Iterator[DataFile]:
+    for path in sorted(folder.glob("*")):
+        yield from _walk(path)
+
+
+def _walk(path: Path) -> Iterator[DataFile]:
+    if path.name.startswith((".", "~$")) or path.name in _NOT_DATA:
+        return
+    source = DataFile(path, is_named=False)
+    if path.is_dir():
+        yield from () if path.is_symlink() else _inside(path)
+    elif source.suffix in (*_TABLES, *_PERHAPS_TABLES) and not any(map(_is_run, path.parents[:3])):
+        yield source
+
+
+def _is_run(folder: Path) -> bool:
+    return (folder / "run.json").is_file() and (folder / "data").is_dir()

@@ -1,0 +1,1 @@
+"""The local backend: each table as a typed Parquet file in the run folder."""

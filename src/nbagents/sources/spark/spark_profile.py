@@ -1,0 +1,171 @@
+"""A Spark table's profile, from aggregate queries."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+from nbagents.errors import InputError
+from nbagents.records.tables import Column, ColumnType, Decision, OnSpark, Table
+from nbagents.semantics.partial_periods import DATE_COLUMNS, thin_edges
+from nbagents.sources.files.column_types.stated_units import unit_in_name
+from nbagents.sources.privacy import looks_private
+from nbagents.sources.reading_notes import listed
+from nbagents.sources.snapshots.column_profile import EXAMPLES, LABEL_LENGTH, SMALL, label
+from nbagents.sources.spark.cluster import Cluster, is_whole_decimal
+from nbagents.sources.spark.spark_source import SparkSource, quoted
+from nbagents.workspace.storage import digest
+
+COLUMNS_PER_QUERY = 50
+_COUNTED_EXACTLY = 2 * SMALL
+"""Well above what the estimate can give for a small column."""
+_TYPES: dict[str, ColumnType] = {
+    **dict.fromkeys(("byte", "short", "integer", "long"), "integer"),
+    **dict.fromkeys(("float", "double", "decimal"), "number"),
+    **dict.fromkeys(("string", "char", "var_char"), "text"),
+    **dict.fromkeys(("timestamp", "timestamp_ntz"), "datetime"),
+    "boolean": "boolean",
+    "date": "date",
+}
+
+
+def profile_table(
+    cluster: Cluster, name: str, source: SparkSource, columns: list[str], excluded: list[str]
+) -> Table:
+    fields = cluster.attach(name, source, columns)
+    view, described = cluster.views[name], [_column(field) for field in fields]
+    content = ", ".join(f"CAST({quoted(column.name)} AS STRING)" for column in described)
+    [totals] = cluster.query(
+        f"SELECT count(*) AS n, sum(CAST(xxhash64(to_json(array({content}))) AS DECIMAL(38, 0))) AS content "
+        f"FROM {view}"
+    ).to_pylist()
+    if not totals["n"]:
+        raise InputError(f"{source.shown} has no rows. Check the filter or the query that made it.")
+    for start in range(0, len(described), COLUMNS_PER_QUERY):
+        _measure(cluster, view, described[start : start + COLUMNS_PER_QUERY], totals["n"])
+    return Table(
+        name=name,
+        source=source.shown,
+        rows=totals["n"],
+        columns=described,
+        digest=digest(repr([(column.name, column.type) for column in described]), repr(totals)),
+        decisions=_decisions(cluster, fields, described, excluded),
+        excluded=excluded,
+        spark=OnSpark(
+            address=source.address,
+            table=source.table,
+            partial_periods=_partial_periods(cluster, name, described),
+        ),
+    )
+
+
+def _column(field: Any) -> Column:
+    kind = "integer" if is_whole_decimal(field) else _TYPES.get(field.data_type.WhichOneof("kind"), "other")
+    unit = unit_in_name(field.name) if kind in ("integer", "number") else ""
+    return Column(name=field.name, type=kind, unit=unit)
+
+
+def _measure(cluster: Cluster, view: str, columns: list[Column], rows: int) -> None:
+    wanted = {
+        f"{figure}_{place}": sql
+        for place, column in enumerate(columns)
+        for figure, sql in _aggregates(column).items()
+    }
+    selection = ", ".join(f"{sql} AS {alias}" for alias, sql in wanted.items())
+    [found] = cluster.query(f"SELECT {selection} FROM {view}").to_pylist()
+    few = [place for place in range(len(columns)) if found[f"distinct_{place}"] <= _COUNTED_EXACTLY]
+    labels = _labels(cluster, view, columns, few)
+    for place, column in enumerate(columns):
+        figures = {figure: found[f"{figure}_{place}"] for figure in _aggregates(column)}
+        column.missing = rows - figures["filled"]
+        column.distinct = len(labels[place]) if place in few else min(figures["distinct"], figures["filled"])
+        _fill(column, labels[place] or list(dict.fromkeys(filter(None, figures["examples"]))), figures)
+
+
+def _aggregates(column: Column) -> dict[str, str]:
+    name = quoted(column.name)
+    value = f"CAST({name} AS STRING)" if column.type == "other" else name
+    # The values with the lowest hashes are spread over the column, and the same each time.
+    examples = [
+        f"min_by({_text(column)}, nvl2({name}, xxhash64({n}, {value}), NULL))" for n in range(EXAMPLES)
+    ]
+    figures = {
+        "filled": f"count({name})",
+        "distinct": f"approx_count_distinct({value})",
+        "examples": f"array({', '.join(examples)})",
+    }
+    finite = f"IF(abs({name}) < double('inf'), {name}, NULL)" if column.type == "number" else name
+    if column.type in ("integer", "number", "date", "datetime"):
+        figures |= {"lowest": f"min({finite})", "highest": f"max({finite})"}
+    if column.type in ("integer", "number", "text"):
+        figures["mean"] = f"avg(octet_length({name}))" if column.type == "text" else f"avg(double({finite}))"
+    return figures
+
+
+def _text(column: Column) -> str:
+    return f"left(CAST({quoted(column.name)} AS STRING), {LABEL_LENGTH + 1})"
+
+
+def _labels(
+    cluster: Cluster, view: str, columns: list[Column], places: Collection[int]
+) -> dict[int, list[str]]:
+    """Every value of the columns at `places`, most frequent first."""
+    labels: dict[int, list[str]] = defaultdict(list)
+    if places:
+        texts = ", ".join(f"{place}, {_text(columns[place])}" for place in places)
+        counts = cluster.query(
+            f"SELECT place, v, count(*) AS n FROM (SELECT explode(map({texts})) AS (place, v) FROM {view}) "
+            "WHERE v IS NOT NULL GROUP BY place, v"
+        )
+        for row in sorted(counts.to_pylist(), key=lambda row: (-row["n"], row["v"])):
+            labels[row["place"]].append(row["v"])
+    return labels
+
+
+def _fill(column: Column, values: list[str], figures: dict[str, Any]) -> None:
+    labels, mean = list(map(label, values[:SMALL])), figures.get("mean")
+    if column.type == "text":
+        column.mean_length, mean = round(mean or 0, 1), None
+    column.private = looks_private(column.name, column.type, labels)
+    if column.private or not values:
+        return
+    is_whole = column.distinct <= SMALL and labels == values
+    column.labels = labels if is_whole else labels[: min(EXAMPLES, column.distinct - 1)]
+    column.minimum, column.maximum = (_end(column, figures.get(end)) for end in ("lowest", "highest"))
+    column.mean = float(f"{mean:.12g}") if mean is not None and math.isfinite(mean) else None
+    # A spreadsheet shows 0.45 as 45%, and printing that as 0.45% would be wrong.
+    if column.unit == "%" and all(abs(float(end or 0)) <= 1 for end in (column.minimum, column.maximum)):
+        column.unit = ""
+
+
+def _end(column: Column, value: Any) -> int | float | str | None:
+    if value is None or isinstance(value, date):
+        return None if value is None else str(value)
+    return int(value) if column.type == "integer" else float(value)
+
+
+def _partial_periods(cluster: Cluster, name: str, columns: list[Column]) -> list[str]:
+    remarks = []
+    for column in [column for column in columns if column.type in ("date", "datetime")][:DATE_COLUMNS]:
+        day = quoted(column.name)
+        counts = cluster.query(
+            f"SELECT date({day}) AS day, count(*) AS n FROM {cluster.views[name]} "
+            f"WHERE {day} IS NOT NULL GROUP BY 1"
+        )
+        rows_by_day = dict(sorted((row["day"], row["n"]) for row in counts.to_pylist()))
+        remarks += [f'{name}."{column.name}": {remark}' for remark in thin_edges(rows_by_day)]
+    return remarks
+
+
+def _decisions(
+    cluster: Cluster, fields: list[Any], columns: list[Column], excluded: list[str]
+) -> list[Decision]:
+    texts = ["The table stayed on the cluster, with the types that it has there. No snapshot was taken."]
+    if decimals := [f.name for f in fields if f.data_type.HasField("decimal") and not is_whole_decimal(f)]:
+        texts.append(f"Decimals were read as floating-point numbers in {listed(decimals)}.")
+    if any(column.type == "datetime" for column in columns):
+        texts.append(f"Times are in the Spark session's zone, {cluster.zone}.")
+    if excluded:
+        texts.append(f"Excluded as asked: {listed(excluded, 10)}.")
+    return [Decision(text=text) for text in texts]

@@ -1,0 +1,67 @@
+"""Comparing a recorded result with its check's."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from nbagents.records.results import Calculation, Cell
+from nbagents.verification.query_rules import BadCheck
+
+SQL_TOLERANCE = 1e-9
+PYTHON_TOLERANCE = 1e-6
+"""Fitted models converge to fewer digits than sums agree on."""
+FLOOR = 1e-12
+
+
+def column_order(calculation: Calculation, columns: Sequence[str]) -> list[int]:
+    """Where the check has each of the calculation's columns: by name, or else by position."""
+    wanted = [field.name.lower() for field in calculation.fields] or ["value"]
+    given = [column.lower() for column in columns]
+    if set(wanted) <= set(given):
+        return [given.index(name) for name in wanted]
+    if len(given) != len(wanted):
+        raise BadCheck(f"It returns {len(given)} columns. Return {len(wanted)}: {', '.join(wanted)}.")
+    return list(range(len(wanted)))
+
+
+def differences(calculation: Calculation, rows: list[list[Cell]], tolerance: float) -> list[str]:
+    """The places that differ, without the values of either side."""
+    if calculation.kind != "table":
+        if len(rows) > 1:
+            raise BadCheck("It returns several rows. Return one.")
+        return [] if same(calculation.value, rows[0][0] if rows else None, tolerance) else ["the value"]
+    width = len(calculation.keys)
+    checked = {tuple(map(_canonical, row[:width])): row for row in rows}
+    if len(checked) < len(rows):
+        raise BadCheck(f"Return one row for each {', '.join(key.name for key in calculation.keys)}.")
+    places = []
+    for row in calculation.rows:
+        key = " / ".join(map(str, row[:width]))
+        other = checked.pop(tuple(map(_canonical, row[:width])), None)
+        if other is None:
+            places.append(f"{key}: only in the script")
+            continue
+        cells = list(zip(calculation.fields, row, other, strict=True))[width:]
+        if columns := [field.name for field, ours, theirs in cells if not same(ours, theirs, tolerance)]:
+            places.append(f"{key}: {', '.join(columns)}")
+    return places + [f"{' / '.join(map(str, row[:width]))}: not in the script" for row in checked.values()]
+
+
+def same(ours: Cell, theirs: Cell, tolerance: float) -> bool:
+    if not (isinstance(ours, int | float) and isinstance(theirs, int | float)):
+        return _canonical(ours) == _canonical(theirs)
+    if ours == int(ours) and theirs == int(theirs) and abs(ours) < 2**53:
+        return ours == theirs
+    return math.isclose(ours, theirs, rel_tol=tolerance, abs_tol=FLOOR)
+
+
+def _canonical(cell: Cell) -> str | None:
+    """One spelling for what engines spell differently: 3 and "3", true and 1, a month and its first day."""
+    if cell is None:
+        return None
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else f"{cell:.12g}"
+    text = str(cell)
+    if re.fullmatch(r"\d{4}-\d\d", text):
+        return f"{text}-01"
+    return {"true": "1", "false": "0"}.get(text, text)

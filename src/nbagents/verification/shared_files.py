@@ -1,0 +1,62 @@
+"""The shared files, rebuilt from each step's own so that parallel steps and reruns can't collide."""
+
+import json
+from typing import Any
+
+from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.records.results import Calculation, Cell
+from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.storage import write_atomically
+
+
+def write_shared_files(folder: RunFolder, ledger: Ledger) -> None:
+    entries = list(ledger.entries.values())
+    sections = [
+        f"## {e.name} ({e.script})\n{e.calculation.definition}\n{shown(e.calculation)}" for e in entries
+    ]
+    sections += [f"## Chart {name}\n{chart.title}\n{chart.path}" for name, chart in ledger.charts.items()]
+    sections += [f"## Note\n{note}" for note in ledger.notes]
+    write_atomically(folder.path / "all_results.txt", "\n\n".join(sections) + "\n")
+    for name, content in {
+        "calculation_metadata.json": {"calculations": [_metadata(entry) for entry in entries]},
+        "citations.json": {"citations": [_citation(entry) for entry in entries]},
+    }.items():
+        write_atomically(folder.path / name, json.dumps(content, ensure_ascii=False, indent=1))
+
+
+def shown(calculation: Calculation, most_rows: int | None = None, digits: int = 12) -> str:
+    """A value as compact text."""
+
+    def cell_text(cell: Cell) -> str:
+        if isinstance(cell, float):
+            return f"{cell:.0f}" if abs(cell) >= 10 ** (digits - 1) else f"{cell:.{digits}g}"
+        return "not computable" if cell is None else str(cell)
+
+    header = "|".join(field.name for field in calculation.fields)
+    if calculation.kind == "derived":
+        return f"derived table {header}"
+    if calculation.kind != "table":
+        return f"{cell_text(calculation.value)} {calculation.unit}".strip()
+    lines = ["|".join(map(cell_text, row)) for row in calculation.rows]
+    if most_rows and len(lines) > most_rows:
+        # The last rows stay, since that is where a partial period shows.
+        lines[most_rows - 2 : -2] = [f"({len(lines) - most_rows} more rows)"]
+    return "\n".join([header, *lines])
+
+
+def _metadata(entry: LedgerEntry) -> dict[str, Any]:
+    """Holds no value, since it is what the Validator works from."""
+    return {
+        **entry.calculation.model_dump(exclude={"value", "rows"}),
+        "name": entry.name,
+        "step": entry.step.number,
+    }
+
+
+def _citation(entry: LedgerEntry) -> dict[str, Any]:
+    return {
+        **entry.calculation.model_dump(exclude={"importance"}, exclude_defaults=True),
+        "name": entry.name,
+        "script": entry.script,
+        **entry.verdict.model_dump(include={"status", "reason", "check", "differing", "digest"}),
+    }

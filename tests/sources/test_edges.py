@@ -1,0 +1,24 @@
+import pandas as pd
+import pytest
+
+from nbagents.semantics.partial_periods import partial_periods
+from nbagents.sources import snapshot_inputs
+
+FORTNIGHT = pd.date_range("2025-05-01", "2025-05-14").repeat(60)
+
+
+@pytest.mark.parametrize(
+    ("days", "expected"),
+    [
+        (FORTNIGHT, []),
+        (FORTNIGHT[:-27], ["the last day looks partial (33 rows; usually 60)"]),
+        (pd.date_range("2025-01-01", "2025-12-09"), ["the last month is partial (to 2025-12-09)"]),
+        (pd.date_range("2025-01-20", "2025-06-30"), ["the first month is partial (from 2025-01-20)"]),
+        (pd.bdate_range("2025-02-01", "2025-08-31"), []),
+        (pd.date_range("2024-01-01", "2025-12-01", freq="MS"), []),
+        (pd.date_range("2015-01-01", "2025-01-01", freq="YS"), []),
+    ],
+)
+def test_only_an_edge_that_is_cut_short_is_called_partial(tmp_path, days, expected):
+    [table] = snapshot_inputs([], {"t": pd.DataFrame({"day": days})}, tmp_path).tables
+    assert partial_periods(table, tmp_path / "t.parquet") == [f't."day": {text}' for text in expected]
