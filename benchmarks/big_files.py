@@ -21,7 +21,8 @@ import psutil
 import pyarrow as pa
 import pyarrow.csv
 
-from nbagents.sources import snapshot_inputs
+from nbagents.settings import Settings
+from nbagents.sources.inputs import read_inputs
 
 BATCH = 250_000
 
@@ -65,7 +66,7 @@ def measure_reading(path: Path, folder: Path) -> dict[str, float]:
     theirs, ours = [], []
     for _ in range(7):
         theirs.append(seconds(lambda: pd.read_csv(path).describe(include="all")))
-        ours.append(seconds(lambda: snapshot_inputs([path], {}, folder)))
+        ours.append(seconds(lambda: read_inputs(path, folder, Settings())))
     return {
         "pandas_seconds": min(theirs),
         "reader_seconds": min(ours),

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from nbagents.api import Run, analyze, audit, refresh, resume
     from nbagents.errors import InputError, NbagentsError
-    from nbagents.sources import read_table
+    from nbagents.sources.inputs import read_table
 
 __all__ = ["InputError", "NbagentsError", "Run", "analyze", "audit", "read_table", "refresh", "resume"]
 
-_HOMES = {"read_table": "sources", "InputError": "errors", "NbagentsError": "errors"}
+_HOMES = {"read_table": "sources.inputs", "InputError": "errors", "NbagentsError": "errors"}
 
 
 def __getattr__(name: str) -> Any:
@@ -20,4 +20,5 @@ def __getattr__(name: str) -> Any:
 
 
 def load_ipython_extension(shell: Any) -> None:
+    """Registers the magics, for `%load_ext nbagents`."""
     import_module("nbagents.notebook").register(shell)

@@ -2,6 +2,8 @@
 
 
 class NbagentsError(Exception):
+    """The base of every error that nbagents raises on purpose."""
+
     exit_status = 1
 
     def _render_traceback_(self) -> list[str]:
@@ -35,6 +37,10 @@ class GaveUp(NbagentsError):
 
 class Declined(GaveUp):
     """The agent said that it can't or won't, so asking in another way is no cure."""
+
+
+class BadCheck(Exception):
+    """A check can't be used. The message is for whoever wrote it, and holds none of the Coder's values."""
 
 
 class Stopped(NbagentsError):

@@ -10,7 +10,8 @@ from nbagents.kit import rendering
 from nbagents.kit.running_step import current
 from nbagents.records.plan import Plan, Step
 from nbagents.records.run_state import RunState, SharedState
-from nbagents.sources import snapshot_inputs
+from nbagents.settings import Settings
+from nbagents.sources.inputs import read_inputs
 from nbagents.workspace.folder import RunFolder
 
 
@@ -27,7 +28,7 @@ def shop(tmp_path_factory):
     )
     folder = RunFolder.create(tmp_path_factory.mktemp("runs"), "charts")
     folder.data.mkdir()
-    return folder, snapshot_inputs([], {"sales": sales}, folder.data).tables
+    return folder, read_inputs({"sales": sales}, folder.data, Settings()).tables
 
 
 @pytest.fixture

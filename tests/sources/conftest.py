@@ -6,7 +6,9 @@ import duckdb
 import pytest
 
 from nbagents.records.tables import Table
-from nbagents.sources import snapshot_inputs
+from nbagents.settings import Settings
+from nbagents.sources.backends import backend_for
+from nbagents.sources.inputs import read_inputs
 from nbagents.sources.snapshots.pandas_loader import load_frame
 
 
@@ -42,6 +44,10 @@ class Snapshots:
     def said(self):
         return " ".join(decision.text for table in self.tables for decision in table.decisions)
 
+    @property
+    def backend(self):
+        return backend_for(self.tables, self.folder)
+
     def column(self, name):
         return next(column for column in self.table.columns if column.name == name)
 
@@ -59,7 +65,7 @@ def _plain(cell):
 def snapshot(tmp_path_factory):
     def take(*paths, read=(), exclude=(), earlier=(), **variables):
         folder = tmp_path_factory.mktemp("snapshots")
-        inputs = snapshot_inputs(paths, variables, folder, read=read, exclude=exclude, earlier=earlier)
+        inputs = read_inputs([*paths, variables], folder, Settings(read=read, exclude=exclude), earlier)
         return Snapshots(inputs.tables, inputs.parameters, folder)
 
     return take

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from nbagents import read_table
 from nbagents.errors import InputError
-from nbagents.sources import read_table
 
 
 def column(cells, name="x", separator=","):

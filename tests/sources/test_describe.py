@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from nbagents.agent import count_tokens
-from nbagents.records.tables import Column, Table
+from nbagents.records.tables import Column, FileOrigin, Table
 from nbagents.semantics.descriptions import describe, describe_columns, describe_for_checks
 
 SALES = (
@@ -53,7 +53,8 @@ def test_checks_are_told_no_statistic(read):
 
 def test_a_big_table_is_to_be_read_in_batches():
     columns = [Column(name=f"c{number}", type="number") for number in range(20)]
-    assert "kit.batches" in describe([Table(name="t", source="t", rows=10**7, columns=columns, digest="")])
+    table = Table(name="t", origin=FileOrigin(file="t"), source="t", rows=10**7, columns=columns, digest="")
+    assert "kit.batches" in describe([table])
 
 
 @pytest.mark.parametrize("limit", [200, 1500, 6000])

@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 
 from nbagents.semantics.partial_periods import partial_periods
-from nbagents.sources import snapshot_inputs
+from nbagents.settings import Settings
+from nbagents.sources.backends import backend_for
+from nbagents.sources.inputs import read_inputs
 
 FORTNIGHT = pd.date_range("2025-05-01", "2025-05-14").repeat(60)
 
@@ -20,5 +22,5 @@ FORTNIGHT = pd.date_range("2025-05-01", "2025-05-14").repeat(60)
     ],
 )
 def test_only_an_edge_that_is_cut_short_is_called_partial(tmp_path, days, expected):
-    [table] = snapshot_inputs([], {"t": pd.DataFrame({"day": days})}, tmp_path).tables
-    assert partial_periods(table, tmp_path / "t.parquet") == [f't."day": {text}' for text in expected]
+    [table] = read_inputs({"t": pd.DataFrame({"day": days})}, tmp_path, Settings()).tables
+    assert partial_periods(table, backend_for([table], tmp_path)) == [f't."day": {text}' for text in expected]

@@ -8,8 +8,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from nbagents import read_table
 from nbagents.errors import InputError
-from nbagents.sources import read_table
 from nbagents.sources.files import size_limits
 
 VALUES = {"shop": ["Köln", "Ulm, Donau"], "sales": [1.234, 20.0]}

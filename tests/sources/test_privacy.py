@@ -89,7 +89,7 @@ def test_private_columns_leave_nothing_in_the_profile(snapshot):
 @pytest.mark.parametrize("show", [pd.DataFrame.to_csv, pd.DataFrame.to_dict, lambda frame: frame["api_key"]])
 def test_what_a_script_prints_is_masked(snapshot, show):
     result = snapshot(people=PEOPLE)
-    masker, printed = Masker(result.tables, result.folder), str(show(result.frame))
+    masker, printed = Masker(result.tables, result.backend.private_values()), str(show(result.frame))
     masked = masker.mask(printed)
     assert not [trace for trace in TRACES if trace in masked]
     assert masker.unmask(masked) == printed
@@ -97,5 +97,5 @@ def test_what_a_script_prints_is_masked(snapshot, show):
 
 def test_a_token_never_hides_a_quote(snapshot):
     result = snapshot(people=PEOPLE)
-    masked = Masker(result.tables, result.folder).mask(PEOPLE["password"][1])
+    masked = Masker(result.tables, result.backend.private_values()).mask(PEOPLE["password"][1])
     assert masked == "<PRIVATE_1>'<PRIVATE_2>{<PRIVATE_3>}<PRIVATE_4>"

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from nbagents.sources import read_table
+from nbagents import read_table
 
 UNTIDY, TYPED = 8, 5
 

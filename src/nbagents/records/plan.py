@@ -6,9 +6,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 StepState = Literal["pending", "coding", "checking", "done", "failed", "dropped"]
+AuthorKind = Literal["model", "recipe", "plain"]
 
 
 class RecipeCall(BaseModel):
+    """A ready-made step, applied to one table."""
+
     name: str
     table: str
     columns: dict[str, str] = {}
@@ -16,6 +19,8 @@ class RecipeCall(BaseModel):
 
 
 class Step(BaseModel):
+    """One line of the checklist, which becomes one script."""
+
     number: int
     title: str
     task: str = ""
@@ -25,6 +30,8 @@ class Step(BaseModel):
     skill: str = ""
     """One that its Coder gets at the start."""
     recipe: RecipeCall | None = None
+    author: AuthorKind = "model"
+    """Who writes its script and checks. Settled when it starts."""
     selected: bool = True
     state: StepState = "pending"
     problem: str = ""
@@ -32,6 +39,7 @@ class Step(BaseModel):
 
     @property
     def stem(self) -> str:
+        """Its script's file name, without the suffix."""
         words = re.findall(r"[a-z0-9]+", (self.name or self.title).lower())
         return f"{self.number:02}_{'_'.join(words)[:40].rstrip('_') or 'step'}"
 

@@ -11,9 +11,17 @@ Cell = int | float | str | None
 CellKind = Literal["number", "label", "date"]
 Importance = Literal["high", "medium", "low"]
 Status = Literal["verified", "mismatch", "unchecked", "stale"]
+Excuse = Literal["impossible", "priority"]
+"""Why a value may go unchecked in a run that passes: no check could match it, or the user chose so."""
+
+MAX_ROWS = 1000
+MAX_COLUMNS = 30
+"""Of a recorded table."""
 
 
 class Field(BaseModel):
+    """A column of a recorded table."""
+
     name: str
     kind: CellKind
     unit: str = ""
@@ -21,6 +29,8 @@ class Field(BaseModel):
 
 
 class Calculation(BaseModel):
+    """A recorded result, with the definition from which a check computes it again."""
+
     name: Name
     definition: str
     kind: CellKind | Literal["table", "derived"]
@@ -39,6 +49,8 @@ class Calculation(BaseModel):
 
 
 class Assumption(BaseModel):
+    """A number that was chosen, not measured."""
+
     name: str
     value: int | float
     definition: str
@@ -54,8 +66,19 @@ class Chart(BaseModel):
     description: str
     """What is plotted against what, written by code: the alt text."""
     shows: list[str]
+    """The calculations that it draws. A source table that it draws is among the step's reads."""
     checked: bool = True
     """Whether code could compare the plotted values with the calculations in `shows`."""
+
+
+class Reads(BaseModel):
+    """What a script really read, as `kit` noted it."""
+
+    tables: dict[str, list[str]] = {}
+    """Source and derived tables, each with the columns that were used."""
+    parameters: list[str] = []
+    results: list[str] = []
+    """The calculations and assumptions of earlier steps."""
 
 
 class StepOutput(BaseModel):
@@ -67,19 +90,21 @@ class StepOutput(BaseModel):
     notes: list[str] = []
     warnings: list[str] = []
     """For the user, such as a font to install."""
-    inputs: list[str] = []
-    """The tables and earlier calculations that the script read."""
+    reads: Reads = Reads()
 
 
 class Verdict(BaseModel):
+    """What checking one calculation found."""
+
     status: Status
     reason: str = ""
+    excuse: Excuse | None = None
     check: str | None = None
     """The query or script, relative to the run folder."""
     differing: list[str] = []
     """Where a mismatch lies. Never holds the check's values."""
-    uses: list[str] = []
-    """The tables and calculations that the check reads."""
+    uses: dict[str, list[str]] = {}
+    """The tables, calculations and assumptions that the check reads, each with the columns that it names."""
     definition_digest: str = ""
     """The definition that the check was written for."""
     digest: str = ""
@@ -99,27 +124,30 @@ class Finding(BaseModel):
         "structure",
         "mismatch",
         "stale",
+        "unchecked",
+        "unaudited",
+        "outdated",
         "failed_step",
         "unsettled_reading",
     ]
     message: str
     quote: str = ""
     """The words in the report that it concerns."""
+    subject: str = ""
+    """The calculation, step or column that it concerns, for a report in another language than `message`."""
 
     @property
     def is_about_text(self) -> bool:
         """Whether rewriting the report can mend it."""
-        return self.kind not in ("mismatch", "stale", "failed_step", "unsettled_reading")
+        return self.kind in (
+            "bad_reference",
+            "stray_number",
+            "unbacked_claim",
+            "false_claim",
+            "altered",
+            "judgement",
+            "structure",
+        )
 
-
-class Audit(BaseModel):
-    """audit_findings.json"""
-
-    findings: list[Finding] = []
-    withheld: list[str] = []
-    """Sentences left out because a value in them is disputed or not computable."""
-    figures_read: int = 0
-
-    @property
-    def outcome(self) -> Literal["pass", "needs_review"]:
-        return "needs_review" if self.findings else "pass"
+    def __str__(self) -> str:
+        return f"{self.message} (“{self.quote}”)" if self.quote else self.message

@@ -6,10 +6,11 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from nbagents.records.plan import Plan
+from nbagents.records.results import Finding
 from nbagents.records.tables import Table
 from nbagents.records.usage import ModelCall, Role
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Mode = Literal["report", "question", "standard"]
 RunStatus = Literal["new", "waiting", "running", "stopped", "failed", "cancelled", "finished"]
@@ -17,6 +18,8 @@ Stage = Literal["routing", "planning", "review", "analysis", "follow_up", "writi
 
 
 class HandOff(BaseModel):
+    """What a role leaves for the others when it is done."""
+
     role: Role
     step: int | None = None
     status: Literal["done", "failed"] = "done"
@@ -35,7 +38,20 @@ class SharedState(BaseModel):
     history: list[str] = []
 
 
+class Delivery(BaseModel):
+    """What the run last handed over, and what that was built from."""
+
+    text_file: Literal["report.md", "answer.md"]
+    is_by_model: bool = True
+    documents: dict[str, str] = {}
+    """For each format, the digest of its file as it was read back and found right. An answer has none."""
+    text_digest: str = ""
+    evidence_digest: str = ""
+
+
 class RunState(BaseModel):
+    """All that a run knows of itself, apart from what its steps recorded."""
+
     format_version: int = FORMAT_VERSION
     created: datetime
     request: str = ""
@@ -52,6 +68,9 @@ class RunState(BaseModel):
     """Equal for the same request on the same data."""
     mode: Mode | None = None
     language: str = "en"
+    """For the formats of numbers and dates."""
+    text_language: str = "en"
+    """The one that the text is in, and so the fixed phrases. A refresh can't translate, so it may differ."""
     tables: list[Table] = []
     parameters: dict[str, JsonValue] = {}
     excluded: list[str] = []
@@ -60,8 +79,9 @@ class RunState(BaseModel):
     """What the latest refresh changed."""
     standard_text_digest: str = ""
     """report.md as the standard analysis wrote it."""
-    report_digest: str = ""
-    """The evidence that the report was last built from."""
+    delivery: Delivery | None = None
+    auditor_findings: list[Finding] = []
+    """They stand until an Auditor has read the text again."""
     suggestions: list[str] = []
     """Questions that a model offered for this data."""
     status: RunStatus = "new"
@@ -74,7 +94,3 @@ class RunState(BaseModel):
     @property
     def plan(self) -> Plan:
         return self.shared_state.full_plan
-
-    @property
-    def on_spark(self) -> bool:
-        return any(table.spark for table in self.tables)

@@ -1,13 +1,15 @@
 """What is known about an input table without opening it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Discriminator
 
 ColumnType = Literal["integer", "number", "text", "boolean", "date", "datetime", "other"]
 
 
 class Column(BaseModel):
+    """A column's type and statistics."""
+
     name: str
     type: ColumnType
     description: str = ""
@@ -26,6 +28,7 @@ class Column(BaseModel):
 
     @property
     def is_small(self) -> bool:
+        """Whether `labels` holds every value."""
         return len(self.labels) >= self.distinct
 
 
@@ -53,21 +56,41 @@ class Join(BaseModel):
     """Rows whose value the other table lacks."""
 
 
-class OnSpark(BaseModel):
-    """Where a table was. Nothing connects on the strength of this alone."""
+class FileOrigin(BaseModel):
+    kind: Literal["file", "sheet"] = "file"
+    file: str
+    """Its name, without its folder."""
+    sheet: str = ""
 
+
+class VariableOrigin(BaseModel):
+    kind: Literal["variable"] = "variable"
+    name: str
+
+
+class SparkOrigin(BaseModel):
+    """Nothing connects on the strength of this alone."""
+
+    kind: Literal["spark"] = "spark"
     address: str
     """Host and port, and never a token."""
-    table: str = ""
-    """Its name in the catalog. Empty for a DataFrame."""
-    partial_periods: list[str] = []
+    name: str
+    """The table's in the catalog, or the variable's that held a DataFrame."""
+    is_in_catalog: bool
+
+
+Origin = Annotated[FileOrigin | VariableOrigin | SparkOrigin, Discriminator("kind")]
+"""Where a table came from."""
 
 
 class Table(BaseModel):
+    """An input table: its origin, its profile and how it was read."""
+
     name: str
     """A lower-case identifier: the argument of `kit.load`, and the table's name in SQL."""
+    origin: Origin
     source: str
-    """The file's name (with its sheet), or the variable's."""
+    """The origin in words, for messages."""
     rows: int
     columns: list[Column]
     digest: str
@@ -80,5 +103,3 @@ class Table(BaseModel):
     joins: list[Join] = []
     excluded: list[str] = []
     """Columns that the user left out, and that stay out of new data."""
-    spark: OnSpark | None = None
-    """Set for a table that stays on a cluster, and has no snapshot."""

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from itertools import zip_longest
+from typing import NewType
 
 from nbagents.records.tables import Column, Table
+from nbagents.sources.backends import backend_kind
 
-PANDAS_BYTES = 1_000_000_000
-"""A table that takes more than this in memory is better read in batches."""
 _SQL_TYPES = {
     "integer": "BIGINT",
     "number": "DOUBLE",
@@ -21,17 +21,19 @@ _SQL_TYPES = {
 }
 _WHOLE, _SHORT, _BARE = range(3)
 
+BlindSchema = NewType("BlindSchema", str)
 Heading = Callable[[Table], list[str]]
 Line = Callable[[Column, int], str]
 
 
 def describe(tables: Sequence[Table], *, focus: str = "", limit: int = 1500) -> str:
+    """The profile of a run's tables in at most `limit` tokens, with most detail on what `focus` names."""
     return _fitted(tables, focus, limit, _heading, _line)
 
 
-def describe_for_checks(tables: Sequence[Table], *, focus: str = "", limit: int = 1200) -> str:
-    """Holds no count or statistic from which a check could copy its answer."""
-    return _fitted(tables, focus, limit, _blind_heading, _blind_line)
+def describe_for_checks(tables: Sequence[Table], *, focus: str = "", limit: int = 1200) -> BlindSchema:
+    """The same with no count or statistic, from which a check could copy its answer."""
+    return BlindSchema(_fitted(tables, focus, limit, _blind_heading, _blind_line))
 
 
 def describe_columns(tables: Sequence[Table], pattern: str) -> str:
@@ -109,10 +111,8 @@ def _heading(table: Table) -> list[str]:
     lines = [f"Table {table.name}: {table.rows} rows, {len(table.columns)} columns"]
     if table.index:
         lines.append(f"Index: {', '.join(map(_quote, table.index))}")
-    if table.spark:
-        lines.append("On Spark: kit.load gives a PySpark DataFrame, and steps can't derive tables.")
-    elif table.rows * sum(8 + column.mean_length for column in table.columns) > PANDAS_BYTES:
-        lines.append("Too big for pandas: load only a few columns, or use kit.batches and combine the parts.")
+    if advice := backend_kind([table]).loading_advice(table):
+        lines.append(advice)
     for join in table.joins[:5]:
         unmatched = f" ({join.unmatched} rows have no match)" if join.unmatched else ""
         lines.append(f"{_quote(join.column)} joins {join.table}.{_quote(join.key)}{unmatched}")

@@ -1,13 +1,11 @@
 """Whether a table's first or last period looks partial, so that a plan can allow for it."""
 
 import statistics
-import tempfile
 from datetime import date, timedelta
 from itertools import pairwise
-from pathlib import Path
 
 from nbagents.records.tables import Table
-from nbagents.sources.snapshots.duckdb_sql import connect, parquet, quoted
+from nbagents.sources.seams import Backend
 
 THIN = 0.7
 """An edge with less than this share of the usual rows is called out."""
@@ -16,23 +14,20 @@ DAYS_ANALYSED_BY_DAY = 62
 DATE_COLUMNS = 2
 
 
-def partial_periods(table: Table, snapshot: Path) -> list[str]:
-    if table.spark:
-        return table.spark.partial_periods
+def partial_periods(table: Table, backend: Backend) -> list[str]:
+    """A remark on each edge of the table's dates that looks partial."""
     dates = [column for column in table.columns if column.type in ("date", "datetime") and not column.private]
     remarks = []
-    with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
-        for column in dates[:DATE_COLUMNS]:
-            day = quoted(column.name)
-            counts = connection.execute(
-                f"SELECT {day}::DATE, count(*) FROM {parquet(snapshot)} "
-                f"WHERE isfinite({day}) GROUP BY 1 ORDER BY 1"
-            ).fetchall()
-            remarks += [f"{table.name}.{day}: {remark}" for remark in thin_edges(dict(counts))]
+    for column in dates[:DATE_COLUMNS]:
+        day = f"CAST({backend.dialect.quote(column.name)} AS DATE)"
+        counts = backend.aggregate(
+            table.name, f"{day}, count(*)", f"WHERE year({day}) BETWEEN 2 AND 9998 GROUP BY 1 ORDER BY 1"
+        )
+        remarks += [f'{table.name}."{column.name}": {remark}' for remark in _thin_edges(dict(counts))]
     return remarks
 
 
-def thin_edges(rows_by_day: dict[date, int]) -> list[str]:
+def _thin_edges(rows_by_day: dict[date, int]) -> list[str]:
     days = list(rows_by_day)
     if len(days) < 5:
         return []

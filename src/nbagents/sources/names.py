@@ -3,11 +3,15 @@
 import keyword
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from difflib import get_close_matches
 from functools import cache
 from itertools import count
 
 import duckdb
+
+from nbagents.errors import InputError
+from nbagents.records.tables import Table
 
 
 def table_name(text: str, taken: Collection[str] = ()) -> str:
@@ -47,6 +51,33 @@ def loose(name: str) -> str:
 def words_of(name: str) -> str:
     """`customerID` and `customer_id` as `customer id`."""
     return re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().strip()
+
+
+def excluded_columns(
+    tables: Sequence[Collection[str]], names: Sequence[str], exclude: Sequence[str], earlier: Sequence[Table]
+) -> list[set[str]]:
+    """Each table's columns that `--exclude` means. A misspelling is refused, or its column would be sent."""
+    wanted = {loose(name) for name in [*exclude, *(name for table in earlier for name in table.excluded)]}
+    used = {loose(name) for table in earlier for name in table.excluded}
+    excluded: list[set[str]] = []
+    for columns, table in zip(tables, names, strict=True):
+        excluded.append(set())
+        present = set(map(loose, columns))
+        for name in columns:
+            # A second column of the same name has had a number added.
+            first = re.sub(r"_\d+$", "", name)
+            forms = [name, first] if loose(first) in present else [name]
+            spellings = {loose(scope + form) for scope in ("", f"{table}:", f"{table}.") for form in forms}
+            if spellings & wanted:
+                excluded[-1].add(name)
+                used |= spellings
+    for name in exclude:
+        if loose(name) not in used:
+            close = get_close_matches(name, [name for columns in tables for name in columns], n=3, cutoff=0)
+            raise InputError(
+                f"--exclude {name}: there is no such column. The closest are {', '.join(close)}."
+            )
+    return excluded
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

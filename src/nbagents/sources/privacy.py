@@ -3,9 +3,6 @@
 import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-
-import pyarrow.parquet as pq
 
 from nbagents.records.tables import ColumnType, Table
 from nbagents.sources.names import words_of
@@ -85,16 +82,15 @@ def without_private(text: str) -> str:
 class Masker:
     """Swaps private values for tokens such as <EMAIL_1>, and back.
 
-    Given the tables and the folder of their snapshots, it also knows each value of their private columns.
+    Given the tables and the values of their private columns, which are read on first use, it hides those too.
     """
 
-    def __init__(self, tables: Sequence[Table] = (), snapshots: Path | None = None) -> None:
-        self._tables, self._snapshots = tables, snapshots
+    def __init__(self, tables: Sequence[Table] = (), private_values: Iterable[str] = ()) -> None:
+        self._tables, self._unread = tables, private_values
         self._lock = threading.Lock()
         self._tokens: dict[str, str] = {}
         self._values: dict[str, str] = {}
         self._known: dict[str, set[str]] = {}
-        self._has_read_snapshots = False
         self._lengths: list[int] = []
 
     def mask(self, text: str) -> str:
@@ -135,9 +131,9 @@ class Masker:
         return re.sub(r"""[^'"`\\{}\n\r]+""", token, value)
 
     def _known_spans(self, text: str) -> Iterator[tuple[int, int, str]]:
-        if not self._has_read_snapshots:
-            self._learn(self._private_values())
-            self._has_read_snapshots = True
+        if self._unread:
+            self._learn(self._unread)
+            self._unread = ()
         if not self._known:
             return
         for place in re.finditer(rf"{_TOKEN}|(?<![A-Za-z0-9])(?<!\d\.)\S", text):
@@ -151,16 +147,6 @@ class Masker:
                 if rest and not (whole and rest[0]):
                     yield start, rest.end(), "PRIVATE"
                     break
-
-    def _private_values(self) -> Iterator[str]:
-        for table in self._tables:
-            names = [column.name for column in table.columns if column.private]
-            if not names or self._snapshots is None or table.spark:
-                continue
-            with pq.ParquetFile(self._snapshots / f"{table.name}.parquet") as file:
-                for batch in file.iter_batches(columns=names):
-                    for column in batch.columns:
-                        yield from map(str, column.drop_null().unique().to_pylist())
 
 
 def _is_caught(value: str) -> bool:

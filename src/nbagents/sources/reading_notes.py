@@ -2,7 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from nbagents.records.tables import Decision
 from nbagents.sources.privacy import without_private
+
+
+def in_language(decision: Decision, language: str) -> str:
+    """A decision as a report in that language prints it."""
+    return decision.text
 
 
 def excerpt(text: str, length: int = 50) -> str:

@@ -1,20 +1,46 @@
-"""Plain values from the kernel, as JSON."""
+"""The kernel's variables: tables as sources, and plain values as parameters."""
 
 import json
 import math
+from dataclasses import dataclass
 from datetime import date, time
 from decimal import Decimal
 from pathlib import PurePath
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 
 from nbagents.errors import InputError
+from nbagents.records.tables import VariableOrigin
+from nbagents.sources.files.formats.frames import from_variable, is_table
 from nbagents.sources.files.size_limits import MAX_PARAMETER_BYTES
+from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
+
+
+@dataclass(frozen=True)
+class VariableSource(LocalSource):
+    """A pandas, Polars or Arrow table."""
+
+    name: str
+    value: object
+
+    @classmethod
+    def recognise(cls, name: str | None, value: object) -> Self | None:
+        return cls(name, value) if name is not None and is_table(value) else None
+
+    @property
+    def shown(self) -> str:
+        return self.name
+
+    def find_tables(self, reading: Reading) -> list[FoundTable]:
+        name, content = self.name, from_variable(self.name, self.value, reading.scratch)
+        return [FoundTable(content, name, VariableOrigin(name=name), name, reading.options.within(name))]
 
 
 def parameter(name: str, value: object) -> JsonValue:
+    """A plain value as JSON, which scripts get from `kit.parameter`."""
     too_big = InputError(
         f"`{name}` is too big for a parameter (the limit is {MAX_PARAMETER_BYTES:,} bytes of JSON). "
         "Make it a DataFrame."

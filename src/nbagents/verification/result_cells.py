@@ -11,9 +11,6 @@ import pandas as pd
 
 from nbagents.records.results import Calculation, Cell, CellKind
 
-MAX_ROWS = 1000
-MAX_COLUMNS = 30
-
 
 def to_cell(value: Any) -> Cell:
     if isinstance(value, timedelta | np.timedelta64):

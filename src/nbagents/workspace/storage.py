@@ -3,6 +3,7 @@
 import hashlib
 import os
 import uuid
+from functools import lru_cache
 from pathlib import Path
 
 
@@ -24,5 +25,15 @@ def digest(*parts: str) -> str:
 
 
 def file_digest(path: Path) -> str:
+    """Empty for a file that isn't there. A big file is read again only once it has changed."""
+    if not path.is_file():
+        return ""
+    status = path.stat()
+    hash_file = _hash_file if status.st_size > 1_000_000 else _hash_file.__wrapped__
+    return hash_file(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+@lru_cache(maxsize=64)
+def _hash_file(path: Path, *_changes_with_content: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:20]

@@ -4,85 +4,79 @@ import gzip
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
 import pyarrow as pa
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Decision, Table
+from nbagents.records.tables import Decision, FileOrigin, Table
 from nbagents.sources.files.column_definitions import read_definitions
-from nbagents.sources.files.finding.layout import Layout, find_tables
+from nbagents.sources.files.finding.layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
 from nbagents.sources.files.formats.frames import TypedTable, from_parquet
 from nbagents.sources.files.formats.json_files import read_json
 from nbagents.sources.files.formats.workbooks import read_workbook
 from nbagents.sources.files.grid import Sheet
-from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile
+from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files
 from nbagents.sources.files.read_options import FINDING_KEYS, Item, Options
-from nbagents.sources.names import loose, table_name
+from nbagents.sources.names import table_name
 from nbagents.sources.reading_notes import listed
+from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_STARTS = (b"%PDF", b"PARE\x15", b"SQLite f", b"\x89PNG", b"\xff\xd8\xff", b"ARROW1")
 
 
-@dataclass
-class Found:
-    """A table whose columns have names, and no types yet."""
+class FileSource(LocalSource):
+    """A file, a folder or a pattern."""
 
-    content: Layout | TypedTable
-    name: str
-    source: str
-    options: Options
-    reading: list[str] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
-    definitions: dict[str, str] = field(default_factory=dict)
+    def __init__(self, path: str) -> None:
+        self._path, self._files = path, find_files(path)
+
+    @classmethod
+    def recognise(cls, name: str | None, value: object) -> Self | None:
+        return cls(str(value)) if name is None else None
 
     @property
-    def columns(self) -> list[str]:
-        return list(self.content.names.values())
+    def shown(self) -> str:
+        return self._path
 
-    def overlap(self, table: Table) -> float:
-        """The share of columns that they have in common."""
-        new = set(map(loose, self.columns)) - set(map(loose, table.excluded))
-        old = {loose(column.name) for column in table.columns}
-        return len(new & old) / len(new | old)
-
-
-def open_files(
-    sources: list[DataFile], options: Options, earlier: Sequence[Table], scratch: Path
-) -> list[Found]:
-    found: list[Found] = []
-    refusals = []
-    for source in sources:
-        try:
-            tables = _open_as_before(source, options, earlier, scratch)
-        except InputError as error:
-            if not source.is_optional:
-                raise
-            refusals.append(str(error))
-            continue
-        for table in tables:
-            table.definitions = read_definitions(source.path.parent)
-        found += tables
-    if refusals and not found:
-        raise InputError(refusals[0])
-    for refusal in refusals[:5]:
-        found[0].decisions.append(Decision(text=f"A file was passed over. {refusal}"))
-    if refusals[5:]:
-        found[0].decisions.append(Decision(text=f"{len(refusals) - 5} more files were passed over."))
-    return found
+    def find_tables(self, reading: Reading) -> list[FoundTable]:
+        found: list[FoundTable] = []
+        refusals = []
+        for file in self._files:
+            if file.path.resolve() in reading.files_read:
+                continue
+            reading.files_read.add(file.path.resolve())
+            try:
+                tables = _open_as_before(file, reading.options, reading.earlier, reading.scratch)
+            except InputError as error:
+                if not file.is_optional:
+                    raise
+                refusals.append(str(error))
+                continue
+            for table in tables:
+                table.definitions = read_definitions(file.path.parent)
+            found += tables
+        if refusals and not found:
+            raise InputError(refusals[0])
+        for refusal in refusals[:5]:
+            found[0].decisions.append(Decision(text=f"A file was passed over. {refusal}"))
+        if refusals[5:]:
+            found[0].decisions.append(Decision(text=f"{len(refusals) - 5} more files were passed over."))
+        return found
 
 
 def _open_as_before(
     source: DataFile, options: Options, earlier: Sequence[Table], scratch: Path
-) -> list[Found]:
+) -> list[FoundTable]:
     """Settings that an earlier run needed are used again if they lead to much the same columns."""
     options = options.within(source.path.name, source.stem, table_name(source.stem))
     by_file: dict[str, list[Table]] = {}
     for table in earlier:
-        by_file.setdefault(table.source.partition(", sheet ")[0], []).append(table)
+        if isinstance(table.origin, FileOrigin):
+            by_file.setdefault(table.origin.file, []).append(table)
     for tables in by_file.values():
         items = [item for table in tables for item in table.reading if Item.parse(item).name in FINDING_KEYS]
         with suppress(InputError):
@@ -92,7 +86,7 @@ def _open_as_before(
     return _open(source, options, scratch)
 
 
-def _open(source: DataFile, options: Options, scratch: Path) -> list[Found]:
+def _open(source: DataFile, options: Options, scratch: Path) -> list[FoundTable]:
     path = source.path
     try:
         content = _read(source, options, scratch)
@@ -101,7 +95,7 @@ def _open(source: DataFile, options: Options, scratch: Path) -> list[Found]:
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror or error}.") from None
     if isinstance(content, TypedTable):
-        return [Found(content, source.stem, path.name, options)]
+        return [FoundTable(content, source.stem, FileOrigin(file=path.name), path.name, options)]
     return _tables_in(content, source, options)
 
 
@@ -123,7 +117,7 @@ def _read(source: DataFile, options: Options, scratch: Path) -> TypedTable | lis
     return [read_delimited(path, options, scratch)]
 
 
-def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[Found]:
+def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[FoundTable]:
     names = {sheet: table_name(f"{source.stem}_{sheet.name}") for sheet in sheets}
     views = {sheet: options.within(sheet.name, names[sheet]) for sheet in sheets}
     layouts = [layout for sheet in sheets for layout in find_tables(sheet, views[sheet])]
@@ -140,7 +134,12 @@ def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[
     found = []
     for layout in layouts:
         sheet, name = layout.sheet, names[layout.sheet] if len(used) > 1 else source.stem
-        found.append(Found(layout, name, sheet.source, views[sheet], _reading(sheet.name, views[sheet])))
+        origin = FileOrigin(file=source.path.name)
+        if sheet.source != origin.file:
+            origin.kind, origin.sheet = "sheet", sheet.name
+        found.append(
+            FoundTable(layout, name, origin, sheet.source, views[sheet], _reading(sheet.name, views[sheet]))
+        )
     if passed := [sheet.name for sheet in sheets if sheet.height and sheet not in used]:
         found[0].decisions.append(
             Decision(text=f"No table was found in {listed(passed)}.", choices=["sheet=NAME"])

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -40,25 +40,20 @@ class DataFile:
         return self.path.with_suffix("") if self.path.suffix.lower() == ".gz" else self.path
 
 
-def find_files(paths: Sequence[str | Path]) -> list[DataFile]:
-    found: dict[str, DataFile] = {}
-    for given in paths:
-        if "sc://" in str(given):  # The usual message would repeat its token.
-            raise InputError("A Spark table is not a file. Give its URL alone, as the data of a request.")
-        path = Path(given).expanduser()
-        if os.path.lexists(path):
-            sources = list(_inside(path)) if path.is_dir() else [DataFile(path)]
-        elif matches := glob.glob(str(path), recursive=True):  # noqa: PTH207
-            sources = [source for match in sorted(matches) for source in _walk(Path(match))]
-        else:
-            raise InputError(_why_missing(str(given), path))
-        if not sources:
-            raise InputError(
-                f"{given} holds no CSV, TSV, Excel, Parquet or JSON file. Name a file that does."
-            )
-        for source in sources:
-            found.setdefault(os.path.realpath(source.path), source)
-    return list(found.values())
+def find_files(given: str) -> list[DataFile]:
+    """The files of tables that a path, a folder or a pattern means."""
+    if "sc://" in given:  # The usual message would repeat its token.
+        raise InputError("A Spark table is not a file. Give its URL alone, as the data of a request.")
+    path = Path(given).expanduser()
+    if os.path.lexists(path):
+        files = list(_inside(path)) if path.is_dir() else [DataFile(path)]
+    elif matches := glob.glob(str(path), recursive=True):  # noqa: PTH207
+        files = [file for match in sorted(matches) for file in _walk(Path(match))]
+    else:
+        raise InputError(_why_missing(given, path))
+    if not files:
+        raise InputError(f"{given} holds no CSV, TSV, Excel, Parquet or JSON file. Name a file that does.")
+    return files
 
 
 def _why_missing(given: str, path: Path) -> str:

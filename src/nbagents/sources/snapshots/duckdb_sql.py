@@ -1,14 +1,19 @@
-"""DuckDB as the reader uses it."""
+"""Connecting to DuckDB, and writing names, text and paths in its SQL."""
 
+import glob
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import duckdb
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 MEMORY_LIMIT = "700MB"
 
 
-def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
-    """Spills to `scratch` rather than grow with the table."""
+def connect(scratch: Path) -> "DuckDBPyConnection":
+    """An engine that spills to `scratch` rather than grow with the table."""
+    import duckdb  # Scripts import this module, and have no use for the engine.
+
     connection = duckdb.connect(
         config={
             "memory_limit": MEMORY_LIMIT,
@@ -28,7 +33,10 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+def literal(value: object) -> str:
+    return "'" + str(value).replace("'", "''") + "'"
+
+
 def parquet(path: Path) -> str:
     """SQL that reads this one file, though its path may look like a pattern or a partition."""
-    literal = "".join(f"[{char}]" if char in "[*?" else char for char in str(path)).replace("'", "''")
-    return f"read_parquet('{literal}', hive_partitioning = false)"
+    return f"read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"

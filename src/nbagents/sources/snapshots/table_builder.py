@@ -15,7 +15,6 @@ from nbagents.records.tables import Column, Decision, Table
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.typed import Typed
 from nbagents.sources.files.column_types.typist import Typist
-from nbagents.sources.files.file_source import Found
 from nbagents.sources.files.finding.layout import Layout, renamed
 from nbagents.sources.files.finding.totals import find_totals
 from nbagents.sources.files.formats.frames import TypedTable, settle_type
@@ -24,12 +23,13 @@ from nbagents.sources.files.read_options import Options
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import listed
 from nbagents.sources.snapshots.column_profile import profile
+from nbagents.sources.snapshots.local_source import FoundTable
 from nbagents.sources.snapshots.near_duplicates import near_duplicates
 from nbagents.sources.snapshots.parquet_writer import write_snapshot
 
 
 def build_table(
-    found: Found,
+    found: FoundTable,
     path: Path,
     connection: DuckDBPyConnection,
     *,
@@ -70,6 +70,7 @@ def build_table(
     settings = [f"{key}={value}" for key in ("totals", "missing") if (value := options.either(key))]
     return Table(
         name=path.stem,
+        origin=found.origin,
         source=found.source,
         rows=int(keep.sum()),
         columns=columns,

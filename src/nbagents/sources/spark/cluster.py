@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 from pyspark.sql.connect import proto
 
 from nbagents.errors import InputError
+from nbagents.sources.spark.addresses import SparkTable, quoted
 from nbagents.sources.spark.connection import ClusterLost, Connection, QueryFailed
-from nbagents.sources.spark.spark_source import SparkSource, quoted
 
 
 class Cluster:
     """A context manager. Any thread may use it."""
 
-    def __init__(self, source: SparkSource, timeout: float, stop: threading.Event) -> None:
+    def __init__(self, source: SparkTable, timeout: float, stop: threading.Event) -> None:
         self.address = source.address
         self.connection = Connection(source, timeout, stop)
         self.views: dict[str, str] = {}
@@ -40,7 +40,7 @@ class Cluster:
             self.connection.drop_view(view)
         self.connection.close()
 
-    def fields(self, source: SparkSource) -> list[Any]:
+    def fields(self, source: SparkTable) -> list[Any]:
         request = proto.AnalyzePlanRequest()
         request.schema.plan.root.CopyFrom(self._relation(source))
         try:
@@ -50,7 +50,7 @@ class Cluster:
                 raise InputError(f"There is no table {source.shown}. Check its catalog and schema.") from None
             raise
 
-    def attach(self, name: str, source: SparkSource, columns: Collection[str]) -> list[Any]:
+    def attach(self, name: str, source: SparkTable, columns: Collection[str]) -> list[Any]:
         """Gives the fields of the columns that are there."""
         fields = [field for field in self.fields(source) if field.name in columns]
         selection = proto.Relation()
@@ -104,7 +104,7 @@ class Cluster:
         self.connection.execute(plan)
         return name
 
-    def _relation(self, source: SparkSource) -> Any:
+    def _relation(self, source: SparkTable) -> Any:
         if source.frame is not None:
             return source.frame._plan.plan(self.connection.client)
         relation = proto.Relation()

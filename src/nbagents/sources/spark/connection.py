@@ -13,7 +13,7 @@ from pyspark.sql.connect import proto
 from pyspark.sql.connect.client import SparkConnectClient
 
 from nbagents.errors import InputError, NbagentsError, Stopped
-from nbagents.sources.spark.spark_source import SparkSource
+from nbagents.sources.spark.addresses import SparkTable
 
 MOST_BYTES = 32 << 20
 _SHORT_CALL_SECONDS = 20
@@ -33,7 +33,7 @@ class Connection:
     It makes its own requests because pyspark's have no time limit, and retry a dead server for ten minutes.
     """
 
-    def __init__(self, source: SparkSource, timeout: float, stop: threading.Event) -> None:
+    def __init__(self, source: SparkTable, timeout: float, stop: threading.Event) -> None:
         self._address, self._timeout, self._stop = source.address, timeout, stop
         self._is_own = source.frame is None
         self.client = SparkConnectClient(source.url) if self._is_own else source.frame.sparkSession.client

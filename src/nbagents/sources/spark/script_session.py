@@ -12,18 +12,17 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from nbagents.records.tables import Table
+from nbagents.settings import Settings
+from nbagents.sources.seams import Backend, Loader
+from nbagents.sources.spark.addresses import PANDAS_WARNING, quoted, require_pyspark
 from nbagents.sources.spark.mailbox import Mailbox, SparkError
-from nbagents.sources.spark.spark_source import PANDAS_WARNING, quoted, require_pyspark
-
-Loader = Callable[[str, Sequence[str] | None], Any]
 
 
-def connect(tables: Sequence[Table]) -> Loader:
+def connect(backend: Backend) -> Loader:
     """Gives a function from a table's name and columns to its DataFrame."""
     mailbox = Mailbox(Path(tempfile.gettempdir()))
     if not mailbox.path.is_dir():
-        mailbox = _own_relay(tables)
+        mailbox = _own_relay(backend)
     require_pyspark()
     warnings.filterwarnings("ignore", PANDAS_WARNING)
     from pyspark.sql.connect.client import ChannelBuilder
@@ -44,18 +43,13 @@ def connect(tables: Sequence[Table]) -> Loader:
     return load
 
 
-def _own_relay(tables: Sequence[Table]) -> Mailbox:
+def _own_relay(backend: Backend) -> Mailbox:
     """For a script that the user runs by hand, with no host beside it."""
-    from nbagents.settings import Settings
-    from nbagents.sources.spark.spark_backend import reach
-
     stack = ExitStack()
     atexit.register(stack.close)
-    cluster = stack.enter_context(reach(tables, Settings.load(), threading.Event()))
-    from nbagents.sources.spark.relay import Relay
-
+    stack.enter_context(backend.connected(Settings.load(), threading.Event(), lambda values: None))
     temporary = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nbagents-")))
-    stack.enter_context(Relay(cluster, (), lambda values: None).attend(temporary))
+    stack.enter_context(backend.attend(temporary))
     return Mailbox(temporary)
 
 

@@ -1,91 +1,136 @@
-"""Opening Spark tables for a new run, and reaching them again for a stored one."""
+"""Tables that stay on a Spark cluster. pyspark is imported only once one is reached."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Table
+from nbagents.records.tables import SparkOrigin, Table
 from nbagents.settings import Settings
-from nbagents.sources.names import table_name
-from nbagents.sources.snapshots.snapshotting import excluded_columns
-from nbagents.sources.spark.spark_source import REMOTE_VARIABLE, SparkSource, address_of, require_pyspark
+from nbagents.sources.seams import Backend, CheckQuery, Dialect, Hide, Loader, Source
+from nbagents.sources.spark.addresses import REMOTE_VARIABLE, SparkTable, address_of, quoted, require_pyspark
+from nbagents.sources.spark.mailbox import MOST_ROWS
+from nbagents.sources.spark.script_session import connect
 
 if TYPE_CHECKING:
     from nbagents.sources.spark.cluster import Cluster
 
-_named: dict[tuple[str, str], SparkSource] = {}
+_named: dict[tuple[str, str], SparkTable] = {}
 """What the user has named in this process. A run folder can point into this, and never add to it."""
 
 
-def open_tables(
-    sources: Sequence[SparkSource], settings: Settings, earlier: Sequence[Table] = ()
-) -> list[Table]:
-    """Profiles each source. `earlier` are the tables that these replace."""
-    if settings.read:
-        raise InputError("--read doesn't apply to Spark tables. Cast the column in a view or a DataFrame.")
-    names = _names(sources, earlier)
-    with _connected(sources, settings, threading.Event()) as cluster, _as_bad_input(cluster):
-        from nbagents.sources.spark.spark_profile import profile_table
+class SparkBackend(Backend):
+    place = "on Spark"
+    dialect = Dialect("Spark SQL", "spark", quoted)
+    gives_pandas = False
+    shares_engine = True
 
-        columns = [[field.name for field in cluster.fields(source)] for source in sources]
-        excluded = excluded_columns(columns, names, settings.exclude, earlier)
-        tables = []
-        for name, source, every, left_out in zip(names, sources, columns, excluded, strict=True):
-            if not (kept := [column for column in every if column not in left_out]):
-                raise InputError(f"{source.shown} has no columns left after --exclude.")
-            before = [column for old in earlier if old.name == name for column in old.excluded]
-            tables.append(profile_table(cluster, name, source, kept, sorted({*left_out, *before})))
-            _named[tables[-1].source, tables[-1].digest] = source
-    return tables
+    @classmethod
+    def profile(
+        cls, sources: Sequence["SparkSource"], snapshots: Path, settings: Settings, earlier: Sequence[Table]
+    ) -> list[Table]:
+        if settings.read:
+            raise InputError(
+                "--read doesn't apply to Spark tables. Cast the column in a view or a DataFrame."
+            )
+        wanted = [source.table for source in sources]
+        with _cluster_of(wanted, settings, threading.Event()) as cluster, _as_bad_input(cluster):
+            from nbagents.sources.spark.spark_profile import profile_tables
+
+            tables = profile_tables(cluster, wanted, settings.exclude, earlier)
+        _named.update({(table.source, table.digest): one for table, one in zip(tables, wanted, strict=True)})
+        return tables
+
+    def profile_again(self, settings: Settings) -> list[Table]:
+        tables = list(self.tables.values())
+        return self.profile([SparkSource(_find(table)) for table in tables], self.snapshots, settings, tables)
+
+    def version(self, table: str) -> str:
+        return self.tables[table].digest
+
+    @contextmanager
+    def connected(self, settings: Settings, stop: threading.Event, hide: Hide) -> Iterator[str]:
+        tables = list(self.tables.values())
+        found = list(map(_find, tables))
+        with _cluster_of(found, settings, stop) as self.cluster:
+            from nbagents.sources.spark.relay import Relay
+
+            with _as_bad_input(self.cluster):
+                for table, remote in zip(tables, found, strict=True):
+                    self.cluster.attach(table.name, remote, [column.name for column in table.columns])
+            self._relay = Relay(self.cluster, tables, hide)
+            yield f"nbagents passes their queries to Spark at {self.cluster.address}."
+
+    def attend(self, temporary: Path) -> AbstractContextManager[object]:
+        return self._relay.attend(temporary)
+
+    def loader(self) -> Loader:
+        return connect(self)
+
+    def aggregate(self, table: str, selection: str, rest: str = "") -> list[tuple[Any, ...]]:
+        with _as_bad_input(self.cluster):
+            result = self.cluster.query(f"SELECT {selection} FROM {self.cluster.views[table]} {rest}")
+        return list(zip(*(column.to_pylist() for column in result.columns), strict=True))
+
+    def run_check(self, check: CheckQuery) -> str:
+        from nbagents.sources.spark.spark_checks import run_on_cluster
+
+        columns = [column.name for table in self.tables.values() for column in table.columns]
+        return run_on_cluster(self.cluster, check, columns)
+
+    def guidance(self, role: str) -> str:
+        text = Path(__file__).with_name(f"for_{role}.md").read_text(encoding="utf-8")
+        return text.strip().replace("$rows", f"{MOST_ROWS:,}")
+
+    @staticmethod
+    def loading_advice(table: Table) -> str:
+        return "On Spark: kit.load gives a PySpark DataFrame, and steps can't derive tables."
 
 
-def profile_again(tables: Sequence[Table], settings: Settings) -> list[Table]:
-    """A cluster's tables change under a run."""
-    return open_tables([_source_of(table) for table in tables], settings, tables)
+@dataclass(frozen=True)
+class SparkSource(Source):
+    """`spark:TABLE`, `sc://HOST#TABLE` or a Spark Connect DataFrame."""
+
+    backend = SparkBackend
+    table: SparkTable
+
+    @classmethod
+    def recognise(cls, name: str | None, value: object) -> Self | None:
+        if isinstance(value, str | Path) and re.match(r"(?i)\s*(sc:/|spark:\S)", str(value)):
+            return cls(SparkTable.from_text(str(value), name or ""))
+        is_frame = type(value).__module__.startswith("pyspark.") and type(value).__name__ == "DataFrame"
+        return cls(SparkTable.of_frame(name, value)) if is_frame and name else None
+
+    @property
+    def shown(self) -> str:
+        return self.table.shown
 
 
-@contextmanager
-def reach(tables: Sequence[Table], settings: Settings, stop: threading.Event) -> Iterator["Cluster"]:
-    sources = [_source_of(table) for table in tables]
-    with _connected(sources, settings, stop) as cluster:
-        with _as_bad_input(cluster):
-            for table, source in zip(tables, sources, strict=True):
-                cluster.attach(table.name, source, [column.name for column in table.columns])
-        yield cluster
-
-
-def _source_of(table: Table) -> SparkSource:
-    if source := _named.get((table.source, table.digest)):
-        return source
-    if not (table.spark and table.spark.table):
+def _find(table: Table) -> SparkTable:
+    """Where a stored table is, if the user has said in this process that it may be reached."""
+    if named := _named.get((table.source, table.digest)):
+        return named
+    if not (isinstance(table.origin, SparkOrigin) and table.origin.is_in_catalog):
         raise InputError(
             f"This run's table {table.name} was a Spark DataFrame in a kernel. "
             "Make it again, and repeat the request or refresh the run with --data naming it."
         )
     url = os.environ.get(REMOTE_VARIABLE, "")
-    if not url.startswith("sc://") or address_of(url) != table.spark.address:
+    if not url.startswith("sc://") or address_of(url) != table.origin.address:
         raise InputError(
             f"This run used {table.source}, and a run's files never choose where to connect. "
             f"If you trust that cluster, set {REMOTE_VARIABLE} to its URL, with any token."
         )
-    return SparkSource.on_url(url, table.spark.table, table.name)
+    return SparkTable.on_url(url, table.origin.name, table.name)
 
 
-def _names(sources: Sequence[SparkSource], earlier: Sequence[Table]) -> list[str]:
-    names: list[str] = []
-    for source in sources:
-        same = [
-            old.name for old in earlier if old.source == source.shown or len(earlier) == len(sources) == 1
-        ]
-        names.append(next((name for name in same if name not in names), table_name(source.name, names)))
-    return names
-
-
-def _connected(sources: Sequence[SparkSource], settings: Settings, stop: threading.Event) -> "Cluster":
-    if not all(source.shares_session_with(sources[0]) for source in sources):
+def _cluster_of(tables: Sequence[SparkTable], settings: Settings, stop: threading.Event) -> "Cluster":
+    if not all(table.shares_session_with(tables[0]) for table in tables):
         raise InputError(
             "A run's Spark tables must all be on one URL, or all be DataFrames of one session. "
             "spark.table(NAME) makes a DataFrame of a table."
@@ -93,7 +138,7 @@ def _connected(sources: Sequence[SparkSource], settings: Settings, stop: threadi
     require_pyspark()
     from nbagents.sources.spark.cluster import Cluster
 
-    return Cluster(sources[0], settings.script_timeout, stop)
+    return Cluster(tables[0], settings.script_timeout, stop)
 
 
 @contextmanager

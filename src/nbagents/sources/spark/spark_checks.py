@@ -8,29 +8,34 @@ import pyarrow.parquet as pq
 import sqlglot
 from sqlglot import TokenType, exp
 
+from nbagents.errors import BadCheck
+from nbagents.records.results import MAX_ROWS
+from nbagents.sources.seams import CheckQuery
+from nbagents.sources.snapshots.duckdb_sql import parquet
+from nbagents.sources.spark.addresses import quoted
 from nbagents.sources.spark.cluster import Cluster
 from nbagents.sources.spark.connection import QueryFailed
 from nbagents.sources.spark.plans import reaches_outside
-from nbagents.sources.spark.spark_source import quoted
-from nbagents.verification.query_rules import BadCheck
-from nbagents.verification.result_cells import MAX_ROWS
 from nbagents.workspace.storage import digest, file_digest
 
 
-def run_on_cluster(
-    cluster: Cluster,
-    statement: str,
-    earlier: Mapping[str, Path],
-    assumptions: Mapping[str, float],
-    columns: Collection[str],
-    occasion: str,
+def run_on_cluster(cluster: Cluster, check: CheckQuery, columns: Collection[str]) -> str:
+    """Gives a DuckDB query for the result, which is reused while the check's occasion is the same."""
+    earlier = {name: check.export(view) for name, view in check.earlier.items()}
+    key = digest(
+        check.occasion, check.sql, repr(check.assumptions), *earlier, *map(file_digest, earlier.values())
+    )
+    if key not in cluster.checked:
+        _refuse_what_only_spark_has(check.sql, columns)
+        cluster.checked[key] = _query(cluster, check.sql, earlier, check.assumptions)
+    pq.write_table(cluster.checked[key], path := check.scratch / f"{key}.parquet")
+    return f"FROM {parquet(path)}"
+
+
+def _query(
+    cluster: Cluster, statement: str, earlier: Mapping[str, Path], assumptions: Mapping[str, float]
 ) -> pa.Table:
-    """`earlier` holds what other checks gave. A result is reused for as long as `occasion` is the same."""
-    key = digest(occasion, statement, repr(assumptions), *earlier, *map(file_digest, earlier.values()))
-    if key in cluster.checked:
-        return cluster.checked[key]
     query = sqlglot.parse_one(statement, dialect="spark")
-    _refuse_what_only_spark_has(statement, query, columns)
     # Used outside its scope, a CTE's name would otherwise mean a table of the catalog.
     meanings = {cte.alias.lower(): "SELECT NULL AS out_of_scope" for cte in query.find_all(exp.CTE)}
     meanings |= {name: f"SELECT double('{value}') AS value" for name, value in assumptions.items()}
@@ -38,14 +43,13 @@ def run_on_cluster(
         with cluster.uploaded({name: pq.read_table(path) for name, path in earlier.items()}) as views:
             meanings |= {name: f"SELECT * FROM {view}" for name, view in (cluster.views | views).items()}
             bindings = ", ".join(f"{quoted(name)} AS ({meaning})" for name, meaning in meanings.items())
-            result = cluster.query(f"WITH {bindings} SELECT * FROM (\n{statement}\n) LIMIT {MAX_ROWS + 1}")
+            return cluster.query(f"WITH {bindings} SELECT * FROM (\n{statement}\n) LIMIT {MAX_ROWS + 1}")
     except QueryFailed as error:
         raise BadCheck(str(error)) from None
-    cluster.checked[key] = result
-    return result
 
 
-def _refuse_what_only_spark_has(statement: str, query: exp.Expr, columns: Collection[str]) -> None:
+def _refuse_what_only_spark_has(statement: str, columns: Collection[str]) -> None:
+    query = sqlglot.parse_one(statement, dialect="spark")
     tokens = sqlglot.tokenize(statement, read="spark")
     names_table = any(token.token_type == TokenType.TABLE for token in tokens)
     if names_table or query.find(exp.QueryTransform) or reaches_outside(statement):

@@ -2,19 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Column, ColumnType, Decision, OnSpark, Table
-from nbagents.semantics.partial_periods import DATE_COLUMNS, thin_edges
+from nbagents.records.tables import Column, ColumnType, Decision, SparkOrigin, Table
 from nbagents.sources.files.column_types.stated_units import unit_in_name
+from nbagents.sources.names import excluded_columns, table_name
 from nbagents.sources.privacy import looks_private
 from nbagents.sources.reading_notes import listed
 from nbagents.sources.snapshots.column_profile import EXAMPLES, LABEL_LENGTH, SMALL, label
+from nbagents.sources.spark.addresses import SparkTable, quoted
 from nbagents.sources.spark.cluster import Cluster, is_whole_decimal
-from nbagents.sources.spark.spark_source import SparkSource, quoted
 from nbagents.workspace.storage import digest
 
 COLUMNS_PER_QUERY = 50
@@ -30,8 +30,29 @@ _TYPES: dict[str, ColumnType] = {
 }
 
 
-def profile_table(
-    cluster: Cluster, name: str, source: SparkSource, columns: list[str], excluded: list[str]
+def profile_tables(
+    cluster: Cluster, sources: Sequence[SparkTable], exclude: Sequence[str], earlier: Sequence[Table]
+) -> list[Table]:
+    """Each keeps the name of the earlier table that it replaces."""
+    names: list[str] = []
+    for source in sources:
+        same = [
+            old.name for old in earlier if old.source == source.shown or len(earlier) == len(sources) == 1
+        ]
+        names.append(next((name for name in same if name not in names), table_name(source.name, names)))
+    columns = [[field.name for field in cluster.fields(source)] for source in sources]
+    excluded = excluded_columns(columns, names, exclude, earlier)
+    tables = []
+    for name, source, every, left_out in zip(names, sources, columns, excluded, strict=True):
+        if not (kept := [column for column in every if column not in left_out]):
+            raise InputError(f"{source.shown} has no columns left after --exclude.")
+        before = [column for old in earlier if old.name == name for column in old.excluded]
+        tables.append(_profile_table(cluster, name, source, kept, sorted({*left_out, *before})))
+    return tables
+
+
+def _profile_table(
+    cluster: Cluster, name: str, source: SparkTable, columns: list[str], excluded: list[str]
 ) -> Table:
     fields = cluster.attach(name, source, columns)
     view, described = cluster.views[name], [_column(field) for field in fields]
@@ -46,17 +67,15 @@ def profile_table(
         _measure(cluster, view, described[start : start + COLUMNS_PER_QUERY], totals["n"])
     return Table(
         name=name,
+        origin=SparkOrigin(
+            address=source.address, name=source.table or source.name, is_in_catalog=bool(source.table)
+        ),
         source=source.shown,
         rows=totals["n"],
         columns=described,
         digest=digest(repr([(column.name, column.type) for column in described]), repr(totals)),
         decisions=_decisions(cluster, fields, described, excluded),
         excluded=excluded,
-        spark=OnSpark(
-            address=source.address,
-            table=source.table,
-            partial_periods=_partial_periods(cluster, name, described),
-        ),
     )
 
 
@@ -143,19 +162,6 @@ def _end(column: Column, value: Any) -> int | float | str | None:
     if value is None or isinstance(value, date):
         return None if value is None else str(value)
     return int(value) if column.type == "integer" else float(value)
-
-
-def _partial_periods(cluster: Cluster, name: str, columns: list[Column]) -> list[str]:
-    remarks = []
-    for column in [column for column in columns if column.type in ("date", "datetime")][:DATE_COLUMNS]:
-        day = quoted(column.name)
-        counts = cluster.query(
-            f"SELECT date({day}) AS day, count(*) AS n FROM {cluster.views[name]} "
-            f"WHERE {day} IS NOT NULL GROUP BY 1"
-        )
-        rows_by_day = dict(sorted((row["day"], row["n"]) for row in counts.to_pylist()))
-        remarks += [f'{name}."{column.name}": {remark}' for remark in thin_edges(rows_by_day)]
-    return remarks
 
 
 def _decisions(

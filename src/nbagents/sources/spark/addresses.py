@@ -1,12 +1,10 @@
-"""Telling Spark tables from other data, and which cluster each is on."""
+"""How a Spark table is named, and which cluster it is on."""
 
 import os
 import re
 import warnings
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Self
 
 from nbagents.errors import InputError
@@ -19,7 +17,7 @@ _PART = r"(?:\w+|`[^`]+`)"
 
 
 @dataclass(frozen=True, eq=False)
-class SparkSource:
+class SparkTable:
     """A table on a URL, or a DataFrame. Only the user's own words make one, and it is never stored."""
 
     name: str
@@ -34,6 +32,15 @@ class SparkSource:
         if not re.fullmatch(rf"{_PART}(\.{_PART})*", table):
             raise InputError(f"Name a Spark table as {_FORMS}.")
         return cls(name or re.findall(_PART, table)[-1], address_of(url), table, url=url)
+
+    @classmethod
+    def from_text(cls, text: str, name: str) -> Self:
+        if not text.startswith("spark:"):
+            url, _, table = text.strip().partition("#")
+            return cls.on_url(url, table, name)
+        if not (url := os.environ.get(REMOTE_VARIABLE, "")):
+            raise InputError(f"{REMOTE_VARIABLE} is not set. Name a Spark table as {_FORMS}.")
+        return cls.on_url(url, text.removeprefix("spark:"), name)
 
     @classmethod
     def of_frame(cls, name: str, frame: Any) -> Self:
@@ -65,22 +72,6 @@ def address_of(url: str) -> str:
     return f"{parts[1].lower()}:{parts[2] or DEFAULT_PORT}"
 
 
-def split_sources(
-    paths: Sequence[str | Path], variables: Mapping[str, object]
-) -> tuple[list[SparkSource], list[str | Path], dict[str, object]]:
-    """The Spark tables, and the paths and variables that remain."""
-    sources = [_from_text(str(path)) for path in paths if _names_spark(path)]
-    others = {}
-    for name, value in variables.items():
-        if _names_spark(value):
-            sources.append(_from_text(str(value), name))
-        elif type(value).__module__.startswith("pyspark.") and type(value).__name__ == "DataFrame":
-            sources.append(SparkSource.of_frame(name, value))
-        else:
-            others[name] = value
-    return sources, [path for path in paths if not _names_spark(path)], others
-
-
 def quoted(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
@@ -94,16 +85,3 @@ def require_pyspark() -> None:
         raise InputError(
             "Spark tables need the spark extra. Install nbagents with it: pip install '.[spark]'"
         ) from None
-
-
-def _names_spark(value: object) -> bool:
-    return isinstance(value, str | Path) and bool(re.match(r"(?i)\s*(sc:/|spark:\S)", str(value)))
-
-
-def _from_text(text: str, name: str = "") -> SparkSource:
-    if not text.startswith("spark:"):
-        url, _, table = text.strip().partition("#")
-        return SparkSource.on_url(url, table, name)
-    if not (url := os.environ.get(REMOTE_VARIABLE, "")):
-        raise InputError(f"{REMOTE_VARIABLE} is not set. Name a Spark table as {_FORMS}.")
-    return SparkSource.on_url(url, text.removeprefix("spark:"), name)

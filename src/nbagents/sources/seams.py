@@ -1,0 +1,126 @@
+"""What a kind of source, and a backend, must offer. Nothing outside this package knows their kinds."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from nbagents.records.tables import Table
+from nbagents.settings import Settings
+
+Loader = Callable[[str, Sequence[str] | None], Any]
+"""Gives a table as scripts get it, from its name and the columns wanted."""
+Hide = Callable[[Iterable[str]], None]
+"""Is told of private values, to keep them from the model."""
+
+
+class Source(ABC):
+    """One thing that the user named as data."""
+
+    backend: ClassVar[type["Backend"]]
+
+    @classmethod
+    @abstractmethod
+    def recognise(cls, name: str | None, value: object) -> Self | None:
+        """The source that a value stands for, if it is of this kind. A `--data` argument has no name."""
+
+    @property
+    @abstractmethod
+    def shown(self) -> str:
+        """Its name in messages, with no secret in it."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The SQL in which a backend's checks are written."""
+
+    name: str
+    parser: str
+    """sqlglot's name for it."""
+    quote: Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class CheckQuery:
+    """A check's SELECT, with the meaning of each name in it that is not a source table."""
+
+    sql: str
+    assumptions: Mapping[str, float]
+    earlier: Mapping[str, str]
+    """What other checks gave: views in the DuckDB that compares results."""
+    export: Callable[[str], Path]
+    """Saves one of those views as Parquet."""
+    scratch: Path
+    occasion: str
+    """Changes whenever the script has run again."""
+
+
+class Backend(ABC):
+    """A run's tables, wherever they are kept. Making one reads nothing and connects nowhere."""
+
+    place: ClassVar[str]
+    """Completes "The tables are"."""
+    dialect: ClassVar[Dialect]
+    gives_pandas: ClassVar[bool]
+    """Recipes, plain answers and derived tables need that."""
+    shares_engine: ClassVar[bool]
+    """Whether scripts and checks run on one engine, which a report must say."""
+
+    def __init__(self, tables: Sequence[Table], snapshots: Path) -> None:
+        self.tables = {table.name: table for table in tables}
+        self.snapshots = snapshots
+
+    @classmethod
+    @abstractmethod
+    def profile(
+        cls, sources: Sequence[Any], snapshots: Path, settings: Settings, earlier: Sequence[Table]
+    ) -> list[Table]:
+        """Takes in the sources' tables and describes them. `earlier` are the tables that they replace."""
+
+    def profile_again(self, settings: Settings) -> list[Table]:
+        """The tables as they are now, for a backend whose rows can change under a run."""
+        return list(self.tables.values())
+
+    @abstractmethod
+    def version(self, table: str) -> str:
+        """Changes with a table's content. Empty if the table is gone."""
+
+    @abstractmethod
+    def connected(self, settings: Settings, stop: threading.Event, hide: Hide) -> AbstractContextManager[str]:
+        """Reaches the tables for the methods below, and gives what plan review should say about that."""
+
+    def attend(self, temporary: Path) -> AbstractContextManager[object]:
+        """Serves one confined script, through its temporary folder, while it runs."""
+        return nullcontext()
+
+    @abstractmethod
+    def loader(self) -> Loader:
+        """Called in a script's own process."""
+
+    def files(self) -> list[Path]:
+        """What a confined process must be able to read, to use the loader."""
+        return []
+
+    @abstractmethod
+    def aggregate(self, table: str, selection: str, rest: str = "") -> list[tuple[Any, ...]]:
+        """The few rows of `SELECT selection FROM table rest`, written in the dialect."""
+
+    @abstractmethod
+    def run_check(self, check: CheckQuery) -> str:
+        """A DuckDB query whose rows are the check's result."""
+
+    def private_values(self) -> Iterable[str]:
+        """The values of private columns that are known before any script has run."""
+        return ()
+
+    def guidance(self, role: str) -> str:
+        """What the Coder's or the Validator's prompt must add about this backend."""
+        return ""
+
+    @staticmethod
+    @abstractmethod
+    def loading_advice(table: Table) -> str:
+        """A line for a table's profile, if scripts can't simply load it."""

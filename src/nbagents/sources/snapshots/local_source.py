@@ -1,0 +1,57 @@
+"""What a source must offer to have its tables typed, profiled and kept as snapshots."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nbagents.records.tables import Decision, Origin, Table
+from nbagents.sources.files.finding.layout import Layout
+from nbagents.sources.files.formats.frames import TypedTable
+from nbagents.sources.files.read_options import Options
+from nbagents.sources.names import loose
+from nbagents.sources.seams import Source
+from nbagents.sources.snapshots.snapshot_backend import SnapshotBackend
+
+
+@dataclass
+class FoundTable:
+    """A table whose columns have names, and no types yet."""
+
+    content: Layout | TypedTable
+    name: str
+    origin: Origin
+    source: str
+    options: Options
+    reading: list[str] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    definitions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.content.names.values())
+
+    def overlap(self, table: Table) -> float:
+        """The share of columns that they have in common."""
+        new = set(map(loose, self.columns)) - set(map(loose, table.excluded))
+        old = {loose(column.name) for column in table.columns}
+        return len(new & old) / len(new | old)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the sources that are read together share."""
+
+    options: Options
+    earlier: Sequence[Table]
+    """The tables that these replace."""
+    scratch: Path
+    files_read: set[Path] = field(default_factory=set)
+
+
+class LocalSource(Source):
+    backend = SnapshotBackend
+
+    @abstractmethod
+    def find_tables(self, reading: Reading) -> list[FoundTable]:
+        """The tables in this source."""

@@ -1,0 +1,87 @@
+"""Tables kept as Parquet files in the run folder: scripts get pandas, and checks run in DuckDB."""
+
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from nbagents.errors import InputError
+from nbagents.records.tables import Table
+from nbagents.settings import Settings
+from nbagents.sources.seams import Backend, CheckQuery, Dialect, Hide, Loader
+from nbagents.sources.snapshots.duckdb_sql import connect, literal, parquet, quoted
+from nbagents.sources.snapshots.pandas_loader import load_frame
+from nbagents.workspace.storage import file_digest
+
+PANDAS_BYTES = 1_000_000_000
+"""A table that takes more than this in memory is better read in batches."""
+
+
+class SnapshotBackend(Backend):
+    place = "local"
+    dialect = Dialect("DuckDB", "duckdb", quoted)
+    gives_pandas = True
+    shares_engine = False
+
+    @classmethod
+    def profile(
+        cls, sources: Sequence[Any], snapshots: Path, settings: Settings, earlier: Sequence[Table]
+    ) -> list[Table]:
+        # Every script imports this module, and none needs the reader.
+        from nbagents.sources.snapshots.snapshotting import take_snapshots
+
+        return take_snapshots(
+            sources, snapshots, read=settings.read, exclude=settings.exclude, earlier=earlier
+        )
+
+    def version(self, table: str) -> str:
+        return file_digest(self._path(table))
+
+    @contextmanager
+    def connected(self, settings: Settings, stop: threading.Event, hide: Hide) -> Iterator[str]:
+        if gone := [table.source for name, table in self.tables.items() if not self._path(name).is_file()]:
+            raise InputError(
+                f"The data is missing: this run has no snapshot of {', '.join(gone)}, as happens in a git "
+                "clone. Give the data again with --data. Nothing was changed."
+            )
+        yield ""
+
+    def loader(self) -> Loader:
+        return lambda name, columns: load_frame(self._path(name), columns, self.tables[name].index)
+
+    def files(self) -> list[Path]:
+        return list(map(self._path, self.tables))
+
+    def aggregate(self, table: str, selection: str, rest: str = "") -> list[tuple[Any, ...]]:
+        with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
+            return connection.execute(
+                f"SELECT {selection} FROM {parquet(self._path(table))} {rest}"
+            ).fetchall()
+
+    def run_check(self, check: CheckQuery) -> str:
+        meanings = {name: f"SELECT {literal(v)}::DOUBLE AS value" for name, v in check.assumptions.items()}
+        meanings |= {name: f"FROM {parquet(self._path(name))}" for name in self.tables}
+        meanings |= {name: f"FROM {quoted(view)}" for name, view in check.earlier.items()}
+        bindings = ", ".join(f"{quoted(name)} AS NOT MATERIALIZED ({sql})" for name, sql in meanings.items())
+        return f"WITH {bindings} SELECT * FROM (\n{check.sql}\n)"
+
+    def private_values(self) -> Iterator[str]:
+        for table in self.tables.values():
+            if names := [column.name for column in table.columns if column.private]:
+                with pq.ParquetFile(self._path(table.name)) as file:
+                    for batch in file.iter_batches(columns=names):
+                        for column in batch.columns:
+                            yield from map(str, column.drop_null().unique().to_pylist())
+
+    @staticmethod
+    def loading_advice(table: Table) -> str:
+        if table.rows * sum(8 + column.mean_length for column in table.columns) <= PANDAS_BYTES:
+            return ""
+        return "Too big for pandas: load only a few columns, or use kit.batches and combine the parts."
+
+    def _path(self, table: str) -> Path:
+        return self.snapshots / Path(f"{table}.parquet").name
