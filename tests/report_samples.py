@@ -5,12 +5,12 @@ from datetime import datetime
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Chart, Field, Verdict
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Column, Decision, Table
-from nbagents.report import compose
+from nbagents.report.composing import compose
 from nbagents.workspace.folder import RunFolder
 
 STEP = Step(number=1, title="Sales", state="done")

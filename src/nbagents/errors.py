@@ -1,5 +1,8 @@
 """Errors that a user can act on. Each message says what happened and what to do."""
 
+import errno
+from typing import Literal
+
 
 class NbagentsError(Exception):
     """The base of every error that nbagents raises on purpose."""
@@ -15,6 +18,10 @@ class InputError(NbagentsError):
     """The request, the data or an option can't be used."""
 
     exit_status = 2
+
+
+class RunInUse(InputError):
+    """Another process, or another cell, is working on the run."""
 
 
 class ModelError(NbagentsError):
@@ -48,3 +55,16 @@ class Stopped(NbagentsError):
 
     def __init__(self, message: str = "Stopped.") -> None:
         super().__init__(message)
+
+
+class Paused(Exception):
+    """The run can't go on without the user."""
+
+    def __init__(self, status: Literal["waiting", "cancelled"], message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def file_trouble(error: OSError) -> str:
+    cure = " Free some disk space." if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+    return f"The run can't use its files: {error}.{cure}"

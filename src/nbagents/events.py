@@ -11,9 +11,10 @@ from nbagents.records.usage import Role, Usage
 
 @dataclass(frozen=True)
 class Opened:
-    """Sent before the first model call."""
+    """What a run is about to work with, sent before the first model call."""
 
-    folder: Path
+    folder: Path | None
+    """None for a transaction, which leaves nothing to resume."""
     tables: list[Table]
     models: list[str]
     """Each model with its endpoint, in words. Empty when no model is used."""
@@ -27,12 +28,16 @@ class PlanChanged:
 
 @dataclass(frozen=True)
 class Working:
+    """A role has begun a model call."""
+
     role: Role
     step: int | None = None
 
 
 @dataclass(frozen=True)
 class Streamed:
+    """More of a model's reply."""
+
     role: Role
     step: int | None
     text: str
@@ -60,6 +65,8 @@ Event = Opened | PlanChanged | Working | Streamed | Spent | ScriptFinished | Not
 
 @dataclass(frozen=True)
 class Proposal:
+    """A plan for the user to review."""
+
     plan: Plan
     """Steps that are done already belong to the run being followed up, and can't be changed."""
     tables: list[Table]
@@ -89,7 +96,7 @@ Review = Approve | Revise | Cancel
 
 
 class RunUI:
-    """The user's side of a run, called from worker threads. This one has nobody behind it."""
+    """Shows a run's progress and asks the user, from worker threads. This base shows and asks nothing."""
 
     def __init__(self) -> None:
         self.stop = threading.Event()
@@ -98,9 +105,9 @@ class RunUI:
         pass
 
     def review(self, proposal: Proposal) -> Review | None:
-        """Blocks until the user decides. None means that nobody can, and the run waits on disk."""
+        """Puts the plan to the user, and blocks. None means that nobody can decide, and the run waits."""
         return None
 
     def ask(self, question: str) -> str | None:
-        """Blocks until the user answers. None means that nobody can."""
+        """Puts a question to the user, and blocks. None means that nobody can answer."""
         return None

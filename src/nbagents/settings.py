@@ -1,8 +1,9 @@
 """Every option, once. The command line and the magics build their flags from these fields."""
 
 import tomllib
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from babel import Locale, UnknownLocaleError
 from platformdirs import user_config_path
@@ -49,6 +50,8 @@ ByRole = Annotated[dict[Role, str], NoDecode, BeforeValidator(_pairs)]
 
 
 class Settings(BaseSettings):
+    """The options in force for one command."""
+
     model_config = SettingsConfigDict(
         env_prefix="NBAGENTS_", env_ignore_empty=True, extra="forbid", frozen=True, populate_by_name=True
     )
@@ -151,3 +154,30 @@ class Settings(BaseSettings):
 
 def flag(field: str) -> str:
     return "--" + field.rstrip("_").replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Option:
+    """A flag of the command line or of a magic."""
+
+    flag: str
+    field: str
+    help: str
+    takes_value: bool
+    repeats: bool
+    choices: tuple[str, ...]
+    negative_flag: str | None
+
+
+OPTIONS = tuple(
+    Option(
+        flag=flag(name),
+        field=name,
+        help=field.description or "",
+        takes_value=field.annotation is not bool,
+        repeats=get_origin(field.annotation) in (list, dict),
+        choices=get_args(field.annotation) if get_origin(field.annotation) is Literal else (),
+        negative_flag=flag(f"no_{name}") if field.annotation is bool else None,
+    )
+    for name, field in Settings.model_fields.items()
+)

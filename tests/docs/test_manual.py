@@ -13,7 +13,7 @@ from nbformat import v4
 
 from hand_made_run import HandMadeRun, open_runner
 from nbagents import api
-from nbagents.options import OPTIONS
+from nbagents.settings import OPTIONS
 from scripted_server import ScriptedServer
 from scripted_team import ScriptedTeam, sales_frame
 

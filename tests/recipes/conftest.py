@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 import nbagents
-from nbagents.report import compose
+from nbagents.report.composing import compose
 from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.folder import RunFolder
 

@@ -2,12 +2,12 @@ import json
 import threading
 
 import pytest
+from nbagents.sources.spark.spark_source import SparkSource
 
-from nbagents.errors import Stopped
+from nbagents.errors import BadCheck, Stopped
 from nbagents.settings import Settings
 from nbagents.sources.spark.spark_backend import open_tables, reach
-from nbagents.sources.spark.spark_source import SparkSource
-from nbagents.verification.query_rules import BadCheck, tables_read
+from nbagents.verification.query_rules import tables_read
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
 
 pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("ignore:PySpark does not yet")]

@@ -4,8 +4,7 @@ from hypothesis import strategies as st
 
 from nbagents.records.results import Calculation, Field
 from nbagents.verification.compare import SQL_TOLERANCE, differences, same
-from nbagents.verification.definitions import gives_away
-from nbagents.verification.priority import worth_checking
+from nbagents.verification.definitions import gives_away, worth_checking
 
 
 def scalar(value, name="x", definition="", importance="medium"):

@@ -1,8 +1,7 @@
-"""The one API behind the magics, the command line and `nbagents.analyze`."""
+"""The one API behind the magics, the command line and `nbagents.analyze`, and the only wiring."""
 
-from nbagents.api.execute import analyze, carry_out, resume, suggest_questions
-from nbagents.api.opening import open_run
-from nbagents.api.refreshing import Rerun, audit, refresh, rerun_script
+from nbagents.api.entry_points import analyze, audit, carry_out, open_run, refresh, resume, suggest_questions
+from nbagents.api.refreshing import Rerun, rerun_script
 from nbagents.api.run import Run, latest_run, list_runs
 from nbagents.report.script_cells import ChartImage, ScriptCell
 from nbagents.workspace.scripts import script_digest

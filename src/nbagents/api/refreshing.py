@@ -1,31 +1,38 @@
-"""Working on a finished run: refreshing it, rerunning one script, and auditing its report."""
+"""Changing a run that exists: a refresh, or one edited script. Each is a transaction."""
 
-import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from os import PathLike
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from nbagents.api.execute import workshop
-from nbagents.api.new_data import copy_with_new_data
-from nbagents.api.opening import check_template, require_model
-from nbagents.api.run import Run
-from nbagents.errors import InputError
+from nbagents.api.execute import require_model, run_context
+from nbagents.api.new_runs import fingerprint, new_run, read_template, reading, refuse_reading_options
+from nbagents.errors import InputError, NbagentsError, Stopped, file_trouble
 from nbagents.events import RunUI
-from nbagents.records.results import Audit
-from nbagents.report import audit_report
+from nbagents.records.run_state import RunState
+from nbagents.records.tables import Table
 from nbagents.report.script_cells import ScriptCell, script_cell
+from nbagents.report.verdict import derive_verdict
 from nbagents.settings import Settings
-from nbagents.sources.spark.spark_backend import profile_again
-from nbagents.team import refreshing
-from nbagents.team.stages import gather
-from nbagents.verification.changes import list_changes
-from nbagents.verification.ledger import evidence_digest
+from nbagents.sources.backends import backend_for
+from nbagents.team.rerunning import rerun_all, rerun_step
+from nbagents.verification.compare import list_changes
+from nbagents.verification.ledger import columns_used, load_ledger
+from nbagents.verification.stored_runs import open_run_folder
+from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script, script_digest
+from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.transaction import revising
+
+_FAMILIES = {"integer": "number", "datetime": "date"}
 
 
 @dataclass(frozen=True)
 class Rerun:
+    """How running an edited script went."""
+
     cell: ScriptCell
     ok: bool
     error: str
@@ -33,45 +40,26 @@ class Rerun:
     report_outdated: bool
 
 
-def refresh(
-    run: "str | PathLike[str] | Run",
-    data: Any = None,
-    *,
-    ui: RunUI | None = None,
-    rewrite: bool = False,
-    **options: Any,
-) -> Run:
-    """Reruns the scripts and checks and rebuilds the report, in place or as a new run on new `data`.
-
-    No model is called unless `rewrite` asks for new checks and for what no longer holds to be reworded.
-    """
-    settings, earlier = Settings.load(**options), _finished(Run(run))
+def refresh_folder(earlier: RunFolder, data: Any, settings: Settings, ui: RunUI, *, rewrite: bool) -> Path:
+    """Refreshes a run in place, or a copy of it on new `data`. Gives the refreshed run's folder."""
+    state = require_finished(earlier)
     if rewrite:
         require_model(settings)
-    check_template(settings)
-    if data is None and (settings.read or set(settings.exclude) - set(earlier.state.excluded)):
-        raise InputError("--read and --exclude apply as the data is read, so name it again with --data.")
-    before = earlier.ledger()
-    fresh = earlier if data is None else copy_with_new_data(earlier, data, settings)
-    with workshop(fresh, settings, ui or RunUI(), with_model=rewrite) as context:
-        if settings.template and settings.template.expanduser().resolve() != context.folder.template:
-            shutil.copyfile(settings.template.expanduser(), context.folder.template)
+    template, before = read_template(settings), load_ledger(earlier, state)
+    transaction = _in_place(earlier, settings) if data is None else _on_new_data(earlier, data, settings)
+    with (
+        _all_or_nothing(),
+        transaction as draft,
+        run_context(draft, settings, ui, with_model=rewrite) as context,
+    ):
+        if template:
+            write_atomically(draft.template, template)
+        rerun_all(context, rewrite=rewrite)
         with context.tracker.changing() as state:
-            state.language = settings.language or state.language
-            if state.on_spark and data is None:
-                state.tables = profile_again(state.tables, settings)
-        refreshing.refresh(context, earlier.last_audit(), rewrite=rewrite)
-        with context.tracker.changing() as state:
-            state.changes = list_changes(before, fresh.ledger())
-    return fresh
-
-
-def audit(run: "str | PathLike[str] | Run") -> Audit:
-    """Reads report.docx as it now is on disk, and compares it with the evidence."""
-    audited = _finished(Run(run))
-    if audited.state.mode == "question":
-        return Audit(findings=audited.findings, withheld=audited.last_audit().withheld)
-    return audit_report(audited.files, audited.state, audited.ledger())
+            state.changes = list_changes(before, load_ledger(draft, state))
+        if ui.stop.is_set():
+            raise Stopped
+    return draft.home or draft.path
 
 
 def rerun_script(
@@ -79,13 +67,16 @@ def rerun_script(
 ) -> Rerun:
     """Saves an edited script, runs it and reruns its checks. `based_on` is its digest before the edit."""
     script = Path(path).expanduser().resolve()
-    run = Run(script.parent.parent)
-    with workshop(run, settings, ui, with_model=False) as context:
-        folder = context.folder
+    folder = open_run_folder(script.parent.parent)
+    with (
+        _all_or_nothing(),
+        revising(folder) as draft,
+        run_context(draft, settings, ui, with_model=False) as context,
+    ):
         step = next((step for step in context.state.plan.steps if folder.script(step) == script), None)
         if step is None or not script.is_file():
             raise InputError(f"{path} is not a script of {folder.shown}.")
-        on_disk = script_digest(read_script(folder, step))
+        on_disk = script_digest(read_script(draft, step))
         if on_disk != script_digest(body):
             if on_disk != based_on:
                 raise InputError(
@@ -93,26 +84,86 @@ def rerun_script(
                     "Paste the file's present text into the cell, run it, and then edit; "
                     "or add --overwrite to the cell's first line (a copy is kept)."
                 )
-            folder.keep_copy(script)
-            save_script(folder, step, body)
-        error = refreshing.redo(context, step)
-        ledger = gather(context)
-    verdicts = {name: e.verdict.status for name, e in ledger.entries.items() if e.step.number == step.number}
-    others = [f"{name} is {status}" for name, status in verdicts.items() if status != "verified"]
-    message = "; ".join([f"{len(verdicts) - len(others)} of {len(verdicts)} calculations verified", *others])
-    outdated = run.state.report_digest != evidence_digest(folder, ledger)
+            draft.keep_copy(script)
+            save_script(draft, step, body)
+        error = rerun_step(context, step)
+        context.gather()
+    verdict = derive_verdict(RunFolder(folder.path))
+    statuses = {
+        n: e.verdict.status for n, e in verdict.ledger.entries.items() if e.step.number == step.number
+    }
+    others = [f"{name} is {status}" for name, status in statuses.items() if status != "verified"]
+    message = "; ".join([f"{len(statuses) - len(others)} of {len(statuses)} calculations verified", *others])
+    outdated = verdict.state.status != "finished" or any(f.kind == "outdated" for f in verdict.findings)
     advice = (
         f"The report is now out of date: `%deepinsight_refresh {folder.shown}` rebuilds it."
         if outdated
         else "The report is up to date."
     )
     message = f"{'The script failed' if error else message}. {advice}"
-    return Rerun(script_cell(folder, step), not error, error, message, outdated)
+    return Rerun(script_cell(verdict.folder, step), not error, error, message, outdated)
 
 
-def _finished(run: Run) -> Run:
-    if run.status != "finished":
+def require_finished(folder: RunFolder) -> RunState:
+    if (state := folder.load()).status != "finished":
+        raise InputError(f"{folder.shown} is not finished. {folder.how_to_resume}")
+    return state
+
+
+@contextmanager
+def _all_or_nothing() -> Iterator[None]:
+    """Says what became of a transaction that was cut short."""
+    try:
+        yield
+    except Stopped:
+        raise Stopped("Stopped. Nothing was changed.") from None
+    except OSError as error:
+        raise NbagentsError(f"{file_trouble(error)} Nothing was changed.") from None
+
+
+@contextmanager
+def _in_place(folder: RunFolder, settings: Settings) -> Iterator[RunFolder]:
+    with revising(folder) as draft:
+        refuse_reading_options(settings, state := draft.load())
+        state.tables = backend_for(state.tables, draft.data).profile_again(settings)
+        draft.save(state)
+        yield draft
+
+
+@contextmanager
+def _on_new_data(earlier: RunFolder, data: Any, settings: Settings) -> Iterator[RunFolder]:
+    """A table that isn't given again stays as it was."""
+    state = earlier.load()
+    with reading(data, settings, state.tables) as (inputs, snapshots):
+        _require_what_was_read(earlier, state, inputs.tables)
+        new = {table.name: table for table in inputs.tables}
+        state.tables = [new.get(table.name, table) for table in state.tables]
+        state.parameters |= inputs.parameters
+        state.excluded = list(dict.fromkeys([*state.excluded, *settings.exclude]))
+        state.created, state.follows, state.calls = datetime.now().astimezone(), earlier.name, []
+        state.fingerprint = fingerprint(state, settings)
+        out = settings.out if "out" in settings.model_fields_set else earlier.path.parent
+        with new_run(out, state, snapshots, earlier) as draft:
+            yield draft
+
+
+def _require_what_was_read(earlier: RunFolder, state: RunState, tables: list[Table]) -> None:
+    old, used = {table.name: table for table in state.tables}, columns_used(earlier, state)
+    if strangers := [table.source for table in tables if table.name not in old]:
         raise InputError(
-            f"{run.files.shown} is not finished. Go on with `deepinsight resume {run.files.shown}`."
+            f"Can't tell which table {strangers[0]} replaces. "
+            f"Name it as one of: {', '.join(old)}; or leave it out."
         )
-    return run
+    problems = []
+    for table in tables:
+        columns = {column.name: column for column in table.columns}
+        for was in (column for column in old[table.name].columns if column.name in used.get(table.name, ())):
+            if (now := columns.get(was.name)) is None:
+                problems.append(f"{table.source} has no column {was.name!r}, which the analysis uses.")
+            elif now.missing < table.rows and _FAMILIES.get(now.type, now.type) != _FAMILIES.get(
+                was.type, was.type
+            ):
+                why = [f"{d.text} {d.option}" for d in table.decisions if d.column == was.name]
+                problems.append(" ".join([f"{was.name!r} was {was.type} and is now {now.type}.", *why]))
+    if problems:
+        raise InputError(" ".join([*problems, "Nothing was run."]))

@@ -8,13 +8,11 @@ import click
 
 from nbagents.cli.terminal import Terminal, printable
 from nbagents.errors import NbagentsError
-from nbagents.options import OPTIONS
-from nbagents.settings import Settings
+from nbagents.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
     from nbagents.api import Run
 
-_EXIT_STATUS = {"waiting": 2, "stopped": 1, "cancelled": 1}
 _json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object on standard output."
 )
@@ -64,9 +62,7 @@ def run(
         from nbagents import api
 
         settings = Settings.load(**_given(options))
-        opened = api.open_run(
-            " ".join(request), data, {}, settings, previous=api.Run(follow) if follow else None
-        )
+        opened = api.open_run(" ".join(request), data, settings, previous=api.Run(follow) if follow else None)
         if not request and settings.has_model and terminal.is_interactive and not settings.yes:
             terminal.offer(api.suggest_questions(opened, settings, terminal))
         return api.carry_out(opened, settings, terminal)
@@ -109,7 +105,7 @@ def refresh(folder: str, data: tuple[str, ...], rewrite: bool, as_json: bool, **
 @click.argument("folder", metavar="RUN")
 @_json_option
 def audit(folder: str, as_json: bool) -> None:
-    """Check the report.docx of RUN, as it now is, against its evidence."""
+    """Check the documents of RUN, as they now are, against its evidence."""
     import nbagents
 
     try:
@@ -117,13 +113,10 @@ def audit(folder: str, as_json: bool) -> None:
         result = audited.audit()
     except NbagentsError as error:
         _fail(str(error), error.exit_status, None, as_json)
-    lines = [f"Read {result.figures_read} figures: {result.outcome.replace('_', ' ')}."]
-    lines += [
-        f"- {finding.message}" + (f" (“{finding.quote}”)" if finding.quote else "")
-        for finding in result.findings
-    ]
+    lines = [f"Read {result.figures_read} figures. {result.badge}."]
+    lines += [f"- {finding}" for finding in result.findings]
     click.echo(json.dumps(audited.summary(result)) if as_json else printable("\n".join(lines)))
-    raise SystemExit(3 if result.findings else 0)
+    raise SystemExit(result.exit_status)
 
 
 def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
@@ -134,26 +127,29 @@ def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
     except NbagentsError as error:
         _fail(str(error), error.exit_status, terminal, as_json)
     except KeyboardInterrupt:
-        again = f" Go on with `deepinsight resume {terminal.folder}`." if terminal.folder else ""
+        again = (
+            f" Go on with `deepinsight resume {terminal.folder}`."
+            if terminal.folder
+            else " Nothing was changed."
+        )
         _fail(f"Stopped.{again}", 1, terminal, as_json)
-    summary = finished.summary()
-    if as_json and summary["message"]:
-        click.echo(printable(summary["message"]), err=True)
-    click.echo(json.dumps(summary) if as_json else printable(repr(finished)))
-    raise SystemExit(_EXIT_STATUS.get(finished.status, 0 if summary["audit"] == "pass" else 3))
+    verdict = finished.verdict()
+    if as_json and verdict.state.message:
+        click.echo(printable(verdict.state.message), err=True)
+    from nbagents.api.summaries import as_text
+
+    click.echo(json.dumps(finished.summary(verdict)) if as_json else printable(as_text(verdict)))
+    raise SystemExit(verdict.exit_status)
 
 
 def _fail(message: str, exit_status: int, terminal: Terminal | None, as_json: bool) -> NoReturn:
     click.echo(printable(f"Error: {message}"), err=True)
     if as_json:
         counts = dict.fromkeys(("verified", "mismatch", "unchecked"), 0)
-        summary = {"run": None, "report": None, **counts, "audit": "needs_review", "model_calls": 0}
+        summary = {"run": None, "report": None, **counts, "audit": "needs_review"}
         if terminal and terminal.folder:
             from nbagents.api import Run
 
-            summary = Run(terminal.folder).summary() | {
-                "model_calls": terminal.calls,
-                "audit": "needs_review",
-            }
-        click.echo(json.dumps(summary | {"error": message}))
+            summary = Run(terminal.folder).summary()
+        click.echo(json.dumps(summary | {"model_calls": terminal.calls if terminal else 0, "error": message}))
     raise SystemExit(exit_status)

@@ -35,6 +35,8 @@ def printable(text: str) -> str:
 
 
 class Terminal(RunUI):
+    """A context manager, which shows a spinner while it lasts."""
+
     def __init__(self) -> None:
         super().__init__()
         self.is_interactive = sys.stdin is not None and sys.stdin.isatty()
@@ -54,7 +56,7 @@ class Terminal(RunUI):
 
     def notify(self, event: Event) -> None:
         match event:
-            case Opened() if event.folder != self.folder:
+            case Opened() if event.folder is None or event.folder != self.folder:
                 self.folder = event.folder
                 self._introduce(event)
             case PlanChanged(plan):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from nbagents.kit.loading import load, value
 from nbagents.kit.running_step import RunningStep, checked_name, current
-from nbagents.records.results import Chart
+from nbagents.records.results import Calculation, Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,71 +29,76 @@ def chart(
 ) -> None:
     """Draws the recorded table `shows`, or takes a `figure` whose values are those of `shows`.
 
-    `kind` is bar, line, scatter, histogram or heatmap. `y` names the columns to draw (and `x` a scatter's
-    other column); a second key becomes the series. `top` keeps the largest rows, `labels` renames columns on
-    axes, and `faint` lists keys to draw lighter, such as partial periods. The title becomes the caption.
+    Args:
+        name: In snake_case. A report shows it with `{{chart(name)}}`.
+        shows: A recorded table. With `figure`, any results or source tables that it draws.
+        title: The caption. It holds no typed number; `{name}` prints a recorded label.
+        kind: bar, line, scatter, histogram or heatmap. A second key becomes the series.
+        y: The columns to draw.
+        x: A scatter plot's other column.
+        top: Keeps only this many of the largest rows.
+        labels: Other names for columns on the axes.
+        faint: Keys to draw lighter, such as partial periods.
+        figure: A matplotlib figure of your own, whose values are compared with `shows`.
     """
     # Imported here so that a script without charts doesn't wait for them.
     from nbagents.kit import plots, plotted, rendering
 
-    session = current()
-    if checked_name(name) in (drawn.name for drawn in session.output.charts):
+    running = current()
+    if checked_name(name) in (drawn.name for drawn in running.output.charts):
         raise ValueError(f"This script already has a chart named {name!r}.")
     names = [shows] if isinstance(shows, str) else list(shows)
     if not names or not all(isinstance(shown, str) for shown in names):
         raise ValueError("`shows` is the name of a recorded table. Call kit.record first, and pass the name.")
-    frames = {shown: _frame(session, shown) for shown in names}
-    known = _labels(session, frames.values())
+    frames = {shown: _frame(running, shown) for shown in names}
+    known = _labels(running, frames.values())
     # A column may itself be called "{x}".
     quoted = (re.escape(label) for label in sorted(known, key=len, reverse=True) if "{" in label)
     reference = re.compile("|".join([*quoted, r"\{([a-z][a-z0-9_]*)\}"]))
     _refuse_numerals(reference.sub(" ", title), known)
-    title = reference.sub(lambda found: _label(session, found[1]) if found[1] else found[0], title)
-    language, checked = session.state.language, True
+    title = reference.sub(lambda found: _label(running, found[1]) if found[1] else found[0], title)
+    language, checked = running.state.language, True
 
     if figure is None:
-        if len(names) > 1 or _is_source(session, names[0]) or session.calculation(names[0]).kind != "table":
+        table = None if len(names) > 1 or names[0] in running.scope.tables else running.result(names[0])
+        if not isinstance(table, Calculation) or table.kind != "table":
             raise ValueError("Without figure=, `shows` names one table that kit.record has recorded.")
         columns = [y] if isinstance(y, str) else list(y or ())
         request = plots.ChartRequest(kind, columns, x, top, labels or {}, list(faint), language)
-        figure, description = plots.draw(session.calculation(names[0]), request)
+        figure, description = plots.draw(table, request)
     else:
         for panel_title in rendering.drop_title(figure):
             _refuse_numerals(panel_title, known)
         checked = plotted.compare(figure, frames)
         description = plots.describe_figure(figure, names, language)
 
-    path = session.folder.charts(session.step.number) / f"{name}.png"
+    path = running.folder.charts(running.number) / f"{name}.png"
     warning = rendering.save(figure, path, language)
-    if warning and warning not in session.output.warnings:
-        session.output.warnings.append(warning)
-    place = session.folder.relative(path)
-    session.output.charts.append(
+    if warning and warning not in running.output.warnings:
+        running.output.warnings.append(warning)
+    place = running.folder.relative(path)
+    running.output.charts.append(
         Chart(name=name, path=place, title=title, description=description, shows=names, checked=checked)
     )
-    session.save()
+    running.save()
 
 
-def _is_source(session: RunningStep, name: str) -> bool:
-    return any(table.name == name for table in session.state.tables)
+def _frame(running: RunningStep, name: str) -> pd.DataFrame:
+    found = load(name) if name in running.scope.tables else value(name)
+    return pd.DataFrame(found if isinstance(found, pd.DataFrame) else {name: [found]})
 
 
-def _frame(session: RunningStep, name: str) -> pd.DataFrame:
-    found = load(name) if _is_source(session, name) else value(name)
-    return found if isinstance(found, pd.DataFrame) else pd.DataFrame({name: [found]})
-
-
-def _label(session: RunningStep, name: str) -> str:
-    calculation = session.calculation(name)
+def _label(running: RunningStep, name: str) -> str:
+    calculation = running.result(name)
     if calculation.kind in ("table", "derived"):
         raise ValueError(f"{{{name}}} in a title must be one recorded label or date, not a table.")
     return "–" if calculation.value is None else str(calculation.value)
 
 
-def _labels(session: RunningStep, frames: Iterable[pd.DataFrame]) -> set[str]:
+def _labels(running: RunningStep, frames: Iterable[pd.DataFrame]) -> set[str]:
     """The names and labels in the data that a title may quote."""
-    columns = [column for table in session.state.tables for column in table.columns]
-    found = {table.name for table in session.state.tables} | {column.name for column in columns}
+    columns = [column for table in running.state.tables for column in table.columns]
+    found = {table.name for table in running.state.tables} | {column.name for column in columns}
     found |= {label for column in columns if column.type == "text" for label in column.labels}
     for frame in frames:
         found.update(map(str, frame.columns))

@@ -1,4 +1,4 @@
-"""Reading a run's tables, parameters and earlier results."""
+"""Reading a run's tables, parameters and earlier results. Each read is noted with the step's records."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -7,49 +7,53 @@ from typing import Any
 import pandas as pd
 
 from nbagents.kit.running_step import current
+from nbagents.records.results import Assumption
 from nbagents.sources.snapshots.pandas_loader import frame_batches, load_frame
 from nbagents.verification.result_cells import to_value
 
 
 def load(name: str, columns: Sequence[str] | None = None) -> Any:
-    """A source table, or one that this step or an earlier one derived: in pandas, or in PySpark on Spark."""
-    path, index = _locate(name)
-    if spark_table := current().spark_table:
-        return spark_table(name, columns)
-    return load_frame(path, columns, index)
+    """A table as a DataFrame: of pandas, or of PySpark for a table on Spark.
+
+    Args:
+        name: A source table, or one that this step or a step it builds on derived.
+        columns: The only columns to load.
+    """
+    running = current()
+    is_source = name in running.scope.tables
+    frame = running.load_table(name, columns) if is_source else load_frame(_derived(name), columns)
+    return running.columns.watch(name, frame, columns)
 
 
 def batches(name: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
-    """A table that is too big for memory, a part at a time."""
-    if current().spark_table:
-        raise ValueError("The tables stay on Spark. Aggregate kit.load(name) with the DataFrame API.")
-    return frame_batches(_locate(name)[0], columns)
+    """A table that is too big for memory, a part at a time. The arguments are those of `load`."""
+    running = current()
+    if not running.backend.gives_pandas:
+        raise ValueError(f"The tables stay {running.backend.place}. Aggregate kit.load(name) there.")
+    path = running.folder.snapshot(name) if name in running.scope.tables else _derived(name)
+    return (running.columns.watch(name, batch, columns) for batch in frame_batches(path, columns))
 
 
 def value(name: str) -> Any:
-    """A recorded number, label or date; a recorded table as a DataFrame with its keys as columns."""
-    calculation = current().calculation(name)
-    return load(name) if calculation.kind == "derived" else to_value(calculation)
+    """A recorded number, label, date or assumption, or a recorded table with its keys as columns."""
+    item = current().result(name)
+    if isinstance(item, Assumption):
+        return item.value
+    return load(name) if item.kind == "derived" else to_value(item)
 
 
 def parameter(name: str) -> Any:
     """A plain kernel variable that the request named."""
-    parameters = current().state.parameters
+    running = current()
+    parameters, read = running.state.parameters, running.output.reads.parameters
     if name not in parameters:
         raise KeyError(f"No parameter is named {name!r}. Parameters: {', '.join(parameters) or 'none'}.")
+    read += [] if name in read else [name]
     return parameters[name]
 
 
-def _locate(name: str) -> tuple[Path, list[str]]:
-    session = current()
-    for table in session.state.tables:
-        if table.name == name:
-            session.mark_input(name)
-            return session.folder.snapshot(name), table.index
-    derived = {key: step for key, (step, found) in session.visible().items() if found.kind == "derived"}
-    if name not in derived:
-        names = [table.name for table in session.state.tables] + list(derived)
-        raise KeyError(f"No table is named {name!r}. Tables: {', '.join(names)}.")
-    if derived[name] is not session.step:
-        session.mark_input(name)
-    return session.folder.derived(derived[name].number, name), []
+def _derived(name: str) -> Path:
+    running = current()
+    if running.result(name).kind != "derived":
+        raise KeyError(f"{name} is a recorded result, not a table to load. Use kit.value({name!r}).")
+    return running.folder.derived(running.scope.find(name).step.number, name)

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from nbagents.kit.running_step import checked_name, current
-from nbagents.records.results import Assumption, Calculation, Field, Importance
-from nbagents.verification.result_cells import MAX_COLUMNS, MAX_ROWS, flatten, kind_of, storable, to_cell
+from nbagents.records.results import MAX_COLUMNS, MAX_ROWS, Assumption, Calculation, Field, Importance
+from nbagents.verification.result_cells import flatten, kind_of, storable, to_cell
 from nbagents.workspace.storage import file_digest
 
 Value = TypeVar("Value")
@@ -23,10 +23,16 @@ def record(
 ) -> Value:
     """Records a number, label, date or small table, and returns it.
 
-    A table's rows are told apart by `keys`, else by its index, else by its first column.
+    Args:
+        name: In snake_case. Reports and later steps refer to it.
+        value: A scalar, a Series, or a DataFrame of at most 1,000 rows and 30 columns.
+        definition: How to compute it, in constant words that don't give the value away.
+        unit: Such as "EUR", "EUR/day" or "%" (0 to 100); for a table, one for all columns or one for each.
+        importance: "high" for the few results that answer the request.
+        keys: The columns that tell a table's rows apart. By default its index, else its first column.
     """
     _claim(name, definition)
-    table = value.toPandas() if hasattr(value, "toPandas") and current().spark_table else value
+    table = value.toPandas() if hasattr(value, "toPandas") else value
     if isinstance(table, pd.DataFrame | pd.Series):
         fields, rows = _table(name, table, unit, keys)
         shape: dict[str, Any] = {"kind": "table", "fields": fields, "rows": rows}
@@ -37,16 +43,19 @@ def record(
 
 
 def derive(name: str, frame: pd.DataFrame, definition: str) -> pd.DataFrame:
-    """Saves a table of any size for later steps to load by name, and returns it."""
+    """Saves a table of any size for later steps to load as `name`, and returns it.
+
+    `definition` says how its rows and columns come from the source tables, and is checked like any other.
+    """
     _claim(name, definition)
-    if current().spark_table:
+    if not (backend := current().backend).gives_pandas:
         raise ValueError(
-            "kit.derive is not available on Spark. Keep the DataFrame in a variable, or in a helper function "
+            f"kit.derive is not available {backend.place}. Keep the DataFrame in a variable, or in a helper "
             "for later steps, and say in each result's definition how its rows are chosen and computed."
         )
     flat = storable(flatten(frame)[0])
-    session = current()
-    path = session.folder.derived(session.step.number, name)
+    running = current()
+    path = running.folder.derived(running.number, name)
     flat.to_parquet(path, index=False)
     fields = [
         Field(name=column, kind=kind_of(list(flat[column].dropna().head(100)))) for column in flat.columns
@@ -58,25 +67,25 @@ def derive(name: str, frame: pd.DataFrame, definition: str) -> pd.DataFrame:
 
 
 def assume(name: str, value: float, definition: str, unit: str = "") -> float:
-    """Declares a number that the data doesn't give. The report prints it as an assumption."""
+    """Declares a number that the data doesn't give, and returns it. The arguments are those of `record`."""
     _claim(name, definition)
-    session = current()
-    session.output.assumptions.append(Assumption(name=name, value=value, definition=definition, unit=unit))
-    session.save()
+    running = current()
+    running.output.assumptions.append(Assumption(name=name, value=value, definition=definition, unit=unit))
+    running.save()
     return value
 
 
 def note(text: str) -> None:
-    """A caveat for whoever writes the report."""
-    session = current()
-    session.output.notes.append(str(text))
-    session.save()
+    """Passes a caveat to whoever writes the report."""
+    running = current()
+    running.output.notes.append(str(text))
+    running.save()
 
 
 def _claim(name: str, definition: str) -> None:
-    session = current()
-    recorded: list[Calculation | Assumption] = [*session.output.calculations, *session.output.assumptions]
-    taken = [item.name for item in recorded] + [table.name for table in session.state.tables]
+    running = current()
+    recorded: list[Calculation | Assumption] = [*running.output.calculations, *running.output.assumptions]
+    taken = [item.name for item in recorded] + [table.name for table in running.state.tables]
     if checked_name(name) in taken:
         raise ValueError(f"The name {name!r} is taken by a table or by another result of this script.")
     if not isinstance(definition, str) or not definition.strip():
@@ -84,9 +93,9 @@ def _claim(name: str, definition: str) -> None:
 
 
 def _add(calculation: Calculation) -> None:
-    session = current()
-    session.output.calculations.append(calculation)
-    session.save()
+    running = current()
+    running.output.calculations.append(calculation)
+    running.save()
 
 
 def _table(

@@ -1,96 +1,83 @@
-"""The step that the running script belongs to."""
+"""The step that the running script belongs to, and the note of what it has read."""
 
+import json
 import re
 import sys
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbagents.errors import InputError
 from nbagents.kit import style
-from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, StepOutput
-from nbagents.records.run_state import RunState
-from nbagents.sources.spark.script_session import Loader, connect
+from nbagents.records.results import Assumption, Calculation, StepOutput
+from nbagents.records.run_state import FORMAT_VERSION, RunState
+from nbagents.sources.backends import backend_for
+from nbagents.verification.column_watch import ColumnWatch
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import write_atomically
 
 
-@dataclass
 class RunningStep:
-    folder: RunFolder
-    state: RunState
-    step: Step
-    output: StepOutput = field(default_factory=StepOutput)
-    spark_table: Loader | None = None
-    """Set when the run's tables are on a cluster."""
+    def __init__(self, folder: RunFolder, state: RunState, number: int) -> None:
+        self.folder, self.state, self.number = folder, state, number
+        self.output = StepOutput()
+        self.scope = Scope(folder, state, state.plan.step(number), self.output)
+        self.backend = backend_for(state.tables, folder.data)
+        self.load_table = self.backend.loader()
+        self.columns = ColumnWatch()
+
+    def result(self, name: str) -> Calculation | Assumption:
+        """A recorded result in this step's scope. An earlier step's is noted as read."""
+        owner, item = self.scope.find(name)
+        if owner.number != self.number and name not in self.output.reads.results:
+            self.output.reads.results.append(name)
+        return item
 
     def save(self) -> None:
-        write_atomically(self.folder.records(self.step.number), self.output.model_dump_json())
-
-    def visible(self) -> dict[str, tuple[Step, Calculation]]:
-        """This step's calculations, over those of the steps that it builds on."""
-        found = {
-            calculation.name: (earlier, calculation)
-            for earlier in self.state.plan.ancestors(self.step)
-            for calculation in self.folder.output(earlier.number).calculations
-        }
-        return found | {
-            calculation.name: (self.step, calculation) for calculation in self.output.calculations
-        }
-
-    def calculation(self, name: str) -> Calculation:
-        visible = self.visible()
-        if name not in visible:
-            raise KeyError(f"Nothing is recorded as {name!r}. Recorded: {', '.join(visible) or 'nothing'}.")
-        owner, calculation = visible[name]
-        if owner is not self.step:
-            self.mark_input(name)
-        return calculation
-
-    def mark_input(self, name: str) -> None:
-        if name not in self.output.inputs:
-            self.output.inputs.append(name)
-            self.save()
+        """Writes what has been recorded, with all that was read before it."""
+        self.output.reads.tables = self.columns.columns_used()
+        write_atomically(self.folder.records(self.number), self.output.model_dump_json())
 
 
-_session: ContextVar[RunningStep] = ContextVar("session")
+_running: ContextVar[RunningStep] = ContextVar("running_step")
 
 
 def step(run: str, number: int) -> None:
-    """Starts step `number` of a run afresh, so that running a script twice duplicates nothing."""
+    """Starts a step afresh, so that running its script twice duplicates nothing.
+
+    Args:
+        run: The run's folder. The script's own place wins over it, so that a run can be moved.
+        number: The step's number in the plan.
+    """
     folder = _find_run(run, sys._getframe(1).f_globals.get("__file__"))
     state = RunState.model_validate_json(folder.script_context.read_bytes())
     if number not in (planned.number for planned in state.plan.steps):
         raise InputError(f"{folder.shown} has no step {number}.")
-    spark_table = connect(state.tables) if state.on_spark else None
-    for own in folder.step_folders(number):
-        own.mkdir(parents=True, exist_ok=True)
-        for path in own.iterdir():
-            if path.is_file() and path != folder.printed(number):
-                path.unlink()
+    running = RunningStep(folder, state, number)
+    folder.clear_results(number)
     # In a kernel, another run's helpers may have been imported.
     sys.modules.pop(folder.helpers.stem, None)
     sys.path[:] = [str(folder.code), *(entry for entry in sys.path if entry != str(folder.code))]
     style.apply()
-    _session.set(RunningStep(folder, state, state.plan.step(number), spark_table=spark_table))
-    current().save()
+    _running.set(running)
+    running.save()
 
 
 def _find_run(run: str, script: str | None) -> RunFolder:
-    """The script's own place wins over the name in it, so that a run can be moved or copied."""
-    beside_script = [Path(script).resolve().parent.parent] if script else []
-    for place in (*beside_script, Path.cwd()):
-        if RunFolder(place).script_context.is_file():
-            return RunFolder(place)
-    return RunFolder.open(run)
+    places = [*([Path(script).resolve().parent.parent] if script else []), Path.cwd()]
+    folder = next((RunFolder(place) for place in places if RunFolder(place).script_context.is_file()), None)
+    # A confined script can't read run.json, and its host has opened the run for it.
+    if folder and json.loads(folder.script_context.read_bytes())["format_version"] == FORMAT_VERSION:
+        return folder
+    from nbagents.verification.stored_runs import open_run_folder, upgraded_on_disk
+
+    return upgraded_on_disk(open_run_folder(folder.path if folder else run))
 
 
 def current() -> RunningStep:
-    session = _session.get(None)
-    if session is None:
+    if (running := _running.get(None)) is None:
         raise InputError("Call kit.step(RUN, NUMBER) first, as the top of every generated script does.")
-    return session
+    return running
 
 
 def checked_name(name: str) -> str:

@@ -10,7 +10,7 @@ from importlib.resources import files
 from nbagents.language.expressions import called
 from nbagents.language.formatting import locale_of
 from nbagents.language.numerals import mentions
-from nbagents.records.ledger import Ledger
+from nbagents.records.evidence import Ledger
 
 RANKINGS = ("high", "low", "rank", "place")
 OPPOSITES = {"high": "low", "low": "high", "up": "down", "down": "up"}

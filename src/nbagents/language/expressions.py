@@ -28,7 +28,7 @@ from nbagents.language.values import (
     sources_of,
     unknown,
 )
-from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Assumption, Field
 
 LONGEST = 2_000
@@ -116,6 +116,8 @@ class Evaluator:
 
     def entry(self, name: str) -> LedgerEntry:
         if name not in self.ledger.entries:
+            if name in self.ledger.lost:
+                raise Unavailable("not_computable", name)
             raise unknown("calculation", name, [*self.ledger.entries, *self.assumptions])
         entry = self.ledger.entries[name]
         if entry.verdict.status == "mismatch" or entry.verdict.status == "stale":

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from nbagents.language.formatting import format_day, printable
 from nbagents.language.units import singular
-from nbagents.records.ledger import Ledger
+from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import RunState
 
 DIGIT = r"[\d²³¹¼-¾⁰⁴-⁹₀-₉⅐-ↂ①-⒛❶-➓]"

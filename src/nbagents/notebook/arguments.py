@@ -7,8 +7,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from nbagents.errors import InputError
-from nbagents.options import OPTIONS, Option
-from nbagents.settings import Settings
+from nbagents.settings import OPTIONS, Option, Settings
 
 
 def _own(flag: str, help: str, *, takes_value: bool = False, repeats: bool = False) -> Option:

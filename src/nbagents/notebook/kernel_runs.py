@@ -85,8 +85,7 @@ class KernelRuns:
             )
         run = api.open_run(
             arguments.text,
-            inputs.paths,
-            inputs.variables,
+            [*inputs.paths, inputs.variables],
             settings,
             previous=previous,
             reuse=not arguments[NEW],

@@ -16,9 +16,8 @@ from nbagents.notebook.arguments import FORGET, USER, Arguments
 from nbagents.notebook.kernel_runs import KernelRuns
 from nbagents.notebook.markup import card, muted, table
 from nbagents.notebook.outlet import Bundle
-from nbagents.options import OPTIONS
 from nbagents.records.usage import ModelCall, Usage
-from nbagents.settings import settings_file
+from nbagents.settings import OPTIONS, settings_file
 
 REQUEST_SHOWN = 80
 
@@ -28,14 +27,15 @@ def runs(arguments: Arguments, session: KernelRuns) -> Bundle:
     out = arguments.settings().out
     rows = []
     for run in api.list_runs(out):
-        state = run.state
+        verdict = run.verdict()
+        state = verdict.state
         request = " ".join(state.request.split()) or "(standard analysis)"
         request = request if len(request) <= REQUEST_SHOWN else request[: REQUEST_SHOWN - 1] + "…"
-        rows.append([run.files.shown, request, state.status, len(state.calls), _cost(run.usage)])
+        rows.append([run.files.shown, request, verdict.badge, len(state.calls), _cost(run.usage)])
     note = (
         "%deepinsight_resume RUN shows one, or goes on with it." if rows else f"There are no runs in {out}."
     )
-    return _listing(["Run", "Request", "Status", "Calls", "Cost"], rows, [note], numeric=["Calls", "Cost"])
+    return _listing(["Run", "Request", "Verdict", "Calls", "Cost"], rows, [note], numeric=["Calls", "Cost"])
 
 
 def usage(arguments: Arguments, session: KernelRuns) -> Bundle:

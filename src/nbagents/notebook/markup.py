@@ -21,7 +21,7 @@ def muted(text: str) -> str:
 
 
 def folded(summary: str, content: str, *, is_open: bool = False) -> str:
-    return f"<details{' open' * is_open}><summary>{summary}</summary>{content}</details>"
+    return f"<details{' open' if is_open else ''}><summary>{summary}</summary>{content}</details>"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], numeric: Collection[str] = ()) -> str:
@@ -43,4 +43,4 @@ def card(*parts: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nbagents import api
+from nbagents.api import summaries
 from nbagents.errors import NbagentsError, Stopped
 from nbagents.events import Event, Opened, RunUI
 from nbagents.notebook import generated_cells
@@ -12,7 +13,6 @@ from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, heading, steps_html
 
 FEW = 8
-STATUSES = {"waiting": "Waiting for you", "stopped": "Stopped", "cancelled": "Cancelled"}
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,14 @@ class OutcomeCard:
         return {"text/html": card(*parts, *map(generated_cells.as_html, scripts)), "text/plain": text}
 
     def _finished(self, run: api.Run) -> tuple[str, list[str]]:
-        state = run.state
+        verdict = run.verdict()
+        state, tone = verdict.state, "warn" if verdict.findings or verdict.counts["unchecked"] else "good"
         changes = "".join(map(muted, state.changes))
         asks = [f"%deepinsight {question}" for question in self.suggestions]
         details = self.progress.context_html() + steps_html(state.plan, is_live=False)
-        return "\n".join([repr(run), *state.changes, *asks]), [
-            heading(
-                *(("Needs review", "warn") if run.findings else ("Audit passed", "good")), state.plan.title
-            ),
-            run._repr_html_(),
+        return "\n".join([summaries.as_text(verdict), *state.changes, *asks]), [
+            heading(verdict.badge, tone, state.plan.title),
+            summaries.as_html(verdict),
             folded("What the refresh changed", changes, is_open=len(state.changes) <= FEW) if changes else "",
             self.progress.notices_html(),
             suggestions_html(self.suggestions),
@@ -51,8 +50,9 @@ class OutcomeCard:
         if self.run is None:
             problem = self._problem() if with_error else ""
             return problem, [tag("div", "problem", escape(problem))]
-        state = self.run.state
-        status = "Failed" if has_failed else STATUSES.get(state.status, "Stopped")
+        verdict = self.run.verdict()
+        state = verdict.state
+        status = "Failed" if has_failed else "Stopped" if self.error else verdict.badge
         resume = f", or %deepinsight_resume {self.run.files.shown}" if state.status != "finished" else "."
         if state.status == "waiting" and not has_failed:
             reason, advice = state.message, ""
@@ -75,7 +75,7 @@ class OutcomeCard:
 
 
 class NotebookUI(RunUI):
-    """What the live and the plain ui share: they follow a run, and show its outcome."""
+    """Follows a run's events and shows its outcome, with or without a front end."""
 
     def __init__(self, run: api.Run | None) -> None:
         super().__init__()
@@ -88,7 +88,7 @@ class NotebookUI(RunUI):
 
     def notify(self, event: Event) -> None:
         self.progress.take(event)
-        if isinstance(event, Opened):
+        if isinstance(event, Opened) and event.folder:
             self.run = self.run or api.Run(event.folder)
 
     def outcome(self, run: api.Run | None, error: Exception | None) -> OutcomeCard:

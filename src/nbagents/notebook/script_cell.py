@@ -13,7 +13,6 @@ from nbagents.notebook.kernel import Execution
 from nbagents.notebook.markup import card, escape, tag
 from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
 from nbagents.report.script_cells import cell_outputs
-from nbagents.workspace.folder import RunFolder
 
 
 def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
@@ -23,7 +22,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
             f"There is no script at '{arguments.path}', seen from {Path.cwd()}. "
             "The first line names one: %%deepinsight_script insights/RUN/code/01_overview.py"
         )
-    RunFolder.open(script.resolve().parent.parent)
+    api.Run(script.resolve().parent.parent)
     execution = Execution.current(shell)
     made_from = execution.stamp.get("digest")
     cell = f"{execution.cell}:{made_from}" if made_from else ANY_CELL
@@ -40,7 +39,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
             ui, lambda: api.rerun_script(script, body, settings, ui, based_on=based_on)
         ).wait()
     finally:
-        # The body is saved before it runs, so also when it then fails or is interrupted.
+        # The body is saved before it runs, so also when it then fails.
         if file_digest() == api.script_digest(body):
             versions.note(cell, file_digest())
     _show(shell, result)

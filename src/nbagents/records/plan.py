@@ -1,6 +1,7 @@
 """The checklist."""
 
 import re
+from graphlib import TopologicalSorter
 from typing import Literal
 
 from pydantic import BaseModel
@@ -54,6 +55,10 @@ class Plan(BaseModel):
     def done(self) -> list[Step]:
         return [step for step in self.steps if step.state == "done"]
 
+    @property
+    def next_number(self) -> int:
+        return max((step.number for step in self.steps), default=0) + 1
+
     def step(self, number: int) -> Step:
         return next(step for step in self.steps if step.number == number)
 
@@ -64,3 +69,11 @@ class Plan(BaseModel):
             if earlier.number in wanted:
                 wanted.update(earlier.depends_on)
         return [earlier for earlier in self.steps if earlier.number in wanted]
+
+
+def ready_order(steps: list[Step]) -> TopologicalSorter[int]:
+    """Hands out the numbers of these steps as those that they need among them are done."""
+    numbers = {step.number for step in steps}
+    order = TopologicalSorter({step.number: numbers.intersection(step.depends_on) for step in steps})
+    order.prepare()
+    return order

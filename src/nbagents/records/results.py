@@ -1,5 +1,6 @@
 """What a script leaves behind, and what checking it found."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, StringConstraints
@@ -19,7 +20,7 @@ MAX_COLUMNS = 30
 """Of a recorded table."""
 
 
-class Field(BaseModel):
+class Field(BaseModel, frozen=True):
     """A column of a recorded table."""
 
     name: str
@@ -93,6 +94,16 @@ class StepOutput(BaseModel):
     reads: Reads = Reads()
 
 
+@dataclass(frozen=True)
+class Check:
+    """The second computation of a calculation."""
+
+    kind: Literal["sql", "py", "none"]
+    text: str
+    """The query, the script, or why there is no check."""
+    excuse: Excuse | None = None
+
+
 class Verdict(BaseModel):
     """What checking one calculation found."""
 
@@ -109,6 +120,11 @@ class Verdict(BaseModel):
     """The definition that the check was written for."""
     digest: str = ""
     """The script, helpers, check, definition, value and inputs that the verdict holds for."""
+
+    @property
+    def lacks_check(self) -> bool:
+        """Whether a Validator should be asked for one."""
+        return self.status == "stale" or (self.status == "unchecked" and not self.excuse)
 
 
 class Finding(BaseModel):

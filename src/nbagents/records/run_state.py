@@ -13,6 +13,7 @@ from nbagents.records.usage import ModelCall, Role
 FORMAT_VERSION = 2
 
 Mode = Literal["report", "question", "standard"]
+TextFile = Literal["report.md", "answer.md"]
 RunStatus = Literal["new", "waiting", "running", "stopped", "failed", "cancelled", "finished"]
 Stage = Literal["routing", "planning", "review", "analysis", "follow_up", "writing", "auditing", "done"]
 
@@ -41,7 +42,7 @@ class SharedState(BaseModel):
 class Delivery(BaseModel):
     """What the run last handed over, and what that was built from."""
 
-    text_file: Literal["report.md", "answer.md"]
+    text_file: TextFile
     is_by_model: bool = True
     documents: dict[str, str] = {}
     """For each format, the digest of its file as it was read back and found right. An answer has none."""
@@ -68,9 +69,6 @@ class RunState(BaseModel):
     """Equal for the same request on the same data."""
     mode: Mode | None = None
     language: str = "en"
-    """For the formats of numbers and dates."""
-    text_language: str = "en"
-    """The one that the text is in, and so the fixed phrases. A refresh can't translate, so it may differ."""
     tables: list[Table] = []
     parameters: dict[str, JsonValue] = {}
     excluded: list[str] = []

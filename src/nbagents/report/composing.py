@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nbagents.language.formatting import printable
-from nbagents.records.ledger import Ledger
+from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.report.document import LEFT_OUT, Block, Document, Paragraph, Span, is_heading
@@ -23,7 +23,7 @@ def compose(
     folder: RunFolder | None = None,
     judgements: Sequence[Finding] = (),
 ) -> Document:
-    """Charts get their pictures from `folder`. `judgements` mark the sentences that they quote."""
+    """Prints a text's values. Charts come from `folder`, and `judgements` mark the sentences they quote."""
     parts, sources = read_markdown(markdown)
     prose = Prose(ledger, state, judgements)
     prose.declare_assumptions(sources)

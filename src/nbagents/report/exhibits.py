@@ -72,6 +72,8 @@ class Exhibits:
     def _chart(self, call: ast.Call, caption: list[Atom]) -> Picture:
         name = _name(arguments(call, "name")["name"])
         if not (chart := self.prose.ledger.charts.get(name)):
+            if name in self.prose.ledger.lost:
+                raise Unavailable("not_computable", name)
             raise unknown("chart", name, self.prose.ledger.charts)
         for shown in chart.shows:
             self.prose.evaluator.entry(shown)

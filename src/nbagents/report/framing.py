@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from nbagents.language.formatting import NO_VALUE, format_day, format_value, printable
-from nbagents.language.phrases import phrases_for
+from nbagents.language.phrases import catalogue_language, phrases_for
 from nbagents.language.units import Unit
 from nbagents.language.values import Value
-from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Field, Finding
 from nbagents.records.run_state import RunState
+from nbagents.records.tables import Table
 from nbagents.report.document import (
     Block,
     Document,
@@ -22,20 +24,28 @@ from nbagents.report.document import (
     is_heading,
 )
 from nbagents.report.printing import print_value
+from nbagents.sources.backends import backend_kind
+from nbagents.sources.reading_notes import in_language
 
 FINDINGS_ON_FIRST_PAGE = 4
 SHORT_CONTENTS = 12
 
 
 class ReportFrame:
-    def __init__(self, document: Document, ledger: Ledger, state: RunState) -> None:
-        self.document = document
-        self.ledger = ledger
-        self.state = state
-        self.phrases = phrases_for(state.language)
-        self.numbers = self._number_evidence()
+    """A Document as it is saved, with the `findings` that its reader must know of."""
 
-    def blocks(self, findings: Sequence[Finding]) -> list[Block]:
+    def __init__(
+        self, document: Document, ledger: Ledger, state: RunState, findings: Sequence[Finding]
+    ) -> None:
+        self.document, self.ledger, self.state = document, ledger, state
+        self.phrases = phrases_for(state.language)
+        self.is_english = catalogue_language(state.language) == "en"
+        self.numbers = self._number_evidence()
+        self._findings = list(findings)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        findings = self._findings
         title, *body = self.document.blocks
         summary = len(self.document.summary)
         later = [*body[summary:], *self._appendix(findings)]
@@ -50,10 +60,7 @@ class ReportFrame:
         numbers = dict(self.document.cited)
         names = [name for name in numbers if name in self.ledger.entries]
         for name in names:
-            entry = self.ledger.entries[name]
-            steps = [entry.step, *self.state.plan.ancestors(entry.step)] if entry.verdict.uses else []
-            used = {e.calculation.name: e.name for e in self.ledger.entries.values() if e.step in steps}
-            for other in (used[own] for own in entry.verdict.uses if own in used):
+            for other in self.ledger.entries[name].uses:
                 if other not in numbers:
                     names.append(other)
                     numbers[other] = str(len(names))
@@ -66,7 +73,7 @@ class ReportFrame:
         parts = [format_day(self.state.created.date().isoformat(), language)]
         for table in tables:
             rows = format_value(table.rows, "number", "", language)
-            parts.append(self.phrases["data"].format(source=table.source, rows=rows))
+            parts.append(self.phrases["data"].format(source=self._source(table), rows=rows))
         lines = [_paragraph(_cut(" · ".join(parts), 300), "byline")]
         if self.state.request.strip():
             lines.append(
@@ -74,21 +81,26 @@ class ReportFrame:
             )
         return lines
 
+    def _source(self, table: Table) -> str:
+        phrase = self.phrases.get(f"from_{table.origin.kind}")
+        return phrase.format(**table.origin.model_dump()) if phrase else table.source
+
     def _verification(self) -> Paragraph:
         counts, phrases = self.ledger.counts(), self.phrases
         parts = [
             phrases["agreed"].format(verified=counts["verified"], total=counts.total()),
             phrases["printed"],
         ]
-        if self.state.on_spark:
+        if backend_kind(self.state.tables).shares_engine:
             parts.append(phrases["one_engine"])
         if counts["unchecked"]:
             parts.append(phrases["some_unchecked"].format(count=counts["unchecked"]))
         if self.document.withheld:
             parts.append(phrases["some_withheld"].format(count=len(self.document.withheld)))
-        if self.state.mode == "standard" or not self.state.calls:
-            is_rebuilt = self.state.follows and self.state.mode != "standard"
-            parts.append(phrases["no_model_again" if is_rebuilt else "no_model"])
+        if self.state.delivery and not self.state.delivery.is_by_model:
+            parts.append(phrases["no_model"])
+        elif not self.state.calls:
+            parts.append(phrases["no_model_again" if self.state.follows else "no_model"])
         statement = re.sub("。 ", "。", " ".join(parts))
         return Paragraph(
             [Span(phrases["verification"] + phrases["colon"], "bold"), Span(statement)], "verified"
@@ -111,7 +123,9 @@ class ReportFrame:
         """A message about the text is advice to its writer, so the reader gets the passage instead."""
         kind = self.phrases[finding.kind]
         quote = f"“{_cut(finding.quote, longest)}”" if finding.quote else ""
-        message = _cut(finding.message, longest) if finding.kind == "judgement" or not quote else ""
+        # Our own messages are English. The Auditor writes in the report's language.
+        message = finding.message if self.is_english and not quote else finding.subject
+        message = _cut(finding.message if finding.kind == "judgement" else message, longest)
         words = f"{quote} {message}".strip()
         return Paragraph(
             [Span(kind[:1].upper() + kind[1:] + self.phrases["colon"], "italic"), Span(words)], style
@@ -129,7 +143,8 @@ class ReportFrame:
     def _appendix(self, findings: Sequence[Finding]) -> list[Block]:
         several = len(self.state.tables) > 1
         readings = [
-            f"{table.source}: {decision.text}" if several else decision.text
+            (f"{self._source(table)}{self.phrases['colon']}" if several else "")
+            + in_language(decision, self.state.language)
             for table in self.state.tables
             for decision in table.decisions
         ]

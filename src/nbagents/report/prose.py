@@ -13,7 +13,7 @@ from nbagents.language.formatting import printable
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression, Unavailable, Value
-from nbagents.records.ledger import Ledger
+from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Span, anchor_of, text_of
@@ -99,7 +99,7 @@ class Prose:
             quote = self.withhold(sentence.spans, sentence.unavailable)
             problems = [problem for problem in problems if problem.kind == "bad_reference"]
         self.findings += [problem.model_copy(update={"quote": quote}) for problem in problems]
-        kinds = [problem.kind for problem in problems] + ["judgement"] * self._is_doubted(quote)
+        kinds = [problem.kind for problem in problems] + (["judgement"] if self._is_doubted(quote) else [])
         if kinds:
             flag = "; ".join(dict.fromkeys(self.phrases[kind] for kind in kinds))
             sentence.spans = [replace(span, flagged=True) for span in sentence.spans]

@@ -8,6 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from nbagents.language.formatting import NO_VALUE, format_column, format_value
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation
 from nbagents.records.run_state import RunState
@@ -24,6 +27,8 @@ CHART_WIDTH = 640
 
 @dataclass(frozen=True)
 class ChartImage:
+    """A chart's PNG file, which a notebook shows as the picture."""
+
     path: Path
     title: str
     description: str
@@ -38,6 +43,8 @@ class ChartImage:
 
 @dataclass(frozen=True)
 class ScriptCell:
+    """A step's script with what it printed, or else recorded, and its charts."""
+
     step: int
     title: str
     path: str
@@ -65,14 +72,21 @@ def script_cell(folder: RunFolder, step: Step) -> ScriptCell:
 
 
 def _for_reading(item: Calculation) -> str:
-    if item.kind != "table" or not item.rows:
-        return f"{item.name}: {shown(item, digits=8) if item.kind != 'table' else 'no rows'}"
-    table = to_value(item).to_string(index=False, max_rows=ROWS_SHOWN, float_format=_rounded)
-    return f"{item.name}:\n{textwrap.indent(table, '    ')}"
-
-
-def _rounded(number: float) -> str:
-    return f"{number:,.2f}" if abs(number) >= 1 else f"{number:.3g}"
+    if item.kind == "derived":
+        return f"{item.name}: {shown(item)}"
+    if item.kind != "table":
+        return f"{item.name}: {format_value(item.value, item.kind, item.unit, 'en')}"
+    if not item.rows:
+        return f"{item.name}: no rows"
+    table = to_value(item)
+    for field in item.fields:
+        if field.kind == "number" and not field.is_key:
+            numbers = table[field.name].dropna()
+            table[field.name] = pd.Series(
+                format_column(numbers.tolist(), field.unit, "en"), numbers.index, object
+            )
+    text = table.to_string(index=False, max_rows=ROWS_SHOWN, na_rep=NO_VALUE)
+    return f"{item.name}:\n{textwrap.indent(text, '    ')}"
 
 
 def _printed(folder: RunFolder, step: Step) -> str:
@@ -85,7 +99,7 @@ def _printed(folder: RunFolder, step: Step) -> str:
 
 
 def cell_outputs(cell: ScriptCell) -> list[dict[str, Any]]:
-    """Text and PNG alone: in a trusted cell, a script in any HTML would run."""
+    """A cell's outputs in nbformat. Text and PNG alone: in a trusted cell, a script in any HTML would run."""
     printed = [{"output_type": "stream", "name": "stdout", "text": cell.output.rstrip() + "\n"}]
     charts = [
         {
@@ -99,7 +113,7 @@ def cell_outputs(cell: ScriptCell) -> list[dict[str, Any]]:
 
 
 def write_notebook(folder: RunFolder, state: RunState) -> None:
-    """Plain Python, so it runs top to bottom in any kernel that has nbagents."""
+    """Writes analysis.ipynb. It is plain Python, so it runs top to bottom in any kernel that has nbagents."""
     title = markdown_text(state.plan.title or state.request or folder.name)
     cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": f"# {title}"}]
     for step in state.plan.done:
@@ -114,7 +128,7 @@ def write_notebook(folder: RunFolder, state: RunState) -> None:
         "nbformat": 4,
         "nbformat_minor": 5,
     }
-    path = folder.path / "analysis.ipynb"
+    path = folder.notebook
     if path.is_file() and _sources(path) != [cell["source"] for cell in cells]:
         folder.keep_copy(path)
     write_atomically(path, json.dumps(notebook, ensure_ascii=False, indent=1))

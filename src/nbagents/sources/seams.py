@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from nbagents.errors import InputError
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
 
@@ -87,6 +88,13 @@ class Backend(ABC):
     @abstractmethod
     def version(self, table: str) -> str:
         """Changes with a table's content. Empty if the table is gone."""
+
+    def require_data(self) -> None:
+        if gone := [table.source for name, table in self.tables.items() if not self.version(name)]:
+            raise InputError(
+                f"The data is missing: this run has no copy of {', '.join(gone)}, as happens in a git clone. "
+                "Give it with --data. Nothing was changed."
+            )
 
     @abstractmethod
     def connected(self, settings: Settings, stop: threading.Event, hide: Hide) -> AbstractContextManager[str]:

@@ -10,6 +10,7 @@ from nbagents.workspace.helpers import helper_signatures
 
 
 def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> None:
+    """Leaves the Coder's and the Validator's hand-offs for a step, written by code from its records."""
     folder, output = context.folder, context.folder.output(step.number)
     # Derived tables first, since later steps can't do without them if the clue is cut.
     calculations = sorted(output.calculations, key=lambda item: item.kind != "derived")
@@ -38,7 +39,7 @@ def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdic
 
 
 def clues_for(context: RunContext, step: Step) -> str:
-    """The steps that this one names, in full. Of those further back, only tables and helpers."""
+    """Earlier steps, for a Coder: those that it names in full, and of others the tables and helpers."""
     ancestors = context.state.plan.ancestors(step)
     parts = [
         _insight(item, None)

@@ -1,8 +1,12 @@
 """Putting the plan to the user, and turning what they approve into steps that can run."""
 
-from nbagents.errors import InputError
-from nbagents.events import Proposal
-from nbagents.records.plan import Plan, Step
+from graphlib import CycleError
+
+from nbagents.errors import InputError, Paused, Stopped
+from nbagents.events import Approve, Cancel, Notice, Proposal, Revise
+from nbagents.records.plan import Plan, Step, ready_order
+from nbagents.team.deliverables import deliverable_of
+from nbagents.team.planning import make_plan
 from nbagents.team.run_context import RunContext
 
 # Rounded up from the trials in docs/figures.md, which count no thinking tokens.
@@ -10,14 +14,42 @@ CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 6_000, 2_500
 CALLS_TO_WRITE, INPUT_TO_WRITE, OUTPUT_TO_WRITE = 4, 25_000, 4_000
 
 
-def proposal(context: RunContext) -> Proposal:
+def review_plan(context: RunContext) -> None:
+    """Asks once, and acts on the answer. The stage stays as it is until a plan is approved."""
+    uses_model = context.settings.has_model and deliverable_of(context.state).uses_model
     plan = context.state.plan.model_copy(deep=True)
-    return Proposal(plan, context.state.tables, _estimate(context, plan), can_revise=context.uses_model)
+    estimate = _estimate(context, plan) if uses_model else "No model is used, so this costs nothing."
+    proposal = Proposal(plan, context.state.tables, estimate, can_revise=uses_model)
+    match Approve(plan) if context.settings.yes else context.ui.review(proposal):
+        case _ if context.ui.stop.is_set():
+            raise Stopped
+        case Approve(edited):
+            try:
+                context.tracker.set_plan(
+                    approved(context.state.plan, edited, with_model=uses_model), "analysis"
+                )
+            except InputError as error:
+                if context.settings.yes:
+                    raise
+                context.ui.notify(Notice(str(error)))
+        case Revise(edited, feedback) if uses_model:
+            context.tracker.set_plan(make_plan(context, edited, feedback), "review")
+            with context.tracker.changing() as state:
+                state.clarification += f"Added at plan review: {context.models.offload_request(feedback)}\n"
+        case Revise():
+            context.ui.notify(Notice("Revising a plan in words needs a request and a model."))
+        case Cancel():
+            raise Paused("cancelled", "Cancelled. Nothing was run.")
+        case None:
+            raise Paused(
+                "waiting",
+                "The plan is saved and needs your approval. "
+                f"Go on with `deepinsight resume {context.folder.shown} --yes` or "
+                f"`%deepinsight_resume --yes {context.folder.shown}`, or pass --yes from the start.",
+            )
 
 
 def _estimate(context: RunContext, plan: Plan) -> str:
-    if not context.uses_model:
-        return "No model is used, so this costs nothing."
     steps = sum(step.selected and step.state == "pending" and not step.recipe for step in plan.steps)
     prices = [
         context.models.price("coder", steps * INPUT_PER_STEP, steps * OUTPUT_PER_STEP),
@@ -66,11 +98,11 @@ def _as_edited(step: Step, original: Step | None, with_model: bool) -> Step:
 
 def _in_running_order(steps: dict[int, Step]) -> list[Step]:
     """The user's order, except that a step waits for those that it needs."""
-    needs = {number: set(step.depends_on) & steps.keys() for number, step in steps.items()}
-    ordered: list[int] = []
-    while waiting := [number for number in steps if number not in ordered]:
-        ready = [number for number in waiting if needs[number] <= set(ordered)]
-        if not ready:
-            raise InputError("The plan's steps depend on each other in a circle. Revise it.")
-        ordered.append(ready[0])
-    return [steps[number] for number in ordered]
+    try:
+        order, ready, ordered = ready_order(list(steps.values())), list[int](), []
+    except CycleError:
+        raise InputError("The plan's steps depend on each other in a circle. Revise it.") from None
+    while ready := sorted([*ready, *order.get_ready()], key=list(steps).index):
+        order.done(number := ready.pop(0))
+        ordered.append(steps[number])
+    return ordered

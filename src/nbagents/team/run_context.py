@@ -1,31 +1,35 @@
-"""What every role works with."""
+"""One run's parts, wired together, for the code that directs the roles."""
 
 import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from babel import Locale, UnknownLocaleError
 
 from nbagents.agent import Models, shorten
-from nbagents.events import RunUI
+from nbagents.errors import GaveUp, InputError
+from nbagents.events import Notice, RunUI
 from nbagents.knowledge.memory import Memory
+from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.knowledge.skills import Skills
+from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Role
+from nbagents.report.script_cells import write_notebook
 from nbagents.semantics.descriptions import describe
 from nbagents.semantics.partial_periods import partial_periods
 from nbagents.settings import Settings
-from nbagents.sources.spark.mailbox import MOST_ROWS
-from nbagents.team.prompting import prompt
+from nbagents.sources.seams import Backend
 from nbagents.team.tracker import Tracker
 from nbagents.verification.checker import Checker
+from nbagents.verification.ledger import load_ledger
+from nbagents.verification.shared_files import write_shared_files
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptOutcome, ScriptRunner
+from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import run_script
-
-if TYPE_CHECKING:
-    from nbagents.sources.spark.cluster import Cluster
 
 TABLES_WITH_EDGES_SHOWN = 8
 
@@ -41,45 +45,47 @@ class RunContext:
     runner: ScriptRunner
     skills: Skills
     memory: Memory
-    cluster: "Cluster | None" = None
-
-    fell_back_to_plain: bool = False
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether a question is put to the model as to a small one."""
-        return (self.fell_back_to_plain or self.settings.tool_calls == "plain") and not self.state.on_spark
+    backend: Backend
 
     @cached_property
     def checker(self) -> Checker:
-        return Checker(self.folder, self.state, self.settings, self.runner, self.ui.stop, self.cluster)
-
-    @property
-    def uses_model(self) -> bool:
-        return self.settings.has_model and self.state.mode != "standard"
+        return Checker(self.folder, self.state, self.settings, self.runner, self.ui.stop, self.backend)
 
     @property
     def readable(self) -> list[Path]:
         """What any role but the Validator may page through."""
         return [self.folder.clue_overflow, *self.skills.folders]
 
-    def run(self, step: Step) -> ScriptOutcome:
-        return run_script(self.runner, self.folder, step, self.skills.folders)
+    def scope(self, step: Step) -> Scope:
+        return Scope(self.folder, self.state, step)
 
-    def on_spark(self, name: str) -> str:
-        """What to add to a role's prompt when the tables are on a cluster."""
-        return "\n\n" + prompt(f"{name}_on_spark", rows=f"{MOST_ROWS:,}") if self.cluster else ""
+    def run(self, step: Step, path: Path | None = None) -> ScriptOutcome:
+        """Runs a step's script, or the one at `path` in its place."""
+        return run_script(self.runner, self.folder, step, self.skills.folders, path)
+
+    def run_or_give_up(self, step: Step) -> None:
+        if not (outcome := self.run(step)).ok:
+            raise GaveUp(outcome.error.strip().rpartition("\n")[2])
+
+    def gather(self) -> Ledger:
+        """Reads the evidence, and rebuilds the run's shared files from it."""
+        ledger = load_ledger(self.folder, self.state)
+        write_shared_files(self.folder, ledger)
+        write_notebook(self.folder, self.state)
+        return ledger
 
     def room(self, role: Role, wanted: int, share: float) -> int:
-        """Tokens for one part of a message: as wanted, or less on a small window."""
+        """Tokens for one part of a brief: as wanted, or a share of a small window."""
         return min(wanted, int(self.models.window(role) * share))
 
     def request(self) -> str:
+        """The request for a brief, after those that it follows and before what the user added."""
         earlier = "".join(f"Earlier: {shorten(text, 200)}\n" for text in self.state.earlier_requests[-3:])
         now = self.models.offload_request(self.state.request)
         return f"{earlier}{'Now: ' if earlier else ''}{now}\n{self.state.clarification}"
 
     def profile(self, role: Role, focus: str = "", wanted: int = 1500) -> str:
+        """The tables and parameters for a brief, with most detail on what `focus` names."""
         tables = describe(self.state.tables, focus=focus, limit=self.room(role, wanted, 0.2))
         parameters = [
             f"kit.parameter({name!r}) = {shorten(json.dumps(value, ensure_ascii=False), 150)}"
@@ -87,7 +93,24 @@ class RunContext:
         ]
         return "\n".join([tables, *self._partial_periods, *parameters])
 
+    def adopt_language(self, code: str) -> None:
+        """Takes a model's reading of the request's language, unless an option names one."""
+        try:
+            language = self.settings.language or str(Locale.parse(code.replace("-", "_")))
+        except (ValueError, UnknownLocaleError):
+            return
+        with self.tracker.changing() as state:
+            state.language = language
+
+    def remember(self, user_words: str, models_pick: str) -> None:
+        """Saves what the user asked to keep. A model may point at their words, but supplies none."""
+        for text in remembered_from(user_words, models_pick or None):
+            try:
+                self.ui.notify(Notice(f"Remembered in {self.memory.add(text)}: {text}"))
+            except InputError as error:
+                self.ui.notify(Notice(f"Not remembered: {error}"))
+
     @cached_property
     def _partial_periods(self) -> list[str]:
         tables = self.state.tables[:TABLES_WITH_EDGES_SHOWN]
-        return [line for table in tables for line in partial_periods(table, self.folder.snapshot(table.name))]
+        return [line for table in tables for line in partial_periods(table, self.backend)]

@@ -4,31 +4,30 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from nbagents.errors import Stopped
-from nbagents.records.plan import Step
+from nbagents.records.plan import Step, ready_order
 from nbagents.team.run_context import RunContext
 
 CELLS_WORKED_ONE_AT_A_TIME = 20_000_000
 
 
-def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step], None]) -> None:
+def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step], object]) -> None:
     """Starts each step once those that it needs are through.
 
     After an error nothing new starts, but running steps may finish, so that their work is kept.
     """
     is_big = any(t.rows * len(t.columns) > CELLS_WORKED_ONE_AT_A_TIME for t in context.state.tables)
     width = 1 if is_big else context.settings.parallel
-    waiting, running = list(steps), dict[Future[None], Step]()
+    order, ready, running = ready_order(steps), list[int](), dict[Future[object], int]()
     errors: list[BaseException] = []
     with ThreadPoolExecutor(width, thread_name_prefix="nbagents-step") as pool:
         try:
-            while running or (waiting and not errors):
-                unfinished = {step.number for step in [*waiting, *running.values()]}
-                ready = [step for step in waiting if unfinished.isdisjoint(step.depends_on)]
-                for step in [] if errors else ready[: width - len(running)]:
-                    waiting.remove(step)
-                    running[pool.submit(work, step)] = step
+            while running or (order.is_active() and not errors):
+                ready = sorted([*ready, *order.get_ready()])
+                while ready and len(running) < width and not errors:
+                    number = ready.pop(0)
+                    running[pool.submit(work, context.state.plan.step(number))] = number
                 for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
-                    del running[future]
+                    order.done(running.pop(future))
                     errors += filter(None, [future.exception()])
                 if context.ui.stop.is_set():
                     errors.append(Stopped())

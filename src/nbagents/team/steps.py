@@ -1,51 +1,55 @@
-"""One step from script to verdicts, with the loop that settles a mismatch."""
+"""Seeing the plan's steps through, from script to verdicts, and dealing with one that fails."""
 
-from collections.abc import Collection
+import shutil
+from functools import partial
 
-from nbagents.discovery import recipes
-from nbagents.errors import GaveUp
+from nbagents.agent import shorten
+from nbagents.errors import GaveUp, NbagentsError
 from nbagents.events import Notice, ScriptFinished
 from nbagents.records.plan import Step
-from nbagents.records.results import Verdict
+from nbagents.records.results import Check, Verdict
+from nbagents.records.run_state import HandOff
+from nbagents.team.authors import AUTHORS, Author
 from nbagents.team.clues import hand_off_results
-from nbagents.team.coder import Coder
+from nbagents.team.deliverables import deliverable_of
+from nbagents.team.roles.supervisor import FailureBrief, decide_on_failure
+from nbagents.team.routing import choose_author
 from nbagents.team.run_context import RunContext
-from nbagents.team.validator import write_checks
-from nbagents.verification.checker import Check
-from nbagents.workspace.helpers import own_helpers, save_helpers
-from nbagents.workspace.scripts import read_script, save_script
+from nbagents.team.scheduling import run_ready_steps
+from nbagents.verification.definitions import worth_checking
 
-MOST_MENDS = 2
-SKIPPED = Check("none", "Left out by --validate priority.")
+_OPEN = ("pending", "coding", "checking")
+_SKIPPED = Check("none", "Left out by --validate priority.", "priority")
 
 
-def write_script(context: RunContext, step: Step, coder: Coder) -> None:
-    context.tracker.set_step_state(step, "coding")
-    if step.recipe:
-        save_script(
-            context.folder, step, recipes.build(step, context.state.tables, context.state.language).script
-        )
-        rerun(context, step)
-    else:
-        coder.write()
-    hand_off_results(context, step, {})
-    context.tracker.set_step_state(step, "checking")
+def run_open_steps(context: RunContext) -> None:
+    """Returns only when no step is open."""
+    plan = context.state.plan
+    steps, checks_all = (
+        [step for step in plan.steps if step.state in _OPEN],
+        context.settings.validate_ == "all",
+    )
+    run_ready_steps(context, steps, partial(_carry_out, context, check=checks_all))
+    if checks_all:
+        return
+    # The choice of what to check needs the whole run's calculations, so every script came first.
+    outputs = {step.number: context.folder.output(step.number) for step in plan.steps}
+    chosen = worth_checking([item for output in outputs.values() for item in output.calculations])
+
+    def check(step: Step) -> None:
+        skipped = [item.name for item in outputs[step.number].calculations if item not in chosen]
+        try:
+            if any(context.folder.output(s.number) != outputs[s.number] for s in plan.ancestors(step)):
+                context.run_or_give_up(step)
+            context.checker.save(step, dict.fromkeys(skipped, _SKIPPED))
+            finish_step(context, step, AUTHORS[step.author](context, step).check())
+        except GaveUp as error:
+            context.tracker.set_step_state(step, "failed", str(error))
+
+    run_ready_steps(context, [step for step in steps if step.state == "checking"], check)
 
 
-def rerun(context: RunContext, step: Step) -> None:
-    if not (outcome := context.run(step)).ok:
-        raise GaveUp(outcome.error.strip().rpartition("\n")[2])
-
-
-def check_script(context: RunContext, step: Step, coder: Coder, skipped: Collection[str] = ()) -> None:
-    if step.recipe:
-        queries = recipes.build(step, context.state.tables, context.state.language).checks
-        context.checker.save(step, {name: Check("sql", query) for name, query in queries.items()})
-    context.checker.save(step, dict.fromkeys(skipped, SKIPPED))
-    finish(context, step, context.checker.verify(step) if step.recipe else _settle(context, step, coder))
-
-
-def finish(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> None:
+def finish_step(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> None:
     hand_off_results(context, step, verdicts)
     context.tracker.set_step_state(step, "done")
     for warning in context.folder.output(step.number).warnings:
@@ -53,57 +57,57 @@ def finish(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> Non
     context.ui.notify(ScriptFinished(step.number))
 
 
-def check_blindly(context: RunContext, step: Step, disputed: dict[str, Check]) -> dict[str, Verdict]:
-    """Checks what has no check. A new mismatch gets a second, fresh Validator before it stands."""
-    verdicts = context.checker.verify(step)
-    unseen = context.checker.without_check(step)
-    calculations = context.folder.output(step.number).calculations
-    needy = [item for item in calculations if item in unseen or verdicts[item.name].status == "stale"]
-    if needy:
-        write_checks(context, step, needy, disputed)
-        verdicts = context.checker.verify(step)
-    doubtful = [
-        item
-        for item in calculations
-        if verdicts[item.name].status == "mismatch" and (item in needy or item.name not in disputed)
+def _carry_out(context: RunContext, step: Step, *, check: bool, guidance: str = "") -> None:
+    lost = [
+        earlier for earlier in context.state.plan.ancestors(step) if earlier.state in ("failed", "dropped")
     ]
-    if doubtful:
-        write_checks(
-            context, step, doubtful, {item.name: context.checker.stored(step, item.name) for item in doubtful}
-        )
-        verdicts = context.checker.verify(step)
-    return verdicts
-
-
-def _settle(context: RunContext, step: Step, coder: Coder) -> dict[str, Verdict]:
-    verdicts = check_blindly(context, step, {})
-    for _ in range(MOST_MENDS):
-        places = {
-            name: verdict.differing for name, verdict in verdicts.items() if verdict.status == "mismatch"
-        }
-        if not places:
-            break
-        context.ui.notify(Notice(f"Step {step.number}: the checks dispute {', '.join(places)}. Mending."))
-        disputed = {name: context.checker.stored(step, name) for name in places}
-        if not _mend(context, step, coder, places):
-            return context.checker.verify(step)
-        verdicts = check_blindly(context, step, disputed)
-    return verdicts
-
-
-def _mend(context: RunContext, step: Step, coder: Coder, places: dict[str, list[str]]) -> bool:
-    """A failed attempt puts the earlier script back, since most of its results may be sound."""
-    script, helpers = read_script(context.folder, step), own_helpers(context.folder, step.number)
-    context.tracker.set_step_state(step, "coding")
-    mended = True
+    with context.tracker.changing():
+        step.author = choose_author(context, step)
+        step.depends_on = [number for number in step.depends_on if number not in (s.number for s in lost)]
+    if lost and not guidance:
+        guidance = f"The step '{lost[0].title}' failed, so work from the source tables."
+    author = AUTHORS[step.author](context, step, guidance)
     try:
-        coder.mend(places)
-    except GaveUp:
-        mended = False
-        save_script(context.folder, step, script)
-        if helpers:
-            with context.tracker.changing():
-                save_helpers(context.folder, step.number, helpers)
-        rerun(context, step)
+        _write_script(author)
+        if check:
+            finish_step(context, step, author.check())
+    except GaveUp as error:
+        if (simpler := choose_author(context, step, error)) != step.author:
+            context.ui.notify(Notice("Asking again in a simpler way. --tool-calls plain starts with that."))
+            step.author, step.state = simpler, "pending"
+        elif not (guidance := _guidance_for_retry(context, step, shorten(str(error), 150))):
+            return
+        _carry_out(context, step, check=check, guidance=guidance)
+
+
+def _write_script(author: Author) -> None:
+    context, step = author.context, author.step
+    if step.state == "checking":
+        # A resumed step keeps its script, which may have been edited since it ran.
+        context.run_or_give_up(step)
+    else:
+        shutil.rmtree(context.folder.checks(step.number), ignore_errors=True)
+        context.tracker.set_step_state(step, "coding")
+        author.write()
+    hand_off_results(context, step, {})
     context.tracker.set_step_state(step, "checking")
-    return mended
+
+
+def _guidance_for_retry(context: RunContext, step: Step, problem: str) -> str:
+    """Puts a failed step to the Supervisor, once. Empty if the step is given up."""
+    was_retried = any(
+        c.role == "supervisor" and c.step == step.number for c in context.state.shared_state.clues
+    )
+    if was_retried or not deliverable_of(context.state).is_supervised:
+        context.tracker.set_step_state(step, "failed", problem)
+        return ""
+    brief = FailureBrief(context.request(), f"{step.title}\n{step.task}", problem)
+    decision = decide_on_failure(context.models, brief, step.number)
+    context.tracker.hand_off(HandOff(role="supervisor", step=step.number, completed_tasks=[decision.action]))
+    context.tracker.set_step_state(step, "dropped" if decision.action == "drop" else "pending", problem)
+    if decision.action == "stop":
+        raise NbagentsError(f"The analysis can't go on without '{step.title}': {decision.guidance}")
+    if decision.action == "drop":
+        return ""
+    step.recipe = None
+    return f"{problem}\n{decision.guidance}"

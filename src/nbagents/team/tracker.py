@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from nbagents.agent import count_tokens
 from nbagents.events import PlanChanged, RunUI, Spent
 from nbagents.records.plan import Plan, Step, StepState
-from nbagents.records.run_state import HandOff, RunState, Stage
+from nbagents.records.run_state import Delivery, HandOff, RunState, RunStatus, Stage
 from nbagents.records.usage import ModelCall, Role, Usage
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import digest, write_atomically
@@ -23,6 +23,7 @@ class Tracker:
 
     @contextmanager
     def changing(self) -> Iterator[RunState]:
+        """Holds the state for one thread to change, and then saves it."""
         with self._lock:
             yield self._state
             self._folder.save(self._state)
@@ -41,6 +42,14 @@ class Tracker:
             step.state, step.problem = new_state, problem
             state.shared_state.history.append(f"step {step.number}: {new_state}")
         self.show_plan()
+
+    def set_status(self, status: RunStatus, message: str = "") -> None:
+        with self.changing() as state:
+            state.status, state.message = status, message
+
+    def set_delivery(self, delivery: Delivery) -> None:
+        with self.changing() as state:
+            state.delivery = delivery
 
     def show_plan(self) -> None:
         with self._lock:
@@ -69,7 +78,7 @@ class Tracker:
             return next((clue for clue in clues if (clue.role, clue.step) == ("coder", step.number)), None)
 
     def within_budget(self, hand_off: HandOff, budget: int) -> HandOff:
-        """Drops whole items from the end, and points to a file that has them."""
+        """Shortens a hand-off by whole items from the end, and points to a file that has them."""
         if count_tokens(clue_text(hand_off)) <= budget:
             return hand_off
         path = self._folder.clue_overflow / f"{digest(clue_text(hand_off))[:10]}.md"

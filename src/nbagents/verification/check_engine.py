@@ -11,19 +11,15 @@ from typing import Any
 
 import duckdb
 
-from nbagents.errors import Stopped
+from nbagents.errors import BadCheck, Stopped
 from nbagents.records.results import Cell
 from nbagents.settings import Settings
-from nbagents.verification.query_rules import BadCheck
+from nbagents.sources.snapshots.duckdb_sql import literal
 from nbagents.verification.result_cells import to_cell
 
 
-def literal(value: object) -> str:
-    return "'" + str(value).replace("'", "''") + "'"
-
-
-class Engine:
-    dialect = "duckdb"
+class CheckEngine:
+    """Runs SQL within the script limits, until the run is stopped."""
 
     def __init__(self, files: list[Path], scratch: Path, settings: Settings, stop: threading.Event) -> None:
         self.scratch = scratch
@@ -83,9 +79,9 @@ class Engine:
 
 
 @contextmanager
-def open_engine(files: list[Path], settings: Settings, stop: threading.Event) -> Iterator[Engine]:
+def open_engine(files: list[Path], settings: Settings, stop: threading.Event) -> Iterator[CheckEngine]:
     with tempfile.TemporaryDirectory(prefix="nbagents-check-") as scratch:
-        engine = Engine(files, Path(scratch).resolve(), settings, stop)
+        engine = CheckEngine(files, Path(scratch).resolve(), settings, stop)
         try:
             yield engine
         finally:

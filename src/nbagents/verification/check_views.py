@@ -2,101 +2,81 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import pyarrow.parquet as pq
-
+from nbagents.errors import BadCheck
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation
-from nbagents.records.run_state import RunState
-from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
+from nbagents.records.results import MAX_ROWS, Calculation, Excuse
+from nbagents.sources.seams import Backend, CheckQuery
+from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
 from nbagents.verification import python_check
-from nbagents.verification.check_engine import Engine, literal
+from nbagents.verification.binding import check_file, definition_digest, load_verdicts
+from nbagents.verification.check_engine import CheckEngine
 from nbagents.verification.compare import column_order
-from nbagents.verification.query_rules import BadCheck, tables_read
-from nbagents.verification.result_cells import MAX_ROWS
-from nbagents.verification.verdicts import check_file, definition_digest, load_verdicts
-from nbagents.workspace.folder import RunFolder
+from nbagents.verification.query_rules import columns_named, tables_read
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
+from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import digest
 
-if TYPE_CHECKING:
-    from nbagents.sources.spark.cluster import Cluster
+Uses = dict[str, list[str]]
 
 
 class NoCheck(BadCheck):
-    """A calculation has no check for its present definition."""
+    """A calculation has no check for its present definition, so neither has one that builds on it."""
+
+    def __init__(self, name: str, excuse: Excuse | None = None) -> None:
+        super().__init__(f"{name} has no check to build on.")
+        self.excuse = excuse
 
 
 @dataclass(frozen=True)
-class View:
+class CheckView:
     name: str
-    uses: list[str]
+    uses: Uses
     by_python: bool
     """Whether a Python check fed it, directly or not."""
 
 
-def calculations_in_reach(
-    folder: RunFolder, state: RunState, step: Step
-) -> dict[str, tuple[Step, Calculation]]:
-    return {
-        calculation.name: (owner, calculation)
-        for owner in [*state.plan.ancestors(step), step]
-        for calculation in folder.output(owner.number).calculations
-    }
+class CheckViews:
+    """The results of the checks within one step's reach, each computed at most once."""
 
+    def __init__(self, scope: Scope, backend: Backend, engine: CheckEngine, runner: ScriptRunner) -> None:
+        self._folder, self._state = scope.folder, scope.state
+        self._backend, self._engine, self._runner = backend, engine, runner
+        self._built: dict[str, CheckView | BadCheck] = {}
 
-def assumptions_in_reach(folder: RunFolder, state: RunState, step: Step) -> dict[str, float]:
-    owners = [*state.plan.ancestors(step), step]
-    return {item.name: item.value for owner in owners for item in folder.output(owner.number).assumptions}
-
-
-class Views:
-    def __init__(
-        self,
-        engine: Engine,
-        runner: ScriptRunner,
-        folder: RunFolder,
-        state: RunState,
-        cluster: "Cluster | None",
-    ) -> None:
-        self._cluster = cluster
-        self._engine, self._runner, self._folder, self._state = engine, runner, folder, state
-        self._sources = {table.name: folder.snapshot(table.name) for table in state.tables if not table.spark}
-        self._built: dict[str, View | BadCheck] = {}
-
-    def of(self, step: Step, calculation: Calculation) -> View:
+    def of(self, step: Step, calculation: Calculation) -> CheckView:
         name = f"{calculation.name}#{step.number}"
         if name not in self._built:
             self._built[name] = BadCheck(f"The check of {calculation.name} depends on itself.")
             try:
-                self._built[name] = self._build(name, step, calculation)
+                self._built[name] = self._build(name, Scope(self._folder, self._state, step), calculation)
             except BadCheck as error:
                 self._built[name] = error
-        built = self._built[name]
-        if isinstance(built, BadCheck):
+        if isinstance(built := self._built[name], BadCheck):
             raise built
         return built
 
-    def export(self, view: View) -> Path:
-        path = self._engine.scratch / f"{digest(view.name)}.parquet"
+    def export(self, view: str) -> Path:
+        """Saves a view as Parquet."""
+        path = self._engine.scratch / f"{digest(view)}.parquet"
         if not path.exists():
-            self._engine.execute(f"COPY {quoted(view.name)} TO {literal(path)} (FORMAT parquet)")
+            self._engine.execute(f"COPY {quoted(view)} TO {literal(path)} (FORMAT parquet)")
         return path
 
-    def _build(self, name: str, step: Step, calculation: Calculation) -> View:
-        verdict = load_verdicts(self._folder, step).get(calculation.name)
-        path = verdict and check_file(self._folder, step, calculation.name, verdict)
-        if not (verdict and path and path.is_file()) or verdict.definition_digest != definition_digest(
-            calculation
-        ):
-            raise NoCheck(f"{calculation.name} has no check to build on.")
+    def _build(self, name: str, scope: Scope, calculation: Calculation) -> CheckView:
+        verdict = load_verdicts(self._folder, scope.step).get(calculation.name)
+        if not verdict or verdict.definition_digest != definition_digest(calculation):
+            raise NoCheck(calculation.name)
+        path = check_file(self._folder, scope.step, calculation.name, verdict)
+        if path is None or not path.is_file():
+            raise NoCheck(calculation.name, None if path else verdict.excuse)
         if path.suffix == ".py":
-            query, uses = self._run_python(step, calculation.name, path)
+            query, uses = self._run_python(scope, calculation.name, path)
         else:
-            query, uses = self._bind_sql(step, path.read_text(encoding="utf-8-sig"))
+            query, uses = self._run_sql(scope, path.read_text(encoding="utf-8-sig"))
         given = list(self._engine.columns(query))
         names = [field.name for field in calculation.fields] or ["value"]
         picked = [given[position] for position in column_order(calculation, given)]
@@ -105,61 +85,59 @@ class Views:
         )
         kind, limit = ("VIEW", "") if calculation.kind == "derived" else ("TABLE", f"LIMIT {MAX_ROWS + 1}")
         self._engine.execute(f"CREATE {kind} {quoted(name)} AS SELECT {selection} FROM ({query}) {limit}")
-        by_python = path.suffix == ".py" or any(view.by_python for view in self._views(step, uses).values())
-        return View(name, uses, by_python)
+        by_python = path.suffix == ".py" or any(view.by_python for view in self._views(scope, uses).values())
+        return CheckView(name, uses, by_python)
 
-    def _views(self, step: Step, names: list[str]) -> dict[str, View]:
-        reach = calculations_in_reach(self._folder, self._state, step)
+    def _views(self, scope: Scope, names: Iterable[str]) -> dict[str, CheckView]:
+        reach = scope.calculations
         return {name: self.of(*reach[name]) for name in names if name in reach}
 
-    def _bind_sql(self, step: Step, sql: str) -> tuple[str, list[str]]:
-        reach = calculations_in_reach(self._folder, self._state, step)
-        assumptions = assumptions_in_reach(self._folder, self._state, step)
-        statement = re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql)
-        if self._cluster:
-            uses = tables_read(sql, "spark", [*self._cluster.views, *reach], assumptions)
-            return self._run_on_spark(self._cluster, step, statement, uses), uses
-        uses = tables_read(sql, self._engine.dialect, [*self._sources, *reach], assumptions)
-        meanings = {name: f"SELECT {literal(value)}::DOUBLE AS value" for name, value in assumptions.items()}
-        meanings |= {name: f"FROM {parquet(path)}" for name, path in self._sources.items()}
-        meanings |= {name: f"FROM {quoted(view.name)}" for name, view in self._views(step, uses).items()}
-        bindings = ", ".join(f"{quoted(name)} AS NOT MATERIALIZED ({meanings[name]})" for name in uses)
-        return f"WITH {bindings} SELECT * FROM (\n{statement}\n)", uses
+    def _run_sql(self, scope: Scope, sql: str) -> tuple[str, Uses]:
+        columns = {
+            name: [field.name for field in item.fields] for name, (_, item) in scope.calculations.items()
+        }
+        columns |= {name: [column.name for column in table.columns] for name, table in scope.tables.items()}
+        parser, assumptions = self._backend.dialect.parser, scope.assumptions
+        names, named = tables_read(sql, parser, columns, assumptions), columns_named(sql, parser)
+        check = CheckQuery(
+            sql=re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql),
+            assumptions={name: assumptions[name].value for name in names if name in assumptions},
+            earlier={name: view.name for name, view in self._views(scope, names).items()},
+            export=self.export,
+            scratch=self._engine.scratch,
+            occasion=str(self._folder.records(scope.step.number).stat().st_mtime_ns),
+        )
+        uses = {
+            name: [column for column in columns.get(name, []) if column.lower() in named] for name in names
+        }
+        return self._backend.run_check(check), uses
 
-    def _run_on_spark(self, cluster: "Cluster", step: Step, statement: str, uses: list[str]) -> str:
-        """DuckDB only holds the result, for the comparison and for the checks that build on it."""
-        from nbagents.sources.spark.spark_checks import run_on_cluster
-
-        earlier = {name: self.export(view) for name, view in self._views(step, uses).items()}
-        assumptions = assumptions_in_reach(self._folder, self._state, step)
-        columns = [column.name for table in self._state.tables for column in table.columns]
-        script_ran = str(self._folder.records(step.number).stat().st_mtime_ns)
-        result = run_on_cluster(cluster, statement, earlier, assumptions, columns, script_ran)
-        path = self._engine.scratch / f"{digest(str(step.number), statement)}.parquet"
-        pq.write_table(result, path)
-        return f"FROM {parquet(path)}"
-
-    def _run_python(self, step: Step, name: str, script: Path) -> tuple[str, list[str]]:
-        code = script.read_text(encoding="utf-8-sig")
+    def _run_python(self, scope: Scope, name: str, script: Path) -> tuple[str, Uses]:
         # One script may check several calculations, and runs once for all of them.
-        out = self._engine.scratch / digest(str(step.number), code)
+        out = self._engine.scratch / digest(str(scope.step.number), script.read_text(encoding="utf-8-sig"))
         if not (out / "index.json").is_file():
-            named = re.findall(r"""load\(\s*["'](\w+)["']""", code)
-            inputs = self._sources | {
-                key: self.export(view) for key, view in self._views(step, named).items()
-            }
-            harness = Path(python_check.__file__)
-            arguments = [str(script), json.dumps({key: str(path) for key, path in inputs.items()}), str(out)]
-            arguments += self._cluster.views if self._cluster else []
-            job = ScriptJob(
-                harness, [harness, script, *inputs.values()], [out], out.with_suffix(".txt"), arguments
-            )
-            if not (outcome := self._runner.run(job)).ok:
-                raise BadCheck(outcome.error)
+            self._run_harness(scope, script, out)
         index = json.loads((out / "index.json").read_text())
-        if not index["loaded"]:
+        if not index["uses"]:
             raise BadCheck("Its result is a constant. Compute it from load(...).")
         if name not in index["names"]:
             raise BadCheck(f"check(load) returns no {name!r}.")
-        result = out / f"{index['names'].index(name)}.parquet"
-        return f"FROM {parquet(result)}", index["loaded"]
+        return "FROM " + parquet(out / f"{index['names'].index(name)}.parquet"), index["uses"]
+
+    def _run_harness(self, scope: Scope, script: Path, out: Path) -> None:
+        """Runs it again with each view that it turns out to load."""
+        harness, inputs_file, wanted = Path(python_check.__file__), out.with_suffix(".json"), out / "wanted"
+        inputs = python_check.CheckInputs(tables=self._state.tables, snapshots=self._folder.data)
+        while True:
+            inputs_file.write_text(inputs.model_dump_json(), encoding="utf-8")
+            readable = [script, inputs_file, *self._backend.files(), *inputs.views.values()]
+            arguments = [str(script), str(inputs_file), str(out)]
+            outcome = self._runner.run(
+                ScriptJob(harness, readable, [out], out.with_suffix(".txt"), arguments)
+            )
+            name = wanted.read_text(encoding="utf-8") if wanted.is_file() else ""
+            if name not in scope.calculations or name in inputs.views:
+                break
+            inputs.views[name] = self.export(self.of(*scope.calculations[name]).name)
+        if not outcome.ok:
+            raise BadCheck(outcome.error)

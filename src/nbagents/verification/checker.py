@@ -2,50 +2,37 @@
 
 import threading
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
 
+from nbagents.errors import BadCheck
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, Verdict
+from nbagents.records.results import Calculation, Check, Verdict
 from nbagents.records.run_state import RunState
 from nbagents.settings import Settings
+from nbagents.sources.seams import Backend
 from nbagents.sources.snapshots.duckdb_sql import quoted
-from nbagents.verification.check_engine import Engine, open_engine
-from nbagents.verification.check_views import NoCheck, Views
+from nbagents.verification.binding import Binding, check_file, definition_digest, load_verdicts, save_verdicts
+from nbagents.verification.check_engine import CheckEngine, open_engine
+from nbagents.verification.check_views import CheckViews, NoCheck
 from nbagents.verification.compare import PYTHON_TOLERANCE, SQL_TOLERANCE, differences
 from nbagents.verification.compare_derived import derived_differences
-from nbagents.verification.query_rules import BadCheck
-from nbagents.verification.verdicts import (
-    Binding,
-    check_file,
-    definition_digest,
-    load_verdicts,
-    save_verdicts,
-)
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
+from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import write_atomically
-
-if TYPE_CHECKING:
-    from nbagents.sources.spark.cluster import Cluster
 
 PLACES_KEPT = 12
 
 
 @dataclass(frozen=True)
-class Check:
-    kind: Literal["sql", "py", "none"]
-    text: str
-    """The query, the script, or why no check is possible."""
-
-
-@dataclass(frozen=True)
 class Checker:
+    """Keeps and runs the checks of one run."""
+
     folder: RunFolder
     state: RunState
     settings: Settings
     runner: ScriptRunner
     stop: threading.Event
-    cluster: "Cluster | None" = None
+    backend: Backend
 
     def save(self, step: Step, checks: dict[str, Check]) -> None:
         """Binds each check to the definition that it was written for."""
@@ -58,7 +45,7 @@ class Checker:
             for suffix in (".sql", ".py"):
                 path.with_suffix(suffix).unlink(missing_ok=True)
             if check.kind == "none":
-                verdict.reason = check.text
+                verdict.reason, verdict.excuse = check.text, check.excuse
             else:
                 write_atomically(path, check.text.strip() + "\n")
                 verdict.check = self.folder.relative(path)
@@ -68,32 +55,20 @@ class Checker:
     def stored(self, step: Step, name: str) -> Check:
         verdict = load_verdicts(self.folder, step)[name]
         if (path := check_file(self.folder, step, name, verdict)) is None:
-            return Check("none", verdict.reason)
+            return Check("none", verdict.reason, verdict.excuse)
         return Check("py" if path.suffix == ".py" else "sql", path.read_text(encoding="utf-8-sig"))
-
-    def without_check(self, step: Step) -> list[Calculation]:
-        """The calculations whose present definition no Validator has seen."""
-        verdicts = load_verdicts(self.folder, step)
-        return [
-            calculation
-            for calculation in self.folder.output(step.number).calculations
-            if calculation.name not in verdicts
-            or verdicts[calculation.name].definition_digest != definition_digest(calculation)
-        ]
 
     def verify(self, step: Step) -> dict[str, Verdict]:
         """Runs all of a step's checks. One that can't run leaves its calculation stale."""
-        stored = load_verdicts(self.folder, step)
-        binding = Binding(self.folder, self.state, step)
-        sources = [self.folder.snapshot(table.name) for table in self.state.tables]
-        verdicts = {}
-        with open_engine(sources, self.settings, self.stop) as engine:
-            views = Views(engine, self.runner, self.folder, self.state, self.cluster)
-            for calculation in self.folder.output(step.number).calculations:
+        stored, scope = load_verdicts(self.folder, step), Scope(self.folder, self.state, step)
+        binding, verdicts = Binding(scope), {}
+        with open_engine(self.backend.files(), self.settings, self.stop) as engine:
+            views = CheckViews(scope, self.backend, engine, self.runner)
+            for calculation in scope.own.calculations:
                 verdict = stored.get(calculation.name) or Verdict(status="unchecked")
-                verdict.status, verdict.differing, verdict.uses = "unchecked", [], []
+                verdict.status, verdict.differing, verdict.uses = "unchecked", [], {}
                 if verdict.definition_digest != definition_digest(calculation):
-                    verdict.reason = "Its definition is new, and has no check yet."
+                    verdict.reason, verdict.excuse = "Its definition is new, and has no check yet.", None
                 elif verdict.check:
                     self._judge(verdict, engine, views, step, calculation)
                 verdict.digest = binding.of(calculation, verdict)
@@ -103,22 +78,24 @@ class Checker:
         save_verdicts(self.folder, step, gone | verdicts)
         return verdicts
 
-    def _judge(self, verdict: Verdict, engine: Engine, views: Views, step: Step, item: Calculation) -> None:
+    def _judge(
+        self, verdict: Verdict, engine: CheckEngine, views: CheckViews, step: Step, item: Calculation
+    ) -> None:
         try:
             view = views.of(step, item)
             tolerance = PYTHON_TOLERANCE if view.by_python else SQL_TOLERANCE
             if item.kind == "derived":
-                files = [self.folder.derived(step.number, item.name), views.export(view)]
+                files = [self.folder.derived(step.number, item.name), views.export(view.name)]
                 # A second engine, because the one that runs checks may never open the Coder's files.
                 with open_engine(files, self.settings, self.stop) as referee:
                     places = derived_differences(referee, files[0], files[1], tolerance)
             else:
                 places = differences(item, engine.execute(f"FROM {quoted(view.name)}"), tolerance)
         except NoCheck as error:
-            verdict.reason = str(error)
+            verdict.reason, verdict.excuse = str(error), error.excuse
         except BadCheck as error:
             verdict.status, verdict.reason = "stale", f"The check can't run. {error}"
         else:
-            verdict.uses, verdict.differing = view.uses, places[:PLACES_KEPT]
+            verdict.uses, verdict.differing, verdict.excuse = view.uses, places[:PLACES_KEPT], None
             verdict.status = "mismatch" if places else "verified"
             verdict.reason = "The script and its independent check disagree." if places else ""

@@ -1,11 +1,13 @@
-"""Comparing a recorded result with its check's."""
+"""Comparing a recorded result with its check's, or with its own earlier self."""
 
 import math
 import re
 from collections.abc import Sequence
 
+from nbagents.errors import BadCheck
+from nbagents.records.evidence import Ledger
 from nbagents.records.results import Calculation, Cell
-from nbagents.verification.query_rules import BadCheck
+from nbagents.verification.shared_files import shown
 
 SQL_TOLERANCE = 1e-9
 PYTHON_TOLERANCE = 1e-6
@@ -53,6 +55,32 @@ def same(ours: Cell, theirs: Cell, tolerance: float) -> bool:
     if ours == int(ours) and theirs == int(theirs) and abs(ours) < 2**53:
         return ours == theirs
     return math.isclose(ours, theirs, rel_tol=tolerance, abs_tol=FLOOR)
+
+
+def list_changes(before: Ledger, after: Ledger) -> list[str]:
+    """What a refresh changed, in a line for each result."""
+    changes = []
+    for name, entry in after.entries.items():
+        if name not in before.entries:
+            changes.append(f"{name}: new")
+        elif entry.verdict.status in ("mismatch", "stale"):
+            changes.append(f"{name}: now in dispute")
+        elif change := _change(before.entries[name].calculation, entry.calculation):
+            changes.append(f"{name}: {change}")
+    return changes + [f"{name}: no longer computed" for name in before.entries if name not in after.entries]
+
+
+def _change(old: Calculation, new: Calculation) -> str:
+    if "derived" in (old.kind, new.kind):
+        return "" if old.value == new.value else "its rows changed"
+    if [(f.name, f.is_key) for f in old.fields] != [(f.name, f.is_key) for f in new.fields]:
+        return "its columns changed"
+    places = differences(old, new.rows if new.fields else [[new.value]], SQL_TOLERANCE)
+    if not places:
+        return ""
+    if not new.fields:
+        return f"{shown(old, digits=6)} → {shown(new, digits=6)}"
+    return f"{len(places)} rows differ ({len(old.rows)} rows before, {len(new.rows)} now)"
 
 
 def _canonical(cell: Cell) -> str | None:

@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
-from nbagents.verification.check_engine import Engine
+from nbagents.verification.check_engine import CheckEngine
 from nbagents.verification.compare import FLOOR
 
 _EXACT_NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|BOOLEAN")
 _REAL_NUMBER = re.compile(r"DOUBLE|FLOAT|DECIMAL.*")
 
 
-def derived_differences(engine: Engine, ours: Path, theirs: Path, tolerance: float) -> list[str]:
+def derived_differences(engine: CheckEngine, ours: Path, theirs: Path, tolerance: float) -> list[str]:
     """Rows have no keys here, so both sides are sorted by all of their columns."""
     sources = [f"SELECT * FROM {parquet(path)}" for path in (ours, theirs)]
     our_types, their_types = (engine.columns(source) for source in sources)

@@ -1,6 +1,7 @@
 """Reading a definition: what it builds on, and whether it gives its value away."""
 
 import re
+from collections.abc import Sequence
 
 from nbagents.records.results import Calculation
 
@@ -10,12 +11,29 @@ _ONE_OF_SEVERAL = r"(?:\bor\b|\bto\b|\bthrough\b|\bvs\b|\band\b|[,/|…]|\.\.)"
 
 
 def builds_on(item: Calculation, name: str) -> bool:
-    """Korean and Japanese set no space after a name."""
+    """Whether a definition names another result. Korean and Japanese set no space after a name."""
     return bool(re.search(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])", item.definition))
 
 
+def worth_checking(calculations: Sequence[Calculation]) -> list[Calculation]:
+    """For `--validate priority`: all of high importance, the first of the rest, and what those build on."""
+    high, medium, low = (
+        [item for item in calculations if item.importance == importance]
+        for importance in ("high", "medium", "low")
+    )
+    if len(calculations) > 50:
+        chosen = high + medium[:10]
+    elif len(calculations) > 20:
+        chosen = high + medium[:15]
+    else:
+        chosen = high + medium + low[:5]
+    for item in chosen:  # Grows as it goes.
+        chosen += [other for other in calculations if other not in chosen and builds_on(item, other.name)]
+    return chosen
+
+
 def gives_away(definition: str, calculation: Calculation) -> bool:
-    """If it did, the check would not be blind."""
+    """Whether a definition holds its own value, so that its check would not be blind."""
     if calculation.kind == "derived":
         return False
     if isinstance(calculation.value, str):

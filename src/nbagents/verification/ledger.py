@@ -1,88 +1,110 @@
-"""Everything that a run's finished steps recorded, with the verdict on each as it now stands."""
+"""Reading a run's evidence from its folder: each result, its verdict as it now stands, and what is amiss."""
 
-import re
+from collections import defaultdict
+from collections.abc import Iterator
 
-from nbagents.records.ledger import Ledger, LedgerEntry
-from nbagents.records.plan import Step
+from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding, Verdict
 from nbagents.records.run_state import RunState
+from nbagents.sources.backends import backend_for
+from nbagents.verification.binding import Binding, as_stored, definition_digest, load_verdicts
 from nbagents.verification.definitions import builds_on
-from nbagents.verification.verdicts import Binding, definition_digest, load_verdicts
 from nbagents.workspace.folder import RunFolder
-from nbagents.workspace.scripts import read_script
+from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import digest, file_digest
 
 _Names = dict[tuple[str, int, str], str]
-
-
-def evidence_digest(folder: RunFolder, ledger: Ledger) -> str:
-    """Changes when anything that a report could show changes."""
-    values = [
-        f"{e.name} {e.calculation.model_dump_json()} {e.verdict.status}" for e in ledger.entries.values()
-    ]
-    pictures = [folder.path / chart.path for chart in ledger.charts.values()]
-    return digest(*values, repr(ledger.assumptions), *(file_digest(p) for p in pictures if p.is_file()))
+"""The run-wide name of each value or chart, by its kind, its step and its own name."""
 
 
 def load_ledger(folder: RunFolder, state: RunState) -> Ledger:
     """Built in plan order, so the order in which steps finished leaves no trace."""
-    ledger = Ledger()
-    names = _run_wide_names(folder, state)
+    ledger, names = Ledger(), _run_wide_names(folder, state)
     for step in state.plan.done:
-        _add_step(ledger, folder, state, step, names)
-    ledger.findings = [*_disputes(ledger), *_gaps(folder, state), *_unsettled_readings(folder, state)]
+        _add_step(ledger, Scope(folder, state, step), names)
+    ledger.lost = {name for (_, number, _), name in names.items() if state.plan.step(number).state != "done"}
+    ledger.findings = [
+        *(_missing_data(folder, state) or _unverified(ledger)),
+        *_gaps(folder, state),
+        *_unsettled_readings(folder, state, ledger),
+    ]
     return ledger
 
 
-def _add_step(ledger: Ledger, folder: RunFolder, state: RunState, step: Step, names: _Names) -> None:
-    output, stored = folder.output(step.number), load_verdicts(folder, step)
-    binding = Binding(folder, state, step)
-    ancestors = state.plan.ancestors(step)
-    visible = {entry.calculation.name: entry for entry in ledger.entries.values() if entry.step in ancestors}
-    stale = {name for name, entry in visible.items() if entry.verdict.status == "stale"}
-    disputed = [
-        name for name in output.inputs if name in visible and visible[name].verdict.status == "mismatch"
-    ]
-    built_on_stale = not stale.isdisjoint(output.inputs)
+def evidence_digest(folder: RunFolder, ledger: Ledger) -> str:
+    """Changes when anything that a report could show of the evidence changes."""
+    return digest(
+        *(f"{e.name} {as_stored(e.calculation)} {e.verdict.status}" for e in ledger.entries.values()),
+        *map(as_stored, ledger.assumptions.values()),
+        *(file_digest(folder.path / chart.path) for chart in ledger.charts.values()),
+        *(finding.kind for finding in ledger.findings),
+    )
 
-    verdicts = {item.name: stored.get(item.name, Verdict(status="stale")) for item in output.calculations}
-    stale -= set(verdicts)
-    for item in output.calculations:
-        if built_on_stale or verdicts[item.name].digest != binding.of(item, verdicts[item.name]):
-            stale.add(item.name)
-    while users := {name for name, v in verdicts.items() if name not in stale and stale.intersection(v.uses)}:
-        stale |= users
 
-    assumed: dict[str, tuple[str, ...]] = {}
-    for owner in [*ancestors, step]:
-        for assumption in folder.output(owner.number).assumptions:
-            is_known = ledger.assumptions.get(assumption.name) == assumption
-            name = assumption.name if is_known else names["value", owner.number, assumption.name]
+def columns_used(folder: RunFolder, state: RunState) -> dict[str, set[str]]:
+    """For each table that was read, the columns that the scripts and their checks were seen to use."""
+    used = defaultdict(set)
+    for step in state.plan.steps:
+        checks = [verdict.uses for verdict in load_verdicts(folder, step).values() if verdict.digest]
+        for tables in (folder.output(step.number).reads.tables, *checks):
+            for name, columns in tables.items():
+                used[name].update(columns)
+    return dict(used)
+
+
+def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
+    step, output = scope.step, scope.own
+    earlier = {own: names["value", found.step.number, own] for own, found in scope.earlier.items()}
+    visible = {own: ledger.entries[name] for own, name in earlier.items() if name in ledger.entries}
+    verdicts = _present_verdicts(scope, {own: entry.verdict for own, entry in visible.items()})
+
+    assumed = {own: entry.assumes for own, entry in visible.items() if entry.assumes}
+    for own, (owner, _) in scope.results.items():
+        if assumption := scope.assumptions.get(own):
+            name = own if ledger.assumptions.get(own) == assumption else names["value", owner.number, own]
             ledger.assumptions[name] = assumption.model_copy(update={"name": name})
-            assumed[assumption.name] = (name,)
+            assumed[own] = (name,)
 
+    run_wide = {own: entry.name for own, entry in visible.items()}
+    run_wide |= {item.name: names["value", step.number, item.name] for item in output.calculations}
+    script = scope.folder.relative(scope.folder.script(step))
     for item in output.calculations:
-        verdict = verdicts[item.name].model_copy()
+        name, verdict = run_wide[item.name], verdicts[item.name]
+        behind = (own for own in assumed if own in verdict.uses or builds_on(item, own))
+        assumed[item.name] = assumes = tuple(dict.fromkeys(each for own in behind for each in assumed[own]))
+        uses = tuple(run_wide[own] for own in verdict.uses if own in run_wide)
+        ledger.entries[name] = LedgerEntry(name, step, item, verdict, script, assumes, uses)
+    for chart in output.charts:
+        name = names["chart", step.number, chart.name]
+        shows = [run_wide.get(shown, shown) for shown in chart.shows if shown not in scope.tables]
+        ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows})
+    ledger.notes += [note for note in output.notes if note not in ledger.notes]
+
+
+def _present_verdicts(scope: Scope, earlier: dict[str, Verdict]) -> dict[str, Verdict]:
+    """A step's stored verdicts, less those that no longer hold for what is in the folder."""
+    stored, binding = load_verdicts(scope.folder, scope.step), Binding(scope)
+    read = {own: earlier[own].status for own in scope.own.reads.results if own in earlier}
+    disputed = next((own for own, status in read.items() if status == "mismatch"), None)
+    verdicts = {item.name: stored.get(item.name, Verdict(status="stale")) for item in scope.own.calculations}
+    stale = {own for own, verdict in earlier.items() if verdict.status == "stale" and own not in verdicts}
+    for item in scope.own.calculations:
+        verdict = verdicts[item.name]
+        if "stale" in read.values() or verdict.digest != binding.of(item, verdict):
+            stale.add(item.name)
         if verdict.definition_digest != definition_digest(item):
             verdict.check = None
-        if item.name in stale:
+    while users := {own for own, v in verdicts.items() if own not in stale and stale.intersection(v.uses)}:
+        stale |= users
+    for own, verdict in verdicts.items():
+        if own in stale:
             verdict.status, verdict.reason = (
                 "stale",
                 "It, or what it builds on, changed after it was checked.",
             )
         elif disputed and verdict.status == "unchecked":
-            verdict.status, verdict.reason = "mismatch", f"It builds on {disputed[0]}, which is in dispute."
-        name = names["value", step.number, item.name]
-        script = folder.relative(folder.script(step))
-        behind = {own: entry.assumes for own, entry in visible.items() if entry.assumes} | assumed
-        used = (own for own in behind if own in verdict.uses or builds_on(item, own))
-        assumes = tuple(dict.fromkeys(each for own in used for each in behind[own]))
-        visible[item.name] = ledger.entries[name] = LedgerEntry(name, step, item, verdict, script, assumes)
-    for chart in output.charts:
-        name = names["chart", step.number, chart.name]
-        shows = [visible[shown].name if shown in visible else shown for shown in chart.shows]
-        ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows})
-    ledger.notes += [note for note in output.notes if note not in ledger.notes]
+            verdict.status, verdict.reason = "mismatch", f"It builds on {disputed}, which is in dispute."
+    return verdicts
 
 
 def _run_wide_names(folder: RunFolder, state: RunState) -> _Names:
@@ -109,41 +131,50 @@ def _run_wide_names(folder: RunFolder, state: RunState) -> _Names:
     return names
 
 
-def _disputes(ledger: Ledger) -> list[Finding]:
-    findings = []
-    for name, entry in ledger.entries.items():
-        if entry.verdict.status == "mismatch":
-            findings.append(Finding(kind="mismatch", message=f"{name}: {entry.verdict.reason}"))
-        elif entry.verdict.status == "stale":
-            findings.append(Finding(kind="stale", message=f"{name}: {entry.verdict.reason}"))
-    return findings
-
-
-def _gaps(folder: RunFolder, state: RunState) -> list[Finding]:
-    findings = [
-        Finding(kind="failed_step", message=f"Not done: {step.title}. {step.problem}".strip())
-        for step in state.plan.steps
-        if step.state != "done"
-    ]
-    for step in state.plan.done:
-        recorded = {calculation.name for calculation in folder.output(step.number).calculations}
-        verdicts = load_verdicts(folder, step)
-        if lost := [name for name, verdict in verdicts.items() if verdict.digest and name not in recorded]:
-            message = f"{folder.script(step).name} no longer gives {', '.join(lost)}."
-            findings.append(Finding(kind="stale", message=message))
-    return findings
-
-
-def _unsettled_readings(folder: RunFolder, state: RunState) -> list[Finding]:
-    read = {name for step in state.plan.done for name in folder.output(step.number).inputs}
-    code = "\n".join(read_script(folder, step) for step in state.plan.done)
+def _missing_data(folder: RunFolder, state: RunState) -> list[Finding]:
+    backend = backend_for(state.tables, folder.data)
     return [
         Finding(
-            kind="unsettled_reading", message=f"{table.source}: {decision.text} {decision.option}".strip()
+            kind="stale", subject=t.name, message=f"The data of {t.source} is missing. Refresh with --data."
         )
-        for table in state.tables
-        for decision in table.decisions
-        if decision.unsettled
-        and table.name in read
-        and (decision.column is None or re.search(rf"(?<!\w){re.escape(decision.column)}(?!\w)", code))
+        for t in state.tables
+        if not backend.version(t.name)
     ]
+
+
+def _unverified(ledger: Ledger) -> Iterator[Finding]:
+    for name, entry in ledger.entries.items():
+        verdict = entry.verdict
+        if verdict.status != "verified" and not (verdict.status == "unchecked" and verdict.excuse):
+            cure = " A refresh with --rewrite asks for one." if verdict.status == "unchecked" else ""
+            yield Finding(kind=verdict.status, subject=name, message=f"{name}: {verdict.reason}{cure}")
+
+
+def _gaps(folder: RunFolder, state: RunState) -> Iterator[Finding]:
+    for step in state.plan.steps:
+        recorded = {calculation.name for calculation in folder.output(step.number).calculations}
+        checked = [name for name, verdict in load_verdicts(folder, step).items() if verdict.digest]
+        if step.state != "done":
+            message = f"Not done: {step.title}. {step.problem}".strip()
+            yield Finding(kind="failed_step", subject=step.title, message=message)
+        elif lost := ", ".join(name for name in checked if name not in recorded):
+            yield Finding(
+                kind="stale", subject=lost, message=f"{folder.script(step).name} no longer gives {lost}."
+            )
+
+
+def _unsettled_readings(folder: RunFolder, state: RunState, ledger: Ledger) -> Iterator[Finding]:
+    unsettled = [
+        (table, decision) for table in state.tables for decision in table.decisions if decision.unsettled
+    ]
+    used = columns_used(folder, state) if unsettled else {}
+    # A column keeps its name through derived tables. Only a check shows all that a script's value rests on.
+    columns = set().union(*used.values())
+    unchecked = {
+        entry.step.number for entry in ledger.entries.values() if entry.verdict.status == "unchecked"
+    }
+    unwatched = {name for number in unchecked for name in folder.output(number).reads.tables}
+    for table, decision in unsettled:
+        if table.name in unwatched or (table.name in used and decision.column in (None, *columns)):
+            message = f"{table.source}: {decision.text} {decision.option}".strip()
+            yield Finding(kind="unsettled_reading", subject=decision.column or table.name, message=message)

@@ -1,4 +1,4 @@
-"""Runs a Validator's `check(load)` confined: python_check.py SCRIPT INPUTS_JSON OUT [SPARK_TABLE...]"""
+"""Runs a Validator's `check(load)` confined: python_check.py SCRIPT INPUTS_FILE OUT"""
 
 import json
 import runpy
@@ -7,24 +7,33 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pydantic import BaseModel
 
+from nbagents.records.tables import Table
+from nbagents.sources.backends import backend_for
 from nbagents.sources.snapshots.pandas_loader import load_frame
-from nbagents.sources.spark.script_session import connect
+from nbagents.verification.column_watch import ColumnWatch
 from nbagents.verification.result_cells import flatten, storable
 
 
-def main(script: str, inputs: dict[str, str], out: Path, on_spark: list[str]) -> None:
-    loaded = set()
-    spark_table = connect(()) if on_spark else None
+class CheckInputs(BaseModel):
+    tables: list[Table]
+    snapshots: Path
+    views: dict[str, Path] = {}
+    """What other checks gave. One is supplied once the check has asked for it."""
+
+
+def main(script: str, inputs: CheckInputs, out: Path) -> None:
+    backend, columns_watch = backend_for(inputs.tables, inputs.snapshots), ColumnWatch()
+    load_table = backend.loader()
 
     def load(name: str, columns: list[str] | None = None) -> Any:
-        if spark_table and name in on_spark:
-            loaded.add(name)
-            return spark_table(name, columns)
-        if name not in inputs:
-            raise KeyError(f"Can't load {name!r}. Name a table or an earlier check, as a literal.")
-        loaded.add(name)
-        return load_frame(Path(inputs[name]), columns)
+        if name in backend.tables:
+            return columns_watch.watch(name, load_table(name, columns), columns)
+        if name not in inputs.views:
+            (out / "wanted").write_text(str(name), encoding="utf-8")
+            raise KeyError(f"Can't load {name!r}. Name a table or an earlier check.")
+        return columns_watch.watch(name, load_frame(inputs.views[name], columns), columns)
 
     results = runpy.run_path(script)["check"](load)
     if not isinstance(results, dict):
@@ -33,9 +42,11 @@ def main(script: str, inputs: dict[str, str], out: Path, on_spark: list[str]) ->
         is_table = isinstance(value, pd.DataFrame | pd.Series)
         frame = flatten(value)[0] if is_table else pd.DataFrame({"value": [value]})
         storable(frame).to_parquet(out / f"{number}.parquet", index=False)
-    (out / "index.json").write_text(json.dumps({"names": list(results), "loaded": sorted(loaded)}))
+    (out / "index.json").write_text(
+        json.dumps({"names": list(results), "uses": columns_watch.columns_used()})
+    )
 
 
 if __name__ == "__main__":
     sys.path.pop(0)  # This package's modules must not shadow the libraries that the check imports.
-    main(sys.argv[1], json.loads(sys.argv[2]), Path(sys.argv[3]), sys.argv[4:])
+    main(sys.argv[1], CheckInputs.model_validate_json(Path(sys.argv[2]).read_bytes()), Path(sys.argv[3]))

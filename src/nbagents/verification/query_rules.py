@@ -6,11 +6,9 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from nbagents.errors import BadCheck
+
 _COUNTS = exp.Count | exp.CountIf | exp.Sum
-
-
-class BadCheck(Exception):
-    """The check can't be used. The message is for whoever wrote it, and holds none of the Coder's values."""
 
 
 def tables_read(sql: str, dialect: str, tables: Collection[str], constants: Collection[str]) -> list[str]:
@@ -37,6 +35,17 @@ def tables_read(sql: str, dialect: str, tables: Collection[str], constants: Coll
     if not _Flow(query, tables).yields_data(query):
         raise BadCheck("Its result is a constant. Compute it from the tables.")
     return sorted(names)
+
+
+def columns_named(sql: str, dialect: str) -> set[str]:
+    """In lower case, every name in an acceptable check that may be a column's."""
+    statement = sqlglot.parse(sql, dialect=dialect)
+    names = [name for part in statement if part for name in part.find_all(exp.Identifier)]
+    return {
+        name.name.lower()
+        for name in names
+        if name.arg_key != "alias" and not isinstance(name.parent, exp.Table)
+    }
 
 
 class _Flow:

@@ -44,7 +44,7 @@ def _is_date(value: Any) -> bool:
 
 def flatten(table: "pd.DataFrame | pd.Series[Any]") -> tuple[pd.DataFrame, list[str]]:
     """The table with a meaningful index moved into its first columns, and the names of those."""
-    frame = table.to_frame(table.name or "value") if isinstance(table, pd.Series) else table.copy(deep=False)
+    frame = table.to_frame(table.name or "value") if isinstance(table, pd.Series) else pd.DataFrame(table)
     frame.columns = pd.Index(
         ["_".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
     )

@@ -1,9 +1,9 @@
-"""The shared files, rebuilt from each step's own so that parallel steps and reruns can't collide."""
+"""all_results.txt, calculation_metadata.json and citations.json, rebuilt from each step's own records."""
 
 import json
 from typing import Any
 
-from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Calculation, Cell
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically

@@ -1,11 +1,11 @@
 """Where everything in a run lives."""
 
-import json
 import re
 import shutil
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -13,21 +13,28 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from nbagents.errors import InputError
+from nbagents.errors import InputError, RunInUse
 from nbagents.records.plan import Step
 from nbagents.records.results import StepOutput
-from nbagents.records.run_state import FORMAT_VERSION, RunState
-from nbagents.workspace.storage import write_atomically
+from nbagents.records.run_state import RunState
+from nbagents.workspace.storage import digest, write_atomically
 
 MAY_HOLD_ROWS = ("data/", "tables/", "large_tool_results/", "conversation_history/", "trace.jsonl")
 
 
 @dataclass(frozen=True)
 class RunFolder:
+    """The paths in one run, and reading and writing its state."""
+
     path: Path
+    home: Path | None = None
+    """For a draft, where the run is or will be."""
+    upgraded: Mapping[Path, bytes] = field(default_factory=dict, compare=False, repr=False)
+    """For a run of an older format, the files that read otherwise than they are stored."""
 
     @classmethod
     def create(cls, parent: Path, subject: str) -> Self:
+        """Claims an empty folder, named after today and the subject."""
         slug = "-".join(re.findall(r"[^\W_]+", subject.lower())[:6])[:48].rstrip("-") or "analysis"
         name = f"{date.today()}-{slug}"
         try:
@@ -38,22 +45,15 @@ class RunFolder:
         write_atomically(path / ".gitignore", "\n".join([*MAY_HOLD_ROWS, ".lock", ""]))
         return cls(path)
 
-    @classmethod
-    def open(cls, path: str | Path) -> Self:
-        folder = cls(Path(path).expanduser().resolve())
-        if not folder.state_file.is_file():
-            raise InputError(f"{path} is not a run folder: it has no run.json. Runs are in insights/.")
-        return folder
-
     @property
     def name(self) -> str:
-        return self.path.name
+        return (self.home or self.path).name
 
     @property
     def shown(self) -> str:
         """The path as a user would type it."""
-        here = Path.cwd().resolve()
-        return (self.path.relative_to(here) if self.path.is_relative_to(here) else self.path).as_posix()
+        here, path = Path.cwd().resolve(), self.home or self.path
+        return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
     @property
     def state_file(self) -> Path:
@@ -85,30 +85,24 @@ class RunFolder:
         return self.code / "coder_analysis_utils.py"
 
     @property
-    def report_source(self) -> Path:
-        return self.path / "report.md"
-
-    @property
-    def answer_source(self) -> Path:
-        return self.path / "answer.md"
-
-    @property
-    def report(self) -> Path:
-        return self.path / "report.docx"
-
-    @property
-    def report_page(self) -> Path:
-        return self.path / "report.html"
+    def notebook(self) -> Path:
+        return self.path / "analysis.ipynb"
 
     @property
     def audit_file(self) -> Path:
         return self.path / "audit_findings.json"
+
+    def document(self, suffix: str) -> Path:
+        return self.path / f"report.{suffix}"
 
     def snapshot(self, table: str) -> Path:
         return self.data / Path(f"{table}.parquet").name
 
     def script(self, step: Step) -> Path:
         return self.code / f"{step.stem}.py"
+
+    def exploration(self, step: int) -> Path:
+        return self.path / "explorations" / f"{step:02}.py"
 
     def results(self, step: int) -> Path:
         return self.path / "results" / f"{step:02}"
@@ -132,16 +126,54 @@ class RunFolder:
     def records(self, step: int) -> Path:
         return self.results(step) / "records.json"
 
+    def verdicts(self, step: int) -> Path:
+        return self.checks(step) / "verdicts.json"
+
     def printed(self, step: int) -> Path:
         return self.results(step) / "output.txt"
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix()
 
-    def output(self, step: int) -> StepOutput:
-        """A script wrote this, so it is not trusted to be whole or to name a path."""
+    def read(self, path: Path) -> bytes:
+        return self.upgraded.get(path) or path.read_bytes()
+
+    def text(self, name: str) -> str:
+        """report.md or answer.md."""
         try:
-            output = StepOutput.model_validate_json(self.records(step).read_bytes())
+            return (self.path / name).read_text(encoding="utf-8-sig")
+        except FileNotFoundError:
+            raise InputError(f"{self.shown} has no {name}. Restore it, or start a new run.") from None
+        except UnicodeDecodeError:
+            raise InputError(f"{self.shown}/{name} is not UTF-8. Save it as UTF-8 and try again.") from None
+
+    def text_digest(self, name: str) -> str:
+        """The same whichever way an editor or git ends the lines. Empty if there is no such file."""
+        path = self.path / name
+        return digest(path.read_text(encoding="utf-8-sig", errors="replace")) if path.is_file() else ""
+
+    def clear_results(self, step: int) -> None:
+        """Removes all that a step's script made, but for the file that it may be printing to."""
+        for folder in self.step_folders(step):
+            if folder.resolve() != folder:
+                raise InputError(
+                    f"{folder} is a link, and scripts are not run through links. Put a copy there."
+                )
+            folder.mkdir(parents=True, exist_ok=True)
+            for path in folder.rglob("*"):
+                if path.is_file() and path != self.printed(step):
+                    path.unlink()
+
+    def discard(self, step: Step) -> None:
+        """Removes every file of a step that has left the plan."""
+        self.script(step).unlink(missing_ok=True)
+        for folder in (*self.step_folders(step.number), self.checks(step.number)):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def output(self, step: int) -> StepOutput:
+        """What a step recorded. A script wrote it, so it is not trusted to be whole or to name a path."""
+        try:
+            output = StepOutput.model_validate_json(self.read(self.records(step)))
         except (FileNotFoundError, IsADirectoryError, ValueError):
             return StepOutput()
         for chart in output.charts:
@@ -149,21 +181,21 @@ class RunFolder:
         return output
 
     def load(self) -> RunState:
-        try:
-            stored = json.loads(self.state_file.read_bytes())
-            if stored["format_version"] > FORMAT_VERSION:
-                raise InputError(
-                    f"{self.shown} has format {stored['format_version']}, and this nbagents reads up to "
-                    f"{FORMAT_VERSION}. Upgrade nbagents to open it."
-                )
-            return RunState.model_validate(stored)
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{self.state_file} is damaged. Restore it, or start a new run.") from None
+        """The state as stored, except that a run whose process has died is stopped."""
+        state = self._stored_state()
+        if state.status == "running" and not self.home and not self._is_locked():
+            state = self._stored_state()  # It may have ended just now.
+            if state.status == "running":
+                state.status, state.message = "stopped", f"Stopped. {self.how_to_resume}"
+        return state
 
     def save(self, state: RunState) -> None:
-        private: dict[str, Any] = {"calls": True, "shared_state": {"messages", "clues", "history"}}
-        write_atomically(self.script_context, state.model_dump_json(exclude=private))
-        write_atomically(self.state_file, state.model_dump_json(indent=1))
+        for path, content in state_files(self, state).items():
+            write_atomically(path, content)
+
+    @property
+    def how_to_resume(self) -> str:
+        return f"Go on with `deepinsight resume {self.shown}` or `%deepinsight_resume`."
 
     def keep_copy(self, path: Path) -> Path:
         """Copies a file that is about to be replaced into earlier/."""
@@ -173,16 +205,44 @@ class RunFolder:
         return Path(shutil.copy2(path, next(name for name in names if not name.exists())))
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        lock = FileLock(self.path / ".lock", timeout=0)
+    def locked(self, wait: float = 0.5) -> Iterator[None]:
+        """Keeps other runs out. The short `wait` outlasts a listing that is only looking at the lock."""
+        lock = FileLock(self.path / ".lock", timeout=wait)
         try:
             lock.acquire()
+            tempfile.TemporaryFile(dir=self.path).close()
         except Timeout:
-            raise InputError(f"{self.shown} is in use by another run. Wait for it, or stop it.") from None
+            raise RunInUse(f"{self.shown} is in use by another run. Wait for it, or stop it.") from None
+        except OSError as error:
+            lock.release()
+            cure = "Copy it to a folder that you can write to."
+            raise InputError(f"{self.shown} can't be changed: {error.strerror}. {cure}") from None
         try:
             yield
         finally:
             lock.release()
+
+    def _is_locked(self) -> bool:
+        try:
+            with self.locked(wait=0):
+                return False
+        except InputError as error:
+            return isinstance(error, RunInUse)
+
+    def _stored_state(self) -> RunState:
+        try:
+            return RunState.model_validate_json(self.read(self.state_file))
+        except ValueError:
+            raise InputError(f"{self.state_file} is damaged. Restore it, or start a new run.") from None
+
+
+def state_files(folder: RunFolder, state: RunState) -> dict[Path, bytes]:
+    """The content of run.json, after that of the part which scripts may read."""
+    private: dict[str, Any] = {"calls": True, "shared_state": {"messages", "clues", "history"}}
+    return {
+        folder.script_context: state.model_dump_json(exclude=private).encode(),
+        folder.state_file: state.model_dump_json(indent=1).encode(),
+    }
 
 
 def _claim_folder(parent: Path, name: str) -> Path:

@@ -1,6 +1,5 @@
 """A step's script: its opening lines, its digest, and running it."""
 
-import re
 from pathlib import Path
 
 from nbagents.records.plan import Step
@@ -9,16 +8,31 @@ from nbagents.workspace.helpers import helpers_used
 from nbagents.workspace.runner import ScriptJob, ScriptOutcome, ScriptRunner
 from nbagents.workspace.storage import digest, write_atomically
 
-_OPENING = re.compile(r"^(from nbagents import kit|kit\.step\(.*\))[ \t]*(\r?\n|\Z)", re.MULTILINE)
+_OPENING = "from nbagents import kit\n\nkit.step({run!r}, {number})\n\n"
 
 
 def body_of(script: str) -> str:
-    return _OPENING.sub("", script).strip()
+    """A script without the opening lines that name its run and step."""
+    return "".join(line for line in script.splitlines(keepends=True) if not _opens(line)).strip()
 
 
-def save_script(folder: RunFolder, step: Step, code: str) -> None:
-    opening = f"from nbagents import kit\n\nkit.step({folder.shown!r}, {step.number})"
-    write_atomically(folder.script(step), f"{opening}\n\n{body_of(code)}\n")
+def line_as_written(code: str, line_in_file: int) -> int:
+    """Where a line of a saved script was in the `code` that its author gave to `save_script`."""
+    kept = [(number, line) for number, line in enumerate(code.splitlines(), 1) if not _opens(line)]
+    first = next((place for place, (_, line) in enumerate(kept) if line.strip()), 0)
+    place = first + line_in_file - _OPENING.count("\n") - 1
+    return kept[place][0] if 0 <= place < len(kept) else line_in_file
+
+
+def _opens(line: str) -> bool:
+    line = line.rstrip()
+    return line == "from nbagents import kit" or (line.startswith("kit.step(") and line.endswith(")"))
+
+
+def save_script(folder: RunFolder, step: Step, code: str, path: Path | None = None) -> None:
+    """Saves `code` as the step's script, or at `path` as another that runs in the step's place."""
+    opening = _OPENING.format(run=folder.shown, number=step.number)
+    write_atomically(path or folder.script(step), f"{opening}{body_of(code)}\n")
 
 
 def read_script(folder: RunFolder, step: Step) -> str:
@@ -32,15 +46,19 @@ def script_digest(script: str) -> str:
 
 
 def code_digest(folder: RunFolder, step: Step) -> str:
+    """Of a step's script and the helpers that it reaches."""
     script = read_script(folder, step)
     return digest(script_digest(script), *helpers_used(folder, script))
 
 
-def run_script(runner: ScriptRunner, folder: RunFolder, step: Step, skills: list[Path]) -> ScriptOutcome:
+def run_script(
+    runner: ScriptRunner, folder: RunFolder, step: Step, skills: list[Path], path: Path | None = None
+) -> ScriptOutcome:
+    """Runs a step's script, or the one at `path`, confined to the step's own folders."""
     shared = [folder.data, folder.code, folder.path / "results", folder.path / "tables"]
-    # A script that dies before kit.step must not leave the last one's results standing as its own.
-    folder.records(step.number).unlink(missing_ok=True)
-    job = ScriptJob(
-        folder.script(step), [*shared, *skills], folder.step_folders(step.number), folder.printed(step.number)
+    # Here too, since a script may die before kit.step, and these files may be shared with another run.
+    folder.clear_results(step.number)
+    own = folder.step_folders(step.number)
+    return runner.run(
+        ScriptJob(path or folder.script(step), [*shared, *skills], own, folder.printed(step.number))
     )
-    return runner.run(job)

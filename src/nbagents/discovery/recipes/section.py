@@ -8,7 +8,7 @@ import pandas as pd
 
 from nbagents.discovery.recipes.subject import Subject
 from nbagents.discovery.recipes.wording import Wording
-from nbagents.records.ledger import Ledger
+from nbagents.records.evidence import Ledger
 from nbagents.records.plan import RecipeCall, Step
 from nbagents.verification.result_cells import to_value
 

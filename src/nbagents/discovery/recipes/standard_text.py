@@ -4,7 +4,7 @@ from nbagents.discovery.recipes.findings import WRITERS
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.subject import Subject
 from nbagents.discovery.recipes.wording import Wording
-from nbagents.records.ledger import Ledger
+from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import RunState
 from nbagents.report import literal
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nbagents.records.ledger import Ledger, LedgerEntry
+from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.verification.shared_files import shown
 
 # From the fullest form to the barest: rows of a table, and characters of a definition or a note.
@@ -12,6 +12,7 @@ _IMPORTANCE = ("high", "medium", "low")
 
 
 def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | None = None) -> str:
+    """The results within `limit` tokens, giving up rows and definitions first; or those in `names`, whole."""
     if names is not None:
         return "\n".join(
             _entry(ledger.entries[name], None, None) if name in ledger.entries else f"{name}: no such result"
@@ -72,7 +73,7 @@ def _others(ledger: Ledger, length: int) -> list[str]:
 
 
 def _cut(text: str, length: int | None) -> str:
-    return text if length is None or len(text) <= length else text[:length] + "…" * bool(length)
+    return text if length is None or len(text) <= length else text[:length] + ("…" if length else "")
 
 
 def _tokens(text: str) -> float:

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 
+import lxml.html
 from jinja2 import Environment
 from markupsafe import Markup
 
+from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.report.document import (
     UNCHECKED_MARK,
@@ -24,6 +27,7 @@ from nbagents.report.document import (
 )
 from nbagents.report.exhibits import read_inside
 from nbagents.report.framing import ReportFrame, definition_of
+from nbagents.report.read_back import CELL_BREAK
 from nbagents.workspace.folder import RunFolder
 
 _LOOKS = {
@@ -36,7 +40,9 @@ _LOOKS = {
 _LISTS = {"bullet": "ul", "number": "ol"}
 
 
-def build_page(blocks: Sequence[Block], frame: ReportFrame, folder: RunFolder) -> str:
+def build_page(frame: ReportFrame, folder: RunFolder) -> str:
+    """The report with its scripts and checks, which a click on a number shows."""
+
     def asset(name: str) -> str:
         return files(__package__).joinpath(name).read_text("utf-8")
 
@@ -51,7 +57,7 @@ def build_page(blocks: Sequence[Block], frame: ReportFrame, folder: RunFolder) -
         .render(
             frame=frame,
             phrases=frame.phrases,
-            body=Markup(_Html(frame.numbers).blocks(blocks)),
+            body=Markup(_Html(frame.numbers).blocks(frame.blocks)),
             entries=entries,
             definition_of=definition_of,
             files={path: read_inside(folder, path).decode(errors="replace") for path in paths},
@@ -62,7 +68,22 @@ def build_page(blocks: Sequence[Block], frame: ReportFrame, folder: RunFolder) -
     )
 
 
+def read_page(path: Path) -> list[str]:
+    """The paragraphs and table rows of a saved page."""
+    try:
+        [main] = lxml.html.parse(path, lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)).iter("main")
+    except (OSError, ValueError, AssertionError):
+        raise InputError(f"{path} is missing or damaged. Refresh the run to build it.") from None
+    for element in main.iter("p", "li", "tr", "div", "h1", "h2", "h3", "h4", "td", "th", "br"):
+        is_cell = element.tag in ("td", "th")
+        gap = " " if element.tag == "br" else "\u2029" if not is_cell else CELL_BREAK
+        if not is_cell or element.getprevious() is not None:
+            element.text = gap + (element.text or "")
+    return [passage.strip() for passage in main.text_content().split("\u2029")]
+
+
 def summary_html(document: Document, *, whole: bool = False) -> str:
+    """The first section, or the `whole` text, as a fragment for a notebook."""
     blocks = document.blocks[1:] if whole else [b for b in document.summary if not is_heading(b, 1)]
     html = _Html(None).blocks([b for b in blocks if whole or not isinstance(b, Picture)])
     phrases = phrases_for(document.language)

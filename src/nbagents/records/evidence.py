@@ -20,6 +20,8 @@ class LedgerEntry:
     """Relative to the run folder."""
     assumes: tuple[str, ...] = ()
     """The assumptions that it rests on, directly or through other calculations."""
+    uses: tuple[str, ...] = ()
+    """The calculations that its check builds on."""
 
 
 @dataclass
@@ -30,6 +32,8 @@ class Ledger:
     charts: dict[str, Chart] = field(default_factory=dict)
     assumptions: dict[str, Assumption] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    lost: set[str] = field(default_factory=set)
+    """The names of the results and charts of steps that have failed."""
     findings: list[Finding] = field(default_factory=list)
     """What is wrong with the evidence, whatever the text says of it."""
 

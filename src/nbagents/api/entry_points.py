@@ -1,0 +1,94 @@
+"""Starting, resuming, refreshing and auditing a run."""
+
+from contextlib import suppress
+from typing import Any
+
+from nbagents.api.execute import execute, run_context
+from nbagents.api.new_runs import find_or_create
+from nbagents.api.run import Run, RunLike, list_runs
+from nbagents.errors import GaveUp
+from nbagents.events import RunUI
+from nbagents.report.verdict import RunVerdict
+from nbagents.settings import Settings
+from nbagents.team.roles import coordinator
+from nbagents.verification.stored_runs import upgraded_on_disk
+
+
+def analyze(
+    request: str | None = None,
+    data: Any = None,
+    *,
+    follow: RunLike | None = None,
+    ui: RunUI | None = None,
+    **options: Any,
+) -> Run:
+    """Answers a question about some tables, or writes a verified report on them.
+
+    Args:
+        request: What you want to know. Without one you get the standard analysis, which needs no model.
+        data: A path, a DataFrame, a dict of named tables and parameters, or a list of these.
+        follow: An earlier run to build on, in place of `data`.
+        ui: Shows progress and reviews the plan. Without one the plan is approved, unless `yes=False`.
+        options: Any setting, such as `model`, `out` or `max_cost`.
+    """
+    settings = _settings(ui, options)
+    run = open_run(request or "", data, settings, previous=Run(follow) if follow else None)
+    return carry_out(run, settings, ui or RunUI())
+
+
+def resume(run: RunLike, *, ui: RunUI | None = None, **options: Any) -> Run:
+    """Goes on from where a run stopped, without repeating a finished step.
+
+    Args:
+        run: A run, or its folder.
+        ui: As for `analyze`. Without one, a plan that waits is approved.
+        options: Any setting. A run doesn't store its model, so name it as before.
+    """
+    return carry_out(Run(run), _settings(ui, options), ui or RunUI())
+
+
+def refresh(run: RunLike, data: Any = None, **options: Any) -> Run:
+    """Refreshes `run`, a run or its folder. The other arguments are those of `Run.refresh`."""
+    return Run(run).refresh(data, **options)
+
+
+def audit(run: RunLike) -> RunVerdict:
+    """Compares the saved documents of `run`, a run or its folder, with the evidence."""
+    return Run(run).audit()
+
+
+def open_run(
+    request: str, data: Any, settings: Settings, *, previous: Run | None = None, reuse: bool = False
+) -> Run:
+    """Reads the data into a new run, and calls no model. Without tables, the request follows up `previous`.
+
+    With `reuse`, a run of the same request on the same data is reopened instead.
+    """
+    reusable = (run.files for run in (list_runs(settings.out) if reuse else []))
+    return Run(
+        find_or_create(request.strip(), data, settings, previous.files if previous else None, reusable)
+    )
+
+
+def carry_out(run: Run, settings: Settings, ui: RunUI) -> Run:
+    """Does whatever remains of a run."""
+    if run.status != "finished":
+        execute(upgraded_on_disk(run.files), settings, ui)
+    return run
+
+
+def suggest_questions(run: Run, settings: Settings, ui: RunUI) -> list[str]:
+    """Three questions that the data could answer. They are kept, so that reopening the run pays nothing."""
+    if not run.state.suggestions:
+        folder = upgraded_on_disk(run.files)
+        with folder.locked(), run_context(folder, settings, ui, with_model=True) as context, suppress(GaveUp):
+            tables = context.profile("coordinator", wanted=800)
+            brief = coordinator.CoordinatorBrief(tables, language=settings.language or "")
+            questions = coordinator.suggest_questions(context.models, brief)
+            with context.tracker.changing() as state:
+                state.suggestions = questions
+    return run.state.suggestions
+
+
+def _settings(ui: RunUI | None, options: dict[str, Any]) -> Settings:
+    return Settings.load(**({"yes": True} if ui is None else {}) | options)

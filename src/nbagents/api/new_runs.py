@@ -1,0 +1,123 @@
+"""From a request and data to a run folder. No model is called here."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from nbagents.api.execute import require_model
+from nbagents.errors import InputError
+from nbagents.records.run_state import RunState, SharedState
+from nbagents.records.tables import Table
+from nbagents.report.word.docx_setup import open_word
+from nbagents.settings import Settings
+from nbagents.sources.backends import backend_for, backend_kind
+from nbagents.sources.inputs import Inputs, read_inputs
+from nbagents.team.routing import opening_mode
+from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.scripts import read_script, save_script
+from nbagents.workspace.storage import digest, write_atomically
+from nbagents.workspace.transaction import creating
+
+
+def find_or_create(
+    request: str, data: Any, settings: Settings, previous: RunFolder | None, reusable: Iterable[RunFolder]
+) -> RunFolder:
+    """The run among `reusable` that does the same work, or else a new one."""
+    reusable = list(reusable)
+    if request and not reusable:
+        require_model(settings)
+    template = read_template(settings)
+    with reading(data, settings) as (inputs, snapshots):
+        if inputs.tables:
+            previous, state = None, _new_state(request, inputs, settings)
+        elif previous and request:
+            state = _follow_up_state(request, previous, inputs, settings)
+        else:
+            raise InputError("Name the data with --data: a file, a folder or a table in the kernel.")
+        if same := next((old for old in reusable if old.load().fingerprint == state.fingerprint), None):
+            return same
+        if request:
+            require_model(settings)
+        with new_run(settings.out, state, snapshots, previous) as draft:
+            if template:
+                write_atomically(draft.template, template)
+    return RunFolder(draft.home or draft.path)
+
+
+@contextmanager
+def reading(data: Any, settings: Settings, earlier: Sequence[Table] = ()) -> Iterator[tuple[Inputs, Path]]:
+    """The inputs and the folder of their snapshots, made aside so that bad input leaves nothing behind."""
+    with tempfile.TemporaryDirectory(prefix="nbagents-") as snapshots:
+        yield read_inputs(data, Path(snapshots), settings, earlier), Path(snapshots)
+
+
+@contextmanager
+def new_run(out: Path, state: RunState, snapshots: Path, previous: RunFolder | None) -> Iterator[RunFolder]:
+    """The draft of a run with these snapshots, which takes over the work of the steps in its plan."""
+    with creating(out, state.request or " ".join(table.name for table in state.tables), previous) as draft:
+        for snapshot in snapshots.iterdir():
+            (draft.data / snapshot.name).unlink(missing_ok=True)  # Or the copy would write to a shared file.
+            shutil.move(snapshot, draft.data)
+        backend_for(state.tables, draft.data).require_data()
+        for step in previous.load().plan.steps if previous else []:
+            if step not in state.plan.steps:
+                draft.discard(step)
+            elif script := read_script(draft, step):
+                save_script(draft, step, script)  # Its opening line now names this run.
+        draft.save(state)
+        yield draft
+
+
+def read_template(settings: Settings) -> bytes:
+    """The --template, if any. A bad one fails here, before any work is paid for."""
+    if not settings.template:
+        return b""
+    open_word(settings.template.expanduser(), "en", "")
+    return settings.template.expanduser().read_bytes()
+
+
+def refuse_reading_options(settings: Settings, state: RunState) -> None:
+    """For work on data that was read earlier."""
+    if settings.read or set(settings.exclude) - set(state.excluded):
+        raise InputError("--read and --exclude apply as the data is read, so name it again with --data.")
+
+
+def fingerprint(state: RunState, settings: Settings) -> str:
+    """Equal for the same request on the same data."""
+    tables = [table.model_dump_json(include={"name", "digest", "columns"}) for table in state.tables]
+    choices = repr((settings.mode, settings.language, settings.template, settings.validate_))
+    return digest(state.request, repr(state.parameters), choices, *tables)
+
+
+def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
+    state = RunState(
+        created=datetime.now().astimezone(),
+        request=request,
+        mode=opening_mode(request, backend_kind(inputs.tables)),
+        language=settings.language or "en",
+        tables=inputs.tables,
+        parameters=inputs.parameters,
+        excluded=settings.exclude,
+    )
+    state.fingerprint = fingerprint(state, settings)
+    return state
+
+
+def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings: Settings) -> RunState:
+    before = previous.load()
+    refuse_reading_options(settings, before)
+    plan = before.plan.model_copy(update={"steps": before.plan.done})
+    state = _new_state(request, Inputs(before.tables, before.parameters | inputs.parameters), settings)
+    state.follows, state.excluded = previous.name, before.excluded
+    state.language = settings.language or before.language
+    state.earlier_requests = [*before.earlier_requests, before.request or "The standard analysis."]
+    state.inherited_steps = [step.number for step in plan.steps]
+    clues = [clue for clue in before.shared_state.clues if clue.step in state.inherited_steps]
+    state.shared_state = SharedState(full_plan=plan, clues=clues)
+    # "Split that by region" means something else after another question.
+    state.fingerprint = digest(state.fingerprint, previous.name)
+    return state

@@ -1,0 +1,159 @@
+"""Who writes a step's script and its checks: a model, a recipe, or a small model asked plainly."""
+
+import ast
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+from nbagents.agent import code_in, count_tokens
+from nbagents.discovery import recipes
+from nbagents.errors import GaveUp
+from nbagents.events import Notice
+from nbagents.records.plan import AuthorKind, Step
+from nbagents.records.results import Check, Verdict
+from nbagents.records.usage import Role
+from nbagents.semantics.descriptions import describe_for_checks
+from nbagents.team.blind_checks import check_blindly
+from nbagents.team.clues import clues_for
+from nbagents.team.prompting import prompt
+from nbagents.team.roles.coder import Coder, CoderBrief
+from nbagents.team.run_context import RunContext
+from nbagents.team.script_bench import ScriptBench
+from nbagents.workspace.helpers import own_helpers, save_helpers
+from nbagents.workspace.scripts import read_script, save_script
+
+MOST_MENDS = 2
+PLAIN_SCRIPTS, QUERIES_PER_SCRIPT = 3, 2
+
+
+@dataclass
+class Author(ABC):
+    """Either method raises GaveUp if the step can't be done."""
+
+    context: RunContext
+    step: Step
+    guidance: str = ""
+    """What to do differently, after a failed attempt."""
+
+    @abstractmethod
+    def write(self) -> None:
+        """Leaves the step with a script that has run."""
+
+    def check(self) -> dict[str, Verdict]:
+        """Gives the script's results their verdicts."""
+        return self.context.checker.verify(self.step)
+
+
+class RecipeAuthor(Author):
+    """Code, which brings the checks along with the script."""
+
+    def write(self) -> None:
+        context, step = self.context, self.step
+        recipe = recipes.build(step, context.state.tables, context.state.language)
+        save_script(context.folder, step, recipe.script)
+        context.run_or_give_up(step)
+        context.checker.save(step, {name: Check("sql", query) for name, query in recipe.checks.items()})
+
+
+class ModelAuthor(Author):
+    """A Coder and a blind Validator, with the loop that settles a mismatch between them."""
+
+    def write(self) -> None:
+        self._coder.write()
+
+    def check(self) -> dict[str, Verdict]:
+        context, step = self.context, self.step
+        verdicts = check_blindly(context, step, {})
+        for _ in range(MOST_MENDS):
+            places = {name: v.differing for name, v in verdicts.items() if v.status == "mismatch"}
+            if not places:
+                break
+            context.ui.notify(Notice(f"Step {step.number}: the checks dispute {', '.join(places)}. Mending."))
+            disputed = {name: context.checker.stored(step, name) for name in places}
+            if not self._mend(places):
+                return super().check()
+            verdicts = check_blindly(context, step, disputed)
+        return verdicts
+
+    def _mend(self, places: dict[str, list[str]]) -> bool:
+        """A failed attempt puts the earlier script back, since most of its results may be sound."""
+        context, step, folder = self.context, self.step, self.context.folder
+        script, helpers = read_script(folder, step), own_helpers(folder, step.number)
+        context.tracker.set_step_state(step, "coding")
+        mended = True
+        try:
+            self._coder.mend(places)
+        except GaveUp:
+            mended = False
+            save_script(folder, step, script)
+            if helpers:
+                with context.tracker.changing():
+                    save_helpers(folder, step.number, helpers)
+            context.run_or_give_up(step)
+        context.tracker.set_step_state(step, "checking")
+        return mended
+
+    @cached_property
+    def _coder(self) -> Coder:
+        context, step, skills = self.context, self.step, self.context.skills
+        # Given at once, which saves the call that would load it, unless the window is too small.
+        skill = skills.load(step.skill) if step.skill in (known.name for known in skills.skills) else ""
+        brief = CoderBrief(
+            request=f"{context.request()}The report's language: {context.state.language}",
+            standing_notes_from_the_user=context.memory.text(),
+            tables=context.profile("coder", f"{step.title} {step.task}"),
+            earlier_steps=clues_for(context, step),
+            a_skill_for_this_step=skill if count_tokens(skill) <= context.room("coder", 4000, 0.25) else "",
+            your_step=f"{step.title}\n{step.task}",
+            guidance_after_a_failed_attempt=self.guidance,
+        )
+        return Coder(context.models, brief, ScriptBench(context, step), skills)
+
+
+class PlainAuthor(Author):
+    """One pandas expression and, separately, one query, with no tools.
+
+    A small model can't write a definition or repair an error. So the question is the definition, each try
+    is fresh, and only agreement counts as an answer.
+    """
+
+    def write(self) -> None:
+        for _ in range(PLAIN_SCRIPTS):
+            for _ in range(QUERIES_PER_SCRIPT if self._write_script() else 0):
+                self.context.checker.save(self.step, {"answer": Check("sql", self._ask("validator"))})
+                if all(verdict.status == "verified" for verdict in self.check().values()):
+                    return
+        raise GaveUp(
+            f"In {PLAIN_SCRIPTS} tries, the model wrote no script and query that agree. Try a larger model."
+        )
+
+    def _ask(self, role: Role) -> str:
+        context, state = self.context, self.context.state
+        tables = describe_for_checks(state.tables, focus=state.request, limit=context.room(role, 600, 0.3))
+        message = prompt(f"plain_{role}", tables=tables, question=context.request().strip())
+        return code_in(context.models.complete(role, self.step.number, message))
+
+    def _write_script(self) -> bool:
+        context, state = self.context, self.context.state
+        try:
+            *earlier, last = ast.parse(self._ask("coder")).body
+        except (SyntaxError, ValueError):
+            return False
+        if not isinstance(last, ast.Expr | ast.Assign):
+            return False
+        result = last.value
+        if isinstance(result, ast.Call) and ast.unparse(result.func) == "print" and result.args:
+            result = result.args[-1]
+        lines = [
+            "import pandas as pd\n",
+            *(f"{table.name} = kit.load({table.name!r})" for table in state.tables),
+            f"df = {state.tables[0].name}",  # A small model copies the example's name.
+            *map(ast.unparse, earlier),
+            f"kit.record('answer', {ast.unparse(result)}, {state.request!r}, importance='high')",
+        ]
+        save_script(context.folder, self.step, "\n".join(lines))
+        recorded = context.folder.output(self.step.number).calculations if context.run(self.step).ok else []
+        return any(item.value is not None or item.rows for item in recorded)  # Two empty results would agree.
+
+
+AUTHORS: dict[AuthorKind, type[Author]] = {"model": ModelAuthor, "recipe": RecipeAuthor, "plain": PlainAuthor}

@@ -1,0 +1,232 @@
+"""What a run hands over, by its mode: a report, an answer, or the standard report."""
+
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from nbagents.discovery import recipes
+from nbagents.errors import GaveUp
+from nbagents.events import Notice
+from nbagents.records.evidence import Ledger
+from nbagents.records.plan import Step
+from nbagents.records.results import Finding
+from nbagents.records.run_state import Delivery, HandOff, Mode, RunState, TextFile
+from nbagents.report.composing import compose
+from nbagents.report.markdown import literal
+from nbagents.report.publishing import publish
+from nbagents.report.verdict import RunVerdict
+from nbagents.team.results_index import results_index
+from nbagents.team.roles.auditor import Auditor, AuditorBrief
+from nbagents.team.roles.reporter import Reporter, ReporterBrief
+from nbagents.team.run_context import RunContext
+from nbagents.workspace.scripts import body_of, read_script
+from nbagents.workspace.storage import digest, write_atomically
+
+MOST_RETRIES = 2
+
+
+@dataclass
+class Deliverable(ABC):
+    """Turns a run's evidence into its text, and that into audited documents."""
+
+    context: RunContext
+    text_file: ClassVar[TextFile] = "report.md"
+    formats: ClassVar[tuple[str, ...]] = ("docx", "html")
+    uses_model: ClassVar[bool] = True
+    is_supervised: ClassVar[bool] = False
+    """Whether a Supervisor decides on failed steps, and may add some."""
+
+    @abstractmethod
+    def write(self, ledger: Ledger) -> None:
+        """Writes the text for the first time, and delivers it."""
+
+    def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:
+        """Delivers again on new evidence. The text stays, unless a model may `rewrite` it."""
+        if rewrite:
+            self._keep_copy_of_text()
+            self._rewrite(ledger)
+        else:
+            self._deliver(ledger)
+
+    def translate(self, language: str) -> list[Step] | None:
+        """Gives the steps to write anew in another language, or None if the text can't follow."""
+        delivery = self.context.state.delivery
+        was_edited = delivery and delivery.text_digest != self.context.folder.text_digest(self.text_file)
+        return [] if was_edited else None
+
+    def _rewrite(self, ledger: Ledger) -> None:
+        self.write(ledger)
+
+    def _keep_copy_of_text(self) -> None:
+        if (path := self.context.folder.path / self.text_file).is_file():
+            self.context.folder.keep_copy(path)
+
+    def _save(self, text: str) -> str:
+        write_atomically(self.context.folder.path / self.text_file, text)
+        return text
+
+    def _deliver(self, ledger: Ledger) -> RunVerdict:
+        folder, tracker = self.context.folder, self.context.tracker
+        documents = dict.fromkeys(self.formats, "")
+        delivery = Delivery(text_file=self.text_file, is_by_model=self.uses_model, documents=documents)
+        verdict = publish(folder, ledger, delivery, tracker.set_delivery)
+        tracker.hand_off(
+            HandOff(
+                role="auditor",
+                completed_tasks=[f"Audit: {len(verdict.findings)} findings"],
+                key_insights=[finding.message for finding in verdict.findings],
+                generated_files=[folder.audit_file.name],
+            )
+        )
+        return verdict
+
+    def _reporter(self, ledger: Ledger, task: str, draft: str, table_tokens: int) -> Reporter:
+        context, language = self.context, self.context.settings.language
+        brief = ReporterBrief(
+            tables=context.profile("reporter", wanted=table_tokens),
+            results=results_index(ledger, limit=context.room("reporter", 9000, 0.35)),
+            gaps="\n".join(finding.message for finding in ledger.findings),
+            left_out_by_the_user="\n".join(context.state.plan.removed),
+            standing_notes_from_the_user=context.memory.text(),
+            earlier_report=draft,
+            request=context.request() + (f"Write in: {language}" if language else ""),
+        )
+        skills = context.skills if self.formats else None
+        return Reporter(
+            context.models,
+            brief,
+            task,
+            lambda names: results_index(ledger, names=names),
+            context.readable,
+            skills,
+        )
+
+
+class Report(Deliverable):
+    """Written by the Reporter, and read by the Auditor."""
+
+    is_supervised = True
+
+    def write(self, ledger: Ledger) -> None:
+        self._audit(ledger, is_drafted=self.context.state.stage == "auditing")
+
+    def _rewrite(self, ledger: Ledger) -> None:
+        self._audit(ledger, is_drafted=True)
+
+    def _audit(self, ledger: Ledger, *, is_drafted: bool) -> None:
+        context = self.context
+        draft = context.folder.text(self.text_file) if context.folder.text_digest(self.text_file) else ""
+        reporter = self._reporter(ledger, "reporter", draft, 600)
+        evidence = results_index(ledger, limit=context.room("auditor", 7000, 0.3))
+        auditor = Auditor(context.models, AuditorBrief(context.request(), evidence))
+        if not is_drafted:
+            draft = self._save(reporter.write())
+            context.tracker.enter("auditing")
+        for retries_left in range(MOST_RETRIES, -1, -1):
+            context.state.auditor_findings = auditor.read(compose(draft, ledger, context.state).plain_text())
+            verdict = self._deliver(ledger)
+            mendable = [finding for finding in verdict.findings if finding.is_about_text]
+            mendable += [] if is_drafted else _slips(verdict.withheld, ledger)
+            if not mendable or not retries_left:
+                break
+            context.ui.notify(Notice(f"The audit sent the draft back with {len(mendable)} to mend."))
+            try:
+                draft = self._save(reporter.mend(mendable))
+            except GaveUp:
+                break
+        context.tracker.hand_off(HandOff(role="reporter", generated_files=[self.text_file, "report.docx"]))
+
+
+class StandardReport(Report):
+    """Written by code, afresh each time, until the user edits it and it is theirs to keep."""
+
+    uses_model = is_supervised = False
+
+    def write(self, ledger: Ledger) -> None:
+        text = self._save(recipes.write_report(self.context.state, ledger))
+        self.context.state.standard_text_digest = digest(text)
+        self._deliver(ledger)
+
+    def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:
+        if self._was_edited():
+            super().refresh(ledger, rewrite=rewrite)
+        else:
+            self.write(ledger)
+
+    def translate(self, language: str) -> list[Step] | None:
+        if self._was_edited():
+            return super().translate(language)
+        state, folder = self.context.state, self.context.folder
+        translated = recipes.standard_plan(state.tables, language)
+        state.plan.title = translated.title
+        for step in state.plan.steps:
+            if twin := next((other for other in translated.steps if other.recipe == step.recipe), None):
+                step.title, step.task = twin.title, twin.task
+        return [
+            step
+            for step in state.plan.steps
+            if body_of(read_script(folder, step))
+            == body_of(recipes.build(step, state.tables, state.language).script)
+        ]
+
+    def _was_edited(self) -> bool:
+        return self.context.folder.text_digest(self.text_file) not in (
+            "",
+            self.context.state.standard_text_digest,
+        )
+
+
+class Answer(Deliverable):
+    """A few sentences on the last step. If the model can't word them soundly, code lists the results."""
+
+    text_file = "answer.md"
+    formats = ()
+
+    def write(self, ledger: Ledger) -> None:
+        step = self.context.state.plan.steps[-1]
+        draft = "" if step.author == "plain" else self._worded(ledger, step)
+        document = compose(draft, ledger, self.context.state)
+        self._save(_listed_results(ledger, step) if document.findings or not document.cited else draft)
+        self._deliver(ledger)
+
+    def _worded(self, ledger: Ledger, step: Step) -> str:
+        folder, state = self.context.folder, self.context.state
+        steps = [step, *state.plan.ancestors(step)]
+        drawn = {chart.path for each in steps for chart in folder.output(each.number).charts}
+        relevant = replace(
+            ledger,
+            entries={name: entry for name, entry in ledger.entries.items() if entry.step in steps},
+            charts={name: chart for name, chart in ledger.charts.items() if chart.path in drawn},
+        )
+        reporter = self._reporter(relevant, "answer", "", 300)
+        with suppress(GaveUp):
+            document = compose(draft := reporter.write(), ledger, state)
+            findings = [*document.findings, *_slips(document.withheld, ledger)]
+            return reporter.mend(findings) if findings else draft
+        return ""
+
+
+_BY_MODE: dict[Mode | None, type[Deliverable]] = {"question": Answer, "standard": StandardReport}
+
+
+def deliverable_of(state: RunState) -> type[Deliverable]:
+    """A run that isn't routed yet counts as a report."""
+    return _BY_MODE.get(state.mode, Report)
+
+
+def _slips(withheld: list[str], ledger: Ledger) -> list[Finding]:
+    """On sound results, a sentence that can't be computed is the writer's mistake, such as a wrong key."""
+    return (
+        [] if ledger.findings else [Finding(kind="bad_reference", message=f"Withheld: {t}") for t in withheld]
+    )
+
+
+def _listed_results(ledger: Ledger, step: Step) -> str:
+    return "\n\n".join(
+        f"{{{{table({name})}}}} {literal(name)}"
+        if entry.calculation.kind == "table"
+        else f"{literal(name)}: {{{{{name}}}}}"
+        for name, entry in ledger.entries.items()
+        if entry.step.number == step.number and entry.calculation.kind != "derived"
+    )

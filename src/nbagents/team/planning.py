@@ -1,0 +1,97 @@
+"""Getting steps from the Planner and the Supervisor, and holding them to what can run."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from nbagents.agent import ToolError
+from nbagents.discovery import recipes
+from nbagents.errors import InputError
+from nbagents.records.plan import Plan, Step
+from nbagents.records.run_state import HandOff
+from nbagents.team.prompting import column_tools, sections
+from nbagents.team.results_index import results_index
+from nbagents.team.roles.planner import NewStep, PlannedStep, PlannerBrief, draft_plan
+from nbagents.team.roles.supervisor import ResultsBrief, missing_steps
+from nbagents.team.run_context import RunContext
+from nbagents.verification.ledger import load_ledger
+
+
+def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
+    """Steps that are settled already, as in a follow-up, stay; the others are planned anew."""
+    settled = Plan(steps=[step for step in current.steps if step.state != "pending"])
+    done = "".join(f"{step.number}. {step.title}\n" for step in settled.done)
+    brief = PlannerBrief(
+        tables=context.profile("planner", context.state.request, wanted=2500),
+        standing_notes_from_the_user=context.memory.text(),
+        request=context.request(),
+        steps_done=done
+        and f"{done}Plan only new steps, numbered from {settled.next_number}; none, for a change of wording.",
+        plan_to_revise="\n".join(_outline(step) for step in current.steps if step.state == "pending"),
+        feedback=feedback,
+    )
+    ready_made = f"Free, ready-made steps. Use one where it fits as is.\n{recipes.catalogue()}"
+    catalogues = sections(
+        recipes=ready_made if context.backend.gives_pandas else "",
+        skills=f"Give a step one only if it needs that method.\n{context.skills.catalogue()}",
+    )
+    tools, number = column_tools(context.state.tables), partial(_numbered, context, settled)
+    draft, steps = draft_plan(context.models, brief, catalogues, tools, number)
+    context.adopt_language(draft.language)
+    context.remember(feedback, draft.remember)
+    removed = list(
+        dict.fromkeys([*current.removed, *(step.title for step in current.steps if not step.selected)])
+    )
+    for step in steps:
+        step.selected = step.title not in removed
+    context.tracker.hand_off(HandOff(role="planner", completed_tasks=[f"Planned {len(steps)} steps"]))
+    return Plan(title=draft.title or current.title, steps=[*settled.steps, *steps], removed=removed)
+
+
+def steps_to_add(context: RunContext) -> list[Step]:
+    """What the Supervisor finds missing once the plan is done."""
+    plan = context.state.plan
+    # Code can't tell a new step from a removed one in other words, so a user who cut the plan gets none.
+    if plan.removed:
+        return []
+    ledger = load_ledger(context.folder, context.state)
+    brief = ResultsBrief(
+        request=context.request(),
+        tables=context.profile("supervisor", wanted=400),
+        steps="\n".join(f"{step.number}. {step.title}: {step.state}" for step in plan.steps),
+        results=results_index(ledger, limit=context.room("supervisor", 4000, 0.3)),
+    )
+    steps = missing_steps(context.models, brief, partial(_numbered, context, plan))
+    context.tracker.hand_off(HandOff(role="supervisor", completed_tasks=[f"Added {len(steps)} steps"]))
+    return steps
+
+
+def _numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> list[Step]:
+    """New steps after `earlier`. Dependencies that only point back can't form a cycle."""
+    if not drafts and not earlier.steps:
+        raise ToolError("Plan at least one step.")
+    known = {step.number for step in earlier.done}
+    steps = [
+        Step(number=number, **draft.model_dump()) for number, draft in enumerate(drafts, earlier.next_number)
+    ]
+    for step in steps:
+        if unknown := set(step.depends_on) - known:
+            raise ToolError(f"Step {step.number} depends on {sorted(unknown)}; it can use {sorted(known)}.")
+        if step.recipe and not context.backend.gives_pandas:
+            raise ToolError(
+                f"Step {step.number}: recipes don't run {context.backend.place}. Give it a task instead."
+            )
+        if step.recipe:
+            try:
+                recipes.validate(step.recipe, context.state.tables)
+            except InputError as error:
+                raise ToolError(f"Step {step.number}: {error}") from None
+        known.add(step.number)
+    return steps
+
+
+def _outline(step: Step) -> str:
+    if not step.selected:
+        return f"{step.number}. (removed by the user; leave it out) {step.title}"
+    return f"{step.number}. " + step.model_dump_json(
+        include=set(PlannedStep.model_fields), exclude_defaults=True
+    )

@@ -1,0 +1,78 @@
+"""Running a run's scripts and checks again, in a draft of it. A model is called only on request."""
+
+from contextlib import suppress
+
+from babel import Locale, UnknownLocaleError
+from babel.core import get_global
+
+from nbagents.errors import GaveUp, NbagentsError
+from nbagents.events import Notice
+from nbagents.language.phrases import locale_of
+from nbagents.records.plan import Step
+from nbagents.team.authors import RecipeAuthor
+from nbagents.team.blind_checks import check_blindly
+from nbagents.team.deliverables import Deliverable, deliverable_of
+from nbagents.team.run_context import RunContext
+from nbagents.team.scheduling import run_ready_steps
+from nbagents.team.steps import finish_step
+from nbagents.verification.binding import load_verdicts
+from nbagents.workspace.storage import write_atomically
+
+
+def rerun_step(context: RunContext, step: Step, *, new_checks: bool = False) -> str:
+    """Reruns one script and its checks. Returns the error, if it fails."""
+    before = context.folder.output(step.number)
+    context.tracker.set_step_state(step, "checking")
+    if (outcome := context.run(step)).ok:
+        finish_step(
+            context, step, check_blindly(context, step, {}) if new_checks else context.checker.verify(step)
+        )
+    else:
+        # The records keep their names from passing to another step's results.
+        write_atomically(context.folder.records(step.number), before.model_dump_json())
+        context.tracker.set_step_state(step, "failed", outcome.error.strip().rpartition("\n")[2])
+    return outcome.error
+
+
+def rerun_all(context: RunContext, *, rewrite: bool) -> None:
+    """Reruns each step that was once done, and delivers again. A failure costs only what read from it."""
+    folder, deliverable = context.folder, deliverable_of(context.state)(context)
+    steps = [step for step in context.state.plan.steps if step.state == "done" or load_verdicts(folder, step)]
+    translated = _change_language(context, deliverable)
+
+    def rerun(step: Step) -> None:
+        if step in translated:
+            with suppress(GaveUp):  # It fails again below, and is then dealt with.
+                RecipeAuthor(context, step).write()
+        rerun_step(context, step, new_checks=rewrite)
+
+    run_ready_steps(context, steps, rerun)
+    if steps and not context.state.plan.done:
+        raise NbagentsError(
+            f"No script ran, so nothing was changed. Step {steps[0].number}: {steps[0].problem}"
+        )
+    if folder.document("docx").is_file():
+        folder.keep_copy(folder.document("docx"))
+    deliverable.refresh(context.gather(), rewrite=rewrite)
+
+
+def _change_language(context: RunContext, deliverable: Deliverable) -> list[Step]:
+    """A text that can't follow --language keeps its own phrases, and takes only the formats."""
+    state = context.state
+    language, words = context.settings.language or state.language, locale_of(state.language).language
+    steps = [] if locale_of(language).language == words else deliverable.translate(language)
+    if steps is None:
+        likely = locale_of(get_global("likely_subtags").get(language, language))
+        try:
+            language = str(Locale(words, likely.territory))
+        except UnknownLocaleError:
+            language = state.language
+        context.ui.notify(
+            Notice(
+                f"A refresh doesn't translate, so the language is {language}. "
+                f"Put {deliverable.text_file} in the new language first, or ask again with --language."
+            )
+        )
+    with context.tracker.changing():
+        state.language = language
+    return steps or []

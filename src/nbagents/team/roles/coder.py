@@ -1,0 +1,125 @@
+"""The Coder: writes one step's script, in a conversation that no other step sees."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from pydantic import BaseModel, Field
+
+from nbagents.agent import Conversation, Done, Models, Tool, ToolError
+from nbagents.errors import Declined, GaveUp
+from nbagents.knowledge.skills import Skills
+from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
+from nbagents.team.script_bench import ScriptBench
+
+MOST_TURNS = 8
+
+
+@dataclass(frozen=True)
+class CoderBrief(Brief):
+    request: str
+    standing_notes_from_the_user: str
+    tables: str
+    earlier_steps: str
+    a_skill_for_this_step: str
+    your_step: str
+    guidance_after_a_failed_attempt: str
+
+
+class Exploration(BaseModel):
+    code: str
+
+
+class Script(Exploration):
+    final: bool = Field(True, description="False to see what it prints and go on")
+    helpers: str = Field(
+        "", description="Functions for later steps too, importable from coder_analysis_utils"
+    )
+
+
+class Remark(BaseModel):
+    text: str
+
+
+class Coder:
+    def __init__(self, models: Models, brief: CoderBrief, bench: ScriptBench, skills: Skills) -> None:
+        self._models, self._bench, self._unsent = models, bench, str(brief)
+        tools = [
+            Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
+            Tool(
+                "edit_and_execute", "Replace passages of the script, and run it as final.", Edits, self._edit
+            ),
+            Tool("explore", "Have a colleague dig into a question and conclude.", Remark, self._explore),
+            Tool("give_up", "Say why the data can't support this step.", Remark, _give_up),
+            skill_tool(skills),
+            *bench.column_tools,
+        ]
+        system = prompt(
+            "coder", bench.guidance, sections(skills=skills.catalogue()), pandas=version("pandas")
+        )
+        self._conversation = Conversation[None](
+            models,
+            "coder",
+            system,
+            tools,
+            step=bench.step.number,
+            max_turns=MOST_TURNS,
+            readable=bench.readable,
+        )
+
+    def write(self) -> None:
+        self._ask()
+
+    def mend(self, disputed: dict[str, list[str]]) -> None:
+        """Says where the checks differ, and never what they gave."""
+        places = "\n".join(f"- {name}: {'; '.join(where)}" for name, where in disputed.items())
+        self._ask(
+            sections(your_script=self._bench.script() if self._unsent else ""),
+            f"Independent checks, written from your definitions, differ at:\n{places}\n"
+            "Mend the script where it doesn't do what the definition says, or sharpen the definition "
+            "where it can be read another way.",
+        )
+
+    def _ask(self, *parts: str) -> None:
+        message, self._unsent = "\n\n".join(filter(None, [self._unsent, *parts])), ""
+        try:
+            self._conversation.ask(message)
+        except GaveUp as error:
+            raise type(error)(f"{error} {self._bench.last_error}".strip()) from None
+
+    def _edit(self, changes: Edits) -> str | Done[None]:
+        return self._submit(Script(code=changes.applied_to(self._bench.script())))
+
+    def _submit(self, script: Script) -> str | Done[None]:
+        printed = self._bench.run(script.code, script.helpers)
+        if not script.final:
+            return printed
+        if problems := self._bench.problems_with_records():
+            raise ToolError("\n".join(problems))
+        return Done(None)
+
+    def _explore(self, question: Remark) -> str:
+        """The digging has a conversation and a script of its own, and only the conclusion comes back."""
+        bench = self._bench
+        tools = [
+            Tool(
+                "write_and_execute",
+                "Run a script.",
+                Exploration,
+                lambda look: bench.explore(look.code),
+                "code",
+            ),
+            Tool("conclude", "Give the conclusion.", Remark, Done),
+            *bench.column_tools,
+        ]
+        system = prompt("explorer", bench.guidance, pandas=version("pandas"))
+        explorer = Conversation[Remark](
+            self._models, "coder", system, tools, step=bench.step.number, max_turns=MOST_TURNS
+        )
+        try:
+            return explorer.ask(sections(tables=bench.profile(question.text), question=question.text)).text
+        except GaveUp as error:
+            raise ToolError(f"No conclusion: {error}") from None
+
+
+def _give_up(reason: Remark) -> str:
+    raise Declined(reason.text)

@@ -1,0 +1,47 @@
+"""The Coordinator: says whether a request is a question or a report, and in which language."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from nbagents.agent import Conversation, Done, Models, Tool, ToolError
+from nbagents.team.prompting import Brief, prompt
+
+
+@dataclass(frozen=True)
+class CoordinatorBrief(Brief):
+    tables: str
+    earlier_steps: str = ""
+    request: str = ""
+    language: str = ""
+
+
+class Route(BaseModel):
+    kind: Literal["question", "report", "extend_report", "clarify"]
+    language: str = Field("", description="The request's language code")
+    text: str = Field("", description="A short title, or the clarifying question")
+    builds_on: list[int] = Field([], description="Earlier steps that a question refers to")
+    remember: str = Field("", description="What the user asks you to remember, verbatim")
+
+
+class Suggestions(BaseModel):
+    questions: list[str] = Field(min_length=3, max_length=3)
+
+
+def choose_route(models: Models, brief: CoordinatorBrief, *, may_clarify: bool) -> Route:
+    def accept(route: Route) -> Done[Route]:
+        if route.kind == "clarify" and not (may_clarify and route.text):
+            raise ToolError("Choose question or report.")
+        return Done(route)
+
+    tool = Tool("route", "Route the request.", Route, accept)
+    return Conversation[Route](models, "coordinator", prompt("coordinator"), [tool], max_turns=3).ask(
+        str(brief)
+    )
+
+
+def suggest_questions(models: Models, brief: CoordinatorBrief) -> list[str]:
+    tool = Tool("suggest", "Offer questions.", Suggestions, Done)
+    conversation = Conversation[Suggestions](models, "coordinator", prompt("suggester"), [tool], max_turns=2)
+    return conversation.ask(str(brief)).questions

@@ -1,0 +1,85 @@
+"""The Reporter: writes prose with references, and never a value."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from nbagents.agent import Conversation, Done, Models, Tool, ToolError
+from nbagents.knowledge.skills import Skills
+from nbagents.records.results import Finding
+from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
+
+_REVISE = "Change the earlier report as the request now asks, and keep the rest."
+
+
+@dataclass(frozen=True)
+class ReporterBrief(Brief):
+    tables: str
+    results: str
+    gaps: str
+    left_out_by_the_user: str
+    standing_notes_from_the_user: str
+    earlier_report: str
+    request: str
+
+
+class ReportText(BaseModel):
+    markdown: str
+
+
+class ResultNames(BaseModel):
+    names: list[str]
+
+
+class Reporter:
+    """Writes what the prompt named `task` asks for. `open_results` gives results in full, by name."""
+
+    def __init__(
+        self,
+        models: Models,
+        brief: ReporterBrief,
+        task: str,
+        open_results: Callable[[list[str]], str],
+        readable: Sequence[Path],
+        skills: Skills | None,
+    ) -> None:
+        self._unsent, self._draft = str(brief), brief.earlier_report
+        tools = [
+            Tool("submit_report", "Submit the whole text.", ReportText, self._submit, "markdown"),
+            Tool("edit_report", "Replace passages of your text, and submit it.", Edits, self._edit),
+            Tool(
+                "open_results",
+                "See results that the index cut short.",
+                ResultNames,
+                lambda n: open_results(n.names),
+            ),
+            *([skill_tool(skills)] if skills else []),
+        ]
+        system = prompt(
+            task, prompt("report_language"), sections(skills=skills.catalogue() if skills else "")
+        )
+        self._conversation = Conversation[str](
+            models, "reporter", system, tools, max_turns=6, readable=readable
+        )
+
+    def write(self) -> str:
+        return self._ask(_REVISE if self._draft else "")
+
+    def mend(self, findings: list[Finding]) -> str:
+        listed = "\n".join(f"- {f.message}" + (f' In: "{f.quote}"' if f.quote else "") for f in findings)
+        return self._ask(f"The audit found:\n{listed}\nMend each, or cut the sentence.")
+
+    def _ask(self, message: str) -> str:
+        message, self._unsent = f"{self._unsent}\n\n{message}".strip(), ""
+        self._draft = self._conversation.ask(message)
+        return self._draft
+
+    def _submit(self, text: ReportText) -> Done[str]:
+        if not text.markdown.strip():
+            raise ToolError("The text is empty.")
+        return Done(text.markdown)
+
+    def _edit(self, changes: Edits) -> Done[str]:
+        return self._submit(ReportText(markdown=changes.applied_to(self._draft)))

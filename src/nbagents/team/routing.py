@@ -1,0 +1,111 @@
+"""The one place that decides what a run delivers, and whether a question is put to the model plainly."""
+
+import textwrap
+
+from nbagents.agent import shorten
+from nbagents.discovery import recipes
+from nbagents.errors import Declined, GaveUp, InputError, Paused, Stopped
+from nbagents.records.plan import AuthorKind, Plan, Step
+from nbagents.records.run_state import HandOff, Mode, SharedState
+from nbagents.sources.seams import Backend
+from nbagents.team.roles.coordinator import CoordinatorBrief, Route, choose_route
+from nbagents.team.run_context import RunContext
+
+_ANSWER_TASK = (
+    "Answer the request. Record the answer and the few figures behind it. Chart it only if that helps."
+)
+
+
+def opening_mode(request: str, backend: type[Backend]) -> Mode | None:
+    """A run with no request is the standard analysis. Any other waits to be routed."""
+    if not request and not backend.gives_pandas:
+        raise InputError(
+            f"The standard analysis doesn't run {backend.place}. Add a request, which needs a model."
+        )
+    return None if request else "standard"
+
+
+def route(context: RunContext) -> None:
+    """Settles the mode, and enters the stage that it begins with."""
+    state, tracker = context.state, context.tracker
+    if state.mode == "standard":
+        tracker.set_plan(recipes.standard_plan(state.tables, state.language), "review")
+        return
+    chosen = _choose(context)
+    context.adopt_language(chosen.language)
+    context.remember(state.request, chosen.remember)
+    if chosen.kind == "clarify":
+        _clarify(context, chosen.text)
+    elif chosen.kind == "question":
+        state.mode = "question"
+        steps = [*state.plan.steps, _answering_step(state.plan, state.request, chosen)]
+        tracker.set_plan(state.plan.model_copy(update={"steps": steps}), "analysis")
+    else:
+        if chosen.kind == "report" and state.inherited_steps:
+            _keep_only_the_data(context)
+        state.mode = "report"
+        tracker.enter("planning")
+
+
+def choose_author(context: RunContext, step: Step, failure: GaveUp | None = None) -> AuthorKind:
+    """A question is put plainly on request, or after a `failure` of a model that has no native tool calls."""
+    if step.recipe:
+        return "recipe"
+    falls_back = (
+        failure and not isinstance(failure, Declined) and not context.models.endpoint("coder").calls_natively
+    )
+    is_plain = falls_back or step.author == "plain" or context.settings.tool_calls == "plain"
+    return (
+        "plain" if is_plain and context.state.mode == "question" and context.backend.gives_pandas else "model"
+    )
+
+
+def _choose(context: RunContext) -> Route:
+    state, settings = context.state, context.settings
+    if settings.mode != "auto":
+        return Route(
+            kind="extend_report" if settings.mode == "report" and state.inherited_steps else settings.mode
+        )
+    if settings.tool_calls == "plain" and context.backend.gives_pandas:
+        return Route(kind="question")
+    tables = "\n".join(f"{t.name}: {', '.join(column.name for column in t.columns)}" for t in state.tables)
+    earlier = "\n".join(f"{step.number}. {step.title}" for step in state.plan.done)
+    brief = CoordinatorBrief(shorten(tables, 300), earlier, context.request())
+    try:
+        chosen = choose_route(context.models, brief, may_clarify=not state.clarification)
+    except GaveUp:
+        # A model that can't route can't plan either. One script is its best chance.
+        chosen = Route(kind="question")
+    context.tracker.hand_off(HandOff(role="coordinator", completed_tasks=[f"Routed as {chosen.kind}"]))
+    return chosen
+
+
+def _clarify(context: RunContext, question: str) -> None:
+    if not (answer := context.ui.ask(question)):
+        if context.ui.stop.is_set():
+            raise Stopped
+        raise Paused("waiting", f"{question}\nAsk again with the answer in your request.")
+    with context.tracker.changing() as state:
+        state.clarification = f"Asked: {question}\nAnswered: {answer}\n"
+
+
+def _answering_step(plan: Plan, request: str, chosen: Route) -> Step:
+    done, (first, *rest) = [step.number for step in plan.done], textwrap.wrap(request, 80)
+    return Step(
+        number=plan.next_number,
+        name="answer",
+        title=chosen.text or (f"{first}…" if rest else first),
+        task=_ANSWER_TASK,
+        depends_on=[number for number in chosen.builds_on if number in done] or done[-1:],
+    )
+
+
+def _keep_only_the_data(context: RunContext) -> None:
+    """For a follow-up that turns out to be a report of its own."""
+    inherited = context.state.plan.steps
+    (context.folder.path / "report.md").unlink(missing_ok=True)
+    with context.tracker.changing() as state:
+        state.shared_state, state.inherited_steps, state.earlier_requests = SharedState(), [], []
+    context.folder.helpers.unlink(missing_ok=True)
+    for step in inherited:
+        context.folder.discard(step)

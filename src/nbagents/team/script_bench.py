@@ -1,0 +1,75 @@
+"""All that a Coder can do in a run: save and run one step's script, and look at the data."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from nbagents.agent import ToolError
+from nbagents.errors import InputError
+from nbagents.records.plan import Step
+from nbagents.team.prompting import column_tools
+from nbagents.team.run_context import RunContext
+from nbagents.verification.definitions import gives_away
+from nbagents.workspace.helpers import save_helpers
+from nbagents.workspace.scripts import body_of, line_as_written, read_script, save_script
+
+
+class ScriptBench:
+    def __init__(self, context: RunContext, step: Step) -> None:
+        self._context, self._folder, self.step = context, context.folder, step
+        self.guidance = context.backend.guidance("coder")
+        self.column_tools = column_tools(context.state.tables)
+        self.readable = [*context.readable, context.folder.results(step.number)]
+        self.profile = partial(context.profile, "coder")
+        self.last_error = ""
+
+    def script(self) -> str:
+        return body_of(read_script(self._folder, self.step))
+
+    def run(self, code: str, helpers: str) -> str:
+        """Saves and runs the step's script. Gives what it recorded and printed, or raises a ToolError."""
+        if helpers.strip():
+            try:
+                with self._context.tracker.changing():
+                    save_helpers(self._folder, self.step.number, helpers)
+            except InputError as error:
+                raise ToolError(str(error)) from None
+        return self._run_at(self._folder.script(self.step), code)
+
+    def explore(self, code: str) -> str:
+        """The same for a passing look, which leaves the step's script alone."""
+        return self._run_at(self._folder.exploration(self.step.number), code)
+
+    def problems_with_records(self) -> list[str]:
+        """What would keep the script's results from being checked blindly."""
+        scope = self._context.scope(self.step)
+        if not scope.own.calculations:
+            return ["A final script must kit.record its results. To only look, pass final=false."]
+        problems = []
+        for item in scope.own.calculations:
+            if gives_away(item.definition, item):
+                problems.append(
+                    f"The definition of {item.name} gives its value away. Say only how to get it; "
+                    "name a label only among all the possible ones, each in quotes."
+                )
+            named = set(re.findall(r"\{([a-z][a-z0-9_]*)\}", item.definition))
+            if unknown := named - {*scope.results, *scope.state.parameters}:
+                problems.append(
+                    f"The definition of {item.name} names {sorted(unknown)}, which isn't recorded."
+                )
+        return problems
+
+    def _run_at(self, path: Path, code: str) -> str:
+        save_script(self._folder, self.step, code, path)
+        outcome = self._context.run(self.step, path)
+        self.last_error = outcome.error.strip().rpartition("\n")[2]
+        if not outcome.ok:
+            # The Coder never sees the opening lines that the file has.
+            line = rf'({re.escape(path.name)}"?, line )(\d+)'
+            raise ToolError(
+                re.sub(line, lambda at: f"{at[1]}{line_as_written(code, int(at[2]))}", outcome.error)
+            )
+        output = self._folder.output(self.step.number)
+        made = [item.name for item in output.calculations] + [chart.path for chart in output.charts]
+        printed = self._folder.printed(self.step.number).read_text(encoding="utf-8", errors="replace")
+        return f"{self._folder.relative(path)} ran. Recorded: {', '.join(made) or 'nothing'}.\n{printed}"

@@ -1,0 +1,76 @@
+"""Storing verdicts, and binding each to the exact work that it was reached on."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter
+
+from nbagents.records.plan import Step
+from nbagents.records.results import Calculation, Verdict
+from nbagents.sources.backends import backend_for
+from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.scope import Scope
+from nbagents.workspace.scripts import code_digest
+from nbagents.workspace.storage import digest, file_digest, write_atomically
+
+VERDICTS = TypeAdapter(dict[str, Verdict])
+
+
+def load_verdicts(folder: RunFolder, step: Step) -> dict[str, Verdict]:
+    """A damaged file counts as none, which leaves the step's results stale."""
+    try:
+        return VERDICTS.validate_json(folder.read(folder.verdicts(step.number)))
+    except (FileNotFoundError, ValueError):
+        return {}
+
+
+def save_verdicts(folder: RunFolder, step: Step, verdicts: dict[str, Verdict]) -> None:
+    write_atomically(folder.verdicts(step.number), VERDICTS.dump_json(verdicts, indent=1))
+
+
+def check_file(folder: RunFolder, step: Step, name: str, verdict: Verdict) -> Path | None:
+    """The path of a check, rebuilt from safe parts since a run folder may come from somebody else."""
+    if verdict.check is None:
+        return None
+    return folder.checks(step.number) / f"{name}{'.py' if verdict.check.endswith('.py') else '.sql'}"
+
+
+def definition_digest(calculation: Calculation) -> str:
+    return digest(" ".join(calculation.definition.split()))
+
+
+def as_stored(record: BaseModel) -> str:
+    """A record for a digest, which a field that a later release adds won't change."""
+    return record.model_dump_json(exclude_defaults=True)
+
+
+class Binding:
+    """Digests of a step's calculations together with all that its script and their checks really read."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._version = cache(backend_for(scope.state.tables, scope.folder.data).version)
+        reads = scope.own.reads
+        self._script = digest(
+            code_digest(scope.folder, scope.step),
+            json.dumps({name: scope.state.parameters.get(name) for name in reads.parameters}),
+            *map(self._input, [*reads.tables, *reads.results]),
+            *map(as_stored, scope.own.assumptions),
+        )
+
+    def of(self, calculation: Calculation, verdict: Verdict) -> str:
+        folder, step = self._scope.folder, self._scope.step
+        files = [
+            check_file(folder, step, calculation.name, verdict),
+            folder.derived(step.number, calculation.name),
+        ]
+        own = {item.name for item in self._scope.own.calculations}
+        used = [self._input(name) for name in verdict.uses if name not in own]
+        return digest(self._script, as_stored(calculation), *used, *map(file_digest, filter(None, files)))
+
+    def _input(self, name: str) -> str:
+        if name in self._scope.tables:
+            return self._version(name)
+        found = self._scope.earlier.get(name)
+        return as_stored(found.item) if found and not found.is_lost else ""
