@@ -22,6 +22,7 @@ class Outcome:
             self.run.values,
             state.plan,
         )
+        self.document, self.ledger = document, ledger
         assert self.run.findings == []
         assert document.withheld == []
         assert {entry.verdict.status for entry in ledger.entries.values()} == {"verified"}

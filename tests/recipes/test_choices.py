@@ -1,7 +1,6 @@
 """What the standard analysis decides from a profile alone."""
 
 import re
-from string import Formatter
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ import pytest
 from nbagents.agent import count_tokens
 from nbagents.discovery import recipes
 from nbagents.discovery.recipes import columns
-from nbagents.discovery.recipes.wording import phrases
 from nbagents.errors import InputError
 from nbagents.records.plan import RecipeCall
 from nbagents.sources import snapshot_inputs
@@ -94,20 +92,3 @@ def test_a_call_that_cannot_work_is_refused_in_words(shop, name, table, given, m
 
 def test_the_catalogue_is_short():
     assert count_tokens(recipes.catalogue()) < 200
-
-
-@pytest.mark.parametrize("language", ["de", "ko", "zh-CN", "ja"])
-def test_each_language_has_every_phrase_with_the_same_values(language):
-    def slots(text):
-        named = {slot for _, slot, _, _ in Formatter().parse(text) if slot}
-        return named - {"metric", "Metric", "heading", "period"}
-
-    english, other = phrases("en"), phrases(language)
-    assert other != english
-    assert {key: slots(text) for key, text in other.items()} == {
-        key: slots(text) for key, text in english.items()
-    }
-
-
-def test_other_languages_get_english():
-    assert phrases("fr") == phrases("en")

@@ -1,5 +1,6 @@
 """Whole runs: real scripts, checks, report and audit."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from nbagents.language.phrases import phrases_for
+from nbagents.report.document import Paragraph, Picture
+
 EXAMPLES = Path(__file__).resolve().parents[2] / "example_notebooks"
 
 
@@ -17,6 +21,16 @@ def daily(first, last, **columns):
     return pd.DataFrame(
         {"day": days, "sales": 10.0} | {name: np.resize(v, len(days)) for name, v in columns.items()}
     )
+
+
+def narrow_orders():
+    orders = pd.read_csv(EXAMPLES / "data" / "orders.csv", parse_dates=["order_date"])
+    return {"orders": orders[["order_date", "customer_id", "channel", "revenue", "returned"]]}
+
+
+def fixed_words(language):
+    phrases = [*phrases_for(language, "recipes").values(), *phrases_for(language, "charts").values()]
+    return re.sub(r"{\w+}", "|", "|".join(phrases))
 
 
 def test_moon_market_and_its_first_week(analyse, refresh, shared_data, tmp_path):
@@ -68,9 +82,22 @@ def test_the_planted_effects_and_traps_are_found(analyse):
     ("language", "words"), [("de", "wirkt unvollständig"), ("zh", "不完整"), ("ja", "不完全")]
 )
 def test_other_languages(analyse, language, words):
-    orders = pd.read_csv(EXAMPLES / "data" / "orders.csv", parse_dates=["order_date"])
-    columns = ["order_date", "customer_id", "channel", "revenue", "returned"]
-    assert words in analyse({"orders": orders[columns]}, language=language).text
+    assert words in analyse(narrow_orders(), language=language).text
+
+
+@pytest.mark.parametrize("language", ["es", "fr", "pt"])
+def test_no_english_is_left_in_text_definitions_or_alt_text(analyse, language):
+    outcome = analyse(narrow_orders(), language=language)
+    texts = [block.text for block in outcome.document.blocks if isinstance(block, Paragraph)]
+    texts += [entry.calculation.definition for entry in outcome.ledger.entries.values()]
+    pictures = [block for block in outcome.document.blocks if isinstance(block, Picture)]
+    texts += [text for picture in pictures for text in (picture.description, picture.caption.text)]
+    text, own = "\n".join(texts), fixed_words(language)
+    stretches = {part.strip() for part in re.split(r"[^\w '-]", fixed_words("en"))}
+    found = [part for part in stretches if re.search(rf"\b{re.escape(part)}\b", text)]
+    assert pictures
+    # A few words are the same in both languages, such as "Total".
+    assert [part for part in found if " " in part or part not in own] == []
 
 
 @pytest.mark.parametrize(
@@ -188,7 +215,7 @@ def tables(draw):
 
 
 @settings(max_examples=6, suppress_health_check=[HealthCheck.function_scoped_fixture], phases=["generate"])
-@given(frame=tables(), language=st.sampled_from(["en", "de", "ko", "zh", "ja"]))
+@given(frame=tables(), language=st.sampled_from(["en", "de", "es", "fr", "pt", "ko", "zh", "ja"]))
 def test_any_table_passes_its_audit(analyse, frame, language):
     assert analyse({"drawn": frame}, language=language).values["drawn_overview_rows"] == len(frame)
 

@@ -1,6 +1,5 @@
 import re
 import shutil
-import tomllib
 import zipfile
 from importlib.resources import files
 
@@ -135,18 +134,6 @@ def test_a_bad_template_gets_a_message_and_costs_no_report(tmp_path):
     with pytest.raises(InputError, match="--template"):
         publish(folder, run_state(), shop(), template=folder.report_source)
     assert folder.report.read_bytes() == before
-
-
-def test_every_language_has_every_phrase_with_the_same_blanks():
-    books = {
-        path.name: {
-            key: sorted(re.findall(r"{\w+}", text))
-            for key, text in tomllib.loads(path.read_text("utf-8")).items()
-        }
-        for path in files("nbagents.language").joinpath("catalogue").iterdir()
-    }
-    assert sorted(books) == [f"{code}.toml" for code in ["de", "en", "es", "fr", "ja", "ko", "pt", "zh"]]
-    assert all(book == books["en.toml"] for book in books.values())
 
 
 @pytest.mark.parametrize(

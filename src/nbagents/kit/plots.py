@@ -10,29 +10,13 @@ from matplotlib.figure import Figure
 from nbagents.kit import drawing
 from nbagents.kit.drawing import Panel, Plot
 from nbagents.kit.style import PALETTE
-from nbagents.language.formatting import locale_of
+from nbagents.language.phrases import locale_of, phrases_for
 from nbagents.records.results import Calculation, Field
 from nbagents.verification.result_cells import to_cell, to_value
 
 KINDS = ("bar", "line", "scatter", "histogram", "heatmap")
 MOST_BARS = 30
 MOST_PANELS = 3
-# The name of each kind and of any other chart, then a description, then the note on a cut axis.
-WORDS = {
-    "en": ("Bar chart|Line chart|Scatter plot|Histogram|Heat map|Chart", "{}: {} by {}", "top {} of {}"),
-    "de": (
-        "Balkendiagramm|Liniendiagramm|Streudiagramm|Histogramm|Heatmap|Diagramm",
-        "{}: {} nach {}",
-        "Top {} von {}",
-    ),
-    "ko": ("막대 그래프|선 그래프|산점도|히스토그램|히트맵|차트", "{0}: {2}별 {1}", "{1}개 중 상위 {0}개"),
-    "zh": ("条形图|折线图|散点图|直方图|热力图|图表", "{0}：按{2}显示{1}", "{1}项中的前{0}项"),
-    "ja": (
-        "棒グラフ|折れ線グラフ|散布図|ヒストグラム|ヒートマップ|グラフ",
-        "{0}：{2}別の{1}",
-        "{1}件中の上位{0}件",
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -72,7 +56,8 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     ordered = request.kind in ("line", "histogram") or isinstance(grid.index, pd.DatetimeIndex)
     top = request.top or (None if ordered else MOST_BARS)
     if top and len(grid) > top:
-        key_label += f" ({_words(request.language)[2].format(top, len(grid))})"
+        cut = phrases_for(request.language, "charts")["cut"].format(shown=top, all=len(grid))
+        key_label += f" ({cut})"
         size = grid.sum(axis=1) if len(keys) == 2 else grid.iloc[:, 0]
         grid = grid.iloc[size.reset_index(drop=True).sort_values(ascending=False, kind="stable").index[:top]]
     if ordered and grid.index.dtype.kind in "iufM":
@@ -98,8 +83,9 @@ def describe_figure(figure: Figure, shows: list[str], language: str) -> str:
     if any(getattr(bars, "orientation", "") == "horizontal" for bars in figure.axes[0].containers):
         values, across = across, values
     if values and across:
-        return _describe("", ", ".join(values), ", ".join(across), language)
-    return f"{_words(language)[0].split('|')[-1]}: {', '.join([*shows, *values, *across]).replace('_', ' ')}"
+        return _describe("other", ", ".join(values), ", ".join(across), language)
+    words, names = phrases_for(language, "charts"), ", ".join([*shows, *values, *across]).replace("_", " ")
+    return words["description_without_axes"].format(kind=words["kind.other"], names=names)
 
 
 def _faint(keys: "pd.Index[Any]", wanted: list[Any]) -> list[bool]:
@@ -109,13 +95,9 @@ def _faint(keys: "pd.Index[Any]", wanted: list[Any]) -> list[bool]:
     return [key in cells for key in keys]
 
 
-def _words(language: str) -> tuple[str, str, str]:
-    return WORDS.get(language[:2], WORDS["en"])
-
-
-def _describe(kind: str, values: str, across: str, language: str) -> str:
-    names, sentence, _ = _words(language)
-    return sentence.format(names.split("|")[KINDS.index(kind) if kind else -1], values, across)
+def _describe(kind: str, values: str, keys: str, language: str) -> str:
+    words = phrases_for(language, "charts")
+    return words["description"].format(kind=words[f"kind.{kind}"], values=values, keys=keys)
 
 
 def _numbers(table: Calculation) -> list[Field]:

@@ -10,7 +10,7 @@ from matplotlib.text import Text
 
 from nbagents.kit import fonts, ticks
 from nbagents.kit.style import WIDTH
-from nbagents.language.formatting import locale_of
+from nbagents.language.phrases import locale_of
 
 PIXELS_ACROSS = 1260
 """200 dots an inch in the report, whatever size the figure was given."""

@@ -8,8 +8,8 @@ from functools import cache
 from importlib.resources import files
 
 from nbagents.language.expressions import called
-from nbagents.language.formatting import locale_of
 from nbagents.language.numerals import mentions
+from nbagents.language.phrases import locale_of
 from nbagents.records.ledger import Ledger
 
 RANKINGS = ("high", "low", "rank", "place")

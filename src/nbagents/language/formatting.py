@@ -7,10 +7,10 @@ from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 from statistics import median_high
 
-from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton, format_time
 from babel.numbers import get_currency_precision, get_decimal_symbol, get_group_symbol, is_currency
 
+from nbagents.language.phrases import catalogue_language, locale_of, phrases_for
 from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
 from nbagents.records.results import Cell
 
@@ -18,20 +18,11 @@ NO_VALUE = "–"
 MINUS = "−"
 SMALLEST_DECIMAL = 1e-4
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_POINTS = {"en": " percentage points", "de": " Prozentpunkte", "ko": "%p", "zh": "个百分点", "ja": "ポイント"}
-_OWN_CURRENCY = {("ko", "KRW"): "원", ("ja", "JPY"): "円", ("zh", "CNY"): "元"}
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
     "\u202a-\u202e\u2066-\u2069"  # These would let a label reorder the figures beside it.
     "\ufffc\U000f0000-\U0010ffff]"  # These have no glyph, and stand for references while text is parsed.
 )
-
-
-def locale_of(language: str) -> Locale:
-    try:
-        return Locale.parse(language.replace("-", "_"))
-    except (ValueError, UnknownLocaleError):
-        return Locale("en")
 
 
 def printable(text: str) -> str:
@@ -130,13 +121,13 @@ def _localised(number: str, language: str) -> str:
 
 def with_unit(number: str, unit: str, language: str) -> str:
     """With the order and the space that the language wants."""
-    locale = locale_of(language)
+    locale, words = locale_of(language), phrases_for(language, "numbers")
     unit = printable(Unit.of(unit).text)
-    unit = _OWN_CURRENCY.get((locale.language, unit), unit)
+    unit = words.get(f"currency.{unit}", unit)
     if unit == "%":
         return number + ("\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%")
-    if unit == POINTS:
-        return number + _POINTS.get(locale.language, "\xa0pp")
+    if unit == POINTS and catalogue_language(language) == locale.language:
+        return number + words["points"]
     if unit in ("", TIMES) or (locale.language in ("ko", "zh", "ja") and unit[0] >= "\u3000"):
         return number + unit
     if unit[0] in "$€£¥₩" and locale.currency_formats["standard"].pattern.startswith("¤"):

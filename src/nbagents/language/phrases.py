@@ -6,10 +6,19 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from nbagents.language.formatting import locale_of
+from babel import Locale, UnknownLocaleError
 
-Area = Literal["report", "charts", "recipes", "reading"]
+Area = Literal["report", "numbers", "charts", "recipes", "reading"]
 _CATALOGUE = files(__package__) / "catalogue"
+
+
+@cache
+def locale_of(language: str) -> Locale:
+    """The locale for a code such as de or pt-BR, and English for an unknown one."""
+    try:
+        return Locale.parse(language.replace("-", "_"))
+    except (ValueError, UnknownLocaleError):
+        return Locale("en")
 
 
 def catalogue_language(language: str) -> str:

@@ -8,8 +8,9 @@ from datetime import datetime
 from functools import cached_property
 
 from nbagents.discovery.recipes import columns
-from nbagents.discovery.recipes.wording import Wording, phrases
+from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
+from nbagents.language.phrases import phrases_for
 from nbagents.records.plan import RecipeCall
 from nbagents.records.tables import Column, Join, Table
 
@@ -204,7 +205,7 @@ class Subject:
             else self.how
         )
         slots = {key: say(f"{key}.{form}") for key in ("metric", "heading")}
-        opening = phrases(language)[f"metric.{form}"]
+        opening = phrases_for(language, "recipes")[f"metric.{form}"]
         slots["Metric"] = (opening[0].upper() + opening[1:]).format_map(say.slots)
         slots["whole"] = say(f"whole.{form}") if self.adds_up else ""
         slots |= {"formula": say(f"formula.{self.how}"), "period": say(f"period.{self.grain}")}

@@ -19,7 +19,7 @@ from docx.parts.numbering import NumberingPart
 from docx.shared import Cm, Emu, Inches
 
 from nbagents.errors import InputError
-from nbagents.language.formatting import locale_of
+from nbagents.language.phrases import locale_of
 
 _EAST_ASIAN_FONTS = {
     "Kore": "Malgun Gothic",
