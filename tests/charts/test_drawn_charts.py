@@ -1,16 +1,22 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from matplotlib import font_manager
 from matplotlib.image import imread
 from matplotlib.text import Text
 
 from nbagents import kit
-from nbagents.kit import fonts
+from nbagents.kit import fonts, plots
 from nbagents.kit.running_step import current
+from nbagents.language.formatting import format_value
+from nbagents.report.document import text_of
+from report_samples import composed, shop, table
 
 needs_cjk = pytest.mark.skipif(
     not any("CJK" in path for path in font_manager.findSystemFonts()), reason="Noto Sans CJK is not installed"
@@ -35,6 +41,57 @@ def test_bars_show_the_recorded_values_with_their_unit(begin, draw):
     assert chart.description == "Bar chart: Amount (KRW) by Region"
     assert imread(current().folder.path / chart.path).shape[1] == 1260
     assert current().folder.output(1).charts == [chart]
+
+
+def test_a_bar_rounds_a_half_as_the_text_does(begin, draw):
+    begin()
+    data = Path(__file__).resolve().parents[2] / "example_notebooks" / "data"
+    orders = pd.read_csv(data / "orders.csv").merge(pd.read_csv(data / "customers.csv"), on="customer_id")
+    totals = record(orders.groupby("segment")["revenue"].sum(), unit="EUR")
+    assert totals["Office"] == 21_584.5
+    assert format_value(totals["Office"], "number", "EUR", "en") == "21,585\xa0EUR"
+    assert texts(draw("totals")[1].axes[0].texts) == ["25,919", "99,708", "21,585"]
+
+
+def labels_and_cells(calculation, kind, language):
+    """The numbers written on a chart, and those in the report's table, column by column."""
+    columns = [field.name for field in calculation.fields if not field.is_key]
+    figure, _ = plots.draw(calculation, plots.ChartRequest(kind, columns, None, None, {}, [], language))
+    grid = composed("{{table(drawn)}}", shop(calculation), language=language).blocks[-1]
+    cells = [text_of(cell) for column in zip(*grid.rows[1:], strict=True) for cell in column]
+    labels = [label for label in texts(figure.axes[0].texts) if label not in ("Key", "")]
+    return labels, [cell for cell in cells[len(calculation.keys) * len(calculation.rows) :] if cell != "–"]
+
+
+@given(
+    numbers=st.lists(
+        st.floats(-1e6, 1e6) | st.floats(0, 1) | st.integers(-(10**5), 10**5).map(lambda n: n / 8),
+        min_size=1,
+        max_size=4,
+    ),
+    unit=st.sampled_from(["", "%", "pp", "EUR", "KRW", "orders"]),
+    name=st.sampled_from(["amount", "p_value", "year"]),
+    language=st.sampled_from(["en", "de", "de_CH", "es", "fr", "ko", "pt", "zh"]),
+)
+@example(numbers=[2024.0, 1999.0], unit="", name="year", language="en")
+@example(numbers=[0.4, 1e-9, 0.0], unit="", name="p_value", language="fr")
+@example(numbers=[12.25, None, 0.001], unit="%", name="amount", language="de")
+def test_a_label_on_a_chart_equals_the_cell_in_the_table(numbers, unit, name, language):
+    rows = [[f"A long name for row {row}", number] for row, number in enumerate(numbers)]
+    labels, cells = labels_and_cells(table("drawn", "key", {name: unit}, rows), "bar", language)
+    assert labels == cells
+
+
+def test_series_and_heat_map_cells_are_labelled_as_in_the_table():
+    rows = [["A long name, first", 233.04, 256.9], ["A long name, second", 1308.2, 339.2]]
+    labels, cells = labels_and_cells(table("drawn", "key", {"high": "", "mean": ""}, rows), "bar", "en")
+    assert labels == cells == ["233.0", "1,308.2", "256.9", "339.2"]
+
+    rows = [["a", "x", 0.25], ["b", "x", 12.25], ["a", "y", 7], ["a", "z", 1], ["b", "z", 3]]
+    grid = table("drawn", "key", {"other": "", "share": "%"}, rows)
+    grid.fields[1] = grid.fields[0].model_copy(update={"name": "other"})
+    labels, cells = labels_and_cells(grid, "heatmap", "en")
+    assert labels == cells == ["0.3%", "12.3%", "7.0%", "1.0%", "3.0%"]
 
 
 def test_long_labels_get_horizontal_bars_and_a_cut_is_stated(begin, draw):

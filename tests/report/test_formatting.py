@@ -6,7 +6,7 @@ from babel.numbers import parse_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbagents.language.formatting import format_column, format_value
+from nbagents.language.formatting import format_column, format_ticks, format_value
 from report_samples import LANGUAGES
 
 
@@ -56,6 +56,22 @@ def test_numbers(cell, unit, language, expected):
 )
 def test_dates(cell, language, expected):
     assert format_value(cell, "date", "", language) == expected
+
+
+@pytest.mark.parametrize(
+    ("numbers", "language", "expected"),
+    [
+        ([-0.25, -5.5e-17, 0.25, 0.5], "de", ["−0,25", "0,00", "0,25", "0,50"]),
+        ([0, 2500, 5000], "es", ["0", "2.500", "5.000"]),
+        ([2023, 2024], "en", ["2023", "2024"]),
+        ([-1.5e9, 0, 1.5e9], "en", ["−1.5B", "0", "1.5B"]),
+        ([0, 1.25e18, 2.5e18], "de", ["0", "1,25×10¹⁸", "2,5×10¹⁸"]),
+        ([0, 2e-12], "en", ["0", "2×10⁻¹²"]),
+        ([], "en", []),
+    ],
+)
+def test_ticks(numbers, language, expected):
+    assert format_ticks(numbers, language) == expected
 
 
 def read(text, language):

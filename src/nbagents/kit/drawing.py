@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from babel import Locale
 from matplotlib import dates, ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from nbagents.kit.style import HEIGHT, INK, MUTED, PALETTE, WIDTH
-from nbagents.kit.ticks import date_texts, number_texts
+from nbagents.kit.ticks import date_texts
+from nbagents.language.formatting import format_cells, format_key
+from nbagents.records.results import Field
 
 LETTERS_ACROSS = 84
 """How many letters of a tick label fit side by side under a chart."""
@@ -29,14 +30,23 @@ class Panel:
     """Series that share a unit, and so an axis. The index is the key."""
 
     series: pd.DataFrame
+    fields: list[Field]
+    """One for each series, or one for all of them."""
     label: str
+
+    def texts(self, language: str) -> list[str]:
+        """The values, series by series, as a table of the same rows and columns prints them."""
+        columns = self.series.to_numpy().T.reshape(len(self.fields), -1)
+        filled = [column[~np.isnan(column)].tolist() for column in columns]
+        cells = [format_cells(own, f, language, filled) for own, f in zip(filled, self.fields, strict=True)]
+        return [own.get(value, "") for own, column in zip(cells, columns, strict=True) for value in column]
 
 
 @dataclass(frozen=True)
 class Plot:
     panels: list[Panel]
     key_label: str
-    locale: Locale
+    language: str
     faint: Sequence[bool]
     """For each key, whether it is drawn lighter."""
 
@@ -47,7 +57,7 @@ class Plot:
 
 def bars(plot: Plot) -> Figure:
     dated = isinstance(plot.keys, pd.DatetimeIndex)
-    names = _names(plot.keys, plot.locale)
+    names = _names(plot.keys, plot.language)
     widest = max(map(_width, names))
     crowded = (widest + 2) * len(names) > LETTERS_ACROSS or widest > 14
     sizes = plot.panels[0].series.iloc[:, 0].abs()
@@ -96,7 +106,7 @@ def _horizontal_bars(plot: Plot, names: list[str]) -> Figure:
 def _draw_bars(axes: Axes, panel: Panel, places: Any, plot: Plot, *, horizontal: bool) -> None:
     count = len(panel.series.columns)
     thickness = _gap(places) * 0.72 / count
-    texts = number_texts(panel.series.to_numpy().T.ravel().tolist(), plot.locale)
+    texts = panel.texts(plot.language)
     room = 40 if horizontal else LETTERS_ACROSS * thickness / (np.ptp(places) + _gap(places))
     labelled = len(texts) <= (40 if horizontal else 24) and max(map(len, texts)) <= room + 1
     for number in range(count):
@@ -156,7 +166,7 @@ def lines(plot: Plot) -> Figure:
     elif pd.api.types.is_numeric_dtype(plot.keys):
         _whole_ticks(panes[-1].xaxis, plot.keys.to_frame())
     else:
-        names = [_fitted(name, 20) for name in _names(plot.keys, plot.locale)]
+        names = [_fitted(name, 20) for name in _names(plot.keys, plot.language)]
         every = math.ceil(len(names) * (max(map(_width, names)) + 2) / LETTERS_ACROSS)
         panes[-1].set_xticks(places[::every], names[::every])
     return _with_legend(figure, panes[0], plot)
@@ -193,20 +203,20 @@ def heatmap(plot: Plot, column_label: str) -> Figure:
     colours: dict[str, Any] = {"cmap": "RdBu", "vmin": -reach, "vmax": reach} if signed else {}
     image = axes.imshow(grid, aspect="auto", **colours)
     figure.colorbar(image, label=_fitted(panel.label, 14 + 3 * rows)).outline.set_visible(False)
-    across = [_fitted(name, 20) for name in _names(panel.series.columns, plot.locale)]
+    across = [_fitted(name, 20) for name in _names(panel.series.columns, plot.language)]
     slanted = (max(map(_width, across)) + 1) * columns > LETTERS_ACROSS * 0.75
     axes.set_xticks(
         range(columns), across, rotation=45 if slanted else 0, ha="right" if slanted else "center"
     )
-    axes.set_yticks(range(rows), [_fitted(name, 24) for name in _names(plot.keys, plot.locale)])
+    axes.set_yticks(range(rows), [_fitted(name, 24) for name in _names(plot.keys, plot.language)])
     axes.set(xlabel=_fitted(column_label, 60), ylabel=_fitted(plot.key_label, 14 + 3 * rows))
     axes.grid(False)
     axes.tick_params(length=0)
     axes.spines["bottom"].set_visible(False)
-    texts = number_texts(grid.ravel().tolist(), plot.locale)
+    texts = panel.texts(plot.language)
     if (max(map(len, texts)) + 1) * columns <= LETTERS_ACROSS * 0.85:
         darkness = 1 - np.asarray(image.to_rgba(grid))[..., :3].mean(axis=2)
-        for (row, column), text in zip(np.ndindex(rows, columns), texts, strict=True):
+        for (column, row), text in zip(np.ndindex(columns, rows), texts, strict=True):
             colour = "white" if darkness[row, column] > 0.45 else INK
             axes.text(column, row, text, ha="center", va="center", fontsize=8, color=colour)
     return figure
@@ -224,7 +234,7 @@ def _stacked_panes(plot: Plot) -> tuple[Figure, list[Axes]]:
 
 
 def _with_legend(figure: Figure, axes: Axes, plot: Plot) -> Figure:
-    names = _names(plot.panels[0].series.columns, plot.locale)
+    names = _names(plot.panels[0].series.columns, plot.language)
     handles: list[Any] = list(axes.containers) or [line for line in axes.lines if line.get_linestyle() == "-"]
     _legend(figure, handles, names)
     return figure
@@ -265,10 +275,12 @@ def _whole_ticks(axis: Any, values: pd.DataFrame) -> None:
         axis.get_major_locator().set_params(integer=True)
 
 
-def _names(keys: "pd.Index[Any]", locale: Locale) -> list[str]:
+def _names(keys: "pd.Index[Any]", language: str) -> list[str]:
     if isinstance(keys, pd.DatetimeIndex):
-        return [text.replace("\n", " ") for text in date_texts(list(keys), locale)]
-    return [" ".join((f"{key:.12g}" if isinstance(key, float) else str(key)).split()) for key in keys]
+        return [text.replace("\n", " ") for text in date_texts(list(keys), language)]
+    return [
+        format_key(key, language) if isinstance(key, float) else " ".join(str(key).split()) for key in keys
+    ]
 
 
 def _width(text: str) -> int:

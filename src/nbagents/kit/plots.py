@@ -10,13 +10,14 @@ from matplotlib.figure import Figure
 from nbagents.kit import drawing
 from nbagents.kit.drawing import Panel, Plot
 from nbagents.kit.style import PALETTE
-from nbagents.language.phrases import locale_of, phrases_for
+from nbagents.language.phrases import phrases_for
 from nbagents.records.results import Calculation, Field
 from nbagents.verification.result_cells import to_cell, to_value
 
 KINDS = ("bar", "line", "scatter", "histogram", "heatmap")
 MOST_BARS = 30
 MOST_PANELS = 3
+_DRAWERS = {"bar": drawing.bars, "line": drawing.lines, "histogram": drawing.histogram}
 
 
 @dataclass(frozen=True)
@@ -65,14 +66,13 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     if len(grid.columns) > (MOST_BARS if request.kind == "heatmap" else len(PALETTE)):
         raise ValueError(f"{len(grid.columns)} series can't be told apart. Record fewer, or swap the keys.")
 
-    panels = [Panel(grid, request.label(fields[0]))] if len(keys) == 2 else _panels(grid, fields, request)
-    plot = Plot(panels, key_label, locale_of(request.language), _faint(grid.index, request.faint))
+    plot = Plot(
+        _panels(grid, fields, request), key_label, request.language, _faint(grid.index, request.faint)
+    )
     if request.kind == "heatmap":
         figure = drawing.heatmap(plot, request.label(keys[1]))
     else:
-        figure = {"bar": drawing.bars, "line": drawing.lines, "histogram": drawing.histogram}[request.kind](
-            plot
-        )
+        figure = _DRAWERS[request.kind](plot)
     across = ", ".join([key_label, *map(request.label, keys[1:])])
     return figure, _describe(request.kind, ", ".join(map(request.label, fields)), across, request.language)
 
@@ -155,15 +155,17 @@ def _are_periods(labels: "pd.Series[Any]", kind: str) -> bool:
 
 def _panels(grid: pd.DataFrame, fields: list[Field], request: ChartRequest) -> list[Panel]:
     """Columns share an axis only if they share a unit and a rough size."""
+    if len(fields) == 1:
+        return [Panel(grid, fields, request.label(*fields))]
     sizes = grid.abs().max()
     if len({field.unit for field in fields}) == 1 and not sizes.max() > 25 * sizes.min():
         named = grid.set_axis([request.name(field) for field in fields], axis=1)
-        return [Panel(named, request.label(*fields))]
+        return [Panel(named, fields, request.label(*fields))]
     if len(fields) > MOST_PANELS:
         raise ValueError(
             f"Columns of different units or sizes each get a panel: give y= {MOST_PANELS} at most."
         )
-    return [Panel(grid[[field.name]], request.label(field)) for field in fields]
+    return [Panel(grid[[field.name]], [field], request.label(field)) for field in fields]
 
 
 def _scatter(table: Calculation, frame: pd.DataFrame, request: ChartRequest) -> tuple[Figure, str]:

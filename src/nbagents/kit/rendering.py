@@ -10,7 +10,6 @@ from matplotlib.text import Text
 
 from nbagents.kit import fonts, ticks
 from nbagents.kit.style import WIDTH
-from nbagents.language.phrases import locale_of
 
 PIXELS_ACROSS = 1260
 """200 dots an inch in the report, whatever size the figure was given."""
@@ -39,7 +38,7 @@ def save(figure: Figure, path: Path, language: str) -> str:
     words = ""
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
-            ticks.localise(axis, locale_of(language))
+            ticks.localise(axis, language)
             words += str(axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs())))
     texts = figure.findobj(Text)
     families, missing = fonts.families_for(words + "".join(text.get_text() for text in texts), language)

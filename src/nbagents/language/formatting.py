@@ -1,22 +1,30 @@
-"""How numbers, dates and labels are printed in each language."""
+"""How numbers, dates and labels are printed in each language: in text, in tables and on charts."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import pairwise
 from statistics import median_high
 
 from babel.dates import format_date, format_skeleton, format_time
-from babel.numbers import get_currency_precision, get_decimal_symbol, get_group_symbol, is_currency
+from babel.numbers import (
+    format_compact_decimal,
+    get_currency_precision,
+    get_decimal_symbol,
+    get_group_symbol,
+    is_currency,
+)
 
 from nbagents.language.phrases import catalogue_language, locale_of, phrases_for
 from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
-from nbagents.records.results import Cell
+from nbagents.records.results import Cell, Field
 
 NO_VALUE = "–"
 MINUS = "−"
 SMALLEST_DECIMAL = 1e-4
+P_VALUE_NAME = re.compile(r"(^|_)p([_ -]?val(ue)?(_|$)|$)", re.IGNORECASE)
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
@@ -72,15 +80,12 @@ def format_number(number: float, digits: int, language: str) -> str:
     """Takes more digits sooner than show a small number as zero, or a part as the whole."""
     size = _size(number)
     if 0 < abs(number) < min(SMALLEST_DECIMAL, 10.0 ** (1 - digits)):
-        mantissa, exponent = f"{size:.1e}".split("e")
-        text = f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
-    else:
-        while (rounded := _round(size, digits)) != size and (
-            not rounded or (digits and size < rounded and rounded in (1, 100))
-        ):
-            digits += 1
-        text = f"{rounded:,f}"
-    return _localised(MINUS * (number < 0) + text, language)
+        return _localised(number, _power_of_ten(f"{size:.1e}"), language)
+    while (rounded := _round(size, digits)) != size and (
+        not rounded or (digits and size < rounded and rounded in (1, 100))
+    ):
+        digits += 1
+    return _localised(number, f"{rounded:,f}", language)
 
 
 def format_column(
@@ -94,15 +99,54 @@ def format_column(
     if sizes and median_high(sizes) < SMALLEST_DECIMAL:
         return [format_number(number, choose_digits([number], unit), language) for number in numbers]
     digits = choose_digits(numbers, unit)
-    if any(number % 1 for number in numbers):
-        digits += digits + 1 in (choose_digits(other, unit) for other in beside)
+    if any(number % 1 for number in numbers) and any(choose_digits(b, unit) == digits + 1 for b in beside):
+        digits += 1
     texts = []
     for number in numbers:
-        rounded = _round(_size(number), digits)
-        bound = "" if rounded or not number else "<" if number > 0 else ">"
-        rounded = Decimal(1).scaleb(-digits) if bound else rounded
-        texts.append(_localised(f"{bound}{MINUS * (number < 0)}{rounded:,f}", language))
+        rounded, bound = _round(_size(number), digits), ""
+        if number and not rounded:
+            rounded, bound = Decimal(1).scaleb(-digits), "<" if number > 0 else ">"
+        texts.append(bound + _localised(number, f"{rounded:,f}", language))
     return texts
+
+
+def format_cells(
+    numbers: Sequence[float], field: Field, language: str, beside: Iterable[Sequence[float]] = ()
+) -> dict[float, str]:
+    """The text of each number in a recorded column. Of its unit, only a percent sign is printed."""
+    names = {
+        n: format_key(n, language) for n in numbers if field.is_key or is_year(n, field.unit, field.name)
+    }
+    amounts = [number for number in numbers if number not in names]
+    sign = "%" if Unit.of(field.unit).scale == "percent" else ""
+    column = zip(amounts, format_column(amounts, field.unit, language, beside), strict=True)
+    texts = {number: with_unit(text, sign, language) for number, text in column}
+    if P_VALUE_NAME.search(field.name):
+        texts |= {n: format_p_value(n, field.unit, language) for n in amounts if n < SMALLEST_DECIMAL}
+    return texts | names
+
+
+def format_p_value(number: float, unit: str, language: str) -> str:
+    """Like any other number, except that the smallest are shown as a bound."""
+    if 0 <= number < SMALLEST_DECIMAL:
+        return "<" + format_number(SMALLEST_DECIMAL, 4, language)
+    return format_value(number, "number", unit, language)
+
+
+def format_ticks(numbers: Sequence[float], language: str) -> list[str]:
+    """An axis's labels, with the fewest decimals that keep them exact. Billions are shortened."""
+    if all(1800 <= number <= 2200 and number % 1 == 0 for number in numbers):  # probably years
+        return [format_key(number, language) for number in numbers]
+    step, largest = min((abs(b - a) for a, b in pairwise(numbers)), default=1.0), max(map(abs, numbers))
+    digits = next((d for d in range(10) if all(abs(round(n, d) - n) <= step / 1000 for n in numbers)), None)
+    if digits is None or largest >= 1e15:
+        sizes = (Decimal(f"{abs(number):.4g}").normalize() for number in numbers)
+        texts = [_power_of_ten(f"{size:e}") if size else "0" for size in sizes]
+        return [_localised(number, text, language) for number, text in zip(numbers, texts, strict=True)]
+    if step >= 1e7 and largest >= 1e9:
+        texts = [format_compact_decimal(n, locale=locale_of(language), fraction_digits=2) for n in numbers]
+        return [text.replace("-", MINUS) for text in texts]
+    return [_localised(round(n, digits), f"{_round(_size(n), digits):,f}", language) for n in numbers]
 
 
 def _size(number: float) -> Decimal:
@@ -114,9 +158,16 @@ def _round(size: Decimal, digits: int) -> Decimal:
     return size.quantize(Decimal(1).scaleb(-digits), context=Context(prec=400, rounding=ROUND_HALF_UP))
 
 
-def _localised(number: str, language: str) -> str:
+def _power_of_ten(scientific: str) -> str:
+    mantissa, exponent = scientific.split("e")
+    return f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+
+
+def _localised(number: float, size: str, language: str) -> str:
+    """Gives `size` the number's sign and the language's separators."""
     locale = locale_of(language)
-    return number.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+    text = size.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+    return MINUS + text if number < 0 else text
 
 
 def with_unit(number: str, unit: str, language: str) -> str:
@@ -131,7 +182,8 @@ def with_unit(number: str, unit: str, language: str) -> str:
     if unit in ("", TIMES) or (locale.language in ("ko", "zh", "ja") and unit[0] >= "\u3000"):
         return number + unit
     if unit[0] in "$€£¥₩" and locale.currency_formats["standard"].pattern.startswith("¤"):
-        return MINUS * number.startswith(MINUS) + unit[0] + number.removeprefix(MINUS) + unit[1:]
+        sign = MINUS if number.startswith(MINUS) else ""
+        return sign + unit[0] + number.removeprefix(MINUS) + unit[1:]
     return f"{number}\xa0{singular(unit) if (number, locale.language) == ('1', 'en') else unit}"
 
 

@@ -30,7 +30,7 @@ def catalogue_language(language: str) -> str:
 @cache
 def phrases_for(language: str, area: Area = "report") -> Mapping[str, str]:
     """One area's phrases, by `key` or `group.key`. Every language has all of them, so none mixes two."""
-    phrases = {}
+    phrases: dict[str, str] = {}
     text = (_CATALOGUE / catalogue_language(language) / f"{area}.toml").read_text("utf-8")
     for name, entry in tomllib.loads(text).items():
         phrases |= (

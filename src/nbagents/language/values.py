@@ -11,11 +11,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, Self
 
-from nbagents.language.formatting import is_year
+from nbagents.language.formatting import P_VALUE_NAME, is_year
 from nbagents.language.units import Unit
 from nbagents.records.results import Assumption, Calculation, Cell, Field
 
-_P_VALUE = re.compile(r"(^|_)p([_ -]?val(ue)?(_|$)|$)", re.IGNORECASE)
 _PERIOD_OF_DAYS = {1: "day", 7: "week", 28: "month", 29: "month", 30: "month", 31: "month"}
 
 
@@ -54,7 +53,7 @@ class Value:
         is_name = isinstance(cell, int | float) and (
             column.is_key or column.kind != "number" or is_year(cell, column.unit, column.name)
         )
-        return cls(cell, column.kind, unit, (source,), is_name, bool(_P_VALUE.search(column.name)))
+        return cls(cell, column.kind, unit, (source,), is_name, bool(P_VALUE_NAME.search(column.name)))
 
     @classmethod
     def assumed(cls, assumption: Assumption, name: str) -> Self:

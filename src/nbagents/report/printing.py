@@ -4,14 +4,7 @@ import re
 
 from babel.numbers import is_currency
 
-from nbagents.language.formatting import (
-    SMALLEST_DECIMAL,
-    choose_digits,
-    format_key,
-    format_number,
-    format_value,
-    with_unit,
-)
+from nbagents.language import formatting
 from nbagents.language.numerals import SCALE, stands_alone
 from nbagents.language.units import SPELLINGS, canonical
 from nbagents.language.values import BadExpression, Value
@@ -21,11 +14,11 @@ _COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|
 
 def print_value(value: Value, language: str, before: str = "", after: str = "") -> str:
     if isinstance(value.cell, str) or value.cell is None:
-        return format_value(value.cell, value.kind, "", language)
+        return formatting.format_value(value.cell, value.kind, "", language)
     if value.is_name:
-        return format_key(value.cell, language)
-    if value.is_p_value and 0 <= value.cell < SMALLEST_DECIMAL:
-        return "<" + format_number(SMALLEST_DECIMAL, 4, language)
+        return formatting.format_key(value.cell, language)
+    if value.is_p_value and 0 <= value.cell < formatting.SMALLEST_DECIMAL:
+        return formatting.format_p_value(value.cell, value.unit.text, language)
     if scale := re.match(SCALE, after):
         raise BadExpression(f'the number is printed in full, so take out "{scale[0].strip()}" after it')
     if (
@@ -35,9 +28,9 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     ):
         raise BadExpression(f"% follows it, but its unit is {value.unit}. percent(x) converts a plain ratio")
     unit = value.unit.text
-    digits = choose_digits([value.cell], unit) if value.digits is None else value.digits
-    number = format_number(value.cell, digits, language)
-    return with_unit(number, _untyped(value, before, after), language)
+    digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
+    number = formatting.format_number(value.cell, digits, language)
+    return formatting.with_unit(number, _untyped(value, before, after), language)
 
 
 def _untyped(value: Value, before: str, after: str) -> str:
