@@ -82,9 +82,8 @@ def _horizontal_bars(plot: Plot, names: list[str]) -> Figure:
     names = ["\n".join(_wrapped(name)) for name in names]
     count = max(len(panel.series.columns) for panel in plot.panels)
     row = max(0.33 if any("\n" in name for name in names) else 0.22, 0.15 * count + 0.07)
-    figure = Figure(
-        figsize=(WIDTH, min(0.72 + 0.25 * (count > 1) + row * len(names), 8.5)), layout="constrained"
-    )
+    frame = 0.97 if count > 1 else 0.72  # inches for the axis, and for a legend
+    figure = Figure(figsize=(WIDTH, min(frame + row * len(names), 8.5)), layout="constrained")
     panes = list(figure.subplots(1, len(plot.panels), sharey=True, squeeze=False).flat)
     places = np.arange(len(names), dtype=float)
     for axes, panel in zip(panes, plot.panels, strict=True):
@@ -130,7 +129,7 @@ def _draw_bars(axes: Axes, panel: Panel, places: Any, plot: Plot, *, horizontal:
 
 
 def histogram(plot: Plot) -> Figure:
-    """Each key is the lower edge of a band, and the bands are equally wide."""
+    """Draws equally wide bands. Each key is the lower edge of one."""
     figure, panes = _stacked_panes(plot)
     edges = _places(plot.keys)
     for axes, panel in zip(panes, plot.panels, strict=True):
@@ -173,7 +172,7 @@ def lines(plot: Plot) -> Figure:
 
 
 def scatter(points: Mapping[str, pd.DataFrame], x_label: str, y_label: str) -> Figure:
-    """Each frame holds x and y. A text index names the points."""
+    """Draws a series for each frame, which holds x and y. A text index names the points."""
     figure = Figure(figsize=(WIDTH, HEIGHT * 1.25), layout="constrained")
     axes = figure.subplots()
     total = sum(map(len, points.values()))
@@ -205,9 +204,8 @@ def heatmap(plot: Plot, column_label: str) -> Figure:
     figure.colorbar(image, label=_fitted(panel.label, 14 + 3 * rows)).outline.set_visible(False)
     across = [_fitted(name, 20) for name in _names(panel.series.columns, plot.language)]
     slanted = (max(map(_width, across)) + 1) * columns > LETTERS_ACROSS * 0.75
-    axes.set_xticks(
-        range(columns), across, rotation=45 if slanted else 0, ha="right" if slanted else "center"
-    )
+    rotation, alignment = (45, "right") if slanted else (0, "center")
+    axes.set_xticks(range(columns), across, rotation=rotation, ha=alignment)
     axes.set_yticks(range(rows), [_fitted(name, 24) for name in _names(plot.keys, plot.language)])
     axes.set(xlabel=_fitted(column_label, 60), ylabel=_fitted(plot.key_label, 14 + 3 * rows))
     axes.grid(False)

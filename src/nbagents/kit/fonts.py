@@ -43,11 +43,9 @@ def families_for(text: str, language: str) -> tuple[list[str], set[str]]:
     return families, missing
 
 
-def advice(missing: set[str]) -> str:
-    east_asian = any(
-        unicodedata.name(letter, "").startswith(("CJK", "HANGUL", "HIRAGANA", "KATAKANA"))
-        for letter in missing
-    )
+def install_advice(missing: set[str]) -> str:
+    scripts = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA")
+    east_asian = any(unicodedata.name(letter, "").startswith(scripts) for letter in missing)
     font, package = ("Noto Sans CJK", "fonts-noto-cjk") if east_asian else ("Noto Sans", "fonts-noto-core")
     return (
         f"No installed font has the characters {''.join(sorted(missing)[:8])}, so charts show boxes in their "

@@ -40,6 +40,7 @@ class ChartRequest:
 
 
 def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
+    """The figure for a recorded table, and its alt text."""
     if request.kind not in KINDS:
         raise ValueError(f"kind is one of {', '.join(KINDS)}. For any other chart, draw it and pass figure=.")
     keys = table.keys
@@ -78,6 +79,7 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
 
 
 def describe_figure(figure: Figure, shows: list[str], language: str) -> str:
+    """Alt text for a figure that a script drew itself."""
     values = dict.fromkeys(axes.get_ylabel() for axes in figure.axes if axes.get_ylabel())
     across = dict.fromkeys(axes.get_xlabel() for axes in figure.axes if axes.get_xlabel())
     if any(getattr(bars, "orientation", "") == "horizontal" for bars in figure.axes[0].containers):
@@ -110,9 +112,7 @@ def _numbers(table: Calculation) -> list[Field]:
 def _fields(table: Calculation, names: list[str]) -> list[Field]:
     numbers = {field.name: field for field in table.fields if field.kind == "number"}
     if unknown := [name for name in names if name not in numbers]:
-        raise ValueError(
-            f"{table.name} has no column of numbers named {unknown[0]!r}. It has {list(numbers)}."
-        )
+        raise ValueError(f"{table.name} has no column of numbers named {unknown[0]!r}. It has {[*numbers]}.")
     return [numbers[name] for name in names]
 
 

@@ -40,7 +40,7 @@ class Marks:
 
 
 def compare(figure: Figure, frames: Mapping[str, pd.DataFrame]) -> bool:
-    """Raises ValueError if values differ. Returns whether everything drawn could be compared."""
+    """Whether all that is drawn could be compared with `frames`. Raises ValueError if values differ."""
     if not isinstance(figure, Figure):
         raise ValueError("figure= takes a matplotlib Figure. From an Axes, pass ax.figure.")
     panes = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]

@@ -17,7 +17,7 @@ WIDEST = WIDTH * 1.3
 
 
 def drop_title(figure: Figure) -> list[str]:
-    """The caption stands in for the figure's title. Returns the titles of its panels, which stay."""
+    """Removes the figure's title, which the caption replaces. Returns the panels' titles, which stay."""
     if figure.get_suptitle():
         figure.suptitle("").set_visible(False)
     titles = [(axes, side) for axes in figure.axes for side in ("left", "center", "right")]
@@ -29,7 +29,7 @@ def drop_title(figure: Figure) -> list[str]:
 
 
 def save(figure: Figure, path: Path, language: str) -> str:
-    """Returns advice for the user if the machine lacks a font, and otherwise nothing."""
+    """Writes the figure as a PNG. Returns advice for the user if a font is missing, or else nothing."""
     width, height = figure.get_size_inches()
     if width > WIDEST:  # its type would be too small to read on the page
         figure.set_size_inches(WIDEST, max(height * WIDEST / width, min(height, 3)))
@@ -50,4 +50,4 @@ def save(figure: Figure, path: Path, language: str) -> str:
         figure.savefig(path, format="png", dpi=PIXELS_ACROSS / max(figure.get_figwidth(), WIDTH))
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close(figure)
-    return fonts.advice(missing) if missing else ""
+    return fonts.install_advice(missing) if missing else ""

@@ -9,16 +9,13 @@ from importlib.resources import files
 
 from nbagents.language.expressions import called
 from nbagents.language.numerals import mentions
-from nbagents.language.phrases import locale_of
+from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.records.ledger import Ledger
 
 RANKINGS = ("high", "low", "rank", "place")
 OPPOSITES = {"high": "low", "low": "high", "up": "down", "down": "up"}
 _EXTREMES = {"top": "high", "max": "high", "bottom": "low", "min": "low"}
-_EXTREME_IN_NAME = re.compile(
-    r"(?:^|_)(?:max|min|peak|top|highest|lowest|largest|smallest|best|worst)(?:_|$)"
-)
-_WITHOUT_WORD_BOUNDARIES = ("ko", "zh", "ja")
+_EXTREME_IN_NAME = re.compile(r"(^|_)(max|min|peak|top|highest|lowest|largest|smallest|best|worst)(_|$)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ def find_claims(sentence: str, language: str) -> list[Claim]:
 
 
 def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
-    """top(column) may be called the highest but not the lowest, and top(column, 2) neither."""
+    """The kinds of ranking that an expression backs: top(column) backs "highest", but not "lowest"."""
     kinds: set[str] = set()
     for node in ast.walk(expression):
         if isinstance(node, ast.Call) and (function := called(node)) in _EXTREMES:
@@ -53,7 +50,7 @@ def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
 
 
 def misattribution(sentence: str, expressions: list[ast.expr], ledger: Ledger) -> str:
-    """Describes the mistake in `Tea brought {{t["Soup"].sales}}`, or is empty."""
+    """A message if a sentence names one key but prints another's value, and otherwise nothing."""
     looked_up = []
     for node in (node for expression in expressions for node in ast.walk(expression)):
         match node:
@@ -78,7 +75,7 @@ def _patterns(language: str) -> tuple[tuple[str, re.Pattern[str]], ...]:
     words = tomllib.loads(files(__package__).joinpath("claim_words.toml").read_text("utf-8"))
     patterns = []
     for code in dict.fromkeys([language, "en"]):
-        edge = "" if code in _WITHOUT_WORD_BOUNDARIES else r"\b"
+        edge = "" if code in EAST_ASIAN else r"\b"  # their words run together
         for kind, options in words.get(code, {}).items():
             patterns.append((kind, re.compile(f"{edge}(?:{'|'.join(options)}){edge}", re.IGNORECASE)))
     return tuple(patterns)

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from nbagents.language import operations
 from nbagents.language.numerals import Labels
-from nbagents.language.operations import FUNCTIONS, each, is_true, one, truth
+from nbagents.language.operations import FUNCTIONS, by_row, is_true, scalar, truth
 from nbagents.language.units import Unit, UnitError
 from nbagents.language.values import (
     BadExpression,
@@ -44,11 +44,11 @@ _KEYWORD_MARK = "__keyword"
 
 
 def parse(source: str) -> ast.expr:
-    """A calculation may be called `yield` and a column `class`, so such words are marked while parsing."""
+    """Parses a reference. Python's keywords count as names, since a column may be called `class`."""
 
     def mark(match: re.Match[str]) -> str:
         reserved = keyword.iskeyword(match[0]) and match[0] not in _OPERATOR_WORDS
-        return match[0] + _KEYWORD_MARK * reserved
+        return match[0] + _KEYWORD_MARK if reserved else match[0]
 
     if len(source) > LONGEST:
         raise BadExpression(f"it is longer than {LONGEST} characters")
@@ -68,6 +68,7 @@ def parse(source: str) -> ast.expr:
 
 
 def called(node: ast.AST) -> str:
+    """The name of the function that a node calls, or nothing."""
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
 
 
@@ -80,13 +81,14 @@ def arguments(call: ast.Call, required: str, *optional: str) -> dict[str, ast.ex
     return given
 
 
-def constant(node: ast.expr, kind: Any, what: str) -> Any:
+def constant(node: ast.expr, kind: Any, usage: str) -> Any:
+    """A literal's value. If it is not of the type `kind`, raises BadExpression with `usage`."""
     try:
         value = ast.literal_eval(node)
     except (ValueError, TypeError):
-        raise BadExpression(what) from None
+        raise BadExpression(usage) from None
     if not isinstance(value, kind):
-        raise BadExpression(what)
+        raise BadExpression(usage)
     return value
 
 
@@ -97,8 +99,8 @@ class Evaluator:
         self.assumptions = dict(ledger.assumptions)
 
     def value(self, node: ast.expr) -> Value:
-        """What a reference prints."""
-        value = one(self._guarded(node, literals=False))
+        """The value that a reference prints."""
+        value = scalar(self._guarded(node, literals=False))
         if called(node) == "label":
             return value
         if value.kind == "truth":
@@ -112,7 +114,7 @@ class Evaluator:
         for part in ast.walk(node) if is_claim else ():
             if isinstance(part, ast.Compare):
                 self._refuse_fraction([part.left, *part.comparators])
-        return self._grounded(truth(is_true(result), one(result).sources))
+        return self._grounded(truth(is_true(result), scalar(result).sources))
 
     def entry(self, name: str) -> LedgerEntry:
         if name not in self.ledger.entries:
@@ -150,7 +152,7 @@ class Evaluator:
         if not any(isinstance(s, ast.Constant) and isinstance(s.value, float) and s.value < 1 for s in sides):
             return
         for side in (self._guarded(side, literals=True) for side in sides):
-            for value in side.filled if isinstance(side, ResultColumn) else [one(side)]:
+            for value in side.filled if isinstance(side, ResultColumn) else [scalar(side)]:
                 if value.unit.scale == "percent" and abs(value.number) > 1:
                     raise BadExpression("percentages run to 100, so write 50 for a half, not 0.5")
 
@@ -180,13 +182,13 @@ class Evaluator:
             case ast.Subscript(owner, index):
                 return self._item(inner(owner), self._key(index))
             case ast.Tuple(items) | ast.List(items):
-                return Several([one(inner(item)) for item in items])
+                return Several([scalar(inner(item)) for item in items])
             case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
-                return each(_ARITHMETIC[type(sign)], inner(left), inner(right))
+                return by_row(_ARITHMETIC[type(sign)], inner(left), inner(right))
             case ast.UnaryOp(ast.USub(), operand):
-                return each(operations.negate, inner(operand))
+                return by_row(operations.negate, inner(operand))
             case ast.UnaryOp(ast.Not(), operand):
-                return each(lambda value: truth(not is_true(value), value.sources), inner(operand))
+                return by_row(lambda value: truth(not is_true(value), value.sources), inner(operand))
             case ast.BoolOp():
                 return self._join(node)
             case ast.Compare():
@@ -220,7 +222,7 @@ class Evaluator:
         if isinstance(node, ast.Tuple):
             return [value for part in node.elts for value in self._key(part)]
         key = self._evaluate(node, True)
-        return key.values if isinstance(key, Several) else [one(key)]
+        return key.values if isinstance(key, Several) else [scalar(key)]
 
     def _item(self, owner: Operand, key: list[Value]) -> Operand:
         if isinstance(owner, ResultColumn):
@@ -229,7 +231,7 @@ class Evaluator:
         name = str(key[0].cell) if len(key) == 1 else ""
         if not isinstance(owner, ResultTable):
             member = self._member(owner, name)
-            return replace(one(member), sources=sources_of([one(member), *key]))
+            return replace(scalar(member), sources=sources_of([scalar(member), *key]))
         is_row = key[:1] and (
             key[0].sources or (len(owner.calculation.keys) == 1 and owner.find_row(key) is not None)
         )
@@ -244,7 +246,7 @@ class Evaluator:
             if isinstance(part, Value) and is_true(self._grounded(part)) == deciding:
                 break
         join = any if deciding else all
-        return each(lambda *values: truth(join(map(is_true, values)), sources_of(values)), *parts)
+        return by_row(lambda *values: truth(join(map(is_true, values)), sources_of(values)), *parts)
 
     def _compare(self, node: ast.Compare) -> Operand:
         nodes = [node.left, *node.comparators]
@@ -255,11 +257,11 @@ class Evaluator:
             if ast.dump(nodes[position]) == ast.dump(nodes[position + 1]):
                 raise BadExpression("it compares a value with itself")
             if name in ("In", "NotIn"):
-                found = each(partial(operations.contains, among=right), left)
-                results.append(each(partial(operations.compare, "Eq", truth(name == "In", ())), found))
+                found = by_row(partial(operations.contains, among=right), left)
+                results.append(by_row(partial(operations.compare, "Eq", truth(name == "In", ())), found))
             else:
-                results.append(each(partial(operations.compare, name), left, right))
-        return each(lambda *values: truth(all(map(is_true, values)), sources_of(values)), *results)
+                results.append(by_row(partial(operations.compare, name), left, right))
+        return by_row(lambda *values: truth(all(map(is_true, values)), sources_of(values)), *results)
 
     def _call(self, call: ast.Call, literals: bool) -> Operand:
         name = called(call)
@@ -290,7 +292,7 @@ class Evaluator:
         return FUNCTIONS[name](*values, **options)
 
     def _format(self, given: dict[str, ast.expr], literals: bool) -> Value:
-        value = one(self._evaluate(given["value"], literals))
+        value = scalar(self._evaluate(given["value"], literals))
         if "digits" in given:
             digits = constant(given["digits"], int, "digits is a whole number from 0 to 12")
             value = replace(value, digits=min(max(digits, 0), 12))

@@ -17,7 +17,7 @@ from babel.numbers import (
     is_currency,
 )
 
-from nbagents.language.phrases import catalogue_language, locale_of, phrases_for
+from nbagents.language.phrases import EAST_ASIAN, catalogue_language, locale_of, phrases_for
 from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
 from nbagents.records.results import Cell, Field
 
@@ -34,11 +34,12 @@ _UNPRINTABLE = re.compile(
 
 
 def printable(text: str) -> str:
-    """On one line, and without the characters that a document can't hold."""
+    """The text on one line, without the characters that a document can't hold."""
     return _UNPRINTABLE.sub("\ufffd", re.sub(r"[^\S\xa0\u202f\u3000]+", " ", text))
 
 
 def format_value(cell: Cell, kind: str, unit: str, language: str) -> str:
+    """One recorded number, date or label, with its unit."""
     if cell is None:
         return NO_VALUE
     if isinstance(cell, str):
@@ -54,7 +55,7 @@ def is_year(number: float, unit: str, name: str = "") -> bool:
 
 
 def format_key(number: float, language: str) -> str:
-    """A number that names something is neither grouped nor rounded."""
+    """A number that names something, such as a year: neither grouped nor rounded."""
     text = str(int(number)) if number == int(number) else f"{number:.12g}"
     return text.replace(".", get_decimal_symbol(locale_of(language)))
 
@@ -77,7 +78,7 @@ def choose_digits(numbers: Iterable[float], unit: str = "") -> int:
 
 
 def format_number(number: float, digits: int, language: str) -> str:
-    """Takes more digits sooner than show a small number as zero, or a part as the whole."""
+    """Rounds half up to `digits` decimals, or more if a small number would read as 0, or 99.97 as 100."""
     size = _size(number)
     if 0 < abs(number) < min(SMALLEST_DECIMAL, 10.0 ** (1 - digits)):
         return _localised(number, _power_of_ten(f"{size:.1e}"), language)
@@ -91,7 +92,7 @@ def format_number(number: float, digits: int, language: str) -> str:
 def format_column(
     numbers: Sequence[float], unit: str, language: str, beside: Iterable[Sequence[float]] = ()
 ) -> list[str]:
-    """With the same decimals all the way down. What they would show as zero is shown as a bound.
+    """Numbers with the same decimals throughout. One that would read as zero is shown as a bound.
 
     It takes one more decimal to match a column `beside` it, as an interval's ends should their estimate.
     """
@@ -171,7 +172,7 @@ def _localised(number: float, size: str, language: str) -> str:
 
 
 def with_unit(number: str, unit: str, language: str) -> str:
-    """With the order and the space that the language wants."""
+    """Joins a printed number and its unit, in the language's order and spacing."""
     locale, words = locale_of(language), phrases_for(language, "numbers")
     unit = printable(Unit.of(unit).text)
     unit = words.get(f"currency.{unit}", unit)
@@ -179,7 +180,7 @@ def with_unit(number: str, unit: str, language: str) -> str:
         return number + ("\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%")
     if unit == POINTS and catalogue_language(language) == locale.language:
         return number + words["points"]
-    if unit in ("", TIMES) or (locale.language in ("ko", "zh", "ja") and unit[0] >= "\u3000"):
+    if unit in ("", TIMES) or (locale.language in EAST_ASIAN and unit[0] >= "\u3000"):
         return number + unit
     if unit[0] in "$€£¥₩" and locale.currency_formats["standard"].pattern.startswith("¤"):
         sign = MINUS if number.startswith(MINUS) else ""
@@ -188,7 +189,7 @@ def with_unit(number: str, unit: str, language: str) -> str:
 
 
 def format_day(text: str, language: str) -> str:
-    """An ISO date, time or month. Other text stays as it is."""
+    """Prints an ISO date, time or month. Other text stays as it is."""
     locale = locale_of(language)
     try:
         if re.fullmatch(r"\d{4}-\d\d", text):
@@ -196,7 +197,7 @@ def format_day(text: str, language: str) -> str:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return printable(text)
-    day = format_date(moment, "long" if locale.language in ("ko", "zh", "ja") else "medium", locale)
+    day = format_date(moment, "long" if locale.language in EAST_ASIAN else "medium", locale)
     if moment.time() == time():
         return day
     return f"{day} {format_time(moment.time(), 'HH:mm:ss' if moment.second else 'HH:mm', locale=locale)}"

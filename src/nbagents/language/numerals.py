@@ -74,7 +74,7 @@ class Labels:
         return printable(text).strip() in self._all or self.has_date(text)
 
     def has_date(self, text: str) -> bool:
-        """A day, month or year that the data covers."""
+        """Whether the text is a day, month or year that the data covers."""
         size = len(text)
         return text in self._dates or (
             bool(_ISO_DATE.fullmatch(text))
@@ -102,6 +102,7 @@ class Labels:
         return "".join(characters)
 
     def strays(self, text: str) -> list[re.Match[str]]:
+        """The typed numerals that are neither part of a label nor quoted from the request."""
         return [match for match in NUMERAL.finditer(self.blank(text)) if not self._is_quoted(text, match)]
 
     def _is_quoted(self, text: str, match: re.Match[str]) -> bool:
@@ -116,7 +117,7 @@ class Labels:
 
 
 def is_bare_number(text: str) -> bool:
-    """Such a label can't be told from a typed figure, so it is written with label()."""
+    """Whether a label is only a numeral. It then can't be told from a typed figure without label()."""
     return bool(NUMERAL.fullmatch(text.strip().lstrip("+-")))
 
 

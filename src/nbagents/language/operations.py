@@ -34,7 +34,8 @@ NOISE = 1e-12
 """Floats closer than this, relatively, are equal: a sum's last digit must not decide a claim."""
 
 
-def one(operand: Operand) -> Value:
+def scalar(operand: Operand) -> Value:
+    """The operand as one value. A row, column or table is refused."""
     match operand:
         case Value():
             return operand
@@ -53,7 +54,7 @@ def one(operand: Operand) -> Value:
 def is_true(operand: Operand) -> bool:
     if isinstance(operand, ResultColumn):
         raise BadExpression("a condition on a column needs all(...), any(...) or count(...) around it")
-    value = one(operand)
+    value = scalar(operand)
     if value.kind != "truth" and value.present not in ("true", "false"):
         raise BadExpression("a condition compares values, as in week2 > week1")
     return value.present == "true"
@@ -63,17 +64,17 @@ def truth(holds: bool, sources: tuple[str, ...]) -> Value:
     return Value(str(holds).lower(), "truth", sources=sources)
 
 
-def each(operation: Callable[..., Value], *operands: Operand) -> Operand:
+def by_row(operation: Callable[..., Value], *operands: Operand) -> Operand:
     """Applies an operation to values, or row by row where there are columns."""
     columns = [operand for operand in operands if isinstance(operand, ResultColumn)]
     if not columns:
-        return operation(*map(one, operands))
+        return operation(*map(scalar, operands))
     table = columns[0].table
     if any(column.table.name != table.name for column in columns):
         raise BadExpression("columns of different tables can't be combined. Pick a row of each")
     values = []
     for row in range(len(columns[0].values)):
-        arguments = [o.values[row] if isinstance(o, ResultColumn) else one(o) for o in operands]
+        arguments = [o.values[row] if isinstance(o, ResultColumn) else scalar(o) for o in operands]
         try:
             values.append(operation(*arguments))
         except Unavailable:
@@ -180,7 +181,7 @@ def _gather(operands: tuple[Operand, ...]) -> list[Value]:
 
 
 def _listed(operand: Operand) -> list[Value]:
-    return operand.values if isinstance(operand, Several) else [one(operand)]
+    return operand.values if isinstance(operand, Several) else [scalar(operand)]
 
 
 def _extreme(comparison: str, *operands: Operand) -> Value:
@@ -199,7 +200,7 @@ def _mean(*operands: Operand) -> Value:
 
 
 def _ranked(operand: Operand, n: Operand | None, *, descending: bool) -> Operand:
-    column, place = _column(operand), 1 if n is None else one(n).cell
+    column, place = _column(operand), 1 if n is None else scalar(n).cell
     if not isinstance(place, int) or place < 1:
         raise BadExpression("n is a whole number from 1")
     rows = [row for row, value in enumerate(column.values) if value.cell is not None]
@@ -248,10 +249,10 @@ FUNCTIONS: Mapping[str, Callable[..., Operand]] = {
     "sum": _sum,
     "mean": _mean,
     "count": _count,
-    "share": lambda part, whole: each(_share, part, whole),
-    "change": lambda new, old: each(_change, new, old),
-    "percent": lambda ratio: each(_percent, ratio),
-    "abs": lambda value: each(_absolute, value),
+    "share": lambda part, whole: by_row(_share, part, whole),
+    "change": lambda new, old: by_row(_change, new, old),
+    "percent": lambda ratio: by_row(_percent, ratio),
+    "abs": lambda value: by_row(_absolute, value),
     "all": lambda condition: _quantify(condition, everywhere=True),
     "any": lambda condition: _quantify(condition, everywhere=False),
 }

@@ -9,6 +9,7 @@ from typing import Literal
 from babel import Locale, UnknownLocaleError
 
 Area = Literal["report", "numbers", "charts", "recipes", "reading"]
+EAST_ASIAN = ("ko", "zh", "ja")
 _CATALOGUE = files(__package__) / "catalogue"
 
 
@@ -30,10 +31,8 @@ def catalogue_language(language: str) -> str:
 @cache
 def phrases_for(language: str, area: Area = "report") -> Mapping[str, str]:
     """One area's phrases, by `key` or `group.key`. Every language has all of them, so none mixes two."""
-    phrases: dict[str, str] = {}
     text = (_CATALOGUE / catalogue_language(language) / f"{area}.toml").read_text("utf-8")
+    phrases: dict[str, str] = {}
     for name, entry in tomllib.loads(text).items():
-        phrases |= (
-            {f"{name}.{key}": entry[key] for key in entry} if isinstance(entry, dict) else {name: entry}
-        )
+        phrases |= {name: entry} if isinstance(entry, str) else {f"{name}.{key}": entry[key] for key in entry}
     return phrases

@@ -10,25 +10,8 @@ from babel.numbers import is_currency
 POINTS = "pp"
 TIMES = "×"
 PERIODS = ("second", "minute", "hour", "day", "week", "month", "quarter", "year")
-MEASURES = (
-    "mg",
-    "g",
-    "kg",
-    "t",
-    "lb",
-    "ml",
-    "l",
-    "mm",
-    "cm",
-    "m",
-    "km",
-    "m²",
-    "m³",
-    "mile",
-    "kwh",
-    "°c",
-    "°f",
-)
+_METRIC = ("mg", "g", "kg", "t", "ml", "l", "mm", "cm", "m", "km", "m²", "m³", "kwh", "°c")
+MEASURES = (*_METRIC, "lb", "mile", "°f")
 SPELLINGS = {
     "%": ("percent", "per cent", "pct", "Prozent", "퍼센트", "パーセント"),
     POINTS: ("percentage points", "percentage point", "%p", "Prozentpunkte", "个百分点", "ポイント"),
@@ -81,7 +64,7 @@ class Unit:
 
     @classmethod
     def of(cls, text: str, name: str = "") -> Self:
-        """A name such as avg_daily_sales says "per day" even where the unit doesn't."""
+        """Parses a unit. A calculation's `name`, such as avg_daily_sales, may add "per day" to it."""
         above, *below = (canonical(part) for part in re.split(r"/| per (?!cent)", text))
         if above in ("%", POINTS) and not below:
             return cls(above, scale="percent" if above == "%" else "points")
@@ -99,7 +82,7 @@ class Unit:
 
     @property
     def counts_things(self) -> bool:
-        """Such as orders or customers; so does a number with no unit."""
+        """Whether it counts orders, customers or the like. A number with no unit does too."""
         return self.scale == "plain" and all(
             power == 1 and name not in PERIODS + MEASURES and not is_currency(name)
             for name, power in self.powers

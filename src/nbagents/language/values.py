@@ -19,7 +19,7 @@ _PERIOD_OF_DAYS = {1: "day", 7: "week", 28: "month", 29: "month", 30: "month", 3
 
 
 class BadExpression(ValueError):
-    """The writer's mistake. The message says how to mend it."""
+    """A mistake in an expression. The message tells the writer how to mend it."""
 
 
 class Unavailable(Exception):
@@ -43,7 +43,7 @@ class Value:
     is_name: bool = False
     """A number that names something: a key or a year."""
     is_p_value: bool = False
-    """Then zero only means too small for a float."""
+    """A p-value of zero is only too small for a float, and is printed as a bound."""
     digits: int | None = None
 
     @classmethod
@@ -57,7 +57,7 @@ class Value:
 
     @classmethod
     def assumed(cls, assumption: Assumption, name: str) -> Self:
-        """Printed as it was declared, without rounding."""
+        """An assumption's value, which is printed as it was declared, without rounding."""
         decimals = f"{assumption.value:.10f}".rstrip("0").partition(".")[2]
         return cls(assumption.value, "number", Unit.of(assumption.unit), (name,), digits=len(decimals))
 

@@ -123,14 +123,14 @@ def _paragraph(node: SyntaxTreeNode, atoms: list[Atom]) -> Passage:
     lists = []
     ancestor = node.parent
     while ancestor:
-        lists += [ancestor] if ancestor.type.endswith("_list") else []
+        if ancestor.type.endswith("_list"):
+            lists.append(ancestor)
         ancestor = ancestor.parent
     if not lists or node.previous_sibling:
         return Passage("body", atoms)
     first_line = (lists[0].map or (0, 0))[0]
-    return Passage(
-        "number" if lists[0].type == "ordered_list" else "bullet", atoms, len(lists), first_line + 1
-    )
+    is_numbered = lists[0].type == "ordered_list"
+    return Passage("number" if is_numbered else "bullet", atoms, len(lists), first_line + 1)
 
 
 def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
@@ -139,6 +139,7 @@ def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
     for token in node.children[0].to_tokens()[0].children or []:
         bold ^= token.type.startswith("strong_")
         italic ^= token.type.startswith("em_")
+        is_escaped = token.type in ("text_special", "code_inline")
         content = " " if token.type.endswith("break") else token.content
         # Markdown leaves the stars of **45%**입니다 as text, since a word follows them.
         for position, part in enumerate(content.split("**") if token.type == "text" else [content]):
@@ -149,14 +150,12 @@ def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
                 if (index := ord(character) - _FIRST_PLACEHOLDER) >= 0:
                     atoms.append(Atom(SLOT, look, source=sources[index]))
                 else:
-                    atoms.append(
-                        Atom(printable(character), look, token.type in ("text_special", "code_inline"))
-                    )
+                    atoms.append(Atom(printable(character), look, is_escaped))
     return atoms
 
 
 def sentences(atoms: list[Atom]) -> Iterator[list[Atom]]:
-    """A check after a full stop belongs to the sentence before it, and a when() to the one after."""
+    """Splits a passage. A check() after a full stop joins the sentence before, and a when() the next."""
     text, start = joined(atoms), 0
     for match in _SENTENCE_END.finditer(text):
         end = match.end()

@@ -30,24 +30,19 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     unit = value.unit.text
     digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
     number = formatting.format_number(value.cell, digits, language)
-    return formatting.with_unit(number, _untyped(value, before, after), language)
+    return formatting.with_unit(number, _unit_to_print(value, before, after), language)
 
 
-def _untyped(value: Value, before: str, after: str) -> str:
-    """What remains of the unit to be printed."""
+def _unit_to_print(value: Value, before: str, after: str) -> str:
+    """The part of the unit that the writer has not typed beside the value."""
     unit = value.unit.text
     above, slash, below = unit.replace(" per ", "/").partition("/")
     name = canonical(above)
     if _starts_with(after, above) or (is_currency(name) and _ends_with(before, above)):
         return ""
-    if (
-        value.unit.counts_things
-        and value.unit.powers
-        and (
-            _COUNTER.match(after)
-            or _starts_with(re.sub(r"^ (?!(?:of|in|for|and|or|to|per) )[\w-]+", "", after), above)
-        )
-    ):
+    is_count = value.unit.counts_things and value.unit.powers
+    after_adjective = re.sub(r"^ (?!(?:of|in|for|and|or|to|per) )[\w-]+", "", after)
+    if is_count and (_COUNTER.match(after) or _starts_with(after_adjective, above)):
         return ""
     per = re.match(r"\s*(/|(?:per|an?|each|pro|je|par|por)\b)", after)
     return above if slash and per and _starts_with(after[per.end() :], below) else unit

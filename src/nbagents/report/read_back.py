@@ -54,7 +54,10 @@ def read_back(
     labels: Labels,
     language: str,
 ) -> list[Finding]:
-    """A passage is a paragraph or a table's row. `concealed` is hidden text and tracked deletions."""
+    """Finds what was altered between the `expected` passages (paragraphs or table rows) and those `shown`.
+
+    `concealed` is hidden text and tracked deletions.
+    """
     ours = [sentence for passage in expected for sentence in _sentences(passage)]
     theirs = [sentence for passage in shown for sentence in _sentences([Piece(passage)])]
     findings: list[Finding] = []
@@ -63,9 +66,8 @@ def read_back(
     known = {token.text for token in _figures(ours)}
     for token in _figures([s for passage in concealed for s in _sentences([Piece(passage)])]):
         if not any(token.text in figure for figure in known):
-            findings.append(
-                _altered(f"Hidden or struck-out text holds {token.text}, which has no evidence.", token)
-            )
+            message = f"Hidden or struck-out text holds {token.text}, which has no evidence."
+            findings.append(_altered(message, token))
     return findings
 
 
@@ -97,11 +99,8 @@ def _edits(
     a, b = [s.text for s in ours], [s.text for s in theirs]
     if a == b:
         return
-    changes = [
-        change[1:]
-        for change in SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
-        if change[0] != "equal"
-    ]
+    opcodes = SequenceMatcher(None, a, b, autojunk=False).get_opcodes()
+    changes = [opcode[1:] for opcode in opcodes if opcode[0] != "equal"]
     moved_out = Counter(text for i, j, _, _ in changes for text in a[i:j])
     moved_out &= Counter(text for _, _, k, m in changes for text in b[k:m])
     moved_in = moved_out.copy()
@@ -129,9 +128,8 @@ def _compare(old: list[_Sentence], new: list[_Sentence], language: str) -> Itera
                 listed = ", ".join(token.text for token in figures)
                 yield _altered(f"A passage was taken out, and with it {listed}.", figures[0])
         return
-    if len(old) == len(new) == 1 and sorted(old[0].text.split(CELL_BREAK)) == sorted(
-        new[0].text.split(CELL_BREAK)
-    ):
+    old_cells, new_cells = (sorted(side[0].text.split(CELL_BREAK)) if side else [] for side in (old, new))
+    if len(old) == len(new) == 1 and old_cells == new_cells:
         yield _altered("The cells of a row have changed places.", _Token("", "", new[0].text))
         return
     for ours, theirs in _differences(_figures(old), _figures(new)):

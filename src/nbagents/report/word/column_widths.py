@@ -28,7 +28,8 @@ def column_widths(grid: PrintedTable, points: float, page: int) -> list[int]:
         least, most = natural_widths(grid, points)
     if sum(most) <= page:
         if grid.anchors:
-            return [int(width + (page - sum(most)) * (column == 1)) for column, width in enumerate(most)]
+            most[1] += page - sum(most)  # the appendix's definitions take the rest
+            return [int(width) for width in most]
         # A small table stretched over the page would leave its numbers far from their labels.
         spare = (page if sum(most) > page * 0.45 else page * 0.6) - sum(most)
         return [int(width + spare / len(most)) for width in most]
@@ -46,13 +47,12 @@ def column_widths(grid: PrintedTable, points: float, page: int) -> list[int]:
 
 
 def _ems(text: str) -> float:
-    return sum(
-        1
-        if unicodedata.east_asian_width(c) in "WF"
-        else 0.3
-        if c in " .,:;'ijlft\xa0"
-        else 0.68
-        if c.isupper() or c in "mw%"
-        else 0.53
-        for c in text
-    )
+    return sum(map(_letter_ems, text))
+
+
+def _letter_ems(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1
+    if letter in " .,:;'ijlft\xa0":
+        return 0.3
+    return 0.68 if letter.isupper() or letter in "mw%" else 0.53

@@ -19,7 +19,7 @@ from docx.parts.numbering import NumberingPart
 from docx.shared import Cm, Emu, Inches
 
 from nbagents.errors import InputError
-from nbagents.language.phrases import locale_of
+from nbagents.language.phrases import EAST_ASIAN, locale_of
 
 _EAST_ASIAN_FONTS = {
     "Kore": "Malgun Gothic",
@@ -38,7 +38,7 @@ def element(tag: str, *children: Any, **attributes: object) -> Any:
 
 
 def open_word(template: Path | None, language: str, text: str) -> tuple[WordFile, dict[str, str]]:
-    """Also gives the id that each of the report's styles has in this document."""
+    """An empty document, and the id that each of the report's styles has in it."""
     ours = parse_xml(files(__package__).joinpath("word_styles.xml").read_bytes())
     if template:
         word = _open_template(template)
@@ -65,9 +65,7 @@ def _open_template(path: Path) -> WordFile:
             for name in source.namelist():
                 content = source.read(name)
                 if name == "[Content_Types].xml":
-                    content = content.replace(
-                        b"wordprocessingml.template.main", b"wordprocessingml.document.main"
-                    )
+                    content = content.replace(b"ml.template.main", b"ml.document.main")
                 copy.writestr(name, content)
         word = docx.Document(relabelled)
     except (OSError, KeyError, ValueError, SyntaxError, zipfile.BadZipFile):
@@ -114,7 +112,7 @@ def _set_page(word: WordFile, language: str) -> None:
         "compatSetting", name="compatibilityMode", uri="http://schemas.microsoft.com/office/word", val=15
     )
     word.settings.element[:] = [element("compat", mode)]
-    numbering(word)[:] = []
+    _numbering(word)[:] = []
 
 
 def _set_language(word: WordFile, language: str, text: str) -> None:
@@ -122,7 +120,7 @@ def _set_language(word: WordFile, language: str, text: str) -> None:
     locale = locale_of(language)
     likely = get_global("likely_subtags")
     asian = str(locale)
-    if locale.language not in ("ko", "zh", "ja"):
+    if locale.language not in EAST_ASIAN:
         scripts = {"ko": "[가-힣]", "ja": "[ぁ-ヿ]"}
         asian = next((code for code, letters in scripts.items() if re.search(letters, text)), "zh")
     code, script, territory = (
@@ -163,7 +161,7 @@ def _add_missing_styles(word: WordFile, ours: Any) -> dict[str, str]:
     return ids
 
 
-def numbering(word: WordFile) -> Any:
+def _numbering(word: WordFile) -> Any:
     if not any(relation.reltype == RELATIONSHIP_TYPE.NUMBERING for relation in word.part.rels.values()):
         name = PackURI("/word/numbering.xml")
         part = NumberingPart(name, CONTENT_TYPE.WML_NUMBERING, element("numbering"), word.part.package)
@@ -172,8 +170,8 @@ def numbering(word: WordFile) -> Any:
 
 
 def add_list(word: WordFile, *, numbered: bool) -> int:
-    """Each list has a definition of its own, so that it starts from one."""
-    root = numbering(word)
+    """Defines a new list, which counts from one, and returns its id."""
+    root = _numbering(word)
     number = max(map(int, root.xpath("w:abstractNum/@w:abstractNumId")), default=0) + 1
     marks = [("decimal", "%1."), ("decimal", "%2.")] if numbered else [("bullet", "•"), ("bullet", "–")]
     levels = [

@@ -87,7 +87,7 @@ class _Writer:
             self.append(self._table(block))
 
     def add_contents(self, entries: list[Paragraph]) -> None:
-        """Links without page numbers: only Word knows those, and it would ask before filling them in."""
+        """Adds links without page numbers: only Word knows those, and it would ask before filling them in."""
         paragraphs = [self._paragraph(entry) for entry in entries]
         *opening, closing = _field(rf'TOC \o "1-{max(entry.level for entry in entries)}" \n \h \z')
         paragraphs[0][1:1] = opening
@@ -105,10 +105,8 @@ class _Writer:
             self.section.footer.is_linked_to_previous = False
             self.section.footer._element[:] = [footer]
         properties = self.word.core_properties
-        properties.title, properties.language = (
-            self.document.title[:255],
-            self.document.language.replace("_", "-"),
-        )
+        properties.title = self.document.title[:255]
+        properties.language = self.document.language.replace("_", "-")
         properties.author = properties.last_modified_by = properties.comments = ""
         properties.created = properties.modified = created
 
@@ -140,14 +138,11 @@ class _Writer:
         return [element("bookmarkStart", id=number, name=anchor), *nodes, element("bookmarkEnd", id=number)]
 
     def _run(self, span: Span) -> Any:
-        style = (
-            "Doubted"
-            if span.flagged
-            else _CHARACTER_STYLES.get(span.role) or _CHARACTER_STYLES.get(span.look)
-        )
+        own = _CHARACTER_STYLES.get(span.role) or _CHARACTER_STYLES.get(span.look)
+        style = "Doubted" if span.flagged else own
         run = element("r", *([element("rPr", element("rStyle", val=self.ids[style]))] if style else []))
         for position, line in enumerate(span.text.split("\n")):
-            run.extend([element("br")] * bool(position) + [_text("t", line)])
+            run.extend([element("br"), _text("t", line)] if position else [_text("t", line)])
         return run
 
     def _add_picture(self, picture: Picture) -> None:
@@ -168,17 +163,15 @@ class _Writer:
             element("tblLayout", type="fixed"),
             element("tblLook", val="0620", firstRow=1, noHBand=1, noVBand=1),
         )
-        table = element(
-            "tbl", settings, element("tblGrid", *(element("gridCol", w=width) for width in widths))
-        )
+        table = element("tbl", settings, element("tblGrid", *(element("gridCol", w=w) for w in widths)))
+        prefix = "Small" if is_small else ""
         last = len(grid.rows) - 1
         kept_with_next = last if last <= _ROWS_KEPT_TOGETHER and not grid.anchors else min(last, 2)
         for position, cells in enumerate(grid.rows):
-            row = element(
-                "tr", element("trPr", element("cantSplit"), *[element("tblHeader")] * (not position))
-            )
+            header = [element("tblHeader")] if position == 0 else []
+            row = element("tr", element("trPr", element("cantSplit"), *header))
             for column, spans in enumerate(cells):
-                style = "Small" * is_small + ("TableNumber" if grid.numeric[column] else "TableText")
+                style = prefix + ("TableNumber" if grid.numeric[column] else "TableText")
                 anchor = grid.anchors[position - 1] if grid.anchors and position and not column else ""
                 keep = [element("keepNext")] if position < kept_with_next else []
                 size = element("tcPr", element("tcW", w=widths[column], type="dxa"))
