@@ -10,29 +10,14 @@ from matplotlib.figure import Figure
 from nbagents.kit import drawing
 from nbagents.kit.drawing import Panel, Plot
 from nbagents.kit.style import PALETTE
-from nbagents.language.formatting import locale_of
+from nbagents.language.phrases import phrases_for
 from nbagents.records.results import Calculation, Field
 from nbagents.verification.result_cells import to_cell, to_value
 
 KINDS = ("bar", "line", "scatter", "histogram", "heatmap")
 MOST_BARS = 30
 MOST_PANELS = 3
-# The name of each kind and of any other chart, then a description, then the note on a cut axis.
-WORDS = {
-    "en": ("Bar chart|Line chart|Scatter plot|Histogram|Heat map|Chart", "{}: {} by {}", "top {} of {}"),
-    "de": (
-        "Balkendiagramm|Liniendiagramm|Streudiagramm|Histogramm|Heatmap|Diagramm",
-        "{}: {} nach {}",
-        "Top {} von {}",
-    ),
-    "ko": ("막대 그래프|선 그래프|산점도|히스토그램|히트맵|차트", "{0}: {2}별 {1}", "{1}개 중 상위 {0}개"),
-    "zh": ("条形图|折线图|散点图|直方图|热力图|图表", "{0}：按{2}显示{1}", "{1}项中的前{0}项"),
-    "ja": (
-        "棒グラフ|折れ線グラフ|散布図|ヒストグラム|ヒートマップ|グラフ",
-        "{0}：{2}別の{1}",
-        "{1}件中の上位{0}件",
-    ),
-}
+_DRAWERS = {"bar": drawing.bars, "line": drawing.lines, "histogram": drawing.histogram}
 
 
 @dataclass(frozen=True)
@@ -55,6 +40,7 @@ class ChartRequest:
 
 
 def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
+    """The figure for a recorded table, and its alt text."""
     if request.kind not in KINDS:
         raise ValueError(f"kind is one of {', '.join(KINDS)}. For any other chart, draw it and pass figure=.")
     keys = table.keys
@@ -72,7 +58,8 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     ordered = request.kind in ("line", "histogram") or isinstance(grid.index, pd.DatetimeIndex)
     top = request.top or (None if ordered else MOST_BARS)
     if top and len(grid) > top:
-        key_label += f" ({_words(request.language)[2].format(top, len(grid))})"
+        cut = phrases_for(request.language, "charts")["cut"].format(shown=top, all=len(grid))
+        key_label += f" ({cut})"
         size = grid.sum(axis=1) if len(keys) == 2 else grid.iloc[:, 0]
         grid = grid.iloc[size.reset_index(drop=True).sort_values(ascending=False, kind="stable").index[:top]]
     if ordered and grid.index.dtype.kind in "iufM":
@@ -80,26 +67,27 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     if len(grid.columns) > (MOST_BARS if request.kind == "heatmap" else len(PALETTE)):
         raise ValueError(f"{len(grid.columns)} series can't be told apart. Record fewer, or swap the keys.")
 
-    panels = [Panel(grid, request.label(fields[0]))] if len(keys) == 2 else _panels(grid, fields, request)
-    plot = Plot(panels, key_label, locale_of(request.language), _faint(grid.index, request.faint))
+    plot = Plot(
+        _panels(grid, fields, request), key_label, request.language, _faint(grid.index, request.faint)
+    )
     if request.kind == "heatmap":
         figure = drawing.heatmap(plot, request.label(keys[1]))
     else:
-        figure = {"bar": drawing.bars, "line": drawing.lines, "histogram": drawing.histogram}[request.kind](
-            plot
-        )
+        figure = _DRAWERS[request.kind](plot)
     across = ", ".join([key_label, *map(request.label, keys[1:])])
     return figure, _describe(request.kind, ", ".join(map(request.label, fields)), across, request.language)
 
 
 def describe_figure(figure: Figure, shows: list[str], language: str) -> str:
+    """Alt text for a figure that a script drew itself."""
     values = dict.fromkeys(axes.get_ylabel() for axes in figure.axes if axes.get_ylabel())
     across = dict.fromkeys(axes.get_xlabel() for axes in figure.axes if axes.get_xlabel())
     if any(getattr(bars, "orientation", "") == "horizontal" for bars in figure.axes[0].containers):
         values, across = across, values
     if values and across:
-        return _describe("", ", ".join(values), ", ".join(across), language)
-    return f"{_words(language)[0].split('|')[-1]}: {', '.join([*shows, *values, *across]).replace('_', ' ')}"
+        return _describe("other", ", ".join(values), ", ".join(across), language)
+    words, names = phrases_for(language, "charts"), ", ".join([*shows, *values, *across]).replace("_", " ")
+    return words["description_without_axes"].format(kind=words["kind.other"], names=names)
 
 
 def _faint(keys: "pd.Index[Any]", wanted: list[Any]) -> list[bool]:
@@ -109,13 +97,9 @@ def _faint(keys: "pd.Index[Any]", wanted: list[Any]) -> list[bool]:
     return [key in cells for key in keys]
 
 
-def _words(language: str) -> tuple[str, str, str]:
-    return WORDS.get(language[:2], WORDS["en"])
-
-
-def _describe(kind: str, values: str, across: str, language: str) -> str:
-    names, sentence, _ = _words(language)
-    return sentence.format(names.split("|")[KINDS.index(kind) if kind else -1], values, across)
+def _describe(kind: str, values: str, keys: str, language: str) -> str:
+    words = phrases_for(language, "charts")
+    return words["description"].format(kind=words[f"kind.{kind}"], values=values, keys=keys)
 
 
 def _numbers(table: Calculation) -> list[Field]:
@@ -128,9 +112,7 @@ def _numbers(table: Calculation) -> list[Field]:
 def _fields(table: Calculation, names: list[str]) -> list[Field]:
     numbers = {field.name: field for field in table.fields if field.kind == "number"}
     if unknown := [name for name in names if name not in numbers]:
-        raise ValueError(
-            f"{table.name} has no column of numbers named {unknown[0]!r}. It has {list(numbers)}."
-        )
+        raise ValueError(f"{table.name} has no column of numbers named {unknown[0]!r}. It has {[*numbers]}.")
     return [numbers[name] for name in names]
 
 
@@ -173,15 +155,17 @@ def _are_periods(labels: "pd.Series[Any]", kind: str) -> bool:
 
 def _panels(grid: pd.DataFrame, fields: list[Field], request: ChartRequest) -> list[Panel]:
     """Columns share an axis only if they share a unit and a rough size."""
+    if len(fields) == 1:
+        return [Panel(grid, fields, request.label(*fields))]
     sizes = grid.abs().max()
     if len({field.unit for field in fields}) == 1 and not sizes.max() > 25 * sizes.min():
         named = grid.set_axis([request.name(field) for field in fields], axis=1)
-        return [Panel(named, request.label(*fields))]
+        return [Panel(named, fields, request.label(*fields))]
     if len(fields) > MOST_PANELS:
         raise ValueError(
             f"Columns of different units or sizes each get a panel: give y= {MOST_PANELS} at most."
         )
-    return [Panel(grid[[field.name]], request.label(field)) for field in fields]
+    return [Panel(grid[[field.name]], [field], request.label(field)) for field in fields]
 
 
 def _scatter(table: Calculation, frame: pd.DataFrame, request: ChartRequest) -> tuple[Figure, str]:

@@ -1,25 +1,31 @@
-"""How numbers, dates and labels are printed in each language."""
+"""How numbers, dates and labels are printed in each language: in text, in tables and on charts."""
 
 import math
 import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import pairwise
 from statistics import median_high
 
-from babel import Locale, UnknownLocaleError
 from babel.dates import format_date, format_skeleton, format_time
-from babel.numbers import get_currency_precision, get_decimal_symbol, get_group_symbol, is_currency
+from babel.numbers import (
+    format_compact_decimal,
+    get_currency_precision,
+    get_decimal_symbol,
+    get_group_symbol,
+    is_currency,
+)
 
+from nbagents.language.phrases import EAST_ASIAN, catalogue_language, locale_of, phrases_for
 from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
-from nbagents.records.results import Cell
+from nbagents.records.results import Cell, Field
 
 NO_VALUE = "–"
 MINUS = "−"
 SMALLEST_DECIMAL = 1e-4
+P_VALUE_NAME = re.compile(r"(^|_)p([_ -]?val(ue)?(_|$)|$)", re.IGNORECASE)
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_POINTS = {"en": " percentage points", "de": " Prozentpunkte", "ko": "%p", "zh": "个百分点", "ja": "ポイント"}
-_OWN_CURRENCY = {("ko", "KRW"): "원", ("ja", "JPY"): "円", ("zh", "CNY"): "元"}
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
     "\u202a-\u202e\u2066-\u2069"  # These would let a label reorder the figures beside it.
@@ -27,19 +33,13 @@ _UNPRINTABLE = re.compile(
 )
 
 
-def locale_of(language: str) -> Locale:
-    try:
-        return Locale.parse(language.replace("-", "_"))
-    except (ValueError, UnknownLocaleError):
-        return Locale("en")
-
-
 def printable(text: str) -> str:
-    """On one line, and without the characters that a document can't hold."""
+    """The text on one line, without the characters that a document can't hold."""
     return _UNPRINTABLE.sub("\ufffd", re.sub(r"[^\S\xa0\u202f\u3000]+", " ", text))
 
 
 def format_value(cell: Cell, kind: str, unit: str, language: str) -> str:
+    """One recorded number, date or label, with its unit."""
     if cell is None:
         return NO_VALUE
     if isinstance(cell, str):
@@ -55,7 +55,7 @@ def is_year(number: float, unit: str, name: str = "") -> bool:
 
 
 def format_key(number: float, language: str) -> str:
-    """A number that names something is neither grouped nor rounded."""
+    """A number that names something, such as a year: neither grouped nor rounded."""
     text = str(int(number)) if number == int(number) else f"{number:.12g}"
     return text.replace(".", get_decimal_symbol(locale_of(language)))
 
@@ -78,24 +78,21 @@ def choose_digits(numbers: Iterable[float], unit: str = "") -> int:
 
 
 def format_number(number: float, digits: int, language: str) -> str:
-    """Takes more digits sooner than show a small number as zero, or a part as the whole."""
+    """Rounds half up to `digits` decimals, or more if a small number would read as 0, or 99.97 as 100."""
     size = _size(number)
     if 0 < abs(number) < min(SMALLEST_DECIMAL, 10.0 ** (1 - digits)):
-        mantissa, exponent = f"{size:.1e}".split("e")
-        text = f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
-    else:
-        while (rounded := _round(size, digits)) != size and (
-            not rounded or (digits and size < rounded and rounded in (1, 100))
-        ):
-            digits += 1
-        text = f"{rounded:,f}"
-    return _localised(MINUS * (number < 0) + text, language)
+        return _localised(number, _power_of_ten(f"{size:.1e}"), language)
+    while (rounded := _round(size, digits)) != size and (
+        not rounded or (digits and size < rounded and rounded in (1, 100))
+    ):
+        digits += 1
+    return _localised(number, f"{rounded:,f}", language)
 
 
 def format_column(
     numbers: Sequence[float], unit: str, language: str, beside: Iterable[Sequence[float]] = ()
 ) -> list[str]:
-    """With the same decimals all the way down. What they would show as zero is shown as a bound.
+    """Numbers with the same decimals throughout. One that would read as zero is shown as a bound.
 
     It takes one more decimal to match a column `beside` it, as an interval's ends should their estimate.
     """
@@ -103,15 +100,54 @@ def format_column(
     if sizes and median_high(sizes) < SMALLEST_DECIMAL:
         return [format_number(number, choose_digits([number], unit), language) for number in numbers]
     digits = choose_digits(numbers, unit)
-    if any(number % 1 for number in numbers):
-        digits += digits + 1 in (choose_digits(other, unit) for other in beside)
+    if any(number % 1 for number in numbers) and any(choose_digits(b, unit) == digits + 1 for b in beside):
+        digits += 1
     texts = []
     for number in numbers:
-        rounded = _round(_size(number), digits)
-        bound = "" if rounded or not number else "<" if number > 0 else ">"
-        rounded = Decimal(1).scaleb(-digits) if bound else rounded
-        texts.append(_localised(f"{bound}{MINUS * (number < 0)}{rounded:,f}", language))
+        rounded, bound = _round(_size(number), digits), ""
+        if number and not rounded:
+            rounded, bound = Decimal(1).scaleb(-digits), "<" if number > 0 else ">"
+        texts.append(bound + _localised(number, f"{rounded:,f}", language))
     return texts
+
+
+def format_cells(
+    numbers: Sequence[float], field: Field, language: str, beside: Iterable[Sequence[float]] = ()
+) -> dict[float, str]:
+    """The text of each number in a recorded column. Of its unit, only a percent sign is printed."""
+    names = {
+        n: format_key(n, language) for n in numbers if field.is_key or is_year(n, field.unit, field.name)
+    }
+    amounts = [number for number in numbers if number not in names]
+    sign = "%" if Unit.of(field.unit).scale == "percent" else ""
+    column = zip(amounts, format_column(amounts, field.unit, language, beside), strict=True)
+    texts = {number: with_unit(text, sign, language) for number, text in column}
+    if P_VALUE_NAME.search(field.name):
+        texts |= {n: format_p_value(n, field.unit, language) for n in amounts if n < SMALLEST_DECIMAL}
+    return texts | names
+
+
+def format_p_value(number: float, unit: str, language: str) -> str:
+    """Like any other number, except that the smallest are shown as a bound."""
+    if 0 <= number < SMALLEST_DECIMAL:
+        return "<" + format_number(SMALLEST_DECIMAL, 4, language)
+    return format_value(number, "number", unit, language)
+
+
+def format_ticks(numbers: Sequence[float], language: str) -> list[str]:
+    """An axis's labels, with the fewest decimals that keep them exact. Billions are shortened."""
+    if all(1800 <= number <= 2200 and number % 1 == 0 for number in numbers):  # probably years
+        return [format_key(number, language) for number in numbers]
+    step, largest = min((abs(b - a) for a, b in pairwise(numbers)), default=1.0), max(map(abs, numbers))
+    digits = next((d for d in range(10) if all(abs(round(n, d) - n) <= step / 1000 for n in numbers)), None)
+    if digits is None or largest >= 1e15:
+        sizes = (Decimal(f"{abs(number):.4g}").normalize() for number in numbers)
+        texts = [_power_of_ten(f"{size:e}") if size else "0" for size in sizes]
+        return [_localised(number, text, language) for number, text in zip(numbers, texts, strict=True)]
+    if step >= 1e7 and largest >= 1e9:
+        texts = [format_compact_decimal(n, locale=locale_of(language), fraction_digits=2) for n in numbers]
+        return [text.replace("-", MINUS) for text in texts]
+    return [_localised(round(n, digits), f"{_round(_size(n), digits):,f}", language) for n in numbers]
 
 
 def _size(number: float) -> Decimal:
@@ -123,29 +159,37 @@ def _round(size: Decimal, digits: int) -> Decimal:
     return size.quantize(Decimal(1).scaleb(-digits), context=Context(prec=400, rounding=ROUND_HALF_UP))
 
 
-def _localised(number: str, language: str) -> str:
+def _power_of_ten(scientific: str) -> str:
+    mantissa, exponent = scientific.split("e")
+    return f"{mantissa}×10{str(int(exponent)).translate(_SUPERSCRIPT)}"
+
+
+def _localised(number: float, size: str, language: str) -> str:
+    """Gives `size` the number's sign and the language's separators."""
     locale = locale_of(language)
-    return number.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+    text = size.translate({ord(","): get_group_symbol(locale), ord("."): get_decimal_symbol(locale)})
+    return MINUS + text if number < 0 else text
 
 
 def with_unit(number: str, unit: str, language: str) -> str:
-    """With the order and the space that the language wants."""
-    locale = locale_of(language)
+    """Joins a printed number and its unit, in the language's order and spacing."""
+    locale, words = locale_of(language), phrases_for(language, "numbers")
     unit = printable(Unit.of(unit).text)
-    unit = _OWN_CURRENCY.get((locale.language, unit), unit)
+    unit = words.get(f"currency.{unit}", unit)
     if unit == "%":
         return number + ("\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%")
-    if unit == POINTS:
-        return number + _POINTS.get(locale.language, "\xa0pp")
-    if unit in ("", TIMES) or (locale.language in ("ko", "zh", "ja") and unit[0] >= "\u3000"):
+    if unit == POINTS and catalogue_language(language) == locale.language:
+        return number + words["points"]
+    if unit in ("", TIMES) or (locale.language in EAST_ASIAN and unit[0] >= "\u3000"):
         return number + unit
     if unit[0] in "$€£¥₩" and locale.currency_formats["standard"].pattern.startswith("¤"):
-        return MINUS * number.startswith(MINUS) + unit[0] + number.removeprefix(MINUS) + unit[1:]
+        sign = MINUS if number.startswith(MINUS) else ""
+        return sign + unit[0] + number.removeprefix(MINUS) + unit[1:]
     return f"{number}\xa0{singular(unit) if (number, locale.language) == ('1', 'en') else unit}"
 
 
 def format_day(text: str, language: str) -> str:
-    """An ISO date, time or month. Other text stays as it is."""
+    """Prints an ISO date, time or month. Other text stays as it is."""
     locale = locale_of(language)
     try:
         if re.fullmatch(r"\d{4}-\d\d", text):
@@ -153,7 +197,7 @@ def format_day(text: str, language: str) -> str:
         moment = datetime.fromisoformat(text)
     except ValueError:
         return printable(text)
-    day = format_date(moment, "long" if locale.language in ("ko", "zh", "ja") else "medium", locale)
+    day = format_date(moment, "long" if locale.language in EAST_ASIAN else "medium", locale)
     if moment.time() == time():
         return day
     return f"{day} {format_time(moment.time(), 'HH:mm:ss' if moment.second else 'HH:mm', locale=locale)}"

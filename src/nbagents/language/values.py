@@ -11,16 +11,15 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal, Self
 
-from nbagents.language.formatting import is_year
+from nbagents.language.formatting import P_VALUE_NAME, is_year
 from nbagents.language.units import Unit
 from nbagents.records.results import Assumption, Calculation, Cell, Field
 
-_P_VALUE = re.compile(r"(^|_)p([_ -]?val(ue)?(_|$)|$)", re.IGNORECASE)
 _PERIOD_OF_DAYS = {1: "day", 7: "week", 28: "month", 29: "month", 30: "month", 31: "month"}
 
 
 class BadExpression(ValueError):
-    """The writer's mistake. The message says how to mend it."""
+    """A mistake in an expression. The message tells the writer how to mend it."""
 
 
 class Unavailable(Exception):
@@ -44,7 +43,7 @@ class Value:
     is_name: bool = False
     """A number that names something: a key or a year."""
     is_p_value: bool = False
-    """Then zero only means too small for a float."""
+    """A p-value of zero is only too small for a float, and is printed as a bound."""
     digits: int | None = None
 
     @classmethod
@@ -54,11 +53,11 @@ class Value:
         is_name = isinstance(cell, int | float) and (
             column.is_key or column.kind != "number" or is_year(cell, column.unit, column.name)
         )
-        return cls(cell, column.kind, unit, (source,), is_name, bool(_P_VALUE.search(column.name)))
+        return cls(cell, column.kind, unit, (source,), is_name, bool(P_VALUE_NAME.search(column.name)))
 
     @classmethod
     def assumed(cls, assumption: Assumption, name: str) -> Self:
-        """Printed as it was declared, without rounding."""
+        """An assumption's value, which is printed as it was declared, without rounding."""
         decimals = f"{assumption.value:.10f}".rstrip("0").partition(".")[2]
         return cls(assumption.value, "number", Unit.of(assumption.unit), (name,), digits=len(decimals))
 

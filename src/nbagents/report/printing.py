@@ -4,14 +4,7 @@ import re
 
 from babel.numbers import is_currency
 
-from nbagents.language.formatting import (
-    SMALLEST_DECIMAL,
-    choose_digits,
-    format_key,
-    format_number,
-    format_value,
-    with_unit,
-)
+from nbagents.language import formatting
 from nbagents.language.numerals import SCALE, stands_alone
 from nbagents.language.units import SPELLINGS, canonical
 from nbagents.language.values import BadExpression, Value
@@ -21,11 +14,11 @@ _COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|
 
 def print_value(value: Value, language: str, before: str = "", after: str = "") -> str:
     if isinstance(value.cell, str) or value.cell is None:
-        return format_value(value.cell, value.kind, "", language)
+        return formatting.format_value(value.cell, value.kind, "", language)
     if value.is_name:
-        return format_key(value.cell, language)
-    if value.is_p_value and 0 <= value.cell < SMALLEST_DECIMAL:
-        return "<" + format_number(SMALLEST_DECIMAL, 4, language)
+        return formatting.format_key(value.cell, language)
+    if value.is_p_value and 0 <= value.cell < formatting.SMALLEST_DECIMAL:
+        return formatting.format_p_value(value.cell, value.unit.text, language)
     if scale := re.match(SCALE, after):
         raise BadExpression(f'the number is printed in full, so take out "{scale[0].strip()}" after it')
     if (
@@ -35,26 +28,21 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     ):
         raise BadExpression(f"% follows it, but its unit is {value.unit}. percent(x) converts a plain ratio")
     unit = value.unit.text
-    digits = choose_digits([value.cell], unit) if value.digits is None else value.digits
-    number = format_number(value.cell, digits, language)
-    return with_unit(number, _untyped(value, before, after), language)
+    digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
+    number = formatting.format_number(value.cell, digits, language)
+    return formatting.with_unit(number, _unit_to_print(value, before, after), language)
 
 
-def _untyped(value: Value, before: str, after: str) -> str:
-    """What remains of the unit to be printed."""
+def _unit_to_print(value: Value, before: str, after: str) -> str:
+    """The part of the unit that the writer has not typed beside the value."""
     unit = value.unit.text
     above, slash, below = unit.replace(" per ", "/").partition("/")
     name = canonical(above)
     if _starts_with(after, above) or (is_currency(name) and _ends_with(before, above)):
         return ""
-    if (
-        value.unit.counts_things
-        and value.unit.powers
-        and (
-            _COUNTER.match(after)
-            or _starts_with(re.sub(r"^ (?!(?:of|in|for|and|or|to|per) )[\w-]+", "", after), above)
-        )
-    ):
+    is_count = value.unit.counts_things and value.unit.powers
+    after_adjective = re.sub(r"^ (?!(?:of|in|for|and|or|to|per) )[\w-]+", "", after)
+    if is_count and (_COUNTER.match(after) or _starts_with(after_adjective, above)):
         return ""
     per = re.match(r"\s*(/|(?:per|an?|each|pro|je|par|por)\b)", after)
     return above if slash and per and _starts_with(after[per.end() :], below) else unit
