@@ -1,6 +1,5 @@
 import json
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -168,33 +167,6 @@ def test_ordinary_analysis_works_while_confined(runner, desk):
     )
     assert (outcome.error, desk.printed) == ("", "")
     assert (desk.out / "chart.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_a_file_stays_readable_when_the_host_replaces_it(runner, desk):
-    """As run.json is replaced whenever another step calls a model."""
-    state = desk.root / "run.json"
-    state.write_text("state")
-    job = desk.job(
-        """
-        import sys, time
-        from pathlib import Path
-        Path("started").touch()
-        while not Path("replaced").exists():
-            time.sleep(0.01)
-        print(Path(sys.argv[1]).read_text(), open(sys.argv[1]).read())
-        """,
-        readable=[state],
-        args=[str(state)],
-    )
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(runner.run, job)
-        while not (running.done() or (desk.out / "started").exists()):
-            threading.Event().wait(0.01)
-        (desk.root / "next").write_text("state")
-        (desk.root / "next").replace(state)
-        (desk.out / "replaced").touch()
-        assert running.result().error == ""
-    assert job.output.read_text() == "state state\n"
 
 
 def test_the_output_never_goes_through_a_link(warm, desk):

@@ -70,11 +70,9 @@ def _confine(order: Order) -> None:
     if sys.platform == "linux":
         with suppress(OSError):  # If the machine runs out of memory, the script goes before the notebook.
             Path("/proc/self/oom_score_adj").write_text("1000")
-    held = []
     if order.landlock:
-        held = linux.hold(order.replaceable)
-        linux.confine(order, held)
-    guard.install(order, held)
+        linux.confine(order)
+    guard.install(order)
 
 
 def _finish(module: ModuleType) -> None:

@@ -5,7 +5,7 @@ Native code goes around it; on Linux the kernel stands behind it.
 
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -60,12 +60,12 @@ class Area:
         return os.path.normcase(path).rstrip(os.sep) + os.sep
 
 
-def install(order: Order, held: Collection[str]) -> None:
+def install(order: Order) -> None:
     readable = Area([*order.readable, *order.writable, f"/proc/{os.getpid()}"])
     writable = Area(order.writable)
 
     def read(target: Any) -> None:
-        if isinstance(target, int) or target in held:
+        if isinstance(target, int):
             return
         if (path := os.fsdecode(target or ".")) not in readable:
             Path(path).stat()  # A file that isn't there is reported as just that.

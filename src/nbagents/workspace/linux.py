@@ -1,9 +1,7 @@
 """What the Linux kernel enforces on a script: Landlock, a system call filter and fewer privileges."""
 
-import builtins
 import ctypes
 import errno
-import io
 import os
 import platform
 import signal
@@ -12,7 +10,6 @@ import struct
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from nbagents.workspace.order import Order
 
@@ -57,44 +54,23 @@ def die_with_parent() -> None:
     _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
-def hold(files: Iterable[str]) -> list[str]:
-    """Keeps files readable after the host has replaced them, as it does run.json at any moment.
-
-    A Landlock rule is tied to the file, not to its name. So each is held open, and `open` falls back on
-    the version held. Returns the names by which those versions can be opened.
-    """
-    held = {path: f"/proc/self/fd/{os.open(path, os.O_RDONLY)}" for path in files}
-    plain_open = io.open
-
-    def open_held(file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
-        try:
-            return plain_open(file, mode, *args, **options)
-        except PermissionError:
-            if isinstance(file, int) or set(mode) - set("rbt") or os.path.realpath(file) not in held:
-                raise
-        return plain_open(held[os.path.realpath(file)], mode, *args, **options)
-
-    io.open = builtins.open = open_held
-    return list(held.values())
-
-
-def confine(order: Order, held: Iterable[str]) -> None:
+def confine(order: Order) -> None:
     """Binds this process and all that it starts, for good."""
     # The rules bind the calling thread and its offspring, so there must be no other yet.
     if len(list(Path("/proc/self/task").iterdir())) != 1:
         raise RuntimeError("a thread started before the script was confined")
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _restrict_access(order, held)
+    _restrict_access(order)
     if filters_calls():
         _filter_calls(order.network)
     if os.geteuid() == 0:
         _drop_capabilities()
 
 
-def _restrict_access(order: Order, held: Iterable[str]) -> None:
+def _restrict_access(order: Order) -> None:
     files, network, scopes = (_handled_rights(field) for field in range(3))
     ruleset = _create_ruleset(files, 0 if order.network else network, scopes)
-    _allow(ruleset, [*order.readable, *held, "/proc/self"], _READ & files)
+    _allow(ruleset, [*order.readable, "/proc/self"], _READ & files)
     _allow(ruleset, order.writable, _WRITE & files)
     _call("syscall", _RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

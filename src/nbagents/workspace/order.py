@@ -51,8 +51,6 @@ class Order:
     args: list[str]
     folder: str
     readable: list[str]
-    replaceable: list[str]
-    """The readable files that the host may write anew while the script runs."""
     writable: list[str]
     network: bool
     file_bytes: int

@@ -120,7 +120,6 @@ class ScriptRunner:
             args=job.args,
             folder=str([*job.writable, exchange.home][0].resolve()),
             readable=_resolved([job.script, *job.readable, *self._surroundings.readable]),
-            replaceable=_resolved(path for path in job.readable if path.is_file()),
             writable=_resolved([*job.writable, exchange.private, Path(os.devnull)]),
             network=self._settings.allow_network,
             file_bytes=self._settings.script_disk * MEGABYTE,
