@@ -53,7 +53,7 @@ def measure(rounds: int = 9) -> dict[str, float]:
     warm, fresh = [], []
     with tempfile.TemporaryDirectory() as parent:
         folder = make_run(Path(parent))
-        with ScriptRunner(Settings(warm=True), threading.Event()) as runner:
+        with ScriptRunner(Settings(warm=True), threading.Event(), warm_up="nbagents.kit.warm_up") as runner:
             for _ in range(rounds + 1):
                 began = time.perf_counter()
                 outcome = run_script(runner, folder, STEP, [])

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from hand_made_run import HandMadeRun, open_runner
+from hand_made_run import HandMadeRun
 from nbagents.report import compose
 from nbagents.verification.definitions import gives_away
 from nbagents.verification.result_cells import to_value
@@ -45,12 +45,6 @@ class ExampleRun(HandMadeRun):
             item.name: to_value(item).set_index([key.name for key in item.keys]) if item.keys else item.value
             for item in calculations
         }
-
-
-@pytest.fixture(scope="module")
-def runner():
-    with open_runner() as opened:
-        yield opened
 
 
 @pytest.fixture

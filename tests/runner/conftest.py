@@ -47,7 +47,7 @@ def desk(tmp_path):
 
 @pytest.fixture(scope="session")
 def warm():
-    with ScriptRunner(Settings(), threading.Event()) as runner:
+    with ScriptRunner(Settings(), threading.Event(), warm_up="nbagents.kit.warm_up") as runner:
         yield runner
 
 
@@ -55,9 +55,9 @@ def warm():
 def open_runner():
     with ExitStack() as stack:
 
-        def opened(stop=None, warm=False, **options):
+        def opened(stop=None, warm=False, warm_up="", **options):
             return stack.enter_context(
-                ScriptRunner(Settings(warm=warm, **options), stop or threading.Event())
+                ScriptRunner(Settings(warm=warm, **options), stop or threading.Event(), warm_up=warm_up)
             )
 
         yield opened

@@ -114,7 +114,7 @@ def test_a_closed_runner_leaves_no_process_thread_or_file(desk, is_warm):
     before = held()
     with ScriptRunner(Settings(warm=is_warm), threading.Event()) as runner:
         assert [desk.run(runner, code).ok for code in ("pass", "1 / 0")] == [True, False]
-    with ScriptRunner(Settings(warm=is_warm), threading.Event()):
+    with ScriptRunner(Settings(warm=is_warm), threading.Event(), warm_up="nbagents.kit.warm_up"):
         pass
     assert held() == before
 

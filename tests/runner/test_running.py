@@ -1,4 +1,5 @@
 import json
+import pkgutil
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -7,6 +8,7 @@ import matplotlib
 import psutil
 import pytest
 
+from nbagents import kit
 from nbagents.workspace.runner import ScriptJob
 
 
@@ -78,7 +80,14 @@ def test_the_warm_helper_has_the_libraries_and_nothing_of_the_host(warm, desk):
     desk.run(warm, "import sys; print(*sys.modules)")
     loaded = set(desk.printed.split())
     assert {"pandas", "pyarrow.parquet", "matplotlib.pyplot", "nbagents.kit"} <= loaded
+    assert {module.name for module in pkgutil.walk_packages(kit.__path__, "nbagents.kit.")} <= loaded
     assert not {"pytest", "litellm", "duckdb"} & loaded
+
+
+@pytest.mark.parametrize("warm_up", ["", "no_such_module"])
+def test_a_helper_with_nothing_to_warm_up_leaves_kit_alone(open_runner, desk, warm_up):
+    desk.run(open_runner(warm=True, warm_up=warm_up), "import sys; print('nbagents.kit' in sys.modules)")
+    assert desk.printed == "False\n"
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="the warm helper is for Linux")

@@ -25,12 +25,14 @@ def start_worker(environment: dict[str, str], *args: str, stdin: int, output: in
 
 
 class WarmHelper:
-    """A process that has imported the libraries, and has seen neither data nor keys."""
+    """A process that imports `warm_up` and is forked for each script. It sees neither data nor keys."""
 
-    def __init__(self, environment: dict[str, str]) -> None:
+    def __init__(self, environment: dict[str, str], warm_up: str) -> None:
         self._channel, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with far_end:
-            self._process = start_worker(environment, stdin=far_end.fileno(), output=subprocess.DEVNULL)
+            self._process = start_worker(
+                environment, "serve", warm_up, stdin=far_end.fileno(), output=subprocess.DEVNULL
+            )
 
     def wait(self, seconds: float) -> bool:
         """Whether it is ready, or has died. Its one message is left unread, so this stays true."""

@@ -49,12 +49,18 @@ class ScriptOutcome:
 
 
 class ScriptRunner:
-    """A context manager. `run` may be called from several threads at once."""
+    """Runs scripts, from any number of threads. Leaving its `with` block ends those still running.
 
-    def __init__(self, settings: Settings, stop: threading.Event, attend: Attendant = nullcontext) -> None:
+    `warm_up` names a module to import once, in the helper that the scripts are forked from.
+    """
+
+    def __init__(
+        self, settings: Settings, stop: threading.Event, attend: Attendant = nullcontext, *, warm_up: str = ""
+    ) -> None:
         self._settings = settings
         self._attend = attend
         self._stop = stop
+        self._warm_up = warm_up
         self._surroundings = Surroundings.survey(settings)
         self._helper: WarmHelper | None = None
         self._changed = threading.Condition()
@@ -64,7 +70,7 @@ class ScriptRunner:
     def __enter__(self) -> Self:
         # macOS has fork, but its system libraries don't survive one.
         if self._settings.warm and sys.platform == "linux":
-            self._helper = WarmHelper(self._surroundings.environment)
+            self._helper = WarmHelper(self._surroundings.environment, self._warm_up)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -151,7 +157,7 @@ class ScriptRunner:
             if helper and helper.submit(exchange, pipe):
                 return None
             environment = self._surroundings.environment
-            return start_worker(environment, str(exchange.path), stdin=subprocess.DEVNULL, output=pipe)
+            return start_worker(environment, "run", str(exchange.path), stdin=subprocess.DEVNULL, output=pipe)
         finally:
             os.close(pipe)
 

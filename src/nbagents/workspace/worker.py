@@ -1,13 +1,11 @@
-"""The program that the runner starts: `worker HOST FOLDER` runs one script, `worker HOST` many.
+"""The program that the runner starts: `worker HOST run FOLDER` or `worker HOST serve [MODULE]`.
 
 Each script has a keeper, an unconfined parent that outlives it only to end all that it started. The keeper
 watches the host too, so nothing is left even when the host is killed outright.
 """
 
 import gc
-import io
 import os
-import pkgutil
 import select
 import shutil
 import signal
@@ -30,21 +28,23 @@ from nbagents.workspace.font_cache import ensure_font_cache, fonts_elsewhere
 from nbagents.workspace.order import Exchange, Order
 
 
-def main(host_id: str, folder: str | None = None) -> None:
+def main(host_id: str, command: str, argument: str = "") -> None:
     host = psutil.Process(int(host_id))
     ensure_font_cache()
     fonts = fonts_elsewhere()
-    if folder:
-        _keep(Exchange(Path(folder)), host, fonts)
+    if command == "run":
+        _keep(Exchange(Path(argument)), host, fonts)
     else:
-        _serve(host, fonts)
+        _serve(host, fonts, warm_up=argument)
 
 
-def _serve(host: psutil.Process, fonts: list[str]) -> None:
+def _serve(host: psutil.Process, fonts: list[str], warm_up: str) -> None:
     """The warm helper. Each request is a script's folder, with the pipe for its output."""
     channel = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _warm_up()
+    if warm_up:
+        with suppress(Exception):  # It fails again in the script that needs it, where it is reported.
+            import_module(warm_up)
     gc.freeze()  # Or each fork's collector would copy every page.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     channel.send(b"ready")
@@ -62,27 +62,6 @@ def _serve(host: psutil.Process, fonts: list[str]) -> None:
             os.close(pipes[0])
             _keep(Exchange(Path(os.fsdecode(folder))), host, fonts)
         os.close(pipes[0])
-
-
-def _warm_up() -> None:
-    """Much of these libraries loads on first use (fonts, locales, Parquet), so use them."""
-    # What fails here fails again in the script that needs it, where it is reported.
-    with suppress(Exception):
-        import matplotlib.pyplot as plt
-        import pandas as pd
-        from babel.numbers import format_decimal
-
-        # By name, because kit is a layer above this one.
-        for module in pkgutil.iter_modules(import_module("nbagents.kit").__path__, "nbagents.kit."):
-            import_module(module.name)
-        frame = pd.read_parquet(io.BytesIO(pd.DataFrame({"key": ["a", "b"], "value": [1.0, 2]}).to_parquet()))
-        with plt.rc_context():
-            import_module("nbagents.kit.style").apply()
-            axes = plt.figure(layout="constrained").subplots()
-            frame.groupby("key").sum().plot.bar(ax=axes, title=frame.to_string())
-            axes.text(0, 0, format_decimal(1234.5, locale="en"), fontsize=8)
-            plt.savefig(io.BytesIO(), format="png")
-        plt.close("all")
 
 
 def _keep(exchange: Exchange, host: psutil.Process, fonts: list[str]) -> NoReturn:
