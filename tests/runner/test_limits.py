@@ -1,13 +1,13 @@
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
 
+from agent_rig import eventually
 from nbagents.errors import Stopped
 from nbagents.settings import Settings
 from nbagents.workspace import limit_watch
@@ -25,10 +25,7 @@ LOOP = "while True: __import__('time').sleep(0.05)"
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    assert eventually(condition, 90)
 
 
 def is_alive(pid):

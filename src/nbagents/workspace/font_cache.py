@@ -23,8 +23,8 @@ def font_folders() -> list[Path]:
     return folders
 
 
-def font_cache(parent: Path, matplotlib_version: str) -> Path:
-    """Named after the fonts present, since matplotlib never notices one that is installed later."""
+def font_cache_path(parent: Path, matplotlib_version: str) -> Path:
+    """The cache's folder, named after the fonts present, as matplotlib never notices a new one."""
     present = (
         f"{folder}/{name}"
         for top in font_folders()
@@ -36,7 +36,7 @@ def font_cache(parent: Path, matplotlib_version: str) -> Path:
 
 
 def ensure_font_cache() -> None:
-    """Builds it aside and moves it in, so that no script finds half of one."""
+    """Builds the cache if it is missing: aside at first, so that no script finds half of one."""
     cache = Path(os.environ[CACHE_VARIABLE])
     if any(cache.glob("fontlist*")):
         return

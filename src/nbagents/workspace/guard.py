@@ -10,11 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from nbagents.workspace.order import Order
+from nbagents.workspace.control_folder import SandboxSpec
 
-READING = "Get tables from kit.load. Only the user can open other files to scripts, with --allow-read PATH."
-WRITING = "Save results through kit, and other files in the current folder or the temporary one."
-NETWORK = "Work from the run's tables. Only the user can lift this, with --allow-network."
+READ_ADVICE = (
+    "Get tables from kit.load. Only the user can open other files to scripts, with --allow-read PATH."
+)
+WRITE_ADVICE = "Save results through kit, and other files in the current folder or the temporary one."
+NETWORK_ADVICE = "Work from the run's tables. Only the user can lift this, with --allow-network."
 
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 # For each event, the places of its (path, folder descriptor) arguments.
@@ -42,11 +44,11 @@ _PROCESSES = (
 )
 
 
-class Refused(PermissionError):
-    """Libraries that cope with a forbidden file cope with this too."""
+class GuardRefusal(PermissionError):
+    """What the guard raises. Libraries that cope with a forbidden file cope with this too."""
 
 
-class Area:
+class PathSet:
     """Some files and folders, with all that is under them."""
 
     def __init__(self, paths: Iterable[str]) -> None:
@@ -60,21 +62,22 @@ class Area:
         return os.path.normcase(path).rstrip(os.sep) + os.sep
 
 
-def install(order: Order) -> None:
-    readable = Area([*order.readable, *order.writable, f"/proc/{os.getpid()}"])
-    writable = Area(order.writable)
+def install(spec: SandboxSpec) -> None:
+    """Adds an audit hook that refuses what `spec` does not allow. It can't be removed."""
+    readable = PathSet([*spec.readable, *spec.writable, f"/proc/{os.getpid()}"])
+    writable = PathSet(spec.writable)
 
     def read(target: Any) -> None:
         if isinstance(target, int):
             return
         if (path := os.fsdecode(target or ".")) not in readable:
             Path(path).stat()  # A file that isn't there is reported as just that.
-            raise Refused(f"Scripts may not read {path}. {READING}")
+            raise GuardRefusal(f"Scripts may not read {path}. {READ_ADVICE}")
 
     def write(target: Any, folder: int | None = None) -> None:
         path = _locate(target, folder)
         if path is not None and path not in writable:
-            raise Refused(f"Scripts may not write or change {path}. {WRITING}")
+            raise GuardRefusal(f"Scripts may not write or change {path}. {WRITE_ADVICE}")
 
     def open_file(target: Any, mode: str | None, flags: int) -> None:
         if not flags & _WRITE_FLAGS:
@@ -89,10 +92,10 @@ def install(order: Order) -> None:
     checks: dict[str, Callable[..., None]] = {"open": open_file, "os.listdir": read, "os.scandir": read}
     checks |= {event: partial(change, places) for event, places in _CHANGES.items()}
     checks["os.symlink"] = partial(_refuse, "Scripts may not make links. Use the file's own path.")
-    if not order.network:
-        offline = partial(_refuse, f"Scripts have no network. {NETWORK}")
+    if not spec.network:
+        offline = partial(_refuse, f"Scripts have no network. {NETWORK_ADVICE}")
         checks |= {f"socket.{event}": offline for event in _CONNECTIONS}
-    if not order.landlock:
+    if not spec.landlock:
         # Nothing would confine another program.
         alone = partial(_refuse, "Scripts may not start or signal processes here. Do the work in the script.")
         checks |= dict.fromkeys(_PROCESSES, alone)
@@ -105,7 +108,7 @@ def install(order: Order) -> None:
 
 
 def _refuse(message: str, *arguments: Any) -> None:
-    raise Refused(message)
+    raise GuardRefusal(message)
 
 
 def _locate(target: Any, folder: int | None) -> str | None:

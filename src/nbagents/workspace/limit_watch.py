@@ -10,14 +10,14 @@ from pathlib import Path
 import psutil
 
 from nbagents.settings import Settings
-from nbagents.workspace.failures import MEGABYTE, USE_LESS_MEMORY, disk_limit
-from nbagents.workspace.order import Exchange
+from nbagents.workspace.control_folder import ControlFolder
+from nbagents.workspace.script_errors import MEGABYTE, USE_LESS_MEMORY, explain_disk_limit
 
 OUTPUT_LIMIT = 100 * MEGABYTE
 STARTUP_SECONDS = 120
 
 
-class Transcript(threading.Thread):
+class OutputCopier(threading.Thread):
     """Copies the script's pipe to a file. It ends when the last of the script's processes has."""
 
     def __init__(self, path: Path) -> None:
@@ -25,10 +25,15 @@ class Transcript(threading.Thread):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)  # Never write through a link.
         self._file = path.open("xb")
-        self._source, self.pipe = os.pipe()
+        self._source, pipe = os.pipe()
+        self.pipe = os.fdopen(pipe, "wb")
         self.path = path
         self.size = 0
         self.failure: OSError | None = None
+
+    def has_ended(self, within_seconds: float) -> bool:
+        self.join(within_seconds)
+        return not self.is_alive()
 
     def run(self) -> None:
         try:
@@ -43,14 +48,17 @@ class Transcript(threading.Thread):
             os.close(self._source)
 
 
-class Watch:
+class LimitWatch:
+    """Measures one script against its limits of time, memory, disk and output."""
+
     def __init__(
-        self, settings: Settings, exchange: Exchange, writable: Sequence[Path], transcript: Transcript
+        self, settings: Settings, control: ControlFolder, writable: Sequence[Path], copier: OutputCopier
     ) -> None:
         self._settings = settings
-        self._exchange = exchange
-        self._transcript = transcript
-        self._folders = [*writable, exchange.private]
+        self._control = control
+        self._copier = copier
+        self._folders = [*writable, control.private]
+        self._disk_limit = settings.script_disk * MEGABYTE
         self._before = self._files()
         self._keeper: psutil.Process | None = None
         self._deadline = time.monotonic() + STARTUP_SECONDS
@@ -59,7 +67,7 @@ class Watch:
         """The keeper, then its descendants."""
         with suppress(OSError, ValueError, psutil.Error):  # Not started yet, or just ended.
             if self._keeper is None:
-                self._keeper = psutil.Process(int(self._exchange.keeper.read_text()))
+                self._keeper = psutil.Process(int(self._control.keeper.read_text()))
                 self._deadline = time.monotonic() + self._settings.script_timeout
             return [self._keeper, *self._keeper.children(recursive=True)]
         return []
@@ -75,29 +83,25 @@ class Watch:
         if _use_more_than(processes[1:] or processes, self._settings.script_memory * MEGABYTE):
             limit = f"{self._settings.script_memory:,} MB (--script-memory)"
             return f"The script passed its memory limit of {limit}. {USE_LESS_MEMORY}"
-        return self.wrote_too_much()
+        return self.passed_write_limit()
 
-    def wrote_too_much(self) -> str:
-        if self._transcript.size > OUTPUT_LIMIT:
-            return (
-                f"The script printed more than its limit of {OUTPUT_LIMIT // MEGABYTE} MB. Print summaries."
-            )
-        limit = self._settings.script_disk * MEGABYTE
-        return disk_limit(limit) if sum(self._written().values()) >= limit else ""
+    def passed_write_limit(self) -> str:
+        """Says which limit on output or disk the script has passed, if any."""
+        if self._copier.size > OUTPUT_LIMIT:
+            megabytes = OUTPUT_LIMIT // MEGABYTE
+            return f"The script printed more than its limit of {megabytes} MB. Print summaries."
+        return explain_disk_limit(self._disk_limit) if self._written_past_limit() else ""
 
     def free_disk(self) -> None:
         """Removes what a script that passed the disk limit wrote."""
-        written = self._written()
-        if sum(written.values()) >= self._settings.script_disk * MEGABYTE:
-            for path in written:
-                path.unlink(missing_ok=True)
+        for path in self._written_past_limit():
+            path.unlink(missing_ok=True)
 
-    def _written(self) -> dict[Path, int]:
-        return {
-            path: stamp[0]
-            for path, stamp in self._files().items()
-            if self._before.get(path) != stamp and path != self._transcript.path
-        }
+    def _written_past_limit(self) -> list[Path]:
+        """All the files that the script wrote, if together they reach the disk limit."""
+        sizes = {path: stamp[0] for path, stamp in self._files().items() if self._before.get(path) != stamp}
+        sizes.pop(self._copier.path, None)
+        return list(sizes) if sum(sizes.values()) >= self._disk_limit else []
 
     def _files(self) -> dict[Path, tuple[int, int]]:
         found = {}

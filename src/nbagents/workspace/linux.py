@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from nbagents.workspace.order import Order
+from nbagents.workspace.control_folder import SandboxSpec
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _PATH_BENEATH = 1
@@ -32,7 +32,7 @@ _SYSTEM_CALLS = {
 
 
 def landlock_version() -> int:
-    """0 where there is no Landlock."""
+    """The kernel's version of Landlock, or 0 where there is none."""
     if sys.platform != "linux":
         return 0
     try:
@@ -41,12 +41,12 @@ def landlock_version() -> int:
         return 0
 
 
-def filters_calls() -> bool:
+def can_filter_calls() -> bool:
     return platform.machine() in _SYSTEM_CALLS and sys.maxsize > 2**32
 
 
 def adopt_orphans() -> None:
-    """Descendants that start their own session, or lose their parent, stay under this process."""
+    """Keeps descendants under this process when they start their own session or lose their parent."""
     _call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
@@ -54,24 +54,24 @@ def die_with_parent() -> None:
     _call("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
 
 
-def confine(order: Order) -> None:
-    """Binds this process and all that it starts, for good."""
+def confine(spec: SandboxSpec) -> None:
+    """Holds this process and all that it starts to `spec`, for good."""
     # The rules bind the calling thread and its offspring, so there must be no other yet.
     if len(list(Path("/proc/self/task").iterdir())) != 1:
         raise RuntimeError("a thread started before the script was confined")
     _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    _restrict_access(order)
-    if filters_calls():
-        _filter_calls(order.network)
+    _restrict_access(spec)
+    if can_filter_calls():
+        _filter_calls(spec.network)
     if os.geteuid() == 0:
         _drop_capabilities()
 
 
-def _restrict_access(order: Order) -> None:
+def _restrict_access(spec: SandboxSpec) -> None:
     files, network, scopes = (_handled_rights(field) for field in range(3))
-    ruleset = _create_ruleset(files, 0 if order.network else network, scopes)
-    _allow(ruleset, [*order.readable, "/proc/self"], _READ & files)
-    _allow(ruleset, order.writable, _WRITE & files)
+    ruleset = _create_ruleset(files, 0 if spec.network else network, scopes)
+    _allow(ruleset, [*spec.readable, "/proc/self"], _READ & files)
+    _allow(ruleset, spec.writable, _WRITE & files)
     _call("syscall", _RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
 

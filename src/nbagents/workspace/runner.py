@@ -1,5 +1,6 @@
 """Runs each script in a clean, confined process that cannot outlive its run."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -17,11 +18,11 @@ import psutil
 from nbagents.errors import InputError, Stopped
 from nbagents.settings import Settings
 from nbagents.workspace import linux
-from nbagents.workspace.failures import MEGABYTE, explain_status
+from nbagents.workspace.control_folder import ControlFolder, SandboxSpec
 from nbagents.workspace.launching import WarmHelper, start_worker
-from nbagents.workspace.limit_watch import STARTUP_SECONDS, Transcript, Watch
-from nbagents.workspace.order import Exchange, Order
-from nbagents.workspace.surroundings import Surroundings
+from nbagents.workspace.limit_watch import STARTUP_SECONDS, LimitWatch, OutputCopier
+from nbagents.workspace.script_environment import ScriptEnvironment
+from nbagents.workspace.script_errors import MEGABYTE, explain_status
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
@@ -33,6 +34,8 @@ Attendant = Callable[[Path], AbstractContextManager[object]]
 
 @dataclass(frozen=True)
 class ScriptJob:
+    """A script, the paths that it may read and write, and the file that takes what it prints."""
+
     script: Path
     readable: list[Path]
     writable: list[Path]
@@ -61,7 +64,7 @@ class ScriptRunner:
         self._attend = attend
         self._stop = stop
         self._warm_up = warm_up
-        self._surroundings = Surroundings.survey(settings)
+        self._environment = ScriptEnvironment(settings)
         self._helper: WarmHelper | None = None
         self._changed = threading.Condition()
         self._running = 0
@@ -70,7 +73,7 @@ class ScriptRunner:
     def __enter__(self) -> Self:
         # macOS has fork, but its system libraries don't survive one.
         if self._settings.warm and sys.platform == "linux":
-            self._helper = WarmHelper(self._surroundings.environment, self._warm_up)
+            self._helper = WarmHelper(self._environment.variables, self._warm_up)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -83,17 +86,18 @@ class ScriptRunner:
                 self._helper.close()
 
     def run(self, job: ScriptJob) -> ScriptOutcome:
+        """Runs a script to its end or to a limit. Raises `Stopped` if the run is stopped or closed."""
         with self._changed:
             self._check_stop()
             self._running += 1
         try:
             helper = self._ready_helper()
             with tempfile.TemporaryDirectory(prefix="nbagents-", ignore_cleanup_errors=True) as folder:
-                exchange = Exchange(Path(folder).resolve())
-                self._prepare(job, exchange)
+                control = ControlFolder(Path(folder).resolve())
+                self._prepare(job, control)
                 began = time.monotonic()
-                with self._attend(exchange.temporary):
-                    error = self._carry_out(job, exchange, helper)
+                with self._attend(control.temporary):
+                    error = self._run_and_watch(job, control, helper)
                 return ScriptOutcome(not error, error, time.monotonic() - began)
         finally:
             with self._changed:
@@ -107,72 +111,59 @@ class ScriptRunner:
     def _ready_helper(self) -> WarmHelper | None:
         deadline = time.monotonic() + STARTUP_SECONDS
         while self._helper and time.monotonic() < deadline:
-            if self._helper.wait(_POLL_SECONDS):
+            if self._helper.is_ready(_POLL_SECONDS):
                 return self._helper
             self._check_stop()
         return None
 
-    def _prepare(self, job: ScriptJob, exchange: Exchange) -> None:
+    def _prepare(self, job: ScriptJob, control: ControlFolder) -> None:
         # A run that came from elsewhere must not borrow the user's folders.
         for path in (job.script, *job.readable, *job.writable, *(folder.parent for folder in job.writable)):
             if path.is_symlink():
                 raise InputError(
                     f"{path} is a link, and scripts are not run through links. Put a copy there."
                 )
-        for folder in (*job.writable, exchange.home, exchange.temporary):
+        for folder in (*job.writable, control.home, control.temporary):
             folder.mkdir(parents=True, exist_ok=True)
-        Order(
+        spec = SandboxSpec(
             script=str(job.script.resolve()),
             args=job.args,
-            folder=str([*job.writable, exchange.home][0].resolve()),
-            readable=_resolved([job.script, *job.readable, *self._surroundings.readable]),
-            writable=_resolved([*job.writable, exchange.private, Path(os.devnull)]),
+            folder=str([*job.writable, control.home][0].resolve()),
+            readable=_resolved([job.script, *job.readable, *self._environment.readable]),
+            writable=_resolved([*job.writable, control.private, Path(os.devnull)]),
             network=self._settings.allow_network,
             file_bytes=self._settings.script_disk * MEGABYTE,
             landlock=linux.landlock_version() > 0,
             fork=hasattr(os, "fork"),
-        ).write(exchange)
+        )
+        control.spec.write_text(json.dumps(asdict(spec)))
 
-    def _carry_out(self, job: ScriptJob, exchange: Exchange, helper: WarmHelper | None) -> str:
-        transcript = Transcript(job.output.parent.resolve() / job.output.name)
-        watch = Watch(self._settings, exchange, [folder.resolve() for folder in job.writable], transcript)
-        transcript.start()
-        fresh = None
+    def _run_and_watch(self, job: ScriptJob, control: ControlFolder, helper: WarmHelper | None) -> str:
+        """Why the script failed, or nothing if it succeeded."""
+        copier = OutputCopier(job.output.parent.resolve() / job.output.name)
+        watch = LimitWatch(self._settings, control, [folder.resolve() for folder in job.writable], copier)
+        copier.start()
+        fresh, limit = None, ""
         try:
-            fresh = self._launch(exchange, helper, transcript.pipe)
-            limit = self._wait(transcript, watch)
+            with copier.pipe as pipe:
+                if not (helper and helper.submit(control, pipe.fileno())):
+                    variables = self._environment.variables
+                    fresh = start_worker(variables, "run", str(control.path), output=pipe.fileno())
+            while not (limit or copier.has_ended(_POLL_SECONDS)):
+                self._check_stop()
+                limit = watch.passed_limit()
         finally:
-            _end(exchange, transcript, watch, fresh)
-        if transcript.failure:
-            raise transcript.failure
-        if limit := limit or watch.wrote_too_much():
+            _end(control, copier, watch, fresh)
+        if copier.failure:
+            raise copier.failure
+        if limit := limit or watch.passed_write_limit():
             watch.free_disk()
             return limit
-        return _error(exchange, fresh)
-
-    def _launch(
-        self, exchange: Exchange, helper: WarmHelper | None, pipe: int
-    ) -> subprocess.Popen[bytes] | None:
-        try:
-            if helper and helper.submit(exchange, pipe):
-                return None
-            environment = self._surroundings.environment
-            return start_worker(environment, "run", str(exchange.path), stdin=subprocess.DEVNULL, output=pipe)
-        finally:
-            os.close(pipe)
-
-    def _wait(self, transcript: Transcript, watch: Watch) -> str:
-        """Until the script ends or passes a limit, which is returned."""
-        while True:
-            transcript.join(_POLL_SECONDS)
-            if not transcript.is_alive():
-                return ""
-            self._check_stop()
-            if limit := watch.passed_limit():
-                return limit
+        return _error(control, fresh)
 
 
 def describe_confinement(settings: Settings) -> str:
+    """One sentence on what scripts may do on this machine, and what enforces it."""
     files = "Scripts can read only their run's data and the installed software"
     if settings.allow_read:
         files += f" (and {', '.join(map(str, settings.allow_read))})"
@@ -184,7 +175,7 @@ def describe_confinement(settings: Settings) -> str:
     gaps = {
         "emptying a file": version < 3,
         "signalling other processes": version < 6,
-        "some kinds of connection": not (linux.filters_calls() or settings.allow_network),
+        "some kinds of connection": not (linux.can_filter_calls() or settings.allow_network),
     }
     missing = " or ".join(gap for gap, is_open in gaps.items() if is_open)
     but = f", though this one can't stop hostile code from {missing}" if missing else ""
@@ -196,11 +187,10 @@ def _resolved(paths: Iterable[Path]) -> list[str]:
 
 
 def _end(
-    exchange: Exchange, transcript: Transcript, watch: Watch, fresh: subprocess.Popen[bytes] | None
+    control: ControlFolder, copier: OutputCopier, watch: LimitWatch, fresh: subprocess.Popen[bytes] | None
 ) -> None:
-    exchange.order.unlink(missing_ok=True)
-    transcript.join(_GRACE_SECONDS)
-    if transcript.is_alive():  # The keeper is stuck, or still starting.
+    control.spec.unlink(missing_ok=True)
+    if not copier.has_ended(_GRACE_SECONDS):  # The keeper is stuck, or still starting.
         processes = watch.processes()
         if fresh:
             with suppress(psutil.Error):
@@ -209,16 +199,16 @@ def _end(
         for process in reversed(processes):
             with suppress(psutil.Error):
                 process.kill()
-        transcript.join(_GRACE_SECONDS)
+        copier.join(_GRACE_SECONDS)
     if fresh:
         fresh.wait()
 
 
-def _error(exchange: Exchange, fresh: subprocess.Popen[bytes] | None) -> str:
-    if exchange.error.is_file():
-        with exchange.error.open(encoding="utf-8", errors="replace") as file:
+def _error(control: ControlFolder, fresh: subprocess.Popen[bytes] | None) -> str:
+    if control.error.is_file():
+        with control.error.open(encoding="utf-8", errors="replace") as file:
             return file.read(_MAX_ERROR) or explain_status(1)
     status = fresh.returncode if fresh else None
-    if exchange.status.is_file():
-        status = int(exchange.status.read_text() or 1)
+    if control.status.is_file():
+        status = int(control.status.read_text() or 1)
     return "" if status == 0 else explain_status(status)

@@ -5,6 +5,7 @@ watches the host too, so nothing is left even when the host is killed outright.
 """
 
 import gc
+import json
 import os
 import select
 import shutil
@@ -23,9 +24,9 @@ from typing import NoReturn
 import psutil
 
 from nbagents.workspace import linux
-from nbagents.workspace.execution import execute
+from nbagents.workspace.control_folder import ControlFolder, SandboxSpec
 from nbagents.workspace.font_cache import ensure_font_cache, fonts_elsewhere
-from nbagents.workspace.order import Exchange, Order
+from nbagents.workspace.script_process import run_confined
 
 
 def main(host_id: str, command: str, argument: str = "") -> None:
@@ -33,7 +34,7 @@ def main(host_id: str, command: str, argument: str = "") -> None:
     ensure_font_cache()
     fonts = fonts_elsewhere()
     if command == "run":
-        _keep(Exchange(Path(argument)), host, fonts)
+        _run_keeper(ControlFolder(Path(argument)), host, fonts)
     else:
         _serve(host, fonts, warm_up=argument)
 
@@ -60,24 +61,24 @@ def _serve(host: psutil.Process, fonts: list[str], warm_up: str) -> None:
             os.dup2(pipes[0], 1)
             os.dup2(pipes[0], 2)
             os.close(pipes[0])
-            _keep(Exchange(Path(os.fsdecode(folder))), host, fonts)
+            _run_keeper(ControlFolder(Path(os.fsdecode(folder))), host, fonts)
         os.close(pipes[0])
 
 
-def _keep(exchange: Exchange, host: psutil.Process, fonts: list[str]) -> NoReturn:
+def _run_keeper(control: ControlFolder, host: psutil.Process, fonts: list[str]) -> NoReturn:
     failed = True
     try:
-        order = Order.read(exchange)
-        order.readable.extend(fonts)
-        exchange.keeper.write_text(str(os.getpid()))
-        if not order.fork:
-            _when_unwanted(exchange, host, lambda: os._exit(1))
-            execute(order, exchange)
-        status = _supervise(order, exchange, host)
+        spec = SandboxSpec(**json.loads(control.spec.read_bytes()))
+        spec.readable.extend(fonts)
+        control.keeper.write_text(str(os.getpid()))
+        if not spec.fork:
+            _call_when_cancelled(control, host, lambda: os._exit(1))
+            run_confined(spec, control)
+        status = _supervise(spec, control, host)
         if _is_alive(host):
-            exchange.status.write_text(str(status))
+            control.status.write_text(str(status))
         else:
-            shutil.rmtree(exchange.path, ignore_errors=True)
+            shutil.rmtree(control.path, ignore_errors=True)
         failed = False
     except BaseException:
         traceback.print_exc()
@@ -85,7 +86,7 @@ def _keep(exchange: Exchange, host: psutil.Process, fonts: list[str]) -> NoRetur
         os._exit(failed)
 
 
-def _supervise(order: Order, exchange: Exchange, host: psutil.Process) -> int:
+def _supervise(spec: SandboxSpec, control: ControlFolder, host: psutil.Process) -> int:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if sys.platform == "linux":
         linux.adopt_orphans()
@@ -94,8 +95,8 @@ def _supervise(order: Order, exchange: Exchange, host: psutil.Process) -> int:
         os.setsid()
         if sys.platform == "linux":
             linux.die_with_parent()
-        execute(order, exchange)
-    _when_unwanted(exchange, host, lambda: os.kill(script, signal.SIGKILL))
+        run_confined(spec, control)
+    _call_when_cancelled(control, host, lambda: os.kill(script, signal.SIGKILL))
     ended = status = 0
     while ended != script:
         ended, status = os.wait()
@@ -114,9 +115,9 @@ def _end_descendants(group: int) -> None:
                         process.kill()
 
 
-def _when_unwanted(exchange: Exchange, host: psutil.Process, end: Callable[[], None]) -> None:
+def _call_when_cancelled(control: ControlFolder, host: psutil.Process, end: Callable[[], None]) -> None:
     def watch() -> None:
-        while exchange.order.exists() and _is_alive(host):
+        while control.spec.exists() and _is_alive(host):
             time.sleep(0.05)
         with suppress(ProcessLookupError):
             end()

@@ -13,66 +13,67 @@ from types import ModuleType
 from typing import NoReturn
 
 from nbagents.workspace import guard, linux
-from nbagents.workspace.failures import explain
-from nbagents.workspace.order import Exchange, Order
+from nbagents.workspace.control_folder import ControlFolder, SandboxSpec
+from nbagents.workspace.script_errors import explain_exception
 
 
-def execute(order: Order, exchange: Exchange) -> NoReturn:
+def run_confined(spec: SandboxSpec, control: ControlFolder) -> NoReturn:
+    """Confines this process, runs the script as `__main__`, and exits with 1 if it failed."""
     status = 1
     try:
         module = ModuleType("__main__")
-        error = _run(order, exchange, module)
+        error = _run(spec, control, module)
         if error:
-            exchange.error.write_text(error, encoding="utf-8", errors="replace")
+            control.error.write_text(error, encoding="utf-8", errors="replace")
         _finish(module)
         status = 1 if error else 0
     finally:
         os._exit(status)
 
 
-def _run(order: Order, exchange: Exchange, module: ModuleType) -> str:
+def _run(spec: SandboxSpec, control: ControlFolder, module: ModuleType) -> str:
     try:
-        _move_in(order, exchange)
-        _confine(order)
-        module.__file__ = order.script
+        _set_up_interpreter(spec, control)
+        _confine(spec)
+        module.__file__ = spec.script
         sys.modules["__main__"] = module
-        exec(compile(Path(order.script).read_bytes(), order.script, "exec"), vars(module))
+        exec(compile(Path(spec.script).read_bytes(), spec.script, "exec"), vars(module))
     except BaseException as error:
         if isinstance(error, SystemExit) and not error.code:
             return ""
         with suppress(OSError, ValueError):  # The script may have closed the stream.
             traceback.print_exception(type(error), error, error.__traceback__ and error.__traceback__.tb_next)
-        return explain(error, order)
+        return explain_exception(error, spec)
     return ""
 
 
-def _move_in(order: Order, exchange: Exchange) -> None:
-    os.chdir(order.folder)
-    os.environ.update(dict.fromkeys(["HOME", "USERPROFILE"], str(exchange.home)))
-    os.environ.update(dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(exchange.temporary)))
+def _set_up_interpreter(spec: SandboxSpec, control: ControlFolder) -> None:
+    os.chdir(spec.folder)
+    os.environ.update(dict.fromkeys(["HOME", "USERPROFILE"], str(control.home)))
+    os.environ.update(dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(control.temporary)))
     tempfile.tempdir = None
-    readable = guard.Area(order.readable)
-    sys.path[:] = [str(Path(order.script).parent), *(entry for entry in sys.path if entry in readable)]
-    sys.argv = [order.script, *order.args]
+    readable = guard.PathSet(spec.readable)
+    sys.path[:] = [str(Path(spec.script).parent), *(entry for entry in sys.path if entry in readable)]
+    sys.argv = [spec.script, *spec.args]
     sys.dont_write_bytecode = True
     # A fork reseeds the random module, but not numpy.
     if "numpy.random" in sys.modules:
         sys.modules["numpy.random"].seed()
 
 
-def _confine(order: Order) -> None:
+def _confine(spec: SandboxSpec) -> None:
     if sys.platform != "win32":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError):  # The system's own limit is lower.
-            resource.setrlimit(resource.RLIMIT_FSIZE, (order.file_bytes, order.file_bytes))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (spec.file_bytes, spec.file_bytes))
     if sys.platform == "linux":
         with suppress(OSError):  # If the machine runs out of memory, the script goes before the notebook.
             Path("/proc/self/oom_score_adj").write_text("1000")
-    if order.landlock:
-        linux.confine(order)
-    guard.install(order)
+    if spec.landlock:
+        linux.confine(spec)
+    guard.install(spec)
 
 
 def _finish(module: ModuleType) -> None:

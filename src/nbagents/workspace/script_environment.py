@@ -6,15 +6,13 @@ import site
 import sys
 import sysconfig
 import zoneinfo
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Self
 
 from platformdirs import user_cache_path
 
 from nbagents.settings import Settings
-from nbagents.workspace.font_cache import CACHE_VARIABLE, font_cache, font_folders
+from nbagents.workspace.font_cache import CACHE_VARIABLE, font_cache_path, font_folders
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -39,16 +37,13 @@ _NETWORK_FILES = """
 """
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    environment: dict[str, str]
-    readable: list[Path]
+class ScriptEnvironment:
+    """The `variables` that every script starts with, and the paths that are `readable` to all of them."""
 
-    @classmethod
-    def survey(cls, settings: Settings) -> Self:
-        cache = font_cache(user_cache_path("nbagents", appauthor=False), version("matplotlib"))
+    def __init__(self, settings: Settings) -> None:
+        cache = font_cache_path(user_cache_path("nbagents", appauthor=False), version("matplotlib"))
         libraries = _library_folders()
-        environment = {name: os.environ[name] for name in _VARIABLES.split() if name in os.environ} | {
+        self.variables = {name: os.environ[name] for name in _VARIABLES.split() if name in os.environ} | {
             "PYTHONPATH": os.pathsep.join(map(str, [*libraries, PACKAGE.parent])),
             "PYTHONUSERBASE": site.getuserbase(),
             "PYTHONUTF8": "1",
@@ -57,13 +52,12 @@ class Surroundings:
             "MPLBACKEND": "Agg",
             CACHE_VARIABLE: str(cache),
         }
-        readable = [PACKAGE, cache, *libraries, *_installation(), *font_folders()]
-        readable += [path.expanduser() for path in settings.allow_read]
+        self.readable = [PACKAGE, cache, *libraries, *_installation(), *font_folders()]
+        self.readable += [path.expanduser() for path in settings.allow_read]
         if settings.allow_network:
-            readable += map(Path, _NETWORK_FILES.split())
+            self.readable += map(Path, _NETWORK_FILES.split())
             proxies = {name: os.environ.get(name, "") for name in _NETWORK_VARIABLES.split()}
-            environment |= {name: url for name, url in proxies.items() if url and "@" not in url}
-        return cls(environment, readable)
+            self.variables |= {name: url for name, url in proxies.items() if url and "@" not in url}
 
 
 def _library_folders() -> list[Path]:
