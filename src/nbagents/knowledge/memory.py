@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -41,9 +41,10 @@ class MemoryEntry:
 
 
 class Memory:
+    """The user's and the project's AGENTS.md files: reading them, and adding or forgetting entries."""
+
     def __init__(self, project: Path) -> None:
         project = project.resolve()
-        self._project = project
         self.files: dict[Scope, Path] = {
             "user": user_folder() / "AGENTS.md",
             "project": project / ".agents" / "AGENTS.md",
@@ -63,6 +64,7 @@ class Memory:
         return found
 
     def text(self) -> str:
+        """All of the memory as a prompt carries it, under a heading for each file."""
         sections = []
         for scope, content in self._contents():
             if content := _for_prompt(content):
@@ -75,11 +77,12 @@ class Memory:
         found: list[MemoryEntry] = []
         for scope, content in self._contents():
             if scope != "repository":
-                for text, lines in _blocks(content):
+                for text, lines in _entries_in(content):
                     found.append(MemoryEntry(len(found) + 1, text, scope, self.files[scope], lines))
         return found
 
     def add(self, text: str, scope: Literal["project", "user"] = "project") -> Path:
+        """Appends a list item unless the file already says the same, and returns the file."""
         text = " ".join(text.split())
         if not text:
             raise InputError("There is nothing to remember. Say what to keep.")
@@ -109,8 +112,8 @@ class Memory:
         with _editing():
             entry = self._find(str(text_or_number).strip())
             content = self._read(entry.scope)
-            kept = (line for place, line in enumerate(_lines(content)) if place not in entry.lines)
-            self._write(entry.scope, _BOM * content.startswith(_BOM) + "".join(kept))
+            kept = "".join(line for place, line in enumerate(_lines(content)) if place not in entry.lines)
+            self._write(entry.scope, _BOM + kept if content.startswith(_BOM) else kept)
         return entry
 
     def _find(self, wanted: str) -> MemoryEntry:
@@ -118,8 +121,10 @@ class Memory:
         if wanted.isdecimal():
             matches = [entry for entry in entries if str(entry.number) == wanted]
         else:
-            matches = [entry for entry in entries if _plain(wanted) and _plain(wanted) in _plain(entry.text)]
-            matches = [entry for entry in matches if _plain(entry.text) == _plain(wanted)] or matches
+            matches = [
+                entry for entry in entries if _folded(wanted) and _folded(wanted) in _folded(entry.text)
+            ]
+            matches = [entry for entry in matches if _folded(entry.text) == _folded(wanted)] or matches
         if not matches:
             raise InputError(f"No memory matches {wanted!r}. List them, and give one's number.")
         if len(matches) > 1:
@@ -129,10 +134,8 @@ class Memory:
 
     def _contents(self) -> Iterator[tuple[Scope, str]]:
         for scope in self.files:
-            try:
+            with suppress(InputError):  # It is in `problems`.
                 yield scope, self._read(scope)
-            except InputError:
-                continue  # It is in `problems`.
 
     def _read(self, scope: Scope) -> str:
         path = self.files[scope]
@@ -152,7 +155,7 @@ class Memory:
     def _is_projects_own(self, scope: Scope) -> bool:
         path = self.files[scope]
         # Repositories often link AGENTS.md to another tool's instructions beside it.
-        siblings = [self._project / name for name in ("CLAUDE.md", "GEMINI.md")]
+        siblings = [path.with_name(name) for name in ("CLAUDE.md", "GEMINI.md")]
         return Path(os.path.realpath(path)) in [path, *(siblings if scope == "repository" else [])]
 
     def _write(self, scope: Scope, content: str) -> None:
@@ -168,7 +171,7 @@ class Memory:
 
 @contextmanager
 def _editing() -> Iterator[None]:
-    """Two kernels may remember at once. The lock is kept out of the project."""
+    """Locks the memory, as two kernels may change it at once. The lock is kept out of the project."""
     lock = user_cache_path("nbagents", appauthor=False) / "memory.lock"
     try:
         held = FileLock(lock, timeout=30).acquire()
@@ -183,7 +186,7 @@ def _lines(content: str) -> list[str]:
     return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", content.removeprefix(_BOM))
 
 
-def _blocks(content: str) -> Iterator[tuple[str, range]]:
+def _entries_in(content: str) -> Iterator[tuple[str, range]]:
     lines = _lines(content)
     for token in MarkdownIt().parse("".join(lines)):
         if token.map and (token.type, token.level) in (("list_item_open", 1), ("paragraph_open", 0)):
@@ -197,7 +200,7 @@ def _blocks(content: str) -> Iterator[tuple[str, range]]:
 
 
 def _holds(content: str, text: str) -> bool:
-    return any(_plain(known) == _plain(text) for known, _ in _blocks(content))
+    return any(_folded(known) == _folded(text) for known, _ in _entries_in(content))
 
 
 def _appended(content: str, text: str) -> str:
@@ -214,5 +217,5 @@ def _for_prompt(content: str) -> str:
     return content.removeprefix(_BOM).replace("\r\n", "\n").strip()
 
 
-def _plain(text: str) -> str:
+def _folded(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".。")

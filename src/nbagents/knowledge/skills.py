@@ -15,8 +15,7 @@ Origin = Literal["built-in", "user", "project"]
 
 MAX_SKILL_BYTES = 100_000
 MAX_DESCRIPTION = 1024
-MAX_CATALOGUE = 4000
-"""Characters. Past this, descriptions are cut so that every name still fits."""
+MAX_CATALOGUE = 4000  # characters
 _MAX_FILES_LISTED = 30
 _NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(-[a-z0-9]+)*")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
@@ -36,17 +35,20 @@ class Skill:
         for folder, subfolders, names in os.walk(self.folder):
             subfolders[:] = [name for name in subfolders if not name.startswith((".", "__"))]
             found += [Path(folder, name) for name in names if not name.startswith(".")]
-        return sorted(p for p in found if p != self.folder / "SKILL.md" and _is_within(p, self.folder))
+        inside = (path for path in found if Path(os.path.realpath(path)).is_relative_to(self.folder))
+        return sorted(path for path in inside if path != self.folder / "SKILL.md")
 
 
 @dataclass(frozen=True)
 class Skills:
+    """The skills that a run can load, and what was wrong with those that were skipped or mended."""
+
     skills: list[Skill]
     problems: list[str]
 
     @classmethod
     def discover(cls, project: Path) -> Self:
-        """The project's skill wins over the user's of the same name, and the user's over ours."""
+        """Reads all skills. Of two with one name, the project's wins over the user's, and that over ours."""
         places: dict[Path, Origin] = {
             _built_in(): "built-in",
             Path.home().resolve() / ".agents" / "skills": "user",
@@ -58,7 +60,7 @@ class Skills:
         for place, origin in places.items():
             for file in sorted(place.glob("[!.]*/SKILL.md")):
                 try:
-                    skill, warnings = _read(file, origin)
+                    skill, warnings = _read_skill(file, origin)
                 except InputError as error:
                     problems.append(f"{file} was skipped: {error}")
                 else:
@@ -72,6 +74,7 @@ class Skills:
         return [skill.folder for skill in self.skills]
 
     def catalogue(self) -> str:
+        """A line for each skill, with descriptions cut or left out to stay within `MAX_CATALOGUE`."""
         for room in (MAX_DESCRIPTION, 200, 80):
             text = "\n".join(f"{skill.name}: {_cut(skill.description, room)}" for skill in self.skills)
             if len(text) <= MAX_CATALOGUE:
@@ -79,6 +82,7 @@ class Skills:
         return "\n".join(skill.name for skill in self.skills)
 
     def load(self, name: str) -> str:
+        """A skill's body, followed by the names of its other files."""
         skill = next((skill for skill in self.skills if skill.name == name.strip().lower()), None)
         if skill is None:
             names = ", ".join(skill.name for skill in self.skills)
@@ -96,11 +100,11 @@ def _built_in() -> Path:
     return package / "skills" if (package / "skills").is_dir() else package.parents[1] / "skills"
 
 
-def _read(file: Path, origin: Origin) -> tuple[Skill, list[str]]:
+def _read_skill(file: Path, origin: Origin) -> tuple[Skill, list[str]]:
     # A user may link their own skills from anywhere. A project's links are somebody else's choice.
     if origin == "project" and os.path.realpath(file) != str(file):
         raise InputError("it is reached through a link. Copy the skill into the project instead.")
-    fields, body = _parse(_text(file))
+    fields, body = _split_front_matter(_read_text(file))
     description = fields.get("description")
     if not isinstance(description, str) or not description.strip():
         raise InputError("its front matter has no description. Add one that says when to use it.")
@@ -117,7 +121,7 @@ def _read(file: Path, origin: Origin) -> tuple[Skill, list[str]]:
     return Skill(name, description, body.strip(), file.parent.resolve(), origin), warnings
 
 
-def _text(file: Path) -> str:
+def _read_text(file: Path) -> str:
     try:
         if not file.is_file():
             raise InputError("it is not a file.")
@@ -130,7 +134,7 @@ def _text(file: Path) -> str:
         raise InputError(f"{error.strerror}.") from None
 
 
-def _parse(text: str) -> tuple[dict[str, object], str]:
+def _split_front_matter(text: str) -> tuple[dict[str, object], str]:
     parts = _FRONT_MATTER.fullmatch(text)
     if not parts:
         raise InputError("it must begin with a name and a description between two lines of ---.")
@@ -143,7 +147,3 @@ def _parse(text: str) -> tuple[dict[str, object], str]:
 
 def _cut(text: str, room: int) -> str:
     return text if len(text) <= room else text[: room - 1] + "…"
-
-
-def _is_within(path: Path, folder: Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(folder)
