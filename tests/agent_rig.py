@@ -47,7 +47,7 @@ class Rig(RunUI):
         self.events.append(event)
 
     def talk(self, *tools, role="coder", system="Be brief.", **options):
-        return Conversation(self.models, role, system, [FINISH, ECHO, *tools], **options)
+        return Conversation[object](self.models, role, system, [FINISH, ECHO, *tools], **options)
 
     def run(self, *tools, message="Go.", **options):
         return self.talk(*tools, **options).ask(message)

@@ -143,6 +143,13 @@ def test_a_lasting_fault_gives_its_cause_and_cure(rig, fault, cure, requests):
     assert len(server.requests) == requests
 
 
+def test_an_outage_does_not_use_up_the_retry_of_an_empty_reply(rig):
+    with ScriptedServer([Fault(503), Fault(503), "", DONE]) as server:
+        run = rig(server, model_retries=2)
+        assert run.run(max_turns=1) == "done"
+    assert len(run.notices) == 3
+
+
 def test_a_server_that_is_not_running_is_reported_quickly(rig):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

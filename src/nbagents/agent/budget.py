@@ -19,9 +19,9 @@ class Budget:
 
     @contextmanager
     def reserve(self, estimate: ModelCall) -> Iterator[None]:
-        """Calls under way count at their estimates, so parallel steps can't pass a cap together."""
+        """Counts a call at its estimate while it runs, so parallel steps can't pass a cap together."""
         with self._changed:
-            while cap := self._passed([*self._spent, *self._under_way, estimate]):
+            while cap := self._cap_passed([*self._spent, *self._under_way, estimate]):
                 if not self._under_way:
                     raise BudgetError(f"The run reached {cap}. Its work is kept: resume with a higher cap.")
                 self._changed.wait(0.1)
@@ -39,7 +39,7 @@ class Budget:
         with self._changed:
             self._spent.append(call)
 
-    def _passed(self, calls: Sequence[ModelCall]) -> str | None:
+    def _cap_passed(self, calls: Sequence[ModelCall]) -> str | None:
         settings = self._settings
         if len(calls) > settings.max_calls:
             return f"--max-calls {settings.max_calls}"

@@ -4,15 +4,16 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Generic
 
 from nbagents.agent import text_calls
-from nbagents.agent.context import Context
-from nbagents.agent.exchange import Reply
+from nbagents.agent.context_window import ContextWindow
+from nbagents.agent.history import MessageHistory
 from nbagents.agent.models import Models
-from nbagents.agent.readable_files import RESULTS, Files, ReadFile
+from nbagents.agent.readable_files import RESULTS, ReadableFiles, ReadFile
+from nbagents.agent.streaming import ModelReply
 from nbagents.agent.tokens import shorten
-from nbagents.agent.tools import Done, Json, Tool, ToolError, decode
+from nbagents.agent.tools import Done, Json, T, Tool, ToolError, parse_lenient_json
 from nbagents.errors import GaveUp, Stopped
 from nbagents.records.usage import Role
 
@@ -20,7 +21,12 @@ _STRIKES = 3
 _CUT_OFF = "Your reply was cut off. Send a shorter one."
 
 
-class Conversation:
+class Conversation(Generic[T]):
+    """One agent's talk with its model, which ends when a tool returns `Done` with a `T`.
+
+    Besides `tools`, the model gets `read_file`, for the paths in `readable` and its own long results.
+    """
+
     def __init__(
         self,
         models: Models,
@@ -35,22 +41,22 @@ class Conversation:
         self._models = models
         self._role = role
         self._max_turns = max_turns
-        self._files = Files(models.folder, readable, models.mask, models.ui)
+        self._files = ReadableFiles(models.folder, readable, models.mask, models.ui.stop)
         self._reader = Tool("read_file", "Page or search a file.", ReadFile, self._read)
         self._own_tools = list(tools)
         self._tools = {tool.name: tool for tool in (*tools, self._reader)}
-        self._context = Context(models, role, step, system, list(self._tools.values()), self._files)
-        self._history = self._context.history
+        self._window = ContextWindow(models, role, step, system, list(self._tools.values()))
+        self._history = MessageHistory(self._files)
         self._failures: Counter[str] = Counter()
 
-    def ask(self, message: str) -> Any:
-        """Returns the value of the first `Done` that a tool gives."""
+    def ask(self, message: str) -> T:
+        """Sends a message and runs tools until one is `Done`. Raises `GaveUp` if the model gets nowhere."""
         self._files.allow_requests_in(message)
-        self._context.begin(self._models.mask(message))
+        self._history.add_task(self._models.mask(message))
         self._failures.clear()
         idle = 0
         for _ in range(self._max_turns):
-            reply = self._context.send()
+            reply = self._window.send(self._history)
             answer = self._answer_calls if reply.message.get("tool_calls") else self._answer_text
             called = answer(reply)
             if isinstance(called, Done):
@@ -59,15 +65,15 @@ class Conversation:
                 raise GaveUp(f"The {self._role} kept repeating a call that fails. {self._last_result()}")
             idle = 0 if called else idle + 1
             chatted = bool(reply.message.get("content")) and reply.finish != "length"
-            if idle >= _STRIKES - 1 and chatted and self._context.try_text_tools():
+            if idle >= _STRIKES - 1 and chatted and self._window.try_text_tools():
                 idle = 0
             elif idle >= _STRIKES:
-                if not self._models.hand_over(self._context.endpoint, "It calls no tool."):
+                if not self._models.hand_over(self._window.endpoint, "It calls no tool."):
                     raise GaveUp(f"The {self._role} called no tool in {_STRIKES} replies.")
                 idle = 0
         raise GaveUp(f"The {self._role} did not finish in {self._max_turns} turns. {self._last_result()}")
 
-    def _answer_calls(self, reply: Reply) -> Done[Any] | bool:
+    def _answer_calls(self, reply: ModelReply) -> Done[T] | bool:
         calls = reply.message["tool_calls"]
         parsed = [_replayable_arguments(call["function"]) for call in calls]
         self._history.messages.append(reply.message)
@@ -86,8 +92,8 @@ class Conversation:
             for call, text in zip(calls, results, strict=True):
                 self._history.add("tool", text, tool_call_id=call["id"])
 
-    def _answer_text(self, reply: Reply) -> Done[Any] | bool:
-        """False if the reply called no tool."""
+    def _answer_text(self, reply: ModelReply) -> Done[T] | bool:
+        """Runs the call in a plain reply. False if it holds none."""
         text = reply.message.get("content") or ""
         self._history.messages.append({**reply.message, "content": text if text.strip() else "(no reply)"})
         if reply.finish == "length":
@@ -104,7 +110,7 @@ class Conversation:
         self._history.add("user", result)
         return True
 
-    def _run(self, name: str, arguments: Json | None, cut_off: bool) -> str | Done[Any]:
+    def _run(self, name: str, arguments: Json | None, cut_off: bool) -> str | Done[T]:
         if self._models.ui.stop.is_set():
             raise Stopped
         tool = self._tools.get(name)
@@ -149,8 +155,8 @@ def _replayable_arguments(function: Json) -> Json | None:
             return arguments
     except (ValueError, RecursionError):
         pass
-    arguments = decode(text or "{}")
-    arguments = decode(arguments) if isinstance(arguments, str) else arguments
+    arguments = parse_lenient_json(text or "{}")
+    arguments = parse_lenient_json(arguments) if isinstance(arguments, str) else arguments
     arguments = arguments if isinstance(arguments, dict) else None
     function["arguments"] = json.dumps(arguments or {}, ensure_ascii=False)
     return arguments

@@ -1,11 +1,9 @@
 """One model at one address: how to call it, what it costs, and what the run has learnt about it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
 from urllib.parse import urlsplit
 
-from nbagents.agent.library import litellm
+from nbagents.agent.litellm_import import litellm
 from nbagents.agent.redaction import without_credentials
 from nbagents.agent.tools import Json
 from nbagents.errors import ModelSetupError
@@ -29,26 +27,41 @@ def check_address(api_base: str) -> str:
     raise ModelSetupError("--api-base must be a URL, such as http://localhost:8080/v1.")
 
 
-def describe(model: str, api_base: str | None) -> str:
+def describe_address(model: str, api_base: str | None) -> str:
     return f"{model} at {without_credentials(api_base) if api_base else 'its provider'}"
 
 
-@dataclass(eq=False)
 class Endpoint:
-    model: str
-    api_base: str | None
-    provider: str
-    window: int
-    options: Json = field(repr=False)
-    """What litellm needs with every call."""
-    priced: bool
-    text_tools: bool
-    calls_natively: bool
-    has_answered: bool = False
-    failed: bool = False
+    """A model at an address. Making one raises `ModelSetupError` for an unknown provider or a missing key."""
+
+    def __init__(self, model: str, api_base: str | None, settings: Settings) -> None:
+        self.model, self.api_base = model, api_base
+        route, self.provider = _route_and_provider(model, api_base)
+        is_ollama = self.provider == "ollama_chat"
+        listed = {} if is_ollama else _listing(route)
+        window = settings.context_window or listed.get("max_input_tokens")
+        self.window: int = window or (_OLLAMA_WINDOW if is_ollama else _UNLISTED_WINDOW)
+        self.priced = bool(listed.get("input_cost_per_token"))
+        self.text_tools = settings.tool_calls in ("text", "plain")
+        self.calls_natively = bool(listed.get("supports_function_calling"))
+        self.has_answered = self.failed = False
+        self.options: Json = {"model": route, "api_base": api_base}  # For litellm, with every call.
+        if self.provider == "bedrock" and listed.get("max_output_tokens"):
+            # Bedrock holds this much of the account's quota for every call, by default the model's most.
+            self.options["max_tokens"] = min(listed["max_output_tokens"], LONGEST_REPLY)
+        missing = [] if self.provider in _CLOUDS else litellm().validate_environment(route)["missing_keys"]
+        missing = [name for name in missing if name.endswith("_KEY")]
+        if is_ollama:
+            self.options["num_ctx"] = self.window  # Its default window is small, and it truncates silently.
+            # litellm asks the default Ollama address, not ours, about any model that it doesn't list.
+            litellm().model_cost.setdefault(route, {"litellm_provider": self.provider, "mode": "chat"})
+        elif api_base and (missing or model == UNNAMED_MODEL):
+            self.options["api_key"] = _NO_KEY
+        elif missing:
+            raise ModelSetupError(f"{model} needs a key. Set {' or '.join(missing)} in the environment.")
 
     def __str__(self) -> str:
-        return describe(self.model, self.api_base)
+        return describe_address(self.model, self.api_base)
 
     @property
     def limit(self) -> int:
@@ -71,6 +84,7 @@ class Endpoint:
         return f"Set {name}_API_KEY to a key that allows this model."
 
     def price(self, tokens_in: int, tokens_out: int, read: int = 0, written: int = 0) -> float | None:
+        """The list price in US dollars, or None if it is unknown. `read` and `written` are cache tokens."""
         if not self.priced:
             return None
         costs = litellm().cost_per_token(
@@ -84,55 +98,20 @@ class Endpoint:
         return float(sum(costs))
 
 
-def resolve(model: str, api_base: str | None, settings: Settings) -> Endpoint:
+def _route_and_provider(model: str, api_base: str | None) -> tuple[str, str]:
     # Only Ollama's chat route has tools.
     route = "ollama_chat/" + model.removeprefix("ollama/") if model.startswith("ollama/") else model
-    provider = _provider(route)
-    if provider is None and api_base:
-        route, provider = f"openai/{model}", "openai"
-    if provider is None:
-        raise ModelSetupError(
-            f"{model} is not a model that litellm knows. Give --model as PROVIDER/NAME, such as "
-            "anthropic/claude-sonnet-5-5, or name its server with --api-base."
-        )
-    local = provider == "ollama_chat"
-    listed = {} if local else _listing(route)
-    window = settings.context_window or listed.get("max_input_tokens")
-    window = window or (_OLLAMA_WINDOW if local else _UNLISTED_WINDOW)
-    options: Json = {"model": route, "api_base": api_base}
-    if provider == "bedrock" and listed.get("max_output_tokens"):
-        # Bedrock holds this much of the account's quota for every call, by default the model's most.
-        options["max_tokens"] = min(listed["max_output_tokens"], LONGEST_REPLY)
-    missing = [] if provider in _CLOUDS else litellm().validate_environment(route)["missing_keys"]
-    missing = [name for name in missing if name.endswith("_KEY")]
-    if local:
-        options["num_ctx"] = window  # Its default window is small, and it truncates silently.
-        # litellm asks the default Ollama address, not ours, about any model that it doesn't list.
-        litellm().model_cost.setdefault(route, {"litellm_provider": provider, "mode": "chat"})
-    elif api_base and (missing or model == UNNAMED_MODEL):
-        options["api_key"] = _NO_KEY
-    elif missing:
-        raise ModelSetupError(f"{model} needs a key. Set {' or '.join(missing)} in the environment.")
-    return Endpoint(
-        model=model,
-        api_base=api_base,
-        provider=provider,
-        window=window,
-        options=options,
-        priced=bool(listed.get("input_cost_per_token")),
-        text_tools=settings.tool_calls in ("text", "plain"),
-        calls_natively=bool(listed.get("supports_function_calling")),
+    with suppress(litellm().BadRequestError):
+        return route, litellm().get_llm_provider(route)[1]
+    if api_base:
+        return f"openai/{model}", "openai"
+    raise ModelSetupError(
+        f"{model} is not a model that litellm knows. Give --model as PROVIDER/NAME, such as "
+        "anthropic/claude-sonnet-5-5, or name its server with --api-base."
     )
 
 
-def _provider(route: str) -> str | None:
-    try:
-        return str(litellm().get_llm_provider(route)[1])
-    except litellm().BadRequestError:
-        return None
-
-
-def _listing(route: str) -> dict[str, Any]:
+def _listing(route: str) -> Json:
     try:
         return dict(litellm().get_model_info(route))
     except Exception:  # An unlisted model raises a bare Exception.

@@ -9,12 +9,12 @@ from enum import Enum, auto
 from typing import Any
 
 from nbagents.agent.endpoint import Endpoint
-from nbagents.agent.library import litellm
+from nbagents.agent.litellm_import import litellm
 from nbagents.errors import ModelError, ModelSetupError
 
 
-class Kind(Enum):
-    PASSING = auto()
+class FaultKind(Enum):
+    TRANSIENT = auto()
     UNREACHABLE = auto()
     EMPTY = auto()
     OVERFLOW = auto()
@@ -27,8 +27,10 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Fault:
-    kind: Kind
+class ModelFault:
+    """Why a call gave no usable reply."""
+
+    kind: FaultKind
     cause: str
     wait: float | None = None
     """The seconds that the provider asked for."""
@@ -61,52 +63,56 @@ _MESSAGE = re.compile(r'"(?:message|error)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 _LITELLM_WORDS = re.compile(r"[\w.]+(Error|Exception|Timeout)( -|:) |Handle with `.*|Traceback.*", re.DOTALL)
 
 
-def classify(error: BaseException) -> Fault:
+def classify_error(error: BaseException) -> ModelFault:
+    """Reads the kind of fault, its cause and any stated wait or window from litellm's exception."""
     error = getattr(error, "original_exception", None) or error
     text = str(error)
     status = getattr(error, "status_code", None)
     wording = f"{getattr(error, 'code', '')} {getattr(error, 'body', '')} {text}"
     if _NO_CREDIT.search(wording) or status == 402:
-        kind = Kind.NO_CREDIT
+        kind = FaultKind.NO_CREDIT
     elif status == 429:
         # One request above the account's tokens per minute would be refused however long it waited.
-        kind = Kind.OVERFLOW if "Request too large" in wording else Kind.PASSING
+        kind = FaultKind.OVERFLOW if "Request too large" in wording else FaultKind.TRANSIENT
     elif (
         isinstance(error, litellm().ContextWindowExceededError) or _OVERFLOW.search(wording) or status == 413
     ):
-        kind = Kind.OVERFLOW
+        kind = FaultKind.OVERFLOW
     elif isinstance(error, litellm().ContentPolicyViolationError):
-        kind = Kind.REFUSAL
+        kind = FaultKind.REFUSAL
     elif _NO_TOOLS.search(wording):
-        kind = Kind.NO_TOOLS
+        kind = FaultKind.NO_TOOLS
     elif status in (401, 403) or _BAD_KEY.search(wording):
-        kind = Kind.KEY
+        kind = FaultKind.KEY
     elif status == 404 or _NO_MODEL.search(wording):
-        kind = Kind.UNKNOWN_MODEL
+        kind = FaultKind.UNKNOWN_MODEL
     elif any(_UNREACHABLE.search(str(link)) for link in _chain(error)):
-        kind = Kind.UNREACHABLE
+        kind = FaultKind.UNREACHABLE
     elif isinstance(status, int) and 400 <= status < 500 and status not in (408, 409, 424, 499):
-        kind = Kind.REJECTED
+        kind = FaultKind.REJECTED
     else:
-        kind = Kind.PASSING
+        kind = FaultKind.TRANSIENT
     message, window = _MESSAGE.search(text), _WINDOW.search(wording)
     cause = " ".join((message[1] if message else _LITELLM_WORDS.sub("", text)).split())
-    return Fault(kind, cause or type(error).__name__, _asked_wait(error), int(window[1]) if window else None)
+    return ModelFault(
+        kind, cause or type(error).__name__, _asked_wait(error), int(window[1]) if window else None
+    )
 
 
-def explain(fault: Fault, endpoint: Endpoint) -> ModelError:
-    if fault.kind is Kind.KEY:
+def explain_fault(fault: ModelFault, endpoint: Endpoint) -> ModelError:
+    """The error to show the user: the fault's cause, and its cure."""
+    if fault.kind is FaultKind.KEY:
         return ModelSetupError(f"{endpoint} refused the key: {fault.cause} {endpoint.key_advice}")
-    if fault.kind is Kind.UNKNOWN_MODEL:
+    if fault.kind is FaultKind.UNKNOWN_MODEL:
         return ModelSetupError(
             f"{endpoint} was not found: {fault.cause} Check --model, and --api-base if you gave one "
             "(an OpenAI-compatible server's ends in /v1)."
         )
     advice = {
-        Kind.NO_TOOLS: "Resume the run with --tool-calls text.",
-        Kind.NO_CREDIT: "Add credit to the account or raise its limit, then resume the run.",
-        Kind.UNREACHABLE: "Check the address and that the server is running, then resume the run.",
-        Kind.REJECTED: "Resume the run with another --model.",
+        FaultKind.NO_TOOLS: "Resume the run with --tool-calls text.",
+        FaultKind.NO_CREDIT: "Add credit to the account or raise its limit, then resume the run.",
+        FaultKind.UNREACHABLE: "Check the address and that the server is running, then resume the run.",
+        FaultKind.REJECTED: "Resume the run with another --model.",
     }.get(fault.kind, "Resume the run later, or set --fallback-model.")
     asked = f" It asks for a wait of {fault.wait:,.0f} s." if fault.wait else ""
     return ModelError(f"{endpoint} failed: {fault.cause}{asked} {advice}")

@@ -1,61 +1,61 @@
 """One conversation's messages. They are only appended to, or left behind for a fresh start."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
-from nbagents.agent.messages import quote
-from nbagents.agent.readable_files import HISTORY, Files
+from nbagents.agent.readable_files import HISTORY, ReadableFiles
 from nbagents.agent.tokens import count_tokens, shorten
-from nbagents.agent.tools import Json
+from nbagents.agent.tools import Json, parse_lenient_json
 
 _LATEST = 10
 _HEADINGS = 60
 _LEAST_PREVIEW = 50
 
 
-@dataclass
-class History:
-    files: Files
-    messages: list[Json] = field(default_factory=list)
-    first: str = ""
-    task: str = ""
-    """The latest message that was asked, if it is not the first."""
-    kept: list[str] = field(default_factory=list)
-    summary: str = ""
-    _quoted: list[str] = field(default_factory=list)
-    """The turns that the opening message quotes."""
+class MessageHistory:
+    """The messages to send, and what a fresh start has to carry over from them."""
 
-    @property
-    def turns(self) -> list[str]:
-        return self._quoted + [quote(message) for message in self.messages[1:]]
+    def __init__(self, files: ReadableFiles) -> None:
+        self.messages: list[Json] = []
+        self.kept: list[str] = []  # The results of tools with `keep`.
+        self._files = files
+        self._first_task = self._latest_task = self._summary = ""
+        self._quoted: list[str] = []  # The turns that the opening message quotes.
 
     @property
     def exact(self) -> list[str]:
         """What every fresh start carries over."""
-        return [text for text in (self.first, *self.kept, self.task) if text]
+        return [text for text in (self._first_task, *self.kept, self._latest_task) if text]
 
     def add(self, role: str, content: str, **more: str) -> None:
         self.messages.append({"role": role, "content": content, **more})
 
+    def add_task(self, message: str) -> None:
+        if self.messages:
+            self._latest_task = message
+        else:
+            self._first_task = message
+        self.add("user", message)
+
     def start_afresh(self, room: int, summarise: Callable[[str, int], str]) -> None:
-        """Leaves one opening message of at most `room` tokens, and less than that to grow into."""
-        turns = [self._without_exact(turn) for turn in self.turns]
+        """Replaces the messages with one of at most `room` tokens: the tasks, a summary, the last turns."""
+        turns = [self._without_exact(turn) for turn in (*self._quoted, *map(_as_text, self.messages[1:]))]
         exact = self._exact_within(room - (min(room // 4, 400) if turns else _HEADINGS))
         free = room - count_tokens(exact) - _HEADINGS
         latest = _latest(turns, free * 2 // 5)
         older = turns[: len(turns) - len(latest)]
         if older:
-            earlier = "\n\n".join(filter(None, [self.summary, *older]))
-            name = self.files.keep(HISTORY, earlier)
+            earlier = "\n\n".join(filter(None, [self._summary, *older]))
+            name = self._files.save(HISTORY, earlier)
             limit = min(free // 4, 1000)
-            self.summary = f"Summary of your earlier turns (whole: read_file {name}):\n"
-            self.summary += shorten(summarise(earlier, limit), limit)
+            self._summary = f"Summary of your earlier turns (whole: read_file {name}):\n"
+            self._summary += shorten(summarise(earlier, limit), limit)
         if turns and not latest:
-            latest = [self.files.fit(HISTORY, turns[-1], max(free * 2 // 5, _LEAST_PREVIEW))]
+            latest = [self._files.fit(HISTORY, turns[-1], max(free * 2 // 5, _LEAST_PREVIEW))]
         quoted = ["The latest turns:", *latest, "Go on from here."] if latest else []
         self._quoted = latest
         self.messages = []
-        self.add("user", "\n\n".join(filter(None, [exact, self.summary, *quoted])))
+        self.add("user", "\n\n".join(filter(None, [exact, self._summary, *quoted])))
 
     def _without_exact(self, turn: str) -> str:
         role, _, content = turn.partition("\n")
@@ -69,9 +69,20 @@ class History:
         fitted = {}
         for place, text in enumerate(sorted(sizes, key=sizes.__getitem__)):
             share = max(room // (len(sizes) - place), _LEAST_PREVIEW)
-            fitted[text] = text if sizes[text] <= share else self.files.fit(HISTORY, text, share - 1)
+            fitted[text] = text if sizes[text] <= share else self._files.fit(HISTORY, text, share - 1)
             room -= min(sizes[text], share)
         return "\n\n".join(fitted[text] for text in sizes)
+
+
+def _as_text(message: Json) -> str:
+    lines = [f"[{message['role']}]", message.get("content") or ""]
+    for call in message.get("tool_calls") or []:
+        lines.append(f"Called {call['function']['name']} with:")
+        arguments = parse_lenient_json(call["function"]["arguments"])
+        for name, value in arguments.items() if isinstance(arguments, dict) else ():
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            lines.append(f"{name}: {shown}")
+    return "\n".join(filter(None, lines))
 
 
 def _latest(turns: list[str], room: int) -> list[str]:

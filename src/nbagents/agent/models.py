@@ -2,29 +2,29 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from nbagents.agent import endpoint as endpoints
-from nbagents.agent.caller import Caller, ModelRequest
-from nbagents.agent.endpoint import Endpoint
-from nbagents.agent.faults import Fault, Kind, explain
-from nbagents.agent.library import load_litellm
-from nbagents.agent.readable_files import REQUESTS, preview, put_away
+from nbagents.agent.caller import ModelCaller
+from nbagents.agent.endpoint import UNNAMED_MODEL, Endpoint, check_address, describe_address
+from nbagents.agent.faults import FaultKind, ModelFault, explain_fault
+from nbagents.agent.litellm_import import load_litellm
+from nbagents.agent.readable_files import REQUESTS, preview, save_overflow
 from nbagents.agent.redaction import Redactor
+from nbagents.agent.streaming import ModelRequest
 from nbagents.agent.tokens import fits
 from nbagents.errors import InputError
 from nbagents.events import Notice, RunUI
 from nbagents.records.usage import ModelCall, Role
 from nbagents.settings import Settings
 
-Address = tuple[str, str | None]
+Address = tuple[str | None, str | None]
+"""A model and its --api-base."""
 _SHORT_REPLY = 200
 
 
 class Models:
-    """One per run. Any thread may use it."""
+    """Gives each role its model, and masks what goes to it. One per run; any thread may use it."""
 
     def __init__(
         self,
@@ -42,13 +42,18 @@ class Models:
         self.unmask = unmask
         self._mask = mask
         self.summary_prompt = _read_summary_prompt(settings)
-        self.redact = Redactor(endpoints.check_address(base) for _, base in self._addresses() if base)
-        self.caller = Caller(settings, folder, ui, calls, on_call, self.redact)
+        spare = settings.fallback_model or (UNNAMED_MODEL if settings.fallback_api_base else None)
+        self._fallback = (spare, settings.fallback_api_base)
+        given = [(settings.model_for(role), settings.api_base_for(role)) for role in get_args(Role)]
+        self._addresses = [(model, base) for model, base in dict.fromkeys([*given, self._fallback]) if model]
+        self.redact = Redactor(check_address(base) for _, base in self._addresses if base)
+        self.caller = ModelCaller(settings, folder, ui, calls, on_call, self.redact)
         self._endpoints: dict[Address, Endpoint] = {}
         self._lock = threading.Lock()
 
     def describe(self) -> list[str]:
-        return [self.redact(endpoints.describe(*address)) for address in self._addresses()]
+        """A line for each model in use: its name and its address, without credentials."""
+        return [self.redact(describe_address(*address)) for address in self._addresses]
 
     def window(self, role: Role) -> int:
         """The size at which a conversation is summarised."""
@@ -58,37 +63,38 @@ class Models:
         return self.endpoint(role).price(input_tokens, output_tokens)
 
     def mask(self, text: str) -> str:
-        """Text as a model may see it. A lone surrogate, as from a file name, could not be sent."""
+        """Text as a model may see it: without keys, personal data, or surrogates that can't be sent."""
         return self._mask(self.redact(text)).encode(errors="replace").decode()
 
     def offload_request(self, text: str) -> str:
+        """The user's request, or if it is long, its ends and the name of a file that holds it whole."""
         limit = min(self.settings.request_limit, *(self.window(role) // 5 for role in get_args(Role)))
         if fits(text, limit):
             return text
-        return preview(text, put_away(self.folder, REQUESTS, self.redact(text)), limit, self.mask)
+        return preview(text, save_overflow(self.folder, REQUESTS, self.redact(text)), limit, self.mask)
 
     def complete(self, role: Role, step: int, message: str) -> str:
         """One short reply to one message, with no tools. Empty if the model gives none."""
         endpoint = self.endpoint(role)
-        brief = replace(endpoint, options={**endpoint.options, "max_tokens": _SHORT_REPLY})
         messages = [{"role": "user", "content": self.mask(message)}]
-        outcome = self.caller.call(ModelRequest(brief, role, step, messages, []))
-        if not isinstance(outcome, Fault):
+        outcome = self.caller.call(ModelRequest(endpoint, role, step, messages, [], _SHORT_REPLY))
+        if not isinstance(outcome, ModelFault):
             return self.unmask(outcome.message.get("content") or "")
-        if outcome.kind in (Kind.EMPTY, Kind.REFUSAL):
+        if outcome.kind in (FaultKind.EMPTY, FaultKind.REFUSAL):
             return ""
-        raise explain(outcome, endpoint)
+        raise explain_fault(outcome, endpoint)
 
     def endpoint(self, role: Role) -> Endpoint:
+        """The role's own model, or the fallback once that has taken over."""
         model = self.settings.model_for(role)
         if model is None:
             raise InputError("No model is set. Give --model or --api-base, or set NBAGENTS_MODEL.")
         first = self._resolved()[model, self.settings.api_base_for(role)]
-        return (first.failed and self._fallback()) or first
+        return self._resolved().get(self._fallback, first) if first.failed else first
 
     def hand_over(self, endpoint: Endpoint, cause: str) -> bool:
         """Gives the endpoint's roles to the fallback model for the rest of the run, if there is one."""
-        fallback = self._fallback()
+        fallback = self._resolved().get(self._fallback)
         if fallback is None or fallback is endpoint:
             return False
         if not endpoint.failed:
@@ -96,27 +102,13 @@ class Models:
             self.ui.notify(Notice(f"{endpoint.model} keeps failing: {cause} {fallback.model} takes over."))
         return True
 
-    def _addresses(self) -> list[Address]:
-        settings = self.settings
-        pairs = [(settings.model_for(role), settings.api_base_for(role)) for role in get_args(Role)]
-        pairs.append(self._fallback_address())
-        return list(dict.fromkeys((model, base) for model, base in pairs if model))
-
-    def _fallback_address(self) -> tuple[str | None, str | None]:
-        base = self.settings.fallback_api_base
-        return self.settings.fallback_model or (endpoints.UNNAMED_MODEL if base else None), base
-
-    def _fallback(self) -> Endpoint | None:
-        model, base = self._fallback_address()
-        return self._resolved()[model, base] if model else None
-
     def _resolved(self) -> dict[Address, Endpoint]:
-        """All at once, so that a mistake in the Reporter's model shows before anything is spent."""
+        """Sets up all endpoints at once, so that a mistake in any shows before anything is spent."""
         if not self._endpoints:
             load_litellm(self.ui.stop)
         with self._lock:
             if not self._endpoints:
-                found = {at: endpoints.resolve(*at, self.settings) for at in self._addresses()}
+                found: dict[Address, Endpoint] = {at: Endpoint(*at, self.settings) for at in self._addresses}
                 for endpoint in found.values():
                     if self.settings.max_cost and not endpoint.priced:
                         raise InputError(

@@ -1,7 +1,8 @@
-"""The files that one conversation can read, and the long texts that it puts away in them."""
+"""The files that one conversation can read, and the files that take its overlong texts."""
 
 import hashlib
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -10,7 +11,6 @@ from pydantic import BaseModel, Field
 from nbagents.agent.tokens import WIDEST_TOKEN, count_tokens, fits, shorten
 from nbagents.agent.tools import ToolError
 from nbagents.errors import Stopped
-from nbagents.events import RunUI
 from nbagents.workspace.storage import write_atomically
 
 RESULTS = "large_tool_results/"
@@ -26,8 +26,8 @@ class ReadFile(BaseModel):
     search: str = ""
 
 
-def put_away(folder: Path, prefix: str, text: str) -> str:
-    """Named by content, so that no model chooses the path and a resumed run reuses it."""
+def save_overflow(folder: Path, prefix: str, text: str) -> str:
+    """Saves a text and returns its name: a hash, so no model chooses it and a resumed run reuses it."""
     content = text.encode(errors="replace")
     name = f"{prefix}{hashlib.sha256(content).hexdigest()[:10]}.txt"
     write_atomically(folder / name, content)
@@ -35,17 +35,19 @@ def put_away(folder: Path, prefix: str, text: str) -> str:
 
 
 def preview(text: str, name: str, limit: int, mask: Callable[[str], str]) -> str:
-    """Masks before cutting, since half of an address would not be recognised."""
+    """The text's ends and its file's name. Masks before cutting, as half an address would be missed."""
     lines, reach = text.count("\n") + 1, limit * WIDEST_TOKEN
     ends = text if len(text) <= 2 * reach else text[:reach] + "\n" + text[-reach:]
     return shorten(mask(ends), limit, f"all {lines} lines: read_file {name}")
 
 
-class Files:
-    def __init__(self, folder: Path, readable: Sequence[Path], mask: Callable[[str], str], ui: RunUI) -> None:
+class ReadableFiles:
+    def __init__(
+        self, folder: Path, readable: Sequence[Path], mask: Callable[[str], str], stop: threading.Event
+    ) -> None:
         self._folder = folder.resolve()
         self._mask = mask
-        self._ui = ui
+        self._stop = stop
         # Inside the run a script could have made a root a link, so there it is taken as written.
         self._roots = [
             self._folder / path.relative_to(folder) if path.is_relative_to(folder) else path.resolve()
@@ -53,11 +55,11 @@ class Files:
         ]
 
     def allow_requests_in(self, message: str) -> None:
-        """Whoever is shown part of a long request may read the rest."""
+        """Opens the long requests that a message names: whoever is shown part may read the rest."""
         self._roots += [self._folder / name for name in re.findall(rf"{REQUESTS}\w+\.txt", message)]
 
-    def keep(self, prefix: str, text: str) -> str:
-        name = put_away(self._folder, prefix, text)
+    def save(self, prefix: str, text: str) -> str:
+        name = save_overflow(self._folder, prefix, text)
         self._roots.append(self._folder / name)
         return name
 
@@ -65,9 +67,10 @@ class Files:
         """The masked text if it is within `limit` tokens, or else `shown` tokens of it and a path."""
         if len(text) <= limit * WIDEST_TOKEN and fits(masked := self._mask(text), limit):
             return masked
-        return preview(text, self.keep(prefix, text), shown or limit, self._mask)
+        return preview(text, self.save(prefix, text), shown or limit, self._mask)
 
     def read(self, arguments: ReadFile, limit: int) -> str:
+        """One page of a file, or of its lines that match, within `limit` tokens."""
         wanted = self._mask(arguments.search).casefold()
         page: list[str] = []
         room = limit - 12
@@ -96,7 +99,7 @@ class Files:
         try:
             with path.open(encoding="utf-8-sig", errors="replace") as file:
                 while block := file.read(_BLOCK) + file.readline(_BLOCK):
-                    if self._ui.stop.is_set():
+                    if self._stop.is_set():
                         raise Stopped
                     if block.count("\0") > len(block) // 1000:
                         raise ToolError("Not a text file.")

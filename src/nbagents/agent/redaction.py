@@ -17,6 +17,8 @@ def without_credentials(url: str) -> str:
 
 
 class Redactor:
+    """Hides the keys in the environment, in `urls` and those that it learns later, in any text."""
+
     def __init__(self, urls: Iterable[str]) -> None:
         self._keys: tuple[str, ...] = ()
         self._learning = threading.Lock()

@@ -4,17 +4,17 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from markdown_it import MarkdownIt
 
-from nbagents.agent.tools import Json, Tool, decode
+from nbagents.agent.tools import Json, Tool, parse_lenient_json
 
 _NAME_KEYS = ("tool", "name", "function")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
 
 
 def instructions(tools: Sequence[Tool]) -> str:
+    """The part of a system prompt that lists the tools and says how to call them in text."""
     lines = ['Every reply must call a tool, as JSON: {"tool": "NAME", "arguments": {...}}']
     for tool in tools:
         lines.append(f"- {tool.name} {_sketch(tool.parameters)}: {tool.description}")
@@ -30,7 +30,7 @@ def find_call(text: str, tools: Sequence[Tool]) -> tuple[str, Json] | None:
     """The first call in a plain reply: JSON that names or fits a tool, a fenced block, or both."""
     prose, blocks = _split(text)
     named = {tool.name: tool for tool in tools}
-    decoded = [decode(block) for block in blocks]
+    decoded = [parse_lenient_json(block) for block in blocks]
     objects = [*_objects(prose), *(value for value in decoded if isinstance(value, dict))]
     found = next(filter(None, (_as_call(value, named) for value in objects)), None)
     plain = [block for block, value in zip(blocks, decoded, strict=True) if not isinstance(value, dict)]
@@ -80,7 +80,7 @@ def _as_call(value: Json, tools: dict[str, Tool]) -> tuple[str, Json] | None:
     if isinstance(value.get("function"), dict):
         value = value["function"]
     wrapped = next((value[key] for key in _ARGUMENT_KEYS if key in value), None)
-    wrapped = decode(wrapped) if isinstance(wrapped, str) else wrapped
+    wrapped = parse_lenient_json(wrapped) if isinstance(wrapped, str) else wrapped
     for key in _NAME_KEYS:
         if isinstance(name := value.get(key), str):
             if isinstance(wrapped, dict):
@@ -97,7 +97,7 @@ def _fits(value: Json, tool: Tool) -> bool:
     return bool(value) and required <= value.keys() <= parameters["properties"].keys()
 
 
-def _sketch(schema: dict[str, Any]) -> str:
+def _sketch(schema: Json) -> str:
     """A schema in a third of the tokens, and in a form that small models follow."""
     if "properties" in schema:
         required = schema.get("required", [])

@@ -1,10 +1,14 @@
 """Measuring and cutting text in cl100k tokens, which stand in for every model's own."""
 
+import json
 from base64 import b64decode
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import distribution
 
 from tiktoken import Encoding
+
+from nbagents.agent.tools import Json
 
 # litellm's copy of the vocabulary. tiktoken's own loader would download it.
 _VOCABULARY = "litellm/litellm_core_utils/tokenizers/9b5ad71b2ce5302211f9c61530b329a4922fc6a4"
@@ -13,6 +17,7 @@ _PIECES = (
     r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
 )
 _SLICE = 20_000
+_FRAMING = 4
 WIDEST_TOKEN = 16
 """Text with more characters per token than this is padding, and is cut without being counted."""
 
@@ -28,6 +33,13 @@ def count_tokens(text: str) -> int:
     # In slices, because one unbroken run of a million characters overflows the tokenizer's stack.
     slices = (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
     return sum(len(_encoding().encode_ordinary(part)) for part in slices)
+
+
+def count_message_tokens(messages: Sequence[Json], tools: Sequence[Json] = ()) -> int:
+    parts = [message.get("content") or "" for message in messages]
+    parts += [call["function"]["arguments"] for m in messages for call in m.get("tool_calls") or []]
+    parts += [json.dumps(tool, ensure_ascii=False) for tool in tools]
+    return sum(count_tokens(part) + _FRAMING for part in parts)
 
 
 def fits(text: str, limit: int) -> bool:

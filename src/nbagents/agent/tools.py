@@ -27,6 +27,8 @@ class ToolError(Exception):
 
 @dataclass(frozen=True)
 class Tool:
+    """A function that a model may call. `run` gets an instance of `arguments`."""
+
     name: str
     description: str
     arguments: type[BaseModel]
@@ -48,7 +50,7 @@ class Tool:
         return {"type": "function", "function": function}
 
     def parse(self, given: Json, unmask: Callable[[str], str]) -> BaseModel:
-        """Mends the slips whose meaning is plain, since sending one back costs a whole request."""
+        """Validates a model's arguments, mending plain slips, as sending one back costs a request."""
         given = _map_strings(given, unmask)
         tried: set[tuple[Any, ...]] = set()
         while True:
@@ -63,7 +65,7 @@ class Tool:
                 raise ToolError("; ".join(lines[:_PROBLEMS_SHOWN]))
 
 
-def decode(text: str) -> Any:
+def parse_lenient_json(text: str) -> Any:
     """JSON, also with raw line breaks in its strings or written as a Python literal. Otherwise None."""
     try:
         return json.loads(text, strict=False)
@@ -76,7 +78,7 @@ def decode(text: str) -> Any:
 
 
 def _lean(schema: Json, definitions: Json) -> Json:
-    """Without what costs tokens and tells a model nothing. References are inlined, as Gemini needs."""
+    """The schema without what tells a model nothing, and with references inlined, as Gemini needs."""
     if "$ref" in schema:
         name = schema["$ref"].rpartition("/")[2]
         target = {key: value for key, value in definitions.get(name, {}).items() if key != "description"}
@@ -120,7 +122,7 @@ def _mend(given: Json, location: tuple[int | str, ...], problem: str) -> bool:
         return False
     if isinstance(holder, str):
         return False
-    decoded = decode(value) if isinstance(value, str) else value
+    decoded = parse_lenient_json(value) if isinstance(value, str) else value
     if value is None and isinstance(holder, dict):
         del holder[key]
     elif problem in ("list_type", "dict_type", "model_type") and isinstance(decoded, list | dict):

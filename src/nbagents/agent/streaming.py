@@ -4,18 +4,21 @@ import asyncio
 import copy
 import json
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from inspect import isawaitable
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from nbagents.agent.endpoint import LONGEST_REPLY, Endpoint
-from nbagents.agent.faults import Fault, Kind, classify
-from nbagents.agent.library import litellm
+from nbagents.agent.faults import FaultKind, ModelFault, classify_error
+from nbagents.agent.litellm_import import litellm
 from nbagents.agent.tools import Json
 from nbagents.errors import Stopped
+from nbagents.records.usage import Role
 
 _POLL = 0.05
 _WIND_DOWN = 1.2
@@ -24,20 +27,17 @@ _NEED_A_CLIENT = ("anthropic", "azure_ai", "gemini", "vertex_ai", "vertex_ai_bet
 
 
 @dataclass(frozen=True)
-class Sent:
-    body: Any
-    """In the provider's own format."""
-    credentials: list[str]
+class ModelRequest:
+    endpoint: Endpoint
+    role: Role
+    step: int | None
+    messages: list[Json]
+    tools: list[Json]
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)
-class Written:
-    text: str
-    is_prose: bool
-
-
-@dataclass(frozen=True)
-class Reply:
+class ModelReply:
     message: Json
     """Whole, with thinking blocks and signatures, as the provider wants it back."""
     finish: str = "stop"
@@ -47,67 +47,73 @@ class Reply:
     cache_write_tokens: int = 0
 
 
-Progress = Sent | Written | Reply | Fault
+class StreamedRequest:
+    """Sends one request, and reports its progress on the thread that called `send`.
 
+    `on_sent` gets the body in the provider's format and the credentials in its headers. `on_text` gets each
+    piece of the reply, and whether it is prose rather than a call's arguments.
+    """
 
-def exchange(
-    endpoint: Endpoint, messages: list[Json], tools: list[Json], timeout: float, stop: threading.Event
-) -> Generator[Progress, None, None]:
-    """Ends with a Reply or a Fault. Closing it ends the request."""
-    request = _Request(endpoint, messages, tools, timeout)
-    thread = threading.Thread(target=lambda: asyncio.run(request.run()), name="nbagents-model", daemon=True)
-    thread.start()
-    try:
-        while not stop.is_set():
-            try:
-                progress = request.progress.get(timeout=_POLL)
-            except Empty:
-                continue
-            yield progress
-            if isinstance(progress, Reply | Fault):
-                return
-    finally:
-        request.abandoned.set()
-        # Only a name look-up that hangs can take longer; the thread then ends when that does.
-        thread.join(_WIND_DOWN)
-    while not request.progress.empty():  # What was sent at the last moment still belongs in the trace.
-        yield request.progress.get()
-    raise Stopped
-
-
-class _Request:
-    def __init__(self, endpoint: Endpoint, messages: list[Json], tools: list[Json], timeout: float) -> None:
-        self.progress: SimpleQueue[Progress] = SimpleQueue()
-        self.abandoned = threading.Event()
-        self._endpoint = endpoint
+    def __init__(
+        self,
+        request: ModelRequest,
+        timeout: float,
+        on_sent: Callable[[Any, list[str]], None],
+        on_text: Callable[[str, bool], None],
+    ) -> None:
+        self._endpoint = request.endpoint
+        self._on_sent, self._on_text = on_sent, on_text
+        self._progress: SimpleQueue[Callable[[], None] | ModelReply | ModelFault] = SimpleQueue()
+        self._abandoned = threading.Event()
         self._options = {
-            **endpoint.options,
+            **request.endpoint.options,
             # litellm edits what it is given.
-            "messages": copy.deepcopy(messages),
-            "tools": copy.deepcopy(tools) or None,
+            "messages": copy.deepcopy(request.messages),
+            "tools": copy.deepcopy(request.tools) or None,
             "stream": True,
             "stream_options": {"include_usage": True},
             "max_retries": 0,
             "timeout": timeout,
             "logger_fn": self._on_log,
         }
+        if request.max_tokens:
+            self._options["max_tokens"] = request.max_tokens
 
-    async def run(self) -> None:
+    def send(self, stop: threading.Event) -> ModelReply | ModelFault:
+        """Waits for the outcome. A stop or an exception closes the connection."""
+        thread = threading.Thread(target=lambda: asyncio.run(self._run()), name="nbagents-model", daemon=True)
+        thread.start()
+        try:
+            while not stop.is_set():
+                with suppress(Empty):
+                    if not callable(progress := self._progress.get(timeout=_POLL)):
+                        return progress
+                    progress()
+        finally:
+            self._abandoned.set()
+            # Only a name look-up that hangs can take longer; the thread then ends when that does.
+            thread.join(_WIND_DOWN)
+        while not self._progress.empty():  # What was sent at the last moment still belongs in the trace.
+            if callable(progress := self._progress.get()):
+                progress()
+        raise Stopped
+
+    async def _run(self) -> None:
         task = asyncio.create_task(self._stream())
-        while not (task.done() or self.abandoned.is_set()):
+        while not (task.done() or self._abandoned.is_set()):
             await asyncio.wait([task], timeout=_POLL)
         task.cancel()
         await asyncio.wait([task])
         if task.cancelled():
-            self.progress.put(Fault(Kind.PASSING, "The request was cancelled."))
+            self._progress.put(ModelFault(FaultKind.TRANSIENT, "The request was cancelled."))
         else:
             error = task.exception()
-            self.progress.put(classify(error) if error else task.result())
+            self._progress.put(classify_error(error) if error else task.result())
         for client in filter(None, [self._options.get("client"), *_take_cached_clients()]):
             if isawaitable(closed := client.close()):
                 await closed
 
-    async def _stream(self) -> Reply:
+    async def _stream(self) -> ModelReply:
         if self._endpoint.provider in _NEED_A_CLIENT:
             handlers = import_module("litellm.llms.custom_httpx.http_handler")
             self._options["client"] = handlers.AsyncHTTPHandler(timeout=self._options["timeout"])
@@ -118,19 +124,19 @@ class _Request:
         try:
             async for chunk in stream:
                 chunks.append(chunk)
-                for written in _written(chunk):
-                    self.progress.put(written)
-                    room -= len(written.text)
+                for text, is_prose in _pieces(chunk):
+                    self._progress.put(partial(self._on_text, text, is_prose))
+                    room -= len(text)
                 if room < 0:
                     finish = "length"
                     break
         finally:
             await stream.aclose()
         if not chunks:
-            return Reply({"role": "assistant"})
+            return ModelReply({"role": "assistant"})
         whole = litellm().stream_chunk_builder(chunks, messages=self._options["messages"])
         details = whole.usage.prompt_tokens_details
-        return Reply(
+        return ModelReply(
             whole.choices[0].message.model_dump(exclude_none=True),
             finish or whole.choices[0].finish_reason,
             whole.usage.prompt_tokens,
@@ -155,19 +161,19 @@ class _Request:
             for name, value in headers.items()
             if name.lower().endswith(("authorization", "key", "token"))
         ]
-        self.progress.put(Sent(body, credentials))
+        self._progress.put(partial(self._on_sent, body, credentials))
 
 
-def _written(chunk: Any) -> Iterator[Written]:
+def _pieces(chunk: Any) -> Iterator[tuple[str, bool]]:
     for choice in chunk.choices:
         if choice.delta.content:
-            yield Written(choice.delta.content, is_prose=True)
+            yield choice.delta.content, True
         for call in choice.delta.tool_calls or []:
-            yield Written(call.function.arguments or "", is_prose=False)
+            yield call.function.arguments or "", False
 
 
 def _take_cached_clients() -> list[Any]:
-    """litellm keeps clients for each event loop, with their connections open."""
+    """Takes this event loop's clients, whose connections are still open, out of litellm's cache."""
     cache = litellm().in_memory_llm_clients_cache
     ending = cache.update_cache_key_with_event_loop("")
     keys = [key for key in list(cache.cache_dict) if key.endswith(ending)]

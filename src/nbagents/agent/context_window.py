@@ -1,17 +1,14 @@
-"""Turning a history into requests that the model at hand can take."""
+"""Sending a conversation's messages in requests that the model at hand can take."""
 
 from collections.abc import Sequence
 
 from nbagents.agent import text_calls
-from nbagents.agent.caller import ModelRequest
 from nbagents.agent.endpoint import Endpoint
-from nbagents.agent.exchange import Reply
-from nbagents.agent.faults import Fault, Kind, explain
-from nbagents.agent.history import History
-from nbagents.agent.messages import size
+from nbagents.agent.faults import FaultKind, ModelFault, explain_fault
+from nbagents.agent.history import MessageHistory
 from nbagents.agent.models import Models
-from nbagents.agent.readable_files import Files
-from nbagents.agent.tokens import count_tokens, shorten
+from nbagents.agent.streaming import ModelReply, ModelRequest
+from nbagents.agent.tokens import count_message_tokens, count_tokens, shorten
 from nbagents.agent.tools import Json, Tool
 from nbagents.errors import Declined, ModelError, ModelSetupError
 from nbagents.events import Notice
@@ -24,11 +21,12 @@ _REPEATS_ITS_PROMPT = ("supervisor", "coder", "validator", "reporter", "auditor"
 _TAKES_SEVERAL_TURNS = ("coder", "reporter")
 
 
-class Context:
+class ContextWindow:
+    """Sends a history to its role's model, summarising it to fit and falling back after faults."""
+
     def __init__(
-        self, models: Models, role: Role, step: int | None, system: str, tools: Sequence[Tool], files: Files
+        self, models: Models, role: Role, step: int | None, system: str, tools: Sequence[Tool]
     ) -> None:
-        self.history = History(files)
         self._models = models
         self._role = role
         self._step = step
@@ -37,34 +35,27 @@ class Context:
         self._schemas = [tool.schema for tool in tools]
         self._endpoint: Endpoint | None = None
         self._uses_text = False
-        self._undercount = 1.0
-        """The provider's tokens for each of ours."""
+        self._undercount = 1.0  # The provider's tokens for each of ours.
 
     @property
     def endpoint(self) -> Endpoint:
-        """The one that the messages so far were sent to."""
+        """The model that the messages so far were sent to."""
         return self._endpoint or self._models.endpoint(self._role)
 
-    def begin(self, message: str) -> None:
-        if self.history.messages:
-            self.history.task = message
-        else:
-            self.history.first = message
-        self.history.add("user", message)
-
-    def send(self) -> Reply:
+    def send(self, history: MessageHistory) -> ModelReply:
+        """The model's next reply, which has no content if it stayed empty when retried."""
         overflows = 0
         while True:
-            request = self._request(self._models.endpoint(self._role))
+            request = self._request(history)
             outcome = self._models.caller.call(request)
-            sent = size(request.messages, request.tools)
-            if isinstance(outcome, Reply):
+            sent = count_message_tokens(request.messages, request.tools)
+            if isinstance(outcome, ModelReply):
                 self._undercount = min(2.0, max(1.0, outcome.input_tokens / sent))
                 request.endpoint.calls_natively |= bool(outcome.message.get("tool_calls"))
                 return outcome
-            if outcome.kind is Kind.EMPTY:
-                return Reply({"role": "assistant"})
-            if outcome.kind is not Kind.OVERFLOW:
+            if outcome.kind is FaultKind.EMPTY:
+                return ModelReply({"role": "assistant"})
+            if outcome.kind is not FaultKind.OVERFLOW:
                 self._recover(outcome)
             elif (overflows := overflows + 1) > _MOST_OVERFLOWS:
                 raise self._too_small()
@@ -72,7 +63,7 @@ class Context:
                 self._shrink(outcome, sent)
 
     def try_text_tools(self) -> bool:
-        """Also for a server that drops the tools silently, so that the model never hears of them."""
+        """Offers the tools as text to a model that has never called one: its server may drop them."""
         return not self.endpoint.calls_natively and self._switch_to_text()
 
     def _switch_to_text(self) -> bool:
@@ -83,35 +74,38 @@ class Context:
             self._models.ui.notify(Notice(f"{self.endpoint.model} will call tools in plain text."))
         return True
 
-    def _recover(self, fault: Fault) -> None:
-        if fault.kind is Kind.REFUSAL:
+    def _recover(self, fault: ModelFault) -> None:
+        if fault.kind is FaultKind.REFUSAL:
             raise Declined(f"{self.endpoint.model} refused the {self._role}'s task: {fault.cause}")
-        if fault.kind is Kind.NO_TOOLS and self._switch_to_text():
+        if fault.kind is FaultKind.NO_TOOLS and self._switch_to_text():
             return
-        error = explain(fault, self.endpoint)
+        error = explain_fault(fault, self.endpoint)
         if isinstance(error, ModelSetupError) or not self._models.hand_over(self.endpoint, fault.cause):
             raise error
 
-    def _shrink(self, fault: Fault, sent: int) -> None:
+    def _shrink(self, fault: ModelFault, sent: int) -> None:
         endpoint, counted = self.endpoint, sent * self._undercount
         endpoint.window = min(endpoint.window, fault.window or int(counted * 0.75))
         if counted <= endpoint.limit:  # It should have fitted, so the model's tokens are smaller.
             self._undercount *= 1.25 * endpoint.limit / counted
 
-    def _request(self, endpoint: Endpoint) -> ModelRequest:
-        history = self.history
+    def _request(self, history: MessageHistory) -> ModelRequest:
+        endpoint = self._models.endpoint(self._role)
         # Another model, or another system prompt, can't go on from these messages.
         changed = self._endpoint and (self._endpoint, self._uses_text) != (endpoint, endpoint.text_tools)
         self._endpoint, self._uses_text = endpoint, endpoint.text_tools
-        system, schemas = self._prefix()
-        fixed = size([system], schemas)
+        prompt, schemas = self._system, self._schemas
+        if self._uses_text:
+            prompt, schemas = f"{prompt}\n\n{text_calls.instructions(self._tools)}", []
+        system: Json = {"role": "system", "content": prompt}
+        fixed = count_message_tokens([system], schemas)
         most = int(endpoint.limit / self._undercount) - fixed
         if most < _LEAST_ROOM:
             raise self._too_small()
         # The working limit is a preference: it gives way to what must be carried over anyway.
         wanted = int(self._models.window(self._role) / self._undercount) - fixed
         room = min(most, max(wanted, sum(map(count_tokens, history.exact)) + 1000))
-        if changed or size(history.messages) > room:
+        if changed or count_message_tokens(history.messages) > room:
             history.start_afresh(room, self._summarise)
         messages = [system, *history.messages]
         if self._models.settings.cache and endpoint.takes_cache_marks:
@@ -121,14 +115,6 @@ class Context:
                     messages[place] = {**messages[place], "cache_control": {"type": "ephemeral"}}
         return ModelRequest(endpoint, self._role, self._step, messages, schemas)
 
-    def _prefix(self) -> tuple[Json, list[Json]]:
-        if self._uses_text:
-            return {
-                "role": "system",
-                "content": f"{self._system}\n\n{text_calls.instructions(self._tools)}",
-            }, []
-        return {"role": "system", "content": self._system}, self._schemas
-
     def _summarise(self, turns: str, limit: int) -> str:
         # The ends of the turns say as much as a summary this short could, for no call.
         if limit < 100 or count_tokens(turns) <= limit:
@@ -137,7 +123,7 @@ class Context:
         room = int(self.endpoint.limit / self._undercount) - count_tokens(prompt) - 20
         messages = [{"role": "system", "content": prompt}, {"role": "user", "content": shorten(turns, room)}]
         outcome = self._models.caller.call(ModelRequest(self.endpoint, self._role, self._step, messages, []))
-        return (isinstance(outcome, Reply) and outcome.message.get("content")) or turns
+        return (isinstance(outcome, ModelReply) and outcome.message.get("content")) or turns
 
     def _too_small(self) -> ModelError:
         return ModelError(

@@ -15,8 +15,8 @@ _SET_BY_LITELLM = ("TIKTOKEN_CACHE_DIR",)
 _IMPORTING = threading.Lock()
 
 
-def load_litellm(stop: threading.Event) -> Any:
-    """The import takes seconds and can't be interrupted, so after a stop it finishes unattended."""
+def load_litellm(stop: threading.Event) -> None:
+    """Imports litellm, which takes seconds. A stop ends the wait, and the import finishes unattended."""
     pool = ThreadPoolExecutor(1, "nbagents-import")
     imported = pool.submit(litellm)
     pool.shutdown(wait=False)
@@ -24,7 +24,7 @@ def load_litellm(stop: threading.Event) -> Any:
         if stop.is_set():
             raise Stopped
     pool.shutdown()
-    return imported.result()
+    imported.result()
 
 
 def litellm() -> Any:
