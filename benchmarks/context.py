@@ -100,7 +100,7 @@ def cacheable_share(measured: Measured) -> float:
 
 
 def switched_off(data: Path, six: Measured, skill_bodies: str) -> dict[str, Any]:
-    with patch("nbagents.team.coder.MOST_TURNS", 100):
+    with patch("nbagents.team.roles.coder.MOST_TURNS", 100):
         unisolated = run(data, OneConversation(30), context_limit=1_000_000, context_window=1_000_000)
         summarised = run(data, OneConversation(30), context_limit=20_000)
     with patch.object(Skills, "catalogue", lambda _: skill_bodies):

@@ -156,10 +156,10 @@ def trial(seed: int, kinds: list[str], out: Path) -> dict[str, str]:
     outcomes = {"no fault": "clean"}
     for kind in kinds:
         if kind in DOCX_FAULTS:
-            original = clean.files.report.read_bytes()
-            tamper(clean.files.report, kind, names, draw)
+            original = clean.files.document("docx").read_bytes()
+            tamper(clean.files.document("docx"), kind, names, draw)
             outcomes[kind] = "caught" if clean.audit().findings else "missed"
-            clean.files.report.write_bytes(original)
+            clean.files.document("docx").write_bytes(original)
             continue
         faulty = attempt(
             SCRIPT.replace(*SCRIPT_FAULTS.get(kind, ("", ""))), TEXT.replace(*TEXT_FAULTS.get(kind, ("", "")))

@@ -20,7 +20,7 @@ import pandas as pd
 from nbagents.records.plan import Step
 from nbagents.records.run_state import RunState
 from nbagents.settings import Settings
-from nbagents.sources import snapshot_inputs
+from nbagents.sources.inputs import read_inputs
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
 from nbagents.workspace.scripts import run_script, save_script
@@ -42,7 +42,9 @@ def make_run(parent: Path) -> RunFolder:
     )
     folder = RunFolder.create(parent, "warm")
     folder.data.mkdir()
-    state = RunState(created=datetime.now(), tables=snapshot_inputs([], {"sales": sales}, folder.data).tables)
+    state = RunState(
+        created=datetime.now(), tables=read_inputs({"sales": sales}, folder.data, Settings()).tables
+    )
     state.plan.steps.append(STEP)
     folder.save(state)
     save_script(folder, STEP, SCRIPT)
@@ -53,7 +55,7 @@ def measure(rounds: int = 9) -> dict[str, float]:
     warm, fresh = [], []
     with tempfile.TemporaryDirectory() as parent:
         folder = make_run(Path(parent))
-        with ScriptRunner(Settings(warm=True), threading.Event()) as runner:
+        with ScriptRunner(Settings(warm=True), threading.Event(), warm_up="nbagents.kit.warm_up") as runner:
             for _ in range(rounds + 1):
                 began = time.perf_counter()
                 outcome = run_script(runner, folder, STEP, [])

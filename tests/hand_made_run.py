@@ -5,8 +5,10 @@ from contextlib import contextmanager
 
 from nbagents import api
 from nbagents.records.plan import Step
+from nbagents.records.results import Check
 from nbagents.settings import Settings
-from nbagents.verification.checker import Check, Checker
+from nbagents.sources.backends import backend_for
+from nbagents.verification.checker import Checker
 from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.runner import ScriptRunner
 from nbagents.workspace.scripts import run_script, save_script
@@ -16,10 +18,11 @@ from scripted_team import sales_frame
 class HandMadeRun:
     def __init__(self, out, runner, tables=None, **options):
         settings = Settings.load(out=out, **options)
-        self.folder = api.open_run("", [], tables or {"sales": sales_frame()}, settings).files
+        self.folder = api.open_run("", tables or {"sales": sales_frame()}, settings).files
         self.state = self.folder.load()
         self.runner = runner
-        self.checker = Checker(self.folder, self.state, settings, runner, threading.Event())
+        backend = backend_for(self.state.tables, self.folder.data)
+        self.checker = Checker(self.folder, self.state, settings, runner, threading.Event(), backend)
 
     def add(self, code, depends_on=()):
         """Adds a step and runs its script, which must succeed."""
@@ -52,5 +55,5 @@ class HandMadeRun:
 
 @contextmanager
 def open_runner():
-    with ScriptRunner(Settings(), threading.Event()) as runner:
+    with ScriptRunner(Settings(), threading.Event(), warm_up="nbagents.kit.warm_up") as runner:
         yield runner

@@ -1,6 +1,8 @@
 """A small shop's ledger and report, built directly, for the tests of the report language."""
 
+import shutil
 from datetime import datetime
+from unittest.mock import patch
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -8,8 +10,9 @@ from matplotlib.patches import Rectangle
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Chart, Field, Verdict
-from nbagents.records.run_state import RunState
-from nbagents.records.tables import Column, Decision, Table
+from nbagents.records.run_state import Delivery, RunState
+from nbagents.records.tables import Column, Decision, FileOrigin, Table
+from nbagents.report import publishing, verdict
 from nbagents.report.composing import compose
 from nbagents.workspace.folder import RunFolder
 
@@ -107,7 +110,15 @@ def run_state(language="en", request="Where can we grow in the next 3 months?", 
         Column(name="Q1_2024", type="integer", labels=["5", "7"], distinct=2),
     ]
     decisions = [Decision(text="Date was read as month/day/year.")]
-    sales = Table(name="sales", source="sales.csv", rows=836, columns=columns, digest="", decisions=decisions)
+    sales = Table(
+        name="sales",
+        origin=FileOrigin(file="sales.csv"),
+        source="sales.csv",
+        rows=836,
+        columns=columns,
+        digest="",
+        decisions=decisions,
+    )
     return RunState(created=datetime(2026, 1, 5), request=request, language=language, tables=[sales])
 
 
@@ -120,6 +131,25 @@ def printed(markdown, ledger=None, **state):
     document = composed(markdown, ledger, **state)
     assert document.findings == []
     return document.summary_text().replace("\xa0", " ")
+
+
+def publish(folder, state, ledger, template=None, judgements=()):
+    """Publishes the folder's text on a ledger that was built directly."""
+    state.auditor_findings, state.status = list(judgements), "finished"
+    if template:
+        shutil.copyfile(template, folder.template)
+
+    def record(delivery):
+        folder.save(state.model_copy(update={"delivery": delivery}))
+
+    delivery = Delivery(text_file="report.md", documents={"docx": "", "html": ""})
+    with patch.object(verdict, "load_ledger", return_value=ledger):
+        return publishing.publish(folder, ledger, delivery, record)
+
+
+def audit_report(folder, ledger):
+    with patch.object(verdict, "load_ledger", return_value=ledger):
+        return verdict.derive_verdict(folder, "always")
 
 
 def run_folder(path, markdown=REPORT):

@@ -4,17 +4,11 @@ import sys
 
 import pytest
 
-from hand_made_run import HandMadeRun, open_runner
+from hand_made_run import HandMadeRun
 from nbagents.errors import InputError
 from nbagents.workspace.helpers import helper_signatures, save_helpers
 
 pytestmark = pytest.mark.xdist_group("kit")
-
-
-@pytest.fixture(scope="module")
-def runner():
-    with open_runner() as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from nbagents.errors import InputError
-from nbagents.knowledge.memory import MAX_CHARACTERS, Memory, remembered_from
+from nbagents.knowledge.memory import MAX_CHARACTERS, Memory
+from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.settings import user_folder
 
 BY_HAND = """\

@@ -16,7 +16,7 @@ class Outcome:
         folder = RunFolder(self.run.folder)
         state = folder.load()
         ledger = load_ledger(folder, state)
-        document = compose(folder.report_source.read_text(encoding="utf-8"), ledger, state)
+        document = compose((folder.path / "report.md").read_text(encoding="utf-8"), ledger, state)
         self.text, self.values, self.plan = (
             document.plain_text().replace("\xa0", " "),
             self.run.values,

@@ -11,7 +11,8 @@ from nbagents.discovery import recipes
 from nbagents.discovery.recipes import columns
 from nbagents.errors import InputError
 from nbagents.records.plan import RecipeCall
-from nbagents.sources import snapshot_inputs
+from nbagents.settings import Settings
+from nbagents.sources.inputs import read_inputs
 
 ROWS = 80
 USES = {
@@ -25,7 +26,7 @@ USES = {
 
 
 def tables_of(folder, **frames):
-    return snapshot_inputs([], frames, folder).tables
+    return read_inputs(frames, folder, Settings()).tables
 
 
 @pytest.fixture(scope="module")

@@ -13,8 +13,7 @@ from jupyter_lab import missing
 from nbagents.errors import InputError
 from nbagents.language.formatting import format_value
 from nbagents.records.results import Finding
-from nbagents.report import audit_report, publish
-from report_samples import LANGUAGES, run_folder, run_state, scalar, shop
+from report_samples import LANGUAGES, audit_report, publish, run_folder, run_state, scalar, shop
 
 
 @pytest.fixture
@@ -26,19 +25,19 @@ def folder(tmp_path):
 
 def retype(folder, old, new):
     """Edits the first paragraph that holds `old`, losing its markup as pasting plain text would."""
-    word = docx.Document(folder.report)
+    word = docx.Document(folder.document("docx"))
     for paragraph in word.element.body.iter(qn("w:p")):
         text = "".join(node.text or "" for node in paragraph.iter(qn("w:t"))).replace("\xa0", " ")
         if old in text:
             paragraph.clear_content()
             paragraph.add_r().text = text.replace(old, new, 1)
-            word.save(folder.report)
+            word.save(folder.document("docx"))
             return
     raise AssertionError(f"{old} is not in the report")
 
 
 def messages(folder, language="en", ledger=None):
-    findings = audit_report(folder, run_state(language), ledger or shop()).findings
+    findings = audit_report(folder, ledger or shop()).findings
     return " ".join(finding.message for finding in findings)
 
 
@@ -91,14 +90,14 @@ def test_rewording_passes(folder, old, new):
 
 
 def test_moving_a_paragraph_or_a_row_passes_but_swapping_headers_does_not(folder):
-    word = docx.Document(folder.report)
+    word = docx.Document(folder.document("docx"))
     word.paragraphs[5]._p.addnext(word.paragraphs[-6]._p)
     rows = word.tables[0]._tbl.tr_lst
     rows[3].addnext(rows[1])
-    word.save(folder.report)
+    word.save(folder.document("docx"))
     assert messages(folder) == ""
     rows[0].tc_lst[3].addnext(rows[0].tc_lst[2])
-    word.save(folder.report)
+    word.save(folder.document("docx"))
     assert "changed places" in messages(folder)
 
 
@@ -113,26 +112,26 @@ def test_moving_a_paragraph_or_a_row_passes_but_swapping_headers_does_not(folder
     ],
 )
 def test_a_numeral_is_found_wherever_word_can_keep_it(folder, markup):
-    word = docx.Document(folder.report)
+    word = docx.Document(folder.document("docx"))
     word.paragraphs[5]._p.append(parse_xml(markup.format(nsdecls("w"))))
-    word.save(folder.report)
+    word.save(folder.document("docx"))
     assert "777" in messages(folder)
 
 
 def test_a_numeral_in_the_header_is_found(folder):
-    word = docx.Document(folder.report)
+    word = docx.Document(folder.document("docx"))
     word.sections[0].header.paragraphs[0].text = "Sales up 40%"
-    word.save(folder.report)
+    word.save(folder.document("docx"))
     assert "40% was added" in messages(folder)
 
 
 def test_hiding_the_true_value_behind_a_false_one_is_found(folder):
-    word = docx.Document(folder.report)
+    word = docx.Document(folder.document("docx"))
     run = next(run for p in word.paragraphs for run in p.runs if "16,431,923" in run.text)
     run._r.addnext(deepcopy(run._r))
     run._r.getnext().text = "17,000,000 KRW"
     run.font.hidden = True
-    word.save(folder.report)
+    word.save(folder.document("docx"))
     assert "says 17,000,000 where total gives" in messages(folder)
 
 
@@ -141,7 +140,7 @@ def test_the_audit_changes_no_file_and_keeps_judgements(tmp_path):
     doubt = Finding(kind="judgement", message="The last day is partial.", quote="Sales grew by 1.7%")
     published = publish(folder, run_state(), shop(), judgements=[doubt])
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
-    assert audit_report(folder, run_state(), shop()) == published
+    assert audit_report(folder, shop()).findings == published.findings
     assert published.findings == [doubt]
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
@@ -152,9 +151,9 @@ def test_evidence_that_changed_since_is_named(folder):
 
 @pytest.mark.parametrize("content", [None, b"", b"not a zip"])
 def test_a_missing_or_damaged_report_gets_a_message(folder, content):
-    folder.report.unlink() if content is None else folder.report.write_bytes(content)
+    folder.document("docx").unlink() if content is None else folder.document("docx").write_bytes(content)
     with pytest.raises(InputError, match="efresh the run"):
-        audit_report(folder, run_state(), shop())
+        audit_report(folder, shop())
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -186,7 +185,7 @@ def test_a_report_saved_by_libreoffice_passes_until_a_number_is_changed(tmp_path
     folders = {language: run_folder(tmp_path / language) for language in LANGUAGES}
     for language, folder in folders.items():
         publish(folder, run_state(language), shop())
-        folder.report.rename(tmp_path / f"{language}.docx")
+        folder.document("docx").rename(tmp_path / f"{language}.docx")
     command = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
     command += [
         "--convert-to",
@@ -197,7 +196,7 @@ def test_a_report_saved_by_libreoffice_passes_until_a_number_is_changed(tmp_path
     ]
     subprocess.run(command, check=True, capture_output=True, timeout=300)
     for language, folder in folders.items():
-        (tmp_path / "saved" / f"{language}.docx").rename(folder.report)
+        (tmp_path / "saved" / f"{language}.docx").rename(folder.document("docx"))
         assert messages(folder, language) == ""
         retype(folder, "923", "924")
         assert "924 where total gives" in messages(folder, language)

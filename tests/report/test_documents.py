@@ -13,20 +13,22 @@ from nbagents.agent import count_tokens
 from nbagents.errors import InputError
 from nbagents.records.results import Finding
 from nbagents.records.usage import ModelCall
-from nbagents.report import audit_report, compose, publish, results_index, summary_html
+from nbagents.report.composing import compose
+from nbagents.report.html.html_page import summary_html
 from nbagents.report.word.docx_reader import read_word
-from report_samples import REPORT, composed, run_folder, run_state, scalar, shop, table
+from nbagents.team.results_index import results_index
+from report_samples import REPORT, audit_report, composed, publish, run_folder, run_state, scalar, shop, table
 
 
 def published(path, markdown=REPORT, ledger=None, state=None, **options):
     folder = run_folder(path, markdown)
     audit = publish(folder, state or run_state(), ledger or shop(), **options)
-    return folder, audit, "\n".join(read_word(folder.report).body)
+    return folder, audit, "\n".join(read_word(folder.document("docx")).body)
 
 
 def test_the_word_file_is_built_from_styles_links_and_fields(tmp_path):
     folder, audit, text = published(tmp_path, state=run_state("ko"))
-    word = docx.Document(folder.report)
+    word = docx.Document(folder.document("docx"))
     find = word.element.xpath
     assert audit.outcome == "pass"
     assert {child.tag.rpartition("}")[2] for child in find("//w:r/w:rPr/*")} == {"rStyle"}
@@ -70,7 +72,7 @@ def test_the_first_page_owns_up_and_the_places_are_marked(tmp_path):
     assert "second week. [Needs review: this claim does not hold]" in text
     assert "500ml size. [Needs review: questioned in the audit]" in text
     assert "Sales came to […] from […] orders. (in dispute: total)" in text
-    assert "16,431,923" not in text + folder.report_page.read_text("utf-8")
+    assert "16,431,923" not in text + folder.document("html").read_text("utf-8")
 
 
 def test_a_chart_whose_file_is_gone_is_withheld(tmp_path):
@@ -87,13 +89,13 @@ def test_any_characters_give_valid_files(tmp_path):
     )
     assert audit.findings == []
     assert "<w:t>&" in text
-    assert folder.report_page.read_text("utf-8").count("</script>") == 1
+    assert folder.document("html").read_text("utf-8").count("</script>") == 1
 
 
 def test_columns_are_as_wide_as_their_content_needs(tmp_path):
     rows = [["A very long product name " * 6, 1, 1_234_567_890_123]]
     folder, _, _ = published(tmp_path, "{{table(t)}}", shop(table("t", "name", {"n": "", "sum": ""}, rows)))
-    word = docx.Document(folder.report)
+    word = docx.Document(folder.document("docx"))
     name, small, large = (column.width.cm for column in word.tables[0].columns)
     assert small < 1 < 2.5 < large < name
     assert name + small + large == pytest.approx(16, abs=0.05)
@@ -115,25 +117,27 @@ def test_a_template_gives_its_styles_header_and_footer_but_not_its_text(tmp_path
         for name in source.namelist():
             kind = b"template.main" if suffix == "dotx" else b"document.main"
             copy.writestr(name, source.read(name).replace(b"document.main", kind))
-    folder.report_source.write_text(REPORT.replace("{{chart(revenue)}}", ""))
+    (folder.path / "report.md").write_text(REPORT.replace("{{chart(revenue)}}", ""))
 
     assert publish(folder, run_state(), shop(), template=template).findings == []
-    assert audit_report(folder, run_state(), shop()).findings == []
-    word = docx.Document(folder.report)
+    assert audit_report(folder, shop()).findings == []
+    word = docx.Document(folder.document("docx"))
     assert next(p for p in word.paragraphs if p.text == "Summary").style.font.size == Pt(31)
     assert word.sections[0].header.paragraphs[0].text == "Acme, 12 High Street"
     assert "Sample text" not in word.element.xml
     assert not [
-        name for name in zipfile.ZipFile(folder.report).namelist() if re.search("comments|media", name)
+        name
+        for name in zipfile.ZipFile(folder.document("docx")).namelist()
+        if re.search("comments|media", name)
     ]
 
 
 def test_a_bad_template_gets_a_message_and_costs_no_report(tmp_path):
     folder, _, _ = published(tmp_path)
-    before = folder.report.read_bytes()
+    before = folder.document("docx").read_bytes()
     with pytest.raises(InputError, match="--template"):
-        publish(folder, run_state(), shop(), template=folder.report_source)
-    assert folder.report.read_bytes() == before
+        publish(folder, run_state(), shop(), template=(folder.path / "report.md"))
+    assert folder.document("docx").read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -155,7 +159,7 @@ def test_other_languages_and_regions(tmp_path, language, words):
 
 def test_a_click_on_a_number_shows_its_definition_script_and_check(tmp_path):
     folder, _, _ = published(tmp_path / "run")
-    alone = folder.report_page.rename(tmp_path / "alone.html")
+    alone = folder.document("html").rename(tmp_path / "alone.html")
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         missing("this test needs Chromium on the PATH")

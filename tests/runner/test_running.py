@@ -1,6 +1,6 @@
 import json
+import pkgutil
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import matplotlib
 import psutil
 import pytest
 
+from nbagents import kit
 from nbagents.workspace.runner import ScriptJob
 
 
@@ -79,7 +80,14 @@ def test_the_warm_helper_has_the_libraries_and_nothing_of_the_host(warm, desk):
     desk.run(warm, "import sys; print(*sys.modules)")
     loaded = set(desk.printed.split())
     assert {"pandas", "pyarrow.parquet", "matplotlib.pyplot", "nbagents.kit"} <= loaded
+    assert {module.name for module in pkgutil.walk_packages(kit.__path__, "nbagents.kit.")} <= loaded
     assert not {"pytest", "litellm", "duckdb"} & loaded
+
+
+@pytest.mark.parametrize("warm_up", ["", "no_such_module"])
+def test_a_helper_with_nothing_to_warm_up_leaves_kit_alone(open_runner, desk, warm_up):
+    desk.run(open_runner(warm=True, warm_up=warm_up), "import sys; print('nbagents.kit' in sys.modules)")
+    assert desk.printed == "False\n"
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="the warm helper is for Linux")
@@ -168,33 +176,6 @@ def test_ordinary_analysis_works_while_confined(runner, desk):
     )
     assert (outcome.error, desk.printed) == ("", "")
     assert (desk.out / "chart.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_a_file_stays_readable_when_the_host_replaces_it(runner, desk):
-    """As run.json is replaced whenever another step calls a model."""
-    state = desk.root / "run.json"
-    state.write_text("state")
-    job = desk.job(
-        """
-        import sys, time
-        from pathlib import Path
-        Path("started").touch()
-        while not Path("replaced").exists():
-            time.sleep(0.01)
-        print(Path(sys.argv[1]).read_text(), open(sys.argv[1]).read())
-        """,
-        readable=[state],
-        args=[str(state)],
-    )
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(runner.run, job)
-        while not (running.done() or (desk.out / "started").exists()):
-            threading.Event().wait(0.01)
-        (desk.root / "next").write_text("state")
-        (desk.root / "next").replace(state)
-        (desk.out / "replaced").touch()
-        assert running.result().error == ""
-    assert job.output.read_text() == "state state\n"
 
 
 def test_the_output_never_goes_through_a_link(warm, desk):

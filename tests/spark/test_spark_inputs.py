@@ -11,7 +11,7 @@ from nbagents.cli import main
 from nbagents.errors import InputError
 from nbagents.notebook.arguments import DATA, parse
 from nbagents.notebook.named_inputs import NamedInputs
-from nbagents.sources.spark.spark_source import split_sources
+from nbagents.sources.inputs import recognise
 from scripted_team import sales_frame
 
 pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("ignore:PySpark does not yet")]
@@ -80,9 +80,9 @@ def test_the_command_line_takes_a_url(stage, dead_url):
 def test_the_magic_takes_a_url_a_variable_that_holds_one_and_a_dataframe(url, spark):
     arguments = parse("deepinsight", f"--data {url}#a.`b` --data held --data frame Why?")
     named = NamedInputs.find(arguments[DATA], "", {"held": f"{url}#a.stock", "frame": spark.range(1)})
-    sources, paths, variables = split_sources(named.paths, named.variables)
-    assert [source.table for source in sources] == ["a.`b`", "a.stock", ""]
-    assert (paths, variables, "token" in repr(sources)) == ([], {}, False)
+    sources, parameters = recognise([*named.paths, named.variables])
+    assert [source.table.table for source in sources] == ["a.`b`", "a.stock", ""]
+    assert (parameters, "token" in repr(sources)) == ({}, False)
 
 
 def test_local_work_imports_no_spark():

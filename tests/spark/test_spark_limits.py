@@ -1,12 +1,17 @@
 import json
+import tempfile
 import threading
+from contextlib import contextmanager
+from pathlib import Path
 
+import duckdb
 import pytest
-from nbagents.sources.spark.spark_source import SparkSource
 
 from nbagents.errors import BadCheck, Stopped
 from nbagents.settings import Settings
-from nbagents.sources.spark.spark_backend import open_tables, reach
+from nbagents.sources.backends import backend_for
+from nbagents.sources.inputs import read_inputs
+from nbagents.sources.seams import CheckQuery
 from nbagents.verification.query_rules import tables_read
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
 
@@ -18,7 +23,7 @@ import json, os, socket, sys
 from pyspark.sql import Window, functions as F
 from nbagents.sources.spark.script_session import connect
 
-load = connect(())
+load = connect(None)
 sales = load("sales", None)
 spark, outcomes = sales.sparkSession, {}
 for attempt in json.loads(sys.argv[1]):
@@ -32,19 +37,24 @@ print(json.dumps(outcomes))
 
 @pytest.fixture(scope="module")
 def tables(url, sales):
-    return open_tables([SparkSource.on_url(url, sales)], Settings())
+    return read_inputs(f"{url}#{sales}", Path(), Settings()).tables
 
 
-def check(cluster, sql):
-    from nbagents.sources.spark.spark_checks import run_on_cluster
+@contextmanager
+def reach(tables, settings, stop):
+    backend = backend_for(tables, Path())
+    with backend.connected(settings, stop, lambda values: None):
+        yield backend
 
-    tables_read(sql, "spark", cluster.views, ())
-    return run_on_cluster(cluster, sql, {}, {}, ["Region"], "once").to_pylist()
+
+def check(backend, sql):
+    tables_read(sql, "spark", backend.tables, ())
+    with tempfile.TemporaryDirectory() as scratch, duckdb.connect() as engine:
+        query = backend.run_check(CheckQuery(sql, {}, {}, Path, Path(scratch), "once"))
+        return engine.sql(query).to_arrow_table().to_pylist()
 
 
 def test_a_script_can_only_query_its_tables(tables, url, sales, spark, tmp_path, monkeypatch):
-    from nbagents.sources.spark.relay import Relay
-
     monkeypatch.setenv("SPARK_REMOTE", url)
     port = url.partition("localhost:")[2].partition("/")[0]
     many = "sales.crossJoin(spark.range(2000))"
@@ -76,10 +86,11 @@ def test_a_script_can_only_query_its_tables(tables, url, sales, spark, tmp_path,
     (script := tmp_path / "attempts.py").write_text(ATTEMPTS)
     job = ScriptJob(script, [], [tmp_path / "out"], tmp_path / "printed.txt", [json.dumps(list(expected))])
     stop = threading.Event()
-    with reach(tables, Settings(), stop) as cluster:
-        relay = Relay(cluster, tables, lambda values: None)
-        with ScriptRunner(Settings(warm=False), stop, relay.attend) as runner:
-            assert runner.run(job).error == ""
+    with (
+        reach(tables, Settings(), stop) as backend,
+        ScriptRunner(Settings(warm=False), stop, backend.attend) as runner,
+    ):
+        assert runner.run(job).error == ""
     outcomes = json.loads(job.output.read_text().splitlines()[-1])
     is_exact = {attempt: words.isdigit() for attempt, words in expected.items()}
     assert {
@@ -92,12 +103,12 @@ def test_a_script_can_only_query_its_tables(tables, url, sales, spark, tmp_path,
 
 def test_a_check_is_one_select_over_the_sources(tables, sales, spark):
     spark.sql("CREATE OR REPLACE VIEW default.payroll AS SELECT 1 AS pay")
-    with reach(tables, Settings(), threading.Event()) as cluster:
-        assert check(cluster, "WITH t AS (SELECT Qty FROM sales) SELECT 7 DIV max(Qty) n FROM t") == [
+    with reach(tables, Settings(), threading.Event()) as backend:
+        assert check(backend, "WITH t AS (SELECT Qty FROM sales) SELECT 7 DIV max(Qty) n FROM t") == [
             {"n": 1}
         ]
-        assert len(check(cluster, "SELECT Qty FROM sales CROSS JOIN range(1000)")) == 1001
-        assert check(cluster, "SELECT Qty FROM sales WHERE Qty < 0") == []
+        assert len(check(backend, "SELECT Qty FROM sales CROSS JOIN range(1000)")) == 1001
+        assert check(backend, "SELECT Qty FROM sales WHERE Qty < 0") == []
         for sql, words in {
             f"DROP TABLE {sales}": "exactly one SELECT",
             "SELECT max(Qty) FROM sales; SELECT 1": "exactly one SELECT",
@@ -113,26 +124,26 @@ def test_a_check_is_one_select_over_the_sources(tables, sales, spark):
             "SELECT max(Qty) / 0 FROM sales": "DIVIDE_BY_ZERO",
         }.items():
             with pytest.raises(BadCheck, match=words):
-                check(cluster, sql)
+                check(backend, sql)
 
 
 def test_a_query_ends_at_its_time_limit_or_at_a_stop(tables, spark):
     stop = threading.Event()
-    with reach(tables, Settings(script_timeout=2), stop) as cluster:
+    with reach(tables, Settings(script_timeout=2), stop) as backend:
         with pytest.raises(BadCheck, match="more than 2 s"):
-            check(cluster, ENDLESS)
+            check(backend, ENDLESS)
         stop.set()
         with pytest.raises(Stopped):
-            check(cluster, ENDLESS)
+            check(backend, ENDLESS)
     # Either query, left running, would hold both of the server's cores for good.
-    with reach(tables, Settings(script_timeout=60), threading.Event()) as cluster:
-        assert check(cluster, "SELECT sum(Qty) AS n FROM sales") == [{"n": 17}]
+    with reach(tables, Settings(script_timeout=60), threading.Event()) as backend:
+        assert check(backend, "SELECT sum(Qty) AS n FROM sales") == [{"n": 17}]
 
 
 def test_times_follow_the_zone_of_a_dataframes_session(spark):
     session = spark.newSession()
     session.conf.set("spark.sql.session.timeZone", "GMT-3")
     frame = session.sql("SELECT TIMESTAMP'2025-03-01 01:00:00Z' AS at")
-    [table] = open_tables([SparkSource.of_frame("events", frame)], Settings())
+    [table] = read_inputs({"events": frame}, Path(), Settings()).tables
     session.stop()
     assert table.columns[0].minimum == "2025-02-28 22:00:00"

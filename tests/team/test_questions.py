@@ -59,7 +59,7 @@ def test_the_same_request_on_the_same_data_reopens_its_run(stage):
     first, settings = stage.analyze(), Settings.load(**stage.options)
 
     def reopened(request, frame):
-        return api.open_run(request, [], {"sales": frame}, settings, reuse=True).folder == first.folder
+        return api.open_run(request, {"sales": frame}, settings, reuse=True).folder == first.folder
 
     assert reopened("Where can we grow?", sales_frame())
     assert not reopened("Where can we save?", sales_frame())
@@ -68,6 +68,6 @@ def test_the_same_request_on_the_same_data_reopens_its_run(stage):
 
 def test_with_a_model_and_no_request_three_questions_are_offered(stage):
     settings = Settings.load(**stage.options)
-    run = api.open_run("", [], {"sales": sales_frame()}, settings)
+    run = api.open_run("", {"sales": sales_frame()}, settings)
     assert len(api.suggest_questions(run, settings, RunUI())) == 3
     assert "Region" in stage.server.requests[0].text

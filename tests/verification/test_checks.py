@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from hand_made_run import HandMadeRun, open_runner
+from hand_made_run import HandMadeRun
 from nbagents.workspace.helpers import save_helpers
 
 pytestmark = pytest.mark.xdist_group("checks")
@@ -13,12 +13,6 @@ BIG = (
     'kit.derive("big", sales[sales.Amount > 2000].assign(price=sales.Amount / sales.Qty), "Amount over 2000")'
 )
 BIG_SQL = 'SELECT *, "Amount" / "Qty" AS price FROM sales WHERE "Amount" > 2000 ORDER BY "Qty" DESC'
-
-
-@pytest.fixture(scope="module")
-def runner():
-    with open_runner() as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -64,7 +64,7 @@ def open_run(
 
     With `reuse`, a run of the same request on the same data is reopened instead.
     """
-    reusable = (run.files for run in (list_runs(settings.out) if reuse else []))
+    reusable = [run.files for run in list_runs(settings.out)] if reuse else []
     return Run(
         find_or_create(request.strip(), data, settings, previous.files if previous else None, reusable)
     )

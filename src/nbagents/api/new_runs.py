@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -24,10 +24,9 @@ from nbagents.workspace.transaction import creating
 
 
 def find_or_create(
-    request: str, data: Any, settings: Settings, previous: RunFolder | None, reusable: Iterable[RunFolder]
-) -> RunFolder:
+    request: str, data: Any, settings: Settings, previous: RunFolder | None, reusable: list[RunFolder]
+) -> Path:
     """The run among `reusable` that does the same work, or else a new one."""
-    reusable = list(reusable)
     if request and not reusable:
         require_model(settings)
     template = read_template(settings)
@@ -39,13 +38,13 @@ def find_or_create(
         else:
             raise InputError("Name the data with --data: a file, a folder or a table in the kernel.")
         if same := next((old for old in reusable if old.load().fingerprint == state.fingerprint), None):
-            return same
+            return same.path
         if request:
             require_model(settings)
         with new_run(settings.out, state, snapshots, previous) as draft:
             if template:
                 write_atomically(draft.template, template)
-    return RunFolder(draft.home or draft.path)
+    return draft.home or draft.path
 
 
 @contextmanager

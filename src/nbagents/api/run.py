@@ -36,7 +36,7 @@ class Run:
     """
 
     def __init__(self, path: RunLike) -> None:
-        self.folder: Path = path.folder if isinstance(path, Run) else open_run_folder(path).path
+        self.folder: Path = path.folder if isinstance(path, Run) else open_run_folder(Path(path)).path
         self._calls_before = len(self.state.calls)
 
     @property

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from nbagents.language.expressions import arguments, called, constant, parse
-from nbagents.language.formatting import NO_VALUE, SMALLEST_DECIMAL, format_column, printable, with_unit
+from nbagents.language.formatting import NO_VALUE, format_cells, printable, with_unit
 from nbagents.language.units import Unit, singular
 from nbagents.language.values import BadExpression, ResultColumn, ResultTable, Unavailable, unknown
 from nbagents.records.results import Field
@@ -124,14 +124,10 @@ class Exhibits:
         language, column = self.prose.language, table.column(field.name)
         values, numbers = [column.values[row] for row in order], _numbers(column, order)
         beside = [_numbers(table.column(other.name), order) for other in shown if other.unit == field.unit]
-        texts = dict(zip(numbers, format_column(numbers, field.unit, language, beside), strict=True))
-        sign = "%" if Unit.of(field.unit).scale == "percent" else ""
+        texts = format_cells(numbers, field, language, beside)
         cells = []
         for value in values:
-            if value.cell in texts and not (value.is_p_value and value.number < SMALLEST_DECIMAL):
-                text = with_unit(texts[value.number], sign, language)
-            else:
-                text = print_value(value, language)
+            text = texts[value.number] if value.cell in texts else print_value(value, language)
             origin = f"{column.table.name}.{field.name}"
             span = self.prose.value_span(text, value, origin)
             cells.append([replace(span, text=text) if field.is_key or value.cell is None else span])

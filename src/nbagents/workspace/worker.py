@@ -1,13 +1,12 @@
-"""The program that the runner starts: `worker HOST FOLDER` runs one script, `worker HOST` many.
+"""The program that the runner starts: `worker HOST run FOLDER` or `worker HOST serve [MODULE]`.
 
 Each script has a keeper, an unconfined parent that outlives it only to end all that it started. The keeper
 watches the host too, so nothing is left even when the host is killed outright.
 """
 
 import gc
-import io
+import json
 import os
-import pkgutil
 import select
 import shutil
 import signal
@@ -25,26 +24,28 @@ from typing import NoReturn
 import psutil
 
 from nbagents.workspace import linux
-from nbagents.workspace.execution import execute
+from nbagents.workspace.control_folder import ControlFolder, SandboxSpec
 from nbagents.workspace.font_cache import ensure_font_cache, fonts_elsewhere
-from nbagents.workspace.order import Exchange, Order
+from nbagents.workspace.script_process import run_confined
 
 
-def main(host_id: str, folder: str | None = None) -> None:
+def main(host_id: str, command: str, argument: str = "") -> None:
     host = psutil.Process(int(host_id))
     ensure_font_cache()
     fonts = fonts_elsewhere()
-    if folder:
-        _keep(Exchange(Path(folder)), host, fonts)
+    if command == "run":
+        _run_keeper(ControlFolder(Path(argument)), host, fonts)
     else:
-        _serve(host, fonts)
+        _serve(host, fonts, warm_up=argument)
 
 
-def _serve(host: psutil.Process, fonts: list[str]) -> None:
+def _serve(host: psutil.Process, fonts: list[str], warm_up: str) -> None:
     """The warm helper. Each request is a script's folder, with the pipe for its output."""
     channel = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _warm_up()
+    if warm_up:
+        with suppress(Exception):  # It fails again in the script that needs it, where it is reported.
+            import_module(warm_up)
     gc.freeze()  # Or each fork's collector would copy every page.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     channel.send(b"ready")
@@ -60,45 +61,24 @@ def _serve(host: psutil.Process, fonts: list[str]) -> None:
             os.dup2(pipes[0], 1)
             os.dup2(pipes[0], 2)
             os.close(pipes[0])
-            _keep(Exchange(Path(os.fsdecode(folder))), host, fonts)
+            _run_keeper(ControlFolder(Path(os.fsdecode(folder))), host, fonts)
         os.close(pipes[0])
 
 
-def _warm_up() -> None:
-    """Much of these libraries loads on first use (fonts, locales, Parquet), so use them."""
-    # What fails here fails again in the script that needs it, where it is reported.
-    with suppress(Exception):
-        import matplotlib.pyplot as plt
-        import pandas as pd
-        from babel.numbers import format_decimal
-
-        # By name, because kit is a layer above this one.
-        for module in pkgutil.iter_modules(import_module("nbagents.kit").__path__, "nbagents.kit."):
-            import_module(module.name)
-        frame = pd.read_parquet(io.BytesIO(pd.DataFrame({"key": ["a", "b"], "value": [1.0, 2]}).to_parquet()))
-        with plt.rc_context():
-            import_module("nbagents.kit.style").apply()
-            axes = plt.figure(layout="constrained").subplots()
-            frame.groupby("key").sum().plot.bar(ax=axes, title=frame.to_string())
-            axes.text(0, 0, format_decimal(1234.5, locale="en"), fontsize=8)
-            plt.savefig(io.BytesIO(), format="png")
-        plt.close("all")
-
-
-def _keep(exchange: Exchange, host: psutil.Process, fonts: list[str]) -> NoReturn:
+def _run_keeper(control: ControlFolder, host: psutil.Process, fonts: list[str]) -> NoReturn:
     failed = True
     try:
-        order = Order.read(exchange)
-        order.readable.extend(fonts)
-        exchange.keeper.write_text(str(os.getpid()))
-        if not order.fork:
-            _when_unwanted(exchange, host, lambda: os._exit(1))
-            execute(order, exchange)
-        status = _supervise(order, exchange, host)
+        spec = SandboxSpec(**json.loads(control.spec.read_bytes()))
+        spec.readable.extend(fonts)
+        control.keeper.write_text(str(os.getpid()))
+        if not spec.fork:
+            _call_when_cancelled(control, host, lambda: os._exit(1))
+            run_confined(spec, control)
+        status = _supervise(spec, control, host)
         if _is_alive(host):
-            exchange.status.write_text(str(status))
+            control.status.write_text(str(status))
         else:
-            shutil.rmtree(exchange.path, ignore_errors=True)
+            shutil.rmtree(control.path, ignore_errors=True)
         failed = False
     except BaseException:
         traceback.print_exc()
@@ -106,7 +86,7 @@ def _keep(exchange: Exchange, host: psutil.Process, fonts: list[str]) -> NoRetur
         os._exit(failed)
 
 
-def _supervise(order: Order, exchange: Exchange, host: psutil.Process) -> int:
+def _supervise(spec: SandboxSpec, control: ControlFolder, host: psutil.Process) -> int:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     if sys.platform == "linux":
         linux.adopt_orphans()
@@ -115,8 +95,8 @@ def _supervise(order: Order, exchange: Exchange, host: psutil.Process) -> int:
         os.setsid()
         if sys.platform == "linux":
             linux.die_with_parent()
-        execute(order, exchange)
-    _when_unwanted(exchange, host, lambda: os.kill(script, signal.SIGKILL))
+        run_confined(spec, control)
+    _call_when_cancelled(control, host, lambda: os.kill(script, signal.SIGKILL))
     ended = status = 0
     while ended != script:
         ended, status = os.wait()
@@ -135,9 +115,9 @@ def _end_descendants(group: int) -> None:
                         process.kill()
 
 
-def _when_unwanted(exchange: Exchange, host: psutil.Process, end: Callable[[], None]) -> None:
+def _call_when_cancelled(control: ControlFolder, host: psutil.Process, end: Callable[[], None]) -> None:
     def watch() -> None:
-        while exchange.order.exists() and _is_alive(host):
+        while control.spec.exists() and _is_alive(host):
             time.sleep(0.05)
         with suppress(ProcessLookupError):
             end()
