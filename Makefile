@@ -34,6 +34,7 @@ bench:
 campaigns: $(VENV)/.installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/faults.py
 	PYTHONPATH=tests $(BIN)/python benchmarks/bad_luck.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/run_machine.py
 
 # The server has its own environment, so that the tests use the client that the spark extra installs.
 .venv-spark/.installed:

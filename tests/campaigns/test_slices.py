@@ -6,6 +6,7 @@ import pytest
 
 import bad_luck
 import faults
+import run_machine
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 KINDS = [*faults.SCRIPT_FAULTS, *faults.TEXT_FAULTS, *faults.DOCX_FAULTS]
@@ -23,6 +24,12 @@ def test_a_killed_run_resumes_to_the_right_values(after, tmp_path):
     result = bad_luck.killed_run(after, tmp_path)
     assert result["outcome"].startswith("pass {'total': 13580")
     assert (result["repeated"], result["survivors"]) == (0, 0)
+
+
+@linux_only
+def test_in_any_order_of_operations_a_pass_shows_fresh_values(tmp_path):
+    tally = run_machine.campaign(tmp_path, sequences=4, steps=10, random_seed=1)
+    assert tally["pass"] and tally["needs_review"] and tally["killed"] and tally["stopped"]
 
 
 def test_a_run_finishes_while_calls_keep_failing(tmp_path):

@@ -62,7 +62,7 @@ def test_a_step_sees_only_the_steps_that_it_builds_on(run):
     )
     run.add('kit.record("n", (kit.load("north").Date == kit.value("day")).sum(), "d")', [1])
     assert run.folder.output(2).calculations[0].value == 1
-    assert "No table is named 'north'" in run.attempt('kit.load("north")')[1].error
+    assert "No table or result is named 'north'" in run.attempt('kit.load("north")')[1].error
 
 
 def test_a_script_runs_by_hand_from_anywhere_twice_and_after_a_move(run, tmp_path):

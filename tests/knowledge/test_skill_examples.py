@@ -10,7 +10,6 @@ import pytest
 from pytest import approx
 
 from hand_made_run import HandMadeRun
-from nbagents.report import compose
 from nbagents.report.composing import compose
 from nbagents.verification.definitions import gives_away
 from nbagents.verification.result_cells import to_value

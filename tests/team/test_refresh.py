@@ -82,7 +82,7 @@ def test_an_edited_script_is_saved_rerun_and_rechecked(stage):
     assert run.summary()["audit"] == "needs_review"
 
     assert "total is unchecked" in edit(run, 1, "Sum of", "Largest").message
-    assert run.refresh().summary()["unchecked"] == 1
+    assert (run.refresh().summary()["unchecked"], run.summary()["audit"]) == (1, "needs_review")
     stage.team.checks["total"] = "SELECT max(Amount) FROM sales"
     assert run.refresh(rewrite=True, **stage.options).summary()["verified"] == 4
 

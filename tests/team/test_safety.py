@@ -128,6 +128,6 @@ def test_a_run_in_use_and_a_newer_format_are_refused(stage):
         nbagents.resume(run, **stage.options)
     stored = json.loads(run.files.state_file.read_text())
     assert stage.server.api_base not in json.dumps(stored)
-    run.files.state_file.write_text(json.dumps(stored | {"format_version": 2}))
+    run.files.state_file.write_text(json.dumps(stored | {"format_version": 99}))
     with pytest.raises(nbagents.InputError, match="Upgrade nbagents"):
         nbagents.resume(run.folder, **stage.options)

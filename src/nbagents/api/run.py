@@ -3,7 +3,7 @@
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -24,7 +24,6 @@ from nbagents.verification.result_cells import to_value
 from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
 
-RunLike: TypeAlias = "str | PathLike[str] | Run"
 USABLE = ("verified", "unchecked")
 
 
@@ -35,7 +34,7 @@ class Run:
         path: The run's folder, such as "insights/2025-05-01-where-can-we-grow".
     """
 
-    def __init__(self, path: RunLike) -> None:
+    def __init__(self, path: "RunLike") -> None:
         self.folder: Path = path.folder if isinstance(path, Run) else open_run_folder(Path(path)).path
         self._calls_before = len(self.state.calls)
 
@@ -160,6 +159,9 @@ class Run:
         if entry.calculation.kind == "derived":
             return load_frame(self.files.derived(entry.step.number, entry.calculation.name))
         return to_value(entry.calculation)
+
+
+RunLike = str | PathLike[str] | Run
 
 
 def list_runs(out: Path) -> list[Run]:

@@ -99,11 +99,13 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
     text = folder.text(delivery.text_file)
     verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
+    frame = ReportFrame(verdict.document, ledger, state, verdict.findings)
     built_from = (delivery.text_digest, delivery.evidence_digest)
     if built_from != (folder.text_digest(delivery.text_file), evidence_digest(folder, ledger)):
         verdict.findings.append(Finding(kind="outdated", message=_OUTDATED))
-        return
-    frame = ReportFrame(verdict.document, ledger, state, verdict.findings)
+        # An audit goes on to name the numbers that differ, unless there are none to compare with.
+        if documents != "always" or verdict.counts["stale"]:
+            return
     for name, as_written in delivery.documents.items():
         path = folder.document(name)
         is_as_written = as_written and as_written == file_digest(path)

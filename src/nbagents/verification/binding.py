@@ -42,7 +42,7 @@ def definition_digest(calculation: Calculation) -> str:
 
 def as_stored(record: BaseModel) -> str:
     """A record for a digest, which a field that a later release adds won't change."""
-    return record.model_dump_json(exclude_defaults=True)
+    return json.dumps(record.model_dump(exclude_defaults=True))
 
 
 class Binding:

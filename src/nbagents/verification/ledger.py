@@ -42,14 +42,17 @@ def evidence_digest(folder: RunFolder, ledger: Ledger) -> str:
 
 
 def columns_used(folder: RunFolder, state: RunState) -> dict[str, set[str]]:
-    """For each table that was read, the columns that the scripts and their checks were seen to use."""
+    """For each source table that was read, the columns that the scripts and their checks were seen to use."""
     used = defaultdict(set)
     for step in state.plan.steps:
         checks = [verdict.uses for verdict in load_verdicts(folder, step).values() if verdict.digest]
         for tables in (folder.output(step.number).reads.tables, *checks):
             for name, columns in tables.items():
                 used[name].update(columns)
-    return dict(used)
+    # A column keeps its name through derived tables.
+    sources = {table.name for table in state.tables}
+    passed_on = {column for name in used.keys() - sources for column in used[name]}
+    return {name: used[name] | passed_on for name in used.keys() & sources}
 
 
 def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
@@ -168,13 +171,12 @@ def _unsettled_readings(folder: RunFolder, state: RunState, ledger: Ledger) -> I
         (table, decision) for table in state.tables for decision in table.decisions if decision.unsettled
     ]
     used = columns_used(folder, state) if unsettled else {}
-    # A column keeps its name through derived tables. Only a check shows all that a script's value rests on.
-    columns = set().union(*used.values())
+    # pandas can use a column without picking it, which only a check would show.
     unchecked = {
         entry.step.number for entry in ledger.entries.values() if entry.verdict.status == "unchecked"
     }
     unwatched = {name for number in unchecked for name in folder.output(number).reads.tables}
     for table, decision in unsettled:
-        if table.name in unwatched or (table.name in used and decision.column in (None, *columns)):
+        if table.name in unwatched or (table.name in used and decision.column in (None, *used[table.name])):
             message = f"{table.source}: {decision.text} {decision.option}".strip()
             yield Finding(kind="unsettled_reading", subject=decision.column or table.name, message=message)
