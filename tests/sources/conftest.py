@@ -1,14 +1,18 @@
+import re
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from pathlib import Path
 
 import duckdb
 import pytest
 
-from nbagents.records.tables import Table
+from nbagents.language.phrases import phrases_for
+from nbagents.records.tables import Decision, Table
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import read_inputs
+from nbagents.sources.reading_notes import in_language
 from nbagents.sources.snapshots.pandas_loader import load_frame
 
 
@@ -61,11 +65,39 @@ def _plain(cell):
     return str(cell) if hasattr(cell, "isoformat") else cell
 
 
+@cache
+def _english():
+    """Finds any stretch of an English phrase, between its slots, that French doesn't share."""
+    french = " ".join(phrases_for("fr", "reading").values())
+    stretches = {
+        part.strip(" .,:()")
+        for text in phrases_for("en", "reading").values()
+        for part in re.split("{.*?}", text)
+    }
+    patterns = [rf"\b{re.escape(part)}\b" for part in stretches if re.search("[a-z]{2}", part)]
+    return re.compile("|".join(p for p in patterns if not re.search(p, re.sub("{.*?}", "", french))))
+
+
+def _check_languages(table):
+    for decision in table.decisions:
+        stored = Decision.model_validate_json(decision.model_dump_json())
+        told = {code: in_language(stored, code) for code in ("de", "en", "es", "fr", "ja", "ko", "pt", "zh")}
+        assert [code for code in told if told[code] == decision.text] == ["en"], told
+        french = re.sub("«.*?»", "", told["fr"])
+        for name in sorted((column.name for column in table.columns), key=len, reverse=True):
+            french = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", "", french)
+        assert not _english().search(french), told["fr"]
+
+
 @pytest.fixture(scope="session")
 def snapshot(tmp_path_factory):
+    """Reads inputs, and checks that every decision on them can be told in every language."""
+
     def take(*paths, read=(), exclude=(), earlier=(), **variables):
         folder = tmp_path_factory.mktemp("snapshots")
         inputs = read_inputs([*paths, variables], folder, Settings(read=read, exclude=exclude), earlier)
+        for table in inputs.tables:
+            _check_languages(table)
         return Snapshots(inputs.tables, inputs.parameters, folder)
 
     return take

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Discriminator
+from pydantic import BaseModel, Discriminator, JsonValue
 
 ColumnType = Literal["integer", "number", "text", "boolean", "date", "datetime", "other"]
 
@@ -36,6 +36,9 @@ class Decision(BaseModel):
     """One choice that the reader made, or declined to make."""
 
     text: str
+    """In English. `sources.reading_notes.in_language` gives other languages."""
+    phrases: list[dict[str, JsonValue]] = []
+    """Its sentences: each a key of the catalogue's `reading` area under "phrase", beside its slots."""
     column: str | None = None
     option: str = ""
     """The option that overrides or settles it."""

@@ -16,7 +16,7 @@ from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.files.file_source import FileSource
-from nbagents.sources.reading_notes import listed
+from nbagents.sources.reading_notes import in_words, listed
 from nbagents.sources.seams import Source
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.sources.snapshots.snapshotting import take_snapshots
@@ -87,7 +87,7 @@ def read_table(path: str | Path, sheet: str | None = None, *, read: Sequence[str
         table, *others = take_snapshots([FileSource(str(path))], Path(folder), read=read)
         frame = load_frame(Path(folder) / f"{table.name}.parquet")
     if others:
-        rest = listed(other.source for other in others)
+        rest = in_words(listed(other.source for other in others))
         warnings.warn(
             f"This is the first table, from {table.source}. There are more in {rest}.", stacklevel=2
         )

@@ -1,34 +1,93 @@
-"""Pieces of the sentences in which the reader reports its decisions."""
+"""The reader's notes on how the data was read: recorded as phrases of the catalogue, told in any language."""
 
+import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
+from babel.numbers import format_decimal, get_decimal_symbol
+
+from nbagents.language.formatting import locale_of
+from nbagents.language.phrases import catalogue_language, phrases_for
 from nbagents.records.tables import Decision
 from nbagents.sources.privacy import without_private
 
+Phrase = dict[str, Any]
+"""A key of reading.toml under "phrase", and its slots: text, numbers, phrases or lists of these."""
+
+
+def phrase(key: str, **slots: Any) -> Phrase:
+    return {"phrase": key, **slots}
+
+
+def note(key: str, *choices: str, unsettled: bool = False, caution: bool = False, **slots: Any) -> Decision:
+    """A decision told by one phrase. The slot `column` also names the column that it is about."""
+    decision = Decision(text="", column=slots.get("column"), choices=list(choices))
+    decision.unsettled, decision.caution = unsettled, caution
+    return add_sentence(decision, key, **slots)
+
+
+def add_sentence(decision: Decision, key: str, **slots: Any) -> Decision:
+    decision.phrases.append(phrase(key, **slots))
+    decision.text = in_words(decision.phrases, joiner="sentence")
+    return decision
+
 
 def in_language(decision: Decision, language: str) -> str:
-    """A decision as a report in that language prints it."""
-    return decision.text
+    """A decision as a report in that language prints it. Stored phrases that don't fit give `text`."""
+    if catalogue_language(language) == "en":
+        return decision.text
+    try:
+        return in_words(decision.phrases, language, "sentence") or decision.text
+    except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError):
+        return decision.text
 
 
-def excerpt(text: str, length: int = 50) -> str:
+def in_words(slot: Any, language: str = "en", joiner: str | None = None) -> str:
+    """A phrase, or whatever else a slot can hold, as text. A list with no `joiner` reads "a, b and c"."""
+    phrases, locale = phrases_for(language, "reading"), locale_of(language)
+    match slot:
+        case str():
+            return slot
+        case int():
+            return format_decimal(slot, locale=locale)
+        case float():
+            return f"{slot:.15g}".replace(".", get_decimal_symbol(locale))
+        case list():
+            items = [in_words(item, language) for item in slot]
+            if not joiner and len(items) > 2:
+                items = [phrases["joiner.comma"].join(items[:-1]), items[-1]]
+            return phrases[f"joiner.{joiner or 'and'}"].join(items)
+    if (key := slot["phrase"]) not in phrases:
+        key += ".one" if locale.plural_form(slot["count"]) == "one" else ".other"
+    return re.sub(r"\{(\w+):?(\w*)\}", lambda at: in_words(slot[at[1]], language, at[2]), phrases[key])
+
+
+def excerpt(text: str, length: int = 50) -> Phrase:
+    """The start of a cell in quotation marks, without anything private."""
     text = " ".join(without_private(text[: 20 * length]).split())
-    return f"“{text if len(text) <= length else text[:length] + '…'}”"
+    return phrase("quoted", text=text if len(text) <= length else text[:length] + "…")
 
 
-def listed(items: Iterable[str], most: int = 4) -> str:
+def listed(items: Iterable[str | Phrase], most: int = 4) -> list[str | Phrase] | Phrase:
+    """A slot that names the first items, and counts the rest."""
     items = list(items)
-    if len(items) > most:
-        items = [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    return phrase("and_more", items=items[:most], count=len(items) - most) if items[most:] else items
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def rows_named(rows: Sequence[int]) -> Phrase:
+    """Rows that count from 0, as in "rows 3-5 and 8"."""
+    ranges = _row_ranges(rows)
+    if ranges[4:]:
+        return phrase("rows_and_more", items=ranges[:4], count=len(ranges) - 4)
+    return phrase("rows", rows=ranges, count=len(rows))
 
 
-def row_ranges(rows: Sequence[int]) -> list[str]:
-    """Rows that count from 0, as the numbers and ranges that a spreadsheet would show."""
+def skip_option(rows: Sequence[int]) -> str:
+    ranges = _row_ranges(rows)
+    return f"skip={','.join(ranges) if len(ranges) <= 20 else 'ROWS'}"
+
+
+def _row_ranges(rows: Sequence[int]) -> list[str]:
     runs: list[list[int]] = []
     for row in sorted(rows):
         if runs and runs[-1][1] == row:
@@ -36,12 +95,3 @@ def row_ranges(rows: Sequence[int]) -> list[str]:
         else:
             runs.append([row + 1, row + 1])
     return [str(first) if first == last else f"{first}-{last}" for first, last in runs]
-
-
-def rows_named(rows: Sequence[int]) -> str:
-    return f"row{'' if len(rows) == 1 else 's'} {listed(row_ranges(rows))}"
-
-
-def rows_option(key: str, rows: Sequence[int]) -> str:
-    ranges = row_ranges(rows)
-    return f"{key}={','.join(ranges) if len(ranges) <= 20 else 'ROWS'}"

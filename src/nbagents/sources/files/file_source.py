@@ -10,7 +10,7 @@ from typing import Self
 import pyarrow as pa
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Decision, FileOrigin, Table
+from nbagents.records.tables import FileOrigin, Table
 from nbagents.sources.files.column_definitions import read_definitions
 from nbagents.sources.files.finding.layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
@@ -21,7 +21,7 @@ from nbagents.sources.files.grid import Sheet
 from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files
 from nbagents.sources.files.read_options import FINDING_KEYS, Item, Options
 from nbagents.sources.names import table_name
-from nbagents.sources.reading_notes import listed
+from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -54,17 +54,19 @@ class FileSource(LocalSource):
             except InputError as error:
                 if not file.is_optional:
                     raise
-                refusals.append(str(error))
+                refusals.append((file.path.name, str(error)))
                 continue
             for table in tables:
                 table.definitions = read_definitions(file.path.parent)
             found += tables
         if refusals and not found:
-            raise InputError(refusals[0])
-        for refusal in refusals[:5]:
-            found[0].decisions.append(Decision(text=f"A file was passed over. {refusal}"))
+            raise InputError(refusals[0][1])
+        for name, refusal in refusals[:5]:
+            found[0].decisions.append(decision := note("file_passed_over", file=name))
+            # Errors are in English alone, so other languages give the file and not the reason.
+            decision.text = f"A file was passed over. {refusal}"
         if refusals[5:]:
-            found[0].decisions.append(Decision(text=f"{len(refusals) - 5} more files were passed over."))
+            found[0].decisions.append(note("files_passed_over", count=len(refusals) - 5))
         return found
 
 
@@ -141,9 +143,7 @@ def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[
             FoundTable(layout, name, origin, sheet.source, views[sheet], _reading(sheet.name, views[sheet]))
         )
     if passed := [sheet.name for sheet in sheets if sheet.height and sheet not in used]:
-        found[0].decisions.append(
-            Decision(text=f"No table was found in {listed(passed)}.", choices=["sheet=NAME"])
-        )
+        found[0].decisions.append(note("sheets_without_table", "sheet=NAME", sheets=listed(passed)))
     return found
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from nbagents.records.tables import Column, Decision
-from nbagents.sources.reading_notes import excerpt, listed
+from nbagents.sources.reading_notes import Phrase, excerpt, listed, note, phrase
 
 MOST_LABELS = 20_000
 """A column with more distinct values holds free text or ids."""
@@ -28,17 +28,13 @@ def near_duplicates(path: Path, columns: list[Column]) -> list[Decision]:
                 spellings[
                     "".join(unicodedata.normalize("NFKC", label).casefold().split()).rstrip(".")
                 ].append(label)
-            pairs = [" / ".join(map(_shown, alike[:3])) for alike in spellings.values() if len(alike) > 1]
-            if pairs:
-                text = (
-                    f"{column.name} has labels that differ only in case, spacing or a full stop, "
-                    f"and are kept apart: {listed(pairs, 3)}."
-                )
-                decisions.append(Decision(text=text, column=column.name, caution=True))
+            groups = [list(map(_shown, alike[:3])) for alike in spellings.values() if len(alike) > 1]
+            if pairs := listed((phrase("variants", labels=group) for group in groups), 3):
+                decisions.append(note("near_duplicates", column=column.name, labels=pairs, caution=True))
     return decisions
 
 
-def _shown(label: str) -> str:
+def _shown(label: str) -> Phrase:
     """Spaces are the very difference, so they have to show."""
     return excerpt(
         "".join("·" if char.isspace() else char for char in label)

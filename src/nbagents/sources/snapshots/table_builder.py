@@ -1,6 +1,5 @@
 """From a table that was found to its snapshot and its record."""
 
-import re
 from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,7 @@ from nbagents.sources.files.formats.frames import TypedTable, settle_type
 from nbagents.sources.files.grid import Grid, Mask
 from nbagents.sources.files.read_options import Options
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import listed
+from nbagents.sources.reading_notes import add_sentence, listed, note
 from nbagents.sources.snapshots.column_profile import profile
 from nbagents.sources.snapshots.local_source import FoundTable
 from nbagents.sources.snapshots.near_duplicates import near_duplicates
@@ -66,7 +65,7 @@ def build_table(
     decisions += _condensed([decision for number in names for decision in typed[number].decisions])
     excluded = [name for name in every.values() if name in exclude]
     if excluded:
-        decisions.append(Decision(text=f"Excluded as asked: {listed(excluded, 10)}."))
+        decisions.append(note("excluded", columns=listed(excluded, 10)))
     settings = [f"{key}={value}" for key in ("totals", "missing") if (value := options.either(key))]
     return Table(
         name=path.stem,
@@ -102,12 +101,19 @@ def _condensed(decisions: list[Decision]) -> list[Decision]:
     """A routine decision that repeats over many columns is given once."""
     alike: dict[object, list[Decision]] = {}
     for number, decision in enumerate(decisions):
-        gist = re.sub(r"“.*?”|-?[\d,.]+|cells?", "", decision.text.replace(decision.column or "", ""))
-        alike.setdefault(number if decision.unsettled or decision.caution else gist, []).append(decision)
+        is_routine = not (decision.unsettled or decision.caution)
+        alike.setdefault(_gist(decision.phrases) if is_routine else number, []).append(decision)
     for first, *rest in alike.values():
         if len(rest) > 2:
-            first.text += f" Likewise {listed((decision.column or '' for decision in rest), 10)}."
+            add_sentence(first, "likewise", columns=listed((other.column or "" for other in rest), 10))
     return [decision for group in alike.values() for decision in (group[:1] if len(group) > 3 else group)]
+
+
+def _gist(slot: object) -> object:
+    """The phrases' keys and the unit, without the column, the examples and the counts."""
+    if isinstance(slot, dict):
+        return slot["phrase"], slot.get("unit"), *map(_gist, slot.values())
+    return tuple(map(_gist, slot)) if isinstance(slot, list) else None
 
 
 def _type_cells(
@@ -127,7 +133,7 @@ def _type_cells(
     if padded := [
         names[n] for n in names if sheet.padded.get(n, -1) >= keep.argmax() and typed[n].type == pa.string()
     ]:
-        decisions.append(Decision(text=f"Spaces around the text were removed in {listed(padded)}."))
+        decisions.append(note("trimmed", columns=listed(padded)))
     return keep, typed, [*layout.decisions, *decisions]
 
 

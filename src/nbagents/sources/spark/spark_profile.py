@@ -11,7 +11,7 @@ from nbagents.records.tables import Column, ColumnType, Decision, SparkOrigin, T
 from nbagents.sources.files.column_types.stated_units import unit_in_name
 from nbagents.sources.names import excluded_columns, table_name
 from nbagents.sources.privacy import looks_private
-from nbagents.sources.reading_notes import listed
+from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.snapshots.column_profile import EXAMPLES, LABEL_LENGTH, SMALL, label
 from nbagents.sources.spark.addresses import SparkTable, quoted
 from nbagents.sources.spark.cluster import Cluster, is_whole_decimal
@@ -167,11 +167,11 @@ def _end(column: Column, value: Any) -> int | float | str | None:
 def _decisions(
     cluster: Cluster, fields: list[Any], columns: list[Column], excluded: list[str]
 ) -> list[Decision]:
-    texts = ["The table stayed on the cluster, with the types that it has there. No snapshot was taken."]
+    decisions = [note("spark.in_place")]
     if decimals := [f.name for f in fields if f.data_type.HasField("decimal") and not is_whole_decimal(f)]:
-        texts.append(f"Decimals were read as floating-point numbers in {listed(decimals)}.")
+        decisions.append(note("spark.decimals", columns=listed(decimals)))
     if any(column.type == "datetime" for column in columns):
-        texts.append(f"Times are in the Spark session's zone, {cluster.zone}.")
+        decisions.append(note("spark.zone", zone=cluster.zone))
     if excluded:
-        texts.append(f"Excluded as asked: {listed(excluded, 10)}.")
-    return [Decision(text=text) for text in texts]
+        decisions.append(note("excluded", columns=listed(excluded, 10)))
+    return decisions

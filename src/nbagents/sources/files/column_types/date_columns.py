@@ -20,9 +20,7 @@ from nbagents.sources.files.column_types.numbers import to_numbers
 from nbagents.sources.files.column_types.typed import Typed, Untyped
 from nbagents.sources.files.read_options import ORDERS
 from nbagents.sources.names import words_of
-from nbagents.sources.reading_notes import excerpt, listed
-
-_IN_WORDS = {"dmy": "day/month/year", "mdy": "month/day/year", "ymd": "year/month/day"}
+from nbagents.sources.reading_notes import add_sentence, excerpt, listed, phrase
 
 
 def order_described(description: str) -> str:
@@ -61,8 +59,7 @@ def serials_question(column: Untyped) -> list[Decision]:
         return []
     if census.matches(r"^[34]\d{4}\b") < census.count("number"):
         return []
-    text = f"{column.name} is read as numbers, but they may be a spreadsheet's dates (45658 is 2025-01-01)."
-    return [column.decision(text, "date", "number", unsettled=True)]
+    return [column.note("perhaps_serials", "date", "number", unsettled=True)]
 
 
 def type_serials(column: Untyped) -> Typed:
@@ -70,7 +67,7 @@ def type_serials(column: Untyped) -> Typed:
     typed = Typed(pa.timestamp("us") if timed else pa.date32())
     typed.convert = lambda cells: serials_to_dates(to_numbers(cells, "."), timed=timed)
     typed.unreadable = column.census.filled - column.census.count("number")
-    typed.decisions.append(column.decision(f"{column.name} is read as a spreadsheet's dates.", "number"))
+    typed.decisions.append(column.note("serials", "number"))
     return typed
 
 
@@ -105,19 +102,18 @@ def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[st
     ]
     order = given or next((hint for hint in hints if hint in orders), "")
     if not order and (example := _differ(calendar, orders)):
-        either = " or ".join(f"{readings(example)[o]} ({_IN_WORDS[o]})" for o in orders)
-        text = (
-            f"{column.name} stays text, because its dates are ambiguous: {excerpt(example)} may be {either}."
-        )
-        return Typed(decisions=[column.decision(text, *orders, unsettled=True)])
+        dates = [
+            phrase("with_remark", main=str(readings(example)[o]), remark=phrase(f"order.{o}")) for o in orders
+        ]
+        question = column.note("ambiguous_dates", *orders, cell=excerpt(example), dates=dates, unsettled=True)
+        return Typed(decisions=[question])
     order = order or orders[0]
     good = [day for day in days if order in readings(day)]
     others = [day for day in days if readings(day) and order not in readings(day)]
     if not given and sum(days[day] for day in others) > 0.01 * days.total():
         sure = next((day for day in good if len(readings(day)) == 1), good[0])
-        both = f"{excerpt(sure)} and {excerpt(others[0])}"
-        text = f"{column.name} stays text, because it mixes orders of day and month, as in {both}."
-        return Typed(decisions=[column.decision(text, order, *readings(others[0]), "text", unsettled=True)])
+        choices, cells = [order, *readings(others[0]), "text"], [excerpt(sure), excerpt(others[0])]
+        return Typed(decisions=[column.note("mixed_orders", *choices, cells=cells, unsettled=True)])
 
     timed, to_utc = calendar.timed or told == "datetime", len(calendar.zones) > 1
     births = re.search(r"birth|\bdob\b|\bborn\b|geburt|naissance|생년|生年", words_of(column.name))
@@ -129,16 +125,18 @@ def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[st
     if ordered:
         typed.remember.append(order)
     if example := next((day for day in ordered or good if day != str(readings(day)[order])), ""):
-        text = f"{column.name} is read as {_IN_WORDS[order] if ordered else 'dates'}: "
-        text += f"{excerpt(example)} is {readings(example)[order]}."
-        if not births and any(has_short_year(d) and readings(d)[order].year < 2000 for d in good):
-            text += f" Two-digit years above {LAST_SHORT_YEAR} are in the 1900s."
         choices = [other for other, day in readings(example).items() if day != readings(example)[order]]
-        typed.decisions.append(column.decision(text, *choices, "text"))
+        slots = {"example": phrase("example", cell=excerpt(example), value=str(readings(example)[order]))}
+        slots |= {"order": phrase(f"order.{order}")} if ordered else {}
+        typed.decisions.append(
+            column.note("dates_in_order" if ordered else "dates", *choices, "text", **slots)
+        )
+        if not births and any(has_short_year(d) and readings(d)[order].year < 2000 for d in good):
+            add_sentence(typed.decisions[-1], "short_years", year=LAST_SHORT_YEAR)
     if calendar.zones:
         zones = listed(f"UTC{minutes / 60:+g}".removesuffix("+0") for minutes in sorted(calendar.zones))
-        text = f"{column.name} has times in {zones}{', all converted to UTC' if to_utc else ''}."
-        typed.decisions.append(column.decision(text, "text", caution=True))
+        key = "zones_to_utc" if to_utc else "zones"
+        typed.decisions.append(column.note(key, "text", zones=zones, caution=True))
     return typed
 
 

@@ -7,13 +7,14 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.numbers import fits, to_numbers
 from nbagents.sources.files.column_types.stated_units import is_measure, unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.typed import Typed, Untyped
 from nbagents.sources.files.read_options import MARKS
 from nbagents.sources.names import words_of
 from nbagents.sources.privacy import has_private_name
-from nbagents.sources.reading_notes import excerpt, listed
+from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 EXACT_DIGITS = 15
 """Longer whole numbers are ids: a float, and so a spreadsheet, can't hold them."""
@@ -34,7 +35,7 @@ def marks_shown(column: Untyped) -> set[str]:
 
 
 def why_codes(column: Untyped) -> str:
-    """Or "", if they are numbers."""
+    """The key of the phrase that says why the digits are codes, or "" if they are numbers."""
     census = column.census
     shapes, words = census.shapes.get("number", Counter()), census.shapes.get("text", Counter())
     whole = all(re.fullmatch(r"\+?\d+", shape) for shape in shapes)
@@ -44,24 +45,24 @@ def why_codes(column: Untyped) -> str:
     slip = sum(shapes[shape] for shape in padded) <= 0.01 * census.filled and 2 * as_wide < census.filled
     named = is_named_as_code(column.name)
     if padded and (named or not slip):
-        return "some begin with a zero"
+        return "codes.leading_zero"
     longest = max((shape.count("9") for shape in shapes), default=0)
     if whole and longest > EXACT_DIGITS:
-        return "some are too long to be amounts"
+        return "codes.too_long"
     if longest >= 7 and (has_private_name(column.name) or all(re.fullmatch(r"\+9{9,}", s) for s in shapes)):
-        return "they look like phone or card numbers" if whole or longest >= 9 else ""
+        return "codes.private" if whole or longest >= 9 else ""
     lettered = sum(count for shape, count in words.items() if re.fullmatch(r"[A-Z\d/-]*\d[A-Z\d/-]*", shape))
     if whole and ((named and words) or (lettered > 3 and 2 * lettered > words.total())):
-        return "some have letters"
+        return "codes.letters"
     months = r"^(19|20)\d\d\.(0?[1-9]|1[0-2])$"
     if (
         "9999.99" in shapes
         and set(shapes) <= {"9999.99", "9999.9"}
         and census.matches(months) == shapes.total()
     ):
-        return "they look like a year and a month"
+        return "codes.months"
     if named and not whole and all(re.fullmatch(r"\d+(\.\d+)?", shape) for shape in shapes):
-        return "its name says so" if census.matches(r"\.\d*[1-9]") and not column.native else ""
+        return "codes.named" if census.matches(r"\.\d*[1-9]") and not column.native else ""
     return ""
 
 
@@ -76,15 +77,15 @@ def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str
     unit = written[0] if written and not (written[0] == "%" and units[""] > 9 * units["%"]) else ""
     misfits = sum(census.shapes["number"][shape] for shape, s in spellings.items() if not fits(s, unit))
     if misfits and not told and not column.is_few(misfits):
-        text = f"{column.name} mixes {listed(u or 'bare numbers' for u in units)}, so it stays text."
-        sizes = all(map(is_measure, written))  # Such as 300g and 500ml, which are labels.
-        return Typed(decisions=[] if sizes else [column.decision(text, "text", "number", unsettled=True)])
+        if all(map(is_measure, written)):  # Such as 300g and 500ml, which are labels.
+            return Typed()
+        mixed = listed(unit or phrase("bare_numbers") for unit in units)
+        return Typed(decisions=[column.note("mixed_units", "text", "number", units=mixed, unsettled=True)])
 
     given = MARKS.get(column.told(MARKS), given)
-    mark, reason = (given, "") if given else _decimal_mark(column, unit, shown, suggested)
+    mark, doubt = (given, []) if given else _decimal_mark(column, unit, shown, suggested)
     if not mark:
-        text = f"{column.name} stays text, because {reason}."
-        return Typed(decisions=[column.decision(text, *MARKS, unsettled=True)])
+        return Typed(decisions=doubt)
 
     plain = all(re.fullmatch(r"-?\d{1,18}", shape) for shape in spellings)
     clean = census.count("number") == sum(map(census.count, census.shapes))
@@ -95,43 +96,42 @@ def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str
         return typed
     if mark == "." and all(re.fullmatch(r"-?\d+\.?\d*(e[-+]?\d\d?)?", shape) for shape in spellings):
         typed.convert = partial(_plain, to=pa.float64(), clean=clean)
-        rewritten = bool(reason or given) and any(spelling.is_ambiguous for spelling in spellings.values())
+        rewritten = bool(doubt or given) and any(spelling.is_ambiguous for spelling in spellings.values())
     else:
         rewritten = True
         if any("e" in spelling.digits.lower() for spelling in spellings.values()):
             typed.unreadable += census.matches(r"[eE]\+?(30[89]|3[1-9]\d|[4-9]\d\d)$")
     if rewritten:
         other = [_NAMES[m] for m in _NAMES if m != mark and any(s.is_ambiguous for s in spellings.values())]
-        typed.decisions.append(column.decision(_account(column, mark, unit), *other, "text"))
+        typed.decisions.append(_read_as_numbers(column, mark, unit, other))
         typed.remember += [_NAMES[mark]] if other or marks_shown(column) else []
     if len(marks_shown(column)) > 1 and not given:
-        text = f"{column.name} has both decimal points and decimal commas. Each cell is read by its own."
-        typed.decisions.append(column.decision(text, _NAMES[mark], "text", unsettled=True))
+        typed.decisions.append(column.note("mixed_marks", _NAMES[mark], "text", unsettled=True))
     return _whole_if_possible(column, typed)
 
 
-def _decimal_mark(column: Untyped, unit: str, shown: set[str], suggested: str) -> tuple[str, str]:
-    """The mark, with a reason if it rests on more than the column's own cells; or no mark, and why not."""
+def _decimal_mark(column: Untyped, unit: str, shown: set[str], suggested: str) -> tuple[str, list[Decision]]:
+    """The mark or "", with the question that the column's own cells leave open, if there is one."""
     census, own = column.census, marks_shown(column)
     ambiguous = {shape: s for shape, s in census.spellings.items() if s.is_ambiguous}
     remembered = MARKS.get(column.remembered(MARKS), "")
     lists = all(re.fullmatch(r"99?(,99?)?", shape) for shape in census.spellings)
     if own == {","} and "." in shown and suggested == "." and lists and not remembered:
-        return "", "its commas may be decimal marks or may separate a list, and other columns have points"
+        return "", [column.note("ambiguous_commas", *MARKS, unsettled=True)]
     if len(own) == 1 or not ambiguous:
-        return "," if own == {","} else ".", ""
+        return "," if own == {","} else ".", []
     written = {char for spelling in ambiguous.values() for char in spelling.digits if char in ".,"}
     example = next(
         cell for cells in census.values() for cell in cells.filter(_is_ambiguous(cells))[:1].to_pylist()
     )
-    doubt = f"the mark in {excerpt(example)} may be a decimal mark or may separate thousands"
+    doubt = [column.note("ambiguous_mark", *MARKS, cell=excerpt(example), unsettled=True)]
     if own:
         return remembered, doubt
     if column.native:
-        return ".", ""
+        return ".", []
     for mark in written:
         if census.matches(rf"^\D*0[{mark}]"):
-            return mark, ""
+            return mark, []
     if len(shown) == 1:
         return next(iter(shown)), doubt
     unit = unit or unit_in_name(column.name) or unit_in_description(column.description)
@@ -148,16 +148,17 @@ def _is_ambiguous(cells: pa.Array) -> pa.Array:
     return pc.match_substring_regex(cells, r"^\D*\d{1,3}[.,]\d{3}\D*$")
 
 
-def _account(column: Untyped, mark: str, unit: str) -> str:
-    """A cell and its value say more than the name of a format."""
+def _read_as_numbers(column: Untyped, mark: str, unit: str, other_marks: list[str]) -> Decision:
+    """The note shows a cell and its value, which say more than the name of a format."""
     shapes = column.census.spellings
     telling = max(shapes, key=lambda shape: (len(set(shape) - set("09")), shapes[shape].is_ambiguous))
     pattern = "^" + "".join(r"\d" if char in "09" else rf"\x{{{ord(char):x}}}" for char in telling) + "$"
     found = (cells.filter(pc.match_substring_regex(cells, pattern))[:1] for cells in column.census.values())
     cell = next(cells for cells in found if len(cells))
     value = to_numbers(cell, mark)[0].as_py()
-    example = "" if value is None else f": {excerpt(cell[0].as_py())} is {value:.15g}"
-    return f"{column.name} is read as numbers{f' in {unit}' if unit else ''}{example}."
+    example = "" if value is None else phrase("example", cell=excerpt(cell[0].as_py()), value=value)
+    key = "numbers_in_unit" if unit else "numbers"
+    return column.note(key, *other_marks, "text", unit=unit, example=example)
 
 
 def _plain(cells: pa.Array, to: pa.DataType, clean: bool) -> pa.Array:

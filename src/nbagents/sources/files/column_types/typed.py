@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
 
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.cell_kinds import FEW, Census
+from nbagents.sources.reading_notes import note
 
 
 @dataclass
@@ -32,9 +34,9 @@ class Untyped:
         filled = self.census.filled
         return cells <= max(0.02 * filled, min(5, FEW * filled), filled >= 3)
 
-    def decision(self, text: str, *choices: str, unsettled: bool = False, caution: bool = False) -> Decision:
-        options = [f"{self.name}={choice}" for choice in choices]
-        return Decision(text=text, column=self.name, choices=options, unsettled=unsettled, caution=caution)
+    def note(self, key: str, *readings: str, **rest: Any) -> Decision:
+        """A decision on this column, which offers these other readings of it."""
+        return note(key, *(f"{self.name}={reading}" for reading in readings), column=self.name, **rest)
 
 
 @dataclass

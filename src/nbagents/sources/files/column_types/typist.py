@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbagents.errors import InputError
+from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.cell_kinds import (
     FALSE,
     MISSING_IN_TEXT,
@@ -36,7 +37,7 @@ from nbagents.sources.files.column_types.typed import Typed, Untyped
 from nbagents.sources.files.distinct import Distinct, tally
 from nbagents.sources.files.grid import Grid, Mask, side_by_side
 from nbagents.sources.files.read_options import MARKS, ORDERS, Options
-from nbagents.sources.reading_notes import counted, excerpt, listed
+from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
 
 _KINDS = {"text": "text", "code": "text", "boolean": "boolean"}
 _KINDS |= dict.fromkeys(("number", "integer", *MARKS), "number")
@@ -83,7 +84,7 @@ class Typist:
         if typed.type == pa.string() and column.told(_KINDS) != "text" and "text" not in column.recalled:
             self._find_marks_in_text(column, typed)
         elif typed.type != pa.string() and (marks := column.census.shapes.get("missing")):
-            typed.decisions += [column.decision(_marks_text(column, marks), "text")]
+            typed.decisions.append(_missing_marks(column, marks))
         if self._marks:
             convert = typed.convert
             typed.convert = lambda cells: convert(_without(cells, self._marks))
@@ -104,8 +105,7 @@ class Typist:
             return Typed()
         is_settled = bool(column.given or column.remembered(("number", "integer")))
         if not is_settled and (reason := why_codes(column)):
-            text = f"{column.name} holds codes and stays text: {reason}."
-            return Typed(decisions=[column.decision(text, "number")], remember=["code"])
+            return Typed(decisions=[column.note(reason, "number")], remember=["code"])
         given = MARKS.get(f"decimal-{self.options.setting('decimal')}", "")
         typed = type_numbers(column, given=given, shown=self._decimals, suggested=self.grid.decimal)
         typed.decisions += [] if is_settled else serials_question(column)
@@ -117,25 +117,22 @@ class Typist:
             raise InputError(f"{column.name} has fractions or very long numbers. Give {column.name}=number.")
         if not typed.unreadable:
             return typed
-        verb = "isn't" if typed.unreadable == 1 else "aren't"
-        cells = (
-            f"{counted(typed.unreadable, 'cell')} that {verb} {'' if typed.unreadable > 1 else 'a '}{kind}"
-        )
-        cells += f"{'s' if typed.unreadable > 1 else ''} ({self._unreadable(number, typed)})"
+        cells = phrase(f"not_{kind}", count=typed.unreadable, examples=self._unreadable(number, typed))
         if column.given and typed.unreadable == column.census.filled:
             raise InputError(
-                f"--read {column.name}={column.given[-1]} fits none of its cells: it has {cells}."
+                f"--read {column.name}={column.given[-1]} fits none of its cells: it has {in_words(cells)}."
             )
         types = ("number", "integer", "date", "datetime", "boolean")
         accepted = bool(column.told(types) or column.remembered(types))
         if not (accepted or column.given or column.is_few(typed.unreadable)):
-            text = f"{column.name} stays text, because it has {cells}."
-            return Typed(decisions=[column.decision(text, kind, caution=True)])
-        text = f"{column.name} has {cells}, read as missing."
-        typed.decisions.append(column.decision(text, kind, "text", unsettled=not accepted, caution=True))
+            return Typed(decisions=[column.note("misfits_keep_text", kind, cells=cells, caution=True)])
+        decision = column.note(
+            "misfits_are_missing", kind, "text", cells=cells, unsettled=not accepted, caution=True
+        )
+        typed.decisions.append(decision)
         return typed
 
-    def _unreadable(self, number: int, typed: Typed) -> str:
+    def _unreadable(self, number: int, typed: Typed) -> list[Phrase]:
         examples: dict[str, int] = {}
         rows, done = np.flatnonzero(self.keep), 0
         for cells in (piece.spread(piece.values) for piece in self._cells(number)):
@@ -147,7 +144,8 @@ class Typist:
             done += len(cells)
             if len(examples) >= min(3, typed.unreadable):
                 break
-        return ", ".join(f"{excerpt(text, 30)} in row {row}" for text, row in list(examples.items())[:3])
+        first = list(examples.items())[:3]
+        return [phrase("cell_in_row", cell=excerpt(text, 30), row=str(row)) for text, row in first]
 
     def _find_marks_in_text(self, column: Untyped, typed: Typed) -> None:
         marks = pa.array([*self._marks_in_text, *(["NA"] if self._uses_na else [])], pa.string())
@@ -160,7 +158,7 @@ class Typist:
             del found["NA"]
         if found:
             typed.convert = partial(_without, marks=list(found))
-            typed.decisions.append(column.decision(_marks_text(column, found), "text"))
+            typed.decisions.append(_missing_marks(column, found))
 
 
 def _kind(column: Untyped) -> str:
@@ -182,9 +180,10 @@ def _lasting(column: Untyped, typed: Typed) -> list[str]:
     return [value for value in column.recalled if _KINDS.get(value) == kind and value not in settled]
 
 
-def _marks_text(column: Untyped, marks: Counter[str]) -> str:
-    written = listed(map(excerpt, sorted(marks)))
-    return f"In {column.name}, {written} means missing ({counted(marks.total(), 'cell')})."
+def _missing_marks(column: Untyped, marks: Counter[str]) -> Decision:
+    return column.note(
+        "missing_marks", "text", marks=listed(map(excerpt, sorted(marks))), count=marks.total()
+    )
 
 
 def _without(cells: pa.Array, marks: list[str]) -> pa.Array:

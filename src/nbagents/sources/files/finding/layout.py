@@ -16,7 +16,7 @@ from nbagents.sources.files.finding.totals import is_total_label
 from nbagents.sources.files.grid import Mask, Row, Sheet
 from nbagents.sources.files.read_options import Options
 from nbagents.sources.names import column_names, tidy
-from nbagents.sources.reading_notes import excerpt, listed, rows_named, rows_option
+from nbagents.sources.reading_notes import add_sentence, excerpt, listed, note, rows_named, skip_option
 
 _HEAD, _TAIL, _GAPS = 100, 60, 200
 
@@ -110,12 +110,10 @@ def _block(sheet: Sheet, live: Mask, block: slice, given: str, options: Options)
     _name_columns(layout, written)
 
     if header not in ([], [0]):
-        text = f"The column names are in {rows_named(header)}."
-        layout.decisions.insert(0, Decision(text=text, choices=["header=ROW"]))
+        layout.decisions.insert(0, note("header", "header=ROW", rows=rows_named(header)))
     elif not header and not given:
-        text = "No row looks like a header, so the columns are numbered."
-        choices = ["header=none", f"header={top.dense[0] + 1}"]
-        layout.decisions.insert(0, Decision(text=text, choices=choices, unsettled=True))
+        choices = "header=none", f"header={top.dense[0] + 1}"
+        layout.decisions.insert(0, note("no_header", *choices, unsettled=True))
     prose = any("://" in name or len(name) > 200 for name in written)
     regular = top.span > 1 and 2 * len(top.dense) > len(top.rows)
     layout.is_plausible = bool(given or top.kinds) or (regular and not prose)
@@ -169,14 +167,13 @@ def _check_lengths(layout: Layout) -> None:
             raise InputError(
                 f"Row {beyond[0] + 1} of {sheet.source} has more fields than the header's {named}. "
                 "Put quotes around a value that holds the separator, or add the name that the header "
-                f"lacks, or leave the row out with --read {rows_option('skip', beyond[:99].tolist())}."
+                f"lacks, or leave the row out with --read {skip_option(beyond[:99].tolist())}."
             )
     whole = min(named, sheet.fields)
     if short := [number for number, fields in sheet.ragged.items() if fields < whole and keep[number]]:
         is_cut = short == [np.flatnonzero(keep)[-1]]
-        text = f"Fields are lacking at the end of {rows_named(short)}, and are read as missing."
-        text += " The file may have been cut short." if is_cut else ""
-        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", short)], caution=is_cut))
+        decision = note("short_rows", skip_option(short), rows=rows_named(short), caution=is_cut)
+        layout.decisions.append(add_sentence(decision, "cut_short") if is_cut else decision)
 
 
 def _name_columns(layout: Layout, written: Row) -> None:
@@ -192,8 +189,7 @@ def _name_columns(layout: Layout, written: Row) -> None:
 
 def renamed(written: Row, names: Row) -> list[Decision]:
     changed = [name for old, name in zip(written, names, strict=True) if tidy(old) != name]
-    text = f"Columns with no name, or the same name as another, are called {listed(changed or [''])}."
-    return [Decision(text=text)] if changed else []
+    return [note("renamed", columns=listed(changed))] if changed else []
 
 
 def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
@@ -207,16 +203,16 @@ def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
     for table in tables:
         if aside:
             first = next(cell for cell in sheet.rows(aside[:1])[aside[0]] if cell)
-            text = (
-                f"Set aside as titles, repeated headers or notes: {rows_named(aside)}, from {excerpt(first)}."
+            table.decisions.append(
+                note("set_aside", "keep=ROWS", rows=rows_named(aside), cell=excerpt(first))
             )
-            table.decisions.append(Decision(text=text, choices=["keep=ROWS"]))
         if skipped:
-            table.decisions.append(Decision(text=f"Skipped as asked: {rows_named(skipped)}."))
+            table.decisions.append(note("skipped", rows=rows_named(skipped)))
         if len(tables) > 1:
-            first_row, last_row = np.flatnonzero(table.keep)[[0, -1]] + 1
-            text = f"Rows {first_row} to {last_row} are one of {len(tables)} tables, one below another."
-            table.decisions.append(Decision(text=text, choices=["header=ROW"]))
+            first, last = map(str, np.flatnonzero(table.keep)[[0, -1]] + 1)
+            table.decisions.append(
+                note("stacked_tables", "header=ROW", first=first, last=last, count=len(tables))
+            )
         _point_out_headings(table)
 
 
@@ -229,5 +225,4 @@ def _point_out_headings(layout: Layout) -> None:
     labels = {number: row[first] for number, row in layout.sheet.rows(lone[:50]).items() if row[first]}
     if labels and not layout.sheet.has_header:
         rows = lone.tolist() if len(lone) > 50 else list(labels)
-        text = f"Only a label, and perhaps a heading, is in {rows_named(rows)}. Each is kept as a record."
-        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", rows)], caution=True))
+        layout.decisions.append(note("headings", skip_option(rows), rows=rows_named(rows), caution=True))

@@ -14,7 +14,7 @@ from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.cell_kinds import Kind
 from nbagents.sources.files.column_types.typed import Typed
 from nbagents.sources.files.grid import Mask, Sheet, side_by_side
-from nbagents.sources.reading_notes import excerpt, rows_named
+from nbagents.sources.reading_notes import Phrase, excerpt, note, phrase, rows_named
 
 Floats = npt.NDArray[np.float64]
 
@@ -74,27 +74,21 @@ def find_totals(
     )
     confirmed, doubtful = _judge(candidates)
 
-    def account(chosen: Mask) -> tuple[list[int], str]:
+    def named(chosen: Mask) -> Phrase:
         rows = candidates.rows[chosen].tolist()
-        return rows, rows_named(rows) + (f" ({excerpt(labels[rows[0]])})" if labels[rows[0]] else "")
+        label = labels[rows[0]]
+        return (
+            phrase("with_remark", main=rows_named(rows), remark=excerpt(label)) if label else rows_named(rows)
+        )
 
-    decisions = []
-    if confirmed.any():
-        rows, named = account(confirmed)
-        text = f"Set aside as totals, since the other rows add up to them: {named}."
-        decisions.append(Decision(text=text, choices=["totals=keep"]))
+    decisions = [note("totals.confirmed", "totals=keep", rows=named(confirmed))] if confirmed.any() else []
     if doubtful.any() and choice == "drop":
-        decisions.append(Decision(text=f"Set aside as totals, as asked: {account(doubtful)[1]}."))
+        decisions.append(note("totals.dropped", rows=named(doubtful)))
         confirmed = confirmed | doubtful
     elif doubtful.any():
-        rows, named = account(doubtful)
-        why = "but the other rows don't add up to it" if labels[rows[0]] else "though it has no such label"
-        text = (
-            f"What is in {named} looks like a total, {why}. It is kept, and would count twice if it is one."
-        )
-        decisions.append(
-            Decision(text=text, choices=["totals=drop", "totals=confirmed"], unsettled=not choice)
-        )
+        key = "totals.unconfirmed" if candidates.labels[doubtful.argmax()] else "totals.unlabelled"
+        choices = "totals=drop", "totals=confirmed"
+        decisions.append(note(key, *choices, rows=named(doubtful), unsettled=not choice))
     return candidates.rows[confirmed].tolist(), decisions
 
 

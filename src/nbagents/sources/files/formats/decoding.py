@@ -12,7 +12,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.read_options import Options
-from nbagents.sources.reading_notes import excerpt
+from nbagents.sources.reading_notes import add_sentence, excerpt, note
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949", "cp932", "gb18030", "big5"]
 _BLOCK = 1 << 20
@@ -35,14 +35,16 @@ def decode(path: Path, target: Path, options: Options) -> list[Decision]:
         return []
     seen = sample.decode(encoding, "ignore")
     word = re.search(r"\w{0,20}[^\0-\x7f]+\w*", seen)
-    text = f"The text is read as {encoding}" + (f", which gives {excerpt(word[0])}." if word else ".")
+    decision = note("encoding", "encoding=NAME", encoding=encoding)
+    if word:
+        decision = note("encoding_with_example", "encoding=NAME", encoding=encoding, word=excerpt(word[0]))
     letters = {char for char in seen if not char.isascii()}
     is_sure = encoding == "utf_16" or _is_western(sample) or (encoding != "cp1252" and len(letters) >= 12)
     if chosen or is_sure:
-        return [Decision(text=text, choices=["encoding=NAME"])]
-    text += " The file doesn't rule out other encodings."
-    choices = [f"encoding={encoding}", f"encoding={'cp1251' if encoding == 'cp1252' else 'cp1252'}"]
-    return [Decision(text=text, choices=choices, unsettled=True)]
+        return [decision]
+    decision.choices = [f"encoding={encoding}", f"encoding={'cp1251' if encoding == 'cp1252' else 'cp1252'}"]
+    decision.unsettled = True
+    return [add_sentence(decision, "encoding_in_doubt")]
 
 
 def _is_western(sample: bytes) -> bool:

@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.formats.decoding import decode
 from nbagents.sources.files.grid import (
@@ -27,6 +26,7 @@ from nbagents.sources.files.grid import (
     text_buffers,
 )
 from nbagents.sources.files.read_options import SEPARATORS, Options
+from nbagents.sources.reading_notes import note, phrase
 
 _NO_QUOTES = "give --read quote=none if quotes are ordinary characters in this file"
 
@@ -67,8 +67,10 @@ def read_delimited(path: Path, options: Options, scratch: Path) -> Sheet:
     if dialect.separator == "," or sheet.fields == 1:
         sheet.decimal = "."
     else:
-        name = next((name for name, char in SEPARATORS.items() if char == dialect.separator), given)
-        sheet.decisions.append(Decision(text=f"The separator is: {name}.", choices=["separator=NAME"]))
+        names = {char: phrase(f"separators.{name}") for name, char in SEPARATORS.items()}
+        sheet.decisions.append(
+            note("separator", "separator=NAME", separator=names.get(dialect.separator, given))
+        )
     spaced = bool(quote) and any(f"{dialect.separator} {quote}" in line for line in lines)
     try:
         for columns in one_ahead(_split(plain, sheet, dialect)):

@@ -20,6 +20,7 @@ from nbagents.sources.files import size_limits
 from nbagents.sources.files.column_types.typed import Typed
 from nbagents.sources.files.grid import PIECE_ROWS, Grid
 from nbagents.sources.names import column_names
+from nbagents.sources.reading_notes import note
 
 _CELLS_PER_PIECE = 3_000_000
 
@@ -191,32 +192,29 @@ def settle_type(name: str, pieces: Callable[[], Iterator[pa.Array]]) -> Typed:
     first = next(pieces())
     kind = first.type
 
-    def noted(typed: Typed, text: str) -> Typed:
-        typed.decisions.append(Decision(text=f"{name} {text}.", column=name, caution=True))
-        return typed
+    def caution(key: str, **slots: Any) -> list[Decision]:
+        return [note(key, column=name, caution=True, **slots)]
 
     if pa.types.is_timestamp(kind):
         return _settle_times(name, kind, pieces)
     if pa.types.is_duration(kind):
         per_second = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
-        seconds = Typed(
-            pa.float64(), lambda v: pc.divide(v.view(pa.int64()).cast("f8", safe=False), per_second), "s"
+        return Typed(
+            pa.float64(),
+            lambda v: pc.divide(v.view(pa.int64()).cast("f8", safe=False), per_second),
+            "s",
+            caution("durations"),
         )
-        return noted(seconds, "holds durations, as seconds")
     if pa.types.is_decimal(kind) and kind.scale > 0:
         return Typed(pa.float64(), lambda values: values.cast(pa.string()).cast(pa.float64()))
     if pa.types.is_decimal(kind) or kind == pa.uint64():
         if all(-(2**63) <= (end or 0) < 2**63 for v in pieces() for end in pc.min_max(v).as_py().values()):
             return Typed(pa.int64(), lambda values: values.cast(pa.int64()))
-        return noted(
-            Typed(pa.string(), lambda v: v.cast(pa.string())), "has numbers too long to add, kept as text"
-        )
+        return Typed(pa.string(), lambda values: values.cast(pa.string()), decisions=caution("long_numbers"))
     if kind == pa.float64() and (infinite := sum(pc.is_inf(values).true_count for values in pieces())):
-        return noted(Typed(kind), f"has infinite values ({infinite:,})")
+        return Typed(kind, decisions=caution("infinite", count=infinite))
     if pa.types.is_dictionary(kind) and kind.ordered and len(first.dictionary) <= 30:
-        return noted(
-            Typed(kind), f"is ordered in pandas ({' < '.join(first.dictionary.to_pylist())}), not in SQL"
-        )
+        return Typed(kind, decisions=caution("ordered", labels=" < ".join(first.dictionary.to_pylist())))
     if pa.types.is_union(kind) or pa.types.is_interval(kind):
         raise InputError(
             f"The column {name} has the type {kind}. Convert it, or leave it out with --exclude."
@@ -232,8 +230,5 @@ def _settle_times(name: str, kind: pa.DataType, pieces: Callable[[], Iterator[pa
 
     timed = any(pc.not_equal(pc.floor_temporal(v, unit="day"), v).true_count for v in map(local, pieces()))
     stored = pa.timestamp("us") if timed else pa.date32()
-    typed = Typed(stored, lambda values: local(values).cast(stored))
-    if kind.tz:
-        text = f"{name} holds the times on the clock in {kind.tz}, without the zone."
-        typed.decisions.append(Decision(text=text, column=name, caution=True))
-    return typed
+    decisions = [note("zone_dropped", column=name, zone=kind.tz, caution=True)] if kind.tz else []
+    return Typed(stored, lambda values: local(values).cast(stored), decisions=decisions)

@@ -19,12 +19,11 @@ from python_calamine import (
 )
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.grid import Row, Sheet
 from nbagents.sources.files.read_options import Options
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import listed
+from nbagents.sources.reading_notes import in_words, listed, note
 
 
 def read_workbook(path: Path, options: Options, scratch: Path) -> list[Sheet]:
@@ -59,15 +58,15 @@ def _sheets(workbook: CalamineWorkbook, file: str, options: Options, scratch: Pa
     wanted = options.every("sheet") or [item.value for item in options.remembered if item.key == "sheet"]
     for name in wanted:
         if loose(name) not in names:
-            raise InputError(f"{file} has no sheet {name!r}. Its sheets are {listed(names.values(), 20)}.")
+            sheet_names = in_words(listed(names.values(), 20))
+            raise InputError(f"{file} has no sheet {name!r}. Its sheets are {sheet_names}.")
     chosen = [names[loose(name)] for name in wanted] or [s.name for s in present if s.name not in hidden]
     sheets = []
     for name in dict.fromkeys(chosen):
         sheet = Sheet(f"{file}, sheet {name}", scratch, name)
         sheet.append_rows(_rows(_open(workbook, name), sheet))
         if hidden and not wanted:
-            text = f"Hidden sheets were left out: {listed(hidden)}."
-            sheet.decisions.append(Decision(text=text, choices=["sheet=NAME"]))
+            sheet.decisions.append(note("hidden_sheets", "sheet=NAME", sheets=listed(hidden)))
         sheets.append(sheet)
     return sheets
 
