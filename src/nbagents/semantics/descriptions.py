@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from itertools import zip_longest
@@ -32,7 +33,7 @@ def describe(tables: Sequence[Table], *, focus: str = "", limit: int = 1500) -> 
 
 
 def describe_for_checks(tables: Sequence[Table], *, focus: str = "", limit: int = 1200) -> BlindSchema:
-    """The same with no count or statistic, from which a check could copy its answer."""
+    """The profile with no count or statistic, from which a check could copy its answer."""
     return BlindSchema(_fitted(tables, focus, limit, _blind_heading, _blind_line))
 
 
@@ -94,11 +95,9 @@ def _fitted(tables: Sequence[Table], focus: str, limit: int, heading: Heading, l
                 return text
     focused = sum(map(len, in_focus))
     level = next((d for d in (_WHOLE, _SHORT) if _tokens(render(focused, _BARE, d)) <= limit), _BARE)
-    low, high = 0, min(len(queue), limit)
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if _tokens(render(middle, _BARE, level)) <= limit else (low, middle - 1)
-    return render(low, _BARE, level)
+    counts = range(min(len(queue), limit), 0, -1)
+    too_many = bisect_left(counts, True, key=lambda shown: _tokens(render(shown, _BARE, level)) <= limit)
+    return render(len(counts) - too_many, _BARE, level)
 
 
 def _named(name: str, focus: str) -> bool:

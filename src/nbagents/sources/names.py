@@ -15,7 +15,7 @@ from nbagents.records.tables import Table
 
 
 def table_name(text: str, taken: Collection[str] = ()) -> str:
-    """Letters of any script stay, since Python and SQL both take them in a name."""
+    """An identifier that isn't taken. Letters of any script stay, since Python and SQL accept them."""
     folded = unicodedata.normalize("NFKC", text).lower()
     words = "".join(char if f"_{char}".isidentifier() else "_" for char in folded).split("_")
     name = "_".join(filter(None, words))[:60].rstrip("_") or "data"
@@ -27,7 +27,7 @@ def table_name(text: str, taken: Collection[str] = ()) -> str:
 
 
 def column_names(written: Iterable[str | None]) -> list[str]:
-    """Tidy and distinct. SQL ignores case, so `Total` and `total` count as the same name."""
+    """Tidy, distinct names. SQL ignores case, so `Total` and `total` count as the same name."""
     tidied = [tidy(name or "") or f"column_{number}" for number, name in enumerate(written, 1)]
     taken, seen, names = {name.lower() for name in tidied}, set(), []
     for name in tidied:

@@ -47,7 +47,7 @@ def has_private_name(name: str) -> bool:
 
 
 def looks_private(name: str, kind: ColumnType, examples: Sequence[str]) -> bool:
-    """A name alone isn't enough: `Mobile` may count visits, and `Phone` may say yes or no."""
+    """Whether a column holds private values. A name alone isn't enough: `Mobile` may count visits."""
     if kind not in ("text", "integer") or not examples:
         return False
     named = has_private_name(name)
@@ -87,7 +87,7 @@ class Masker:
 
     def __init__(self, tables: Sequence[Table] = (), private_values: Iterable[str] = ()) -> None:
         self._tables, self._unread = tables, private_values
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._tokens: dict[str, str] = {}
         self._values: dict[str, str] = {}
         self._known: dict[str, set[str]] = {}
@@ -109,17 +109,13 @@ class Masker:
             return re.sub(_TOKEN, lambda match: self._values.get(match[0], match[0]), text)
 
     def learn(self, values: Iterable[str]) -> None:
-        """Values of private columns that no snapshot holds."""
-        with self._lock:
-            self._learn(values)
-
-    def _learn(self, values: Iterable[str]) -> None:
-        """Those that no pattern catches whole, less what would hide ordinary words and figures."""
+        """Hides these values from now on, less those that would hide ordinary words and figures."""
         public = {text for t in self._tables for c in t.columns for text in (t.name, c.name, *c.labels)}
-        for value in values:
-            if len(value) >= _SHORTEST and value not in public and not _is_caught(value):
-                self._known.setdefault(value[:_STEM], set()).add(value)
-        self._lengths = sorted({len(stem) for stem in self._known}, reverse=True)
+        with self._lock:
+            for value in values:
+                if len(value) >= _SHORTEST and value not in public and not _is_caught(value):
+                    self._known.setdefault(value[:_STEM], set()).add(value)
+            self._lengths = sorted({len(stem) for stem in self._known}, reverse=True)
 
     def _hide(self, value: str, kind: str) -> str:
         def token(match: re.Match[str]) -> str:
@@ -132,7 +128,7 @@ class Masker:
 
     def _known_spans(self, text: str) -> Iterator[tuple[int, int, str]]:
         if self._unread:
-            self._learn(self._unread)
+            self.learn(self._unread)
             self._unread = ()
         if not self._known:
             return

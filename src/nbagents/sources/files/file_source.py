@@ -2,7 +2,6 @@
 
 import gzip
 import zlib
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -11,14 +10,13 @@ import pyarrow as pa
 
 from nbagents.errors import InputError
 from nbagents.records.tables import FileOrigin, Table
-from nbagents.sources.files.column_definitions import read_definitions
 from nbagents.sources.files.finding.layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
 from nbagents.sources.files.formats.frames import TypedTable, from_parquet
 from nbagents.sources.files.formats.json_files import read_json
 from nbagents.sources.files.formats.workbooks import read_workbook
 from nbagents.sources.files.grid import Sheet
-from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files
+from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files, read_definitions
 from nbagents.sources.files.read_options import FINDING_KEYS, Item, Options
 from nbagents.sources.names import table_name
 from nbagents.sources.reading_notes import listed, note
@@ -50,7 +48,7 @@ class FileSource(LocalSource):
                 continue
             reading.files_read.add(file.path.resolve())
             try:
-                tables = _open_as_before(file, reading.options, reading.earlier, reading.scratch)
+                tables = _open_as_before(file, reading)
             except InputError as error:
                 if not file.is_optional:
                     raise
@@ -70,22 +68,20 @@ class FileSource(LocalSource):
         return found
 
 
-def _open_as_before(
-    source: DataFile, options: Options, earlier: Sequence[Table], scratch: Path
-) -> list[FoundTable]:
+def _open_as_before(source: DataFile, reading: Reading) -> list[FoundTable]:
     """Settings that an earlier run needed are used again if they lead to much the same columns."""
-    options = options.within(source.path.name, source.stem, table_name(source.stem))
+    options = reading.options.within(source.path.name, source.stem, table_name(source.stem))
     by_file: dict[str, list[Table]] = {}
-    for table in earlier:
+    for table in reading.earlier:
         if isinstance(table.origin, FileOrigin):
             by_file.setdefault(table.origin.file, []).append(table)
     for tables in by_file.values():
         items = [item for table in tables for item in table.reading if Item.parse(item).name in FINDING_KEYS]
         with suppress(InputError):
-            found = _open(source, options.remembering(items), scratch) if items else []
+            found = _open(source, options.remembering(items), reading.scratch) if items else []
             if any(one.overlap(table) > 0.5 for one in found for table in tables):
                 return found
-    return _open(source, options, scratch)
+    return _open(source, options, reading.scratch)
 
 
 def _open(source: DataFile, options: Options, scratch: Path) -> list[FoundTable]:
@@ -139,16 +135,15 @@ def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[
         origin = FileOrigin(file=source.path.name)
         if sheet.source != origin.file:
             origin.kind, origin.sheet = "sheet", sheet.name
-        found.append(
-            FoundTable(layout, name, origin, sheet.source, views[sheet], _reading(sheet.name, views[sheet]))
-        )
+        view = views[sheet]
+        found.append(FoundTable(layout, name, origin, sheet.source, view, _reading(sheet.name, view)))
     if passed := [sheet.name for sheet in sheets if sheet.height and sheet not in used]:
         found[0].decisions.append(note("sheets_without_table", "sheet=NAME", sheets=listed(passed)))
     return found
 
 
 def _reading(sheet: str, options: Options) -> list[str]:
-    items = [f"{key}={value}" for key in ("encoding", "separator", "quote") if (value := options.either(key))]
+    items = options.to_repeat("encoding", "separator", "quote")
     items += [f"sheet={sheet}"] if sheet and options.either("sheet") else []
     if header := options.either("header"):
         items.append(f"{sheet}:header={header}" if sheet else f"header={header}")

@@ -4,9 +4,10 @@ import uuid
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -16,10 +17,10 @@ import pyarrow.compute as pc
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
-from nbagents.sources.files.distinct import Distinct
 
 PIECE_BYTES = 32_000_000
 PIECE_ROWS = 100_000
+_TRIED = 10_000
 
 Row = list[str]
 Mask = npt.NDArray[np.bool_]
@@ -27,8 +28,63 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
+@dataclass(frozen=True)
+class Distinct:
+    """A piece of a column as its distinct values, so that what recurs is worked on once."""
+
+    values: pa.Array
+    places: npt.NDArray[np.int32] | None = None
+    """Each cell's place among the values. None where few recur, and the values are the cells."""
+
+    @classmethod
+    def of(cls, cells: pa.Array) -> Self:
+        if not _recur(cells):
+            return cls(cells)
+        encoded = cells.dictionary_encode(null_encoding="encode")
+        return cls(encoded.dictionary, encoded.indices.to_numpy())
+
+    @property
+    def counts(self) -> npt.NDArray[np.intp]:
+        if self.places is None:
+            return np.ones(len(self.values), np.intp)
+        return np.bincount(self.places, minlength=len(self.values))
+
+    def every_cell(self) -> pa.Array:
+        return self.spread(self.values)
+
+    def spread(self, one_per_value: pa.Array) -> pa.Array:
+        """Turns a result for each value into one for each cell."""
+        return one_per_value if self.places is None else one_per_value.take(self.places)
+
+    def at(self, rows: list[int]) -> list[str | None]:
+        return list(self.values.take(rows if self.places is None else self.places[rows]).to_pylist())
+
+    def where(self, kept: npt.NDArray[np.bool_]) -> "Distinct":
+        """The kept rows. A value that only other rows hold, such as the header, becomes null."""
+        if kept.all():
+            return self
+        if self.places is None:
+            # Usually only a header is left out, and a slice copies nothing.
+            first = int(kept.argmax())
+            return Distinct(self.values[first:] if kept[first:].all() else self.values.filter(kept))
+        rest = Distinct(self.values, self.places[kept])
+        return Distinct(pc.if_else(rest.counts > 0, self.values, None), rest.places)
+
+
+def _recur(cells: pa.Array) -> bool:
+    return len(cells) >= _TRIED and 2 * len(cells[:_TRIED].unique()) <= _TRIED
+
+
+def tally(values: pa.Array, counts: npt.NDArray[np.intp]) -> Iterator[tuple[str, int]]:
+    """Each value that isn't null, with the sum of its counts."""
+    encoded = values.dictionary_encode(null_encoding="encode")
+    sums = np.bincount(encoded.indices.to_numpy(), counts, len(encoded.dictionary))
+    pairs = zip(encoded.dictionary.to_pylist(), sums.astype(int).tolist(), strict=True)
+    return ((value, count) for value, count in pairs if value is not None)
+
+
 def side_by_side(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
-    """Arrow releases the interpreter's lock, so columns can be worked on in threads."""
+    """Works on several columns at once, which pays since Arrow releases the interpreter's lock."""
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         return list(pool.map(work, items))
 
@@ -79,9 +135,8 @@ class Grid:
         return range(len(self._starts))
 
     def span(self, piece: int) -> slice:
-        return slice(
-            self._starts[piece], self._starts[piece + 1] if piece + 1 in self.pieces else self.height
-        )
+        end = self._starts[piece + 1] if piece + 1 in self.pieces else self.height
+        return slice(self._starts[piece], end)
 
     def distinct(self, piece: int, column: int, keep: Mask | None = None) -> Distinct:
         span = self.span(piece)
@@ -98,20 +153,16 @@ class Grid:
     def _unpack(self, stored: pa.Array) -> Distinct:
         return Distinct(stored)
 
-    def read(self, piece: int, column: int) -> pa.Array:
-        cells = self.distinct(piece, column)
-        return cells.spread(cells.values)
-
     def distincts(self, column: int, keep: Mask | None = None) -> Iterator[Distinct]:
         for piece in self.pieces:
             if keep is None or keep[self.span(piece)].any():
                 yield self.distinct(piece, column, keep)
 
     def column(self, column: int, keep: Mask | None = None) -> Iterator[pa.Array]:
-        return (cells.spread(cells.values) for cells in self.distincts(column, keep))
+        return (cells.every_cell() for cells in self.distincts(column, keep))
 
     def rows(self, numbers: Iterable[int]) -> dict[int, Row]:
-        """An empty cell is ""."""
+        """These rows by their numbers, with "" for an empty cell."""
         by_piece: dict[int, list[int]] = {}
         for number in sorted({int(number) for number in numbers}):
             by_piece.setdefault(bisect_right(self._starts, number) - 1, []).append(number)
@@ -157,11 +208,9 @@ class Sheet(Grid):
         self.append(list(map(self._pack, tidied)))
 
     def _pack(self, cells: Distinct) -> pa.Array:
-        return (
-            cells.values
-            if cells.places is None
-            else pa.DictionaryArray.from_arrays(cells.places, cells.values)
-        )
+        if cells.places is None:
+            return cells.values
+        return pa.DictionaryArray.from_arrays(cells.places, cells.values)
 
     def _unpack(self, stored: pa.Array) -> Distinct:
         is_packed = pa.types.is_dictionary(stored.type)

@@ -1,6 +1,7 @@
-"""From paths, folders and patterns to files."""
+"""From paths, folders and patterns to files, and to the column definitions beside them."""
 
 import glob
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -9,12 +10,13 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from nbagents.errors import InputError
-from nbagents.sources.files import column_definitions
+from nbagents.sources.names import loose
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PERHAPS_TABLES = (".txt", ".json")
-_NOT_DATA = ("insights", "node_modules", "__MACOSX", "site-packages", column_definitions.FILE_NAME)
+_DEFINITIONS = "column_definitions.json"
+_NOT_DATA = ("insights", "node_modules", "__MACOSX", "site-packages", _DEFINITIONS)
 
 
 @dataclass(frozen=True)
@@ -81,3 +83,23 @@ def _walk(path: Path) -> Iterator[DataFile]:
 
 def _is_run(folder: Path) -> bool:
     return (folder / "run.json").is_file() and (folder / "data").is_dir()
+
+
+def read_definitions(folder: Path) -> dict[str, str]:
+    """Descriptions by the loose form of their columns' names."""
+    path = folder / _DEFINITIONS
+    if not path.is_file():
+        return {}
+    try:
+        entries = json.loads(path.read_bytes())
+        if isinstance(entries, dict):
+            entries = [{"column_name": name, "column_desc": text} for name, text in entries.items()]
+        return {loose(entry["column_name"]): (entry["column_desc"] or "").strip() for entry in entries}
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        cause = (
+            f"{error.msg} at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else "wrong form"
+        )
+        raise InputError(
+            f"Can't read {path} ({cause}). It should be UTF-8 JSON such as "
+            '[{"column_name": "Amount", "column_desc": "Order total (unit: EUR)"}].'
+        ) from None

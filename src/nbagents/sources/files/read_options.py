@@ -91,8 +91,12 @@ class Options:
     def either(self, key: str) -> str:
         return self.setting(key) or self.recalled(key)
 
+    def to_repeat(self, *keys: str) -> list[str]:
+        """Those of these settings that are in force, as items for a later run."""
+        return [f"{key}={value}" for key in keys if (value := self.either(key))]
+
     def column(self, name: str, names: Collection[str]) -> list[str]:
-        """An item that spells another column exactly is not for this one, however alike they are."""
+        """The readings given for a column. An item that spells another column exactly is not for this one."""
         items = self._matching(self.given, name, for_column=True)
         items = [item for item in items if item.key == name or item.key not in names]
         self.used.update(items)
@@ -102,7 +106,7 @@ class Options:
         return [item.value for item in self.remembered if item.key == name and not _is_setting(item)]
 
     def rows(self, key: str) -> list[slice]:
-        """Counted from 0."""
+        """The rows that `skip` or `keep` names, counted from 0."""
         ranges = [part.split("-") for value in self.every(key) for part in value.split(",")]
         return [slice(int(ends[0]) - 1, int(ends[-1])) for ends in ranges]
 

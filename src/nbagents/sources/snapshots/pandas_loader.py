@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 
 def load_frame(path: Path, columns: Sequence[str] | None = None, index: Sequence[str] = ()) -> pd.DataFrame:
-    """The columns in `index` become the index, whether or not `columns` names them."""
+    """A snapshot as a DataFrame. The columns in `index` become its index, whatever `columns` names."""
     with pq.ParquetFile(path) as file:
         wanted = None if columns is None else [*index, *columns]
         frame = _to_pandas(file.read(_present(file, wanted)))

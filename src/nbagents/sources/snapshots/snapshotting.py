@@ -10,8 +10,8 @@ from nbagents.records.tables import FileOrigin, Table
 from nbagents.sources.files.read_options import Item, Options
 from nbagents.sources.names import excluded_columns, table_name
 from nbagents.sources.snapshots.duckdb_sql import connect
-from nbagents.sources.snapshots.joins import find_joins
 from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
+from nbagents.sources.snapshots.profiling import find_joins
 from nbagents.sources.snapshots.table_builder import build_table
 
 
@@ -46,10 +46,7 @@ def _replaced(found: Sequence[FoundTable], earlier: Sequence[Table]) -> list[Tab
     """For each table, the earlier one of the same name, else the same columns, else the only one."""
     pairs: dict[int, Table] = {}
     scores = {
-        (number, place): (
-            table_name(one.name) == old.name or one.source == old.source,
-            one.overlap(old),
-        )
+        (number, place): (table_name(one.name) == old.name or one.source == old.source, one.overlap(old))
         for number, one in enumerate(found)
         for place, old in enumerate(earlier)
     }

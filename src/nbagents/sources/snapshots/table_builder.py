@@ -1,5 +1,6 @@
 """From a table that was found to its snapshot and its record."""
 
+import hashlib
 from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
@@ -7,24 +8,24 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Column, Decision, Table
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
-from nbagents.sources.files.column_types.typed import Typed
+from nbagents.sources.files.column_types.text_columns import Typed
 from nbagents.sources.files.column_types.typist import Typist
 from nbagents.sources.files.finding.layout import Layout, renamed
 from nbagents.sources.files.finding.totals import find_totals
 from nbagents.sources.files.formats.frames import TypedTable, settle_type
-from nbagents.sources.files.grid import Grid, Mask
+from nbagents.sources.files.grid import Grid, Mask, one_ahead, side_by_side, text_buffers
 from nbagents.sources.files.read_options import Options
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import add_sentence, listed, note
-from nbagents.sources.snapshots.column_profile import profile
 from nbagents.sources.snapshots.local_source import FoundTable
-from nbagents.sources.snapshots.near_duplicates import near_duplicates
-from nbagents.sources.snapshots.parquet_writer import write_snapshot
+from nbagents.sources.snapshots.profiling import near_duplicates, profile_columns, unit_for_values
+from nbagents.workspace.storage import digest
 
 
 def build_table(
@@ -35,6 +36,7 @@ def build_table(
     exclude: Collection[str],
     earlier: Table | None,
 ) -> Table:
+    """Types the table, writes it to `path` and profiles it. `earlier` is the table that it replaces."""
     content = found.content
     options = found.options.within(path.stem).remembering(earlier.reading if earlier else ())
     before = {loose(column.name): column for column in earlier.columns} if earlier else {}
@@ -53,48 +55,39 @@ def build_table(
     else:
         grid, index, units = content.sheet, [], content.units
         keep, typed, decisions = _type_cells(content, names, options, descriptions)
-    digest = write_snapshot(path, grid, keep, names, typed)
-    columns = profile(connection, path)
+    content_digest = _write_snapshot(path, grid, keep, names, typed)
+    columns = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
         column.description = descriptions[column.name]
         if typed[number].is_number:
-            known = before.get(loose(column.name))
-            column.unit = _unit(
-                column, typed[number].unit, units.get(number, ""), known.unit if known else ""
-            )
+            known = before[key].unit if (key := loose(column.name)) in before else ""
+            column.unit = _unit(column, typed[number].unit, units.get(number, ""), known)
     decisions += _condensed([decision for number in names for decision in typed[number].decisions])
     excluded = [name for name in every.values() if name in exclude]
     if excluded:
         decisions.append(note("excluded", columns=listed(excluded, 10)))
-    settings = [f"{key}={value}" for key in ("totals", "missing") if (value := options.either(key))]
+    remembered = [f"{name}={value}" for number, name in names.items() for value in typed[number].remember]
     return Table(
         name=path.stem,
         origin=found.origin,
         source=found.source,
         rows=int(keep.sum()),
         columns=columns,
-        digest=digest,
+        digest=content_digest,
         index=index,
         decisions=[*found.decisions, *grid.decisions, *decisions, *near_duplicates(path, columns)],
-        reading=[
-            *found.reading,
-            *settings,
-            *(f"{names[n]}={value}" for n in names for value in typed[n].remember),
-        ],
+        reading=[*found.reading, *options.to_repeat("totals", "missing"), *remembered],
         excluded=list(dict.fromkeys([*excluded, *(earlier.excluded if earlier else ())])),
     )
 
 
 def _unit(column: Column, in_cells: str, in_row: str, earlier: str) -> str:
-    stated = unit_in_description(column.description) or in_row or unit_in_name(column.name) or earlier
+    described = unit_in_description(column.description)
+    stated = described or in_row or unit_in_name(column.name) or earlier
     if in_cells:
         # A description can say whose dollars they are.
         return stated if in_cells in ("$", "¥", "kr") and len(stated) == 3 else in_cells
-    # A spreadsheet shows 0.45 as 45%, and printing that as 0.45% would be wrong.
-    fractions = column.type == "number" and all(
-        abs(float(end or 0)) <= 1 for end in (column.minimum, column.maximum)
-    )
-    return "" if stated == "%" and fractions and not unit_in_description(column.description) else stated
+    return described or unit_for_values(column, stated)
 
 
 def _condensed(decisions: list[Decision]) -> list[Decision]:
@@ -130,9 +123,8 @@ def _type_cells(
         if not keep.any():
             raise InputError(f"{sheet.source} has no rows but totals. Give --read totals=keep to use them.")
         typed = Typist(sheet, keep, names, options, descriptions).type_all()
-    if padded := [
-        names[n] for n in names if sheet.padded.get(n, -1) >= keep.argmax() and typed[n].type == pa.string()
-    ]:
+    spaced = [n for n in names if sheet.padded.get(n, -1) >= keep.argmax()]
+    if padded := [names[n] for n in spaced if typed[n].type == pa.string()]:
         decisions.append(note("trimmed", columns=listed(padded)))
     return keep, typed, [*layout.decisions, *decisions]
 
@@ -161,3 +153,41 @@ def _type_frame(
 def _as_text(typed: Typed, values: pa.Array) -> pa.Array:
     text = pc.utf8_trim_whitespace(typed.convert(values).cast(pa.string()))
     return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def _write_snapshot(
+    path: Path, grid: Grid, keep: Mask, names: Mapping[int, str], typed: Mapping[int, Typed]
+) -> str:
+    """Returns a digest of the content, which doesn't depend on how it was cut into pieces."""
+    schema = pa.schema((name, typed[column].type) for column, name in names.items())
+    hashes = {column: [hashlib.sha256() for _ in range(3)] for column in names}
+
+    def convert(piece: int, column: int) -> pa.Array:
+        cells = grid.distinct(piece, column, keep)
+        values = cells.spread(typed[column].convert(cells.values))
+        for running, content in zip(hashes[column], _content(values), strict=False):
+            running.update(content)
+        return values
+
+    def converted(piece: int) -> pa.Table:
+        return pa.table(side_by_side(partial(convert, piece), names), schema=schema)
+
+    pieces = [piece for piece in grid.pieces if keep[grid.span(piece)].any()]
+    repetitive = [field.name for field in schema if not pa.types.is_primitive(field.type)]
+    ranged = [field.name for field in schema if pa.types.is_primitive(field.type)]
+    with pq.ParquetWriter(path, schema, use_dictionary=repetitive, write_statistics=ranged) as writer:
+        for table in one_ahead(map(converted, pieces)):
+            writer.write_table(table)
+    kinds = [(field.name, str(field.type)) for field in schema]
+    return digest(repr(kinds), *(running.hexdigest() for parts in hashes.values() for running in parts))
+
+
+def _content(values: pa.Array) -> list[bytes | memoryview]:
+    nulls = np.asarray(values.is_null()).data
+    values = (values.dictionary_decode() if pa.types.is_dictionary(values.type) else values).drop_null()
+    if values.type == pa.string():
+        offsets, data = text_buffers(values)
+        return [nulls, np.diff(offsets).data, data[offsets[0] : offsets[-1]].data]
+    if pa.types.is_primitive(values.type):
+        return [nulls, values.to_numpy(zero_copy_only=False).tobytes()]
+    return [nulls, "".join(f"{value!r}\n" for value in values.to_pylist()).encode()]

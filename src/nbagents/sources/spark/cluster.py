@@ -17,7 +17,7 @@ from nbagents.sources.spark.connection import ClusterLost, Connection, QueryFail
 
 
 class Cluster:
-    """A context manager. Any thread may use it."""
+    """Runs queries on a run's views until it exits as a context manager. Any thread may use it."""
 
     def __init__(self, source: SparkTable, timeout: float, stop: threading.Event) -> None:
         self.address = source.address
@@ -51,7 +51,7 @@ class Cluster:
             raise
 
     def attach(self, name: str, source: SparkTable, columns: Collection[str]) -> list[Any]:
-        """Gives the fields of the columns that are there."""
+        """Makes a view of these columns, and gives the fields of those that are there."""
         fields = [field for field in self.fields(source) if field.name in columns]
         selection = proto.Relation()
         selection.project.input.CopyFrom(self._relation(source))
@@ -67,7 +67,7 @@ class Cluster:
         return self.to_table(self.connection.execute(plan))
 
     def to_table(self, responses: list[Any]) -> pa.Table:
-        """Times are as the session's clock shows them, which is how scripts get them."""
+        """The result in Arrow. Times are as the session's clock shows them, which is how scripts get them."""
         parts = [response.arrow_batch.data for response in responses if response.HasField("arrow_batch")]
         table = pa.concat_tables(pa.ipc.open_stream(part).read_all() for part in parts)
         zone = _as_arrow_spells(self.zone)

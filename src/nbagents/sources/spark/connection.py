@@ -20,15 +20,15 @@ _SHORT_CALL_SECONDS = 20
 
 
 class QueryFailed(Exception):
-    """The message is for whoever wrote the query."""
+    """Spark refused or failed one query. The message is for whoever wrote it."""
 
 
 class ClusterLost(NbagentsError):
-    """No other query would fare better."""
+    """The cluster is unreachable or refuses the token, so no other query would fare better."""
 
 
 class Connection:
-    """In a DataFrame's own session, where its temporary views are; for a URL, in a new one.
+    """Calls Spark in a DataFrame's own session, where its temporary views are, or in a new one for a URL.
 
     It makes its own requests because pyspark's have no time limit, and retry a dead server for ten minutes.
     """

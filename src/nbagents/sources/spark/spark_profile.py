@@ -1,18 +1,15 @@
 """A Spark table's profile, from aggregate queries."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from datetime import date
 from typing import Any
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Column, ColumnType, Decision, SparkOrigin, Table
 from nbagents.sources.files.column_types.stated_units import unit_in_name
 from nbagents.sources.names import excluded_columns, table_name
-from nbagents.sources.privacy import looks_private
 from nbagents.sources.reading_notes import listed, note
-from nbagents.sources.snapshots.column_profile import EXAMPLES, LABEL_LENGTH, SMALL, label
+from nbagents.sources.snapshots.profiling import EXAMPLES, LABEL_LENGTH, SMALL, fill_profile, unit_for_values
 from nbagents.sources.spark.addresses import SparkTable, quoted
 from nbagents.sources.spark.cluster import Cluster, is_whole_decimal
 from nbagents.workspace.storage import digest
@@ -33,7 +30,7 @@ _TYPES: dict[str, ColumnType] = {
 def profile_tables(
     cluster: Cluster, sources: Sequence[SparkTable], exclude: Sequence[str], earlier: Sequence[Table]
 ) -> list[Table]:
-    """Each keeps the name of the earlier table that it replaces."""
+    """Describes the tables. Each keeps the name of the earlier table that it replaces."""
     names: list[str] = []
     for source in sources:
         same = [
@@ -81,8 +78,7 @@ def _profile_table(
 
 def _column(field: Any) -> Column:
     kind = "integer" if is_whole_decimal(field) else _TYPES.get(field.data_type.WhichOneof("kind"), "other")
-    unit = unit_in_name(field.name) if kind in ("integer", "number") else ""
-    return Column(name=field.name, type=kind, unit=unit)
+    return Column(name=field.name, type=kind)
 
 
 def _measure(cluster: Cluster, view: str, columns: list[Column], rows: int) -> None:
@@ -99,7 +95,10 @@ def _measure(cluster: Cluster, view: str, columns: list[Column], rows: int) -> N
         figures = {figure: found[f"{figure}_{place}"] for figure in _aggregates(column)}
         column.missing = rows - figures["filled"]
         column.distinct = len(labels[place]) if place in few else min(figures["distinct"], figures["filled"])
-        _fill(column, labels[place] or list(dict.fromkeys(filter(None, figures["examples"]))), figures)
+        values = labels[place] or list(dict.fromkeys(filter(None, figures["examples"])))
+        fill_profile(column, values, *map(figures.get, ("lowest", "highest", "mean")))
+        if column.type in ("integer", "number"):
+            column.unit = unit_for_values(column, unit_in_name(column.name))
 
 
 def _aggregates(column: Column) -> dict[str, str]:
@@ -140,28 +139,6 @@ def _labels(
         for row in sorted(counts.to_pylist(), key=lambda row: (-row["n"], row["v"])):
             labels[row["place"]].append(row["v"])
     return labels
-
-
-def _fill(column: Column, values: list[str], figures: dict[str, Any]) -> None:
-    labels, mean = list(map(label, values[:SMALL])), figures.get("mean")
-    if column.type == "text":
-        column.mean_length, mean = round(mean or 0, 1), None
-    column.private = looks_private(column.name, column.type, labels)
-    if column.private or not values:
-        return
-    is_whole = column.distinct <= SMALL and labels == values
-    column.labels = labels if is_whole else labels[: min(EXAMPLES, column.distinct - 1)]
-    column.minimum, column.maximum = (_end(column, figures.get(end)) for end in ("lowest", "highest"))
-    column.mean = float(f"{mean:.12g}") if mean is not None and math.isfinite(mean) else None
-    # A spreadsheet shows 0.45 as 45%, and printing that as 0.45% would be wrong.
-    if column.unit == "%" and all(abs(float(end or 0)) <= 1 for end in (column.minimum, column.maximum)):
-        column.unit = ""
-
-
-def _end(column: Column, value: Any) -> int | float | str | None:
-    if value is None or isinstance(value, date):
-        return None if value is None else str(value)
-    return int(value) if column.type == "integer" else float(value)
 
 
 def _decisions(

@@ -1,36 +1,62 @@
 """The order of day and month in a column of dates."""
 
 import re
+from collections import Counter
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 
+import numpy as np
 import pyarrow as pa
 
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.cell_kinds import Calendar
 from nbagents.sources.files.column_types.dates import (
     LAST_SHORT_YEAR,
     has_month_only,
     has_short_year,
+    moments,
     readings,
     serials_to_dates,
     to_dates,
+    zone_minutes,
 )
 from nbagents.sources.files.column_types.numbers import to_numbers
-from nbagents.sources.files.column_types.typed import Typed, Untyped
+from nbagents.sources.files.column_types.text_columns import Typed, Untyped
+from nbagents.sources.files.grid import tally
 from nbagents.sources.files.read_options import ORDERS
 from nbagents.sources.names import words_of
 from nbagents.sources.reading_notes import add_sentence, excerpt, listed, phrase
 
 
+@dataclass
+class Calendar:
+    """The days and time zones in a column of dates, and whether any has a time."""
+
+    days: Counter[str] = field(default_factory=Counter)
+    zones: set[int] = field(default_factory=set)
+    timed: bool = False
+
+
+def take_calendar(column: Untyped) -> Calendar:
+    calendar = Calendar()
+    for cells in column.pieces():
+        counts = cells.counts
+        for alike in moments(cells.values):
+            exists = ~np.isnan(alike.clock)
+            calendar.days.update(dict(tally(alike.days.filter(exists), counts[alike.positions][exists])))
+            calendar.timed = calendar.timed or bool((alike.clock > 0).any())
+            if alike.zones is not None:
+                calendar.zones.update(map(zone_minutes, alike.zones.unique().to_pylist()))
+    return calendar
+
+
 def order_described(description: str) -> str:
-    """From a format such as M/D/YY or %d.%m.%Y."""
+    """The order of day, month and year in a format such as M/D/YY or %d.%m.%Y."""
     field = r"%?(?:Y{1,4}|M{1,2}|D{1,2}|J{2,4}|TT)"
     found = re.search(rf"(?<![A-Z]){field}[-/. ]*{field}[-/. ]*{field}(?![A-Z])", description.upper())
-    order = (
-        "".join(dict.fromkeys(re.findall("[YMD]", found[0].translate({74: "Y", 84: "D"})))) if found else ""
-    )
-    return order.lower() if order.lower() in ORDERS else ""
+    letters = re.findall("[YMD]", found[0].replace("J", "Y").replace("T", "D")) if found else []
+    order = "".join(dict.fromkeys(letters)).lower()
+    return order if order in ORDERS else ""
 
 
 def is_named_as_date(column: Untyped) -> bool:
@@ -39,40 +65,39 @@ def is_named_as_date(column: Untyped) -> bool:
 
 
 def has_compact_dates(column: Untyped) -> bool:
-    """20250501 is a date only where the column's name or description says so."""
-    if set(column.census.shapes.get("number", ())) != {"9" * 8} or not is_named_as_date(column):
+    """Whether it holds dates such as 20250501, which only its name or description can show."""
+    if set(column.shapes.get("number", ())) != {"9" * 8} or not is_named_as_date(column):
         return False
-    valid = column.census.matches(r"^(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$")
-    return column.is_few(column.census.filled - valid)
+    valid = column.matches(r"^(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$")
+    return column.is_few(column.filled - valid)
 
 
 def has_serials(column: Untyped) -> bool:
-    """A spreadsheet's dates that have lost their format, such as 45778."""
-    shapes = column.census.shapes.get("number", ())
+    """Whether it could hold a spreadsheet's dates that have lost their format, such as 45778."""
+    shapes = column.shapes.get("number", ())
     five_digits = all(re.fullmatch(r"9{5}([.,]9+)?", shape) for shape in shapes)
-    return column.census.likeliest == "number" and five_digits
+    return column.likeliest == "number" and five_digits
 
 
 def serials_question(column: Untyped) -> list[Decision]:
-    census = column.census
     if not (has_serials(column) and is_named_as_date(column)):
         return []
-    if census.matches(r"^[34]\d{4}\b") < census.count("number"):
+    if column.matches(r"^[34]\d{4}\b") < column.count("number"):
         return []
     return [column.note("perhaps_serials", "date", "number", unsettled=True)]
 
 
 def type_serials(column: Untyped) -> Typed:
-    timed = column.census.matches(r"[.,]\d*[1-9]") > 0
+    timed = column.matches(r"[.,]\d*[1-9]") > 0
     typed = Typed(pa.timestamp("us") if timed else pa.date32())
     typed.convert = lambda cells: serials_to_dates(to_numbers(cells, "."), timed=timed)
-    typed.unreadable = column.census.filled - column.census.count("number")
+    typed.unreadable = column.filled - column.count("number")
     typed.decisions.append(column.note("serials", "number"))
     return typed
 
 
 def possible_orders(calendar: Calendar) -> list[str]:
-    """Those that read the most cells, less those that nobody who writes dates so would mean."""
+    """The orders that read the most cells, less those that nobody who writes dates so would mean."""
     read = {order: sum(n for day, n in calendar.days.items() if order in readings(day)) for order in ORDERS}
     orders = [order for order in ORDERS if read[order] == max(read.values())]
     open_days = [day for day in calendar.days if len({readings(day).get(order) for order in orders}) > 1]
@@ -87,7 +112,7 @@ def possible_orders(calendar: Calendar) -> list[str]:
 
 
 def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[str]) -> Typed:
-    """The orders are the one `given` for the table, and those that its other columns show."""
+    """Reads dates, or asks. `given` is the order for the table, and `shown` those in its other columns."""
     told = column.told(("date", "datetime", *ORDERS)) or column.remembered(("date", "datetime"))
     days, orders = calendar.days, possible_orders(calendar)
     months = bool(days) and all(map(has_month_only, days))
@@ -95,11 +120,8 @@ def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[st
     if months and not told and all(re.fullmatch(rf"\d{{4}}[-/]{_next_year(day)}", day) for day in days):
         return Typed()
     given = column.told(ORDERS) or (given if len(orders) < len(ORDERS) or _differ(calendar, orders) else "")
-    hints = [
-        order_described(column.description),
-        *(shown if len(shown) == 1 else ()),
-        column.remembered(ORDERS),
-    ]
+    hints = [order_described(column.description), *(shown if len(shown) == 1 else ())]
+    hints.append(column.remembered(ORDERS))
     order = given or next((hint for hint in hints if hint in orders), "")
     if not order and (example := _differ(calendar, orders)):
         dates = [
@@ -120,7 +142,7 @@ def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[st
     convert = partial(to_dates, order=order, timed=timed or to_utc, to_utc=to_utc)
     typed = Typed(pa.timestamp("us") if timed or to_utc else pa.date32())
     typed.convert = partial(convert, latest=date.today() if births else date.max)
-    typed.unreadable = column.census.filled - sum(days[day] for day in good)
+    typed.unreadable = column.filled - sum(days[day] for day in good)
     ordered = [day for day in good if len({readings(day).get(o) for o in ORDERS}) > 1]
     if ordered:
         typed.remember.append(order)

@@ -102,11 +102,9 @@ def _fields(day: str) -> dict[str, tuple[str, str, str]]:
 def _months() -> dict[str, str]:
     names = {"sept": "9", "mrz": "3"}
     for language in _LANGUAGES:
-        for form in (
-            get_month_names("wide", locale=language),
-            get_month_names("abbreviated", locale=language),
-        ):
-            names |= {name.lower().rstrip("."): str(number) for number, name in form.items()}
+        for width in ("wide", "abbreviated"):
+            months = get_month_names(width, locale=language)
+            names |= {name.lower().rstrip("."): str(number) for number, name in months.items()}
     return names
 
 
@@ -147,7 +145,7 @@ def zone_minutes(zone: str) -> int:
 
 
 def to_dates(cells: pa.Array, order: str, *, timed: bool, to_utc: bool, latest: date = date.max) -> pa.Array:
-    """A cell that is no date in this order becomes null. A two-digit year is never past `latest`."""
+    """The cells as dates, with null for one that is none in this order. No short year is past `latest`."""
 
     def day_number(day: str) -> float:
         found = readings(day).get(order)
@@ -161,15 +159,14 @@ def to_dates(cells: pa.Array, order: str, *, timed: bool, to_utc: bool, latest: 
         if to_utc and alike.zones is not None:
             clock = clock - 60e6 * _each(zone_minutes, alike.zones)
         valid[alike.positions] = ~np.isnan(days + clock)
-        values[alike.positions] = np.nan_to_num(days).astype(np.int64) * _DAY + np.nan_to_num(clock).astype(
-            np.int64
-        )
+        midnights = np.nan_to_num(days).astype(np.int64) * _DAY
+        values[alike.positions] = midnights + np.nan_to_num(clock).astype(np.int64)
     stamps = pa.array(values, pa.timestamp("us"), mask=~valid)
     return stamps if timed else stamps.cast(pa.date32())
 
 
 def serials_to_dates(numbers: pa.Array, *, timed: bool) -> pa.Array:
-    """A spreadsheet counts days from the end of 1899."""
+    """Dates from a spreadsheet's count of days since the end of 1899."""
     seconds = pc.round(pc.multiply(pc.subtract(numbers, _EPOCH - date(1899, 12, 30).toordinal()), 86_400))
     stamps = seconds.cast(pa.int64()).cast(pa.timestamp("s")).cast(pa.timestamp("us"))
     return stamps if timed else stamps.cast(pa.date32())

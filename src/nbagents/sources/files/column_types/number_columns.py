@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.numbers import fits, to_numbers
 from nbagents.sources.files.column_types.stated_units import is_measure, unit_in_description, unit_in_name
-from nbagents.sources.files.column_types.typed import Typed, Untyped
+from nbagents.sources.files.column_types.text_columns import Typed, Untyped
 from nbagents.sources.files.read_options import MARKS
 from nbagents.sources.names import words_of
 from nbagents.sources.privacy import has_private_name
@@ -31,18 +31,17 @@ def is_named_as_code(name: str) -> bool:
 
 def marks_shown(column: Untyped) -> set[str]:
     """The decimal marks that some cell can't be read without."""
-    return {spelling.marks for spelling in column.census.spellings.values() if len(spelling.marks) == 1}
+    return {spelling.marks for spelling in column.spellings.values() if len(spelling.marks) == 1}
 
 
 def why_codes(column: Untyped) -> str:
     """The key of the phrase that says why the digits are codes, or "" if they are numbers."""
-    census = column.census
-    shapes, words = census.shapes.get("number", Counter()), census.shapes.get("text", Counter())
+    shapes, words = column.shapes.get("number", Counter()), column.shapes.get("text", Counter())
     whole = all(re.fullmatch(r"\+?\d+", shape) for shape in shapes)
     padded = {shape for shape in shapes if re.fullmatch(r"09+", shape)}
     as_wide = sum(count for shape, count in shapes.items() if len(shape) in map(len, padded))
     # One 007 among amounts of every length is a slip of the hand.
-    slip = sum(shapes[shape] for shape in padded) <= 0.01 * census.filled and 2 * as_wide < census.filled
+    slip = sum(shapes[shape] for shape in padded) <= 0.01 * column.filled and 2 * as_wide < column.filled
     named = is_named_as_code(column.name)
     if padded and (named or not slip):
         return "codes.leading_zero"
@@ -55,27 +54,24 @@ def why_codes(column: Untyped) -> str:
     if whole and ((named and words) or (lettered > 3 and 2 * lettered > words.total())):
         return "codes.letters"
     months = r"^(19|20)\d\d\.(0?[1-9]|1[0-2])$"
-    if (
-        "9999.99" in shapes
-        and set(shapes) <= {"9999.99", "9999.9"}
-        and census.matches(months) == shapes.total()
-    ):
+    like_months = set(shapes) - {"9999.9"} == {"9999.99"}
+    if like_months and column.matches(months) == shapes.total():
         return "codes.months"
     if named and not whole and all(re.fullmatch(r"\d+(\.\d+)?", shape) for shape in shapes):
-        return "codes.named" if census.matches(r"\.\d*[1-9]") and not column.native else ""
+        return "codes.named" if column.matches(r"\.\d*[1-9]") and not column.native else ""
     return ""
 
 
 def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str) -> Typed:
-    """The decimal marks are the one `given` for the table, those `shown` in it and the format's."""
-    census, spellings = column.census, column.census.spellings
+    """Reads numbers, or asks. A decimal mark is `given` or `shown` by the table, or the format's."""
+    spellings = column.spellings
     told = column.told(("number", "integer")) or column.remembered(("number", "integer"))
     units: Counter[str] = Counter()
     for shape, spelling in spellings.items():
-        units[spelling.unit] += census.shapes["number"][shape]
+        units[spelling.unit] += column.shapes["number"][shape]
     written = [unit for unit, _ in units.most_common() if unit]
     unit = written[0] if written and not (written[0] == "%" and units[""] > 9 * units["%"]) else ""
-    misfits = sum(census.shapes["number"][shape] for shape, s in spellings.items() if not fits(s, unit))
+    misfits = sum(column.shapes["number"][shape] for shape, s in spellings.items() if not fits(s, unit))
     if misfits and not told and not column.is_few(misfits):
         if all(map(is_measure, written)):  # Such as 300g and 500ml, which are labels.
             return Typed()
@@ -88,9 +84,9 @@ def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str
         return Typed(decisions=doubt)
 
     plain = all(re.fullmatch(r"-?\d{1,18}", shape) for shape in spellings)
-    clean = census.count("number") == sum(map(census.count, census.shapes))
+    clean = column.count("number") == sum(map(column.count, column.shapes))
     typed = Typed(pa.float64(), partial(to_numbers, mark=mark, unit=unit), unit)
-    typed.unreadable = census.filled - census.count("number") + misfits
+    typed.unreadable = column.filled - column.count("number") + misfits
     if plain:
         typed.type, typed.convert = pa.int64(), partial(_plain, to=pa.int64(), clean=clean)
         return typed
@@ -100,7 +96,7 @@ def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str
     else:
         rewritten = True
         if any("e" in spelling.digits.lower() for spelling in spellings.values()):
-            typed.unreadable += census.matches(r"[eE]\+?(30[89]|3[1-9]\d|[4-9]\d\d)$")
+            typed.unreadable += column.matches(r"[eE]\+?(30[89]|3[1-9]\d|[4-9]\d\d)$")
     if rewritten:
         other = [_NAMES[m] for m in _NAMES if m != mark and any(s.is_ambiguous for s in spellings.values())]
         typed.decisions.append(_read_as_numbers(column, mark, unit, other))
@@ -112,25 +108,23 @@ def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str
 
 def _decimal_mark(column: Untyped, unit: str, shown: set[str], suggested: str) -> tuple[str, list[Decision]]:
     """The mark or "", with the question that the column's own cells leave open, if there is one."""
-    census, own = column.census, marks_shown(column)
-    ambiguous = {shape: s for shape, s in census.spellings.items() if s.is_ambiguous}
+    own = marks_shown(column)
+    ambiguous = {shape: s for shape, s in column.spellings.items() if s.is_ambiguous}
     remembered = MARKS.get(column.remembered(MARKS), "")
-    lists = all(re.fullmatch(r"99?(,99?)?", shape) for shape in census.spellings)
+    lists = all(re.fullmatch(r"99?(,99?)?", shape) for shape in column.spellings)
     if own == {","} and "." in shown and suggested == "." and lists and not remembered:
         return "", [column.note("ambiguous_commas", *MARKS, unsettled=True)]
     if len(own) == 1 or not ambiguous:
         return "," if own == {","} else ".", []
     written = {char for spelling in ambiguous.values() for char in spelling.digits if char in ".,"}
-    example = next(
-        cell for cells in census.values() for cell in cells.filter(_is_ambiguous(cells))[:1].to_pylist()
-    )
+    example = column.first_match(r"^\D*\d{1,3}[.,]\d{3}\D*$")[0].as_py()
     doubt = [column.note("ambiguous_mark", *MARKS, cell=excerpt(example), unsettled=True)]
     if own:
         return remembered, doubt
     if column.native:
         return ".", []
     for mark in written:
-        if census.matches(rf"^\D*0[{mark}]"):
+        if column.matches(rf"^\D*0[{mark}]"):
             return mark, []
     if len(shown) == 1:
         return next(iter(shown)), doubt
@@ -138,23 +132,18 @@ def _decimal_mark(column: Untyped, unit: str, shown: set[str], suggested: str) -
     if remembered or (written == {","} and unit in ("$", "¥", "USD", "GBP", "KRW", "JPY", "CNY", "INR")):
         return remembered or ".", doubt
     # Whatever writes 812 without decimals would not pad 1.2 to 1.200; and won and yen have no fractions.
-    has_bare = any(re.fullmatch("9{1,3}", spelling.digits) for spelling in census.spellings.values())
-    if "." in written and (unit in ("KRW", "JPY") or (has_bare and census.matches(r"\.\d\d0\D*$"))):
+    has_bare = any(re.fullmatch("9{1,3}", spelling.digits) for spelling in column.spellings.values())
+    if "." in written and (unit in ("KRW", "JPY") or (has_bare and column.matches(r"\.\d\d0\D*$"))):
         return "", doubt
     return suggested, doubt
 
 
-def _is_ambiguous(cells: pa.Array) -> pa.Array:
-    return pc.match_substring_regex(cells, r"^\D*\d{1,3}[.,]\d{3}\D*$")
-
-
 def _read_as_numbers(column: Untyped, mark: str, unit: str, other_marks: list[str]) -> Decision:
     """The note shows a cell and its value, which say more than the name of a format."""
-    shapes = column.census.spellings
+    shapes = column.spellings
     telling = max(shapes, key=lambda shape: (len(set(shape) - set("09")), shapes[shape].is_ambiguous))
     pattern = "^" + "".join(r"\d" if char in "09" else rf"\x{{{ord(char):x}}}" for char in telling) + "$"
-    found = (cells.filter(pc.match_substring_regex(cells, pattern))[:1] for cells in column.census.values())
-    cell = next(cells for cells in found if len(cells))
+    cell = column.first_match(pattern)
     value = to_numbers(cell, mark)[0].as_py()
     example = "" if value is None else phrase("example", cell=excerpt(cell[0].as_py()), value=value)
     key = "numbers_in_unit" if unit else "numbers"
@@ -177,6 +166,6 @@ def _whole_if_possible(column: Untyped, typed: Typed) -> Typed:
         exact = pc.and_(pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 10.0**EXACT_DIGITS))
         return bool(exact.false_count == 0)
 
-    if all(is_whole(cells[:100]) and is_whole(cells) for cells in column.census.values()):
+    if all(is_whole(cells.values[:100]) and is_whole(cells.values) for cells in column.pieces()):
         typed.type, typed.convert = pa.int64(), lambda cells: convert(cells).cast(pa.int64())
     return typed

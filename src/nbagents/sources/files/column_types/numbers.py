@@ -48,9 +48,8 @@ def number_spelling(shape: str) -> Spelling | None:
     written = match["before"] or match["after"] or ""
     unit = unit_named(written, before=bool(match["before"]), apart=bool(match["space"]))
     body = match["digits"].removesuffix(match["exponent"] or "")
-    marks = "".join(
-        mark for mark, other in (".,", ",.") if _reads(body, mark, other, bool(match["exponent"]))
-    )
+    scientific = bool(match["exponent"])
+    marks = "".join(mark for mark, other in (".,", ",.") if _reads(body, mark, other, scientific))
     if not marks or (written and not unit):
         return None
     return Spelling(match["digits"], match.span("digits"), any(minuses), unit, marks)
@@ -58,12 +57,13 @@ def number_spelling(shape: str) -> Spelling | None:
 
 def _reads(body: str, mark: str, other: str, scientific: bool) -> bool:
     # Groups are of three digits, or of two before the last, as in India.
-    grouped = rf"9{{1,3}}(?P<gap>[{other}{_GAPS}])(?:(?:999(?P=gap))*|(?<=,)(?:99,)*)999|" * (not scientific)
-    return bool(re.fullmatch(rf"(?:{grouped}\d*)(?:[{mark}]\d*)?", body))
+    grouped = rf"9{{1,3}}(?P<gap>[{other}{_GAPS}])(?:(?:999(?P=gap))*|(?<=,)(?:99,)*)999"
+    whole = r"\d*" if scientific else rf"(?:{grouped}|\d*)"
+    return bool(re.fullmatch(rf"{whole}(?:[{mark}]\d*)?", body))
 
 
 def to_numbers(cells: pa.Array, mark: str, unit: str | None = None) -> pa.Array:
-    """`mark` decides the ambiguous ones. A cell that is no number, or not in `unit`, becomes null."""
+    """The cells as floats, with null for one that is no number in `unit`. `mark` settles ambiguous ones."""
     values = np.full(len(cells), np.nan)
     for shape, positions, alike in by_shape(cells):
         spelling = number_spelling(shape)
@@ -81,5 +81,5 @@ def to_numbers(cells: pa.Array, mark: str, unit: str | None = None) -> pa.Array:
 
 
 def fits(spelling: Spelling, unit: str) -> bool:
-    """A bare 0.5 among percentages could be a half or half a percent."""
+    """Whether it can be in this unit. A bare 0.5 among percentages could be a half or half a percent."""
     return spelling.unit == unit or (not spelling.unit and (unit != "%" or spelling.digits == "0"))

@@ -14,7 +14,7 @@ _LONE_LETTERS = "m t l L h s"
 
 
 def unit_named(text: str, *, before: bool = False, apart: bool = True) -> str:
-    """Or "". `5m` may be millions and `20s` an age, so a lone letter counts only when it stands apart."""
+    """The unit that `text` names, or "". A lone letter must stand apart: `5m` may be millions."""
     if text in _SIGNS or text in _CODES.split():
         return _SIGNS.get(text, text)
     known = f"{_MEASURES} {_LONE_LETTERS}" if apart else _MEASURES
@@ -27,14 +27,13 @@ def is_measure(unit: str) -> bool:
 
 def unit_in_name(name: str) -> str:
     if bracketed := re.search(r"[(\[]\s*(?:in )?([^()\[\]]+?)\s*[)\]]$", name):
-        if unit := unit_named(bracketed[1], apart=name[: bracketed.start()].endswith(" ")):
+        inner = bracketed[1]
+        if unit := unit_named(inner, apart=name[: bracketed.start()].endswith(" ")):
             return unit
         if re.search(
-            r"000|'0|\b(?i:k|m|mn|mio|bn|tsd|thousands?|millions?|billions?)\b|[천만억千万億]", bracketed[1]
+            r"000|'0|\b(?i:k|m|mn|mio|bn|tsd|thousands?|millions?|billions?)\b|[천만억千万億]", inner
         ):
-            return (
-                bracketed[1] if re.search(rf"[$€£¥₩원円元]|{_CODES.replace(' ', '|')}", bracketed[1]) else ""
-            )
+            return inner if re.search(rf"[$€£¥₩원円元]|{_CODES.replace(' ', '|')}", inner) else ""
     words = re.split(r"[\s_]+", name)
     if len(words) > 1 and words[-1].upper() in _CODES.split():
         return words[-1].upper()

@@ -11,19 +11,12 @@ import pyarrow.compute as pc
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.cell_kinds import (
-    FALSE,
-    MISSING_IN_TEXT,
-    TRUE,
-    kind_of,
-    take_calendar,
-    take_census,
-)
 from nbagents.sources.files.column_types.date_columns import (
     has_compact_dates,
     has_serials,
     possible_orders,
     serials_question,
+    take_calendar,
     type_dates,
     type_serials,
 )
@@ -33,9 +26,15 @@ from nbagents.sources.files.column_types.number_columns import (
     type_numbers,
     why_codes,
 )
-from nbagents.sources.files.column_types.typed import Typed, Untyped
-from nbagents.sources.files.distinct import Distinct, tally
-from nbagents.sources.files.grid import Grid, Mask, side_by_side
+from nbagents.sources.files.column_types.text_columns import (
+    FALSE,
+    MISSING_IN_TEXT,
+    TRUE,
+    Typed,
+    Untyped,
+    kind_of,
+)
+from nbagents.sources.files.grid import Distinct, Grid, Mask, side_by_side, tally
 from nbagents.sources.files.read_options import MARKS, ORDERS, Options
 from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
 
@@ -53,17 +52,17 @@ class Typist:
     descriptions: Mapping[str, str]
 
     def type_all(self) -> dict[int, Typed]:
-        """A column whose cells leave its format open follows the others."""
+        """Types the named columns. One whose cells leave its format open follows the others."""
         marks = self.options.either("missing")
         self._marks = [] if marks in ("", "none") else marks.split("|")
         self._marks_in_text = [] if marks == "none" else list(MISSING_IN_TEXT)
         columns = dict(zip(self.names, side_by_side(self._survey, self.names), strict=True))
         kinds = {number: _kind(column) for number, column in columns.items()}
-        self._calendars = {n: take_calendar(columns[n].census.pieces) for n in columns if kinds[n] == "date"}
+        self._calendars = {n: take_calendar(columns[n]) for n in columns if kinds[n] == "date"}
         self._orders = {only[0] for only in map(possible_orders, self._calendars.values()) if len(only) == 1}
         numeric = [c for n, c in columns.items() if kinds[n] == "number" and not is_named_as_code(c.name)]
         self._decimals = {mark for c in numeric if not c.native for mark in marks_shown(c)}
-        self._uses_na = marks != "none" and any("NA" in c.census.shapes.get("missing", ()) for c in numeric)
+        self._uses_na = marks != "none" and any("NA" in c.shapes.get("missing", ()) for c in numeric)
         typed = side_by_side(lambda n: self._type(n, columns[n], kinds[n]), columns)
         return dict(zip(columns, typed, strict=True))
 
@@ -74,16 +73,16 @@ class Typist:
     def _survey(self, number: int) -> Untyped:
         name = self.names[number]
         given = self.options.column(name, self.names.values())
-        census = take_census(partial(self._cells, number), int(self.keep.sum()), whole=bool(given))
-        native = number in self.grid.native
-        recalled = self.options.recalled_column(name)
-        return Untyped(name, census, given, recalled, self.descriptions.get(name, ""), native)
+        recalled, native = self.options.recalled_column(name), number in self.grid.native
+        column = Untyped(name, partial(self._cells, number), given, recalled, self.descriptions[name], native)
+        column.count_shapes(int(self.keep.sum()))
+        return column
 
     def _type(self, number: int, column: Untyped, kind: str) -> Typed:
         typed = self._checked(number, column, self._attempt(number, column, kind), kind)
         if typed.type == pa.string() and column.told(_KINDS) != "text" and "text" not in column.recalled:
             self._find_marks_in_text(column, typed)
-        elif typed.type != pa.string() and (marks := column.census.shapes.get("missing")):
+        elif typed.type != pa.string() and (marks := column.shapes.get("missing")):
             typed.decisions.append(_missing_marks(column, marks))
         if self._marks:
             convert = typed.convert
@@ -98,9 +97,7 @@ class Typist:
             given = self.options.setting("dates")
             return type_dates(column, self._calendars[number], given=given, shown=self._orders)
         if kind == "boolean":
-            return Typed(
-                pa.bool_(), _to_booleans, unreadable=column.census.filled - column.census.count("boolean")
-            )
+            return Typed(pa.bool_(), _to_booleans, unreadable=column.filled - column.count("boolean"))
         if kind != "number":
             return Typed()
         is_settled = bool(column.given or column.remembered(("number", "integer")))
@@ -118,7 +115,7 @@ class Typist:
         if not typed.unreadable:
             return typed
         cells = phrase(f"not_{kind}", count=typed.unreadable, examples=self._unreadable(number, typed))
-        if column.given and typed.unreadable == column.census.filled:
+        if column.given and typed.unreadable == column.filled:
             raise InputError(
                 f"--read {column.name}={column.given[-1]} fits none of its cells: it has {in_words(cells)}."
             )
@@ -135,7 +132,7 @@ class Typist:
     def _unreadable(self, number: int, typed: Typed) -> list[Phrase]:
         examples: dict[str, int] = {}
         rows, done = np.flatnonzero(self.keep), 0
-        for cells in (piece.spread(piece.values) for piece in self._cells(number)):
+        for cells in (piece.every_cell() for piece in self._cells(number)):
             lost = pc.indices_nonzero(pc.and_(cells.is_valid(), typed.convert(cells).is_null()))
             texts = cells.take(lost)
             for text in texts.unique()[:50].to_pylist():
@@ -150,11 +147,11 @@ class Typist:
     def _find_marks_in_text(self, column: Untyped, typed: Typed) -> None:
         marks = pa.array([*self._marks_in_text, *(["NA"] if self._uses_na else [])], pa.string())
         found: Counter[str] = Counter()
-        for cells in column.census.pieces():
+        for cells in column.pieces():
             is_mark = pc.is_in(cells.values, marks)
             found.update(dict(tally(cells.values.filter(is_mark), cells.counts[np.asarray(is_mark)])))
         # Among capitals, as in NA, DE and EMEA, it is a code like the rest.
-        if "NA" in found and column.census.matches(r"^[A-Z]{2,5}$") - found["NA"] > 0:
+        if "NA" in found and column.matches(r"^[A-Z]{2,5}$") - found["NA"] > 0:
             del found["NA"]
         if found:
             typed.convert = partial(_without, marks=list(found))
@@ -166,7 +163,7 @@ def _kind(column: Untyped) -> str:
         return _KINDS[told]
     if column.remembered(("text", "code")):
         return "text"
-    kind = column.census.likeliest
+    kind = column.likeliest
     was_date = column.remembered(("date", "datetime"))
     if kind == "number" and (has_compact_dates(column) or (was_date and has_serials(column))):
         return "date"

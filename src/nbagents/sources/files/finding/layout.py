@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.cell_kinds import Kind
-from nbagents.sources.files.finding.footers import footer_start
-from nbagents.sources.files.finding.headers import Top, filled, joined, unit_in
+from nbagents.sources.files.column_types.text_columns import Kind
+from nbagents.sources.files.finding.headers_and_footers import Top, filled, footer_start, joined, unit_in
 from nbagents.sources.files.finding.totals import is_total_label
 from nbagents.sources.files.grid import Mask, Row, Sheet
 from nbagents.sources.files.read_options import Options
@@ -23,6 +22,8 @@ _HEAD, _TAIL, _GAPS = 100, 60, 200
 
 @dataclass
 class Layout:
+    """Where one table lies in a sheet, and what its columns are called."""
+
     sheet: Sheet
     keep: Mask
     """The rows of data."""
@@ -70,12 +71,7 @@ def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
         below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
         top = Top(below)
         names, last = below[top.dense[0]], rows[numbers[gap - 1]]
-        if (
-            top.span < 2
-            or not top.is_all_names(names)
-            or top.is_units(names)
-            or any(map(is_total_label, names[:1]))
-        ):
+        if top.span < 2 or not top.is_all_names(names) or top.is_units(names) or is_total_label(names[0]):
             continue
         titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
         is_repeat = not titled and any(names == rows[number] for number in rows if number < numbers[gap])

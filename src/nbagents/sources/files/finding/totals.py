@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.cell_kinds import Kind
-from nbagents.sources.files.column_types.typed import Typed
+from nbagents.sources.files.column_types.text_columns import Kind, Typed
 from nbagents.sources.files.grid import Mask, Sheet, side_by_side
 from nbagents.sources.reading_notes import Phrase, excerpt, note, phrase, rows_named
 
@@ -37,7 +36,7 @@ def is_total_label(cell: str) -> bool:
 
 @dataclass
 class _Candidates:
-    """One row each, and one column for each column of numbers."""
+    """Rows that may be totals. Each array has a row for each, and a column for each column of numbers."""
 
     rows: npt.NDArray[np.intp]
     labels: list[str]
@@ -60,18 +59,14 @@ def find_totals(
     numbers = {column: reading for column, reading in typed.items() if reading.is_number}
     if choice == "keep" or not (numbers or "number" in kinds.values()):
         return [], []
-    worded = [
-        column for column, reading in typed.items() if reading.type == pa.string() or reading.unreadable
-    ]
+    worded = [column for column in typed if typed[column].type == pa.string() or typed[column].unreadable]
     labels = dict.fromkeys(_outsized_ends(sheet, keep, numbers), "")
     for found in reversed(side_by_side(lambda column: _labelled(sheet, keep, column), worded)):
         labels |= found
     labels = {row: label for row, label in sorted(labels.items()) if free[row]}
     if not labels:
         return [], []
-    candidates = _measure(
-        sheet, keep, labels, numbers, {c: typed[c] for c in typed if c not in numbers}, kinds
-    )
+    candidates = _measure(sheet, keep, labels, typed, kinds)
     confirmed, doubtful = _judge(candidates)
 
     def named(chosen: Mask) -> Phrase:
@@ -129,30 +124,22 @@ def _floats(values: pa.Array) -> Floats:
 
 
 def _measure(
-    sheet: Sheet,
-    keep: Mask,
-    labels: Mapping[int, str],
-    numbers: Mapping[int, Typed],
-    others: Mapping[int, Typed],
-    kinds: Mapping[int, Kind],
+    sheet: Sheet, keep: Mask, labels: Mapping[int, str], typed: Mapping[int, Typed], kinds: Mapping[int, Kind]
 ) -> _Candidates:
+    numbers = {column: reading for column, reading in typed.items() if reading.is_number}
     rows = np.array(list(labels))
     ordinary = keep.copy()
     ordinary[[row for row, label in labels.items() if label]] = False
     shape = (len(rows) + 1, len(numbers))
-    values, sums, counts, largest = (
-        np.zeros(shape)[1:],
-        np.zeros(shape),
-        np.zeros(shape),
-        np.zeros(len(numbers)),
-    )
+    values, sums, counts = np.zeros(shape)[1:], np.zeros(shape), np.zeros(shape)
+    largest = np.zeros(len(numbers))
     gaps, wordless = np.zeros(len(rows), bool), np.ones(len(rows), bool)
     plainly = np.array([not label or bool(re.match(_EXACT, label)) for label in labels.values()])
-    for place, (column, reading) in enumerate([*numbers.items(), *others.items()]):
+    for place, (column, reading) in enumerate((numbers | dict(typed)).items()):  # Numbers come first.
         empty, lacking = np.zeros(len(rows), bool), 0
         for piece in sheet.pieces:
             span = sheet.span(piece)
-            cells = reading.convert(pc.if_else(keep[span], sheet.read(piece, column), None))
+            cells = reading.convert(pc.if_else(keep[span], sheet.distinct(piece, column).every_cell(), None))
             here = np.flatnonzero((rows >= span.start) & (rows < span.stop))
             within, nulls = rows[here] - span.start, np.asarray(cells.is_null())
             empty[here], lacking = nulls[within], lacking + (nulls & ordinary[span]).sum()
@@ -167,9 +154,8 @@ def _measure(
             else:
                 wordless[here] &= nulls[within]
             if column in kinds and column not in numbers:
-                empty[here] |= [
-                    is_total_label(cell or "") for cell in cells.take(within).cast(pa.string()).to_pylist()
-                ]
+                texts = cells.take(within).cast(pa.string()).to_pylist()
+                empty[here] |= [is_total_label(text or "") for text in texts]
         own = sum(empty[index] for index, label in enumerate(labels.values()) if not label)
         # A record that happens to be called Total Fitness may well lack a figure.
         gaps |= empty & (plainly | (column not in numbers)) & (lacking - own <= 0.02 * ordinary.sum())
@@ -185,6 +171,7 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
     # A record equals the one before it often enough, and one of many records with a label adds up by chance.
     confirmed = (spans > 1) | ((spans == 1) & (c.gaps | (spans > 1).any()))
     outsized = np.asarray((np.abs(c.values) > c.largest).any(axis=1))
+    means = np.abs(c.sums[-1]) / np.maximum(c.counts[-1], 1)
     alike = defaultdict(list)
     for index in np.flatnonzero(labelled & ~c.gaps):
         alike[c.labels[index] if exact[index] else ""].append(index)
@@ -193,7 +180,7 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
         large = (spans[indices] > 1) & (np.abs(c.values[indices]) >= 1000).any(axis=1) & outsized[indices]
         confirmed[indices] &= large | (2 * confirmed[indices].sum() >= max(len(indices), 2))
         outsized[indices] = 2 * outsized[indices].sum() >= len(indices) or (
-            len(indices) > 2 and (np.abs(c.values[indices]).mean(axis=0) > 1.5 * _mean(c)).any()
+            len(indices) > 2 and (np.abs(c.values[indices]).mean(axis=0) > 1.5 * means).any()
         )
     has_figures = ~np.isnan(c.values).all(axis=1) | (c.values.shape[1] == 0)
     suspect = c.gaps | (exact & (outsized | (c.values.shape[1] == 0))) | (outsized & confirmed.any())
@@ -206,9 +193,8 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
         bare = c.gaps[index] and c.wordless[index]
         confirmed[index] = bare and hits.any() and (telling or most)
         striking = telling and (c.gaps[index] or (most and count.max() >= 3))
-        doubtful[index] = not confirmed[index] and (
-            striking or (bare and outsized[index] and count.max() >= 3)
-        )
+        towering = bare and outsized[index] and count.max() >= 3
+        doubtful[index] = not confirmed[index] and (striking or towering)
     return confirmed, doubtful
 
 
@@ -220,10 +206,6 @@ def _in_a_total(c: _Candidates, labelled: Mask, confirmed: Mask) -> Mask:
     for total in values[confirmed & _agree(values, whole, counts).any(axis=1)][:1]:
         needed = _agree(total, whole, counts) & ~_agree(total, whole - values, counts)
     return np.asarray(needed.any(axis=1))
-
-
-def _mean(c: _Candidates) -> Floats:
-    return np.abs(c.sums[-1]) / np.maximum(c.counts[-1], 1)  # type: ignore[no-any-return]
 
 
 def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> Floats:
@@ -241,9 +223,10 @@ def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> 
             parts = np.concatenate([running[index] - bases + kept - extras, running[index] - bases])
             sums, counts = parts[:, 0], parts[:, 1]
             is_mean = re.search(f"(?i)^(?:{_MEANS})", c.labels[index])
-            hits = _agree(
-                values, sums / np.maximum(counts, 1) if is_mean else sums, 0 * counts if is_mean else counts
+            expected, rounded = (
+                (sums / np.maximum(counts, 1), np.zeros_like(counts)) if is_mean else (sums, counts)
             )
+            hits = _agree(values, expected, rounded)
             hits &= (counts > 1) | ((counts == 1) & (hits | ~present).all(axis=1, keepdims=True))
             # Prices and years don't add up, so half of a full row's columns will do, or one large figure.
             large = (hits & (counts > 1) & (np.abs(values) >= 1000)).any(axis=1)

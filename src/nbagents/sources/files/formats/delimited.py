@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -88,12 +89,10 @@ def read_delimited(path: Path, options: Options, scratch: Path) -> Sheet:
 def _first_lines(plain: Path, source: str) -> list[str]:
     lines: list[str] = []
     with plain.open("rb") as file:
-        while (
-            len(lines) < 300
-            and file.tell() < 2_000_000
-            and (line := file.readline(size_limits.MAX_ROW_BYTES))
-        ):
+        for line in islice(iter(lambda: file.readline(size_limits.MAX_ROW_BYTES), b""), 300):
             lines.append(line.decode(errors="ignore"))
+            if file.tell() >= 2_000_000:
+                break
     if re.match(r"(?i)\s*<(?:\?xml|!doctype|html|table|meta)\b", "".join(lines[:5])):
         raise InputError(f"{source} holds HTML or XML. Save the table as CSV or xlsx.")
     return lines

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
-from nbagents.sources.files.column_types.typed import Typed
+from nbagents.sources.files.column_types.text_columns import Typed
 from nbagents.sources.files.grid import PIECE_ROWS, Grid
 from nbagents.sources.names import column_names
 from nbagents.sources.reading_notes import note
@@ -27,6 +27,8 @@ _CELLS_PER_PIECE = 3_000_000
 
 @dataclass
 class TypedTable:
+    """A DataFrame, an Arrow table or a Parquet file, as stored for reading."""
+
     grid: Grid
     written: list[str]
     """The columns' names as they came."""
@@ -61,12 +63,10 @@ def from_variable(name: str, value: Any, scratch: Path) -> TypedTable:
 
 def from_parquet(path: Path, scratch: Path) -> TypedTable:
     with pq.ParquetFile(path, pre_buffer=False) as file:
-        size_limits.check_columns(path.name, len(file.schema_arrow))
-        # pandas saves the row numbers of a filtered table.
         schema = file.schema_arrow
-        kept = [
-            n for n, f in enumerate(schema) if not (f.name == "__index_level_0__" and f.type == pa.int64())
-        ]
+        size_limits.check_columns(path.name, len(schema))
+        # pandas saves the row numbers of a filtered table.
+        kept = [n for n, f in enumerate(schema) if (f.name, f.type) != ("__index_level_0__", pa.int64())]
         batches = (batch.select(kept) for batch in file.iter_batches(_piece_rows(len(schema))))
         return _from_batches(path.name, pa.schema([schema.field(n) for n in kept]), batches, scratch)
 
@@ -104,11 +104,8 @@ def _from_pandas(name: str, value: "pd.DataFrame | pd.Series[Any]", scratch: Pat
     size_limits.check_columns(name, frame.shape[1])
     index = frame.index
     counts_rows = index.dtype.kind in "iu" and np.array_equal(np.sort(index), np.arange(len(index)))
-    levels = (
-        []
-        if counts_rows and index.name is None
-        else [index.get_level_values(n) for n in range(index.nlevels)]
-    )
+    has_index = not counts_rows or index.name is not None
+    levels = [index.get_level_values(n) for n in range(index.nlevels)] if has_index else []
     written = ["index" if level.name is None else str(level.name) for level in levels]
     written += [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
     series = [pd.Series(level) for level in levels] + [frame.iloc[:, n] for n in range(frame.shape[1])]
@@ -161,12 +158,9 @@ def _plain(values: pa.Array) -> pa.Array:
     """One storage type for each kind of value, as far as a piece can tell for itself."""
     kind, types = values.type, pa.types
     if isinstance(kind, pa.BaseExtensionType):
-        is_uuid = kind.extension_name == "arrow.uuid"
-        return (
-            pa.array([v and str(v) for v in values.to_pylist()], pa.string())
-            if is_uuid
-            else _plain(values.storage)
-        )
+        if kind.extension_name == "arrow.uuid":
+            return pa.array([v and str(v) for v in values.to_pylist()], pa.string())
+        return _plain(values.storage)
     if types.is_dictionary(kind):
         labels = _plain(values.dictionary)
         if labels.type != pa.string():

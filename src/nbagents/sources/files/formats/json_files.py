@@ -49,9 +49,8 @@ def _tables(plain: Path, source: str) -> dict[str, Records]:
 
     with plain.open(encoding="utf-8") as file:
         first, rest = file.readline(size_limits.MAX_ROW_BYTES).strip(), file.read(1000).strip()
-    if first[:1] + first[-1:] in ("{}", "[]") and (
-        rest or "jsonl" in source.lower() or "ndjson" in source.lower()
-    ):
+    has_lines = rest or "jsonl" in source.lower() or "ndjson" in source.lower()
+    if has_lines and first[:1] + first[-1:] in ("{}", "[]"):
         return {"": lines}
     size_limits.check_whole(source, plain.stat().st_size)
     found = _lists(json.loads(plain.read_bytes()), "")
@@ -68,22 +67,20 @@ def _lists(document: Any, name: str) -> dict[str, list[Any]]:
     if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
         return {name: [names, *rows]}
     values = list(document.values())
-    flat = all(
-        isinstance(value, list | dict)
-        and not any(
-            isinstance(v, list | dict) for v in (value.values() if isinstance(value, dict) else value)
-        )
-        for value in values
-    )
+    flat = all(map(_holds_only_cells, values))
     if flat and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return {name: [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]}
     if flat and all(isinstance(value, dict) for value in values):
         if all(key.isdecimal() for key in values[0]):  # By column, then by row number, as pandas writes it.
             return {name: [{column: document[column].get(row) for column in document} for row in values[0]]}
         return {name: [{"key": key, **record} for key, record in document.items()]}
-    return {
-        k: v for key, value in document.items() for k, v in _lists(value, f"{name}.{key}".lstrip(".")).items()
-    }
+    inner = (_lists(value, f"{name}.{key}".lstrip(".")) for key, value in document.items())
+    return {key: records for found in inner for key, records in found.items()}
+
+
+def _holds_only_cells(value: Any) -> bool:
+    inner = value.values() if isinstance(value, dict) else value
+    return isinstance(value, list | dict) and not any(isinstance(each, list | dict) for each in inner)
 
 
 def _rows(records: Records, sheet: Sheet) -> Iterator[Row]:

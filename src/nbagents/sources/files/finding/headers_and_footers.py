@@ -1,13 +1,19 @@
-"""Where the column names are among a table's first rows, and where its data starts."""
+"""Where a table's column names are, where its data starts, and where notes follow it."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from nbagents.sources.files.column_types.cell_kinds import Kind, kind_of
 from nbagents.sources.files.column_types.stated_units import unit_named
+from nbagents.sources.files.column_types.text_columns import TYPED_KINDS, Kind, kind_of
+from nbagents.sources.files.finding.totals import is_total_label
 from nbagents.sources.files.grid import Row
+
+_PROSE = (
+    r"^[*†©#`]|^\(\w\) |^(?i:end of |page \d)|^\(?\d+ (?:rows|records)|[:：](?: |$)"
+    r"|^(?:출처|자료|주|注|出典)[:：)]|\w \w+ \w+ \w+.*[.!]$"
+)
 
 
 @dataclass
@@ -27,8 +33,7 @@ class Top:
             counts = Counter(map(kind_of, cells))
             self._used += [column] if 2 * counts.pop("empty", 0) <= len(cells) else []
             del counts["missing"]
-            kinds: tuple[Kind, ...] = ("number", "date", "boolean")
-            kind = max(kinds, key=counts.__getitem__)
+            kind = max(TYPED_KINDS, key=counts.__getitem__)
             if counts[kind] and 2 * counts[kind] >= counts.total():
                 self.kinds[column] = kind
                 if 2 * sum(map(_is_year, cells)) > counts[kind]:
@@ -77,25 +82,23 @@ class Top:
         if not run:
             sparse = [n for n in rows if n < first and filled(rows[n]) > 1 and self.is_all_names(rows[n])]
             return sparse[-1:] or ([first] if _counts_up(rows[first]) else [])
-        run = [n for n in reversed(run) if not self.is_units(rows[n]) and not self.is_data(rows[n])] or run[
-            -1:
-        ]
+        named = [n for n in reversed(run) if not self.is_units(rows[n]) and not self.is_data(rows[n])]
+        run = named or run[-1:]
         complete = [number for number in run if self._is_complete(rows[number])]
         if self.span == 2 and not any(kind_of(rows[number][0]) == "date" for number in run):
             complete = [n for n in complete if not _is_detail(rows[n])] or complete
         return self._with_groups(complete[0] if complete else run[-1])
 
     def data_start(self, header: int) -> int:
-        """Rows of units and the like may follow the header. A first record with a bad cell is not one."""
+        """The first row past the header and any rows of units. A record with a bad cell counts as data."""
         start = header + 1
         below = [number for number in self.rows if number > header]
         if not any(self.is_data(self.rows[number]) for number in below):
             return start
         for number in takewhile(lambda number: not self.is_data(self.rows[number]), below):
             row = self.rows[number]
-            if self.is_units(row) or (
-                self.is_all_names(row) and self.fit(row)[1] >= 2 and number in self.dense
-            ):
+            has_names = self.is_all_names(row) and self.fit(row)[1] >= 2 and number in self.dense
+            if has_names or self.is_units(row):
                 start = number + 1
         return start
 
@@ -104,21 +107,11 @@ class Top:
         rest = [cell for column, cell in enumerate(row) if cell and column not in self.kinds]
         if all(re.fullmatch(r"[-=:_ ]{3,}", cell) for cell in row if cell):
             return True
-        return (
-            bool(cells)
-            and self.is_all_names(row)
-            and (
-                (
-                    all(map(unit_in, cells))
-                    and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest)
-                )
-                or (
-                    not rest
-                    and any(c not in self.kinds for c in self._used)
-                    and len(cells) < len(self._used) - 1
-                )
-            )
-        )
+        if not cells or not self.is_all_names(row):
+            return False
+        if all(map(unit_in, cells)) and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest):
+            return True
+        return not rest and any(c not in self.kinds for c in self._used) and len(cells) < len(self._used) - 1
 
     def _is_complete(self, row: Row) -> bool:
         names = [cell for cell in row if cell]
@@ -177,7 +170,8 @@ def _is_year(cell: str) -> bool:
 
 def _is_detail(row: Row) -> bool:
     """Such as `Exported:,2025-05-01`."""
-    label, value = ([cell for cell in row if cell] * 2)[:2]
+    cells = [cell for cell in row if cell][:2]
+    label, value = cells[0], cells[-1]
     return label.endswith(":") or (kind_of(value) in ("number", "date") and not _is_year(value))
 
 
@@ -186,3 +180,40 @@ def _counts_up(row: Row) -> bool:
     numbers = [int(cell) for cell in row if re.fullmatch(r"[0-9]{1,9}", cell)]
     steps = {b - a for a, b in pairwise(numbers)}
     return len(numbers) >= max(3, filled(row) - 1) and len(steps) == 1 and steps.pop() > 0
+
+
+def footer_start(tail: dict[int, Row], top: Top) -> int | None:
+    """Where notes start among the last rows. A record may be nearly empty, so a note must show itself."""
+    short: list[int] = []
+    for number in reversed(list(tail)[1:]):
+        if not _may_be_note(tail[number], top):
+            break
+        short.insert(0, number)
+    records = [row for number, row in tail.items() if number not in short]
+    apart = [number for number in list(tail)[1:] if number - 1 not in tail]
+    gaps_tell = top.span > 1 and 3 * len(set(apart) - set(short)) < len(records)
+
+    def is_note(number: int) -> bool:
+        row = tail[number]
+        column, label = next((column, cell) for column, cell in enumerate(row) if cell)
+        prose = re.search(_PROSE, label) and not any(re.search(_PROSE, other[column]) for other in records)
+        misplaced = top.fit(row)[1] == filled(row)
+        if top.span == 1:
+            return label == "```" or (number in apart and bool(prose or misplaced))
+        return bool(prose and filled(row) <= 2) or misplaced or (gaps_tell and number in apart)
+
+    first = next(filter(is_note, short), None)
+    # Words scattered over the typed columns make notes of their whole paragraph.
+    if any(top.fit(tail[number])[1] > 1 for number in short):
+        while first is not None and first - 1 in short:
+            first -= 1
+    return first
+
+
+def _may_be_note(row: Row, top: Top) -> bool:
+    if any(map(is_total_label, row)) and any(kind_of(cell) == "number" for cell in row):
+        return False
+    if filled(row) == 2 and next(cell for cell in row if cell).endswith(":"):
+        return True
+    fitting, others = top.fit(row)
+    return filled(row) <= max(1, top.span // 2) and (not fitting or (others > 0 and filled(row) == 2))

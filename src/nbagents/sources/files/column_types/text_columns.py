@@ -1,0 +1,135 @@
+"""What a cell holds, what a column of text cells holds, and the type that it is given."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.records.tables import Decision
+from nbagents.sources.files.column_types.dates import date_spelling
+from nbagents.sources.files.column_types.numbers import Spelling, number_spelling
+from nbagents.sources.files.column_types.shapes import LONGEST, shape_of, shapes_of
+from nbagents.sources.files.grid import Distinct, tally
+from nbagents.sources.reading_notes import note
+
+Kind = Literal["empty", "missing", "number", "date", "boolean", "text"]
+TYPED_KINDS: tuple[Kind, ...] = ("number", "date", "boolean")
+
+MISSING = frozenset(["na", "n/a", "#n/a", "n.a.", "n.a", "nan", "null", "none", "nil", "nat", "<na>", "\\n"])
+MISSING |= {"-", "--", "---", "–", "—", ".", "..", "...", "…", "?", ":", "missing", "unknown", "(blank)"}
+MISSING |= {"#nv", "k.a.", "n/d", "n.d.", "없음", "not available", "(null)", "(na)"}
+"""In lower case. They mean "no value" among numbers, dates and booleans."""
+MISSING_IN_TEXT = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "\\N")
+"""Among words, `NA` may be Namibia and `None` an answer."""
+TRUE, FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
+FEW = 0.1
+"""A column with a greater share of unreadable cells is always text."""
+
+
+def kind_of(cell: str) -> Kind:
+    return _kind_of_shape(shape_of(cell[: LONGEST + 1]))
+
+
+def _kind_of_shape(shape: str) -> Kind:
+    if not shape:
+        return "empty"
+    if "9" in shape or shape[0] == "0":
+        return "number" if number_spelling(shape) else "date" if date_spelling(shape) else "text"
+    word = shape.lower()
+    if word in MISSING or word.strip("$€£ ") == "-":
+        return "missing"
+    return "boolean" if word in TRUE or word in FALSE else "text"
+
+
+@dataclass
+class Untyped:
+    """A column of text cells: their shapes, and all that is known about it from outside them."""
+
+    name: str
+    pieces: Callable[[], Iterator[Distinct]]
+    given: list[str]
+    recalled: list[str]
+    description: str
+    native: bool
+    """Its fractions were stored as numbers."""
+    shapes: dict[Kind, Counter[str]] = field(default_factory=dict)
+    complete: bool = True
+
+    def count_shapes(self, rows: int) -> None:
+        """Fills `shapes`. Unless the user gave a reading, it stops once the column can only be text."""
+        seen = 0
+        for piece in self.pieces():
+            # Small steps at first, since a column of words shows itself at once.
+            for part in (slice(2000), slice(2000, None)) if not seen else (slice(None),):
+                values, counts = piece.values[part], piece.counts[part]
+                for shape, count in tally(shapes_of(values), counts) if len(values) else ():
+                    shape = shape[: LONGEST + 1]
+                    self.shapes.setdefault(_kind_of_shape(shape), Counter())[shape] += count
+                seen += counts.sum()
+                words = self.count("text")
+                hopeless = words > FEW * rows or len(self.shapes.get("text", ())) > 1000
+                if not self.given and hopeless and 2 * words > self.filled and seen < rows:
+                    self.complete = False
+                    return
+
+    def count(self, kind: Kind) -> int:
+        return self.shapes.get(kind, Counter()).total()
+
+    @property
+    def filled(self) -> int:
+        return sum(self.count(kind) for kind in self.shapes if kind != "missing")
+
+    @property
+    def likeliest(self) -> Kind:
+        kind = max(TYPED_KINDS, key=self.count)
+        return kind if self.complete and 2 * self.count(kind) > self.filled else "text"
+
+    @property
+    def spellings(self) -> dict[str, Spelling]:
+        found = {shape: number_spelling(shape) for shape in self.shapes.get("number", ())}
+        return {shape: spelling for shape, spelling in found.items() if spelling}
+
+    def matches(self, pattern: str) -> int:
+        """How many cells match. It reads them again, for what their shapes don't show."""
+        found = (cells.spread(pc.match_substring_regex(cells.values, pattern)) for cells in self.pieces())
+        return sum(matches.true_count for matches in found)
+
+    def first_match(self, pattern: str) -> pa.Array:
+        """The first cell that matches, alone in an array. There must be one."""
+        found = (c.values.filter(pc.match_substring_regex(c.values, pattern))[:1] for c in self.pieces())
+        return next(filter(len, found))
+
+    def told(self, values: Collection[str]) -> str:
+        return next((value for value in reversed(self.given) if value in values), "")
+
+    def remembered(self, values: Collection[str]) -> str:
+        return next((value for value in self.recalled if value in values), "")
+
+    def is_few(self, cells: int) -> bool:
+        """Whether that is at most one in fifty; or up to five, if that is one in ten; or just one."""
+        return cells <= max(0.02 * self.filled, min(5, FEW * self.filled), self.filled >= 3)
+
+    def note(self, key: str, *readings: str, **rest: Any) -> Decision:
+        """A decision on this column, which offers these other readings of it."""
+        return note(key, *(f"{self.name}={reading}" for reading in readings), column=self.name, **rest)
+
+
+@dataclass
+class Typed:
+    """A column's type, and how its cells are converted to it."""
+
+    type: pa.DataType = field(default_factory=pa.string)
+    convert: Callable[[pa.Array], pa.Array] = lambda cells: cells
+    unit: str = ""
+    decisions: list[Decision] = field(default_factory=list)
+    remember: list[str] = field(default_factory=list)
+    """Readings that new data might not show for itself."""
+    unreadable: int = 0
+    """Cells that hold something, and will be missing."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in (pa.int64(), pa.float64())
