@@ -16,7 +16,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import VariableOrigin
 from nbagents.sources.files.formats.frames import from_variable, is_table
 from nbagents.sources.files.size_limits import MAX_PARAMETER_BYTES
-from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
+from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 
 
 @dataclass(frozen=True)
@@ -34,9 +34,9 @@ class VariableSource(LocalSource):
     def shown(self) -> str:
         return self.name
 
-    def find_tables(self, reading: Reading) -> list[FoundTable]:
-        name, content = self.name, from_variable(self.name, self.value, reading.scratch)
-        return [FoundTable(content, name, VariableOrigin(name=name), name, reading.options.within(name))]
+    def find_tables(self, context: ReadContext) -> list[FoundTable]:
+        name, content = self.name, from_variable(self.name, self.value, context.scratch)
+        return [FoundTable(content, name, VariableOrigin(name=name), name, context.options.within(name))]
 
 
 def parameter(name: str, value: object) -> JsonValue:

@@ -10,17 +10,17 @@ import pyarrow as pa
 
 from nbagents.errors import InputError
 from nbagents.records.tables import FileOrigin, Table
-from nbagents.sources.files.finding.layout import find_tables
+from nbagents.sources.files.finding.table_layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
 from nbagents.sources.files.formats.frames import TypedTable, from_parquet
 from nbagents.sources.files.formats.json_files import read_json
 from nbagents.sources.files.formats.workbooks import read_workbook
-from nbagents.sources.files.grid import Sheet
+from nbagents.sources.files.grid import TextSheet
 from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files, read_definitions
-from nbagents.sources.files.read_options import FINDING_KEYS, Item, Options
+from nbagents.sources.files.read_options import FINDING_KEYS, ReadItem, ReadOptions
 from nbagents.sources.names import table_name
 from nbagents.sources.reading_notes import listed, note
-from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
+from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_STARTS = (b"%PDF", b"PARE\x15", b"SQLite f", b"\x89PNG", b"\xff\xd8\xff", b"ARROW1")
@@ -40,15 +40,15 @@ class FileSource(LocalSource):
     def shown(self) -> str:
         return self._path
 
-    def find_tables(self, reading: Reading) -> list[FoundTable]:
+    def find_tables(self, context: ReadContext) -> list[FoundTable]:
         found: list[FoundTable] = []
         refusals = []
         for file in self._files:
-            if file.path.resolve() in reading.files_read:
+            if file.path.resolve() in context.files_read:
                 continue
-            reading.files_read.add(file.path.resolve())
+            context.files_read.add(file.path.resolve())
             try:
-                tables = _open_as_before(file, reading)
+                tables = _open_as_before(file, context)
             except InputError as error:
                 if not file.is_optional:
                     raise
@@ -68,23 +68,24 @@ class FileSource(LocalSource):
         return found
 
 
-def _open_as_before(source: DataFile, reading: Reading) -> list[FoundTable]:
+def _open_as_before(source: DataFile, context: ReadContext) -> list[FoundTable]:
     """Settings that an earlier run needed are used again if they lead to much the same columns."""
-    options = reading.options.within(source.path.name, source.stem, table_name(source.stem))
+    options = context.options.within(source.path.name, source.stem, table_name(source.stem))
     by_file: dict[str, list[Table]] = {}
-    for table in reading.earlier:
+    for table in context.earlier:
         if isinstance(table.origin, FileOrigin):
             by_file.setdefault(table.origin.file, []).append(table)
     for tables in by_file.values():
-        items = [item for table in tables for item in table.reading if Item.parse(item).name in FINDING_KEYS]
+        remembered = [item for table in tables for item in table.reading]
+        items = [item for item in remembered if ReadItem.parse(item).name in FINDING_KEYS]
         with suppress(InputError):
-            found = _open(source, options.remembering(items), reading.scratch) if items else []
+            found = _open(source, options.remembering(items), context.scratch) if items else []
             if any(one.overlap(table) > 0.5 for one in found for table in tables):
                 return found
-    return _open(source, options, reading.scratch)
+    return _open(source, options, context.scratch)
 
 
-def _open(source: DataFile, options: Options, scratch: Path) -> list[FoundTable]:
+def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTable]:
     path = source.path
     try:
         content = _read(source, options, scratch)
@@ -97,7 +98,7 @@ def _open(source: DataFile, options: Options, scratch: Path) -> list[FoundTable]
     return _tables_in(content, source, options)
 
 
-def _read(source: DataFile, options: Options, scratch: Path) -> TypedTable | list[Sheet]:
+def _read(source: DataFile, options: ReadOptions, scratch: Path) -> TypedTable | list[TextSheet]:
     """The content decides the format where it can, since extensions are often wrong."""
     path = source.path
     if not path.is_file():
@@ -115,7 +116,7 @@ def _read(source: DataFile, options: Options, scratch: Path) -> TypedTable | lis
     return [read_delimited(path, options, scratch)]
 
 
-def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[FoundTable]:
+def _tables_in(sheets: list[TextSheet], source: DataFile, options: ReadOptions) -> list[FoundTable]:
     names = {sheet: table_name(f"{source.stem}_{sheet.name}") for sheet in sheets}
     views = {sheet: options.within(sheet.name, names[sheet]) for sheet in sheets}
     layouts = [layout for sheet in sheets for layout in find_tables(sheet, views[sheet])]
@@ -142,7 +143,7 @@ def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[
     return found
 
 
-def _reading(sheet: str, options: Options) -> list[str]:
+def _reading(sheet: str, options: ReadOptions) -> list[str]:
     items = options.to_repeat("encoding", "separator", "quote")
     items += [f"sheet={sheet}"] if sheet and options.either("sheet") else []
     if header := options.either("header"):

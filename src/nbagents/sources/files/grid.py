@@ -22,14 +22,14 @@ PIECE_BYTES = 32_000_000
 PIECE_ROWS = 100_000
 _TRIED = 10_000
 
-Row = list[str]
-Mask = npt.NDArray[np.bool_]
+TextRow = list[str]
+BoolArray = npt.NDArray[np.bool_]
 T = TypeVar("T")
 U = TypeVar("U")
 
 
 @dataclass(frozen=True)
-class Distinct:
+class DistinctCells:
     """A piece of a column as its distinct values, so that what recurs is worked on once."""
 
     values: pa.Array
@@ -59,16 +59,16 @@ class Distinct:
     def at(self, rows: list[int]) -> list[str | None]:
         return list(self.values.take(rows if self.places is None else self.places[rows]).to_pylist())
 
-    def where(self, kept: npt.NDArray[np.bool_]) -> "Distinct":
+    def where(self, kept: npt.NDArray[np.bool_]) -> "DistinctCells":
         """The kept rows. A value that only other rows hold, such as the header, becomes null."""
         if kept.all():
             return self
         if self.places is None:
             # Usually only a header is left out, and a slice copies nothing.
             first = int(kept.argmax())
-            return Distinct(self.values[first:] if kept[first:].all() else self.values.filter(kept))
-        rest = Distinct(self.values, self.places[kept])
-        return Distinct(pc.if_else(rest.counts > 0, self.values, None), rest.places)
+            return DistinctCells(self.values[first:] if kept[first:].all() else self.values.filter(kept))
+        rest = DistinctCells(self.values, self.places[kept])
+        return DistinctCells(pc.if_else(rest.counts > 0, self.values, None), rest.places)
 
 
 def _recur(cells: pa.Array) -> bool:
@@ -83,13 +83,13 @@ def tally(values: pa.Array, counts: npt.NDArray[np.intp]) -> Iterator[tuple[str,
     return ((value, count) for value, count in pairs if value is not None)
 
 
-def side_by_side(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+def map_in_threads(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
     """Works on several columns at once, which pays since Arrow releases the interpreter's lock."""
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         return list(pool.map(work, items))
 
 
-def one_ahead(items: Iterator[T]) -> Iterator[T]:
+def prefetched(items: Iterator[T]) -> Iterator[T]:
     """Makes the next item in a thread while the caller works on this one."""
     with ThreadPoolExecutor(1) as pool:
         upcoming = pool.submit(list, islice(items, 1))
@@ -98,7 +98,7 @@ def one_ahead(items: Iterator[T]) -> Iterator[T]:
             yield ready.pop()
 
 
-class Grid:
+class CellGrid:
     """Columns of any Arrow type. Rows and columns count from 0."""
 
     def __init__(self, source: str, scratch: Path) -> None:
@@ -138,7 +138,7 @@ class Grid:
         end = self._starts[piece + 1] if piece + 1 in self.pieces else self.height
         return slice(self._starts[piece], end)
 
-    def distinct(self, piece: int, column: int, keep: Mask | None = None) -> Distinct:
+    def distinct(self, piece: int, column: int, keep: BoolArray | None = None) -> DistinctCells:
         span = self.span(piece)
         if column < len(self._places[piece]):
             start, size = self._places[piece][column]
@@ -150,23 +150,23 @@ class Grid:
         cells = self._unpack(self.views[column](values) if column in self.views else values)
         return cells if keep is None else cells.where(keep[span])
 
-    def _unpack(self, stored: pa.Array) -> Distinct:
-        return Distinct(stored)
+    def _unpack(self, stored: pa.Array) -> DistinctCells:
+        return DistinctCells(stored)
 
-    def distincts(self, column: int, keep: Mask | None = None) -> Iterator[Distinct]:
+    def distincts(self, column: int, keep: BoolArray | None = None) -> Iterator[DistinctCells]:
         for piece in self.pieces:
             if keep is None or keep[self.span(piece)].any():
                 yield self.distinct(piece, column, keep)
 
-    def column(self, column: int, keep: Mask | None = None) -> Iterator[pa.Array]:
+    def column(self, column: int, keep: BoolArray | None = None) -> Iterator[pa.Array]:
         return (cells.every_cell() for cells in self.distincts(column, keep))
 
-    def rows(self, numbers: Iterable[int]) -> dict[int, Row]:
+    def rows(self, numbers: Iterable[int]) -> dict[int, TextRow]:
         """These rows by their numbers, with "" for an empty cell."""
         by_piece: dict[int, list[int]] = {}
         for number in sorted({int(number) for number in numbers}):
             by_piece.setdefault(bisect_right(self._starts, number) - 1, []).append(number)
-        found: dict[int, Row] = {}
+        found: dict[int, TextRow] = {}
         for piece, wanted in by_piece.items():
             within = [number - self._starts[piece] for number in wanted]
             columns = [self.distinct(piece, column).at(within) for column in range(self.width)]
@@ -175,7 +175,7 @@ class Grid:
         return found
 
 
-class Sheet(Grid):
+class TextSheet(CellGrid):
     """Cells as text, trimmed, with null for an empty one."""
 
     def __init__(self, source: str, scratch: Path, name: str = "") -> None:
@@ -198,7 +198,7 @@ class Sheet(Grid):
 
     def append_cells(self, columns: Sequence[pa.Array | pa.ChunkedArray]) -> None:
         size_limits.check_columns(self.source, len(columns))
-        tidied = side_by_side(lambda pair: self._tidy(*pair), enumerate(columns))
+        tidied = map_in_threads(lambda pair: self._tidy(*pair), enumerate(columns))
         if tidied:
             fill = np.full(len(columns[0]), len(tidied), np.int16)
             for cells in tidied:
@@ -207,17 +207,18 @@ class Sheet(Grid):
             self._fills.append(fill)
         self.append(list(map(self._pack, tidied)))
 
-    def _pack(self, cells: Distinct) -> pa.Array:
+    def _pack(self, cells: DistinctCells) -> pa.Array:
         if cells.places is None:
             return cells.values
         return pa.DictionaryArray.from_arrays(cells.places, cells.values)
 
-    def _unpack(self, stored: pa.Array) -> Distinct:
-        is_packed = pa.types.is_dictionary(stored.type)
-        return Distinct(stored.dictionary, stored.indices.to_numpy()) if is_packed else Distinct(stored)
+    def _unpack(self, stored: pa.Array) -> DistinctCells:
+        if pa.types.is_dictionary(stored.type):
+            return DistinctCells(stored.dictionary, stored.indices.to_numpy())
+        return DistinctCells(stored)
 
-    def append_rows(self, rows: Iterable[Row]) -> None:
-        waiting: list[Row] = []
+    def append_rows(self, rows: Iterable[TextRow]) -> None:
+        waiting: list[TextRow] = []
         cells = 0
         for row in rows:
             waiting.append(row)
@@ -227,11 +228,11 @@ class Sheet(Grid):
                 waiting, cells = [], 0
         self.append_cells(columns_of(waiting))
 
-    def _tidy(self, number: int, column: pa.Array | pa.ChunkedArray) -> Distinct:
-        cells = Distinct.of(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
+    def _tidy(self, number: int, column: pa.Array | pa.ChunkedArray) -> DistinctCells:
+        cells = DistinctCells.of(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
         values = cells.values
 
-        def rows_where(holds: Mask) -> npt.NDArray[np.intp]:
+        def rows_where(holds: BoolArray) -> npt.NDArray[np.intp]:
             return self.height + np.flatnonzero(cells.spread(pa.array(holds)))
 
         offsets, data = text_buffers(values)
@@ -249,7 +250,7 @@ class Sheet(Grid):
             if (padded := (trimmed < sizes) & (trimmed > 0)).any():
                 self.padded[number] = int(rows_where(padded)[-1])
             sizes = trimmed
-        return Distinct(values if sizes.all() else pc.if_else(sizes > 0, values, None), cells.places)
+        return DistinctCells(values if sizes.all() else pc.if_else(sizes > 0, values, None), cells.places)
 
 
 def _may_hold_space(data: npt.NDArray[np.uint8]) -> bool:
@@ -264,7 +265,7 @@ def text_buffers(column: pa.Array) -> tuple[npt.NDArray[np.int32], npt.NDArray[n
     return starts, np.frombuffer(data or b"", np.uint8)
 
 
-def columns_of(rows: Sequence[Row]) -> list[pa.Array]:
+def columns_of(rows: Sequence[TextRow]) -> list[pa.Array]:
     width = max((len(row) or 1 for row in rows), default=0)
     padded = (row + [""] * (width - len(row)) for row in rows)
     return [pa.array(cells, pa.string()) for cells in zip(*padded, strict=True)]

@@ -36,7 +36,7 @@ _SETTINGS = {
 
 
 @dataclass(frozen=True)
-class Item:
+class ReadItem:
     key: str
     value: str
 
@@ -58,13 +58,13 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """What the user gave now, and what an earlier run remembered, as seen from one file or table."""
 
-    given: tuple[Item, ...] = ()
-    remembered: tuple[Item, ...] = ()
+    given: tuple[ReadItem, ...] = ()
+    remembered: tuple[ReadItem, ...] = ()
     scopes: tuple[str, ...] = ()
-    used: set[Item] = field(default_factory=set)
+    used: set[ReadItem] = field(default_factory=set)
     """Shared by every view, so that an option which nothing took can be reported."""
 
     @classmethod
@@ -75,7 +75,7 @@ class Options:
         return replace(self, scopes=(*self.scopes, *scopes))
 
     def remembering(self, reading: Sequence[str]) -> Self:
-        return replace(self, remembered=tuple(map(Item.parse, reading)))
+        return replace(self, remembered=tuple(map(ReadItem.parse, reading)))
 
     def every(self, key: str) -> list[str]:
         items = self._matching(self.given, key, for_column=False)
@@ -119,20 +119,20 @@ class Options:
                     f"The closest names are {', '.join(closest)}."
                 )
 
-    def _matching(self, items: Sequence[Item], name: str, for_column: bool) -> list[Item]:
+    def _matching(self, items: Sequence[ReadItem], name: str, for_column: bool) -> list[ReadItem]:
         """The most particular last."""
         found = [item for item in items if item.is_for(name, self.scopes)]
         found = [item for item in found if _is_setting(item) != for_column]
         return sorted(found, key=lambda item: ":" in item.key)
 
 
-def _is_setting(item: Item) -> bool:
+def _is_setting(item: ReadItem) -> bool:
     """A column may be called `Header` or `Sheet`, and then its value tells."""
     return item.name.lower() in _SETTINGS and (item.value not in COLUMN_READINGS or item.name == "dates")
 
 
-def _checked(text: str) -> Item:
-    item = Item.parse(text)
+def _checked(text: str) -> ReadItem:
+    item = ReadItem.parse(text)
     if not item.key or not item.value:
         raise InputError(f"--read takes KEY=VALUE, such as header=3 or Date=dmy, not {text!r}.")
     key = item.name.lower()

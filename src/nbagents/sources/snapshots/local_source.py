@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbagents.records.tables import Decision, Origin, Table
-from nbagents.sources.files.finding.layout import Layout
+from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.formats.frames import TypedTable
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
 from nbagents.sources.seams import Source
 from nbagents.sources.snapshots.snapshot_backend import SnapshotBackend
@@ -18,11 +18,11 @@ from nbagents.sources.snapshots.snapshot_backend import SnapshotBackend
 class FoundTable:
     """A table whose columns have names, and no types yet."""
 
-    content: Layout | TypedTable
+    content: TableLayout | TypedTable
     name: str
     origin: Origin
     source: str
-    options: Options
+    options: ReadOptions
     reading: list[str] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     definitions: dict[str, str] = field(default_factory=dict)
@@ -39,10 +39,10 @@ class FoundTable:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadContext:
     """What the sources that are read together share."""
 
-    options: Options
+    options: ReadOptions
     earlier: Sequence[Table]
     """The tables that these replace."""
     scratch: Path
@@ -53,5 +53,5 @@ class LocalSource(Source):
     backend = SnapshotBackend
 
     @abstractmethod
-    def find_tables(self, reading: Reading) -> list[FoundTable]:
+    def find_tables(self, context: ReadContext) -> list[FoundTable]:
         """The tables in this source."""

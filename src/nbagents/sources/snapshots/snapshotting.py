@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nbagents.records.tables import FileOrigin, Table
-from nbagents.sources.files.read_options import Item, Options
+from nbagents.sources.files.read_options import ReadItem, ReadOptions
 from nbagents.sources.names import excluded_columns, table_name
 from nbagents.sources.snapshots.duckdb_sql import connect
-from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
+from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 from nbagents.sources.snapshots.profiling import find_joins
 from nbagents.sources.snapshots.table_builder import build_table
 
@@ -24,10 +24,10 @@ def take_snapshots(
     earlier: Sequence[Table] = (),
 ) -> list[Table]:
     """Writes `into/<table.name>.parquet` for each table. `earlier` are the tables that these replace."""
-    options = Options.parse(read)
+    options = ReadOptions.parse(read)
     with TemporaryDirectory(dir=into, prefix=".reading-") as scratch, connect(Path(scratch)) as connection:
-        reading = Reading(options, earlier, Path(scratch))
-        found = [table for source in sources for table in source.find_tables(reading)]
+        context = ReadContext(options, earlier, Path(scratch))
+        found = [table for source in sources for table in source.find_tables(context)]
         replaced = _replaced(found, earlier)
         names = _names(found, replaced, earlier)
         excluded = excluded_columns([one.columns for one in found], names, exclude, earlier)
@@ -72,7 +72,7 @@ def _spell_options(table: Table, *, scoped: bool) -> None:
     file, sheet = (origin.file, origin.sheet) if isinstance(origin, FileOrigin) else (table.name, "")
     for decision in table.decisions:
         for place, choice in enumerate(decision.choices if scoped else ()):
-            for_file = Item.parse(choice).name in ("encoding", "separator", "sheet")
+            for_file = ReadItem.parse(choice).name in ("encoding", "separator", "sheet")
             scope = table.name if decision.column else file if for_file else sheet or file
             decision.choices[place] = f"{scope}:{choice}"
         typed = [c if re.fullmatch(r"[\w=:.,-]+", c) else shlex.quote(c) for c in decision.choices]

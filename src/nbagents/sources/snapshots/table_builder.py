@@ -13,14 +13,14 @@ from duckdb import DuckDBPyConnection
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Column, Decision, Table
+from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
-from nbagents.sources.files.column_types.text_columns import Typed
-from nbagents.sources.files.column_types.typist import Typist
-from nbagents.sources.files.finding.layout import Layout, renamed
+from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.finding.table_layout import TableLayout, renamed
 from nbagents.sources.files.finding.totals import find_totals
 from nbagents.sources.files.formats.frames import TypedTable, settle_type
-from nbagents.sources.files.grid import Grid, Mask, one_ahead, side_by_side, text_buffers
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import BoolArray, CellGrid, map_in_threads, prefetched, text_buffers
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import add_sentence, listed, note
 from nbagents.sources.snapshots.local_source import FoundTable
@@ -48,7 +48,7 @@ def build_table(
     descriptions = {name: descriptions.get(loose(name), "") for name in names.values()}
 
     if isinstance(content, TypedTable):
-        grid: Grid = content.grid
+        grid: CellGrid = content.grid
         keep, typed, decisions = _type_frame(content, names, options, descriptions)
         decisions += renamed(content.written, list(every.values()))
         index, units = [name for number, name in names.items() if number < content.index], {}
@@ -110,10 +110,10 @@ def _gist(slot: object) -> object:
 
 
 def _type_cells(
-    layout: Layout, names: dict[int, str], options: Options, descriptions: Mapping[str, str]
-) -> tuple[Mask, dict[int, Typed], list[Decision]]:
+    layout: TableLayout, names: dict[int, str], options: ReadOptions, descriptions: Mapping[str, str]
+) -> tuple[BoolArray, dict[int, TypedColumn], list[Decision]]:
     sheet, keep = layout.sheet, layout.keep
-    typed = Typist(sheet, keep, names, options, descriptions).type_all()
+    typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
     free = keep.copy()
     for rows in options.rows("keep"):
         free[rows] = False
@@ -122,7 +122,7 @@ def _type_cells(
         keep[totals] = False
         if not keep.any():
             raise InputError(f"{sheet.source} has no rows but totals. Give --read totals=keep to use them.")
-        typed = Typist(sheet, keep, names, options, descriptions).type_all()
+        typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
     spaced = [n for n in names if sheet.padded.get(n, -1) >= keep.argmax()]
     if padded := [names[n] for n in spaced if typed[n].type == pa.string()]:
         decisions.append(note("trimmed", columns=listed(padded)))
@@ -130,8 +130,8 @@ def _type_cells(
 
 
 def _type_frame(
-    frame: TypedTable, names: dict[int, str], options: Options, descriptions: Mapping[str, str]
-) -> tuple[Mask, dict[int, Typed], list[Decision]]:
+    frame: TypedTable, names: dict[int, str], options: ReadOptions, descriptions: Mapping[str, str]
+) -> tuple[BoolArray, dict[int, TypedColumn], list[Decision]]:
     """Types stay as they are, unless the user names the column."""
     grid = frame.grid
     if not grid.height:
@@ -147,16 +147,16 @@ def _type_frame(
     for number in retyped:
         grid.views[number] = partial(_as_text, typed[number])
         grid.native |= {number} if typed[number].is_number or number in frame.mixed else set()
-    return keep, typed | Typist(grid, keep, retyped, options, descriptions).type_all(), []
+    return keep, typed | ColumnTyper(grid, keep, retyped, options, descriptions).type_all(), []
 
 
-def _as_text(typed: Typed, values: pa.Array) -> pa.Array:
+def _as_text(typed: TypedColumn, values: pa.Array) -> pa.Array:
     text = pc.utf8_trim_whitespace(typed.convert(values).cast(pa.string()))
     return pc.if_else(pc.equal(text, ""), None, text)
 
 
 def _write_snapshot(
-    path: Path, grid: Grid, keep: Mask, names: Mapping[int, str], typed: Mapping[int, Typed]
+    path: Path, grid: CellGrid, keep: BoolArray, names: Mapping[int, str], typed: Mapping[int, TypedColumn]
 ) -> str:
     """Returns a digest of the content, which doesn't depend on how it was cut into pieces."""
     schema = pa.schema((name, typed[column].type) for column, name in names.items())
@@ -170,13 +170,13 @@ def _write_snapshot(
         return values
 
     def converted(piece: int) -> pa.Table:
-        return pa.table(side_by_side(partial(convert, piece), names), schema=schema)
+        return pa.table(map_in_threads(partial(convert, piece), names), schema=schema)
 
     pieces = [piece for piece in grid.pieces if keep[grid.span(piece)].any()]
     repetitive = [field.name for field in schema if not pa.types.is_primitive(field.type)]
     ranged = [field.name for field in schema if pa.types.is_primitive(field.type)]
     with pq.ParquetWriter(path, schema, use_dictionary=repetitive, write_statistics=ranged) as writer:
-        for table in one_ahead(map(converted, pieces)):
+        for table in prefetched(map(converted, pieces)):
             writer.write_table(table)
     kinds = [(field.name, str(field.type)) for field in schema]
     return digest(repr(kinds), *(running.hexdigest() for parts in hashes.values() for running in parts))

@@ -13,7 +13,7 @@ from pyspark.sql.connect import proto
 
 from nbagents.errors import InputError
 from nbagents.sources.spark.addresses import SparkTable, quoted
-from nbagents.sources.spark.connection import ClusterLost, Connection, QueryFailed
+from nbagents.sources.spark.connection import ClusterLost, QueryFailed, SparkConnection
 
 
 class Cluster:
@@ -21,7 +21,7 @@ class Cluster:
 
     def __init__(self, source: SparkTable, timeout: float, stop: threading.Event) -> None:
         self.address = source.address
-        self.connection = Connection(source, timeout, stop)
+        self.connection = SparkConnection(source, timeout, stop)
         self.views: dict[str, str] = {}
         """The view behind each of the run's tables."""
         self.checked: dict[str, pa.Table] = {}

@@ -27,7 +27,7 @@ class ClusterLost(NbagentsError):
     """The cluster is unreachable or refuses the token, so no other query would fare better."""
 
 
-class Connection:
+class SparkConnection:
     """Calls Spark in a DataFrame's own session, where its temporary views are, or in a new one for a URL.
 
     It makes its own requests because pyspark's have no time limit, and retry a dead server for ten minutes.

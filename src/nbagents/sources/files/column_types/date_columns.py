@@ -12,16 +12,16 @@ import pyarrow as pa
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.dates import (
     LAST_SHORT_YEAR,
+    date_parts,
     has_month_only,
     has_short_year,
-    moments,
     readings,
     serials_to_dates,
     to_dates,
     zone_minutes,
 )
 from nbagents.sources.files.column_types.numbers import to_numbers
-from nbagents.sources.files.column_types.text_columns import Typed, Untyped
+from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
 from nbagents.sources.files.grid import tally
 from nbagents.sources.files.read_options import ORDERS
 from nbagents.sources.names import words_of
@@ -29,7 +29,7 @@ from nbagents.sources.reading_notes import add_sentence, excerpt, listed, phrase
 
 
 @dataclass
-class Calendar:
+class DateCensus:
     """The days and time zones in a column of dates, and whether any has a time."""
 
     days: Counter[str] = field(default_factory=Counter)
@@ -37,17 +37,17 @@ class Calendar:
     timed: bool = False
 
 
-def take_calendar(column: Untyped) -> Calendar:
-    calendar = Calendar()
+def take_date_census(column: TextColumn) -> DateCensus:
+    census = DateCensus()
     for cells in column.pieces():
         counts = cells.counts
-        for alike in moments(cells.values):
+        for alike in date_parts(cells.values):
             exists = ~np.isnan(alike.clock)
-            calendar.days.update(dict(tally(alike.days.filter(exists), counts[alike.positions][exists])))
-            calendar.timed = calendar.timed or bool((alike.clock > 0).any())
+            census.days.update(dict(tally(alike.days.filter(exists), counts[alike.positions][exists])))
+            census.timed = census.timed or bool((alike.clock > 0).any())
             if alike.zones is not None:
-                calendar.zones.update(map(zone_minutes, alike.zones.unique().to_pylist()))
-    return calendar
+                census.zones.update(map(zone_minutes, alike.zones.unique().to_pylist()))
+    return census
 
 
 def order_described(description: str) -> str:
@@ -59,12 +59,12 @@ def order_described(description: str) -> str:
     return order if order in ORDERS else ""
 
 
-def is_named_as_date(column: Untyped) -> bool:
+def is_named_as_date(column: TextColumn) -> bool:
     name = r"(?<!to )\bdate|\b(?:day|dt|time|timestamp|fecha|ymd)\b|datum|일자|날짜|日付|日期|[일日]$"
     return bool(re.search(name, words_of(column.name)) or order_described(column.description))
 
 
-def has_compact_dates(column: Untyped) -> bool:
+def has_compact_dates(column: TextColumn) -> bool:
     """Whether it holds dates such as 20250501, which only its name or description can show."""
     if set(column.shapes.get("number", ())) != {"9" * 8} or not is_named_as_date(column):
         return False
@@ -72,14 +72,14 @@ def has_compact_dates(column: Untyped) -> bool:
     return column.is_few(column.filled - valid)
 
 
-def has_serials(column: Untyped) -> bool:
+def has_serials(column: TextColumn) -> bool:
     """Whether it could hold a spreadsheet's dates that have lost their format, such as 45778."""
     shapes = column.shapes.get("number", ())
     five_digits = all(re.fullmatch(r"9{5}([.,]9+)?", shape) for shape in shapes)
     return column.likeliest == "number" and five_digits
 
 
-def serials_question(column: Untyped) -> list[Decision]:
+def serials_question(column: TextColumn) -> list[Decision]:
     if not (has_serials(column) and is_named_as_date(column)):
         return []
     if column.matches(r"^[34]\d{4}\b") < column.count("number"):
@@ -87,20 +87,20 @@ def serials_question(column: Untyped) -> list[Decision]:
     return [column.note("perhaps_serials", "date", "number", unsettled=True)]
 
 
-def type_serials(column: Untyped) -> Typed:
+def type_serials(column: TextColumn) -> TypedColumn:
     timed = column.matches(r"[.,]\d*[1-9]") > 0
-    typed = Typed(pa.timestamp("us") if timed else pa.date32())
+    typed = TypedColumn(pa.timestamp("us") if timed else pa.date32())
     typed.convert = lambda cells: serials_to_dates(to_numbers(cells, "."), timed=timed)
     typed.unreadable = column.filled - column.count("number")
     typed.decisions.append(column.note("serials", "number"))
     return typed
 
 
-def possible_orders(calendar: Calendar) -> list[str]:
+def possible_orders(census: DateCensus) -> list[str]:
     """The orders that read the most cells, less those that nobody who writes dates so would mean."""
-    read = {order: sum(n for day, n in calendar.days.items() if order in readings(day)) for order in ORDERS}
+    read = {order: sum(n for day, n in census.days.items() if order in readings(day)) for order in ORDERS}
     orders = [order for order in ORDERS if read[order] == max(read.values())]
-    open_days = [day for day in calendar.days if len({readings(day).get(order) for order in orders}) > 1]
+    open_days = [day for day in census.days if len({readings(day).get(order) for order in orders}) > 1]
     if not open_days:
         return orders
     firsts, lasts = ({re.findall(r"\d+", day)[end] for day in open_days} for end in (0, -1))
@@ -111,36 +111,36 @@ def possible_orders(calendar: Calendar) -> list[str]:
     return orders
 
 
-def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[str]) -> Typed:
+def type_dates(column: TextColumn, census: DateCensus, *, given: str, shown: set[str]) -> TypedColumn:
     """Reads dates, or asks. `given` is the order for the table, and `shown` those in its other columns."""
     told = column.told(("date", "datetime", *ORDERS)) or column.remembered(("date", "datetime"))
-    days, orders = calendar.days, possible_orders(calendar)
+    days, orders = census.days, possible_orders(census)
     months = bool(days) and all(map(has_month_only, days))
     # 2010-11 and 2011-12 are financial years.
     if months and not told and all(re.fullmatch(rf"\d{{4}}[-/]{_next_year(day)}", day) for day in days):
-        return Typed()
-    given = column.told(ORDERS) or (given if len(orders) < len(ORDERS) or _differ(calendar, orders) else "")
+        return TypedColumn()
+    given = column.told(ORDERS) or (given if len(orders) < len(ORDERS) or _differ(census, orders) else "")
     hints = [order_described(column.description), *(shown if len(shown) == 1 else ())]
     hints.append(column.remembered(ORDERS))
     order = given or next((hint for hint in hints if hint in orders), "")
-    if not order and (example := _differ(calendar, orders)):
+    if not order and (example := _differ(census, orders)):
         dates = [
             phrase("with_remark", main=str(readings(example)[o]), remark=phrase(f"order.{o}")) for o in orders
         ]
         question = column.note("ambiguous_dates", *orders, cell=excerpt(example), dates=dates, unsettled=True)
-        return Typed(decisions=[question])
+        return TypedColumn(decisions=[question])
     order = order or orders[0]
     good = [day for day in days if order in readings(day)]
     others = [day for day in days if readings(day) and order not in readings(day)]
     if not given and sum(days[day] for day in others) > 0.01 * days.total():
         sure = next((day for day in good if len(readings(day)) == 1), good[0])
         choices, cells = [order, *readings(others[0]), "text"], [excerpt(sure), excerpt(others[0])]
-        return Typed(decisions=[column.note("mixed_orders", *choices, cells=cells, unsettled=True)])
+        return TypedColumn(decisions=[column.note("mixed_orders", *choices, cells=cells, unsettled=True)])
 
-    timed, to_utc = calendar.timed or told == "datetime", len(calendar.zones) > 1
+    timed, to_utc = census.timed or told == "datetime", len(census.zones) > 1
     births = re.search(r"birth|\bdob\b|\bborn\b|geburt|naissance|생년|生年", words_of(column.name))
     convert = partial(to_dates, order=order, timed=timed or to_utc, to_utc=to_utc)
-    typed = Typed(pa.timestamp("us") if timed or to_utc else pa.date32())
+    typed = TypedColumn(pa.timestamp("us") if timed or to_utc else pa.date32())
     typed.convert = partial(convert, latest=date.today() if births else date.max)
     typed.unreadable = column.filled - sum(days[day] for day in good)
     ordered = [day for day in good if len({readings(day).get(o) for o in ORDERS}) > 1]
@@ -155,16 +155,16 @@ def type_dates(column: Untyped, calendar: Calendar, *, given: str, shown: set[st
         )
         if not births and any(has_short_year(d) and readings(d)[order].year < 2000 for d in good):
             add_sentence(typed.decisions[-1], "short_years", year=LAST_SHORT_YEAR)
-    if calendar.zones:
-        zones = listed(f"UTC{minutes / 60:+g}".removesuffix("+0") for minutes in sorted(calendar.zones))
+    if census.zones:
+        zones = listed(f"UTC{minutes / 60:+g}".removesuffix("+0") for minutes in sorted(census.zones))
         key = "zones_to_utc" if to_utc else "zones"
         typed.decisions.append(column.note(key, "text", zones=zones, caution=True))
     return typed
 
 
-def _differ(calendar: Calendar, orders: list[str]) -> str:
+def _differ(census: DateCensus, orders: list[str]) -> str:
     """A day that these orders read differently, or ""."""
-    read = ((day, [readings(day).get(order) for order in orders]) for day in calendar.days)
+    read = ((day, [readings(day).get(order) for order in orders]) for day in census.days)
     return next((day for day, dates in read if all(dates) and len(set(dates)) > 1), "")
 
 

@@ -30,7 +30,7 @@ _DAY = 86_400_000_000
 
 
 @dataclass(frozen=True)
-class Moments:
+class DateParts:
     """Cells of one shape, taken apart."""
 
     positions: npt.NDArray[np.intp]
@@ -115,11 +115,12 @@ def _weekdays() -> frozenset[str]:
     return frozenset(name.lower().rstrip(".") for form in forms for name in form.values())
 
 
-def moments(cells: pa.Array) -> Iterator[Moments]:
+def date_parts(cells: pa.Array) -> Iterator[DateParts]:
     for shape, positions, alike in by_shape(cells):
         if spelling := date_spelling(shape):
             zones = part(alike, shape, spelling.span("zone")) if spelling["zone"] else None
-            yield Moments(positions, part(alike, shape, spelling.span("day")), _clock(alike, spelling), zones)
+            days = part(alike, shape, spelling.span("day"))
+            yield DateParts(positions, days, _clock(alike, spelling), zones)
 
 
 def _clock(cells: pa.Array, spelling: re.Match[str]) -> npt.NDArray[np.float64]:
@@ -154,7 +155,7 @@ def to_dates(cells: pa.Array, order: str, *, timed: bool, to_utc: bool, latest: 
         return found.toordinal() - _EPOCH if found else np.nan
 
     values, valid = np.zeros(len(cells), np.int64), np.zeros(len(cells), bool)
-    for alike in moments(cells):
+    for alike in date_parts(cells):
         days, clock = _each(day_number, alike.days), alike.clock
         if to_utc and alike.zones is not None:
             clock = clock - 60e6 * _each(zone_minutes, alike.zones)

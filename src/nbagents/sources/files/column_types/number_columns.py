@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.numbers import fits, to_numbers
 from nbagents.sources.files.column_types.stated_units import is_measure, unit_in_description, unit_in_name
-from nbagents.sources.files.column_types.text_columns import Typed, Untyped
+from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
 from nbagents.sources.files.read_options import MARKS
 from nbagents.sources.names import words_of
 from nbagents.sources.privacy import has_private_name
@@ -29,12 +29,12 @@ def is_named_as_code(name: str) -> bool:
     return bool(re.search(_CODE_NAME, words_of(name)))
 
 
-def marks_shown(column: Untyped) -> set[str]:
+def marks_shown(column: TextColumn) -> set[str]:
     """The decimal marks that some cell can't be read without."""
     return {spelling.marks for spelling in column.spellings.values() if len(spelling.marks) == 1}
 
 
-def why_codes(column: Untyped) -> str:
+def why_codes(column: TextColumn) -> str:
     """The key of the phrase that says why the digits are codes, or "" if they are numbers."""
     shapes, words = column.shapes.get("number", Counter()), column.shapes.get("text", Counter())
     whole = all(re.fullmatch(r"\+?\d+", shape) for shape in shapes)
@@ -62,7 +62,7 @@ def why_codes(column: Untyped) -> str:
     return ""
 
 
-def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str) -> Typed:
+def type_numbers(column: TextColumn, *, given: str, shown: set[str], suggested: str) -> TypedColumn:
     """Reads numbers, or asks. A decimal mark is `given` or `shown` by the table, or the format's."""
     spellings = column.spellings
     told = column.told(("number", "integer")) or column.remembered(("number", "integer"))
@@ -74,18 +74,19 @@ def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str
     misfits = sum(column.shapes["number"][shape] for shape, s in spellings.items() if not fits(s, unit))
     if misfits and not told and not column.is_few(misfits):
         if all(map(is_measure, written)):  # Such as 300g and 500ml, which are labels.
-            return Typed()
+            return TypedColumn()
         mixed = listed(unit or phrase("bare_numbers") for unit in units)
-        return Typed(decisions=[column.note("mixed_units", "text", "number", units=mixed, unsettled=True)])
+        question = column.note("mixed_units", "text", "number", units=mixed, unsettled=True)
+        return TypedColumn(decisions=[question])
 
     given = MARKS.get(column.told(MARKS), given)
     mark, doubt = (given, []) if given else _decimal_mark(column, unit, shown, suggested)
     if not mark:
-        return Typed(decisions=doubt)
+        return TypedColumn(decisions=doubt)
 
     plain = all(re.fullmatch(r"-?\d{1,18}", shape) for shape in spellings)
     clean = column.count("number") == sum(map(column.count, column.shapes))
-    typed = Typed(pa.float64(), partial(to_numbers, mark=mark, unit=unit), unit)
+    typed = TypedColumn(pa.float64(), partial(to_numbers, mark=mark, unit=unit), unit)
     typed.unreadable = column.filled - column.count("number") + misfits
     if plain:
         typed.type, typed.convert = pa.int64(), partial(_plain, to=pa.int64(), clean=clean)
@@ -106,7 +107,9 @@ def type_numbers(column: Untyped, *, given: str, shown: set[str], suggested: str
     return _whole_if_possible(column, typed)
 
 
-def _decimal_mark(column: Untyped, unit: str, shown: set[str], suggested: str) -> tuple[str, list[Decision]]:
+def _decimal_mark(
+    column: TextColumn, unit: str, shown: set[str], suggested: str
+) -> tuple[str, list[Decision]]:
     """The mark or "", with the question that the column's own cells leave open, if there is one."""
     own = marks_shown(column)
     ambiguous = {shape: s for shape, s in column.spellings.items() if s.is_ambiguous}
@@ -138,7 +141,7 @@ def _decimal_mark(column: Untyped, unit: str, shown: set[str], suggested: str) -
     return suggested, doubt
 
 
-def _read_as_numbers(column: Untyped, mark: str, unit: str, other_marks: list[str]) -> Decision:
+def _read_as_numbers(column: TextColumn, mark: str, unit: str, other_marks: list[str]) -> Decision:
     """The note shows a cell and its value, which say more than the name of a format."""
     shapes = column.spellings
     telling = max(shapes, key=lambda shape: (len(set(shape) - set("09")), shapes[shape].is_ambiguous))
@@ -157,7 +160,7 @@ def _plain(cells: pa.Array, to: pa.DataType, clean: bool) -> pa.Array:
     return cells.cast(to)
 
 
-def _whole_if_possible(column: Untyped, typed: Typed) -> Typed:
+def _whole_if_possible(column: TextColumn, typed: TypedColumn) -> TypedColumn:
     """12.0 is 12."""
     convert = typed.convert
 

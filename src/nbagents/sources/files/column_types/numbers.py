@@ -20,7 +20,7 @@ _SHAPE = (
 
 
 @dataclass(frozen=True)
-class Spelling:
+class NumberSpelling:
     """How the cells of one shape are to be read."""
 
     digits: str
@@ -37,7 +37,7 @@ class Spelling:
 
 
 @lru_cache(maxsize=4096)
-def number_spelling(shape: str) -> Spelling | None:
+def number_spelling(shape: str) -> NumberSpelling | None:
     match = re.fullmatch(_SHAPE, shape, re.ASCII if shape.isascii() else 0) if len(shape) <= LONGEST else None
     if not match or re.search(r"(?![09])\d", shape):
         return None
@@ -52,7 +52,7 @@ def number_spelling(shape: str) -> Spelling | None:
     marks = "".join(mark for mark, other in (".,", ",.") if _reads(body, mark, other, scientific))
     if not marks or (written and not unit):
         return None
-    return Spelling(match["digits"], match.span("digits"), any(minuses), unit, marks)
+    return NumberSpelling(match["digits"], match.span("digits"), any(minuses), unit, marks)
 
 
 def _reads(body: str, mark: str, other: str, scientific: bool) -> bool:
@@ -80,6 +80,6 @@ def to_numbers(cells: pa.Array, mark: str, unit: str | None = None) -> pa.Array:
     return pa.array(values, mask=~np.isfinite(values))
 
 
-def fits(spelling: Spelling, unit: str) -> bool:
+def fits(spelling: NumberSpelling, unit: str) -> bool:
     """Whether it can be in this unit. A bare 0.5 among percentages could be a half or half a percent."""
     return spelling.unit == unit or (not spelling.unit and (unit != "%" or spelling.digits == "0"))

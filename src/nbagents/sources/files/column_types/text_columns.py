@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.dates import date_spelling
-from nbagents.sources.files.column_types.numbers import Spelling, number_spelling
+from nbagents.sources.files.column_types.numbers import NumberSpelling, number_spelling
 from nbagents.sources.files.column_types.shapes import LONGEST, shape_of, shapes_of
-from nbagents.sources.files.grid import Distinct, tally
+from nbagents.sources.files.grid import DistinctCells, tally
 from nbagents.sources.reading_notes import note
 
-Kind = Literal["empty", "missing", "number", "date", "boolean", "text"]
-TYPED_KINDS: tuple[Kind, ...] = ("number", "date", "boolean")
+CellKind = Literal["empty", "missing", "number", "date", "boolean", "text"]
+TYPED_KINDS: tuple[CellKind, ...] = ("number", "date", "boolean")
 
 MISSING = frozenset(["na", "n/a", "#n/a", "n.a.", "n.a", "nan", "null", "none", "nil", "nat", "<na>", "\\n"])
 MISSING |= {"-", "--", "---", "–", "—", ".", "..", "...", "…", "?", ":", "missing", "unknown", "(blank)"}
@@ -29,11 +29,11 @@ FEW = 0.1
 """A column with a greater share of unreadable cells is always text."""
 
 
-def kind_of(cell: str) -> Kind:
+def kind_of(cell: str) -> CellKind:
     return _kind_of_shape(shape_of(cell[: LONGEST + 1]))
 
 
-def _kind_of_shape(shape: str) -> Kind:
+def _kind_of_shape(shape: str) -> CellKind:
     if not shape:
         return "empty"
     if "9" in shape or shape[0] == "0":
@@ -45,17 +45,17 @@ def _kind_of_shape(shape: str) -> Kind:
 
 
 @dataclass
-class Untyped:
+class TextColumn:
     """A column of text cells: their shapes, and all that is known about it from outside them."""
 
     name: str
-    pieces: Callable[[], Iterator[Distinct]]
+    pieces: Callable[[], Iterator[DistinctCells]]
     given: list[str]
     recalled: list[str]
     description: str
     native: bool
     """Its fractions were stored as numbers."""
-    shapes: dict[Kind, Counter[str]] = field(default_factory=dict)
+    shapes: dict[CellKind, Counter[str]] = field(default_factory=dict)
     complete: bool = True
 
     def count_shapes(self, rows: int) -> None:
@@ -75,7 +75,7 @@ class Untyped:
                     self.complete = False
                     return
 
-    def count(self, kind: Kind) -> int:
+    def count(self, kind: CellKind) -> int:
         return self.shapes.get(kind, Counter()).total()
 
     @property
@@ -83,12 +83,12 @@ class Untyped:
         return sum(self.count(kind) for kind in self.shapes if kind != "missing")
 
     @property
-    def likeliest(self) -> Kind:
+    def likeliest(self) -> CellKind:
         kind = max(TYPED_KINDS, key=self.count)
         return kind if self.complete and 2 * self.count(kind) > self.filled else "text"
 
     @property
-    def spellings(self) -> dict[str, Spelling]:
+    def spellings(self) -> dict[str, NumberSpelling]:
         found = {shape: number_spelling(shape) for shape in self.shapes.get("number", ())}
         return {shape: spelling for shape, spelling in found.items() if spelling}
 
@@ -118,7 +118,7 @@ class Untyped:
 
 
 @dataclass
-class Typed:
+class TypedColumn:
     """A column's type, and how its cells are converted to it."""
 
     type: pa.DataType = field(default_factory=pa.string)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
 from nbagents.sources.files.column_types.stated_units import unit_named
-from nbagents.sources.files.column_types.text_columns import TYPED_KINDS, Kind, kind_of
+from nbagents.sources.files.column_types.text_columns import TYPED_KINDS, CellKind, kind_of
 from nbagents.sources.files.finding.totals import is_total_label
-from nbagents.sources.files.grid import Row
+from nbagents.sources.files.grid import TextRow
 
 _PROSE = (
     r"^[*†©#`]|^\(\w\) |^(?i:end of |page \d)|^\(?\d+ (?:rows|records)|[:：](?: |$)"
@@ -17,11 +17,11 @@ _PROSE = (
 
 
 @dataclass
-class Top:
+class FirstRows:
     """The first rows of a block that hold anything, by their numbers."""
 
-    rows: dict[int, Row]
-    kinds: dict[int, Kind] = field(init=False)
+    rows: dict[int, TextRow]
+    kinds: dict[int, CellKind] = field(init=False)
     """Of the columns that hold mostly numbers, dates or booleans."""
 
     def __post_init__(self) -> None:
@@ -39,25 +39,25 @@ class Top:
                 if 2 * sum(map(_is_year, cells)) > counts[kind]:
                     self._years.add(column)
 
-    def _is_dense(self, row: Row) -> bool:
+    def _is_dense(self, row: TextRow) -> bool:
         """The first column often has no name."""
         return 2 * (filled(row) + (not row[0] and self.span <= 2)) > self.span
 
-    def fit(self, row: Row) -> tuple[int, int]:
+    def fit(self, row: TextRow) -> tuple[int, int]:
         """How many of its cells in typed columns are of their column's kind, and how many are not."""
         cells = [(kind_of(row[column]), kind) for column, kind in self.kinds.items()]
         fitting = sum(own == kind for own, kind in cells)
         return fitting, sum(own not in ("empty", "missing") for own, _ in cells) - fitting
 
-    def is_data(self, row: Row) -> bool:
+    def is_data(self, row: TextRow) -> bool:
         fitting, others = self.fit(row)
         return fitting > 0 and not others and not self._has_years_for_names(row)
 
-    def is_all_names(self, row: Row) -> bool:
+    def is_all_names(self, row: TextRow) -> bool:
         fitting, others = self.fit(row)
         return (others > 0 and not fitting) or self._has_years_for_names(row)
 
-    def _has_years_for_names(self, row: Row) -> bool:
+    def _has_years_for_names(self, row: TextRow) -> bool:
         numbers = {column: row[column] for column in self.kinds if kind_of(row[column]) == "number"}
         if not numbers or not all(map(_is_year, numbers.values())) or self._years >= set(numbers):
             return False
@@ -102,7 +102,7 @@ class Top:
                 start = number + 1
         return start
 
-    def is_units(self, row: Row) -> bool:
+    def is_units(self, row: TextRow) -> bool:
         cells = [cell for column, cell in enumerate(row) if cell and column in self.kinds]
         rest = [cell for column, cell in enumerate(row) if cell and column not in self.kinds]
         if all(re.fullmatch(r"[-=:_ ]{3,}", cell) for cell in row if cell):
@@ -113,7 +113,7 @@ class Top:
             return True
         return not rest and any(c not in self.kinds for c in self._used) and len(cells) < len(self._used) - 1
 
-    def _is_complete(self, row: Row) -> bool:
+    def _is_complete(self, row: TextRow) -> bool:
         names = [cell for cell in row if cell]
         return all(row[column] for column in self._used[1:]) and len(set(names)) >= 0.8 * len(names)
 
@@ -135,7 +135,7 @@ class Top:
         return header
 
 
-def joined(rows: list[Row]) -> Row:
+def joined(rows: list[TextRow]) -> TextRow:
     """Names from several rows. A group's name is written once, over its first column."""
     *groups, lowest = rows
     parts: list[list[str]] = [[] for _ in lowest]
@@ -153,7 +153,7 @@ def joined(rows: list[Row]) -> Row:
     return [" ".join(dict.fromkeys(filter(None, names))) for names in parts]
 
 
-def filled(row: Row) -> int:
+def filled(row: TextRow) -> int:
     return len(row) - row.count("")
 
 
@@ -168,21 +168,21 @@ def _is_year(cell: str) -> bool:
     return bool(re.fullmatch(r"(19|20)\d\d", cell))
 
 
-def _is_detail(row: Row) -> bool:
+def _is_detail(row: TextRow) -> bool:
     """Such as `Exported:,2025-05-01`."""
     cells = [cell for cell in row if cell][:2]
     label, value = cells[0], cells[-1]
     return label.endswith(":") or (kind_of(value) in ("number", "date") and not _is_year(value))
 
 
-def _counts_up(row: Row) -> bool:
+def _counts_up(row: TextRow) -> bool:
     """Columns may be named 0, 1, 2 or 10, 20, 30."""
     numbers = [int(cell) for cell in row if re.fullmatch(r"[0-9]{1,9}", cell)]
     steps = {b - a for a, b in pairwise(numbers)}
     return len(numbers) >= max(3, filled(row) - 1) and len(steps) == 1 and steps.pop() > 0
 
 
-def footer_start(tail: dict[int, Row], top: Top) -> int | None:
+def footer_start(tail: dict[int, TextRow], top: FirstRows) -> int | None:
     """Where notes start among the last rows. A record may be nearly empty, so a note must show itself."""
     short: list[int] = []
     for number in reversed(list(tail)[1:]):
@@ -210,7 +210,7 @@ def footer_start(tail: dict[int, Row], top: Top) -> int | None:
     return first
 
 
-def _may_be_note(row: Row, top: Top) -> bool:
+def _may_be_note(row: TextRow, top: FirstRows) -> bool:
     if any(map(is_total_label, row)) and any(kind_of(cell) == "number" for cell in row):
         return False
     if filled(row) == 2 and next(cell for cell in row if cell).endswith(":"):

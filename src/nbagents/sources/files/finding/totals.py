@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.text_columns import Kind, Typed
-from nbagents.sources.files.grid import Mask, Sheet, side_by_side
+from nbagents.sources.files.column_types.text_columns import CellKind, TypedColumn
+from nbagents.sources.files.grid import BoolArray, TextSheet, map_in_threads
 from nbagents.sources.reading_notes import Phrase, excerpt, note, phrase, rows_named
 
-Floats = npt.NDArray[np.float64]
+FloatArray = npt.NDArray[np.float64]
 
 _WORDS = (
     "(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?|totaal|(?:zwischen|gesamt)?summe"
@@ -35,25 +35,30 @@ def is_total_label(cell: str) -> bool:
 
 
 @dataclass
-class _Candidates:
+class _TotalCandidates:
     """Rows that may be totals. Each array has a row for each, and a column for each column of numbers."""
 
     rows: npt.NDArray[np.intp]
     labels: list[str]
     """"" for a first or last row that is suspect only for its size."""
-    gaps: Mask
+    gaps: BoolArray
     """Whether it lacks what the other rows have, such as a date."""
-    wordless: Mask
+    wordless: BoolArray
     """Whether it has nothing but numbers."""
-    values: Floats
-    sums: Floats
-    counts: Floats
+    values: FloatArray
+    sums: FloatArray
+    counts: FloatArray
     """Sums and counts run over the other rows above each candidate, with a last row for all of them."""
-    largest: Floats
+    largest: FloatArray
 
 
 def find_totals(
-    sheet: Sheet, keep: Mask, free: Mask, typed: Mapping[int, Typed], kinds: Mapping[int, Kind], choice: str
+    sheet: TextSheet,
+    keep: BoolArray,
+    free: BoolArray,
+    typed: Mapping[int, TypedColumn],
+    kinds: Mapping[int, CellKind],
+    choice: str,
 ) -> tuple[list[int], list[Decision]]:
     """The rows to set aside. Only those that are `free` may be."""
     numbers = {column: reading for column, reading in typed.items() if reading.is_number}
@@ -61,7 +66,7 @@ def find_totals(
         return [], []
     worded = [column for column in typed if typed[column].type == pa.string() or typed[column].unreadable]
     labels = dict.fromkeys(_outsized_ends(sheet, keep, numbers), "")
-    for found in reversed(side_by_side(lambda column: _labelled(sheet, keep, column), worded)):
+    for found in reversed(map_in_threads(lambda column: _labelled(sheet, keep, column), worded)):
         labels |= found
     labels = {row: label for row, label in sorted(labels.items()) if free[row]}
     if not labels:
@@ -69,7 +74,7 @@ def find_totals(
     candidates = _measure(sheet, keep, labels, typed, kinds)
     confirmed, doubtful = _judge(candidates)
 
-    def named(chosen: Mask) -> Phrase:
+    def named(chosen: BoolArray) -> Phrase:
         rows = candidates.rows[chosen].tolist()
         label = labels[rows[0]]
         return (
@@ -87,7 +92,7 @@ def find_totals(
     return candidates.rows[confirmed].tolist(), decisions
 
 
-def _labelled(sheet: Sheet, keep: Mask, column: int) -> dict[int, str]:
+def _labelled(sheet: TextSheet, keep: BoolArray, column: int) -> dict[int, str]:
     found: dict[int, str] = {}
     ordinary = pa.array([], pa.string())
     for piece in sheet.pieces:
@@ -105,7 +110,7 @@ def _labelled(sheet: Sheet, keep: Mask, column: int) -> dict[int, str]:
     return found
 
 
-def _outsized_ends(sheet: Sheet, keep: Mask, numbers: Mapping[int, Typed]) -> list[int]:
+def _outsized_ends(sheet: TextSheet, keep: BoolArray, numbers: Mapping[int, TypedColumn]) -> list[int]:
     """A total may have no label, or one such as "World"."""
     rows, found = np.flatnonzero(keep), []
     for end in (rows[:20], rows[-20:][::-1]) if len(rows) >= 3 else ():
@@ -119,13 +124,17 @@ def _outsized_ends(sheet: Sheet, keep: Mask, numbers: Mapping[int, Typed]) -> li
     return found
 
 
-def _floats(values: pa.Array) -> Floats:
+def _floats(values: pa.Array) -> FloatArray:
     return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def _measure(
-    sheet: Sheet, keep: Mask, labels: Mapping[int, str], typed: Mapping[int, Typed], kinds: Mapping[int, Kind]
-) -> _Candidates:
+    sheet: TextSheet,
+    keep: BoolArray,
+    labels: Mapping[int, str],
+    typed: Mapping[int, TypedColumn],
+    kinds: Mapping[int, CellKind],
+) -> _TotalCandidates:
     numbers = {column: reading for column, reading in typed.items() if reading.is_number}
     rows = np.array(list(labels))
     ordinary = keep.copy()
@@ -159,10 +168,10 @@ def _measure(
         own = sum(empty[index] for index, label in enumerate(labels.values()) if not label)
         # A record that happens to be called Total Fitness may well lack a figure.
         gaps |= empty & (plainly | (column not in numbers)) & (lacking - own <= 0.02 * ordinary.sum())
-    return _Candidates(rows, list(labels.values()), gaps, wordless, values, sums, counts, largest)
+    return _TotalCandidates(rows, list(labels.values()), gaps, wordless, values, sums, counts, largest)
 
 
-def _judge(c: _Candidates) -> tuple[Mask, Mask]:
+def _judge(c: _TotalCandidates) -> tuple[BoolArray, BoolArray]:
     """Which are totals, and which might be."""
     labelled = np.array([bool(label) for label in c.labels])
     exact = np.array([bool(re.match(_EXACT, label)) for label in c.labels])
@@ -198,7 +207,7 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
     return confirmed, doubtful
 
 
-def _in_a_total(c: _Candidates, labelled: Mask, confirmed: Mask) -> Mask:
+def _in_a_total(c: _TotalCandidates, labelled: BoolArray, confirmed: BoolArray) -> BoolArray:
     """A row without which the grand total would not add up is a record."""
     values = np.nan_to_num(c.values)
     whole, counts = c.sums[-1] + values[labelled & ~confirmed].sum(axis=0), c.counts[-1]
@@ -208,7 +217,7 @@ def _in_a_total(c: _Candidates, labelled: Mask, confirmed: Mask) -> Mask:
     return np.asarray(needed.any(axis=1))
 
 
-def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> Floats:
+def _spans(c: _TotalCandidates, labelled: BoolArray, known: FloatArray, *, downward: bool) -> FloatArray:
     """How many rows each candidate adds up, or 0. A total starts at an end, or at an earlier total."""
     spans, width = known.copy(), c.values.shape[1]
     running = np.stack([c.sums, c.counts], axis=1)
@@ -239,7 +248,7 @@ def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> 
     return spans
 
 
-def _agree(values: Floats, sums: Floats, counts: Floats) -> Mask:
+def _agree(values: FloatArray, sums: FloatArray, counts: FloatArray) -> BoolArray:
     """Within what the rounding of each row can add up to, and within one part in a hundred."""
     step = np.full(values.shape, 1e-6)
     for digits in range(5, -1, -1):

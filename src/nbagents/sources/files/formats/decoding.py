@@ -11,14 +11,14 @@ import charset_normalizer
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.reading_notes import add_sentence, excerpt, note
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949", "cp932", "gb18030", "big5"]
 _BLOCK = 1 << 20
 
 
-def decode(path: Path, target: Path, options: Options) -> list[Decision]:
+def decode(path: Path, target: Path, options: ReadOptions) -> list[Decision]:
     """Writes the file unpacked, as composed UTF-8 with plain line ends."""
     chosen, sample = options.setting("encoding"), _telling_lines(path)
     if not chosen and b"\0" not in sample[:8] and sample.decode(errors="ignore").encode() == sample:

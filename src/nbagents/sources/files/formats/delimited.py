@@ -20,24 +20,24 @@ from nbagents.sources.files.formats.decoding import decode
 from nbagents.sources.files.grid import (
     PIECE_BYTES,
     PIECE_ROWS,
-    Row,
-    Sheet,
+    TextRow,
+    TextSheet,
     columns_of,
-    one_ahead,
+    prefetched,
     text_buffers,
 )
-from nbagents.sources.files.read_options import SEPARATORS, Options
+from nbagents.sources.files.read_options import SEPARATORS, ReadOptions
 from nbagents.sources.reading_notes import note, phrase
 
 _NO_QUOTES = "give --read quote=none if quotes are ordinary characters in this file"
 
 
 @dataclass(frozen=True)
-class _Dialect:
+class _CsvDialect:
     separator: str
     quote: str
 
-    def rows(self, lines: list[str]) -> Iterator[Row]:
+    def rows(self, lines: list[str]) -> Iterator[TextRow]:
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -56,13 +56,13 @@ class _Dialect:
         return usual, counts[usual] / (counts.total() or 1)
 
 
-def read_delimited(path: Path, options: Options, scratch: Path) -> Sheet:
-    sheet, plain = Sheet(path.name, scratch), scratch / "decoded"
+def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> TextSheet:
+    sheet, plain = TextSheet(path.name, scratch), scratch / "decoded"
     sheet.decisions += decode(path, plain, options)
     lines = _first_lines(plain, path.name)
     quote = {"single": "'", "none": ""}.get(options.either("quote"), '"')
     given = options.either("separator").replace("\\t", "\t")
-    dialect = _Dialect(SEPARATORS.get(given, given) or _separator(lines, quote), quote)
+    dialect = _CsvDialect(SEPARATORS.get(given, given) or _separator(lines, quote), quote)
     sheet.fields = dialect.usual_fields(lines)[0]
     size_limits.check_columns(path.name, sheet.fields)
     if dialect.separator == "," or sheet.fields == 1:
@@ -74,7 +74,7 @@ def read_delimited(path: Path, options: Options, scratch: Path) -> Sheet:
         )
     spaced = bool(quote) and any(f"{dialect.separator} {quote}" in line for line in lines)
     try:
-        for columns in one_ahead(_split(plain, sheet, dialect)):
+        for columns in prefetched(_split(plain, sheet, dialect)):
             _check_quotes(sheet, columns, dialect.separator)
             sheet.append_cells([_unquoted(column, quote) for column in columns] if spaced else columns)
     except (pa.ArrowInvalid, csv.Error):
@@ -104,14 +104,14 @@ def _separator(lines: list[str], quote: str) -> str:
         return SEPARATORS["none"]  # One column of numbers, which may have decimal commas.
 
     def merit(separator: str) -> tuple[float, bool, int]:
-        fields, share = _Dialect(separator, quote).usual_fields(lines)
+        fields, share = _CsvDialect(separator, quote).usual_fields(lines)
         # Commas are often inside values, so a tab or a semicolon wins a tie.
         return (share, separator in "\t;", fields) if fields > 1 else (0, False, 1)
 
     return max(",;\t|", key=merit)
 
 
-def _split(plain: Path, sheet: Sheet, dialect: _Dialect) -> Iterator[list[pa.ChunkedArray]]:
+def _split(plain: Path, sheet: TextSheet, dialect: _CsvDialect) -> Iterator[list[pa.ChunkedArray]]:
     """Arrow takes rows of one length and hands back the others, which are put in their places."""
     others: list[tuple[int, str]] = []
     done = 0
@@ -123,7 +123,7 @@ def _split(plain: Path, sheet: Sheet, dialect: _Dialect) -> Iterator[list[pa.Chu
     def piece(batches: list[pa.RecordBatch]) -> list[pa.ChunkedArray]:
         nonlocal done
         table = pa.Table.from_batches(batches, schema)
-        rows: dict[int, Row] = {}
+        rows: dict[int, TextRow] = {}
         for number, text in others:
             if number - done > len(table) + len(rows):
                 break
@@ -157,7 +157,7 @@ def _split(plain: Path, sheet: Sheet, dialect: _Dialect) -> Iterator[list[pa.Chu
         yield piece(waiting)
 
 
-def _interleaved(table: pa.Table, rows: dict[int, Row]) -> pa.Table:
+def _interleaved(table: pa.Table, rows: dict[int, TextRow]) -> pa.Table:
     extra = {str(number): column for number, column in enumerate(columns_of(list(rows.values())))}
     both = pa.concat_tables([table, pa.table(extra)], promote_options="default")
     is_extra = np.zeros(len(both), bool)
@@ -165,7 +165,7 @@ def _interleaved(table: pa.Table, rows: dict[int, Row]) -> pa.Table:
     return both.take(np.argsort(np.argsort(is_extra, kind="stable")))
 
 
-def _check_quotes(sheet: Sheet, columns: list[pa.ChunkedArray], separator: str) -> None:
+def _check_quotes(sheet: TextSheet, columns: list[pa.ChunkedArray], separator: str) -> None:
     """A stray quote takes the rows that follow it into one cell."""
     for column in columns:
         if not any(b"\n" in text_buffers(chunk)[1].tobytes() for chunk in column.chunks):

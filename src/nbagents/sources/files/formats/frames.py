@@ -17,8 +17,8 @@ import pyarrow.parquet as pq
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
-from nbagents.sources.files.column_types.text_columns import Typed
-from nbagents.sources.files.grid import PIECE_ROWS, Grid
+from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.grid import PIECE_ROWS, CellGrid
 from nbagents.sources.names import column_names
 from nbagents.sources.reading_notes import note
 
@@ -29,7 +29,7 @@ _CELLS_PER_PIECE = 3_000_000
 class TypedTable:
     """A DataFrame, an Arrow table or a Parquet file, as stored for reading."""
 
-    grid: Grid
+    grid: CellGrid
     written: list[str]
     """The columns' names as they came."""
     index: int = 0
@@ -78,7 +78,7 @@ def _piece_rows(columns: int) -> int:
 def _from_batches(
     source: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], scratch: Path
 ) -> TypedTable:
-    grid, size = Grid(source, scratch), _piece_rows(len(schema))
+    grid, size = CellGrid(source, scratch), _piece_rows(len(schema))
     waiting: list[pa.RecordBatch] = []
 
     def flush() -> None:
@@ -181,7 +181,7 @@ def _plain(values: pa.Array) -> pa.Array:
     return values.cast(pa.binary()) if types.is_binary_view(kind) else values
 
 
-def settle_type(name: str, pieces: Callable[[], Iterator[pa.Array]]) -> Typed:
+def settle_type(name: str, pieces: Callable[[], Iterator[pa.Array]]) -> TypedColumn:
     """The conversions that depend on the whole column."""
     first = next(pieces())
     kind = first.type
@@ -193,30 +193,31 @@ def settle_type(name: str, pieces: Callable[[], Iterator[pa.Array]]) -> Typed:
         return _settle_times(name, kind, pieces)
     if pa.types.is_duration(kind):
         per_second = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
-        return Typed(
+        return TypedColumn(
             pa.float64(),
             lambda v: pc.divide(v.view(pa.int64()).cast("f8", safe=False), per_second),
             "s",
             caution("durations"),
         )
     if pa.types.is_decimal(kind) and kind.scale > 0:
-        return Typed(pa.float64(), lambda values: values.cast(pa.string()).cast(pa.float64()))
+        return TypedColumn(pa.float64(), lambda values: values.cast(pa.string()).cast(pa.float64()))
     if pa.types.is_decimal(kind) or kind == pa.uint64():
         if all(-(2**63) <= (end or 0) < 2**63 for v in pieces() for end in pc.min_max(v).as_py().values()):
-            return Typed(pa.int64(), lambda values: values.cast(pa.int64()))
-        return Typed(pa.string(), lambda values: values.cast(pa.string()), decisions=caution("long_numbers"))
+            return TypedColumn(pa.int64(), lambda values: values.cast(pa.int64()))
+        return TypedColumn(pa.string(), lambda v: v.cast(pa.string()), decisions=caution("long_numbers"))
     if kind == pa.float64() and (infinite := sum(pc.is_inf(values).true_count for values in pieces())):
-        return Typed(kind, decisions=caution("infinite", count=infinite))
+        return TypedColumn(kind, decisions=caution("infinite", count=infinite))
     if pa.types.is_dictionary(kind) and kind.ordered and len(first.dictionary) <= 30:
-        return Typed(kind, decisions=caution("ordered", labels=" < ".join(first.dictionary.to_pylist())))
+        labels = " < ".join(first.dictionary.to_pylist())
+        return TypedColumn(kind, decisions=caution("ordered", labels=labels))
     if pa.types.is_union(kind) or pa.types.is_interval(kind):
         raise InputError(
             f"The column {name} has the type {kind}. Convert it, or leave it out with --exclude."
         )
-    return Typed(kind)
+    return TypedColumn(kind)
 
 
-def _settle_times(name: str, kind: pa.DataType, pieces: Callable[[], Iterator[pa.Array]]) -> Typed:
+def _settle_times(name: str, kind: pa.DataType, pieces: Callable[[], Iterator[pa.Array]]) -> TypedColumn:
     """DuckDB would group instants by the machine's zone, and pandas by the column's."""
 
     def local(values: pa.Array) -> pa.Array:
@@ -225,4 +226,4 @@ def _settle_times(name: str, kind: pa.DataType, pieces: Callable[[], Iterator[pa
     timed = any(pc.not_equal(pc.floor_temporal(v, unit="day"), v).true_count for v in map(local, pieces()))
     stored = pa.timestamp("us") if timed else pa.date32()
     decisions = [note("zone_dropped", column=name, zone=kind.tz, caution=True)] if kind.tz else []
-    return Typed(stored, lambda values: local(values).cast(stored), decisions=decisions)
+    return TypedColumn(stored, lambda values: local(values).cast(stored), decisions=decisions)

@@ -10,14 +10,14 @@ from typing import Any
 from nbagents.errors import InputError
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.formats.decoding import decode
-from nbagents.sources.files.grid import Row, Sheet
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import TextRow, TextSheet
+from nbagents.sources.files.read_options import ReadOptions
 
 Records = Callable[[], Iterable[Any]]
 """Read twice: first for the columns' names."""
 
 
-def read_json(path: Path, options: Options, scratch: Path) -> list[Sheet]:
+def read_json(path: Path, options: ReadOptions, scratch: Path) -> list[TextSheet]:
     plain = scratch / "decoded"
     decisions = decode(path, plain, options)
     sheets = []
@@ -26,7 +26,7 @@ def read_json(path: Path, options: Options, scratch: Path) -> list[Sheet]:
         wanted = [name for name in options.every("sheet") if name in found]
         found = {name: found[name] for name in wanted} or found
         for name, records in found.items():
-            sheet = Sheet(f"{path.name}, sheet {name}" if len(found) > 1 else path.name, scratch, name)
+            sheet = TextSheet(f"{path.name}, sheet {name}" if len(found) > 1 else path.name, scratch, name)
             sheet.decimal, sheet.decisions = ".", [decision.model_copy(deep=True) for decision in decisions]
             sheet.append_rows(_rows(records, sheet))
             sheets.append(sheet)
@@ -83,7 +83,7 @@ def _holds_only_cells(value: Any) -> bool:
     return isinstance(value, list | dict) and not any(isinstance(each, list | dict) for each in inner)
 
 
-def _rows(records: Records, sheet: Sheet) -> Iterator[Row]:
+def _rows(records: Records, sheet: TextSheet) -> Iterator[TextRow]:
     if all(isinstance(record, list) for record in records()):
         return ([_text(value, column, sheet) for column, value in enumerate(row)] for row in records())
     names: dict[str, None] = {}
@@ -103,7 +103,7 @@ def _flat(record: Any, name: str = "") -> dict[str, Any]:
     return {key: value for part in inner for key, value in part.items()}
 
 
-def _text(value: Any, column: int, sheet: Sheet) -> str:
+def _text(value: Any, column: int, sheet: TextSheet) -> str:
     if isinstance(value, float):
         sheet.native.add(column)
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -20,13 +20,13 @@ from python_calamine import (
 
 from nbagents.errors import InputError
 from nbagents.sources.files import size_limits
-from nbagents.sources.files.grid import Row, Sheet
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import TextRow, TextSheet
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import in_words, listed, note
 
 
-def read_workbook(path: Path, options: Options, scratch: Path) -> list[Sheet]:
+def read_workbook(path: Path, options: ReadOptions, scratch: Path) -> list[TextSheet]:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -51,7 +51,7 @@ def read_workbook(path: Path, options: Options, scratch: Path) -> list[Sheet]:
         ) from None
 
 
-def _sheets(workbook: CalamineWorkbook, file: str, options: Options, scratch: Path) -> list[Sheet]:
+def _sheets(workbook: CalamineWorkbook, file: str, options: ReadOptions, scratch: Path) -> list[TextSheet]:
     present = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     hidden = [sheet.name for sheet in present if sheet.visible != SheetVisibleEnum.Visible]
     names = {loose(sheet.name): sheet.name for sheet in present}
@@ -63,7 +63,7 @@ def _sheets(workbook: CalamineWorkbook, file: str, options: Options, scratch: Pa
     chosen = [names[loose(name)] for name in wanted] or [s.name for s in present if s.name not in hidden]
     sheets = []
     for name in dict.fromkeys(chosen):
-        sheet = Sheet(f"{file}, sheet {name}", scratch, name)
+        sheet = TextSheet(f"{file}, sheet {name}", scratch, name)
         sheet.append_rows(_rows(_open(workbook, name), sheet))
         if hidden and not wanted:
             sheet.decisions.append(note("hidden_sheets", "sheet=NAME", sheets=listed(hidden)))
@@ -78,7 +78,7 @@ def _open(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
         return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _rows(cells: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
+def _rows(cells: CalamineSheet, sheet: TextSheet) -> Iterator[TextRow]:
     if cells.start is None:
         return
     # A label that is merged down over several rows belongs to each of them.
@@ -100,7 +100,7 @@ def _rows(cells: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
         yield row
 
 
-def _text(value: Any, column: int, sheet: Sheet) -> str:
+def _text(value: Any, column: int, sheet: TextSheet) -> str:
     match value:
         case str():
             return unicodedata.normalize("NFC", value)

@@ -9,11 +9,17 @@ import pyarrow.compute as pc
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.text_columns import Kind
-from nbagents.sources.files.finding.headers_and_footers import Top, filled, footer_start, joined, unit_in
+from nbagents.sources.files.column_types.text_columns import CellKind
+from nbagents.sources.files.finding.headers_and_footers import (
+    FirstRows,
+    filled,
+    footer_start,
+    joined,
+    unit_in,
+)
 from nbagents.sources.files.finding.totals import is_total_label
-from nbagents.sources.files.grid import Mask, Row, Sheet
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import BoolArray, TextRow, TextSheet
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, tidy
 from nbagents.sources.reading_notes import add_sentence, excerpt, listed, note, rows_named, skip_option
 
@@ -21,14 +27,14 @@ _HEAD, _TAIL, _GAPS = 100, 60, 200
 
 
 @dataclass
-class Layout:
+class TableLayout:
     """Where one table lies in a sheet, and what its columns are called."""
 
-    sheet: Sheet
-    keep: Mask
+    sheet: TextSheet
+    keep: BoolArray
     """The rows of data."""
     names: dict[int, str]
-    kinds: dict[int, Kind]
+    kinds: dict[int, CellKind]
     header: list[int]
     is_plausible: bool = True
     """False for what is more like a page of notes."""
@@ -40,7 +46,7 @@ class Layout:
         return int(self.keep.sum()) * len(self.names)
 
 
-def find_tables(sheet: Sheet, options: Options) -> list[Layout]:
+def find_tables(sheet: TextSheet, options: ReadOptions) -> list[TableLayout]:
     live = sheet.fill > 0
     for rows in options.rows("skip"):
         live[rows] = False
@@ -61,7 +67,7 @@ def find_tables(sheet: Sheet, options: Options) -> list[Layout]:
     return tables
 
 
-def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
+def _later_starts(sheet: TextSheet, live: BoolArray) -> list[int]:
     """After an empty row, a row of names starts another table, unless it may be a record with a bad cell."""
     numbers = np.flatnonzero(live)
     gaps = np.flatnonzero(np.diff(numbers) > 1)[:_GAPS] + 1
@@ -69,7 +75,7 @@ def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
     starts: list[int] = []
     for gap, following in pairwise([*gaps, len(numbers)]):
         below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
-        top = Top(below)
+        top = FirstRows(below)
         names, last = below[top.dense[0]], rows[numbers[gap - 1]]
         if top.span < 2 or not top.is_all_names(names) or top.is_units(names) or is_total_label(names[0]):
             continue
@@ -81,18 +87,18 @@ def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
     return starts
 
 
-def _block(sheet: Sheet, live: Mask, block: slice, given: str, options: Options) -> Layout:
+def _block(sheet: TextSheet, live: BoolArray, block: slice, given: str, options: ReadOptions) -> TableLayout:
     keep = np.zeros(sheet.height, bool)
     keep[block] = live[block]
     header = _given_header(sheet, given) if given else []
     keep[: header[0] if header else 0] = False
     if not keep.any():
-        return Layout(sheet, keep, {}, {}, [])
-    top = Top(sheet.rows(np.flatnonzero(keep)[:_HEAD]))
+        return TableLayout(sheet, keep, {}, {}, [])
+    top = FirstRows(sheet.rows(np.flatnonzero(keep)[:_HEAD]))
     # That an earlier file had no header says nothing against one in this file.
     if not given or (given == "none" and not options.setting("header") and top.kinds):
         header = top.header()
-    layout = Layout(sheet, keep, {}, top.kinds, header)
+    layout = TableLayout(sheet, keep, {}, top.kinds, header)
     named = list(sheet.rows(header).values())
     if sheet.has_header:
         keep[0] = False
@@ -116,7 +122,7 @@ def _block(sheet: Sheet, live: Mask, block: slice, given: str, options: Options)
     return layout
 
 
-def _given_header(sheet: Sheet, given: str) -> list[int]:
+def _given_header(sheet: TextSheet, given: str) -> list[int]:
     if given == "none":
         return []
     first, last = int(given.split("-")[0]), int(given.split("-")[-1])
@@ -125,7 +131,7 @@ def _given_header(sheet: Sheet, given: str) -> list[int]:
     return list(range(first - 1, last))
 
 
-def _keep_records(layout: Layout, top: Top, named: list[Row], *, from_top: bool) -> None:
+def _keep_records(layout: TableLayout, top: FirstRows, named: list[TextRow], *, from_top: bool) -> None:
     keep = layout.keep
     if layout.header:
         start = top.data_start(layout.header[-1])
@@ -141,7 +147,7 @@ def _keep_records(layout: Layout, top: Top, named: list[Row], *, from_top: bool)
         keep[footer:] = False
 
 
-def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
+def _drop_repeated_headers(layout: TableLayout, header: list[TextRow]) -> None:
     """As at each page of a printout, or where files were joined."""
     sheet = layout.sheet
     for names in header:
@@ -154,7 +160,7 @@ def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
         layout.keep[[number for number, row in rows.items() if row == names]] = False
 
 
-def _check_lengths(layout: Layout) -> None:
+def _check_lengths(layout: TableLayout) -> None:
     sheet, keep = layout.sheet, layout.keep
     named = max(sheet.ragged.get(number, sheet.fields) for number in layout.header)
     for column in range(named, sheet.width):
@@ -172,7 +178,7 @@ def _check_lengths(layout: Layout) -> None:
         layout.decisions.append(add_sentence(decision, "cut_short") if is_cut else decision)
 
 
-def _name_columns(layout: Layout, written: Row) -> None:
+def _name_columns(layout: TableLayout, written: TextRow) -> None:
     def has_values(column: int) -> bool:
         return any(cells.null_count < len(cells) for cells in layout.sheet.column(column, layout.keep))
 
@@ -183,12 +189,12 @@ def _name_columns(layout: Layout, written: Row) -> None:
         layout.decisions += renamed([written[column] for column in used], names)
 
 
-def renamed(written: Row, names: Row) -> list[Decision]:
+def renamed(written: TextRow, names: TextRow) -> list[Decision]:
     changed = [name for old, name in zip(written, names, strict=True) if tidy(old) != name]
     return [note("renamed", columns=listed(changed))] if changed else []
 
 
-def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
+def _account_for_rest(sheet: TextSheet, live: BoolArray, tables: list[TableLayout]) -> None:
     """No row that holds anything is left out unsaid."""
     rest = live.copy()
     for table in tables:
@@ -212,7 +218,7 @@ def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
         _point_out_headings(table)
 
 
-def _point_out_headings(layout: Layout) -> None:
+def _point_out_headings(layout: TableLayout) -> None:
     """A row that has only a label may head a section, and would count as a record."""
     fill, first = layout.sheet.fill, next(iter(layout.names))
     lone = np.flatnonzero(layout.keep & (fill == 1))

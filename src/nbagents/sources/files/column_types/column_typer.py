@@ -16,7 +16,7 @@ from nbagents.sources.files.column_types.date_columns import (
     has_serials,
     possible_orders,
     serials_question,
-    take_calendar,
+    take_date_census,
     type_dates,
     type_serials,
 )
@@ -30,12 +30,12 @@ from nbagents.sources.files.column_types.text_columns import (
     FALSE,
     MISSING_IN_TEXT,
     TRUE,
-    Typed,
-    Untyped,
+    TextColumn,
+    TypedColumn,
     kind_of,
 )
-from nbagents.sources.files.grid import Distinct, Grid, Mask, side_by_side, tally
-from nbagents.sources.files.read_options import MARKS, ORDERS, Options
+from nbagents.sources.files.grid import BoolArray, CellGrid, DistinctCells, map_in_threads, tally
+from nbagents.sources.files.read_options import MARKS, ORDERS, ReadOptions
 from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
 
 _KINDS = {"text": "text", "code": "text", "boolean": "boolean"}
@@ -44,41 +44,42 @@ _KINDS |= dict.fromkeys(("date", "datetime", *ORDERS), "date")
 
 
 @dataclass
-class Typist:
-    grid: Grid
-    keep: Mask
+class ColumnTyper:
+    grid: CellGrid
+    keep: BoolArray
     names: Mapping[int, str]
-    options: Options
+    options: ReadOptions
     descriptions: Mapping[str, str]
 
-    def type_all(self) -> dict[int, Typed]:
+    def type_all(self) -> dict[int, TypedColumn]:
         """Types the named columns. One whose cells leave its format open follows the others."""
         marks = self.options.either("missing")
         self._marks = [] if marks in ("", "none") else marks.split("|")
         self._marks_in_text = [] if marks == "none" else list(MISSING_IN_TEXT)
-        columns = dict(zip(self.names, side_by_side(self._survey, self.names), strict=True))
+        columns = dict(zip(self.names, map_in_threads(self._survey, self.names), strict=True))
         kinds = {number: _kind(column) for number, column in columns.items()}
-        self._calendars = {n: take_calendar(columns[n]) for n in columns if kinds[n] == "date"}
-        self._orders = {only[0] for only in map(possible_orders, self._calendars.values()) if len(only) == 1}
+        self._dates = {n: take_date_census(columns[n]) for n in columns if kinds[n] == "date"}
+        self._orders = {only[0] for only in map(possible_orders, self._dates.values()) if len(only) == 1}
         numeric = [c for n, c in columns.items() if kinds[n] == "number" and not is_named_as_code(c.name)]
         self._decimals = {mark for c in numeric if not c.native for mark in marks_shown(c)}
         self._uses_na = marks != "none" and any("NA" in c.shapes.get("missing", ()) for c in numeric)
-        typed = side_by_side(lambda n: self._type(n, columns[n], kinds[n]), columns)
+        typed = map_in_threads(lambda n: self._type(n, columns[n], kinds[n]), columns)
         return dict(zip(columns, typed, strict=True))
 
-    def _cells(self, number: int) -> Iterator[Distinct]:
+    def _cells(self, number: int) -> Iterator[DistinctCells]:
         pieces = self.grid.distincts(number, self.keep)
-        return (Distinct(_without(cells.values, self._marks), cells.places) for cells in pieces)
+        return (DistinctCells(_without(cells.values, self._marks), cells.places) for cells in pieces)
 
-    def _survey(self, number: int) -> Untyped:
+    def _survey(self, number: int) -> TextColumn:
         name = self.names[number]
         given = self.options.column(name, self.names.values())
         recalled, native = self.options.recalled_column(name), number in self.grid.native
-        column = Untyped(name, partial(self._cells, number), given, recalled, self.descriptions[name], native)
+        cells = partial(self._cells, number)
+        column = TextColumn(name, cells, given, recalled, self.descriptions[name], native)
         column.count_shapes(int(self.keep.sum()))
         return column
 
-    def _type(self, number: int, column: Untyped, kind: str) -> Typed:
+    def _type(self, number: int, column: TextColumn, kind: str) -> TypedColumn:
         typed = self._checked(number, column, self._attempt(number, column, kind), kind)
         if typed.type == pa.string() and column.told(_KINDS) != "text" and "text" not in column.recalled:
             self._find_marks_in_text(column, typed)
@@ -90,25 +91,25 @@ class Typist:
         typed.remember = list(dict.fromkeys([*typed.remember, *(column.given or _lasting(column, typed))]))
         return typed
 
-    def _attempt(self, number: int, column: Untyped, kind: str) -> Typed:
+    def _attempt(self, number: int, column: TextColumn, kind: str) -> TypedColumn:
         if kind == "date" and has_serials(column):
             return type_serials(column)
         if kind == "date":
             given = self.options.setting("dates")
-            return type_dates(column, self._calendars[number], given=given, shown=self._orders)
+            return type_dates(column, self._dates[number], given=given, shown=self._orders)
         if kind == "boolean":
-            return Typed(pa.bool_(), _to_booleans, unreadable=column.filled - column.count("boolean"))
+            return TypedColumn(pa.bool_(), _to_booleans, unreadable=column.filled - column.count("boolean"))
         if kind != "number":
-            return Typed()
+            return TypedColumn()
         is_settled = bool(column.given or column.remembered(("number", "integer")))
         if not is_settled and (reason := why_codes(column)):
-            return Typed(decisions=[column.note(reason, "number")], remember=["code"])
+            return TypedColumn(decisions=[column.note(reason, "number")], remember=["code"])
         given = MARKS.get(f"decimal-{self.options.setting('decimal')}", "")
         typed = type_numbers(column, given=given, shown=self._decimals, suggested=self.grid.decimal)
         typed.decisions += [] if is_settled else serials_question(column)
         return typed
 
-    def _checked(self, number: int, column: Untyped, typed: Typed, kind: str) -> Typed:
+    def _checked(self, number: int, column: TextColumn, typed: TypedColumn, kind: str) -> TypedColumn:
         """Cells that don't fit the type are named, and only the user can say that they are missing."""
         if column.told(("integer",)) and typed.type == pa.float64():
             raise InputError(f"{column.name} has fractions or very long numbers. Give {column.name}=number.")
@@ -122,14 +123,15 @@ class Typist:
         types = ("number", "integer", "date", "datetime", "boolean")
         accepted = bool(column.told(types) or column.remembered(types))
         if not (accepted or column.given or column.is_few(typed.unreadable)):
-            return Typed(decisions=[column.note("misfits_keep_text", kind, cells=cells, caution=True)])
-        decision = column.note(
-            "misfits_are_missing", kind, "text", cells=cells, unsettled=not accepted, caution=True
+            return TypedColumn(decisions=[column.note("misfits_keep_text", kind, cells=cells, caution=True)])
+        typed.decisions.append(
+            column.note(
+                "misfits_are_missing", kind, "text", cells=cells, unsettled=not accepted, caution=True
+            )
         )
-        typed.decisions.append(decision)
         return typed
 
-    def _unreadable(self, number: int, typed: Typed) -> list[Phrase]:
+    def _unreadable(self, number: int, typed: TypedColumn) -> list[Phrase]:
         examples: dict[str, int] = {}
         rows, done = np.flatnonzero(self.keep), 0
         for cells in (piece.every_cell() for piece in self._cells(number)):
@@ -144,7 +146,7 @@ class Typist:
         first = list(examples.items())[:3]
         return [phrase("cell_in_row", cell=excerpt(text, 30), row=str(row)) for text, row in first]
 
-    def _find_marks_in_text(self, column: Untyped, typed: Typed) -> None:
+    def _find_marks_in_text(self, column: TextColumn, typed: TypedColumn) -> None:
         marks = pa.array([*self._marks_in_text, *(["NA"] if self._uses_na else [])], pa.string())
         found: Counter[str] = Counter()
         for cells in column.pieces():
@@ -158,7 +160,7 @@ class Typist:
             typed.decisions.append(_missing_marks(column, found))
 
 
-def _kind(column: Untyped) -> str:
+def _kind(column: TextColumn) -> str:
     if told := column.told(_KINDS):
         return _KINDS[told]
     if column.remembered(("text", "code")):
@@ -170,17 +172,16 @@ def _kind(column: Untyped) -> str:
     return "text" if kind == "date" and is_named_as_code(column.name) else kind
 
 
-def _lasting(column: Untyped, typed: Typed) -> list[str]:
+def _lasting(column: TextColumn, typed: TypedColumn) -> list[str]:
     """What an earlier run remembered and this file doesn't contradict, for the run after this one."""
     kind = "text" if typed.type == pa.string() else "number" if typed.is_number else "date"
     settled = {*ORDERS, *MARKS} if typed.remember else set()
     return [value for value in column.recalled if _KINDS.get(value) == kind and value not in settled]
 
 
-def _missing_marks(column: Untyped, marks: Counter[str]) -> Decision:
-    return column.note(
-        "missing_marks", "text", marks=listed(map(excerpt, sorted(marks))), count=marks.total()
-    )
+def _missing_marks(column: TextColumn, marks: Counter[str]) -> Decision:
+    written = listed(map(excerpt, sorted(marks)))
+    return column.note("missing_marks", "text", marks=written, count=marks.total())
 
 
 def _without(cells: pa.Array, marks: list[str]) -> pa.Array:
