@@ -72,6 +72,9 @@ def test_an_error_stays_out_of_other_languages(snapshot, tmp_path):
     result = snapshot(tmp_path)
     assert "not valid JSON" in told(result, "en")
     assert told(result, "fr").endswith("comme un tableau : b.json.")
+    for name in "cdefghi":
+        (tmp_path / f"{name}.json").write_text("[{")
+    assert told(snapshot(tmp_path), "fr").endswith("3 autres fichiers ont été ignorés.")
 
 
 def test_a_repeated_note_is_given_once_for_each_unit(read):
@@ -81,6 +84,22 @@ def test_a_repeated_note_is_given_once_for_each_unit(read):
         "e is read as numbers in GBP: “£5” is 5.",
     ]
     assert "Il en va de même pour b, c et d." in told(result, "fr")
+
+
+@pytest.mark.parametrize(
+    ("content", "english", "french"),
+    [
+        ('a,b\n"1,2",0.5\n"3,4",1.5\n', "may separate a list", "éléments d'une liste"),
+        ("a;b\nx;1,5\ny;2.5\n", "both decimal points and decimal commas", "à la fois"),
+        ("a,b\nx,13/01/2025\ny,01/14/2025\n", "as in “13/01/2025” and “01/14/2025”", "« 13/01/2025 » et"),
+        ("a,b\nx,01/02/2025\ny,03/04/2025\n", "(day/month/year) or 2025-01-02", "(jour/mois/année) ou"),
+        ("a,b\nx,45%\ny,0.5\nz,0.2\n", "mixes % and bare numbers", "% et des nombres sans unité"),
+    ],
+)
+def test_questions(read, content, english, french):
+    result = read(content)
+    assert english in result.said
+    assert french in told(result, "fr")
 
 
 def test_notes_on_a_data_frame(snapshot):
