@@ -2,7 +2,6 @@
 
 import gzip
 import zlib
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -10,19 +9,18 @@ from typing import Self
 import pyarrow as pa
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Decision, FileOrigin, Table
-from nbagents.sources.files.column_definitions import read_definitions
-from nbagents.sources.files.finding.layout import find_tables
+from nbagents.records.tables import FileOrigin, Table
+from nbagents.sources.files.finding.table_layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
 from nbagents.sources.files.formats.frames import TypedTable, from_parquet
 from nbagents.sources.files.formats.json_files import read_json
 from nbagents.sources.files.formats.workbooks import read_workbook
-from nbagents.sources.files.grid import Sheet
-from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files
-from nbagents.sources.files.read_options import FINDING_KEYS, Item, Options
+from nbagents.sources.files.grid import TextSheet
+from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files, read_definitions
+from nbagents.sources.files.read_options import FINDING_KEYS, ReadItem, ReadOptions
 from nbagents.sources.names import table_name
-from nbagents.sources.reading_notes import listed
-from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Reading
+from nbagents.sources.reading_notes import listed, note
+from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_STARTS = (b"%PDF", b"PARE\x15", b"SQLite f", b"\x89PNG", b"\xff\xd8\xff", b"ARROW1")
@@ -42,51 +40,52 @@ class FileSource(LocalSource):
     def shown(self) -> str:
         return self._path
 
-    def find_tables(self, reading: Reading) -> list[FoundTable]:
+    def find_tables(self, context: ReadContext) -> list[FoundTable]:
         found: list[FoundTable] = []
         refusals = []
         for file in self._files:
-            if file.path.resolve() in reading.files_read:
+            if file.path.resolve() in context.files_read:
                 continue
-            reading.files_read.add(file.path.resolve())
+            context.files_read.add(file.path.resolve())
             try:
-                tables = _open_as_before(file, reading.options, reading.earlier, reading.scratch)
+                tables = _open_as_before(file, context)
             except InputError as error:
                 if not file.is_optional:
                     raise
-                refusals.append(str(error))
+                refusals.append((file.path.name, str(error)))
                 continue
             for table in tables:
                 table.definitions = read_definitions(file.path.parent)
             found += tables
         if refusals and not found:
-            raise InputError(refusals[0])
-        for refusal in refusals[:5]:
-            found[0].decisions.append(Decision(text=f"A file was passed over. {refusal}"))
+            raise InputError(refusals[0][1])
+        for name, refusal in refusals[:5]:
+            found[0].decisions.append(decision := note("file_passed_over", file=name))
+            # Errors are in English alone, so other languages give the file and not the reason.
+            decision.text = f"A file was passed over. {refusal}"
         if refusals[5:]:
-            found[0].decisions.append(Decision(text=f"{len(refusals) - 5} more files were passed over."))
+            found[0].decisions.append(note("files_passed_over", count=len(refusals) - 5))
         return found
 
 
-def _open_as_before(
-    source: DataFile, options: Options, earlier: Sequence[Table], scratch: Path
-) -> list[FoundTable]:
+def _open_as_before(source: DataFile, context: ReadContext) -> list[FoundTable]:
     """Settings that an earlier run needed are used again if they lead to much the same columns."""
-    options = options.within(source.path.name, source.stem, table_name(source.stem))
+    options = context.options.within(source.path.name, source.stem, table_name(source.stem))
     by_file: dict[str, list[Table]] = {}
-    for table in earlier:
+    for table in context.earlier:
         if isinstance(table.origin, FileOrigin):
             by_file.setdefault(table.origin.file, []).append(table)
     for tables in by_file.values():
-        items = [item for table in tables for item in table.reading if Item.parse(item).name in FINDING_KEYS]
+        remembered = [item for table in tables for item in table.reading]
+        items = [item for item in remembered if ReadItem.parse(item).name in FINDING_KEYS]
         with suppress(InputError):
-            found = _open(source, options.remembering(items), scratch) if items else []
+            found = _open(source, options.remembering(items), context.scratch) if items else []
             if any(one.overlap(table) > 0.5 for one in found for table in tables):
                 return found
-    return _open(source, options, scratch)
+    return _open(source, options, context.scratch)
 
 
-def _open(source: DataFile, options: Options, scratch: Path) -> list[FoundTable]:
+def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTable]:
     path = source.path
     try:
         content = _read(source, options, scratch)
@@ -99,7 +98,7 @@ def _open(source: DataFile, options: Options, scratch: Path) -> list[FoundTable]
     return _tables_in(content, source, options)
 
 
-def _read(source: DataFile, options: Options, scratch: Path) -> TypedTable | list[Sheet]:
+def _read(source: DataFile, options: ReadOptions, scratch: Path) -> TypedTable | list[TextSheet]:
     """The content decides the format where it can, since extensions are often wrong."""
     path = source.path
     if not path.is_file():
@@ -117,7 +116,7 @@ def _read(source: DataFile, options: Options, scratch: Path) -> TypedTable | lis
     return [read_delimited(path, options, scratch)]
 
 
-def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[FoundTable]:
+def _tables_in(sheets: list[TextSheet], source: DataFile, options: ReadOptions) -> list[FoundTable]:
     names = {sheet: table_name(f"{source.stem}_{sheet.name}") for sheet in sheets}
     views = {sheet: options.within(sheet.name, names[sheet]) for sheet in sheets}
     layouts = [layout for sheet in sheets for layout in find_tables(sheet, views[sheet])]
@@ -137,18 +136,15 @@ def _tables_in(sheets: list[Sheet], source: DataFile, options: Options) -> list[
         origin = FileOrigin(file=source.path.name)
         if sheet.source != origin.file:
             origin.kind, origin.sheet = "sheet", sheet.name
-        found.append(
-            FoundTable(layout, name, origin, sheet.source, views[sheet], _reading(sheet.name, views[sheet]))
-        )
+        view = views[sheet]
+        found.append(FoundTable(layout, name, origin, sheet.source, view, _reading(sheet.name, view)))
     if passed := [sheet.name for sheet in sheets if sheet.height and sheet not in used]:
-        found[0].decisions.append(
-            Decision(text=f"No table was found in {listed(passed)}.", choices=["sheet=NAME"])
-        )
+        found[0].decisions.append(note("sheets_without_table", "sheet=NAME", sheets=listed(passed)))
     return found
 
 
-def _reading(sheet: str, options: Options) -> list[str]:
-    items = [f"{key}={value}" for key in ("encoding", "separator", "quote") if (value := options.either(key))]
+def _reading(sheet: str, options: ReadOptions) -> list[str]:
+    items = options.to_repeat("encoding", "separator", "quote")
     items += [f"sheet={sheet}"] if sheet and options.either("sheet") else []
     if header := options.either("header"):
         items.append(f"{sheet}:header={header}" if sheet else f"header={header}")

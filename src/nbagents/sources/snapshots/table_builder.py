@@ -1,6 +1,6 @@
 """From a table that was found to its snapshot and its record."""
 
-import re
+import hashlib
 from collections.abc import Collection, Mapping
 from functools import partial
 from pathlib import Path
@@ -8,24 +8,24 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Column, Decision, Table
+from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
-from nbagents.sources.files.column_types.typed import Typed
-from nbagents.sources.files.column_types.typist import Typist
-from nbagents.sources.files.finding.layout import Layout, renamed
+from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.finding.table_layout import TableLayout, renamed
 from nbagents.sources.files.finding.totals import find_totals
 from nbagents.sources.files.formats.frames import TypedTable, settle_type
-from nbagents.sources.files.grid import Grid, Mask
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import BoolArray, CellGrid, map_in_threads, prefetched, text_buffers
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import listed
-from nbagents.sources.snapshots.column_profile import profile
+from nbagents.sources.reading_notes import add_sentence, listed, note
 from nbagents.sources.snapshots.local_source import FoundTable
-from nbagents.sources.snapshots.near_duplicates import near_duplicates
-from nbagents.sources.snapshots.parquet_writer import write_snapshot
+from nbagents.sources.snapshots.profiling import near_duplicates, profile_columns, unit_for_values
+from nbagents.workspace.storage import digest
 
 
 def build_table(
@@ -36,6 +36,7 @@ def build_table(
     exclude: Collection[str],
     earlier: Table | None,
 ) -> Table:
+    """Types the table, writes it to `path` and profiles it. `earlier` is the table that it replaces."""
     content = found.content
     options = found.options.within(path.stem).remembering(earlier.reading if earlier else ())
     before = {loose(column.name): column for column in earlier.columns} if earlier else {}
@@ -47,74 +48,72 @@ def build_table(
     descriptions = {name: descriptions.get(loose(name), "") for name in names.values()}
 
     if isinstance(content, TypedTable):
-        grid: Grid = content.grid
+        grid: CellGrid = content.grid
         keep, typed, decisions = _type_frame(content, names, options, descriptions)
         decisions += renamed(content.written, list(every.values()))
         index, units = [name for number, name in names.items() if number < content.index], {}
     else:
         grid, index, units = content.sheet, [], content.units
         keep, typed, decisions = _type_cells(content, names, options, descriptions)
-    digest = write_snapshot(path, grid, keep, names, typed)
-    columns = profile(connection, path)
+    content_digest = _write_snapshot(path, grid, keep, names, typed)
+    columns = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
         column.description = descriptions[column.name]
         if typed[number].is_number:
-            known = before.get(loose(column.name))
-            column.unit = _unit(
-                column, typed[number].unit, units.get(number, ""), known.unit if known else ""
-            )
+            known = before[key].unit if (key := loose(column.name)) in before else ""
+            column.unit = _unit(column, typed[number].unit, units.get(number, ""), known)
     decisions += _condensed([decision for number in names for decision in typed[number].decisions])
     excluded = [name for name in every.values() if name in exclude]
     if excluded:
-        decisions.append(Decision(text=f"Excluded as asked: {listed(excluded, 10)}."))
-    settings = [f"{key}={value}" for key in ("totals", "missing") if (value := options.either(key))]
+        decisions.append(note("excluded", columns=listed(excluded, 10)))
+    remembered = [f"{name}={value}" for number, name in names.items() for value in typed[number].remember]
     return Table(
         name=path.stem,
         origin=found.origin,
         source=found.source,
         rows=int(keep.sum()),
         columns=columns,
-        digest=digest,
+        digest=content_digest,
         index=index,
         decisions=[*found.decisions, *grid.decisions, *decisions, *near_duplicates(path, columns)],
-        reading=[
-            *found.reading,
-            *settings,
-            *(f"{names[n]}={value}" for n in names for value in typed[n].remember),
-        ],
+        reading=[*found.reading, *options.to_repeat("totals", "missing"), *remembered],
         excluded=list(dict.fromkeys([*excluded, *(earlier.excluded if earlier else ())])),
     )
 
 
 def _unit(column: Column, in_cells: str, in_row: str, earlier: str) -> str:
-    stated = unit_in_description(column.description) or in_row or unit_in_name(column.name) or earlier
+    described = unit_in_description(column.description)
+    stated = described or in_row or unit_in_name(column.name) or earlier
     if in_cells:
         # A description can say whose dollars they are.
         return stated if in_cells in ("$", "¥", "kr") and len(stated) == 3 else in_cells
-    # A spreadsheet shows 0.45 as 45%, and printing that as 0.45% would be wrong.
-    fractions = column.type == "number" and all(
-        abs(float(end or 0)) <= 1 for end in (column.minimum, column.maximum)
-    )
-    return "" if stated == "%" and fractions and not unit_in_description(column.description) else stated
+    return described or unit_for_values(column, stated)
 
 
 def _condensed(decisions: list[Decision]) -> list[Decision]:
     """A routine decision that repeats over many columns is given once."""
     alike: dict[object, list[Decision]] = {}
     for number, decision in enumerate(decisions):
-        gist = re.sub(r"“.*?”|-?[\d,.]+|cells?", "", decision.text.replace(decision.column or "", ""))
-        alike.setdefault(number if decision.unsettled or decision.caution else gist, []).append(decision)
+        is_routine = not (decision.unsettled or decision.caution)
+        alike.setdefault(_gist(decision.phrases) if is_routine else number, []).append(decision)
     for first, *rest in alike.values():
         if len(rest) > 2:
-            first.text += f" Likewise {listed((decision.column or '' for decision in rest), 10)}."
+            add_sentence(first, "likewise", columns=listed((other.column or "" for other in rest), 10))
     return [decision for group in alike.values() for decision in (group[:1] if len(group) > 3 else group)]
 
 
+def _gist(slot: object) -> object:
+    """The phrases' keys and the unit, without the column, the examples and the counts."""
+    if isinstance(slot, dict):
+        return slot["phrase"], slot.get("unit"), *map(_gist, slot.values())
+    return tuple(map(_gist, slot)) if isinstance(slot, list) else None
+
+
 def _type_cells(
-    layout: Layout, names: dict[int, str], options: Options, descriptions: Mapping[str, str]
-) -> tuple[Mask, dict[int, Typed], list[Decision]]:
+    layout: TableLayout, names: dict[int, str], options: ReadOptions, descriptions: Mapping[str, str]
+) -> tuple[BoolArray, dict[int, TypedColumn], list[Decision]]:
     sheet, keep = layout.sheet, layout.keep
-    typed = Typist(sheet, keep, names, options, descriptions).type_all()
+    typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
     free = keep.copy()
     for rows in options.rows("keep"):
         free[rows] = False
@@ -123,17 +122,16 @@ def _type_cells(
         keep[totals] = False
         if not keep.any():
             raise InputError(f"{sheet.source} has no rows but totals. Give --read totals=keep to use them.")
-        typed = Typist(sheet, keep, names, options, descriptions).type_all()
-    if padded := [
-        names[n] for n in names if sheet.padded.get(n, -1) >= keep.argmax() and typed[n].type == pa.string()
-    ]:
-        decisions.append(Decision(text=f"Spaces around the text were removed in {listed(padded)}."))
+        typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
+    spaced = [n for n in names if sheet.padded.get(n, -1) >= keep.argmax()]
+    if padded := [names[n] for n in spaced if typed[n].type == pa.string()]:
+        decisions.append(note("trimmed", columns=listed(padded)))
     return keep, typed, [*layout.decisions, *decisions]
 
 
 def _type_frame(
-    frame: TypedTable, names: dict[int, str], options: Options, descriptions: Mapping[str, str]
-) -> tuple[Mask, dict[int, Typed], list[Decision]]:
+    frame: TypedTable, names: dict[int, str], options: ReadOptions, descriptions: Mapping[str, str]
+) -> tuple[BoolArray, dict[int, TypedColumn], list[Decision]]:
     """Types stay as they are, unless the user names the column."""
     grid = frame.grid
     if not grid.height:
@@ -149,9 +147,47 @@ def _type_frame(
     for number in retyped:
         grid.views[number] = partial(_as_text, typed[number])
         grid.native |= {number} if typed[number].is_number or number in frame.mixed else set()
-    return keep, typed | Typist(grid, keep, retyped, options, descriptions).type_all(), []
+    return keep, typed | ColumnTyper(grid, keep, retyped, options, descriptions).type_all(), []
 
 
-def _as_text(typed: Typed, values: pa.Array) -> pa.Array:
+def _as_text(typed: TypedColumn, values: pa.Array) -> pa.Array:
     text = pc.utf8_trim_whitespace(typed.convert(values).cast(pa.string()))
     return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def _write_snapshot(
+    path: Path, grid: CellGrid, keep: BoolArray, names: Mapping[int, str], typed: Mapping[int, TypedColumn]
+) -> str:
+    """Returns a digest of the content, which doesn't depend on how it was cut into pieces."""
+    schema = pa.schema((name, typed[column].type) for column, name in names.items())
+    hashes = {column: [hashlib.sha256() for _ in range(3)] for column in names}
+
+    def convert(piece: int, column: int) -> pa.Array:
+        cells = grid.distinct(piece, column, keep)
+        values = cells.spread(typed[column].convert(cells.values))
+        for running, content in zip(hashes[column], _content(values), strict=False):
+            running.update(content)
+        return values
+
+    def converted(piece: int) -> pa.Table:
+        return pa.table(map_in_threads(partial(convert, piece), names), schema=schema)
+
+    pieces = [piece for piece in grid.pieces if keep[grid.span(piece)].any()]
+    repetitive = [field.name for field in schema if not pa.types.is_primitive(field.type)]
+    ranged = [field.name for field in schema if pa.types.is_primitive(field.type)]
+    with pq.ParquetWriter(path, schema, use_dictionary=repetitive, write_statistics=ranged) as writer:
+        for table in prefetched(map(converted, pieces)):
+            writer.write_table(table)
+    kinds = [(field.name, str(field.type)) for field in schema]
+    return digest(repr(kinds), *(running.hexdigest() for parts in hashes.values() for running in parts))
+
+
+def _content(values: pa.Array) -> list[bytes | memoryview]:
+    nulls = np.asarray(values.is_null()).data
+    values = (values.dictionary_decode() if pa.types.is_dictionary(values.type) else values).drop_null()
+    if values.type == pa.string():
+        offsets, data = text_buffers(values)
+        return [nulls, np.diff(offsets).data, data[offsets[0] : offsets[-1]].data]
+    if pa.types.is_primitive(values.type):
+        return [nulls, values.to_numpy(zero_copy_only=False).tobytes()]
+    return [nulls, "".join(f"{value!r}\n" for value in values.to_pylist()).encode()]

@@ -11,12 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.cell_kinds import Kind
-from nbagents.sources.files.column_types.typed import Typed
-from nbagents.sources.files.grid import Mask, Sheet, side_by_side
-from nbagents.sources.reading_notes import excerpt, rows_named
+from nbagents.sources.files.column_types.text_columns import CellKind, TypedColumn
+from nbagents.sources.files.grid import BoolArray, TextSheet, map_in_threads
+from nbagents.sources.reading_notes import Phrase, excerpt, note, phrase, rows_named
 
-Floats = npt.NDArray[np.float64]
+FloatArray = npt.NDArray[np.float64]
 
 _WORDS = (
     "(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?|totaal|(?:zwischen|gesamt)?summe"
@@ -36,69 +35,64 @@ def is_total_label(cell: str) -> bool:
 
 
 @dataclass
-class _Candidates:
-    """One row each, and one column for each column of numbers."""
+class _TotalCandidates:
+    """Rows that may be totals. Each array has a row for each, and a column for each column of numbers."""
 
     rows: npt.NDArray[np.intp]
     labels: list[str]
     """"" for a first or last row that is suspect only for its size."""
-    gaps: Mask
+    gaps: BoolArray
     """Whether it lacks what the other rows have, such as a date."""
-    wordless: Mask
+    wordless: BoolArray
     """Whether it has nothing but numbers."""
-    values: Floats
-    sums: Floats
-    counts: Floats
+    values: FloatArray
+    sums: FloatArray
+    counts: FloatArray
     """Sums and counts run over the other rows above each candidate, with a last row for all of them."""
-    largest: Floats
+    largest: FloatArray
 
 
 def find_totals(
-    sheet: Sheet, keep: Mask, free: Mask, typed: Mapping[int, Typed], kinds: Mapping[int, Kind], choice: str
+    sheet: TextSheet,
+    keep: BoolArray,
+    free: BoolArray,
+    typed: Mapping[int, TypedColumn],
+    kinds: Mapping[int, CellKind],
+    choice: str,
 ) -> tuple[list[int], list[Decision]]:
     """The rows to set aside. Only those that are `free` may be."""
     numbers = {column: reading for column, reading in typed.items() if reading.is_number}
     if choice == "keep" or not (numbers or "number" in kinds.values()):
         return [], []
-    worded = [
-        column for column, reading in typed.items() if reading.type == pa.string() or reading.unreadable
-    ]
+    worded = [column for column in typed if typed[column].type == pa.string() or typed[column].unreadable]
     labels = dict.fromkeys(_outsized_ends(sheet, keep, numbers), "")
-    for found in reversed(side_by_side(lambda column: _labelled(sheet, keep, column), worded)):
+    for found in reversed(map_in_threads(lambda column: _labelled(sheet, keep, column), worded)):
         labels |= found
     labels = {row: label for row, label in sorted(labels.items()) if free[row]}
     if not labels:
         return [], []
-    candidates = _measure(
-        sheet, keep, labels, numbers, {c: typed[c] for c in typed if c not in numbers}, kinds
-    )
+    candidates = _measure(sheet, keep, labels, typed, kinds)
     confirmed, doubtful = _judge(candidates)
 
-    def account(chosen: Mask) -> tuple[list[int], str]:
+    def named(chosen: BoolArray) -> Phrase:
         rows = candidates.rows[chosen].tolist()
-        return rows, rows_named(rows) + (f" ({excerpt(labels[rows[0]])})" if labels[rows[0]] else "")
+        label = labels[rows[0]]
+        return (
+            phrase("with_remark", main=rows_named(rows), remark=excerpt(label)) if label else rows_named(rows)
+        )
 
-    decisions = []
-    if confirmed.any():
-        rows, named = account(confirmed)
-        text = f"Set aside as totals, since the other rows add up to them: {named}."
-        decisions.append(Decision(text=text, choices=["totals=keep"]))
+    decisions = [note("totals.confirmed", "totals=keep", rows=named(confirmed))] if confirmed.any() else []
     if doubtful.any() and choice == "drop":
-        decisions.append(Decision(text=f"Set aside as totals, as asked: {account(doubtful)[1]}."))
+        decisions.append(note("totals.dropped", rows=named(doubtful)))
         confirmed = confirmed | doubtful
     elif doubtful.any():
-        rows, named = account(doubtful)
-        why = "but the other rows don't add up to it" if labels[rows[0]] else "though it has no such label"
-        text = (
-            f"What is in {named} looks like a total, {why}. It is kept, and would count twice if it is one."
-        )
-        decisions.append(
-            Decision(text=text, choices=["totals=drop", "totals=confirmed"], unsettled=not choice)
-        )
+        key = "totals.unconfirmed" if candidates.labels[doubtful.argmax()] else "totals.unlabelled"
+        choices = "totals=drop", "totals=confirmed"
+        decisions.append(note(key, *choices, rows=named(doubtful), unsettled=not choice))
     return candidates.rows[confirmed].tolist(), decisions
 
 
-def _labelled(sheet: Sheet, keep: Mask, column: int) -> dict[int, str]:
+def _labelled(sheet: TextSheet, keep: BoolArray, column: int) -> dict[int, str]:
     found: dict[int, str] = {}
     ordinary = pa.array([], pa.string())
     for piece in sheet.pieces:
@@ -116,7 +110,7 @@ def _labelled(sheet: Sheet, keep: Mask, column: int) -> dict[int, str]:
     return found
 
 
-def _outsized_ends(sheet: Sheet, keep: Mask, numbers: Mapping[int, Typed]) -> list[int]:
+def _outsized_ends(sheet: TextSheet, keep: BoolArray, numbers: Mapping[int, TypedColumn]) -> list[int]:
     """A total may have no label, or one such as "World"."""
     rows, found = np.flatnonzero(keep), []
     for end in (rows[:20], rows[-20:][::-1]) if len(rows) >= 3 else ():
@@ -130,35 +124,31 @@ def _outsized_ends(sheet: Sheet, keep: Mask, numbers: Mapping[int, Typed]) -> li
     return found
 
 
-def _floats(values: pa.Array) -> Floats:
+def _floats(values: pa.Array) -> FloatArray:
     return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def _measure(
-    sheet: Sheet,
-    keep: Mask,
+    sheet: TextSheet,
+    keep: BoolArray,
     labels: Mapping[int, str],
-    numbers: Mapping[int, Typed],
-    others: Mapping[int, Typed],
-    kinds: Mapping[int, Kind],
-) -> _Candidates:
+    typed: Mapping[int, TypedColumn],
+    kinds: Mapping[int, CellKind],
+) -> _TotalCandidates:
+    numbers = {column: reading for column, reading in typed.items() if reading.is_number}
     rows = np.array(list(labels))
     ordinary = keep.copy()
     ordinary[[row for row, label in labels.items() if label]] = False
     shape = (len(rows) + 1, len(numbers))
-    values, sums, counts, largest = (
-        np.zeros(shape)[1:],
-        np.zeros(shape),
-        np.zeros(shape),
-        np.zeros(len(numbers)),
-    )
+    values, sums, counts = np.zeros(shape)[1:], np.zeros(shape), np.zeros(shape)
+    largest = np.zeros(len(numbers))
     gaps, wordless = np.zeros(len(rows), bool), np.ones(len(rows), bool)
     plainly = np.array([not label or bool(re.match(_EXACT, label)) for label in labels.values()])
-    for place, (column, reading) in enumerate([*numbers.items(), *others.items()]):
+    for place, (column, reading) in enumerate((numbers | dict(typed)).items()):  # Numbers come first.
         empty, lacking = np.zeros(len(rows), bool), 0
         for piece in sheet.pieces:
             span = sheet.span(piece)
-            cells = reading.convert(pc.if_else(keep[span], sheet.read(piece, column), None))
+            cells = reading.convert(pc.if_else(keep[span], sheet.distinct(piece, column).every_cell(), None))
             here = np.flatnonzero((rows >= span.start) & (rows < span.stop))
             within, nulls = rows[here] - span.start, np.asarray(cells.is_null())
             empty[here], lacking = nulls[within], lacking + (nulls & ordinary[span]).sum()
@@ -173,16 +163,15 @@ def _measure(
             else:
                 wordless[here] &= nulls[within]
             if column in kinds and column not in numbers:
-                empty[here] |= [
-                    is_total_label(cell or "") for cell in cells.take(within).cast(pa.string()).to_pylist()
-                ]
+                texts = cells.take(within).cast(pa.string()).to_pylist()
+                empty[here] |= [is_total_label(text or "") for text in texts]
         own = sum(empty[index] for index, label in enumerate(labels.values()) if not label)
         # A record that happens to be called Total Fitness may well lack a figure.
         gaps |= empty & (plainly | (column not in numbers)) & (lacking - own <= 0.02 * ordinary.sum())
-    return _Candidates(rows, list(labels.values()), gaps, wordless, values, sums, counts, largest)
+    return _TotalCandidates(rows, list(labels.values()), gaps, wordless, values, sums, counts, largest)
 
 
-def _judge(c: _Candidates) -> tuple[Mask, Mask]:
+def _judge(c: _TotalCandidates) -> tuple[BoolArray, BoolArray]:
     """Which are totals, and which might be."""
     labelled = np.array([bool(label) for label in c.labels])
     exact = np.array([bool(re.match(_EXACT, label)) for label in c.labels])
@@ -191,6 +180,7 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
     # A record equals the one before it often enough, and one of many records with a label adds up by chance.
     confirmed = (spans > 1) | ((spans == 1) & (c.gaps | (spans > 1).any()))
     outsized = np.asarray((np.abs(c.values) > c.largest).any(axis=1))
+    means = np.abs(c.sums[-1]) / np.maximum(c.counts[-1], 1)
     alike = defaultdict(list)
     for index in np.flatnonzero(labelled & ~c.gaps):
         alike[c.labels[index] if exact[index] else ""].append(index)
@@ -199,7 +189,7 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
         large = (spans[indices] > 1) & (np.abs(c.values[indices]) >= 1000).any(axis=1) & outsized[indices]
         confirmed[indices] &= large | (2 * confirmed[indices].sum() >= max(len(indices), 2))
         outsized[indices] = 2 * outsized[indices].sum() >= len(indices) or (
-            len(indices) > 2 and (np.abs(c.values[indices]).mean(axis=0) > 1.5 * _mean(c)).any()
+            len(indices) > 2 and (np.abs(c.values[indices]).mean(axis=0) > 1.5 * means).any()
         )
     has_figures = ~np.isnan(c.values).all(axis=1) | (c.values.shape[1] == 0)
     suspect = c.gaps | (exact & (outsized | (c.values.shape[1] == 0))) | (outsized & confirmed.any())
@@ -212,13 +202,12 @@ def _judge(c: _Candidates) -> tuple[Mask, Mask]:
         bare = c.gaps[index] and c.wordless[index]
         confirmed[index] = bare and hits.any() and (telling or most)
         striking = telling and (c.gaps[index] or (most and count.max() >= 3))
-        doubtful[index] = not confirmed[index] and (
-            striking or (bare and outsized[index] and count.max() >= 3)
-        )
+        towering = bare and outsized[index] and count.max() >= 3
+        doubtful[index] = not confirmed[index] and (striking or towering)
     return confirmed, doubtful
 
 
-def _in_a_total(c: _Candidates, labelled: Mask, confirmed: Mask) -> Mask:
+def _in_a_total(c: _TotalCandidates, labelled: BoolArray, confirmed: BoolArray) -> BoolArray:
     """A row without which the grand total would not add up is a record."""
     values = np.nan_to_num(c.values)
     whole, counts = c.sums[-1] + values[labelled & ~confirmed].sum(axis=0), c.counts[-1]
@@ -228,11 +217,7 @@ def _in_a_total(c: _Candidates, labelled: Mask, confirmed: Mask) -> Mask:
     return np.asarray(needed.any(axis=1))
 
 
-def _mean(c: _Candidates) -> Floats:
-    return np.abs(c.sums[-1]) / np.maximum(c.counts[-1], 1)  # type: ignore[no-any-return]
-
-
-def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> Floats:
+def _spans(c: _TotalCandidates, labelled: BoolArray, known: FloatArray, *, downward: bool) -> FloatArray:
     """How many rows each candidate adds up, or 0. A total starts at an end, or at an earlier total."""
     spans, width = known.copy(), c.values.shape[1]
     running = np.stack([c.sums, c.counts], axis=1)
@@ -247,9 +232,10 @@ def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> 
             parts = np.concatenate([running[index] - bases + kept - extras, running[index] - bases])
             sums, counts = parts[:, 0], parts[:, 1]
             is_mean = re.search(f"(?i)^(?:{_MEANS})", c.labels[index])
-            hits = _agree(
-                values, sums / np.maximum(counts, 1) if is_mean else sums, 0 * counts if is_mean else counts
+            expected, rounded = (
+                (sums / np.maximum(counts, 1), np.zeros_like(counts)) if is_mean else (sums, counts)
             )
+            hits = _agree(values, expected, rounded)
             hits &= (counts > 1) | ((counts == 1) & (hits | ~present).all(axis=1, keepdims=True))
             # Prices and years don't add up, so half of a full row's columns will do, or one large figure.
             large = (hits & (counts > 1) & (np.abs(values) >= 1000)).any(axis=1)
@@ -262,7 +248,7 @@ def _spans(c: _Candidates, labelled: Mask, known: Floats, *, downward: bool) -> 
     return spans
 
 
-def _agree(values: Floats, sums: Floats, counts: Floats) -> Mask:
+def _agree(values: FloatArray, sums: FloatArray, counts: FloatArray) -> BoolArray:
     """Within what the rounding of each row can add up to, and within one part in a hundred."""
     step = np.full(values.shape, 1e-6)
     for digits in range(5, -1, -1):

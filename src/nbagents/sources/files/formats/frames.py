@@ -17,16 +17,19 @@ import pyarrow.parquet as pq
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
-from nbagents.sources.files.column_types.typed import Typed
-from nbagents.sources.files.grid import PIECE_ROWS, Grid
+from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.grid import PIECE_ROWS, CellGrid
 from nbagents.sources.names import column_names
+from nbagents.sources.reading_notes import note
 
 _CELLS_PER_PIECE = 3_000_000
 
 
 @dataclass
 class TypedTable:
-    grid: Grid
+    """A DataFrame, an Arrow table or a Parquet file, as stored for reading."""
+
+    grid: CellGrid
     written: list[str]
     """The columns' names as they came."""
     index: int = 0
@@ -60,12 +63,10 @@ def from_variable(name: str, value: Any, scratch: Path) -> TypedTable:
 
 def from_parquet(path: Path, scratch: Path) -> TypedTable:
     with pq.ParquetFile(path, pre_buffer=False) as file:
-        size_limits.check_columns(path.name, len(file.schema_arrow))
-        # pandas saves the row numbers of a filtered table.
         schema = file.schema_arrow
-        kept = [
-            n for n, f in enumerate(schema) if not (f.name == "__index_level_0__" and f.type == pa.int64())
-        ]
+        size_limits.check_columns(path.name, len(schema))
+        # pandas saves the row numbers of a filtered table.
+        kept = [n for n, f in enumerate(schema) if (f.name, f.type) != ("__index_level_0__", pa.int64())]
         batches = (batch.select(kept) for batch in file.iter_batches(_piece_rows(len(schema))))
         return _from_batches(path.name, pa.schema([schema.field(n) for n in kept]), batches, scratch)
 
@@ -77,7 +78,7 @@ def _piece_rows(columns: int) -> int:
 def _from_batches(
     source: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], scratch: Path
 ) -> TypedTable:
-    grid, size = Grid(source, scratch), _piece_rows(len(schema))
+    grid, size = CellGrid(source, scratch), _piece_rows(len(schema))
     waiting: list[pa.RecordBatch] = []
 
     def flush() -> None:
@@ -103,11 +104,8 @@ def _from_pandas(name: str, value: "pd.DataFrame | pd.Series[Any]", scratch: Pat
     size_limits.check_columns(name, frame.shape[1])
     index = frame.index
     counts_rows = index.dtype.kind in "iu" and np.array_equal(np.sort(index), np.arange(len(index)))
-    levels = (
-        []
-        if counts_rows and index.name is None
-        else [index.get_level_values(n) for n in range(index.nlevels)]
-    )
+    has_index = not counts_rows or index.name is not None
+    levels = [index.get_level_values(n) for n in range(index.nlevels)] if has_index else []
     written = ["index" if level.name is None else str(level.name) for level in levels]
     written += [" ".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
     series = [pd.Series(level) for level in levels] + [frame.iloc[:, n] for n in range(frame.shape[1])]
@@ -160,12 +158,9 @@ def _plain(values: pa.Array) -> pa.Array:
     """One storage type for each kind of value, as far as a piece can tell for itself."""
     kind, types = values.type, pa.types
     if isinstance(kind, pa.BaseExtensionType):
-        is_uuid = kind.extension_name == "arrow.uuid"
-        return (
-            pa.array([v and str(v) for v in values.to_pylist()], pa.string())
-            if is_uuid
-            else _plain(values.storage)
-        )
+        if kind.extension_name == "arrow.uuid":
+            return pa.array([v and str(v) for v in values.to_pylist()], pa.string())
+        return _plain(values.storage)
     if types.is_dictionary(kind):
         labels = _plain(values.dictionary)
         if labels.type != pa.string():
@@ -186,45 +181,43 @@ def _plain(values: pa.Array) -> pa.Array:
     return values.cast(pa.binary()) if types.is_binary_view(kind) else values
 
 
-def settle_type(name: str, pieces: Callable[[], Iterator[pa.Array]]) -> Typed:
+def settle_type(name: str, pieces: Callable[[], Iterator[pa.Array]]) -> TypedColumn:
     """The conversions that depend on the whole column."""
     first = next(pieces())
     kind = first.type
 
-    def noted(typed: Typed, text: str) -> Typed:
-        typed.decisions.append(Decision(text=f"{name} {text}.", column=name, caution=True))
-        return typed
+    def caution(key: str, **slots: Any) -> list[Decision]:
+        return [note(key, column=name, caution=True, **slots)]
 
     if pa.types.is_timestamp(kind):
         return _settle_times(name, kind, pieces)
     if pa.types.is_duration(kind):
         per_second = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[kind.unit]
-        seconds = Typed(
-            pa.float64(), lambda v: pc.divide(v.view(pa.int64()).cast("f8", safe=False), per_second), "s"
+        return TypedColumn(
+            pa.float64(),
+            lambda v: pc.divide(v.view(pa.int64()).cast("f8", safe=False), per_second),
+            "s",
+            caution("durations"),
         )
-        return noted(seconds, "holds durations, as seconds")
     if pa.types.is_decimal(kind) and kind.scale > 0:
-        return Typed(pa.float64(), lambda values: values.cast(pa.string()).cast(pa.float64()))
+        return TypedColumn(pa.float64(), lambda values: values.cast(pa.string()).cast(pa.float64()))
     if pa.types.is_decimal(kind) or kind == pa.uint64():
         if all(-(2**63) <= (end or 0) < 2**63 for v in pieces() for end in pc.min_max(v).as_py().values()):
-            return Typed(pa.int64(), lambda values: values.cast(pa.int64()))
-        return noted(
-            Typed(pa.string(), lambda v: v.cast(pa.string())), "has numbers too long to add, kept as text"
-        )
+            return TypedColumn(pa.int64(), lambda values: values.cast(pa.int64()))
+        return TypedColumn(pa.string(), lambda v: v.cast(pa.string()), decisions=caution("long_numbers"))
     if kind == pa.float64() and (infinite := sum(pc.is_inf(values).true_count for values in pieces())):
-        return noted(Typed(kind), f"has infinite values ({infinite:,})")
+        return TypedColumn(kind, decisions=caution("infinite", count=infinite))
     if pa.types.is_dictionary(kind) and kind.ordered and len(first.dictionary) <= 30:
-        return noted(
-            Typed(kind), f"is ordered in pandas ({' < '.join(first.dictionary.to_pylist())}), not in SQL"
-        )
+        labels = " < ".join(first.dictionary.to_pylist())
+        return TypedColumn(kind, decisions=caution("ordered", labels=labels))
     if pa.types.is_union(kind) or pa.types.is_interval(kind):
         raise InputError(
             f"The column {name} has the type {kind}. Convert it, or leave it out with --exclude."
         )
-    return Typed(kind)
+    return TypedColumn(kind)
 
 
-def _settle_times(name: str, kind: pa.DataType, pieces: Callable[[], Iterator[pa.Array]]) -> Typed:
+def _settle_times(name: str, kind: pa.DataType, pieces: Callable[[], Iterator[pa.Array]]) -> TypedColumn:
     """DuckDB would group instants by the machine's zone, and pandas by the column's."""
 
     def local(values: pa.Array) -> pa.Array:
@@ -232,8 +225,5 @@ def _settle_times(name: str, kind: pa.DataType, pieces: Callable[[], Iterator[pa
 
     timed = any(pc.not_equal(pc.floor_temporal(v, unit="day"), v).true_count for v in map(local, pieces()))
     stored = pa.timestamp("us") if timed else pa.date32()
-    typed = Typed(stored, lambda values: local(values).cast(stored))
-    if kind.tz:
-        text = f"{name} holds the times on the clock in {kind.tz}, without the zone."
-        typed.decisions.append(Decision(text=text, column=name, caution=True))
-    return typed
+    decisions = [note("zone_dropped", column=name, zone=kind.tz, caution=True)] if kind.tz else []
+    return TypedColumn(stored, lambda values: local(values).cast(stored), decisions=decisions)

@@ -10,14 +10,14 @@ from typing import Any
 from nbagents.errors import InputError
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.formats.decoding import decode
-from nbagents.sources.files.grid import Row, Sheet
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import TextRow, TextSheet
+from nbagents.sources.files.read_options import ReadOptions
 
 Records = Callable[[], Iterable[Any]]
 """Read twice: first for the columns' names."""
 
 
-def read_json(path: Path, options: Options, scratch: Path) -> list[Sheet]:
+def read_json(path: Path, options: ReadOptions, scratch: Path) -> list[TextSheet]:
     plain = scratch / "decoded"
     decisions = decode(path, plain, options)
     sheets = []
@@ -26,7 +26,7 @@ def read_json(path: Path, options: Options, scratch: Path) -> list[Sheet]:
         wanted = [name for name in options.every("sheet") if name in found]
         found = {name: found[name] for name in wanted} or found
         for name, records in found.items():
-            sheet = Sheet(f"{path.name}, sheet {name}" if len(found) > 1 else path.name, scratch, name)
+            sheet = TextSheet(f"{path.name}, sheet {name}" if len(found) > 1 else path.name, scratch, name)
             sheet.decimal, sheet.decisions = ".", [decision.model_copy(deep=True) for decision in decisions]
             sheet.append_rows(_rows(records, sheet))
             sheets.append(sheet)
@@ -49,9 +49,8 @@ def _tables(plain: Path, source: str) -> dict[str, Records]:
 
     with plain.open(encoding="utf-8") as file:
         first, rest = file.readline(size_limits.MAX_ROW_BYTES).strip(), file.read(1000).strip()
-    if first[:1] + first[-1:] in ("{}", "[]") and (
-        rest or "jsonl" in source.lower() or "ndjson" in source.lower()
-    ):
+    has_lines = rest or "jsonl" in source.lower() or "ndjson" in source.lower()
+    if has_lines and first[:1] + first[-1:] in ("{}", "[]"):
         return {"": lines}
     size_limits.check_whole(source, plain.stat().st_size)
     found = _lists(json.loads(plain.read_bytes()), "")
@@ -68,25 +67,23 @@ def _lists(document: Any, name: str) -> dict[str, list[Any]]:
     if isinstance(names, list) and isinstance(rows, list) and all(isinstance(row, list) for row in rows):
         return {name: [names, *rows]}
     values = list(document.values())
-    flat = all(
-        isinstance(value, list | dict)
-        and not any(
-            isinstance(v, list | dict) for v in (value.values() if isinstance(value, dict) else value)
-        )
-        for value in values
-    )
+    flat = all(map(_holds_only_cells, values))
     if flat and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         return {name: [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]}
     if flat and all(isinstance(value, dict) for value in values):
         if all(key.isdecimal() for key in values[0]):  # By column, then by row number, as pandas writes it.
             return {name: [{column: document[column].get(row) for column in document} for row in values[0]]}
         return {name: [{"key": key, **record} for key, record in document.items()]}
-    return {
-        k: v for key, value in document.items() for k, v in _lists(value, f"{name}.{key}".lstrip(".")).items()
-    }
+    inner = (_lists(value, f"{name}.{key}".lstrip(".")) for key, value in document.items())
+    return {key: records for found in inner for key, records in found.items()}
 
 
-def _rows(records: Records, sheet: Sheet) -> Iterator[Row]:
+def _holds_only_cells(value: Any) -> bool:
+    inner = value.values() if isinstance(value, dict) else value
+    return isinstance(value, list | dict) and not any(isinstance(each, list | dict) for each in inner)
+
+
+def _rows(records: Records, sheet: TextSheet) -> Iterator[TextRow]:
     if all(isinstance(record, list) for record in records()):
         return ([_text(value, column, sheet) for column, value in enumerate(row)] for row in records())
     names: dict[str, None] = {}
@@ -106,7 +103,7 @@ def _flat(record: Any, name: str = "") -> dict[str, Any]:
     return {key: value for part in inner for key, value in part.items()}
 
 
-def _text(value: Any, column: int, sheet: Sheet) -> str:
+def _text(value: Any, column: int, sheet: TextSheet) -> str:
     if isinstance(value, float):
         sheet.native.add(column)
     text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -19,15 +19,14 @@ from python_calamine import (
 )
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
-from nbagents.sources.files.grid import Row, Sheet
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import TextRow, TextSheet
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import listed
+from nbagents.sources.reading_notes import in_words, listed, note
 
 
-def read_workbook(path: Path, options: Options, scratch: Path) -> list[Sheet]:
+def read_workbook(path: Path, options: ReadOptions, scratch: Path) -> list[TextSheet]:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -52,22 +51,22 @@ def read_workbook(path: Path, options: Options, scratch: Path) -> list[Sheet]:
         ) from None
 
 
-def _sheets(workbook: CalamineWorkbook, file: str, options: Options, scratch: Path) -> list[Sheet]:
+def _sheets(workbook: CalamineWorkbook, file: str, options: ReadOptions, scratch: Path) -> list[TextSheet]:
     present = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     hidden = [sheet.name for sheet in present if sheet.visible != SheetVisibleEnum.Visible]
     names = {loose(sheet.name): sheet.name for sheet in present}
     wanted = options.every("sheet") or [item.value for item in options.remembered if item.key == "sheet"]
     for name in wanted:
         if loose(name) not in names:
-            raise InputError(f"{file} has no sheet {name!r}. Its sheets are {listed(names.values(), 20)}.")
+            sheet_names = in_words(listed(names.values(), 20))
+            raise InputError(f"{file} has no sheet {name!r}. Its sheets are {sheet_names}.")
     chosen = [names[loose(name)] for name in wanted] or [s.name for s in present if s.name not in hidden]
     sheets = []
     for name in dict.fromkeys(chosen):
-        sheet = Sheet(f"{file}, sheet {name}", scratch, name)
+        sheet = TextSheet(f"{file}, sheet {name}", scratch, name)
         sheet.append_rows(_rows(_open(workbook, name), sheet))
         if hidden and not wanted:
-            text = f"Hidden sheets were left out: {listed(hidden)}."
-            sheet.decisions.append(Decision(text=text, choices=["sheet=NAME"]))
+            sheet.decisions.append(note("hidden_sheets", "sheet=NAME", sheets=listed(hidden)))
         sheets.append(sheet)
     return sheets
 
@@ -79,7 +78,7 @@ def _open(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
         return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _rows(cells: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
+def _rows(cells: CalamineSheet, sheet: TextSheet) -> Iterator[TextRow]:
     if cells.start is None:
         return
     # A label that is merged down over several rows belongs to each of them.
@@ -101,7 +100,7 @@ def _rows(cells: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
         yield row
 
 
-def _text(value: Any, column: int, sheet: Sheet) -> str:
+def _text(value: Any, column: int, sheet: TextSheet) -> str:
     match value:
         case str():
             return unicodedata.normalize("NFC", value)

@@ -9,25 +9,32 @@ import pyarrow.compute as pc
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.cell_kinds import Kind
-from nbagents.sources.files.finding.footers import footer_start
-from nbagents.sources.files.finding.headers import Top, filled, joined, unit_in
+from nbagents.sources.files.column_types.text_columns import CellKind
+from nbagents.sources.files.finding.headers_and_footers import (
+    FirstRows,
+    filled,
+    footer_start,
+    joined,
+    unit_in,
+)
 from nbagents.sources.files.finding.totals import is_total_label
-from nbagents.sources.files.grid import Mask, Row, Sheet
-from nbagents.sources.files.read_options import Options
+from nbagents.sources.files.grid import BoolArray, TextRow, TextSheet
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, tidy
-from nbagents.sources.reading_notes import excerpt, listed, rows_named, rows_option
+from nbagents.sources.reading_notes import add_sentence, excerpt, listed, note, rows_named, skip_option
 
 _HEAD, _TAIL, _GAPS = 100, 60, 200
 
 
 @dataclass
-class Layout:
-    sheet: Sheet
-    keep: Mask
+class TableLayout:
+    """Where one table lies in a sheet, and what its columns are called."""
+
+    sheet: TextSheet
+    keep: BoolArray
     """The rows of data."""
     names: dict[int, str]
-    kinds: dict[int, Kind]
+    kinds: dict[int, CellKind]
     header: list[int]
     is_plausible: bool = True
     """False for what is more like a page of notes."""
@@ -39,7 +46,7 @@ class Layout:
         return int(self.keep.sum()) * len(self.names)
 
 
-def find_tables(sheet: Sheet, options: Options) -> list[Layout]:
+def find_tables(sheet: TextSheet, options: ReadOptions) -> list[TableLayout]:
     live = sheet.fill > 0
     for rows in options.rows("skip"):
         live[rows] = False
@@ -60,7 +67,7 @@ def find_tables(sheet: Sheet, options: Options) -> list[Layout]:
     return tables
 
 
-def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
+def _later_starts(sheet: TextSheet, live: BoolArray) -> list[int]:
     """After an empty row, a row of names starts another table, unless it may be a record with a bad cell."""
     numbers = np.flatnonzero(live)
     gaps = np.flatnonzero(np.diff(numbers) > 1)[:_GAPS] + 1
@@ -68,14 +75,9 @@ def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
     starts: list[int] = []
     for gap, following in pairwise([*gaps, len(numbers)]):
         below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
-        top = Top(below)
+        top = FirstRows(below)
         names, last = below[top.dense[0]], rows[numbers[gap - 1]]
-        if (
-            top.span < 2
-            or not top.is_all_names(names)
-            or top.is_units(names)
-            or any(map(is_total_label, names[:1]))
-        ):
+        if top.span < 2 or not top.is_all_names(names) or top.is_units(names) or is_total_label(names[0]):
             continue
         titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
         is_repeat = not titled and any(names == rows[number] for number in rows if number < numbers[gap])
@@ -85,18 +87,18 @@ def _later_starts(sheet: Sheet, live: Mask) -> list[int]:
     return starts
 
 
-def _block(sheet: Sheet, live: Mask, block: slice, given: str, options: Options) -> Layout:
+def _block(sheet: TextSheet, live: BoolArray, block: slice, given: str, options: ReadOptions) -> TableLayout:
     keep = np.zeros(sheet.height, bool)
     keep[block] = live[block]
     header = _given_header(sheet, given) if given else []
     keep[: header[0] if header else 0] = False
     if not keep.any():
-        return Layout(sheet, keep, {}, {}, [])
-    top = Top(sheet.rows(np.flatnonzero(keep)[:_HEAD]))
+        return TableLayout(sheet, keep, {}, {}, [])
+    top = FirstRows(sheet.rows(np.flatnonzero(keep)[:_HEAD]))
     # That an earlier file had no header says nothing against one in this file.
     if not given or (given == "none" and not options.setting("header") and top.kinds):
         header = top.header()
-    layout = Layout(sheet, keep, {}, top.kinds, header)
+    layout = TableLayout(sheet, keep, {}, top.kinds, header)
     named = list(sheet.rows(header).values())
     if sheet.has_header:
         keep[0] = False
@@ -110,19 +112,17 @@ def _block(sheet: Sheet, live: Mask, block: slice, given: str, options: Options)
     _name_columns(layout, written)
 
     if header not in ([], [0]):
-        text = f"The column names are in {rows_named(header)}."
-        layout.decisions.insert(0, Decision(text=text, choices=["header=ROW"]))
+        layout.decisions.insert(0, note("header", "header=ROW", rows=rows_named(header)))
     elif not header and not given:
-        text = "No row looks like a header, so the columns are numbered."
-        choices = ["header=none", f"header={top.dense[0] + 1}"]
-        layout.decisions.insert(0, Decision(text=text, choices=choices, unsettled=True))
+        choices = "header=none", f"header={top.dense[0] + 1}"
+        layout.decisions.insert(0, note("no_header", *choices, unsettled=True))
     prose = any("://" in name or len(name) > 200 for name in written)
     regular = top.span > 1 and 2 * len(top.dense) > len(top.rows)
     layout.is_plausible = bool(given or top.kinds) or (regular and not prose)
     return layout
 
 
-def _given_header(sheet: Sheet, given: str) -> list[int]:
+def _given_header(sheet: TextSheet, given: str) -> list[int]:
     if given == "none":
         return []
     first, last = int(given.split("-")[0]), int(given.split("-")[-1])
@@ -131,7 +131,7 @@ def _given_header(sheet: Sheet, given: str) -> list[int]:
     return list(range(first - 1, last))
 
 
-def _keep_records(layout: Layout, top: Top, named: list[Row], *, from_top: bool) -> None:
+def _keep_records(layout: TableLayout, top: FirstRows, named: list[TextRow], *, from_top: bool) -> None:
     keep = layout.keep
     if layout.header:
         start = top.data_start(layout.header[-1])
@@ -147,7 +147,7 @@ def _keep_records(layout: Layout, top: Top, named: list[Row], *, from_top: bool)
         keep[footer:] = False
 
 
-def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
+def _drop_repeated_headers(layout: TableLayout, header: list[TextRow]) -> None:
     """As at each page of a printout, or where files were joined."""
     sheet = layout.sheet
     for names in header:
@@ -160,7 +160,7 @@ def _drop_repeated_headers(layout: Layout, header: list[Row]) -> None:
         layout.keep[[number for number, row in rows.items() if row == names]] = False
 
 
-def _check_lengths(layout: Layout) -> None:
+def _check_lengths(layout: TableLayout) -> None:
     sheet, keep = layout.sheet, layout.keep
     named = max(sheet.ragged.get(number, sheet.fields) for number in layout.header)
     for column in range(named, sheet.width):
@@ -169,17 +169,16 @@ def _check_lengths(layout: Layout) -> None:
             raise InputError(
                 f"Row {beyond[0] + 1} of {sheet.source} has more fields than the header's {named}. "
                 "Put quotes around a value that holds the separator, or add the name that the header "
-                f"lacks, or leave the row out with --read {rows_option('skip', beyond[:99].tolist())}."
+                f"lacks, or leave the row out with --read {skip_option(beyond[:99].tolist())}."
             )
     whole = min(named, sheet.fields)
     if short := [number for number, fields in sheet.ragged.items() if fields < whole and keep[number]]:
         is_cut = short == [np.flatnonzero(keep)[-1]]
-        text = f"Fields are lacking at the end of {rows_named(short)}, and are read as missing."
-        text += " The file may have been cut short." if is_cut else ""
-        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", short)], caution=is_cut))
+        decision = note("short_rows", skip_option(short), rows=rows_named(short), caution=is_cut)
+        layout.decisions.append(add_sentence(decision, "cut_short") if is_cut else decision)
 
 
-def _name_columns(layout: Layout, written: Row) -> None:
+def _name_columns(layout: TableLayout, written: TextRow) -> None:
     def has_values(column: int) -> bool:
         return any(cells.null_count < len(cells) for cells in layout.sheet.column(column, layout.keep))
 
@@ -190,13 +189,12 @@ def _name_columns(layout: Layout, written: Row) -> None:
         layout.decisions += renamed([written[column] for column in used], names)
 
 
-def renamed(written: Row, names: Row) -> list[Decision]:
+def renamed(written: TextRow, names: TextRow) -> list[Decision]:
     changed = [name for old, name in zip(written, names, strict=True) if tidy(old) != name]
-    text = f"Columns with no name, or the same name as another, are called {listed(changed or [''])}."
-    return [Decision(text=text)] if changed else []
+    return [note("renamed", columns=listed(changed))] if changed else []
 
 
-def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
+def _account_for_rest(sheet: TextSheet, live: BoolArray, tables: list[TableLayout]) -> None:
     """No row that holds anything is left out unsaid."""
     rest = live.copy()
     for table in tables:
@@ -207,20 +205,20 @@ def _account_for_rest(sheet: Sheet, live: Mask, tables: list[Layout]) -> None:
     for table in tables:
         if aside:
             first = next(cell for cell in sheet.rows(aside[:1])[aside[0]] if cell)
-            text = (
-                f"Set aside as titles, repeated headers or notes: {rows_named(aside)}, from {excerpt(first)}."
+            table.decisions.append(
+                note("set_aside", "keep=ROWS", rows=rows_named(aside), cell=excerpt(first))
             )
-            table.decisions.append(Decision(text=text, choices=["keep=ROWS"]))
         if skipped:
-            table.decisions.append(Decision(text=f"Skipped as asked: {rows_named(skipped)}."))
+            table.decisions.append(note("skipped", rows=rows_named(skipped)))
         if len(tables) > 1:
-            first_row, last_row = np.flatnonzero(table.keep)[[0, -1]] + 1
-            text = f"Rows {first_row} to {last_row} are one of {len(tables)} tables, one below another."
-            table.decisions.append(Decision(text=text, choices=["header=ROW"]))
+            first, last = map(str, np.flatnonzero(table.keep)[[0, -1]] + 1)
+            table.decisions.append(
+                note("stacked_tables", "header=ROW", first=first, last=last, count=len(tables))
+            )
         _point_out_headings(table)
 
 
-def _point_out_headings(layout: Layout) -> None:
+def _point_out_headings(layout: TableLayout) -> None:
     """A row that has only a label may head a section, and would count as a record."""
     fill, first = layout.sheet.fill, next(iter(layout.names))
     lone = np.flatnonzero(layout.keep & (fill == 1))
@@ -229,5 +227,4 @@ def _point_out_headings(layout: Layout) -> None:
     labels = {number: row[first] for number, row in layout.sheet.rows(lone[:50]).items() if row[first]}
     if labels and not layout.sheet.has_header:
         rows = lone.tolist() if len(lone) > 50 else list(labels)
-        text = f"Only a label, and perhaps a heading, is in {rows_named(rows)}. Each is kept as a record."
-        layout.decisions.append(Decision(text=text, choices=[rows_option("skip", rows)], caution=True))
+        layout.decisions.append(note("headings", skip_option(rows), rows=rows_named(rows), caution=True))

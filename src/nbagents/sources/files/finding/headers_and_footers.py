@@ -1,21 +1,27 @@
-"""Where the column names are among a table's first rows, and where its data starts."""
+"""Where a table's column names are, where its data starts, and where notes follow it."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-from nbagents.sources.files.column_types.cell_kinds import Kind, kind_of
 from nbagents.sources.files.column_types.stated_units import unit_named
-from nbagents.sources.files.grid import Row
+from nbagents.sources.files.column_types.text_columns import TYPED_KINDS, CellKind, kind_of
+from nbagents.sources.files.finding.totals import is_total_label
+from nbagents.sources.files.grid import TextRow
+
+_PROSE = (
+    r"^[*†©#`]|^\(\w\) |^(?i:end of |page \d)|^\(?\d+ (?:rows|records)|[:：](?: |$)"
+    r"|^(?:출처|자료|주|注|出典)[:：)]|\w \w+ \w+ \w+.*[.!]$"
+)
 
 
 @dataclass
-class Top:
+class FirstRows:
     """The first rows of a block that hold anything, by their numbers."""
 
-    rows: dict[int, Row]
-    kinds: dict[int, Kind] = field(init=False)
+    rows: dict[int, TextRow]
+    kinds: dict[int, CellKind] = field(init=False)
     """Of the columns that hold mostly numbers, dates or booleans."""
 
     def __post_init__(self) -> None:
@@ -27,32 +33,31 @@ class Top:
             counts = Counter(map(kind_of, cells))
             self._used += [column] if 2 * counts.pop("empty", 0) <= len(cells) else []
             del counts["missing"]
-            kinds: tuple[Kind, ...] = ("number", "date", "boolean")
-            kind = max(kinds, key=counts.__getitem__)
+            kind = max(TYPED_KINDS, key=counts.__getitem__)
             if counts[kind] and 2 * counts[kind] >= counts.total():
                 self.kinds[column] = kind
                 if 2 * sum(map(_is_year, cells)) > counts[kind]:
                     self._years.add(column)
 
-    def _is_dense(self, row: Row) -> bool:
+    def _is_dense(self, row: TextRow) -> bool:
         """The first column often has no name."""
         return 2 * (filled(row) + (not row[0] and self.span <= 2)) > self.span
 
-    def fit(self, row: Row) -> tuple[int, int]:
+    def fit(self, row: TextRow) -> tuple[int, int]:
         """How many of its cells in typed columns are of their column's kind, and how many are not."""
         cells = [(kind_of(row[column]), kind) for column, kind in self.kinds.items()]
         fitting = sum(own == kind for own, kind in cells)
         return fitting, sum(own not in ("empty", "missing") for own, _ in cells) - fitting
 
-    def is_data(self, row: Row) -> bool:
+    def is_data(self, row: TextRow) -> bool:
         fitting, others = self.fit(row)
         return fitting > 0 and not others and not self._has_years_for_names(row)
 
-    def is_all_names(self, row: Row) -> bool:
+    def is_all_names(self, row: TextRow) -> bool:
         fitting, others = self.fit(row)
         return (others > 0 and not fitting) or self._has_years_for_names(row)
 
-    def _has_years_for_names(self, row: Row) -> bool:
+    def _has_years_for_names(self, row: TextRow) -> bool:
         numbers = {column: row[column] for column in self.kinds if kind_of(row[column]) == "number"}
         if not numbers or not all(map(_is_year, numbers.values())) or self._years >= set(numbers):
             return False
@@ -77,50 +82,38 @@ class Top:
         if not run:
             sparse = [n for n in rows if n < first and filled(rows[n]) > 1 and self.is_all_names(rows[n])]
             return sparse[-1:] or ([first] if _counts_up(rows[first]) else [])
-        run = [n for n in reversed(run) if not self.is_units(rows[n]) and not self.is_data(rows[n])] or run[
-            -1:
-        ]
+        named = [n for n in reversed(run) if not self.is_units(rows[n]) and not self.is_data(rows[n])]
+        run = named or run[-1:]
         complete = [number for number in run if self._is_complete(rows[number])]
         if self.span == 2 and not any(kind_of(rows[number][0]) == "date" for number in run):
             complete = [n for n in complete if not _is_detail(rows[n])] or complete
         return self._with_groups(complete[0] if complete else run[-1])
 
     def data_start(self, header: int) -> int:
-        """Rows of units and the like may follow the header. A first record with a bad cell is not one."""
+        """The first row past the header and any rows of units. A record with a bad cell counts as data."""
         start = header + 1
         below = [number for number in self.rows if number > header]
         if not any(self.is_data(self.rows[number]) for number in below):
             return start
         for number in takewhile(lambda number: not self.is_data(self.rows[number]), below):
             row = self.rows[number]
-            if self.is_units(row) or (
-                self.is_all_names(row) and self.fit(row)[1] >= 2 and number in self.dense
-            ):
+            has_names = self.is_all_names(row) and self.fit(row)[1] >= 2 and number in self.dense
+            if has_names or self.is_units(row):
                 start = number + 1
         return start
 
-    def is_units(self, row: Row) -> bool:
+    def is_units(self, row: TextRow) -> bool:
         cells = [cell for column, cell in enumerate(row) if cell and column in self.kinds]
         rest = [cell for column, cell in enumerate(row) if cell and column not in self.kinds]
         if all(re.fullmatch(r"[-=:_ ]{3,}", cell) for cell in row if cell):
             return True
-        return (
-            bool(cells)
-            and self.is_all_names(row)
-            and (
-                (
-                    all(map(unit_in, cells))
-                    and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest)
-                )
-                or (
-                    not rest
-                    and any(c not in self.kinds for c in self._used)
-                    and len(cells) < len(self._used) - 1
-                )
-            )
-        )
+        if not cells or not self.is_all_names(row):
+            return False
+        if all(map(unit_in, cells)) and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest):
+            return True
+        return not rest and any(c not in self.kinds for c in self._used) and len(cells) < len(self._used) - 1
 
-    def _is_complete(self, row: Row) -> bool:
+    def _is_complete(self, row: TextRow) -> bool:
         names = [cell for cell in row if cell]
         return all(row[column] for column in self._used[1:]) and len(set(names)) >= 0.8 * len(names)
 
@@ -142,7 +135,7 @@ class Top:
         return header
 
 
-def joined(rows: list[Row]) -> Row:
+def joined(rows: list[TextRow]) -> TextRow:
     """Names from several rows. A group's name is written once, over its first column."""
     *groups, lowest = rows
     parts: list[list[str]] = [[] for _ in lowest]
@@ -160,7 +153,7 @@ def joined(rows: list[Row]) -> Row:
     return [" ".join(dict.fromkeys(filter(None, names))) for names in parts]
 
 
-def filled(row: Row) -> int:
+def filled(row: TextRow) -> int:
     return len(row) - row.count("")
 
 
@@ -175,14 +168,52 @@ def _is_year(cell: str) -> bool:
     return bool(re.fullmatch(r"(19|20)\d\d", cell))
 
 
-def _is_detail(row: Row) -> bool:
+def _is_detail(row: TextRow) -> bool:
     """Such as `Exported:,2025-05-01`."""
-    label, value = ([cell for cell in row if cell] * 2)[:2]
+    cells = [cell for cell in row if cell][:2]
+    label, value = cells[0], cells[-1]
     return label.endswith(":") or (kind_of(value) in ("number", "date") and not _is_year(value))
 
 
-def _counts_up(row: Row) -> bool:
+def _counts_up(row: TextRow) -> bool:
     """Columns may be named 0, 1, 2 or 10, 20, 30."""
     numbers = [int(cell) for cell in row if re.fullmatch(r"[0-9]{1,9}", cell)]
     steps = {b - a for a, b in pairwise(numbers)}
     return len(numbers) >= max(3, filled(row) - 1) and len(steps) == 1 and steps.pop() > 0
+
+
+def footer_start(tail: dict[int, TextRow], top: FirstRows) -> int | None:
+    """Where notes start among the last rows. A record may be nearly empty, so a note must show itself."""
+    short: list[int] = []
+    for number in reversed(list(tail)[1:]):
+        if not _may_be_note(tail[number], top):
+            break
+        short.insert(0, number)
+    records = [row for number, row in tail.items() if number not in short]
+    apart = [number for number in list(tail)[1:] if number - 1 not in tail]
+    gaps_tell = top.span > 1 and 3 * len(set(apart) - set(short)) < len(records)
+
+    def is_note(number: int) -> bool:
+        row = tail[number]
+        column, label = next((column, cell) for column, cell in enumerate(row) if cell)
+        prose = re.search(_PROSE, label) and not any(re.search(_PROSE, other[column]) for other in records)
+        misplaced = top.fit(row)[1] == filled(row)
+        if top.span == 1:
+            return label == "```" or (number in apart and bool(prose or misplaced))
+        return bool(prose and filled(row) <= 2) or misplaced or (gaps_tell and number in apart)
+
+    first = next(filter(is_note, short), None)
+    # Words scattered over the typed columns make notes of their whole paragraph.
+    if any(top.fit(tail[number])[1] > 1 for number in short):
+        while first is not None and first - 1 in short:
+            first -= 1
+    return first
+
+
+def _may_be_note(row: TextRow, top: FirstRows) -> bool:
+    if any(map(is_total_label, row)) and any(kind_of(cell) == "number" for cell in row):
+        return False
+    if filled(row) == 2 and next(cell for cell in row if cell).endswith(":"):
+        return True
+    fitting, others = top.fit(row)
+    return filled(row) <= max(1, top.span // 2) and (not fitting or (others > 0 and filled(row) == 2))
