@@ -1,8 +1,8 @@
 """The one API behind the magics, the command line and `nbagents.analyze`, and the only wiring."""
 
 from nbagents.api.entry_points import analyze, audit, carry_out, open_run, refresh, resume, suggest_questions
-from nbagents.api.refreshing import Rerun, rerun_script
 from nbagents.api.run import Run, latest_run, list_runs
+from nbagents.api.script_editing import Rerun, rerun_script
 from nbagents.report.script_cells import ChartImage, ScriptCell
 from nbagents.workspace.scripts import script_digest
 

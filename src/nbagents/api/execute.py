@@ -73,6 +73,17 @@ def run_context(
         yield RunContext(folder, state, settings, ui, tracker, models, runner, skills, memory, backend)
 
 
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """Says what became of a transaction that was cut short."""
+    try:
+        yield
+    except Stopped:
+        raise Stopped("Stopped. Nothing was changed.") from None
+    except OSError as error:
+        raise NbagentsError(f"{file_trouble(error)} Nothing was changed.") from None
+
+
 def require_model(settings: Settings) -> None:
     if not settings.has_model:
         raise InputError(

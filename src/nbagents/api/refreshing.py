@@ -1,43 +1,27 @@
-"""Changing a run that exists: a refresh, or one edited script. Each is a transaction."""
+"""Refreshing a finished run, in place or on new data, as a transaction."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from nbagents.api.execute import require_model, run_context
+from nbagents.api.execute import all_or_nothing, require_model, run_context
 from nbagents.api.new_runs import fingerprint, new_run, read_template, reading, refuse_reading_options
-from nbagents.errors import InputError, NbagentsError, Stopped, file_trouble
+from nbagents.errors import InputError, Stopped
 from nbagents.events import RunUI
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Table
-from nbagents.report.script_cells import ScriptCell, script_cell
-from nbagents.report.verdict import derive_verdict
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
-from nbagents.team.rerunning import rerun_all, rerun_step
+from nbagents.team.rerunning import rerun_all
 from nbagents.verification.compare import list_changes
 from nbagents.verification.ledger import columns_used, load_ledger
-from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
-from nbagents.workspace.scripts import read_script, save_script, script_digest
 from nbagents.workspace.storage import write_atomically
 from nbagents.workspace.transaction import revising
 
 _FAMILIES = {"integer": "number", "datetime": "date"}
-
-
-@dataclass(frozen=True)
-class Rerun:
-    """How running an edited script went."""
-
-    cell: ScriptCell
-    ok: bool
-    error: str
-    message: str
-    report_outdated: bool
 
 
 def refresh_folder(earlier: RunFolder, data: Any, settings: Settings, ui: RunUI, *, rewrite: bool) -> Path:
@@ -48,7 +32,7 @@ def refresh_folder(earlier: RunFolder, data: Any, settings: Settings, ui: RunUI,
     template, before = read_template(settings), load_ledger(earlier, state)
     transaction = _in_place(earlier, settings) if data is None else _on_new_data(earlier, data, settings)
     with (
-        _all_or_nothing(),
+        all_or_nothing(),
         transaction as draft,
         run_context(draft, settings, ui, with_model=rewrite) as context,
     ):
@@ -62,63 +46,10 @@ def refresh_folder(earlier: RunFolder, data: Any, settings: Settings, ui: RunUI,
     return draft.home or draft.path
 
 
-def rerun_script(
-    path: str | Path, body: str, settings: Settings, ui: RunUI, *, based_on: str | None
-) -> Rerun:
-    """Saves an edited script, runs it and reruns its checks. `based_on` is its digest before the edit."""
-    script = Path(path).expanduser().resolve()
-    folder = open_run_folder(script.parent.parent)
-    with (
-        _all_or_nothing(),
-        revising(folder) as draft,
-        run_context(draft, settings, ui, with_model=False) as context,
-    ):
-        step = next((step for step in context.state.plan.steps if folder.script(step) == script), None)
-        if step is None or not script.is_file():
-            raise InputError(f"{path} is not a script of {folder.shown}.")
-        on_disk = script_digest(read_script(draft, step))
-        if on_disk != script_digest(body):
-            if on_disk != based_on:
-                raise InputError(
-                    f"{path} was changed elsewhere since this cell was made, so nothing was saved or run. "
-                    "Paste the file's present text into the cell, run it, and then edit; "
-                    "or add --overwrite to the cell's first line (a copy is kept)."
-                )
-            draft.keep_copy(script)
-            save_script(draft, step, body)
-        error = rerun_step(context, step)
-        context.gather()
-    verdict = derive_verdict(RunFolder(folder.path))
-    statuses = {
-        n: e.verdict.status for n, e in verdict.ledger.entries.items() if e.step.number == step.number
-    }
-    others = [f"{name} is {status}" for name, status in statuses.items() if status != "verified"]
-    message = "; ".join([f"{len(statuses) - len(others)} of {len(statuses)} calculations verified", *others])
-    outdated = verdict.state.status != "finished" or any(f.kind == "outdated" for f in verdict.findings)
-    advice = (
-        f"The report is now out of date: `%deepinsight_refresh {folder.shown}` rebuilds it."
-        if outdated
-        else "The report is up to date."
-    )
-    message = f"{'The script failed' if error else message}. {advice}"
-    return Rerun(script_cell(verdict.folder, step), not error, error, message, outdated)
-
-
 def require_finished(folder: RunFolder) -> RunState:
     if (state := folder.load()).status != "finished":
         raise InputError(f"{folder.shown} is not finished. {folder.how_to_resume}")
     return state
-
-
-@contextmanager
-def _all_or_nothing() -> Iterator[None]:
-    """Says what became of a transaction that was cut short."""
-    try:
-        yield
-    except Stopped:
-        raise Stopped("Stopped. Nothing was changed.") from None
-    except OSError as error:
-        raise NbagentsError(f"{file_trouble(error)} Nothing was changed.") from None
 
 
 @contextmanager

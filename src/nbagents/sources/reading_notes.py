@@ -6,8 +6,7 @@ from typing import Any
 
 from babel.numbers import format_decimal, get_decimal_symbol
 
-from nbagents.language.formatting import locale_of
-from nbagents.language.phrases import catalogue_language, phrases_for
+from nbagents.language.phrases import catalogue_language, locale_of, phrases_for
 from nbagents.records.tables import Decision
 from nbagents.sources.privacy import without_private
 

@@ -21,6 +21,7 @@ from nbagents.sources.backends import backend_for
 from nbagents.verification.binding import VERDICTS, Binding, check_file
 from nbagents.verification.ledger import evidence_digest, load_ledger
 from nbagents.workspace.folder import RunFolder, state_files
+from nbagents.workspace.helpers import helpers_used
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import code_digest, read_script
 from nbagents.workspace.storage import digest, file_digest
@@ -104,8 +105,9 @@ def _origin(table: Json) -> Json:
 
 
 def _reads(folder: RunFolder, state: RunState, step: Step, output: Json) -> Reads:
-    """Format 1 noted no columns, so those that the script spells stand in until it runs again."""
-    code = read_script(folder, step)
+    """Format 1 noted no columns, so those that a step's code spells stand in until it runs again."""
+    script, checks = read_script(folder, step), folder.checks(step.number).glob("*.sql")
+    code = "\n".join([script, *helpers_used(folder, script), *(check.read_text("utf-8") for check in checks)])
     columns = {
         table.name: [c.name for c in table.columns if re.search(rf"(?<!\w){re.escape(c.name)}(?!\w)", code)]
         for table in state.tables

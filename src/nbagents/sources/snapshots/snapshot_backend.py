@@ -9,7 +9,6 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from nbagents.errors import InputError
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend, CheckQuery, Dialect, Hide, Loader
@@ -43,11 +42,6 @@ class SnapshotBackend(Backend):
 
     @contextmanager
     def connected(self, settings: Settings, stop: threading.Event, hide: Hide) -> Iterator[str]:
-        if gone := [table.source for name, table in self.tables.items() if not self._path(name).is_file()]:
-            raise InputError(
-                f"The data is missing: this run has no snapshot of {', '.join(gone)}, as happens in a git "
-                "clone. Give the data again with --data. Nothing was changed."
-            )
         yield ""
 
     def loader(self) -> Loader:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
@@ -9,7 +10,9 @@ from nbagents.agent import Conversation, Done, Models, Tool, ToolError
 from nbagents.errors import Declined, GaveUp
 from nbagents.knowledge.skills import Skills
 from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
-from nbagents.team.script_bench import ScriptBench
+
+if TYPE_CHECKING:
+    from nbagents.team.script_bench import ScriptBench
 
 MOST_TURNS = 8
 
@@ -41,7 +44,7 @@ class Remark(BaseModel):
 
 
 class Coder:
-    def __init__(self, models: Models, brief: CoderBrief, bench: ScriptBench, skills: Skills) -> None:
+    def __init__(self, models: Models, brief: CoderBrief, bench: "ScriptBench", skills: Skills) -> None:
         self._models, self._bench, self._unsent = models, bench, str(brief)
         tools = [
             Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
