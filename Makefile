@@ -1,18 +1,24 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+SLOW_TESTS := tests/browser tests/campaigns
 EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
 
-.PHONY: demo test test-with-spark lint lab bench campaigns
+.PHONY: demo test test-slow test-with-spark lint lab bench campaigns
 
 # With NBAGENTS_MODEL set this asks the model; without, it is the standard analysis.
 demo: $(VENV)/.installed
 	$(BIN)/deepinsight run --data example_notebooks/data --yes $(if $(NBAGENTS_MODEL),"$(EXAMPLE_REQUEST)")
 
 test: $(VENV)/.installed-dev
-	IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST) $(addprefix --ignore=,$(SLOW_TESTS))
 
-# The same, and tests/spark too, beside a local Spark Connect server. It needs Java 17 or later.
+# In a real browser, which needs chromium on the PATH; and slices of the campaigns.
+test-slow: $(VENV)/.installed-dev
+	$(PYTEST) $(SLOW_TESTS)
+
+# `make test`, and tests/spark too, beside a local Spark Connect server. It needs Java 17 or later.
 test-with-spark: .venv-spark/.installed
 	.venv-spark/bin/python tests/spark/with_server.py $(MAKE) test
 

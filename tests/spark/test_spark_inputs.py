@@ -37,6 +37,7 @@ def refusal(stage, data, request="Which region sold most?", **options):
 
 def test_bad_input_gets_one_line_without_the_token(stage, dead_url):
     table = f"{dead_url}#shop.sales"
+    sales_frame().to_csv("sales.csv")
     classic = type("DataFrame", (), {"__module__": "pyspark.sql.classic.dataframe"})()
     assert "Name a Spark table as" in refusal(stage, dead_url)
     assert "Name a Spark table as" in refusal(stage, f"sc://127.0.0.1#sales;token={TOKEN}")
@@ -44,8 +45,8 @@ def test_bad_input_gets_one_line_without_the_token(stage, dead_url):
     assert "not a Spark Connect URL" in refusal(stage, Path(table))
     assert "SPARK_REMOTE is not set" in refusal(stage, "spark:shop.sales")
     assert "not a Spark Connect DataFrame" in refusal(stage, classic)
-    assert "all on Spark or all local" in refusal(stage, [table, "sales.csv"])
-    assert "all on Spark or all local" in refusal(stage, [table, sales_frame()])
+    assert "all in one place" in refusal(stage, [table, "sales.csv"])
+    assert "all in one place" in refusal(stage, [table, sales_frame()])
     assert "all be on one URL" in refusal(stage, [table, f"{dead_url}4#shop.stock"])
     assert "standard analysis doesn't run on Spark" in refusal(stage, table, request=None)
     assert "--read doesn't apply" in refusal(stage, table, read=["Date=dmy"])

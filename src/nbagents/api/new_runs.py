@@ -14,7 +14,7 @@ from nbagents.records.run_state import RunState, SharedState
 from nbagents.records.tables import Table
 from nbagents.report.word.docx_setup import open_word
 from nbagents.settings import Settings
-from nbagents.sources.backends import backend_for, backend_kind
+from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import Inputs, read_inputs
 from nbagents.team.routing import opening_mode
 from nbagents.workspace.folder import RunFolder
@@ -30,7 +30,7 @@ def find_or_create(
     if request and not reusable:
         require_model(settings)
     template = read_template(settings)
-    with reading(data, settings) as (inputs, snapshots):
+    with reading(data, settings, for_recipes=not request) as (inputs, snapshots):
         if inputs.tables:
             previous, state = None, _new_state(request, inputs, settings)
         elif previous and request:
@@ -48,10 +48,12 @@ def find_or_create(
 
 
 @contextmanager
-def reading(data: Any, settings: Settings, earlier: Sequence[Table] = ()) -> Iterator[tuple[Inputs, Path]]:
+def reading(
+    data: Any, settings: Settings, earlier: Sequence[Table] = (), *, for_recipes: bool = False
+) -> Iterator[tuple[Inputs, Path]]:
     """The inputs and the folder of their snapshots, made aside so that bad input leaves nothing behind."""
     with tempfile.TemporaryDirectory(prefix="nbagents-") as snapshots:
-        yield read_inputs(data, Path(snapshots), settings, earlier), Path(snapshots)
+        yield read_inputs(data, Path(snapshots), settings, earlier, for_recipes=for_recipes), Path(snapshots)
 
 
 @contextmanager
@@ -96,7 +98,7 @@ def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
     state = RunState(
         created=datetime.now().astimezone(),
         request=request,
-        mode=opening_mode(request, backend_kind(inputs.tables)),
+        mode=opening_mode(request),
         language=settings.language or "en",
         tables=inputs.tables,
         parameters=inputs.parameters,

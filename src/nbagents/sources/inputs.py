@@ -33,7 +33,14 @@ class Inputs:
     parameters: dict[str, JsonValue]
 
 
-def read_inputs(data: Any, snapshots: Path, settings: Settings, earlier: Sequence[Table] = ()) -> Inputs:
+def read_inputs(
+    data: Any,
+    snapshots: Path,
+    settings: Settings,
+    earlier: Sequence[Table] = (),
+    *,
+    for_recipes: bool = False,
+) -> Inputs:
     """Reads a path, a table, a dict of named tables and parameters, or a list of these.
 
     `earlier` are the tables that these replace.
@@ -50,6 +57,10 @@ def read_inputs(data: Any, snapshots: Path, settings: Settings, earlier: Sequenc
     if earlier and (before := backend_kind(earlier)) is not backend:
         raise InputError(
             f"This run's scripts were written for tables that are {before.place}. Start a new run."
+        )
+    if for_recipes and not backend.gives_pandas:
+        raise InputError(
+            f"The standard analysis doesn't run {backend.place}. Add a request, which needs a model."
         )
     return Inputs(backend.profile(sources, snapshots, settings, earlier), parameters)
 

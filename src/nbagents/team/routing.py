@@ -4,10 +4,9 @@ import textwrap
 
 from nbagents.agent import shorten
 from nbagents.discovery import recipes
-from nbagents.errors import Declined, GaveUp, InputError, Paused, Stopped
+from nbagents.errors import Declined, GaveUp, Paused, Stopped
 from nbagents.records.plan import AuthorKind, Plan, Step
 from nbagents.records.run_state import HandOff, Mode, SharedState
-from nbagents.sources.seams import Backend
 from nbagents.team.roles.coordinator import CoordinatorBrief, Route, choose_route
 from nbagents.team.run_context import RunContext
 
@@ -16,12 +15,8 @@ _ANSWER_TASK = (
 )
 
 
-def opening_mode(request: str, backend: type[Backend]) -> Mode | None:
+def opening_mode(request: str) -> Mode | None:
     """A run with no request is the standard analysis. Any other waits to be routed."""
-    if not request and not backend.gives_pandas:
-        raise InputError(
-            f"The standard analysis doesn't run {backend.place}. Add a request, which needs a model."
-        )
     return None if request else "standard"
 
 
