@@ -31,7 +31,7 @@ def runs(arguments: Arguments, session: KernelRuns) -> Bundle:
         state = verdict.state
         request = " ".join(state.request.split()) or "(standard analysis)"
         request = request if len(request) <= REQUEST_SHOWN else request[: REQUEST_SHOWN - 1] + "…"
-        rows.append([run.files.shown, request, verdict.badge, len(state.calls), _cost(run.usage)])
+        rows.append([run.files.shown, request, verdict.badge, len(state.calls), run.usage.price])
     note = (
         "%deepinsight_resume RUN shows one, or goes on with it." if rows else f"There are no runs in {out}."
     )
@@ -134,15 +134,11 @@ def _refuse_text(arguments: Arguments, subject: str) -> None:
         )
 
 
-def _cost(spent: Usage) -> str:
-    return "price unknown" if spent.cost is None else f"${spent.cost:,.2f}"
-
-
 def _usage_row(name: str, calls: Sequence[ModelCall]) -> list[str]:
     spent = Usage.of(calls)
     hits = spent.cache_read_tokens / (spent.input_tokens or 1)
     counts = (f"{count:,}" for count in (spent.calls, spent.input_tokens, spent.cache_read_tokens))
-    return [name, *counts, f"{hits:.0%}", f"{spent.output_tokens:,}", _cost(spent)]
+    return [name, *counts, f"{hits:.0%}", f"{spent.output_tokens:,}", spent.price]
 
 
 def _context_plot(calls: Sequence[ModelCall]) -> bytes:

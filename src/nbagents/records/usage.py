@@ -42,8 +42,13 @@ class Usage(BaseModel):
             cost=sum(costs) if len(costs) == len(calls) else None,
         )
 
+    @property
+    def price(self) -> str:
+        """The cost in words. What was paid for is never shown as free."""
+        if self.cost is None:
+            return "price unknown"
+        return "under $0.01" if 0 < self.cost < 0.01 else f"${self.cost:,.2f}"
+
     def __str__(self) -> str:
-        price = "price unknown" if self.cost is None else f"${self.cost:,.2f}"
-        return (
-            f"{self.calls} model calls, {self.input_tokens:,} tokens in, {self.output_tokens:,} out, {price}"
-        )
+        calls = "1 model call" if self.calls == 1 else f"{self.calls} model calls"
+        return f"{calls}, {self.input_tokens:,} tokens in, {self.output_tokens:,} out, {self.price}"

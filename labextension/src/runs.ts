@@ -1,0 +1,119 @@
+/** The browser's end of nbagents.notebook.outlet. The kernel opens one comm for each asking cell. */
+
+import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
+import type { CodeCell, ICellModel } from '@jupyterlab/cells';
+import type { IDisplayData } from '@jupyterlab/nbformat';
+import { INotebookTracker, type NotebookPanel } from '@jupyterlab/notebook';
+import type { Kernel } from '@jupyterlab/services';
+
+import { type Delivery, deleted, deliver, findCell, show } from './placing';
+
+const CELLS_TARGET = 'nbagents.cells';
+const RECONNECT_TARGET = 'nbagents.reconnect';
+
+interface Opening {
+  asking: string;
+  /** Present after a reconnection: the asking cell as it was, in case it was never saved. */
+  origin?: { path: string; source: string };
+}
+
+interface Update {
+  delivery?: Delivery;
+  view?: IDisplayData;
+}
+
+function kernelOf(panel: NotebookPanel): Kernel.IKernelConnection | undefined {
+  return panel.sessionContext.session?.kernel ?? undefined;
+}
+
+function restoreAskingCell(panel: NotebookPanel, id: string, source: string): void {
+  const notebook = panel.context.model;
+  const cell = findCell(notebook, id);
+  if (!cell) {
+    notebook.sharedModel.addCell({ id, cell_type: 'code', source, metadata: { trusted: true } });
+  } else if (!cell.sharedModel.getSource().trim()) {
+    cell.sharedModel.setSource(source);
+  }
+}
+
+function serve(comm: Kernel.IComm, { asking, origin }: Opening, panels: NotebookPanel[]): void {
+  const panel =
+    panels.find(each => findCell(each.context.model, asking)) ??
+    panels.find(each => each.context.path === origin?.path);
+  if (!panel) {
+    comm.close();
+    return;
+  }
+  if (origin) {
+    restoreAskingCell(panel, asking, origin.source);
+  }
+  const { context } = panel;
+  const notebook = context.model;
+  const withAskingCell = (act: (cell: ICellModel | undefined) => void) => {
+    if (!context.isDisposed && !comm.isDisposed) {
+      act(findCell(notebook, asking));
+    }
+  };
+  // Deferred, because moving a cell removes it for a moment.
+  const reportDeletions = (_: unknown, change: { type: string }) => {
+    if (change.type === 'remove') {
+      setTimeout(() => withAskingCell(cell => comm.send({ deleted: cell ? deleted(notebook, cell) : [asking] })));
+    }
+  };
+
+  notebook.cells.changed.connect(reportDeletions);
+  comm.onClose = () => void notebook.cells.changed.disconnect(reportDeletions);
+  comm.onMsg = message =>
+    withAskingCell(cell => {
+      const { delivery, view } = message.content.data as Update;
+      if (cell && delivery) {
+        deliver(notebook, cell, delivery);
+      }
+      if (cell && view) {
+        show(cell, view, ranHere(panel, cell));
+      }
+    });
+  withAskingCell(cell => comm.send({ origin: { path: context.path, source: cell!.sharedModel.getSource() } }));
+}
+
+/** Whether this page ran the cell, so that Jupyter itself keeps its output up to date. */
+function ranHere(panel: NotebookPanel, cell: ICellModel): boolean {
+  const widget = panel.content.widgets.find(each => each.model === cell);
+  const future = (widget as CodeCell | undefined)?.outputArea?.future;
+  return !!future && !future.isDisposed;
+}
+
+const plugin: JupyterFrontEndPlugin<void> = {
+  id: 'nbagents:cells',
+  description: 'Puts the scripts of an nbagents run into the notebook as cells.',
+  autoStart: true,
+  requires: [INotebookTracker],
+  activate: (_app, tracker: INotebookTracker) => {
+    const panelsOn = (id: string) => tracker.filter(panel => panel.context.isReady && kernelOf(panel)?.id === id);
+
+    const connect = async (panel: NotebookPanel) => {
+      await panel.context.ready;
+      const id = kernelOf(panel)?.id;
+      // Of the notebooks that share a kernel, only one has the connection that carries comms.
+      const kernel = id && panelsOn(id).map(kernelOf).find(each => each?.handleComms);
+      if (kernel) {
+        kernel.registerCommTarget(CELLS_TARGET, (comm, message) =>
+          serve(comm, message.content.data as unknown as Opening, panelsOn(id))
+        );
+        kernel.createComm(RECONNECT_TARGET).open();
+      }
+    };
+
+    tracker.widgetAdded.connect((_, panel) => {
+      void connect(panel);
+      panel.sessionContext.kernelChanged.connect(() => void connect(panel));
+      panel.sessionContext.connectionStatusChanged.connect((_, status) => {
+        if (status === 'connected') {
+          void connect(panel);
+        }
+      });
+    });
+  }
+};
+
+export default plugin;
