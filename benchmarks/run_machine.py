@@ -41,6 +41,8 @@ from scripted_team import ScriptedTeam, names_to_check, sales_frame
 
 Json = dict[str, Any]
 NAMES = ("base", "topped_up", "above", "added", "answer")
+SENTENCE = rf"\b((?:{'|'.join(NAMES)})\w*)(?: is|:) "
+"""How a value is introduced by the Reporter below, or in an answer that code had to list."""
 
 
 class Team(ScriptedTeam):
@@ -246,10 +248,11 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
                     continue
                 fresh, delivery = fresh_values(run.folder), verdict.state.delivery
                 assert run.values == fresh
-                named = re.findall(r"The (\w+) is \{", (run.folder / delivery.text_file).read_text())
+                source = (run.folder / delivery.text_file).read_text().replace("\\", "")
+                named = re.findall(SENTENCE + r"\{", source)
                 page = run.report_page and re.sub("<[^>]*>", "", run.report_page.read_text())
                 for text in (docx_text(run.report), page) if delivery.documents else [run.text()]:
-                    shown = re.findall(r"The (\w+) is (\d[\d,]*)", text)
+                    shown = re.findall(SENTENCE + r"(\d[\d,]*)", text)
                     assert named and shown == [(name, f"{fresh[name]:,}") for name in named]
 
         def teardown(self) -> None:
