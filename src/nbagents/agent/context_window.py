@@ -79,7 +79,7 @@ class ContextWindow:
             raise Declined(f"{self.endpoint.model} refused the {self._role}'s task: {fault.cause}")
         if fault.kind is FaultKind.NO_TOOLS and self._switch_to_text():
             return
-        error = explain_fault(fault, self.endpoint)
+        error = explain_fault(fault, self.endpoint, self._models.retry_advice)
         if isinstance(error, ModelSetupError) or not self._models.hand_over(self.endpoint, fault.cause):
             raise error
 
@@ -95,7 +95,7 @@ class ContextWindow:
         changed = self._endpoint and (self._endpoint, self._uses_text) != (endpoint, endpoint.text_tools)
         self._endpoint, self._uses_text = endpoint, endpoint.text_tools
         prompt, schemas = self._system, self._schemas
-        if self._uses_text:
+        if self._uses_text and self._tools:
             prompt, schemas = f"{prompt}\n\n{text_calls.instructions(self._tools)}", []
         system: Json = {"role": "system", "content": prompt}
         fixed = count_message_tokens([system], schemas)

@@ -99,8 +99,8 @@ def classify_error(error: BaseException) -> ModelFault:
     )
 
 
-def explain_fault(fault: ModelFault, endpoint: Endpoint) -> ModelError:
-    """The error to show the user: the fault's cause, and its cure."""
+def explain_fault(fault: ModelFault, endpoint: Endpoint, retry: str) -> ModelError:
+    """The error to show the user: the fault's cause, and its cure. `retry` says how to try again."""
     if fault.kind is FaultKind.KEY:
         return ModelSetupError(f"{endpoint} refused the key: {fault.cause} {endpoint.key_advice}")
     if fault.kind is FaultKind.UNKNOWN_MODEL:
@@ -109,11 +109,11 @@ def explain_fault(fault: ModelFault, endpoint: Endpoint) -> ModelError:
             "(an OpenAI-compatible server's ends in /v1)."
         )
     advice = {
-        FaultKind.NO_TOOLS: "Resume the run with --tool-calls text.",
-        FaultKind.NO_CREDIT: "Add credit to the account or raise its limit, then resume the run.",
-        FaultKind.UNREACHABLE: "Check the address and that the server is running, then resume the run.",
-        FaultKind.REJECTED: "Resume the run with another --model.",
-    }.get(fault.kind, "Resume the run later, or set --fallback-model.")
+        FaultKind.NO_TOOLS: f"{retry.capitalize()} with --tool-calls text.",
+        FaultKind.NO_CREDIT: f"Add credit to the account or raise its limit, then {retry}.",
+        FaultKind.UNREACHABLE: f"Check the address and that the server is running, then {retry}.",
+        FaultKind.REJECTED: f"{retry.capitalize()} with another --model.",
+    }.get(fault.kind, f"{retry.capitalize()} later, or set --fallback-model.")
     asked = f" It asks for a wait of {fault.wait:,.0f} s." if fault.wait else ""
     return ModelError(f"{endpoint} failed: {fault.cause}{asked} {advice}")
 

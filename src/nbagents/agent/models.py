@@ -37,6 +37,8 @@ class Models:
         unmask: Callable[[str], str] = lambda text: text,
     ) -> None:
         self.settings = settings
+        self.retry_advice = "resume the run"
+        """How an error tells the user to try again."""
         self.folder = folder
         self.ui = ui
         self.unmask = unmask
@@ -82,7 +84,7 @@ class Models:
             return self.unmask(outcome.message.get("content") or "")
         if outcome.kind in (FaultKind.EMPTY, FaultKind.REFUSAL):
             return ""
-        raise explain_fault(outcome, endpoint)
+        raise explain_fault(outcome, endpoint, self.retry_advice)
 
     def endpoint(self, role: Role) -> Endpoint:
         """The role's own model, or the fallback once that has taken over."""

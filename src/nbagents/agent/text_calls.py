@@ -28,7 +28,7 @@ def instructions(tools: Sequence[Tool]) -> str:
 
 def find_call(text: str, tools: Sequence[Tool]) -> tuple[str, Json] | None:
     """The first call in a plain reply: JSON that names or fits a tool, a fenced block, or both."""
-    prose, blocks = _split(text)
+    prose, blocks = split_blocks(text)
     named = {tool.name: tool for tool in tools}
     decoded = [parse_lenient_json(block) for block in blocks]
     objects = [*_objects(prose), *(value for value in decoded if isinstance(value, dict))]
@@ -49,14 +49,15 @@ def find_call(text: str, tools: Sequence[Tool]) -> tuple[str, Json] | None:
 
 def code_in(text: str) -> str:
     """A reply's first fenced block, or else all of it."""
-    return next(iter(_split(text)[1]), text.strip().strip("`"))
+    return next(iter(split_blocks(text)[1]), text.strip().strip("`"))
 
 
 def _takes_block(tools: Sequence[Tool]) -> Tool | None:
     return next((tool for tool in tools if tool.text_argument), None)
 
 
-def _split(text: str) -> tuple[str, list[str]]:
+def split_blocks(text: str) -> tuple[str, list[str]]:
+    """A reply's prose, and the contents of its fenced blocks."""
     lines, blocks = text.split("\n"), []
     for token in MarkdownIt().parse(text):
         if token.type == "fence" and token.map:
