@@ -138,6 +138,9 @@ def test_a_bad_line_says_what_to_do(line, message):
         ("run = %deepinsight --yes --no-ma", ["--no-mask"]),
         ("%%deepinsight --mode q", ["question"]),
         ("%deepinsight_memory --f", ["--forget"]),
+        ("%deepinsight_fix --api", ["--api-base"]),
+        ("%deepinsight_code --script-t", ["--script-timeout"]),
+        ("%deepinsight_explain --script", []),
         ("%deepinsight --data sal", []),
     ],
 )

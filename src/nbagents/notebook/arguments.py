@@ -25,6 +25,11 @@ OVERWRITE = _own("--overwrite", "Save the cell although the file has changed. A 
 FORGET = _own("--forget", "Remove the entry with this number or text.")
 USER = _own("--user", "Remember it for all your projects.")
 OUT = next(option for option in OPTIONS if option.field == "out")
+_FOR_CELL_HELP = re.compile(
+    r"(role_|fallback_)?(model|api_base).*|max_.*|mask|exclude|context_window|request_limit"
+)
+EXPLAINING = tuple(option for option in OPTIONS if _FOR_CELL_HELP.fullmatch(option.field))
+TRYING = tuple(option for option in OPTIONS if option.field in ("script_timeout", "script_memory"))
 
 COMMANDS: Mapping[str, tuple[Option, ...]] = {
     "deepinsight": (DATA, NEW, BACKGROUND, *OPTIONS, HELP),
@@ -42,8 +47,17 @@ COMMANDS: Mapping[str, tuple[Option, ...]] = {
     "deepinsight_config": (*OPTIONS, HELP),
     "deepinsight_skills": (HELP,),
     "deepinsight_memory": (USER, FORGET, HELP),
+    "deepinsight_fix": (*EXPLAINING, *TRYING, HELP),
+    "deepinsight_explain": (*EXPLAINING, HELP),
+    "deepinsight_code": (*EXPLAINING, *TRYING, HELP),
 }
-TAKE_TEXT = ("deepinsight", "deepinsight_memory")
+TAKE_TEXT = (
+    "deepinsight",
+    "deepinsight_memory",
+    "deepinsight_fix",
+    "deepinsight_explain",
+    "deepinsight_code",
+)
 
 _FLAG = re.compile(r"\s*(--[\w-]*)(=|(?!\S))")
 # Quotes count only at the start of a value or after "=", and nothing is escaped: O'Neil\sales.csv is a path.

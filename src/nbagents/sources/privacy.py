@@ -37,8 +37,8 @@ _PASSWORD_NAME = r"passw|pass word|pwd|secret|kennwort|contraseña|\b(?:pin|cvv|
 _TELLING = r"(?:\D*\d){7}|.*@|(?=.*\d)\S{8}|\S{16}"
 _RANDOM = r"(?=(?:.*?[a-z][A-Z]){3})(?=(?:.*?[A-Za-z]\d){2})[\w+/=$.-]{24,}"
 _TOKEN = r"<(?:SECRET|EMAIL|CARD|PHONE|PRIVATE)_\d+>"
-_SHORTEST = 6
-_STEM = 24
+SHORTEST = 6
+STEM = 24
 """pandas cuts long cells short when it prints them, so a long value is known by its start."""
 
 
@@ -71,6 +71,14 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
         if match["PHONE"] and not 9 <= len(digits) <= 15:
             continue
         yield match
+
+
+def secrets_in_code(text: str) -> Iterator[str]:
+    """Passwords in addresses, and the strings that code gives to names such as `password` or `api_key`."""
+    yield from re.findall(r"://[^\s:/@]{0,200}:([^\s/@]{1,200})@", text)
+    for name, _, value in re.findall(r"""\b(\w{1,60})["'\]]{0,2} ?[=:] ?[rb]?(["'])(.{1,500}?)\2""", text):
+        if looks_private(name, "text", [value]):
+            yield value
 
 
 def without_private(text: str) -> str:
@@ -113,8 +121,8 @@ class Masker:
         public = {text for t in self._tables for c in t.columns for text in (t.name, c.name, *c.labels)}
         with self._lock:
             for value in values:
-                if len(value) >= _SHORTEST and value not in public and not _is_caught(value):
-                    self._known.setdefault(value[:_STEM], set()).add(value)
+                if len(value) >= SHORTEST and value not in public and not _is_caught(value):
+                    self._known.setdefault(value[:STEM], set()).add(value)
             self._lengths = sorted({len(stem) for stem in self._known}, reverse=True)
 
     def _hide(self, value: str, kind: str) -> str:
@@ -138,7 +146,7 @@ class Masker:
                 if stem not in self._known:
                     continue
                 whole = [len(value) for value in self._known[stem] if text.startswith(value, start)]
-                end = start + max(whole, default=_STEM)
+                end = start + max(whole, default=STEM)
                 rest = re.compile(r"[A-Za-z0-9]*" if whole else r"\S*").match(text, end)
                 if rest and not (whole and rest[0]):
                     yield start, rest.end(), "PRIVATE"

@@ -1,12 +1,14 @@
 """The Coordinator: says whether a request is a question or a report, and in which language."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from nbagents.agent import Conversation, Done, Models, Tool, ToolError
+from nbagents.agent import Chat, Conversation, Done, Models, Tool, ToolError
+from nbagents.errors import GaveUp
 from nbagents.team.prompting import Brief, prompt
+from nbagents.team.roles.cell_helper import HelpKind
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,12 @@ class CoordinatorBrief(Brief):
     earlier_steps: str = ""
     request: str = ""
     language: str = ""
+
+
+@dataclass(frozen=True)
+class TriageBrief(Brief):
+    notebook: str
+    request: str
 
 
 class Route(BaseModel):
@@ -39,6 +47,16 @@ def choose_route(models: Models, brief: CoordinatorBrief, *, may_clarify: bool) 
     return Conversation[Route](models, "coordinator", prompt("coordinator"), [tool], max_turns=3).ask(
         str(brief)
     )
+
+
+def choose_help(models: Models, brief: TriageBrief) -> HelpKind | None:
+    """The help with a cell that a request asks for. Any reply but that one word leaves it an analysis."""
+    try:
+        reply = Chat(models, "coordinator", prompt("triage")).ask(str(brief))
+    except GaveUp:
+        return None
+    word = reply.strip(" \n.`*\"'").lower()
+    return next((kind for kind in get_args(HelpKind) if kind == word), None)
 
 
 def suggest_questions(models: Models, brief: CoordinatorBrief) -> list[str]:
