@@ -1,5 +1,6 @@
 /** The plugins that nbagents adds to JupyterLab and Notebook. */
 
+import help from './help';
 import runs from './runs';
 
-export default [runs];
+export default [runs, help];
