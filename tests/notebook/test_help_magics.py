@@ -135,7 +135,7 @@ def test_an_interrupt_stops_it(kernel, model, replies, stage):
     )
 
     def interrupt(text):
-        if text.startswith("Writing…\nThin" if stage == "model" else "Trying") and not sent:
+        if text.startswith("Writing…\nThinking" if stage == "model" else "Trying") and not sent:
             sent.append(kernel.manager.interrupt_kernel())
 
     sent = []

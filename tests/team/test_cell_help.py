@@ -42,7 +42,7 @@ def ask(replies, kind, namespace, *, cell="", traceback="", text="", others=(), 
 
 def test_only_the_cells_and_variables_that_matter_are_sent():
     namespace = {"orders": orders(), "payroll": orders(), "Region": "not this one"}
-    others = ["payroll = load(2)", "orders['Net'] = 1", "orders = load(1)", "orders = load(0)"]
+    others = ["payroll = load(2)", "orders['Net'] = 1", "%cd data\norders = load(1)", "orders = load(0)"]
     progress, [sent] = ask(["It sums."], "explain", namespace, cell="orders['Region']", others=others)
     assert section(sent, "Earlier cells").split("```")[1::2] == [f"python\n{others[i]}\n" for i in (2, 1)]
     assert "'Region' str, 2 distinct: 'North', 'South'" in sent.text
@@ -129,6 +129,34 @@ def test_what_is_sent_is_bounded_and_runs_no_repr():
     assert all(part in sent.text for part in ("'column_1234' float64", "1,000,000 in all", "Touchy = <"))
 
 
+def test_columns_of_every_type_can_be_described():
+    days = pd.date_range("2025-01-01", periods=2)
+    columns = {
+        "category": pd.Categorical(["a", None]),
+        "period": days.to_period("M"),
+        "interval": pd.cut([1, 2], 2),
+        "sparse": pd.arrays.SparseArray([0.0, 1]),
+        "nullable": pd.array([1.5, None]),
+        "infinite": [np.inf, 1],
+        "bytes": [b"\xff", b"a"],
+        "gaps": [None, None],
+        ("two", "levels"): days - days[0],
+    }
+    nested = {"list": [[1], []], "struct": [{"a": 1}, None], "binary": [b"\xff", None], "text": ["a", None]}
+    namespace = {
+        "a": pd.DataFrame(columns),
+        "b": pl.DataFrame(nested).with_columns(pl.col("text").cast(pl.Categorical).alias("kind")),
+        "c": pa.table(nested),
+        "d": pd.DataFrame([[1, 2]], columns=["same", "same"]).iloc[:0],
+        "e": pd.Series([1], index=pd.MultiIndex.from_tuples([("x", days[0])])),
+        "f": pl.DataFrame({"object": pl.Series([object()], dtype=pl.Object)}),
+        "g": pl.LazyFrame(nested),
+    }
+    _, [sent] = ask(["Fine."], "explain", namespace, cell=", ".join(namespace))
+    described = [line.partition(":")[0] for line in section(sent, "Variables").splitlines() if line[0] != " "]
+    assert described == list(namespace)
+
+
 def test_a_cell_too_long_to_send_whole_is_not_fixed_in_part():
     with pytest.raises(InputError, match="Split the cell"):
         ask([], "fix", {}, cell="x = 1\n" * 200, traceback="Error", request_limit=100)
@@ -207,6 +235,7 @@ class Connection:
         ("pd.read_csv('sales' + '.csv')", "not tried", "needs files"),
         ("import glob; pd.concat(map(pd.read_csv, glob.glob('*.csv')))", "not tried", "needs files"),
         ("%pip install x", "not tried", "magic"),
+        ("Out[3]", "not tried", "needs Out"),
         ("await orders", "not tried", "awaits"),
         ("import os; os._exit(0)", "not tried", "without a result"),
     ],

@@ -36,15 +36,18 @@ class HelpDesk:
 
     def take(self, make_way: Callable[[], None]) -> bool:
         """Answers a plain request if the Coordinator finds that it is about code."""
-        from nbagents.api.cell_help import kind_of_help
-
         if not self._may_be_about_code():
             return False
+        from nbagents.api.cell_help import kind_of_help
+
         above, failed = self._around.above, self._around.failed
         situation = "No cell has failed."
         if failed:
             situation = "The cell above failed." if failed is above else "An earlier cell failed."
-        kind = kind_of_help(self._arguments.text, situation, self._variables, self._settings, self._view)
+        try:
+            kind = kind_of_help(self._arguments.text, situation, self._variables, self._settings, self._view)
+        finally:
+            self._output.clear()
         if kind:
             make_way()
             self.answer(kind)
@@ -117,4 +120,5 @@ class HelpDesk:
 def _for_model(cell: PastCell) -> "UserCell":
     from nbagents.team.cell_briefing import UserCell
 
-    return UserCell(cell.source, f"cell [{cell.count}]" if cell.count else "a cell above", cell.traceback)
+    label = f"cell [{cell.count}]" if cell.count else "an unnumbered cell"
+    return UserCell(cell.source, label, cell.traceback, has_run=cell.count is not None)

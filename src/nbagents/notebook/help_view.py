@@ -1,7 +1,8 @@
 """The card for help with a cell: the reply as it streams, then the answer, its trial and what was sent."""
 
+import contextvars
 import re
-import time
+import threading
 from difflib import SequenceMatcher, unified_diff
 
 from nbagents.api.cell_help import HelpUI
@@ -23,14 +24,15 @@ _OUTCOMES = {
 
 
 class HelpView(HelpUI):
-    """Shows nothing until it is opened."""
+    """Shows only notices until it is opened."""
 
     def __init__(self, output: HelpOutput) -> None:
         super().__init__()
         self._output = output
         self._request: HelpRequest | None = None
         self._title = self._activity = self._written = self._notice = ""
-        self._drawn = 0.0
+        self._next_draw: threading.Timer | None = None
+        self._drawing = threading.RLock()
 
     def open(self, request: HelpRequest) -> None:
         self._request = request
@@ -44,19 +46,25 @@ class HelpView(HelpUI):
         match event:
             case Working():
                 self._written = self._notice = ""
+            case Notice(text) if self._request is None:
+                self._output.say(text, is_passing=True)
             case Notice(text):
                 self._written, self._notice = "", text
                 self._draw()
-            case Streamed(text=text):
+            case Streamed(text=text) if self._request:
                 is_first = not self._written
                 self._written, self._notice = self._written + text, ""
-                if is_first or time.monotonic() - self._drawn > _SECONDS_BETWEEN_DRAWS:
+                if is_first:
                     self._draw()
+                else:
+                    self._draw_soon()
 
     def end_early(self, status: str) -> None:
+        self._cancel_draw()
         self._output.show([self._heading(status, "quiet"), self._sent()], f"{status}. {self._sent_line()}")
 
     def finish(self) -> None:
+        self._cancel_draw()
         progress, request = self.progress, self._request
         assert request and progress.suggestion
         prose, code, trial = progress.suggestion.prose, progress.suggestion.code, progress.trial
@@ -83,15 +91,30 @@ class HelpView(HelpUI):
         self._output.show([self._heading(status, tone), *parts, self._sent()], text, summary)
 
     def _draw(self) -> None:
-        if self._request and self._output.is_live:
-            parts = [
-                self._heading(self._activity, "busy"),
-                _prose(self._written),
-                muted(self._notice),
-                self._sent(),
-            ]
-            self._output.show(parts, f"{self._activity}…\n{self._written}")
-            self._drawn = time.monotonic()
+        self._cancel_draw()
+        if self._output.is_live:
+            parts = [self._heading(self._activity, "busy"), _prose(self._written), muted(self._notice)]
+            self._output.show([*parts, self._sent()], f"{self._activity}…\n{self._written}")
+
+    def _draw_soon(self) -> None:
+        """A draw for each token would pass Jupyter's limit on output."""
+
+        def draw() -> None:
+            with self._drawing:
+                if self._next_draw is threading.current_thread():
+                    self._draw()
+
+        with self._drawing:
+            if self._next_draw is None:
+                # The context tells ipykernel which cell the thread's output belongs to.
+                self._next_draw = threading.Timer(
+                    _SECONDS_BETWEEN_DRAWS, contextvars.copy_context().run, [draw]
+                )
+                self._next_draw.start()
+
+    def _cancel_draw(self) -> None:
+        with self._drawing:
+            self._next_draw = None
 
     def _heading(self, status: str, tone: str) -> str:
         return tag(

@@ -27,6 +27,7 @@ class UserCell:
     label: str
     """What the user calls it, such as "cell [3]"."""
     traceback: str = ""
+    has_run: bool = True
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def prepare_briefing(request: HelpRequest, models: Models, masker: VariableMaske
         )
     used = names_used(cell.source)
     asked = [word for word in words_in(request.text) if word in namespace]
-    earlier = _cells_that_set({*used, *asked}, request.others) if request.cell else []
+    earlier = _cells_that_set({*used, *asked}, request) if request.cell else []
     indirect = [name for other in earlier for name in names_used(other.source)]
     named = [*asked, *used, *_misspelt(cell, used, namespace), *indirect]
     names = [name for name in dict.fromkeys(named) if name in namespace][:_VARIABLES]
@@ -79,9 +80,7 @@ def prepare_briefing(request: HelpRequest, models: Models, masker: VariableMaske
     share = _VARIABLES_TOKENS // max(1, sum(is_eager_table(namespace[name]) for name in shapes | outlines))
     variables = "\n".join(masked_within(models, text, share) for text in (shapes | outlines).values())
     brief = CellBrief(
-        earlier_cells="\n".join(
-            _fenced(masked_within(models, c.source, _EARLIER_CELL_TOKENS)) for c in earlier
-        ),
+        earlier_cells="\n".join(_as_earlier(other, models) for other in earlier),
         variables=shorten(variables, _VARIABLES_TOKENS + 500),
         cell=_fenced(
             models.mask(cell.source) if request.kind == "fix" else masked_within(models, cell.source, limit)
@@ -100,16 +99,16 @@ def prepare_briefing(request: HelpRequest, models: Models, masker: VariableMaske
     return Briefing(brief, list(dict.fromkeys(filter(None, contents))))
 
 
-def _cells_that_set(names: set[str], others: Sequence[UserCell]) -> list[UserCell]:
-    """The latest cells that made or changed these variables, in the order in which they ran."""
+def _cells_that_set(names: set[str], request: HelpRequest) -> list[UserCell]:
+    """The latest cells that made or changed these variables, in order, or would make a missing one."""
     found: dict[str, UserCell] = {}
-    for cell in others:
+    for cell in request.others:
         if len(found) == _EARLIER_CELLS or not names:
             break
         if names.isdisjoint(words_in(cell.source)):
             continue
         bound, changed = names_set(cell.source)
-        if names & (bound | changed):
+        if names & (bound | changed if cell.has_run else bound - request.namespace.keys()):
             found.setdefault(cell.source, cell)
             names = names if cell.traceback else names - bound
     return list(reversed(found.values()))
@@ -120,6 +119,11 @@ def _misspelt(cell: UserCell, used: Sequence[str], namespace: Mapping[str, objec
     known = {*namespace, *vars(builtins), *names_set(cell.source)[0]}
     unknown = [name for name in used if name not in known][:_VARIABLES] if cell.traceback else []
     return [close for name in unknown for close in get_close_matches(name, list(namespace), n=1, cutoff=0.8)]
+
+
+def _as_earlier(cell: UserCell, models: Models) -> str:
+    remark = "This one failed:\n" if cell.traceback else "" if cell.has_run else "This one hasn't run:\n"
+    return remark + _fenced(masked_within(models, cell.source, _EARLIER_CELL_TOKENS))
 
 
 def _fenced(source: str) -> str:

@@ -6,6 +6,7 @@ import warnings
 
 _IDENTIFIER = r"[^\W\d]\w*"
 _WITHOUT_EFFECT = re.compile(r"^%%time\b.*|^%(?:matplotlib|config)\b.*|(?<![^\n])%time +", re.MULTILINE)
+MAGIC_LINE = re.compile(r"^([ \t]*(?:[\w.]+ *= *)?)(?:%%?[A-Za-z]|!(?!=)).*", re.MULTILINE)
 
 
 def as_python(source: str) -> str:
@@ -39,7 +40,7 @@ def names_set(source: str) -> tuple[set[str], set[str]]:
     bound: set[str] = set()
     changed: set[str] = set()
     try:
-        nodes: list[ast.AST] = [parse_cell(source)]
+        nodes: list[ast.AST] = [parse_cell(MAGIC_LINE.sub(r"\1None", as_python(source)))]
     except (SyntaxError, ValueError, RecursionError):
         return bound, changed
     while nodes:

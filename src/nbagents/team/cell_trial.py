@@ -19,12 +19,12 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from nbagents.team import trial_script
-from nbagents.team.cell_names import as_python, names_used, parse_cell
+from nbagents.team.cell_names import MAGIC_LINE, as_python, names_used, parse_cell
 from nbagents.team.variable_copies import MOST_BYTES, TooBig, save_copy
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
 from nbagents.workspace.script_errors import MEGABYTE
 
-_MAGIC_LINE = re.compile(r"\s*(?:[\w.]+\s*=\s*)?[%!]")
+_IPYTHONS_OWN = re.compile(r"get_ipython|In|Out|_+\d*")
 _NEEDS_OUTSIDE = "it needs files, the network or something else that a trial doesn't get"
 
 
@@ -47,7 +47,7 @@ def try_cell(code: str, namespace: Mapping[str, object], runner: ScriptRunner) -
     try:
         nodes = list(ast.walk(parse_cell(code)))
     except SyntaxError as error:
-        if any(_MAGIC_LINE.match(line) for line in as_python(code).splitlines()):
+        if MAGIC_LINE.search(as_python(code)):
             return Trial("not tried", "it uses a magic or a shell command, which needs the kernel")
         return Trial("failed", "".join(traceback.format_exception_only(error)).strip())
     if any(isinstance(node, ast.Await | ast.AsyncFor | ast.AsyncWith) for node in nodes):
@@ -72,7 +72,8 @@ def _run(
     # `import xml.dom` binds only `xml`.
     dotted = (ast.unparse(node) for node in nodes if isinstance(node, ast.Attribute))
     modules |= {name: name for name in dotted if name in sys.modules}
-    task = {"code": as_python(code), "modules": modules, "copies": copies, "names": [*named, "get_ipython"]}
+    known = [*named, *filter(_IPYTHONS_OWN.fullmatch, names_used(code))]
+    task = {"code": as_python(code), "modules": modules, "copies": copies, "names": known}
     (inputs / "task.json").write_text(json.dumps(task))
     script = Path(shutil.copy(trial_script.__file__, inputs))
     outcome = runner.run(ScriptJob(script, [inputs], [work], scratch / "output.txt", [str(inputs)]))

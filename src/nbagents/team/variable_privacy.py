@@ -7,6 +7,8 @@ from functools import cached_property
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from nbagents.sources.privacy import SHORTEST, STEM, Masker, looks_private, secrets_in_code
 
@@ -53,11 +55,8 @@ class VariableMasker:
         if not self._is_on:
             return text
         self._masker.learn(secrets_in_code(text))
-        # Learning a million values would take seconds, so only those that the text may hold are learnt.
-        starts = (found.start() for found in re.finditer(r"(?<![A-Za-z0-9])\S", text))
-        stems = {text[start : start + length] for start in starts for length in range(SHORTEST, STEM + 1)}
-        sendable = [stem.encode(errors="replace").decode() for stem in stems]
-        self._masker.learn(self._private[self._private_stems.isin(sendable)])
+        if len(self._private):
+            self._masker.learn(self._private_values_in(text))
         return self._masker.mask(text)
 
     def hides(self, name: object, values: "pd.Series[Any]") -> bool:
@@ -70,14 +69,22 @@ class VariableMasker:
         examples = [text[:_LONGEST_JUDGED] for text in sample]
         return looks_private(str(name), "integer" if values.dtype.kind in "iuf" else "text", examples)
 
-    @cached_property
-    def _private(self) -> "pd.Series[str]":
-        columns = [_as_text(values.dropna()) for name, values in self._columns() if self.hides(name, values)]
-        return pd.concat([pd.Series([], dtype="str"), *columns], ignore_index=True).drop_duplicates()
+    def _private_values_in(self, text: str) -> list[str]:
+        """Those whose start the text holds. Learning all of a million would take seconds."""
+        text = text.encode(errors="replace").decode()
+        starts = (found.start() for found in re.finditer(r"(?<![A-Za-z0-9])\S", text))
+        stems = {text[start : start + length] for start in starts for length in range(SHORTEST, STEM + 1)}
+        is_there = pc.is_in(self._private_stems, pa.array(stems, pa.large_string()))
+        return list(self._private.filter(is_there).unique().to_pylist())
 
     @cached_property
-    def _private_stems(self) -> "pd.Series[str]":
-        return self._private.str[:STEM]
+    def _private(self) -> Any:
+        columns = (_as_text(values.dropna()) for name, values in self._columns() if self.hides(name, values))
+        return pa.array(pd.concat([pd.Series([], dtype="str"), *columns]), pa.large_string())
+
+    @cached_property
+    def _private_stems(self) -> Any:
+        return pc.utf8_slice_codeunits(self._private, 0, STEM)
 
     def _columns(self) -> Iterator[tuple[object, "pd.Series[Any]"]]:
         for name, value in self._namespace.items():
