@@ -43,7 +43,8 @@ def model(replies):
 
 @pytest.fixture
 def kernel(running_kernel, model, tmp_path):
-    running_kernel.run(f"%reset -f\n%cd -q {tmp_path}\n%env NBAGENTS_API_BASE={model.api_base}")
+    running_kernel.run("names = %who_ls\n[globals().pop(name) for name in [*names, 'names']];")
+    running_kernel.run(f"%cd -q {tmp_path}\n%env NBAGENTS_API_BASE={model.api_base}")
     running_kernel.run(
         "get_ipython().magics_manager.registry['CellHelpMagics'].history.cells.clear()", silent=True
     )
@@ -96,6 +97,8 @@ def test_a_failure_that_has_since_run_well_needs_no_fix(kernel, model):
 def test_a_failure_before_loading_can_be_fixed(model, replies, tmp_path):
     replies.append("No change can help.")
     cells = [
+        "x = 0",
+        "%reset -f",
         "def f():\n    return {}['a']",
         "f()",
         "x = 1",

@@ -51,6 +51,12 @@ def test_only_the_cells_and_variables_that_matter_are_sent():
     assert progress.messages == [sent.last] and not sent.tools
 
 
+def test_the_odd_value_of_a_column_is_among_its_examples():
+    prices = pd.Series([*(f"{number}.50" for number in range(100)), "on request"])
+    _, [sent] = ask(["Fine."], "explain", {"prices": prices}, cell="prices.astype(float)")
+    assert "101 distinct: '0.50', 'on request', '1.50', '2.50', …" in sent.text
+
+
 def test_a_misspelt_name_brings_in_the_variable_that_was_meant():
     _, [sent] = ask(["A typo."], "explain", {"orders": orders()}, cell="ordrs.sum()", traceback="NameError")
     assert "orders: pandas DataFrame, 3 rows" in sent.text

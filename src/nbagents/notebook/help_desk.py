@@ -78,8 +78,8 @@ class HelpDesk:
         from nbagents.api.cell_help import help_with_cell
         from nbagents.team.cell_briefing import HelpRequest
 
-        others = [_for_model(other) for other in self._around.others(cell)]
-        subject = _for_model(cell) if cell else None
+        others = [_for_model(other, "a cell that hasn't run") for other in self._around.others(cell)]
+        subject = _for_model(cell, "the cell above") if cell else None
         request = HelpRequest(kind, self._arguments.text, subject, others, self._variables)
         self._view.open(request)
         help_with_cell(request, self._settings, self._view)
@@ -117,8 +117,8 @@ class HelpDesk:
         }
 
 
-def _for_model(cell: PastCell) -> "UserCell":
+def _for_model(cell: PastCell, if_unnumbered: str) -> "UserCell":
     from nbagents.team.cell_briefing import UserCell
 
-    label = f"cell [{cell.count}]" if cell.count else "an unnumbered cell"
+    label = f"cell [{cell.count}]" if cell.count else if_unnumbered
     return UserCell(cell.source, label, cell.traceback, has_run=cell.count is not None)

@@ -58,7 +58,7 @@ class CellHistory:
     def _before_loading(self) -> list[PastCell]:
         """IPython keeps the inputs and the last exception, and from version 9 each cell's message."""
         history = self._shell.history_manager
-        sources = dict(enumerate(history.input_hist_raw if history else []))
+        sources = self._inputs_by_count()
         stored = getattr(history, "exceptions", {})
         errors = {
             count: f"{error['ename']}: {_ends(error['evalue'])}"
@@ -73,6 +73,16 @@ class CellHistory:
         elif errors and stored[max(errors)]["evalue"] == str(last):
             errors[max(errors)] = self._describe(last, "")
         return [PastCell(source, count, None, errors.get(count, "")) for count, source in sources.items()]
+
+    def _inputs_by_count(self) -> dict[int, str]:
+        """`%reset` empties the inputs while the count goes on, so they are numbered from the last result."""
+        history, result = self._shell.history_manager, self._shell.last_execution_result
+        inputs, first = history.input_hist_raw if history else [], 0
+        if result and result.info and result.info.store_history and result.execution_count:
+            source = (result.info.raw_cell or "").strip()
+            places = [place for place, other in enumerate(inputs) if other.strip() == source]
+            first = result.execution_count - places[-1] if places else 0
+        return dict(enumerate(inputs, first))
 
     def _describe(self, error: BaseException | None, source: str) -> str:
         """The user's own frames, the one that raised, and the message. Nothing if no code was at fault."""

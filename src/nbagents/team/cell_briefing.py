@@ -88,7 +88,7 @@ def prepare_briefing(request: HelpRequest, models: Models, masker: VariableMaske
         traceback=masked_within(models, cell.traceback, TRACEBACK_TOKENS),
         request=masked_within(models, request.text, limit),
     )
-    shown = [name for name in names if not ismodule(namespace[name])]
+    shown = [name for name in names if not (ismodule(namespace[name]) or callable(namespace[name]))]
     contents = [
         "your request" if request.text else "",
         f"{cell.label} with its traceback" if cell.traceback else cell.label,

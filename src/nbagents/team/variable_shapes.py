@@ -1,5 +1,6 @@
 """What a model is told of a kernel variable. No value is cut short, as half of one would escape masking."""
 
+import re
 from collections.abc import Collection, Iterable
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -18,6 +19,8 @@ _COLUMNS_DESCRIBED = 30
 _COLUMNS_NAMED = 100
 _ROWS_SAMPLED = 10_000
 _EXAMPLES = 4
+_ALL_LABELS = 8
+_LABELS_COMPARED = 500
 _KEYS = 12
 _LONGEST_VALUE = 80
 _PLAIN = (bool, float, complex, Decimal, date, time, timedelta, PurePath, range, pd.Period, pd.Interval)
@@ -78,7 +81,24 @@ def _describe_column(name: object, values: "pd.Series[Any]", masker: VariableMas
         distinct = present
     else:
         opening += f", {len(distinct):,} distinct"
-    return f"{opening}: {_some((_sketch(name, v, masker, 1) for v in distinct), len(distinct), _EXAMPLES)}"
+    examples = (_sketch(name, value, masker, 1) for value in _unlike_first(distinct.head(_LABELS_COMPARED)))
+    most = _ALL_LABELS if len(distinct) <= _ALL_LABELS else _EXAMPLES
+    return f"{opening}: {_some(examples, len(distinct), most)}"
+
+
+def _unlike_first(values: Iterable[object]) -> list[object]:
+    """One value of each form comes first, since the odd one out is often what broke the cell."""
+    firsts: dict[object, object] = {}
+    rest = []
+    for value in values:
+        form: object = type(value)
+        if isinstance(value, str):
+            form = re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", value[:_LONGEST_VALUE]))
+        if form in firsts:
+            rest.append(value)
+        else:
+            firsts[form] = value
+    return [*firsts.values(), *rest]
 
 
 def _sketch(name: object, value: object, masker: VariableMasker, depth: int = 2) -> str:
