@@ -94,6 +94,13 @@ def test_a_failure_that_has_since_run_well_needs_no_fix(kernel, model):
     assert "nothing to fix" in output.text and not output.error and not model.requests
 
 
+def test_with_no_failure_a_request_is_about_the_cell_above(kernel, model, replies):
+    replies.append("No change can help.")
+    kernel.run("orders.Amount.mean()")
+    kernel.run("%deepinsight_fix I wanted the total")
+    assert "orders.Amount.mean()" in section(model.requests[0], "Cell")
+
+
 def test_a_failure_before_loading_can_be_fixed(model, replies, tmp_path):
     replies.append("No change can help.")
     cells = [

@@ -57,6 +57,8 @@ class HelpDesk:
         if kind == "code" and not self._arguments.text:
             raise InputError("Say what the cell should do: %deepinsight_code Monthly revenue in orders")
         cell = {"fix": self._around.failed, "explain": self._around.above}.get(kind)
+        if cell is None and kind == "fix" and self._arguments.text:
+            cell = self._around.above  # It ran, and the request says what is wrong with it.
         if cell is None and kind != "code":
             self._output.say(_NOTHING_TO_DO[kind])  # Not an error, which would end Run All.
             return
