@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from nbagents.errors import InputError
 from nbagents.knowledge.memory import MAX_CHARACTERS, Memory
-from nbagents.knowledge.requests_to_remember import remembered_from
+from nbagents.knowledge.requests_to_remember import asks_nothing_else, remembered_from
 from nbagents.settings import user_folder
 
 BY_HAND = """\
@@ -188,6 +188,24 @@ def test_the_usual_links_work(memory, home, project):
             ["회계연도는 4월에 시작한다는 걸 기억해줘."],
         ),
         ("年度は4月始まりだと覚えておいて。売上は？", ["年度は4月始まりだと覚えておいて。"]),
+        (
+            "Remember that A is net. It has no VAT. Show it by month. It is urgent.",
+            ["A is net. It has no VAT."],
+        ),
+        (
+            "Remember: T is a test. Leave those out.\nAlways.\n\nSales fell.",
+            ["T is a test. Leave those out. Always."],
+        ),
+        ("Sales fell. Remember that a is b. Remember that c is d. So is e.", ["a is b.", "c is d. So is e."]),
+        (
+            "Merk dir: Umsatz ist netto. Retouren zählen nicht. Zeige ihn.",
+            ["Umsatz ist netto. Retouren zählen nicht."],
+        ),
+        ("请记住，收入不含税。退货不算。分析销售。", ["收入不含税。退货不算。"]),
+        (
+            "分析して。売上は税抜です。返品は除くと覚えておいて。",
+            ["売上は税抜です。返品は除くと覚えておいて。"],
+        ),
         ("Remember to add a chart.", []),
         ("Do you remember that March was bad?", []),
         ("Remember that dip in March?", []),
@@ -220,6 +238,13 @@ def test_a_models_pick_must_be_the_users_own_words(quoted, facts):
 @pytest.mark.parametrize("quoted", ["Remember that we use euros.", "we use euros", "use euros"])
 def test_a_fact_found_twice_is_kept_once(quoted):
     assert remembered_from("Remember that we use euros.", quoted) == ["we use euros."]
+
+
+def test_a_fact_of_two_sentences_needs_no_run_unless_a_request_follows():
+    words = "Remember that revenue excludes returns. Returns have a negative quantity."
+    assert remembered_from(words) == ["revenue excludes returns. Returns have a negative quantity."]
+    assert asks_nothing_else(words)
+    assert not any(asks_nothing_else(f"{words} {more}") for more in ("Now plot revenue.", "Is it up?"))
 
 
 PIECES = st.lists(st.sampled_from(["Remember that ", "记住", "a", "b. ", "。", "\n", '"', "; ", "```", " "]))

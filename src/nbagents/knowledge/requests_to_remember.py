@@ -25,6 +25,25 @@ _CLOSING = re.compile(
     r".{4}(?:기억해 ?(?:줘요?|둬요?|두세요|주세요|주십시오)?|기억하세요"
     r"|(?:覚えて|記憶して)(?:おいて)?(?:ください|ね)?)[.!。！]?$"
 )
+# A question, a request for work or a courtesy is no part of the fact before it. "Leave them out" is.
+_MOVES_ON = re.compile(
+    r"""[?？]$
+    | ^(?:(?:and|also|now|then|next|so|ok|please|just|bitte|und|jetzt|ahora|agora|puis|ora|nu),?\ )*
+      (?:
+          what|which|who|why|how|(?:can|could|would)\ you|let['’]?s|i(?:\ want|\ need|\ would|['’]d)
+        | show|tell|give|find|list(?!\ price)|plot|chart|draw|compare|analy[sz]e|explain|summari[sz]e|describe
+        | calculate|compute|forecast|predict|rank|break\ down|look|check|clean|make|create|build|prepare|write
+        | add|update|redo|revise|(?:drop|remove|skip)\ step|report\ on|go\ (?:on|ahead)|continue|thanks?
+        | zeige?n?|analysieren?|vergleichen?|erstellen?|berechnen?|schreibe?n?|danke
+        | muestra|muéstrame|analiza|compara|calcula|haz|escribe|gracias|mostr[ae]|analise|faça|obrigad[oa]
+        | montrez?|analysez?|comparez|calculez?|fais|faites|merci|analizza|confronta|grazie
+        | toon|analyseer|vergelijk|maak|bedankt|покажи(?:те)?|проанализируй(?:те)?|сравни(?:те)?|спасибо
+      )\b
+    | ^(?:然后|现在|再)?(?:[请請帮]|分析|比[较較]|[显顯]示|列出|[计計]算|[画畫写寫]|[谢謝])
+    | (?:줘요?|세요|주십시오|감사합니다|て|ください|ありがとう)[.!。！]?$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?= *[-*] )")
 _CLAUSE_START = re.compile(r"^[-* ]*|; |, (?=and |but |und )| and (?=remember that (?:our|we|my|I) )")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _ABBREVIATION = re.compile(
@@ -40,7 +59,7 @@ _QUOTE_MARKS = re.compile('["“”„«»「」]')
 def remembered_from(user_words: str, quoted: str | None = None) -> list[str]:
     """What follows "remember that" and the like, and a model's pick if the user wrote exactly that."""
     own = _PASTED.sub("", user_words)
-    facts = [fact for sentence in _sentences(own) if (fact := _fact(sentence))]
+    facts = [fact for _, fact in _passages(own) if fact]
     pick = " ".join((quoted or "").split())
     # Whole words only: "profitable" is not a quotation from "unprofitable".
     verbatim = rf"(?<![A-Za-z0-9]){re.escape(pick)}(?![A-Za-z0-9])"
@@ -52,10 +71,34 @@ def remembered_from(user_words: str, quoted: str | None = None) -> list[str]:
 
 
 def asks_nothing_else(user_words: str) -> bool:
-    """Whether each sentence is only something to remember."""
-    sentences = _sentences(user_words)
-    is_own = bool(sentences) and not _PASTED.search(user_words)
-    return is_own and all(_OPENING.match(sentence) and _fact(sentence) for sentence in sentences)
+    """Whether all of it is only something to remember."""
+    passages = _passages(user_words)
+    is_own = bool(passages) and not _PASTED.search(user_words)
+    return is_own and all(_OPENING.match(passage) and fact for passage, fact in passages)
+
+
+def _passages(text: str) -> list[tuple[str, str | None]]:
+    """Each stretch of the text, with the fact in it. A fact takes in the statements that belong to it."""
+    passages: list[tuple[str, str | None]] = []
+    for paragraph in _PARAGRAPH_BREAK.split(text):
+        words, start = " ".join(paragraph.split()), len(passages)
+        for sentence in _sentences(paragraph):
+            fact = _fact(sentence)
+            before, earlier_fact = passages[-1] if len(passages) > start else ("", None)
+            joint = ("" if before + sentence in words else " ") + sentence
+            is_statement = not (fact or _MOVES_ON.search(sentence))
+            if earlier_fact and is_statement:
+                passages[-1] = (before + joint, earlier_fact + joint)
+            elif (
+                before
+                and not (earlier_fact or _MOVES_ON.search(before))
+                and (is_statement or fact == sentence)
+            ):
+                # Where the verb comes last, the statements lead up to it.
+                passages[-1] = (before + joint, fact and before + joint)
+            else:
+                passages.append((sentence, fact))
+    return passages
 
 
 def _fact(sentence: str) -> str | None:
