@@ -1,7 +1,9 @@
 """What roles share: their prompts, the form of a brief, and some tools."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.metadata import PackageNotFoundError, version
 from importlib.resources import files
 from string import Template
 
@@ -14,12 +16,24 @@ from nbagents.records.tables import Table
 from nbagents.semantics.descriptions import describe_columns
 
 COLUMNS_ALWAYS_SHOWN = 20
+LIBRARIES = ("numpy", "scipy", "scikit-learn", "statsmodels")
 
 
 def prompt(name: str, *additions: str, **values: str) -> str:
-    """prompts/NAME.md with its `$values` filled in, and any further paragraphs."""
+    """prompts/NAME.md with its `$values` and `$libraries` filled in, and any further paragraphs."""
     text = files("nbagents.team").joinpath("prompts", f"{name}.md").read_text(encoding="utf-8")
+    if "$libraries" in text:
+        values["libraries"] = installed_libraries()
     return "\n\n".join(filter(None, [Template(text).safe_substitute(values).strip(), *additions]))
+
+
+def installed_libraries() -> str:
+    """Those that a script may use beside pandas, with their versions. None is imported to find out."""
+    found = []
+    for name in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found.append(f"{name} {'.'.join(version(name).split('.')[:2])}")
+    return ", ".join(found)
 
 
 def sections(**parts: str) -> str:

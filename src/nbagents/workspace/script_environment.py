@@ -49,6 +49,8 @@ class ScriptEnvironment:
             "PYTHONUTF8": "1",
             "PYTHONUNBUFFERED": "1",
             "PYTHONHASHSEED": "0",  # The order of a set is then the same at every refresh.
+            # A pool of workers needs shared memory, which scripts are denied. So n_jobs runs in turn.
+            "JOBLIB_MULTIPROCESSING": "0",
             "MPLBACKEND": "Agg",
             CACHE_VARIABLE: str(cache),
         }
