@@ -89,7 +89,7 @@ def test_any_characters_give_valid_files(tmp_path):
     )
     assert audit.findings == []
     assert "<w:t>&" in text
-    assert folder.document("html").read_text("utf-8").count("</script>") == 1
+    assert folder.document("html").read_text("utf-8").count("script>") == 0
 
 
 def test_columns_are_as_wide_as_their_content_needs(tmp_path):
@@ -164,17 +164,29 @@ def test_a_click_on_a_number_shows_its_definition_script_and_check(tmp_path):
     if not chromium:
         missing("this test needs Chromium on the PATH")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS).new_page()
+        page = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS).new_page(
+            java_script_enabled=False
+        )
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(alone.as_uri())
-        page.get_by_role("link", name="16,431,923").click()
+        page.locator("main label", has_text="16,431,923").first.click()
         for words in ("Definition of total", ".sum()  # </template><b>", "SELECT sum(Amount)"):
-            expect(page.locator("aside")).to_contain_text(words)
-        page.keyboard.press("Escape")
+            expect(page.locator("aside")).to_contain_text(words, use_inner_text=True)
+        expect(page.locator("aside h3:visible")).to_have_count(1)
+        page.get_by_text("Close").click()
         expect(page.locator("aside")).to_be_hidden()
         assert page.locator("img").evaluate("image => image.naturalWidth") > 0
     assert requests == [alone.as_uri()]
+
+
+def test_a_value_changed_in_the_panel_is_named(tmp_path):
+    folder, _, _ = published(tmp_path)
+    text, panel = folder.document("html").read_text("utf-8").split("<aside")
+    assert "<td" in panel
+    folder.document("html").write_text(f"{text}<aside{panel.replace('</td>', '0</td>', 1)}", "utf-8")
+    [finding] = audit_report(folder, shop()).findings
+    assert finding.kind == "altered" and "A click on" in finding.message
 
 
 def test_the_notebook_summary_is_the_first_section_as_text(tmp_path):

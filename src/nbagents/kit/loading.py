@@ -35,7 +35,7 @@ def batches(name: str, columns: Sequence[str] | None = None) -> Iterator[pd.Data
 
 
 def value(name: str) -> Any:
-    """A recorded number, label, date or assumption, or a recorded table with its keys as columns."""
+    """A recorded value, list, set or assumption, or a recorded table with its keys as columns."""
     item = current().result(name)
     if isinstance(item, Assumption):
         return item.value

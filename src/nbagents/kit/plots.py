@@ -12,7 +12,7 @@ from nbagents.kit.drawing import Panel, Plot
 from nbagents.kit.style import PALETTE
 from nbagents.language.phrases import phrases_for
 from nbagents.records.results import Calculation, Field
-from nbagents.verification.result_cells import to_cell, to_value
+from nbagents.verification.result_cells import to_cell, to_frame
 
 KINDS = ("bar", "line", "scatter", "histogram", "heatmap")
 MOST_BARS = 30
@@ -46,7 +46,7 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     keys = table.keys
     if len(keys) > 2 or (request.kind == "heatmap" and len(keys) != 2):
         raise ValueError(f"{table.name} has {len(keys)} keys. A chart takes one or two, and a heatmap two.")
-    frame = to_value(table)
+    frame = to_frame(table)
     if request.kind == "scatter":
         return _scatter(table, frame, request)
     fields = _fields(table, request.y) or _numbers(table)[:1]

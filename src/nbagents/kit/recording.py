@@ -7,7 +7,7 @@ import pandas as pd
 
 from nbagents.kit.running_step import checked_name, current
 from nbagents.records.results import MAX_COLUMNS, MAX_ROWS, Assumption, Calculation, Field, Importance
-from nbagents.verification.result_cells import flatten, kind_of, storable, to_cell
+from nbagents.verification.result_cells import as_table, collection_of, flatten, kind_of, storable, to_cell
 from nbagents.workspace.storage import file_digest
 
 Value = TypeVar("Value")
@@ -21,21 +21,23 @@ def record(
     importance: Importance = "medium",
     keys: str | Sequence[str] | None = None,
 ) -> Value:
-    """Records a number, label, date or small table, and returns it.
+    """Records a number, label, date, yes or no, list or small table, and returns it.
 
     Args:
         name: In snake_case. Reports and later steps refer to it.
-        value: A scalar, a Series, or a DataFrame of at most 1,000 rows and 30 columns.
+        value: A scalar; a set; a list, tuple, array or Index, whose order counts; a Series; or a DataFrame.
+            At most 1,000 rows and 30 columns.
         definition: How to compute it, in constant words that don't give the value away.
         unit: Such as "EUR", "EUR/day" or "%" (0 to 100); for a table, one for all columns or one for each.
         importance: "high" for the few results that answer the request.
         keys: The columns that tell a table's rows apart. By default its index, else its first column.
     """
     _claim(name, definition)
-    table = value.toPandas() if hasattr(value, "toPandas") else value
-    if isinstance(table, pd.DataFrame | pd.Series):
+    table = as_table(value.toPandas() if hasattr(value, "toPandas") else value)
+    if table is not None:
         fields, rows = _table(name, table, unit, keys)
         shape: dict[str, Any] = {"kind": "table", "fields": fields, "rows": rows}
+        shape["collection"] = collection_of(value)
     else:
         shape = {"kind": kind_of([value]), "value": to_cell(value), "unit": unit}
     _add(Calculation(name=name, definition=definition, importance=importance, **shape))
@@ -60,9 +62,8 @@ def derive(name: str, frame: pd.DataFrame, definition: str) -> pd.DataFrame:
     fields = [
         Field(name=column, kind=kind_of(list(flat[column].dropna().head(100)))) for column in flat.columns
     ]
-    _add(
-        Calculation(name=name, definition=definition, kind="derived", value=file_digest(path), fields=fields)
-    )
+    shape: dict[str, Any] = {"value": file_digest(path), "fields": fields, "row_count": len(flat)}
+    _add(Calculation(name=name, definition=definition, kind="derived", **shape))
     return frame
 
 
@@ -122,6 +123,8 @@ def _table(
     fields = []
     for column in [*key_names, *(column for column in frame.columns if column not in key_names)]:
         kind, is_key = kind_of(list(frame[column])), column in key_names
+        # A key names a row, and reports look it up as "true" or "false".
+        kind = "label" if is_key and kind == "boolean" else kind
         shared_unit = unit if kind == "number" and not is_key else ""
         own_unit = shared_unit if isinstance(unit, str) else unit.get(column, "")
         fields.append(Field(name=column, kind=kind, unit=str(own_unit), is_key=is_key))

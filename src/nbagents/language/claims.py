@@ -43,8 +43,9 @@ def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
             is_first = function in ("max", "min") or places in ([], ["1"])
             kinds |= set(RANKINGS) - {OPPOSITES[_EXTREMES[function]]} if is_first else {"place"}
         elif isinstance(node, ast.Name) and (entry := ledger.entries.get(node.id)):
-            is_label = entry.calculation.kind in ("label", "date")
-            is_extreme = entry.calculation.kind == "number" and _EXTREME_IN_NAME.search(node.id)
+            result = entry.calculation
+            is_label = (result.fields[-1].kind if result.collection else result.kind) in ("label", "date")
+            is_extreme = result.kind == "number" and _EXTREME_IN_NAME.search(node.id)
             kinds.update(RANKINGS if is_label or is_extreme else ())
     return kinds
 

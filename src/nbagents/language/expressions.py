@@ -29,7 +29,7 @@ from nbagents.language.values import (
     unknown,
 )
 from nbagents.records.evidence import Ledger, LedgerEntry
-from nbagents.records.results import Assumption, Field
+from nbagents.records.results import Assumption
 
 LONGEST = 2_000
 STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
@@ -100,7 +100,10 @@ class Evaluator:
 
     def value(self, node: ast.expr) -> Value:
         """The value that a reference prints."""
-        value = scalar(self._guarded(node, literals=False))
+        operand = self._guarded(node, literals=False)
+        if isinstance(node, ast.Name) and isinstance(operand, ResultColumn):
+            return Value.of(node.id, operand.table.calculation)
+        value = scalar(operand)
         if called(node) == "label":
             return value
         if value.kind == "truth":
@@ -206,11 +209,11 @@ class Evaluator:
             raise BadExpression(f"{name} is a chart. Start a paragraph with chart({name})")
         calculation = self.entry(name).calculation
         if calculation.kind == "derived":
-            raise BadExpression(f"{name} holds rows of data, and only recorded results can be printed")
-        if calculation.kind == "table":
-            return ResultTable(name, calculation)
-        column = Field(name=name, kind=calculation.kind, unit=calculation.unit)
-        return Value.recorded(calculation.value, column, name, Unit.of(calculation.unit, name))
+            raise BadExpression(f"{name} holds rows of data, and only count({name}) can be printed")
+        if calculation.kind != "table":
+            return Value.of(name, calculation)
+        table = ResultTable(name, calculation)
+        return table.column(calculation.fields[-1].name) if calculation.collection else table
 
     def _member(self, owner: Operand, name: str) -> Operand:
         if isinstance(owner, ResultTable):
@@ -280,6 +283,9 @@ class Evaluator:
             raise BadExpression(f"{name}(...) must start a paragraph, and its caption follows it")
         if name in ("check", "when"):
             raise BadExpression(f"{name}(...) needs braces of its own")
+        match call:
+            case ast.Call(ast.Name("count"), [ast.Name(table)], []) if self._is_derived(table):
+                return Value(self.entry(table).calculation.row_count, "number", sources=(table,))
         if name not in FUNCTIONS:
             raise BadExpression(f"there is no function {name}. Use {', '.join(FUNCTIONS)}, label or fmt")
         # A place or a key is never printed, so it may be typed.
@@ -292,6 +298,9 @@ class Evaluator:
         except TypeError:
             raise BadExpression(f"write {name}({', '.join(signature.parameters)})") from None
         return FUNCTIONS[name](*values, **options)
+
+    def _is_derived(self, name: str) -> bool:
+        return name in self.ledger.entries and self.ledger.entries[name].calculation.kind == "derived"
 
     def _format(self, given: dict[str, ast.expr], literals: bool) -> Value:
         value = scalar(self._evaluate(given["value"], literals))

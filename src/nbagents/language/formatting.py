@@ -9,6 +9,7 @@ from itertools import pairwise
 from statistics import median_high
 
 from babel.dates import format_date, format_skeleton, format_time
+from babel.lists import format_list
 from babel.numbers import (
     format_compact_decimal,
     get_currency_precision,
@@ -39,14 +40,21 @@ def printable(text: str) -> str:
 
 
 def format_value(cell: Cell, kind: str, unit: str, language: str) -> str:
-    """One recorded number, date or label, with its unit."""
+    """One recorded number, date, label or yes or no, with its unit."""
     if cell is None:
         return NO_VALUE
+    if kind == "boolean" and cell in ("true", "false"):
+        return phrases_for(language, "numbers")[str(cell)]
     if isinstance(cell, str):
         return format_day(cell, language) if kind == "date" else printable(cell)
     if kind != "number" or is_year(cell, unit):
         return format_key(cell, language)
     return with_unit(format_number(cell, choose_digits([cell], unit), language), unit, language)
+
+
+def format_items(items: Sequence[str], language: str) -> str:
+    """Printed values as a list in a sentence."""
+    return format_list(items, locale=locale_of(language)) or phrases_for(language, "numbers")["empty_list"]
 
 
 def is_year(number: float, unit: str, name: str = "") -> bool:

@@ -48,7 +48,8 @@ class Labels:
         # A table of missing values has column names for keys, and those name no group.
         self._values -= set(names)
         self._by_start = defaultdict(list)
-        for label in self._all | {label.replace("_", " ") for label in self._all}:
+        # An answer may name a result, such as orders_2024, but only as it is spelt.
+        for label in {*self._all, *(label.replace("_", " ") for label in self._all), *ledger.entries}:
             # A column called "highest" must not hide that word from the search for claims.
             if not (is_bare_number(label) or (label.isalpha() and label.islower())):
                 self._by_start[label[:2]].append(label)

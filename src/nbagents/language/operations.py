@@ -223,7 +223,7 @@ def _count(operand: Operand) -> Value:
     if isinstance(operand, ResultTable):
         return Value(len(operand.calculation.rows), "number", sources=(operand.name,))
     column = _column(operand)
-    total = sum(value.kind != "truth" or is_true(value) for value in column.filled)
+    total = sum(value.kind not in ("truth", "boolean") or is_true(value) for value in column.filled)
     return Value(total, "number", sources=sources_of(column.values, [column.table.name]))
 
 
@@ -237,7 +237,10 @@ def _quantify(operand: Operand, *, everywhere: bool) -> Value:
 def contains(item: Value, among: Operand) -> Value:
     values = among.values if isinstance(among, Several) else _column(among).filled
     found = any(is_true(compare("Eq", item, value)) for value in values)
-    return truth(found, sources_of([item, *values]))
+    # An empty list has no value to name it as the source.
+    return truth(
+        found, sources_of([item, *values], [among.table.name] if isinstance(among, ResultColumn) else [])
+    )
 
 
 FUNCTIONS: Mapping[str, Callable[..., Operand]] = {

@@ -36,7 +36,7 @@ class Unavailable(Exception):
 @dataclass(frozen=True)
 class Value:
     cell: Cell
-    kind: Literal["number", "label", "date", "truth"]
+    kind: Literal["number", "label", "date", "boolean", "truth"]
     unit: Unit = field(default_factory=Unit)
     sources: tuple[str, ...] = ()
     """The calculations and assumptions that it comes from."""
@@ -45,6 +45,17 @@ class Value:
     is_p_value: bool = False
     """A p-value of zero is only too small for a float, and is printed as a bound."""
     digits: int | None = None
+    items: tuple["Value", ...] | None = None
+    """Of a recorded list or set, which is printed as one value."""
+
+    @classmethod
+    def of(cls, name: str, calculation: Calculation) -> "Value":
+        """A recorded result that a sentence can hold: a single value, a list or a set."""
+        if calculation.collection:
+            items = ResultTable(name, calculation).column(calculation.fields[-1].name).values
+            return cls(str(calculation.items), "label", sources=(name,), items=tuple(items))
+        column = calculation.as_field.model_copy(update={"name": name})
+        return cls.recorded(calculation.value, column, name, Unit.of(calculation.unit, name))
 
     @classmethod
     def recorded(cls, cell: Cell, column: Field, source: str, unit: Unit) -> Self:

@@ -6,6 +6,7 @@ from typing import Any
 
 from nbagents import api
 from nbagents.notebook.markup import escape, folded, tag
+from nbagents.report.html.results_html import results_html
 from nbagents.report.script_cells import CHART_WIDTH, cell_outputs, markdown_text
 
 LONG_CODE = 25
@@ -53,5 +54,6 @@ def as_html(cell: api.ScriptCell) -> str:
         tag("div", "title", escape(cell.title)),
         folded(escape(cell.path), code, is_open=cell.code.count("\n") <= LONG_CODE),
         tag("pre", "printed", escape(cell.output.rstrip())),
+        results_html(cell.results),
         *images,
     )

@@ -1,10 +1,12 @@
 """%%deepinsight_script: a generated cell, edited and run by hand."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
 
 from nbagents import api
+from nbagents.api.script_editing import stored_rerun
 from nbagents.errors import InputError, NbagentsError
 from nbagents.events import RunUI
 from nbagents.notebook.arguments import OVERWRITE, Arguments
@@ -33,6 +35,14 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
         return api.script_digest(script.read_text(encoding="utf-8-sig"))
 
     seen = versions.digests.get(cell, made_from)
+    # What a script may read beyond its run can change unseen, and an option asks for a real run.
+    may_reuse = not (arguments.given or settings.allow_read or settings.allow_network)
+    if may_reuse and (stored := stored_rerun(script, body)):
+        if seen != file_digest():
+            with suppress(OSError):  # A run in a read-only folder can still be shown.
+                versions.note(cell, file_digest())
+        _show(shell, stored)
+        return
     based_on = seen if seen and not arguments[OVERWRITE] else file_digest()
     try:
         result = BackgroundJob(
@@ -53,5 +63,5 @@ def _show(shell: InteractiveShell, result: api.Rerun) -> None:
             shell.display_pub.publish(output["data"], output["metadata"])
     if not result.ok:
         raise NbagentsError(f"{result.error}\n{result.message}".strip())
-    verdict = tag("div", "warning" if result.report_outdated else "success", escape(result.message))
+    verdict = tag("div", "warning" if result.needs_attention else "success", escape(result.message))
     shell.display_pub.publish({"text/html": card(verdict), "text/plain": result.message})

@@ -9,7 +9,7 @@ Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 """Safe as a file name, whoever wrote the record."""
 Cell = int | float | str | None
 """Dates are ISO text and booleans are "true" or "false". None means not computable."""
-CellKind = Literal["number", "label", "date"]
+CellKind = Literal["number", "label", "date", "boolean"]
 Importance = Literal["high", "medium", "low"]
 Status = Literal["verified", "mismatch", "unchecked", "stale"]
 Excuse = Literal["impossible", "priority"]
@@ -43,6 +43,26 @@ class Calculation(BaseModel):
     fields: list[Field] = []
     """A table's columns, keys first."""
     rows: list[list[Cell]] = []
+    collection: Literal["list", "set"] | None = None
+    """Set if the table stands for one: a list is keyed by position, and a set by its items."""
+    row_count: int | None = None
+    """Of a derived table."""
+
+    @property
+    def items(self) -> list[Cell]:
+        """Of a list or a set."""
+        return [row[-1] for row in self.rows] if self.collection else []
+
+    @property
+    def as_field(self) -> Field:
+        """A single value, described as a column is."""
+        kind = "label" if self.kind == "table" or self.kind == "derived" else self.kind
+        return Field(name=self.name, kind=kind, unit=self.unit)
+
+    @property
+    def is_frame(self) -> bool:
+        """Whether it comes back as a DataFrame."""
+        return bool(self.fields) and not self.collection
 
     @property
     def keys(self) -> list[Field]:

@@ -7,10 +7,9 @@ from functools import cached_property
 
 from nbagents.language.formatting import NO_VALUE, format_day, format_value, printable
 from nbagents.language.phrases import catalogue_language, phrases_for
-from nbagents.language.units import Unit
 from nbagents.language.values import Value
 from nbagents.records.evidence import Ledger, LedgerEntry
-from nbagents.records.results import Field, Finding
+from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Table
 from nbagents.report.document import (
@@ -23,7 +22,7 @@ from nbagents.report.document import (
     anchor_of,
     is_heading,
 )
-from nbagents.report.printing import print_value
+from nbagents.report.printing import print_value, shorten
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.reading_notes import in_language
 
@@ -74,10 +73,10 @@ class ReportFrame:
         for table in tables:
             rows = format_value(table.rows, "number", "", language)
             parts.append(self.phrases["data"].format(source=self._source(table), rows=rows))
-        lines = [_paragraph(_cut(" · ".join(parts), 300), "byline")]
+        lines = [_paragraph(shorten(" · ".join(parts), 300), "byline")]
         if self.state.request.strip():
             lines.append(
-                _paragraph(self.phrases["request"].format(request=_cut(self.state.request, 300)), "byline")
+                _paragraph(self.phrases["request"].format(request=shorten(self.state.request, 300)), "byline")
             )
         return lines
 
@@ -122,10 +121,10 @@ class ReportFrame:
     def _finding(self, finding: Finding, style: Style, longest: int) -> Paragraph:
         """A message about the text is advice to its writer, so the reader gets the passage instead."""
         kind = self.phrases[finding.kind]
-        quote = f"“{_cut(finding.quote, longest)}”" if finding.quote else ""
+        quote = f"“{shorten(finding.quote, longest)}”" if finding.quote else ""
         # Our own messages are English. The Auditor writes in the report's language.
         message = finding.message if self.is_english and not quote else finding.subject
-        message = _cut(finding.message if finding.kind == "judgement" else message, longest)
+        message = shorten(finding.message if finding.kind == "judgement" else message, longest)
         words = f"{quote} {message}".strip()
         return Paragraph(
             [Span(kind[:1].upper() + kind[1:] + self.phrases["colon"], "italic"), Span(words)], style
@@ -205,13 +204,11 @@ class ReportFrame:
         calculation = entry.calculation
         if entry.verdict.status in ("mismatch", "stale"):
             return NO_VALUE
-        if calculation.kind == "table":
+        if calculation.kind == "table" and not calculation.collection:
             return self.phrases["rows"].format(count=len(calculation.rows))
         if calculation.kind == "derived":
             return self.phrases["derived"]
-        field = Field(name=entry.name, kind=calculation.kind, unit=calculation.unit)
-        value = Value.recorded(calculation.value, field, entry.name, Unit.of(calculation.unit))
-        return _cut(print_value(value, self.state.language), 200)
+        return shorten(print_value(Value.of(entry.name, calculation), self.state.language), 200)
 
 
 def definition_of(entry: LedgerEntry) -> str:
@@ -220,9 +217,3 @@ def definition_of(entry: LedgerEntry) -> str:
 
 def _paragraph(text: str, style: Style) -> Paragraph:
     return Paragraph([Span(printable(text))], style)
-
-
-def _cut(text: str, longest: int) -> str:
-    """Never inside a number."""
-    text = printable(text).strip()
-    return text if len(text) <= longest else text[:longest].rstrip("0123456789., ") + "…"

@@ -13,6 +13,8 @@ _COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|
 
 
 def print_value(value: Value, language: str, before: str = "", after: str = "") -> str:
+    if value.items is not None:
+        return formatting.format_items([print_value(item, language) for item in value.items], language)
     if isinstance(value.cell, str) or value.cell is None:
         return formatting.format_value(value.cell, value.kind, "", language)
     if value.is_name:
@@ -31,6 +33,12 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
     number = formatting.format_number(value.cell, digits, language)
     return formatting.with_unit(number, _unit_to_print(value, before, after), language)
+
+
+def shorten(text: str, longest: int) -> str:
+    """The text on one line, cut if need be, though never inside a number."""
+    text = formatting.printable(text).strip()
+    return text if len(text) <= longest else text[:longest].rstrip("0123456789., ") + "…"
 
 
 def _unit_to_print(value: Value, before: str, after: str) -> str:

@@ -9,7 +9,7 @@ from nbagents.language.numerals import Labels
 from nbagents.records.results import Finding
 from nbagents.report.document import passages
 from nbagents.report.framing import ReportFrame
-from nbagents.report.html.html_page import build_page, read_page
+from nbagents.report.html.html_page import altered_in_panel, build_page, read_page
 from nbagents.report.read_back import Piece, count_figures, read_back
 from nbagents.report.word.docx_reader import read_word
 from nbagents.report.word.docx_writer import build_word
@@ -59,6 +59,14 @@ class HtmlRenderer(Renderer):
     def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> tuple[list[Finding], int]:
         found = read_page(path)
         differences = _differences(frame, list(passages(frame.blocks)), found, [])
+        differences += [
+            Finding(
+                kind="altered",
+                subject=name,
+                message=f"A click on {name} shows other values than the evidence.",
+            )
+            for name in altered_in_panel(frame, path)
+        ]
         for finding in differences:
             finding.message = f"{path.name}: {finding.message}"
         return differences, count_figures(found)

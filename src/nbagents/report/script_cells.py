@@ -2,26 +2,24 @@
 
 import json
 import re
-import textwrap
 from base64 import b64encode
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from nbagents.language.formatting import NO_VALUE, format_column, format_value
+from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation
 from nbagents.records.run_state import RunState
-from nbagents.verification.result_cells import to_value
-from nbagents.verification.shared_files import shown
+from nbagents.report.html.results_html import results_html
+from nbagents.report.shown_results import ShownResult, show_result
+from nbagents.verification.compare import Difference
+from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script
 from nbagents.workspace.storage import write_atomically
 
 OUTPUT_BYTES_SHOWN = 6000
-ROWS_SHOWN = 14
 CHART_WIDTH = 640
 
 
@@ -43,7 +41,7 @@ class ChartImage:
 
 @dataclass(frozen=True)
 class ScriptCell:
-    """A step's script with what it printed, or else recorded, and its charts."""
+    """A step's script with what it printed, its charts and its results."""
 
     step: int
     title: str
@@ -51,14 +49,25 @@ class ScriptCell:
     code: str
     output: str
     charts: list[ChartImage]
+    results: list[ShownResult] = field(default_factory=list)
 
 
-def script_cell(folder: RunFolder, step: Step) -> ScriptCell:
-    output = folder.output(step.number)
-    recorded = "\n".join(map(_for_reading, output.calculations))
+def script_cell(
+    folder: RunFolder,
+    step: Step,
+    ledger: Ledger | None = None,
+    differences: Mapping[str, Sequence[Difference]] | None = None,
+) -> ScriptCell:
+    """Reads the run's `ledger` unless it is given. `differences` are by the names that the script uses."""
+    entries = (ledger or load_ledger(folder, folder.load())).entries.values()
+    results = [
+        show_result(folder, entry, (differences or {}).get(entry.calculation.name, ()))
+        for entry in entries
+        if entry.step.number == step.number
+    ]
     charts = [
         ChartImage(path, chart.title, chart.description)
-        for chart in output.charts
+        for chart in folder.output(step.number).charts
         if (path := folder.path / chart.path).is_file()
     ]
     return ScriptCell(
@@ -66,27 +75,10 @@ def script_cell(folder: RunFolder, step: Step) -> ScriptCell:
         title=step.title,
         path=f"{folder.shown}/{folder.relative(folder.script(step))}",
         code=read_script(folder, step),
-        output=_printed(folder, step) or recorded,
+        output=_printed(folder, step),
         charts=charts,
+        results=results,
     )
-
-
-def _for_reading(item: Calculation) -> str:
-    if item.kind == "derived":
-        return f"{item.name}: {shown(item)}"
-    if item.kind != "table":
-        return f"{item.name}: {format_value(item.value, item.kind, item.unit, 'en')}"
-    if not item.rows:
-        return f"{item.name}: no rows"
-    table = to_value(item)
-    for field in item.fields:
-        if field.kind == "number" and not field.is_key:
-            numbers = table[field.name].dropna()
-            table[field.name] = pd.Series(
-                format_column(numbers.tolist(), field.unit, "en"), numbers.index, object
-            )
-    text = table.to_string(index=False, max_rows=ROWS_SHOWN, na_rep=NO_VALUE)
-    return f"{item.name}:\n{textwrap.indent(text, '    ')}"
 
 
 def _printed(folder: RunFolder, step: Step) -> str:
@@ -99,8 +91,10 @@ def _printed(folder: RunFolder, step: Step) -> str:
 
 
 def cell_outputs(cell: ScriptCell) -> list[dict[str, Any]]:
-    """A cell's outputs in nbformat. Text and PNG alone: in a trusted cell, a script in any HTML would run."""
+    """A cell's outputs in nbformat. The only HTML is our own, since a script in a trusted cell would run."""
     printed = [{"output_type": "stream", "name": "stdout", "text": cell.output.rstrip() + "\n"}]
+    shown = {"text/html": results_html(cell.results), "text/plain": "\n".join(map(str, cell.results))}
+    results = [{"output_type": "display_data", "data": shown, "metadata": {}}] if cell.results else []
     charts = [
         {
             "output_type": "display_data",
@@ -109,15 +103,17 @@ def cell_outputs(cell: ScriptCell) -> list[dict[str, Any]]:
         }
         for chart in cell.charts
     ]
-    return [*(printed if cell.output.strip() else []), *charts]
+    return [*(printed if cell.output.strip() else []), *results, *charts]
 
 
 def write_notebook(folder: RunFolder, state: RunState) -> None:
     """Writes analysis.ipynb. It is plain Python, so it runs top to bottom in any kernel that has nbagents."""
     title = markdown_text(state.plan.title or state.request or folder.name)
     cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": f"# {title}"}]
+    ledger = load_ledger(folder, state)
     for step in state.plan.done:
-        cell = script_cell(folder, step)
+        cell = script_cell(folder, step, ledger)
+        cell = replace(cell, results=[result.without_rows() for result in cell.results])
         code = {"source": cell.code.rstrip(), "execution_count": None, "outputs": cell_outputs(cell)}
         cells.append({"cell_type": "markdown", "source": f"## {step.number}\\. {markdown_text(step.title)}"})
         cells.append({"cell_type": "code", **code})

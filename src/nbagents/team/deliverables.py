@@ -8,9 +8,10 @@ from typing import ClassVar
 from nbagents.discovery import recipes
 from nbagents.errors import GaveUp
 from nbagents.events import Notice
+from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
-from nbagents.records.results import Finding
+from nbagents.records.results import Calculation, Finding
 from nbagents.records.run_state import Delivery, HandOff, Mode, RunState, TextFile
 from nbagents.report.composing import compose
 from nbagents.report.markdown import literal
@@ -187,7 +188,8 @@ class Answer(Deliverable):
         step = self.context.state.plan.steps[-1]
         draft = "" if step.author == "plain" else self._worded(ledger, step)
         document = compose(draft, ledger, self.context.state)
-        self._save(_listed_results(ledger, step) if document.findings or not document.cited else draft)
+        is_sound = document.cited and not document.findings
+        self._save(draft if is_sound else _listed_results(ledger, step, self.context.state.language))
         self._deliver(ledger)
 
     def _worded(self, ledger: Ledger, step: Step) -> str:
@@ -222,11 +224,14 @@ def _slips(withheld: list[str], ledger: Ledger) -> list[Finding]:
     )
 
 
-def _listed_results(ledger: Ledger, step: Step) -> str:
-    return "\n\n".join(
-        f"{{{{table({name})}}}} {literal(name)}"
-        if entry.calculation.kind == "table"
-        else f"{literal(name)}: {{{{{name}}}}}"
-        for name, entry in ledger.entries.items()
-        if entry.step.number == step.number and entry.calculation.kind != "derived"
-    )
+def _listed_results(ledger: Ledger, step: Step, language: str) -> str:
+    def listed(name: str, calculation: Calculation) -> str:
+        if calculation.kind == "derived":
+            rows = phrases_for(language)["rows"].format(count=f"{{{{count({name})}}}}")
+            return f"{literal(name)} ({rows})"
+        if calculation.is_frame:
+            return f"{{{{table({name})}}}} {literal(name)}"
+        return f"{literal(name)}: {{{{{name}}}}}"
+
+    own = [entry for entry in ledger.entries.values() if entry.step.number == step.number]
+    return "\n\n".join(listed(entry.name, entry.calculation) for entry in own)

@@ -18,7 +18,12 @@ def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | N
             _entry(ledger.entries[name], None, None) if name in ledger.entries else f"{name}: no such result"
             for name in names
         )
-    entries = [entry for entry in ledger.entries.values() if entry.calculation.kind != "derived"]
+    # A derived table of format 1 has no count, and so nothing to print.
+    entries = [
+        entry
+        for entry in ledger.entries.values()
+        if entry.calculation.kind != "derived" or entry.calculation.row_count is not None
+    ]
     for rows, length in _DETAIL:
         text = _index(ledger, entries, rows, length)
         if _tokens(text) <= limit:
@@ -49,8 +54,10 @@ def _entry(entry: LedgerEntry, rows: int | None, length: int | None) -> str:
         return f"{entry.name}: {status}, so it can't be printed"
     definition = _cut(calculation.definition, length)
     about = (" (unchecked)" if status == "unchecked" else "") + (f": {definition}" if definition else "")
-    if calculation.kind != "table":
-        return f"{entry.name} = {shown(calculation, digits=6)}{about}"
+    if calculation.kind == "derived":
+        return f"count({entry.name}) = {calculation.row_count}, the rows of a saved table{about}"
+    if not calculation.is_frame:
+        return f"{entry.name} = {shown(calculation, rows, digits=6)}{about}"
     header = "|".join(
         f"{f.name} ({'key' if f.is_key else f.unit})".removesuffix(" ()") for f in calculation.fields
     )

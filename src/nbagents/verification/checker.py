@@ -1,19 +1,28 @@
 """Saves a step's checks, runs them, and writes the verdicts."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
 
 from nbagents.errors import BadCheck
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, Check, Verdict
+from nbagents.records.results import Calculation, Cell, Check, Field, Verdict
 from nbagents.records.run_state import RunState
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
-from nbagents.sources.snapshots.duckdb_sql import quoted
+from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
 from nbagents.verification.binding import Binding, check_file, definition_digest, load_verdicts, save_verdicts
 from nbagents.verification.check_engine import CheckEngine, open_engine
-from nbagents.verification.check_views import CheckViews, NoCheck
-from nbagents.verification.compare import PYTHON_TOLERANCE, SQL_TOLERANCE, differences
+from nbagents.verification.check_views import CheckView, CheckViews, NoCheck
+from nbagents.verification.compare import (
+    PYTHON_TOLERANCE,
+    SQL_TOLERANCE,
+    Difference,
+    differences,
+    differing_cells,
+)
 from nbagents.verification.compare_derived import derived_differences
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
@@ -21,6 +30,7 @@ from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import write_atomically
 
 PLACES_KEPT = 12
+EXAMPLES_OF_A_COLUMN = 3
 
 
 @dataclass(frozen=True)
@@ -78,17 +88,40 @@ class Checker:
         save_verdicts(self.folder, step, gone | verdicts)
         return verdicts
 
+    def both_sides(self, step: Step) -> dict[str, list[Difference]]:
+        """What script and check gave where they disagree. It is never stored, so no model can come by it."""
+        stored, scope = load_verdicts(self.folder, step), Scope(self.folder, self.state, step)
+        disputed = {name for name, verdict in stored.items() if verdict.status == "mismatch"}
+        if not (items := [item for item in scope.own.calculations if item.name in disputed]):
+            return {}
+        sides = {}
+        with open_engine(self.backend.files(), self.settings, self.stop) as engine:
+            views = CheckViews(scope, self.backend, engine, self.runner)
+            for item in items:
+                with suppress(BadCheck):
+                    view = views.of(step, item)
+                    if item.kind == "derived":
+                        files = [self.folder.derived(step.number, item.name), views.export(view.name)]
+                        with open_engine(files, self.settings, self.stop) as referee:
+                            sides[item.name] = _examples(referee, files, item, stored[item.name])
+                    else:
+                        rows = engine.execute(f"FROM {quoted(view.name)}")
+                        sides[item.name] = list(differing_cells(item, rows, _tolerance(view)))
+        return sides
+
     def _judge(
         self, verdict: Verdict, engine: CheckEngine, views: CheckViews, step: Step, item: Calculation
     ) -> None:
         try:
             view = views.of(step, item)
-            tolerance = PYTHON_TOLERANCE if view.by_python else SQL_TOLERANCE
+            tolerance = _tolerance(view)
             if item.kind == "derived":
                 files = [self.folder.derived(step.number, item.name), views.export(view.name)]
                 # A second engine, because the one that runs checks may never open the Coder's files.
                 with open_engine(files, self.settings, self.stop) as referee:
                     places = derived_differences(referee, files[0], files[1], tolerance)
+                    if not places and item.row_count not in (None, _row_count(referee, files[1])):
+                        places = ["the number of rows"]
             else:
                 places = differences(item, engine.execute(f"FROM {quoted(view.name)}"), tolerance)
         except NoCheck as error:
@@ -99,3 +132,30 @@ class Checker:
             verdict.uses, verdict.differing, verdict.excuse = view.uses, places[:PLACES_KEPT], None
             verdict.status = "mismatch" if places else "verified"
             verdict.reason = "The script and its independent check disagree." if places else ""
+
+
+def _tolerance(view: CheckView) -> float:
+    return PYTHON_TOLERANCE if view.by_python else SQL_TOLERANCE
+
+
+def _row_count(engine: CheckEngine, file: Path) -> Cell:
+    return engine.execute(f"SELECT count(*) FROM {parquet(file)}")[0][0]
+
+
+def _examples(
+    engine: CheckEngine, files: list[Path], item: Calculation, verdict: Verdict
+) -> list[Difference]:
+    """Of a derived table and its twin: their sizes, or a few values that only one of them holds."""
+    ours, theirs = (_row_count(engine, file) for file in files)
+    if ours != theirs:
+        return [Difference("", Field(name="rows", kind="number"), ours, theirs)]
+    examples = []
+    for field in (field for field in item.fields if f"column {field.name}" in verdict.differing):
+        column = f"round({quoted(field.name)}, 9)" if field.kind == "number" else quoted(field.name)
+        sides = [f"SELECT {column} FROM {parquet(file)}" for file in files]
+        only = [
+            [row[0] for row in engine.execute(f"{a} EXCEPT ALL {b} ORDER BY 1 LIMIT {EXAMPLES_OF_A_COLUMN}")]
+            for a, b in (sides, sides[::-1])
+        ]
+        examples += [Difference("", field, *pair) for pair in zip_longest(*only)]
+    return examples

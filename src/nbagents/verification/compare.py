@@ -2,17 +2,30 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
 from nbagents.errors import BadCheck
 from nbagents.records.evidence import Ledger
-from nbagents.records.results import Calculation, Cell
+from nbagents.records.results import Calculation, Cell, Field
 from nbagents.verification.shared_files import shown
 
 SQL_TOLERANCE = 1e-9
 PYTHON_TOLERANCE = 1e-6
 """Fitted models converge to fewer digits than sums agree on."""
 FLOOR = 1e-12
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One place where a script and its check disagree. Its values are for the user, and for no model."""
+
+    key: str
+    field: Field | None
+    """None for a row that one side lacks. The other side then holds its key."""
+    script: Cell
+    check: Cell
 
 
 def column_order(calculation: Calculation, columns: Sequence[str]) -> list[int]:
@@ -28,25 +41,43 @@ def column_order(calculation: Calculation, columns: Sequence[str]) -> list[int]:
 
 def differences(calculation: Calculation, rows: list[list[Cell]], tolerance: float) -> list[str]:
     """The places that differ, without the values of either side."""
+    found = list(differing_cells(calculation, rows, tolerance))
+    if calculation.kind != "table" or calculation.collection:
+        # The keys of a list or a set would give its value away.
+        return ["the items" if calculation.collection else "the value"] if found else []
+    places = []
+    for key, in_row in groupby(found, lambda difference: difference.key):
+        cells = list(in_row)
+        lacking = "not in the script" if cells[0].script is None else "only in the script"
+        places.append(f"{key}: {', '.join(cell.field.name if cell.field else lacking for cell in cells)}")
+    return places
+
+
+def differing_cells(
+    calculation: Calculation, rows: list[list[Cell]], tolerance: float
+) -> Iterator[Difference]:
+    """Where a calculation differs from the `rows` that its check gave."""
     if calculation.kind != "table":
         if len(rows) > 1:
             raise BadCheck("It returns several rows. Return one.")
-        return [] if same(calculation.value, rows[0][0] if rows else None, tolerance) else ["the value"]
+        if not same(calculation.value, value := rows[0][0] if rows else None, tolerance):
+            yield Difference("", calculation.as_field, calculation.value, value)
+        return
     width = len(calculation.keys)
     checked = {tuple(map(_canonical, row[:width])): row for row in rows}
     if len(checked) < len(rows):
         raise BadCheck(f"Return one row for each {', '.join(key.name for key in calculation.keys)}.")
-    places = []
     for row in calculation.rows:
         key = " / ".join(map(str, row[:width]))
         other = checked.pop(tuple(map(_canonical, row[:width])), None)
         if other is None:
-            places.append(f"{key}: only in the script")
+            yield Difference(key, None, key, None)
             continue
-        cells = list(zip(calculation.fields, row, other, strict=True))[width:]
-        if columns := [field.name for field, ours, theirs in cells if not same(ours, theirs, tolerance)]:
-            places.append(f"{key}: {', '.join(columns)}")
-    return places + [f"{' / '.join(map(str, row[:width]))}: not in the script" for row in checked.values()]
+        for field, ours, theirs in list(zip(calculation.fields, row, other, strict=True))[width:]:
+            if not same(ours, theirs, tolerance):
+                yield Difference(key, field, ours, theirs)
+    for row in checked.values():
+        yield Difference(key := " / ".join(map(str, row[:width])), None, None, key)
 
 
 def same(ours: Cell, theirs: Cell, tolerance: float) -> bool:
@@ -78,8 +109,8 @@ def _change(old: Calculation, new: Calculation) -> str:
     places = differences(old, new.rows if new.fields else [[new.value]], SQL_TOLERANCE)
     if not places:
         return ""
-    if not new.fields:
-        return f"{shown(old, digits=6)} → {shown(new, digits=6)}"
+    if not new.is_frame:
+        return f"{shown(old, 8, digits=6)} → {shown(new, 8, digits=6)}"
     return f"{len(places)} rows differ ({len(old.rows)} rows before, {len(new.rows)} now)"
 
 

@@ -38,7 +38,9 @@ def gives_away(definition: str, calculation: Calculation) -> bool:
         return False
     if isinstance(calculation.value, str):
         return _names_label(definition, calculation.value)
-    cells = [cell for row in calculation.rows for cell in row[len(calculation.keys) :]]
+    if _spells_out(definition, [item for item in calculation.items if isinstance(item, str)]):
+        return True
+    cells = calculation.items or [cell for row in calculation.rows for cell in row[len(calculation.keys) :]]
     numbers = [abs(cell) for cell in [calculation.value, *cells] if isinstance(cell, int | float)]
     for match in _NUMERAL.finditer(definition):
         text = match[0].replace(",", "")
@@ -49,6 +51,16 @@ def gives_away(definition: str, calculation: Calculation) -> bool:
             if any(round(number, decimals) == float(text) for number in numbers):
                 return True
     return False
+
+
+def _spells_out(definition: str, labels: list[str]) -> bool:
+    """Whether just these labels stand in brackets, or after words that announce a result."""
+    if len(labels) < 2:
+        return any(_names_label(definition, label) for label in labels)
+    label = rf"""["']?(?:{"|".join(map(re.escape, labels))})["']?"""
+    whole = rf"{label}(?:(?:,? and |, ?){label}){{{len(labels) - 1}}}(?=[)\]}}.;]|$)"
+    openings = (definition[: match.start()] for match in re.finditer(whole, definition))
+    return any(before.endswith(("(", "[", "{")) or _STATES_RESULT.search(before) for before in openings)
 
 
 def _names_label(definition: str, label: str) -> bool:

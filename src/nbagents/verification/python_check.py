@@ -13,7 +13,7 @@ from nbagents.records.tables import Table
 from nbagents.sources.backends import backend_for
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.verification.column_watch import ColumnWatch
-from nbagents.verification.result_cells import flatten, storable
+from nbagents.verification.result_cells import as_table, flatten, storable
 
 
 class CheckInputs(BaseModel):
@@ -39,8 +39,8 @@ def main(script: str, inputs: CheckInputs, out: Path) -> None:
     if not isinstance(results, dict):
         raise TypeError("check(load) must return {name: value}.")
     for number, value in enumerate(results.values()):
-        is_table = isinstance(value, pd.DataFrame | pd.Series)
-        frame = flatten(value)[0] if is_table else pd.DataFrame({"value": [value]})
+        table = as_table(value)
+        frame = pd.DataFrame({"value": [value]}) if table is None else flatten(table)[0]
         storable(frame).to_parquet(out / f"{number}.parquet", index=False)
     (out / "index.json").write_text(
         json.dumps({"names": list(results), "uses": columns_watch.columns_used()})

@@ -1,10 +1,10 @@
 """Turns what pandas and DuckDB return into plain cells, the same way for a script and its check."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set, ValuesView
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,10 @@ def to_cell(value: Any) -> Cell:
     if isinstance(value, timedelta | np.timedelta64):
         raise TypeError("A duration has no unit of its own. Record it as a number of days or seconds.")
     if not pd.api.types.is_scalar(value):
-        raise TypeError(f"Record a number, label, date, Series or DataFrame, not a {type(value).__name__}.")
+        raise TypeError(
+            "Record a number, label, date or bool, a flat list of them, a Series or a DataFrame, "
+            f"not a {type(value).__name__}."
+        )
     if pd.isna(value):
         return None
     if isinstance(value, bool | np.bool_):
@@ -35,11 +38,36 @@ def kind_of(values: Sequence[Any]) -> CellKind:
     present = [value for value in values if to_cell(value) is not None]
     if all(isinstance(to_cell(value), int | float) for value in present):
         return "number"
+    if all(isinstance(value, bool | np.bool_) for value in present):
+        return "boolean"
     return "date" if all(map(_is_date, present)) else "label"
 
 
 def _is_date(value: Any) -> bool:
     return isinstance(value, date | np.datetime64) or (isinstance(value, pd.Period) and value.freqstr == "M")
+
+
+def collection_of(value: Any) -> Literal["list", "set"] | None:
+    if isinstance(value, set | frozenset):
+        return "set"
+    lists = (list, tuple, range, Set, ValuesView, np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
+    return "list" if isinstance(value, lists) else None
+
+
+def as_table(value: Any) -> "pd.DataFrame | pd.Series[Any] | None":
+    """A list as a row per position from 1, a set as a row per item, and None for a single value."""
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return value
+    if (collection := collection_of(value)) == "set":
+        return pd.DataFrame({"value": sorted(value, key=_numbers_then_text)})
+    if collection == "list":
+        return pd.DataFrame({"position": range(1, len(value) + 1), "value": list(value)})
+    return None
+
+
+def _numbers_then_text(item: Any) -> tuple[bool, Any]:
+    cell = to_cell(item)
+    return (False, cell) if isinstance(cell, int | float) else (True, cell or "")
 
 
 def flatten(table: "pd.DataFrame | pd.Series[Any]") -> tuple[pd.DataFrame, list[str]]:
@@ -71,13 +99,31 @@ def storable(frame: pd.DataFrame) -> pd.DataFrame:
 
 def to_value(calculation: Calculation) -> Any:
     """A recorded result as an ordinary object."""
-    if calculation.kind != "table":
-        is_date = calculation.kind == "date" and calculation.value is not None
-        return pd.Timestamp(str(calculation.value)) if is_date else calculation.value
+    if calculation.collection:
+        items = [_from_cell(item, calculation.fields[-1].kind) for item in calculation.items]
+        return set(items) if calculation.collection == "set" else items
+    return (
+        to_frame(calculation)
+        if calculation.kind == "table"
+        else _from_cell(calculation.value, calculation.kind)
+    )
+
+
+def _from_cell(cell: Cell, kind: str) -> Any:
+    if cell is None or kind not in ("date", "boolean"):
+        return cell
+    return pd.Timestamp(str(cell)) if kind == "date" else cell == "true"
+
+
+def to_frame(calculation: Calculation) -> pd.DataFrame:
+    """A recorded table, with its keys as columns."""
     frame = pd.DataFrame(calculation.rows, columns=[field.name for field in calculation.fields])
     for field in calculation.fields:
         if field.kind == "date":
             frame[field.name] = pd.to_datetime(frame[field.name], format="ISO8601")
         elif field.kind == "number":
             frame[field.name] = pd.to_numeric(frame[field.name])
+        elif field.kind == "boolean":
+            flags = frame[field.name].map({"true": True, "false": False})
+            frame[field.name] = flags.astype("boolean" if flags.hasnans else "bool")
     return frame

@@ -35,6 +35,11 @@ def shown(calculation: Calculation, most_rows: int | None = None, digits: int = 
     header = "|".join(field.name for field in calculation.fields)
     if calculation.kind == "derived":
         return f"derived table {header}"
+    if calculation.collection:
+        items = list(map(cell_text, calculation.items))
+        if most_rows and len(items) > most_rows:
+            items[most_rows:] = [f"({len(items) - most_rows} more)"]
+        return f"{calculation.collection} [{', '.join(items)}] {calculation.fields[-1].unit}".strip()
     if calculation.kind != "table":
         return f"{cell_text(calculation.value)} {calculation.unit}".strip()
     lines = ["|".join(map(cell_text, row)) for row in calculation.rows]
@@ -47,7 +52,7 @@ def shown(calculation: Calculation, most_rows: int | None = None, digits: int = 
 def _metadata(entry: LedgerEntry) -> dict[str, Any]:
     """Holds no value, since it is what the Validator works from."""
     return {
-        **entry.calculation.model_dump(exclude={"value", "rows"}),
+        **entry.calculation.model_dump(exclude={"value", "rows", "row_count"}),
         "name": entry.name,
         "step": entry.step.number,
     }

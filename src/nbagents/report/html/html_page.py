@@ -1,9 +1,7 @@
 """The report as one self-contained web page, and its summary as a fragment for a notebook."""
 
-import re
 from base64 import b64encode
 from collections.abc import Sequence
-from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from pathlib import Path
@@ -14,6 +12,7 @@ from markupsafe import Markup
 
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
+from nbagents.records.evidence import LedgerEntry
 from nbagents.report.document import (
     UNCHECKED_MARK,
     Block,
@@ -22,12 +21,13 @@ from nbagents.report.document import (
     Picture,
     PrintedTable,
     Span,
-    anchor_of,
     is_heading,
 )
 from nbagents.report.exhibits import read_inside
 from nbagents.report.framing import ReportFrame, definition_of
+from nbagents.report.html.results_html import grid_html, text_html
 from nbagents.report.read_back import CELL_BREAK
+from nbagents.report.shown_results import recorded_grid
 from nbagents.workspace.folder import RunFolder
 
 _LOOKS = {
@@ -41,7 +41,7 @@ _LISTS = {"bullet": "ul", "number": "ol"}
 
 
 def build_page(frame: ReportFrame, folder: RunFolder) -> str:
-    """The report with its scripts and checks, which a click on a number shows."""
+    """The report with its scripts and checks, which a click on a number shows, with no JavaScript."""
 
     def asset(name: str) -> str:
         return files(__package__).joinpath(name).read_text("utf-8")
@@ -49,37 +49,66 @@ def build_page(frame: ReportFrame, folder: RunFolder) -> str:
     entries = {
         n: frame.ledger.entries[name] for name, n in frame.numbers.items() if name in frame.ledger.entries
     }
-    paths = dict.fromkeys(path for e in entries.values() for path in (e.script, e.verdict.check) if path)
-    script = asset("page.js")
+    users: dict[str, list[str]] = {}
+    for number, entry in entries.items():
+        for path in filter(None, (entry.verdict.check, entry.script)):
+            users.setdefault(path, []).append(number)
+    html = _Html(frame.numbers)
+    body = html.blocks(frame.blocks)
     return (
         Environment(autoescape=True)
         .from_string(asset("page.html"))
         .render(
             frame=frame,
             phrases=frame.phrases,
-            body=Markup(_Html(frame.numbers).blocks(frame.blocks)),
+            body=Markup(body),
+            expressions=html.expressions,
             entries=entries,
             definition_of=definition_of,
-            files={path: read_inside(folder, path).decode(errors="replace") for path in paths},
+            value_html=lambda entry: Markup(_value_html(frame, entry)),
+            users=users,
+            read=lambda path: read_inside(folder, path).decode(errors="replace"),
             style=Markup(asset("page.css")),
-            script=Markup(script),
-            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )
     )
 
 
 def read_page(path: Path) -> list[str]:
     """The paragraphs and table rows of a saved page."""
-    try:
-        [main] = lxml.html.parse(path, lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)).iter("main")
-    except (OSError, ValueError, AssertionError):
-        raise InputError(f"{path} is missing or damaged. Refresh the run to build it.") from None
+    main = _main_of(path)
     for element in main.iter("p", "li", "tr", "div", "h1", "h2", "h3", "h4", "td", "th", "br"):
         is_cell = element.tag in ("td", "th")
         gap = " " if element.tag == "br" else "\u2029" if not is_cell else CELL_BREAK
         if not is_cell or element.getprevious() is not None:
             element.text = gap + (element.text or "")
     return [passage.strip() for passage in main.text_content().split("\u2029")]
+
+
+def altered_in_panel(frame: ReportFrame, path: Path) -> list[str]:
+    """The results whose values, in the panel of a saved page, aren't those of the evidence."""
+    altered = []
+    for shown in _main_of(path).xpath("//*[@data-result]"):
+        entry = frame.ledger.entries.get(name := shown.get("data-result"))
+        expected = lxml.html.fromstring(f"<div>{_value_html(frame, entry) if entry else ''}</div>")
+        if list(shown.itertext()) != list(expected.itertext()):
+            altered.append(name)
+    return altered
+
+
+def _main_of(path: Path) -> lxml.html.HtmlElement:
+    try:
+        [main] = lxml.html.parse(path, lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)).iter("main")
+    except (OSError, ValueError, AssertionError):
+        raise InputError(f"{path} is missing or damaged. Refresh the run to build it.") from None
+    return main
+
+
+def _value_html(frame: ReportFrame, entry: LedgerEntry) -> str:
+    """A recorded table is shown whole, unless it is in doubt."""
+    item = entry.calculation
+    if item.is_frame and item.rows and entry.verdict.status not in ("mismatch", "stale"):
+        return grid_html(recorded_grid(item, frame.state.language))
+    return f"<b>{text_html(frame.value_of(entry))}</b>"
 
 
 def summary_html(document: Document, *, whole: bool = False) -> str:
@@ -89,19 +118,22 @@ def summary_html(document: Document, *, whole: bool = False) -> str:
     phrases = phrases_for(document.language)
     notes = [f"{UNCHECKED_MARK} {phrases['unchecked_chart']}"] if UNCHECKED_MARK in html else []
     notes += [phrases["withheld"] + phrases["colon"] + sentence for sentence in document.withheld if whole]
-    html += "".join(f"<p><small>{_text(note)}</small></p>" for note in notes)
+    html += "".join(f"<p><small>{text_html(note)}</small></p>" for note in notes)
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
-def _text(text: str) -> str:
-    """MathJax looks for a pair of delimiters within one text node, so each gets a node of its own."""
-    return re.sub(r"[$\\]", r"<span>\g<0></span>", escape(text)).replace("\n", "<br>")
+def _pick(html: str, evidence: Sequence[str], expression: int | None = None) -> str:
+    """A radio button, whose classes tell the style sheet what to show in the panel while it is chosen."""
+    shows = [f"e{number}" for number in evidence] + ([] if expression is None else [f"x{expression}"])
+    return f'<label><input type="radio" name="pick" class="{" ".join(shows)}">{html}</label>'
 
 
 class _Html:
     def __init__(self, numbers: dict[str, str] | None) -> None:
         self.numbers = numbers
         """None in a notebook, which has no appendix to lead to and no style sheet."""
+        self.expressions: dict[str, int] = {}
+        """Those behind the values so far, each with a number."""
 
     def blocks(self, blocks: Sequence[Block]) -> str:
         parts: list[str] = []
@@ -141,13 +173,13 @@ class _Html:
         for position, cells in enumerate(grid.rows):
             tag = "td" if position else "th"
             anchor = grid.anchors[position - 1] if grid.anchors and position else ""
+            texts = [self._spans(spans) for spans in cells]
+            texts = [_pick(text, [anchor.rpartition("_")[2]]) for text in texts] if anchor else texts
             html = [
-                f'<{tag} style="text-align:{"right" if numeric else "left"}">{self._spans(spans)}</{tag}>'
-                for spans, numeric in zip(cells, grid.numeric, strict=True)
+                f'<{tag} style="text-align:{"right" if numeric else "left"}">{text}</{tag}>'
+                for text, numeric in zip(texts, grid.numeric, strict=True)
             ]
-            number = anchor.rpartition("_")[2]
-            rows.append(f'<tr id="{anchor}" data-evidence="{number}">' if anchor else "<tr>")
-            rows[-1] += f"{''.join(html)}</tr>"
+            rows.append(f"<tr>{''.join(html)}</tr>")
         table = f"<table><thead>{rows[0]}</thead><tbody>{''.join(rows[1:])}</tbody></table>"
         caption = self._block(grid.caption) if grid.caption else ""
         return f'{caption}<div class="{"appendix" if grid.anchors else "grid"}">{table}</div>'
@@ -158,14 +190,14 @@ class _Html:
         )
 
     def _span(self, span: Span) -> str:
-        html = _LOOKS.get(span.look, "{}").format(_text(span.text))
+        html = _LOOKS.get(span.look, "{}").format(text_html(span.text))
         if span.flagged or span.role == "flag":
             html = f"<mark>{html}</mark>" if span.flagged else f'<b style="color:#c5372c">{html}</b>'
         numbers = [self.numbers[source] for source in span.sources] if self.numbers else []
         if span.link:
-            evidence = f' data-evidence="{span.text}"' if span.role == "citation" else ""
-            html = f'<a href="#{span.link}"{evidence}>{html}</a>'
+            html = (
+                _pick(html, [span.text]) if span.role == "citation" else f'<a href="#{span.link}">{html}</a>'
+            )
         elif numbers:
-            data = f'data-evidence="{" ".join(numbers)}" data-expression="{escape(span.origin)}"'
-            html = f'<a class="value" href="#{anchor_of(numbers[0])}" {data}>{html}</a>'
+            html = _pick(html, numbers, self.expressions.setdefault(span.origin, len(self.expressions)))
         return f"<sup>{html}</sup>" if span.role == "citation" else html
