@@ -11,9 +11,11 @@ from nbagents.events import RunUI
 from nbagents.records.evidence import LedgerEntry
 from nbagents.records.plan import Step
 from nbagents.report.script_cells import ScriptCell, script_cell
-from nbagents.report.verdict import RunVerdict, derive_verdict
+from nbagents.report.verdict import is_outdated
 from nbagents.settings import Settings
 from nbagents.team.rerunning import rerun_step
+from nbagents.verification.compare import Difference
+from nbagents.verification.ledger import load_ledger
 from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script, script_digest
@@ -59,8 +61,7 @@ def rerun_script(
         error = rerun_step(context, step)
         differences = {} if error else context.checker.both_sides(step)
         context.gather()
-    verdict = derive_verdict(RunFolder(folder.path))
-    return _outcome(verdict, step, script_cell(verdict.folder, step, verdict.ledger, differences), error)
+    return _outcome(RunFolder(folder.path), step, error, differences)
 
 
 def stored_rerun(path: str | Path, body: str) -> Rerun | None:
@@ -70,33 +71,29 @@ def stored_rerun(path: str | Path, body: str) -> Rerun | None:
     step = _step_of(folder, folder.load().plan.done, script)
     if step is None or script_digest(read_script(folder, step)) != script_digest(body):
         return None
-    verdict = derive_verdict(folder)
-    cell = script_cell(folder, step, verdict.ledger)
-    statuses = {result.status for result in cell.results}
-    has_its_charts = len(cell.charts) == len(folder.output(step.number).charts)
-    if not (statuses and statuses <= set(USABLE) and has_its_charts):
-        return None
-    return _outcome(verdict, step, cell, "", note="Nothing has changed, so these are the stored results.")
+    stored = _outcome(folder, step, "", {}, note="Unchanged, so not run again.")
+    statuses = {result.status for result in stored.cell.results}
+    has_its_charts = len(stored.cell.charts) == len(folder.output(step.number).charts)
+    return stored if statuses and statuses <= set(USABLE) and has_its_charts else None
 
 
 def _step_of(folder: RunFolder, steps: list[Step], script: Path) -> Step | None:
     return next((step for step in steps if folder.script(step) == script and script.is_file()), None)
 
 
-def _outcome(verdict: RunVerdict, step: Step, cell: ScriptCell, error: str, note: str = "") -> Rerun:
-    entries = [entry for entry in verdict.ledger.entries.values() if entry.step.number == step.number]
+def _outcome(
+    folder: RunFolder, step: Step, error: str, differences: dict[str, list[Difference]], note: str = ""
+) -> Rerun:
+    ledger = load_ledger(folder, state := folder.load())
+    entries = [entry for entry in ledger.entries.values() if entry.step.number == step.number]
     others = [f"{e.name} is {e.verdict.status}" for e in entries if e.verdict.status != "verified"]
     counts = "; ".join([f"{len(entries) - len(others)} of {len(entries)} calculations verified", *others])
-    refresh = f"%deepinsight_refresh {verdict.folder.shown}"
-    outdated = verdict.state.status != "finished" or any(f.kind == "outdated" for f in verdict.findings)
-    sentences = [
-        "The script failed." if error else f"{counts}.",
-        f"The report is now out of date: `{refresh}` rebuilds it."
-        if outdated
-        else "The report is up to date.",
-        note,
-    ]
-    message = "\n".join([" ".join(filter(None, sentences)), *_ways_forward(entries, refresh)])
+    refresh = f"%deepinsight_refresh {folder.shown}"
+    outdated = state.status != "finished" or not state.delivery or is_outdated(folder, state.delivery, ledger)
+    report = f"now out of date: `{refresh}` rebuilds it" if outdated else "up to date"
+    summary = f"{note} {'The script failed' if error else counts}. The report is {report}.".strip()
+    message = "\n".join([summary, *_ways_forward(entries, refresh)])
+    cell = script_cell(folder, step, ledger, differences)
     return Rerun(cell, not error, error, message, outdated, needs_attention=outdated or bool(others))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal, Self
 
 from babel.numbers import is_currency
@@ -39,6 +40,7 @@ class UnitError(ValueError):
     pass
 
 
+@lru_cache(maxsize=1024)
 def canonical(word: str) -> str:
     """One spelling for "won", "₩" and "KRW", and for "order" and "Orders"."""
     folded = word.strip().casefold()

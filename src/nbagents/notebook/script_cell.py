@@ -1,5 +1,6 @@
 """%%deepinsight_script: a generated cell, edited and run by hand."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -63,5 +64,6 @@ def _show(shell: InteractiveShell, result: api.Rerun) -> None:
             shell.display_pub.publish(output["data"], output["metadata"])
     if not result.ok:
         raise NbagentsError(f"{result.error}\n{result.message}".strip())
-    verdict = tag("div", "warning" if result.needs_attention else "success", escape(result.message))
+    message = re.sub("`([^`]+)`", r"<code>\1</code>", escape(result.message))
+    verdict = tag("div", "warning" if result.needs_attention else "success", message)
     shell.display_pub.publish({"text/html": card(verdict), "text/plain": result.message})

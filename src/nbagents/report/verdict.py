@@ -94,14 +94,19 @@ def derive_verdict(folder: RunFolder, documents: Documents = "if_changed") -> Ru
     return verdict
 
 
+def is_outdated(folder: RunFolder, delivery: Delivery, ledger: Ledger) -> bool:
+    """Whether the text or the evidence has changed since the documents were built."""
+    built_from = (delivery.text_digest, delivery.evidence_digest)
+    return built_from != (folder.text_digest(delivery.text_file), evidence_digest(folder, ledger))
+
+
 def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Documents) -> None:
     folder, state, ledger = verdict.folder, verdict.state, verdict.ledger
     text = folder.text(delivery.text_file)
     verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
     frame = ReportFrame(verdict.document, ledger, state, verdict.findings)
-    built_from = (delivery.text_digest, delivery.evidence_digest)
-    if built_from != (folder.text_digest(delivery.text_file), evidence_digest(folder, ledger)):
+    if is_outdated(folder, delivery, ledger):
         verdict.findings.append(Finding(kind="outdated", message=_OUTDATED))
         # An audit goes on to name the numbers that differ, unless there are none to compare with.
         if documents != "always" or verdict.counts["stale"]:

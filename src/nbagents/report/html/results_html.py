@@ -36,7 +36,7 @@ def results_html(results: Sequence[ShownResult]) -> str:
     values = "".join(_value_rows(result) for result in results if not result.is_table)
     parts = [f'<table class="nba-values"><tbody>{values}</tbody></table>' if values else ""]
     parts += [
-        f'<div class="nba-result"><div>{_name(result)} {_part("size", result.value)} {_verdict(result)}</div>'
+        f'<div class="nba-result"><div><b>{_name(result)}</b> {_part("size", result.value)} {_verdict(result)}</div>'
         f"{_details(result)}</div>"
         for result in results
         if result.is_table
@@ -59,7 +59,8 @@ def _details(result: ShownResult) -> str:
     table, sides = (f'<div class="nba-grid">{grid_html(grid)}</div>' if grid else "" for grid in grids)
     reason = result.reason and f'<div class="nba-reason">{text_html(result.reason)}</div>'
     fetch = result.fetch and f'<pre class="nba-fetch">{text_html(result.fetch)}</pre>'
-    return table + reason + sides + fetch
+    dispute = f'<div class="nba-dispute">{reason}{sides}</div>' if sides else reason
+    return table + dispute + fetch
 
 
 def _name(result: ShownResult) -> str:
