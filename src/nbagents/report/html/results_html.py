@@ -36,8 +36,8 @@ def results_html(results: Sequence[ShownResult]) -> str:
     values = "".join(_value_rows(result) for result in results if not result.is_table)
     parts = [f'<table class="nba-values"><tbody>{values}</tbody></table>' if values else ""]
     parts += [
-        f'<div class="nba-result"><div><b>{_name(result)}</b> {_part("size", result.value)} {_verdict(result)}</div>'
-        f"{_details(result)}</div>"
+        f'<div class="nba-result"><div><b>{_name(result)}</b> {_part("size", result.value)} '
+        f"{_verdict(result)}</div>{_details(result)}</div>"
         for result in results
         if result.is_table
     ]
