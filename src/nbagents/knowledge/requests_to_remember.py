@@ -1,6 +1,7 @@
 """Finding what the user asked us to remember, in their own words and nobody else's."""
 
 import re
+from collections.abc import Iterator
 
 # "Remember to add a chart" is about this report, so the bare verb is not enough.
 _OPENING = re.compile(
@@ -45,7 +46,7 @@ _MOVES_ON = re.compile(
 )
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n|\n(?= *[-*] )")
 _CLAUSE_START = re.compile(r"^[-* ]*|; |, (?=and |but |und )| and (?=remember that (?:our|we|my|I) )")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?= )|(?<=[。！？])")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|incl|excl|approx|mrs?|ms|dr|st|bzw|inkl|exkl|ca|z|z\. ?b)"
     r"|\b(?:am|ab|dem|zum) \d\d?)\.$",
@@ -72,33 +73,30 @@ def remembered_from(user_words: str, quoted: str | None = None) -> list[str]:
 
 def asks_nothing_else(user_words: str) -> bool:
     """Whether all of it is only something to remember."""
-    passages = _passages(user_words)
+    passages = list(_passages(user_words))
     is_own = bool(passages) and not _PASTED.search(user_words)
     return is_own and all(_OPENING.match(passage) and fact for passage, fact in passages)
 
 
-def _passages(text: str) -> list[tuple[str, str | None]]:
+def _passages(text: str) -> Iterator[tuple[str, str | None]]:
     """Each stretch of the text, with the fact in it. A fact takes in the statements that belong to it."""
-    passages: list[tuple[str, str | None]] = []
     for paragraph in _PARAGRAPH_BREAK.split(text):
-        words, start = " ".join(paragraph.split()), len(passages)
-        for sentence in _sentences(paragraph):
-            fact = _fact(sentence)
-            before, earlier_fact = passages[-1] if len(passages) > start else ("", None)
-            joint = ("" if before + sentence in words else " ") + sentence
-            is_statement = not (fact or _MOVES_ON.search(sentence))
-            if earlier_fact and is_statement:
-                passages[-1] = (before + joint, earlier_fact + joint)
-            elif (
-                before
-                and not (earlier_fact or _MOVES_ON.search(before))
-                and (is_statement or fact == sentence)
-            ):
+        # Each sentence that isn't a plain statement, with the statements that follow it.
+        groups: list[tuple[str, str | None, list[str]]] = [("", None, [])]
+        for spaced in _sentences(paragraph):
+            fact = _fact(sentence := spaced.strip())
+            if not (fact or _MOVES_ON.search(sentence)):
+                groups[-1][2].append(spaced)
+            elif fact == sentence and not groups[-1][1]:
                 # Where the verb comes last, the statements lead up to it.
-                passages[-1] = (before + joint, fact and before + joint)
+                whole = "".join([*groups[-1][2], spaced]).strip()
+                groups[-1][2].clear()
+                groups.append((whole, whole, []))
             else:
-                passages.append((sentence, fact))
-    return passages
+                groups.append((sentence, fact, []))
+        for opening, fact, statements in groups:
+            if passage := opening + (rest := "".join(statements)):
+                yield passage, fact and fact + rest
 
 
 def _fact(sentence: str) -> str | None:
@@ -112,13 +110,14 @@ def _fact(sentence: str) -> str | None:
 
 
 def _sentences(text: str) -> list[str]:
+    """Each with the space before it, if there is one."""
     sentences: list[str] = []
     # A line that starts in lowercase continues the one before.
     for line in re.split(r"\n(?![ \t]*(?!remember)[a-z])", text):
         is_open = in_quotes = False
-        for piece in filter(None, _SENTENCE_BREAK.split(" ".join(line.split()))):
+        for piece in filter(None, _SENTENCE_BREAK.split(" ".join(["", *line.split()]))):
             if is_open:
-                sentences[-1] += f" {piece}"
+                sentences[-1] += piece
             else:
                 sentences.append(piece)
             in_quotes ^= len(_QUOTE_MARKS.findall(piece)) % 2 == 1
