@@ -109,7 +109,7 @@ def perform(operation: Json, ui: RunUI | None = None) -> None:
             case "resume":
                 nbagents.resume(folder, **options)
             case "cell":
-                scripts = sorted(Path(folder).glob("code/0*.py"))
+                scripts = sorted(Path(folder).glob("code/[0-9]*.py"))
                 script = scripts[argument % len(scripts)]
                 code = script.read_text()
                 edited = rescaled(code, argument)
@@ -155,7 +155,7 @@ def fresh_values(folder: Path) -> dict[str, int]:
     """Runs the present scripts on the present data, with a kit of its own."""
     state, values = json.loads((folder / "run.json").read_bytes()), {}
     top_up = runpy.run_path(str(folder / "code" / "coder_analysis_utils.py"))["top_up"]
-    for script in sorted(folder.glob("code/0*.py")):
+    for script in sorted(folder.glob("code/[0-9]*.py")):
         step = int(script.name[:2])
         kit = SimpleNamespace(
             load=lambda name: pd.read_parquet(folder / "data" / f"{name}.parquet"),

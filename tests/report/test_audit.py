@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jupyter_lab import missing
-from nbagents.errors import InputError
 from nbagents.language.formatting import format_value
 from nbagents.records.results import Finding
 from report_samples import LANGUAGES, audit_report, publish, run_folder, run_state, scalar, shop
@@ -152,8 +151,7 @@ def test_evidence_that_changed_since_is_named(folder):
 @pytest.mark.parametrize("content", [None, b"", b"not a zip"])
 def test_a_missing_or_damaged_report_gets_a_message(folder, content):
     folder.document("docx").unlink() if content is None else folder.document("docx").write_bytes(content)
-    with pytest.raises(InputError, match="efresh the run"):
-        audit_report(folder, shop())
+    assert "efresh the run" in messages(folder)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

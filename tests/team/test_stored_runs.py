@@ -94,6 +94,7 @@ def test_it_takes_new_data_and_a_follow_up_and_is_left_as_it_was(stored, stage):
         ("code/01_totals.py", '["Amount"].sum()', '["Amount"].max()', "stale"),
         ("checks/01/total.sql", "sum", "max", "stale"),
         ("report.md", "{{total}}", "{{units}}", "altered"),
+        ("report.md", "Sales came to", "Losses came to", "outdated"),
         ("report.html", "13,580", "13,850", "altered"),
         ("run.json", '"report_digest": "', '"report_digest": "0', "outdated"),
     ],

@@ -1,5 +1,8 @@
 """A pass is earned: by checks that ran, an Auditor who read, and documents built from present evidence."""
 
+import subprocess
+import sys
+
 import pandas as pd
 import pytest
 from docx import Document
@@ -69,6 +72,34 @@ def test_whatever_the_documents_no_longer_show_takes_the_pass_away(stage):
     run.files.audit_file.write_text('{"findings": []}')
     (run.folder / "checks" / "01" / "verdicts.json").write_text("{")
     assert "stale" in kinds(run)
+
+
+def test_a_module_or_file_of_the_users_own_is_bound_to_what_read_it(stage):
+    run = stage.analyze()
+    code = run.folder / "code"
+    (code / "rates.py").write_text("RATE = 1")
+    (code / "factor.txt").write_text("1")
+    for script, reading in {
+        code / "01_totals.py": "from rates import RATE",
+        code / "03_units.py": 'open("../../code/factor.txt").read()',
+    }.items():
+        script.write_text(script.read_text().replace(")\n\n", f")\n\n{reading}\n", 1))
+    assert run.refresh().findings == []
+    (code / "unread.py").write_text("RATE = 2")
+    assert run.findings == []
+    (code / "rates.py").write_text("RATE = 2")
+    assert "units" in run.values and "total" not in run.values
+    (code / "factor.txt").unlink()
+    assert set(run.values) == {"by_region", "top_region"}
+
+
+def test_running_an_unchanged_script_by_hand_keeps_the_pass_and_another_picture_does_not(stage):
+    run = stage.analyze()
+    subprocess.run([sys.executable, run.folder / "code" / "02_regions.py"], check=True)
+    assert run.findings == []
+    with run.charts["regions"].path.open("ab") as picture:
+        picture.write(b"more")
+    assert kinds(run) == {"outdated"}
 
 
 def test_a_new_parameter_makes_stale_only_what_read_it(stage):

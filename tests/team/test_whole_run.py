@@ -157,7 +157,7 @@ def test_a_step_that_fails_for_good_does_not_sink_the_report(stage):
     assert len(stage.requests("decider")) == 1
     assert any("Try Qty." in request.text for request in stage.requests("coder"))
     assert [step.state for step in run.state.plan.steps] == ["done", "done", "failed"]
-    assert "Not done: Units" in docx_text(run.report) and "13,580" in docx_text(run.report)
+    assert "“Units” was not done" in docx_text(run.report) and "13,580" in docx_text(run.report)
     assert run.summary()["audit"] == "needs_review"
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from nbagents.kit.loading import load, value
 from nbagents.kit.running_step import RunningStep, checked_name, current
 from nbagents.records.results import Calculation, Chart
+from nbagents.workspace.storage import digest, file_digest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -57,7 +58,7 @@ def chart(
     reference = re.compile("|".join([*quoted, r"\{([a-z][a-z0-9_]*)\}"]))
     _refuse_numerals(reference.sub(" ", title), known)
     title = reference.sub(lambda found: _label(running, found[1]) if found[1] else found[0], title)
-    language, checked = running.state.language, True
+    language, checked, asked = running.state.language, True, ""
 
     if figure is None:
         table = None if len(names) > 1 or names[0] in running.scope.tables else running.result(names[0])
@@ -66,6 +67,7 @@ def chart(
         columns = [y] if isinstance(y, str) else list(y or ())
         request = plots.ChartRequest(kind, columns, x, top, labels or {}, list(faint), language)
         figure, description = plots.draw(table, request)
+        asked = digest(title, repr(request), *names)
     else:
         for panel_title in rendering.drop_title(figure):
             _refuse_numerals(panel_title, known)
@@ -78,7 +80,15 @@ def chart(
         running.output.warnings.append(warning)
     place = running.folder.relative(path)
     running.output.charts.append(
-        Chart(name=name, path=place, title=title, description=description, shows=names, checked=checked)
+        Chart(
+            name=name,
+            path=place,
+            title=title,
+            description=description,
+            shows=names,
+            drawing={file_digest(path): asked} if asked else {},
+            checked=checked,
+        )
     )
     running.save()
 

@@ -1,10 +1,14 @@
 """The step that the running script belongs to, and the note of what it has read."""
 
 import json
+import os
 import re
 import sys
 from contextvars import ContextVar
+from functools import cache
 from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from nbagents.errors import InputError
 from nbagents.kit import style
@@ -25,6 +29,7 @@ class RunningStep:
         self.backend = backend_for(state.tables, folder.data)
         self.load_table = self.backend.loader()
         self.columns = ColumnWatch()
+        self.opened: set[str] = set()
 
     def result(self, name: str) -> Calculation | Assumption:
         """A recorded result in this step's scope. An earlier step's is noted as read."""
@@ -36,7 +41,22 @@ class RunningStep:
     def save(self) -> None:
         """Writes what has been recorded, with all that was read before it."""
         self.output.reads.tables = self.columns.columns_used()
+        self.output.reads.files = self._own_files_read()
         write_atomically(self.folder.records(self.number), self.output.model_dump_json())
+
+    def _own_files_read(self) -> list[str]:
+        """The step's script and the helpers are left out, since they are bound more finely."""
+        code = f"{self.folder.code}{os.sep}"
+        modules = (
+            vars(module).get("__file__")
+            for module in list(sys.modules.values())
+            if isinstance(module, ModuleType)
+        )
+        paths = {
+            Path(name) for name in (*modules, *self.opened) if isinstance(name, str) and name.startswith(code)
+        }
+        paths -= {self.folder.helpers, self.folder.script(self.scope.step)}
+        return sorted(p.relative_to(code).as_posix() for p in paths if p.is_file() and p.suffix != ".pyc")
 
 
 _running: ContextVar[RunningStep] = ContextVar("running_step")
@@ -60,7 +80,19 @@ def step(run: str, number: int) -> None:
     sys.path[:] = [str(folder.code), *(entry for entry in sys.path if entry != str(folder.code))]
     style.apply()
     _running.set(running)
+    _watch_opened_files()
     running.save()
+
+
+@cache
+def _watch_opened_files() -> None:
+    """Once for a process, since a hook can't be removed."""
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | Path) and (running := _running.get(None)):
+            running.opened.add(os.path.abspath(arguments[0]))  # noqa: PTH100 (it touches no file)
+
+    sys.addaudithook(note)
 
 
 def _find_run(run: str, script: str | None) -> RunFolder:

@@ -88,6 +88,8 @@ class Chart(BaseModel):
     """What is plotted against what, written by code: the alt text."""
     shows: list[str]
     """The calculations that it draws. A source table that it draws is among the step's reads."""
+    drawing: dict[str, str] = {}
+    """The digest of its PNG, to the digest of what was asked for. Pixels differ from machine to machine."""
     checked: bool = True
     """Whether code could compare the plotted values with the calculations in `shows`."""
 
@@ -100,6 +102,8 @@ class Reads(BaseModel):
     parameters: list[str] = []
     results: list[str] = []
     """The calculations and assumptions of earlier steps."""
+    files: list[str] = []
+    """Modules and other files that the user keeps in code/, by their path in it."""
 
 
 class StepOutput(BaseModel):

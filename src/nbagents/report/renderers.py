@@ -67,6 +67,13 @@ class HtmlRenderer(Renderer):
             )
             for name in altered_in_panel(frame, path)
         ]
+        # Nobody rewords this page, so it tells whether a run with no record of its text is up to date.
+        shown = {" ".join(passage.split()) for passage in found}
+        written = ("".join(piece.text for piece in passage) for passage in passages(frame.document.blocks))
+        if not differences and (new := next((t for t in written if " ".join(t.split()) not in shown), None)):
+            differences.append(
+                Finding(kind="outdated", message="It lacks a passage. Refresh the run.", quote=new)
+            )
         for finding in differences:
             finding.message = f"{path.name}: {finding.message}"
         return differences, count_figures(found)

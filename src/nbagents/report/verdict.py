@@ -27,7 +27,6 @@ _UNFINISHED: dict[RunStatus, tuple[str, int]] = {
     "failed": ("Failed", 1),
     "cancelled": ("Cancelled", 1),
 }
-_OUTDATED = "The report was built from evidence or text that has changed since. Refresh the run."
 
 
 @dataclass
@@ -88,7 +87,7 @@ def derive_verdict(folder: RunFolder, documents: Documents = "if_changed") -> Ru
             raise InputError(f"{folder.shown} has no report. Refresh the run to build it.")
         _judge_delivery(verdict, state.delivery, documents)
     except InputError as error:
-        if documents != "if_changed":
+        if documents == "never":
             raise
         verdict.findings.append(Finding(kind="structure", message=str(error)))
     return verdict
@@ -107,7 +106,10 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
     frame = ReportFrame(verdict.document, ledger, state, verdict.findings)
     if is_outdated(folder, delivery, ledger):
-        verdict.findings.append(Finding(kind="outdated", message=_OUTDATED))
+        is_text = delivery.text_digest != folder.text_digest(delivery.text_file)
+        changed = delivery.text_file if is_text else "A result, its verdict or a chart"
+        message = f"{changed} has changed since the report was built. Refresh the run."
+        verdict.findings.append(Finding(kind="outdated", message=message))
         # An audit goes on to name the numbers that differ, unless there are none to compare with.
         if documents != "always" or verdict.counts["stale"]:
             return

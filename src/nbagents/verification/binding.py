@@ -56,6 +56,7 @@ class Binding:
             code_digest(scope.folder, scope.step),
             json.dumps({name: scope.state.parameters.get(name) for name in reads.parameters}),
             *map(self._input, [*reads.tables, *reads.results]),
+            *(file_digest(scope.folder.code / name) for name in reads.files),
             *map(as_stored, scope.own.assumptions),
         )
 

@@ -111,7 +111,8 @@ def _change(old: Calculation, new: Calculation) -> str:
         return ""
     if not new.is_frame:
         return f"{shown(old, 8, digits=6)} → {shown(new, 8, digits=6)}"
-    return f"{len(places)} rows differ ({len(old.rows)} rows before, {len(new.rows)} now)"
+    differing = "1 row differs" if len(places) == 1 else f"{len(places)} rows differ"
+    return f"{differing} ({len(old.rows)} before, {len(new.rows)} now)"
 
 
 def _canonical(cell: Cell) -> str | None:

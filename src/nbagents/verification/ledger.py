@@ -36,7 +36,7 @@ def evidence_digest(folder: RunFolder, ledger: Ledger) -> str:
     return digest(
         *(f"{e.name} {as_stored(e.calculation)} {e.verdict.status}" for e in ledger.entries.values()),
         *map(as_stored, ledger.assumptions.values()),
-        *(file_digest(folder.path / chart.path) for chart in ledger.charts.values()),
+        *(c.drawing.get(png := file_digest(folder.path / c.path), png) for c in ledger.charts.values()),
         *(finding.kind for finding in ledger.findings),
     )
 
@@ -158,7 +158,7 @@ def _gaps(folder: RunFolder, state: RunState) -> Iterator[Finding]:
         recorded = {calculation.name for calculation in folder.output(step.number).calculations}
         checked = [name for name, verdict in load_verdicts(folder, step).items() if verdict.digest]
         if step.state != "done":
-            message = f"Not done: {step.title}. {step.problem}".strip()
+            message = f"“{step.title}” was not done. {step.problem}".strip()
             yield Finding(kind="failed_step", subject=step.title, message=message)
         elif lost := ", ".join(name for name in checked if name not in recorded):
             yield Finding(
