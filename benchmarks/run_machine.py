@@ -224,6 +224,14 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
             for path in self.run.glob(files):
                 path.write_text(rescaled(path.read_text(), factor))
 
+        @rule(factor=small)
+        def edit_the_earlier_runs(self, factor: int) -> None:
+            """A refresh of this run then takes the edits over."""
+            tally["edit earlier"] += 1
+            for path in self.root.glob("*/code/0[23]*"):
+                if path.parents[1] != self.run:
+                    path.write_text(rescaled(path.read_text(), factor))
+
         @rule(name=st.sampled_from(NAMES[:3]))
         def edit_text(self, name: str) -> None:
             tally["edit text"] += 1

@@ -7,7 +7,7 @@ import sys
 import time
 import urllib.request
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
@@ -42,7 +42,8 @@ def until(condition, pause=time.sleep):
 
 
 class Server:
-    def __init__(self, home):
+    def __init__(self, home, app="jupyterlab"):
+        self.app = app
         self.home, self.root, self.token = home, home / "root", uuid.uuid4().hex
         self.root.mkdir()
         (home / "data" / "labextensions").mkdir(parents=True)
@@ -84,10 +85,11 @@ class Server:
             "--LabApp.news_url=None",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
+            "--JupyterNotebookApp.expose_app_in_browser=True",
         ]
         env = os.environ | {name: str(self.home / folder) for name, folder in folders.items()}
         with (self.home / "server.log").open("w") as log:
-            process = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], env=env, stderr=log)
+            process = subprocess.Popen([sys.executable, "-m", self.app, *options], env=env, stderr=log)
         try:
             self.url = until(lambda: self._announced_url(process))
             yield self
@@ -98,8 +100,10 @@ class Server:
     def _announced_url(self, process):
         log = (self.home / "server.log").read_text()
         assert process.poll() is None, log
-        if "is running at" in log:
-            return json.loads(next(self.home.glob("runtime/jpserver-*.json")).read_text())["url"]
+        # The file is written after the announcement, and not all at once.
+        with suppress(StopIteration, ValueError):
+            if "is running at" in log:
+                return json.loads(next(self.home.glob("runtime/jpserver-*.json")).read_text())["url"]
         return None
 
     def end_sessions(self):
@@ -116,19 +120,16 @@ class Server:
 class Notebook:
     """Opens a new notebook whose first cell loads the extension and names the model."""
 
-    def __init__(self, server, page, folder):
+    def __init__(self, server, page, folder, name="work.ipynb"):
         self.server, self.page, self.folder = server, page, folder
-        self.path = folder / "work.ipynb"
+        self.path = folder / name
 
     def open(self, *sources, model=None, kernel="python3"):
         first = "%load_ext nbagents"
         if model:
             first += f"\n%env NBAGENTS_MODEL={model.model}\n%env NBAGENTS_API_BASE={model.api_base}"
         self.write(self.path, first, *sources, kernel=kernel)
-        self.page.goto(
-            f"{self.server.url}lab/workspaces/{self.folder.name}/tree/{self.name()}?token={self.server.token}"
-        )
-        self.wait_until_connected()
+        self.reload()
         self.wait_for(f"{NOTEBOOK}.sessionContext.kernelDisplayStatus === 'idle'")
         return self
 
@@ -206,5 +207,28 @@ class Notebook:
         self.page.evaluate(f"() => {NOTEBOOK}.context.save()")
 
     def reload(self):
-        self.page.goto(f"{self.server.url}lab/workspaces/{uuid.uuid4().hex}/tree/{self.name()}")
+        place = f"lab/workspaces/{uuid.uuid4().hex}/tree" if self.server.app == "jupyterlab" else "notebooks"
+        self.page.goto(f"{self.server.url}{place}/{self.name()}?token={self.server.token}")
         self.wait_until_connected()
+
+    def restart(self):
+        """Restarts the kernel, and runs the first cell."""
+        self.page.evaluate(f"() => {NOTEBOOK}.sessionContext.restartKernel()")
+        self.run(0)
+
+    def index(self, text):
+        """Of the last cell that holds the text."""
+        return max(index for index, source in enumerate(self.sources()) if text in source)
+
+    def type(self, box, text):
+        """Key by key, at the end. `fill` is a single change, which hides lost keys."""
+        box.press("Control+End")
+        box.press_sequentially(text)
+
+    def photograph(self, state):
+        """Saves the last card in both themes, if SCREENSHOTS names a folder."""
+        for theme in ("Dark", "Light") if (folder := os.environ.get("SCREENSHOTS")) else ():
+            self.command("apputils:change-theme", theme=f"JupyterLab {theme}")
+            self.wait_for(f"document.body.dataset.jpThemeName === 'JupyterLab {theme}'")
+            self.wait_until_connected()
+            self.page.locator(".nba-card").last.screenshot(path=f"{folder}/{state}-{theme.lower()}.png")

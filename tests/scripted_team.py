@@ -8,10 +8,11 @@ gets a clarifying question. A test changes one role by overriding its method, or
 """
 
 import re
+import threading
 
 import pandas as pd
 
-from scripted_server import call
+from scripted_server import Fault, call
 
 TOTAL = 13_580
 BY_REGION = {"North": 7_150, "South": 4_330, "West": 2_100}
@@ -149,3 +150,23 @@ class ScriptedTeam:
 
     def summariser(self, request):
         return "The work so far, in short."
+
+
+class HeldTeam(ScriptedTeam):
+    """Holds back the Coder of the steps that a test names, so that the test decides what ends when."""
+
+    def __init__(self):
+        super().__init__()
+        self.held = {}
+        self.silent = set()
+
+    def hold(self, title):
+        return self.held.setdefault(title, threading.Event())
+
+    def coder(self, request):
+        title = section(request, "Your step").partition("\n")[0]
+        if title in self.silent:
+            return Fault(kind="silent", after="First I will look at the regions")
+        if title in self.held:
+            self.held[title].wait()
+        return super().coder(request)

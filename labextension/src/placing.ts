@@ -5,6 +5,7 @@ import type { ICell, IDisplayData, IOutput } from '@jupyterlab/nbformat';
 import type { INotebookModel } from '@jupyterlab/notebook';
 
 const METADATA = 'nbagents';
+const WIDGET = 'application/vnd.jupyter.widget-view+json';
 
 /** The metadata of a generated cell. The kernel sets `run`, `step` and `key`. */
 interface Stamp {
@@ -21,12 +22,22 @@ interface Receipt {
   asking: string;
   delivered: string[];
   execution?: string;
+  runs?: CellRun[];
+}
+
+/** What one magic in an asking cell made, and what that builds on. */
+export interface CellRun {
+  run: RunLink | null;
+  parent?: RunLink | null;
+}
+
+interface RunLink {
+  id: string;
+  folder?: string;
 }
 
 export interface Delivery {
   run: string;
-  /** Whether unedited cells from an earlier request in the asking cell make way. */
-  replaces: boolean;
   /** The keys of all the run's cells so far, in plan order. */
   order: string[];
   cells: ICell[];
@@ -44,9 +55,7 @@ export function findCell(notebook: INotebookModel, id: string): ICellModel | und
 }
 
 export function deliver(notebook: INotebookModel, asking: ICellModel, delivery: Delivery): void {
-  if (delivery.replaces) {
-    retireOtherRuns(notebook, asking, delivery.run);
-  }
+  retireOtherRuns(notebook, asking, delivery.run);
   const delivered = new Set(receipt(asking).delivered);
   for (const cell of delivery.cells) {
     const { key } = cell.metadata[METADATA] as unknown as Stamp;
@@ -62,6 +71,30 @@ export function deliver(notebook: INotebookModel, asking: ICellModel, delivery: 
   sign(asking, { delivered: [...delivered] });
 }
 
+export function record(asking: ICellModel, runs: CellRun[]): void {
+  sign(asking, { runs });
+}
+
+/** The runs that a cell has recorded, or else the one whose cells it was last given. */
+export function runsOf(asking: ICellModel): CellRun[] {
+  const { runs, delivered } = receipt(asking);
+  return runs ?? delivered.slice(-1).map(key => ({ run: { id: key.split('/')[0] } }));
+}
+
+/** A widget that has lost its kernel gives way to the HTML beside it. A kernel that lives sends it again. */
+export function dropWidgets(notebook: INotebookModel): void {
+  for (const cell of notebook.cells) {
+    const outputs = (cell as ICodeCellModel).outputs;
+    for (let index = 0; index < (outputs?.length ?? 0); index++) {
+      const output = outputs.get(index).toJSON() as IDisplayData;
+      if (label(output) && WIDGET in output.data) {
+        const { [WIDGET]: _, ...data } = output.data;
+        outputs.set(index, { ...output, data, metadata: { [METADATA]: { ...label(output), version: -1 } } });
+      }
+    }
+  }
+}
+
 /** The keys of the cells that were delivered, and that the user has deleted since. */
 export function deleted(notebook: INotebookModel, asking: ICellModel): string[] {
   const present = new Set(keys(notebook));
@@ -69,11 +102,11 @@ export function deleted(notebook: INotebookModel, asking: ICellModel): string[] 
 }
 
 /** A page that didn't run the asking cell gets none of its output from Jupyter, so it is put there. */
-export function show(asking: ICellModel, view: IDisplayData, ranHere: boolean): void {
+export function show(asking: ICellModel, view: IDisplayData, executionHere?: string): void {
   const { execution, outlet } = label(view)!;
   const outputs = (asking as ICodeCellModel).outputs;
   const wasCleared = receipt(asking).execution === execution && !outputs?.length;
-  if (outputs && !ranHere && !wasCleared) {
+  if (outputs && executionHere !== execution && !wasCleared) {
     const kept = outputs.toJSON().filter(output => (label(output)?.execution ?? execution) === execution);
     const index = kept.findIndex(output => label(output)?.outlet === outlet);
     if (index < 0 || label(kept[index])!.version !== label(view)!.version) {
@@ -85,8 +118,10 @@ export function show(asking: ICellModel, view: IDisplayData, ranHere: boolean): 
   sign(asking, { execution });
 }
 
+/** Unedited cells make way, unless their run is still the asking cell's or one that it builds on. */
 function retireOtherRuns(notebook: INotebookModel, asking: ICellModel, run: string): void {
-  const old = [...notebook.cells].filter(cell => stamp(cell)?.asking === asking.id && stamp(cell)?.run !== run);
+  const current = new Set([run, ...(receipt(asking).runs ?? []).flatMap(made => [made.run?.id, made.parent?.id])]);
+  const old = [...notebook.cells].filter(cell => stamp(cell)?.asking === asking.id && !current.has(stamp(cell)!.run));
   const stepOf = (cell: ICellModel) => `${stamp(cell)!.run}/${stamp(cell)!.step}`;
   const editedSteps = new Set(old.filter(isEdited).map(stepOf));
   const retired = old.filter(cell => !editedSteps.has(stepOf(cell)));

@@ -1,12 +1,14 @@
 /** The browser's end of nbagents.notebook.outlet. The kernel opens one comm for each asking cell. */
 
 import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
-import type { CodeCell, ICellModel } from '@jupyterlab/cells';
+import type { Cell, CodeCell, ICellModel, ICodeCellModel } from '@jupyterlab/cells';
 import type { IDisplayData } from '@jupyterlab/nbformat';
-import { INotebookTracker, type NotebookPanel } from '@jupyterlab/notebook';
+import { INotebookTracker, NotebookActions, type NotebookPanel } from '@jupyterlab/notebook';
 import type { Kernel } from '@jupyterlab/services';
 
-import { type Delivery, deleted, deliver, findCell, show } from './placing';
+import { sendCellsAbove } from './above';
+import { openFilesAsTheyAre } from './links';
+import { type CellRun, type Delivery, deleted, deliver, dropWidgets, findCell, record, show } from './placing';
 
 const CELLS_TARGET = 'nbagents.cells';
 const RECONNECT_TARGET = 'nbagents.reconnect';
@@ -20,6 +22,7 @@ interface Opening {
 interface Update {
   delivery?: Delivery;
   view?: IDisplayData;
+  runs?: CellRun[];
 }
 
 function kernelOf(panel: NotebookPanel): Kernel.IKernelConnection | undefined {
@@ -61,26 +64,50 @@ function serve(comm: Kernel.IComm, { asking, origin }: Opening, panels: Notebook
     }
   };
 
+  // A rerun queues behind the execution that waits for the run, so the kernel is told to let go.
+  const reportRerun = (_: unknown, { cell }: { cell: Cell }) =>
+    withAskingCell(own => own === cell.model && comm.send({ rerun: true }));
+  // A cell ahead of the rerun may fail, and the kernel then drops it. The run is still there.
+  let lastView: IDisplayData | undefined;
+  const undoDroppedRerun = (_: unknown, { cell }: { cell: Cell }) =>
+    withAskingCell(own => {
+      const outputs = (own as ICodeCellModel | undefined)?.outputs;
+      if (own === cell.model && lastView && outputs?.length === 0) {
+        outputs.add(lastView);
+        comm.send({ rerun: false });
+      }
+    });
+
   notebook.cells.changed.connect(reportDeletions);
-  comm.onClose = () => void notebook.cells.changed.disconnect(reportDeletions);
+  NotebookActions.executionScheduled.connect(reportRerun);
+  NotebookActions.executed.connect(undoDroppedRerun);
+  comm.onClose = () => {
+    notebook.cells.changed.disconnect(reportDeletions);
+    NotebookActions.executionScheduled.disconnect(reportRerun);
+    NotebookActions.executed.disconnect(undoDroppedRerun);
+  };
   comm.onMsg = message =>
     withAskingCell(cell => {
-      const { delivery, view } = message.content.data as Update;
+      const { delivery, view, runs } = message.content.data as Update;
+      if (cell && runs?.length) {
+        record(cell, runs);
+      }
       if (cell && delivery) {
         deliver(notebook, cell, delivery);
       }
       if (cell && view) {
-        show(cell, view, ranHere(panel, cell));
+        lastView = view;
+        show(cell, view, executionHere(panel, cell));
       }
     });
   withAskingCell(cell => comm.send({ origin: { path: context.path, source: cell!.sharedModel.getSource() } }));
 }
 
-/** Whether this page ran the cell, so that Jupyter itself keeps its output up to date. */
-function ranHere(panel: NotebookPanel, cell: ICellModel): boolean {
+/** The cell's execution, if this page ran it. Jupyter itself keeps the output of that one up to date. */
+function executionHere(panel: NotebookPanel, cell: ICellModel): string | undefined {
   const widget = panel.content.widgets.find(each => each.model === cell);
   const future = (widget as CodeCell | undefined)?.outputArea?.future;
-  return !!future && !future.isDisposed;
+  return future && !future.isDisposed ? future.msg.header.msg_id : undefined;
 }
 
 const plugin: JupyterFrontEndPlugin<void> = {
@@ -88,7 +115,9 @@ const plugin: JupyterFrontEndPlugin<void> = {
   description: 'Puts the scripts of an nbagents run into the notebook as cells.',
   autoStart: true,
   requires: [INotebookTracker],
-  activate: (_app, tracker: INotebookTracker) => {
+  activate: (app, tracker: INotebookTracker) => {
+    sendCellsAbove();
+
     const panelsOn = (id: string) => tracker.filter(panel => panel.context.isReady && kernelOf(panel)?.id === id);
 
     const connect = async (panel: NotebookPanel) => {
@@ -105,6 +134,17 @@ const plugin: JupyterFrontEndPlugin<void> = {
     };
 
     tracker.widgetAdded.connect((_, panel) => {
+      const { context, sessionContext } = panel;
+      openFilesAsTheyAre(app, panel);
+      // A second view of a notebook shares the first one's widgets.
+      if (!context.isReady) {
+        void context.ready.then(() => dropWidgets(context.model));
+      }
+      sessionContext.statusChanged.connect((_, status) => {
+        if (['restarting', 'autorestarting', 'dead'].includes(status)) {
+          dropWidgets(context.model);
+        }
+      });
       void connect(panel);
       panel.sessionContext.kernelChanged.connect(() => void connect(panel));
       panel.sessionContext.connectionStatusChanged.connect((_, status) => {

@@ -58,6 +58,8 @@ class ScriptFinished:
 @dataclass(frozen=True)
 class Notice:
     text: str
+    lasts: bool = False
+    """Whether it still matters once the run has ended, as a retry doesn't."""
 
 
 Event = Opened | PlanChanged | Working | Streamed | Spent | ScriptFinished | Notice
@@ -73,6 +75,10 @@ class Proposal:
     estimate: str
     can_revise: bool
     """False without a model: steps can then only be ticked and reordered."""
+    feedback: str = ""
+    """What the user asked for last time, if that could not be done."""
+    problem: str = ""
+    """Why the plan is back as the user left it."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Every option, once. The command line and the magics build their flags from these fields."""
 
+import os
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args, get_origin
@@ -139,6 +141,15 @@ class Settings(BaseSettings):
             raise InputError(f"Bad option {flag(str(problem['loc'][0]))}: {cause}.") from None
         except (tomllib.TOMLDecodeError, SettingsError) as error:
             raise InputError(f"Can't read the settings in {settings_file()}: {error}") from None
+
+    def origin_of(self, field: str, options: Collection[str]) -> str:
+        """Where a value came from, given the names of the `options` that these were loaded with."""
+        variable = f"NBAGENTS_{field.rstrip('_').upper()}"
+        if field in options:
+            return "this line"
+        if any(name.upper() == variable and value for name, value in os.environ.items()):
+            return variable
+        return settings_file().name if field in self.model_fields_set else "default"
 
     def model_for(self, role: Role) -> str | None:
         # A local server usually serves one model, under any name.

@@ -5,6 +5,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from jupyter_lab import CHROMIUM_FLAGS, PATIENCE, Notebook, Server, missing
+from scripted_server import ScriptedServer
+from scripted_team import HeldTeam, sales_frame
 
 
 @pytest.fixture(scope="module")
@@ -18,8 +20,9 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def lab_server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("lab")).running() as server:
+def lab_server(browser, tmp_path_factory, request):
+    """JupyterLab, unless a test asks for another app."""
+    with Server(tmp_path_factory.mktemp("lab"), getattr(request, "param", "jupyterlab")).running() as server:
         yield server
 
 
@@ -33,3 +36,17 @@ def lab(browser, lab_server):
         page.on("dialog", lambda dialog: dialog.accept())
         yield Notebook(lab_server, page, folder)
     lab_server.end_sessions()
+
+
+@pytest.fixture
+def team():
+    return HeldTeam()
+
+
+@pytest.fixture
+def model(lab, team):
+    sales_frame().to_csv(lab.folder / "sales.csv", index=False)
+    with ScriptedServer(team) as server:
+        yield server
+        for gate in team.held.values():
+            gate.set()

@@ -3,48 +3,16 @@
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass, field
 
 import pytest
-from jupyter_client.manager import start_new_kernel
 
 from jupyter_lab import PATIENCE, until
 from nbagents import api
+from real_kernel import Kernel
 from scripted_server import Fault, ScriptedServer
 from scripted_team import BY_REGION, TOTAL, ScriptedTeam, role_of, sales_frame
 
 pytestmark = pytest.mark.xdist_group("kernel")
-
-
-@dataclass
-class Output:
-    text: str = ""
-    html: str = ""
-    error: list = field(default_factory=list)
-
-    def take(self, message):
-        content = message["content"]
-        data = content.get("data", {})
-        self.text += content.get("text", "") + data.get("text/plain", "")
-        self.html += data.get("text/html", "")
-        self.error += content.get("traceback", [])
-
-
-class Kernel:
-    def __init__(self):
-        self.manager, self.client = start_new_kernel(startup_timeout=PATIENCE)
-
-    def __call__(self, code, *, front_end=False):
-        output = Output()
-        self.client.execute_interactive(
-            code, output_hook=output.take, allow_stdin=front_end, stop_on_error=False, timeout=PATIENCE
-        )
-        return output
-
-    def text(self, code):
-        output = self(code)
-        assert not output.error
-        return output.text
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +20,7 @@ def running_kernel():
     kernel = Kernel()
     kernel.text("%load_ext nbagents")
     yield kernel
-    kernel.client.stop_channels()
-    kernel.manager.shutdown_kernel(now=True)
+    kernel.close()
 
 
 @pytest.fixture
@@ -91,7 +58,7 @@ def test_loading_imports_nothing_heavy():
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "nbagents.notebook.magics" in loaded
-    assert not loaded & {"litellm", "pandas", "pydantic", "ipywidgets", "matplotlib", "duckdb"}
+    assert not loaded & {"litellm", "pandas", "pydantic", "ipywidgets", "anywidget", "matplotlib", "duckdb"}
 
 
 def test_a_kernel_table_becomes_a_usable_run_and_nothing_else_is_sent(kernel, model, tmp_path):
@@ -194,7 +161,10 @@ def test_the_magic_works_inside_another_magic(kernel, model):
         ("%deepinsight --data sale", "Did you mean sales"),
         ("%deepinsight --data gone.csv", "gone.csv"),
         ("empty = sales[:0]\n%deepinsight --data empty", "no rows"),
-        ("%deepinsight --data sales Why?", "needs a model"),
+        ("%deepinsight --data sales Why?", "%env NBAGENTS_MODEL="),
+        ("%deepinsight sales.parquet", "%deepinsight --data sales.parquet"),
+        ("%deepinsight sales.parquet Why?", "%deepinsight --data sales.parquet Why?"),
+        ("%deepinsight sales", "%deepinsight --data sales"),
         ("%deepinsight_resume", "no run"),
         ("%deepinsight_usage nowhere", "not a run folder"),
         ("%%deepinsight_script gone.py\nprint(1)", "no script"),
@@ -217,9 +187,11 @@ def test_a_refused_key_is_said_once(kernel, model, team):
 def test_config_shows_no_key(kernel):
     output = kernel(
         "os.environ['EXAMPLE_API_KEY'] = 'sk-not-a-real-key'\n"
+        "os.environ['NBAGENTS_PARALLEL'] = '5'\n"
         "%deepinsight_config --api-base http://me:hunter2@localhost:1/v1?key=abc123 --max-calls 7"
     )
-    assert "--max-calls | 7 | set" in output.text and "http://localhost:1/v1" in output.text
+    assert "--max-calls | 7 | this line" in output.text and "http://localhost:1/v1" in output.text
+    assert "--parallel | 5 | NBAGENTS_PARALLEL" in output.text and "--mask | True | default" in output.text
     assert "EXAMPLE_API_KEY" in output.text
     assert not any(key in output.text + output.html for key in ("sk-not", "hunter2", "abc123"))
 

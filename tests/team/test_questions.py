@@ -59,7 +59,7 @@ def test_the_same_request_on_the_same_data_reopens_its_run(stage):
     first, settings = stage.analyze(), Settings.load(**stage.options)
 
     def reopened(request, frame):
-        return api.open_run(request, {"sales": frame}, settings, reuse=True).folder == first.folder
+        return api.open_run(request, {"sales": frame}, settings, reusable=[first]).folder == first.folder
 
     assert reopened("Where can we grow?", sales_frame())
     assert not reopened("Where can we save?", sales_frame())

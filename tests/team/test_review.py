@@ -6,6 +6,7 @@ import nbagents
 from nbagents.events import Approve, Cancel, Notice, Opened, Revise, RunUI
 from nbagents.records.plan import Plan, Step
 from nbagents.team.review import approved
+from scripted_server import Fault, call
 from scripted_team import role_of
 
 
@@ -85,3 +86,41 @@ def test_any_edit_gives_a_plan_that_runs_in_order_without_the_unticked(data):
         assert all(needed < step.number for needed in step.depends_on)
         wanted = {f"s{n}" for n in steps[int(step.title[1]) - 1].depends_on if n in ticked}
         assert {plan.step(needed).title for needed in step.depends_on} == wanted
+
+
+def test_what_an_answer_asks_to_remember_is_remembered(stage):
+    user = User(lambda plan: Cancel(), answer="Growth. Remember that our year starts in April.")
+    stage.analyze("Do something", ui=user)
+    assert "our year starts in April" in stage.requests("planner")[0].text.partition("# Request")[0]
+
+
+def test_a_revision_that_fails_gives_the_plan_back_as_it_was_left(stage):
+    def revise(plan):
+        stage.team.planner = lambda request: Fault(503, "Down")
+        return Revise(untick_units(plan), "Count the orders too.")
+
+    user = User(revise, lambda plan: Cancel())
+    stage.analyze(ui=user, model_retries=0)
+    again = user.proposals[1]
+    assert [step.selected for step in again.plan.steps] == [True, True, False]
+    assert again.feedback == "Count the orders too." and "Down" in again.problem
+
+
+@pytest.mark.parametrize(
+    ("feedback", "calls_tool", "is_back"),
+    [("Bring units back.", False, True), ("Undo my untick.", True, True), ("Shorter.", False, False)],
+)
+def test_an_unticked_step_comes_back_when_asked_for_and_otherwise_stays_listed(
+    stage, feedback, calls_tool, is_back
+):
+    def revise(plan):
+        replies = [call("submit_plan", steps=stage.team.steps[: 3 if is_back else 2])]
+        replies += [call("tick_again", number=3)] if calls_tool else []
+        stage.team.planner = lambda request: replies.pop()
+        return Revise(untick_units(plan), feedback)
+
+    user = User(revise, lambda plan: Cancel())
+    stage.analyze(ui=user)
+    plan = user.proposals[1].plan
+    assert (plan.steps[2].title, plan.steps[2].selected) == ("Units", is_back)
+    assert plan.removed == ([] if is_back else ["Units"])

@@ -1,6 +1,15 @@
 """The one API behind the magics, the command line and `nbagents.analyze`, and the only wiring."""
 
-from nbagents.api.entry_points import analyze, audit, carry_out, open_run, refresh, resume, suggest_questions
+from nbagents.api.entry_points import (
+    analyze,
+    audit,
+    carry_out,
+    open_run,
+    refresh,
+    refresh_or_reopen,
+    resume,
+    suggest_questions,
+)
 from nbagents.api.run import Run, latest_run, list_runs
 from nbagents.api.script_editing import Rerun, rerun_script
 from nbagents.report.script_cells import ChartImage, ScriptCell
@@ -18,6 +27,7 @@ __all__ = [
     "list_runs",
     "open_run",
     "refresh",
+    "refresh_or_reopen",
     "rerun_script",
     "resume",
     "script_digest",

@@ -1,11 +1,13 @@
 """Starting, resuming, refreshing and auditing a run."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from nbagents.api.execute import execute, run_context
 from nbagents.api.new_runs import find_or_create
-from nbagents.api.run import Run, RunLike, list_runs
+from nbagents.api.refreshing import refresh_folder
+from nbagents.api.run import Run, RunLike
 from nbagents.errors import GaveUp
 from nbagents.events import RunUI
 from nbagents.report.verdict import RunVerdict
@@ -52,22 +54,28 @@ def refresh(run: RunLike, data: Any = None, **options: Any) -> Run:
     return Run(run).refresh(data, **options)
 
 
+def refresh_or_reopen(
+    run: Run, data: Any, settings: Settings, ui: RunUI, *, rewrite: bool, reusable: Sequence[Run]
+) -> Run:
+    """Refreshes `run`, unless one of the `reusable` runs is that very refresh on new `data`."""
+    folders = [other.files for other in reusable]
+    return Run(refresh_folder(run.files, data, settings, ui, rewrite=rewrite, reusable=folders))
+
+
 def audit(run: RunLike) -> RunVerdict:
     """Compares the saved documents of `run`, a run or its folder, with the evidence."""
     return Run(run).audit()
 
 
 def open_run(
-    request: str, data: Any, settings: Settings, *, previous: Run | None = None, reuse: bool = False
+    request: str, data: Any, settings: Settings, *, previous: Run | None = None, reusable: Sequence[Run] = ()
 ) -> Run:
     """Reads the data into a new run, and calls no model. Without tables, the request follows up `previous`.
 
-    With `reuse`, a run of the same request on the same data is reopened instead.
+    The first of the `reusable` runs from which nothing that matters differs is reopened instead.
     """
-    reusable = [run.files for run in list_runs(settings.out)] if reuse else []
-    return Run(
-        find_or_create(request.strip(), data, settings, previous.files if previous else None, reusable)
-    )
+    folders = [run.files for run in reusable]
+    return Run(find_or_create(request.strip(), data, settings, previous.files if previous else None, folders))
 
 
 def carry_out(run: Run, settings: Settings, ui: RunUI) -> Run:

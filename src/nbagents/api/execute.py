@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nbagents.agent import Models
+from nbagents.api.reopening import chosen_models
 from nbagents.errors import InputError, NbagentsError, Paused, Stopped, file_trouble
 from nbagents.events import Notice, Opened, RunUI
 from nbagents.knowledge.memory import Memory
@@ -28,6 +29,9 @@ def execute(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
         mark, again = context.tracker.set_status, folder.how_to_resume
         try:
             mark("running")
+            if with_model and chosen_models(settings) not in context.state.models:
+                with context.tracker.changing() as state:
+                    state.models.append(chosen_models(settings))
             context.tracker.show_plan()
             advance(context)
             mark("finished")
@@ -69,7 +73,7 @@ def run_context(
         resumable = None if folder.home else folder.path
         ui.notify(Opened(resumable, state.tables, models.describe() if with_model else [], confinement))
         for problem in skills.problems if with_model else []:
-            ui.notify(Notice(problem))
+            ui.notify(Notice(problem, lasts=True))
         yield RunContext(folder, state, settings, ui, tracker, models, runner, skills, memory, backend)
 
 
@@ -88,7 +92,8 @@ def require_model(settings: Settings) -> None:
     if not settings.has_model:
         raise InputError(
             "A request needs a model, and none is set. Pass --model (such as anthropic/claude-sonnet-5-5, "
-            "with ANTHROPIC_API_KEY set) or --api-base for a local server, or set NBAGENTS_MODEL, or put "
+            "with ANTHROPIC_API_KEY set) or --api-base for a local server, or set NBAGENTS_MODEL "
+            "(in a notebook: %env NBAGENTS_MODEL=anthropic/claude-sonnet-5-5), or put "
             f'model = "..." in {settings_file()}. Without a request you get the standard analysis, '
             "which needs no model."
         )

@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from nbagents.api.execute import require_model
+from nbagents.api.lineage import link_to_parent
+from nbagents.api.reopening import chosen_models, differences, fingerprint
 from nbagents.errors import InputError
+from nbagents.knowledge.memory import Memory
 from nbagents.records.run_state import RunState, SharedState
 from nbagents.records.tables import Table
 from nbagents.report.word.docx_setup import open_word
@@ -17,6 +20,7 @@ from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import Inputs, read_inputs
 from nbagents.team.routing import opening_mode
+from nbagents.team.run_context import memory_digest
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script
 from nbagents.workspace.storage import digest, write_atomically
@@ -37,7 +41,7 @@ def find_or_create(
             state = _follow_up_state(request, previous, inputs, settings)
         else:
             raise InputError("Name the data with --data: a file, a folder or a table in the kernel.")
-        if same := next((old for old in reusable if old.load().fingerprint == state.fingerprint), None):
+        if same := next((old for old in reusable if _does_the_same(old.load(), state)), None):
             return same.path
         if request:
             require_model(settings)
@@ -87,11 +91,8 @@ def refuse_reading_options(settings: Settings, state: RunState) -> None:
         raise InputError("--read and --exclude apply as the data is read, so name it again with --data.")
 
 
-def fingerprint(state: RunState, settings: Settings) -> str:
-    """Equal for the same request on the same data."""
-    tables = [table.model_dump_json(include={"name", "digest", "columns"}) for table in state.tables]
-    choices = repr((settings.mode, settings.language, settings.template, settings.validate_))
-    return digest(state.request, repr(state.parameters), choices, *tables)
+def _does_the_same(old: RunState, new: RunState) -> bool:
+    return old.fingerprint == new.fingerprint and not differences(old, new)
 
 
 def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
@@ -103,6 +104,8 @@ def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
         tables=inputs.tables,
         parameters=inputs.parameters,
         excluded=settings.exclude,
+        memory_digest=memory_digest(Memory(Path.cwd())),
+        models=[chosen_models(settings)] if settings.has_model else [],
     )
     state.fingerprint = fingerprint(state, settings)
     return state
@@ -113,10 +116,11 @@ def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings
     refuse_reading_options(settings, before)
     plan = before.plan.model_copy(update={"steps": before.plan.done})
     state = _new_state(request, Inputs(before.tables, before.parameters | inputs.parameters), settings)
-    state.follows, state.excluded = previous.name, before.excluded
+    state.excluded = before.excluded
     state.language = settings.language or before.language
     state.earlier_requests = [*before.earlier_requests, before.request or "The standard analysis."]
     state.inherited_steps = [step.number for step in plan.steps]
+    link_to_parent(state, previous, settings.out)
     clues = [clue for clue in before.shared_state.clues if clue.step in state.inherited_steps]
     state.shared_state = SharedState(full_plan=plan, clues=clues)
     # "Split that by region" means something else after another question.

@@ -1,41 +1,64 @@
 """Refreshing a finished run, in place or on new data, as a transaction."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from nbagents.api.execute import all_or_nothing, require_model, run_context
-from nbagents.api.new_runs import fingerprint, new_run, read_template, reading, refuse_reading_options
+from nbagents.api.lineage import inherited_edits, link_to_parent, take_over_edits
+from nbagents.api.new_runs import new_run, read_template, reading, refuse_reading_options
+from nbagents.api.reopening import differences, fingerprint
 from nbagents.errors import InputError, Stopped
-from nbagents.events import RunUI
+from nbagents.events import Notice, RunUI
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
+from nbagents.sources.inputs import Inputs
 from nbagents.team.rerunning import rerun_all
 from nbagents.verification.compare import list_changes
 from nbagents.verification.ledger import columns_used, load_ledger
 from nbagents.workspace.folder import RunFolder
-from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.scripts import code_digest, script_digest
+from nbagents.workspace.storage import digest, file_digest, write_atomically
 from nbagents.workspace.transaction import revising
 
 _FAMILIES = {"integer": "number", "datetime": "date"}
 
 
-def refresh_folder(earlier: RunFolder, data: Any, settings: Settings, ui: RunUI, *, rewrite: bool) -> Path:
-    """Refreshes a run in place, or a copy of it on new `data`. Gives the refreshed run's folder."""
+def refresh_folder(
+    earlier: RunFolder,
+    data: Any,
+    settings: Settings,
+    ui: RunUI,
+    *,
+    rewrite: bool,
+    reusable: Sequence[RunFolder] = (),
+) -> Path:
+    """Refreshes a run in place, or a copy of it on new `data`. Gives the refreshed run's folder.
+
+    One of the `reusable` runs is given instead if it is that copy already.
+    """
     state = require_finished(earlier)
     if rewrite:
         require_model(settings)
     template, before = read_template(settings), load_ledger(earlier, state)
-    transaction = _in_place(earlier, settings) if data is None else _on_new_data(earlier, data, settings)
-    with (
-        all_or_nothing(),
-        transaction as draft,
-        run_context(draft, settings, ui, with_model=rewrite) as context,
-    ):
+    with all_or_nothing(), ExitStack() as stack:
+        if data is None:
+            draft = stack.enter_context(_in_place(earlier, settings))
+        else:
+            inputs, snapshots = stack.enter_context(reading(data, settings, state.tables))
+            out = settings.out if "out" in settings.model_fields_set else earlier.path.parent
+            state = _state_on_new_data(earlier, inputs, settings, out)
+            state.refreshed_from = digest(_work_digest(earlier), repr((rewrite, template)))
+            if same := next((old for old in reusable if _is_same_refresh(old.load(), state)), None):
+                return same.path
+            draft = stack.enter_context(new_run(out, state, snapshots, earlier))
+        for edit in take_over_edits(draft):
+            ui.notify(Notice(f"{edit}, and this run now has that edit.", lasts=True))
+        context = stack.enter_context(run_context(draft, settings, ui, with_model=rewrite))
         if template:
             write_atomically(draft.template, template)
         rerun_all(context, rewrite=rewrite)
@@ -61,21 +84,34 @@ def _in_place(folder: RunFolder, settings: Settings) -> Iterator[RunFolder]:
         yield draft
 
 
-@contextmanager
-def _on_new_data(earlier: RunFolder, data: Any, settings: Settings) -> Iterator[RunFolder]:
+def _state_on_new_data(earlier: RunFolder, inputs: Inputs, settings: Settings, out: Path) -> RunState:
     """A table that isn't given again stays as it was."""
     state = earlier.load()
-    with reading(data, settings, state.tables) as (inputs, snapshots):
-        _require_what_was_read(earlier, state, inputs.tables)
-        new = {table.name: table for table in inputs.tables}
-        state.tables = [new.get(table.name, table) for table in state.tables]
-        state.parameters |= inputs.parameters
-        state.excluded = list(dict.fromkeys([*state.excluded, *settings.exclude]))
-        state.created, state.follows, state.calls = datetime.now().astimezone(), earlier.name, []
-        state.fingerprint = fingerprint(state, settings)
-        out = settings.out if "out" in settings.model_fields_set else earlier.path.parent
-        with new_run(out, state, snapshots, earlier) as draft:
-            yield draft
+    _require_what_was_read(earlier, state, inputs.tables)
+    new = {table.name: table for table in inputs.tables}
+    state.tables = [new.get(table.name, table) for table in state.tables]
+    state.parameters |= inputs.parameters
+    state.excluded = list(dict.fromkeys([*state.excluded, *settings.exclude]))
+    state.created, state.calls = datetime.now().astimezone(), []
+    link_to_parent(state, earlier, out)
+    state.fingerprint = fingerprint(state, settings)
+    return state
+
+
+def _work_digest(folder: RunFolder) -> str:
+    """Of all that a refresh takes from a run, apart from its data."""
+    state = folder.load()
+    return digest(
+        *(code_digest(folder, step) for step in state.plan.steps),
+        *(script_digest(edit.script) for edit in inherited_edits(folder)),
+        *(file_digest(path) for path in sorted(folder.path.glob("checks/*/*")) if path.suffix != ".json"),
+        folder.text_digest(state.delivery.text_file) if state.delivery else "",
+        file_digest(folder.template),
+    )
+
+
+def _is_same_refresh(old: RunState, new: RunState) -> bool:
+    return old.refreshed_from == new.refreshed_from and not differences(old, new)
 
 
 def _require_what_was_read(earlier: RunFolder, state: RunState, tables: list[Table]) -> None:

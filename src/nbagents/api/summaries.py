@@ -1,9 +1,13 @@
 """A run's verdict as JSON, as text and as HTML."""
 
+import os
+from collections import Counter
 from html import escape
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from nbagents.api.lineage import inherited_edits, relative_path
 from nbagents.language.phrases import phrases_for
 from nbagents.records.usage import Usage
 from nbagents.report.html.html_page import summary_html
@@ -39,30 +43,60 @@ def opening_text(verdict: RunVerdict) -> str:
     return verdict.document.answer_text() if _is_answer(verdict) else verdict.document.summary_text()
 
 
-def as_text(verdict: RunVerdict) -> str:
+def as_text(verdict: RunVerdict, *, is_reopened: bool = False) -> str:
     folder = verdict.folder
     place = f"{folder.shown}/report.docx" if folder.document("docx").is_file() else folder.shown
-    lines = [f"Run {verdict.state.status}: {place}", opening_text(verdict), *_remarks(verdict)]
+    lines = [f"Run {verdict.state.status}: {place}", opening_text(verdict), *cautions(verdict)]
+    lines += _remarks(verdict, is_reopened)
     return "\n".join(
         filter(None, [*lines, f"{verdict.badge}." if verdict.state.status == "finished" else ""])
     )
 
 
-def as_html(verdict: RunVerdict) -> str:
+def as_html(verdict: RunVerdict, *, is_reopened: bool = False) -> str:
     folder, document = verdict.folder, verdict.document
     text = summary_html(document, whole=_is_answer(verdict)) if document else escape(opening_text(verdict))
-    remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict))
-    links = " · ".join(
-        f'<a href="{quote(folder.shown)}/{path.name}"{" download" if path.suffix == ".docx" else ""}>'
-        f"{path.name}</a>"
-        for path in (folder.document("docx"), folder.document("html"), folder.notebook)
-        if path.is_file()
-    )
+    warnings = "".join(f'<p class="nba-warning">{escape(caution)}</p>' for caution in cautions(verdict))
+    remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, is_reopened))
+    files = (folder.document("docx"), folder.document("html"), folder.notebook)
+    links = " · ".join(_link(path) for path in files if path.is_file())
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore">{text}'
+        f'<div class="tex2jax_ignore mathjax_ignore">{text}{warnings}'
         f'<ul style="opacity:.8;font-size:90%">{remarks}</ul>'
         f"<p>{links} in <code>{escape(folder.shown)}</code></p></div>"
     )
+
+
+def cautions(verdict: RunVerdict) -> list[str]:
+    """What a finished run leaves open, although it is no finding."""
+    if verdict.state.status != "finished":
+        return []
+    found = {finding.message for finding in verdict.findings}
+    doubts = [
+        f"{table.source}: {decision.text} {decision.option}".strip()
+        for table in verdict.state.tables
+        for decision in table.decisions
+        if decision.unsettled
+    ]
+    edits = [
+        f"{edit}, and differs here too. This run uses its own."
+        if edit.conflicts
+        else f"{edit}, and this run lacks that edit. Bring it in: %deepinsight_refresh {verdict.folder.shown}"
+        for edit in inherited_edits(verdict.folder)
+    ]
+    return [*(f"Unsettled, in {doubt}" for doubt in doubts if doubt not in found), *edits]
+
+
+def notebook_folder() -> Path:
+    """The folder of this kernel's notebook, where its links start whatever %cd has done."""
+    notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
+    return notebook.parent if notebook.is_absolute() else Path.cwd()
+
+
+def _link(path: Path) -> str:
+    # The extension reads the title, since JupyterLab rewrites the address.
+    place, download = relative_path(path, notebook_folder()), " download" if path.suffix == ".docx" else ""
+    return f'<a class="nba-file" href="{quote(place)}" title="{escape(place)}"{download}>{path.name}</a>'
 
 
 def _is_answer(verdict: RunVerdict) -> bool:
@@ -70,22 +104,35 @@ def _is_answer(verdict: RunVerdict) -> bool:
     return bool(verdict.document and verdict.state.delivery and not verdict.state.delivery.documents)
 
 
-def _remarks(verdict: RunVerdict) -> list[str]:
+def _remarks(verdict: RunVerdict, is_reopened: bool) -> list[str]:
     """What a reader must know beside the text."""
-    state, counts = verdict.state, verdict.counts
+    state = verdict.state
     if state.status != "finished":
         return []
-    others = [f"{counts[status]} {status}" for status in ("unchecked", "mismatch", "stale") if counts[status]]
-    readings = [f"Reading {t.source}: {decision.text}" for t in state.tables for decision in t.decisions]
+    readings = [f"Reading {t.source}: {d.text}" for t in state.tables for d in t.decisions if not d.unsettled]
+    spent = f"{'Nothing was paid this time. At first: ' if is_reopened else ''}{Usage.of(state.calls)}"
     return [
-        ", ".join([f"{counts['verified']} of {counts.total()} calculations verified", *others]) + ".",
+        _tally(verdict),
         *(f"Needs review: {finding}" for finding in verdict.findings),
         *([phrases_for("en")["one_engine"]] if backend_kind(state.tables).shares_engine else []),
         *(f"Withheld: {sentence}" for sentence in verdict.withheld),
         *(readings if _is_answer(verdict) else []),
         *_warnings(verdict),
-        str(Usage.of(state.calls)) if state.calls else "No model was called.",
+        spent if state.calls else "No model was called.",
     ]
+
+
+def _tally(verdict: RunVerdict) -> str:
+    """A follow-up counts its own calculations apart from those that it took over."""
+    state, counts = verdict.state, verdict.counts
+    inherited = [] if state.refreshed_from else state.inherited_steps
+    own = Counter(e.verdict.status for e in verdict.ledger.entries.values() if e.step.number not in inherited)
+    earlier = counts - own
+    parts = [f"{own['verified']} of {own.total()} {'new ' if earlier else ''}calculations verified"]
+    if earlier and not (_is_answer(verdict) and earlier["verified"] == earlier.total()):
+        parts.append(f"and {earlier['verified']} of {earlier.total()} earlier ones")
+    parts += [f"{counts[status]} {status}" for status in ("unchecked", "mismatch", "stale") if counts[status]]
+    return ", ".join(parts) + "."
 
 
 def _warnings(verdict: RunVerdict) -> list[str]:

@@ -72,6 +72,8 @@ class Terminal(RunUI):
 
     def review(self, proposal: Proposal) -> Review | None:
         plan = proposal.plan
+        if proposal.problem:
+            self._say(proposal.problem, "yellow")
         while True:
             self._show_plan(plan, proposal.estimate)
             answer = self.ask(_HOW_TO_ANSWER + (", or say what to change" if proposal.can_revise else ""))

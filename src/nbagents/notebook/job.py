@@ -47,13 +47,14 @@ class BackgroundJob(Generic[Result]):
             self.stop()
         return self.result()
 
-    async def settle(self) -> Result:
+    async def settle(self, unless: Callable[[], bool]) -> bool:
+        """Waits for the work, and says whether it has ended. An interrupt stops it."""
         try:
-            await self._poll()
+            await self._poll(unless)
         except (asyncio.CancelledError, KeyboardInterrupt):
             self.ui.stop.set()
             await self._poll()
-        return self.result()
+        return self.done.is_set()
 
     def stop(self) -> None:
         self.ui.stop.set()
@@ -63,7 +64,7 @@ class BackgroundJob(Generic[Result]):
         while not self.done.wait(POLL):
             pass
 
-    async def _poll(self) -> None:
+    async def _poll(self, unless: Callable[[], bool] = lambda: False) -> None:
         # asyncio.to_thread would ignore the interrupt.
-        while not self.done.is_set():
+        while not (self.done.is_set() or unless()):
             await asyncio.sleep(POLL)

@@ -17,6 +17,8 @@ class Execution:
     stamp: dict[str, Any]
     """What the extension put in the cell's metadata, which JupyterLab sends along."""
     has_front_end: bool
+    above: list[dict[str, Any]] | None = None
+    """The asking cells above this one, nearest first. None without the extension."""
 
     @classmethod
     def current(cls, shell: InteractiveShell) -> Self:
@@ -28,6 +30,7 @@ class Execution:
             stamp=metadata.get("nbagents", {}),
             # nbclient and papermill say that nobody can type.
             has_front_end=bool(message.get("content", {}).get("allow_stdin")),
+            above=metadata.get("nbagents_above"),
         )
 
     def replaces(self, earlier: "Execution") -> bool:

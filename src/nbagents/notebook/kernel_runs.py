@@ -1,27 +1,31 @@
 """The runs of one kernel: starting them, and how each cell waits for its own."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 from IPython.core.interactiveshell import InteractiveShell
 
 from nbagents import api
+from nbagents.api.lineage import inherited_edits
+from nbagents.api.reopening import differences
 from nbagents.errors import InputError, NbagentsError, Stopped
 from nbagents.events import Notice
 from nbagents.notebook.arguments import BACKGROUND, DATA, NEW, REWRITE, Arguments
+from nbagents.notebook.cell_runs import CellRuns, Place, RunLink
 from nbagents.notebook.job import BackgroundJob
 from nbagents.notebook.kernel import Execution
 from nbagents.notebook.live import LiveUI
-from nbagents.notebook.named_inputs import NamedInputs
+from nbagents.notebook.named_inputs import NamedInputs, refuse_data_as_request
 from nbagents.notebook.outcome import NotebookUI
 from nbagents.notebook.outlet import Outlet
 from nbagents.notebook.pending import PendingRun
 from nbagents.notebook.plain import PlainUI
 from nbagents.settings import Settings
+
+REOPENED = "Reopened, since nothing that matters has changed."
 
 Waiting = Literal["await", "block", "return"]
 
@@ -57,9 +61,16 @@ class Started:
     def is_replaced_by(self, execution: Execution) -> bool:
         return isinstance(self.ui, LiveUI) and execution.replaces(self.ui.outlet.execution)
 
+    async def settled(self) -> "Started":
+        """Waits for the run. If nobody can reach it, the cell returns instead, so that the kernel is free."""
+        if await self.job.settle(unless=self.ui.is_out_of_reach):
+            return self
+        self.ui.error_is_raised = False
+        return replace(self, waiting="return")
+
     def result(self) -> api.Run | PendingRun:
         if self.waiting == "return":
-            return PendingRun(self.job)
+            return PendingRun(self.job, self.ui.is_out_of_reach)
         run = self.job.result()
         if run.status in ("stopped", "cancelled"):
             # The cells below count on this one, so Run All ends here.
@@ -71,72 +82,116 @@ class KernelRuns:
     def __init__(self, shell: InteractiveShell) -> None:
         self._shell = shell
         self._started: list[Started] = []
-        self._asked: dict[str | None, str] = {}
-        """The name of the run that each cell last asked for."""
+        self.cells = CellRuns()
 
     def ask(self, call: Call) -> Started:
         arguments, settings = call.arguments, call.arguments.settings()
+        place = self._place("ask", arguments, settings)
         inputs = NamedInputs.find(arguments[DATA], arguments.text, call.namespace)
-        previous = None if arguments[DATA] else self._run_to_follow(arguments.text, settings)
+        previous = None
+        if not arguments[DATA]:
+            refuse_data_as_request(arguments.text, call.namespace)
+        if arguments.text and not arguments[DATA] and not inputs.has_tables:
+            previous = self._finished_above(place, is_follow_up=True)
         if not (previous or inputs.paths or inputs.variables):
             raise InputError(
                 "Name the data: %deepinsight --data sales.csv Where can we grow?\n"
-                "It may be a file, a folder or a variable. %deepinsight --help has more."
+                "It may be a file, a folder or a variable. To build on a stored run instead, "
+                "show it first with %deepinsight_resume RUN; %deepinsight_runs lists them."
             )
-        run = api.open_run(
-            arguments.text,
-            [*inputs.paths, inputs.variables],
-            settings,
-            previous=previous,
-            reuse=not arguments[NEW],
-        )
-        self._asked[Execution.current(self._shell).cell] = run.folder.name
-        return self._start(call, settings, run, partial(_carry_out, run, settings))
+        own = place.own.open()
+        reusable = [own] if own else []
+        if not arguments[NEW]:
+            reusable += api.list_runs(settings.out)
+        elif own and own.status in ("finished", "cancelled"):
+            reusable = []
+        data = [*inputs.paths, inputs.variables]
+        run = api.open_run(arguments.text, data, settings, previous=previous, reusable=reusable)
+        self._note(call, place, run, previous)
+        is_reopened = run.status == "finished"
+
+        def work(ui: NotebookUI) -> api.Run:
+            ui.is_reopened, ui.remark = is_reopened, REOPENED if is_reopened else _why_redone(own, run)
+            return _carry_out(run, settings, ui)
+
+        return self._start(call, settings, run, work)
 
     def resume(self, call: Call) -> Started:
         settings = call.arguments.settings()
-        run = self.find(call.arguments.path, settings)
-        return self._start(call, settings, run, partial(_carry_out, run, settings))
+        run = self.find(call.arguments, settings)
+        self._note(call, self._place("resume", call.arguments, settings), run, None)
+
+        def work(ui: NotebookUI) -> api.Run:
+            if run.status == "finished":
+                ui.is_reopened, ui.remark = True, "Reopened, since it had finished."
+            return _carry_out(run, settings, ui)
+
+        return self._start(call, settings, run, work)
 
     def refresh(self, call: Call) -> Started:
         arguments, settings = call.arguments, call.arguments.settings()
-        run = self.find(arguments.path, settings)
+        place = self._place("refresh", arguments, settings)
+        run = _named(arguments.path, settings) if arguments.path else self._finished_above(place)
+        if run is None:
+            raise _no_run()
         inputs = NamedInputs.find(arguments[DATA], "", call.namespace)
         data = [*inputs.paths, inputs.variables] if arguments[DATA] else None
+        own = place.own.open()
+        made = self.cells.note(place, None if data else run, run)
+        self._record(call, place)
 
         def work(ui: NotebookUI) -> api.Run:
-            return api.refresh(run, data, ui=ui, rewrite=bool(arguments[REWRITE]), **arguments.options)
+            neighbours = api.list_runs(run.folder.parent)
+            reusable = [*([own] if own else []), *neighbours]
+            fresh = api.refresh_or_reopen(
+                run, data, settings, ui, rewrite=bool(arguments[REWRITE]), reusable=reusable
+            )
+            made.run = RunLink.to(fresh)
+            self._record(call, place)
+            ui.is_reopened = bool(data) and any(fresh.folder == other.folder for other in reusable)
+            ui.remark = REOPENED if ui.is_reopened else "Refreshed."
+            if not data:
+                _tell_of_runs_left_behind(run, neighbours, ui)
+            return fresh
 
         return self._start(call, settings, None, work)
 
-    def find(self, name: str, settings: Settings) -> api.Run:
-        """A run by its path or its folder's name. With neither, the last one."""
-        if name:
-            return api.Run(settings.out / name if (settings.out / name).is_dir() else Path(name))
-        if run := self._last(settings):
+    def find(self, arguments: Arguments, settings: Settings) -> api.Run:
+        """The run that the line names by its path or its folder's name, or else the one above."""
+        if arguments.path:
+            return _named(arguments.path, settings)
+        if run := next(self.cells.above(self._place("find", arguments, settings)), None):
             return run
-        raise InputError(f"There is no run in {settings.out} yet. Start one: %deepinsight --data sales.csv")
+        raise _no_run()
 
-    def _last(self, settings: Settings) -> api.Run | None:
-        runs = (started.ui.run for started in reversed(self._started))
-        return next((run for run in runs if run and run.folder.is_dir()), None) or api.latest_run(
-            settings.out
-        )
+    def _place(self, command: str, arguments: Arguments, settings: Settings) -> Place:
+        return self.cells.place(Execution.current(self._shell), f"{command} {arguments}", settings.out)
 
-    def _run_to_follow(self, request: str, settings: Settings) -> api.Run | None:
-        """The last run. A follow-up that is run again builds on what it did before, not on its own result."""
-        last = self._last(settings) if request else None
-        now = Execution.current(self._shell)
-        for run, parent in pairwise(_lineage(last)):
-            is_own = run is last or run.folder.name == self._asked.get(now.cell)
-            if is_own and run.state.request == request:
-                return parent
-        for other in self._going():
-            if last and other.is_for(last) and not other.is_replaced_by(now):
+    def _note(self, call: Call, place: Place, run: api.Run, parent: api.Run | None) -> None:
+        self.cells.note(place, run, parent)
+        self._record(call, place)
+
+    def _record(self, call: Call, place: Place) -> None:
+        if call.outlet:
+            call.outlet.record([made.stored() for made in self.cells.made_now(place.cell, place.execution)])
+
+    def _finished_above(self, place: Place, *, is_follow_up: bool = False) -> api.Run | None:
+        """Passes over what was cancelled and over unfinished follow-ups, but never over other data."""
+        for run in self.cells.above(place, is_follow_up=is_follow_up):
+            state = run.state
+            lends_its_data = is_follow_up and state.status == "failed" and not state.follows
+            if state.status == "finished" or lends_its_data:
+                return run
+            going = (other for other in self._going() if not other.is_replaced_by(place.execution))
+            if any(other.is_for(run) for other in going):
                 raise InputError(
-                    f"{last.files.shown} is still going. Let it finish, or stop it, and ask again."
+                    f"{run.files.shown} is still going. Let it finish, or stop it, and ask again."
                 )
-        return last
+            if state.status != "cancelled" and not state.follows:
+                raise InputError(
+                    f"{run.files.shown} is not finished. Run its cell again, or name the data with --data."
+                )
+        return None
 
     def _going(self) -> list[Started]:
         return [started for started in self._started if not started.job.done.is_set()]
@@ -169,13 +224,28 @@ class KernelRuns:
         return found
 
 
-def _lineage(run: api.Run | None) -> Iterator[api.Run]:
-    """A run, the one that it follows up, and so on while they are there."""
-    while run:
-        yield run
-        state = run.state
-        parent = run.folder.parent / state.follows if state.follows and state.earlier_requests else None
-        run = api.Run(parent) if parent and parent.is_dir() else None
+def _named(name: str, settings: Settings) -> api.Run:
+    return api.Run(settings.out / name if (settings.out / name).is_dir() else Path(name))
+
+
+def _no_run() -> InputError:
+    return InputError(
+        "There is no run above this cell. Name one that %deepinsight_runs lists, "
+        "or start one: %deepinsight --data sales.csv"
+    )
+
+
+def _why_redone(before: api.Run | None, run: api.Run) -> str:
+    changed = differences(before.state, run.state) if before and before.folder != run.folder else []
+    return f"Done again, because of a change in {' and '.join(changed)}." if changed else ""
+
+
+def _tell_of_runs_left_behind(refreshed: api.Run, others: list[api.Run], ui: NotebookUI) -> None:
+    for other in others:
+        edits = inherited_edits(other.files) if other.status == "finished" else []
+        if any(edit.made_in.path == refreshed.folder and not edit.conflicts for edit in edits):
+            cure = f"%deepinsight_refresh {other.files.shown}"
+            ui.notify(Notice(f"A later run builds on this one and lacks its edits: {cure}", lasts=True))
 
 
 def _carry_out(run: api.Run, settings: Settings, ui: NotebookUI) -> api.Run:
@@ -184,5 +254,5 @@ def _carry_out(run: api.Run, settings: Settings, ui: NotebookUI) -> api.Run:
             ui.suggestions = api.suggest_questions(run, settings, ui)
         except NbagentsError as error:
             # The standard analysis needs no model, so it goes on.
-            ui.notify(Notice(f"No questions could be suggested. {error}"))
+            ui.notify(Notice(f"No questions could be suggested. {error}", lasts=True))
     return api.carry_out(run, settings, ui)

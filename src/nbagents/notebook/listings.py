@@ -39,7 +39,7 @@ def runs(arguments: Arguments, session: KernelRuns) -> Bundle:
 
 
 def usage(arguments: Arguments, session: KernelRuns) -> Bundle:
-    run = session.find(arguments.path, arguments.settings())
+    run = session.find(arguments, arguments.settings())
     calls = run.state.calls
     if not calls:
         return _listing([], [], [f"{run.folder.name} made no model call."])
@@ -60,7 +60,7 @@ def config(arguments: Arguments, session: KernelRuns) -> Bundle:
         [
             option.flag,
             hide_keys(_setting(getattr(settings, option.field))),
-            "set" if option.field in settings.model_fields_set else "default",
+            settings.origin_of(option.field, arguments.options),
             option.help,
         ]
         for option in OPTIONS
@@ -71,7 +71,7 @@ def config(arguments: Arguments, session: KernelRuns) -> Bundle:
         f"Keys in the environment: {', '.join(keys) or 'none'}.",
     ]
     return _listing(
-        ["Option", "Value", "From", "Meaning"], sorted(rows, key=lambda row: row[2] != "set"), notes
+        ["Option", "Value", "From", "Meaning"], sorted(rows, key=lambda row: row[2] == "default"), notes
     )
 
 

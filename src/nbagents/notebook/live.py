@@ -1,31 +1,31 @@
 """A run in a front end: one widget that holds the checklist, then the progress, and ends as static HTML."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
-from queue import Empty, SimpleQueue
-from typing import TypeVar
-
-import ipywidgets as widgets
+from queue import Empty
 
 from nbagents import api
 from nbagents.errors import Stopped
 from nbagents.events import Event, Proposal, Review, ScriptFinished
-from nbagents.notebook import generated_cells
-from nbagents.notebook.checklist import Checklist
-from nbagents.notebook.controls import button, close_all, column, entry, row
-from nbagents.notebook.markup import card, escape, muted, stylesheet, tag
+from nbagents.notebook import forms, generated_cells
+from nbagents.notebook.cell_runs import run_id
+from nbagents.notebook.live_card import LiveCard
+from nbagents.notebook.markup import card, escape, muted, tag
 from nbagents.notebook.outcome import NotebookUI, OutcomeCard, suggestions_html
-from nbagents.notebook.outlet import Outlet
+from nbagents.notebook.outlet import Bundle, Outlet
 from nbagents.notebook.progress import heading, steps_html
 from nbagents.notebook.script_versions import note_shown
-
-Reply = TypeVar("Reply")
+from nbagents.workspace.storage import digest
 
 PAINT_DELAY = 0.1
 ANSWER_DELAY = 2
 """Seconds that the extension gets to answer before scripts are shown inline. A late answer still counts."""
-NO_WIDGETS = "A run is going on here. If no checklist shows, this front end lacks ipywidgets: add --yes."
+REMOVED_DELAY, SILENT_DELAY = 1.5, 10
+"""Seconds after which a form that has left the page, or that no page answers for, counts as lost."""
+WIDGET = "application/vnd.jupyter.widget-view+json"
+NO_WIDGETS = "A run is going on here. If no checklist shows, this front end lacks anywidget: add --yes."
+CUT_OFF = "This run was cut off. Run this cell again to go on from where it was; what you typed is kept."
+IF_CUT_OFF = "After a restart, or if nothing shows above, run this cell again to go on."
 
 
 class LiveUI(NotebookUI):
@@ -38,19 +38,7 @@ class LiveUI(NotebookUI):
         self._asking = ""
         self._outcome: OutcomeCard | None = None
         self._next_paint: threading.Timer | None = None
-        names = ("heading", "context", "steps", "activity", "notices", "usage", "scripts")
-        self._html = {name: widgets.HTML() for name in names}
-        self._prompt = column("prompt")
-        self._stop = button("Stop", self._request_stop, icon="stop")
-        top = row(
-            "top",
-            self._html["heading"],
-            self._stop if hears_clicks else widgets.HTML(muted("Interrupt the kernel to stop")),
-        )
-        below = (self._html[name] for name in names[2:])
-        self._widget = column(
-            "card", widgets.HTML(stylesheet()), top, self._html["context"], self._prompt, *below
-        )
+        self._card = LiveCard(self._request_stop)
         self.show_in(outlet)
 
     def show_in(self, outlet: Outlet) -> None:
@@ -59,12 +47,28 @@ class LiveUI(NotebookUI):
                 moved = "This run goes on under the cell that was run last."
                 self.outlet.on_answer = lambda: None
                 self.outlet.show({"text/html": card(muted(moved)), "text/plain": moved})
+                self._clear_below()
             self.outlet = outlet
             outlet.on_answer = self._paint
             self._deliver_scripts()
             self._paint()
             if self._outcome is None and not (self.run and self.run.status == "finished"):
-                outlet.show({**self._widget._repr_mimebundle_(), "text/plain": NO_WIDGETS})
+                self._card.expect_a_view()
+                outlet.show(self._live_bundle())
+                if outlet.execution.above is None:
+                    # Only the extension can replace a widget that has lost its kernel.
+                    outlet.show_below({"text/html": f"<small>{IF_CUT_OFF}</small>"})
+
+    def is_out_of_reach(self) -> bool:
+        if self.outlet.is_rerun:
+            return True
+        if not self._asking:
+            return False
+        silence = self._card.silence()
+        if self._card.was_removed:
+            return silence > REMOVED_DELAY
+        # The extension puts the card back on a page that is reloaded.
+        return silence > SILENT_DELAY and not self.outlet.has_extension
 
     def notify(self, event: Event) -> None:
         with self._lock:
@@ -79,27 +83,16 @@ class LiveUI(NotebookUI):
         with self._lock:
             self.progress.plan = proposal.plan
 
-        def form(reply: Callable[[Review], None]) -> widgets.Widget:
-            return Checklist(proposal, reply).widget
-
-        return self._put_to_user("Review the plan", form)
+        reply = self._put_to_user("Review the plan", forms.plan_form(proposal))
+        return forms.review_from(proposal, reply) if reply else None
 
     def ask(self, question: str) -> str | None:
-        def form(reply: Callable[[str | None], None]) -> widgets.Widget:
-            def answer() -> None:
-                if text := box.value.strip():
-                    reply(text)
-
-            box = entry("Your answer", answer)
-            actions = row(
-                "actions",
-                box,
-                button("Answer", answer, button_style="primary"),
-                button("Cancel", self._request_stop),
-            )
-            return column("prompt", widgets.HTML(tag("div", "message", escape(question))), actions)
-
-        return self._put_to_user("One question", form)
+        reply = self._put_to_user("One question", forms.question_form(question))
+        if reply and (answer := forms.answer_from(reply)):
+            return answer
+        if reply:
+            self._request_stop()
+        return None
 
     def finish(self, run: api.Run | None, error: Exception | None) -> None:
         if self._hears_clicks:
@@ -108,30 +101,43 @@ class LiveUI(NotebookUI):
             self._outcome = self.outcome(run, error)
             self._deliver_scripts()
             self._paint()
-            close_all(self._widget)
-            self._stop.close()
+            self._clear_below()
+            self._card.close()
 
-    def _put_to_user(
-        self, title: str, form: Callable[[Callable[[Reply], None]], widgets.Widget]
-    ) -> Reply | None:
-        if not self._hears_clicks:
+    def _live_bundle(self) -> Bundle:
+        """Its HTML shows wherever the widget can't, as in a notebook that was saved meanwhile."""
+        return {
+            WIDGET: {"version_major": 2, "version_minor": 0, "model_id": self._card.model_id},
+            "text/html": card(heading("Stopped", "quiet"), muted(CUT_OFF)),
+            "text/plain": NO_WIDGETS,
+        }
+
+    def _clear_below(self) -> None:
+        if self.outlet.has_below:
+            self.outlet.show_below({})
+
+    def _put_to_user(self, title: str, form: forms.Json) -> forms.Json | None:
+        if not (self._hears_clicks and self.run):
             return None
-        replies: SimpleQueue[Reply] = SimpleQueue()
-        widget = form(replies.put)
-        self._set_prompt(title, widget)
+        state = self.run.state
+        # The same question, asked again after a failure or a restart, finds what was typed.
+        draft_key = digest(run_id(self.run), title, state.plan.model_dump_json(), state.clarification)
+        replies = self._card.ask(form, draft_key)
+        self._set_asking(title)
         try:
             while not self.stop.is_set():
                 with suppress(Empty):
                     return replies.get(timeout=PAINT_DELAY)
             raise Stopped
         finally:
-            self._set_prompt("")
-            close_all(widget)
+            self._card.form = {}
+            self._set_asking("")
 
-    def _set_prompt(self, title: str, *form: widgets.Widget) -> None:
+    def _set_asking(self, title: str) -> None:
         with self._lock:
-            self._asking, self._prompt.children = title, form
+            self._asking = title
             self.progress.at_work.clear()
+            self.progress.notices = [notice for notice in self.progress.notices if notice.lasts]
             self._paint()
 
     def _request_stop(self) -> None:
@@ -140,15 +146,13 @@ class LiveUI(NotebookUI):
 
     def _deliver_scripts(self) -> None:
         self._scripts = self.run.cells() if self.run else []
-        if self.run and self._scripts:
+        if self.run and (self._scripts or self.run.status == "finished"):
             note_shown(self._scripts)
-            state = self.run.state
-            # A folder's name can come back after the folder is deleted.
-            name = f"{self.run.folder.name}@{state.created:%H%M%S}"
+            name = run_id(self.run)
             made = [
                 cell for script in self._scripts for cell in generated_cells.as_notebook_cells(script, name)
             ]
-            self.outlet.deliver(name, made, is_follow_up=bool(state.follows))
+            self.outlet.deliver(name, made)
 
     def _paint(self) -> None:
         with self._lock:
@@ -167,16 +171,15 @@ class LiveUI(NotebookUI):
             progress = self.progress
             status = "Stopping" if self.stop.is_set() else self._asking or "Working"
             scripts = self._scripts if is_inline and self.outlet.answered.is_set() else []
-            parts = {
+            how_to_stop = "" if self._hears_clicks else muted("Interrupt the kernel to stop.")
+            self._card.parts = {
                 "heading": heading(status, "asking" if self._asking else "busy", progress.plan.title),
-                "context": progress.context_html(),
+                "context": tag("div", "remark", escape(self.remark)) + progress.context_html(),
                 "steps": "" if self._asking else steps_html(progress.plan, is_live=True),
                 "activity": progress.activity_html(),
-                "notices": progress.notices_html() + suggestions_html(self.suggestions),
-                "usage": progress.usage_html(),
+                "notices": progress.notices_html(has_ended=False) + suggestions_html(self.suggestions),
+                "usage": progress.usage_html() + how_to_stop,
                 "scripts": "".join(map(generated_cells.as_html, scripts)),
             }
-            for name, html in parts.items():
-                self._html[name].value = html
-            self._stop.layout.display = "none" if self._asking else None
-            self._stop.disabled = self.stop.is_set()
+            can_stop = self._hears_clicks and not self._asking
+            self._card.stop_button = "pressed" if self.stop.is_set() else "shown" if can_stop else "hidden"

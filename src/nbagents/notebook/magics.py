@@ -40,7 +40,7 @@ class DeepInsightMagics(Magics):
         """Answers a question about tables, or writes a verified report on them.
 
         %deepinsight --data sales.csv What drove the drop in March?
-        %deepinsight Now split that by region       (no data: builds on the last run)
+        %deepinsight Now split that by region       (no data: builds on the run above)
         %deepinsight --data orders                  (no request: the standard analysis)
 
         Options come first, and -- ends them. The rest is the request, exactly as typed; after
@@ -52,7 +52,7 @@ class DeepInsightMagics(Magics):
     @no_var_expand
     @line_magic
     def deepinsight_resume(self, line: str) -> Any:
-        """Goes on with RUN (or the last) if it stopped or is waiting. A finished one is shown.
+        """Goes on with RUN (or the one above) if it stopped or is waiting. A finished one is shown.
 
         %deepinsight_resume [RUN] [--yes]
         """
@@ -62,7 +62,7 @@ class DeepInsightMagics(Magics):
     @needs_local_scope
     @line_magic
     def deepinsight_refresh(self, line: str, local_ns: Namespace | None = None) -> Any:
-        """Reruns the scripts and checks of RUN (or the last) and rebuilds its report, with no model call.
+        """Reruns the scripts and checks of RUN (or the one above) and rebuilds its report, with no model.
 
         %deepinsight_refresh [RUN] [--data NEW]
         """
@@ -78,9 +78,14 @@ class DeepInsightMagics(Magics):
         The earlier version is kept. Without this line, the cell is ordinary Python.
         """
         if arguments := self._parse("deepinsight_script", line):
+            from nbagents.notebook.replaced_cells import why_passed_over
             from nbagents.notebook.script_cell import rerun
 
-            rerun(self.shell, arguments, cell)
+            stamp = Execution.current(self.shell).stamp
+            if reason := why_passed_over(self._session.cells, stamp, arguments.path, cell):
+                self.shell.display_pub.publish({"text/html": card(muted(reason)), "text/plain": reason})
+            else:
+                rerun(self.shell, arguments, cell)
 
     @no_var_expand
     @line_magic
@@ -91,7 +96,7 @@ class DeepInsightMagics(Magics):
     @no_var_expand
     @line_magic
     def deepinsight_usage(self, line: str) -> None:
-        """Shows the calls, tokens, cache hits and cost of RUN (or the last) by role, and plots its context.
+        """Shows the calls, tokens, cache hits and cost of RUN (or the one above) by role, and its context.
 
         %deepinsight_usage [RUN]
         """
@@ -126,7 +131,7 @@ class DeepInsightMagics(Magics):
         """Stands in for `run_line_magic` in a cell that can wait without blocking the kernel."""
         started = self._start(command, line, None, is_awaited=True)
         if started and started.waiting == "await":
-            await started.job.settle()
+            started = await started.settled()
         return self._result(started)
 
     def _run(self, command: str, line: str, local_ns: Namespace | None = None) -> Any:

@@ -10,8 +10,18 @@ from pathlib import Path
 from typing import Self
 
 from nbagents.errors import InputError
+from nbagents.sources.inputs import recognise
 
 _BACKTICKED = re.compile(r"`([^`\n]+)`")
+_DATA_FILE = re.compile(r"\.(csv|tsv|xlsx?|parquet|jsonl?)$", re.IGNORECASE)
+
+
+def refuse_data_as_request(request: str, namespace: Mapping[str, object]) -> None:
+    """A request that opens with a file, or is only a folder or a variable, has left out --data."""
+    first, rest = [*request.split(maxsplit=1), "", ""][:2]
+    is_alone = not rest and (first in namespace or os.path.isdir(first))  # noqa: PTH112 (it takes any text)
+    if is_alone or os.path.isfile(first) or (not rest and _DATA_FILE.search(first)):  # noqa: PTH113
+        raise InputError(f"To analyse {first}, name it with --data: %deepinsight --data {request}")
 
 
 @dataclass
@@ -30,6 +40,11 @@ class NamedInputs:
             if is_data and name not in data and f"`{name}`" not in data:
                 inputs.variables[name] = namespace[name]
         return inputs
+
+    @property
+    def has_tables(self) -> bool:
+        """Whether there is more than parameters."""
+        return bool(self.paths or recognise(self.variables)[0])
 
     def _add(self, item: str, namespace: Mapping[str, object]) -> None:
         backticked = _BACKTICKED.fullmatch(item)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from nbagents import api
 from nbagents.api import summaries
-from nbagents.errors import NbagentsError, Stopped
+from nbagents.errors import NbagentsError, RunInUse, Stopped
 from nbagents.events import Event, Opened, RunUI
 from nbagents.notebook import generated_cells
 from nbagents.notebook.markup import card, escape, folded, muted, tag
 from nbagents.notebook.outlet import Bundle
-from nbagents.notebook.progress import Progress, heading, steps_html
+from nbagents.notebook.progress import Progress, describe_parent, facts_html, heading, steps_html
 
 FEW = 8
 
@@ -21,6 +21,8 @@ class OutcomeCard:
     error: Exception | None
     progress: Progress
     suggestions: Sequence[str] = ()
+    is_reopened: bool = False
+    remark: str = ""
 
     def bundle(self, *, with_scripts: bool, with_error: bool) -> Bundle:
         scripts = self.run.cells() if self.run and with_scripts else []
@@ -32,21 +34,29 @@ class OutcomeCard:
 
     def _finished(self, run: api.Run) -> tuple[str, list[str]]:
         verdict = run.verdict()
-        state, tone = verdict.state, "warn" if verdict.findings or verdict.counts["unchecked"] else "good"
+        is_clear = not (verdict.findings or verdict.counts["unchecked"] or summaries.cautions(verdict))
+        state, facts = verdict.state, _origins(run)
         changes = "".join(map(muted, state.changes))
         asks = [f"%deepinsight {question}" for question in self.suggestions]
         details = self.progress.context_html() + steps_html(state.plan, is_live=False)
-        return "\n".join([summaries.as_text(verdict), *state.changes, *asks]), [
-            heading(verdict.badge, tone, state.plan.title),
-            summaries.as_html(verdict),
+        lines = [self.remark, *(f"{name}: {fact}" for name, fact in facts.items() if fact)]
+        lines += [summaries.as_text(verdict, is_reopened=self.is_reopened), *state.changes, *asks]
+        return "\n".join(filter(None, lines)), [
+            heading(verdict.badge, "good" if is_clear else "warn", state.plan.title),
+            tag("div", "remark", escape(self.remark)),
+            facts_html({name: escape(fact) for name, fact in facts.items()}),
+            summaries.as_html(verdict, is_reopened=self.is_reopened),
             folded("What the refresh changed", changes, is_open=len(state.changes) <= FEW) if changes else "",
-            self.progress.notices_html(),
+            self.progress.notices_html(has_ended=True),
             suggestions_html(self.suggestions),
             tag("div", "more", folded("Data and steps", details)),
         ]
 
     def _unfinished(self, with_error: bool) -> tuple[str, list[str]]:
         has_failed = self.error is not None and not isinstance(self.error, Stopped)
+        if isinstance(self.error, RunInUse):
+            advice = "Another notebook or command has this run open. Run this cell again when that has ended."
+            return f"In use\n{advice}", [heading("In use", "quiet"), tag("div", "message", advice)]
         if self.run is None:
             problem = self._problem() if with_error else ""
             return problem, [tag("div", "problem", escape(problem))]
@@ -62,8 +72,9 @@ class OutcomeCard:
         steps = [f"  [{'x' if step.state == 'done' else ' '}] {step.title}" for step in state.plan.steps]
         return "\n".join(filter(None, [status, *steps, reason, advice])), [
             heading(status, "bad" if has_failed else "quiet", state.plan.title),
+            facts_html({name: escape(fact) for name, fact in _origins(self.run).items()}),
             steps_html(state.plan, is_live=False),
-            self.progress.notices_html(),
+            self.progress.notices_html(has_ended=True),
             tag("div", "problem" if has_failed else "message", escape(reason)),
             muted(advice),
             suggestions_html(self.suggestions),
@@ -74,6 +85,19 @@ class OutcomeCard:
         return str(self.error) if isinstance(self.error, NbagentsError) else repr(self.error)
 
 
+def _origins(run: api.Run) -> dict[str, str]:
+    """What a run's results come from. Models are named if there were several, as after a fallback."""
+    state = run.state
+    sources = list(dict.fromkeys(table.source for table in state.tables))
+    more = f" and {len(sources) - FEW} more" if len(sources) > FEW else ""
+    models = dict.fromkeys(call.model for call in state.calls)
+    return {
+        "Data": ", ".join(sources[:FEW]) + more,
+        "Refresh of" if state.refreshed_from else "Builds on": describe_parent(run),
+        "Models": ", ".join(models) if len(models) > 1 else "",
+    }
+
+
 class NotebookUI(RunUI):
     """Follows a run's events and shows its outcome, with or without a front end."""
 
@@ -81,8 +105,11 @@ class NotebookUI(RunUI):
         super().__init__()
         self.run = run
         """None until a refresh has chosen its folder."""
-        self.progress = Progress(run.state.tables if run else [])
+        self.progress = Progress(run.state.tables, parent=describe_parent(run)) if run else Progress()
         self.suggestions: list[str] = []
+        self.is_reopened = False
+        self.remark = ""
+        """Whether the work was done again, and why."""
         self.error_is_raised = False
         """Whether the cell waits and raises a failure itself, so that it isn't said twice."""
 
@@ -93,7 +120,11 @@ class NotebookUI(RunUI):
 
     def outcome(self, run: api.Run | None, error: Exception | None) -> OutcomeCard:
         self.run = run or self.run
-        return OutcomeCard(self.run, error, self.progress, self.suggestions)
+        return OutcomeCard(self.run, error, self.progress, self.suggestions, self.is_reopened, self.remark)
+
+    def is_out_of_reach(self) -> bool:
+        """Whether a cell that waited for the run would wait in vain, or keep its own rerun from starting."""
+        return False
 
     def finish(self, run: api.Run | None, error: Exception | None) -> None:
         raise NotImplementedError

@@ -22,7 +22,9 @@ class Outlet:
 
     def __init__(self, shell: InteractiveShell, first: Bundle) -> None:
         self.execution = Execution.current(shell)
-        self.is_first_in_cell = True
+        self.is_rerun = False
+        """Whether the extension has said that the cell waits to be run again, or was deleted."""
+        self.has_below = False
         self.answered = threading.Event()
         """Set once it is known whether the extension is there."""
         self.on_answer: Callable[[], None] = lambda: None
@@ -32,6 +34,7 @@ class Outlet:
         self._version = 0
         self._view: Bundle = {}
         self._delivery: Delivery = {}
+        self._runs: list[dict[str, Any]] = []
         self._cells: dict[str, dict[str, Any]] = {}
         self._deleted: set[str] = set()
         self._origin: dict[str, str] | None = None
@@ -55,14 +58,24 @@ class Outlet:
             self._view = {"output_type": "display_data", "data": after_reload or bundle, "metadata": metadata}
             self._send(view=self._view)
 
-    def deliver(self, run: str, cells: list[dict[str, Any]], *, is_follow_up: bool) -> None:
+    def show_below(self, bundle: Bundle) -> None:
+        """A second output, which the cell's own thread must be the first to fill."""
+        self._publish(bundle, {}, transient={"display_id": f"{self._id}-below"}, update=self.has_below)
+        self.has_below = True
+
+    def record(self, runs: list[dict[str, Any]]) -> None:
+        """Has the extension write the cell's runs into its metadata."""
+        with self._lock:
+            self._runs = runs
+            self._send(runs=runs)
+
+    def deliver(self, run: str, cells: list[dict[str, Any]]) -> None:
         """Takes all of the run's cells so far, in plan order, and sends those that are new."""
         keyed = {cell["metadata"]["nbagents"]["key"]: cell for cell in cells}
         with self._lock:
             fresh = [cell for key, cell in keyed.items() if self._cells.get(key) != cell]
             self._cells = keyed
-            replaces = self.is_first_in_cell and not is_follow_up
-            self._delivery = {"run": run, "replaces": replaces, "order": list(keyed)}
+            self._delivery = {"run": run, "order": list(keyed)}
             self._send(delivery={**self._delivery, "cells": fresh})
 
     def connect(self) -> None:
@@ -74,7 +87,7 @@ class Outlet:
             self._comm = comm.create_comm(target_name=CELLS_TARGET, data=opening)
             self._comm.on_msg(self._receive)
             self._comm.on_close(self._closed)
-            self._send(view=self._view)
+            self._send(view=self._view, runs=self._runs)
             if cells := [cell for key, cell in self._cells.items() if key not in self._deleted]:
                 self._send(delivery={**self._delivery, "cells": cells})
 
@@ -93,6 +106,7 @@ class Outlet:
         had_extension = self.has_extension
         self._origin = data.get("origin", self._origin)
         self._deleted = set(data.get("deleted", self._deleted))
+        self.is_rerun = data.get("rerun", self.is_rerun) or self.execution.cell in self._deleted
         if not had_extension:
             self._answer()
 
@@ -116,7 +130,6 @@ class Outlets:
 
     def open(self, first: Bundle) -> Outlet:
         outlet = Outlet(self._shell, first)
-        outlet.is_first_in_cell = all(other.execution.id != outlet.execution.id for other in self._open)
         self._open.append(outlet)
         return outlet
 

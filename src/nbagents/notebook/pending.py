@@ -1,6 +1,6 @@
 """What a magic returns when its cell ends before its run does."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any
 
 from nbagents import api
@@ -12,8 +12,8 @@ from nbagents.notebook.kernel import hears_clicks_while_awaiting
 class PendingRun:
     """Stands for the run once it has ended. Blocking until then would keep out the click on Approve."""
 
-    def __init__(self, job: BackgroundJob[api.Run]) -> None:
-        self._job = job
+    def __init__(self, job: BackgroundJob[api.Run], is_out_of_reach: Callable[[], bool]) -> None:
+        self._job, self._is_out_of_reach = job, is_out_of_reach
 
     @property
     def status(self) -> str:
@@ -27,7 +27,8 @@ class PendingRun:
     def __await__(self) -> Generator[Any, None, api.Run]:
         if not hears_clicks_while_awaiting():
             self._run()
-        return self._job.settle().__await__()
+        yield from self._job.settle(unless=self._is_out_of_reach).__await__()
+        return self._run()
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

@@ -28,7 +28,7 @@ class PlainUI(NotebookUI):
                 for step in plan.steps:
                     if step.state in ("done", "failed"):
                         self._tell(f"Step {step.number} {step.state}: {step.title}")
-            case Notice(text):
+            case Notice(text, _):
                 self._tell(text)
 
     def finish(self, run: api.Run | None, error: Exception | None) -> None:

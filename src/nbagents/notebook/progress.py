@@ -1,7 +1,9 @@
 """What a run's events add up to, and how each part of that reads in HTML."""
 
+import textwrap
 from dataclasses import dataclass, field
 
+from nbagents import api
 from nbagents.events import Event, Notice, Opened, PlanChanged, Spent, Streamed, Working
 from nbagents.notebook.markup import counted, escape, folded, muted, tag
 from nbagents.records.plan import Plan, Step
@@ -38,12 +40,15 @@ class Progress:
     at_work: dict[Working, str] = field(default_factory=dict)
     """Who is working now, oldest first, with the end of what each has streamed."""
     usage: Usage | None = None
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    uses_model: bool = False
+    parent: str = ""
+    """The run that this one builds on, in words."""
 
     def take(self, event: Event) -> None:
         match event:
             case Opened(_, tables, models, confinement):
-                self.tables, self.confinement = tables, confinement
+                self.tables, self.confinement, self.uses_model = tables, confinement, bool(models)
                 self.model = "; ".join(models) or self.model or "None, so nothing is sent anywhere"
             case PlanChanged(plan):
                 self.plan = plan
@@ -58,8 +63,8 @@ class Progress:
                 self.at_work[who] = (self.at_work.get(who, "") + text)[-STREAM_TAIL:]
             case Spent(usage):
                 self.usage = usage
-            case Notice(text) if text not in self.notices:
-                self.notices.append(text)
+            case Notice() if event not in self.notices:
+                self.notices.append(event)
 
     def activity_html(self) -> str:
         """Follows one speaker until it is done, so that the text doesn't jump between steps."""
@@ -73,17 +78,31 @@ class Progress:
     def usage_html(self) -> str:
         return muted(f"So far: {self.usage}") if self.usage and self.usage.calls else ""
 
-    def notices_html(self) -> str:
-        return "".join(tag("div", "warning", escape(notice)) for notice in self.notices[-NOTICES_SHOWN:])
+    def notices_html(self, *, has_ended: bool) -> str:
+        """Only work with a model is retried and mended, so only that has notices which pass."""
+        shown = [each for each in self.notices if each.lasts or not (has_ended and self.uses_model)]
+        return "".join(tag("div", "warning", escape(notice.text)) for notice in shown[-NOTICES_SHOWN:])
 
     def context_html(self) -> str:
         facts = {
             "Data": "".join(map(_table_html, self.tables)),
+            "Builds on": escape(self.parent),
             "Model": escape(self.model),
             "Safety": escape(self.confinement),
         }
-        rows = (f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items() if fact)
-        return tag("dl", "context", *rows)
+        return facts_html(facts)
+
+
+def facts_html(facts: dict[str, str]) -> str:
+    rows = (f"<dt>{name}</dt><dd>{fact}</dd>" for name, fact in facts.items() if fact)
+    return tag("dl", "context", *rows)
+
+
+def describe_parent(run: api.Run) -> str:
+    state = run.state
+    if not state.follows or state.refreshed_from or not state.earlier_requests:
+        return state.follows or ""
+    return f"“{textwrap.shorten(state.earlier_requests[-1], 80, placeholder='…')}” ({state.follows})"
 
 
 def heading(status: str, tone: str, title: str = "") -> str:

@@ -63,10 +63,22 @@ class RunState(BaseModel):
     """For a follow-up, the requests that it builds on, oldest first."""
     follows: str | None = None
     """The name of the run that this one follows up or refreshes."""
+    parent_folder: str = ""
+    """Where that run is, seen from the folder that holds this one."""
+    parent_created: datetime | None = None
+    """Tells that run from a later one of the same name."""
+    refreshed_from: str = ""
+    """For a refresh on new data, the digest of the scripts, checks and text that it started from."""
     inherited_steps: list[int] = []
     """The steps that a follow-up took over, already done."""
+    inherited_scripts: dict[int, str] = {}
+    """The digest of each one's script as it was taken over."""
     fingerprint: str = ""
     """Equal for the same request on the same data."""
+    memory_digest: str = ""
+    """Of the memory that the run was told. Empty if there was none."""
+    models: list[str] = []
+    """Each choice of models that has worked on the run."""
     mode: Mode | None = None
     language: str = "en"
     tables: list[Table] = []

@@ -1,9 +1,12 @@
 """Getting steps from the Planner and the Supervisor, and holding them to what can run."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
-from nbagents.agent import ToolError
+from pydantic import BaseModel
+
+from nbagents.agent import Tool, ToolError
 from nbagents.discovery import recipes
 from nbagents.errors import InputError
 from nbagents.records.plan import Plan, Step
@@ -35,16 +38,51 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
         skills=f"Give a step one only if it needs that method.\n{context.skills.catalogue()}",
     )
     tools, number = column_tools(context.state.tables), partial(_numbered, context, settled)
+    unticked = [step for step in current.steps if not step.selected]
+    # A Planner may repeat an unticked step by mistake, so it is ticked only if someone names it.
+    wanted_back = {step.title for step in unticked if _names(feedback, step.title)}
+    tools += [_tick_again_tool(unticked, wanted_back)] if unticked else []
     draft, steps = draft_plan(context.models, brief, catalogues, tools, number)
     context.adopt_language(draft.language)
     context.remember(feedback, draft.remember)
-    removed = list(
-        dict.fromkeys([*current.removed, *(step.title for step in current.steps if not step.selected)])
-    )
     for step in steps:
-        step.selected = step.title not in removed
+        step.selected = step.title in wanted_back or all(step.title != other.title for other in unticked)
+    plan = Plan(title=draft.title or current.title, steps=[*settled.steps, *steps])
+    _keep_on_the_list(unticked, current, plan)
+    ticked = {step.title for step in plan.steps if step.selected}
+    removed = dict.fromkeys([*current.removed, *(step.title for step in unticked)])
+    plan.removed = [title for title in removed if title not in ticked]
     context.tracker.hand_off(HandOff(role="planner", completed_tasks=[f"Planned {len(steps)} steps"]))
-    return Plan(title=draft.title or current.title, steps=[*settled.steps, *steps], removed=removed)
+    return plan
+
+
+class UntickedStep(BaseModel):
+    number: int
+
+
+def _tick_again_tool(unticked: list[Step], wanted_back: set[str]) -> Tool:
+    def tick(asked: UntickedStep) -> str:
+        titles = {step.number: step.title for step in unticked}
+        if asked.number not in titles:
+            raise ToolError(f"The removed steps are {sorted(titles)}.")
+        wanted_back.add(titles[asked.number])
+        return "Now put it in the plan."
+
+    return Tool("tick_again", "Allow a removed step, if the feedback asks for it back.", UntickedStep, tick)
+
+
+def _names(feedback: str, title: str) -> bool:
+    return bool(re.search(rf"(?<![a-z]){re.escape(title)}(?![a-z])", feedback, re.IGNORECASE))
+
+
+def _keep_on_the_list(unticked: list[Step], before: Plan, plan: Plan) -> None:
+    """Adds the unticked steps that the Planner left out, so that the user can tick them again."""
+    for step in unticked:
+        numbers = {other.title: other.number for other in plan.steps}
+        if step.title not in numbers:
+            needed = (other.title for other in before.steps if other.number in step.depends_on)
+            depends_on = [numbers[title] for title in needed if title in numbers]
+            plan.steps.append(step.model_copy(update={"number": plan.next_number, "depends_on": depends_on}))
 
 
 def steps_to_add(context: RunContext) -> list[Step]:
@@ -91,7 +129,7 @@ def _numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> 
 
 def _outline(step: Step) -> str:
     if not step.selected:
-        return f"{step.number}. (removed by the user; leave it out) {step.title}"
+        return f"{step.number}. (removed by the user; leave it out, or call tick_again first) {step.title}"
     return f"{step.number}. " + step.model_dump_json(
         include=set(PlannedStep.model_fields), exclude_defaults=True
     )

@@ -1,9 +1,10 @@
 """Putting the plan to the user, and turning what they approve into steps that can run."""
 
+from dataclasses import replace
 from graphlib import CycleError
 
-from nbagents.errors import InputError, Paused, Stopped
-from nbagents.events import Approve, Cancel, Notice, Proposal, Revise
+from nbagents.errors import GaveUp, InputError, ModelError, Paused, Stopped
+from nbagents.events import Approve, Cancel, Proposal, Review, Revise
 from nbagents.records.plan import Plan, Step, ready_order
 from nbagents.team.deliverables import deliverable_of
 from nbagents.team.planning import make_plan
@@ -15,29 +16,37 @@ CALLS_TO_WRITE, INPUT_TO_WRITE, OUTPUT_TO_WRITE = 4, 25_000, 4_000
 
 
 def review_plan(context: RunContext) -> None:
-    """Asks once, and acts on the answer. The stage stays as it is until a plan is approved."""
+    """Asks until an answer can be acted on. The stage stays as it is until a plan is approved."""
     uses_model = context.settings.has_model and deliverable_of(context.state).uses_model
     plan = context.state.plan.model_copy(deep=True)
     estimate = _estimate(context, plan) if uses_model else "No model is used, so this costs nothing."
     proposal = Proposal(plan, context.state.tables, estimate, can_revise=uses_model)
-    match Approve(plan) if context.settings.yes else context.ui.review(proposal):
+    while True:
+        review = Approve(plan) if context.settings.yes else context.ui.review(proposal)
+        try:
+            return _act_on(context, review, uses_model)
+        except (InputError, ModelError, GaveUp) as error:
+            if context.settings.yes or not isinstance(review, Approve | Revise):
+                raise
+            feedback = review.feedback if isinstance(review, Revise) else ""
+            proposal = replace(proposal, plan=review.plan, feedback=feedback, problem=str(error))
+
+
+def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> None:
+    match review:
         case _ if context.ui.stop.is_set():
             raise Stopped
         case Approve(edited):
-            try:
-                context.tracker.set_plan(
-                    approved(context.state.plan, edited, with_model=uses_model), "analysis"
-                )
-            except InputError as error:
-                if context.settings.yes:
-                    raise
-                context.ui.notify(Notice(str(error)))
+            context.tracker.set_plan(approved(context.state.plan, edited, with_model=uses_model), "analysis")
         case Revise(edited, feedback) if uses_model:
-            context.tracker.set_plan(make_plan(context, edited, feedback), "review")
+            originals = {step.number: step for step in context.state.plan.steps}
+            steps = [_as_edited(step, originals.get(step.number), uses_model) for step in edited.steps]
+            revised = make_plan(context, edited.model_copy(update={"steps": steps}), feedback)
+            context.tracker.set_plan(revised, "review")
             with context.tracker.changing() as state:
                 state.clarification += f"Added at plan review: {context.models.offload_request(feedback)}\n"
         case Revise():
-            context.ui.notify(Notice("Revising a plan in words needs a request and a model."))
+            raise InputError("Revising a plan in words needs a request and a model.")
         case Cancel():
             raise Paused("cancelled", "Cancelled. Nothing was run.")
         case None:

@@ -82,6 +82,7 @@ def _clarify(context: RunContext, question: str) -> None:
         raise Paused("waiting", f"{question}\nAsk again with the answer in your request.")
     with context.tracker.changing() as state:
         state.clarification = f"Asked: {question}\nAnswered: {answer}\n"
+    context.remember(answer, "")
 
 
 def _answering_step(plan: Plan, request: str, chosen: Route) -> Step:

@@ -30,8 +30,14 @@ from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptOutcome, ScriptRunner
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import run_script
+from nbagents.workspace.storage import digest
 
 TABLES_WITH_EDGES_SHOWN = 8
+
+
+def memory_digest(memory: Memory) -> str:
+    """Changes with what runs are told to remember. Empty if that is nothing."""
+    return digest(text) if (text := memory.text()) else ""
 
 
 @dataclass
@@ -106,9 +112,11 @@ class RunContext:
         """Saves what the user asked to keep. A model may point at their words, but supplies none."""
         for text in remembered_from(user_words, models_pick or None):
             try:
-                self.ui.notify(Notice(f"Remembered in {self.memory.add(text)}: {text}"))
+                self.ui.notify(Notice(f"Remembered in {self.memory.add(text)}: {text}", lasts=True))
+                with self.tracker.changing() as state:
+                    state.memory_digest = memory_digest(self.memory)
             except InputError as error:
-                self.ui.notify(Notice(f"Not remembered: {error}"))
+                self.ui.notify(Notice(f"Not remembered: {error}", lasts=True))
 
     @cached_property
     def _partial_periods(self) -> list[str]:

@@ -1,0 +1,50 @@
+"""Whether an earlier run has already done the work that is asked for."""
+
+from typing import get_args
+
+from nbagents.records.run_state import RunState
+from nbagents.records.usage import Role
+from nbagents.settings import Settings
+from nbagents.workspace.storage import digest
+
+
+def fingerprint(state: RunState, settings: Settings) -> str:
+    """Equal for the same request on the same data."""
+    choices = repr((settings.mode, settings.language, settings.template, settings.validate_))
+    return digest(state.request, repr(state.parameters), choices, *_contents(state))
+
+
+def chosen_models(settings: Settings) -> str:
+    """The models that the settings name, in one text. Empty if there is none."""
+    roles = get_args(Role) if settings.has_model else ()
+    return " ".join(f"{role}={settings.model_for(role)}" for role in roles)
+
+
+def differences(old: RunState, new: RunState) -> list[str]:
+    """What matters and differs between a run and one that is about to start, in words."""
+    is_same_parent = old.follows == new.follows and old.parent_created in (None, new.parent_created)
+    named = {
+        "the request": old.request != new.request,
+        "the run that it builds on": bool(new.follows) and not is_same_parent,
+        "the data": (_contents(old), old.parameters) != (_contents(new), new.parameters),
+        "how the data is read": _doubts(old) != _doubts(new),
+        "the memory": bool(new.request) and old.memory_digest != new.memory_digest,
+        "the model": bool(new.request) and not all(_worked_on(old, models) for models in new.models),
+    }
+    found = [name for name, differs in named.items() if differs]
+    return found or (["an option"] if old.fingerprint != new.fingerprint else [])
+
+
+def _contents(state: RunState) -> list[str]:
+    return [table.model_dump_json(include={"name", "digest", "columns"}) for table in state.tables]
+
+
+def _doubts(state: RunState) -> list[str | None]:
+    """Settling a reading matters even where it changes no value."""
+    return [decision.column for table in state.tables for decision in table.decisions if decision.unsettled]
+
+
+def _worked_on(run: RunState, models: str) -> bool:
+    if run.models:
+        return models in run.models
+    return all(f"{call.role}={call.model}" in models.split() for call in run.calls)

@@ -1,0 +1,61 @@
+"""What the live card asks, as JSON for live_card.js, and what its replies mean.
+
+A form is a list of sections and a row of actions. A reply names one action, and holds every section's value.
+"""
+
+from typing import Any
+
+from nbagents.events import Approve, Cancel, Proposal, Review, Revise
+from nbagents.records.plan import Step
+
+Json = dict[str, Any]
+
+_SHOWN = {"number", "title", "task", "selected", "state", "depends_on"}
+
+
+def plan_form(proposal: Proposal) -> Json:
+    steps = [step.model_dump(include=_SHOWN) for step in proposal.plan.steps]
+    sections: list[Json] = [{"name": "steps", "kind": "steps", "value": steps, "free": proposal.can_revise}]
+    if proposal.can_revise:
+        sections.append(
+            {
+                "name": "feedback",
+                "kind": "words",
+                "value": proposal.feedback,
+                "placeholder": "Or ask for a change, in your own words",
+                "action": "Revise",
+                "hint": "Your change is made first, and the plan comes back for approval.",
+            }
+        )
+    return {
+        "sections": sections,
+        "actions": ["Approve", "Cancel"],
+        "note": proposal.estimate,
+        "problem": proposal.problem,
+    }
+
+
+def review_from(proposal: Proposal, reply: Json) -> Review:
+    """Words in the box are never dropped: with them, Approve revises too."""
+    if reply["action"] == "Cancel":
+        return Cancel()
+    proposed = {step.number: step for step in proposal.plan.steps}
+    steps = [_as_shown(row, proposed.get(row["number"])) for row in reply["values"]["steps"]]
+    plan = proposal.plan.model_copy(update={"steps": [step for step in steps if step.title]})
+    feedback = reply["values"].get("feedback", "").strip()
+    return Revise(plan, feedback) if feedback else Approve(plan)
+
+
+def question_form(question: str) -> Json:
+    box = {"name": "answer", "kind": "words", "value": "", "placeholder": "Your answer", "action": "Answer"}
+    return {"sections": [box | {"prompt": question, "primary": True}], "actions": ["Cancel"]}
+
+
+def answer_from(reply: Json) -> str | None:
+    return None if reply["action"] == "Cancel" else str(reply["values"]["answer"]).strip()
+
+
+def _as_shown(row: Json, proposed: Step | None) -> Step:
+    step = proposed or Step(number=row["number"], title="")
+    title = row["title"].strip() or step.title or " ".join(row["task"].split())
+    return step.model_copy(update={"title": title, "task": row["task"], "selected": row["selected"]})
