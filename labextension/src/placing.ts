@@ -81,13 +81,18 @@ export function runsOf(asking: ICellModel): CellRun[] {
   return runs ?? delivered.slice(-1).map(key => ({ run: { id: key.split('/')[0] } }));
 }
 
+/** Whether an output is the card of a run that is going on. */
+export function isLive(output: IDisplayData): boolean {
+  return !!label(output) && WIDGET in output.data;
+}
+
 /** A widget that has lost its kernel gives way to the HTML beside it. A kernel that lives sends it again. */
 export function dropWidgets(notebook: INotebookModel): void {
   for (const cell of notebook.cells) {
     const outputs = (cell as ICodeCellModel).outputs;
     for (let index = 0; index < (outputs?.length ?? 0); index++) {
       const output = outputs.get(index).toJSON() as IDisplayData;
-      if (label(output) && WIDGET in output.data) {
+      if (isLive(output)) {
         const { [WIDGET]: _, ...data } = output.data;
         outputs.set(index, { ...output, data, metadata: { [METADATA]: { ...label(output), version: -1 } } });
       }

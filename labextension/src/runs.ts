@@ -8,7 +8,7 @@ import type { Kernel } from '@jupyterlab/services';
 
 import { sendCellsAbove } from './above';
 import { openFilesAsTheyAre } from './links';
-import { type CellRun, type Delivery, deleted, deliver, dropWidgets, findCell, record, show } from './placing';
+import { type CellRun, type Delivery, deleted, deliver, dropWidgets, findCell, isLive, record, show } from './placing';
 
 const CELLS_TARGET = 'nbagents.cells';
 const RECONNECT_TARGET = 'nbagents.reconnect';
@@ -72,7 +72,7 @@ function serve(comm: Kernel.IComm, { asking, origin }: Opening, panels: Notebook
   const undoDroppedRerun = (_: unknown, { cell }: { cell: Cell }) =>
     withAskingCell(own => {
       const outputs = (own as ICodeCellModel | undefined)?.outputs;
-      if (own === cell.model && lastView && outputs?.length === 0) {
+      if (own === cell.model && lastView && isLive(lastView) && outputs?.length === 0) {
         outputs.add(lastView);
         comm.send({ rerun: false });
       }

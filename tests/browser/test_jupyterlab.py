@@ -385,6 +385,12 @@ def test_in_notebook_7(lab, model, team):
     lab.open(ASK, "%deepinsight Which region sold most units?", model=model)
     lab.command("notebook:run-all-cells")
     lab.type(title(lab, 1), " in all")
+    # The rerun queues behind the follow-up, which fails and takes the queue with it.
+    lab.start(1)
+    lab.until(lambda: "still going" in lab.output(2))
+    expect(title(lab, 1)).to_have_value("Units in all")
+    lab.command("notebook:run-all-cells")
+    lab.until(lambda: lab.cells()[1]["outputs"] and not lab.cells()[2]["outputs"])
     lab.button("Approve").click()
     lab.until(lambda: lab.headings() == ["Totals", "Units in all", "Answer"])
     lab.until(lambda: "It was North" in lab.output(6))

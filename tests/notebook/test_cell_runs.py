@@ -151,6 +151,22 @@ def test_a_cancelled_plan_is_not_built_on(kernel, tmp_path):
     assert added.state.follows == first.folder.name
 
 
+def test_a_refresh_cell_rebuilds_the_run_above_it_whenever_that_has_changed(kernel, tmp_path):
+    page = Page(kernel, REPORT, "%deepinsight_refresh", ASK_OTHER)
+    page.run(0)
+    assert "Refreshed." in page.run(1)
+    page.run(2)
+    assert "Reopened" in page.run(1)
+    first = runs(tmp_path)[-1]
+    script = first.folder / "code" / "01_totals.py"
+    script.write_text(script.read_text().replace("EUR", "USD"))
+    refreshed = page.run(1)
+    assert "Refreshed." in refreshed and f"{first.folder.name}/report.docx" in refreshed
+    assert first.ledger().entries["total"].calculation.unit == "USD"
+    first.report.unlink()
+    assert "Refreshed." in page.run(1) and first.report
+
+
 def test_a_run_and_a_notebook_of_the_last_release(kernel, model, tmp_path):
     folder = Path(shutil.copytree(FORMAT_1 / "scripted", tmp_path / "insights" / "old"))
     created = api.Run(folder).state.created

@@ -132,6 +132,7 @@ def test_a_script_cell_without_the_extension(kernel, model, tmp_path):
     [failure] = kernel(f"{magic}\n{cell.code}1 / 0").error
     assert "ZeroDivisionError" in failure
     assert "1 of 1 calculations verified" in kernel.text(f"{magic}\n{cell.code}")
+    assert kernel.text("%%deepinsight_script insights/theirs/code/01_answer.py\n1").startswith("Not run")
     assert kernel.text("'units' in dir()") == "False"
     assert kernel.text(f"{cell.code}\nunits['North'].item()") == "10"
 

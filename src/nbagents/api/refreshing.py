@@ -14,8 +14,9 @@ from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Table
+from nbagents.report.verdict import derive_verdict
 from nbagents.settings import Settings
-from nbagents.sources.backends import backend_for
+from nbagents.sources.backends import backend_for, backend_kind
 from nbagents.sources.inputs import Inputs
 from nbagents.team.rerunning import rerun_all
 from nbagents.verification.compare import list_changes
@@ -64,9 +65,21 @@ def refresh_folder(
         rerun_all(context, rewrite=rewrite)
         with context.tracker.changing() as state:
             state.changes = list_changes(before, load_ledger(draft, state))
+            state.refreshed_to = _work_digest(draft)
         if ui.stop.is_set():
             raise Stopped
     return draft.home or draft.path
+
+
+def is_as_refreshed(folder: RunFolder, settings: Settings) -> bool:
+    """Whether a run passes, and another refresh would start from just what its last one left."""
+    state = folder.load()
+    reads_elsewhere = (
+        settings.allow_read or settings.allow_network or not backend_kind(state.tables).gives_pandas
+    )
+    if reads_elsewhere or settings.language or settings.template or settings.read or settings.exclude:
+        return False
+    return state.refreshed_to == _work_digest(folder) and derive_verdict(folder).outcome == "pass"
 
 
 def require_finished(folder: RunFolder) -> RunState:

@@ -117,6 +117,10 @@ class CellRuns:
     def made_now(self, cell: str, execution: Execution) -> list[CellRun]:
         return [made for made in self._made.get(cell, []) if made.execution == execution.id]
 
+    @property
+    def has_runs(self) -> bool:
+        return bool(self._made)
+
     def has_replaced(self, cell: str, run: str) -> bool:
         """Whether the cell has been run in this kernel, and no longer has the run of this id."""
         links = (link for made in self._made.get(cell, []) for link in (made.run, made.parent))

@@ -10,6 +10,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 from nbagents import api
 from nbagents.api.lineage import inherited_edits
+from nbagents.api.refreshing import is_as_refreshed
 from nbagents.api.reopening import differences
 from nbagents.errors import InputError, NbagentsError, Stopped
 from nbagents.events import Notice
@@ -100,7 +101,7 @@ class KernelRuns:
                 "show it first with %deepinsight_resume RUN; %deepinsight_runs lists them."
             )
         own = place.own.open()
-        reusable = [own] if own else []
+        reusable = _if_in_place(own, settings)
         if not arguments[NEW]:
             reusable += api.list_runs(settings.out)
         elif own and own.status in ("finished", "cancelled"):
@@ -141,8 +142,11 @@ class KernelRuns:
         self._record(call, place)
 
         def work(ui: NotebookUI) -> api.Run:
+            if not (data or arguments[REWRITE]) and is_as_refreshed(run.files, settings):
+                ui.is_reopened, ui.remark = True, REOPENED
+                return run
             neighbours = api.list_runs(run.folder.parent)
-            reusable = [*([own] if own else []), *neighbours]
+            reusable = [*_if_in_place(own, settings), *neighbours]
             fresh = api.refresh_or_reopen(
                 run, data, settings, ui, rewrite=bool(arguments[REWRITE]), reusable=reusable
             )
@@ -226,6 +230,14 @@ class KernelRuns:
 
 def _named(name: str, settings: Settings) -> api.Run:
     return api.Run(settings.out / name if (settings.out / name).is_dir() else Path(name))
+
+
+def _if_in_place(own: api.Run | None, settings: Settings) -> list[api.Run]:
+    """A cell's own run can be reopened wherever %cd has led, but not against --out."""
+    if own is None:
+        return []
+    is_elsewhere = own.folder.parent != settings.out.expanduser().resolve()
+    return [] if is_elsewhere and "out" in settings.model_fields_set else [own]
 
 
 def _no_run() -> InputError:

@@ -8,6 +8,7 @@ from queue import SimpleQueue
 
 import anywidget
 import traitlets
+from ipywidgets import Widget
 
 from nbagents.notebook.forms import Json
 from nbagents.notebook.markup import stylesheet
@@ -55,7 +56,7 @@ class LiveCard(anywidget.AnyWidget):
         self.layout.close()
         super().close()
 
-    def _receive(self, _widget: object, message: Json, _buffers: object) -> None:
+    def _receive(self, _widget: Widget, message: Json, _buffers: object) -> None:
         self.was_removed, self._heard = message["kind"] == "removed", time.monotonic()
         if message["kind"] == "stop":
             self._on_stop()

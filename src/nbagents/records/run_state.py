@@ -69,6 +69,8 @@ class RunState(BaseModel):
     """Tells that run from a later one of the same name."""
     refreshed_from: str = ""
     """For a refresh on new data, the digest of the scripts, checks and text that it started from."""
+    refreshed_to: str = ""
+    """The same digest as the latest refresh left it."""
     inherited_steps: list[int] = []
     """The steps that a follow-up took over, already done."""
     inherited_scripts: dict[int, str] = {}
