@@ -74,6 +74,10 @@ def test_a_follow_up_means_the_run_above_it_and_never_another_notebooks(kernel, 
     shutil.rmtree(first.folder)
     assert "Run its cell again" in page.run(1)
 
+    page.run(0)
+    assert "typo.csv" in page.run(0, ASK.replace("sales.csv", "typo.csv"))
+    assert "has no run yet" in page.run(1)
+
 
 def test_a_cell_is_redone_when_something_that_matters_has_changed(kernel, model, team, tmp_path):
     frame = sales_frame().assign(Paid=["01/02/2025", "03/04/2025"] * 3)

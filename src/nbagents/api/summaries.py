@@ -43,21 +43,21 @@ def opening_text(verdict: RunVerdict) -> str:
     return verdict.document.answer_text() if _is_answer(verdict) else verdict.document.summary_text()
 
 
-def as_text(verdict: RunVerdict, *, is_reopened: bool = False) -> str:
+def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:
     folder = verdict.folder
     place = f"{folder.shown}/report.docx" if folder.document("docx").is_file() else folder.shown
     lines = [f"Run {verdict.state.status}: {place}", opening_text(verdict), *cautions(verdict)]
-    lines += _remarks(verdict, is_reopened)
+    lines += _remarks(verdict, was_free)
     return "\n".join(
         filter(None, [*lines, f"{verdict.badge}." if verdict.state.status == "finished" else ""])
     )
 
 
-def as_html(verdict: RunVerdict, *, is_reopened: bool = False) -> str:
+def as_html(verdict: RunVerdict, *, was_free: bool = False) -> str:
     folder, document = verdict.folder, verdict.document
     text = summary_html(document, whole=_is_answer(verdict)) if document else escape(opening_text(verdict))
     warnings = "".join(f'<p class="nba-warning">{escape(caution)}</p>' for caution in cautions(verdict))
-    remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, is_reopened))
+    remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, was_free))
     files = (folder.document("docx"), folder.document("html"), folder.notebook)
     links = " · ".join(_link(path) for path in files if path.is_file())
     return (
@@ -104,13 +104,13 @@ def _is_answer(verdict: RunVerdict) -> bool:
     return bool(verdict.document and verdict.state.delivery and not verdict.state.delivery.documents)
 
 
-def _remarks(verdict: RunVerdict, is_reopened: bool) -> list[str]:
+def _remarks(verdict: RunVerdict, was_free: bool) -> list[str]:
     """What a reader must know beside the text."""
     state = verdict.state
     if state.status != "finished":
         return []
     readings = [f"Reading {t.source}: {d.text}" for t in state.tables for d in t.decisions if not d.unsettled]
-    spent = f"{'Nothing was paid this time. At first: ' if is_reopened else ''}{Usage.of(state.calls)}"
+    spent = f"{'Nothing was paid this time. At first: ' if was_free else ''}{Usage.of(state.calls)}"
     return [
         _tally(verdict),
         *(f"Needs review: {finding}" for finding in verdict.findings),

@@ -51,7 +51,7 @@ class CellRun:
     """What one magic in a cell made or showed."""
 
     run: RunLink | None
-    """None until a refresh on new data has ended."""
+    """None if the data could not be read, and until a refresh on new data has ended."""
     parent: RunLink | None = None
     execution: str = ""
 
@@ -119,7 +119,7 @@ class CellRuns:
 
     @property
     def has_runs(self) -> bool:
-        return bool(self._made)
+        return any(each.run for made in self._made.values() for each in made)
 
     def has_replaced(self, cell: str, run: str) -> bool:
         """Whether the cell has been run in this kernel, and no longer has the run of this id."""

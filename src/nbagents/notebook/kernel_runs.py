@@ -88,31 +88,19 @@ class KernelRuns:
     def ask(self, call: Call) -> Started:
         arguments, settings = call.arguments, call.arguments.settings()
         place = self._place("ask", arguments, settings)
-        inputs = NamedInputs.find(arguments[DATA], arguments.text, call.namespace)
-        previous = None
-        if not arguments[DATA]:
-            refuse_data_as_request(arguments.text, call.namespace)
-        if arguments.text and not arguments[DATA] and not inputs.has_tables:
-            previous = self._finished_above(place, is_follow_up=True)
-        if not (previous or inputs.paths or inputs.variables):
-            raise InputError(
-                "Name the data: %deepinsight --data sales.csv Where can we grow?\n"
-                "It may be a file, a folder or a variable. To build on a stored run instead, "
-                "show it first with %deepinsight_resume RUN; %deepinsight_runs lists them."
-            )
         own = place.own.open()
-        reusable = _if_in_place(own, settings)
-        if not arguments[NEW]:
-            reusable += api.list_runs(settings.out)
-        elif own and own.status in ("finished", "cancelled"):
-            reusable = []
-        data = [*inputs.paths, inputs.variables]
-        run = api.open_run(arguments.text, data, settings, previous=previous, reusable=reusable)
+        try:
+            run, previous = self._open(call, settings, place, own)
+        except InputError:
+            if arguments[DATA] and own:
+                # Or the cells below would go on with the data that this one no longer names.
+                self._note(call, place, None, None)
+            raise
         self._note(call, place, run, previous)
         is_reopened = run.status == "finished"
 
         def work(ui: NotebookUI) -> api.Run:
-            ui.is_reopened, ui.remark = is_reopened, REOPENED if is_reopened else _why_redone(own, run)
+            ui.was_free, ui.remark = is_reopened, REOPENED if is_reopened else _why_redone(own, run)
             return _carry_out(run, settings, ui)
 
         return self._start(call, settings, run, work)
@@ -124,7 +112,7 @@ class KernelRuns:
 
         def work(ui: NotebookUI) -> api.Run:
             if run.status == "finished":
-                ui.is_reopened, ui.remark = True, "Reopened, since it had finished."
+                ui.was_free, ui.remark = True, "Reopened, since it had finished."
             return _carry_out(run, settings, ui)
 
         return self._start(call, settings, run, work)
@@ -143,7 +131,7 @@ class KernelRuns:
 
         def work(ui: NotebookUI) -> api.Run:
             if not (data or arguments[REWRITE]) and is_as_refreshed(run.files, settings):
-                ui.is_reopened, ui.remark = True, REOPENED
+                ui.was_free, ui.remark = True, REOPENED
                 return run
             neighbours = api.list_runs(run.folder.parent)
             reusable = [*_if_in_place(own, settings), *neighbours]
@@ -152,8 +140,9 @@ class KernelRuns:
             )
             made.run = RunLink.to(fresh)
             self._record(call, place)
-            ui.is_reopened = bool(data) and any(fresh.folder == other.folder for other in reusable)
-            ui.remark = REOPENED if ui.is_reopened else "Refreshed."
+            is_reopened = bool(data) and any(fresh.folder == other.folder for other in reusable)
+            ui.was_free = is_reopened or not arguments[REWRITE]
+            ui.remark = REOPENED if is_reopened else "Refreshed."
             if not data:
                 _tell_of_runs_left_behind(run, neighbours, ui)
             return fresh
@@ -168,10 +157,35 @@ class KernelRuns:
             return run
         raise _no_run()
 
+    def _open(
+        self, call: Call, settings: Settings, place: Place, own: api.Run | None
+    ) -> tuple[api.Run, api.Run | None]:
+        """The run for a request, new or reopened, and the one that it builds on."""
+        arguments = call.arguments
+        inputs = NamedInputs.find(arguments[DATA], arguments.text, call.namespace)
+        previous = None
+        if not arguments[DATA]:
+            refuse_data_as_request(arguments.text, call.namespace)
+        if arguments.text and not arguments[DATA] and not inputs.has_tables:
+            previous = self._finished_above(place, is_follow_up=True)
+        if not (previous or inputs.paths or inputs.variables):
+            raise InputError(
+                "Name the data: %deepinsight --data sales.csv Where can we grow?\n"
+                "It may be a file, a folder or a variable. To build on a stored run instead, "
+                "show it first with %deepinsight_resume RUN; %deepinsight_runs lists them."
+            )
+        reusable = _if_in_place(own, settings)
+        if not arguments[NEW]:
+            reusable += api.list_runs(settings.out)
+        elif own and own.status in ("finished", "cancelled"):
+            reusable = []
+        data = [*inputs.paths, inputs.variables]
+        return api.open_run(arguments.text, data, settings, previous=previous, reusable=reusable), previous
+
     def _place(self, command: str, arguments: Arguments, settings: Settings) -> Place:
         return self.cells.place(Execution.current(self._shell), f"{command} {arguments}", settings.out)
 
-    def _note(self, call: Call, place: Place, run: api.Run, parent: api.Run | None) -> None:
+    def _note(self, call: Call, place: Place, run: api.Run | None, parent: api.Run | None) -> None:
         self.cells.note(place, run, parent)
         self._record(call, place)
 

@@ -8,7 +8,7 @@ from nbagents.api import summaries
 from nbagents.errors import NbagentsError, RunInUse, Stopped
 from nbagents.events import Event, Opened, RunUI
 from nbagents.notebook import generated_cells
-from nbagents.notebook.markup import card, escape, folded, muted, tag
+from nbagents.notebook.markup import card, counted, escape, folded, muted, tag
 from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, describe_parent, facts_html, heading, steps_html
 
@@ -21,7 +21,7 @@ class OutcomeCard:
     error: Exception | None
     progress: Progress
     suggestions: Sequence[str] = ()
-    is_reopened: bool = False
+    was_free: bool = False
     remark: str = ""
 
     def bundle(self, *, with_scripts: bool, with_error: bool) -> Bundle:
@@ -40,12 +40,12 @@ class OutcomeCard:
         asks = [f"%deepinsight {question}" for question in self.suggestions]
         details = self.progress.context_html() + steps_html(state.plan, is_live=False)
         lines = [self.remark, *(f"{name}: {fact}" for name, fact in facts.items() if fact)]
-        lines += [summaries.as_text(verdict, is_reopened=self.is_reopened), *state.changes, *asks]
+        lines += [summaries.as_text(verdict, was_free=self.was_free), *state.changes, *asks]
         return "\n".join(filter(None, lines)), [
             heading(verdict.badge, "good" if is_clear else "warn", state.plan.title),
             tag("div", "remark", escape(self.remark)),
             facts_html({name: escape(fact) for name, fact in facts.items()}),
-            summaries.as_html(verdict, is_reopened=self.is_reopened),
+            summaries.as_html(verdict, was_free=self.was_free),
             folded("What the refresh changed", changes, is_open=len(state.changes) <= FEW) if changes else "",
             self.progress.notices_html(has_ended=True),
             suggestions_html(self.suggestions),
@@ -88,7 +88,7 @@ class OutcomeCard:
 def _origins(run: api.Run) -> dict[str, str]:
     """What a run's results come from. Models are named if there were several, as after a fallback."""
     state = run.state
-    sources = list(dict.fromkeys(table.source for table in state.tables))
+    sources = [f"{table.source} ({counted(table.rows, 'row')})" for table in state.tables]
     more = f" and {len(sources) - FEW} more" if len(sources) > FEW else ""
     models = dict.fromkeys(call.model for call in state.calls)
     return {
@@ -107,7 +107,7 @@ class NotebookUI(RunUI):
         """None until a refresh has chosen its folder."""
         self.progress = Progress(run.state.tables, parent=describe_parent(run)) if run else Progress()
         self.suggestions: list[str] = []
-        self.is_reopened = False
+        self.was_free = False
         self.remark = ""
         """Whether the work was done again, and why."""
         self.error_is_raised = False
@@ -120,7 +120,7 @@ class NotebookUI(RunUI):
 
     def outcome(self, run: api.Run | None, error: Exception | None) -> OutcomeCard:
         self.run = run or self.run
-        return OutcomeCard(self.run, error, self.progress, self.suggestions, self.is_reopened, self.remark)
+        return OutcomeCard(self.run, error, self.progress, self.suggestions, self.was_free, self.remark)
 
     def is_out_of_reach(self) -> bool:
         """Whether a cell that waited for the run would wait in vain, or keep its own rerun from starting."""
