@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import nbagents
-from jupyter_lab import ROOT, Notebook, missing
+from jupyter_lab import NOTEBOOK, ROOT, Notebook, missing
 from nbagents import api
 from report_reading import docx_text
 from scripted_server import Fault
@@ -186,12 +186,21 @@ def test_cells_mean_the_run_above_them_and_replace_their_own_cells(lab, model, t
     assert "South" in neighbour.run(2)
     neighbour.page.close()
 
+    # The first cell as the last release saved it, with no record but the keys of its cells.
+    lab.page.evaluate(
+        f"""() => {{
+            const cell = {NOTEBOOK}.model.cells.get(1);
+            const {{ runs, ...receipt }} = cell.getMetadata('nbagents');
+            cell.setMetadata('nbagents', receipt);
+        }}"""
+    )
     lab.save()
     lab.restart()
     lab.reload()
     assert not any("nbagents_above" in cell["metadata"] for cell in lab.cells())
     lab.edit(lab.index(add), f"%deepinsight --yes {add} on orders")
-    assert "change in the request" in lab.run(lab.index(add))
+    reworded = lab.run(lab.index(add))
+    assert "change in the request" in reworded and "Builds on: “Where can we grow?”" in reworded
     lab.until(lambda: "section-on-orders" in lab.sources()[6])
     assert lab.headings() == ["Totals", "Orders", "Orders"]
 
