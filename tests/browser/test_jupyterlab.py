@@ -75,7 +75,7 @@ def test_untick_and_approve_give_cells_in_order_that_survive_saving_and_run_all(
     assert heading["source"] == "#### Regions"
     assert re.match(r"%%deepinsight_script insights/\S+/code/01_totals.py\n", totals["source"])
     assert [cell["metadata"]["jupyter"]["source_hidden"] for cell in (totals, regions)] == [True, False]
-    assert lab.output(3) == f"total {TOTAL}\n"
+    assert lab.output(3).startswith(f"total {TOTAL}\n")
     assert "image/png" in regions["outputs"][-1]["data"]
     expect(lab.page.locator(".jp-MarkdownCell h4").first).to_have_text(f"{MARKUP}¶")
     expect(

@@ -9,7 +9,7 @@ import pytest
 from jupyter_lab import until
 from nbagents import api
 from real_kernel import Kernel, Page
-from scripted_server import Fault, ScriptedServer
+from scripted_server import Fault, ScriptedServer, call
 from scripted_team import HeldTeam, role_of, sales_frame
 
 pytestmark = pytest.mark.xdist_group("kernel")
@@ -185,3 +185,23 @@ def test_a_run_and_a_notebook_of_the_last_release(kernel, model, tmp_path):
     kernel.text("import pandas as pd; sales = pd.read_parquet('insights/old/data/sales.parquet')")
     line = f"%deepinsight --yes --model {stored['calls'][0]['model']} --data sales {stored['request']}"
     assert "Reopened" in page.run(0, line) and not model.requests
+
+
+def test_a_table_that_the_request_names_becomes_a_variable_and_the_cell_still_reopens(kernel, team, tmp_path):
+    team.scripts["Answer"] = (
+        'kit.derive("big_sales", kit.load("sales").query("Qty > 2"), "Rows with Qty over 2")'
+    )
+    team.checks["big_sales"] = "SELECT * FROM sales WHERE Qty > 2"
+    team.reporter = lambda request: call("submit_report", markdown="There are {{count(big_sales)}} rows.")
+    page = Page(kernel, "%deepinsight --data sales.csv Which sales are big? Put them in `big_sales`")
+    assert "It is in the variable big_sales" in page.run(0)
+    assert kernel.text("print(len(big_sales))").strip() == "3"
+    assert "Reopened" in page.run(0) and len(runs(tmp_path)) == 1
+
+
+def test_a_plain_request_about_a_failed_cell_gets_a_fix_and_makes_no_run(kernel, team, tmp_path):
+    replies = iter(["fix", "It was misspelt.\n```python\ntotal = sum([1, 2])\n```"])
+    team.summariser = lambda request: next(replies)
+    page = Page(kernel, "total = summ([1, 2])", "%deepinsight fix the error in the cell above")
+    page.run(0)
+    assert "It was misspelt." in page.run(1) and not (tmp_path / "insights").exists()

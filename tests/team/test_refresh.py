@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from docx import Document
@@ -54,6 +55,15 @@ def test_a_missing_or_retyped_column_is_named_before_anything_runs(stage):
         first.refresh(sales_frame().assign(Amount="lots"))
     assert list(stage.out.iterdir()) == [first.folder]
     assert first.refresh(sales_frame().drop(columns="Date")).summary()["audit"] == "pass"
+
+
+def test_a_table_that_is_not_given_again_can_still_be_joined(tmp_path):
+    data = Path(__file__).resolve().parents[2] / "example_notebooks" / "data"
+    stored = shutil.copytree(
+        Path(__file__).resolve().parents[1] / "fixtures/format-1/standard", tmp_path / "run"
+    )
+    fresh = nbagents.refresh(stored, data / "orders.csv")
+    assert (fresh.findings, fresh.changes) == ([], [])
 
 
 def test_a_number_changed_in_word_is_named_and_refresh_keeps_that_copy(stage, tmp_path):

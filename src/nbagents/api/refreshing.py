@@ -13,7 +13,7 @@ from nbagents.api.reopening import differences, fingerprint
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
 from nbagents.records.run_state import RunState
-from nbagents.records.tables import Table
+from nbagents.records.tables import Column, Table
 from nbagents.report.verdict import derive_verdict
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for, backend_kind
@@ -25,8 +25,6 @@ from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import code_digest, script_digest
 from nbagents.workspace.storage import digest, file_digest, write_atomically
 from nbagents.workspace.transaction import revising
-
-_FAMILIES = {"integer": "number", "datetime": "date"}
 
 
 def refresh_folder(
@@ -102,6 +100,10 @@ def _state_on_new_data(earlier: RunFolder, inputs: Inputs, settings: Settings, o
     state = earlier.load()
     _require_what_was_read(earlier, state, inputs.tables)
     new = {table.name: table for table in inputs.tables}
+    for old in (table for table in state.tables if table.name in new):
+        # Joins are looked for only among the tables that are read together.
+        names = {column.name for column in new[old.name].columns}
+        new[old.name].joins += [join for join in old.joins if join.table not in new and join.column in names]
     state.tables = [new.get(table.name, table) for table in state.tables]
     state.parameters |= inputs.parameters
     state.excluded = list(dict.fromkeys([*state.excluded, *settings.exclude]))
@@ -116,6 +118,11 @@ def _work_digest(folder: RunFolder) -> str:
     state = folder.load()
     return digest(
         *(code_digest(folder, step) for step in state.plan.steps),
+        *(
+            file_digest(folder.code / name)
+            for s in state.plan.steps
+            for name in folder.output(s.number).reads.files
+        ),
         *(script_digest(edit.script) for edit in inherited_edits(folder)),
         *(file_digest(path) for path in sorted(folder.path.glob("checks/*/*")) if path.suffix != ".json"),
         folder.text_digest(state.delivery.text_file) if state.delivery else "",
@@ -140,10 +147,12 @@ def _require_what_was_read(earlier: RunFolder, state: RunState, tables: list[Tab
         for was in (column for column in old[table.name].columns if column.name in used.get(table.name, ())):
             if (now := columns.get(was.name)) is None:
                 problems.append(f"{table.source} has no column {was.name!r}, which the analysis uses.")
-            elif now.missing < table.rows and _FAMILIES.get(now.type, now.type) != _FAMILIES.get(
-                was.type, was.type
-            ):
+            elif now.missing < table.rows and _family(now) != _family(was):
                 why = [f"{d.text} {d.option}" for d in table.decisions if d.column == was.name]
                 problems.append(" ".join([f"{was.name!r} was {was.type} and is now {now.type}.", *why]))
     if problems:
         raise InputError(" ".join([*problems, "Nothing was run."]))
+
+
+def _family(column: Column) -> str:
+    return {"integer": "number", "datetime": "date"}.get(column.type, column.type)

@@ -78,7 +78,7 @@ class Run:
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         """Recorded and derived tables."""
-        return {entry.name: self._value(entry) for entry in self._usable() if entry.calculation.fields}
+        return {entry.name: self._value(entry) for entry in self._usable() if entry.calculation.is_frame}
 
     @property
     def charts(self) -> dict[str, ChartImage]:
@@ -110,10 +110,9 @@ class Run:
 
     def cells(self) -> list[ScriptCell]:
         """The scripts that this run added, with their output."""
-        folder, state = self.files, self.state
-        return [
-            script_cell(folder, step) for step in state.plan.done if step.number not in state.inherited_steps
-        ]
+        folder, state, ledger = self.files, self.state, self.ledger()
+        own = (step for step in state.plan.done if step.number not in state.inherited_steps)
+        return [script_cell(folder, step, ledger) for step in own]
 
     def summary(self, verdict: RunVerdict | None = None) -> dict[str, Any]:
         """The object that `--json` prints, for the present verdict or for one that `audit` gave."""

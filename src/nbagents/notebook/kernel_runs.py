@@ -24,6 +24,7 @@ from nbagents.notebook.outcome import NotebookUI
 from nbagents.notebook.outlet import Outlet
 from nbagents.notebook.pending import PendingRun
 from nbagents.notebook.plain import PlainUI
+from nbagents.notebook.result_views import bind_results, was_bound
 from nbagents.settings import Settings
 
 REOPENED = "Reopened, since nothing that matters has changed."
@@ -88,7 +89,14 @@ class KernelRuns:
     def ask(self, call: Call) -> Started:
         arguments, settings = call.arguments, call.arguments.settings()
         place = self._place("ask", arguments, settings)
-        own = place.own.open()
+        own, asker = place.own.open(), place.execution.cell or arguments.text
+        # What this cell put in a variable last time is its output, not an input.
+        names = {
+            name: value
+            for name, value in call.namespace.items()
+            if not was_bound(name, call.namespace, asker)
+        }
+        call = replace(call, namespace=names)
         try:
             run, previous = self._open(call, settings, place, own)
         except InputError:
@@ -101,7 +109,8 @@ class KernelRuns:
 
         def work(ui: NotebookUI) -> api.Run:
             ui.was_free, ui.remark = is_reopened, REOPENED if is_reopened else _why_redone(own, run)
-            return _carry_out(run, settings, ui)
+            ui.bound = bind_results(_carry_out(run, settings, ui), self._shell.user_ns, asker)
+            return run
 
         return self._start(call, settings, run, work)
 

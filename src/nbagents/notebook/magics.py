@@ -18,6 +18,7 @@ from IPython.core.magic import (
 )
 
 from nbagents.errors import Stopped
+from nbagents.notebook.help_magics import helped_with_cell
 from nbagents.notebook.kernel import Execution, interruptible
 from nbagents.notebook.markup import card, muted
 
@@ -45,6 +46,7 @@ class DeepInsightMagics(Magics):
 
         Options come first, and -- ends them. The rest is the request, exactly as typed; after
         %%deepinsight it may fill the cell. A variable in `backticks` becomes an input.
+        A request about your own cells goes to %deepinsight_fix, _explain or _code.
         Returns the run. `%deepinsight --help` lists the options.
         """
         return self._run("deepinsight", f"{line}\n{cell}", local_ns)
@@ -156,6 +158,8 @@ class DeepInsightMagics(Magics):
             if command == "deepinsight" and not arguments.given and asks_nothing_else(arguments.text):
                 _wipe(outlet)
                 self.shell.display_pub.publish(listings.remembered(arguments.text))
+                return None
+            if command == "deepinsight" and helped_with_cell(self.shell, arguments, lambda: _wipe(outlet)):
                 return None
             call = Call(arguments, self._variables(local_ns), outlet, is_awaited)
             session = self._session

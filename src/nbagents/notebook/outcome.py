@@ -1,7 +1,7 @@
 """How a run ended, as static output that survives saving and reopening."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from nbagents import api
 from nbagents.api import summaries
@@ -11,6 +11,7 @@ from nbagents.notebook import generated_cells
 from nbagents.notebook.markup import card, counted, escape, folded, muted, tag
 from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, describe_parent, facts_html, heading, steps_html
+from nbagents.notebook.result_views import tables_html, tables_text
 
 FEW = 8
 
@@ -23,6 +24,7 @@ class OutcomeCard:
     suggestions: Sequence[str] = ()
     was_free: bool = False
     remark: str = ""
+    bound: Mapping[str, str] = field(default_factory=dict)
 
     def bundle(self, *, with_scripts: bool, with_error: bool) -> Bundle:
         scripts = self.run.cells() if self.run and with_scripts else []
@@ -40,12 +42,16 @@ class OutcomeCard:
         asks = [f"%deepinsight {question}" for question in self.suggestions]
         details = self.progress.context_html() + steps_html(state.plan, is_live=False)
         lines = [self.remark, *(f"{name}: {fact}" for name, fact in facts.items() if fact)]
-        lines += [summaries.as_text(verdict, was_free=self.was_free), *state.changes, *asks]
+        # A report's derived tables are steps on the way, which its cells show.
+        shows_tables = self.bound or not run.report
+        lines += [summaries.as_text(verdict, was_free=self.was_free)]
+        lines += [tables_text(run, self.bound) if shows_tables else "", *state.changes, *asks]
         return "\n".join(filter(None, lines)), [
             heading(verdict.badge, "good" if is_clear else "warn", state.plan.title),
             tag("div", "remark", escape(self.remark)),
             facts_html({name: escape(fact) for name, fact in facts.items()}),
             summaries.as_html(verdict, was_free=self.was_free),
+            tables_html(run, self.bound) if shows_tables else "",
             folded("What the refresh changed", changes, is_open=len(state.changes) <= FEW) if changes else "",
             self.progress.notices_html(has_ended=True),
             suggestions_html(self.suggestions),
@@ -110,6 +116,8 @@ class NotebookUI(RunUI):
         self.was_free = False
         self.remark = ""
         """Whether the work was done again, and why."""
+        self.bound: dict[str, str] = {}
+        """The variable that each result was put in."""
         self.error_is_raised = False
         """Whether the cell waits and raises a failure itself, so that it isn't said twice."""
 
@@ -120,7 +128,9 @@ class NotebookUI(RunUI):
 
     def outcome(self, run: api.Run | None, error: Exception | None) -> OutcomeCard:
         self.run = run or self.run
-        return OutcomeCard(self.run, error, self.progress, self.suggestions, self.was_free, self.remark)
+        return OutcomeCard(
+            self.run, error, self.progress, self.suggestions, self.was_free, self.remark, self.bound
+        )
 
     def is_out_of_reach(self) -> bool:
         """Whether a cell that waited for the run would wait in vain, or keep its own rerun from starting."""

@@ -70,7 +70,8 @@ def _change_language(context: RunContext, deliverable: Deliverable) -> list[Step
         context.ui.notify(
             Notice(
                 f"A refresh doesn't translate, so the language is {language}. "
-                f"Put {deliverable.text_file} in the new language first, or ask again with --language."
+                f"Put {deliverable.text_file} in the new language first, or ask again with --language.",
+                lasts=True,
             )
         )
     with context.tracker.changing():
