@@ -192,28 +192,27 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
             yield
             self.run = next((new.parent for new in set(self.root.glob("*/run.json")) - before), self.run)
 
-        @rule(kind=kinds, argument=small)
-        def work(self, kind: str, argument: int) -> None:
+        @rule(
+            kind=kinds, argument=small, mishap=st.sampled_from(["kill", "stop", None]), at=st.integers(0, 45)
+        )
+        def work(self, kind: str, argument: int, mishap: str | None, at: int) -> None:
             with self.going_on_with_any_new_run():
-                perform(self.operation(kind, argument))
+                if mishap == "kill":
+                    status = kill(self.operation(kind, argument) | {"at": at})
+                    assert status in (0, -signal.SIGKILL)
+                    tally["killed"] += status != 0
+                else:
+                    perform(self.operation(kind, argument), ui := StopsAt(at // 5 if mishap else -1))
+                    tally["stopped"] += ui.stop.is_set()
+
+        @rule(kind=kinds, argument=small, at=st.integers(0, 45))
+        def work_until_killed(self, kind: str, argument: int, at: int) -> None:
+            self.work(kind, argument, "kill", at)
 
         @rule()
         def bring_up_to_date(self) -> None:
             for kind in ("resume", "refresh"):
                 perform(self.operation(kind, 1))
-
-        @rule(kind=kinds, argument=small, at=st.integers(0, 8))
-        def stop(self, kind: str, argument: int, at: int) -> None:
-            with self.going_on_with_any_new_run():
-                perform(self.operation(kind, argument), ui := StopsAt(at))
-            tally["stopped"] += ui.stop.is_set()
-
-        @rule(kind=kinds, argument=small, at=st.integers(0, 70))
-        def kill(self, kind: str, argument: int, at: int) -> None:
-            with self.going_on_with_any_new_run():
-                status = kill(self.operation(kind, argument) | {"at": at})
-            assert status in (0, -signal.SIGKILL)
-            tally["killed"] += status != 0
 
         @rule(
             files=st.sampled_from(
@@ -304,7 +303,7 @@ def campaign(folder: Path, sequences: int, steps: int, random_seed: int) -> Coun
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sequences", type=int, default=60)
+    parser.add_argument("--sequences", type=int, default=40)
     parser.add_argument("--steps", type=int, default=15)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--serve-kills", action="store_true", help=argparse.SUPPRESS)

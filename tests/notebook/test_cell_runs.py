@@ -88,7 +88,7 @@ def test_a_cell_is_redone_when_something_that_matters_has_changed(kernel, model,
     page = Page(kernel, ASK)
     first = kernel(ASK, front_end=True)
     assert "Trying again" not in first.html and "Unsettled, in sales.csv" in first.html
-    assert "nba-status nba-warn" in first.html.rpartition("</style>")[2]
+    assert 'class="nba-status nba-warn"' in first.html
     assert "Reopened" in page.run(0)
 
     kernel.text("%deepinsight Remember that revenue excludes returns.")

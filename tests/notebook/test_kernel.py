@@ -77,7 +77,8 @@ def test_a_kernel_table_becomes_a_usable_run_and_nothing_else_is_sent(kernel, mo
     assert "13,580" in kernel("run").html
 
     usage = kernel("%deepinsight_usage")
-    assert f"Total | {len(model.requests)} |" in usage.text
+    # One call came before the run, to tell the request from one about a cell.
+    assert f"Total | {len(model.requests) - 1} |" in usage.text
     assert "Coder | 3 |" in usage.text and "data:image/png" in usage.html
     assert run.folder.name in kernel.text("%deepinsight_runs")
 

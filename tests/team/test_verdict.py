@@ -175,6 +175,7 @@ def test_scripts_and_checks_record_what_they_read(stage):
         "tables": {"sales": ["Date", "Region", "Qty"]},
         "parameters": ["scale"],
         "results": ["by_region"],
+        "files": [],
     }
     assert run.ledger().entries["total"].verdict.uses == {"sales": ["Amount"]}
 
