@@ -9,6 +9,7 @@ import { INotebookTracker, type Notebook, NotebookActions, type NotebookPanel } 
 const PAGE_METADATA = 'nbagents_page';
 const FIX = '%deepinsight_fix';
 const LOAD = "get_ipython().extension_manager.load_extension('nbagents')";
+const LOADS = /^\s*%(re)?load_ext\s+nbagents\b/m;
 const OWN_MAGIC = /^\s*([\w.]+\s*=\s*)?%%?deepinsight/m;
 const MOST_CELLS = 50;
 const MESSAGE_ENDS = 20_000;
@@ -62,6 +63,11 @@ function describeSurroundings(notebook: Notebook, asking: Cell): void {
 /** Asks in a cell under the failed one. A second click runs that cell again. */
 async function fix(panel: NotebookPanel, failed: Cell): Promise<void> {
   const notebook = panel.content;
+  // Or the notebook's magics would be unknown after a restart.
+  if (!notebook.widgets.some(cell => LOADS.test(sourceOf(cell.model)))) {
+    const source = '%load_ext nbagents';
+    panel.context.model.sharedModel.insertCell(0, { cell_type: 'code', source, metadata: { trusted: true } });
+  }
   const below = notebook.widgets.indexOf(failed) + 1;
   if (sourceOf(notebook.widgets[below]?.model) !== FIX) {
     panel.context.model.sharedModel.insertCell(below, { cell_type: 'code', source: FIX, metadata: { trusted: true } });

@@ -56,3 +56,7 @@ def test_fixing_and_explaining_go_by_the_page(lab):
         assert "nbagents_page" not in saved and "nba-fix" not in saved
         lab.reload()
         expect(buttons).to_have_count(1)
+
+        lab.edit(0, "pass")
+        buttons.first.click()
+        lab.until(lambda: lab.sources()[:2] == ["%load_ext nbagents", "pass"] and len(model.requests) == 4)

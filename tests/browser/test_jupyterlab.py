@@ -258,8 +258,9 @@ def test_an_edited_cell_reruns_is_never_deleted_and_never_overwrites_another_cha
     script, original = only_run(lab).folder / "code" / "01_totals.py", lab.sources()[3]
 
     lab.edit(3, original.replace('.sum(), "', '.sum() + 1, "'))
-    assert re.search(rf"(?s)total {TOTAL + 1}.*total is mismatch.*out of date", lab.run(3))
+    assert re.search(rf"(?s)total {TOTAL + 1}.*total is in dispute.*out of date", lab.run(3))
     assert ".sum() + 1" in script.read_text()
+    lab.expect_status("Needs review")
     assert lab.run(6) == "False\n"
 
     lab.restart()

@@ -88,7 +88,7 @@ def test_an_edited_script_is_saved_rerun_and_rechecked(stage):
     with pytest.raises(nbagents.InputError, match="changed elsewhere"):
         edit(run, 1, ".sum()", ".max()", based_on=api.script_digest(original))
     wrong = edit(run, 1, ".sum()", ".max()")
-    assert wrong.report_outdated and "total is mismatch" in wrong.message
+    assert wrong.report_outdated and "total is in dispute" in wrong.message
     assert run.summary()["audit"] == "needs_review"
 
     assert "total is unchecked" in edit(run, 1, "Sum of", "Largest").message

@@ -92,7 +92,7 @@ assert kit.value("all_sold") is True and kit.value("ranked") == ["North", "South
     assert run["large"]["large"].tolist() == [True, True, False]
     assert "North" not in stage.requests("validator")[0].text.partition("# Results to check")[2]
 
-    assert "amounts is mismatch" in edited(run, 1, ".to_numpy()", ".to_numpy()[::-1]").message
+    assert "amounts is in dispute" in edited(run, 1, ".to_numpy()", ".to_numpy()[::-1]").message
 
 
 def test_a_disputed_set_tells_the_coder_none_of_the_checks_members(stage):

@@ -12,6 +12,7 @@ import pytest
 import nbagents
 from nbagents import api
 from nbagents.events import RunUI
+from nbagents.records.tables import FileOrigin
 from nbagents.settings import Settings
 from report_reading import docx_text, files_of
 from scripted_team import TOTAL, sales_frame
@@ -68,11 +69,7 @@ def test_its_script_still_runs_as_plain_python(stored):
     run = stored("question")
     subprocess.run([sys.executable, run.folder / "code" / "01_answer.py"], check=True)
     assert run["answer"] == "North"
-    assert run.state.tables[0].origin.model_dump() == {
-        "kind": "sheet",
-        "file": "sales.xlsx",
-        "sheet": "March",
-    }
+    assert run.state.tables[0].origin == FileOrigin(kind="sheet", file="sales.xlsx", sheet="March")
     assert run.refresh().summary()["audit"] == "pass"
 
 

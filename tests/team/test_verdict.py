@@ -102,6 +102,16 @@ def test_running_an_unchanged_script_by_hand_keeps_the_pass_and_another_picture_
     assert kinds(run) == {"outdated"}
 
 
+def test_a_file_that_has_changed_since_it_was_read_is_named(stage, tmp_path):
+    sales_frame().to_csv(tmp_path / "sales.csv", index=False)
+    run = stage.analyze(data=tmp_path / "sales.csv")
+    sales_frame().to_csv(tmp_path / "sales.csv", index=False)
+    assert run.summary()["warnings"] == [] and str(tmp_path) not in run.files.state_file.read_text()
+    sales_frame().head(4).to_csv(tmp_path / "sales.csv", index=False)
+    assert "sales.csv has changed since it was read" in repr(run.refresh())
+    assert run.refresh("sales.csv").summary()["warnings"] == []
+
+
 def test_a_new_parameter_makes_stale_only_what_read_it(stage):
     stage.team.scripts["Units"] += 'kit.record("orders", 6 * kit.parameter("scale"), "Number of rows")'
     first = stage.analyze(data={"sales": sales_frame(), "scale": 1})

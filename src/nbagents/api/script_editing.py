@@ -21,6 +21,8 @@ from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script, script_digest
 from nbagents.workspace.transaction import revising
 
+_IN_WORDS = {"mismatch": "in dispute"}
+
 
 @dataclass(frozen=True)
 class Rerun:
@@ -86,12 +88,17 @@ def _outcome(
 ) -> Rerun:
     ledger = load_ledger(folder, state := folder.load())
     entries = [entry for entry in ledger.entries.values() if entry.step.number == step.number]
-    others = [f"{e.name} is {e.verdict.status}" for e in entries if e.verdict.status != "verified"]
+    others = [
+        f"{e.name} is {_IN_WORDS.get(e.verdict.status, e.verdict.status)}"
+        for e in entries
+        if e.verdict.status != "verified"
+    ]
     counts = "; ".join([f"{len(entries) - len(others)} of {len(entries)} calculations verified", *others])
     refresh = f"%deepinsight_refresh {folder.shown}"
     outdated = state.status != "finished" or not state.delivery or is_outdated(folder, state.delivery, ledger)
     report = f"now out of date: `{refresh}` rebuilds it" if outdated else "up to date"
-    summary = f"{note} {'The script failed' if error else counts}. The report is {report}.".strip()
+    delivered = "answer" if state.delivery and not state.delivery.documents else "report"
+    summary = f"{note} {'The script failed' if error else counts}. The {delivered} is {report}.".strip()
     message = "\n".join([summary, *_ways_forward(entries, refresh)])
     cell = script_cell(folder, step, ledger, differences)
     return Rerun(cell, not error, error, message, outdated, needs_attention=outdated or bool(others))

@@ -13,6 +13,7 @@ from nbagents.records.usage import Usage
 from nbagents.report.html.html_page import summary_html
 from nbagents.report.verdict import RunVerdict
 from nbagents.sources.backends import backend_kind
+from nbagents.sources.inputs import changed_files
 
 
 def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
@@ -29,7 +30,7 @@ def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
         "verdict": verdict.badge,
         "findings": [finding.model_dump() for finding in verdict.findings],
         "withheld": verdict.withheld,
-        "warnings": _warnings(verdict),
+        "warnings": [*cautions(verdict), *_warnings(verdict)],
         "changes": state.changes,
         "model_calls": len(state.calls) - calls_before,
         "usage": Usage.of(state.calls).model_dump(),
@@ -77,6 +78,11 @@ def cautions(verdict: RunVerdict) -> list[str]:
         for table in verdict.state.tables
         for decision in table.decisions
         if decision.unsettled
+    ]
+    doubts += [
+        f"{path} has changed since it was read, and these results are for the earlier data. "
+        "A refresh with --data reads it again."
+        for path in changed_files(verdict.state.tables)
     ]
     edits = [
         f"{edit}, and differs here too. This run uses its own."

@@ -56,6 +56,8 @@ class Started:
     ui: NotebookUI
     settings: Settings
     waiting: Waiting
+    changes_a_run: bool = False
+    """One that other cards may show."""
 
     def is_for(self, run: api.Run) -> bool:
         return self.ui.run is not None and self.ui.run.folder == run.folder
@@ -140,7 +142,7 @@ class KernelRuns:
 
         def work(ui: NotebookUI) -> api.Run:
             if not (data or arguments[REWRITE]) and is_as_refreshed(run.files, settings):
-                ui.was_free, ui.remark = True, REOPENED
+                ui.was_free, ui.remark = True, "Reopened, since the run is as its last refresh left it."
                 return run
             neighbours = api.list_runs(run.folder.parent)
             reusable = [*_if_in_place(own, settings), *neighbours]
@@ -156,7 +158,7 @@ class KernelRuns:
                 _tell_of_runs_left_behind(run, neighbours, ui)
             return fresh
 
-        return self._start(call, settings, None, work)
+        return replace(self._start(call, settings, None, work), changes_a_run=not data)
 
     def find(self, arguments: Arguments, settings: Settings) -> api.Run:
         """The run that the line names by its path or its folder's name, or else the one above."""

@@ -45,11 +45,11 @@ class LiveUI(NotebookUI):
         with self._lock:
             if outlet is not self.outlet:
                 moved = "This run goes on under the cell that was run last."
-                self.outlet.on_answer = lambda: None
+                self.outlet.paint = lambda: None
                 self.outlet.show({"text/html": card(muted(moved)), "text/plain": moved})
                 self._clear_below()
             self.outlet = outlet
-            outlet.on_answer = self._paint
+            outlet.paint = self._paint
             self._deliver_scripts()
             self._paint()
             if self._outcome is None and not (self.run and self.run.status == "finished"):

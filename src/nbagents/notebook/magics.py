@@ -87,7 +87,7 @@ class DeepInsightMagics(Magics):
             if reason := why_passed_over(self._session.cells, stamp, arguments.path, cell):
                 self.shell.display_pub.publish({"text/html": card(muted(reason)), "text/plain": reason})
             else:
-                rerun(self.shell, arguments, cell)
+                rerun(self.shell, arguments, cell, self._repaint_cards)
 
     @no_var_expand
     @line_magic
@@ -189,6 +189,8 @@ class DeepInsightMagics(Magics):
         if started is None:
             return None
         result = started.result()
+        if started.changes_a_run:
+            self._repaint_cards()
 
         # The run has shown itself, so IPython shouldn't show it again as this cell's value.
         def show_again() -> None:
@@ -199,6 +201,10 @@ class DeepInsightMagics(Magics):
             vars(result)["_ipython_display_"] = lambda: None
             self.shell.events.register("post_execute", show_again)
         return result
+
+    def _repaint_cards(self) -> None:
+        if "_outlets" in vars(self):
+            self._outlets.repaint()
 
     def _variables(self, local_ns: Namespace | None) -> Namespace:
         hidden = self.shell.user_ns_hidden

@@ -47,7 +47,7 @@ class OutcomeCard:
         lines += [summaries.as_text(verdict, was_free=self.was_free)]
         lines += [tables_text(run, self.bound) if shows_tables else "", *state.changes, *asks]
         return "\n".join(filter(None, lines)), [
-            heading(verdict.badge, "good" if is_clear else "warn", state.plan.title),
+            heading(verdict.badge, "good" if is_clear else "warn", state.plan.title if run.report else ""),
             tag("div", "remark", escape(self.remark)),
             facts_html({name: escape(fact) for name, fact in facts.items()}),
             summaries.as_html(verdict, was_free=self.was_free),

@@ -3,11 +3,13 @@
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import comm
 from IPython.core.interactiveshell import InteractiveShell
 
+from nbagents.errors import InputError
 from nbagents.notebook.kernel import Execution
 
 CELLS_TARGET = "nbagents.cells"
@@ -27,7 +29,7 @@ class Outlet:
         self.has_below = False
         self.answered = threading.Event()
         """Set once it is known whether the extension is there."""
-        self.on_answer: Callable[[], None] = lambda: None
+        self.paint: Callable[[], None] = lambda: None
         self._publish = shell.display_pub.publish
         self._id = uuid.uuid4().hex
         self._lock = threading.RLock()
@@ -116,7 +118,7 @@ class Outlet:
 
     def _answer(self) -> None:
         self.answered.set()
-        self.on_answer()
+        self.paint()
 
 
 class Outlets:
@@ -132,6 +134,12 @@ class Outlets:
         outlet = Outlet(self._shell, first)
         self._open.append(outlet)
         return outlet
+
+    def repaint(self) -> None:
+        """After a run has changed, so that no card goes on showing a verdict that has lapsed."""
+        for outlet in list(self._open):
+            with suppress(InputError):  # Its run has been moved or deleted.
+                outlet.paint()
 
     def _forget_overwritten(self) -> None:
         now = Execution.current(self._shell)

@@ -1,6 +1,7 @@
 """%%deepinsight_script: a generated cell, edited and run by hand."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,7 +19,8 @@ from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
 from nbagents.report.script_cells import cell_outputs
 
 
-def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
+def rerun(shell: InteractiveShell, arguments: Arguments, body: str, on_change: Callable[[], None]) -> None:
+    """Shows the cell's results, after running it if need be. `on_change` follows a real run."""
     script = Path(arguments.path).expanduser()
     if not script.is_file():
         raise InputError(
@@ -53,6 +55,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str) -> None:
         # The body is saved before it runs, so also when it then fails.
         if file_digest() == api.script_digest(body):
             versions.note(cell, file_digest())
+    on_change()
     _show(shell, result)
 
 

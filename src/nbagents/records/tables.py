@@ -64,6 +64,10 @@ class FileOrigin(BaseModel):
     file: str
     """Its name, without its folder."""
     sheet: str = ""
+    path: str = ""
+    """From the working folder, so that it holds no user's name. Only ever used to see if the file changed."""
+    digest: str = ""
+    """Of the file, as it was read."""
 
 
 class VariableOrigin(BaseModel):

@@ -15,7 +15,7 @@ from nbagents.verification.compare import Difference
 from nbagents.verification.result_cells import to_cell
 from nbagents.workspace.folder import RunFolder
 
-ROWS_SHOWN = 14
+ROWS_SHOWN = 16
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 20
 LONGEST_CELL, LONGEST_VALUE = 80, 600
 GAP = "…"
@@ -110,7 +110,10 @@ def recorded_grid(table: Calculation, language: str) -> Grid:
                 for cell in cells
             ]
         )
-        has_unit = unit.text and unit.scale != "percent"
+        has_unit = unit.scale != "percent" and unit.text.lower() not in (
+            "",
+            *field.name.lower().replace("_", " ").split(),
+        )
         header.append(printable(f"{field.name} ({unit.text})" if has_unit else field.name))
     numeric = [field.kind == "number" and not field.is_key for field in table.fields]
     return Grid(header, numeric, [list(row) for row in zip(*columns, strict=True)])

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ import pandas as pd
 from pydantic import JsonValue
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Table
+from nbagents.records.tables import FileOrigin, Table
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.files.file_source import FileSource
@@ -22,6 +23,7 @@ from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.sources.snapshots.snapshotting import take_snapshots
 from nbagents.sources.spark.spark_backend import SparkSource
 from nbagents.sources.variables import VariableSource, parameter
+from nbagents.workspace.storage import file_digest
 
 SOURCE_KINDS: tuple[type[Source], ...] = (SparkSource, VariableSource, FileSource)
 """Asked in this order. Any argument that no other kind knows is a path."""
@@ -83,6 +85,15 @@ def recognise(data: Any) -> tuple[list[Source], dict[str, JsonValue]]:
         else:
             parameters[str(name)] = parameter(str(name), value)
     return sources, parameters
+
+
+def changed_files(tables: Sequence[Table]) -> list[str]:
+    """The files that have changed since these tables were read from them, of those that can be found."""
+    origins = [table.origin for table in tables if isinstance(table.origin, FileOrigin)]
+    read = {origin.path: origin.digest for origin in origins if not Path(origin.path).anchor}
+    with suppress(OSError):
+        return [path for path, digest in read.items() if file_digest(Path(path)) not in ("", digest)]
+    return []
 
 
 def read_table(path: str | Path, sheet: str | None = None, *, read: Sequence[str] = ()) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """From files to the tables in them."""
 
 import gzip
+import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ from nbagents.sources.files.read_options import FINDING_KEYS, ReadItem, ReadOpti
 from nbagents.sources.names import table_name
 from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
+from nbagents.workspace.storage import file_digest
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_STARTS = (b"%PDF", b"PARE\x15", b"SQLite f", b"\x89PNG", b"\xff\xd8\xff", b"ARROW1")
@@ -94,8 +96,15 @@ def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTa
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror or error}.") from None
     if isinstance(content, TypedTable):
-        return [FoundTable(content, source.stem, FileOrigin(file=path.name), path.name, options)]
+        return [FoundTable(content, source.stem, _origin(path), path.name, options)]
     return _tables_in(content, source, options)
+
+
+def _origin(path: Path) -> FileOrigin:
+    origin = FileOrigin(file=path.name, digest=file_digest(path))
+    with suppress(ValueError):  # It is on another drive.
+        origin.path = Path(os.path.relpath(path)).as_posix()
+    return origin
 
 
 def _read(source: DataFile, options: ReadOptions, scratch: Path) -> TypedTable | list[TextSheet]:
@@ -133,7 +142,7 @@ def _tables_in(sheets: list[TextSheet], source: DataFile, options: ReadOptions) 
     found = []
     for layout in layouts:
         sheet, name = layout.sheet, names[layout.sheet] if len(used) > 1 else source.stem
-        origin = FileOrigin(file=source.path.name)
+        origin = _origin(source.path)
         if sheet.source != origin.file:
             origin.kind, origin.sheet = "sheet", sheet.name
         view = views[sheet]
