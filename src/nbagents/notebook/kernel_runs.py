@@ -56,8 +56,6 @@ class Started:
     ui: NotebookUI
     settings: Settings
     waiting: Waiting
-    changes_a_run: bool = False
-    """One that other cards may show."""
 
     def is_for(self, run: api.Run) -> bool:
         return self.ui.run is not None and self.ui.run.folder == run.folder
@@ -155,10 +153,11 @@ class KernelRuns:
             ui.was_free = is_reopened or not arguments[REWRITE]
             ui.remark = REOPENED if is_reopened else "Refreshed."
             if not data:
+                ui.changed_a_run = True
                 _tell_of_runs_left_behind(run, neighbours, ui)
             return fresh
 
-        return replace(self._start(call, settings, None, work), changes_a_run=not data)
+        return self._start(call, settings, None, work)
 
     def find(self, arguments: Arguments, settings: Settings) -> api.Run:
         """The run that the line names by its path or its folder's name, or else the one above."""

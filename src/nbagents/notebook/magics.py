@@ -189,7 +189,7 @@ class DeepInsightMagics(Magics):
         if started is None:
             return None
         result = started.result()
-        if started.changes_a_run:
+        if started.ui.changed_a_run:
             self._repaint_cards()
 
         # The run has shown itself, so IPython shouldn't show it again as this cell's value.

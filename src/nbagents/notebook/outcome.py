@@ -118,6 +118,8 @@ class NotebookUI(RunUI):
         """Whether the work was done again, and why."""
         self.bound: dict[str, str] = {}
         """The variable that each result was put in."""
+        self.changed_a_run = False
+        """In place, so that other cards may show it as it was."""
         self.error_is_raised = False
         """Whether the cell waits and raises a failure itself, so that it isn't said twice."""
 
