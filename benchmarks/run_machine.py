@@ -21,11 +21,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
-from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import HealthCheck, Phase, note, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
@@ -41,6 +42,8 @@ from scripted_team import ScriptedTeam, names_to_check, sales_frame
 
 Json = dict[str, Any]
 NAMES = ("base", "topped_up", "above", "added", "answer")
+KINDS = ("refresh", "new data", "question", "revision", "resume", "cell")
+EDITED = ("code/0[23]*", "code/0[4-9]*", "code/coder*", "*/**/*base.*", "checks/*/*.sql")
 SENTENCE = rf"\b((?:{'|'.join(NAMES)})\w*)(?: is|:) "
 """How a value is introduced by the Reporter below, or in an answer that code had to list."""
 
@@ -173,14 +176,33 @@ def fresh_values(folder: Path) -> dict[str, int]:
 
 
 def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Counter[str]) -> type:
-    kinds = st.sampled_from(["refresh", "new data", "question", "revision", "resume", "cell"])
-    small = st.integers(1, 3)
-
     class Runs(RuleBasedStateMachine):
         def __init__(self) -> None:
             super().__init__()
             self.root = Path(tempfile.mkdtemp(dir=first.parents[1]))
             self.run = Path(shutil.copytree(first, self.root / "first"))
+            self.steps = count()
+
+        @rule(draw=st.integers(0, 2**32))
+        def act(self, draw: int) -> None:
+            """One rule that spreads its own draws. Of several, Hypothesis would pick a few over and over."""
+            random = Random(f"{draw} {next(self.steps)}")
+            kind, small, at = random.choice(KINDS), random.randint(1, 3), random.randint(0, 45)
+            action, *arguments = random.choice(
+                [
+                    *(
+                        (self.work, kind, small, mishap, at)
+                        for mishap in (None, None, "stop", "kill", "kill")
+                    ),
+                    *[(self.bring_up_to_date,)] * 2,
+                    *[(self.edit, random.choice(EDITED), small)] * 2,
+                    (self.edit_the_earlier_runs, small),
+                    (self.edit_text, NAMES[small - 1]),
+                    (self.move,),
+                ]
+            )
+            note(f"{action.__name__}{tuple(arguments)}")
+            action(*arguments)
 
         def operation(self, kind: str, argument: int) -> Json:
             tally[kind] += 1
@@ -192,9 +214,6 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
             yield
             self.run = next((new.parent for new in set(self.root.glob("*/run.json")) - before), self.run)
 
-        @rule(
-            kind=kinds, argument=small, mishap=st.sampled_from(["kill", "stop", None]), at=st.integers(0, 45)
-        )
         def work(self, kind: str, argument: int, mishap: str | None, at: int) -> None:
             with self.going_on_with_any_new_run():
                 if mishap == "kill":
@@ -205,27 +224,15 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
                     perform(self.operation(kind, argument), ui := StopsAt(at // 5 if mishap else -1))
                     tally["stopped"] += ui.stop.is_set()
 
-        @rule(kind=kinds, argument=small, at=st.integers(0, 45))
-        def work_until_killed(self, kind: str, argument: int, at: int) -> None:
-            self.work(kind, argument, "kill", at)
-
-        @rule()
         def bring_up_to_date(self) -> None:
             for kind in ("resume", "refresh"):
                 perform(self.operation(kind, 1))
 
-        @rule(
-            files=st.sampled_from(
-                ["code/0[23]*", "code/0[4-9]*", "code/coder*", "*/**/*base.*", "checks/*/*.sql"]
-            ),
-            factor=small,
-        )
         def edit(self, files: str, factor: int) -> None:
             tally["edit"] += 1
             for path in self.run.glob(files):
                 path.write_text(rescaled(path.read_text(), factor))
 
-        @rule(factor=small)
         def edit_the_earlier_runs(self, factor: int) -> None:
             """A refresh of this run then takes the edits over."""
             tally["edit earlier"] += 1
@@ -233,13 +240,11 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
                 if path.parents[1] != self.run:
                     path.write_text(rescaled(path.read_text(), factor))
 
-        @rule(name=st.sampled_from(NAMES[:3]))
         def edit_text(self, name: str) -> None:
             tally["edit text"] += 1
             text = self.run / "report.md"
             text.write_text(f"{text.read_text()}\n\nThe {name} is {{{{{name}}}}}.")
 
-        @rule()
         def move(self) -> None:
             tally["move"] += 1
             self.run = self.run.rename(self.root / f"moved-{tally['move']}")
