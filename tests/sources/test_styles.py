@@ -117,7 +117,7 @@ def test_any_file_gives_a_table_or_a_message(read, rows, separator):
 def test_working_on_distinct_values_as_for_long_files_changes_nothing(read, content):
     def outcome():
         try:
-            return read(content).tables
+            return [table.model_dump(exclude={"origin"}) for table in read(content).tables]
         except InputError as error:
             return str(error)
 

@@ -65,7 +65,7 @@ class FileOrigin(BaseModel):
     """Its name, without its folder."""
     sheet: str = ""
     path: str = ""
-    """From the working folder, so that it holds no user's name. Only ever used to see if the file changed."""
+    """From the working folder. Only ever used to see if the file changed."""
     digest: str = ""
     """Of the file, as it was read."""
 
