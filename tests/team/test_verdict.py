@@ -108,7 +108,7 @@ def test_a_file_that_has_changed_since_it_was_read_is_named(stage, tmp_path):
     sales_frame().to_csv(tmp_path / "sales.csv", index=False)
     assert run.summary()["warnings"] == [] and str(tmp_path) not in run.files.state_file.read_text()
     sales_frame().head(4).to_csv(tmp_path / "sales.csv", index=False)
-    assert "sales.csv has changed since it was read" in repr(run.refresh())
+    assert "\nsales.csv has changed since it was read" in repr(run.refresh())
     assert run.refresh("sales.csv").summary()["warnings"] == []
 
 

@@ -79,7 +79,7 @@ def cautions(verdict: RunVerdict) -> list[str]:
         for decision in table.decisions
         if decision.unsettled
     ]
-    doubts += [
+    changes = [
         f"{path} has changed since it was read, and these results are for the earlier data. "
         "A refresh with --data reads it again."
         for path in changed_files(verdict.state.tables)
@@ -90,7 +90,7 @@ def cautions(verdict: RunVerdict) -> list[str]:
         else f"{edit}, and this run lacks that edit. Bring it in: %deepinsight_refresh {verdict.folder.shown}"
         for edit in inherited_edits(verdict.folder)
     ]
-    return [*(f"Unsettled, in {doubt}" for doubt in doubts if doubt not in found), *edits]
+    return [*(f"Unsettled, in {doubt}" for doubt in doubts if doubt not in found), *changes, *edits]
 
 
 def notebook_folder() -> Path:
