@@ -48,7 +48,7 @@ def find_or_create(
         with new_run(settings.out, state, snapshots, previous) as draft:
             if template:
                 write_atomically(draft.template, template)
-    return draft.home or draft.path
+    return draft.final_path
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def refresh_folder(
             state.refreshed_to = _work_digest(draft)
         if ui.stop.is_set():
             raise Stopped
-    return draft.home or draft.path
+    return draft.final_path
 
 
 def is_as_refreshed(folder: RunFolder, settings: Settings) -> bool:

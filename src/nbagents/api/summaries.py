@@ -74,7 +74,7 @@ def cautions(verdict: RunVerdict) -> list[str]:
         return []
     found = {finding.message for finding in verdict.findings}
     doubts = [
-        f"{table.source}: {decision.text} {decision.option}".strip()
+        table.doubt(decision)
         for table in verdict.state.tables
         for decision in table.decisions
         if decision.unsettled

@@ -110,3 +110,7 @@ class Table(BaseModel):
     joins: list[Join] = []
     excluded: list[str] = []
     """Columns that the user left out, and that stay out of new data."""
+
+    def doubt(self, decision: Decision) -> str:
+        """An unsettled decision in words, with the option that settles it."""
+        return f"{self.source}: {decision.text} {decision.option}".strip()

@@ -30,7 +30,7 @@ def rerun_step(context: RunContext, step: Step, *, new_checks: bool = False) -> 
     else:
         # The records keep their names from passing to another step's results.
         write_atomically(context.folder.records(step.number), before.model_dump_json())
-        context.tracker.set_step_state(step, "failed", outcome.error.strip().rpartition("\n")[2])
+        context.tracker.set_step_state(step, "failed", outcome.last_line)
     return outcome.error
 
 

@@ -71,7 +71,7 @@ class RunContext:
 
     def run_or_give_up(self, step: Step) -> None:
         if not (outcome := self.run(step)).ok:
-            raise GaveUp(outcome.error.strip().rpartition("\n")[2])
+            raise GaveUp(outcome.last_line)
 
     def gather(self) -> Ledger:
         """Reads the evidence, and rebuilds the run's shared files from it."""

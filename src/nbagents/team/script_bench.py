@@ -62,7 +62,7 @@ class ScriptBench:
     def _run_at(self, path: Path, code: str) -> str:
         save_script(self._folder, self.step, code, path)
         outcome = self._context.run(self.step, path)
-        self.last_error = outcome.error.strip().rpartition("\n")[2]
+        self.last_error = outcome.last_line
         if not outcome.ok:
             # The Coder never sees the opening lines that the file has.
             line = rf'({re.escape(path.name)}"?, line )(\d+)'

@@ -178,5 +178,5 @@ def _unsettled_readings(folder: RunFolder, state: RunState, ledger: Ledger) -> I
     unwatched = {name for number in unchecked for name in folder.output(number).reads.tables}
     for table, decision in unsettled:
         if table.name in unwatched or (table.name in used and decision.column in (None, *used[table.name])):
-            message = f"{table.source}: {decision.text} {decision.option}".strip()
+            message = table.doubt(decision)
             yield Finding(kind="unsettled_reading", subject=decision.column or table.name, message=message)

@@ -46,13 +46,18 @@ class RunFolder:
         return cls(path)
 
     @property
+    def final_path(self) -> Path:
+        """Where the run is, or where a draft will be once it is swapped in."""
+        return self.home or self.path
+
+    @property
     def name(self) -> str:
-        return (self.home or self.path).name
+        return self.final_path.name
 
     @property
     def shown(self) -> str:
         """The path as a user would type it."""
-        here, path = Path.cwd().resolve(), self.home or self.path
+        here, path = Path.cwd().resolve(), self.final_path
         return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
     @property

@@ -50,6 +50,11 @@ class ScriptOutcome:
     error: str
     seconds: float
 
+    @property
+    def last_line(self) -> str:
+        """Of the error, which says what went wrong."""
+        return self.error.strip().rpartition("\n")[2]
+
 
 class ScriptRunner:
     """Runs scripts, from any number of threads. Leaving its `with` block ends those still running.
