@@ -8,9 +8,9 @@ import pytest
 
 from nbagents.agent import count_tokens
 from nbagents.discovery import recipes
-from nbagents.discovery.recipes import columns
 from nbagents.errors import InputError
 from nbagents.records.plan import RecipeCall
+from nbagents.semantics import column_roles as columns
 from nbagents.settings import Settings
 from nbagents.sources.inputs import read_inputs
 

@@ -1,7 +1,9 @@
 import pandas as pd
 import pytest
 
+from nbagents.records.semantics import Semantics
 from nbagents.semantics.partial_periods import partial_periods
+from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import read_inputs
@@ -23,4 +25,6 @@ FORTNIGHT = pd.date_range("2025-05-01", "2025-05-14").repeat(60)
 )
 def test_only_an_edge_that_is_cut_short_is_called_partial(tmp_path, days, expected):
     [table] = read_inputs({"t": pd.DataFrame({"day": days})}, tmp_path, Settings()).tables
-    assert partial_periods(table, backend_for([table], tmp_path)) == [f't."day": {text}' for text in expected]
+    assert partial_periods(table, CountedTables(backend_for([table], tmp_path), Semantics())) == [
+        f't."day": {text}' for text in expected
+    ]

@@ -13,7 +13,7 @@ from nbagents.knowledge.skills import Skills
 from nbagents.settings import Settings, settings_file
 from nbagents.sources.backends import backend_for
 from nbagents.sources.privacy import Masker
-from nbagents.team.deliverables import deliverable_of
+from nbagents.team.modes import deliverable_of
 from nbagents.team.run_context import RunContext
 from nbagents.team.stages import advance
 from nbagents.team.tracker import Tracker

@@ -1,37 +1,50 @@
 """Reading a run's tables, parameters and earlier results. Each read is noted with the step's records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from nbagents.kit.running_step import current
-from nbagents.records.results import Assumption
+from nbagents.records.results import EVERYTHING, Assumption
+from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.snapshots.pandas_loader import frame_batches, load_frame
 from nbagents.verification.result_cells import to_value
 
 
-def load(name: str, columns: Sequence[str] | None = None) -> Any:
+def load(name: str, columns: Sequence[str] | None = None, keep: str | Sequence[str] = ()) -> Any:
     """A table as a DataFrame: of pandas, or of PySpark for a table on Spark.
+
+    A source table comes without the rows and the missing marks that the run's semantics leave out.
 
     Args:
         name: A source table, or one that this step or a step it builds on derived.
         columns: The only columns to load.
+        keep: The columns whose left-out rows and marks are wanted all the same, or "*" for the table as read.
     """
     running = current()
-    is_source = name in running.scope.tables
-    frame = running.load_table(name, columns) if is_source else load_frame(_derived(name), columns)
+    if name not in running.scope.tables:
+        return running.columns.watch(name, load_frame(_derived(name), columns), columns)
+    frame = _cleaning(name, keep).frame(partial(running.load_table, name), columns, running.backend.dialect)
     return running.columns.watch(name, frame, columns)
 
 
-def batches(name: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+def batches(
+    name: str, columns: Sequence[str] | None = None, keep: str | Sequence[str] = ()
+) -> Iterator[pd.DataFrame]:
     """A table that is too big for memory, a part at a time. The arguments are those of `load`."""
     running = current()
     if not running.backend.gives_pandas:
         raise ValueError(f"The tables stay {running.backend.place}. Aggregate kit.load(name) there.")
-    path = running.folder.snapshot(name) if name in running.scope.tables else _derived(name)
-    return (running.columns.watch(name, batch, columns) for batch in frame_batches(path, columns))
+    is_source = name in running.scope.tables
+    parts: Iterable[pd.DataFrame] = frame_batches(
+        running.folder.snapshot(name) if is_source else _derived(name), columns
+    )
+    if is_source and (cleaning := _cleaning(name, keep)):
+        parts = cleaning.parts(partial(running.load_table, name), parts)
+    return (running.columns.watch(name, part, columns) for part in parts)
 
 
 def value(name: str) -> Any:
@@ -50,6 +63,19 @@ def parameter(name: str) -> Any:
         raise KeyError(f"No parameter is named {name!r}. Parameters: {', '.join(parameters) or 'none'}.")
     read += [] if name in read else [name]
     return parameters[name]
+
+
+def _cleaning(name: str, keep: str | Sequence[str]) -> Cleaning:
+    """A script takes a table in one way, since its checks must see the same rows."""
+    running = current()
+    table, kept = running.scope.tables[name], sorted([keep] if isinstance(keep, str) else keep)
+    if unknown := set(kept) - {EVERYTHING, *(column.name for column in table.columns)}:
+        raise KeyError(f"`keep` names columns, and {name} has no column {unknown.pop()!r}.")
+    if running.output.reads.kept.setdefault(name, kept) != kept:
+        raise ValueError(
+            f"Load {name} with the same `keep` throughout a script, and filter its rows from there."
+        )
+    return Cleaning.of(table, running.state.semantics, running.scope.kept(name))
 
 
 def _derived(name: str) -> Path:

@@ -4,7 +4,7 @@ import re
 from graphlib import TopologicalSorter
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue
 
 StepState = Literal["pending", "coding", "checking", "done", "failed", "dropped"]
 AuthorKind = Literal["model", "recipe", "plain"]
@@ -17,6 +17,8 @@ class RecipeCall(BaseModel):
     table: str
     columns: dict[str, str] = {}
     """The recipe's parameters, such as {"measure": "Amount", "by": "Region"}."""
+    decisions: dict[str, JsonValue] = {}
+    """All that the recipe settled when it was planned, in a shape of its own."""
 
 
 class Step(BaseModel):
@@ -31,6 +33,8 @@ class Step(BaseModel):
     skill: str = ""
     """One that its Coder gets at the start."""
     recipe: RecipeCall | None = None
+    as_asked: bool = False
+    """The request spells out its calculation, so it gets the tables as they were read, and no guard."""
     author: AuthorKind = "model"
     """Who writes its script and checks. Settled when it starts."""
     selected: bool = True

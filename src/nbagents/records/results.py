@@ -18,6 +18,8 @@ Excuse = Literal["impossible", "priority"]
 MAX_ROWS = 1000
 MAX_COLUMNS = 30
 """Of a recorded table."""
+EVERYTHING = "*"
+"""In place of a column whose rules are lifted: the table as it was read."""
 
 
 class Field(BaseModel, frozen=True):
@@ -99,6 +101,8 @@ class Reads(BaseModel):
 
     tables: dict[str, list[str]] = {}
     """Source and derived tables, each with the columns that were used."""
+    kept: dict[str, list[str]] = {}
+    """For a source table, the columns whose left-out rows and missing marks it asked to keep."""
     parameters: list[str] = []
     results: list[str] = []
     """The calculations and assumptions of earlier steps."""

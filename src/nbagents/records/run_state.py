@@ -5,8 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
+from nbagents.records.insights import Scan
 from nbagents.records.plan import Plan
 from nbagents.records.results import Finding
+from nbagents.records.semantics import Semantics, Understanding
 from nbagents.records.tables import Table
 from nbagents.records.usage import ModelCall, Role
 
@@ -84,6 +86,12 @@ class RunState(BaseModel):
     mode: Mode | None = None
     language: str = "en"
     tables: list[Table] = []
+    stated: dict[str, JsonValue] = {}
+    """The part of a semantics.yaml that the user gave, in a file, an option or an answer."""
+    understanding: Understanding | None = None
+    """None until the tables have been looked at, as in a run of format 1."""
+    scan: Scan | None = None
+    """None until these tables have been searched under these semantics."""
     parameters: dict[str, JsonValue] = {}
     excluded: list[str] = []
     """Columns dropped before the snapshot, and from any new data."""
@@ -102,6 +110,10 @@ class RunState(BaseModel):
     """Why a run is waiting, stopped or failed, and how to go on."""
     shared_state: SharedState = SharedState()
     calls: list[ModelCall] = []
+
+    @property
+    def semantics(self) -> Semantics:
+        return self.understanding.semantics if self.understanding else Semantics()
 
     @property
     def plan(self) -> Plan:

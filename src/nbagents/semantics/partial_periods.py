@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from nbagents.records.tables import Table
-from nbagents.sources.seams import Backend
+from nbagents.semantics.querying import CountedTables
 
 THIN = 0.7
 """An edge with less than this share of the usual rows is called out."""
@@ -14,16 +14,18 @@ DAYS_ANALYSED_BY_DAY = 62
 DATE_COLUMNS = 2
 
 
-def partial_periods(table: Table, backend: Backend) -> list[str]:
+def partial_periods(table: Table, counted: CountedTables) -> list[str]:
     """A remark on each edge of the table's dates that looks partial."""
     dates = [column for column in table.columns if column.type in ("date", "datetime") and not column.private]
-    remarks = []
+    remarks, quote = [], counted.backend.dialect.quote
     for column in dates[:DATE_COLUMNS]:
-        day = f"CAST({backend.dialect.quote(column.name)} AS DATE)"
-        counts = backend.aggregate(
-            table.name, f"{day}, count(*)", f"WHERE year({day}) BETWEEN 2 AND 9998 GROUP BY 1 ORDER BY 1"
+        day = f"CAST({quote(column.name)} AS DATE)"
+        counts = counted.aggregate(
+            f"SELECT {day} AS day, count(*) AS n FROM {quote(table.name)} "
+            f"WHERE year({day}) BETWEEN 2 AND 9998 GROUP BY 1"
         )
-        remarks += [f'{table.name}."{column.name}": {remark}' for remark in _thin_edges(dict(counts))]
+        rows_by_day = dict(sorted(zip(*counts.to_pydict().values(), strict=True)))
+        remarks += [f'{table.name}."{column.name}": {remark}' for remark in _thin_edges(rows_by_day)]
     return remarks
 
 

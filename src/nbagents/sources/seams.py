@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Loader = Callable[[str, Sequence[str] | None], Any]
 """Gives a table as scripts get it, from its name and the columns wanted."""
@@ -42,6 +45,18 @@ class Dialect:
     parser: str
     """sqlglot's name for it."""
     quote: Callable[[str], str]
+    inlined: str = ""
+    """What keeps the engine from storing a CTE whole."""
+
+    def literal(self, value: bool | int | float | str) -> str:
+        from sqlglot import exp  # Scripts import this module, and seldom need the parser.
+
+        return exp.convert(value).sql(self.parser)
+
+    def with_views(self, sql: str, views: Mapping[str, str]) -> str:
+        """A query in which each name means its view. Inside a view, its name means what it did before."""
+        bindings = ", ".join(f"{self.quote(name)} AS {self.inlined}({view})" for name, view in views.items())
+        return f"WITH {bindings} SELECT * FROM (\n{sql}\n)" if views else sql
 
 
 @dataclass(frozen=True)
@@ -113,8 +128,8 @@ class Backend(ABC):
         return []
 
     @abstractmethod
-    def aggregate(self, table: str, selection: str, rest: str = "") -> list[tuple[Any, ...]]:
-        """The few rows of `SELECT selection FROM table rest`, written in the dialect."""
+    def aggregate(self, sql: str) -> "pa.Table":
+        """The result of one of our own SELECTs, in the dialect, over the tables as they were read."""
 
     @abstractmethod
     def run_check(self, check: CheckQuery) -> str:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nbagents.agent import code_in, count_tokens
-from nbagents.discovery import recipes
 from nbagents.errors import GaveUp
 from nbagents.events import Notice
 from nbagents.records.plan import AuthorKind, Step
@@ -16,6 +15,7 @@ from nbagents.semantics.descriptions import describe_for_checks
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.clues import clues_for
 from nbagents.team.prompting import prompt
+from nbagents.team.recipe_steps import write_from_recipe
 from nbagents.team.roles.coder import Coder, CoderBrief
 from nbagents.team.run_context import RunContext
 from nbagents.team.script_bench import ScriptBench
@@ -48,11 +48,7 @@ class RecipeAuthor(Author):
     """Code, which brings the checks along with the script."""
 
     def write(self) -> None:
-        context, step = self.context, self.step
-        recipe = recipes.build(step, context.state.tables, context.state.language)
-        save_script(context.folder, step, recipe.script)
-        context.run_or_give_up(step)
-        context.checker.save(step, {name: Check("sql", query) for name, query in recipe.checks.items()})
+        write_from_recipe(self.context, self.step)
 
 
 class ModelAuthor(Author):

@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from nbagents.discovery import recipes
 from nbagents.errors import GaveUp
 from nbagents.events import Notice
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Finding
-from nbagents.records.run_state import Delivery, HandOff, Mode, RunState, TextFile
+from nbagents.records.run_state import Delivery, HandOff, TextFile
 from nbagents.report.composing import compose
 from nbagents.report.markdown import literal
 from nbagents.report.publishing import publish
@@ -21,8 +20,7 @@ from nbagents.team.results_index import results_index
 from nbagents.team.roles.auditor import Auditor, AuditorBrief
 from nbagents.team.roles.reporter import Reporter, ReporterBrief
 from nbagents.team.run_context import RunContext
-from nbagents.workspace.scripts import body_of, read_script
-from nbagents.workspace.storage import digest, write_atomically
+from nbagents.workspace.storage import write_atomically
 
 MOST_RETRIES = 2
 
@@ -139,45 +137,6 @@ class Report(Deliverable):
         context.tracker.hand_off(HandOff(role="reporter", generated_files=[self.text_file, "report.docx"]))
 
 
-class StandardReport(Report):
-    """Written by code, afresh each time, until the user edits it and it is theirs to keep."""
-
-    uses_model = is_supervised = False
-
-    def write(self, ledger: Ledger) -> None:
-        text = self._save(recipes.write_report(self.context.state, ledger))
-        self.context.state.standard_text_digest = digest(text)
-        self._deliver(ledger)
-
-    def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:
-        if self._was_edited():
-            super().refresh(ledger, rewrite=rewrite)
-        else:
-            self.write(ledger)
-
-    def translate(self, language: str) -> list[Step] | None:
-        if self._was_edited():
-            return super().translate(language)
-        state, folder = self.context.state, self.context.folder
-        translated = recipes.standard_plan(state.tables, language)
-        state.plan.title = translated.title
-        for step in state.plan.steps:
-            if twin := next((other for other in translated.steps if other.recipe == step.recipe), None):
-                step.title, step.task = twin.title, twin.task
-        return [
-            step
-            for step in state.plan.steps
-            if body_of(read_script(folder, step))
-            == body_of(recipes.build(step, state.tables, state.language).script)
-        ]
-
-    def _was_edited(self) -> bool:
-        return self.context.folder.text_digest(self.text_file) not in (
-            "",
-            self.context.state.standard_text_digest,
-        )
-
-
 class Answer(Deliverable):
     """A few sentences on the last step. If the model can't word them soundly, code lists the results."""
 
@@ -207,14 +166,6 @@ class Answer(Deliverable):
             findings = [*document.findings, *_slips(document.withheld, ledger)]
             return reporter.mend(findings) if findings else draft
         return ""
-
-
-_BY_MODE: dict[Mode | None, type[Deliverable]] = {"question": Answer, "standard": StandardReport}
-
-
-def deliverable_of(state: RunState) -> type[Deliverable]:
-    """A run that isn't routed yet counts as a report."""
-    return _BY_MODE.get(state.mode, Report)
 
 
 def _slips(withheld: list[str], ledger: Ledger) -> list[Finding]:

@@ -12,6 +12,7 @@ from nbagents.errors import InputError
 from nbagents.records.plan import Plan, Step
 from nbagents.records.run_state import HandOff
 from nbagents.team.prompting import column_tools, sections
+from nbagents.team.recipe_steps import settle_recipe
 from nbagents.team.results_index import results_index
 from nbagents.team.roles.planner import NewStep, PlannedStep, PlannerBrief, draft_plan
 from nbagents.team.roles.supervisor import ResultsBrief, missing_steps
@@ -120,7 +121,7 @@ def _numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> 
             )
         if step.recipe:
             try:
-                recipes.validate(step.recipe, context.state.tables)
+                step.recipe = settle_recipe(context, step.recipe)
             except InputError as error:
                 raise ToolError(f"Step {step.number}: {error}") from None
         known.add(step.number)
@@ -131,5 +132,5 @@ def _outline(step: Step) -> str:
     if not step.selected:
         return f"{step.number}. (removed by the user; leave it out, or call tick_again first) {step.title}"
     return f"{step.number}. " + step.model_dump_json(
-        include=set(PlannedStep.model_fields), exclude_defaults=True
+        include=set(PlannedStep.model_fields), exclude={"recipe": {"decisions"}}, exclude_defaults=True
     )

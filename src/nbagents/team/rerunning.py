@@ -11,7 +11,8 @@ from nbagents.language.phrases import locale_of
 from nbagents.records.plan import Step
 from nbagents.team.authors import RecipeAuthor
 from nbagents.team.blind_checks import check_blindly
-from nbagents.team.deliverables import Deliverable, deliverable_of
+from nbagents.team.deliverables import Deliverable
+from nbagents.team.modes import deliverable_of
 from nbagents.team.run_context import RunContext
 from nbagents.team.scheduling import run_ready_steps
 from nbagents.team.steps import finish_step

@@ -6,7 +6,7 @@ from graphlib import CycleError
 from nbagents.errors import GaveUp, InputError, ModelError, Paused, Stopped
 from nbagents.events import Approve, Cancel, Proposal, Review, Revise
 from nbagents.records.plan import Plan, Step, ready_order
-from nbagents.team.deliverables import deliverable_of
+from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan
 from nbagents.team.run_context import RunContext
 

@@ -3,12 +3,12 @@
 import textwrap
 
 from nbagents.agent import shorten
-from nbagents.discovery import recipes
 from nbagents.errors import Declined, GaveUp, Paused, Stopped
 from nbagents.records.plan import AuthorKind, Plan, Step
 from nbagents.records.run_state import HandOff, Mode, SharedState
 from nbagents.team.roles.coordinator import CoordinatorBrief, Route, choose_route
 from nbagents.team.run_context import RunContext
+from nbagents.team.standard_report import plan_standard
 
 _ANSWER_TASK = (
     "Answer the request. Record the answer and the few figures behind it. Chart it only if that helps."
@@ -24,7 +24,7 @@ def route(context: RunContext) -> None:
     """Settles the mode, and enters the stage that it begins with."""
     state, tracker = context.state, context.tracker
     if state.mode == "standard":
-        tracker.set_plan(recipes.standard_plan(state.tables, state.language), "review")
+        tracker.set_plan(plan_standard(context), "review")
         return
     chosen = _choose(context)
     context.adopt_language(chosen.language)

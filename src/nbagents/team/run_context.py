@@ -8,18 +8,21 @@ from pathlib import Path
 from babel import Locale, UnknownLocaleError
 
 from nbagents.agent import Models, shorten
+from nbagents.discovery.scan import scan
 from nbagents.errors import GaveUp, InputError
 from nbagents.events import Notice, RunUI
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.knowledge.skills import Skills
 from nbagents.records.evidence import Ledger
+from nbagents.records.insights import Scan
 from nbagents.records.plan import Step
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Role
 from nbagents.report.script_cells import write_notebook
 from nbagents.semantics.descriptions import describe
 from nbagents.semantics.partial_periods import partial_periods
+from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
 from nbagents.team.tracker import Tracker
@@ -61,6 +64,18 @@ class RunContext:
     def readable(self) -> list[Path]:
         """What any role but the Validator may page through."""
         return [self.folder.clue_overflow, *self.skills.folders]
+
+    @property
+    def counted(self) -> CountedTables:
+        return CountedTables(self.backend, self.state.semantics)
+
+    def scan(self) -> Scan:
+        """What stands out in the tables. It is searched for once, and kept with the run."""
+        if (found := self.state.scan) is None:
+            found = scan(self.counted)
+            with self.tracker.changing() as state:
+                state.scan = found
+        return found
 
     def scope(self, step: Step) -> Scope:
         return Scope(self.folder, self.state, step)
@@ -121,4 +136,4 @@ class RunContext:
     @cached_property
     def _partial_periods(self) -> list[str]:
         tables = self.state.tables[:TABLES_WITH_EDGES_SHOWN]
-        return [line for table in tables for line in partial_periods(table, self.backend)]
+        return [line for table in tables for line in partial_periods(table, self.counted)]

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from nbagents.errors import NbagentsError, Stopped
 from nbagents.records.run_state import Stage
-from nbagents.team.deliverables import deliverable_of
+from nbagents.semantics.understanding import understand
+from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan, steps_to_add
 from nbagents.team.review import review_plan
 from nbagents.team.routing import route
@@ -23,6 +24,9 @@ def advance(context: RunContext) -> None:
         "writing": _write,
         "auditing": _write,
     }
+    if context.state.understanding is None:
+        with context.tracker.changing() as state:
+            state.understanding = understand(context.backend, state.stated)
     while context.state.stage != "done":
         if context.ui.stop.is_set():
             raise Stopped

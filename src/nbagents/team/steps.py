@@ -11,7 +11,7 @@ from nbagents.records.results import Check, Verdict
 from nbagents.records.run_state import HandOff
 from nbagents.team.authors import AUTHORS, Author
 from nbagents.team.clues import hand_off_results
-from nbagents.team.deliverables import deliverable_of
+from nbagents.team.modes import deliverable_of
 from nbagents.team.roles.supervisor import FailureBrief, decide_on_failure
 from nbagents.team.routing import choose_author
 from nbagents.team.run_context import RunContext

@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Verdict
+from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.backends import backend_for
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scope import Scope
@@ -45,6 +46,11 @@ def as_stored(record: BaseModel) -> str:
     return json.dumps(record.model_dump(exclude_defaults=True))
 
 
+def cleaning_in(scope: Scope, table: str) -> Cleaning:
+    """The rules by which a step and its checks get a source table."""
+    return Cleaning.of(scope.tables[table], scope.state.semantics, scope.kept(table))
+
+
 class Binding:
     """Digests of a step's calculations together with all that its script and their checks really read."""
 
@@ -72,6 +78,6 @@ class Binding:
 
     def _input(self, name: str) -> str:
         if name in self._scope.tables:
-            return self._version(name)
+            return self._version(name) + str(cleaning_in(self._scope, name))
         found = self._scope.earlier.get(name)
         return as_stored(found.item) if found and not found.is_lost else ""

@@ -12,7 +12,7 @@ from nbagents.records.results import MAX_ROWS, Calculation, Excuse
 from nbagents.sources.seams import Backend, CheckQuery
 from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
 from nbagents.verification import python_check
-from nbagents.verification.binding import check_file, definition_digest, load_verdicts
+from nbagents.verification.binding import check_file, cleaning_in, definition_digest, load_verdicts
 from nbagents.verification.check_engine import CheckEngine
 from nbagents.verification.compare import column_order
 from nbagents.verification.query_rules import columns_named, tables_read
@@ -99,8 +99,13 @@ class CheckViews:
         columns |= {name: [column.name for column in table.columns] for name, table in scope.tables.items()}
         parser, assumptions = self._backend.dialect.parser, scope.assumptions
         names, named = tables_read(sql, parser, columns, assumptions), columns_named(sql, parser)
+        views = {
+            name: cleaning.sql(self._backend.dialect)
+            for name in names
+            if name in scope.tables and (cleaning := cleaning_in(scope, name))
+        }
         check = CheckQuery(
-            sql=re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql),
+            sql=self._backend.dialect.with_views(re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql), views),
             assumptions={name: assumptions[name].value for name in names if name in assumptions},
             earlier={name: view.name for name, view in self._views(scope, names).items()},
             export=self.export,
@@ -127,7 +132,12 @@ class CheckViews:
     def _run_harness(self, scope: Scope, script: Path, out: Path) -> None:
         """Runs it again with each view that it turns out to load."""
         harness, inputs_file, wanted = Path(python_check.__file__), out.with_suffix(".json"), out / "wanted"
-        inputs = python_check.CheckInputs(tables=self._state.tables, snapshots=self._folder.data)
+        inputs = python_check.CheckInputs(
+            tables=self._state.tables,
+            snapshots=self._folder.data,
+            semantics=self._state.semantics,
+            kept={name: scope.kept(name) for name in scope.tables},
+        )
         while True:
             inputs_file.write_text(inputs.model_dump_json(), encoding="utf-8")
             readable = [script, inputs_file, *self._backend.files(), *inputs.views.values()]

@@ -3,13 +3,16 @@
 import json
 import runpy
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel
 
+from nbagents.records.semantics import Semantics
 from nbagents.records.tables import Table
+from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.backends import backend_for
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.verification.column_watch import ColumnWatch
@@ -19,6 +22,8 @@ from nbagents.verification.result_cells import as_table, flatten, storable
 class CheckInputs(BaseModel):
     tables: list[Table]
     snapshots: Path
+    semantics: Semantics
+    kept: dict[str, list[str]]
     views: dict[str, Path] = {}
     """What other checks gave. One is supplied once the check has asked for it."""
 
@@ -29,7 +34,9 @@ def main(script: str, inputs: CheckInputs, out: Path) -> None:
 
     def load(name: str, columns: list[str] | None = None) -> Any:
         if name in backend.tables:
-            return columns_watch.watch(name, load_table(name, columns), columns)
+            cleaning = Cleaning.of(backend.tables[name], inputs.semantics, inputs.kept[name])
+            frame = cleaning.frame(partial(load_table, name), columns, backend.dialect)
+            return columns_watch.watch(name, frame, columns)
         if name not in inputs.views:
             (out / "wanted").write_text(str(name), encoding="utf-8")
             raise KeyError(f"Can't load {name!r}. Name a table or an earlier check.")

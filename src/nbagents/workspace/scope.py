@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from nbagents.records.plan import Step
-from nbagents.records.results import Assumption, Calculation, StepOutput
+from nbagents.records.results import EVERYTHING, Assumption, Calculation, StepOutput
 from nbagents.records.run_state import RunState
 from nbagents.workspace.folder import RunFolder
 
@@ -28,6 +28,10 @@ class Scope:
         self.earlier: dict[str, Recorded] = {}
         for ancestor in state.plan.ancestors(step):
             self.earlier |= _results(ancestor, folder.output(ancestor.number))
+
+    def kept(self, table: str) -> list[str]:
+        """The columns of a source table whose rules the semantics don't apply in this step."""
+        return [EVERYTHING] if self.step.as_asked else self.own.reads.kept.get(table, [])
 
     @property
     def results(self) -> dict[str, Recorded]:

@@ -2,10 +2,10 @@
 
 import math
 
-from nbagents.discovery.recipes import columns
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.subject import SMALL_GROUP
 from nbagents.report import literal
+from nbagents.semantics import column_roles as columns
 
 CLEAR_LINK, LOCKSTEP = 0.3, 0.95
 """Correlations."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from nbagents.discovery.recipes import columns
 from nbagents.discovery.recipes.subject import SMALL_GROUP, Subject
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.records.plan import Plan, RecipeCall, Step
 from nbagents.records.tables import Column, Table
+from nbagents.semantics import column_roles as columns
 
 BREAKDOWNS = 3
 STEPS_FOR_OTHER_TABLES = 8

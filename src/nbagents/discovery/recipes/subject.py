@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from nbagents.discovery.recipes import columns
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.plan import RecipeCall
 from nbagents.records.tables import Column, Join, Table
+from nbagents.semantics import column_roles as columns
 
 # Each recipe's required parameters, its optional ones, and what it gives.
 RECIPES = {

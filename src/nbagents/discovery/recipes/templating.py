@@ -8,11 +8,11 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from nbagents.discovery.recipes import columns
 from nbagents.discovery.recipes.subject import SMALL_GROUP, Subject
 from nbagents.errors import InputError
 from nbagents.records.plan import Step
 from nbagents.records.tables import Table
+from nbagents.semantics import column_roles as columns
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 MOST_NUMBERS = 5

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nbagents.records.tables import Table
@@ -22,7 +23,7 @@ PANDAS_BYTES = 1_000_000_000
 
 class SnapshotBackend(Backend):
     place = "local"
-    dialect = Dialect("DuckDB", "duckdb", quoted)
+    dialect = Dialect("DuckDB", "duckdb", quoted, "NOT MATERIALIZED ")
     gives_pandas = True
     shares_engine = False
 
@@ -50,18 +51,14 @@ class SnapshotBackend(Backend):
     def files(self) -> list[Path]:
         return list(map(self._path, self.tables))
 
-    def aggregate(self, table: str, selection: str, rest: str = "") -> list[tuple[Any, ...]]:
+    def aggregate(self, sql: str) -> pa.Table:
         with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
-            return connection.execute(
-                f"SELECT {selection} FROM {parquet(self._path(table))} {rest}"
-            ).fetchall()
+            return connection.sql(self._bound(sql, {})).to_arrow_table()
 
     def run_check(self, check: CheckQuery) -> str:
         meanings = {name: f"SELECT {literal(v)}::DOUBLE AS value" for name, v in check.assumptions.items()}
-        meanings |= {name: f"FROM {parquet(self._path(name))}" for name in self.tables}
         meanings |= {name: f"FROM {quoted(view)}" for name, view in check.earlier.items()}
-        bindings = ", ".join(f"{quoted(name)} AS NOT MATERIALIZED ({sql})" for name, sql in meanings.items())
-        return f"WITH {bindings} SELECT * FROM (\n{check.sql}\n)"
+        return self._bound(check.sql, meanings)
 
     def private_values(self) -> Iterator[str]:
         for table in self.tables.values():
@@ -76,6 +73,10 @@ class SnapshotBackend(Backend):
         if table.rows * sum(8 + column.mean_length for column in table.columns) <= PANDAS_BYTES:
             return ""
         return "Too big for pandas: load only a few columns, or use kit.batches and combine the parts."
+
+    def _bound(self, sql: str, others: dict[str, str]) -> str:
+        meanings = {name: f"FROM {parquet(self._path(name))}" for name in self.tables} | others
+        return self.dialect.with_views(sql, meanings)
 
     def _path(self, table: str) -> Path:
         return self.snapshots / Path(f"{table}.parquet").name

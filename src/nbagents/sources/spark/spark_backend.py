@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from nbagents.errors import InputError
 from nbagents.records.tables import SparkOrigin, Table
@@ -18,6 +18,8 @@ from nbagents.sources.spark.mailbox import MOST_ROWS
 from nbagents.sources.spark.script_session import connect
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from nbagents.sources.spark.cluster import Cluster
 
 _named: dict[tuple[str, str], SparkTable] = {}
@@ -72,10 +74,10 @@ class SparkBackend(Backend):
     def loader(self) -> Loader:
         return connect(self)
 
-    def aggregate(self, table: str, selection: str, rest: str = "") -> list[tuple[Any, ...]]:
+    def aggregate(self, sql: str) -> "pa.Table":
+        views = {name: f"SELECT * FROM {view}" for name, view in self.cluster.views.items()}
         with _as_bad_input(self.cluster):
-            result = self.cluster.query(f"SELECT {selection} FROM {self.cluster.views[table]} {rest}")
-        return list(zip(*(column.to_pylist() for column in result.columns), strict=True))
+            return self.cluster.query(self.dialect.with_views(sql, views))
 
     def run_check(self, check: CheckQuery) -> str:
         from nbagents.sources.spark.spark_checks import run_on_cluster

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Models, Tool
-from nbagents.records.plan import RecipeCall, Step
+from nbagents.records.plan import Step
 from nbagents.team.prompting import Brief, prompt
 
 MOST_STEPS = 40
@@ -29,9 +29,15 @@ class NewStep(BaseModel):
     depends_on: list[int] = Field([], description="Numbers of earlier steps, from 1")
 
 
+class WantedRecipe(BaseModel):
+    name: str
+    table: str
+    columns: dict[str, str] = {}
+
+
 class PlannedStep(NewStep):
     skill: str = ""
-    recipe: RecipeCall | None = None
+    recipe: WantedRecipe | None = None
 
 
 class DraftPlan(BaseModel):

@@ -1,0 +1,96 @@
+"""What the scan measures, and what it finds."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from nbagents.records.semantics import Adding, Label
+
+
+class ColumnPath(BaseModel, frozen=True):
+    """A column of a measure's table, or of one that the semantics' joins lead to from there."""
+
+    table: str
+    column: str
+
+
+class Measure(BaseModel):
+    """A number for each row of a table, and how those numbers combine."""
+
+    kind: Literal["rows", "column", "product", "margin", "duration", "rate", "per_entity", "metric"]
+    """Says how to put it in words, from `columns` and `labels`."""
+    name: str
+    """Unique among a run's measures, in snake_case."""
+    table: str
+    """The one whose rows are measured."""
+    columns: list[ColumnPath] = []
+    """The source columns behind it. A duration has its start first; rows per entity, the entity."""
+    labels: list[Label] = []
+    """For a rate, the values of its column that count."""
+    value: str = "1"
+    """Each row's number, in DuckDB's SQL over "table"."column" names. It holds only numbers, + - * /, and:
+    `CASE WHEN c IN (...) THEN x ELSE y END`, `CASE WHEN c IS NULL THEN x ELSE y END`, `coalesce(x, y)`, and
+    `days_between(start, end)`, which has fractions. A row whose number is missing doesn't count."""
+    add: Adding = "sum"
+    weight: str = ""
+    """For a weighted mean, each row's weight, written as `value` is."""
+    key: str = ""
+    """For `once_per`, the column that has one number to a value."""
+    per: ColumnPath | None = None
+    """Numbers combine only within one value of this column, their currency or unit."""
+    unit: str = ""
+    keep: list[str] = []
+    """The columns whose left-out rows it needs, as the rate of cancelled orders does."""
+
+
+class Condition(BaseModel):
+    """Rows with one label in a column, or with one word in its text."""
+
+    column: ColumnPath
+    label: Label
+    is_word: bool = False
+
+
+class Insight(BaseModel):
+    """One thing that stands out beyond chance."""
+
+    kind: Literal[
+        "subgroup", "entity", "trend", "step", "burst", "seasonality", "word", "relation", "reversal"
+    ]
+    measure: Measure
+    statistic: Literal["mean", "total", "count"] = "mean"
+    """What stands out: the measure's mean, its total, or the number of rows."""
+    where: list[Condition] = []
+    """The rows that stand out; for a relation or a change over time, those among which it holds."""
+    time: ColumnPath | None = None
+    grain: Literal["hour", "weekday", "day", "week", "month", "quarter", "year"] | None = None
+    """The periods compared, or for seasonality the part of the cycle."""
+    start: str = ""
+    """As ISO text, the first day of a step's or a burst's first period."""
+    end: str = ""
+    """The first day of a burst's last period."""
+    other: Measure | None = None
+    """For a relation, the second measure."""
+    by: ColumnPath | None = None
+    """For a reversal, the grouping that is compared."""
+    within: ColumnPath | None = None
+    """For a reversal, the grouping within which the comparison turns round."""
+    inside: float = 0
+    """The statistic where or when it stands out; for a relation, the rank correlation."""
+    outside: float = 0
+    """The same for the other rows, or for the time before."""
+    rows: int = 0
+    size: float = 0
+    """How much it matters, in the measure's own units."""
+    p: float = 1
+    """Corrected for all that was searched."""
+
+
+class Scan(BaseModel):
+    """The outcome of a search for what stands out."""
+
+    insights: list[Insight] = []
+    """Best first."""
+    tests: int = 0
+    left_out: list[str] = []
+    """The columns, as TABLE.COLUMN, that were not searched, to keep the search bounded."""

@@ -1,0 +1,135 @@
+"""What the tables mean: the shape of semantics.yaml, and the traps that were found in the tables."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+Label = bool | int | float | str
+Adding = Literal["sum", "mean", "last", "once_per"]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", populate_by_name=True, serialize_by_alias=True)
+
+
+class MeasureMeaning(_Section):
+    """How the numbers of one column combine."""
+
+    add: Adding | None = None
+    """`last` is a level: it adds up across a moment's rows, and never over time. None if it isn't known."""
+    key: str | None = None
+    """For `once_per`, the column within whose values the number repeats."""
+    weight: str | None = None
+    """For `mean`, the column that it is a rate of."""
+    per: str | None = None
+    """The column that holds each row's currency or unit."""
+    sign: str | None = None
+    """The column that says which way each amount goes."""
+    negative: list[Label] = []
+    """The labels in `sign` whose amounts count against the total."""
+    missing: list[int | float] = []
+    """Numbers that stand for no value."""
+    unit: str | None = None
+    compare_within: dict[str, str] = {}
+    """Groupings that compare fairly only within another: {"crew": "job"}."""
+
+
+class DateMeaning(_Section):
+    missing: list[str] = []
+    """Days that stand for no date, as ISO text."""
+    not_before: str | None = None
+    """The start of the span that this column ends. An end before it counts as missing."""
+
+
+class TableMeaning(_Section):
+    one_row_is: list[str] = []
+    """The columns that tell rows apart."""
+    time: str | None = None
+    duplicates: Literal["keep", "drop"] = "keep"
+    leave_out: dict[str, list[Label]] = {}
+    measures: dict[str, MeasureMeaning] = {}
+    """The one that the table is most likely about comes first."""
+    dates: dict[str, DateMeaning] = {}
+    periods: list[str] = []
+    """Columns that hold one measure for one period each, oldest first."""
+    outcome: str | None = None
+
+
+class Link(_Section):
+    """Each row on the `from` side has at most one on the `to` side. Both read TABLE.COLUMN."""
+
+    source: str = Field(alias="from")
+    to: str
+
+    @property
+    def ends(self) -> tuple[str, str, str, str]:
+        """The table and column that refer, and then those referred to."""
+        table, _, column = self.source.partition(".")
+        other, _, key = self.to.partition(".")
+        return table, column, other, key
+
+
+class Metric(_Section):
+    means: str
+    sql: str
+    """One aggregate expression over TABLE.COLUMN names."""
+    unit: str = ""
+
+
+class Calendar(_Section):
+    year_starts: Annotated[int, Field(ge=1, le=12)] = 1
+
+
+class Semantics(_Section):
+    """semantics.yaml"""
+
+    tables: dict[str, TableMeaning] = {}
+    joins: list[Link] = []
+    metrics: dict[str, Metric] = {}
+    calendar: Calendar = Calendar()
+
+    def of(self, table: str) -> TableMeaning:
+        return self.tables.get(table) or TableMeaning()
+
+
+Basis = Literal["proven", "usual", "open", "stated", "suggested"]
+"""Why a reading is in force. An open one is only the likeliest answer to a question."""
+
+
+class Choice(BaseModel):
+    """One answer to a question."""
+
+    label: str
+    setting: str
+    """As `--means` takes it."""
+
+
+class Trap(BaseModel):
+    """A way in which a table could mislead, and the reading that is in force."""
+
+    table: str
+    column: str = ""
+    key: str
+    """The key of semantics.yaml that settles it."""
+    basis: Basis
+    affects: list[str] = []
+    """The columns that a figure must use to rest on it. With none, any figure from the table does."""
+    evidence: list[dict[str, JsonValue]] = []
+    """What was seen, as phrases of the catalogue."""
+    reading: list[dict[str, JsonValue]] = []
+    """What is done about it."""
+    choices: list[Choice] = []
+    """For an open one, the answers, with that in force first."""
+
+
+class Understanding(BaseModel):
+    """The semantics in force for a run, with the traps behind them."""
+
+    semantics: Semantics = Semantics()
+    traps: list[Trap] = []
+    file_digest: str = ""
+    """Of the run's semantics.yaml as it was written."""
+
+    @property
+    def questions(self) -> list[Trap]:
+        return [trap for trap in self.traps if trap.basis == "open"]

@@ -1,0 +1,159 @@
+"""The rows and values that count. Scripts get them through pandas, and checks, separately, through SQL."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from nbagents.records.results import EVERYTHING
+from nbagents.records.semantics import Label, Semantics
+from nbagents.records.tables import Table
+from nbagents.sources.seams import Dialect
+
+Load = Callable[[Sequence[str] | None], Any]
+"""Gives these columns of one table, as it was read."""
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """One table's rules for rows to leave out and for values that are missing. False if it has none."""
+
+    table: Table
+    drops_duplicates: bool
+    leave_out: dict[str, list[Label]]
+    missing: dict[str, Sequence[Label]]
+    not_before: dict[str, str]
+
+    @classmethod
+    def of(cls, table: Table, semantics: Semantics, keep: Collection[str] = ()) -> Self:
+        """The rules on the columns in `keep` are lifted."""
+        if EVERYTHING in keep:
+            return cls(table, False, {}, {}, {})
+        meaning = semantics.of(table.name)
+        marks: dict[str, Sequence[Label]] = {name: m.missing for name, m in meaning.measures.items()}
+        marks |= {name: dates.missing for name, dates in meaning.dates.items()}
+        return cls(
+            table,
+            meaning.duplicates == "drop",
+            {name: labels for name, labels in meaning.leave_out.items() if labels and name not in keep},
+            {name: values for name, values in marks.items() if values and name not in keep},
+            {name: d.not_before for name, d in meaning.dates.items() if d.not_before and name not in keep},
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.drops_duplicates or self.leave_out or self.missing or self.not_before)
+
+    def __str__(self) -> str:
+        """Changes with the rules, and is empty without any."""
+        return repr((self.drops_duplicates, self.leave_out, self.missing, self.not_before)) if self else ""
+
+    def sql(self, dialect: Dialect) -> str:
+        """A query for the table as it counts."""
+        rows = dialect.quote(self.table.name)
+        rows = f"(SELECT DISTINCT * FROM {rows}) AS {rows}" if self.drops_duplicates else rows
+        return f"SELECT {', '.join(self._selection(dialect))} FROM {rows} WHERE {self._counts(dialect)}"
+
+    def frame(self, load: Load, columns: Sequence[str] | None, dialect: Dialect) -> Any:
+        """The table as a script gets it: of pandas or of PySpark, as `load` gives it."""
+        frame = load(columns)
+        if not self:
+            return frame
+        if isinstance(frame, pd.DataFrame):
+            return next(iter(self.parts(load, [frame])))
+        whole = load(None).dropDuplicates() if self.drops_duplicates else load(None)
+        whole = whole.filter(self._counts(dialect)).selectExpr(*self._selection(dialect))
+        return whole.select(*map(dialect.quote, frame.columns))
+
+    def parts(self, load: Load, frames: Iterable[pd.DataFrame]) -> Iterable[pd.DataFrame]:
+        """The same for the successive parts of a pandas table."""
+
+        def column(name: str) -> "pd.Series[Any]":
+            return load([name]).reset_index(drop=not self.table.index)[name]  # type: ignore[no-any-return]
+
+        dropped = np.zeros(self.table.rows, dtype=bool)
+        if self.drops_duplicates:
+            dropped |= _repeats(column(each.name) for each in self.table.columns)
+        for name, labels in self.leave_out.items():
+            dropped |= _holds(column(name), labels)
+        blank = {name: _holds(column(name), marks) for name, marks in self.missing.items()}
+        for name, start in self.not_before.items():
+            early = (column(name).dt.normalize() < column(start).dt.normalize()).to_numpy()
+            blank[name] = blank.get(name, False) | (early & ~blank.get(start, np.False_))
+        first = counted = 0
+        for frame in frames:
+            rows = slice(first, first + len(frame))
+            for name in blank.keys() & set(frame.columns):
+                cells = frame[name].astype("Int64") if frame[name].dtype.kind == "i" else frame[name]
+                frame[name] = cells.mask(blank[name][rows])
+            frame = frame[~dropped[rows]]
+            if not any(frame.index.names):
+                frame.index = pd.RangeIndex(counted, counted + len(frame))
+            first, counted = rows.stop, counted + len(frame)
+            yield frame
+
+    def is_among(self, name: str, labels: Sequence[Label], dialect: Dialect) -> str:
+        """SQL that is true, and otherwise false, where a column holds one of these labels."""
+        cell, kind = dialect.quote(name), next(c.type for c in self.table.columns if c.name == name)
+        values = [dialect.literal(label) for label in labels]
+        if kind == "text":
+            cell = f"lower(trim({cell}))"
+            values = [f"lower({dialect.literal(str(label).strip())})" for label in labels]
+        elif kind in ("date", "datetime"):
+            cell, values = f"CAST({cell} AS DATE)", [f"CAST({value} AS DATE)" for value in values]
+        return f"coalesce({cell} IN ({', '.join(values)}), false)"
+
+    def is_blank(self, name: str, dialect: Dialect) -> str:
+        """SQL that is true where a column's value counts as missing. Empty if none does."""
+        tests = [self.is_among(name, self.missing[name], dialect)] if name in self.missing else []
+        if start := self.not_before.get(name):
+            early = " < ".join(f"CAST({dialect.quote(end)} AS DATE)" for end in (name, start))
+            known = (
+                f" AND NOT {self.is_among(start, marks, dialect)}"
+                if (marks := self.missing.get(start))
+                else ""
+            )
+            tests.append(f"({early}{known})")
+        return " OR ".join(tests)
+
+    def _counts(self, dialect: Dialect) -> str:
+        tests = [f"NOT {self.is_among(name, labels, dialect)}" for name, labels in self.leave_out.items()]
+        return " AND ".join(tests) or "true"
+
+    def _selection(self, dialect: Dialect) -> list[str]:
+        blank = {dialect.quote(c.name): self.is_blank(c.name, dialect) for c in self.table.columns}
+        return [
+            f"CASE WHEN {test} THEN NULL ELSE {name} END AS {name}" if test else name
+            for name, test in blank.items()
+        ]
+
+
+def as_counted(
+    sql: str,
+    tables: Iterable[Table],
+    semantics: Semantics,
+    dialect: Dialect,
+    keep: Mapping[str, Collection[str]] | None = None,
+) -> str:
+    """A query over the rows and values that count. `keep` lifts the rules on some columns of a table."""
+    rules = (Cleaning.of(table, semantics, (keep or {}).get(table.name, ())) for table in tables)
+    return dialect.with_views(sql, {rule.table.name: rule.sql(dialect) for rule in rules if rule})
+
+
+def _holds(cells: "pd.Series[Any]", labels: Sequence[Label]) -> Any:
+    if cells.dtype.kind == "M":
+        return np.isin(cells.to_numpy("datetime64[D]"), np.array(labels, dtype="datetime64[D]"))
+    if cells.dtype.kind in "biuf":
+        return cells.isin(labels).to_numpy(dtype=bool, na_value=False)
+    wanted = {str(label).strip().lower() for label in labels}
+    return cells.isin([cell for cell in cells.dropna().unique() if cell.strip().lower() in wanted]).to_numpy()
+
+
+def _repeats(columns: Iterable["pd.Series[Any]"]) -> Any:
+    """Which rows repeat an earlier one. A column at a time, so that a big table fits in memory."""
+    groups: Any = 0
+    for cells in columns:
+        codes, values = pd.factorize(cells.map(repr) if cells.dtype == object else cells)
+        groups = pd.factorize(groups * (len(values) + 1) + codes + 1)[0]
+    return pd.Series(groups).duplicated().to_numpy()
