@@ -41,6 +41,8 @@ class Measure(BaseModel):
     unit: str = ""
     keep: list[str] = []
     """The columns whose left-out rows it needs, as the rate of cancelled orders does."""
+    is_outcome: bool = False
+    """Whether it is the rate of its table's outcome."""
 
 
 class Condition(BaseModel):
@@ -69,6 +71,8 @@ class Insight(BaseModel):
     """As ISO text, the first day of a step's or a burst's first period."""
     end: str = ""
     """The first day of a burst's last period."""
+    peak: list[int] = []
+    """For seasonality, the high part of the cycle: months from 1, weekdays from Monday as 1, or hours."""
     other: Measure | None = None
     """For a relation, the second measure."""
     by: ColumnPath | None = None
@@ -78,7 +82,15 @@ class Insight(BaseModel):
     inside: float = 0
     """The statistic where or when it stands out; for a relation, the rank correlation."""
     outside: float = 0
-    """The same for the other rows, or for the time before."""
+    """The same for the other rows, or for the time before.
+
+    A count over time is per period. A trend compares the last third of its periods with the first third.
+    A reversal has the mean of the label in `ahead` and that of the other rows, before any allowance.
+    """
+    usual: float = 0
+    """For a count without a time, the median rows of the last condition's other labels, under the first."""
+    ahead: Label | None = None
+    """For a reversal, the label of `by` that is higher within each group, though lower overall."""
     rows: int = 0
     size: float = 0
     """How much it matters, in the measure's own units."""
@@ -91,6 +103,15 @@ class Scan(BaseModel):
 
     insights: list[Insight] = []
     """Best first."""
+    background: list[Insight] = []
+    """Worth a sentence, though nothing stands out, so noise can have these too. Their `p` is 1.
+
+    An `entity` without `where` says that a few of a `per_entity` measure's entities have many of the rows:
+    `inside` is the mean rows of the busiest tenth, and `outside` that of the rest. A `relation` says that a
+    discount, its `other`, does not lift the quantity, its `measure`.
+    """
+    sampled: dict[str, int] = {}
+    """The tables that were too big to search whole, each with the rows in its sample."""
     tests: int = 0
     left_out: list[str] = []
     """The columns, as TABLE.COLUMN, that were not searched, to keep the search bounded."""

@@ -1,0 +1,138 @@
+"""The columns that a table's rows reach through many-to-one joins, and the SQL that gets there."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from nbagents.records.insights import ColumnPath, Measure
+from nbagents.records.semantics import Link
+from nbagents.records.tables import Column
+from nbagents.semantics import column_roles
+from nbagents.semantics.querying import CountedTables
+from nbagents.sources.seams import Dialect
+
+MOST_HOPS = 3
+
+
+def routes(counted: CountedTables, table: str) -> dict[str, list[Link]]:
+    """The shortest chain of joins to each table that this one reaches, nearest first, itself included."""
+    found: dict[str, list[Link]] = {table: []}
+    for hops in range(MOST_HOPS):
+        for link in counted.semantics.joins:
+            start, _, end, _ = link.ends
+            if start in found and len(found[start]) == hops and end in counted.backend.tables:
+                found.setdefault(end, [*found[start], link])
+    return found
+
+
+def links_to(counted: CountedTables, table: str, paths: Iterable[ColumnPath]) -> list[Link]:
+    """The joins that these columns need, each after those that it rests on."""
+    reached = routes(counted, table)
+    return list({link.to: link for path in paths for link in reached[path.table]}.values())
+
+
+def column_at(counted: CountedTables, path: ColumnPath) -> Column:
+    return next(c for c in counted.backend.tables[path.table].columns if c.name == path.column)
+
+
+def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
+    """The columns that split a table's rows into a few groups, the most telling first."""
+    found: list[tuple[tuple[float, ...], ColumnPath]] = []
+    keys = _keys(counted)
+    for name, route in routes(counted, table).items():
+        other = counted.backend.tables[name]
+        columns = column_roles.groupings(other)
+        if route and other.rows <= 2 * column_roles.FEW_GROUPS:
+            # A small table's labels recur in the rows that refer to it, though not in its own.
+            columns += [c for c in _names(counted, name)[:1] if c not in columns]
+        for place, column in enumerate(columns):
+            path = ColumnPath(table=name, column=column.name)
+            if path not in keys or not (route or _names(counted, keys[path])):
+                is_many = column.distinct > column_roles.FEW_GROUPS
+                is_sparse = column.missing > other.rows / 4
+                found.append(((column.type != "text", is_many or is_sparse, place + len(route) / 2), path))
+    return [path for _, path in sorted(found, key=lambda pair: pair[0])]
+
+
+def entities(counted: CountedTables, table: str) -> list[ColumnPath]:
+    """The columns of many recurring names or ids, such as customers. A name stands for its table's key."""
+    rows, found = counted.backend.tables[table].rows, []
+    for name, route in routes(counted, table).items():
+        other = counted.backend.tables[name]
+        if route and other.rows < rows:
+            names = [c for c in _names(counted, name) if c.distinct == other.rows]
+            start, column, _, _ = route[-1].ends
+            found.append(
+                ColumnPath(table=name, column=names[0].name)
+                if names
+                else ColumnPath(table=start, column=column)
+            )
+        found += [ColumnPath(table=name, column=column.name) for column in column_roles.entities(other)]
+    return [path for path in dict.fromkeys(found) if not column_at(counted, path).private]
+
+
+def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:
+    """The column that places a measure's rows in time. A duration is placed by its start."""
+    if measure.kind == "duration":
+        return measure.columns[0]
+    for name in routes(counted, measure.table):
+        if time := counted.semantics.of(name).time:
+            return ColumnPath(table=name, column=time)
+    return None
+
+
+def from_sql(counted: CountedTables, table: str, paths: Iterable[ColumnPath]) -> str:
+    """The FROM clause, keyword included, that keeps each of a table's rows once and reaches these columns."""
+    quote = counted.backend.dialect.quote
+    clause = f"FROM {quote(table)}"
+    for link in links_to(counted, table, paths):
+        start, column, end, key = map(quote, link.ends)
+        clause += f" LEFT JOIN {end} ON {start}.{column} = {end}.{key}"
+    return clause
+
+
+def column_sql(path: ColumnPath, dialect: Dialect) -> str:
+    return f"{dialect.quote(path.table)}.{dialect.quote(path.column)}"
+
+
+@lru_cache(maxsize=1024)
+def value_sql(value: str, dialect: Dialect) -> str:
+    """A measure's `value` or `weight` in a dialect, as a double. Dividing by zero gives a missing number."""
+    from sqlglot import exp, parse_one
+
+    tree = exp.paren(parse_one(value, "duckdb"))
+    # Innermost first, so that each replacement holds those below it.
+    for node in reversed(list(tree.walk())):
+        if isinstance(node, exp.Anonymous) and node.name.lower() == "days_between":
+            start, end = (exp.TimeToUnix(this=exp.cast(e, "TIMESTAMP")) for e in node.expressions)
+            node.replace(exp.paren(exp.Div(this=exp.paren(end - start), expression=exp.convert(86400))))
+        elif isinstance(node, exp.Div):
+            node.set("expression", exp.Nullif(this=node.expression.copy(), expression=exp.convert(0)))
+        elif isinstance(node, exp.Column) and not isinstance(node.parent, exp.In | exp.Is | exp.Anonymous):
+            node.replace(exp.cast(node, "DOUBLE"))  # Whole numbers could overflow in a product.
+    return exp.cast(tree, "DOUBLE").sql(dialect.parser, identify=True)
+
+
+def _keys(counted: CountedTables) -> dict[ColumnPath, str]:
+    """The columns at either end of a join, each with the table that is referred to."""
+    ends = [link.ends for link in counted.semantics.joins]
+    return {
+        ColumnPath(table=table, column=column): other
+        for start, source, other, key in ends
+        if other in counted.backend.tables
+        for table, column in ((start, source), (other, key))
+    }
+
+
+def _names(counted: CountedTables, table: str) -> list[Column]:
+    """The columns that name a table's rows in words, without being its key."""
+    found, keys = counted.backend.tables[table], _keys(counted)
+    return [
+        column
+        for column in found.columns
+        if column.type == "text"
+        and not column.private
+        and not column.missing
+        and column.distinct >= max(2, 0.9 * found.rows)
+        and column.mean_length <= column_roles.LONGEST_LABEL
+        and ColumnPath(table=table, column=column.name) not in keys
+    ]

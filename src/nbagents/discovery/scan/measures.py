@@ -1,0 +1,125 @@
+"""What is worth measuring in a run's tables, best first, with what else a recipe needs to use a measure."""
+
+from nbagents.discovery.scan import derived_measures
+from nbagents.discovery.scan.joining import (
+    column_at,
+    column_sql,
+    dimensions,
+    entities,
+    from_sql,
+    links_to,
+    routes,
+    time_of,
+    value_sql,
+)
+from nbagents.discovery.scan.naming import is_named, snake_case
+from nbagents.discovery.scan.stated_metrics import metric_measure
+from nbagents.records.insights import Measure
+from nbagents.records.tables import Table
+from nbagents.semantics import column_roles
+from nbagents.semantics.querying import CountedTables
+
+__all__ = [
+    "column_at",
+    "column_sql",
+    "dimensions",
+    "entities",
+    "from_sql",
+    "links_to",
+    "measures_of",
+    "time_of",
+    "value_sql",
+]
+
+MOST_DERIVED_TABLES = 12
+"""Durations take a query a table, so only the likeliest tables get them."""
+
+
+def measures_of(counted: CountedTables) -> list[Measure]:
+    """The first is the run's headline. Stated metrics lead, and then each table's measures stay together."""
+    stated = (metric_measure(counted, name, metric) for name, metric in counted.semantics.metrics.items())
+    found = [measure for measure in stated if measure]
+    by_table = [(table, _without_queries(counted, table)) for table in counted.backend.tables.values()]
+    by_table.sort(key=lambda pair: _interest(counted, *pair))
+    for place, (table, measures) in enumerate(by_table):
+        spans = derived_measures.durations(counted, table) if place < MOST_DERIVED_TABLES else []
+        found += sorted([*measures, *spans], key=lambda measure: _standing(counted, measure))
+    # A metric that only adds up a column takes that column's place.
+    unique = {(m.table, m.value, m.add, m.weight, m.kind == "per_entity" and m.name): m for m in found[::-1]}
+    kept = {id(measure) for measure in unique.values()}
+    return _uniquely_named([measure for measure in found if id(measure) in kept])
+
+
+def _without_queries(counted: CountedTables, table: Table) -> list[Measure]:
+    meaning = counted.semantics.of(table.name)
+    columns = {column.name: column for column in table.columns}
+    rates = derived_measures.rates(counted, table)
+    # Of one measure's periods, the latest speaks for the rest.
+    passed_over = {*meaning.periods[:-1], *(rate.columns[0].column for rate in rates)}
+    plain = [
+        derived_measures.column_measure(table, columns[name], how)
+        for name, how in meaning.measures.items()
+        if name in columns and name not in passed_over and columns[name].type in ("integer", "number")
+        if not columns[name].private
+    ]
+    return [
+        *derived_measures.sales_measures(counted, table, plain),
+        *plain,
+        *rates,
+        Measure(kind="rows", name="rows", table=table.name),
+        *derived_measures.per_entity(counted, table),
+    ]
+
+
+def _standing(counted: CountedTables, measure: Measure) -> int:
+    """A measure's place among those of its table. Equals keep the semantics' order."""
+    if measure.kind in ("rows", "per_entity"):
+        return 6
+    name = measure.columns[0].column
+    sources = measure.columns[:1] if measure.kind == "column" else measure.columns
+    if all(column_at(counted, path).distinct < 2 for path in sources):
+        return 9
+    if measure.is_outcome:
+        return 0 if is_named(name, "subject") else 2
+    if measure.kind == "column":
+        is_first = name == next(iter(counted.semantics.of(measure.table).measures))
+        if is_first and name == counted.semantics.of(measure.table).outcome:
+            return 0
+        return 1 if is_first and _is_revenue(measure) else 4
+    if measure.kind == "rate":
+        return 5 if derived_measures.is_status(measure) else 8
+    return {"product": 1, "margin": 4, "duration": 7}[measure.kind]
+
+
+def _is_revenue(measure: Measure) -> bool:
+    is_named_so = measure.kind == "column" and is_named(measure.columns[0].column, "revenue")
+    return measure.kind == "product" or (is_named_so and measure.add in ("sum", "once_per"))
+
+
+def _interest(counted: CountedTables, table: Table, measures: list[Measure]) -> tuple[int, ...]:
+    """Sorts first the table that the run is most likely about: one of money or outcomes that reaches far."""
+    best = min(measures, key=lambda measure: _standing(counted, measure))
+    standing = _standing(counted, best)
+    is_money = best.kind == "column" and column_roles.says(column_at(counted, best.columns[0]), "money")
+    is_referred_to = any(link.ends[2] == table.name != link.ends[0] for link in counted.semantics.joins)
+    is_dated = time_of(counted, best) is not None
+    return (
+        not table.rows,
+        standing > 2 and not is_money,
+        standing > 5 and not is_dated,
+        is_referred_to,
+        -len(routes(counted, table.name)),
+        -table.rows,
+    )
+
+
+def _uniquely_named(measures: list[Measure]) -> list[Measure]:
+    taken: set[str] = set()
+    for measure in measures:
+        name = snake_case(f"{measure.table} {measure.name}") if measure.name in taken else measure.name
+        measure.name, number = name, 1
+        while measure.name in taken:
+            number += 1
+            measure.name = f"{name}_{number}"
+        taken.add(measure.name)
+    return measures

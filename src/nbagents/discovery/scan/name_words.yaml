@@ -1,0 +1,32 @@
+# Words from which the scan derives measures. They match as those of semantics/vocabulary.yaml do.
+
+price: price unitprice preis einzelpreis stückpreis prix precio preço prezzo 가격 단가 价格 单价 価格 単価
+quantity: >-
+  qty quantity units menge anzahl stück quantité quantite cantidad unidades quantidade quantità 수량 판매량 数量 销量 個数
+discount: discount disc rabatt remise descuento desconto sconto 할인 折扣 割引
+fraction: pct percent percentage rate prozent taux porcentaje percentual 율 률 率
+revenue: >-
+  revenue sales amount turnover gmv total subtotal umsatz betrag erlös montant ventes importe ventas ingresos receita
+  vendas valor ricavi importo 매출 금액 销售额 金额 收入 売上 金額
+cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 原価
+margin: margin profit marge gewinn margen beneficio lucro margem margine utile 이익 마진 利润 利益 粗利
+# Amounts that are neither the price nor the cost of what was sold.
+side_amount: shipping freight delivery tax vat fee discount refund versand steuer 배송 运费 送料 税
+status: status outcome result stage disposition ergebnis statut résultat resultado situação esito 상태 결과 状态 结果 状態 結果 ステータス
+# A status only if its labels say so.
+maybe_status: state estado état stato zustand
+# The labels of a status whose rate matters most.
+setback: >-
+  declined rejected denied cancelled canceled failed fail failure returned refunded lost churned late overdue delayed
+  defaulted default error void escalated reopened died dead defective show abgelehnt storniert fehlgeschlagen verspätet
+  annulé annulée refusé refusée cancelado cancelada rechazado rechazada recusado annullato 취소 반품 거절 실패 取消 退货 拒绝 失败
+  キャンセル 返品 却下 失敗
+affirmative: "yes y true t ja j oui sí si sì sim 예 네 是 はい"
+# Outcomes that a table is about even when it also holds revenue.
+subject: churn churned attrition exited survived default defaulted fraud target kündigung 이탈 流失 解約
+# Dates that record bookkeeping or a birth, and so start or end no span worth measuring.
+no_span: updated modified changed birth birthdate dob born loaded exported geändert geburtsdatum 수정 更新
+# Things whose rows are worth counting one by one, beyond those of the semantics' list.
+owner: >-
+  manager supervisor agent owner assigned assignee employee rep driver doctor patient teacher student member caller
+  vorgesetzter mitarbeiter responsable cliente 담당자 관리자 经理 担当者
