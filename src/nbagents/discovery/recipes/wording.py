@@ -1,8 +1,21 @@
-"""The recipes' words in each report language."""
+"""The recipes' words in each report language, and those for columns, labels and measures."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.value_translation import translate
+from nbagents.language.formatting import format_items
 from nbagents.language.phrases import phrases_for
+from nbagents.records.insights import ColumnPath, Condition, Measure
+from nbagents.records.semantics import Label
+from nbagents.semantics.column_roles import words_in
+
+_ONLY_NAMES = {"name", "title", "label", "description"}
+"""A column that is called one of these reads as its table."""
+_YES = {"yes", "y", "true", "1", "1.0", "ja", "oui", "sí", "si", "sim", "예", "はい", "是"}
 
 
 @dataclass(frozen=True)
@@ -10,8 +23,103 @@ class Wording:
     """Fills in the recipes' phrases in one language."""
 
     language: str
-    slots: dict[str, str]
-    """What any phrase may mention, such as the names of columns."""
+    escape: Callable[[str], str] = str
+    """Applied to all text from the data."""
+    slots: dict[str, str] = field(default_factory=dict)
+    """What any phrase may mention."""
 
     def __call__(self, key: str, /, **slots: object) -> str:
         return phrases_for(self.language, "recipes")[key].format_map(self.slots | slots)
+
+    def having(self, **slots: str) -> Self:
+        return replace(self, slots=self.slots | slots)
+
+    def about(self, measured: Measured, where: Sequence[Condition] | None = None, name: str = "") -> Self:
+        """Adds the measure's words. They say which rows it is taken of: `where`, or else all that count."""
+        measure, conditions = measured.measure, measured.conditions if where is None else where
+        m = name or self.measure(measure, is_one_period=measured.is_one_period)
+        form = "net" if measured.sign and measured.how == "sum" else measured.how
+        if measure.kind in ("rate", "per_entity"):
+            form = measure.kind
+        elif form == "level" or (form == "sum" and {"total", "sum"} & set(words_in(m))):
+            form = "named"  # "Total order total" would stutter.
+        elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
+            form = "named"
+        say = self.having(m=m, table=self.name(measure.table))
+        opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
+        slots = {"metric": say(f"metric.{form}"), "heading": say(f"heading.{form}")}
+        slots["Metric"] = _capital(opening).format_map(say.slots | {"m": _capital(m) if form == "named" else m})
+        slots["whole"] = say("metric.rows") if form == "count" else slots["metric"]
+        if conditions:
+            slots = {key: say("metric.among", what=text, who=self.who(conditions)) for key, text in slots.items()}
+        return say.having(**slots)
+
+    def name(self, name: str) -> str:
+        """A name as words, if it holds nothing but letters, which are safe to set apart."""
+        if re.fullmatch(r"[^\W\d]+", name) and name.strip("_"):
+            name = " ".join(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name).split())
+        return self.escape(name)
+
+    def column(self, path: ColumnPath) -> str:
+        return self.name(path.table if path.column.lower() in _ONLY_NAMES else path.column)
+
+    def label(self, label: Label) -> str:
+        if isinstance(label, bool):
+            return phrases_for(self.language, "numbers")[str(label).lower()]
+        return self.escape(label_text(label))
+
+    def who(self, conditions: Sequence[Condition]) -> str:
+        return self.listed(
+            [
+                self(f"name.{'word' if c.is_word else 'label'}", by=self.column(c.column), label=self.label(c.label))
+                for c in conditions
+            ]
+        )
+
+    def listed(self, items: Sequence[str]) -> str:
+        return format_items(items, self.language)
+
+    def joined(self, *sentences: str) -> str:
+        return self("text.space").join(filter(None, sentences))
+
+    def measure(self, measure: Measure, *, is_one_period: bool = False) -> str:
+        """What a measure is of, without how it adds up."""
+        names = [self.name(path.column) for path in measure.columns]
+        match measure.kind:
+            case "rows" | "product" | "margin":
+                return self(f"name.{measure.kind}")
+            case "duration":
+                return self("name.duration", start=names[0], end=names[1])
+            case "metric":
+                return self.name(re.sub(r"\d+", "", measure.name))
+            case "rate" if not all(str(label).strip().lower() in _YES for label in measure.labels):
+                return f"{names[0]}: {'/'.join(map(self.label, measure.labels))}"
+        return self("name.period", at=names[0]) if is_one_period else names[0]
+
+    def meaning(self, measured: Measured) -> str:
+        """One plain sentence on how the figure comes about. It names columns as the table does."""
+        measure = measured.measure
+        slots = {"formula": _in_words(measure.value), "table": measure.table, "key": measure.key}
+        slots |= {"sign": measured.sign, "date": measured.moment.column if measured.moment else ""}
+        form: str = measured.how
+        if measure.kind in ("rate", "per_entity"):
+            form, slots["formula"] = measure.kind, measure.columns[0].column
+            slots["labels"] = "/".join(map(self.label, measure.labels))
+        elif measured.is_weighted:
+            form, slots["weight"] = "weighted", _in_words(measure.weight)
+        elif form == "sum":
+            form = "net" if measured.sign else "once" if measure.add == "once_per" else form
+        return self(f"meaning.{form}", **slots)
+
+
+def label_text(label: Label) -> str:
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+def _in_words(value: str) -> str:
+    return translate(value, lambda _: "").words
+
+
+def _capital(text: str) -> str:
+    """Leaves a name such as iPhone or pH as it is."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text

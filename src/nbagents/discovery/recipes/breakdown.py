@@ -1,0 +1,158 @@
+"""A figure for each group, and whether the groups differ by more than chance would have them."""
+
+from nbagents.discovery.recipes.literals import slug
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.records.insights import ColumnPath
+
+MOST_GROUPS = 200
+BARS = 15
+# In standard errors. Averages need more, since the two that lie furthest apart are compared.
+TOTAL_MARGIN, AVERAGE_MARGIN = 2, 2.5
+
+
+class Breakdown(Recipe):
+    key = "breakdown"
+    by: ColumnPath
+    time: ColumnPath | None = None
+    """With it, shares are also given for each half of the time."""
+    is_year: bool = False
+    is_ordered: bool = False
+    """The groups have an order of their own, as classes and age bands do."""
+
+    @property
+    def stem(self) -> str:
+        return f"{self.measured.stem}_by_{slug(Wording('en').column(self.by), 'group')}"
+
+    def wording(self, say: Wording) -> Wording:
+        return super().wording(say).having(by=say.column(self.by))
+
+    def build(self, code: StepCode) -> None:
+        measured, field, unit = self.measured, self.measured.field, self.measured.unit
+        rows = StepRows(measured, code.tables)
+        rows.label("label", self.by)
+        if self.time and self.is_year:
+            rows.label("day", self.time, "{}.astype(float)", "{}")
+        elif self.time:
+            rows.label("day", self.time, "{}.dt.normalize()", "{}::DATE")
+        code.load(rows)
+        code.add('values = data.groupby("label")["value"]')
+        code.add(f"""groups = pd.DataFrame({{"{field}": {rows.figure('"label"')}, "rows": values.size()}})""")
+        check = (self._totals if measured.adds_up else self._averages)(code, rows)
+        if not self.is_ordered:
+            code.add(f'groups = groups.sort_values("{field}", ascending=False, kind="stable")')
+        units = {field: unit, "margin": measured.gap_unit}
+        units |= {"share": "%"} if measured.adds_up else {}
+        units |= {"average": unit} if measured.how == "sum" else {}
+        units |= {"share_before": "%", "share_after": "%", "shift": "pp"} if self.time else {}
+        details = ["shares" if measured.adds_up else "margin", "halves" if self.time else ""]
+        slots = {"times": TOTAL_MARGIN if measured.adds_up else AVERAGE_MARGIN, "date": self.time and self.time.column}
+        code.record("", "groups", code.define("groups", *details, **slots), check, units)
+        check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
+        code.record("_blank", 'data["label"].isna().sum()', code.say("define.blank"), check, is_key=False)
+        if measured.only is not None:
+            check = f"""
+                SELECT unit, label, {rows.figure_sql()} AS {field} FROM _all_units
+                WHERE unit IS NOT NULL AND label IS NOT NULL GROUP BY ALL ORDER BY 1, 2 LIMIT 1000"""
+            table = f"""({rows.figure('["unit", "label"]', "all_units")}).rename("{field}").head(1000)"""
+            code.record("_by_unit", table, code.say("define.each_unit"), rows.query(check))
+        labels = {"label": code.say.slots["by"], field: code.say.slots["heading"]}
+        code.chart("", self.title(code.say), labels, unless_empty=f'groups["{field}"]', top=str(BARS))
+
+    def _totals(self, code: StepCode, rows: StepRows) -> str:
+        has_average = self.measured.how == "sum"
+        code.add(*['groups["average"] = values.mean()'] * has_average)
+        code.block(f"""
+            # A share means nothing once a part is negative.
+            has_shares = groups["total"].min() >= 0 and data["value"].sum() > 0
+            groups["share"] = groups["total"] / data["value"].sum() * 100 if has_shares else np.nan
+            # Chance moves a total through its values, and through its rows unless all groups have as many.
+            spread = values.var(ddof=0) + values.mean() ** 2 * (groups["rows"].nunique() > 1)
+            groups["margin"] = ({TOTAL_MARGIN} * np.sqrt(spread * groups["rows"])).round(6)""")
+        halves, shifts = "", ""
+        if self.time:
+            code.block("""
+                since_first, until_last = data["day"] - data["day"].min(), data["day"].max() - data["day"]
+                for half, within in (("before", since_first <= until_last), ("after", since_first > until_last)):
+                    part = data["value"].where(within, 0)
+                    share = part.groupby(data["label"]).sum() / part.sum() * 100
+                    groups[f"share_{half}"] = share if has_shares and part.sum() > 0 else np.nan
+                groups["shift"] = (groups["share_after"] - groups["share_before"]).round(9)""")
+            halves = f""",
+                {rows.figure_sql("day - first_day <= last_day - day")} AS early,
+                {rows.figure_sql("day - first_day > last_day - day")} AS late"""
+            shifts = """,
+                CASE WHEN has_shares AND all_early > 0 THEN early / all_early * 100 END AS share_before,
+                CASE WHEN has_shares AND all_late > 0 THEN late / all_late * 100 END AS share_after,
+                round(share_after - share_before, 9) AS shift"""
+        ends = ", (SELECT min(day) AS first_day, max(day) AS last_day FROM _data)" if self.time else ""
+        groups = f"""
+            SELECT label, {rows.figure_sql()} AS total, avg(value) AS average, count(*) AS n,
+                var_pop(value) AS variance{halves}
+            FROM _data{ends} GROUP BY label"""
+        overall = f"""
+            SELECT sum(total) AS whole, min(total) FILTER (label IS NOT NULL) >= 0 AND whole > 0 AS has_shares,
+                (count(DISTINCT n) FILTER (label IS NOT NULL) > 1)::INTEGER AS is_uneven{
+            ", sum(early) AS all_early, sum(late) AS all_late" if self.time else ""
+        }
+            FROM _groups"""
+        check = f"""
+            SELECT label, total, n AS "rows", {"average, " * has_average}CASE WHEN has_shares THEN total / whole * 100 END AS share,
+                round({TOTAL_MARGIN} * sqrt((variance + average * average * is_uneven) * n), 6) AS margin{shifts}
+            FROM _groups, _overall WHERE label IS NOT NULL"""
+        return rows.query(check, _groups=groups, _overall=overall)
+
+    def _averages(self, code: StepCode, rows: StepRows) -> str:
+        code.add("# How far chance could move an average, from the spread within the groups.")
+        code.add('squares = (data["value"] - data["label"].map(groups["average"]).astype(float)) ** 2')
+        if self.measured.is_weighted:
+            code.block("""
+                weights = data["weight"].where(squares.notna())
+                spread = (squares * weights).sum() / weights.sum()
+                size = weights.groupby(data["label"]).sum() ** 2 / (weights**2).groupby(data["label"]).sum()""")
+            spread, size = "sum(pow(value - average, 2) * weight) / sum(weight)", "pow(sum(weight), 2) / sum(weight * weight)"
+        else:
+            code.add('spread, size = squares.mean(), groups["rows"]')
+            spread, size = "avg(pow(value - average, 2))", "count(*)"
+        code.add(f'groups["margin"] = ({AVERAGE_MARGIN} * np.sqrt(spread / size)).round(6)')
+        return rows.query(
+            f"""
+            SELECT label, average, n AS "rows", round({AVERAGE_MARGIN} * sqrt(spread / size), 6) AS margin
+            FROM _groups, _spread""",
+            _groups=f"""
+                SELECT label, {rows.figure_sql()} AS average, count(*) AS n, {size} AS size
+                FROM _data WHERE label IS NOT NULL GROUP BY label""",
+            _spread=f"SELECT {spread} AS spread FROM _data JOIN _groups USING (label)",
+        )
+
+    def write(self, section: Section) -> None:
+        name, blank, say = section.name(), section.name("_blank"), section.sentence
+        section.holds = f"count({name}) > 1"
+        if self.measured.adds_up:
+            first, second = f"top({name}.total)", f"top({name}.total, 2)"
+            slots = {"first": first, "second": second, "high": f"{name}[{first}].total", "low": f"{name}[{second}].total"}
+            # Margins that don't touch are about three standard errors of the difference apart.
+            clear = "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
+            shared = f"count({name}.share) > 0"
+            leads = [
+                say("breakdown.share", f"{clear} and {shared}", share=f"{name}[{first}].share", **slots),
+                say("breakdown.leads", f"{clear} and not ({shared})", **slots),
+            ]
+            close = say("breakdown.close", f"not ({clear})", **slots)
+        else:
+            lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
+            first, last, clear = f"top({lower})", f"bottom({upper})", f"max({lower}) > min({upper})"
+            ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
+            leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]
+            close = say("breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)")
+        section.summary.append(section.say.joined(*leads))
+        section.paragraph(*leads, close)
+        section.chart(say("caption.by"))
+        if per := self.measured.measure.per:
+            plain = self.wording(Wording(section.say.language)).about(self.measured, [])
+            headers = {"unit": plain.column(per), "label": plain.slots["by"], self.measured.field: plain.slots["heading"]}
+            section.table("_by_unit", headers, say("caption.each_unit"))
+        section.limits.append(say("breakdown.blank", f"{blank} > 0", rows=blank))

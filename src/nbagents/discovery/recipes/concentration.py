@@ -1,0 +1,66 @@
+"""How far a total rests on a few of many customers, products or the like."""
+
+from nbagents.discovery.recipes.literals import slug
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.records.insights import ColumnPath
+
+NARROW = 45
+"""The top fifth's percentage from which the summary mentions it."""
+
+
+class Concentration(Recipe):
+    key = "concentration"
+    by: ColumnPath
+
+    @property
+    def stem(self) -> str:
+        return f"{self.measured.stem}_top_{slug(Wording('en').column(self.by), 'group')}"
+
+    def wording(self, say: Wording) -> Wording:
+        return super().wording(say).having(by=say.column(self.by))
+
+    def build(self, code: StepCode) -> None:
+        rows = StepRows(self.measured, code.tables)
+        rows.label("label", self.by)
+        code.load(rows)
+        code.block(f"""
+            totals = {rows.figure('"label"')}
+            # Rounded for ranking only, so that equal totals tie however they were added up.
+            totals = totals.iloc[np.argsort(-totals.round(6).to_numpy(), kind="stable")]
+            whole = data["value"].sum()
+            whole = whole if whole > 0 and totals.min() >= 0 else np.nan
+            leaders = pd.DataFrame({{"total": totals.head(10), "share": totals.head(10) / whole * 100}})
+            sizes = pd.Series({{"fifth": -(-len(totals) // 5), "all": len(totals)}}).rename_axis("part")
+            parts = pd.DataFrame({{"members": sizes, "share": [totals.head(n).sum() / whole * 100 for n in sizes]}})""")
+        ranked = {
+            "_totals": f"SELECT label, {rows.figure_sql()} AS total FROM _data GROUP BY label",
+            "_overall": """
+                SELECT count(label) AS members,
+                    CASE WHEN sum(total) > 0 AND min(total) FILTER (label IS NOT NULL) >= 0 THEN sum(total) END AS whole
+                FROM _totals""",
+            "_ranked": """
+                SELECT *, row_number() OVER (ORDER BY round(total, 6) DESC, label) AS place
+                FROM _totals, _overall WHERE label IS NOT NULL""",
+        }
+        check = rows.query("SELECT label, total, total / whole * 100 AS share FROM _ranked WHERE place <= 10", **ranked)
+        code.record("", "leaders", code.define("leaders"), check, {"total": self.measured.unit, "share": "%"})
+        parts = """
+            SELECT 'fifth' AS part, count(*) AS members, sum(total / whole) * 100 AS share
+            FROM _ranked WHERE place <= ceil(members / 5)
+            UNION ALL SELECT 'all', count(*), sum(total / whole) * 100 FROM _ranked"""
+        code.record("_parts", "parts", code.define("fifth"), rows.query(parts, **ranked), {"share": "%"})
+        labels = {"label": code.say.slots["by"], "total": code.say.slots["heading"]}
+        code.chart("", self.title(code.say), labels, unless_empty='leaders["total"]')
+
+    def write(self, section: Section) -> None:
+        parts, say = section.name("_parts"), section.sentence
+        fifth = f'{parts}["fifth"]'
+        section.holds = f"{fifth}.members > 1 and {fifth}.share > 0"
+        slots = {"members": f"{fifth}.members", "all": f'{parts}["all"].members', "share": f"{fifth}.share"}
+        section.summary.append(say("concentration.fifth", f"{fifth}.share >= {NARROW}", **slots))
+        section.paragraph(say("concentration.fifth", **slots))
+        section.chart(say("caption.leaders"))

@@ -1,0 +1,136 @@
+"""A finding on some rows: a subgroup, one entity, or those with a word in their text."""
+
+from typing import Self
+
+from nbagents.discovery.recipes.literals import python, slug, sql
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe
+from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.wording import Wording, label_text
+from nbagents.records.insights import Insight
+from nbagents.semantics.querying import CountedTables
+
+BARS = 12
+
+
+class GroupFinding(FindingRecipe):
+    """An average is set against that of all other rows, and a total against that of a typical other group."""
+
+    key = "group_finding"
+
+    @classmethod
+    def of(cls, counted: CountedTables, insight: Insight) -> Self:
+        among, where = ([], insight.where) if insight.statistic == "mean" else (insight.where[:-1], insight.where[-1:])
+        found = cls(measured=Measured.of(counted, insight.measure, insight.statistic, among), where=where)
+        sides = {row["side"]: row[found.measured.field] for row in found.preview(counted)}
+        found.keep_gap(sides["inside"], sides["rest"] if found._has_peers else 0)
+        return found
+
+    @property
+    def stem(self) -> str:
+        return f"{self.measured.stem}_for_{slug(label_text(self.where[-1].label), slug(self.where[-1].column.column, 'group'))}"
+
+    @property
+    def _has_peers(self) -> bool:
+        """The rows without a word are no group to set a total against."""
+        return not (self.measured.adds_up and self.where[-1].is_word)
+
+    def wording(self, say: Wording) -> Wording:
+        return super().wording(say).having(who=say.who(self.where), by=say.column(self.where[-1].column))
+
+    def title(self, say: Wording) -> str:
+        return say(f"found.{'share' if self.measured.adds_up else 'group'}_{self.direction}")
+
+    def build(self, code: StepCode) -> None:
+        measured, field, say, (*context, last) = self.measured, self.measured.field, code.say, self.where
+        rows = StepRows(measured, code.tables)
+        rows.flag("inside", self.where)
+        if context:
+            rows.flag("near", context)
+        if not last.is_word:
+            rows.label("label", last.column)
+        code.load(rows)
+        source = "_data"
+        if last.is_word:
+            names = [say.who([last]), say("name.others")]
+            code.add(f"""data["label"] = np.where(data["inside"], {", ".join(map(python, names))})""")
+            source = "_labelled"
+        steps = {"_labelled": "SELECT *, CASE WHEN inside THEN 'inside' ELSE 'rest' END AS label FROM _data"}
+        steps["_groups"] = f"""
+            SELECT label, {rows.figure_sql()} AS {field}, count(*) AS n, bool_or(inside) AS is_found
+            FROM {source} WHERE label IS NOT NULL{" AND near" * bool(context)} GROUP BY label"""
+        near = 'data[data["near"]]' if context else "data"
+        code.block(f"""
+            groups = {near}.groupby("label")["inside"].agg(rows="size", is_found="any")
+            groups.insert(0, "{field}", {rows.figure('"label"', near)})
+            inside, rest = data[data["inside"]], data[~data["inside"]]""")
+        self._sides(code, rows, steps)
+
+        code.block(f"""
+            largest = groups.sort_values(["is_found", "rows"], ascending=False, kind="stable").head({BARS})
+            largest = largest.sort_values("{field}", ascending=False, kind="stable")""")
+        check = f'SELECT label, {field}, n AS "rows" FROM _groups ORDER BY is_found DESC, n DESC, label LIMIT {BARS}'
+        check = rows.query(check, **steps)
+        if last.is_word:
+            named = f"CASE WHEN label = 'inside' THEN {sql(names[0])} ELSE {sql(names[1])} END"
+            check = f'SELECT {named} AS label, {field}, "rows" FROM (\n{check}\n)'
+        scoped = say.about(measured, [*measured.conditions, *context])
+        definition = say.joined(scoped("define.groups"), say.meaning(measured), say("detail.largest", count=BARS))
+        code.record("_groups", f'largest[["{field}", "rows"]]', definition, check, {field: measured.unit}, is_key=False)
+        code.chart(
+            "_groups",
+            scoped("title.breakdown"),
+            {"label": say.slots["by"], field: scoped.slots["heading"]},
+            unless_empty=f'largest["{field}"]',
+            faint='largest.index[~largest["is_found"]]',
+        )
+
+    def _sides(self, code: StepCode, rows: StepRows, steps: dict[str, str]) -> None:
+        measured, field = self.measured, self.measured.field
+        rest, rest_sql = rows.figure(rows="rest"), rows.figure_sql("NOT inside")
+        if measured.adds_up:
+            rest = 'groups["total"][~groups["is_found"]].median()'
+            rest_sql = "(SELECT median(total) FROM _groups WHERE NOT is_found)"
+        code.add(
+            'sides = pd.DataFrame({"side": ["inside", "rest"], "rows": [len(inside), len(rest)]})',
+            f'sides["{field}"] = [{rows.figure(rows="inside")}, {rest}]',
+        )
+        part, whole = ('sides["total"]', 'data["value"].sum()') if measured.adds_up else ('sides["rows"]', "len(data)")
+        code.add(f'sides["share"] = {part} / ({whole} or np.nan) * 100')
+        steps = steps | {
+            "_sides": f"""
+                SELECT unnest(['inside', 'rest']) AS side,
+                    unnest([count(*) FILTER (inside), count(*) FILTER (NOT inside)]) AS n,
+                    unnest([{rows.figure_sql("inside")}, {rest_sql}]) AS {field},
+                    {"sum(value)" if measured.adds_up else "count(*)"} AS whole
+                FROM _data"""
+        }
+        share = f"{'total' if measured.adds_up else 'n'} / nullif(whole, 0) * 100"
+        check = rows.query(f'SELECT side, n AS "rows", {field}, {share} AS share FROM _sides', **steps)
+        definition = code.define("typical" if measured.adds_up else "sides_of")
+        code.record("", "sides", definition, check, {field: measured.unit, "share": "%"})
+
+    def write(self, section: Section) -> None:
+        measured, say, name = self.measured, section.sentence, section.name()
+        row = f'{name}["inside"]'
+        inside, rest = f"{row}.{measured.field}", f'{name}["rest"].{measured.field}'
+        section.holds = self.still_apart(inside, rest) if self._has_peers else f"{inside} > {self.gap / 2:g}"
+        slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
+        if measured.adds_up:
+            found, more = say("group.total" if self._has_peers else "group.word", **slots), []
+        else:
+            found = say("group.average", **slots)
+            more = [say("group.size", gap=f"abs({inside} - {rest})", **slots)]
+            excess = f"abs({inside} - {rest}) * {row}.rows"
+            if measured.measure.kind == "rate":
+                more.append(say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)"))
+            elif measured.measure.add in ("sum", "once_per"):
+                more.append(say("group.amount", value=excess))
+            more.append(say("group.few", f"{row}.rows < {SMALL_GROUP}"))
+        section.summary.append(found)
+        section.paragraph(found, *more)
+        heading = section.say.about(measured, [*measured.conditions, *self.where[:-1]]).slots["heading"]
+        cut = say("caption.largest", f"count({section.name('_groups')}) == {BARS}")
+        section.chart(say("caption.by", heading=Text(heading)), cut, suffix="_groups")

@@ -1,0 +1,111 @@
+"""A figure by period and its change between two phases, which several recipes share."""
+
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.wording import Wording
+
+
+def with_time(say: Wording, timeline: Timeline) -> Wording:
+    return say.having(period=say(f"period.{timeline.grain}"), date=say.column(timeline.time))
+
+
+def figures_by_period(code: StepCode, rows: StepRows, *, is_split: bool = False) -> str:
+    """Adds the figure to `periods`: if `is_split`, of the rows `inside`, beside `rest`. Gives the same in SQL."""
+    cells = []
+    for column, (frame, where) in _series(rows.measured, is_split).items():
+        figure = rows.figure('"period"', frame)
+        filled = ".reindex(periods.index, fill_value=0)" if rows.measured.how in ("sum", "count") else ""
+        code.add(f'periods["{column}"] = {figure}{filled}')
+        figure = rows.figure_sql(where)
+        if rows.measured.how == "level":  # Without rows it is unknown, not zero.
+            figure = f"CASE WHEN count(value) FILTER ({where or 'true'}) > 0 THEN {figure} END"
+        cells.append(f"{figure} AS {column}")
+    return f"""
+        SELECT period, n, partial, phase, {", ".join(cells)}
+        FROM _periods LEFT JOIN _data USING (period) GROUP BY period, n, partial, phase"""
+
+
+def record_change(
+    code: StepCode, rows: StepRows, timeline: Timeline, figures: str, *, is_split: bool = False
+) -> None:
+    """Records `_change`, with a row for each phase. A total is given per period."""
+    measured, series = rows.measured, _series(rows.measured, is_split)
+    code.add("", "spans = pd.Series(phase.index, index=phase.rename(\"phase\")).groupby(\"phase\")")
+    code.add('change = pd.DataFrame({"periods": spans.size()})')
+    for column, pick in (("start", "min"), ("end", "max")):
+        bounds = f"pd.PeriodIndex(spans.{pick}(), freq={timeline.frequency})"
+        code.add(f'change["{column}"] = {timeline.named(bounds, as_end=column == "end")}')
+    if measured.adds_up:
+        code.add(*(f'change["{column}"] = periods["{column}"].groupby(phase).mean()' for column in series))
+        cells, source = [f"avg({column}) AS {column}" for column in series], "_figures"
+    else:
+        code.add('data["phase"] = data["period"].map(phase)')
+        code.add(*(f"""change["{name}"] = {rows.figure('"phase"', frame)}""" for name, (frame, _) in series.items()))
+        cells = [f"{rows.figure_sql(where)} AS {column}" for column, (_, where) in series.items()]
+        source = "_periods LEFT JOIN _data USING (period)"
+    check = f"""
+        SELECT phase, count(DISTINCT period) AS periods, {timeline.named_sql("min(period)")} AS start,
+            {timeline.named_sql("max(period)", as_end=True)} AS "end", {", ".join(cells)}
+        FROM {source} WHERE phase IS NOT NULL GROUP BY phase"""
+    details = [str(timeline.compare), "per_period" * measured.adds_up, "rest" * is_split, "partial"]
+    slots = {"lag": timeline.lag, "width": timeline.width, "start": timeline.start, "end": timeline.end}
+    units = dict.fromkeys(series, measured.unit)
+    code.record("_change", "change", code.define("change", *details, **slots), rows.query(check, _figures=figures), units)
+
+
+def _series(measured: Measured, is_split: bool) -> dict[str, tuple[str, str]]:
+    """Each column's rows, in pandas and in SQL."""
+    if not is_split:
+        return {measured.field: ("data", "")}
+    return {measured.field: ('data[data["inside"]]', "inside"), "rest": ('data[~data["inside"]]', "NOT inside")}
+
+
+def at(section: Section, timeline: Timeline, period: str) -> Text:
+    return section.phrase(f"at.{timeline.grain if timeline.grain in ('day', 'week') else 'period'}", at=period)
+
+
+def phase_figures(section: Section, column: str) -> tuple[str, str]:
+    """References to the recent figure and the earlier one."""
+    change = section.name("_change")
+    return f'{change}["recent"].{column}', f'{change}["earlier"].{column}'
+
+
+def say_change(section: Section, measured: Measured, timeline: Timeline, when: str = "", way: str = "") -> str:
+    """What the figure was in each phase, and by how much it moved. With a `way`, only that one is worded."""
+    change, lengths = section.name("_change"), section.value("_change").get("periods", {})
+    new, old = phase_figures(section, measured.field)
+    slots: dict[str, str] = {}
+    tests = [when] if when else []
+    for phase, slot, figure in (("recent", "new", new), ("earlier", "old", old)):
+        row, is_single = f'{change}["{phase}"]', lengths.get(phase) == 1
+        tests += [f"{row}.periods == 1"] * is_single
+        is_mean_of_totals = measured.how in ("sum", "count") and not is_single
+        slots[slot] = section.phrase("move.per", value=figure) if is_mean_of_totals else figure
+        if phase == "earlier" and timeline.compare in ("since", "during"):
+            slots[phase] = section.phrase("at.before" if timeline.compare == "since" else "at.otherwise")
+        elif is_single:
+            slots[phase] = at(section, timeline, f"{row}.start")
+        else:
+            slots[phase] = section.phrase("at.span", start=f"{row}.start", end=f"{row}.end")
+    return say_move(section, measured, new, old, tests, slots, way)
+
+
+def say_move(
+    section: Section, measured: Measured, new: str, old: str, tests: list[str], slots: dict[str, str], way: str = ""
+) -> str:
+    """A percentage suits amounts. An average may be on a scale with no true zero, such as a temperature."""
+    gaps = {"": f"abs({new} - {old})"}
+    if measured.adds_up:
+        growth = f"{old} > 0 and {new} >= 0"
+        gaps = {growth: f"abs(change({new}, {old}))", f"not ({growth})": gaps[""]}
+    moves = [
+        section.sentence(f"move.{key}", " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])), gap=gap, **slots)
+        for key, sign in (("up", ">"), ("down", "<"))
+        if way in ("", key)
+        for test, gap in gaps.items()
+    ]
+    same = section.sentence("move.same", " and ".join([*tests, f"{new} == {old}"]), **slots)
+    return section.say.joined(*moves, "" if way else same)

@@ -1,0 +1,168 @@
+"""A table's headline figure, its size and dates, and its missing values and repeated rows."""
+
+from nbagents.discovery.recipes.literals import python, slug, sql
+from nbagents.discovery.recipes.recipe import SMALL_GROUP, Recipe
+from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows, loading
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.records.insights import ColumnPath
+from nbagents.records.tables import Table
+from nbagents.semantics.column_roles import settled
+from nbagents.sources.snapshots.duckdb_sql import quoted
+
+UNITS_IN_A_SENTENCE = 4
+
+
+class Overview(Recipe):
+    key = "overview"
+    time: ColumnPath | None = None
+    is_brief: bool = False
+    """Only the figure, for a second measure of a table."""
+
+    @property
+    def stem(self) -> str:
+        if self.is_brief:
+            return f"{self.measured.stem}_overall"
+        return f"{slug(self.measured.measure.table, 'table')}_overview"
+
+    def wording(self, say: Wording) -> Wording:
+        per = self.measured.measure.per
+        return say.about(self.measured, []).having(by=say.column(per) if per else "")
+
+    def title(self, say: Wording) -> str:
+        return say.slots["heading"] if self.is_brief else super().title(say)
+
+    def build(self, code: StepCode) -> None:
+        rows = StepRows(self.measured.model_copy(update={"only": None}), code.tables)
+        if self.measured.how != "count":
+            self._figure(code, rows)
+        if self.time:
+            self._dates(code, self.time)
+        if not self.is_brief:
+            self._quality(code, next(t for t in code.tables if t.name == self.measured.measure.table))
+
+    def _figure(self, code: StepCode, rows: StepRows) -> None:
+        measured, field, meaning = self.measured, self.measured.field, code.say.meaning(self.measured)
+        code.load(rows)
+        if measured.measure.per:
+            code.add(f"""by_unit = pd.DataFrame({{"{field}": {rows.figure('"unit"')}}})""")
+            code.add('by_unit["rows"] = data.groupby("unit").size()')
+            check = f"""
+                SELECT unit, {rows.figure_sql()} AS {field}, count(*) AS "rows"
+                FROM _data WHERE unit IS NOT NULL GROUP BY unit"""
+            by_rows = 'by_unit.sort_values("rows", ascending=False, kind="stable")'
+            code.record("_by_unit", by_rows, code.define("units"), rows.query(check))
+            return
+        check = f"SELECT {rows.figure_sql()} FROM _data HAVING count(*) > 0"
+        code.record(f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit)
+        if measured.moment:
+            column = next(t for t in code.tables if t.name == measured.moment.table).columns
+            is_year = any(c.name == measured.moment.column and c.type == "integer" for c in column)
+            latest = 'str(data["moment"].max())' if is_year else 'data["moment"].max()'
+            check = rows.query("SELECT max(moment) FROM _data")
+            code.record("_moment", latest, code.say("define.last", date=measured.moment.column), check)
+        elif measured.sign and measured.adds_up:
+            code.add('sides = {"plus": data["value"].clip(lower=0).sum(), "minus": -data["value"].clip(upper=0).sum()}')
+            check = """
+                SELECT 'plus' AS side, coalesce(sum(value), 0) AS total FROM _data WHERE value > 0
+                UNION ALL SELECT 'minus', coalesce(-sum(value), 0) FROM _data WHERE value < 0"""
+            table = 'pd.Series(sides, name="total").rename_axis("side")'
+            code.record("_sides", table, code.define("sides"), rows.query(check), measured.unit)
+
+    def _dates(self, code: StepCode, time: ColumnPath) -> None:
+        """Of the table that holds them."""
+        table = next(table for table in code.tables if table.name == time.table)
+        is_year = any(column.name == time.column and column.type == "integer" for column in table.columns)
+        keep = self.measured.keep.get(table.name, [])
+        cells = f"{loading(table, python([time.column]), keep)}[{python(time.column)}]"
+        code.add("", f"dates = {cells}{'.dropna().drop_duplicates().astype(str)' if is_year else '.dt.normalize()'}")
+        for end, pick in (("first", "min"), ("last", "max")):
+            check = f"SELECT {pick}({quoted(time.column)})::{'VARCHAR' if is_year else 'DATE'}"
+            definition = code.say(f"define.{end}", date=time.column)
+            code.record(f"_{end}", f"dates.{pick}()", definition, f"{check} FROM {quoted(table.name)}")
+
+    def _quality(self, code: StepCode, table: Table) -> None:
+        columns, source, say = settled(table), quoted(table.name), code.say
+        code.add(
+            "",
+            f"COLUMNS = {python([column.name for column in columns])}",
+            "missing, fingerprints = {}, 0",
+            "for name in COLUMNS:  # one at a time, so that a big table fits in memory",
+            f"    cells = {loading(table, '[name]', self.measured.measure.keep)}[name]",
+            "    missing[name] = (~np.isfinite(cells) if cells.dtype == float else cells.isna()).sum()",
+            *["    cells = cells.map(repr) if cells.dtype == object else cells"]
+            * any(column.type == "other" for column in columns),
+            "    # Two rows keep the same 64-bit fingerprint for as long as they agree in every column.",
+            '    fingerprints = pd.util.hash_array(fingerprints + pd.factorize(cells)[0].view("uint64"))',
+            "fingerprints.sort()",
+            'gaps = pd.Series(missing, name="missing").rename_axis("column").to_frame()',
+            'gaps["share"] = gaps["missing"] / len(fingerprints) * 100',
+            'gaps = gaps[gaps["missing"] > 0].sort_values("missing", ascending=False, kind="stable")',
+        )
+        code.record("_rows", "len(fingerprints)", say("define.rows"), f"SELECT count(*) FROM {source}")
+        names = [quoted(column.name) for column in columns]
+        check = f"SELECT count(*) - count(DISTINCT hash({', '.join(names)})) FROM {source}"
+        repeats = "(fingerprints[1:] == fingerprints[:-1]).sum()"
+        code.record("_repeats", repeats, say("define.repeats"), check, is_key=False)
+        filled = (
+            f"count(CASE WHEN isfinite({name}) THEN 1 END)" if column.type == "number" else f"count({name})"
+            for name, column in zip(names, columns, strict=True)
+        )
+        check = (
+            f"WITH _counts AS (\n    SELECT count(*) AS everything, {sql([c.name for c in columns])} AS names,\n"
+            f"        [{', '.join(filled)}] AS filled\n    FROM {source}\n), _columns AS (\n"
+            "    SELECT unnest(names) AS name, everything - unnest(filled) AS missing, everything,\n"
+            "        generate_subscripts(names, 1) AS place\n    FROM _counts\n)\n"
+            'SELECT name AS "column", missing, missing * 100 / everything AS share\n'
+            "FROM _columns WHERE missing > 0 ORDER BY missing DESC, place LIMIT 1000"
+        )
+        code.record("_missing", "gaps.head(1000)", say("define.missing"), check, {"share": "%"}, is_key=False)
+
+    def write(self, section: Section) -> None:
+        if self.measured.measure.per:
+            self._write_units(section)
+        elif self.measured.how != "count":
+            self._write_figure(section)
+        if self.is_brief:
+            return
+        say, rows = section.sentence, section.name("_rows")
+        several = f"{rows} > 1"
+        if self.time:
+            ends = {"first": section.name("_first"), "last": section.name("_last")}
+            apart = "{first} != {last}".format_map(ends)
+            section.opening.append(say("overview.dated", f"{several} and {apart}", rows=rows, **ends))
+            several += "" if section.value("_first") is None else f" and not ({apart})"
+        section.opening += [say("overview.undated", several, rows=rows), say("overview.one_row", f"{rows} == 1")]
+        missing, repeats = section.name("_missing"), section.name("_repeats")
+        worst = {"column": f"top({missing}.missing)", "share": f"max({missing}.share)"}
+        section.limits += [
+            say("overview.one_gap", f"count({missing}) == 1", **worst),
+            say("overview.gaps", f"count({missing}) > 1", count=f"count({missing})", **worst),
+            say("overview.repeats", f"{repeats} > 0", count=repeats),
+            say("overview.few_rows", f"{rows} < {SMALL_GROUP}"),
+        ]
+
+    def _write_figure(self, section: Section) -> None:
+        value = section.name(f"_{self.measured.field}")
+        known = f"abs({value}) >= 0"
+        if self.measured.moment:
+            section.opening.append(section.sentence("overview.level", known, value=value, at=section.name("_moment")))
+            return
+        form = "total" if self.measured.adds_up else "average"
+        section.opening.append(section.sentence(f"overview.{form}", known, value=value))
+        if self.measured.sign and self.measured.adds_up:
+            sides = {side: f'{section.name("_sides")}["{side}"].total' for side in ("plus", "minus")}
+            section.opening.append(section.sentence("overview.sides", known, **sides))
+
+    def _write_units(self, section: Section) -> None:
+        name, field = section.name("_by_unit"), self.measured.field
+        shown = min(len(section.value("_by_unit")), UNITS_IN_A_SENTENCE)
+        units = [f"top({name}.rows, {place})" for place in range(1, shown + 1)]
+        values = Text(section.say.listed([f"{{{{{name}[{unit}].{field}}}}}\xa0{{{{{unit}}}}}" for unit in units]))
+        section.opening.append(section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values))
+        more = f"count({name}) > {shown}"
+        section.opening.append(section.sentence("overview.more_units", more, count=f"count({name})"))
+        plain = self.wording(Wording(section.say.language))
+        headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}
+        section.table("_by_unit", headers, section.sentence("caption.by", more))

@@ -1,0 +1,86 @@
+"""The trend of a measure that has a column for each period."""
+
+from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.literals import python, sql
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import loading
+from nbagents.discovery.recipes.trend import MOST_BARS
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.sources.snapshots.duckdb_sql import quoted
+
+STANDARD_ERRORS = 2.5
+
+
+class PeriodColumns(Recipe):
+    key = "period_columns"
+    columns: list[str]
+    """Oldest first."""
+
+    @property
+    def stem(self) -> str:
+        return f"{self.measured.field}_by_period"
+
+    def wording(self, say: Wording) -> Wording:
+        return say.about(self.measured, name=say("name.value"))
+
+    def title(self, say: Wording) -> str:
+        return say("title.trend")
+
+    def build(self, code: StepCode) -> None:
+        measured, field, per = self.measured, self.measured.field, self.measured.measure.per
+        table = next(table for table in code.tables if table.name == measured.measure.table)
+        source, columns = quoted(table.name), f"[*PERIODS, {python(per.column)}]" if per else "PERIODS"
+        code.add(f"PERIODS = {python(self.columns)}", "", f"data = {loading(table, columns, [])}")
+        if per and measured.only is not None:
+            code.add(f"data = data[data[{python(per.column)}].isin({python([measured.only])})]")
+            source += f" WHERE {quoted(per.column)} = {sql(measured.only)}"
+        code.block(f"""
+            data = data[PERIODS].astype(float).where(np.isfinite)
+            periods = pd.DataFrame({{"{field}": data.{"sum(min_count=1)" if measured.adds_up else "mean()"}}})
+            periods = periods.assign(rows=data.count(), place=range(1, len(PERIODS) + 1)).rename_axis("period")""")
+        values = [f"{quoted(name)}::DOUBLE" for name in self.columns]
+        figures = ", ".join(f"{'sum' if measured.adds_up else 'avg'}({v}) FILTER (isfinite({v}))" for v in values)
+        check = (
+            f"SELECT unnest({sql(self.columns)}) AS period,\n    unnest([{figures}]) AS {field},\n"
+            f"    unnest([{', '.join(f'count(*) FILTER (isfinite({v}))' for v in values)}]) AS \"rows\",\n"
+            f"    unnest(range(1, {len(values) + 1})) AS place\nFROM {source}"
+        )
+        code.record("", "periods", code.define("period_columns"), check, {field: measured.unit})
+        code.block(f"""
+            # The rows' own changes show how far the figure could move by chance.
+            moves = (data[PERIODS[-1]] - data[PERIODS[-2]]).dropna()
+            usual = {STANDARD_ERRORS} * moves.std() {"*" if measured.adds_up else "/"} np.sqrt(len(moves))""")
+        check = (
+            f"SELECT round({STANDARD_ERRORS} * stddev_samp(move) {'*' if measured.adds_up else '/'} sqrt(count(*)), 6)\n"
+            f"FROM (SELECT {values[-1]} - {values[-2]} AS move FROM {source}) WHERE isfinite(move)"
+        )
+        definition = code.define("usual", "paired", times=STANDARD_ERRORS)
+        code.record("_usual", "round(usual, 6)", definition, check, measured.gap_unit)
+        code.chart(
+            "",
+            self.title(code.say),
+            {"period": code.say("axis.period"), field: code.say.slots["heading"]},
+            unless_empty=f'periods["{field}"]',
+            kind='"bar"' if measured.adds_up and len(values) <= MOST_BARS // 3 else '"line"',
+        )
+
+    def write(self, section: Section) -> None:
+        name, field, say = section.name(), self.measured.field, section.sentence
+        section.holds = f"count({name}) > 1"
+        last, before, first = f"top({name}.place)", f"top({name}.place, 2)", f"bottom({name}.place)"
+        new = f"{name}[{last}].{field}"
+
+        def against(period: str, *tests: str) -> str:
+            old = f"{name}[{period}].{field}"
+            slots = {"new": new, "recent": section.phrase("at.period", at=last)}
+            slots |= {"old": old, "earlier": section.phrase("at.period", at=period)}
+            return movement.say_move(section, self.measured, new, old, list(tests), slots)
+
+        usual = say("move.usual", f"0 < abs({new} - {name}[{before}].{field}) <= {section.name('_usual')}")
+        section.summary.append(section.say.joined(against(before), usual))
+        section.paragraph(against(before), usual, against(first, f"count({name}) > 2"))
+        section.chart(say("caption.over_time"))
+        uneven = f"max({name}.rows) > min({name}.rows)"
+        section.limits.append(say("trend.uneven", uneven, low=f"min({name}.rows)", high=f"max({name}.rows)"))

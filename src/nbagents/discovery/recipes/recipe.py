@@ -1,0 +1,84 @@
+"""What every recipe has: its decisions, its script and checks, and its sentences."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.errors import InputError
+from nbagents.records.insights import Condition
+from nbagents.records.tables import Table
+from nbagents.semantics.querying import CountedTables
+
+SMALL_GROUP = 30
+
+
+class Recipe(BaseModel, ABC):
+    """Its fields are its decisions, which the plan stores."""
+
+    measured: Measured
+    key: ClassVar[str]
+    """Tells its stored decisions from those of other recipes."""
+
+    @property
+    @abstractmethod
+    def stem(self) -> str:
+        """The start of the names of its calculations."""
+
+    @abstractmethod
+    def build(self, code: StepCode) -> None:
+        """Writes the script, with a check for each calculation."""
+
+    def write(self, section: Section) -> None:
+        """Writes its part of the standard report, if that has a use for it."""
+
+    def wording(self, say: Wording) -> Wording:
+        """Adds what its phrases may mention."""
+        return say.about(self.measured)
+
+    def title(self, say: Wording) -> str:
+        """`say` is its own wording."""
+        return say(f"title.{self.key}")
+
+    def free_stem(self, tables: Sequence[Table]) -> str:
+        """A calculation can't have a table's name."""
+        return f"the_{self.stem}" if any(table.name.startswith(self.stem) for table in tables) else self.stem
+
+    def code(self, tables: Sequence[Table], language: str) -> StepCode:
+        code = StepCode(self.free_stem(tables), self.wording(Wording(language)), tables)
+        self.build(code)
+        return code
+
+    def preview(self, counted: CountedTables, suffix: str = "") -> list[dict[str, Any]]:
+        """The rows of one of its checks, for a decision that depends on the values."""
+        code = self.code(list(counted.backend.tables.values()), "en")
+        checks = ", ".join(f'"{name}" AS ({query})' for name, query in code.checks.items())
+        query = f'SELECT * FROM (WITH {checks} SELECT * FROM "{code.stem}{suffix}")'
+        rows: list[dict[str, Any]] = counted.aggregate(query, self.measured.keep).to_pylist()
+        return rows
+
+
+class FindingRecipe(Recipe, ABC):
+    """Shows one of the scan's findings. Its title says what was found."""
+
+    where: list[Condition] = []
+    gap: float = 0
+    """The difference that was found. On other data, the finding stands while half of it is left."""
+
+    def keep_gap(self, found: float | None, against: float | None) -> None:
+        if found is None or against is None or found == against:
+            raise InputError("The finding makes no difference to the measure's own figure.")
+        self.gap = float(f"{found - against:.3g}")
+
+    def still_apart(self, found: str, against: str) -> str:
+        high, low = (found, against) if self.gap > 0 else (against, found)
+        return f"{high} - {low} > {abs(self.gap) / 2:g}"
+
+    @property
+    def direction(self) -> str:
+        return "up" if self.gap > 0 else "down"

@@ -1,0 +1,143 @@
+"""A finding on a cycle: the months, quarters, weekdays or hours in which a figure is high."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from babel.dates import get_day_names, get_month_names, get_quarter_names
+
+from nbagents.discovery.recipes.literals import python, sql
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.recipe import FindingRecipe
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timeline import Grain, Timeline
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.errors import InputError
+from nbagents.language.phrases import locale_of
+from nbagents.records.insights import Insight
+from nbagents.semantics.querying import CountedTables
+
+Cycle = Literal["hour", "weekday", "month", "quarter"]
+# A cycle's grain, how long its parts last, and a moment's part in pandas and in SQL.
+CYCLES: dict[Cycle, tuple[Grain, str, str, str, str]] = {
+    "hour": ("day", "hour", "h", "hour", "hour({})"),
+    "weekday": ("day", "day", "D", "dayofweek + 1", "isodow({})"),
+    "month": ("month", "month", "MS", "month", "month({})"),
+    "quarter": ("quarter", "quarter", "QS", "quarter", "quarter({})"),
+}
+
+
+class SeasonFinding(FindingRecipe):
+    key = "season_finding"
+    timeline: Timeline
+    cycle: Cycle
+    peak: list[int]
+
+    @classmethod
+    def of(cls, counted: CountedTables, insight: Insight) -> Self:
+        cycle = cycle_of(insight)
+        if not (insight.time and insight.peak):
+            raise InputError("The finding names no part of a cycle.")
+        statistic = "mean" if insight.measure.add == "last" and insight.statistic == "total" else insight.statistic
+        found = cls(
+            measured=Measured.of(counted, insight.measure, statistic, insight.where),
+            timeline=Timeline.of(counted, insight.measure.table, insight.time, CYCLES[cycle][0]),
+            cycle=cycle,
+            peak=insight.peak,
+        )
+        sides = {row["side"]: row[found.measured.field] for row in found.preview(counted, "_peak")}
+        found.keep_gap(sides.get("inside"), sides.get("rest"))
+        if found.gap < 0:
+            raise InputError("The finding's peak is none in the measure's own figure.")
+        return found
+
+    @property
+    def stem(self) -> str:
+        return f"{self.measured.stem}_{self.cycle}_cycle"
+
+    def wording(self, say: Wording) -> Wording:
+        slots = {"by": say(f"cycle.{self.cycle}"), "period": say(f"period.{CYCLES[self.cycle][1]}")}
+        return super().wording(say).having(peak=peak_in_words(say, self.cycle, self.peak), **slots)
+
+    def title(self, say: Wording) -> str:
+        return say("found.season")
+
+    def build(self, code: StepCode) -> None:
+        measured, field, say = self.measured, self.measured.field, code.say
+        _, length, frequency, part, part_sql = CYCLES[self.cycle]
+        rows, names = StepRows(measured, code.tables, self.timeline), part_names(self.cycle, say.language)
+        rows.label("part", self.timeline.time, f"{{}}.dt.{part}", part_sql.format("{}::TIMESTAMP"))
+        code.load(rows)
+        code.add(f"PEAK, FIRST = {python(self.peak)}, {min(names)}", f"NAMES = {python(list(names.values()))}")
+        code.block("""
+            data = data[data["period"].isin(whole)]
+            data["side"] = np.where(data["part"].isin(PEAK), "inside", "rest")""")
+        side = f"CASE WHEN part IN ({', '.join(map(str, self.peak))}) THEN 'inside' ELSE 'rest' END"
+        steps = {"_counted": "SELECT * FROM _data SEMI JOIN _whole USING (period)"}
+        if measured.adds_up:
+            code.block(f"""
+                # A total is given for each time that a part came round, with or without rows.
+                moments = pd.date_range(whole.min().start_time, whole.max().end_time, freq="{frequency}")
+                times = pd.Series(moments.{part}).value_counts().sort_index()
+                totals = {rows.figure('"part"')}.reindex(times.index, fill_value=0)
+                sides = np.where(times.index.isin(PEAK), "inside", "rest")
+                parts, peak = totals / times, totals.groupby(sides).sum() / times.groupby(sides).sum()""")
+            steps["_moments"] = f"""
+                SELECT unnest(range(min(period), max(period) + INTERVAL 1 {self.timeline.grain.upper()},
+                    INTERVAL 1 {length.upper()})) AS moment
+                FROM _whole"""
+            steps["_parts"] = f"""
+                SELECT part, times, coalesce(total, 0) AS total
+                FROM (SELECT {part_sql.format("moment")} AS part, count(*) AS times FROM _moments GROUP BY 1)
+                LEFT JOIN (SELECT part, {rows.figure_sql()} AS total FROM _counted GROUP BY 1) USING (part)"""
+            figure = "sum(total) / sum(times) AS total FROM _parts"
+        else:
+            code.add(f"""parts, peak = {rows.figure('"part"')}, {rows.figure('"side"')}""")
+            figure = f"{rows.figure_sql()} AS average FROM _counted"
+        details = ["per_period" * measured.adds_up, "partial"]
+        check = rows.query(f"SELECT {side} AS side, {figure} GROUP BY 1", **steps)
+        table = f'peak.rename("{field}").rename_axis("side")'
+        code.record("_peak", table, code.define("peak", *details), check, measured.unit)
+        check = rows.query(f"SELECT part, {figure} GROUP BY 1", **steps)
+        check = f"SELECT {sql(list(names.values()))}[part + {1 - min(names)}] AS part, {field} FROM (\n{check}\n)"
+        code.add('is_peak = parts.index.isin(PEAK)', 'parts = parts.rename(lambda part: NAMES[int(part) - FIRST])')
+        table = f'parts.rename("{field}").rename_axis("part")'
+        code.record("", table, code.define("groups", *details), check, measured.unit, is_key=False)
+        labels = {"part": say.slots["by"], field: say.slots["heading"]}
+        code.chart("", say("title.breakdown"), labels, unless_empty="parts", faint="parts.index[~is_peak]")
+
+    def write(self, section: Section) -> None:
+        inside, rest = (f'{section.name("_peak")}["{side}"].{self.measured.field}' for side in ("inside", "rest"))
+        section.holds = self.still_apart(inside, rest)
+        if self.measured.adds_up:
+            inside, rest = (section.phrase("move.per", value=figure) for figure in (inside, rest))
+        found = section.sentence("season.peak", inside=inside, rest=rest)
+        section.summary.append(found)
+        section.paragraph(found)
+        section.chart(section.sentence("caption.by"))
+
+
+def cycle_of(insight: Insight) -> Cycle:
+    return next((cycle for cycle in CYCLES if cycle == insight.grain), "month")
+
+
+def part_names(cycle: Cycle, language: str) -> dict[int, str]:
+    locale = locale_of(language)
+    if cycle == "hour":
+        return {hour: f"{hour:02}:00" for hour in range(24)}
+    if cycle == "weekday":
+        days = get_day_names("abbreviated", "stand-alone", locale)
+        return {day + 1: days[day] for day in range(7)}
+    names = (get_month_names if cycle == "month" else get_quarter_names)("abbreviated", "stand-alone", locale)
+    return {number: names[number] for number in sorted(names)}
+
+
+def peak_in_words(say: Wording, cycle: Cycle, peak: Sequence[int]) -> str:
+    """Three or more in a row read as a span, also across the end of the cycle."""
+    names = {number: say.escape(name) for number, name in part_names(cycle, say.language).items()}
+    order = list(names)
+    starts = [part for part in order if part in peak and order[order.index(part) - 1] not in peak] or order[:1]
+    turned = order[order.index(starts[0]) :] + order[: order.index(starts[0])]
+    parts = [names[part] for part in turned if part in peak]
+    return f"{parts[0]}–{parts[-1]}" if len(starts) == 1 and len(parts) > 2 else say.listed(parts)

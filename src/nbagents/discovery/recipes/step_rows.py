@@ -1,0 +1,234 @@
+"""The rows that a step works on, prepared twice: as `data` in its script, and as `_data` in its checks."""
+
+import builtins
+import inspect
+import keyword
+import re
+import textwrap
+from collections.abc import Sequence
+
+from nbagents.discovery.recipes.literals import python, sql, sql_column
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.value_translation import Translated, translate
+from nbagents.records.insights import ColumnPath, Condition, Measure
+from nbagents.records.semantics import Link
+from nbagents.records.tables import Table
+from nbagents.sources.snapshots.duckdb_sql import quoted
+
+_TAKEN = {"kit", "np", "pd", "weighted_mean", *keyword.kwlist, *dir(builtins)}
+_WEIGHTED_MEAN = """
+def weighted_mean(rows, by):
+    sums = rows.assign(weighted=rows["value"] * rows["weight"]).groupby(by)[["weighted", "weight"]].sum()
+    return sums["weighted"] / sums["weight"]
+
+"""
+
+
+class StepRows:
+    """Each row has its `value`, and the columns that a recipe adds, across joins.
+
+    They honour the measure: one row to a key, one currency, and of a level only the latest moment, which is
+    that of each period if there is a `timeline`. `all_units` and `_all_units` hold the other currencies too.
+    """
+
+    def __init__(self, measured: Measured, tables: Sequence[Table], timeline: Timeline | None = None) -> None:
+        self.measured, self.timeline, measure = measured, timeline, measured.measure
+        self._tables = {table.name: table for table in tables}
+        self._loaded: dict[str, dict[str, None]] = {measure.table: {}}
+        self._columns: dict[str, Translated] = {}
+        self._links = {link.ends[2]: link for link in measured.links}
+        self._finite = ["value"] if measure.value != "1" else []
+        self.conditions = list(measured.among)
+        """All that the step names."""
+        if timeline:
+            day = timeline.day_pandas(self._series(timeline.time))
+            self._columns["day"] = Translated(day, timeline.day_sql)
+        if measured.among:
+            self._columns["counts"] = self._meets(measured.among)
+        for name, path in (("unit", measure.per), ("moment", measured.moment), ("owner", self._owner)):
+            if path:
+                self.label(name, path)
+        if measured.is_weighted:
+            self._columns["weight"] = translate(measure.weight, self._series)
+            self._finite.append("weight")
+
+    def label(self, name: str, path: ColumnPath, pandas: str = "{}", query: str = "{}") -> None:
+        """Adds a column as it is, or put into these two forms."""
+        self._columns[name] = Translated(pandas.format(self._series(path)), query.format(sql_column(path)))
+
+    def flag(self, name: str, conditions: Sequence[Condition]) -> None:
+        """Adds whether a row meets all of these."""
+        self._columns[name] = self._meets(conditions)
+        self.conditions += [condition for condition in conditions if condition not in self.conditions]
+
+    def number(self, name: str, measure: Measure, *, is_needed: bool = True) -> None:
+        """Adds another measure's value. If it `is_needed`, rows without one don't count."""
+        self._columns[name] = self._value(measure)
+        self._finite += [name] if is_needed else []
+
+    def figure(self, by: str = "", rows: str = "data") -> str:
+        """pandas code for the figure of all these rows, or of each group. `by` is code too."""
+        if self.measured.is_weighted:
+            overall = f'({rows}["value"] * {rows}["weight"]).sum() / {rows}["weight"].sum()'
+            return f"weighted_mean({rows}, {by})" if by else overall
+        values = f'{rows}{f".groupby({by})" if by else ""}["value"]'
+        if not self.measured.adds_up:
+            return f"{values}.mean()"
+        # Amounts that cancel out would otherwise leave the last bits of their sum.
+        return f"{values}.sum(){'.round(6)' if self.measured.can_cancel else ''}"
+
+    def figure_sql(self, where: str = "") -> str:
+        only = f" FILTER ({where})" if where else ""
+        if self.measured.is_weighted:
+            return f"sum(value * weight){only} / sum(weight){only}"
+        if not self.measured.adds_up:
+            return f"avg(value){only}"
+        total = f"coalesce(sum(value){only}, 0)"
+        return f"round({total}, 6)" if self.measured.can_cancel else total
+
+    def script(self) -> list[str]:
+        measured, columns = self.measured, self._all_columns()
+        lines = [_WEIGHTED_MEAN] if measured.is_weighted else []
+        lines += [self._loading(name) for name in self._loaded]
+        lines += ["data = pd.DataFrame(", "    {"]
+        lines += [f'        "{name}": {column.pandas},' for name, column in columns.items()]
+        lines += ["    },", "    copy=False,", ")"]
+        tests = [f'np.isfinite(data["{name}"])' for name in self._finite]
+        tests += ['(data["weight"] > 0)'] * measured.is_weighted + ['data["counts"]'] * bool(measured.among)
+        if tests:
+            lines.append(f"data = data[{' & '.join(tests)}]")
+        if measured.measure.add == "once_per":
+            lines.append('data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value')
+        lines += self.timeline.script() if self.timeline else []
+        if measured.measure.kind == "per_entity":
+            keys = python(self._entity_keys)
+            lines.append('data = data[data["owner"].notna()]')
+            lines.append(f'data = data.groupby({keys}, dropna=False, as_index=False)["value"].sum()')
+        if measured.moment:
+            latest = '.groupby("period")["moment"].transform("max")' if self.timeline else '["moment"].max()'
+            lines.append(f'data = data[data["moment"] == data{latest}]  # a level never adds up over time')
+        if measured.only is not None:
+            lines.append(f'all_units, data = data, data[data["unit"].isin({python([measured.only])})]')
+        return [*lines, ""]
+
+    def query(self, select: str, **steps: str) -> str:
+        """A check on `_data`, after these further named queries. They hold no text from the data."""
+        parts = self._queries() | {name: _indented(text) for name, text in steps.items()}
+        select, needed = inspect.cleandoc(select), []
+        for name, text in reversed(parts.items()):
+            if re.search(rf"\b{name}\b", " ".join([select, *needed])):
+                # The rows are read anew each time, so that a big table is never held in memory.
+                is_big = name in ("_rows", "_all_units", "_data")
+                needed.append(f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)")
+        return f"WITH {', '.join(reversed(needed))}\n{select}"
+
+    def _queries(self) -> dict[str, str]:
+        measured, timeline, columns = self.measured, self.timeline, self._all_columns()
+        cells = [f"{column.sql} AS {name}" for name, column in columns.items()]
+        if timeline:
+            cells.append(f"date_trunc('{timeline.grain}', {timeline.day_sql})::DATE AS period")
+        source = [quoted(measured.measure.table)]
+        for link in (self._links[name] for name in list(self._loaded)[1:]):
+            start, column, end, key = map(quoted, link.ends)
+            source.append(f"LEFT JOIN {end} ON {start}.{column} = {end}.{key}")
+        rows = "    SELECT " + ",\n        ".join(cells) + "\n    FROM " + "\n    ".join(source)
+        tests = [f"isfinite({name})" for name in self._finite]
+        tests += ["weight > 0"] * measured.is_weighted + ["counts"] * bool(measured.among)
+        # In a query of its own, since a table may have a column of one of these names.
+        if tests:
+            rows = f"    SELECT * FROM (\n{rows}\n    ) WHERE {' AND '.join(tests)}"
+        if measured.measure.add == "once_per":
+            rows += f"\n    QUALIFY owner IS NULL OR row_number() OVER (PARTITION BY {', '.join(columns)}) = 1"
+        queries, counted = {"_rows": rows}, "SELECT * FROM _rows"
+        if timeline:
+            queries |= {name: _indented(text) for name, text in timeline.queries("_rows").items()}
+        if measured.measure.kind == "per_entity":
+            keys = ", ".join(self._entity_keys)
+            counted = f"SELECT {keys}, count(*)::DOUBLE AS value FROM _rows WHERE owner IS NOT NULL GROUP BY ALL"
+        elif measured.moment and timeline:
+            counted += " QUALIFY moment = max(moment) OVER (PARTITION BY period)"
+        elif measured.moment:
+            counted += " WHERE moment = (SELECT max(moment) FROM _rows)"
+        elif not timeline and measured.only is None:
+            return {"_data": rows}
+        if measured.only is not None:
+            queries["_all_units"] = f"    {counted}"
+            counted = f"SELECT * FROM _all_units WHERE unit = {sql(measured.only)}"
+        return queries | {"_data": f"    {counted}"}
+
+    @property
+    def _owner(self) -> ColumnPath | None:
+        """What has one value, or one count of rows."""
+        measure = self.measured.measure
+        if measure.kind == "per_entity":
+            return measure.columns[0]
+        return ColumnPath(table=measure.table, column=measure.key) if measure.add == "once_per" else None
+
+    @property
+    def _entity_keys(self) -> list[str]:
+        return ["period" if name == "day" else name for name in self._columns]
+
+    def _all_columns(self) -> dict[str, Translated]:
+        return self._columns | {"value": self._value(self.measured.measure)}
+
+    def _value(self, measure: Measure) -> Translated:
+        if measure.value == "1":
+            return Translated(f"np.ones(len({self._variable(measure.table)}))", "1::DOUBLE")
+        value = translate(measure.value, self._series)
+        if measure.kind == "rate":
+            return Translated(f"100.0 * {value.pandas}", f"100::DOUBLE * {value.sql}")
+        return value
+
+    def _meets(self, conditions: Sequence[Condition]) -> Translated:
+        codes, queries = [], []
+        for condition in conditions:
+            series, column = self._series(condition.column), sql_column(condition.column)
+            if condition.is_word:
+                word = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", str(condition.label).lower())
+                pattern = rf"(?:^|[^\pL\pN]){word}(?:$|[^\pL\pN])"
+                codes.append(f"{series}.str.lower().str.contains({python(pattern)})")
+                queries.append(f"regexp_matches(lower({column}), {sql(pattern)})")
+            else:
+                codes.append(f"{series}.isin({python([condition.label])})")
+                queries.append(f"{column} = {sql(condition.label)}")
+        return Translated(" & ".join(codes), f"coalesce({' AND '.join(queries)}, false)")
+
+    def _series(self, path: ColumnPath) -> str:
+        """pandas code for a column, with a value for each of the measure's rows."""
+        own = f"{self._variable(path.table)}[{python(path.column)}]"
+        if path.table != self.measured.measure.table:
+            link = self._links[path.table]
+            keys = self._series(_referring(link))
+            if path.column == link.ends[3]:
+                own = f"{self._variable(path.table)}.index.to_series()"
+            own = f"{keys}.map({own})"
+            self._loaded.setdefault(path.table, {link.ends[3]: None})
+        self._loaded[path.table][path.column] = None
+        return own
+
+    def _loading(self, name: str) -> str:
+        is_own, measure = name == self.measured.measure.table, self.measured.measure
+        code = loading(self._tables[name], python(list(self._loaded[name])), measure.keep if is_own else [])
+        if not is_own:
+            key = python(self._links[name].ends[3])
+            code += f".dropna(subset={key}).set_index({key})"
+        return f"{self._variable(name)} = {code}"
+
+    @staticmethod
+    def _variable(table: str) -> str:
+        return f"{table}_table" if table in _TAKEN else table
+
+
+def loading(table: Table, columns: str, keep: Sequence[str]) -> str:
+    """pandas code that loads some columns of a table. `columns` is code too."""
+    kept = f", keep={python(keep)}" if keep else ""
+    return f"kit.load({python(table.name)}, columns={columns}{kept}){'.reset_index()' if table.index else ''}"
+
+
+def _referring(link: Link) -> ColumnPath:
+    return ColumnPath(table=link.ends[0], column=link.ends[1])
+
+
+def _indented(query: str) -> str:
+    return textwrap.indent(inspect.cleandoc(query), "    ")

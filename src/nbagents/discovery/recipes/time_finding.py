@@ -1,0 +1,106 @@
+"""A finding over time, overall or inside a subgroup: a trend, a step or a burst."""
+
+from typing import Literal, Self
+
+from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.literals import python, slug, sql
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.recipe import FindingRecipe
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timeline import DAYS, Timeline
+from nbagents.discovery.recipes.wording import Wording, label_text
+from nbagents.errors import InputError
+from nbagents.records.insights import Insight
+from nbagents.semantics.querying import CountedTables
+
+COMPARISONS = {"trend": "thirds", "step": "since", "burst": "during"}
+PERIODS_SHOWN = 400
+MOST_BARS = 80
+
+
+class TimeFinding(FindingRecipe):
+    key = "time_finding"
+    kind: Literal["trend", "step", "burst"]
+    timeline: Timeline
+
+    @classmethod
+    def of(cls, counted: CountedTables, insight: Insight) -> Self:
+        if insight.time is None:
+            raise InputError("The finding names no column of dates.")
+        grain = next((grain for grain in DAYS if grain == insight.grain), None)
+        # A trend has no dates of its own, so it is drawn by the period that reads best.
+        timeline = Timeline.of(counted, insight.measure.table, insight.time, grain if insight.start else None)
+        spans = {"compare": COMPARISONS[insight.kind], "start": insight.start[:10], "end": insight.end[:10]}
+        per = [condition for condition in insight.where if condition.column == insight.measure.per]
+        found = cls.model_validate(
+            {
+                "kind": insight.kind,
+                "measured": Measured.of(counted, insight.measure, insight.statistic, per),
+                "where": [condition for condition in insight.where if condition not in per],
+                "timeline": timeline.model_copy(update=spans),
+            }
+        )
+        phases = {row["phase"]: row[found.measured.field] for row in found.preview(counted, "_change")}
+        found.keep_gap(phases.get("recent"), phases.get("earlier"))
+        return found
+
+    @property
+    def stem(self) -> str:
+        scope = [slug(label_text(condition.label), "group") for condition in self.where[:1]]
+        return "_".join([*scope, self.measured.stem, self.kind])
+
+    def wording(self, say: Wording) -> Wording:
+        say = say.about(self.measured, [*self.measured.conditions, *self.where])
+        return movement.with_time(say, self.timeline)
+
+    def title(self, say: Wording) -> str:
+        return say(f"found.{self.kind}_{self.direction}")
+
+    def build(self, code: StepCode) -> None:
+        measured, timeline, field, say = self.measured, self.timeline, self.measured.field, code.say
+        rows, is_split = StepRows(measured, code.tables, timeline), bool(self.where)
+        if is_split:
+            rows.flag("inside", self.where)
+        code.load(rows)
+        figures = movement.figures_by_period(code, rows, is_split=is_split)
+        movement.record_change(code, rows, timeline, figures, is_split=is_split)
+
+        columns, shown, limit = [field, *["rest"] * is_split], "whole", ""
+        if timeline.start and timeline.length > PERIODS_SHOWN:
+            shown = f"whole[whole <= pd.Period({python(timeline.start)}, {timeline.frequency}) + {PERIODS_SHOWN // 2}]"
+            limit = f" AND period <= {sql(timeline.start)}::DATE + INTERVAL {PERIODS_SHOWN // 2} {timeline.grain.upper()}"
+        code.add("", f"table = periods.loc[{shown}, {python(columns)}].tail({PERIODS_SHOWN})")
+        code.add("is_recent = table.index.isin(recent)")
+        if timeline.grain != "month":
+            code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
+        check = f"""
+            SELECT {timeline.named_sql()} AS period, {", ".join(columns)} FROM _figures
+            WHERE partial = 0{limit} ORDER BY 1 DESC LIMIT {PERIODS_SHOWN}"""
+        definition = code.define("full", "rest" * is_split, "partial")
+        code.record("", "table", definition, rows.query(check, _figures=figures), measured.unit, is_key=False)
+        labels = {"period": say(f"axis.{timeline.grain}"), field: say.slots["heading"]}
+        options = {"kind": '"line"', "y": python(field)}
+        if self._has_bars:
+            options |= {"kind": '"bar"'} | ({"faint": "table.index[~is_recent]"} if timeline.start else {})
+        elif is_split and not measured.adds_up:
+            options["y"], labels["rest"] = python(columns), say("name.others")
+        code.chart("", say("title.trend"), labels, unless_empty=f'table["{field}"]', **options)
+
+    @property
+    def _has_bars(self) -> bool:
+        return self.measured.adds_up and self.timeline.length <= MOST_BARS
+
+    def write(self, section: Section) -> None:
+        measured, say = self.measured, section.sentence
+        section.holds = self.still_apart(*movement.phase_figures(section, measured.field))
+        found = movement.say_change(section, measured, self.timeline, way=self.direction)
+        rest = ""
+        if self.where:
+            new, old = movement.phase_figures(section, "rest")
+            rest = say("move.rest", f"abs({new} - {old}) >= 0", new=new, old=old)
+        section.summary.append(found)
+        section.paragraph(found, rest)
+        is_marked = self._has_bars and self.timeline.start
+        section.chart(say("caption.periods"), say("caption.marked") if is_marked else "")

@@ -1,0 +1,110 @@
+"""A figure by period, and whether its latest change goes beyond the usual variation."""
+
+from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.semantics.querying import CountedTables
+
+UNUSUAL = 3.5
+"""Times the typical change from one period to the next. Noise goes beyond it about once in a hundred."""
+FEWEST_CHANGES = 4
+MOST_BARS = 40
+
+
+class Trend(Recipe):
+    key = "trend"
+    timeline: Timeline
+
+    @property
+    def stem(self) -> str:
+        return f"{self.measured.stem}_by_{self.timeline.grain}"
+
+    def wording(self, say: Wording) -> Wording:
+        return movement.with_time(super().wording(say), self.timeline)
+
+    def has_moved(self, counted: CountedTables) -> bool:
+        phases = {row["phase"]: row[self.measured.field] for row in self.preview(counted, "_change")}
+        new, old = phases.get("recent"), phases.get("earlier")
+        if new is None or old is None:
+            return False
+        usual = self.preview(counted, "_usual")[0]["usual"]
+        return usual is not None and abs(new - old) > usual
+
+    def build(self, code: StepCode) -> None:
+        measured, timeline, field = self.measured, self.timeline, self.measured.field
+        rows = StepRows(measured, code.tables, timeline)
+        code.load(rows)
+        figures = movement.figures_by_period(code, rows)
+        code.add(f'table = periods[["{field}", "rows", "partial"]].tail(1000)')
+        if timeline.grain != "month":
+            code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
+        check = f"""
+            SELECT {timeline.named_sql()} AS period, {field}, n AS "rows", partial
+            FROM _figures ORDER BY 1 DESC LIMIT 1000"""
+        definition = code.define("periods", "partial")
+        code.record("", "table", definition, rows.query(check, _figures=figures), {field: measured.unit})
+        check = f"SELECT period, {field} FROM {code.stem} WHERE partial = 0"
+        full = f'table.loc[table["partial"] == 0, ["{field}"]]'
+        code.record("_full", full, code.define("full", "partial"), check, measured.unit)
+        movement.record_change(code, rows, timeline, figures)
+        self._usual(code)
+        if measured.only is not None:
+            code.add("", f"""each = ({rows.figure('["period", "unit"]', "all_units")}).rename("{field}").reset_index()""")
+            periods = f'pd.PeriodIndex(each["period"], freq={timeline.frequency})'
+            code.add(f'each["period"] = {timeline.named(periods)}')
+            check = f"""
+                SELECT {timeline.named_sql()} AS period, unit, {rows.figure_sql()} AS {field} FROM _all_units
+                WHERE period IS NOT NULL AND unit IS NOT NULL GROUP BY ALL ORDER BY 1 DESC, 2 DESC LIMIT 1000"""
+            table = 'each.set_index(["period", "unit"]).tail(1000)'
+            code.record("_by_unit", table, code.say("define.each_unit"), rows.query(check))
+        code.chart(
+            "",
+            self.title(code.say),
+            {"period": code.say(f"axis.{timeline.grain}"), field: code.say.slots["heading"]},
+            unless_empty=f'table["{field}"]',
+            kind='"bar"' if measured.adds_up and timeline.length <= MOST_BARS else '"line"',
+            faint='table.index[table["partial"] == 1]',
+        )
+
+    def _usual(self, code: StepCode) -> None:
+        field = self.measured.field
+        code.block(f"""
+            # How far the figure moved from one whole period to the next, before the latest.
+            moves = table.loc[table["partial"] == 0, "{field}"].diff().iloc[:-1].dropna()
+            usual = {UNUSUAL} * np.sqrt((moves**2).mean() / max(len(recent), 1))""")
+        check = (
+            f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move FROM {code.stem}_full\n"
+            "    QUALIFY period < max(period) OVER ()\n)\n"
+            f"SELECT CASE WHEN count(move) >= {FEWEST_CHANGES} THEN round({UNUSUAL} * sqrt(avg(move * move)\n"
+            f"    / coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)), 6) END AS usual\n"
+            "FROM _moves"
+        )
+        definition = code.define("usual", "usual", times=UNUSUAL, fewest=FEWEST_CHANGES)
+        value = f"round(usual, 6) if len(moves) >= {FEWEST_CHANGES} else None"
+        code.record("_usual", value, definition, check, self.measured.gap_unit)
+
+    def write(self, section: Section) -> None:
+        measured, timeline, say = self.measured, self.timeline, section.sentence
+        name, full, usual = section.name(), section.name("_full"), section.name("_usual")
+        section.holds = f"count({name}) > 1"
+        new, old = movement.phase_figures(section, measured.field)
+        beyond, column = f"abs({new} - {old}) > {usual}", f"{full}.{measured.field}"
+        section.summary.append(movement.say_change(section, measured, timeline, beyond))
+        extremes = {"peak": movement.at(section, timeline, f"top({column})"), "high": f"max({column})"}
+        extremes |= {"trough": movement.at(section, timeline, f"bottom({column})"), "low": f"min({column})"}
+        section.paragraph(
+            say("trend.range", f"count({full}) > 2 and max({column}) > min({column})", **extremes),
+            movement.say_change(section, measured, timeline),
+            say("move.unusual", beyond),
+            say("move.usual", f"{new} != {old} and not ({beyond})"),
+            say("move.unknown", f"{new} != {old} and count({full}) < {FEWEST_CHANGES + 2}"),
+        )
+        partial = f"any({name}.partial == 1)"
+        section.chart(say("caption.periods"), say("caption.partial", partial))
+        for end, pick in (("first", "bottom"), ("last", "top")):
+            period = f"{pick}({name}.period)"
+            section.limits.append(say(f"trend.partial_{end}", f"{name}[{period}].partial == 1", at=period))

@@ -1,0 +1,156 @@
+"""A change between two spans of time, split by segment, and into volume, mix and rate."""
+
+from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.records.insights import ColumnPath
+from nbagents.semantics.querying import CountedTables
+
+PARTS = ("volume", "mix", "rate")
+MAIN_SEGMENT = 50
+"""The percentage of a change from which one segment is said to have made it."""
+
+
+class WhyItMoved(Recipe):
+    key = "why_it_moved"
+    timeline: Timeline
+    by: ColumnPath | None = None
+
+    @property
+    def stem(self) -> str:
+        return f"why_{self.measured.stem}_moved"
+
+    def wording(self, say: Wording) -> Wording:
+        say = movement.with_time(super().wording(say), self.timeline)
+        return say.having(by=say.column(self.by) if self.by else say("name.rows"))
+
+    def surprise(self, counted: CountedTables) -> float:
+        """How far one segment's part of the change exceeds its part of the rows."""
+        segments = self.preview(counted)
+        change, size = sum(row["change"] for row in segments), sum(row["size_before"] for row in segments)
+        if not (change and size) or len(segments) < 2:
+            return -1
+        # Changes that cancel out would make any segment's part look large.
+        moved = sum(abs(row["change"]) for row in segments) * (1 if change > 0 else -1)
+        return float(max(row["change"] / moved - row["size_before"] / size for row in segments))
+
+    def build(self, code: StepCode) -> None:
+        measured, timeline = self.measured, self.timeline
+        rows = StepRows(measured, code.tables, timeline)
+        if self.by:
+            rows.label("label", self.by)
+        code.load(rows)
+        figures = movement.figures_by_period(code, rows)
+        movement.record_change(code, rows, timeline, figures)
+        self._split(code)
+        units = dict.fromkeys(["change", *PARTS], measured.gap_unit) | dict.fromkeys(["before", "after"], measured.unit)
+        code.record("", "segments", code.define("segments", "split", "mean_split" * (not measured.adds_up)), self._check(rows), units)
+        check = (
+            f"SELECT unnest({list(PARTS)}) AS part,\n"
+            f"    unnest([{', '.join(f'round(coalesce(sum({part}), 0), 6)' for part in PARTS)}]) AS change\nFROM {code.stem}"
+        )
+        parts = f'segments[{list(PARTS)}].sum().round(6).rename("change").rename_axis("part")'.replace("'", '"')
+        code.record("_parts", parts, code.define("parts", "split"), check, measured.gap_unit)
+        if self.by:
+            labels = {"label": code.say.slots["by"], "change": code.say("axis.change")}
+            code.chart("", self.title(code.say), labels, unless_empty='segments["change"]', y='"change"')
+
+    def _split(self, code: StepCode) -> None:
+        measured = self.measured
+        code.add("", *['data["label"] = "all"'] * (not self.by))
+        code.add(*['data["phase"] = data["period"].map(phase)'] * measured.adds_up)
+        code.add(*['data["weight"] = 1.0'] * (not measured.is_weighted))
+        if measured.adds_up:
+            what, divisor, centre = "per period", "(phase == name).sum()", "0"
+        else:
+            what, divisor, centre = "as shares of the whole", 'rows["weight"].sum()', 'before["amount"].sum()'
+        code.block(f"""
+
+            def by_segment(name):
+                \"""Each segment's size and amount in one phase, {what}.\"""
+                rows = data[data["phase"] == name]
+                sums = pd.DataFrame({{"size": rows["weight"], "amount": rows["value"] * rows["weight"]}})
+                return sums.groupby(rows["label"], dropna=False).sum() / ({divisor} or np.nan)
+
+
+            before, after = by_segment("earlier").align(by_segment("recent"), fill_value=0)
+            growth = after["size"].sum() / (before["size"].sum() or np.nan)
+            # A new segment has no earlier average, so all that it brings counts as mix.
+            average = (before["amount"] / before["size"]).fillna(after["amount"] / after["size"])
+            parts = pd.DataFrame({{"volume": before["amount"] * (growth - 1)}})
+            parts["mix"] = (after["size"] - before["size"] * growth) * (average - {centre})
+            parts["rate"] = after["amount"] - after["size"] * average
+            parts["change"] = parts.sum(axis=1)
+            # Where a part is nothing, rounding leaves a trace of the amounts.
+            noise = 1e-9 * (before["amount"].abs().sum() + after["amount"].abs().sum())
+            segments = parts.mask(parts.abs() < noise, 0).assign(size_before=before["size"], size_after=after["size"])""")
+        for name in ("before", "after"):
+            figure = f'{name}["amount"]' + ("" if measured.adds_up else f' / {name}["size"]')
+            code.add(f'segments["{name}"] = {figure}')
+        code.add('segments = segments.dropna(subset="volume") if growth > 0 else segments.head(0)')
+        code.add('segments = segments.sort_values("change", ascending=False, kind="stable")')
+
+    def _check(self, rows: StepRows) -> str:
+        measured = self.measured
+        size, amount = ("sum(weight)", "sum(value * weight)") if measured.is_weighted else ("count(*)", "sum(value)")
+        divisor = "(SELECT count(*) FROM _periods WHERE phase = _sums.phase)"
+        if not measured.adds_up:
+            divisor = "sum(sum(size)) OVER (PARTITION BY phase)"
+        centre, before, after = "0", "a0", "a1"
+        if not measured.adds_up:
+            centre, before, after = "sum(a0) OVER ()", "a0 / nullif(n0, 0)", "a1 / nullif(n1, 0)"
+        snapped = ",\n                ".join(
+            f"CASE WHEN abs({part}) < noise THEN 0 ELSE {part} END AS {name}"
+            for name, part in (*((p, p) for p in PARTS), ("change", "volume + mix + rate"))
+        )
+        return rows.query(
+            f"""
+            SELECT label, {snapped},
+                n0 AS size_before, n1 AS size_after, {before} AS "before", {after} AS "after"
+            FROM _parts WHERE growth > 0""",
+            _sums=f"""
+                SELECT phase, period, {"label" if self.by else "'all' AS label"}, {size} AS size, {amount} AS amount
+                FROM _data JOIN _periods USING (period) WHERE phase IS NOT NULL GROUP BY ALL""",
+            _phases=f"""
+                SELECT phase, label, sum(size) / {divisor} AS n, sum(amount) / {divisor} AS a
+                FROM _sums GROUP BY phase, label""",
+            _segments="""
+                SELECT label,
+                    coalesce(max(n) FILTER (phase = 'earlier'), 0) AS n0, coalesce(max(a) FILTER (phase = 'earlier'), 0) AS a0,
+                    coalesce(max(n) FILTER (phase = 'recent'), 0) AS n1, coalesce(max(a) FILTER (phase = 'recent'), 0) AS a1
+                FROM _phases GROUP BY label""",
+            _scaled=f"""
+                SELECT *, sum(n1) OVER () / nullif(sum(n0) OVER (), 0) AS growth, {centre} AS centre,
+                    CASE WHEN n0 > 0 THEN a0 / n0 ELSE a1 / n1 END AS average,
+                    1e-9 * sum(abs(a0) + abs(a1)) OVER () AS noise
+                FROM _segments""",
+            _parts="""
+                SELECT *, a0 * (growth - 1) AS volume, (n1 - n0 * growth) * (average - centre) AS mix,
+                    a1 - n1 * average AS rate
+                FROM _scaled""",
+        )
+
+    def write(self, section: Section) -> None:
+        measured, name, parts, say = self.measured, section.name(), section.name("_parts"), section.sentence
+        new, old = movement.phase_figures(section, measured.field)
+        section.holds = f"count({name}) > 0 and {new} != {old}"
+        segments, main = [], []
+        for pick, moved in (("top", f"{new} > {old}"), ("bottom", f"{new} < {old}")) if self.by else ():
+            first = f"{pick}({name}.change)"
+            row = f"{name}[{first}]"
+            part = f"share({row}.change, {new} - {old})"
+            slots = {"first": first, "share": f"fmt({part}, digits=0)", "old": f"{row}.before", "new": f"{row}.after"}
+            # A segment that is most of the rows makes most of any change.
+            stands_out = f"{part} >= {MAIN_SEGMENT} and {part} > share({row}.size_before, sum({name}.size_before)) + 20"
+            main.append(say("why.main", f"{moved} and {stands_out}", **slots))
+            segments += [main[-1], say("why.spread", f"{moved} and not ({stands_out})", **slots)]
+        wanted = {"volume": measured.adds_up, "mix": bool(self.by), "rate": measured.how != "count"}
+        shown = [section.phrase(f"why.{part}", value=f'{parts}["{part}"].change') for part in PARTS if wanted[part]]
+        split = say("why.parts", parts=Text(section.say.listed(shown))) if len(shown) > 1 and wanted["rate"] else ""
+        section.summary.append(section.say.joined(*main))
+        section.paragraph(movement.say_change(section, measured, self.timeline), *segments, split)
+        section.chart(say("caption.change"))
