@@ -88,7 +88,8 @@ class Insight(BaseModel):
     A reversal has the mean of the label in `ahead` and that of the other rows, before any allowance.
     """
     usual: float = 0
-    """For a count without a time, the median rows of the last condition's other labels, under the first."""
+    """For a count without a time, the rows to expect: the median of the column's other labels, or with two
+    conditions, what the second's share of the rows outside the first would give."""
     ahead: Label | None = None
     """For a reversal, the label of `by` that is higher within each group, though lower overall."""
     rows: int = 0

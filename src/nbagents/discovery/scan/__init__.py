@@ -5,4 +5,8 @@ from nbagents.semantics.querying import CountedTables
 
 
 def scan(counted: CountedTables) -> Scan:
-    return Scan()
+    from nbagents.discovery.scan.searching import (
+        search,
+    )  # It brings in SciPy, which most commands never need.
+
+    return search(counted)

@@ -30,3 +30,10 @@ no_span: updated modified changed birth birthdate dob born loaded exported geän
 owner: >-
   manager supervisor agent owner assigned assignee employee rep driver doctor patient teacher student member caller
   vorgesetzter mitarbeiter responsable cliente 담당자 관리자 经理 担当者
+# Text that names someone or somewhere, whose words are not searched.
+proper: name address street url link author composer adresse nom nombre nome 이름 주소 姓名 地址 氏名 住所
+# Words of free text that say nothing alone.
+filler: >-
+  the and for with not was were are has have had this that from its but our you your their they been will can all any
+  after before when into about der die das und ist nicht mit für ein eine von den les des une est pas pour avec los las
+  del una con por para que não com uma non per che

@@ -30,3 +30,7 @@ def snake_case(name: str) -> str:
     )
     joined = "_".join(filter(None, pieces.lower().split("_")))
     return joined if joined.isidentifier() else f"value_{joined}".rstrip("_")
+
+
+def is_filler(word: str) -> bool:
+    return word.isdigit() or (word.isascii() and len(word) < 3) or word in _words()["filler"]

@@ -1,0 +1,63 @@
+"""A finding while the search still weighs it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nbagents.discovery.scan.scores import Ints, Mask
+from nbagents.discovery.scan.searched_rows import Target
+from nbagents.discovery.scan.significance import Family
+from nbagents.records.insights import ColumnPath, Insight
+
+SMALLEST_SHIFT = 0.1
+"""In standard deviations. Less is not worth a reader's time, however certain it is."""
+SMALLEST_RATIO = 1.25
+"""For a rate or a count, which can change by much while moving little against its spread."""
+
+Span = tuple[np.datetime64, np.datetime64]
+"""From one day, and before another."""
+
+
+@dataclass(eq=False)
+class Candidate:
+    insight: Insight
+    family: Family
+    z: float
+    importance: float
+    """Its size as a share of its measure's whole spread, times the measure's weight."""
+    places: Ints
+    """The fetched rows that meet its conditions."""
+    target: Target | None = None
+    spans: tuple[Span, Span] | None = None
+    """The times that `inside` and `outside` are of. Another time inside the second is not part of it."""
+    periods: tuple[float, float] = (1, 1)
+    """By which counts in those times are divided."""
+
+    @property
+    def columns(self) -> frozenset[ColumnPath]:
+        """All that it speaks of, apart from time."""
+        found = self.insight
+        others = [*(found.other.columns if found.other else []), found.by, found.within]
+        return frozenset([*found.measure.columns, *(c.column for c in found.where), *filter(None, others)])
+
+    @property
+    def rises(self) -> bool:
+        return self.insight.inside > self.insight.outside
+
+
+def compared(target: Target, inside: Mask, outside: Mask, direction: float) -> dict[str, float] | None:
+    """An insight's figures, unless the means contradict the scores or differ too little to matter."""
+    rows, others = int(inside.sum()), int(outside.sum())
+    if not rows or not others:
+        return None
+    here, there = target.mean(inside), target.mean(outside)
+    shift = abs(target.scores[inside].mean() - target.scores[outside].mean())
+    is_multiple = target.measure.kind == "rate" and max(here, there) >= SMALLEST_RATIO * min(here, there)
+    if (here - there) * direction <= 0 or (shift < SMALLEST_SHIFT and not is_multiple):
+        return None
+    return {"inside": here, "outside": there, "rows": rows, "size": excess(here, there, rows, others)}
+
+
+def excess(inside: float, outside: float, rows: float, others: float) -> float:
+    """How far a group's total is from what the mean of both groups would give it."""
+    return abs(inside - outside) * rows * others / max(rows + others, 1)

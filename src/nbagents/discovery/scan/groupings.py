@@ -1,0 +1,73 @@
+"""A column's labels as whole numbers, for counting."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.discovery.scan.scores import Floats, Ints, Mask
+from nbagents.records.insights import ColumnPath, Condition
+from nbagents.records.semantics import Label
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """Each row's place in `labels`. Rows with no label have the place after the last."""
+
+    path: ColumnPath
+    labels: list[Label]
+    codes: Ints
+    is_entity: bool = False
+    """Its labels are many or name individuals, so each may have a level of its own by chance."""
+
+    @classmethod
+    def of(cls, path: ColumnPath, cells: pa.Array) -> Self:
+        labels = pc.unique(cells).drop_null().sort()
+        codes = pc.index_in(cells, labels).fill_null(len(labels)).to_numpy().astype(np.intp)
+        if pa.types.is_decimal(labels.type):
+            labels = labels.cast(pa.float64())
+        return cls(path, labels.to_pylist(), codes)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def among(self, rows: Mask) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self) + 1)[:-1]
+
+    @cached_property
+    def clusters(self) -> Ints:
+        """The codes, with each row that has no label in a cluster of its own."""
+        unlabelled = self.codes == len(self)
+        return np.where(unlabelled, len(self) + np.cumsum(unlabelled), self.codes)
+
+    def totals(self, values: Floats) -> Floats:
+        return np.asarray(np.bincount(self.codes, values, len(self) + 1)[:-1], dtype=float)
+
+    def levels(self, values: Floats) -> Floats:
+        """For each row, the mean of the rows that share its label."""
+        means = np.bincount(self.codes, values) / np.maximum(np.bincount(self.codes), 1)
+        return np.asarray(means[self.codes])
+
+    def crossed(self, other: "Grouping", values: Floats | None = None) -> Floats:
+        """The rows, or their summed values, for each label of this and each of the other."""
+        shape = len(self) + 1, len(other) + 1
+        cells = np.bincount(self.codes * shape[1] + other.codes, values, shape[0] * shape[1])
+        return cells.reshape(shape)[:-1, :-1].astype(float)
+
+    def settles(self, other: "Grouping") -> float:
+        """The share of this one's recurring rows whose label in the other is that of an earlier row."""
+        seen = np.zeros(len(self) + 1, dtype=np.intp)
+        seen[self.codes] = other.codes
+        labelled, present = self.codes < len(self), np.count_nonzero(self.sizes)
+        agreeing = np.count_nonzero((seen[self.codes] == other.codes) & labelled)
+        return float((agreeing - present) / max(np.count_nonzero(labelled) - present, 1))
+
+    def condition(self, code: int) -> Condition:
+        return Condition(column=self.path, label=self.labels[code])

@@ -1,0 +1,185 @@
+"""Choosing which of a table's columns to search, within a bound, and loading them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from nbagents.discovery.scan import joining
+from nbagents.discovery.scan.free_text import MOST_LETTERS, WordIndex, is_free_text
+from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.naming import is_named
+from nbagents.discovery.scan.sampling import fetch, most_rows
+from nbagents.discovery.scan.scores import Floats
+from nbagents.discovery.scan.searched_rows import FEW_LABELS, Moments, SearchedRows, Target
+from nbagents.records.insights import ColumnPath, Condition, Measure
+from nbagents.semantics import column_roles
+from nbagents.semantics.querying import CountedTables
+
+CELLS = 1_000_000
+"""Rows times measures, and rows times dimensions, stay near this."""
+WIDTHS = (10, 40)
+"""The fewest and most measures, and dimensions, that the bound allows."""
+MOST_ENTITIES = 5
+MOST_TEXTS = 2
+MOST_UNITS = 3
+FEWEST_ROWS = 8
+MANY_LABELS = 12
+SAME = 0.98
+
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class LoadedTable:
+    rows: SearchedRows
+    targets: list[Target]
+    counts: list[Measure]
+    """The measures that count rows."""
+    share: float
+    """Of the table's rows, in the sample."""
+    left_out: list[ColumnPath]
+
+
+def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str, float]) -> LoadedTable:
+    """For measures of one table that need the same rows."""
+    table, dialect = counted.backend.tables[measures[0].table], counted.backend.dialect
+    size = max(1, min(table.rows, most_rows(counted)))
+    width = int(np.clip(CELLS // size, *WIDTHS))
+    counts = [m for m in measures if m.kind in ("rows", "per_entity")]
+    numbers = [m for m in measures if m not in counts]
+    # A wide table's outcome must not be crowded out by its plain columns.
+    numbers, passed_over = _split(sorted(numbers, key=lambda m: -weights[m.name]), width)
+    texts = [ColumnPath(table=table.name, column=c.name) for c in table.columns if is_free_text(c)]
+    few = [path for path in joining.dimensions(counted, table.name) if path not in texts]
+    many = [path for path in joining.entities(counted, table.name) if path not in few and path not in texts]
+    (few, more), (many, others), (texts, unread) = map(
+        _split, (few, many, texts), (width, MOST_ENTITIES, MOST_TEXTS)
+    )
+    named = [*few, *many, *(m.per for m in numbers if m.per), *(m.columns[0] for m in counts if m.columns)]
+    named = [path for path in dict.fromkeys(named) if not joining.column_at(counted, path).private]
+    keys = [path for path in _keys(counted, table.name, numbers) if path not in named]
+    time = joining.time_of(counted, Measure(kind="rows", name="rows", table=table.name))
+    times = [path for path in dict.fromkeys([time, *(joining.time_of(counted, m) for m in numbers)]) if path]
+
+    cell = {path: joining.column_sql(path, dialect) for path in [*times, *keys, *named]}
+    cell |= {path: f"hash({cell[path]})" for path in keys if joining.column_at(counted, path).private}
+    text_cell = {
+        path: f"substr({joining.column_sql(path, dialect)}, 1, {MOST_LETTERS // size})" for path in texts
+    }
+    value_cell = {sql: joining.value_sql(sql, dialect) for m in numbers for sql in (m.value, m.weight) if sql}
+    wanted = list(dict.fromkeys([*cell.values(), *text_cell.values(), *value_cell.values()])) or ["1"]
+    paths = [*cell, *(path for m in numbers for path in m.columns)]
+    cells = fetch(counted, table.name, wanted, paths, measures[0].keep)
+
+    length = len(cells[wanted[0]])
+    groupings = {path: _grouping(counted, path, cells[cell[path]]) for path in [*named, *keys]}
+    moments = {path: _moments(cells[cell[path]]) for path in times}
+    needed = {*(m.per for m in numbers), *(m.columns[0] for m in counts if m.columns)}
+    rows = SearchedRows(
+        np.arange(length),
+        _without_twins([groupings[path] for path in named], needed),
+        [WordIndex.of(path, cells[sql]) for path, sql in text_cell.items()],
+        time,
+        moments[time] if time else np.full(length, "NaT", dtype="datetime64[s]"),
+        [replace(groupings[path], is_entity=True) for path in keys],
+    )
+    values = {sql: cells[each].to_numpy(zero_copy_only=False) for sql, each in value_cell.items()}
+    targets: list[Target] = []
+    for measure in numbers:
+        own = joining.time_of(counted, measure)
+        dated = replace(rows, time=own, moments=moments[own]) if own and own != time else rows
+        targets += _targets(measure, dated, values, groupings, weights[measure.name])
+    used = {*paths, *texts}
+    skipped = [*(path for m in passed_over for path in m.columns), *more, *others, *unread]
+    return LoadedTable(
+        rows, targets, counts, size / max(table.rows, 1), [p for p in skipped if p not in used]
+    )
+
+
+def _split(items: list[Item], most: int) -> tuple[list[Item], list[Item]]:
+    return items[:most], items[most:]
+
+
+def _keys(counted: CountedTables, table: str, measures: Sequence[Measure]) -> list[ColumnPath]:
+    """Ids and private columns whose values recur. A measure's own key is always among them."""
+    profile = counted.backend.tables[table]
+    recurring = [
+        c.name
+        for c in profile.columns
+        if c.type in ("integer", "text") and MANY_LABELS <= c.distinct <= 0.8 * (profile.rows - c.missing)
+        if c.private or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
+    ]
+    names = [*(m.key for m in measures if m.key), *recurring[:MOST_ENTITIES]]
+    return [ColumnPath(table=table, column=name) for name in dict.fromkeys(names)]
+
+
+def _grouping(counted: CountedTables, path: ColumnPath, cells: pa.Array) -> Grouping:
+    grouping, column = Grouping.of(path, cells), joining.column_at(counted, path)
+    is_individual = column_roles.says(column, "entity") or is_named(column.name, "owner")
+    is_individual &= not column_roles.says(column, "grouping")
+    return replace(grouping, is_entity=len(grouping) >= (MANY_LABELS // 2 if is_individual else MANY_LABELS))
+
+
+def _without_twins(groupings: list[Grouping], needed: set[ColumnPath | None]) -> list[Grouping]:
+    """Of columns that split the rows alike, as a code and its name do, the first stands for all."""
+    kept: list[Grouping] = []
+    for grouping in groupings:
+        twins = (
+            other
+            for other in kept
+            if len(other) == len(grouping) and min(other.settles(grouping), grouping.settles(other)) >= SAME
+        )
+        if grouping.path in needed or (len(grouping) > 1 and not any(twins)):
+            kept.append(grouping)
+    return kept
+
+
+def _moments(cells: pa.Array) -> Moments:
+    """A column of dates, times or years. A few far from the rest are slips, and count as missing."""
+    found = cells.to_numpy(zero_copy_only=False)
+    if found.dtype.kind in "iuf":
+        found = (found - 1970).astype("datetime64[Y]")
+    moments = (
+        found.astype("datetime64[s]") if found.dtype.kind == "M" else np.full(len(found), "NaT", "M8[s]")
+    )
+    seconds, dated = moments.astype(np.int64), ~np.isnat(moments)
+    if dated.any():
+        early, late = np.quantile(seconds[dated], [0.02, 0.98])
+        moments[(seconds < early - (late - early) / 2) | (seconds > late + (late - early) / 2)] = "NaT"
+    return moments  # type: ignore[no-any-return]
+
+
+def _targets(
+    measure: Measure,
+    rows: SearchedRows,
+    cells: dict[str, Floats],
+    groupings: dict[ColumnPath, Grouping],
+    weight: float,
+) -> Iterator[Target]:
+    """One for the measure, or one for each of its commonest currencies or units."""
+    values = cells[measure.value]
+    weights = cells[measure.weight] if measure.weight else np.ones(len(rows))
+    usable = np.isfinite(values) & np.isfinite(weights) & (weights > 0)
+    barred = {*measure.columns, *([measure.per] if measure.per else [])}
+    if measure.add == "once_per" and measure.key:
+        key = groupings[ColumnPath(table=measure.table, column=measure.key)]
+        usable &= np.isin(rows.places, np.unique(key.clusters, return_index=True)[1])
+        barred |= {g.path for g in rows.groupings if key.settles(g) < SAME} | {t.path for t in rows.texts}
+    scopes: list[tuple[list[Condition], float]] = [([], 1.0)]
+    if measure.per:
+        units = groupings.get(measure.per)
+        largest = (
+            np.argsort(-units.sizes, kind="stable")[:MOST_UNITS] if units and len(units) <= FEW_LABELS else []
+        )
+        scopes = [
+            ([units.condition(code)], units.sizes[code] / units.sizes.max()) for code in largest if units
+        ]
+    for scope, share in scopes:
+        kept = usable & rows.meeting(scope)
+        if kept.sum() >= FEWEST_ROWS and np.ptp(values[kept]) > 1e-9 * np.abs(values[kept]).max():
+            yield Target(
+                measure, rows.among(kept), values[kept], weights[kept], scope, weight * share, set(barred)
+            )

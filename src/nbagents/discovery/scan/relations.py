@@ -1,0 +1,165 @@
+"""Measures that rise and fall together, overall or inside one subgroup."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from nbagents.discovery.scan.candidates import Candidate
+from nbagents.discovery.scan.derived_measures import is_status
+from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.scores import Floats, Ints, Mask, standardised
+from nbagents.discovery.scan.searched_rows import SearchedRows, Target
+from nbagents.discovery.scan.significance import Explained, Family, TestTally
+from nbagents.discovery.scan.tautologies import side_by_side
+from nbagents.records.insights import Condition, Insight
+
+WEAKEST = 0.1
+FEWEST_ROWS = 15
+PROMISING = 3.5
+LEADING_MEASURES = 3
+"""Subgroups are searched for the relations of this many."""
+MOST_CELLS = 6_000_000
+"""Pairs of measures, times dimensions, times rows."""
+MOST_DIMENSIONS = 8
+MOST_TRIED = 12
+SMOOTH = 0.3
+"""Two measures whose neighbouring rows are this alike must also move together from row to row."""
+
+
+def related_measures(targets: Sequence[Target], tally: TestTally) -> Iterator[Candidate]:
+    targets = [t for t in targets if t.measure.kind != "rate" or is_status(t.measure)]
+    if len(targets) < 2:
+        return
+    table = side_by_side(targets, [target.scores for target in targets])
+    leads, cells = [], 0
+    for (one, first), (other, second) in combinations(enumerate(targets), 2):
+        kinds = first.measure.kind, second.measure.kind
+        both = np.isfinite(table[one] + table[other])
+        if second.measure.name in first.kin or kinds == ("rate", "rate") or both.sum() < FEWEST_ROWS:
+            continue
+        # A rate or a duration is more likely the effect than the cause.
+        is_turned = kinds[1] == "rate" or (kinds[1] == "duration" and kinds[0] != "rate")
+        pair = _Pair(*((second, first) if is_turned else (first, second)), both)
+        tally.add("relation", 1)
+        cells += len(pair.y) * len(pair.dimensions)
+        if one < LEADING_MEASURES and cells <= MOST_CELLS:
+            leads += [(abs(z), pair, where) for z, where in pair.subgroups(tally)]
+        r = float(pair.x @ pair.y) / len(pair.y)
+        if abs(r) >= max(WEAKEST, PROMISING / np.sqrt(len(pair.y) + 10)):
+            leads.append((abs(r) * np.sqrt(len(pair.y)), pair, []))
+    local: dict[_Pair, Mask] = {}
+    leads = sorted(leads, key=lambda lead: -lead[0] * lead[1].weight)[:MOST_TRIED]
+    for _, pair, where in sorted(leads, key=lambda lead: (not lead[2], -lead[0])):
+        family: Family = "relation within" if where else "relation"
+        inside = pair.rows.meeting(where)
+        # What one subgroup accounts for is not said again, of another or of all.
+        if pair in local and pair.z(inside & ~local[pair]) < PROMISING:
+            continue
+        if tally.passes(family, z := pair.z(inside)):
+            local.setdefault(pair, inside)
+            yield pair.candidate(where, inside, family, z)
+
+
+class _Pair:
+    """Two measures' scores, on the rows that have both."""
+
+    def __init__(self, target: Target, other: Target, both: Mask) -> None:
+        self.target, self.other = target, other
+        self._mine, self._theirs = both[target.rows.places], both[other.rows.places]
+        self.y, self.x = standardised(target.scores[self._mine]), standardised(other.scores[self._theirs])
+        self.weight = (target.weight + other.weight) / 2
+        self._barred = target.barred | other.barred
+
+    @property
+    def rows(self) -> SearchedRows:
+        return self.target.rows.among(self._mine)
+
+    @property
+    def dimensions(self) -> list[Grouping]:
+        found = [g for g in self.target.dimensions if g.path not in self._barred][:MOST_DIMENSIONS]
+        return found if self._mine.all() else [grouping.among(self._mine) for grouping in found]
+
+    def subgroups(self, tally: TestTally) -> Iterator[tuple[float, list[Condition]]]:
+        """For each dimension, the label within which the relation is much stronger than within the others."""
+        x, y = self.x, self.y
+        products = x * y, x * x, y * y
+        for grouping in self.dimensions:
+            rows, (sum_x, sum_y) = np.maximum(grouping.sizes, 1), map(grouping.totals, (x, y))
+            centres = np.array([sum_x * sum_y, sum_x**2, sum_y**2]) / rows
+            inside = np.array([grouping.totals(product) for product in products]) - centres
+            here, there = (_fisher(*sums) for sums in (inside, inside.sum(axis=1, keepdims=True) - inside))
+            others = rows.sum() - rows
+            testable = (rows >= FEWEST_ROWS) & (others >= FEWEST_ROWS)
+            tally.add("relation within", testable.sum())
+            apart = np.abs(here - there) / np.sqrt(1 / rows + 1 / np.maximum(others, 1))
+            is_own = (
+                (apart > 3) & (np.abs(here) > 1.5 * WEAKEST) & (there * np.sign(here) < np.abs(here) / 2.5)
+            )
+            z = np.abs(here) * np.sqrt(rows) * (testable & is_own)
+            if z.size and z.max() >= PROMISING:
+                yield float(z.max()), [grouping.condition(int(z.argmax()))]
+
+    def z(self, inside: Mask) -> float:
+        """The evidence among some rows, once groups, clusters and time have had their say."""
+        if inside.sum() < FEWEST_ROWS or not np.ptp(self.x[inside]) or not np.ptp(self.y[inside]):
+            return 0.0
+        rows, x, y = self.rows.among(inside), standardised(self.x[inside]), standardised(self.y[inside])
+        z = Explained(y).z(x, rows.clusterings)
+        # A rare outcome's few rows can sit at one end by chance more often than the normal curve says.
+        found = abs(z) * (
+            1 if self.target.measure.kind != "rate" else 1 - 0.5 / np.sqrt(min((y > 0).sum(), (y < 0).sum()))
+        )
+        groups = [g for g in rows.groupings if g.path not in self._barred and 4 * len(g) < len(rows)]
+        orders = [np.argsort(rows.moments, kind="stable")]
+        for grouping in groups[:MOST_DIMENSIONS]:
+            levels = grouping.levels(x), grouping.levels(y)
+            if min(levels[0].var(), levels[1].var()) > 0.01:
+                within = Explained(y - levels[1]).z(x - levels[0]) * np.sign(z)
+                if within < max(PROMISING, min(found / 3, 8)):
+                    return 0.0
+            orders.append(orders[0][np.argsort(grouping.codes[orders[0]].astype(np.int32), kind="stable")])
+        order = max(orders, key=lambda order: _smoothness(x, y, order))
+        if _smoothness(x, y, order) > SMOOTH:
+            # Neighbouring differences share a row, which adds half to the variance of their product.
+            moves = Explained(np.diff(y[order])).z(np.diff(x[order])) * np.sign(z) / np.sqrt(1.5)
+            found = min(found, max(moves, 0))
+        return float(found)
+
+    def candidate(self, where: list[Condition], inside: Mask, family: Family, z: float) -> Candidate:
+        target, values = self.target, self.target.values[self._mine]
+        others = self.other.values[self._theirs]
+        here = rank_correlation(values[inside], others[inside])
+        insight = Insight(
+            kind="relation",
+            measure=target.measure,
+            other=self.other.measure,
+            where=[*(target.scope or self.other.scope), *where],
+            inside=here,
+            outside=rank_correlation(values[~inside], others[~inside]),
+            rows=int(inside.sum()),
+            size=abs(here) * float(np.abs(values[inside] - values[inside].mean()).sum()) / 2,
+        )
+        importance = 0.7 * self.weight * insight.size / target.spread
+        return Candidate(insight, family, z, importance, self.rows.places[inside], target)
+
+
+def rank_correlation(first: Floats, second: Floats) -> float:
+    """Spearman's, or 0 if either is constant."""
+
+    def ranks(values: Floats) -> Floats:
+        _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
+        return standardised((np.cumsum(ties) - ties / 2)[places])
+
+    return float(ranks(first) @ ranks(second)) / len(first) if len(first) else 0.0
+
+
+def _fisher(products: Floats, squares: Floats, other_squares: Floats) -> Floats:
+    is_varied = np.minimum(squares, other_squares) > 1e-6
+    r = is_varied * products / np.sqrt(np.maximum(squares * other_squares, 1e-12))
+    return np.asarray(np.arctanh(r.clip(-0.999, 0.999)))
+
+
+def _smoothness(x: Floats, y: Floats, order: Ints) -> float:
+    """How alike neighbouring rows are, in the less smooth of two sets of scores."""
+    return min(float(scores[1:] @ scores[:-1]) / len(order) for scores in (x[order], y[order]))

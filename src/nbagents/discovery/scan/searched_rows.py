@@ -1,0 +1,124 @@
+"""The rows that a search works on, and one measure's view of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nbagents.discovery.scan.free_text import WordIndex
+from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.scores import Floats, Ints, Mask, Tails, rank_scores
+from nbagents.records.insights import ColumnPath, Condition, Measure
+
+Moments = NDArray[np.datetime64]
+
+FEW_LABELS = 60
+"""A column with more is searched only for single labels that stand out."""
+TIME_BLOCKS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class SearchedRows:
+    """Rows of one table, with what they can be grouped by."""
+
+    places: Ints
+    """Of each row among those fetched."""
+    groupings: list[Grouping]
+    texts: list[WordIndex]
+    time: ColumnPath | None
+    moments: Moments
+    """To the second. Not-a-time where a row has none."""
+    keys: list[Grouping]
+    """Ids that recur, such as an order's. They make clusters, and are never named."""
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def among(self, rows: Mask) -> Self:
+        if rows.all():
+            return self
+        return replace(
+            self,
+            places=self.places[rows],
+            groupings=[grouping.among(rows) for grouping in self.groupings],
+            texts=[text.among(rows) for text in self.texts],
+            moments=self.moments[rows],
+            keys=[key.among(rows) for key in self.keys],
+        )
+
+    @cached_property
+    def clusterings(self) -> list[Ints]:
+        """The ways in which rows may be alike without being evidence of anything: by entity, and by time."""
+        found = [g.clusters for g in [*self.groupings, *self.keys] if g.is_entity]
+        dated = ~np.isnat(self.moments)
+        if dated.any():
+            days = self.moments.astype("datetime64[D]").astype(np.int64)
+            days = np.unique(np.where(dated, days, days[dated].min() - 1), return_inverse=True)[1]
+            found += [days, days * TIME_BLOCKS // (days.max() + 1)]
+        return found
+
+    def meeting(self, conditions: Sequence[Condition]) -> Mask:
+        found = np.ones(len(self), dtype=bool)
+        for condition in conditions:
+            if condition.is_word:
+                text = next(text for text in self.texts if text.path == condition.column)
+                found &= text.holds(text.words.index(str(condition.label)))
+            else:
+                grouping = next(g for g in self.groupings if g.path == condition.column)
+                found &= grouping.codes == grouping.labels.index(condition.label)
+        return found
+
+
+@dataclass(eq=False)
+class Target:
+    """A measure's numbers, on the rows that have one."""
+
+    measure: Measure
+    rows: SearchedRows
+    values: Floats
+    weights: Floats
+    scope: list[Condition]
+    """The currency or unit to which it is held."""
+    weight: float
+    """How much its findings matter, where the headline's count as 1."""
+    barred: set[ColumnPath] = field(default_factory=set)
+    """Columns that it can't be compared by, because the comparison would be true by definition."""
+    kin: set[str] = field(default_factory=set)
+    """The measures that it is computed from, goes into, or repeats."""
+    _crossed: dict[tuple[ColumnPath, ColumnPath], tuple[Floats, Floats]] = field(default_factory=dict)
+
+    @cached_property
+    def scores(self) -> Floats:
+        return rank_scores(self.values)
+
+    @cached_property
+    def tails(self) -> Tails:
+        return Tails(self.scores)
+
+    @cached_property
+    def spread(self) -> float:
+        """The rows' summed distance from their mean, which makes sizes comparable across measures."""
+        return float(np.abs(self.values - self.values.mean()).sum())
+
+    @property
+    def groupings(self) -> list[Grouping]:
+        return [grouping for grouping in self.rows.groupings if grouping.path not in self.barred]
+
+    @property
+    def dimensions(self) -> list[Grouping]:
+        return [grouping for grouping in self.groupings if len(grouping) <= FEW_LABELS]
+
+    def mean(self, rows: Mask) -> float:
+        weights = self.weights[rows]
+        return float(self.values[rows] @ weights / weights.sum()) if weights.sum() else np.nan
+
+    def crossed(self, first: Grouping, second: Grouping) -> tuple[Floats, Floats]:
+        """The rows and their summed scores, for each pair of labels."""
+        if known := self._crossed.get((second.path, first.path)):
+            return known[0].T, known[1].T
+        if (first.path, second.path) not in self._crossed:
+            self._crossed[first.path, second.path] = first.crossed(second), first.crossed(second, self.scores)
+        return self._crossed[first.path, second.path]

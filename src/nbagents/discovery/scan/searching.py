@@ -1,0 +1,98 @@
+"""Running every search on each table, within a bound, and putting the findings in order."""
+
+from collections.abc import Iterator
+
+from nbagents.discovery.scan.background import busy_few, idle_discounts
+from nbagents.discovery.scan.candidates import Candidate
+from nbagents.discovery.scan.changes import Clock, changing_counts, changing_means
+from nbagents.discovery.scan.counts import RowCounts, busier_entities
+from nbagents.discovery.scan.derived_measures import is_status
+from nbagents.discovery.scan.loading import FEWEST_ROWS, LoadedTable, load
+from nbagents.discovery.scan.measures import measures_of
+from nbagents.discovery.scan.merging import merged
+from nbagents.discovery.scan.naming import is_named
+from nbagents.discovery.scan.ranking import ranked, weights_of
+from nbagents.discovery.scan.recounting import recount
+from nbagents.discovery.scan.relations import related_measures
+from nbagents.discovery.scan.reversals import reversed_comparisons
+from nbagents.discovery.scan.searched_rows import FEW_LABELS
+from nbagents.discovery.scan.significance import TestTally
+from nbagents.discovery.scan.subgroups import differing_groups
+from nbagents.discovery.scan.tautologies import mark_tautologies
+from nbagents.records.insights import Measure, Scan
+from nbagents.semantics.querying import CountedTables
+
+MOST_TABLES = 6
+DEEPLY_SEARCHED = 8
+"""A table's further measures are not searched by pairs of columns, or over time inside subgroups."""
+
+
+def search(counted: CountedTables) -> Scan:
+    measures, tables = measures_of(counted), counted.backend.tables
+    weights, tally, outcome = weights_of(measures), TestTally(), Scan()
+    names = [name for name in dict.fromkeys(m.table for m in measures) if tables[name].rows >= FEWEST_ROWS]
+    left_out = [f"{name}.{column.name}" for name in names[MOST_TABLES:] for column in tables[name].columns]
+    batches: dict[tuple[str, ...], list[Measure]] = {}
+    for measure in measures:
+        if measure.table in names[:MOST_TABLES]:
+            batches.setdefault((measure.table, *measure.keep), []).append(measure)
+    searched = []
+    for (name, *_), batch in batches.items():
+        table = load(counted, batch, weights)
+        searched.append((list(_candidates(counted, table, weights, tally)), table.share))
+        left_out += [f"{path.table}.{path.column}" for path in table.left_out]
+        outcome.background += [*busy_few(table), *idle_discounts(table)] if name == names[0] else []
+        outcome.sampled |= {name: len(table.rows)} if table.share < 1 else {}
+    searched = [
+        (merged([c for c in found if tally.passes(c.family, c.z)]), share) for found, share in searched
+    ]
+    best = ranked([candidate for found, _ in searched for candidate in found])
+    for found, share in searched:
+        if share < 1:
+            recount(counted, [candidate for candidate in found if candidate in best], share)
+    outcome.insights = [c.insight.model_copy(update={"p": tally.p(c.family, c.z)}) for c in best]
+    for insight in outcome.insights:
+        # An engine may add in any order, which shows in the last digits.
+        for figure in ("inside", "outside", "usual", "size", "p"):
+            setattr(insight, figure, float(f"{getattr(insight, figure):.10g}"))
+    outcome.tests, outcome.left_out = tally.tests.total(), list(dict.fromkeys(left_out))
+    return outcome
+
+
+def _candidates(
+    counted: CountedTables, table: LoadedTable, weights: dict[str, float], tally: TestTally
+) -> Iterator[Candidate]:
+    rows, clock, found = table.rows, Clock(counted.semantics.calendar.year_starts), list[Candidate]()
+    if len(rows) < FEWEST_ROWS:
+        return
+    mark_tautologies(table.targets)
+    rates = [target.measure for target in table.targets if target.measure.kind == "rate"]
+    outcomes = {rate.columns[0] for rate in rates if is_status(rate)}
+    for place, target in enumerate(table.targets):
+        is_deep = place < DEEPLY_SEARCHED
+        # How things turned out explains nothing that came before it.
+        target.barred |= outcomes if target.measure.kind != "duration" else set()
+        found += differing_groups(target, tally, pairs=is_deep)
+        found += changing_means(target, clock, tally, within=is_deep)
+        if is_deep:
+            source = target.measure.columns[0]
+            meaning = counted.semantics.of(source.table).measures.get(source.column)
+            found += reversed_comparisons(target, meaning.compare_within if meaning else {}, outcomes, tally)
+    yield from found
+    yield from related_measures(table.targets, tally)
+    # A flag's counts are its rate, a number's are its spread, and one status usually has most rows.
+    measured = {path for target in table.targets for path in [*target.measure.columns, target.measure.per]}
+    labels = [g for g in rows.groupings if g.path not in measured and not is_named(g.path.column, "status")]
+    for measure in table.counts:
+        weight = weights[measure.name]
+        if measure.kind == "per_entity":
+            if table.share == 1:
+                yield from busier_entities(rows, measure, weight, tally)
+            continue
+        counts = RowCounts(rows, measure, weight, tally)
+        crowded = counts.crowded(labels)
+        yield from crowded
+        known = [c.insight.where[0] for c in crowded if len(c.insight.where) == 1]
+        yield from counts.telling_words(labels, known)
+        few = [grouping for grouping in labels if len(grouping) <= FEW_LABELS]
+        yield from changing_counts(rows, few, measure, weight, clock, tally)

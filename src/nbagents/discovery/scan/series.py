@@ -1,0 +1,99 @@
+"""Testing a shape in a series of periods, whose level may wander by itself."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import chdtrc
+
+from nbagents.discovery.scan.scores import Floats, Mask
+from nbagents.discovery.scan.searched_rows import Target
+from nbagents.discovery.scan.significance import as_z
+
+MOST_PERIODS = 120
+MEMORIES = (0.0, 0.5, 0.8, 0.95, 0.999)
+"""How much of its level a period may hand to the next. The last is a random walk."""
+WANDERS = 4.0
+"""Twice the gain in log-likelihood at which a wandering level is believed."""
+PLAUSIBLE = 2.7
+"""Every way of wandering that comes within this of the likeliest must leave the shape standing."""
+JUMPY_FREEDOM = 10
+"""A level that moves by itself may also jump, so sudden shapes are judged against heavier tails."""
+_STRENGTHS = np.logspace(-2.5, 3.5, 19)
+
+
+def shape_z(
+    values: Floats,
+    weights: Floats,
+    shape: Floats,
+    given: Sequence[Floats],
+    noise: float,
+    *,
+    is_sudden: bool = False,
+    memories: Sequence[float] = MEMORIES,
+) -> tuple[float, bool]:
+    """The signed evidence for a shape by generalised least squares, and whether the level wanders.
+
+    `noise` is one row's variance within a period, or 0 if periods hold too few rows to tell.
+    """
+    times = np.flatnonzero(weights > 0)
+    root, mean_weight = np.sqrt(weights[times]), weights[times].sum() / max(len(times), 1)
+    design = np.column_stack([*given, shape])[times] * root[:, None]
+    freedom = len(times) - design.shape[1]
+    if freedom < 4 or np.linalg.matrix_rank(design) < design.shape[1]:
+        return 0.0, False
+    observed = values[times] * root
+    steady, slope, error, scatter = (x[0] for x in _fits(design, observed, np.ones((1, len(times)))))
+    fits = []
+    for memory in memories:
+        kernel = (
+            memory ** np.abs(times[:, None] - times) / (1 - memory**2) * np.outer(root, root) / mean_weight
+        )
+        spreads, axes = np.linalg.eigh(kernel)
+        fits.append(_fits(axes.T @ design, axes.T @ observed, 1 + np.outer(_STRENGTHS, spreads.clip(0))))
+    likelihood, slopes, errors, scatters = np.concatenate(fits, axis=1)
+    is_only_noise = noise > 0 and chdtrc(freedom, freedom * scatter / noise) > 0.05
+    if is_sudden and not is_only_noise:
+        freedom = min(freedom, JUMPY_FREEDOM)
+    # A short series hides its memory, so less evidence of that is asked for.
+    doubt = WANDERS if is_only_noise else WANDERS * min(1, len(times) / 60) ** 2
+    if likelihood.max() - steady < doubt:
+        if is_only_noise:
+            return float(slope / np.sqrt(error * max(noise, (noise + scatter) / 2))), False
+        return float(np.copysign(as_z(slope / np.sqrt(error * max(noise, scatter)), freedom), slope)), False
+    t = (slopes / np.sqrt(errors * scatters))[likelihood >= likelihood.max() - PLAUSIBLE] * np.sign(slope)
+    return float(np.copysign(as_z(max(t.min(), 0), freedom), slope)), True
+
+
+def _fits(design: Floats, observed: Floats, variances: Floats) -> Floats:
+    """For each row of variances: twice the restricted log-likelihood, the last slope, its variance's factor
+    and the scatter."""
+    weighted = design.T / variances[:, None, :]
+    inverse = np.linalg.inv(weighted @ design)
+    slopes = np.einsum("sij,sj->si", inverse, weighted @ observed)
+    freedom = design.shape[0] - design.shape[1]
+    scatter = np.maximum(((observed - slopes @ design.T) ** 2 / variances).sum(axis=1) / freedom, 1e-9)
+    likelihood = np.linalg.slogdet(inverse)[1] - np.log(variances).sum(axis=1) - freedom * np.log(scatter)
+    return np.array([likelihood, slopes[:, -1], inverse[:, -1, -1], scatter])
+
+
+def wandering_gap(target: Target, inside: Mask) -> float:
+    """The evidence left for a group's difference if it wanders over time, as two share prices do."""
+    dated = ~np.isnat(target.rows.moments)
+    if not dated.any():
+        return np.inf
+    seconds = target.rows.moments[dated].astype(np.int64)
+    periods = (seconds - seconds.min()) * 48 // (np.ptp(seconds) + 1)
+    cells = 2 * periods + inside[dated]
+    rows = np.bincount(cells, minlength=96).reshape(-1, 2)
+    means = np.bincount(cells, target.scores[dated], 96).reshape(-1, 2) / np.maximum(rows, 1)
+    weights = rows.prod(axis=1) / np.maximum(rows.sum(axis=1), 1)
+    gaps, noise = means[:, 1] - means[:, 0], float(np.var(target.scores[dated] - means.ravel()[cells]))
+    both = weights > 0
+    # Rows that scatter widely around a slowly moving gap still show that the groups differ.
+    if (
+        both.sum() < 12
+        or np.average((gaps[both] - gaps[both].mean()) ** 2, weights=weights[both]) < noise / 2
+    ):
+        return np.inf
+    z, wanders = shape_z(gaps, weights, np.ones(48), [], noise, memories=(0.5, 0.8, 0.95, 0.98))
+    return abs(z) if wanders else np.inf

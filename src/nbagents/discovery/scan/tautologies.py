@@ -1,0 +1,97 @@
+"""Finding the comparisons that are true by definition, so that they are never searched."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.naming import is_named
+from nbagents.discovery.scan.scores import Floats
+from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
+
+EXACT = 0.99
+"""A number is computed from others if they account for this share of its variance."""
+JUDGED_ROWS = 5_000
+
+
+def mark_tautologies(targets: Sequence[Target]) -> None:
+    """Fills in each target's `kin` and `barred`."""
+    for scope in {str(target.scope) for target in targets}:
+        alike = [target for target in targets if str(target.scope) == scope or not target.scope]
+        table = side_by_side(alike, [target.values for target in alike])
+        for one, other in [*_twins(alike, table), *_formulas(alike, table)]:
+            for first, second in ((alike[one], alike[other]), (alike[other], alike[one])):
+                first.kin.add(second.measure.name)
+                first.barred |= set(second.measure.columns)
+    for target in targets:
+        target.barred |= {grouping.path for grouping in target.groupings if _restates(grouping, target)}
+
+
+def side_by_side(targets: Sequence[Target], numbers: Sequence[Floats]) -> Floats:
+    """A row for each target, with its numbers at the places of the fetched rows and NaN elsewhere."""
+    table = np.full((len(targets), 1 + max(target.rows.places[-1] for target in targets)), np.nan)
+    for row, target, values in zip(table, targets, numbers, strict=True):
+        row[target.rows.places] = values
+    return table
+
+
+def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]]:
+    """Pairs that share a column, that every analyst knows to go together, or that are nearly one number."""
+    table = table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
+    parts = ("quantity", "price", "discount", "cost", "margin", "side_amount")
+    for (one, first), (other, second) in combinations(enumerate(targets), 2):
+        measures = first.measure, second.measure
+        names = [m.name if m.kind in ("column", "product", "margin", "metric") else "" for m in measures]
+        both = np.isfinite(table[one] + table[other])
+        a, b = table[one, both], table[other, both]
+        likeness = abs(np.corrcoef(a, b)[0, 1]) if both.sum() > 4 and np.ptp(a) and np.ptp(b) else 0
+        if (
+            set(measures[0].columns) & set(measures[1].columns)
+            or any(is_named(x, "revenue") and is_named(y, *parts) for x, y in (names, names[::-1]))
+            or (likeness > 0.985 and (measures[0].kind == "duration") == (measures[1].kind == "duration"))
+            or (likeness > 0.9 and np.abs(a - b).mean() < 0.4 * a.std())
+        ):
+            yield one, other
+
+
+def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]]:
+    """A sum or a product, with each of its parts. The parts may still be related to each other."""
+    full = np.flatnonzero(np.isfinite(table).mean(axis=1) > 0.7)
+    table = table[full][:, np.isfinite(table[full]).all(axis=0)]
+    table = table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
+    if len(full) < 3 or table.shape[1] < 4 * len(full) + 10:
+        return
+    is_positive = (table > 0).mean(axis=1) > 0.95
+    logs = table[:, (table[is_positive] > 0).all(axis=0)]
+    logs[is_positive] = np.log(logs[is_positive])
+    for numbers in (table, logs):
+        varies = np.flatnonzero(numbers.std(axis=1) > 0) if numbers.size else full[:0]
+        if len(varies) < 3:
+            continue
+        likeness = np.corrcoef(numbers[varies])
+        inverse = np.linalg.inv(likeness + 1e-6 * np.eye(len(varies)))
+        partial = np.abs(inverse) / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
+        for exact in np.flatnonzero(np.diag(inverse) > 1 / (1 - EXACT)):
+            members = np.flatnonzero(partial[exact] > 0.5)
+            whole = members[np.abs(likeness[np.ix_(members, members)]).sum(axis=1).argmax()]
+            yield from ((full[varies[whole]], full[varies[part]]) for part in members if part != whole)
+
+
+def _restates(grouping: Grouping, target: Target) -> bool:
+    """Whether a column's labels fix the measure, as a product does its price, or are bands of it."""
+    present = np.count_nonzero(grouping.sizes)
+    if present < 2 and grouping.sizes.sum() == len(target.rows):
+        return True
+    if 2 * present > len(target.rows):
+        return False
+    left = target.scores - grouping.levels(target.scores)
+    if left @ left < (1 - EXACT) * len(left):
+        return True
+    if not 3 <= present <= FEW_LABELS or left @ left > len(left) / 2:
+        return False
+    lowest, highest = np.full(len(grouping) + 1, np.inf), np.full(len(grouping) + 1, -np.inf)
+    np.minimum.at(lowest, grouping.codes, target.values)
+    np.maximum.at(highest, grouping.codes, target.values)
+    order = np.argsort(lowest[:-1], kind="stable")[:present]
+    return bool(np.all(highest[order][:-1] <= lowest[order][1:]))
