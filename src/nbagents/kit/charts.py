@@ -26,6 +26,7 @@ def chart(
     top: int | None = None,
     labels: Mapping[str, str] | None = None,
     faint: Iterable[Any] = (),
+    band: tuple[str, str] | None = None,
     figure: "Figure | None" = None,
 ) -> None:
     """Draws the recorded table `shows`, or takes a `figure` whose values are those of `shows`.
@@ -36,10 +37,11 @@ def chart(
         title: The caption. It holds no typed number; `{name}` prints a recorded label.
         kind: bar, line, scatter, histogram or heatmap. A second key becomes the series.
         y: The columns to draw.
-        x: A scatter plot's other column.
+        x: A scatter plot's other column, or the column to draw a line along in place of the key.
         top: Keeps only this many of the largest rows.
         labels: Other names for columns on the axes.
         faint: Keys to draw lighter, such as partial periods.
+        band: Two columns between which a line chart is shaded, such as a forecast's interval.
         figure: A matplotlib figure of your own, whose values are compared with `shows`.
     """
     # Imported here so that a script without charts doesn't wait for them.
@@ -65,7 +67,7 @@ def chart(
         if not isinstance(table, Calculation) or table.kind != "table":
             raise ValueError("Without figure=, `shows` names one table that kit.record has recorded.")
         columns = [y] if isinstance(y, str) else list(y or ())
-        request = plots.ChartRequest(kind, columns, x, top, labels or {}, list(faint), language)
+        request = plots.ChartRequest(kind, columns, x, top, labels or {}, list(faint), language, band)
         figure, description = plots.draw(table, request)
         asked = digest(title, repr(request), *names)
     else:

@@ -49,6 +49,8 @@ class Plot:
     language: str
     faint: Sequence[bool]
     """For each key, whether it is drawn lighter."""
+    band: pd.DataFrame | None = None
+    """For each key, the two edges of a shaded band around the last series."""
 
     @property
     def keys(self) -> "pd.Index[Any]":
@@ -156,7 +158,12 @@ def lines(plot: Plot) -> Figure:
             if faint.any():
                 axes.plot(places, values, color=colour, linestyle=":", linewidth=1.2, zorder=1)
                 axes.plot(places[faint], values[faint], "o", color=colour, markerfacecolor="white")
-        lowest, highest = panel.series.min().min(), panel.series.max().max()
+        drawn = panel.series.to_numpy()
+        if plot.band is not None and panel is plot.panels[-1]:
+            low, high = plot.band.to_numpy().T
+            axes.fill_between(places, low, high, color=colour, alpha=0.2, linewidth=0)
+            drawn = np.column_stack([drawn, low, high])
+        lowest, highest = pd.DataFrame(drawn).min().min(), pd.DataFrame(drawn).max().max()
         if 0 <= lowest < highest / 2:
             axes.set_ylim(0, highest * 1.08)
         _whole_ticks(axes.yaxis, panel.series)

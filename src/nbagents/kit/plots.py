@@ -29,6 +29,7 @@ class ChartRequest:
     labels: Mapping[str, str]
     faint: list[Any]
     language: str
+    band: tuple[str, str] | None = None
 
     def name(self, field: Field) -> str:
         spaced = field.name.replace("_", " ").capitalize() if field.name.islower() else field.name
@@ -43,6 +44,12 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     """The figure for a recorded table, and its alt text."""
     if request.kind not in KINDS:
         raise ValueError(f"kind is one of {', '.join(KINDS)}. For any other chart, draw it and pass figure=.")
+    if request.band and (request.kind != "line" or len(table.keys) != 1):
+        raise ValueError("band= shades a line chart of a table with one key.")
+    if request.x and request.kind == "line" and len(table.keys) == 1:
+        along = _fields(table, [request.x])[0]
+        fields = [field.model_copy(update={"is_key": field == along}) for field in table.fields]
+        table = table.model_copy(update={"fields": fields})
     keys = table.keys
     if len(keys) > 2 or (request.kind == "heatmap" and len(keys) != 2):
         raise ValueError(f"{table.name} has {len(keys)} keys. A chart takes one or two, and a heatmap two.")
@@ -67,9 +74,12 @@ def draw(table: Calculation, request: ChartRequest) -> tuple[Figure, str]:
     if len(grid.columns) > (MOST_BARS if request.kind == "heatmap" else len(PALETTE)):
         raise ValueError(f"{len(grid.columns)} series can't be told apart. Record fewer, or swap the keys.")
 
-    plot = Plot(
-        _panels(grid, fields, request), key_label, request.language, _faint(grid.index, request.faint)
-    )
+    band = None
+    if request.band:
+        edges = frame.set_index(keys[0].name)[[field.name for field in _fields(table, list(request.band))]]
+        band = edges.reindex(grid.index).astype(float)
+    faint = _faint(grid.index, request.faint)
+    plot = Plot(_panels(grid, fields, request), key_label, request.language, faint, band)
     if request.kind == "heatmap":
         figure = drawing.heatmap(plot, request.label(keys[1]))
     else:

@@ -19,6 +19,8 @@ class RecipeCall(BaseModel):
     """The recipe's parameters, such as {"measure": "Amount", "by": "Region"}."""
     decisions: dict[str, JsonValue] = {}
     """All that the recipe settled when it was planned, in a shape of its own."""
+    written: str = ""
+    """The digest of the script and the checks as the recipe wrote them, which tells if they were edited."""
 
 
 class Step(BaseModel):

@@ -1,21 +1,44 @@
 """Steps that a recipe writes."""
 
 from nbagents.discovery import recipes
+from nbagents.errors import GaveUp, InputError
 from nbagents.records.plan import RecipeCall, Step
 from nbagents.records.results import Check
 from nbagents.team.run_context import RunContext
-from nbagents.workspace.scripts import save_script
+from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.scripts import code_digest, save_script
+from nbagents.workspace.storage import digest, file_digest
 
 
 def write_from_recipe(context: RunContext, step: Step) -> None:
     """Saves and runs the step's script, and saves its checks."""
-    recipe = recipes.build(step, context.state.tables, context.state.language)
-    save_script(context.folder, step, recipe.script)
-    context.run_or_give_up(step)
-    context.checker.save(step, {name: Check("sql", query) for name, query in recipe.checks.items()})
+    if step.recipe and not step.recipe.decisions:
+        try:  # It was planned in format 1.
+            step.recipe = settle_recipe(context, step.recipe)
+        except InputError as error:
+            raise GaveUp(str(error)) from None
+    if not (step.recipe and (recipe := recipes.recipe_of(step.recipe))):
+        raise GaveUp(f"Step {step.number} names no recipe that this version has.")
+    code = recipe.code(context.state.tables, context.state.language)
+    save_script(context.folder, step, code.script)
+    try:
+        context.run_or_give_up(step)
+        context.checker.save(step, {name: Check("sql", query) for name, query in code.checks.items()})
+    finally:
+        with context.tracker.changing():
+            step.recipe.written = _work_digest(context.folder, step)
 
 
 def settle_recipe(context: RunContext, asked: RecipeCall) -> RecipeCall:
     """A Planner's call with its decisions made. Raises InputError if the recipe can't be run like this."""
-    recipes.validate(asked, context.state.tables)
-    return asked
+    return recipes.settle(asked, context.counted, context.scan)
+
+
+def is_as_written(folder: RunFolder, step: Step) -> bool:
+    """Whether a step's script and checks are known to be a recipe's, with no edit since."""
+    return bool(step.recipe and step.recipe.written == _work_digest(folder, step))
+
+
+def _work_digest(folder: RunFolder, step: Step) -> str:
+    checks = sorted(path for path in folder.checks(step.number).glob("*") if path.suffix != ".json")
+    return digest(code_digest(folder, step), *map(file_digest, checks))

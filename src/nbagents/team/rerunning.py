@@ -15,6 +15,7 @@ from nbagents.team.deliverables import Deliverable
 from nbagents.team.modes import deliverable_of
 from nbagents.team.run_context import RunContext
 from nbagents.team.scheduling import run_ready_steps
+from nbagents.team.standard_report import StandardReport
 from nbagents.team.steps import finish_step
 from nbagents.verification.binding import load_verdicts
 from nbagents.workspace.storage import write_atomically
@@ -39,12 +40,16 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
     """Reruns each step that was once done, and delivers again. A failure costs only what read from it."""
     folder, deliverable = context.folder, deliverable_of(context.state)(context)
     steps = [step for step in context.state.plan.steps if step.state == "done" or load_verdicts(folder, step)]
-    translated = _change_language(context, deliverable)
+    to_write = _change_language(context, deliverable)
+    if isinstance(deliverable, StandardReport) and (planned := deliverable.plan_again()):
+        steps = to_write = planned
 
     def rerun(step: Step) -> None:
-        if step in translated:
+        if step in to_write:
             with suppress(GaveUp):  # It fails again below, and is then dealt with.
                 RecipeAuthor(context, step).write()
+                finish_step(context, step, context.checker.verify(step))
+                return
         rerun_step(context, step, new_checks=rewrite)
 
     run_ready_steps(context, steps, rerun)

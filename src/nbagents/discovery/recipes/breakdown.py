@@ -48,7 +48,7 @@ class Breakdown(Recipe):
         units |= {"share": "%"} if measured.adds_up else {}
         units |= {"average": unit} if measured.how == "sum" else {}
         units |= {"share_before": "%", "share_after": "%", "shift": "pp"} if self.time else {}
-        details = ["shares" if measured.adds_up else "margin", "halves" if self.time else ""]
+        details = ["shares" * measured.adds_up, "margin", "halves" * bool(self.time)]
         slots = {"times": TOTAL_MARGIN if measured.adds_up else AVERAGE_MARGIN, "date": self.time and self.time.column}
         code.record("", "groups", code.define("groups", *details, **slots), check, units)
         check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
@@ -150,7 +150,7 @@ class Breakdown(Recipe):
             close = say("breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)")
         section.summary.append(section.say.joined(*leads))
         section.paragraph(*leads, close)
-        section.chart(say("caption.by"))
+        section.chart(section.titled("breakdown"))
         if per := self.measured.measure.per:
             plain = self.wording(Wording(section.say.language)).about(self.measured, [])
             headers = {"unit": plain.column(per), "label": plain.slots["by"], self.measured.field: plain.slots["heading"]}

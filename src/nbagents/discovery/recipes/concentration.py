@@ -61,6 +61,6 @@ class Concentration(Recipe):
         fifth = f'{parts}["fifth"]'
         section.holds = f"{fifth}.members > 1 and {fifth}.share > 0"
         slots = {"members": f"{fifth}.members", "all": f'{parts}["all"].members', "share": f"{fifth}.share"}
-        section.summary.append(say("concentration.fifth", f"{fifth}.share >= {NARROW}", **slots))
-        section.paragraph(say("concentration.fifth", **slots))
+        section.summary.append(say("breakdown.fifth", f"{fifth}.share >= {NARROW}", **slots))
+        section.paragraph(say("breakdown.fifth", **slots))
         section.chart(say("caption.leaders"))

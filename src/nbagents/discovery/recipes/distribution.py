@@ -83,4 +83,4 @@ class Distribution(Recipe):
         at = {key: f'{section.name()}["{key}"].value' for key in ("min", "q1", "median", "q3", "max")}
         section.holds = "{max} > {min}".format_map(at)
         section.paragraph(say("distribution.range", **at), say("distribution.middle", "{q3} > {q1}".format_map(at), **at))
-        section.chart(say("caption.bands"), say("caption.extremes", f"{extreme} > 0", count=extreme), suffix="_bands")
+        section.chart(section.titled("distribution"), say("caption.extremes", f"{extreme} > 0", count=extreme), suffix="_bands")

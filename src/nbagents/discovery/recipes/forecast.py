@@ -27,7 +27,7 @@ def predict(past, places, method):
     if method == "naive":
         return past.groupby(slot).last().reindex(places % season).to_numpy()
     spread = t - t.groupby(slot).transform("mean")
-    slope = (spread * past).sum() / ((spread**2).sum() or 1) if method.endswith("trend") else 0
+    slope = (spread * (past - past.groupby(slot).transform("mean"))).sum() / ((spread**2).sum() or 1) if method.endswith("trend") else 0
     base = (past - slope * t).groupby(slot).mean()
     surprise = past - slope * t - base[slot].to_numpy()
     level = np.average(surprise, weights=FADING ** (t.max() - t))
@@ -136,7 +136,7 @@ class Forecast(Recipe):
             _reach="SELECT ahead, max(reach) OVER (ORDER BY ahead) AS reach FROM _misses",
         )
         code.record("", "table", code.define("forecast", "interval", "partial"), check, self.measured.unit)
-        labels = {"period": say(f"axis.{timeline.grain}"), "actual": say.slots["heading"], "forecast": say("axis.forecast")}
+        labels = {"period": movement.axis(say, timeline), "actual": say.slots["heading"], "forecast": say("axis.forecast")}
         code.chart("", self.title(say), labels, kind='"line"', y='["actual", "forecast"]', band='("low", "high")')
 
     @property
@@ -169,7 +169,7 @@ class Forecast(Recipe):
                 WINDOW cycle AS (PARTITION BY origin, method, t % season)""",
             "_slopes": """
                 SELECT origin, method, CASE WHEN method LIKE '%trend'
-                    THEN coalesce(sum((t - mean_t) * y) / nullif(sum(pow(t - mean_t, 2)), 0), 0) ELSE 0 END AS slope
+                    THEN coalesce(sum((t - mean_t) * (y - mean_y)) / nullif(sum(pow(t - mean_t, 2)), 0), 0) ELSE 0 END AS slope
                 FROM _past GROUP BY origin, method""",
             "_levels": f"""
                 SELECT origin, method, slope, sum((y - mean_y - slope * (t - mean_t)) * pow({FADING}, origin - t))
@@ -195,7 +195,7 @@ class Forecast(Recipe):
         last = f"top({name}.period)"
         slots = {"value": f"{name}[{last}].forecast", "low": f"{name}[{last}].low", "high": f"{name}[{last}].high"}
         won = [
-            say("forecast.won", f'{method} == "{key}"', method=section.phrase(f"method.{key}"), gain=section.name("_gain"))
+            say("forecast.won", f'{method} == "{key}"', method=section.phrase(f"forecast.{key}"), gain=section.name("_gain"))
             for key in METHODS[1:]
         ]
         section.paragraph(
@@ -203,4 +203,4 @@ class Forecast(Recipe):
             *won,
             say("forecast.naive", f'{method} == "naive"'),
         )
-        section.chart(say("caption.forecast"))
+        section.chart(section.titled("forecast"), say("caption.band"))

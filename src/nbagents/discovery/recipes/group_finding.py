@@ -3,12 +3,13 @@
 from typing import Self
 
 from nbagents.discovery.recipes.literals import python, slug, sql
-from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.measured import Measured, split_off_unit
 from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.wording import Wording, label_text
+from nbagents.errors import InputError
 from nbagents.records.insights import Insight
 from nbagents.semantics.querying import CountedTables
 
@@ -22,26 +23,27 @@ class GroupFinding(FindingRecipe):
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
-        among, where = ([], insight.where) if insight.statistic == "mean" else (insight.where[:-1], insight.where[-1:])
-        found = cls(measured=Measured.of(counted, insight.measure, insight.statistic, among), where=where)
+        per, where = split_off_unit(insight)
+        if not where:
+            raise InputError("The finding sets one currency or unit against the others.")
+        measured = Measured.of(counted, insight.measure, insight.statistic, per)
+        if measured.how == "count" and len(where) > 1:
+            # Many rows with two labels means that the second is commoner where the first holds.
+            measured.how, measured.share_with = "mean", where.pop()
+        found = cls(measured=measured, where=where)
         sides = {row["side"]: row[found.measured.field] for row in found.preview(counted)}
-        found.keep_gap(sides["inside"], sides["rest"] if found._has_peers else 0)
+        found.keep_gap(sides["inside"], sides["rest"])
         return found
 
     @property
     def stem(self) -> str:
         return f"{self.measured.stem}_for_{slug(label_text(self.where[-1].label), slug(self.where[-1].column.column, 'group'))}"
 
-    @property
-    def _has_peers(self) -> bool:
-        """The rows without a word are no group to set a total against."""
-        return not (self.measured.adds_up and self.where[-1].is_word)
-
     def wording(self, say: Wording) -> Wording:
         return super().wording(say).having(who=say.who(self.where), by=say.column(self.where[-1].column))
 
     def title(self, say: Wording) -> str:
-        return say(f"found.{'share' if self.measured.adds_up else 'group'}_{self.direction}")
+        return say("found.share_up" if self.measured.how == "count" and self.gap > 0 else f"found.group_{self.direction}")
 
     def build(self, code: StepCode) -> None:
         measured, field, say, (*context, last) = self.measured, self.measured.field, code.say, self.where
@@ -116,15 +118,15 @@ class GroupFinding(FindingRecipe):
         measured, say, name = self.measured, section.sentence, section.name()
         row = f'{name}["inside"]'
         inside, rest = f"{row}.{measured.field}", f'{name}["rest"].{measured.field}'
-        section.holds = self.still_apart(inside, rest) if self._has_peers else f"{inside} > {self.gap / 2:g}"
+        section.holds = self.still_apart(inside, rest)
         slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
         if measured.adds_up:
-            found, more = say("group.total" if self._has_peers else "group.word", **slots), []
+            found, more = say("group.total", **slots), []
         else:
             found = say("group.average", **slots)
             more = [say("group.size", gap=f"abs({inside} - {rest})", **slots)]
             excess = f"abs({inside} - {rest}) * {row}.rows"
-            if measured.measure.kind == "rate":
+            if measured.measure.kind == "rate" or measured.share_with:
                 more.append(say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)"))
             elif measured.measure.add in ("sum", "once_per"):
                 more.append(say("group.amount", value=excess))
@@ -133,4 +135,4 @@ class GroupFinding(FindingRecipe):
         section.paragraph(found, *more)
         heading = section.say.about(measured, [*measured.conditions, *self.where[:-1]]).slots["heading"]
         cut = say("caption.largest", f"count({section.name('_groups')}) == {BARS}")
-        section.chart(say("caption.by", heading=Text(heading)), cut, suffix="_groups")
+        section.chart(section.titled("breakdown", heading=Text(heading)), cut, suffix="_groups")

@@ -8,9 +8,11 @@ from pydantic import BaseModel
 from nbagents.discovery.recipes.literals import slug, sql_column
 from nbagents.discovery.scan.measures import column_at, from_sql, routes, time_of
 from nbagents.errors import InputError
-from nbagents.records.insights import ColumnPath, Condition, Measure
+from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
 from nbagents.records.semantics import Label, Link
 from nbagents.semantics.querying import CountedTables
+
+Statistic = Literal["mean", "total", "count"]
 
 
 class Measured(BaseModel):
@@ -21,6 +23,8 @@ class Measured(BaseModel):
     """The last join on the way to each table that the rows reach."""
     among: list[Condition] = []
     """Only these rows count."""
+    share_with: Condition | None = None
+    """Makes the figure the percentage of rows that meet this."""
     only: Label | None = None
     """For amounts in several currencies or units, the one that figures are given in."""
     moment: ColumnPath | None = None
@@ -32,24 +36,28 @@ class Measured(BaseModel):
     """Its column is named after a period, and not after what it holds."""
 
     @classmethod
+    def alone(cls, measure: Measure, statistic: Statistic | None) -> Self:
+        """Enough to put it in words."""
+        if statistic == "count" or measure.kind == "rows":
+            return cls(measure=Measure(kind="rows", name="rows", table=measure.table), how="count")
+        if measure.add == "mean" or statistic == "mean":
+            return cls(measure=measure, how="mean")
+        return cls(measure=measure, how="level" if measure.add == "last" else "sum")
+
+    @classmethod
     def of(
         cls,
         counted: CountedTables,
         measure: Measure,
-        statistic: Literal["mean", "total", "count"] | None = None,
+        statistic: Statistic | None = None,
         among: list[Condition] | None = None,
     ) -> Self:
         """Without a `statistic`, its numbers combine as the semantics say."""
-        if statistic == "count":
-            measure = Measure(kind="rows", name="rows", table=measure.table)
-        links = [route[-1] for route in routes(counted, measure.table).values() if route]
-        found = cls(measure=measure, how="count", links=links, among=among or [])
-        if measure.kind == "rows":
-            return found
-        if measure.add == "mean" or statistic == "mean":
-            found.how = "mean"
-        else:
-            found.moment = time_of(counted, measure) if measure.add == "last" else None
+        found = cls.alone(measure, statistic)
+        measure, found.among = found.measure, among or []
+        found.links = [route[-1] for route in routes(counted, measure.table).values() if route]
+        if found.how == "level":
+            found.moment = time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
         if measure.kind == "column":
             meaning, column = counted.semantics.of(measure.table), column_at(counted, measure.columns[0])
@@ -78,7 +86,7 @@ class Measured(BaseModel):
 
     @property
     def unit(self) -> str:
-        if self.measure.kind == "rate":
+        if self.measure.kind == "rate" or self.share_with:
             return "%"
         code = str(self.only).upper()
         return code if is_currency(code) else self.measure.unit
@@ -96,11 +104,19 @@ class Measured(BaseModel):
 
     @property
     def stem(self) -> str:
+        if self.share_with:
+            return f"{slug(str(self.share_with.label), 'row')}_share"
         return slug(self.measure.name, "value")
 
     @property
     def keep(self) -> dict[str, list[str]]:
         return {self.measure.table: self.measure.keep}
+
+
+def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
+    """A finding's condition on the currency or unit, if it has one, and then its others."""
+    per = [condition for condition in insight.where if condition.column == insight.measure.per]
+    return ([], insight.where) if insight.statistic == "count" else (per, [c for c in insight.where if c not in per])
 
 
 def _commonest(counted: CountedTables, table: str, path: ColumnPath) -> Label:

@@ -12,6 +12,10 @@ def with_time(say: Wording, timeline: Timeline) -> Wording:
     return say.having(period=say(f"period.{timeline.grain}"), date=say.column(timeline.time))
 
 
+def axis(say: Wording, timeline: Timeline) -> str:
+    return say("axis.week") if timeline.grain == "week" else say.slots["period"].capitalize()
+
+
 def figures_by_period(code: StepCode, rows: StepRows, *, is_split: bool = False) -> str:
     """Adds the figure to `periods`: if `is_split`, of the rows `inside`, beside `rest`. Gives the same in SQL."""
     cells = []

@@ -52,7 +52,7 @@ class Overview(Recipe):
                 SELECT unit, {rows.figure_sql()} AS {field}, count(*) AS "rows"
                 FROM _data WHERE unit IS NOT NULL GROUP BY unit"""
             by_rows = 'by_unit.sort_values("rows", ascending=False, kind="stable")'
-            code.record("_by_unit", by_rows, code.define("units"), rows.query(check))
+            code.record("_by_unit", by_rows, code.define("groups"), rows.query(check))
             return
         check = f"SELECT {rows.figure_sql()} FROM _data HAVING count(*) > 0"
         code.record(f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit)
@@ -127,13 +127,13 @@ class Overview(Recipe):
         if self.is_brief:
             return
         say, rows = section.sentence, section.name("_rows")
-        several = f"{rows} > 1"
+        several, section.rests_on = f"{rows} > 1", f"{rows} > 0"
         if self.time:
             ends = {"first": section.name("_first"), "last": section.name("_last")}
             apart = "{first} != {last}".format_map(ends)
-            section.opening.append(say("overview.dated", f"{several} and {apart}", rows=rows, **ends))
+            section.size.append(say("overview.dated", f"{several} and {apart}", rows=rows, **ends))
             several += "" if section.value("_first") is None else f" and not ({apart})"
-        section.opening += [say("overview.undated", several, rows=rows), say("overview.one_row", f"{rows} == 1")]
+        section.size += [say("overview.undated", several, rows=rows), say("overview.one_row", f"{rows} == 1")]
         missing, repeats = section.name("_missing"), section.name("_repeats")
         worst = {"column": f"top({missing}.missing)", "share": f"max({missing}.share)"}
         section.limits += [
@@ -159,10 +159,11 @@ class Overview(Recipe):
         name, field = section.name("_by_unit"), self.measured.field
         shown = min(len(section.value("_by_unit")), UNITS_IN_A_SENTENCE)
         units = [f"top({name}.rows, {place})" for place in range(1, shown + 1)]
-        values = Text(section.say.listed([f"{{{{{name}[{unit}].{field}}}}}\xa0{{{{{unit}}}}}" for unit in units]))
+        items = [f"{{{{{name}[{unit}].{field}}}}}\xa0{{{{{unit}}}}}" for unit in units]
+        items += [section.say("name.more")] * (len(section.value("_by_unit")) > shown)
+        values = Text(section.say.listed(items))
         section.opening.append(section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values))
         more = f"count({name}) > {shown}"
-        section.opening.append(section.sentence("overview.more_units", more, count=f"count({name})"))
         plain = self.wording(Wording(section.say.language))
         headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}
-        section.table("_by_unit", headers, section.sentence("caption.by", more))
+        section.table("_by_unit", headers, section.titled("breakdown", more))

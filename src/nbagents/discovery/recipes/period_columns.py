@@ -81,6 +81,6 @@ class PeriodColumns(Recipe):
         usual = say("move.usual", f"0 < abs({new} - {name}[{before}].{field}) <= {section.name('_usual')}")
         section.summary.append(section.say.joined(against(before), usual))
         section.paragraph(against(before), usual, against(first, f"count({name}) > 2"))
-        section.chart(say("caption.over_time"))
+        section.chart(section.titled("trend"))
         uneven = f"max({name}.rows) > min({name}.rows)"
         section.limits.append(say("trend.uneven", uneven, low=f"min({name}.rows)", high=f"max({name}.rows)"))

@@ -45,6 +45,11 @@ class Recipe(BaseModel, ABC):
         """`say` is its own wording."""
         return say(f"title.{self.key}")
 
+    def checklist_line(self, language: str) -> tuple[str, str]:
+        """Its step's title and task."""
+        say = self.wording(Wording(language))
+        return self.title(say), say.meaning(self.measured)
+
     def free_stem(self, tables: Sequence[Table]) -> str:
         """A calculation can't have a table's name."""
         return f"the_{self.stem}" if any(table.name.startswith(self.stem) for table in tables) else self.stem

@@ -79,9 +79,9 @@ class RelationFinding(FindingRecipe):
         new, old = f"{top}.average", f"{bottom}.average"
         holds = f"{new} < {old} * {FLAT}" if self.is_flat else self.still_apart(new, old)
         section.holds = f"count({name}) > 1 and {holds}"
-        found = section.sentence("relation.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical")
+        found = section.sentence("group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical")
         if self.is_flat:
-            found = section.say.joined(section.sentence("relation.flat"), found)
+            found = section.say.joined(section.sentence("sentence.plain", what=section.phrase("found.relation_flat")), found)
         section.summary.append(found)
         section.paragraph(found)
-        section.chart(section.sentence("caption.bands_of"))
+        section.chart(section.titled("breakdown"), section.sentence("caption.bands"))

@@ -111,4 +111,4 @@ class ReversalFinding(FindingRecipe):
         )
         section.summary.append(found)
         section.paragraph(found)
-        section.chart(say("caption.by"))
+        section.chart(section.titled("breakdown"))

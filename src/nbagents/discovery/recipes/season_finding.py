@@ -112,10 +112,10 @@ class SeasonFinding(FindingRecipe):
         section.holds = self.still_apart(inside, rest)
         if self.measured.adds_up:
             inside, rest = (section.phrase("move.per", value=figure) for figure in (inside, rest))
-        found = section.sentence("season.peak", inside=inside, rest=rest)
+        found = section.sentence("group.peak", inside=inside, rest=rest)
         section.summary.append(found)
         section.paragraph(found)
-        section.chart(section.sentence("caption.by"))
+        section.chart(section.titled("breakdown"))
 
 
 def cycle_of(insight: Insight) -> Cycle:

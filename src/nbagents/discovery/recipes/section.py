@@ -6,8 +6,12 @@ from typing import Any
 import pandas as pd
 
 from nbagents.discovery.recipes.wording import Wording
+from nbagents.language.expressions import Evaluator, parse
+from nbagents.language.numerals import Labels
+from nbagents.language.values import BadExpression, Unavailable
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
+from nbagents.records.run_state import RunState
 from nbagents.verification.result_cells import to_value
 
 
@@ -28,7 +32,11 @@ class Section:
     holds: str = ""
     """The condition under which the section stands. Each of its sentences rests on it."""
     opening: list[str] = field(default_factory=list)
-    """For the summary's first paragraph."""
+    """The figures for the summary's first paragraph."""
+    size: list[str] = field(default_factory=list)
+    """What follows them there."""
+    rests_on: str = ""
+    """A condition that holds for any table with rows."""
     summary: list[str] = field(default_factory=list)
     body: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
@@ -45,6 +53,14 @@ class Section:
         found = to_value(self.ledger.entries[self.name(suffix)].calculation)
         return found.set_index(found.columns[0]) if isinstance(found, pd.DataFrame) else found
 
+    def stands(self, state: RunState) -> bool:
+        """Whether its condition holds now."""
+        evaluator = Evaluator(self.ledger, Labels(self.ledger, state))
+        try:
+            return evaluator.condition(parse(self.holds), is_claim=False).cell == "true"
+        except (BadExpression, Unavailable):
+            return False
+
     def when(self, condition: str = "") -> str:
         return f"{{{{when({' and '.join(filter(None, [self.holds, condition]))})}}}}"
 
@@ -55,6 +71,10 @@ class Section:
         if text[0].islower() and self.say("text.space"):
             return self.when(when) + text
         return text[:-1] + self.when(when) + text[-1]
+
+    def titled(self, title: str, when: str = "", **slots: str) -> str:
+        """A title as a caption."""
+        return self.sentence("sentence.plain", when, what=self.phrase(f"title.{title}", **slots))
 
     def phrase(self, key: str, **slots: str) -> Text:
         filled = {slot: text if isinstance(text, Text) else f"{{{{{text}}}}}" for slot, text in slots.items()}

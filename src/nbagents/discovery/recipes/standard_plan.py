@@ -1,86 +1,149 @@
-"""The standard analysis: which recipes a table's profile calls for."""
+"""The standard analysis: the headline, the scan's findings, and a brief description."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 
-from nbagents.discovery.recipes.subject import SMALL_GROUP, Subject
+from nbagents.discovery.recipes import choosing
+from nbagents.discovery.recipes.concentration import Concentration
+from nbagents.discovery.recipes.forecast import AHEAD, Forecast
+from nbagents.discovery.recipes.group_finding import GroupFinding
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.overview import Overview
+from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
+from nbagents.discovery.recipes.registry import OFFERS, decisions_of
+from nbagents.discovery.recipes.relation_finding import RelationFinding
+from nbagents.discovery.recipes.telling_groups import can_split, most_telling, usable_dimensions
+from nbagents.discovery.recipes.time_finding import TimeFinding
+from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.wording import Wording
+from nbagents.discovery.scan.measures import measures_of, routes, time_of
 from nbagents.errors import InputError
+from nbagents.records.insights import Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
-from nbagents.records.tables import Column, Table
-from nbagents.semantics import column_roles as columns
+from nbagents.semantics.querying import CountedTables
 
-BREAKDOWNS = 3
-STEPS_FOR_OTHER_TABLES = 8
-"""Shared among all tables but the main one, beyond the overview that each gets."""
+MOST_FINDINGS = 6
+MANY_FINDINGS = 3
+"""With more, plain description is cut shorter."""
+OTHER_TABLES = 6
+PERIODS_FOR_A_FORECAST = 24
 
 
-def standard_plan(tables: Sequence[Table], language: str) -> Plan:
-    main, *others = sorted(
-        tables, key=lambda table: (not table.joins, not columns.measures(table), -table.rows)
-    )
-    looked_up = {join.table for join in main.joins}
-    allowance = min(3, STEPS_FOR_OTHER_TABLES // max(len(others), 1))
-    calls = _usable(main, tables)
-    for table in others:
-        calls += _usable(table, tables)[: 1 if table.name in looked_up else 1 + allowance]
+def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
+    measures = measures_of(counted)
+    headline = measures[0]
+    reached = routes(counted, headline.table)
+    outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
+    findings = _findings(counted, scan)
+    recipes: list[Recipe] = [
+        _overview(counted, headline),
+        *(Overview(measured=Measured.of(counted, outcome), is_brief=True) for outcome in outcomes[:1]),
+        *findings.values(),
+        *_over_time(counted, scan, headline, findings),
+        *_by_group(counted, headline, list(findings.values())),
+        *_background(counted, scan, headline),
+        *_other_tables(counted, measures),
+    ]
+    numbers = {id(recipe): number for number, recipe in findings.items()}
     steps = []
-    for number, call in enumerate(calls, 1):
-        subject = Subject.of(call, tables)
-        say = subject.wording(language)
-        title = say(f"title.{call.name}")
-        if call.table != main.name and call.name != "overview":
-            title = say("title.in_table", title=title)
-        steps.append(
-            Step(number=number, title=title, task=say(f"task.{call.name}"), name=subject.name, recipe=call)
-        )
-    return Plan(title=Wording(language, {})("title.plan", table=main.name), steps=steps)
+    for place, recipe in enumerate(recipes, 1):
+        call = RecipeCall(name=recipe.key, table=recipe.measured.measure.table, decisions=decisions_of(recipe))
+        if recipe.key not in OFFERS:
+            call.name = "finding" if isinstance(recipe, FindingRecipe) else "trend"
+        if id(recipe) in numbers:
+            call.columns = {"number": str(numbers[id(recipe)])}
+        title, task = recipe.checklist_line(language)
+        steps.append(Step(number=place, title=title, task=task, name=recipe.stem, recipe=call))
+    return Plan(title=plan_title(headline.table, language), steps=steps)
 
 
-def _usable(table: Table, tables: Sequence[Table]) -> list[RecipeCall]:
-    calls = []
-    for name, parameters in _wishes(table, tables):
-        given = {key: column.name for key, column in parameters.items() if column}
-        call = RecipeCall(name=name, table=table.name, columns=given)
-        try:
-            subject = Subject.of(call, tables)
-        except InputError:
+def plan_title(table: str, language: str) -> str:
+    say = Wording(language)
+    return say("title.plan", table=say.name(table))
+
+
+def _overview(counted: CountedTables, measure: Measure) -> Overview:
+    return Overview(measured=Measured.of(counted, measure), time=time_of(counted, measure))
+
+
+def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
+    """By their numbers in the scan. A reversal leads, and the comparison that it overturns is left out."""
+    reversals = [found for found in scan.insights if found.kind == "reversal"]
+
+    def is_overturned(found: Insight) -> bool:
+        columns = [condition.column for condition in found.where]
+        return found.kind != "reversal" and any(r.measure == found.measure and [r.by] == columns for r in reversals)
+
+    chosen: dict[int, FindingRecipe] = {}
+    for number, found in sorted(enumerate(scan.insights, 1), key=lambda pair: pair[1].kind != "reversal"):
+        if len(chosen) < MOST_FINDINGS and not is_overturned(found):
+            with suppress(InputError):
+                recipe = choosing.finding(counted, found)
+                # Two that read alike would be one line of the checklist twice.
+                if all(recipe.checklist_line("en") != other.checklist_line("en") for other in chosen.values()):
+                    chosen[number] = recipe
+    return chosen
+
+
+def _over_time(
+    counted: CountedTables, scan: Scan, headline: Measure, findings: dict[int, FindingRecipe]
+) -> Iterator[Recipe]:
+    measured, time = Measured.of(counted, headline), time_of(counted, headline)
+    with suppress(InputError):  # There are too few periods.
+        if measured.is_one_period:
+            yield choosing.across_columns(counted, measured)
+            return
+        if time is None:
+            return
+        trend = Trend(measured=measured, timeline=choosing.latest_change(counted, scan, headline, time))
+        if trend.timeline.length < 3:
+            return
+        own = [recipe for number, recipe in findings.items() if choosing.concerns(scan.insights[number - 1], headline)]
+        moves = [recipe for recipe in own if isinstance(recipe, TimeFinding) and recipe.timeline.time == time]
+        if all(recipe.measured != measured for recipe in moves):
+            yield trend
+        if moves or trend.has_moved(counted):
+            timeline = moves[0].timeline if moves else trend.timeline
+            why = choosing.explained(counted, measured, timeline, usable_dimensions(counted, headline))
+            if why.by or measured.how == "sum":
+                yield why
+        has_pattern = any(scan.insights[n - 1].kind in ("trend", "seasonality") for n, r in findings.items() if r in own)
+        if has_pattern and measured.how in ("sum", "count") and trend.timeline.length >= PERIODS_FOR_A_FORECAST:
+            timeline = trend.timeline.model_copy(update={"compare": None, "lag": 1})
+            yield Forecast(measured=measured, timeline=timeline, ahead=AHEAD[timeline.grain])
+
+
+def _by_group(counted: CountedTables, headline: Measure, findings: list[FindingRecipe]) -> Iterator[Recipe]:
+    """Not by a column whose chart a finding has already."""
+    measured = Measured.of(counted, headline)
+    drawn = [r.where[-1].column for r in findings if isinstance(r, GroupFinding) and r.measured == measured]
+    paths = most_telling(counted, measured, usable_dimensions(counted, headline))
+    room = 2 if len(findings) > MANY_FINDINGS else 3
+    # Of averages, the best have been shown, and there is no call to go on to worse ones.
+    for by in [path for path in (paths if measured.adds_up else paths[:room]) if path not in drawn][:room]:
+        yield choosing.broken_down(counted, measured, by)
+    if not measured.adds_up and headline.kind in ("column", "duration") and counted.backend.tables[headline.table].rows >= 20:
+        yield choosing.spread_of(counted, headline)
+
+
+def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterator[Recipe]:
+    for found in {found.kind: found for found in reversed(scan.background)}.values():
+        if found.kind == "relation":
+            yield RelationFinding.of(counted, found, is_flat=True)
             continue
-        if name != "trend" or subject.periods >= 3:
-            calls.append(call)
-    return calls
+        by, measured = found.measure.columns[0], Measured.of(counted, headline)
+        if not (headline.table == found.measure.table and measured.adds_up and can_split(counted, headline, by)):
+            measured = Measured.of(counted, found.measure, "count")
+        yield Concentration(measured=measured, by=by)
 
 
-def _wishes(table: Table, tables: Sequence[Table]) -> Iterator[tuple[str, dict[str, Column | None]]]:
-    measures = columns.measures(table)
-    measure, date = next(iter(measures), None), next(iter(columns.times(table)), None)
-    adds_up = columns.how_to_combine(measure) in ("sum", "count")
-    yield "overview", {"measure": measure, "date": date}
-    yield "trend", {"measure": measure, "date": date}
-
-    entity = next(iter(columns.entities(table)), None) if adds_up else None
-    groupings = _unlike([c for c in columns.groupings(table) if c is not measure and c is not entity])
-    borrowed = _borrowed(table, tables)[:1]
-    for by in [*groupings[: BREAKDOWNS - len(borrowed)], *borrowed]:
-        yield "breakdown", {"measure": measure, "by": by, "date": date if adds_up else None}
-    yield "concentration", {"measure": measure, "by": entity}
-
-    if measure and measure.distinct >= 5:
-        yield "distribution", {"measure": measure}
-    if table.rows >= 2 * SMALL_GROUP:
-        outcomes = [c for c in measures[1:] if columns.is_flag(c) and columns.says(c, "outcome")]
-        for target in [*measures[:1], *outcomes[:1]]:
-            if target.distinct > 1:
-                yield "relationships", {"measure": target}
-
-
-def _unlike(groupings: list[Column]) -> list[Column]:
-    """Two columns with the same large number of values are usually a code and its name."""
-    first = {(column.distinct, column.missing): column for column in reversed(groupings)}
-    return [c for c in groupings if c.distinct <= 8 or first[c.distinct, c.missing] is c]
-
-
-def _borrowed(table: Table, tables: Sequence[Table]) -> list[Column]:
-    """Groupings from the tables that this one refers to, such as each customer's segment."""
-    own, looked_up = {column.name for column in table.columns}, {join.table for join in table.joins}
-    found = [column for other in tables if other.name in looked_up for column in columns.groupings(other)]
-    return [column for column in found if column.name not in own and column.type == "text"]
+def _other_tables(counted: CountedTables, measures: list[Measure]) -> Iterator[Recipe]:
+    """Those that are joined to none before them."""
+    covered, firsts = set(routes(counted, measures[0].table)), []
+    for measure in measures:
+        reached = routes(counted, measure.table).keys()
+        if covered.isdisjoint(reached) or (measure.table not in covered and measure.add == "sum" and measure.kind != "rows"):
+            firsts.append(measure)
+            covered |= reached
+    for measure in firsts[:OTHER_TABLES]:
+        yield _overview(counted, measure)

@@ -1,39 +1,115 @@
 """The text of the standard analysis."""
 
-from nbagents.discovery.recipes.findings import WRITERS
-from nbagents.discovery.recipes.section import Section
-from nbagents.discovery.recipes.subject import Subject
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from nbagents.discovery.recipes.breakdown import Breakdown
+from nbagents.discovery.recipes.overview import Overview
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.registry import recipe_of
+from nbagents.discovery.recipes.section import NotRecorded, Section, Text
+from nbagents.discovery.recipes.standard_plan import plan_title
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.evidence import Ledger
+from nbagents.records.insights import Scan
 from nbagents.records.run_state import RunState
 from nbagents.report import literal
+from nbagents.semantics.column_roles import settled
+
+NAMES_IN_A_SENTENCE = 8
+
+
+class _Part(NamedTuple):
+    recipe: Recipe
+    section: Section
+
+    @property
+    def is_finding(self) -> bool:
+        return bool(self.section.step.recipe and "number" in self.section.step.recipe.columns)
+
+    def heading(self, language: str) -> str:
+        """The user's own, if they changed it in the checklist."""
+        title = self.section.step.title
+        is_own = title == self.recipe.checklist_line(language)[0]
+        return self.recipe.title(self.section.say) if is_own else literal(title)
 
 
 def write_report(state: RunState, ledger: Ledger) -> str:
-    say = Wording(state.language, {})
-    sections = []
-    for step in state.plan.done:
-        if step.recipe:
-            subject = Subject.resolve(step.recipe, state.tables)
-            sections.append(Section(step, subject, subject.wording(state.language, literal), ledger))
-            WRITERS[step.recipe.name](sections[-1])
-
-    blocks = [f"# {literal(state.plan.title)}", f"## {say('text.summary')}"]
-    for name in dict.fromkeys(section.subject.table.name for section in sections):
-        own = [section for section in sections if section.subject.table.name == name]
-        blocks += [
-            text for section in own if section.subject.recipe == "overview" for text in section.summary
-        ]
-        blocks.append(_bullets([text for s in own if s.subject.recipe != "overview" for text in s.summary]))
-    # The findings come before the table of plain statistics.
-    for section in sorted(sections, key=lambda section: section.subject.recipe == "overview"):
-        if section.body:
-            overview = section.subject.recipe == "overview"
-            title = section.say("title.numbers") if overview else literal(section.step.title)
-            blocks += [f"## {title}", *section.body]
-    limits = [text for section in sections for text in section.limits]
+    say, parts = Wording(state.language, literal), _parts(state, ledger)
+    findings = [part for part in parts if part.is_finding]
+    overviews = [part for part in parts if isinstance(part.recipe, Overview)]
+    # The headline figures of a table come before its size.
+    figures = [text for part in overviews for text in part.section.opening]
+    sizes = [text for part in overviews for text in part.section.size]
+    blocks = [f"# {_title(state, parts)}", f"## {say('text.summary')}", say.joined(*figures, *sizes)]
+    if state.scan and not state.scan.insights:
+        blocks.append(f"**{say('text.nothing')}**{say('text.space')}{say('text.searched')}")
+    others = [part for part in parts if not part.is_finding and _is_summarised(part, findings)]
+    blocks.append(_bullets([text for part in (*findings, *others) for text in part.section.summary]))
+    for part in parts:
+        if body := [block for block in part.section.body if block]:
+            condition = part.section.when() if part.section.holds else ""
+            blocks += [f"## {part.heading(state.language)}{condition}", *body]
+    limits = [text for part in parts for text in part.section.limits]
+    limits += _left_out(state, overviews[0].section) if overviews else []
+    limits += [say("text.causes")] if findings else []
     blocks += [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
+    parts = []
+    for step in state.plan.done:
+        if recipe := recipe_of(step.recipe):
+            say = recipe.wording(Wording(state.language, literal))
+            section = Section(step, recipe.free_stem(state.tables), say, ledger)
+            with suppress(NotRecorded):  # The audit says what the script no longer gives.
+                recipe.write(section)
+                parts.append(_Part(recipe, section))
+    return parts
+
+
+def _title(state: RunState, parts: Sequence[_Part]) -> str:
+    """The first finding that holds, unless the user gave the plan a title."""
+    say = Wording(state.language, literal)
+    table = next((t.name for t in state.tables if state.plan.title == plan_title(t.name, state.language)), None)
+    if table is None:
+        return literal(state.plan.title)
+    name = say.name(table)
+    name = name[:1].upper() + name[1:] if name.isalpha() or name.replace(" ", "").isalpha() else name
+    for part in parts:
+        if part.is_finding and part.section.stands(state):
+            return say("title.report", table=name, what=part.heading(state.language)) + part.section.when()
+    if state.scan and not state.scan.insights:
+        return say("title.report", table=name, what=say("title.nothing"))
+    return say("title.plan", table=say.name(table))
+
+
+def _is_summarised(part: _Part, findings: Sequence[_Part]) -> bool:
+    """Averages that differ are the scan's to judge, as it allows for all that was searched."""
+    measured = part.recipe.measured
+    if not isinstance(part.recipe, Breakdown) or measured.adds_up:
+        return True
+    return measured.is_weighted and all(other.recipe.measured != measured for other in findings)
+
+
+def _left_out(state: RunState, overview: Section) -> list[str]:
+    """Names may hold words that read as claims, so these sentences rest on the overview."""
+    scan, known = state.scan or Scan(), overview.rests_on
+    unsettled = [c.name for table in state.tables for c in table.columns if c not in settled(table)]
+    lists = {
+        "unsettled": unsettled,
+        "left_out": [name.partition(".")[2] for name in scan.left_out],
+        "sampled": list(scan.sampled),
+    }
+    sentences = []
+    for key, names in lists.items():
+        shown = [literal(name) for name in names[:NAMES_IN_A_SENTENCE]]
+        shown += [overview.say("name.more")] * (len(names) > NAMES_IN_A_SENTENCE)
+        if shown and known:
+            sentences.append(overview.sentence(f"text.{key}", known, names=Text(overview.say.listed(shown))))
+    return sentences
 
 
 def _bullets(items: list[str]) -> str:

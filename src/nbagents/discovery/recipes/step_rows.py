@@ -11,6 +11,7 @@ from nbagents.discovery.recipes.literals import python, sql, sql_column
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.value_translation import Translated, translate
+from nbagents.discovery.scan.free_text import BETWEEN_WORDS
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Table
@@ -39,7 +40,7 @@ class StepRows:
         self._columns: dict[str, Translated] = {}
         self._links = {link.ends[2]: link for link in measured.links}
         self._finite = ["value"] if measure.value != "1" else []
-        self.conditions = list(measured.among)
+        self.conditions = [*measured.among, *filter(None, [measured.share_with])]
         """All that the step names."""
         if timeline:
             day = timeline.day_pandas(self._series(timeline.time))
@@ -170,6 +171,9 @@ class StepRows:
         return ["period" if name == "day" else name for name in self._columns]
 
     def _all_columns(self) -> dict[str, Translated]:
+        if self.measured.share_with:
+            meets = self._meets([self.measured.share_with])
+            return self._columns | {"value": Translated(f"100.0 * {meets.pandas}", f"100 * {meets.sql}::DOUBLE")}
         return self._columns | {"value": self._value(self.measured.measure)}
 
     def _value(self, measure: Measure) -> Translated:
@@ -186,7 +190,7 @@ class StepRows:
             series, column = self._series(condition.column), sql_column(condition.column)
             if condition.is_word:
                 word = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", str(condition.label).lower())
-                pattern = rf"(?:^|[^\pL\pN]){word}(?:$|[^\pL\pN])"
+                pattern = f"(?:^|{BETWEEN_WORDS}){word}(?:$|{BETWEEN_WORDS})"
                 codes.append(f"{series}.str.lower().str.contains({python(pattern)})")
                 queries.append(f"regexp_matches(lower({column}), {sql(pattern)})")
             else:

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, slug, sql
-from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.measured import Measured, split_off_unit
 from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
@@ -27,24 +27,22 @@ class TimeFinding(FindingRecipe):
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
-        if insight.time is None:
-            raise InputError("The finding names no column of dates.")
-        grain = next((grain for grain in DAYS if grain == insight.grain), None)
-        # A trend has no dates of its own, so it is drawn by the period that reads best.
-        timeline = Timeline.of(counted, insight.measure.table, insight.time, grain if insight.start else None)
-        spans = {"compare": COMPARISONS[insight.kind], "start": insight.start[:10], "end": insight.end[:10]}
-        per = [condition for condition in insight.where if condition.column == insight.measure.per]
-        found = cls.model_validate(
-            {
-                "kind": insight.kind,
-                "measured": Measured.of(counted, insight.measure, insight.statistic, per),
-                "where": [condition for condition in insight.where if condition not in per],
-                "timeline": timeline.model_copy(update=spans),
-            }
-        )
+        per, where = split_off_unit(insight)
+        measured = Measured.of(counted, insight.measure, insight.statistic, per)
+        timeline = cls.timeline_of(counted, insight)
+        found = cls.model_validate({"kind": insight.kind, "measured": measured, "where": where, "timeline": timeline})
         phases = {row["phase"]: row[found.measured.field] for row in found.preview(counted, "_change")}
         found.keep_gap(phases.get("recent"), phases.get("earlier"))
         return found
+
+    @staticmethod
+    def timeline_of(counted: CountedTables, insight: Insight) -> Timeline:
+        """A trend has no dates of its own, so it goes by the period that reads best."""
+        if insight.time is None:
+            raise InputError("The finding names no column of dates.")
+        grain = next((grain for grain in DAYS if grain == insight.grain and insight.start), None)
+        spans = {"compare": COMPARISONS[insight.kind], "start": insight.start[:10], "end": insight.end[:10]}
+        return Timeline.of(counted, insight.measure.table, insight.time, grain).model_copy(update=spans)
 
     @property
     def stem(self) -> str:
@@ -80,7 +78,7 @@ class TimeFinding(FindingRecipe):
             WHERE partial = 0{limit} ORDER BY 1 DESC LIMIT {PERIODS_SHOWN}"""
         definition = code.define("full", "rest" * is_split, "partial")
         code.record("", "table", definition, rows.query(check, _figures=figures), measured.unit, is_key=False)
-        labels = {"period": say(f"axis.{timeline.grain}"), field: say.slots["heading"]}
+        labels = {"period": movement.axis(say, timeline), field: say.slots["heading"]}
         options = {"kind": '"line"', "y": python(field)}
         if self._has_bars:
             options |= {"kind": '"bar"'} | ({"faint": "table.index[~is_recent]"} if timeline.start else {})

@@ -64,7 +64,7 @@ class Trend(Recipe):
         code.chart(
             "",
             self.title(code.say),
-            {"period": code.say(f"axis.{timeline.grain}"), field: code.say.slots["heading"]},
+            {"period": movement.axis(code.say, timeline), field: code.say.slots["heading"]},
             unless_empty=f'table["{field}"]',
             kind='"bar"' if measured.adds_up and timeline.length <= MOST_BARS else '"line"',
             faint='table.index[table["partial"] == 1]',
@@ -105,6 +105,5 @@ class Trend(Recipe):
         )
         partial = f"any({name}.partial == 1)"
         section.chart(say("caption.periods"), say("caption.partial", partial))
-        for end, pick in (("first", "bottom"), ("last", "top")):
-            period = f"{pick}({name}.period)"
-            section.limits.append(say(f"trend.partial_{end}", f"{name}[{period}].partial == 1", at=period))
+        for period in (f"bottom({name}.period)", f"top({name}.period)"):
+            section.limits.append(say("trend.partial", f"{name}[{period}].partial == 1", at=period))

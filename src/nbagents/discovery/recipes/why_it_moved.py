@@ -48,7 +48,7 @@ class WhyItMoved(Recipe):
         movement.record_change(code, rows, timeline, figures)
         self._split(code)
         units = dict.fromkeys(["change", *PARTS], measured.gap_unit) | dict.fromkeys(["before", "after"], measured.unit)
-        code.record("", "segments", code.define("segments", "split", "mean_split" * (not measured.adds_up)), self._check(rows), units)
+        code.record("", "segments", code.define("segments", "split"), self._check(rows), units)
         check = (
             f"SELECT unnest({list(PARTS)}) AS part,\n"
             f"    unnest([{', '.join(f'round(coalesce(sum({part}), 0), 6)' for part in PARTS)}]) AS change\nFROM {code.stem}"
@@ -96,7 +96,7 @@ class WhyItMoved(Recipe):
 
     def _check(self, rows: StepRows) -> str:
         measured = self.measured
-        size, amount = ("sum(weight)", "sum(value * weight)") if measured.is_weighted else ("count(*)", "sum(value)")
+        size, amount = ("sum(weight)", "sum(value * weight)") if measured.is_weighted else ("count(*)", "avg(value) * count(*)")
         divisor = "(SELECT count(*) FROM _periods WHERE phase = _sums.phase)"
         if not measured.adds_up:
             divisor = "sum(sum(size)) OVER (PARTITION BY phase)"

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from importlib.resources import files
 from typing import Self
 
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.value_translation import translate
+from nbagents.discovery.scan.naming import is_named
 from nbagents.language.formatting import format_items
 from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import ColumnPath, Condition, Measure
@@ -15,7 +17,6 @@ from nbagents.semantics.column_roles import words_in
 
 _ONLY_NAMES = {"name", "title", "label", "description"}
 """A column that is called one of these reads as its table."""
-_YES = {"yes", "y", "true", "1", "1.0", "ja", "oui", "sí", "si", "sim", "예", "はい", "是"}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,11 @@ class Wording:
         measure, conditions = measured.measure, measured.conditions if where is None else where
         m = name or self.measure(measure, is_one_period=measured.is_one_period)
         form = "net" if measured.sign and measured.how == "sum" else measured.how
-        if measure.kind in ("rate", "per_entity"):
+        if measured.share_with:
+            form, m = "share", self.who([measured.share_with])
+        elif measure.kind == "rate" and not _is_yes(measure):
+            form = "share"
+        elif measure.kind in ("rate", "per_entity"):
             form = measure.kind
         elif form == "level" or (form == "sum" and {"total", "sum"} & set(words_in(m))):
             form = "named"  # "Total order total" would stutter.
@@ -92,8 +97,8 @@ class Wording:
                 return self("name.duration", start=names[0], end=names[1])
             case "metric":
                 return self.name(re.sub(r"\d+", "", measure.name))
-            case "rate" if not all(str(label).strip().lower() in _YES for label in measure.labels):
-                return f"{names[0]}: {'/'.join(map(self.label, measure.labels))}"
+            case "rate" if not _is_yes(measure):
+                return self("name.label", by=names[0], label="/".join(map(self.label, measure.labels)))
         return self("name.period", at=names[0]) if is_one_period else names[0]
 
     def meaning(self, measured: Measured) -> str:
@@ -102,9 +107,11 @@ class Wording:
         slots = {"formula": _in_words(measure.value), "table": measure.table, "key": measure.key}
         slots |= {"sign": measured.sign, "date": measured.moment.column if measured.moment else ""}
         form: str = measured.how
-        if measure.kind in ("rate", "per_entity"):
-            form, slots["formula"] = measure.kind, measure.columns[0].column
-            slots["labels"] = "/".join(map(self.label, measure.labels))
+        if measured.share_with:
+            form, slots["who"] = "rate", self.who([measured.share_with])
+        elif measure.kind in ("rate", "per_entity"):
+            form, labels = measure.kind, "/".join(map(self.label, measure.labels))
+            slots["who"] = self("name.label", by=measure.columns[0].column, label=labels)
         elif measured.is_weighted:
             form, slots["weight"] = "weighted", _in_words(measure.weight)
         elif form == "sum":
@@ -112,8 +119,18 @@ class Wording:
         return self(f"meaning.{form}", **slots)
 
 
+def languages() -> list[str]:
+    """Those that have phrases."""
+    return [folder.name for folder in (files("nbagents.language") / "catalogue").iterdir() if folder.is_dir()]
+
+
 def label_text(label: Label) -> str:
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+def _is_yes(rate: Measure) -> bool:
+    """Whether a rate can go by its column's name alone."""
+    return all(label == 1 or is_named(str(label), "affirmative") for label in rate.labels)
 
 
 def _in_words(value: str) -> str:

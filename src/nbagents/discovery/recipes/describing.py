@@ -1,0 +1,46 @@
+"""One of the scan's findings as a plain sentence, with no run behind it."""
+
+from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.season_finding import cycle_of, peak_in_words
+from nbagents.discovery.recipes.timeline import DAYS, Timeline
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.language.formatting import format_number, format_value, printable
+from nbagents.records.insights import Condition, Insight
+
+
+def describe(insight: Insight, language: str) -> str:
+    say, where = Wording(language, printable), insight.where
+    inside, outside = insight.inside, insight.outside
+    measured = Measured.alone(insight.measure, insight.statistic)
+    way, slots = "up" if inside > outside else "down", {}
+    sentence = "sentence.figures"
+    if insight.kind == "relation" and insight.other:
+        way = "flat" if insight.p >= 1 else "up" if inside > 0 else "down"
+        say = say.about(measured, where).having(by=say.measure(insight.other))
+        return say("sentence.relation", what=say(f"found.relation_{way}"), r=format_number(inside, 2, language))
+    if insight.kind == "reversal" and insight.by and insight.within and insight.ahead is not None:
+        slots = {"who": say.who([Condition(column=insight.by, label=insight.ahead)]), "by": say.column(insight.within)}
+        claim, sentence = "found.reversal", "sentence.reversal"
+    elif insight.kind == "seasonality":
+        claim, slots = "found.season", {"peak": peak_in_words(say, cycle_of(insight), insight.peak)}
+    elif insight.kind in ("trend", "step", "burst"):
+        claim = f"found.{insight.kind}_{way}"
+    elif not where:
+        claim, slots = "found.few", {"by": say.column(insight.measure.columns[0])}
+    else:
+        claim, slots, where = f"found.group_{way}", {"who": say.who(where)}, []
+        if measured.how == "count":
+            claim, sentence, outside = "found.share_up", "sentence.expected", insight.usual
+    say = say.about(measured, where).having(**slots)
+    scale = 100 if measured.unit == "%" and insight.measure.kind == "rate" else 1
+    figures = [format_value(figure * scale, "number", measured.unit, language) for figure in (inside, outside)]
+    if insight.time and measured.adds_up and insight.grain:
+        period = say(f"period.{'day' if insight.grain == 'weekday' else insight.grain}")
+        figures = [say("move.per", value=figure, period=period) for figure in figures]
+    what = say(claim)
+    if insight.time and insight.start:
+        timeline = Timeline(time=insight.time, grain=next((g for g in DAYS if g == insight.grain), "day"))
+        days = dict.fromkeys(filter(None, [insight.start, insight.end]))
+        names = [format_value(timeline.name_of(day), "date", "", language) for day in days]
+        what = say("sentence.when", what=what, at=" – ".join(names))
+    return say(sentence, what=what, inside=figures[0], rest=figures[1])
