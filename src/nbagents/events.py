@@ -1,10 +1,12 @@
 """What a run tells the user, and what it asks."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from nbagents.records.plan import Plan
+from nbagents.records.semantics import Trap
 from nbagents.records.tables import Table
 from nbagents.records.usage import Role, Usage
 
@@ -19,6 +21,13 @@ class Opened:
     models: list[str]
     """Each model with its endpoint, in words. Empty when no model is used."""
     confinement: str
+
+
+@dataclass(frozen=True)
+class Understood:
+    """How the tables could mislead, and what is done about it. Sent again when that changes."""
+
+    traps: list[Trap]
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,7 @@ class Notice:
     """Whether it still matters once the run has ended, as a retry doesn't."""
 
 
-Event = Opened | PlanChanged | Working | Streamed | Spent | ScriptFinished | Notice
+Event = Opened | Understood | PlanChanged | Working | Streamed | Spent | ScriptFinished | Notice
 
 
 @dataclass(frozen=True)
@@ -79,18 +88,23 @@ class Proposal:
     """What the user asked for last time, if that could not be done."""
     problem: str = ""
     """Why the plan is back as the user left it."""
+    questions: Sequence[Trap] = ()
+    """What the user could settle about the data."""
 
 
 @dataclass(frozen=True)
 class Approve:
     plan: Plan
     """As the user left it: unticked, reworded, reordered, or with new steps under unused numbers."""
+    answers: Sequence[str] = ()
+    """The settings of the choices that the user made."""
 
 
 @dataclass(frozen=True)
 class Revise:
     plan: Plan
     feedback: str
+    answers: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -113,6 +127,10 @@ class RunUI:
     def review(self, proposal: Proposal) -> Review | None:
         """Puts the plan to the user, and blocks. None means that nobody can decide, and the run waits."""
         return None
+
+    def settle(self, questions: Sequence[Trap]) -> list[str]:
+        """Offers each question's choices, and blocks. Gives the settings of those that the user made."""
+        return []
 
     def ask(self, question: str) -> str | None:
         """Puts a question to the user, and blocks. None means that nobody can answer."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbagents.agent import Models
 from nbagents.api.reopening import chosen_models
 from nbagents.errors import InputError, NbagentsError, Paused, Stopped, file_trouble
-from nbagents.events import Notice, Opened, RunUI
+from nbagents.events import Notice, Opened, RunUI, Understood
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.skills import Skills
 from nbagents.settings import Settings, settings_file
@@ -72,6 +72,7 @@ def run_context(
         confinement = f"{describe_confinement(settings)} {connection}".strip()
         resumable = None if folder.home else folder.path
         ui.notify(Opened(resumable, state.tables, models.describe() if with_model else [], confinement))
+        ui.notify(Understood(state.traps))
         for problem in skills.problems if with_model else []:
             ui.notify(Notice(problem, lasts=True))
         yield RunContext(folder, state, settings, ui, tracker, models, runner, skills, memory, backend)

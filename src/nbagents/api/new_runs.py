@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -19,6 +20,7 @@ from nbagents.report.word.docx_setup import open_word
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import Inputs, read_inputs
+from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.routing import opening_mode
 from nbagents.team.run_context import memory_digest
 from nbagents.workspace.folder import RunFolder
@@ -41,10 +43,13 @@ def find_or_create(
             state = _follow_up_state(request, previous, inputs, settings)
         else:
             raise InputError("Name the data with --data: a file, a folder or a table in the kernel.")
+        statements = None if previous and state.understanding else Statements(state, settings)
         if same := next((old for old in reusable if _does_the_same(old.load(), state)), None):
             return same.path
         if request:
             require_model(settings)
+        if statements:
+            examine(statements, previous.data if previous else snapshots, settings, previous)
         with new_run(settings.out, state, snapshots, previous) as draft:
             if template:
                 write_atomically(draft.template, template)
@@ -73,8 +78,20 @@ def new_run(out: Path, state: RunState, snapshots: Path, previous: RunFolder | N
                 draft.discard(step)
             elif script := read_script(draft, step):
                 save_script(draft, step, script)  # Its opening line now names this run.
+        if not (previous and previous.has_edited_semantics(state)):
+            write_semantics(draft, state)
         draft.save(state)
         yield draft
+
+
+def examine(
+    statements: Statements, snapshots: Path, settings: Settings, scripts_in: RunFolder | None
+) -> None:
+    """Gives a run that isn't stored yet its semantics."""
+    backend = backend_for(statements.state.tables, snapshots)
+    backend.require_data()
+    with backend.connected(settings, threading.Event(), lambda private_values: None):
+        statements.apply(backend, scripts_in)
 
 
 def read_template(settings: Settings) -> bytes:
@@ -116,7 +133,12 @@ def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings
     refuse_reading_options(settings, before)
     plan = before.plan.model_copy(update={"steps": before.plan.done})
     state = _new_state(request, Inputs(before.tables, before.parameters | inputs.parameters), settings)
-    state.excluded = before.excluded
+    state.excluded, state.understanding, state.scan = before.excluded, before.understanding, before.scan
+    state.stated_in_file, state.stated, state.suggested = (
+        before.stated_in_file,
+        before.stated,
+        before.suggested,
+    )
     state.language = settings.language or before.language
     state.earlier_requests = [*before.earlier_requests, before.request or "The standard analysis."]
     state.inherited_steps = [step.number for step in plan.steps]

@@ -8,7 +8,7 @@ from typing import Any
 
 from nbagents.api.execute import all_or_nothing, require_model, run_context
 from nbagents.api.lineage import inherited_edits, link_to_parent, take_over_edits
-from nbagents.api.new_runs import new_run, read_template, reading, refuse_reading_options
+from nbagents.api.new_runs import examine, new_run, read_template, reading, refuse_reading_options
 from nbagents.api.reopening import differences, fingerprint
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
@@ -18,10 +18,11 @@ from nbagents.report.verdict import derive_verdict
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for, backend_kind
 from nbagents.sources.inputs import Inputs
+from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.rerunning import rerun_all
 from nbagents.verification.compare import list_changes
 from nbagents.verification.ledger import columns_used, load_ledger
-from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.folder import SEMANTICS_FILE, RunFolder
 from nbagents.workspace.scripts import code_digest, script_digest
 from nbagents.workspace.storage import digest, file_digest, write_atomically
 from nbagents.workspace.transaction import revising
@@ -51,10 +52,12 @@ def refresh_folder(
             inputs, snapshots = stack.enter_context(reading(data, settings, state.tables))
             out = settings.out if "out" in settings.model_fields_set else earlier.path.parent
             state = _state_on_new_data(earlier, inputs, settings, out)
+            statements = Statements(state, settings, earlier)
             state.refreshed_from = digest(_work_digest(earlier), repr((rewrite, template)))
             if same := next((old for old in reusable if _is_same_refresh(old.load(), state)), None):
                 return same.path
             draft = stack.enter_context(new_run(out, state, snapshots, earlier))
+            _examine_again(draft, statements, settings)
         for edit in take_over_edits(draft):
             ui.notify(Notice(f"{edit}, and this run now has that edit.", lasts=True))
         context = stack.enter_context(run_context(draft, settings, ui, with_model=rewrite))
@@ -77,6 +80,8 @@ def is_as_refreshed(folder: RunFolder, settings: Settings) -> bool:
     )
     if reads_elsewhere or settings.language or settings.template or settings.read or settings.exclude:
         return False
+    if Statements(state, settings, folder).have_changed:
+        return False
     return state.refreshed_to == _work_digest(folder) and derive_verdict(folder).outcome == "pass"
 
 
@@ -91,8 +96,14 @@ def _in_place(folder: RunFolder, settings: Settings) -> Iterator[RunFolder]:
     with revising(folder) as draft:
         refuse_reading_options(settings, state := draft.load())
         state.tables = backend_for(state.tables, draft.data).profile_again(settings)
-        draft.save(state)
+        _examine_again(draft, Statements(state, settings, draft), settings)
         yield draft
+
+
+def _examine_again(draft: RunFolder, statements: Statements, settings: Settings) -> None:
+    examine(statements, draft.data, settings, draft)
+    write_semantics(draft, statements.state)
+    draft.save(statements.state)
 
 
 def _state_on_new_data(earlier: RunFolder, inputs: Inputs, settings: Settings, out: Path) -> RunState:
@@ -107,7 +118,7 @@ def _state_on_new_data(earlier: RunFolder, inputs: Inputs, settings: Settings, o
     state.tables = [new.get(table.name, table) for table in state.tables]
     state.parameters |= inputs.parameters
     state.excluded = list(dict.fromkeys([*state.excluded, *settings.exclude]))
-    state.created, state.calls = datetime.now().astimezone(), []
+    state.created, state.calls, state.scan = datetime.now().astimezone(), [], None
     link_to_parent(state, earlier, out)
     state.fingerprint = fingerprint(state, settings)
     return state
@@ -127,6 +138,7 @@ def _work_digest(folder: RunFolder) -> str:
         *(file_digest(path) for path in sorted(folder.path.glob("checks/*/*")) if path.suffix != ".json"),
         folder.text_digest(state.delivery.text_file) if state.delivery else "",
         file_digest(folder.template),
+        folder.text_digest(SEMANTICS_FILE),
     )
 
 

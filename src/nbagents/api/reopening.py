@@ -4,6 +4,8 @@ from typing import get_args
 
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Role
+from nbagents.semantics.semantics_file import settled_part
+from nbagents.semantics.statements import leaves
 from nbagents.settings import Settings
 from nbagents.workspace.storage import digest
 
@@ -11,7 +13,7 @@ from nbagents.workspace.storage import digest
 def fingerprint(state: RunState, settings: Settings) -> str:
     """Equal for the same request on the same data."""
     choices = repr((settings.mode, settings.language, settings.template, settings.validate_))
-    return digest(state.request, repr(state.parameters), choices, *_contents(state))
+    return digest(state.request, repr(state.parameters), choices, *settings.means, *_contents(state))
 
 
 def chosen_models(settings: Settings) -> str:
@@ -28,6 +30,7 @@ def differences(old: RunState, new: RunState) -> list[str]:
         "the run that it builds on": bool(new.follows) and not is_same_parent,
         "the data": (_contents(old), old.parameters) != (_contents(new), new.parameters),
         "how the data is read": _doubts(old) != _doubts(new),
+        "what the data means": _means_otherwise(old, new),
         "the memory": bool(new.request) and old.memory_digest != new.memory_digest,
         "the model": bool(new.request) and not all(_worked_on(old, models) for models in new.models),
     }
@@ -42,6 +45,14 @@ def _contents(state: RunState) -> list[str]:
 def _doubts(state: RunState) -> list[str | None]:
     """Settling a reading matters even where it changes no value."""
     return [decision.column for table in state.tables for decision in table.decisions if decision.unsettled]
+
+
+def _means_otherwise(old: RunState, new: RunState) -> bool:
+    """Whether the file beside the data now says something new. Saving a run's own semantics there doesn't."""
+    before, now = dict(leaves(old.stated_in_file)), dict(leaves(new.stated_in_file))
+    in_force = dict(leaves(settled_part(old.understanding, old.tables))) if old.understanding else {}
+    is_new = any(value not in (before.get(place), in_force.get(place)) for place, value in now.items())
+    return is_new or bool(before.keys() - now.keys())
 
 
 def _worked_on(run: RunState, models: str) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from nbagents.api import summaries
 from nbagents.api.refreshing import refresh_folder, require_finished
+from nbagents.api.saving_semantics import save_semantics
 from nbagents.errors import InputError
 from nbagents.events import RunUI
 from nbagents.records.evidence import Ledger, LedgerEntry
@@ -86,6 +87,18 @@ class Run:
         return {name: ChartImage(self.folder / c.path, c.title, c.description) for name, c in charts.items()}
 
     @property
+    def semantics(self) -> str:
+        """The text of its semantics.yaml: what it takes its tables to mean."""
+        if not self.files.semantics.is_file():
+            raise InputError(f"{self.files.shown} has no semantics.yaml. A refresh writes one.")
+        return self.files.text(self.files.semantics.name)
+
+    @property
+    def questions(self) -> list[dict[str, Any]]:
+        """What is yet to be settled: each `text`, with an `option` that settles it and all its `choices`."""
+        return summaries.questions(self.state)
+
+    @property
     def findings(self) -> list[Finding]:
         """Why the run needs review."""
         return self.verdict().findings
@@ -139,6 +152,10 @@ class Run:
         )
         fresh._calls_before = calls_before
         return fresh
+
+    def save_semantics(self, to: str | PathLike[str] | None = None) -> Path:
+        """Saves the run's semantics beside its data, or at the path `to`, for later runs to start from."""
+        return save_semantics(self.files, Path(to).expanduser() if to else None)
 
     def audit(self) -> RunVerdict:
         """The verdict, after reading the saved documents back and comparing them with the evidence."""

@@ -106,7 +106,10 @@ def _outcome(
 
 def _ways_forward(entries: list[LedgerEntry], refresh: str) -> Iterator[str]:
     rewrite = f"`{refresh} --rewrite`"
-    if any(entry.verdict.status == "mismatch" for entry in entries):
+    yield from dict.fromkeys(
+        f"{entry.name}: {entry.verdict.reason}" for entry in entries if entry.verdict.objections
+    )
+    if any(entry.verdict.status == "mismatch" and not entry.verdict.objections for entry in entries):
         yield (
             "A check follows the definition, and a disputed value stays out of the report. If the edit is a "
             "slip, undo it and run the cell again. If you meant it, reword the definition to match, run the "

@@ -1,6 +1,7 @@
 """A run's verdict as JSON, as text and as HTML."""
 
 import os
+import re
 from collections import Counter
 from html import escape
 from pathlib import Path
@@ -9,9 +10,12 @@ from urllib.parse import quote
 
 from nbagents.api.lineage import inherited_edits, relative_path
 from nbagents.language.phrases import phrases_for
+from nbagents.records.run_state import RunState
 from nbagents.records.usage import Usage
+from nbagents.report.caveats import caveats_on, entries_in
 from nbagents.report.html.html_page import summary_html
 from nbagents.report.verdict import RunVerdict
+from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.inputs import changed_files
 
@@ -29,6 +33,7 @@ def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
         "audit": verdict.outcome,
         "verdict": verdict.badge,
         "findings": [finding.model_dump() for finding in verdict.findings],
+        "questions": questions(state),
         "withheld": verdict.withheld,
         "warnings": [*cautions(verdict), *_warnings(verdict)],
         "changes": state.changes,
@@ -41,7 +46,34 @@ def opening_text(verdict: RunVerdict) -> str:
     """The answer, the report's first section, or else why there is neither."""
     if verdict.document is None:
         return verdict.state.message
-    return verdict.document.answer_text() if _is_answer(verdict) else verdict.document.summary_text()
+    text = verdict.document.answer_text() if _is_answer(verdict) else verdict.document.summary_text()
+    return "\n\n".join([text, *_caveats(verdict)])
+
+
+def questions(state: RunState) -> list[dict[str, Any]]:
+    """What is open about how the tables were read, or what they mean. The likeliest choice is first."""
+    found = [
+        (f"{table.source}: {decision.text}", [(o, o) for o in re.split(" or (?=--read )", decision.option)])
+        for table in state.tables
+        for decision in table.decisions
+        if decision.unsettled
+    ]
+    found += [
+        (trap_in_words(trap), [(choice.label, choice.option) for choice in trap.choices])
+        for trap in state.questions
+    ]
+    return [
+        {"text": text, "option": choices[0][1], "choices": [{"text": t, "option": o} for t, o in choices]}
+        for text, choices in found
+    ]
+
+
+def _caveats(verdict: RunVerdict) -> list[str]:
+    """The traps behind the figures of the opening text."""
+    if (document := verdict.document) is None:
+        return []
+    blocks = document.blocks if _is_answer(verdict) else document.summary
+    return caveats_on(entries_in(blocks, verdict.ledger), verdict.state.language)
 
 
 def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:
@@ -57,6 +89,7 @@ def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:
 def as_html(verdict: RunVerdict, *, was_free: bool = False) -> str:
     folder, document = verdict.folder, verdict.document
     text = summary_html(document, whole=_is_answer(verdict)) if document else escape(opening_text(verdict))
+    text += "".join(f'<p class="nba-caveat">{escape(caveat)}</p>' for caveat in _caveats(verdict))
     warnings = "".join(f'<p class="nba-warning">{escape(caution)}</p>' for caution in cautions(verdict))
     remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, was_free))
     files = (folder.document("docx"), folder.document("html"), folder.notebook)

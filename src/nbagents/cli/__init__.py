@@ -119,6 +119,21 @@ def audit(folder: str, as_json: bool) -> None:
     raise SystemExit(result.exit_status)
 
 
+@main.command()
+@click.argument("folder", metavar="RUN")
+@click.option("--save", is_flag=True, help="Save them beside the data, for later runs to start from.")
+@click.option("--to", metavar="PATH", help="Save them at this path instead.")
+def semantics(folder: str, save: bool, to: str | None) -> None:
+    """Show what RUN takes its tables to mean."""
+    import nbagents
+
+    try:
+        run = nbagents.Run(folder)
+        click.echo(printable(f"Saved {run.save_semantics(to)}" if save or to else run.semantics))
+    except NbagentsError as error:
+        _fail(str(error), error.exit_status, None, as_json=False)
+
+
 def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
     terminal = Terminal()
     try:

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -21,9 +22,11 @@ from nbagents.events import (
     Revise,
     RunUI,
     Spent,
+    Understood,
     Working,
 )
 from nbagents.records.plan import Plan
+from nbagents.records.semantics import Trap
 
 _ENDINGS = {"done": ("✓", "green"), "failed": ("✗", "red"), "dropped": ("✗", "yellow")}
 _HOW_TO_ANSWER = "Enter to approve, step numbers to tick or untick, n to cancel"
@@ -32,6 +35,12 @@ _HOW_TO_ANSWER = "Enter to approve, step numbers to tick or untick, n to cancel"
 def printable(text: str) -> str:
     """Text from data or a model must not reach the terminal as control codes."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def _in_words(trap: Trap) -> str:
+    from nbagents.semantics.readings import trap_in_words  # `--help` has no use for pandas.
+
+    return trap_in_words(trap)
 
 
 class Terminal(RunUI):
@@ -46,6 +55,7 @@ class Terminal(RunUI):
         self._status = Status("Reading the data", console=self._console)
         self._ended: set[int] = set()
         self._spent = ""
+        self._traps: list[Trap] = []
 
     def __enter__(self) -> Self:
         self._status.start()
@@ -59,6 +69,10 @@ class Terminal(RunUI):
             case Opened() if event.folder is None or event.folder != self.folder:
                 self.folder = event.folder
                 self._introduce(event)
+            case Understood(traps):
+                for trap in (trap for trap in traps if trap not in self._traps):
+                    self._say(f"{trap.table}: {_in_words(trap)}", "yellow" if trap.choices else "dim")
+                self._traps = traps
             case PlanChanged(plan):
                 self._show_progress(plan)
             case Working(role, step):
@@ -74,19 +88,32 @@ class Terminal(RunUI):
         plan = proposal.plan
         if proposal.problem:
             self._say(proposal.problem, "yellow")
+        answers = self.settle(proposal.questions)
         while True:
             self._show_plan(plan, proposal.estimate)
             answer = self.ask(_HOW_TO_ANSWER + (", or say what to change" if proposal.can_revise else ""))
             if answer is None:
                 return None
             if answer.lower() in ("", "y", "yes"):
-                return Approve(plan)
+                return Approve(plan, answers)
             if answer.lower() in ("n", "no", "q"):
                 return Cancel()
             if not re.fullmatch(r"[0-9, ]+", answer):
-                return Revise(plan, answer)
+                return Revise(plan, answer, answers)
             for step in plan.steps:
                 step.selected ^= str(step.number) in re.findall(r"\d+", answer)
+
+    def settle(self, questions: Sequence[Trap]) -> list[str]:
+        answers = []
+        for trap in questions if self.is_interactive else ():
+            choices = {str(number): choice for number, choice in enumerate(trap.choices, 1)}
+            self._say(f"\nWhich is right for {'.'.join(filter(None, [trap.table, trap.column]))}?", "bold")
+            for number, choice in choices.items():
+                self._say(f"  {number}. {choice.label}")
+            while (answer := self.ask("Its number, or Enter to leave it open")) and answer not in choices:
+                self._say(f"Type {' or '.join(choices)}.", "yellow")
+            answers += [choices[answer].setting] if answer else []
+        return answers
 
     def ask(self, question: str) -> str | None:
         if not self.is_interactive:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from babel import Locale, UnknownLocaleError
 
-Area = Literal["report", "numbers", "charts", "recipes", "reading"]
+Area = Literal["report", "numbers", "charts", "recipes", "reading", "semantics"]
 EAST_ASIAN = ("ko", "zh", "ja")
 _CATALOGUE = files(__package__) / "catalogue"
 

@@ -24,6 +24,8 @@ REWRITE = _own("--rewrite", "Have the model rewrite the claims that no longer ho
 OVERWRITE = _own("--overwrite", "Save the cell although the file has changed. A copy is kept.")
 FORGET = _own("--forget", "Remove the entry with this number or text.")
 USER = _own("--user", "Remember it for all your projects.")
+SAVE = _own("--save", "Save them beside the data, for later runs to start from.")
+TO = _own("--to", "Save them at this path instead.", takes_value=True)
 OUT = next(option for option in OPTIONS if option.field == "out")
 _FOR_CELL_HELP = re.compile(
     r"(role_|fallback_)?(model|api_base).*|max_.*|mask|exclude|context_window|request_limit"
@@ -44,6 +46,7 @@ COMMANDS: Mapping[str, tuple[Option, ...]] = {
     "deepinsight_script": (OVERWRITE, *OPTIONS, HELP),
     "deepinsight_runs": (OUT, HELP),
     "deepinsight_usage": (OUT, HELP),
+    "deepinsight_semantics": (SAVE, TO, OUT, HELP),
     "deepinsight_config": (*OPTIONS, HELP),
     "deepinsight_skills": (HELP,),
     "deepinsight_memory": (USER, FORGET, HELP),

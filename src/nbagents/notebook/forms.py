@@ -3,10 +3,13 @@
 A form is a list of sections and a row of actions. A reply names one action, and holds every section's value.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from nbagents.events import Approve, Cancel, Proposal, Review, Revise
 from nbagents.records.plan import Step
+from nbagents.records.semantics import Trap
+from nbagents.sources.reading_notes import in_words
 
 Json = dict[str, Any]
 
@@ -16,6 +19,7 @@ _SHOWN = {"number", "title", "task", "selected", "state", "depends_on"}
 def plan_form(proposal: Proposal) -> Json:
     steps = [step.model_dump(include=_SHOWN) for step in proposal.plan.steps]
     sections: list[Json] = [{"name": "steps", "kind": "steps", "value": steps, "free": proposal.can_revise}]
+    sections[:0] = map(_choices, proposal.questions)
     if proposal.can_revise:
         sections.append(
             {
@@ -43,7 +47,29 @@ def review_from(proposal: Proposal, reply: Json) -> Review:
     steps = [_as_shown(row, proposed.get(row["number"])) for row in reply["values"]["steps"]]
     plan = proposal.plan.model_copy(update={"steps": [step for step in steps if step.title]})
     feedback = reply["values"].get("feedback", "").strip()
-    return Revise(plan, feedback) if feedback else Approve(plan)
+    answers = choices_from(proposal.questions, reply)
+    return Revise(plan, feedback, answers) if feedback else Approve(plan, answers)
+
+
+def choices_form(questions: Sequence[Trap]) -> Json:
+    return {"sections": list(map(_choices, questions)), "actions": ["Go on"]}
+
+
+def choices_from(questions: Sequence[Trap], reply: Json) -> list[str]:
+    chosen = reply["values"].values()
+    return [choice.setting for trap in questions for choice in trap.choices if choice.setting in chosen]
+
+
+def _choices(trap: Trap) -> Json:
+    """Nothing is chosen at first, so that approving a plan unread confirms nothing."""
+    return {
+        "name": f"{trap.table}.{trap.column}.{trap.key}",
+        "kind": "choices",
+        "value": "",
+        "prompt": f"{trap.table}: {in_words(trap.evidence, joiner='sentence')} Which is right?",
+        "choices": [choice.model_dump() for choice in trap.choices],
+        "hint": "Left open, the first is used, and figures that rest on it need review.",
+    }
 
 
 def question_form(question: str) -> Json:

@@ -12,9 +12,9 @@ from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.knowledge.skills import Skills
-from nbagents.notebook.arguments import FORGET, USER, Arguments
+from nbagents.notebook.arguments import FORGET, SAVE, TO, USER, Arguments
 from nbagents.notebook.kernel_runs import KernelRuns
-from nbagents.notebook.markup import card, muted, table
+from nbagents.notebook.markup import card, escape, muted, table
 from nbagents.notebook.outlet import Bundle
 from nbagents.records.usage import ModelCall, Usage
 from nbagents.settings import OPTIONS, settings_file
@@ -51,6 +51,17 @@ def usage(arguments: Arguments, session: KernelRuns) -> Bundle:
     plot = b64encode(_context_plot(calls)).decode()
     image = f'<img src="data:image/png;base64,{plot}" width="640" alt="Input tokens of each call, by role">'
     return _listing(header, rows, [run.folder.name], numeric=header[1:], below=image)
+
+
+def semantics(arguments: Arguments, session: KernelRuns) -> Bundle:
+    run = session.find(arguments, arguments.settings())
+    if arguments[SAVE] or arguments[TO]:
+        return _listing([], [], [f"Saved {run.save_semantics(arguments[TO])}"])
+    advice = f"To change it, edit {run.files.shown}/semantics.yaml and run %deepinsight_refresh."
+    return {
+        "text/html": card(f"<pre>{escape(run.semantics)}</pre>", muted(advice)),
+        "text/plain": run.semantics,
+    }
 
 
 def config(arguments: Arguments, session: KernelRuns) -> Bundle:
@@ -111,7 +122,7 @@ def _memory_listing(kept: Memory, notes: list[str]) -> Bundle:
 
 
 LISTINGS: Mapping[str, Callable[[Arguments, KernelRuns], Bundle]] = {
-    listing.__name__: listing for listing in (runs, usage, config, skills, memory)
+    listing.__name__: listing for listing in (runs, usage, semantics, config, skills, memory)
 }
 
 

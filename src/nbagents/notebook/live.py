@@ -1,6 +1,7 @@
 """A run in a front end: one widget that holds the checklist, then the progress, and ends as static HTML."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from queue import Empty
 
@@ -15,6 +16,7 @@ from nbagents.notebook.outcome import NotebookUI, OutcomeCard, suggestions_html
 from nbagents.notebook.outlet import Bundle, Outlet
 from nbagents.notebook.progress import heading, steps_html
 from nbagents.notebook.script_versions import note_shown
+from nbagents.records.semantics import Trap
 from nbagents.workspace.storage import digest
 
 PAINT_DELAY = 0.1
@@ -85,6 +87,10 @@ class LiveUI(NotebookUI):
 
         reply = self._put_to_user("Review the plan", forms.plan_form(proposal))
         return forms.review_from(proposal, reply) if reply else None
+
+    def settle(self, questions: Sequence[Trap]) -> list[str]:
+        reply = self._put_to_user("About the data", forms.choices_form(questions))
+        return forms.choices_from(questions, reply) if reply else []
 
     def ask(self, question: str) -> str | None:
         reply = self._put_to_user("One question", forms.question_form(question))

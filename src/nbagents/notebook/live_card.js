@@ -142,8 +142,21 @@ function wordsSection(section, text, { change, submit }) {
   return element('div', '', {}, section.prompt && element('div', 'message', {}, section.prompt), actions, hint);
 }
 
+function choicesSection(section, chosen, { change }) {
+  const hint = element('div', 'muted', { hidden: Boolean(chosen) }, section.hint);
+  const name = `${section.name} ${Math.random()}`; // The card may be shown twice on a page.
+  const rows = section.choices.map(({ label, setting }) => {
+    const onchange = () => {
+      hint.hidden = true;
+      change(setting);
+    };
+    return element('label', 'choice', {}, element('input', '', { type: 'radio', name, checked: setting === chosen, onchange }), label);
+  });
+  return element('div', 'question', { role: 'radiogroup', ariaLabel: section.prompt }, element('div', '', {}, section.prompt), ...rows, hint);
+}
+
 /** Each draws one kind of section from its value, and calls `change` with the new one. */
-const SECTIONS = { steps: stepsSection, words: wordsSection };
+const SECTIONS = { steps: stepsSection, words: wordsSection, choices: choicesSection };
 
 function formView(form, send) {
   const proposed = Object.fromEntries(form.sections.map(section => [section.name, section.value]));

@@ -106,6 +106,15 @@ class DeepInsightMagics(Magics):
 
     @no_var_expand
     @line_magic
+    def deepinsight_semantics(self, line: str) -> None:
+        """Shows what RUN (or the one above) takes its tables to mean, or saves that beside the data.
+
+        %deepinsight_semantics [RUN] [--save]
+        """
+        self._list("semantics", line)
+
+    @no_var_expand
+    @line_magic
     def deepinsight_config(self, line: str) -> None:
         """Shows the settings that a run would use, with any options given here. It never shows a key."""
         self._list("config", line)

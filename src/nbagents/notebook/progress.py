@@ -4,11 +4,13 @@ import textwrap
 from dataclasses import dataclass, field
 
 from nbagents import api
-from nbagents.events import Event, Notice, Opened, PlanChanged, Spent, Streamed, Working
+from nbagents.events import Event, Notice, Opened, PlanChanged, Spent, Streamed, Understood, Working
 from nbagents.notebook.markup import counted, escape, folded, muted, tag
 from nbagents.records.plan import Plan, Step
+from nbagents.records.semantics import Trap
 from nbagents.records.tables import Decision, Table
 from nbagents.records.usage import Usage
+from nbagents.semantics.readings import trap_in_words
 
 STREAM_TAIL = 600
 NOTICES_SHOWN = 5
@@ -34,6 +36,7 @@ DOINGS = {
 @dataclass
 class Progress:
     tables: list[Table] = field(default_factory=list)
+    traps: list[Trap] = field(default_factory=list)
     model: str = ""
     confinement: str = ""
     plan: Plan = field(default_factory=Plan)
@@ -50,6 +53,8 @@ class Progress:
             case Opened(_, tables, models, confinement):
                 self.tables, self.confinement, self.uses_model = tables, confinement, bool(models)
                 self.model = "; ".join(models) or self.model or "None, so nothing is sent anywhere"
+            case Understood(traps):
+                self.traps = traps
             case PlanChanged(plan):
                 self.plan = plan
                 busy = {step.number for step in plan.steps if step.state in ("coding", "checking")}
@@ -86,6 +91,9 @@ class Progress:
     def context_html(self) -> str:
         facts = {
             "Data": "".join(map(_table_html, self.tables)),
+            "Meaning": "".join(
+                f"<div>{escape(trap_in_words(trap))}</div>" for trap in self.traps if not trap.choices
+            ),
             "Builds on": escape(self.parent),
             "Model": escape(self.model),
             "Safety": escape(self.confinement),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from nbagents.records.plan import Step
 from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
+from nbagents.records.semantics import Trap
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class LedgerEntry:
     """The assumptions that it rests on, directly or through other calculations."""
     uses: tuple[str, ...] = ()
     """The calculations that its check builds on."""
+    caveats: tuple[tuple[Trap, bool], ...] = ()
+    """The traps that it rests on, each with whether it takes the data as it stands all the same."""
 
 
 @dataclass

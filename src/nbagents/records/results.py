@@ -144,6 +144,10 @@ class Verdict(BaseModel):
     """Where a mismatch lies. Never holds the check's values."""
     uses: dict[str, list[str]] = {}
     """The tables, calculations and assumptions that the check reads, each with the columns that it names."""
+    sources: dict[str, list[str]] = {}
+    """The source tables and columns behind the check, through all that it builds on."""
+    objections: list[str] = []
+    """How it goes against the semantics. With any, it is in dispute although its check agrees."""
     definition_digest: str = ""
     """The definition that the check was written for."""
     digest: str = ""
@@ -173,6 +177,7 @@ class Finding(BaseModel):
         "outdated",
         "failed_step",
         "unsettled_reading",
+        "open_question",
     ]
     message: str
     quote: str = ""

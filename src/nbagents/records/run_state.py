@@ -1,14 +1,14 @@
 """run.json"""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, JsonValue
 
 from nbagents.records.insights import Scan
 from nbagents.records.plan import Plan
 from nbagents.records.results import Finding
-from nbagents.records.semantics import Semantics, Understanding
+from nbagents.records.semantics import Semantics, Trap, Understanding
 from nbagents.records.tables import Table
 from nbagents.records.usage import ModelCall, Role
 
@@ -86,8 +86,12 @@ class RunState(BaseModel):
     mode: Mode | None = None
     language: str = "en"
     tables: list[Table] = []
-    stated: dict[str, JsonValue] = {}
-    """The part of a semantics.yaml that the user gave, in a file, an option or an answer."""
+    stated_in_file: dict[str, Any] = {}
+    """What the semantics.yaml beside the data says of these tables."""
+    stated: dict[str, Any] = {}
+    """What the user has said since, in the same shape: by an option, an answer or an edit."""
+    suggested: dict[str, Any] = {}
+    """What a Planner has added."""
     understanding: Understanding | None = None
     """None until the tables have been looked at, as in a run of format 1."""
     scan: Scan | None = None
@@ -114,6 +118,14 @@ class RunState(BaseModel):
     @property
     def semantics(self) -> Semantics:
         return self.understanding.semantics if self.understanding else Semantics()
+
+    @property
+    def traps(self) -> list[Trap]:
+        return self.understanding.traps if self.understanding else []
+
+    @property
+    def questions(self) -> list[Trap]:
+        return [trap for trap in self.traps if trap.choices]
 
     @property
     def plan(self) -> Plan:

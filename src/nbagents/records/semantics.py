@@ -1,11 +1,15 @@
 """What the tables mean: the shape of semantics.yaml, and the traps that were found in the tables."""
 
+import re
+import shlex
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 Label = bool | int | float | str
 Adding = Literal["sum", "mean", "last", "once_per"]
+ROW_RULES = ("duplicates", "leave_out", "missing", "not_before")
+"""The keys that change which rows and values scripts get."""
 
 
 class _Section(BaseModel):
@@ -103,6 +107,12 @@ class Choice(BaseModel):
     setting: str
     """As `--means` takes it."""
 
+    @property
+    def option(self) -> str:
+        """As a user would type it."""
+        is_plain = re.fullmatch(r"[\w=.-]+", self.setting)
+        return f"--means {self.setting if is_plain else shlex.quote(self.setting)}"
+
 
 class Trap(BaseModel):
     """A way in which a table could mislead, and the reading that is in force."""
@@ -129,7 +139,3 @@ class Understanding(BaseModel):
     traps: list[Trap] = []
     file_digest: str = ""
     """Of the run's semantics.yaml as it was written."""
-
-    @property
-    def questions(self) -> list[Trap]:
-        return [trap for trap in self.traps if trap.basis == "open"]

@@ -12,6 +12,7 @@ from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Table
+from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence
 from nbagents.report.document import (
     Block,
     Document,
@@ -27,6 +28,7 @@ from nbagents.sources.backends import backend_kind
 from nbagents.sources.reading_notes import in_language
 
 FINDINGS_ON_FIRST_PAGE = 4
+DEFINED_ON_FIRST_PAGE = 3
 SHORT_CONTENTS = 12
 
 
@@ -52,7 +54,7 @@ class ReportFrame:
         for position, heading in enumerate(headings, 1):
             heading.anchor = f"_Toc{position:06}"
         opening = [title, *self._byline(), self._verification(), *self._warning(findings)]
-        return [*opening, *body[:summary], *self._contents(headings), *later]
+        return [*opening, *body[:summary], *self._behind_the_headline(), *self._contents(headings), *later]
 
     def _number_evidence(self) -> dict[str, str]:
         """The cited calculations, then those that their definitions build on, then unused assumptions."""
@@ -130,6 +132,25 @@ class ReportFrame:
             [Span(kind[:1].upper() + kind[1:] + self.phrases["colon"], "italic"), Span(words)], style
         )
 
+    def _behind_the_headline(self) -> list[Paragraph]:
+        """The definitions of the summary's first figures, and the traps that any of its figures rest on."""
+        entries = self._in_summary
+        if not entries or self.state.understanding is None:
+            return []
+        sentences = {opening_sentence(entry): self.numbers.get(entry.name) for entry in reversed(entries)}
+        defined = [
+            f"[{number}] {shorten(text, 240)}" for text, number in reversed(sentences.items()) if number
+        ]
+        head = Span(self.phrases["behind_headline"] + self.phrases["colon"], "bold")
+        return [
+            Paragraph([head, Span(" ".join(defined[:DEFINED_ON_FIRST_PAGE]))], "note"),
+            *(_paragraph(caveat, "note") for caveat in caveats_on(entries, self.state.language)),
+        ]
+
+    @cached_property
+    def _in_summary(self) -> list[LedgerEntry]:
+        return entries_in([*self.document.blocks[:1], *self.document.summary], self.ledger)
+
     def _contents(self, headings: list[Paragraph]) -> list[Paragraph]:
         if len(headings) > SHORT_CONTENTS:
             headings = [heading for heading in headings if heading.level == 1]
@@ -147,6 +168,9 @@ class ReportFrame:
             for table in self.state.tables
             for decision in table.decisions
         ]
+        cited = [entry for name in self.numbers if (entry := self.ledger.entries.get(name))]
+        told = caveats_on(self._in_summary, self.state.language)
+        readings += [caveat for caveat in caveats_on(cited, self.state.language) if caveat not in told]
         listed = findings if len(findings) > FINDINGS_ON_FIRST_PAGE else []
         sections: dict[str, Sequence[Block]] = {
             "assumptions": self._assumptions(),
@@ -209,10 +233,6 @@ class ReportFrame:
         if calculation.kind == "derived":
             return self.phrases["derived"]
         return shorten(print_value(Value.of(entry.name, calculation), self.state.language), 200)
-
-
-def definition_of(entry: LedgerEntry) -> str:
-    return printable(re.sub(r"\{(\w+)\}", r"\1", entry.calculation.definition)).strip()
 
 
 def _paragraph(text: str, style: Style) -> Paragraph:

@@ -8,7 +8,7 @@ from nbagents.language.units import Unit
 from nbagents.language.values import Value
 from nbagents.records.evidence import LedgerEntry
 from nbagents.records.results import Calculation, Cell, Field, Status
-from nbagents.report.framing import definition_of
+from nbagents.report.caveats import definition_of
 from nbagents.report.printing import print_value, shorten
 from nbagents.sources.snapshots.pandas_loader import frame_batches
 from nbagents.verification.compare import Difference

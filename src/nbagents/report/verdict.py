@@ -105,6 +105,9 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
     verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
     frame = ReportFrame(verdict.document, ledger, state, verdict.findings)
+    if folder.has_edited_semantics(state):
+        message = "semantics.yaml has changed since the results were computed. Refresh the run."
+        verdict.findings.append(Finding(kind="outdated", message=message))
     if is_outdated(folder, delivery, ledger):
         is_text = delivery.text_digest != folder.text_digest(delivery.text_file)
         changed = delivery.text_file if is_text else "A result, its verdict or a chart"

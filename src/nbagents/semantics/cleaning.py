@@ -79,7 +79,10 @@ class Cleaning:
             dropped |= _holds(column(name), labels)
         blank = {name: _holds(column(name), marks) for name, marks in self.missing.items()}
         for name, start in self.not_before.items():
-            early = (column(name).dt.normalize() < column(start).dt.normalize()).to_numpy()
+            ends, starts = column(name), column(start)
+            if not self._are_times(name, start):
+                ends, starts = ends.dt.normalize(), starts.dt.normalize()
+            early = (ends < starts).to_numpy()
             blank[name] = blank.get(name, False) | (early & ~blank.get(start, np.False_))
         first = counted = 0
         for frame in frames:
@@ -107,15 +110,18 @@ class Cleaning:
     def is_blank(self, name: str, dialect: Dialect) -> str:
         """SQL that is true where a column's value counts as missing. Empty if none does."""
         tests = [self.is_among(name, self.missing[name], dialect)] if name in self.missing else []
-        if start := self.not_before.get(name):
-            early = " < ".join(f"CAST({dialect.quote(end)} AS DATE)" for end in (name, start))
-            known = (
-                f" AND NOT {self.is_among(start, marks, dialect)}"
-                if (marks := self.missing.get(start))
-                else ""
-            )
-            tests.append(f"({early}{known})")
+        tests += [self.is_early(name, self.not_before[name], dialect)] if name in self.not_before else []
         return " OR ".join(tests)
+
+    def is_early(self, end: str, start: str, dialect: Dialect) -> str:
+        """SQL that is true where a span ends before a known start."""
+        kind = "TIMESTAMP" if self._are_times(end, start) else "DATE"
+        early = " < ".join(f"CAST({dialect.quote(name)} AS {kind})" for name in (end, start))
+        marks = self.missing.get(start)
+        return f"({early} AND NOT {self.is_among(start, marks, dialect)})" if marks else f"({early})"
+
+    def _are_times(self, *names: str) -> bool:
+        return all(column.type == "datetime" for column in self.table.columns if column.name in names)
 
     def _counts(self, dialect: Dialect) -> str:
         tests = [f"NOT {self.is_among(name, labels, dialect)}" for name, labels in self.leave_out.items()]

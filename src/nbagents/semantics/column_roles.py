@@ -32,7 +32,7 @@ def says(column: Column, *kinds: str) -> bool:
     # "Hour" places a row in time, but "hours" is a quantity.
     words |= set() if "code" in kinds else {word.removesuffix("s") for word in words}
     known = (word for kind in kinds for word in _vocabulary()[kind])
-    return any(word in words if word[0].isascii() else word in column.name for word in known)
+    return any(word in words if word[0].isascii() else word in column.name.lower() for word in known)
 
 
 def settled(table: Table) -> list[Column]:
@@ -68,6 +68,8 @@ def is_code(column: Column, table: Table) -> bool:
     """An id, postal code, year, coordinate or rank."""
     if any(join.column == column.name for join in table.joins):
         return True
+    if is_flag(column) and not is_named_id(column):
+        return False
     words = words_in(column.name) or [""]
     is_whole = column.type == "integer" and _is_number(column)
     ends_as_code = is_whole and words[-1] in _vocabulary()["code_ending"]
@@ -81,6 +83,24 @@ def is_code(column: Column, table: Table) -> bool:
     numbers_the_rows = table.rows >= 10 and column.distinct == table.rows and span <= table.rows * 1.5
     run_together = words[-1].endswith(("id", "num", "type", "class", "nummer"))
     return ends_as_code or run_together or numbers_the_rows or _within(column, 1900, YEARS[1])
+
+
+def is_named_id(column: Column) -> bool:
+    last = (words_in(column.name) or [""])[-1]
+    return says(column, "id") or last in ("no", "nr", "num", "number", "order", "invoice", "ticket")
+
+
+def is_own_id(column: Column, table: Table) -> bool:
+    """Whether a column is named as the id of its table's rows: `id`, or `customer_id` in customers."""
+    stem = "".join(word for word in words_in(column.name) if not is_named_id(Column(name=word, type="text")))
+    return is_named_id(column) and "".join(words_in(table.name)).startswith(stem.removesuffix("y"))
+
+
+def may_identify(column: Column, table: Table) -> bool:
+    """Whether a column's values could be ids."""
+    if column.type == "integer":
+        return is_code(column, table) and (is_named_id(column) or not says(column, "code"))
+    return column.type == "text" and column.mean_length <= 40
 
 
 def how_to_combine(column: Column | None) -> How:

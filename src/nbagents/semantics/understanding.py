@@ -1,37 +1,207 @@
-"""From the tables and what the user has stated, to the semantics in force."""
+"""From the tables and what is stated about them, to the semantics in force and the traps behind them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from nbagents.records.semantics import Link, MeasureMeaning, Semantics, TableMeaning, Understanding
-from nbagents.semantics import column_roles
+from nbagents.records.semantics import (
+    ROW_RULES,
+    Basis,
+    Choice,
+    Link,
+    Semantics,
+    TableMeaning,
+    Trap,
+    Understanding,
+)
+from nbagents.records.tables import Table
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.outline import outline, revenue
+from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.readings import reading, what_it_leaves_out
+from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
+from nbagents.semantics.traps import STAGES
+from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.validation import require_whole
+from nbagents.sources.names import loose
+from nbagents.sources.reading_notes import in_words, phrase
 from nbagents.sources.seams import Backend
 
+_NOTED = (*ROW_RULES, "add", "per", "sign", "weight", "compare_within")
 
-def understand(backend: Backend, stated: Mapping[str, Any]) -> Understanding:
-    """`stated` is a part of a semantics.yaml, and wins over what code proposes."""
-    semantics = Semantics()
-    for name, table in backend.tables.items():
-        measures = column_roles.measures(table)
-        semantics.tables[name] = TableMeaning(
-            time=next((column.name for column in column_roles.times(table)), None),
-            measures={
-                c.name: MeasureMeaning(add="sum" if column_roles.how_to_combine(c) == "sum" else None)
-                for c in measures
-                if not column_roles.is_flag(c)
-            },
-            outcome=next(
-                (c.name for c in measures if column_roles.is_flag(c) and column_roles.says(c, "outcome")),
-                None,
-            ),
-        )
-        semantics.joins += [Link(source=f"{name}.{j.column}", to=f"{j.table}.{j.key}") for j in table.joins]
-    return Understanding(semantics=Semantics.model_validate(_merged(semantics.model_dump(), stated)))
+HoldBack = Callable[[Table, Suspicion], bool]
+"""Whether a rule for rows must wait for the user's word, because scripts were written without it."""
 
 
-def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(under)
-    for key, value in over.items():
-        both = isinstance(value, Mapping) and isinstance(under.get(key), Mapping)
-        merged[key] = _merged(under[key], value) if both else value
-    return merged
+def understand(
+    backend: Backend,
+    stated: Mapping[str, Any],
+    *,
+    suggested: Mapping[str, Any] | None = None,
+    language: str = "en",
+    hold_back: HoldBack = lambda table, suspicion: False,
+) -> Understanding:
+    """What the user `stated` wins over the values, those over what `suggested`, and that over names."""
+    tables = list(backend.tables.values())
+    draft = _Draft(backend, merged(outline(tables).model_dump(), suggested or {}), dict(stated))
+    for stage in STAGES:
+        counted = draft.counted()
+        for specimen in (Specimen(table, counted) for table in tables if table.rows):
+            for suspicion in (found for detect in stage for found in detect(specimen)):
+                draft.take(specimen.table, suspicion, hold_back)
+    semantics = draft.counted().semantics
+    require_whole(semantics, tables)
+    for table in tables:
+        metrics = revenue(table, semantics.of(table.name), language) if not semantics.metrics else {}
+        semantics.metrics |= metrics
+    traps = [
+        *draft.traps(semantics, suggested or {}),
+        *_zeros(tables),
+        *_repeating_keys(tables, semantics, stated),
+    ]
+    return Understanding(semantics=semantics, traps=traps)
+
+
+@dataclass
+class _Draft:
+    backend: Backend
+    proposed: Statement
+    stated: Statement
+    suspicions: dict[tuple[str, str, str], Suspicion] = field(default_factory=dict)
+
+    def counted(self) -> CountedTables:
+        semantics = Semantics.model_validate(merged(self.proposed, self.stated))
+        for measure in (m for table in semantics.tables.values() for m in table.measures.values()):
+            measure.key = measure.key if measure.add == "once_per" else None
+            measure.weight = measure.weight if measure.add in ("mean", None) else None
+            measure.negative = measure.negative if measure.sign else []
+        for name, meaning in semantics.tables.items():
+            meaning.measures = {column: meaning.measures[column] for column in self._order(name, meaning)}
+        return CountedTables(self.backend, semantics)
+
+    def _order(self, table: str, meaning: TableMeaning) -> list[str]:
+        """A flow comes before its running total, and a rate before its base. The user's order wins."""
+        order = list(meaning.measures)
+        for (name, column, _), suspicion in self.suspicions.items():
+            if name == table and suspicion.follows:
+                order.append(order.pop(order.index(column)))
+            elif name == table and suspicion.key == "weight" and order[0] == suspicion.value:
+                order.insert(0, order.pop(order.index(column)))
+        stated = list(self.stated.get("tables", {}).get(table, {}).get("measures", {}))
+        turns = iter(stated)
+        return [next(turns) if column in stated else column for column in order]
+
+    def propose(self, more: Statement) -> None:
+        self.proposed = merged(self.proposed, more)
+
+    def take(self, table: Table, suspicion: Suspicion, hold_back: HoldBack) -> None:
+        """The first suspicion about a key stands."""
+        if (about := (table.name, suspicion.column, suspicion.key)) in self.suspicions:
+            return
+        if suspicion.key in ROW_RULES and suspicion.value != "keep" and hold_back(table, suspicion):
+            suspicion = replace(suspicion, value=suspicion.others[0], others=[suspicion.value], basis="open")
+        self.suspicions[about] = suspicion
+        for flow in suspicion.follows:
+            self.propose(statement(place_of(table, flow, "add"), "sum"))
+        for key, value in {**suspicion.companions, suspicion.key: suspicion.value}.items():
+            self.propose(statement(place_of(table, suspicion.column, key), value))
+
+    def traps(self, semantics: Semantics, suggested: Mapping[str, Any]) -> Iterator[Trap]:
+        """One for each suspicion, and for each rule that came from elsewhere."""
+        in_force, counted = dict(leaves(semantics.model_dump())), CountedTables(self.backend, semantics)
+        origins: dict[Any, Basis] = {place: "suggested" for place, _ in leaves(suggested)}
+        origins |= {place: "stated" for place, _ in leaves(self.stated)}
+        for table in self.backend.tables.values():
+            named = {place[3] for place in origins if place[:2] == ("tables", table.name) and place[3:]}
+            named |= {column for name, column, _ in self.suspicions if name == table.name}
+            columns = ["", *(column.name for column in table.columns if column.name in named)]
+            for column, key in ((column, key) for key in _NOTED for column in columns):
+                place, suspicion = (
+                    place_of(table, column, key),
+                    self.suspicions.get((table.name, column, key)),
+                )
+                value, origin = in_force.get(place), origins.get(place)
+                if suspicion:
+                    basis = "stated" if origin == "stated" else suspicion.basis
+                elif origin and value and value not in ("sum", "mean", "keep"):
+                    basis = origin
+                else:
+                    continue
+                yield _trap(counted, table, column, key, value, basis, suspicion)
+
+
+def _trap(
+    counted: CountedTables,
+    table: Table,
+    column: str,
+    key: str,
+    value: Any,
+    basis: Basis,
+    suspicion: Suspicion | None,
+) -> Trap:
+    meaning = counted.semantics.of(table.name)
+    details = meaning.measures[column].model_dump() if column in meaning.measures else {}
+    details |= {k: v for k, v in (suspicion.companions if suspicion else {}).items() if not details.get(k)}
+    affects = [] if key in ("duplicates", "leave_out") else [column]
+    trap = Trap(table=table.name, column=column, key=key, basis=basis, affects=affects)
+    if key == "compare_within" and value:
+        trap.affects += list(value)[:1]
+    trap.evidence = [suspicion.evidence] if suspicion else []
+    trap.reading = [reading(column, key, value, details), *what_it_leaves_out(counted, table, column, key)]
+    if suspicion and basis == "open":
+        trap.choices = [
+            Choice(
+                label=in_words(reading(column, key, each, details)),
+                setting=as_item(table.name, column, key, each),
+            )
+            for each in (suspicion.value, *suspicion.others)
+        ]
+    return trap
+
+
+def _zeros(tables: list[Table]) -> Iterator[Trap]:
+    for table in tables:
+        for column in table.columns:
+            if (column.minimum, column.maximum) == (0, 0) and roles.says(
+                column, "money", "quantity", "total"
+            ):
+                evidence = [phrase("seen.zeros", column=column.name)]
+                yield Trap(
+                    table=table.name,
+                    column=column.name,
+                    key="",
+                    basis="proven",
+                    affects=[column.name],
+                    evidence=evidence,
+                )
+
+
+def _repeating_keys(tables: list[Table], semantics: Semantics, stated: Mapping[str, Any]) -> Iterator[Trap]:
+    """A lookup table whose own id repeats. It is joined if the repeats are whole rows, which are dropped."""
+    for lookup in tables:
+        for key in (
+            c
+            for c in lookup.columns
+            if roles.is_own_id(c, lookup) and 1 < c.distinct < lookup.rows - c.missing
+        ):
+            users = [
+                f"{table.name}.{column.name}"
+                for table in tables
+                for column in table.columns
+                if table is not lookup
+                and (loose(column.name), column.type) == (loose(key.name), key.type)
+                and column.distinct < table.rows
+            ]
+            if semantics.of(lookup.name).one_row_is == [key.name]:
+                links = [Link(source=user, to=f"{lookup.name}.{key.name}") for user in users]
+                semantics.joins += [] if "joins" in stated else links
+            elif users:
+                evidence = [phrase("seen.repeating_key", column=key.name, table=lookup.name)]
+                yield Trap(
+                    table=lookup.name,
+                    column=key.name,
+                    key="",
+                    basis="proven",
+                    affects=[key.name],
+                    evidence=evidence,
+                )

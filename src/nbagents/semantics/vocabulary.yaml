@@ -3,42 +3,95 @@
 
 # Numbers that only name or place something. They are neither summed nor averaged.
 code: >-
-  id ids uid uuid guid key code codes zip zipcode postal postcode fips sku isbn ean upc pin phone index idx unnamed row
-  rank ranking position lat latitude lon lng long longitude coord easting northing year yr fy month week
-  period weekday quarter day hour date datetime timestamp epoch dir direction version serial ticket invoice status
-  plz postleitzahl nummer kennung rang jahr monat woche datum breitengrad längengrad
-  번호 코드 아이디 순위 연도 년도 위도 경도 날짜 编号 编码 代码 邮编 排名 年份 纬度 经度 日期 番号 コード 順位 年度 緯度 経度
+  id ids uid uuid guid key code codes zip zipcode postal postcode fips sku isbn ean upc pin phone index idx
+  unnamed row rank ranking position lat latitude lon lng long longitude coord easting northing year yr fy
+  month week period weekday quarter day hour date datetime timestamp epoch dir direction version serial ticket
+  invoice status plz postleitzahl nummer kennung rang jahr monat woche datum breitengrad längengrad 번호 코드 아이디
+  순위 연도 년도 위도 경도 날짜 编号 编码 代码 邮编 排名 年份 纬度 经度 日期 番号 コード 順位 年度 緯度 経度 código codigo número numéro année año ano
+  mois mes fecha
 # Last words that make a name a code: "order no", but not "no of orders".
 code_ending: no nr num number time type class category
-year: year yr fy date time period jahr 연도 년도 年
+year: >-
+  year yr fy date time period jahr 연도 년도 年 año ano année annee
 # Words that make any quantity one to average.
 relative: >-
   avg average mean median min max minimum maximum per rate ratio pct percent percentage share margin
-  cumulative cum running ytd log balance score durchschnitt pro anteil quote
-  평균 비율 율 률 당 잔액 平均 率 比例 余额 割合 残高
+  cumulative cum running ytd log balance score durchschnitt pro anteil quote 평균 비율 율 률 당 잔액 平均 率 比例 余额 割合 残高
+  taux tasa taxa moyenne promedio média porcentaje pourcentage
 # Quantities to average unless the name also says that they are a total.
 level: >-
-  price age temperature temp discount level stock inventory salary wage income limit
-  preis alter temperatur bestand rabatt 가격 단가 나이 온도 재고 价格 单价 年龄 温度 库存 価格 単価 年齢 在庫
-total: total sum subtotal gesamt summe 총 합계 总 合计 合計 総
+  price age temperature temp discount level stock inventory salary wage income limit preis alter temperatur
+  bestand rabatt 가격 단가 나이 온도 재고 价格 单价 年龄 温度 库存 価格 単価 年齢 在庫 prix precio preço prezzo prijs âge edad idade
+total: >-
+  total sum subtotal gesamt summe 총 합계 总 合计 合計 総 totale totaal
 money: >-
-  revenue sales amount turnover gmv profit spend spending cost expense charge payment damage
-  umsatz betrag erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益
+  revenue sales amount turnover gmv profit spend spending cost expense charge payment damage umsatz betrag
+  erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 fee fees freight montant ventes
+  recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
+  ricavi bedrag omzet tutar kwota сумма выручка
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
-  cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数
+  cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold quantité quantite cantidad unidades
+  quantidade quantità aantal количество
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
 notable: >-
   price wage salary income value score rating temperature temp duration weight
   preis wert gehalt temperatur 가격 점수 온도 价格 评分 温度 価格 気温
-secondary: prev previous last old imputed tax shipping
+secondary: prev previous last old imputed subtotal tax shipping
 outcome: >-
-  returned return refunded churn churned survived converted cancelled canceled default fraud won success
-  late clicked target outcome retoure storniert 반품 취소 이탈 退货 取消 流失 返品 解約
+  returned return refunded churn churned survived converted cancelled canceled default fraud won success late
+  clicked target outcome retoure storniert 반품 취소 이탈 退货 取消 流失 返品 解約 attrition exited readmitted defaulted
+  approved delayed passed died abandoned kündigung gekündigt résilié abandono
 grouping: >-
-  category segment region channel department type class group state country plan tier
-  kategorie kanal gruppe land 카테고리 분류 지역 채널 类别 地区 渠道 カテゴリ 地域
+  category segment region channel department type class group state country plan tier kategorie kanal gruppe
+  land 카테고리 분류 지역 채널 类别 地区 渠道 カテゴリ 地域 catégorie région categoría categoria región regiao região canal pays
+  país
 entity: >-
-  product customer client item sku account supplier vendor store brand user
-  produkt kunde artikel 상품 제품 고객 产品 商品 客户 製品 顧客
+  product customer client item sku account supplier vendor store brand user produkt kunde artikel 상품 제품 고객 产品
+  商品 客户 製品 顧客 employee member patient student produit producto produto cliente
+
+# Words that the traps go by.
+averaged: >-
+  avg average mean median rate ratio pct percent percentage ctr durchschnitt quote prozent taux moyenne pourcentage
+  tasa promedio porcentaje taxa média percentual tasso 평균 비율 율 률 平均 率 比例 割合
+base: >-
+  n count visits visitors sessions sent impressions views clicks respondents responses population students
+  employees users customers calls attempts trials sample size leads orders besuche besucher anzahl einwohner visites
+  visiteurs visitas sesiones 방문 인구 건수 訪問 访问 人口 件数
+stock: >-
+  hand onhand stock inventory balance headcount outstanding backlog population aum mrr arr subscribers followers fte
+  bestand lagerbestand kontostand saldo einwohner solde effectif inventaire existencias inventario estoque giacenza
+  voorraad остаток 재고 잔액 잔고 인구 在庫 残高 人口 库存 余额
+running: >-
+  cumulative cum cumul running ytd mtd qtd kumuliert cumulé acumulado acumulada 누적 누계 累計 累计
+movement: >-
+  new sold added received change delta inflow outflow lost gained movement growth neu zugang abgang nouveaux nuevos
+  novos 신규 변동 新規 増減 新增
+people: customers users members employees accounts staff kunden mitarbeiter mitglieder clients clientes 회원 会員 用户
+vague: qty quantity count units items menge anzahl quantité cantidad quantidade 수량 数量
+product: product item article sku plan track service part produkt artikel produit producto produto 상품 제품 商品 产品
+id: id ids uid uuid guid key code ref reference nummer kennung código codigo número numéro 번호 코드 아이디 编号 番号
+line: line lineno position pos zeile ligne línea linha 행 行
+price: price preis einzelpreis prix precio preço prezzo 단가 가격 単価 价格 单价
+pieces: qty quantity units menge stück quantité cantidad quantidade 수량 数量
+discount: discount rabatt remise descuento desconto 할인 割引 折扣
+currency: currency ccy curr währung waehrung devise monnaie moneda divisa moeda valuta валюта 통화 通貨 货币 币种
+converted: base home reporting converted functional fx exchange kurs umgerechnet 환산 換算
+unit: unit uom einheit unité unidad unidade 단위 単位 单位
+indicator: indicator metric measure variable element parameter sensor series kpi kennzahl indicateur indicador 지표 指標 指标
+value: value obs wert valeur valor valore 값 値 值
+direction: >-
+  debit credit dr cr dc drcr direction sign flow side soll haben sh richtung sens débit crédit sentido débito
+  입출금 차대 貸借 入出金 借贷 收支
+card: card payment method tender karte zahlung zahlungsart carte paiement tarjeta pago cartão pagamento 결제 支払 支付
+ledger: payee counterparty balance account narrative memo empfänger konto verwendungszweck libellé 적요 摘要
+void: >-
+  void voided cancelled canceled cancel deleted storno storniert annulé annulée anulado cancelado 취소 キャンセル 取消
+start: >-
+  start started begin open opened created order ordered purchase purchased hire hired admission admitted checkin pickup
+  submitted beginn bestelldatum eröffnet début ouverture commande inicio apertura pedido início 시작 주문 開始 注文 开始
+end: >-
+  end ended close closed resolved completed finished ship shipped delivered delivery termination discharge discharged
+  checkout dropoff processed ende lieferdatum geschlossen fin clôture livraison cierre entrega fim 종료 배송 終了 配送 结束
+planned: planned due expected estimated promised target required geplant prévu previsto 예정 予定 预计

@@ -43,7 +43,10 @@ def in_language(decision: Decision, language: str) -> str:
 
 def in_words(slot: Any, language: str = "en", joiner: str | None = None) -> str:
     """A phrase, or whatever else a slot can hold, as text. A list with no `joiner` reads "a, b and c"."""
-    phrases, locale = phrases_for(language, "reading"), locale_of(language)
+    phrases, locale = (
+        {**phrases_for(language, "reading"), **phrases_for(language, "semantics")},
+        locale_of(language),
+    )
     match slot:
         case str():
             return slot

@@ -45,6 +45,12 @@ class Dialect:
     parser: str
     """sqlglot's name for it."""
     quote: Callable[[str], str]
+    fingerprint: str
+    """The function that gives a 64-bit hash of its arguments."""
+    failure: str
+    """The function that ends a query with a message."""
+    row_number: str
+    """An expression that differs on every row."""
     inlined: str = ""
     """What keeps the engine from storing a CTE whole."""
 

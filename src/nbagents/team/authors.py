@@ -12,6 +12,7 @@ from nbagents.records.plan import AuthorKind, Step
 from nbagents.records.results import Check, Verdict
 from nbagents.records.usage import Role
 from nbagents.semantics.descriptions import describe_for_checks
+from nbagents.semantics.label_roles import mentions
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.clues import clues_for
 from nbagents.team.prompting import prompt
@@ -61,17 +62,17 @@ class ModelAuthor(Author):
         context, step = self.context, self.step
         verdicts = check_blindly(context, step, {})
         for _ in range(MOST_MENDS):
-            places = {name: v.differing for name, v in verdicts.items() if v.status == "mismatch"}
+            places = {name: v for name, v in verdicts.items() if v.status == "mismatch"}
             if not places:
                 break
             context.ui.notify(Notice(f"Step {step.number}: the checks dispute {', '.join(places)}. Mending."))
-            disputed = {name: context.checker.stored(step, name) for name in places}
+            disputed = {name: context.checker.stored(step, name) for name, v in places.items() if v.differing}
             if not self._mend(places):
                 return super().check()
             verdicts = check_blindly(context, step, disputed)
         return verdicts
 
-    def _mend(self, places: dict[str, list[str]]) -> bool:
+    def _mend(self, places: dict[str, Verdict]) -> bool:
         """A failed attempt puts the earlier script back, since most of its results may be sound."""
         context, step, folder = self.context, self.step, self.context.folder
         script, helpers = read_script(folder, step), own_helpers(folder, step.number)
@@ -97,7 +98,7 @@ class ModelAuthor(Author):
         brief = CoderBrief(
             request=f"{context.request()}The report's language: {context.state.language}",
             standing_notes_from_the_user=context.memory.text(),
-            tables=context.profile("coder", f"{step.title} {step.task}"),
+            tables=context.profile("coder", f"{step.title} {step.task}", is_as_asked=step.as_asked),
             earlier_steps=clues_for(context, step),
             a_skill_for_this_step=skill if count_tokens(skill) <= context.room("coder", 4000, 0.25) else "",
             your_step=f"{step.title}\n{step.task}",
@@ -117,8 +118,11 @@ class PlainAuthor(Author):
         for _ in range(PLAIN_SCRIPTS):
             for _ in range(QUERIES_PER_SCRIPT if self._write_script() else 0):
                 self.context.checker.save(self.step, {"answer": Check("sql", self._ask("validator"))})
-                if all(verdict.status == "verified" for verdict in self.check().values()):
+                [verdict] = self.check().values()
+                if verdict.status == "verified":
                     return
+                if verdict.objections:
+                    raise GaveUp(f"The model's answer would mislead. {verdict.reason} Try a larger model.")
         raise GaveUp(
             f"In {PLAIN_SCRIPTS} tries, the model wrote no script and query that agree. Try a larger model."
         )
@@ -128,6 +132,15 @@ class PlainAuthor(Author):
         tables = describe_for_checks(state.tables, focus=state.request, limit=context.room(role, 600, 0.3))
         message = prompt(f"plain_{role}", tables=tables, question=context.request().strip())
         return code_in(context.models.complete(role, self.step.number, message))
+
+    def _keep(self, table: str) -> str:
+        """A question about cancelled orders needs them."""
+        state = self.context.state
+        left_out = state.semantics.of(table).leave_out.items()
+        named = [
+            column for column, labels in left_out if mentions(state.request, [column, *map(str, labels)])
+        ]
+        return f", keep={named!r}" if named else ""
 
     def _write_script(self) -> bool:
         context, state = self.context, self.context.state
@@ -142,7 +155,7 @@ class PlainAuthor(Author):
             result = result.args[-1]
         lines = [
             "import pandas as pd\n",
-            *(f"{table.name} = kit.load({table.name!r})" for table in state.tables),
+            *(f"{table.name} = kit.load({table.name!r}{self._keep(table.name)})" for table in state.tables),
             f"df = {state.tables[0].name}",  # A small model copies the example's name.
             *map(ast.unparse, earlier),
             f"kit.record('answer', {ast.unparse(result)}, {state.request!r}, importance='high')",

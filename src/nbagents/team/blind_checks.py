@@ -5,6 +5,7 @@ import json
 from nbagents.agent import shorten
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Check, Verdict
+from nbagents.semantics.briefing import meaning_for_checks
 from nbagents.semantics.descriptions import describe_for_checks
 from nbagents.team.roles.validator import Definition, ValidatorBrief, in_batches, write_checks
 from nbagents.team.run_context import RunContext
@@ -23,7 +24,7 @@ def check_blindly(context: RunContext, step: Step, disputed: dict[str, Check]) -
     doubtful = [
         item
         for item in calculations
-        if verdicts[item.name].status == "mismatch" and (item in needy or item.name not in disputed)
+        if verdicts[item.name].differing and (item in needy or item.name not in disputed)
     ]
     if doubtful:
         standing = {item.name: checker.stored(step, item.name) for item in doubtful}
@@ -55,7 +56,7 @@ def _ask_for_checks(
 
 
 def _brief(context: RunContext, step: Step, calculations: list[Calculation]) -> ValidatorBrief:
-    scope, parameters = context.scope(step), context.state.parameters
+    scope, state, parameters = context.scope(step), context.state, context.state.parameters
     views = [
         other
         for _, other in scope.calculations.values()
@@ -68,6 +69,7 @@ def _brief(context: RunContext, step: Step, calculations: list[Calculation]) -> 
         tables=describe_for_checks(
             context.state.tables, focus=focus, limit=context.room("validator", 1200, 0.2)
         ),
+        meaning="\n".join(meaning_for_checks(state.semantics, state.traps, scope.kept)),
         parameters=shorten(json.dumps(parameters, ensure_ascii=False), 1000) if parameters else "",
         assumptions=list(scope.assumptions.values()),
         views_checked_already=list(map(Definition.of, views)),

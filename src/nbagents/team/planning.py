@@ -11,12 +11,14 @@ from nbagents.discovery import recipes
 from nbagents.errors import InputError
 from nbagents.records.plan import Plan, Step
 from nbagents.records.run_state import HandOff
+from nbagents.records.semantics import Metric
 from nbagents.team.prompting import column_tools, sections
 from nbagents.team.recipe_steps import settle_recipe
 from nbagents.team.results_index import results_index
 from nbagents.team.roles.planner import NewStep, PlannedStep, PlannerBrief, draft_plan
 from nbagents.team.roles.supervisor import ResultsBrief, missing_steps
 from nbagents.team.run_context import RunContext
+from nbagents.team.settling import take_suggestions
 from nbagents.verification.ledger import load_ledger
 
 
@@ -46,6 +48,9 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     draft, steps = draft_plan(context.models, brief, catalogues, tools, number)
     context.adopt_language(draft.language)
     context.remember(feedback, draft.remember)
+    take_suggestions(
+        context, draft.semantics, {m.name: Metric(**m.model_dump(exclude={"name"})) for m in draft.metrics}
+    )
     for step in steps:
         step.selected = step.title in wanted_back or all(step.title != other.title for other in unticked)
     plan = Plan(title=draft.title or current.title, steps=[*settled.steps, *steps])

@@ -9,6 +9,8 @@ from nbagents.records.plan import Plan, Step, ready_order
 from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan
 from nbagents.team.run_context import RunContext
+from nbagents.team.settling import settle
+from nbagents.team.standard_report import plan_standard
 
 # Rounded up from the trials in docs/figures.md, which count no thinking tokens.
 CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 6_000, 2_500
@@ -20,7 +22,9 @@ def review_plan(context: RunContext) -> None:
     uses_model = context.settings.has_model and deliverable_of(context.state).uses_model
     plan = context.state.plan.model_copy(deep=True)
     estimate = _estimate(context, plan) if uses_model else "No model is used, so this costs nothing."
-    proposal = Proposal(plan, context.state.tables, estimate, can_revise=uses_model)
+    proposal = Proposal(
+        plan, context.state.tables, estimate, can_revise=uses_model, questions=context.state.questions
+    )
     while True:
         review = Approve(plan) if context.settings.yes else context.ui.review(proposal)
         try:
@@ -32,13 +36,26 @@ def review_plan(context: RunContext) -> None:
             proposal = replace(proposal, plan=review.plan, feedback=feedback, problem=str(error))
 
 
+def replan(context: RunContext) -> None:
+    """For a waiting run whose semantics have changed. Only a plan that code made rests on them."""
+    if (context.state.mode, context.state.stage) == ("standard", "review"):
+        context.tracker.enter("routing")
+
+
 def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> None:
     match review:
         case _ if context.ui.stop.is_set():
             raise Stopped
-        case Approve(edited):
-            context.tracker.set_plan(approved(context.state.plan, edited, with_model=uses_model), "analysis")
-        case Revise(edited, feedback) if uses_model:
+        case Approve(edited, answers):
+            plan = approved(context.state.plan, edited, with_model=uses_model)
+            if settle(context, answers) and context.state.mode == "standard":
+                # Other semantics call for other steps. Those that the user unticked stay out.
+                fresh = plan_standard(context)
+                ticked = [step for step in fresh.steps if step.title not in plan.removed] or fresh.steps
+                plan = approved(fresh, fresh.model_copy(update={"steps": ticked}), with_model=False)
+            context.tracker.set_plan(plan, "analysis")
+        case Revise(edited, feedback, answers) if uses_model:
+            settle(context, answers)
             originals = {step.number: step for step in context.state.plan.steps}
             steps = [_as_edited(step, originals.get(step.number), uses_model) for step in edited.steps]
             revised = make_plan(context, edited.model_copy(update={"steps": steps}), feedback)

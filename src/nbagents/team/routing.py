@@ -6,6 +6,7 @@ from nbagents.agent import shorten
 from nbagents.errors import Declined, GaveUp, Paused, Stopped
 from nbagents.records.plan import AuthorKind, Plan, Step
 from nbagents.records.run_state import HandOff, Mode, SharedState
+from nbagents.semantics.briefing import spells_out_calculation
 from nbagents.team.roles.coordinator import CoordinatorBrief, Route, choose_route
 from nbagents.team.run_context import RunContext
 from nbagents.team.standard_report import plan_standard
@@ -33,7 +34,9 @@ def route(context: RunContext) -> None:
         _clarify(context, chosen.text)
     elif chosen.kind == "question":
         state.mode = "question"
-        steps = [*state.plan.steps, _answering_step(state.plan, state.request, chosen)]
+        step = _answering_step(state.plan, state.request, chosen)
+        step.as_asked = spells_out_calculation(state.request, state.tables)
+        steps = [*state.plan.steps, step]
         tracker.set_plan(state.plan.model_copy(update={"steps": steps}), "analysis")
     else:
         if chosen.kind == "report" and state.inherited_steps:

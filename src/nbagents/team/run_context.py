@@ -20,6 +20,7 @@ from nbagents.records.plan import Step
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Role
 from nbagents.report.script_cells import write_notebook
+from nbagents.semantics.briefing import meaning_in_brief
 from nbagents.semantics.descriptions import describe
 from nbagents.semantics.partial_periods import partial_periods
 from nbagents.semantics.querying import CountedTables
@@ -105,14 +106,15 @@ class RunContext:
         now = self.models.offload_request(self.state.request)
         return f"{earlier}{'Now: ' if earlier else ''}{now}\n{self.state.clarification}"
 
-    def profile(self, role: Role, focus: str = "", wanted: int = 1500) -> str:
+    def profile(self, role: Role, focus: str = "", wanted: int = 1500, *, is_as_asked: bool = False) -> str:
         """The tables and parameters for a brief, with most detail on what `focus` names."""
         tables = describe(self.state.tables, focus=focus, limit=self.room(role, wanted, 0.2))
         parameters = [
             f"kit.parameter({name!r}) = {shorten(json.dumps(value, ensure_ascii=False), 150)}"
             for name, value in self.state.parameters.items()
         ]
-        return "\n".join([tables, *self._partial_periods, *parameters])
+        meaning = meaning_in_brief(self.state.semantics, self.state.traps, is_as_asked=is_as_asked)
+        return "\n".join([tables, *meaning, *self._partial_periods, *parameters])
 
     def adopt_language(self, code: str) -> None:
         """Takes a model's reading of the request's language, unless an option names one."""

@@ -7,10 +7,13 @@ from pathlib import Path
 from nbagents.agent import ToolError
 from nbagents.errors import InputError
 from nbagents.records.plan import Step
+from nbagents.semantics.briefing import is_lifted
+from nbagents.semantics.label_roles import mentions
 from nbagents.team.prompting import column_tools
 from nbagents.team.run_context import RunContext
 from nbagents.verification.definitions import gives_away
 from nbagents.workspace.helpers import save_helpers
+from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import body_of, line_as_written, read_script, save_script
 
 
@@ -22,6 +25,7 @@ class ScriptBench:
         self.readable = [*context.readable, context.folder.results(step.number)]
         self.profile = partial(context.profile, "coder")
         self.last_error = ""
+        self._was_told_of_left_out = False
 
     def script(self) -> str:
         return body_of(read_script(self._folder, self.step))
@@ -45,7 +49,7 @@ class ScriptBench:
         scope = self._context.scope(self.step)
         if not scope.own.calculations:
             return ["A final script must kit.record its results. To only look, pass final=false."]
-        problems = []
+        problems = self._left_out_rows_missed(scope)
         for item in scope.own.calculations:
             if gives_away(item.definition, item):
                 problems.append(
@@ -57,6 +61,23 @@ class ScriptBench:
                 problems.append(
                     f"The definition of {item.name} names {sorted(unknown)}, which isn't recorded."
                 )
+        return problems
+
+    def _left_out_rows_missed(self, scope: Scope) -> list[str]:
+        """A script that looks for cancelled orders would find none. It may not mind, so it is told once."""
+        script, problems = self.script(), []
+        for trap in () if self._was_told_of_left_out else scope.state.traps:
+            labels = scope.state.semantics.of(trap.table).leave_out.get(trap.column)
+            if trap.key != "leave_out" or not labels or is_lifted(trap, scope.kept(trap.table)):
+                continue
+            is_used = trap.column in scope.own.reads.tables.get(trap.table, ())
+            if is_used and (trap.basis != "proven" or mentions(script, map(str, labels))):
+                problems.append(
+                    f"kit.load({trap.table!r}) has no rows whose {trap.column} is in {labels}. "
+                    f"To count or study them, pass keep=[{trap.column!r}]. "
+                    "If they are to stay out, submit the script again."
+                )
+        self._was_told_of_left_out |= bool(problems)
         return problems
 
     def _run_at(self, path: Path, code: str) -> str:

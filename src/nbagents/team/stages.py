@@ -4,19 +4,19 @@ from collections.abc import Callable
 
 from nbagents.errors import NbagentsError, Stopped
 from nbagents.records.run_state import Stage
-from nbagents.semantics.understanding import understand
 from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan, steps_to_add
-from nbagents.team.review import review_plan
+from nbagents.team.review import replan, review_plan
 from nbagents.team.routing import route
 from nbagents.team.run_context import RunContext
+from nbagents.team.settling import ask_what_the_request_touches, settle
 from nbagents.team.steps import run_open_steps
 
 
 def advance(context: RunContext) -> None:
     """Goes through the stages that remain. Raises Paused if it can't go on without the user."""
     stages: dict[Stage, Callable[[RunContext], None]] = {
-        "routing": route,
+        "routing": _route,
         "planning": _plan,
         "review": review_plan,
         "analysis": _analyse,
@@ -24,13 +24,18 @@ def advance(context: RunContext) -> None:
         "writing": _write,
         "auditing": _write,
     }
-    if context.state.understanding is None:
-        with context.tracker.changing() as state:
-            state.understanding = understand(context.backend, state.stated)
+    if context.state.stage in ("routing", "planning", "review") and settle(context):
+        replan(context)
     while context.state.stage != "done":
         if context.ui.stop.is_set():
             raise Stopped
         stages[context.state.stage](context)
+
+
+def _route(context: RunContext) -> None:
+    route(context)
+    if context.state.stage == "analysis" and not context.state.plan.steps[-1].as_asked:
+        ask_what_the_request_touches(context)
 
 
 def _plan(context: RunContext) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from nbagents.verification import python_check
 from nbagents.verification.binding import check_file, cleaning_in, definition_digest, load_verdicts
 from nbagents.verification.check_engine import CheckEngine
 from nbagents.verification.compare import column_order
+from nbagents.verification.probes import TRIPPED, Probe
 from nbagents.verification.query_rules import columns_named, tables_read
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
 from nbagents.workspace.scope import Scope
@@ -37,18 +38,41 @@ class CheckView:
     uses: Uses
     by_python: bool
     """Whether a Python check fed it, directly or not."""
+    sources: dict[str, set[str]]
+    """The source tables and columns behind it."""
+    queries: tuple[str, ...]
+    """Its SQL, and that of the checks behind it."""
 
 
 class CheckViews:
     """The results of the checks within one step's reach, each computed at most once."""
 
-    def __init__(self, scope: Scope, backend: Backend, engine: CheckEngine, runner: ScriptRunner) -> None:
-        self._folder, self._state = scope.folder, scope.state
-        self._backend, self._engine, self._runner = backend, engine, runner
+    def __init__(
+        self,
+        scope: Scope,
+        backend: Backend,
+        engine: CheckEngine,
+        runner: ScriptRunner,
+        probe: Probe | None = None,
+    ) -> None:
+        self._scope, self._folder, self._state = scope, scope.folder, scope.state
+        self._backend, self._engine, self._runner, self._probe = backend, engine, runner, probe
         self._built: dict[str, CheckView | BadCheck] = {}
+        self._probed: dict[Probe, CheckViews] = {}
+
+    def trips(self, step: Step, calculation: Calculation, probe: Probe) -> bool | None:
+        """Whether a probe trips on a calculation's check. None if the check can't be run under it."""
+        if probe not in self._probed:
+            self._probed[probe] = CheckViews(self._scope, self._backend, self._engine, self._runner, probe)
+        try:
+            view = self._probed[probe].of(step, calculation)
+            self._engine.execute(f"SELECT count(COLUMNS(*)) FROM {quoted(view.name)}")
+        except BadCheck as error:
+            return True if TRIPPED in str(error) else None
+        return False
 
     def of(self, step: Step, calculation: Calculation) -> CheckView:
-        name = f"{calculation.name}#{step.number}"
+        name = f"{calculation.name}#{step.number}" + (f"#{digest(repr(self._probe))}" if self._probe else "")
         if name not in self._built:
             self._built[name] = BadCheck(f"The check of {calculation.name} depends on itself.")
             try:
@@ -73,10 +97,12 @@ class CheckViews:
         path = check_file(self._folder, scope.step, calculation.name, verdict)
         if path is None or not path.is_file():
             raise NoCheck(calculation.name, None if path else verdict.excuse)
-        if path.suffix == ".py":
-            query, uses = self._run_python(scope, calculation.name, path)
-        else:
-            query, uses = self._run_sql(scope, path.read_text(encoding="utf-8-sig"))
+        queries = () if path.suffix == ".py" else (_without_ending(path.read_text(encoding="utf-8-sig")),)
+        if self._probe and not queries:
+            raise BadCheck("A check in Python can't be probed.")
+        query, uses = (
+            self._run_sql(scope, *queries) if queries else self._run_python(scope, calculation.name, path)
+        )
         given = list(self._engine.columns(query))
         names = [field.name for field in calculation.fields] or ["value"]
         picked = [given[position] for position in column_order(calculation, given)]
@@ -85,8 +111,12 @@ class CheckViews:
         )
         kind, limit = ("VIEW", "") if calculation.kind == "derived" else ("TABLE", f"LIMIT {MAX_ROWS + 1}")
         self._engine.execute(f"CREATE {kind} {quoted(name)} AS SELECT {selection} FROM ({query}) {limit}")
-        by_python = path.suffix == ".py" or any(view.by_python for view in self._views(scope, uses).values())
-        return CheckView(name, uses, by_python)
+        behind = list(self._views(scope, uses).values())
+        by_python = not queries or any(view.by_python for view in behind)
+        sources = source_columns(scope, uses, [view.sources for view in behind])
+        return CheckView(
+            name, uses, by_python, sources, (*queries, *(q for view in behind for q in view.queries))
+        )
 
     def _views(self, scope: Scope, names: Iterable[str]) -> dict[str, CheckView]:
         reach = scope.calculations
@@ -99,13 +129,10 @@ class CheckViews:
         columns |= {name: [column.name for column in table.columns] for name, table in scope.tables.items()}
         parser, assumptions = self._backend.dialect.parser, scope.assumptions
         names, named = tables_read(sql, parser, columns, assumptions), columns_named(sql, parser)
-        views = {
-            name: cleaning.sql(self._backend.dialect)
-            for name in names
-            if name in scope.tables and (cleaning := cleaning_in(scope, name))
-        }
+        dialect = self._backend.dialect
+        views = {name: view for name in names if name in scope.tables and (view := self._rows(scope, name))}
         check = CheckQuery(
-            sql=self._backend.dialect.with_views(re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql), views),
+            sql=dialect.with_views(self._probe.watching(sql, dialect) if self._probe else sql, views),
             assumptions={name: assumptions[name].value for name in names if name in assumptions},
             earlier={name: view.name for name, view in self._views(scope, names).items()},
             export=self.export,
@@ -116,6 +143,14 @@ class CheckViews:
             name: [column for column in columns.get(name, []) if column.lower() in named] for name in names
         }
         return self._backend.run_check(check), uses
+
+    def _rows(self, scope: Scope, name: str) -> str:
+        """The query for a source table as a check sees it. Empty if that is the table itself."""
+        cleaning, dialect = cleaning_in(scope, name), self._backend.dialect
+        if self._probe is None:
+            return cleaning.sql(dialect) if cleaning else ""
+        measures = self._state.semantics.of(name).measures
+        return self._probe.view(scope.tables[name], cleaning.sql(dialect), measures, dialect)
 
     def _run_python(self, scope: Scope, name: str, script: Path) -> tuple[str, Uses]:
         # One script may check several calculations, and runs once for all of them.
@@ -151,3 +186,23 @@ class CheckViews:
             inputs.views[name] = self.export(self.of(*scope.calculations[name]).name)
         if not outcome.ok:
             raise BadCheck(outcome.error)
+
+
+def source_columns(
+    scope: Scope, uses: Mapping[str, Iterable[str]], behind: Iterable[Mapping[str, Iterable[str]]] = ()
+) -> dict[str, set[str]]:
+    """The source tables and columns among `uses`, and those `behind` the results that it names."""
+    sources: dict[str, set[str]] = {}
+    for name, columns in (
+        item for each in (uses, *behind) for item in each.items() if item[0] in scope.tables
+    ):
+        sources.setdefault(name, set()).update(columns)
+    # A column keeps its name through derived tables.
+    passed_on = {column for name, columns in uses.items() if name not in scope.tables for column in columns}
+    for name, found in sources.items():
+        found.update(passed_on.intersection(column.name for column in scope.tables[name].columns))
+    return sources
+
+
+def _without_ending(sql: str) -> str:
+    return re.sub(r";(\s*--[^\n]*)*\s*\Z", "", sql)

@@ -3,6 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -10,12 +11,13 @@ from nbagents.errors import BadCheck
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Cell, Check, Field, Verdict
 from nbagents.records.run_state import RunState
+from nbagents.records.semantics import Metric
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
 from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
 from nbagents.verification.binding import Binding, check_file, definition_digest, load_verdicts, save_verdicts
 from nbagents.verification.check_engine import CheckEngine, open_engine
-from nbagents.verification.check_views import CheckView, CheckViews, NoCheck
+from nbagents.verification.check_views import CheckView, CheckViews, NoCheck, source_columns
 from nbagents.verification.compare import (
     PYTHON_TOLERANCE,
     SQL_TOLERANCE,
@@ -24,6 +26,9 @@ from nbagents.verification.compare import (
     differing_cells,
 )
 from nbagents.verification.compare_derived import derived_differences
+from nbagents.verification.meaning_guard import objections, unfair_comparisons
+from nbagents.verification.metric_rules import require_metrics
+from nbagents.verification.query_rules import joins_tables
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
 from nbagents.workspace.scope import Scope
@@ -43,6 +48,17 @@ class Checker:
     runner: ScriptRunner
     stop: threading.Event
     backend: Backend
+
+    @property
+    def _defined_metrics(self) -> dict[str, Metric]:
+        """Those that somebody defined. One that code proposed gives way to the request."""
+        state = self.state
+        named = {
+            name
+            for part in (state.stated_in_file, state.stated, state.suggested)
+            for name in part.get("metrics", {})
+        }
+        return {name: metric for name, metric in state.semantics.metrics.items() if name in named}
 
     def save(self, step: Step, checks: dict[str, Check]) -> None:
         """Binds each check to the definition that it was written for."""
@@ -77,12 +93,15 @@ class Checker:
             for calculation in scope.own.calculations:
                 verdict = stored.get(calculation.name) or Verdict(status="unchecked")
                 verdict.status, verdict.differing, verdict.uses = "unchecked", [], {}
+                verdict.sources, verdict.objections = {}, []
                 if verdict.definition_digest != definition_digest(calculation):
                     verdict.reason, verdict.excuse = "Its definition is new, and has no check yet.", None
                 elif verdict.check:
                     self._judge(verdict, engine, views, step, calculation)
-                verdict.digest = binding.of(calculation, verdict)
                 verdicts[calculation.name] = verdict
+            self._hold_to_meaning(scope, verdicts, views)
+        for calculation in scope.own.calculations:
+            verdicts[calculation.name].digest = binding.of(calculation, verdicts[calculation.name])
         # A calculation that has gone keeps its check, in case it comes back.
         gone = {name: old.model_copy(update={"digest": ""}) for name, old in stored.items()}
         save_verdicts(self.folder, step, gone | verdicts)
@@ -91,7 +110,7 @@ class Checker:
     def both_sides(self, step: Step) -> dict[str, list[Difference]]:
         """What script and check gave where they disagree. It is never stored, so no model can come by it."""
         stored, scope = load_verdicts(self.folder, step), Scope(self.folder, self.state, step)
-        disputed = {name for name, verdict in stored.items() if verdict.status == "mismatch"}
+        disputed = {name for name, verdict in stored.items() if verdict.differing}
         if not (items := [item for item in scope.own.calculations if item.name in disputed]):
             return {}
         sides = {}
@@ -109,11 +128,40 @@ class Checker:
                         sides[item.name] = list(differing_cells(item, rows, _tolerance(view)))
         return sides
 
+    def _hold_to_meaning(self, scope: Scope, verdicts: dict[str, Verdict], views: CheckViews) -> None:
+        """Disputes the calculations that go against the semantics."""
+        step, dialect = scope.step, self.backend.dialect
+        earlier = [
+            v.sources
+            for other in self.state.plan.ancestors(step)
+            for v in load_verdicts(self.folder, other).values()
+        ]
+        # With no check to go by, a result may rest on all that its script read.
+        reads = scope.own.reads
+        read = source_columns(scope, reads.tables, earlier if reads.results else [])
+        for verdict in verdicts.values():
+            verdict.sources = verdict.sources or {name: sorted(columns) for name, columns in read.items()}
+        fellows = [*earlier, *(verdict.sources for verdict in verdicts.values())]
+        for item in scope.own.calculations:
+            if (verdict := verdicts[item.name]).status not in ("verified", "unchecked"):
+                continue
+            queries = views.of(step, item).queries if verdict.status == "verified" else ()
+            # A recipe joins only along the semantics' own joins.
+            has_join = step.author != "recipe" and any(joins_tables(sql, dialect.parser) for sql in queries)
+            trips = partial(views.trips, step, item)
+            verdict.objections = objections(scope, verdict.sources, trips, dialect, has_join=has_join)
+            if item.kind != "derived" and step.author != "recipe":
+                verdict.objections += unfair_comparisons(scope, verdict.sources, fellows)
+            if verdict.objections:
+                verdict.status, verdict.reason = "mismatch", " ".join(verdict.objections)
+
     def _judge(
         self, verdict: Verdict, engine: CheckEngine, views: CheckViews, step: Step, item: Calculation
     ) -> None:
         try:
             view = views.of(step, item)
+            if step.author == "model" and not (step.as_asked or view.by_python or item.kind == "derived"):
+                require_metrics(item, self._defined_metrics, view.queries, self.backend.dialect.parser)
             tolerance = _tolerance(view)
             if item.kind == "derived":
                 files = [self.folder.derived(step.number, item.name), views.export(view.name)]
@@ -130,6 +178,7 @@ class Checker:
             verdict.status, verdict.reason = "stale", f"The check can't run. {error}"
         else:
             verdict.uses, verdict.differing, verdict.excuse = view.uses, places[:PLACES_KEPT], None
+            verdict.sources = {name: sorted(columns) for name, columns in view.sources.items()}
             verdict.status = "mismatch" if places else "verified"
             verdict.reason = "The script and its independent check disagree." if places else ""
 

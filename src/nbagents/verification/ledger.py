@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding, Verdict
 from nbagents.records.run_state import RunState
+from nbagents.records.semantics import Trap
+from nbagents.semantics.briefing import is_lifted
+from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_for
 from nbagents.verification.binding import Binding, as_stored, definition_digest, load_verdicts
 from nbagents.verification.definitions import builds_on
@@ -27,6 +30,7 @@ def load_ledger(folder: RunFolder, state: RunState) -> Ledger:
         *(_missing_data(folder, state) or _unverified(ledger)),
         *_gaps(folder, state),
         *_unsettled_readings(folder, state, ledger),
+        *_open_questions(state, ledger),
     ]
     return ledger
 
@@ -76,12 +80,22 @@ def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
         behind = (own for own in assumed if own in verdict.uses or builds_on(item, own))
         assumed[item.name] = assumes = tuple(dict.fromkeys(each for own in behind for each in assumed[own]))
         uses = tuple(run_wide[own] for own in verdict.uses if own in run_wide)
-        ledger.entries[name] = LedgerEntry(name, step, item, verdict, script, assumes, uses)
+        ledger.entries[name] = LedgerEntry(
+            name, step, item, verdict, script, assumes, uses, _caveats(scope, verdict)
+        )
     for chart in output.charts:
         name = names["chart", step.number, chart.name]
         shows = [run_wide.get(shown, shown) for shown in chart.shows if shown not in scope.tables]
         ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows})
     ledger.notes += [note for note in output.notes if note not in ledger.notes]
+
+
+def _caveats(scope: Scope, verdict: Verdict) -> tuple[tuple[Trap, bool], ...]:
+    return tuple(
+        (trap, scope.step.as_asked or is_lifted(trap, scope.kept(trap.table)))
+        for trap in scope.state.traps
+        if trap.table in verdict.sources and set(trap.affects) <= set(verdict.sources[trap.table])
+    )
 
 
 def _present_verdicts(scope: Scope, earlier: dict[str, Verdict]) -> dict[str, Verdict]:
@@ -164,6 +178,17 @@ def _gaps(folder: RunFolder, state: RunState) -> Iterator[Finding]:
             yield Finding(
                 kind="stale", subject=lost, message=f"{folder.script(step).name} no longer gives {lost}."
             )
+
+
+def _open_questions(state: RunState, ledger: Ledger) -> Iterator[Finding]:
+    """A request that spells out its calculation has answered them, as far as it goes."""
+    rests_on = [
+        trap for entry in ledger.entries.values() if not entry.step.as_asked for trap, _ in entry.caveats
+    ]
+    for trap in (trap for trap in state.questions if trap in rests_on):
+        options = " or ".join(choice.option for choice in trap.choices)
+        message = f"{trap_in_words(trap)} Settle it with {options}."
+        yield Finding(kind="open_question", subject=trap.column or trap.table, message=message)
 
 
 def _unsettled_readings(folder: RunFolder, state: RunState, ledger: Ledger) -> Iterator[Finding]:

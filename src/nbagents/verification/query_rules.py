@@ -48,6 +48,10 @@ def columns_named(sql: str, dialect: str) -> set[str]:
     }
 
 
+def joins_tables(sql: str, dialect: str) -> bool:
+    return sqlglot.parse_one(sql, dialect=dialect).find(exp.Join) is not None
+
+
 class _Flow:
     """Follows values from the tables to a query's output."""
 

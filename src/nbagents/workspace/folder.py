@@ -20,6 +20,7 @@ from nbagents.records.run_state import RunState
 from nbagents.workspace.storage import digest, write_atomically
 
 MAY_HOLD_ROWS = ("data/", "tables/", "large_tool_results/", "conversation_history/", "trace.jsonl")
+SEMANTICS_FILE = "semantics.yaml"
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ class RunFolder:
     @property
     def template(self) -> Path:
         return self.path / "template.docx"
+
+    @property
+    def semantics(self) -> Path:
+        return self.path / SEMANTICS_FILE
 
     @property
     def data(self) -> Path:
@@ -156,6 +161,10 @@ class RunFolder:
         """The same whichever way an editor or git ends the lines. Empty if there is no such file."""
         path = self.path / name
         return digest(path.read_text(encoding="utf-8-sig", errors="replace")) if path.is_file() else ""
+
+    def has_edited_semantics(self, state: RunState) -> bool:
+        written = state.understanding.file_digest if state.understanding else ""
+        return bool(written) and self.text_digest(SEMANTICS_FILE) not in ("", written)
 
     def clear_results(self, step: int) -> None:
         """Removes all that a step's script made, but for the file that it may be printing to."""
@@ -243,7 +252,7 @@ class RunFolder:
 
 def state_files(folder: RunFolder, state: RunState) -> dict[Path, bytes]:
     """The content of run.json, after that of the part which scripts may read."""
-    private: dict[str, Any] = {"calls": True, "shared_state": {"messages", "clues", "history"}}
+    private: dict[str, Any] = {"calls": True, "scan": True, "shared_state": {"messages", "clues", "history"}}
     return {
         folder.script_context: state.model_dump_json(exclude=private).encode(),
         folder.state_file: state.model_dump_json(indent=1).encode(),

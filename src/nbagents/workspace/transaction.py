@@ -18,7 +18,7 @@ from nbagents.workspace.storage import write_atomically
 _PENDING = ".nbagents-pending"
 _INHERITED = (
     *("run.json", "data", "code", "checks", "results", "charts", "tables", "large_tool_results/hand_offs"),
-    *("report.md", "answer.md", "template.docx"),
+    *("report.md", "answer.md", "template.docx", "semantics.yaml"),
 )
 _CONTINUED = ("earlier", "report.docx", "analysis.ipynb", "template_text.json", "trace.jsonl")
 _NEVER_EDITED = (".parquet", ".png")

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import LedgerEntry
+from nbagents.report.caveats import definition_of
 from nbagents.report.document import (
     UNCHECKED_MARK,
     Block,
@@ -24,7 +25,7 @@ from nbagents.report.document import (
     is_heading,
 )
 from nbagents.report.exhibits import read_inside
-from nbagents.report.framing import ReportFrame, definition_of
+from nbagents.report.framing import ReportFrame
 from nbagents.report.html.results_html import grid_html, text_html
 from nbagents.report.read_back import CELL_BREAK
 from nbagents.report.shown_results import recorded_grid

@@ -23,7 +23,9 @@ PANDAS_BYTES = 1_000_000_000
 
 class SnapshotBackend(Backend):
     place = "local"
-    dialect = Dialect("DuckDB", "duckdb", quoted, "NOT MATERIALIZED ")
+    dialect = Dialect(
+        "DuckDB", "duckdb", quoted, "hash", "error", "row_number() OVER ()", "NOT MATERIALIZED "
+    )
     gives_pandas = True
     shares_engine = False
 

@@ -28,7 +28,9 @@ _named: dict[tuple[str, str], SparkTable] = {}
 
 class SparkBackend(Backend):
     place = "on Spark"
-    dialect = Dialect("Spark SQL", "spark", quoted)
+    dialect = Dialect(
+        "Spark SQL", "spark", quoted, "xxhash64", "raise_error", "monotonically_increasing_id()"
+    )
     gives_pandas = False
     shares_engine = True
 

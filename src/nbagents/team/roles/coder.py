@@ -9,12 +9,19 @@ from pydantic import BaseModel, Field
 from nbagents.agent import Conversation, Done, Models, Tool, ToolError
 from nbagents.errors import Declined, GaveUp
 from nbagents.knowledge.skills import Skills
+from nbagents.records.results import Verdict
 from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
 
 if TYPE_CHECKING:
     from nbagents.team.script_bench import ScriptBench
 
 MOST_TURNS = 8
+_DIFFERENCES = (
+    "Independent checks, written from your definitions, differ at:\n{}"
+    "Mend the script where it doesn't do what the definition says, or sharpen the definition "
+    "where it can be read another way."
+)
+_OBJECTIONS = "These go against what the data means:\n{}Mend the script and the definitions."
 
 
 @dataclass(frozen=True)
@@ -72,14 +79,14 @@ class Coder:
     def write(self) -> None:
         self._ask()
 
-    def mend(self, disputed: dict[str, list[str]]) -> None:
+    def mend(self, disputed: dict[str, Verdict]) -> None:
         """Says where the checks differ, and never what they gave."""
-        places = "\n".join(f"- {name}: {'; '.join(where)}" for name, where in disputed.items())
+        places = [f"- {name}: {'; '.join(v.differing)}\n" for name, v in disputed.items() if v.differing]
+        objections = [f"- {name}: {v.reason}\n" for name, v in disputed.items() if v.objections]
         self._ask(
             sections(your_script=self._bench.script() if self._unsent else ""),
-            f"Independent checks, written from your definitions, differ at:\n{places}\n"
-            "Mend the script where it doesn't do what the definition says, or sharpen the definition "
-            "where it can be read another way.",
+            _DIFFERENCES.format("".join(places)) if places else "",
+            _OBJECTIONS.format("".join(objections)) if objections else "",
         )
 
     def _ask(self, *parts: str) -> None:

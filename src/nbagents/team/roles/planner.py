@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Models, Tool
 from nbagents.records.plan import Step
+from nbagents.records.semantics import Metric
 from nbagents.team.prompting import Brief, prompt
 
 MOST_STEPS = 40
@@ -40,10 +41,16 @@ class PlannedStep(NewStep):
     recipe: WantedRecipe | None = None
 
 
+class NamedMetric(Metric):
+    name: str
+
+
 class DraftPlan(BaseModel):
     title: str = ""
     language: str = Field("", description="The request's language code")
     steps: list[PlannedStep] = Field(max_length=MOST_STEPS)
+    metrics: list[NamedMetric] = []
+    semantics: list[str] = []
     remember: str = Field("", description="What the feedback asks you to remember, verbatim")
 
 

@@ -48,6 +48,7 @@ class ValidatorBrief(BaseModel):
     dialect: str
     about_the_backend: str
     tables: BlindSchema
+    meaning: str = ""
     parameters: str
     assumptions: list[Assumption]
     views_checked_already: list[Definition]
@@ -55,7 +56,7 @@ class ValidatorBrief(BaseModel):
 
     def __str__(self) -> str:
         return sections(
-            tables=self.tables,
+            tables=f"{self.tables}\n{self.meaning}",
             parameters=self.parameters,
             assumptions="\n".join(
                 f"- {a.name} = {a.value} {a.unit}: {a.definition}" for a in self.assumptions

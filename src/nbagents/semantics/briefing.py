@@ -1,0 +1,83 @@
+"""What a model is told of the semantics, briefly, and whether a request sets them aside."""
+
+import calendar
+import re
+from collections.abc import Callable, Collection, Sequence
+
+from nbagents.records.results import EVERYTHING
+from nbagents.records.semantics import ROW_RULES, Semantics, Trap
+from nbagents.records.tables import Table
+from nbagents.semantics.label_roles import folded, labels_of, mentions
+from nbagents.semantics.readings import trap_in_words
+from nbagents.sources.reading_notes import in_words
+
+MOST_TRAPS = 12
+
+
+def meaning_in_brief(semantics: Semantics, traps: Sequence[Trap], *, is_as_asked: bool = False) -> list[str]:
+    """For those who plan, compute and write. It adds only what the profile doesn't show."""
+    lines = []
+    for name, meaning in semantics.tables.items():
+        facts = {
+            "one row per": " and ".join(meaning.one_row_is[1:] and meaning.one_row_is),
+            "outcome": meaning.outcome,
+            "one column per period, from": meaning.periods
+            and f"{meaning.periods[0]} to {meaning.periods[-1]}",
+        }
+        facts |= {f"{column} is in": measure.unit for column, measure in meaning.measures.items()}
+        if told := "; ".join(f"{label} {fact}" for label, fact in facts.items() if fact):
+            lines.append(f"{name}: {told}.")
+    lines += [f"{trap.table}: {trap_in_words(trap, is_lifted=is_as_asked)}" for trap in traps[:MOST_TRAPS]]
+    if is_as_asked and traps:
+        lines.append("The request spells out its calculation, so do just that, on all rows and values.")
+    elif any(trap.key in ROW_RULES for trap in traps):
+        lines.append(
+            "kit.load has already left out those rows and values. To count or study them, pass keep=[column]."
+        )
+    lines += [
+        f"“{name}” always means: {metric.means}{metric.unit and f' ({metric.unit})'}"
+        for name, metric in semantics.metrics.items()
+    ]
+    if (month := semantics.calendar.year_starts) != 1:
+        lines.append(f"Years and quarters start in {calendar.month_name[month]}.")
+    return lines
+
+
+def meaning_for_checks(
+    semantics: Semantics, traps: Sequence[Trap], kept: Callable[[str], Collection[str]]
+) -> list[str]:
+    """For the Validator: no count or total, from which a check could copy its answer."""
+    lines = [
+        f"Already done in {trap.table}: {in_words(trap.reading[0])}"
+        for trap in traps[:MOST_TRAPS]
+        if trap.key in ROW_RULES and not is_lifted(trap, kept(trap.table))
+    ]
+    lines += [
+        f"“{name}” is {metric.sql}. Use this very expression for it, whatever a definition says."
+        for name, metric in semantics.metrics.items()
+    ]
+    return lines
+
+
+def is_lifted(trap: Trap, kept: Collection[str]) -> bool:
+    """Whether a step that keeps these columns' rows and values does without a trap's rule."""
+    return trap.key in ROW_RULES and (EVERYTHING in kept or trap.column in kept)
+
+
+def spells_out_calculation(question: str, tables: Sequence[Table]) -> bool:
+    """Whether a question says what to do to which column, as "the mean of column X" does."""
+    text, numbers = (
+        folded(question),
+        [c.name for t in tables for c in t.columns if c.type in ("integer", "number")],
+    )
+    if not mentions(question, labels_of("operation")):
+        return False
+    operations = "|".join(map(re.escape, labels_of("operation")))
+    for name in (name for name in numbers if mentions(question, [name])):
+        is_quoted = re.search(rf"""[`'"“‘„«「] ?{re.escape(name)} ?[`'"”’“»」]""", question, re.IGNORECASE)
+        # Nobody says `order_total` in passing, as they do "amount".
+        is_verbatim = "_" in name and name in question
+        follows = re.search(rf"(?:{operations}) (?:of|von|de) (?:the )?{re.escape(folded(name))}", text)
+        if is_quoted or mentions(question, labels_of("column")) or (is_verbatim and follows):
+            return True
+    return False

@@ -1,0 +1,36 @@
+"""What a cell's label says about its rows, in several languages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+
+def folded(label: object) -> str:
+    """Without case, accents or the punctuation between words."""
+    letters = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", str(label).casefold()))
+    return unicodedata.normalize("NFC", " ".join(re.split(r"[\s_.,:;()*]+", letters)).strip())
+
+
+@cache
+def labels_of(kind: str) -> frozenset[str]:
+    return frozenset(map(folded, _lists()[kind].split(",")))
+
+
+def among(labels: Iterable[str], *kinds: str) -> list[str]:
+    """Those labels that are of one of these kinds."""
+    return [label for label in labels if any(folded(label) in labels_of(kind) for kind in kinds)]
+
+
+def mentions(text: str, words: Iterable[str]) -> bool:
+    """Whether a text holds one of these words. Only Latin letters bound one, as Korean attaches particles."""
+    text = folded(text)
+    return any(re.search(rf"(?<![a-z0-9]){re.escape(folded(word))}(?![a-z0-9])", text) for word in words)
+
+
+@cache
+def _lists() -> dict[str, str]:
+    return dict(yaml.safe_load(files(__package__).joinpath("labels.yaml").read_text(encoding="utf-8")))

@@ -1,0 +1,49 @@
+# Labels in cells that tell what their rows are. A comma parts them, and case and accents don't count.
+
+# Whole labels, or their first or last word, that stand for all the other labels.
+total: >-
+  total, totals, grand total, subtotal, all, overall, world, worldwide, global, national, nationwide, both sexes, gesamt,
+  insgesamt, summe, alle, welt, ensemble, tous, toutes, monde, todos, todas, mundo, totale, tutti, totaal, razem, toplam,
+  итого, всего, 합계, 전체, 총계, 전국, 세계, 合計, 総計, 全体, 全国, 世界, 合计, 总计, 全部
+# Words in the names of groups of countries, beside the continents and regions that CLDR names.
+bloc: income, oecd, eu, euro area, european union, g7, g20, asean, countries
+void: >-
+  void, voided, cancelled, canceled, cancellation, annulled, deleted, test, draft, storniert, storno, ungültig,
+  annulliert, annulé, annulée, anulado, anulada, cancelado, cancelada, annullato, annullata, geannuleerd, anulowane,
+  iptal, отменен, отменён, 취소, 취소됨, 주문취소, 결제취소, 무효, キャンセル, キャンセル済み, 取消, 無効, 已取消, 作废
+# Void too, but only beside a label that says that money came in.
+unpaid: failed, declined, rejected, expired, fehlgeschlagen, échoué, refusé, fallido, rechazado, recusado, 실패, 失敗, 失败
+paid: paid, succeeded, successful, success, captured, settled, bezahlt, payé, pagado, pago, 결제완료, 支払済み, 已支付
+# Beside one of these, "cancelled" is a customer who has left, and their past amounts stand.
+ongoing: active, aktiv, actif, activo, ativo, 활성, 有効, 有效
+affirmative: "yes, y, true, x, ja, oui, sí, sim, 예, はい, 是"
+negative: "no, n, false, nein, non, não, 아니오, いいえ, 否"
+debit: >-
+  debit, dr, db, soll, belastung, débit, débito, debe, cargo, addebito, af, 차변, 借方, 借
+credit: >-
+  credit, cr, haben, gutschrift, crédit, crédito, haber, abono, accredito, bij, 대변, 貸方, 贷方, 贷
+outgoing: >-
+  out, outflow, outgoing, expense, expenses, withdrawal, refund, return, credit note, ausgabe, ausgang, retoure,
+  erstattung, dépense, sortie, remboursement, gasto, egreso, salida, reembolso, devolución, despesa, saída, 출금, 지출,
+  출고, 환불, 반품, 出金, 支出, 出庫, 返金, 返品, 退款, 出库
+incoming: >-
+  in, inflow, incoming, income, revenue, deposit, sale, sales, charge, invoice, einnahme, eingang, verkauf, recette,
+  entrée, vente, ingreso, entrada, venta, receita, venda, 입금, 수입, 입고, 판매, 入金, 収入, 入庫, 売上, 收入, 销售, 入库
+# Pairs of letters, the negative one first.
+direction_letters: d/c, s/h, -/+
+unit: >-
+  kg, g, mg, t, tonne, tonnes, ton, tons, lb, lbs, oz, l, ml, cl, litre, litres, liter, liters, gal, gallon, gallons, m3,
+  pcs, pc, piece, pieces, each, ea, box, boxes, case, cases, pallet, pallets, dozen, pack, stk, stück, m, cm, mm, km, mi,
+  miles, ft, h, hour, hours, min, minutes, s, seconds, day, days, kwh, mwh, gwh, wh, kb, mb, gb, tb, 개, 박스, 個, 箱, 件
+month: >-
+  jan, feb, mar, apr, may, jun, jul, aug, sep, sept, oct, nov, dec, january, february, march, april, june, july, august,
+  september, october, november, december, mär, mrz, mai, okt, dez, januar, februar, märz, juni, juli, oktober, dezember,
+  janv, févr, mars, avr, juin, juil, août, janvier, février, avril, juillet, septembre, octobre, novembre, décembre, ene,
+  abr, ago, dic, enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre, octubre, noviembre, diciembre, fev,
+  set, out, janeiro, fevereiro, março, maio, junho, julho, setembro, outubro, novembro, dezembro
+# Words by which a request says that it means a column as it stands.
+column: >-
+  column, columns, field, spalte, colonne, columna, coluna, colonna, kolom, 컬럼, 칼럼, 열의, カラム, 列
+operation: >-
+  mean, sum, average, median, standard deviation, variance, minimum, maximum, avg, correlation, mittelwert, durchschnitt,
+  summe, moyenne, somme, media, promedio, suma, soma, 평균, 합계, 平均, 合計, 总和

@@ -1,0 +1,106 @@
+"""A first reading of the tables, from their profile alone: time, measures, outcome, joins and metrics."""
+
+import re
+from collections.abc import Sequence
+
+from nbagents.language.phrases import phrases_for
+from nbagents.records.semantics import Adding, Link, MeasureMeaning, Metric, Semantics, TableMeaning
+from nbagents.records.tables import Column, Table
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.label_roles import among
+from nbagents.sources.snapshots.duckdb_sql import quoted
+
+_YEAR = r"(?:19|20)\d\d"
+_PERIOD = re.compile(
+    rf"""(?:fy\ ?)?{_YEAR}(?:[-/.\ ]?[qmhw]?\d\d?(?:[-/.]\d\d?)?)?(?:\ 00:00:00)?  # FY2024, 2024-03
+    | [qh]\d(?:[-/\ ]?(?:\d\d)?\d\d)?  # Q1, Q1 24
+    | \d\d?[-/.]{_YEAR} | (?:{_YEAR}[년年]\ ?)?\d\d?[월月] | {_YEAR}[년年]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def outline(tables: Sequence[Table]) -> Semantics:
+    looked_up = {join.table for table in tables for join in table.joins}
+    return Semantics(
+        tables={table.name: _outline(table, table.name in looked_up) for table in tables},
+        joins=[
+            Link(source=f"{table.name}.{join.column}", to=f"{join.table}.{join.key}")
+            for table in tables
+            for join in table.joins
+        ],
+    )
+
+
+def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
+    periods = _periods(table)
+    usable = [c for c in roles.measures(table) if (c.minimum, c.maximum) != (0, 0) and c not in periods]
+    flags = [column for column in usable if roles.is_flag(column)]
+    measures = {column.name: MeasureMeaning(add=_adding(column)) for column in usable if column not in flags}
+    if is_looked_up and roles.says(Column(name=table.name, type="text"), "product"):
+        # A product's cost is incurred anew with each sale of it.
+        measures = {
+            name: MeasureMeaning(add="mean" if m.add == "mean" else None) for name, m in measures.items()
+        }
+    are_counts = all(c.type == "integer" or c.unit not in ("", "%") for c in periods) or roles.says(
+        Column(name=table.name, type="text"), "money", "quantity"
+    )
+    adds_up = are_counts and not roles.says(Column(name=table.name, type="text"), "relative", "level")
+    by_period = {column.name: MeasureMeaning(add="sum" if adds_up else None) for column in reversed(periods)}
+    two_sided = [c for c in roles.settled(table) if c in flags or (c.type == "text" and c.distinct == 2)]
+    outcomes = [column for column in two_sided if roles.says(column, "outcome")]
+    if len(flags) == 1 and not measures:
+        outcomes += flags
+    ids = [c for c in table.columns if c.distinct == table.rows > 1 and roles.may_identify(c, table)]
+    return TableMeaning(
+        one_row_is=[column.name for column in sorted(ids, key=lambda c: not roles.is_named_id(c))[:1]],
+        time=next((column.name for column in roles.times(table)), None),
+        measures=by_period | measures,
+        periods=[column.name for column in periods],
+        outcome=outcomes[0].name if outcomes else None,
+    )
+
+
+def _adding(column: Column) -> Adding | None:
+    if roles.how_to_combine(column) == "sum":
+        return "sum"
+    return "mean" if roles.says(column, "averaged") or column.unit == "%" else None
+
+
+def _periods(table: Table) -> list[Column]:
+    """Three or more columns named after periods, or two named after years, oldest first."""
+    found = [c for c in table.columns if c.type in ("integer", "number") and _names_a_period(c.name)]
+    years = [int(year[0]) for column in found if (year := re.search(_YEAR, column.name))]
+    # Q1, Q2 and Q3 may be a survey's questions.
+    are_questions = not years and len(found) != 4 and all(column.name[1:].isdigit() for column in found)
+    if len(found) < (2 if years else 3) or are_questions:
+        return []
+    return found[::-1] if years and years[0] > years[-1] else found
+
+
+def _names_a_period(name: str) -> bool:
+    return bool(_PERIOD.fullmatch(name) or among([re.sub(r"[-/' ]?(\d\d)?\d\d$", "", name)], "month"))
+
+
+def revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:
+    """Price times quantity, for a table that has both and no amount of its own."""
+    numbers = [column for column in table.columns if column.name in meaning.measures]
+    prices, pieces, discounts = (
+        [column for column in numbers if roles.says(column, kind)] for kind in ("price", "pieces", "discount")
+    )
+    pieces = [column for column in pieces if column not in prices and not roles.says(column, "stock")]
+    amounts = [
+        c for c in numbers if roles.says(c, "money", "total") and not roles.says(c, "secondary", "relative")
+    ]
+    if len(prices) != 1 or len(pieces) != 1 or amounts or meaning.measures[prices[0].name].per:
+        return {}
+    if discounts[1:] or any(not 0 <= float(c.minimum or 0) <= float(c.maximum or 0) < 1 for c in discounts):
+        return {}
+    price, quantity, *discount = (f"{table.name}.{quoted(c.name)}" for c in (*prices, *pieces, *discounts))
+    say = phrases_for(language, "semantics")
+    means = say["revenue.net" if discount else "revenue.gross"].format(
+        price=prices[0].name, quantity=pieces[0].name, discount=discounts and discounts[0].name
+    )
+    share = f" * (1 - coalesce({discount[0]}, 0))" if discount else ""
+    return {
+        say["revenue.name"]: Metric(means=means, sql=f"sum({price} * {quantity}{share})", unit=prices[0].unit)
+    }

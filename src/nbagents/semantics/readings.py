@@ -1,0 +1,69 @@
+"""What is done about each trap, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from nbagents.records.semantics import Trap
+from nbagents.records.tables import Table
+from nbagents.semantics.querying import CountedTables
+from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
+
+
+def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Phrase:
+    """One value of a key as a sentence. `details` are the column's other keys."""
+    match key:
+        case "duplicates":
+            return phrase(f"read.duplicates_{value}")
+        case "add":
+            return phrase(f"read.{value or 'mean'}", column=column, by=details.get("key") or "")
+        case _ if not value:
+            return phrase("read.all_rows" if key == "leave_out" else f"read.no_{key}", column=column)
+        case "leave_out":
+            return phrase(
+                "read.leave_out", column=column, labels=listed(excerpt(str(each)) for each in value)
+            )
+        case "missing":
+            return phrase("read.missing", column=column, marks=listed(map(str, value)))
+        case "sign":
+            labels = listed(excerpt(str(label)) for label in details["negative"])
+            return phrase("read.sign", column=column, labels=labels)
+        case "compare_within":
+            return phrase("read.compare_within", by=list(value), within=list(value.values()))
+    return phrase(f"read.{key}", column=column, other=value)
+
+
+def what_it_leaves_out(counted: CountedTables, table: Table, column: str, key: str) -> list[Phrase]:
+    """For a rule that drops rows: how many, and the main total if they were counted."""
+    meaning, quote = counted.semantics.of(table.name), counted.backend.dialect.quote
+    if not (
+        meaning.leave_out.get(column)
+        if key == "leave_out"
+        else key == "duplicates" and meaning.duplicates == "drop"
+    ):
+        return []
+    main = next(
+        (name for name, m in meaning.measures.items() if m.add == "sum" and not (m.per or m.sign)), None
+    )
+    total = f"sum(CAST({quote(main)} AS DOUBLE))" if main else "NULL"
+    query = f"SELECT count(*) AS n, {total} AS total FROM {quote(table.name)}"
+    lifted = counted.semantics.model_copy(deep=True)
+    if key == "duplicates":
+        lifted.tables[table.name].duplicates = "keep"
+    else:
+        del lifted.tables[table.name].leave_out[column]
+    [without], [with_them] = (
+        tables.aggregate(query).to_pylist() for tables in (counted, CountedTables(counted.backend, lifted))
+    )
+    count, figure = with_them["n"] - without["n"], with_them["total"]
+    if figure is None or not count:
+        return [phrase("read.rows", count=count)]
+    figure = round(figure) if abs(figure) >= 1000 else round(figure, 2)
+    return [phrase("read.other_total", count=count, column=main, total=figure)]
+
+
+def trap_in_words(trap: Trap, language: str = "en", *, is_lifted: bool = False) -> str:
+    """What was seen and what is done. `is_lifted` is for a figure that takes the table as it stands."""
+    basis = [phrase(f"basis.{trap.basis}")] if trap.basis in ("open", "stated", "suggested") else []
+    done = [phrase("read.as_it_stands")] if is_lifted and trap.key else [*trap.reading, *basis]
+    seen = trap.evidence or ([phrase("seen.usually", rule=trap.reading[0])] if is_lifted else [])
+    return in_words([*seen, *done], language, "sentence")

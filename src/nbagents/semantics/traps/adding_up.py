@@ -1,0 +1,235 @@
+"""Numbers that can't simply be summed: repeated totals, running totals, levels and rates."""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nbagents.records.semantics import Basis
+from nbagents.records.tables import Column
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.sources.reading_notes import phrase
+
+STEADY = 0.03
+"""A series that usually moves by less than this from one period to the next may be a level."""
+MATERIAL = 0.1
+"""A weight that moves no mean by this much isn't worth insisting on."""
+
+
+def repeated(specimen: Specimen) -> Iterator[Suspicion]:
+    """An order's total on each of its lines."""
+    time, rows = specimen.meaning.time, specimen.table.rows
+    open_measures = [
+        column
+        for column in specimen.measures
+        if roles.how_to_combine(column) == "sum" or not roles.says(column, "relative", "level", "notable")
+    ]
+    for key in specimen.keys:
+        measures = [c for c in open_measures if 3 <= c.distinct <= key.distinct and c is not key]
+        if not measures:
+            continue
+        lines = specimen.sample[specimen.sample[key.name].duplicated(keep=False)].groupby(key.name)
+        is_one_event = time is not None and (lines[time].nunique() <= 1).mean() > 0.95
+        for measure in measures:
+            values = lines[measure.name].agg(["min", "max", "count"]).query("count > 1")
+            if values["min"].nunique() < 3 or (values["min"] != values["max"]).any():
+                continue
+            is_amount = roles.how_to_combine(measure) == "sum"
+            shared = set(roles.words_in(key.name)) & set(roles.words_in(measure.name))
+            basis: Basis
+            if is_one_event or (not time and roles.is_named_id(key) and not roles.says(key, "entity")):
+                basis = "proven"
+            elif is_amount and (shared or (roles.says(measure, "total") and key.distinct > rows / 10)):
+                basis = "open"
+            else:
+                continue  # A product's price, or a member's monthly fee, is paid anew on each row.
+            open_measures.remove(measure)
+            evidence = phrase("seen.repeated", column=measure.name, by=key.name)
+            yield Suspicion(measure.name, "add", "once_per", basis, evidence, ["sum"], {"key": key.name})
+
+
+def levels(specimen: Specimen) -> Iterator[Suspicion]:
+    """Running totals and balances, which another column proves, and stocks, which their name suggests."""
+    time = specimen.meaning.time
+    if not specimen.measures:
+        return
+    frame = specimen.sample
+    if time:
+        # Statements often have the newest row first.
+        is_newest_first = frame[time].dropna().is_monotonic_decreasing
+        frame = (
+            (frame[::-1] if is_newest_first else frame).dropna(subset=time).sort_values(time, kind="stable")
+        )
+    series = _series_keys(specimen, frame, time) if time else None
+    proofs: dict[str, Suspicion] = {}
+    for keys in [series] if series else [[], *([column.name] for column in specimen.labels[:4])]:
+        changes = _by_series(frame, keys)[[column.name for column in specimen.measures]].diff()
+        for measure in (column.name for column in specimen.measures if column.name not in proofs):
+            if movement := _movement_behind(changes[measure], frame[changes.columns].drop(columns=measure)):
+                # A balance that changes several times a day doesn't add up across that day's rows either.
+                add = "last" if series is not None else "mean"
+                evidence = phrase("seen.running", column=measure, movement=movement)
+                proofs[measure] = Suspicion(
+                    measure, "add", add, "proven", evidence, ["sum"], follows=movement
+                )
+    yield from proofs.values()
+    for column in specimen.measures if series is not None else []:
+        if column.name not in proofs and (
+            found := _level(column, _by_series(frame, series or [])[column.name])
+        ):
+            yield found
+
+
+def grain(specimen: Specimen) -> Iterator[Suspicion]:
+    """The columns that tell rows apart, where no single one does."""
+    table, time = specimen.table, specimen.meaning.time
+    if specimen.meaning.one_row_is or not specimen.measures:
+        return
+    series = _series_keys(specimen, specimen.sample, time) if time else None
+    lines = [c.name for c in table.columns if roles.says(c, "line") and c.type == "integer"]
+    ids = [column.name for column in specimen.keys if roles.is_named_id(column)]
+    key = [str(time), *series] if series is not None else [ids[0], lines[0]] if ids and lines else []
+    if key and specimen.count_distinct(key) == specimen.select(["count(*)"])[0][0]:
+        yield Suspicion("", "one_row_is", key, "proven", {})
+
+
+def _by_series(frame: pd.DataFrame, keys: list[Any]) -> Any:
+    return frame.groupby(keys or np.zeros(len(frame)), dropna=False)
+
+
+def _series_keys(specimen: Specimen, frame: pd.DataFrame, time: str) -> list[str] | None:
+    """The columns that part the rows into series with one row a period. None if there are no such series."""
+    table, periods = specimen.table, frame[time].nunique()
+    if periods < 2 or any(c.distinct == table.rows and roles.is_own_id(c, table) for c in table.columns):
+        return None
+    names = list(dict.fromkeys(column.name for column in (*specimen.labels, *specimen.keys)))
+    distinct = frame[names].nunique(dropna=False)
+    for keys in (list(keys) for size in range(4) for keys in combinations(names[:8], size)):
+        if (
+            periods * prod(distinct[key] for key in keys) >= len(frame)
+            and not frame.duplicated([time, *keys]).any()
+        ):
+            count = _by_series(frame, keys).ngroups
+            if 2 * count <= len(frame) >= 0.5 * periods * count:
+                return keys
+    return None
+
+
+def _movement_behind(changes: "pd.Series[float]", others: pd.DataFrame) -> list[str]:
+    """The column, or the two columns of ins and outs, by which a measure changes from row to row."""
+    known = changes.notna().to_numpy()
+    steps, sizes = changes.abs().to_numpy()[known][:500], others.fillna(0).abs().to_numpy()[known][:500]
+    if len(set(steps)) < 3:
+        return []
+    places = range(len(others.columns))
+    for chosen in [*combinations(places, 1), *combinations(places[:6], 2)]:
+        size = np.abs(sizes[:, chosen[0]] - (sizes[:, chosen[1]] if chosen[1:] else 0))
+        # A year-to-date figure starts again now and then.
+        moved = (steps > 0) | (size > 0)
+        if np.mean(np.isclose(steps, size)[moved]) >= 0.8:
+            names = [str(others.columns[place]) for place in chosen]
+            # A close moves by its distance from the previous close, which is no flow.
+            return (
+                names if np.median(sizes[moved][:, chosen].max(axis=1)) < 20 * np.median(steps[moved]) else []
+            )
+    return []
+
+
+def _level(column: Column, series: Any) -> Suspicion | None:
+    def found(basis: Basis, key: str, likeliest: str = "last") -> Suspicion:
+        others = [add for add in ("last", "sum") if add != likeliest]
+        return Suspicion(
+            column.name, "add", likeliest, basis, phrase(f"seen.{key}", column=column.name), others
+        )
+
+    if roles.says(column, "averaged", "price"):
+        return None
+    changes = series.diff().dropna()
+    is_flow = roles.says(column, "movement")
+    if roles.says(column, "running") or (roles.says(column, "stock") and not is_flow):
+        return found("usual", "named_level")
+    if len(changes) < 5 or changes.nunique() < 3 or (roles.says(column, "relative", "level", "notable")):
+        return None
+    # A running total only rises, and its first value is about one step.
+    rises = (changes > 0).mean() >= 0.9 and (changes < 0).sum() <= len(changes) // 11
+    if rises and 0.3 < changes.median() / (series.first().median() or np.inf) < 3:
+        return found("open", "only_rises")
+    is_steady = (changes / series.shift()).abs().median() < STEADY
+    if (
+        is_steady
+        and not is_flow
+        and roles.says(column, "vague", "people")
+        and not roles.says(column, "money")
+    ):
+        return found("open", "steady")
+    return None
+
+
+def rates(specimen: Specimen) -> Iterator[Suspicion]:
+    """A rate whose plain mean is far from its mean by its base."""
+    bases = [
+        column
+        for column in specimen.measures
+        if float(column.minimum or 0) >= 0 and not roles.says(column, "relative", "level", "notable")
+    ]
+    for rate in specimen.measures:
+        is_named = roles.says(rate, "averaged") or rate.unit == "%"
+        may_be_one = (
+            rate.type == "number" and 0 <= float(rate.minimum or 0) <= float(rate.maximum or 0) <= 100
+        )
+        if not is_named and (
+            not may_be_one or roles.says(rate, "money", "quantity", "level", "notable", "total")
+        ):
+            continue
+        others = [column for column in bases if column is not rate]
+        if not others:
+            continue
+        frame, candidates = specimen.sample, [column for column in others if column.type == "integer"]
+        basis: Basis = "usual"
+        if base := _divisor(frame, rate.name, [column.name for column in others[:6]]):
+            basis, choices = "proven", [base]
+        elif is_named:
+            choices = [c.name for c in candidates if roles.says(c, "base") or len(specimen.measures) == 2]
+        else:
+            choices = [
+                c.name for c in candidates if len(others) == 1 and _gives_counts(frame, rate.name, c.name)
+            ]
+        if choices and _weight_matters(specimen, rate.name, choices[0]):
+            evidence = phrase("seen.rate_of", column=rate.name, weight=choices[0])
+            basis = "open" if choices[1:] else basis
+            yield Suspicion(
+                rate.name, "weight", choices[0], basis, evidence, [*choices[1:3], None], {"add": "mean"}
+            )
+
+
+def _divisor(frame: pd.DataFrame, rate: str, others: list[str]) -> str:
+    """The column by which another is divided to give the rate, as it is or in percent."""
+    rows = frame[frame[rate].abs() > 0].head(200)
+    for part, whole in permutations(others, 2):
+        ratio = (rows[part] / rows[whole] / rows[rate]).dropna()
+        if len(ratio) >= 4 and any((ratio * scale - 1).abs().lt(0.03).mean() > 0.9 for scale in (1, 100)):
+            return whole
+    return ""
+
+
+def _gives_counts(frame: pd.DataFrame, rate: str, base: str) -> bool:
+    counts = (frame[rate] * frame[base] / (100 if frame[rate].max() > 1 else 1)).dropna()
+    return len(counts) >= 20 and bool((counts - counts.round()).abs().lt(0.06).mean() > 0.95)
+
+
+def _weight_matters(specimen: Specimen, rate: str, weight: str) -> bool:
+    frame = specimen.sample.dropna(subset=[rate, weight])
+    parts = pd.DataFrame(
+        {"rate": frame[rate], "weight": frame[weight], "product": frame[rate] * frame[weight]}
+    )
+    for keys in [[], *([frame[column.name]] for column in specimen.labels[:3])]:
+        means = _by_series(parts, keys).mean()
+        if (
+            (means["product"] / means["weight"] - means["rate"]).abs() > MATERIAL * means["rate"].abs()
+        ).any():
+            return True
+    return False

@@ -1,0 +1,123 @@
+"""Numbers and dates that stand for "unknown"."""
+
+from collections.abc import Iterator
+from datetime import date
+from itertools import permutations
+
+from nbagents.records.semantics import Basis
+from nbagents.records.tables import Column
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.sources.reading_notes import phrase
+
+_NINES = [*(10**digits - 1 for digits in range(2, 11)), 99.9, 999.9, 9999.9, 99.99, 999.99, 9999.99, 99999.99]
+MARKS = frozenset([*_NINES, *(-nines for nines in _NINES), -998, -9998, -888, -777, -32768, 2**31 - 1])
+SMALL_MARKS = (-1, -9)
+PLACEHOLDER_DAYS = (
+    *("0001-01-01", "1000-01-01", "1601-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31"),
+    *("1900-01-01", "1901-01-01", "1904-01-01", "1969-12-31", "1970-01-01", "1980-01-01", "2000-01-01"),
+    *("2099-01-01", "2099-12-31", "2100-01-01", "2199-12-31", "2999-12-31", "3000-01-01", "4712-12-31"),
+    *("9999-01-01", "9999-09-09", "9999-12-31"),
+)
+MOST_EARLY_ENDS = 0.3
+"""Beyond this share, the columns aren't the two ends of one span."""
+
+
+def numbers(specimen: Specimen) -> Iterator[Suspicion]:
+    """Values such as -999, where they lie apart from all the others."""
+    suspects = {
+        column.name: (column, marks)
+        for column in specimen.table.columns
+        if column.name in specimen.meaning.measures and (marks := _suspects(column))
+    }
+    selection = []
+    for name, (_, marks) in suspects.items():
+        cell = specimen.quote(name)
+        rest = f"CASE WHEN {cell} NOT IN ({', '.join(map(str, marks))}) THEN {cell} END"
+        selection += [f"min({rest})", f"max({rest})", *(f"count_if({cell} = {mark})" for mark in marks)]
+    figures = iter(specimen.select(selection)[0] if selection else ())
+    for name, (column, marks) in suspects.items():
+        lowest, highest, counts = next(figures), next(figures), {mark: next(figures) for mark in marks}
+        if lowest is None or lowest == highest:
+            continue
+        bases = {mark: _basis(column, mark, n, lowest, highest) for mark, n in counts.items() if n}
+        if found := [mark for mark, basis in bases.items() if basis]:
+            count = int(sum(counts[mark] for mark in found))
+            evidence = phrase("seen.marks", column=name, marks=list(map(str, found)), count=count)
+            basis: Basis = "usual" if "usual" in bases.values() else "open"
+            yield Suspicion(name, "missing", found, basis, evidence, [[]])
+
+
+def _suspects(column: Column) -> list[int | float]:
+    if not isinstance(lowest := column.minimum, int | float) or not isinstance(column.maximum, int | float):
+        return []
+    lone = [int(lowest)] if lowest < 0 and lowest == int(lowest) else []
+    has_mark = lowest in MARKS or column.maximum in MARKS
+    return sorted({*lone, *(m for m in MARKS if has_mark and lowest <= m <= column.maximum)})
+
+
+def _basis(column: Column, mark: float, count: int, lowest: float, highest: float) -> Basis | None:
+    """How sure it is that a value is a mark, from its distance to the range of the others."""
+    gap = max(lowest - mark, mark - highest) / (highest - lowest)
+    is_only_negative = mark < 0 <= lowest and count > 1
+    if mark in SMALL_MARKS:
+        # A quantity of -1 is a return.
+        return (
+            "open"
+            if is_only_negative and column.distinct > 10 and not roles.says(column, "quantity")
+            else None
+        )
+    if mark not in MARKS:
+        return "open" if is_only_negative and count > 2 and gap > 1 else None
+    if mark < 0:
+        return "usual" if is_only_negative or gap > (0.5 if count > 1 else 2) else None
+    # Prices end in nines too.
+    if gap > 10 or (gap > 2 and mark > 9000):
+        return "usual" if count > 1 or gap > 100 else "open"
+    return "open" if gap > 1 and count > 1 else None
+
+
+def dates(specimen: Specimen) -> Iterator[Suspicion]:
+    """Days such as 1900-01-01, where they lie far from all the others."""
+    for column in specimen.table.columns:
+        first, last = str(column.minimum)[:10], str(column.maximum)[:10]
+        if column.type not in ("date", "datetime") or not {first, last} & set(PLACEHOLDER_DAYS):
+            continue
+        day = f"CAST({specimen.quote(column)} AS DATE)"
+        listed = ", ".join(f"DATE '{placeholder}'" for placeholder in PLACEHOLDER_DAYS)
+        groups = specimen.select(
+            [f"CASE WHEN {day} IN ({listed}) THEN {day} END", f"count({day})", f"min({day})", f"max({day})"],
+            "GROUP BY 1",
+        )
+        _, _, earliest, latest = next((group for group in groups if group[0] is None), [None] * 4)
+        if earliest is None:
+            continue
+        far = max(2 * 366, 5 * (latest - earliest).days / column.distinct)
+        found: dict[date, int] = {
+            mark: n for mark, n, *_ in groups if mark and max(earliest - mark, mark - latest).days > far
+        }
+        if days := sorted(map(str, found)):
+            evidence = phrase("seen.marks", column=column.name, marks=days, count=sum(found.values()))
+            yield Suspicion(column.name, "missing", days, "usual", evidence, [[]])
+
+
+def early_ends(specimen: Specimen) -> Iterator[Suspicion]:
+    """A few rows that end before they start."""
+    times = [
+        c for c in specimen.table.columns if c.type in ("date", "datetime") and not roles.says(c, "planned")
+    ]
+    pairs = {
+        end.name: start.name
+        for start, end in reversed(list(permutations(times[:6], 2)))
+        if roles.says(start, "start") and roles.says(end, "end") and not roles.says(start, "end")
+    }
+    for end, start in pairs.items():
+        [(early, filled)] = specimen.select(
+            [
+                f"count_if({specimen.rules.is_early(end, start, specimen.dialect)})",
+                f"count({specimen.quote(end)})",
+            ]
+        )
+        if early and early <= MOST_EARLY_ENDS * filled:
+            evidence = phrase("seen.early_ends", column=end, start=start, count=int(early))
+            yield Suspicion(end, "not_before", start, "usual", evidence, [None])

@@ -1,0 +1,122 @@
+"""Amounts that another column qualifies: with their currency, their unit or their direction."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from babel.numbers import is_currency
+
+from nbagents.records.semantics import Basis
+from nbagents.records.tables import Column
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.label_roles import among, folded, labels_of
+from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.sources.reading_notes import excerpt, listed, phrase
+
+_COMMON_CURRENCIES = {
+    "USD",
+    "EUR",
+    "GBP",
+    "JPY",
+    "CNY",
+    "KRW",
+    "CHF",
+    "CAD",
+    "AUD",
+    "INR",
+    "BRL",
+    "MXN",
+    "SEK",
+}
+
+
+def units(specimen: Specimen) -> Iterator[Suspicion]:
+    """Amounts in several currencies, quantities in several units, and values of several indicators."""
+    columns = [c for c in specimen.table.columns if c.type == "text" and 2 <= c.distinct <= 300]
+    numbers = [c for c in specimen.table.columns if c.name in specimen.meaning.measures and not c.unit]
+    taken: set[str] = set()
+    for column in sorted(columns, key=lambda column: not roles.says(column, "indicator")):
+        if len(set(map(folded, column.labels))) < 2:
+            continue
+        measures = _qualified_by(column, numbers)
+        # "Price currency" speaks of the price alone.
+        measures = [c for c in numbers if measures and column.name.startswith(c.name)] or measures
+        for measure in (measure for measure in measures if measure.name not in taken):
+            taken.add(measure.name)
+            labels = listed(map(excerpt, sorted(column.labels)))
+            evidence = phrase("seen.mixed", column=measure.name, per=column.name, labels=labels)
+            yield Suspicion(measure.name, "per", column.name, "usual", evidence, [None])
+
+
+def _qualified_by(column: Column, numbers: list[Column]) -> list[Column]:
+    unknown = [
+        c for c in numbers if not roles.says(c, "money", "quantity", "relative", "level", "total", "notable")
+    ]
+    values = [c for c in numbers if roles.says(c, "value")]
+    if _holds_currencies(column):
+        money = [c for c in numbers if roles.says(c, "money", "price", "total", "value", "stock")]
+        money = [c for c in money if not roles.says(c, "quantity")] or unknown
+        return [c for c in money if not roles.says(c, "converted") and not _names_a_currency(c)]
+    known = among(column.labels, "unit")
+    # Sizes S, M and L look like seconds, metres and litres.
+    is_sure = len(known) == len(column.labels) and any(len(label) > 1 for label in known)
+    if is_sure or (
+        roles.says(column, "unit") and (known or (len(roles.words_in(column.name)) == 1 and values))
+    ):
+        quantities = [c for c in numbers if roles.says(c, "quantity") and not roles.says(c, "money", "price")]
+        return quantities or values or unknown[:1] or numbers[:1] * (len(numbers) == 1)
+    # As `obs_type` says what `obs_value` is.
+    *stem, last = roles.words_in(column.name) or [""]
+    typed = [c for c in values if stem and last == "type" and roles.words_in(c.name)[:-1] == stem]
+    return values if roles.says(column, "indicator") else typed
+
+
+def _holds_currencies(column: Column) -> bool:
+    codes = [label.strip().upper() for label in column.labels]
+    symbols = [
+        code for code in codes if len(code) <= 3 and any(unicodedata.category(c) == "Sc" for c in code)
+    ]
+    if roles.says(column, "currency"):
+        return True
+    if not symbols and _COMMON_CURRENCIES.isdisjoint(codes):
+        return False
+    # "$", "$$" and "$$$" are classes of price.
+    known = [code for code in codes if is_currency(code) or (code in symbols and code[1:2] != code[0])]
+    return len(known) >= 0.8 * len(codes)
+
+
+def _names_a_currency(column: Column) -> bool:
+    return not _COMMON_CURRENCIES.isdisjoint(word.upper() for word in roles.words_in(column.name))
+
+
+def directions(specimen: Specimen) -> Iterator[Suspicion]:
+    """Amounts that are all positive, beside a column that says debit or credit."""
+    unsigned = [
+        column
+        for column in specimen.measures
+        if float(column.minimum or 0) >= 0 and not roles.says(column, "relative", "level", "stock")
+    ]
+    named = [column for column in unsigned if roles.how_to_combine(column) == "sum"]
+    for column in (c for c in specimen.table.columns if c.type == "text" and 2 <= c.distinct <= 6):
+        negative, basis = _direction(column, specimen)
+        for measure in (named or unsigned[:1]) if negative else []:
+            evidence = phrase("seen.unsigned", column=measure.name, sign=column.name)
+            yield Suspicion(
+                measure.name, "sign", column.name, basis, evidence, [None], {"negative": negative}
+            )
+
+
+def _direction(column: Column, specimen: Specimen) -> tuple[list[str], Basis]:
+    """The labels that count against the total, and how sure that is."""
+    labels, says_so = sorted(column.labels), roles.says(column, "direction")
+    if (outgoing := among(labels, "outgoing")) and (incoming := among(labels, "incoming")):
+        return outgoing, "usual" if len(outgoing) + len(incoming) == len(labels) else "open"
+    debits = among(labels, "debit")
+    # Debit and credit are kinds of card too.
+    if debits and len(debits) < len(among(labels, "debit", "credit")) == len(labels):
+        is_ledger = says_so or any(roles.says(other, "ledger") for other in specimen.table.columns)
+        return ([], "open") if roles.says(column, "card") else (debits, "usual" if is_ledger else "open")
+    for first in labels if len(labels) == 2 else []:
+        second = labels[labels[0] == first]
+        if folded(f"{first}/{second}") in labels_of("direction_letters"):
+            return [first], "usual" if says_so else "open"
+    return [], "open"

@@ -1,0 +1,112 @@
+"""A table under examination, and what a detector says of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from nbagents.records.semantics import Basis, Semantics, TableMeaning
+from nbagents.records.tables import Column, Table
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.querying import CountedTables
+from nbagents.sources.reading_notes import Phrase
+from nbagents.sources.seams import Dialect
+
+SAMPLE_ROWS = 10_000
+MOST_MEASURES, MOST_LABELS = 12, 8
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """A reading that a detector proposes: `key` of `column` should be `value`."""
+
+    column: str
+    key: str
+    value: Any
+    basis: Basis
+    evidence: Phrase
+    others: Sequence[Any] = ()
+    """The other values that the key could take, if the user is asked."""
+    companions: dict[str, Any] = field(default_factory=dict)
+    """Further keys of the column that this reading needs."""
+    follows: Sequence[str] = ()
+    """For a running total, the columns that it adds up."""
+
+
+@dataclass
+class Specimen:
+    """One table, with the rules that are in force so far."""
+
+    table: Table
+    counted: CountedTables
+
+    @property
+    def meaning(self) -> TableMeaning:
+        return self.counted.semantics.of(self.table.name)
+
+    @property
+    def rules(self) -> Cleaning:
+        return Cleaning.of(self.table, self.counted.semantics)
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.counted.backend.dialect
+
+    def count_distinct(self, columns: Sequence[Column | str]) -> int:
+        cells = ", ".join(map(self.quote, columns))
+        return int(self.select([f"count(DISTINCT {self.dialect.fingerprint}({cells}))"])[0][0])
+
+    def as_read(self) -> "Specimen":
+        return Specimen(self.table, CountedTables(self.counted.backend, Semantics()))
+
+    def quote(self, column: Column | str) -> str:
+        return self.dialect.quote(column if isinstance(column, str) else column.name)
+
+    def select(self, selection: Sequence[str], rest: str = "") -> list[tuple[Any, ...]]:
+        """The rows of `SELECT selection FROM the table rest`."""
+        named = ", ".join(f"{part} AS c{number}" for number, part in enumerate(selection))
+        result = self.counted.aggregate(f"SELECT {named} FROM {self.quote(self.table.name)} {rest}")
+        # DuckDB counts and sums whole numbers in 128 bits.
+        columns = (c.cast(pa.float64()) if pa.types.is_decimal(c.type) else c for c in result.columns)
+        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+    @cached_property
+    def measures(self) -> list[Column]:
+        """The first few numbers, apart from yes-or-no columns."""
+        columns = {column.name: column for column in self.table.columns}
+        numbers = (columns[name] for name in self.meaning.measures if name not in self.meaning.periods)
+        return [column for column in numbers if not roles.is_flag(column)][:MOST_MEASURES]
+
+    @cached_property
+    def labels(self) -> list[Column]:
+        """Columns whose values recur, those with a few groups first."""
+        found = [*roles.groupings(self.table), *roles.entities(self.table)]
+        measured = {column.name for column in self.measures if column.distinct > 8}
+        return list({c.name: c for c in found if c.name not in measured}.values())[:MOST_LABELS]
+
+    @cached_property
+    def keys(self) -> list[Column]:
+        """Columns of ids that recur a few times each, as an order's does on its lines."""
+        rows = self.table.rows
+        found = [
+            column
+            for column in self.table.columns
+            if max(4, rows / 50) <= column.distinct < rows - column.missing
+            and roles.may_identify(column, self.table)
+        ]
+        return sorted(found, key=lambda column: (not roles.is_named_id(column), -column.distinct))[:4]
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        """The first rows of the columns above, and of the time."""
+        columns = [column.name for column in (*self.measures, *self.labels, *self.keys)]
+        names = dict.fromkeys([*columns, *filter(None, [self.meaning.time])])
+        selection, table = ", ".join(map(self.quote, names)), self.quote(self.table.name)
+        frame: pd.DataFrame = self.counted.aggregate(
+            f"SELECT {selection} FROM {table} LIMIT {SAMPLE_ROWS}"
+        ).to_pandas()
+        return frame.astype({column.name: float for column in self.measures})

@@ -1,0 +1,190 @@
+"""Rows that aren't records of their own: repeats, sums of other rows, and void ones."""
+
+from collections.abc import Iterator
+from functools import cache
+from math import isclose
+
+from babel import Locale
+
+from nbagents.records.semantics import Basis, Label
+from nbagents.records.tables import Column
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.label_roles import among, folded, labels_of, mentions
+from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.sources.reading_notes import excerpt, listed, phrase
+
+MANY_REPEATS = 0.02
+"""Of the rows. Fewer, with no id to prove them, are pointed out and kept."""
+MOST_GROUPS = 1000
+ROUNDING = 0.005
+_VAGUE_TOTALS = ("all", "national", "global", "worldwide", "nationwide")
+"""These also name a kind of campaign, audience or brand."""
+_LANGUAGES = ("en", "de", "es", "fr", "pt", "ja", "ko", "zh")
+
+
+def duplicates(specimen: Specimen) -> Iterator[Suspicion]:
+    """Rows that are the same in every column, where chance can't account for that."""
+    table = specimen.table
+    most = max(column.distinct for column in table.columns)
+    if not table.rows / 5 <= most < table.rows or len(table.columns) < 2:
+        return
+    if (distinct := specimen.as_read().count_distinct(table.columns)) == table.rows:
+        return
+    repeats = table.rows - distinct
+    ids = [
+        column
+        for column in table.columns
+        if column.distinct == distinct and roles.may_identify(column, table)
+        # In a list of sales, a product's id may recur with the same price.
+        if roles.is_own_id(column, table) or not roles.says(column, "entity")
+        if roles.is_named_id(column) or (specimen.meaning.time and distinct >= 30)
+    ]
+    if ids and (specimen.meaning.time or 2 * distinct >= table.rows):
+        evidence = phrase("seen.same_ids", count=repeats, column=ids[0].name)
+        yield Suspicion("", "duplicates", "drop", "proven", evidence, ["keep"], {"one_row_is": [ids[0].name]})
+        return
+    # If rows could match by chance, many more would match in all columns but one.
+    varied = max(specimen.measures or table.columns, key=lambda column: column.distinct)
+    if distinct - specimen.as_read().count_distinct([c for c in table.columns if c is not varied]) < repeats:
+        basis: Basis = "open" if repeats >= max(3, MANY_REPEATS * table.rows) else "usual"
+        yield Suspicion("", "duplicates", "keep", basis, phrase("seen.same_rows", count=repeats), ["drop"])
+
+
+def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
+    """A label such as "All regions", whose rows are the sum of the others."""
+    meaning = specimen.meaning
+    periods = [column for column in specimen.table.columns if column.name in meaning.periods[-2:]]
+    measures = [*specimen.measures[:3], *periods]
+    columns = [
+        column
+        for column in specimen.table.columns
+        if column.type == "text" and 3 <= column.distinct <= MOST_GROUPS and not column.private
+    ][:8]
+    if not measures or not columns:
+        return
+    cells = list(map(specimen.quote, columns))
+    sums = [f"sum(CAST({specimen.quote(measure)} AS DOUBLE))" for measure in measures]
+    groups = specimen.select([*cells, "count(*)", *sums], f"GROUP BY GROUPING SETS ({', '.join(cells)})")
+    for place, column in enumerate(columns):
+        by_label = {row[place]: row[len(columns) :] for row in groups if row[place] is not None}
+        rows = {label: figures[0] for label, figures in by_label.items()}
+        totals = {
+            measure.name: {label: figures[number] or 0 for label, figures in by_label.items()}
+            for number, measure in enumerate(measures, 1)
+        }
+        found = (_aggregate(specimen, column.name, name, rows, sums) for name, sums in totals.items())
+        if suspicion := next(filter(None, found), None) or _named_aggregate(column.name, rows):
+            yield suspicion
+
+
+def _aggregate(
+    specimen: Specimen, column: str, measure: str, rows: dict[str, int], totals: dict[str, float]
+) -> Suspicion | None:
+    if len(totals) < 3 or totals[top := max(totals, key=lambda label: abs(totals[label]))] == 0:
+        return None
+    is_named, others = _names_a_total(top), [label for label in totals if label != top]
+    if rows[top] > max(rows[label] for label in others):
+        return None
+
+    def found(labels: list[str], basis: Basis, key: str) -> Suspicion:
+        evidence = phrase(f"seen.{key}", column=column, label=excerpt(top))
+        return Suspicion(column, "leave_out", sorted(labels), basis, evidence, [[]])
+
+    def add_up(labels: list[str]) -> bool:
+        return isclose(totals[top], sum(totals[label] for label in labels), rel_tol=ROUNDING)
+
+    if add_up(others) and (is_named or _adds_up_in_parts(specimen, column, measure, top)):
+        return found([top], "proven", "sum_of_others")
+    if sum(totals[label] for label in others) == totals[top] > 100 and len(others) > 2:
+        return found([top], "open", "sum_of_others")
+    # "World" may stand beside continents too. A mere name, as in "All Saints", isn't far above the rest.
+    typical = sorted(abs(totals[label]) / rows[label] for label in others)[len(others) // 2]
+    if not is_named or abs(totals[top]) / rows[top] < 1.5 * typical:
+        return None
+    wholes = [label for label in others if among([label], "total") or _names_a_bloc(label)]
+    parts = [label for label in others if label not in wholes]
+    if len(parts) < 2:
+        wholes, parts = [], others
+    if add_up(parts):
+        return found([top, *wholes], "proven", "sum_of_others")
+    # A total can exceed its parts, if some aren't listed. It falls short of them only if they overlap.
+    is_plain = folded(top) in labels_of("total")
+    if abs(totals[top]) > abs(sum(totals[label] for label in parts)):
+        is_usual = is_plain and folded(top) not in _VAGUE_TOTALS
+        return found([top, *wholes], "usual" if is_usual else "open", "named_total")
+    return (
+        found([top, *wholes], "open", "named_total")
+        if is_plain and folded(top) not in _VAGUE_TOTALS
+        else None
+    )
+
+
+def _adds_up_in_parts(specimen: Specimen, column: str, measure: str, label: str) -> bool:
+    """Half of a grand total can be chance. Half in every period, or in every other group, is not."""
+    others = [other.name for other in specimen.labels if other.name != column]
+    if not (part := specimen.meaning.time or next(iter(others), None)):
+        return False
+    cell, is_label = specimen.quote(measure), specimen.dialect.literal(label)
+    parts = specimen.select(
+        [f"sum(CASE WHEN {specimen.quote(column)} = {is_label} THEN {cell} END)", f"sum({cell})"],
+        f"GROUP BY {specimen.quote(part)} LIMIT {MOST_GROUPS}",
+    )
+    agree = [isclose(2 * own, whole, rel_tol=ROUNDING) for own, whole in parts if own]
+    return len(agree) > 1 and sum(agree) >= 0.9 * len(agree)
+
+
+def _named_aggregate(column: str, rows: dict[str, int]) -> Suspicion | None:
+    """Rates and means don't add up. A "Total" with a row wherever the others have one is still no group."""
+    named = [label for label in among(rows, "total") if folded(label) not in _VAGUE_TOTALS]
+    if not named or len(rows) < 3 or len(set(rows.values())) > 1:
+        return None
+    evidence = phrase("seen.named_total", column=column, label=listed(map(excerpt, named)))
+    return Suspicion(column, "leave_out", sorted(named), "usual", evidence, [[]])
+
+
+def _names_a_total(label: str) -> bool:
+    words = folded(label).split() or [""]
+    return not labels_of("total").isdisjoint([" ".join(words), words[0], words[-1]])
+
+
+def _names_a_bloc(label: str) -> bool:
+    return folded(label) in _regions() or mentions(label, labels_of("bloc"))
+
+
+@cache
+def _regions() -> frozenset[str]:
+    """CLDR numbers the continents and their parts, and gives countries letters."""
+    names = (Locale(language).territories for language in _LANGUAGES)
+    return frozenset(folded(name) for places in names for code, name in places.items() if code.isdigit())
+
+
+def void(specimen: Specimen) -> Iterator[Suspicion]:
+    """Cancelled and void rows, in a table of amounts."""
+    amounts = [c for c in specimen.measures if roles.says(c, "money", "total", "price", "pieces", "value")]
+    for column in specimen.table.columns:
+        has_amounts = amounts or (specimen.measures and among(column.labels, "paid"))
+        if not has_amounts or not (labels := _void_labels(column)):
+            continue
+        test = specimen.rules.is_among(column.name, labels, specimen.dialect)
+        amount = specimen.quote((amounts or specimen.measures)[0])
+        [(count, total)] = specimen.select(["count(*)", f"sum({amount})"], f"WHERE {test}")
+        # Negative ones undo an earlier row, so both must stay.
+        if count and (total or 0) >= 0:
+            evidence = phrase(
+                "seen.void", column=column.name, labels=[excerpt(str(label)) for label in labels]
+            )
+            basis: Basis = "usual" if count < 0.6 * specimen.table.rows else "open"
+            yield Suspicion(column.name, "leave_out", labels, basis, evidence, [[]])
+
+
+def _void_labels(column: Column) -> list[Label]:
+    if roles.is_flag(column):
+        return [True if column.type == "boolean" else 1] if roles.says(column, "void") else []
+    if column.type != "text" or not 2 <= column.distinct <= 15 or among(column.labels, "ongoing"):
+        return []
+    labels = among(column.labels, "void", *(["unpaid"] if among(column.labels, "paid") else []))
+    # "Test" is also the other group of an experiment, and "Draft" a beer.
+    if not among(column.labels, "paid") and {"test", "draft"}.issuperset(map(folded, labels)):
+        labels = []
+    labels = labels or (among(column.labels, "affirmative") if roles.says(column, "void") else [])
+    return [*sorted(labels)] if len(labels) < column.distinct else []

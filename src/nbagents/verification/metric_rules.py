@@ -1,0 +1,65 @@
+"""Holding the check of a named metric to the SQL that defines it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import sqlglot
+from sqlglot import exp
+
+from nbagents.errors import BadCheck
+from nbagents.records.results import Calculation
+from nbagents.records.semantics import Metric
+from nbagents.semantics.label_roles import mentions
+
+_DEEPEST_ALIAS = 4
+
+
+def require_metrics(
+    item: Calculation, metrics: Mapping[str, Metric], queries: Sequence[str], parser: str
+) -> None:
+    """Raises BadCheck if a calculation names a metric, and no check behind it computes that.
+
+    Args:
+        item: The calculation.
+        metrics: Those that have one meaning in this run.
+        queries: The SQL of its check, and of the checks that this builds on.
+        parser: sqlglot's name for their dialect.
+    """
+    words = " ".join([item.name, item.definition, *(field.name for field in item.fields)])
+    named = {name: metric for name, metric in metrics.items() if mentions(words, [name])}
+    trees = [sqlglot.parse_one(query, dialect=parser) for query in queries] if named else []
+    aliases = {alias.alias.lower(): alias.this for tree in trees for alias in tree.find_all(exp.Alias)}
+    calls = [call for tree in trees for call in tree.find_all(exp.AggFunc)]
+    computed = {(type(call), form) for call in calls for form in _forms(call.this, aliases, _DEEPEST_ALIAS)}
+    conditions = {_plain(test) for tree in trees for test in tree.find_all(exp.Condition)}
+    for name, metric in named.items():
+        definition = sqlglot.parse_one(metric.sql, dialect="duckdb")
+        wanted = {(type(call), _plain(call.this)) for call in definition.find_all(exp.AggFunc)}
+        filters = {_plain(where.this) for where in definition.find_all(exp.Where)}
+        # A count of the rows that have revenue only mentions it.
+        is_about_it = any(type(call) in {kind for kind, _ in wanted} for call in calls)
+        if is_about_it and not (wanted <= computed and filters <= conditions):
+            raise BadCheck(
+                f"“{name}” is {metric.sql}, and the check must compute it with that very expression."
+            )
+
+
+def _forms(value: exp.Expr | None, aliases: Mapping[str, exp.Expr], depth: int) -> Iterator[str]:
+    """An aggregate's argument as written, and with an alias or a choice of rows taken off."""
+    yield _plain(value)
+    if value is None or not depth:
+        return
+    if isinstance(value := _bare(value), exp.Column) and value.name.lower() in aliases:
+        yield from _forms(aliases[value.name.lower()], aliases, depth - 1)
+    elif isinstance(value, exp.Case) and len(value.args["ifs"]) == 1:
+        yield from _forms(value.args["ifs"][0].args["true"], aliases, depth - 1)
+
+
+def _bare(value: exp.Expr) -> exp.Expr:
+    return _bare(value.this) if isinstance(value, exp.Paren | exp.Cast) else value
+
+
+def _plain(value: exp.Expr | None) -> str:
+    """Equal for expressions that differ only in tables' names, quoting, casts and spare brackets."""
+    if value is None or isinstance(value := _bare(value), exp.Column | exp.Literal):
+        return repr(value.name.lower() if isinstance(value, exp.Column) else value and value.name)
+    return f"{value.key}({', '.join(map(_plain, value.iter_expressions()))})"

@@ -1,0 +1,155 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import trap_tables
+from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.readings import trap_in_words
+from nbagents.semantics.statements import leaves, place_of
+from trap_tables import DIALECTS, ENGLISH, TRAPS, orders, panel, plain
+
+
+def in_force(backend, understanding, column, key):
+    return dict(leaves(understanding.semantics.model_dump())).get(place_of(backend.tables["t"], column, key))
+
+
+@pytest.mark.parametrize("trap", TRAPS)
+def test_a_trap_is_found_under_any_names_order_and_language(examine, trap):
+    for seed, words in enumerate(DIALECTS):
+        rng = np.random.default_rng(seed)
+        case = trap(words, rng)
+        frame = case.frame.sample(frac=1, random_state=seed).sample(frac=1, axis=1, random_state=seed)
+        backend, found = examine({"t": frame.reset_index(drop=True)})
+        assert in_force(backend, found, case.column, case.key) == case.value, words
+        [only] = found.traps
+        assert only.basis in ("proven", "usual"), words
+        assert len({trap_in_words(only, language) for language in ("en", "de", "ko")}) == 3
+
+
+@pytest.mark.parametrize(
+    "trap", ["sentinel", "repeated_total", "aggregate_rows", "running_total", "repeated_page"]
+)
+def test_what_the_values_prove_needs_no_telling_name(examine, trap):
+    words = {
+        key: f"field {letter}" for key, letter in zip(ENGLISH, "abcdefghijklmnopqrstuvwxyz", strict=False)
+    }
+    case = getattr(trap_tables, trap)(words, np.random.default_rng(0))
+    backend, found = examine({"t": case.frame.reset_index(drop=True)})
+    assert in_force(backend, found, case.column, case.key) == case.value
+
+
+def _innocents():
+    rng = np.random.default_rng(5)
+    sales, months = orders(ENGLISH, rng), panel(ENGLISH, rng, "amount")
+    products = rng.integers(0, 25, len(sales))
+    return {
+        "plain orders": sales,
+        "monthly sales": months,
+        "a fixed price for each product": sales.assign(product_id=products, amount=products * 3 + 10),
+        "cards": sales.assign(payment_method=rng.choice(["Debit", "Credit"], len(sales))),
+        "sizes": sales.assign(size=rng.choice(["S", "M", "L"], len(sales)), quantity=products),
+        "price classes": sales.assign(tier=rng.choice(["$", "$$", "$$$"], len(sales))),
+        "an experiment": sales.assign(arm=rng.choice(["test", "control"], len(sales))),
+        "members who left": sales.assign(status=rng.choice(["active", "cancelled"], len(sales))),
+        "a price of 199": sales.assign(amount=sales["amount"].clip(upper=199)),
+        "refunds": sales.assign(amount=rng.integers(-120, 200, len(sales))),
+        "a brand": sales.assign(region=rng.choice(["All Saints", "Gap", "Zara"], len(sales))),
+        "accounts with a balance": sales.rename(columns={"amount": "balance", "order_id": "account_id"}),
+        "one currency": sales.assign(currency="EUR"),
+        "cancellations that undo a sale": sales.assign(
+            status=np.where(sales.index % 9, "paid", "cancelled"),
+            amount=np.where(sales.index % 9, 1, -1) * sales["amount"],
+        ),
+    }
+
+
+@pytest.mark.parametrize("name", _innocents())
+def test_an_innocent_table_raises_nothing(examine, name):
+    assert examine({"t": _innocents()[name]})[1].traps == []
+
+
+def test_a_world_row_goes_with_its_continents(examine):
+    countries = {"France": 31, "Spain": 17, "Japan": 44, "India": 58}
+    rows = {"World": 150, "Europe": 48, "Asia": 102, **countries}
+    frame = pd.DataFrame(
+        [(y, k, v * y) for y in (2020, 2021) for k, v in rows.items()], columns=["year", "entity", "cases"]
+    )
+    [trap] = (found := examine({"t": frame})[1]).traps
+    assert (trap.basis, found.semantics.of("t").leave_out) == (
+        "proven",
+        {"entity": ["Asia", "Europe", "World"]},
+    )
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_a_statement_s_balance_is_never_summed(examine, newest_first):
+    frame = plain(trap_tables.debits).drop(columns=["order_id", "region"])
+    frame["left"] = 5000 + frame["amount"].where(frame["debit_credit"] == "Credit", -frame["amount"]).cumsum()
+    measures = examine({"t": frame[::-1] if newest_first else frame})[1].semantics.of("t").measures
+    assert [(name, m.add, m.negative) for name, m in measures.items()] == [
+        ("amount", "sum", ["Debit"]),
+        ("left", "mean", []),
+    ]
+
+
+@pytest.mark.parametrize(
+    "periods",
+    [
+        ["2021", "2022"],
+        ["Jan", "Feb", "Mar"],
+        ["2024-01", "2024-02"],
+        ["Q1 24", "Q2 24", "Q3 24"],
+        ["1月", "2月", "3月"],
+    ],
+)
+def test_periods_across_columns(examine, periods):
+    frame = pd.DataFrame(
+        {"area": ["a", "b", "c"], **{p: [5 + n, 9, 3] for n, p in enumerate(periods)}, "margin": 0.5}
+    )
+    meaning = examine({"t": frame})[1].semantics.of("t")
+    assert (meaning.periods, next(iter(meaning.measures))) == (periods, periods[-1])
+
+
+def test_a_column_of_zeros_is_no_measure(examine):
+    found = examine({"t": orders(ENGLISH, np.random.default_rng(0)).assign(revenue=0)})[1]
+    assert (list(found.semantics.of("t").measures), found.traps[0].column) == (["amount"], "revenue")
+
+
+def test_a_lookup_table_that_was_exported_twice_is_still_joined(examine):
+    sales = orders(ENGLISH, np.random.default_rng(0)).assign(customer_id=lambda t: t.index % 40 + 100)
+    customers = pd.DataFrame({"customer_id": range(100, 140), "segment": ["x", "y"] * 20})
+    twice = examine({"sales": sales, "customers": pd.concat([customers, customers[:9]], ignore_index=True)})[
+        1
+    ]
+    assert [link.to for link in twice.semantics.joins] == ["customers.customer_id"]
+    moved = pd.concat([customers, customers[:9].assign(segment="z")], ignore_index=True)
+    conflicting = examine({"sales": sales, "customers": moved})[1]
+    assert conflicting.semantics.joins == []
+    assert "would multiply rows" in trap_in_words(conflicting.traps[0])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pandas_and_sql_count_the_same_rows(examine, seed):
+    rng = np.random.default_rng(seed)
+    frame = plain(trap_tables.early_ends).assign(
+        status=rng.choice(["ok", " Void", "VOID", "it's", None], 200), flag=rng.choice([True, False], 200)
+    )
+    frame.loc[rng.integers(0, 200, 9), "opened"] = pd.Timestamp("2099-12-31")
+    frame = pd.concat([frame, frame.sample(30, random_state=seed)], ignore_index=True)
+    rules = {
+        "leave_out": {"status": ["void", "it's"], "flag": [True] * (seed % 2)},
+        "measures": {"amount": {"missing": [11, 12, 50]}},
+    }
+    backend, found = examine(
+        {"t": frame.set_index("order_id") if seed > 1 else frame}, {"tables": {"t": rules}}
+    )
+    cleaning = Cleaning.of(backend.tables["t"], found.semantics)
+    assert cleaning.drops_duplicates and cleaning.not_before and len(cleaning.missing) == 2
+    ours = cleaning.frame(lambda columns: backend.loader()("t", columns), None, backend.dialect).reset_index()
+    theirs = (
+        CountedTables(backend, found.semantics).aggregate("SELECT * FROM t ORDER BY order_id").to_pandas()
+    )
+    assert list(ours["order_id"]) == list(theirs["order_id"])
+    assert ours[theirs.columns].isna().equals(theirs.isna())
+    assert 0 < len(ours) < 120
