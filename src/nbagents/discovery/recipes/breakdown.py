@@ -10,6 +10,8 @@ from nbagents.records.insights import ColumnPath
 
 MOST_GROUPS = 200
 BARS = 15
+SLIGHT = 0.05
+"""A lead that is a smaller part of the leader's total is none, even with one row to a group."""
 # In standard errors. Averages need more, since the two that lie furthest apart are compared.
 TOTAL_MARGIN, AVERAGE_MARGIN = 2, 2.5
 
@@ -136,16 +138,19 @@ class Breakdown(Recipe):
             slots = {"first": first, "second": second, "high": f"{name}[{first}].total", "low": f"{name}[{second}].total"}
             # Margins that don't touch are about three standard errors of the difference apart.
             clear = "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
+            clear += " and {high} - {low} > abs({high}) * ".format_map(slots) + str(SLIGHT)
+            ends = {"first": first, "high": slots["high"], "last": f"bottom({name}.total)", "low": f"min({name}.total)"}
             shared = f"count({name}.share) > 0"
             leads = [
                 say("breakdown.share", f"{clear} and {shared}", share=f"{name}[{first}].share", **slots),
-                say("breakdown.leads", f"{clear} and not ({shared})", **slots),
+                say("breakdown.apart", f"{clear} and not ({shared})", **ends),
             ]
             close = say("breakdown.close", f"not ({clear})", **slots)
         else:
             lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
             first, last, clear = f"top({lower})", f"bottom({upper})", f"max({lower}) > min({upper})"
             ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
+            section.notable = clear
             leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]
             close = say("breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)")
         section.summary.append(section.say.joined(*leads))

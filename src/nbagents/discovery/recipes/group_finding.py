@@ -31,6 +31,8 @@ class GroupFinding(FindingRecipe):
             # Many rows with two labels means that the second is commoner where the first holds.
             measured.how, measured.share_with = "mean", where.pop()
         found = cls(measured=measured, where=where)
+        if len(where) == 1:
+            found.find_rival(counted, where[0])
         sides = {row["side"]: row[found.measured.field] for row in found.preview(counted)}
         found.keep_gap(sides["inside"], sides["rest"])
         return found
@@ -40,7 +42,8 @@ class GroupFinding(FindingRecipe):
         return f"{self.measured.stem}_for_{slug(label_text(self.where[-1].label), slug(self.where[-1].column.column, 'group'))}"
 
     def wording(self, say: Wording) -> Wording:
-        return super().wording(say).having(who=say.who(self.where), by=say.column(self.where[-1].column))
+        say = super().wording(say).having(who=say.who(self.where), by=say.column(self.where[-1].column))
+        return say.having(others=say.others(self.where[-1].column, self.rival))
 
     def title(self, say: Wording) -> str:
         return say("found.share_up" if self.measured.how == "count" and self.gap > 0 else f"found.group_{self.direction}")
@@ -119,6 +122,7 @@ class GroupFinding(FindingRecipe):
         row = f'{name}["inside"]'
         inside, rest = f"{row}.{measured.field}", f'{name}["rest"].{measured.field}'
         section.holds = self.still_apart(inside, rest)
+        section.holds += f" and count({section.name('_groups')}) == 2" * bool(self.rival)
         slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
         if measured.adds_up:
             found, more = say("group.total", **slots), []

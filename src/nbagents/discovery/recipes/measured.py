@@ -10,6 +10,8 @@ from nbagents.discovery.scan.measures import column_at, from_sql, routes, time_o
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
 from nbagents.records.semantics import Label, Link
+from nbagents.records.tables import Table
+from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.querying import CountedTables
 
 Statistic = Literal["mean", "total", "count"]
@@ -32,6 +34,8 @@ class Measured(BaseModel):
     sign: str = ""
     """The column that says which way each amount goes."""
     can_cancel: bool = False
+    noun: str = ""
+    """What a row is, if a column such as order_id says so by having a value of its own for each."""
     is_one_period: bool = False
     """Its column is named after a period, and not after what it holds."""
 
@@ -56,6 +60,7 @@ class Measured(BaseModel):
         found = cls.alone(measure, statistic)
         measure, found.among = found.measure, among or []
         found.links = [route[-1] for route in routes(counted, measure.table).values() if route]
+        found.noun = _noun(counted.backend.tables[measure.table])
         if found.how == "level":
             found.moment = time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
@@ -117,6 +122,14 @@ def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
     """A finding's condition on the currency or unit, if it has one, and then its others."""
     per = [condition for condition in insight.where if condition.column == insight.measure.per]
     return ([], insight.where) if insight.statistic == "count" else (per, [c for c in insight.where if c not in per])
+
+
+def _noun(table: Table) -> str:
+    for column in table.columns:
+        *words, last = words_in(column.name) or [""]
+        if words and last in ("id", "no", "number") and column.distinct == table.rows and column.name.isascii():
+            return " ".join(words)
+    return ""
 
 
 def _commonest(counted: CountedTables, table: str, path: ColumnPath) -> Label:

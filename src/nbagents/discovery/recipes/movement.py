@@ -71,6 +71,16 @@ def at(section: Section, timeline: Timeline, period: str) -> Text:
     return section.phrase(f"at.{timeline.grain if timeline.grain in ('day', 'week') else 'period'}", at=period)
 
 
+def rounded(section: Section, measured: Measured, figure: str, suffix: str) -> str:
+    """An average number of rows needs no decimals, unless those in the calculation `suffix` are small."""
+    is_large = measured.how == "count" and section.value(suffix)["total"].min() >= 10
+    return f"fmt({figure}, digits=0)" if is_large else figure
+
+
+def per_period(section: Section, measured: Measured, figure: str, suffix: str) -> Text:
+    return section.phrase("move.per", value=rounded(section, measured, figure, suffix))
+
+
 def phase_figures(section: Section, column: str) -> tuple[str, str]:
     """References to the recent figure and the earlier one."""
     change = section.name("_change")
@@ -84,10 +94,10 @@ def say_change(section: Section, measured: Measured, timeline: Timeline, when: s
     slots: dict[str, str] = {}
     tests = [when] if when else []
     for phase, slot, figure in (("recent", "new", new), ("earlier", "old", old)):
-        row, is_single = f'{change}["{phase}"]', lengths.get(phase) == 1
+        row, is_single = f'{change}["{phase}"]', bool(lengths.get(phase) == 1)
         tests += [f"{row}.periods == 1"] * is_single
         is_mean_of_totals = measured.how in ("sum", "count") and not is_single
-        slots[slot] = section.phrase("move.per", value=figure) if is_mean_of_totals else figure
+        slots[slot] = per_period(section, measured, figure, "_change") if is_mean_of_totals else figure
         if phase == "earlier" and timeline.compare in ("since", "during"):
             slots[phase] = section.phrase("at.before" if timeline.compare == "since" else "at.otherwise")
         elif is_single:

@@ -9,7 +9,8 @@ from pydantic import BaseModel
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
-from nbagents.discovery.recipes.wording import Wording
+from nbagents.discovery.recipes.wording import Wording, label_text
+from nbagents.discovery.scan.measures import column_at
 from nbagents.errors import InputError
 from nbagents.records.insights import Condition
 from nbagents.records.tables import Table
@@ -72,6 +73,8 @@ class FindingRecipe(Recipe, ABC):
     """Shows one of the scan's findings. Its title says what was found."""
 
     where: list[Condition] = []
+    rival: str = ""
+    """The label of the rows that it is set against, if they share one."""
     gap: float = 0
     """The difference that was found. On other data, the finding stands while half of it is left."""
 
@@ -79,6 +82,13 @@ class FindingRecipe(Recipe, ABC):
         if found is None or against is None or found == against:
             raise InputError("The finding makes no difference to the measure's own figure.")
         self.gap = float(f"{found - against:.3g}")
+
+    def find_rival(self, counted: CountedTables, own: Condition) -> None:
+        column = column_at(counted, own.column)
+        others = [label for label in column.labels if label != label_text(own.label)]
+        is_complete = not column.missing and own.column.table == self.measured.measure.table
+        if is_complete and column.type in ("text", "integer") and column.distinct == 2 and len(others) == 1:
+            self.rival = others[0]
 
     def still_apart(self, found: str, against: str) -> str:
         high, low = (found, against) if self.gap > 0 else (against, found)

@@ -80,8 +80,7 @@ class RelationFinding(FindingRecipe):
         holds = f"{new} < {old} * {FLAT}" if self.is_flat else self.still_apart(new, old)
         section.holds = f"count({name}) > 1 and {holds}"
         found = section.sentence("group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical")
-        if self.is_flat:
-            found = section.say.joined(section.sentence("sentence.plain", what=section.phrase("found.relation_flat")), found)
-        section.summary.append(found)
+        flat = section.sentence("sentence.figures", what=section.phrase("found.relation_flat"), inside=new, rest=old)
+        section.summary.append(flat if self.is_flat else found)
         section.paragraph(found)
         section.chart(section.titled("breakdown"), section.sentence("caption.bands"))

@@ -8,8 +8,7 @@ from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.wording import Wording, label_text
-from nbagents.discovery.scan.measures import column_at
+from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight
 from nbagents.semantics.querying import CountedTables
@@ -21,21 +20,17 @@ class ReversalFinding(FindingRecipe):
     key = "reversal_finding"
     ahead: Condition
     within: ColumnPath
-    rival: str = ""
-    """The only other label, if there are two."""
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
         if not (insight.by and insight.within) or insight.ahead is None:
             raise InputError("The finding names no groups to compare.")
-        column = column_at(counted, insight.by)
-        others = [label for label in column.labels if label != label_text(insight.ahead)]
         found = cls(
             measured=Measured.of(counted, insight.measure, "mean", insight.where),
             ahead=Condition(column=insight.by, label=insight.ahead),
             within=insight.within,
-            rival=others[0] if column.distinct == 2 and len(others) == 1 else "",
         )
+        found.find_rival(counted, found.ahead)
         groups = found.preview(counted)
         sides = {row["side"]: row["average"] for row in found.preview(counted, "_overall")}
         found.keep_gap(sides.get("inside"), sides.get("rest"))
@@ -48,8 +43,8 @@ class ReversalFinding(FindingRecipe):
         return f"{self.measured.stem}_within_{slug(self.within.column, 'group')}"
 
     def wording(self, say: Wording) -> Wording:
-        rival = say.who([Condition(column=self.ahead.column, label=self.rival)]) if self.rival else say("name.rest")
-        return super().wording(say).having(who=say.who([self.ahead]), others=rival, by=say.column(self.within))
+        say = super().wording(say).having(who=say.who([self.ahead]), by=say.column(self.within))
+        return say.having(others=say.others(self.ahead.column, self.rival))
 
     def title(self, say: Wording) -> str:
         return say("found.reversal")

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from babel.dates import get_day_names, get_month_names, get_quarter_names
 
+from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.recipe import FindingRecipe
@@ -111,7 +112,7 @@ class SeasonFinding(FindingRecipe):
         inside, rest = (f'{section.name("_peak")}["{side}"].{self.measured.field}' for side in ("inside", "rest"))
         section.holds = self.still_apart(inside, rest)
         if self.measured.adds_up:
-            inside, rest = (section.phrase("move.per", value=figure) for figure in (inside, rest))
+            inside, rest = (movement.per_period(section, self.measured, figure, "_peak") for figure in (inside, rest))
         found = section.sentence("group.peak", inside=inside, rest=rest)
         section.summary.append(found)
         section.paragraph(found)

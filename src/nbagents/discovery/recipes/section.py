@@ -31,6 +31,8 @@ class Section:
     ledger: Ledger
     holds: str = ""
     """The condition under which the section stands. Each of its sentences rests on it."""
+    notable: str = ""
+    """For plain description, the condition under which it has something to report after all."""
     opening: list[str] = field(default_factory=list)
     """The figures for the summary's first paragraph."""
     size: list[str] = field(default_factory=list)
@@ -53,16 +55,19 @@ class Section:
         found = to_value(self.ledger.entries[self.name(suffix)].calculation)
         return found.set_index(found.columns[0]) if isinstance(found, pd.DataFrame) else found
 
-    def stands(self, state: RunState) -> bool:
-        """Whether its condition holds now."""
+    def stands(self, state: RunState, condition: str = "") -> bool:
+        """Whether its condition holds now, along with this one."""
         evaluator = Evaluator(self.ledger, Labels(self.ledger, state))
         try:
-            return evaluator.condition(parse(self.holds), is_claim=False).cell == "true"
+            return evaluator.condition(parse(self._both(condition)), is_claim=False).cell == "true"
         except (BadExpression, Unavailable):
             return False
 
     def when(self, condition: str = "") -> str:
-        return f"{{{{when({' and '.join(filter(None, [self.holds, condition]))})}}}}"
+        return f"{{{{when({self._both(condition)})}}}}"
+
+    def _both(self, condition: str) -> str:
+        return " and ".join(filter(None, [self.holds, condition]))
 
     def sentence(self, key: str, when: str = "", **slots: str) -> str:
         """Every wording that new data could call for is written out, each under its own condition."""

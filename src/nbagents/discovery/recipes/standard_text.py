@@ -42,11 +42,14 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     # The headline figures of a table come before its size.
     figures = [text for part in overviews for text in part.section.opening]
     sizes = [text for part in overviews for text in part.section.size]
-    blocks = [f"# {_title(state, parts)}", f"## {say('text.summary')}", say.joined(*figures, *sizes)]
-    if state.scan and not state.scan.insights:
-        blocks.append(f"**{say('text.nothing')}**{say('text.space')}{say('text.searched')}")
     others = [part for part in parts if not part.is_finding and _is_summarised(part, findings)]
-    blocks.append(_bullets([text for part in (*findings, *others) for text in part.section.summary]))
+    points = [_bullets([text for part in (*findings, *others) for text in part.section.summary])]
+    leading = [part for part in findings if part.section.stands(state)]
+    leading += [p for p in others if p.section.notable and p.section.stands(state, p.section.notable)]
+    if state.scan and not state.scan.insights:
+        nothing = say.joined(f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched"))
+        points.insert(len(leading), nothing)
+    blocks = [f"# {_title(state, leading)}", f"## {say('text.summary')}", say.joined(*figures, *sizes), *points]
     for part in parts:
         if body := [block for block in part.section.body if block]:
             condition = part.section.when() if part.section.holds else ""
@@ -70,7 +73,7 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
     return parts
 
 
-def _title(state: RunState, parts: Sequence[_Part]) -> str:
+def _title(state: RunState, leading: Sequence[_Part]) -> str:
     """The first finding that holds, unless the user gave the plan a title."""
     say = Wording(state.language, literal)
     table = next((t.name for t in state.tables if state.plan.title == plan_title(t.name, state.language)), None)
@@ -78,9 +81,8 @@ def _title(state: RunState, parts: Sequence[_Part]) -> str:
         return literal(state.plan.title)
     name = say.name(table)
     name = name[:1].upper() + name[1:] if name.isalpha() or name.replace(" ", "").isalpha() else name
-    for part in parts:
-        if part.is_finding and part.section.stands(state):
-            return say("title.report", table=name, what=part.heading(state.language)) + part.section.when()
+    if leading:
+        return say("title.report", table=name, what=leading[0].heading(state.language)) + leading[0].section.when()
     if state.scan and not state.scan.insights:
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(table))

@@ -97,7 +97,9 @@ class TimeFinding(FindingRecipe):
         rest = ""
         if self.where:
             new, old = movement.phase_figures(section, "rest")
-            rest = say("move.rest", f"abs({new} - {old}) >= 0", new=new, old=old)
+            figures = {"new": new, "old": old}
+            figures = {slot: movement.rounded(section, measured, text, "_change") for slot, text in figures.items()}
+            rest = say("move.rest", f"abs({new} - {old}) >= 0", **figures)
         section.summary.append(found)
         section.paragraph(found, rest)
         is_marked = self._has_bars and self.timeline.start

@@ -93,6 +93,7 @@ class Trend(Recipe):
         section.holds = f"count({name}) > 1"
         new, old = movement.phase_figures(section, measured.field)
         beyond, column = f"abs({new} - {old}) > {usual}", f"{full}.{measured.field}"
+        section.notable = beyond
         section.summary.append(movement.say_change(section, measured, timeline, beyond))
         extremes = {"peak": movement.at(section, timeline, f"top({column})"), "high": f"max({column})"}
         extremes |= {"trough": movement.at(section, timeline, f"bottom({column})"), "low": f"min({column})"}

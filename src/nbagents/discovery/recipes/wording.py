@@ -50,7 +50,9 @@ class Wording:
             form = "named"  # "Total order total" would stutter.
         elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
             form = "named"
-        say = self.having(m=m, table=self.name(measure.table))
+        # Only English, since other languages would have to know the noun's gender and plural.
+        items = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(?<=[sx])$|(?<=[cs]h)$", "e", measured.noun)) + "s"
+        say = self.having(m=m, table=self.name(measure.table), items=items if measured.noun else "rows")
         opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
         slots = {"metric": say(f"metric.{form}"), "heading": say(f"heading.{form}")}
         slots["Metric"] = _capital(opening).format_map(say.slots | {"m": _capital(m) if form == "named" else m})
@@ -80,6 +82,10 @@ class Wording:
                 for c in conditions
             ]
         )
+
+    def others(self, column: ColumnPath, rival: str) -> str:
+        """The rows that some are set against: those with the only other label, if there is one."""
+        return self.who([Condition(column=column, label=rival)]) if rival else self("name.rest")
 
     def listed(self, items: Sequence[str]) -> str:
         return format_items(items, self.language)
