@@ -1,5 +1,7 @@
 """The search for what stands out in a run's tables."""
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
 from nbagents.records.insights import Scan
 from nbagents.semantics.querying import CountedTables
 
@@ -9,4 +11,6 @@ def scan(counted: CountedTables) -> Scan:
         search,
     )  # It brings in SciPy, which most commands never need.
 
-    return search(counted)
+    # The matrices are small, so more threads would only spin.
+    with threadpool_limits(1, "blas"):
+        return search(counted)

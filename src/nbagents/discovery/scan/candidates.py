@@ -28,6 +28,8 @@ class Candidate:
     places: Ints
     """The fetched rows that meet its conditions."""
     target: Target | None = None
+    other: Target | None = None
+    """For a relation, the second measure's."""
     spans: tuple[Span, Span] | None = None
     """The times that `inside` and `outside` are of. Another time inside the second is not part of it."""
     periods: tuple[float, float] = (1, 1)

@@ -12,12 +12,13 @@ from nbagents.discovery.scan.periods import Timeline, timelines
 from nbagents.discovery.scan.scores import Floats, Mask, Tails, standardised, tamed
 from nbagents.discovery.scan.searched_rows import SearchedRows, Target
 from nbagents.discovery.scan.shapes import Series, Shown, shapes_in
-from nbagents.discovery.scan.significance import TestTally
+from nbagents.discovery.scan.significance import Explained, TestTally
 from nbagents.records.insights import Condition, Insight, Measure
 
 MOST_SUBGROUPS = 80
 MOST_SUBGROUP_CELLS = 400
 FEWEST_ROWS = 12
+FEWEST_IN_WINDOW = 8
 DISTINCT = 2.5
 """The z by which a subgroup's change must differ from that of the rest."""
 SMALLEST_COUNT_RATIO = 1.15
@@ -50,10 +51,14 @@ def changing_means(target: Target, clock: Clock, tally: TestTally, *, within: bo
         target = replace(target, **kept)  # type: ignore[arg-type]
     rows, scores = target.rows, _without_standing_levels(target)
     tails, dimensions = Tails(scores), _searched(target.dimensions) if within else []
+    squared = {grouping: grouping.totals(scores**2) for grouping in dimensions}
+    # When most rows hold one number, a few cells can be without any spread by chance.
+    is_lumpy = np.mean(target.values == np.median(target.values)) > 0.5
     for timeline in clock.of(rows):
         counts, totals = _by_cell(timeline), _by_cell(timeline, scores)
         spare = len(rows) - np.count_nonzero(counts)
         noise = (len(rows) - np.sum(totals**2 / np.maximum(counts, 1))) / spare if spare >= 30 else 0.0
+        noise = 1.0 if is_lumpy else noise
 
         def series(where: list[Condition], n: Floats, added: Floats, noise: float = noise) -> Series:
             def caution(window: Floats) -> float:
@@ -65,11 +70,14 @@ def changing_means(target: Target, clock: Clock, tally: TestTally, *, within: bo
         for grouping in dimensions if len(counts) <= MOST_SUBGROUP_CELLS else []:
             cells = _by_label(timeline, grouping), _by_label(timeline, grouping, scores)
             # Some groups are more variable than others.
-            within_cells = grouping.totals(scores**2) - (cells[1] ** 2 / np.maximum(cells[0], 1)).sum(axis=1)
+            squares = squared[grouping]
+            within_cells = squares - (cells[1] ** 2 / np.maximum(cells[0], 1)).sum(axis=1)
             spares = grouping.sizes - np.count_nonzero(cells[0], axis=1)
             for code in _large(grouping, timeline):
                 n, added = cells[0][code], cells[1][code]
                 its_noise = max(noise / 2, within_cells[code] / spares[code]) if spares[code] >= 30 else 0.0
+                if is_lumpy:
+                    its_noise = max(1.0, squares[code] / n.sum() - (added.sum() / n.sum()) ** 2)
                 inside = series([grouping.condition(code)], n, added, its_noise)
                 pairs.append((inside, series([], counts - n, totals - added)))
                 own += [inside, _gap(*pairs[-1])]
@@ -77,15 +85,24 @@ def changing_means(target: Target, clock: Clock, tally: TestTally, *, within: bo
             insight, spans, when, before = _placed(timeline, shown, rows, target.measure, counts > 0)
             among = rows.meeting(shown.series.where)
             direction = shown.z if not insight.peak else 1
-            if figures := compared(
-                target, among & when[timeline.cells], among & before[timeline.cells], direction
-            ):
+            inside, outside = among & when[timeline.cells], among & before[timeline.cells]
+            fewest = FEWEST_IN_WINDOW if is_lumpy or len(rows) > 2 * len(counts) else 2
+            unusual = np.sum((inside | outside) & (target.values != np.median(target.values)))
+            if min(inside.sum(), outside.sum()) < fewest or unusual < FEWEST_IN_WINDOW:
+                continue
+            if figures := compared(target, inside, outside, direction):
                 insight = insight.model_copy(update=figures | {"where": [*target.scope, *insight.where]})
                 insight.size *= 2 if insight.kind == "trend" else 1
                 importance = target.weight * insight.size / target.spread
-                yield Candidate(
-                    insight, shown.family, abs(shown.z), importance, rows.places[among], target, spans
-                )
+                z = abs(shown.z) * _left_by_clusters(rows, scores, inside, among)
+                yield Candidate(insight, shown.family, z, importance, rows.places[among], target, None, spans)
+
+
+def _left_by_clusters(rows: SearchedRows, scores: Floats, inside: Mask, among: Mask) -> float:
+    """The share of a change's evidence that stands if rows of one order or customer count as less than many."""
+    explained, effect, given = Explained(scores), inside.astype(float), [among.astype(float)]
+    plain = explained.z(effect, given=given)
+    return min(1.0, explained.z(effect, rows.entity_clusterings, given) / plain) if plain else 1.0
 
 
 def changing_counts(
@@ -133,7 +150,15 @@ def changing_counts(
                 insight = insight.model_copy(update=figures | {"statistic": "count"})
                 importance = weight * size / len(rows)
                 yield Candidate(
-                    insight, shown.family, abs(shown.z), importance, rows.places[among], None, spans, periods
+                    insight,
+                    shown.family,
+                    abs(shown.z),
+                    importance,
+                    rows.places[among],
+                    None,
+                    None,
+                    spans,
+                    periods,
                 )
 
 
@@ -146,20 +171,22 @@ def _specific(
 ) -> Iterator[Shown]:
     """The changes that are a subgroup's own, and those overall that no one subgroup accounts for."""
     sides = {str(inside.where): (inside, rest) for inside, rest in pairs}
-    found = []
-    for shown in shapes_in(timeline, own, tally):
-        profile = timeline.profiles[shown.shape]
-        (here, variance), (there, other_variance) = (x.slope(profile) for x in sides[str(shown.series.where)])
-        here, there = here * np.sign(shown.z), there * np.sign(shown.z)
+
+    def is_own(series: Series, profile: Floats) -> bool:
+        (here, variance), (there, other_variance) = (x.slope(profile) for x in sides[str(series.where)])
+        here, there = np.array([here, there]) * np.sign(series.slope(profile)[0])
         is_distinct = here - there > DISTINCT * np.sqrt(variance + other_variance)
-        if is_distinct and here > 1.5 * abs(there) and here > DISTINCT * np.sqrt(variance):
-            found.append(shown)
+        return bool(is_distinct and here > max(1.8 * abs(there), DISTINCT * np.sqrt(variance)))
+
+    found = list(shapes_in(timeline, own, tally, is_own))
+
+    def is_shared(series: Series, profile: Floats) -> bool:
+        rests = (sides[str(shown.series.where)][1].slope(profile) for shown in found)
+        direction = np.sign(series.slope(profile)[0])
+        return all(height * direction > 3 * np.sqrt(variance) for height, variance in rests)
+
     yield from found
-    for shown in shapes_in(timeline, [overall], tally):
-        profile = timeline.profiles[shown.shape]
-        rests = (sides[str(other.series.where)][1].slope(profile) for other in found)
-        if all(height * np.sign(shown.z) > 3 * np.sqrt(variance) for height, variance in rests):
-            yield shown
+    yield from shapes_in(timeline, [overall], tally, is_shared)
 
 
 def _placed(
@@ -172,11 +199,12 @@ def _placed(
     )
     first, last = (int(period[usable].min()), int(period[usable].max())) if usable.any() else (0, 0)
     if shape.kind == "seasonality":
-        when = (timeline.profiles[shown.shape] > 0) == (shown.z > 0)
-        in_order = timeline.peak(
-            replace(shape, first=shape.first if shown.z > 0 else shape.last + 1, last=shape.first + 48)
-        )
-        insight.peak = [part for part in dict.fromkeys(in_order) if part in timeline.parts[when & usable]]
+        if shape.is_smooth and shown.z < 0:
+            shape = replace(shape, first=shape.first + 6, last=shape.last + 6)
+        elif shown.z < 0:
+            shape = replace(shape, first=shape.last + 1, last=shape.first + timeline.cycle - 1)
+        when = np.isin(timeline.parts, timeline.peak(shape))
+        insight.peak = [part for part in timeline.peak(shape) if part in timeline.parts[usable]]
         whole = None if timeline.is_cycle else (starts[first], starts[last + 1])
         return insight, whole and (whole, whole), when & usable, ~when & usable
     third = max(1, (last - first + 1) // 3)
@@ -228,12 +256,13 @@ def _is_regular(rows: SearchedRows) -> bool:
 
 
 def _searched(dimensions: list[Grouping]) -> list[Grouping]:
+    dimensions = sorted(dimensions, key=lambda grouping: grouping.is_entity)
     labels = np.cumsum([len(grouping) for grouping in dimensions])
     return [grouping for grouping, so_far in zip(dimensions, labels, strict=True) if so_far <= MOST_SUBGROUPS]
 
 
 def _large(grouping: Grouping, timeline: Timeline) -> list[int]:
-    fewest = max(FEWEST_ROWS, 0 if timeline.is_main or timeline.is_cycle else len(timeline.period_of))
+    fewest = max(FEWEST_ROWS, 0 if timeline.is_main else len(timeline.period_of))
     is_large = (grouping.sizes >= fewest) & (grouping.sizes <= 0.8 * len(grouping.codes))
     return [int(code) for code in np.flatnonzero(is_large)]
 
@@ -262,6 +291,9 @@ def _rate(where: list[Condition], counts: Floats, exposure: Floats) -> Series:
     counts = counts * (exposure > 0)
     expected = exposure * counts.sum() / (exposure.sum() or 1)
     values = counts / np.maximum(expected, 1e-9)
+    if expected.max() >= 4:
+        # The root has the same variance, and a busy spell then scatters no more than a quiet one.
+        return Series(where, 2 * np.sqrt(values), expected, 1.0, lambda window: 1.0)
     return Series(where, values, expected, 1.0, lambda window: _count_caution(window, [counts], [expected]))
 
 

@@ -21,6 +21,7 @@ OVER_SECOND = 1.4
 OVER_SPREAD = 3
 """Its lead over the second must be this many times the spread among its peers, in logarithms."""
 LIFT = 2
+MOST_PAIRS = 2
 FEWEST_ROWS = 10
 
 
@@ -33,7 +34,14 @@ class RowCounts:
     def crowded(self, groupings: Sequence[Grouping]) -> list[Candidate]:
         """Single labels and pairs. A label is dropped if only its pair makes it large."""
         few = [grouping for grouping in groupings if len(grouping) <= FEW_LABELS][:PAIRED_DIMENSIONS]
-        pairs = [found for a, b in combinations(few, 2) if (found := self._cell(a, b))]
+        pairs: list[Candidate] = []
+        cells = [found for a, b in combinations(few, 2) if (found := self._cell(a, b))]
+        for cell in sorted(cells, key=lambda found: -found.z):
+            # Two labels may go together only because each goes with a third.
+            taken = [c for pair in pairs for c in pair.insight.where if c not in cell.insight.where]
+            first, second, *given = (self.rows.meeting([c]) for c in [*cell.insight.where, *taken])
+            cell.z = min(cell.z, self._association(first, second, given))
+            pairs += [cell] if len(pairs) < MOST_PAIRS and self.tally.passes("count", cell.z) else []
         singles = []
         for grouping in groupings:
             if found := self._label(grouping):
@@ -125,9 +133,9 @@ class RowCounts:
                         found.family, found.insight.kind = "word", "word"
                         yield found
 
-    def _association(self, first: Mask, second: Mask) -> float:
+    def _association(self, first: Mask, second: Mask, given: Sequence[Mask] = ()) -> float:
         scores, effect = standardised(second.astype(float)), first.astype(float)
-        z = Explained(scores).z(effect, self.rows.clusterings)
+        z = Explained(scores).z(effect, self.rows.clusterings, [other.astype(float) for other in given])
         return max(z, 0) * Tails(scores).caution(effect.sum(), effect @ scores, len(effect), 0)
 
     def _within(self, where: list[Condition], z: float) -> Candidate:
@@ -169,16 +177,16 @@ def busier_entities(
     for grouping in rows.groupings:
         if len(grouping) > min(FEW_LABELS, len(sizes) / 3) or entity.settles(grouping) < 0.98:
             continue
-        homes = np.zeros(len(entity) + 1, dtype=np.intp)
-        homes[entity.codes] = grouping.codes
+        homes = entity.homes(grouping)
         best = []
         for code in range(len(grouping)):
             inside = homes[:-1][present] == code
             count, others = int(inside.sum()), int((~inside).sum())
             if count < 2 or others < max(count / 2, 8):
                 continue
-            tally.add("count", 1)
-            variance = max(logs[~inside].var(ddof=1), logs[inside].var(ddof=1), 0.5 / np.median(sizes))
+            tally.add("per entity", 1)
+            own_variance = logs[inside].var(ddof=1) if count >= 5 else 0
+            variance = max(logs[~inside].var(ddof=1), own_variance, 0.5 / np.median(sizes))
             t = (logs[inside].mean() - logs[~inside].mean()) / np.sqrt(variance * (1 / count + 1 / others))
             here, there = float(sizes[inside].mean()), float(sizes[~inside].mean())
             if (here - there) * t > 0 and max(here, there) >= 1.5 * min(here, there):
@@ -189,6 +197,6 @@ def busier_entities(
                 # The mean of a few entities is no nearer the normal curve than one is.
                 z = as_z(t, min(others - 1, 10 * count))
                 best.append(
-                    Candidate(insight, "count", z, weight * insight.size / len(rows), rows.places[among])
+                    Candidate(insight, "per entity", z, weight * insight.size / len(rows), rows.places[among])
                 )
         yield from sorted(best, key=lambda found: -found.z)[:1]

@@ -61,12 +61,20 @@ class Grouping:
         cells = np.bincount(self.codes * shape[1] + other.codes, values, shape[0] * shape[1])
         return cells.reshape(shape)[:-1, :-1].astype(float)
 
-    def settles(self, other: "Grouping") -> float:
-        """The share of this one's recurring rows whose label in the other is that of an earlier row."""
-        seen = np.zeros(len(self) + 1, dtype=np.intp)
+    def homes(self, other: "Grouping") -> Ints:
+        """For each label, its commonest code in the other, or with very many labels any one of its codes."""
+        shape = len(self) + 1, len(other) + 1
+        if shape[0] * shape[1] <= 1_000_000:
+            cells = np.bincount(self.codes * shape[1] + other.codes, minlength=shape[0] * shape[1])
+            return np.asarray(cells.reshape(shape).argmax(axis=1))
+        seen = np.zeros(shape[0], dtype=np.intp)
         seen[self.codes] = other.codes
+        return seen
+
+    def settles(self, other: "Grouping") -> float:
+        """How far this one's label fixes the other's, as a share of the rows after each label's first."""
         labelled, present = self.codes < len(self), np.count_nonzero(self.sizes)
-        agreeing = np.count_nonzero((seen[self.codes] == other.codes) & labelled)
+        agreeing = np.count_nonzero((self.homes(other)[self.codes] == other.codes) & labelled)
         return float((agreeing - present) / max(np.count_nonzero(labelled) - present, 1))
 
     def condition(self, code: int) -> Condition:

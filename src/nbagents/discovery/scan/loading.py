@@ -127,14 +127,18 @@ def _without_twins(groupings: list[Grouping], needed: set[ColumnPath | None]) ->
     """Of columns that split the rows alike, as a code and its name do, the first stands for all."""
     kept: list[Grouping] = []
     for grouping in groupings:
-        twins = (
-            other
-            for other in kept
-            if len(other) == len(grouping) and min(other.settles(grouping), grouping.settles(other)) >= SAME
-        )
+        twins = (other for other in kept if _are_twins(grouping, other))
         if grouping.path in needed or (len(grouping) > 1 and not any(twins)):
             kept.append(grouping)
     return kept
+
+
+def _are_twins(first: Grouping, second: Grouping) -> bool:
+    if len(first) != len(second):
+        return False
+    # Two columns that are each nearly all one label agree without having anything to do with each other.
+    by_chance = max(g.sizes.max(initial=0) / max(g.sizes.sum(), 1) for g in (first, second))
+    return bool(1 - min(first.settles(second), second.settles(first)) < (1 - by_chance) / 15)
 
 
 def _moments(cells: pa.Array) -> Moments:

@@ -87,7 +87,10 @@ def _standing(counted: CountedTables, measure: Measure) -> int:
             return 0
         return 1 if is_first and _is_revenue(measure) else 4
     if measure.kind == "rate":
-        return 5 if derived_measures.is_status(measure) else 8
+        # A flag that ends a table without numbers is what the table records.
+        is_last = name == counted.backend.tables[measure.table].columns[-1].name
+        is_alone = is_last and not counted.semantics.of(measure.table).measures.keys() - {name}
+        return 5 if is_alone or derived_measures.is_status(measure) else 8
     return {"product": 1, "margin": 4, "duration": 7}[measure.kind]
 
 

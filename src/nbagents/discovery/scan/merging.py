@@ -1,34 +1,42 @@
 """Stating each fact once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from nbagents.discovery.scan.candidates import Candidate
-from nbagents.discovery.scan.searched_rows import Target
+
 from nbagents.discovery.scan.tautologies import side_by_side
 
 SAME_ROWS = 0.7
-"""Of the smaller of two subgroups."""
+"""Two subgroups that share this much of their rows are one."""
 ALIKE = 0.6
 """Two measures that correlate this much tell one story about a subgroup."""
 
 
 def merged(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Of one table's findings that are one fact, the best evidenced stays, at the highest rank of any."""
-    misleading = {(c.insight.measure.name, c.insight.by) for c in candidates if c.insight.kind == "reversal"}
     kept: list[Candidate] = []
     for candidate in sorted(candidates, key=_preference):
-        found = candidate.insight
-        if found.kind in ("subgroup", "entity") and any(
-            (found.measure.name, condition.column) in misleading for condition in found.where
-        ):
+        if any(_misleads(candidate, other) for other in candidates):
             continue
         if same := next((other for other in kept if _one_fact(other, candidate)), None):
             same.importance = max(same.importance, candidate.importance)
         elif not _follows(candidate, kept):
             kept.append(candidate)
     return kept
+
+
+def _misleads(candidate: Candidate, other: Candidate) -> bool:
+    """Whether a group's overall difference is turned round by a reversal, or only arose with a change."""
+    found, reason = candidate.insight, other.insight
+    if found.kind not in ("subgroup", "entity") or found.measure.name != reason.measure.name:
+        return False
+    if reason.kind == "reversal":
+        return any(condition.column == reason.by for condition in found.where)
+    if not reason.time or reason.where != found.where or found.statistic != "mean":
+        return False
+    return (reason.outside - found.outside) / (found.inside - found.outside) < 0.6
 
 
 def _preference(candidate: Candidate) -> tuple[bool, float]:
@@ -43,34 +51,38 @@ def _preference(candidate: Candidate) -> tuple[bool, float]:
 def _one_fact(kept: Candidate, new: Candidate) -> bool:
     one, other = kept.insight, new.insight
     if (one.time is None) != (other.time is None):
-        # A subgroup that changed differs over the whole time too, and that is no second fact.
         return False
     if one.time:
-        return _same_measure(kept, new) and _same_time(kept, new) and _same_subject(kept, new)
+        return _same_time(kept, new) and _likeness(kept, new) >= ALIKE and _same_subject(kept, new)
     if "reversal" in (one.kind, other.kind):
         return False
     if kept.columns == new.columns and (one.measure.name != other.measure.name or one.kind != other.kind):
         return True
     if one.kind == "relation" or other.kind == "relation":
         return False
-    if one.statistic == "count" and (one.kind == "word") != (other.kind == "word"):
+    if one.statistic == "count" or other.statistic == "count":
+        is_like = (one.kind, one.statistic, len(one.where)) == (other.kind, other.statistic, len(other.where))
+        return is_like and _overlap(kept, new, max) >= SAME_ROWS
+    if one.measure.name == other.measure.name:
         return False
-    is_repeat = one.measure.name != other.measure.name or one.statistic == "count"
-    return is_repeat and _same_measure(kept, new) and _overlap(kept, new, max) >= SAME_ROWS
+    if one.where == other.where or _overlap(kept, new, max) >= SAME_ROWS:
+        return _likeness(kept, new) >= ALIKE
+    return [c.column for c in one.where] == [c.column for c in other.where] and 0.9 <= _likeness(
+        kept, new
+    ) < 1
 
 
-def _same_measure(first: Candidate, second: Candidate) -> bool:
-    if first.target is None or second.target is None:
+def _likeness(first: Candidate, second: Candidate) -> float:
+    """The size of their measures' correlation. 1 for one measure, or for one that goes into the other."""
+    one, other = first.target, second.target
+    if one is None or other is None:
         return first.insight.measure.name == second.insight.measure.name
-    return _are_alike(first.target, second.target)
-
-
-def _are_alike(first: Target, second: Target) -> bool:
-    if first.measure.name == second.measure.name or second.measure.name in first.kin:
-        return first.scope == second.scope or not (first.scope and second.scope)
-    table = side_by_side([first, second], [first.scores, second.scores])
-    products = table[0] * table[1]
-    return bool(np.isfinite(products).any() and abs(np.nanmean(products)) >= ALIKE)
+    if one.scope and other.scope and one.scope != other.scope:
+        return 0
+    if one.measure.name == other.measure.name or other.measure.name in one.kin:
+        return 1
+    products = side_by_side([one, other], [one.scores, other.scores]).prod(axis=0)
+    return min(0.99, abs(float(np.nanmean(products)))) if np.isfinite(products).any() else 0
 
 
 def _same_subject(first: Candidate, second: Candidate) -> bool:
@@ -100,22 +112,23 @@ def _same_time(first: Candidate, second: Candidate) -> bool:
     return wider.insight.kind == "step" and bool(abs(start - other_start) <= 2 * (end - start))
 
 
-def _overlap(first: Candidate, second: Candidate, of: object) -> float:
-    shared = len(np.intersect1d(first.places, second.places, assume_unique=True))
-    sizes = len(first.places), len(second.places)
-    return shared / max(1, max(sizes) if of is max else min(sizes))
+def _overlap(first: Candidate, second: Candidate, of: Callable[[int, int], int]) -> float:
+    """The rows that they share, as a share of the larger or the smaller."""
+    shared = np.isin(first.places, second.places, kind="table").sum()
+    return float(shared / max(1, of(len(first.places), len(second.places))))
 
 
 def _follows(new: Candidate, kept: Sequence[Candidate]) -> bool:
     """Whether a relation only closes a chain of those already stated, or repeats one with a twin measure."""
-    if not new.insight.other:
+    if not new.target or not new.other:
         return False
-    linked = {new.insight.measure.name, *(new.target.kin if new.target else ())}
+    linked, goal = ({target.measure.name, *target.kin} for target in (new.target, new.other))
     ends = [
         {c.insight.measure.name, c.insight.other.name}
         for c in kept
         if c.insight.other and c.insight.where == new.insight.where
     ]
+    reached: set[str] = set()
     for _ in ends:
-        linked = linked.union(*(pair for pair in ends if pair & linked))
-    return new.insight.other.name in linked
+        reached = reached.union(*(pair for pair in ends if pair & (linked | reached)))
+    return bool(reached & (goal - linked))

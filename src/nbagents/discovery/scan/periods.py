@@ -16,6 +16,7 @@ ShapeKind = Literal["trend", "step", "burst", "seasonality"]
 
 DAYS_IN: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 FEWEST_PERIODS = 8
+MOST_BLOCKS = 16
 MOST_BURST_PERIODS = 1500
 
 
@@ -25,6 +26,8 @@ class Shape:
     first: int = 0
     last: int = 0
     """Periods, counted from the first. A season's are parts of its cycle, and may wrap round."""
+    is_smooth: bool = False
+    """A season that is a wave, with its crest from `first` to `last`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +49,15 @@ class Timeline:
     def is_cycle(self) -> bool:
         return self.grain in ("hour", "weekday")
 
+    @property
+    def cycle(self) -> int:
+        """The parts in a day, a week or a year."""
+        return {"hour": 24, "weekday": 7}.get(self.grain, 12)
+
     @cached_property
     def shapes(self) -> list[Shape]:
         if self.is_cycle:
-            return _seasons(24 if self.grain == "hour" else 7)
+            return _seasons(self.cycle)
         periods = len(self.starts) - 1
         widths = range(1, min(6, periods // 3) + 1) if self.is_main else (1, 2, 3, 4)
         found = [Shape("burst", at, at + width - 1) for width in widths for at in range(periods - width + 1)]
@@ -57,7 +65,9 @@ class Timeline:
             # One that runs on to either end is a step.
             found = [s for s in found if s.first == s.last or 0 < s.first <= s.last < periods - 1]
             found += [Shape("trend"), *(Shape("step", at, periods - 1) for at in range(2, periods - 1))]
-            found += _seasons(12) if self.grain == "month" and periods >= 23 else []
+            if self.grain == "month" and periods >= 23:
+                found += _seasons(12)
+                found += [Shape("seasonality", at, at + more, True) for more in (3, 4) for at in range(12)]
         return found
 
     @cached_property
@@ -68,9 +78,15 @@ class Timeline:
         for place, shape in enumerate(self.shapes):
             if shape.kind == "trend":
                 found[place] = np.linspace(0, 1, len(self.period_of))
+            elif shape.is_smooth:
+                found[place] = (1 + np.cos((self.parts - 1 - (shape.first + shape.last) / 2) * np.pi / 6)) / 2
             elif shape.kind == "seasonality":
                 found[place] = np.isin(self.parts, self.peak(shape))
         return found
+
+    @cached_property
+    def squared_profiles(self) -> Floats:
+        return self.profiles**2 if self.is_main else self.profiles
 
     @cached_property
     def kinds(self) -> dict[ShapeKind, Ints]:
@@ -86,8 +102,7 @@ class Timeline:
         return np.asarray(self.starts.astype("datetime64[M]").astype(np.intp)[self.period_of] % 12 + 1)
 
     def peak(self, shape: Shape) -> list[int]:
-        length = {"hour": 24, "weekday": 7}.get(self.grain, 12)
-        return [part % length + (self.grain != "hour") for part in range(shape.first, shape.last + 1)]
+        return [part % self.cycle + (self.grain != "hour") for part in range(shape.first, shape.last + 1)]
 
 
 def _seasons(length: int) -> list[Shape]:
@@ -155,7 +170,7 @@ def _cycle(grain: Grain, ticks: Ints, length: int) -> Timeline:
     """Successive cycles are folded into a few blocks, each of which must show the pattern."""
     every = np.arange(ticks.min(), ticks.max() + 1)
     cycles = int(every[-1]) // length + 1
-    blocks = min(cycles, MOST_PERIODS // length)
+    blocks = min(cycles, MOST_BLOCKS)
 
     def cell(tick: Ints) -> Ints:
         return tick // length * blocks // cycles * length + tick % length

@@ -10,6 +10,9 @@ from nbagents.records.insights import Measure
 MOST_FINDINGS = 12
 MOST_OF_A_SORT = 2
 MOST_RELATIONS = 3
+ASIDE = 0.5
+"""The weight of a measure that the table is not mainly about."""
+MOST_ASIDES = 4
 REPEAT = 0.6
 """What is left of a finding's importance for each one of its sort above it."""
 FAINTEST = 0.02
@@ -23,7 +26,7 @@ def weights_of(measures: Sequence[Measure]) -> dict[str, float]:
         if measure is measures[0] or measure.is_outcome or measure.kind == "metric":
             return 1.0
         is_trait = measure.kind == "rate" and not is_status(measure)
-        own = 0.3 if is_trait else 0.8 if measure.kind in ("rate", "rows") else 0.5
+        own = 0.3 if is_trait else 0.8 if measure.kind in ("rate", "rows") else ASIDE
         return own if measure.table == measures[0].table else own / 4
 
     return {measure.name: weight(measure) for measure in measures}
@@ -41,4 +44,12 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
             scored.append((round(candidate.importance * REPEAT ** seen[sort], 9), candidate))
         seen[sort] += 1
     scored.sort(key=lambda pair: -pair[0])
-    return [candidate for score, candidate in scored[:MOST_FINDINGS] if score >= FAINTEST * scored[0][0]]
+    found_in_order = [candidate for score, candidate in scored if score >= FAINTEST * scored[0][0]]
+    asides = [
+        c
+        for c in found_in_order
+        if c.target and max(c.target.weight, c.other.weight if c.other else 0) <= ASIDE
+    ]
+    return [candidate for candidate in found_in_order if candidate not in asides[MOST_ASIDES:]][
+        :MOST_FINDINGS
+    ]

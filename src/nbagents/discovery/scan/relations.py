@@ -57,8 +57,11 @@ def related_measures(targets: Sequence[Target], tally: TestTally) -> Iterator[Ca
         if pair in local and pair.z(inside & ~local[pair]) < PROMISING:
             continue
         if tally.passes(family, z := pair.z(inside)):
-            local.setdefault(pair, inside)
-            yield pair.candidate(where, inside, family, z)
+            found = pair.candidate(where, inside, family, z)
+            here, there = found.insight.inside, found.insight.outside
+            if abs(here) >= WEAKEST and there / here < 0.5:
+                local.setdefault(pair, inside)
+                yield found
 
 
 class _Pair:
@@ -90,7 +93,7 @@ class _Pair:
             inside = np.array([grouping.totals(product) for product in products]) - centres
             here, there = (_fisher(*sums) for sums in (inside, inside.sum(axis=1, keepdims=True) - inside))
             others = rows.sum() - rows
-            testable = (rows >= FEWEST_ROWS) & (others >= FEWEST_ROWS)
+            testable = (rows >= FEWEST_ROWS) & (others >= np.maximum(FEWEST_ROWS, rows / 2)) & (there != 0)
             tally.add("relation within", testable.sum())
             apart = np.abs(here - there) / np.sqrt(1 / rows + 1 / np.maximum(others, 1))
             is_own = (
@@ -141,7 +144,7 @@ class _Pair:
             size=abs(here) * float(np.abs(values[inside] - values[inside].mean()).sum()) / 2,
         )
         importance = 0.7 * self.weight * insight.size / target.spread
-        return Candidate(insight, family, z, importance, self.rows.places[inside], target)
+        return Candidate(insight, family, z, importance, self.rows.places[inside], target, self.other)
 
 
 def rank_correlation(first: Floats, second: Floats) -> float:

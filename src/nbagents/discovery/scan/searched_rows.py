@@ -49,10 +49,14 @@ class SearchedRows:
             keys=[key.among(rows) for key in self.keys],
         )
 
+    @property
+    def entity_clusterings(self) -> list[Ints]:
+        return [g.clusters for g in [*self.groupings, *self.keys] if g.is_entity]
+
     @cached_property
     def clusterings(self) -> list[Ints]:
         """The ways in which rows may be alike without being evidence of anything: by entity, and by time."""
-        found = [g.clusters for g in [*self.groupings, *self.keys] if g.is_entity]
+        found = self.entity_clusterings
         dated = ~np.isnat(self.moments)
         if dated.any():
             days = self.moments.astype("datetime64[D]").astype(np.int64)

@@ -1,5 +1,6 @@
 """Running every search on each table, within a bound, and putting the findings in order."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from nbagents.discovery.scan.background import busy_few, idle_discounts
@@ -7,6 +8,7 @@ from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.changes import Clock, changing_counts, changing_means
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
+from nbagents.discovery.scan.joining import routes
 from nbagents.discovery.scan.loading import FEWEST_ROWS, LoadedTable, load
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.discovery.scan.merging import merged
@@ -28,7 +30,7 @@ DEEPLY_SEARCHED = 8
 
 
 def search(counted: CountedTables) -> Scan:
-    measures, tables = measures_of(counted), counted.backend.tables
+    measures, tables = _worth_searching(counted, measures_of(counted)), counted.backend.tables
     weights, tally, outcome = weights_of(measures), TestTally(), Scan()
     names = [name for name in dict.fromkeys(m.table for m in measures) if tables[name].rows >= FEWEST_ROWS]
     left_out = [f"{name}.{column.name}" for name in names[MOST_TABLES:] for column in tables[name].columns]
@@ -57,6 +59,21 @@ def search(counted: CountedTables) -> Scan:
             setattr(insight, figure, float(f"{getattr(insight, figure):.10g}"))
     outcome.tests, outcome.left_out = tally.tests.total(), list(dict.fromkeys(left_out))
     return outcome
+
+
+def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
+    """Leaves out the traits in a table that the headline's only looks things up in, and tables of links."""
+    keys = Counter(link.ends[0] for link in counted.semantics.joins)
+    reached = routes(counted, measures[0].table) if measures else {}
+
+    def is_worth(measure: Measure) -> bool:
+        table = counted.backend.tables[measure.table]
+        if measure.table == measures[0].table or measure.kind not in ("column", "per_entity", "rows"):
+            return True
+        is_lookup = measure.table in reached and not counted.semantics.of(measure.table).time
+        return not is_lookup and keys[measure.table] < len(table.columns)
+
+    return list(filter(is_worth, measures))
 
 
 def _candidates(

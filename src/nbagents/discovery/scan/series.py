@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import chdtrc
 
-from nbagents.discovery.scan.scores import Floats, Mask
+from nbagents.discovery.scan.scores import Floats, Mask, tamed
 from nbagents.discovery.scan.searched_rows import Target
 from nbagents.discovery.scan.significance import as_z
 
@@ -14,6 +14,8 @@ MEMORIES = (0.0, 0.5, 0.8, 0.95, 0.999)
 """How much of its level a period may hand to the next. The last is a random walk."""
 WANDERS = 4.0
 """Twice the gain in log-likelihood at which a wandering level is believed."""
+MOSTLY_NOISE = 1.6
+"""Periods scatter less than this many times as much as their rows alone would make them."""
 PLAUSIBLE = 2.7
 """Every way of wandering that comes within this of the likeliest must leave the shape standing."""
 JUMPY_FREEDOM = 10
@@ -51,17 +53,39 @@ def shape_z(
         spreads, axes = np.linalg.eigh(kernel)
         fits.append(_fits(axes.T @ design, axes.T @ observed, 1 + np.outer(_STRENGTHS, spreads.clip(0))))
     likelihood, slopes, errors, scatters = np.concatenate(fits, axis=1)
-    is_only_noise = noise > 0 and chdtrc(freedom, freedom * scatter / noise) > 0.05
-    if is_sudden and not is_only_noise:
-        freedom = min(freedom, JUMPY_FREEDOM)
-    # A short series hides its memory, so less evidence of that is asked for.
-    doubt = WANDERS if is_only_noise else WANDERS * min(1, len(times) / 60) ** 2
+    # A short series hides its memory, so less evidence of that is asked for, unless noise is most of it.
+    is_mostly_noise = scatter < MOSTLY_NOISE * noise
+    doubt = 2 * WANDERS if is_mostly_noise else WANDERS * min(1, len(times) / 60) ** 2
+    most_freedom = min(freedom, JUMPY_FREEDOM) if is_sudden and not is_mostly_noise else freedom
     if likelihood.max() - steady < doubt:
-        if is_only_noise:
-            return float(slope / np.sqrt(error * max(noise, (noise + scatter) / 2))), False
-        return float(np.copysign(as_z(slope / np.sqrt(error * max(noise, scatter)), freedom), slope)), False
+        return _steady_z(slope / np.sqrt(error), scatter, noise, freedom, most_freedom), False
     t = (slopes / np.sqrt(errors * scatters))[likelihood >= likelihood.max() - PLAUSIBLE] * np.sign(slope)
-    return float(np.copysign(as_z(max(t.min(), 0), freedom), slope)), True
+    weakest = min(max(t.min(), 0), abs(slope) / np.sqrt(error * noise) if noise else np.inf)
+    return float(np.copysign(as_z(weakest, most_freedom), slope)), True
+
+
+def repeating_z(values: Floats, weights: Floats, shape: Floats, noise: float) -> float:
+    """The signed evidence for a shape that every block of time should show. Each has a row of the arrays."""
+    centred = shape - (shape * weights).sum(axis=1, keepdims=True) / np.maximum(
+        weights.sum(axis=1, keepdims=True), 1e-9
+    )
+    information, moments = (centred**2 * weights).sum(axis=1), (centred * weights * values).sum(axis=1)
+    information, moments = information[information > 1e-9], moments[information > 1e-9]
+    if (freedom := len(information) - 1) < 2:
+        return 0.0
+    height = moments.sum() / information.sum()
+    scatter = float(information @ (moments / information - height) ** 2) / freedom
+    return _steady_z(height * np.sqrt(information.sum()), scatter, noise, freedom)
+
+
+def _steady_z(
+    effect: float, scatter: float, noise: float, freedom: int, most_freedom: float = np.inf
+) -> float:
+    """An effect against the rows' own noise, or against the periods' scatter if that is clearly more."""
+    if noise > 0 and chdtrc(freedom, freedom * scatter / noise) > 0.05:
+        return float(effect / np.sqrt(max(noise, (noise + scatter) / 2)))
+    t = effect / np.sqrt(max(noise, scatter, 1e-9))
+    return float(np.copysign(as_z(t, min(freedom, most_freedom)), effect))
 
 
 def _fits(design: Floats, observed: Floats, variances: Floats) -> Floats:
@@ -79,15 +103,19 @@ def _fits(design: Floats, observed: Floats, variances: Floats) -> Floats:
 def wandering_gap(target: Target, inside: Mask) -> float:
     """The evidence left for a group's difference if it wanders over time, as two share prices do."""
     dated = ~np.isnat(target.rows.moments)
-    if not dated.any():
+    if not (dated & inside).any():
         return np.inf
     seconds = target.rows.moments[dated].astype(np.int64)
     periods = (seconds - seconds.min()) * 48 // (np.ptp(seconds) + 1)
     cells = 2 * periods + inside[dated]
     rows = np.bincount(cells, minlength=96).reshape(-1, 2)
-    means = np.bincount(cells, target.scores[dated], 96).reshape(-1, 2) / np.maximum(rows, 1)
+    scores = tamed(target.values)[dated]
+    means = np.bincount(cells, scores, 96).reshape(-1, 2) / np.maximum(rows, 1)
     weights = rows.prod(axis=1) / np.maximum(rows.sum(axis=1), 1)
-    gaps, noise = means[:, 1] - means[:, 0], float(np.var(target.scores[dated] - means.ravel()[cells]))
+    gaps, noise = (
+        means[:, 1] - means[:, 0],
+        float(np.mean((scores - means.ravel()[cells])[inside[dated]] ** 2)),
+    )
     both = weights > 0
     # Rows that scatter widely around a slowly moving gap still show that the groups differ.
     if (

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from nbagents.discovery.scan.periods import ShapeKind, Timeline
 from nbagents.discovery.scan.scores import Floats
-from nbagents.discovery.scan.series import MOST_PERIODS, shape_z
+from nbagents.discovery.scan.series import MOST_PERIODS, repeating_z, shape_z
 from nbagents.discovery.scan.significance import Family, TestTally
 from nbagents.records.insights import Condition
 
@@ -56,8 +56,13 @@ class Shown:
     family: Family
 
 
-def shapes_in(timeline: Timeline, many: Sequence[Series], tally: TestTally) -> Iterator[Shown]:
-    """The shapes that stand beyond chance. The series are all overall, or all of subgroups."""
+def shapes_in(
+    timeline: Timeline, many: Sequence[Series], tally: TestTally, is_wanted: Callable[[Series, Floats], bool]
+) -> Iterator[Shown]:
+    """The shapes that stand beyond chance. The series are all overall, or all of subgroups.
+
+    `is_wanted` is asked of a series and a shape's profile, before the slow test.
+    """
     many = [series for series in many if np.count_nonzero(series.weights) >= 6]
     if not many:
         return
@@ -66,25 +71,41 @@ def shapes_in(timeline: Timeline, many: Sequence[Series], tally: TestTally) -> I
     values, weights = np.array([s.values for s in many]), np.array([s.weights for s in many])
     if not timeline.is_main and not timeline.is_cycle:
         values = values - _background(values, weights)
+    if timeline.is_cycle:
+        # Each block is compared with itself.
+        blocks = (len(many), -1, timeline.cycle)
+        levels = (values * weights).reshape(blocks).sum(axis=2) / np.maximum(
+            weights.reshape(blocks).sum(axis=2), 1e-9
+        )
+        values = values - np.repeat(levels, timeline.cycle, axis=1)
     gains = _gains(timeline, values, weights) / np.array([[series.scatter] for series in many])
-    for place in np.argsort(-gains.max(axis=1).round(6), kind="stable")[:MOST_TRIED]:
+    tried = 0
+    for place in np.argsort(-gains.max(axis=1).round(6), kind="stable"):
+        if tried == MOST_TRIED or gains[place].max() < PROMISING**2:
+            break
         series, chosen = many[place], _likeliest(timeline, gains[place], set())
-        if chosen and timeline.is_main:
+        if timeline.is_main:
             # Growth can hide a season or a burst, and either of those can hide growth.
             profile, kind = timeline.profiles[chosen[0]], timeline.shapes[chosen[0]].kind
             left = series.values - series.slope(profile)[0] * profile
             again = _gains(timeline, left[None], series.weights[None])[0] / series.scatter
             chosen += _likeliest(timeline, again, {"trend", "step"} if kind in ("trend", "step") else {kind})
-        for shape in chosen:
-            z = _evidence(timeline, series, shape, [other for other in chosen if other != shape])
-            if tally.passes(family := _family(timeline.shapes[shape].kind, series), z):
-                yield Shown(series, shape, z, family)
+        wanted = [shape for shape in chosen if is_wanted(series, timeline.profiles[shape])]
+        tried += bool(wanted)
+        for shape in wanted:
+            family = _family(timeline.shapes[shape].kind, series)
+            if len(chosen) > 1 or tally.passes(family, 1.1 * np.sqrt(gains[place, shape])):
+                z = _evidence(timeline, series, shape, [other for other in chosen if other != shape])
+                if tally.passes(family, z):
+                    yield Shown(series, shape, z, family)
 
 
 def _family(kind: ShapeKind, series: Series) -> Family:
-    if kind in ("trend", "seasonality"):
-        return "shape within" if series.where else "shape"
-    return "window within" if series.where else "window"
+    if kind == "burst":
+        return "burst within" if series.where else "burst"
+    if kind == "seasonality":
+        return "season within" if series.where else "season"
+    return "shape within" if series.where else "shape"
 
 
 def _background(values: Floats, weights: Floats) -> Floats:
@@ -99,14 +120,9 @@ def _gains(timeline: Timeline, values: Floats, weights: Floats) -> Floats:
     """The weighted sum of squares that each shape accounts for, in each series."""
     total = weights.sum(axis=1, keepdims=True)
     centred = weights * (values - (weights * values).sum(axis=1, keepdims=True) / total)
-    covered = weights @ timeline.profiles.T
-    squares = covered.copy()
-    for place in timeline.kinds.get("trend", ()):
-        squares[:, place] = weights @ timeline.profiles[place] ** 2
-    information = squares - covered**2 / total
-    return np.asarray(
-        (centred @ timeline.profiles.T) ** 2 / np.where(information > 1e-6, information, np.inf)
-    )
+    information = weights @ timeline.squared_profiles.T - (weights @ timeline.profiles.T) ** 2 / total
+    explained = (centred @ timeline.profiles.T) ** 2
+    return np.asarray(explained / np.where(information > 1e-6, information, np.inf))
 
 
 def _likeliest(timeline: Timeline, gains: Floats, barred: set[ShapeKind]) -> list[int]:
@@ -121,15 +137,21 @@ def _likeliest(timeline: Timeline, gains: Floats, barred: set[ShapeKind]) -> lis
 
 def _evidence(timeline: Timeline, series: Series, shape: int, others: list[int]) -> float:
     profile, kind = timeline.profiles[shape], timeline.shapes[shape].kind
+    caution = series.caution((profile > 0.5).astype(float))
+    if timeline.is_cycle:
+        by_block = (each.reshape(-1, timeline.cycle) for each in (series.values, series.weights, profile))
+        return caution * repeating_z(*by_block, series.noise)
+    if kind == "step":
+        # It may have come at any time in its first period, or in the one before.
+        cells, slices = np.arange(len(profile)), int(np.sum(timeline.period_of == 0))
+        steps = [(cells >= profile.argmax() + shift).astype(float) for shift in range(1 - slices, slices)]
+        profile = max(steps, key=lambda step: series.slope(step)[0] ** 2 / series.slope(step)[1])
     given = [np.ones(len(profile)), *timeline.profiles[others]]
     weights = series.weights
-    if not timeline.is_main and not timeline.is_cycle:
+    if not timeline.is_main:
         weights = weights * (np.abs(np.arange(len(profile)) - profile.argmax()) < MOST_PERIODS // 3)
-    is_sudden = kind in ("step", "burst")
-    z, _ = shape_z(series.values, weights, profile, given, series.noise, is_sudden=is_sudden)
-    if kind == "seasonality" and not timeline.is_cycle and not _recurs(timeline, series, profile, others, z):
-        return 0.0
-    return z * series.caution(profile if kind != "trend" else (profile > 0.5).astype(float))
+    z, _ = shape_z(series.values, weights, profile, given, series.noise, is_sudden=kind in ("step", "burst"))
+    return 0.0 if kind == "seasonality" and not _recurs(timeline, series, profile, others, z) else caution * z
 
 
 def _recurs(timeline: Timeline, series: Series, profile: Floats, others: list[int], z: float) -> bool:

@@ -17,7 +17,7 @@ from nbagents.records.insights import Condition, Insight
 FEWEST_ROWS = 5
 PROMISING = 3.0
 """A z below this in the quick pass is not looked at again."""
-APART = 2.0
+APART = 2.5
 """The z by which a pair must differ from the rest of each of its labels."""
 PAIRED_DIMENSIONS = 12
 MOST_PROMISING = 4
@@ -56,13 +56,18 @@ def differing_groups(target: Target, tally: TestTally, *, pairs: bool) -> list[C
     for lead, inside in list(accepted):
         # A later effect may account for an earlier one.
         others = [rows.astype(float) for other, rows in accepted if other is not lead]
+        columns = {c.column for other, _ in accepted if len(other.where) == 1 for c in other.where}
+        if len(lead.where) == 2 and any(condition.column in columns for condition in lead.where):
+            others += [target.rows.meeting([condition]).astype(float) for condition in lead.where]
         z = _z(target, Explained(target.scores), lead, inside, others)
         if not tally.passes(lead.family, z):
             accepted = [pair for pair in accepted if pair[0] is not lead]
             continue
         if len(lead.where) == 1 and lead.family != "word":
             z = min(z, wandering_gap(target, inside))
-        if figures := compared(target, inside, ~inside, lead.z):
+        # A side measure that is constant everywhere else belongs to these rows by definition.
+        is_its_own = target.weight < 1 and not np.ptp(target.values[~inside])
+        if not is_its_own and (figures := compared(target, inside, ~inside, lead.z)):
             kind = lead.family if lead.family in ("entity", "word") else "subgroup"
             where = [*target.scope, *lead.where]
             insight = Insight.model_validate(
@@ -109,13 +114,16 @@ def _telling_side(grouping: Grouping, z: Floats) -> int:
 
 
 def _pairs(target: Target, tally: TestTally) -> Iterator[_Lead]:
-    tails, dimensions = target.tails, target.dimensions[:PAIRED_DIMENSIONS]
+    # With many labels, pairs are too small to show anything, and only raise the bar for the rest.
+    large = [grouping for grouping in target.dimensions if len(grouping) <= max(30, len(target.rows) / 200)]
+    tails, dimensions = target.tails, large[:PAIRED_DIMENSIONS]
     totals = {grouping: grouping.totals(target.scores) for grouping in dimensions}
     for first, second in combinations(dimensions, 2):
         rows, added = target.crossed(first, second)
         fewest = np.minimum(rows, np.minimum(first.sizes[:, None], second.sizes) - rows)
         tally.add("pair", np.sum(fewest >= FEWEST_ROWS))
-        z = tails.z(rows, added, len(target.rows), 0) * (fewest >= FEWEST_ROWS)
+        is_part = rows <= 0.8 * np.minimum(first.sizes[:, None], second.sizes)
+        z = tails.z(rows, added, len(target.rows), 0) * (is_part & (fewest >= FEWEST_ROWS))
         in_first = tails.z(rows, added, first.sizes[:, None], totals[first][:, None])
         in_second = tails.z(rows, added, second.sizes, totals[second])
         z *= np.minimum(in_first * np.sign(z), in_second * np.sign(z)) >= APART

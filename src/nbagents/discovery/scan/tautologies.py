@@ -7,7 +7,7 @@ import numpy as np
 
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.naming import is_named
-from nbagents.discovery.scan.scores import Floats
+from nbagents.discovery.scan.scores import Floats, standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
 
 EXACT = 0.99
@@ -38,18 +38,27 @@ def side_by_side(targets: Sequence[Target], numbers: Sequence[Floats]) -> Floats
 
 def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]]:
     """Pairs that share a column, that every analyst knows to go together, or that are nearly one number."""
-    table = table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
+    every = max(1, table.shape[1] // JUDGED_ROWS)
+    table, ranks = table[:, ::every], side_by_side(targets, [t.scores for t in targets])[:, ::every]
     parts = ("quantity", "price", "discount", "cost", "margin", "side_amount")
     for (one, first), (other, second) in combinations(enumerate(targets), 2):
         measures = first.measure, second.measure
         names = [m.name if m.kind in ("column", "product", "margin", "metric") else "" for m in measures]
         both = np.isfinite(table[one] + table[other])
         a, b = table[one, both], table[other, both]
-        likeness = abs(np.corrcoef(a, b)[0, 1]) if both.sum() > 4 and np.ptp(a) and np.ptp(b) else 0
+        if both.sum() < 5 or not np.ptp(a) or not np.ptp(b):
+            a = b = np.zeros(1)
+        likeness, in_rank = (
+            abs(np.mean(standardised(x) * standardised(y)))
+            for x, y in ((a, b), ranks[[one, other]][:, both][:, : len(a)])
+        )
         if (
             set(measures[0].columns) & set(measures[1].columns)
             or any(is_named(x, "revenue") and is_named(y, *parts) for x, y in (names, names[::-1]))
-            or (likeness > 0.985 and (measures[0].kind == "duration") == (measures[1].kind == "duration"))
+            or (
+                (likeness > 0.985 or in_rank > 0.995)
+                and (measures[0].kind == "duration") == (measures[1].kind == "duration")
+            )
             or (likeness > 0.9 and np.abs(a - b).mean() < 0.4 * a.std())
         ):
             yield one, other
@@ -88,10 +97,13 @@ def _restates(grouping: Grouping, target: Target) -> bool:
     left = target.scores - grouping.levels(target.scores)
     if left @ left < (1 - EXACT) * len(left):
         return True
-    if not 3 <= present <= FEW_LABELS or left @ left > len(left) / 2:
+    if not 2 <= present <= FEW_LABELS or left @ left > 0.7 * len(left):
         return False
     lowest, highest = np.full(len(grouping) + 1, np.inf), np.full(len(grouping) + 1, -np.inf)
     np.minimum.at(lowest, grouping.codes, target.values)
     np.maximum.at(highest, grouping.codes, target.values)
     order = np.argsort(lowest[:-1], kind="stable")[:present]
-    return bool(np.all(highest[order][:-1] <= lowest[order][1:]))
+    gaps = lowest[order][1:] - highest[order][:-1]
+    # Two labels may be far apart in earnest, whereas bands nearly touch.
+    step = np.diff(np.unique(target.values)).min()
+    return bool(gaps.min() >= 0 and (present > 2 or gaps[0] <= max(1.01 * step, 0.1 * target.values.std())))
