@@ -13,7 +13,7 @@ BARS = 15
 SLIGHT = 0.05
 """A lead that is a smaller part of the leader's total is none, even with one row to a group."""
 # In standard errors. Averages need more, since the two that lie furthest apart are compared.
-TOTAL_MARGIN, AVERAGE_MARGIN = 2, 2.5
+TOTAL_MARGIN, AVERAGE_MARGIN = 1.5, 2.5
 
 
 class Breakdown(Recipe):
@@ -136,10 +136,11 @@ class Breakdown(Recipe):
         if self.measured.adds_up:
             first, second = f"top({name}.total)", f"top({name}.total, 2)"
             slots = {"first": first, "second": second, "high": f"{name}[{first}].total", "low": f"{name}[{second}].total"}
-            # Margins that don't touch are about three standard errors of the difference apart.
+            # Totals whose margins don't touch differ by about two standard errors of their difference.
             clear = "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
             clear += " and {high} - {low} > abs({high}) * ".format_map(slots) + str(SLIGHT)
             ends = {"first": first, "high": slots["high"], "last": f"bottom({name}.total)", "low": f"min({name}.total)"}
+            slots |= {end: section.to_the_cent(slots[end], "") for end in ("high", "low")}
             shared = f"count({name}.share) > 0"
             leads = [
                 say("breakdown.share", f"{clear} and {shared}", share=f"{name}[{first}].share", **slots),

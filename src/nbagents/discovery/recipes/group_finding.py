@@ -2,13 +2,14 @@
 
 from typing import Self
 
+from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, slug, sql
 from nbagents.discovery.recipes.measured import Measured, split_off_unit
-from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe
+from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe, Recipe
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.wording import Wording, label_text
+from nbagents.discovery.recipes.wording import Wording, capital, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
 from nbagents.semantics.querying import CountedTables
@@ -20,6 +21,8 @@ class GroupFinding(FindingRecipe):
     """An average is set against that of all other rows, and a total against that of a typical other group."""
 
     key = "group_finding"
+    has_chart: bool = True
+    """Not if an earlier finding draws the same groups."""
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
@@ -41,9 +44,15 @@ class GroupFinding(FindingRecipe):
     def stem(self) -> str:
         return f"{self.measured.stem}_for_{slug(label_text(self.where[-1].label), slug(self.where[-1].column.column, 'group'))}"
 
+    def shows_the_groups_of(self, other: Recipe) -> bool:
+        if not isinstance(other, GroupFinding) or self.where[-1].is_word:
+            return False
+        own, theirs = ((r.measured, r.where[:-1], r.where[-1].column) for r in (self, other))
+        return own == theirs
+
     def wording(self, say: Wording) -> Wording:
         say = super().wording(say).having(who=say.who(self.where), by=say.column(self.where[-1].column))
-        return say.having(others=say.others(self.where[-1].column, self.rival))
+        return say.having(others=say.others(self.where[-1].column, self.rival), Who=capital(say.slots["who"]))
 
     def title(self, say: Wording) -> str:
         return say("found.share_up" if self.measured.how == "count" and self.gap > 0 else f"found.group_{self.direction}")
@@ -84,6 +93,8 @@ class GroupFinding(FindingRecipe):
         scoped = say.about(measured, [*measured.conditions, *context])
         definition = say.joined(scoped("define.groups"), say.meaning(measured), say("detail.largest", count=BARS))
         code.record("_groups", f'largest[["{field}", "rows"]]', definition, check, {field: measured.unit}, is_key=False)
+        if not self.has_chart:
+            return
         code.chart(
             "_groups",
             scoped("title.breakdown"),
@@ -125,7 +136,7 @@ class GroupFinding(FindingRecipe):
         section.holds += f" and count({section.name('_groups')}) == 2" * bool(self.rival)
         slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
         if measured.adds_up:
-            found, more = say("group.total", **slots), []
+            found, more = say("group.total", **slots | {"rest": movement.rounded(section, measured, rest, "")}), []
         else:
             found = say("group.average", **slots)
             more = [say("group.size", gap=f"abs({inside} - {rest})", **slots)]

@@ -14,6 +14,13 @@ from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.querying import CountedTables
 
+_NOUNS = (
+    "account application appointment asset booking call case claim client contract customer deal employee "
+    "event expense flight hotel incident invoice item job listing loan member message order passenger patient "
+    "payment product project purchase request reservation respondent review ride sale session shipment store "
+    "student subscriber subscription task ticket transaction trip user visit"
+)
+"""Ids such as sys_id name nothing that a reader would know."""
 Statistic = Literal["mean", "total", "count"]
 
 
@@ -35,7 +42,7 @@ class Measured(BaseModel):
     """The column that says which way each amount goes."""
     can_cancel: bool = False
     noun: str = ""
-    """What a row is, if a column such as order_id says so by having a value of its own for each."""
+    """What the rows are, in English, if a column such as order_id has a value of its own for each."""
     is_one_period: bool = False
     """Its column is named after a period, and not after what it holds."""
 
@@ -127,8 +134,9 @@ def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
 def _noun(table: Table) -> str:
     for column in table.columns:
         *words, last = words_in(column.name) or [""]
-        if words and last in ("id", "no", "number") and column.distinct == table.rows and column.name.isascii():
-            return " ".join(words)
+        is_id = last in ("id", "no", "number") and column.distinct == table.rows
+        if is_id and len(words) == 1 and words[0] in _NOUNS.split():
+            return f"{words[0]}s"
     return ""
 
 

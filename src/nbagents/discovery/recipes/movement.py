@@ -110,10 +110,10 @@ def say_change(section: Section, measured: Measured, timeline: Timeline, when: s
 def say_move(
     section: Section, measured: Measured, new: str, old: str, tests: list[str], slots: dict[str, str], way: str = ""
 ) -> str:
-    """A percentage suits amounts. An average may be on a scale with no true zero, such as a temperature."""
+    """A percentage suits amounts, short of a leap. An average may be on a scale with no true zero, such as a temperature."""
     gaps = {"": f"abs({new} - {old})"}
     if measured.adds_up:
-        growth = f"{old} > 0 and {new} >= 0"
+        growth = f"{old} > 0 and {new} >= 0 and {new} < {old} * 4"
         gaps = {growth: f"abs(change({new}, {old}))", f"not ({growth})": gaps[""]}
     moves = [
         section.sentence(f"move.{key}", " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])), gap=gap, **slots)

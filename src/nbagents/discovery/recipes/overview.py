@@ -149,8 +149,9 @@ class Overview(Recipe):
         if self.measured.moment:
             section.opening.append(section.sentence("overview.level", known, value=value, at=section.name("_moment")))
             return
+        shown = section.to_the_cent(value, "_total") if self.measured.adds_up else value
         form = "total" if self.measured.adds_up else "average"
-        section.opening.append(section.sentence(f"overview.{form}", known, value=value))
+        section.opening.append(section.sentence(f"overview.{form}", known, value=shown))
         if self.measured.sign and self.measured.adds_up:
             sides = {side: f'{section.name("_sides")}["{side}"].total' for side in ("plus", "minus")}
             section.opening.append(section.sentence("overview.sides", known, **sides))

@@ -55,6 +55,13 @@ class Section:
         found = to_value(self.ledger.entries[self.name(suffix)].calculation)
         return found.set_index(found.columns[0]) if isinstance(found, pd.DataFrame) else found
 
+    def to_the_cent(self, total: str, suffix: str) -> str:
+        """Small totals with two decimals are most likely money, though their unit may not say so."""
+        found = self.value(suffix)
+        totals = found["total"].dropna().tolist() if isinstance(found, pd.DataFrame) else [found or 0]
+        are_cents = all(abs(each) < 10_000 and abs(each - round(each, 2)) < 1e-7 for each in totals)
+        return f"fmt({total}, digits=2)" if are_cents and any(round(each * 100) % 100 for each in totals) else total
+
     def stands(self, state: RunState, condition: str = "") -> bool:
         """Whether its condition holds now, along with this one."""
         evaluator = Evaluator(self.ledger, Labels(self.ledger, state))

@@ -16,7 +16,7 @@ from nbagents.discovery.recipes.telling_groups import can_split, most_telling, u
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.wording import Wording
-from nbagents.discovery.scan.measures import measures_of, routes, time_of
+from nbagents.discovery.scan.measures import column_at, measures_of, routes, time_of
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
@@ -79,6 +79,10 @@ def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
         if len(chosen) < MOST_FINDINGS and not is_overturned(found):
             with suppress(InputError):
                 recipe = choosing.finding(counted, found)
+                if isinstance(recipe, GroupFinding):
+                    recipe.has_chart = not any(map(recipe.shows_the_groups_of, chosen.values()))
+                    if not recipe.has_chart and len(chosen) >= MANY_FINDINGS:
+                        continue
                 # Two that read alike would be one line of the checklist twice.
                 if all(recipe.checklist_line("en") != other.checklist_line("en") for other in chosen.values()):
                     chosen[number] = recipe
@@ -117,7 +121,9 @@ def _by_group(counted: CountedTables, headline: Measure, findings: list[FindingR
     """Not by a column whose chart a finding has already."""
     measured = Measured.of(counted, headline)
     drawn = [r.where[-1].column for r in findings if isinstance(r, GroupFinding) and r.measured == measured]
-    paths = most_telling(counted, measured, usable_dimensions(counted, headline))
+    paths = usable_dimensions(counted, headline)
+    named = [path for path in paths if column_at(counted, path).type == "text"]
+    paths = most_telling(counted, measured, named if named and measured.adds_up else paths)
     room = 2 if len(findings) > MANY_FINDINGS else 3
     # Of averages, the best have been shown, and there is no call to go on to worse ones.
     for by in [path for path in (paths if measured.adds_up else paths[:room]) if path not in drawn][:room]:
@@ -138,12 +144,21 @@ def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterat
 
 
 def _other_tables(counted: CountedTables, measures: list[Measure]) -> Iterator[Recipe]:
-    """Those that are joined to none before them."""
-    covered, firsts = set(routes(counted, measures[0].table)), []
+    """Those that no join ties to one before them, and those with an amount of their own."""
+    reached, firsts = set(routes(counted, measures[0].table)), []
+    tied = _tied_to(counted, reached)
     for measure in measures:
-        reached = routes(counted, measure.table).keys()
-        if covered.isdisjoint(reached) or (measure.table not in covered and measure.add == "sum" and measure.kind != "rows"):
+        is_amount = measure.add == "sum" and measure.kind != "rows"
+        if measure.table not in (reached if is_amount else tied):
             firsts.append(measure)
-            covered |= reached
+            reached.update(routes(counted, measure.table))
+            tied = _tied_to(counted, reached)
     for measure in firsts[:OTHER_TABLES]:
         yield _overview(counted, measure)
+
+
+def _tied_to(counted: CountedTables, tables: set[str]) -> set[str]:
+    """These tables, and all that a chain of joins in either direction leads to."""
+    pairs = (set(link.ends[::2]) for link in counted.semantics.joins)
+    wider = tables.union(*(pair for pair in pairs if pair & tables))
+    return wider if wider == tables else _tied_to(counted, wider)

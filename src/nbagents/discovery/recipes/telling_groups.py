@@ -61,7 +61,7 @@ def most_telling(counted: CountedTables, measured: Measured, paths: Sequence[Col
             column = column_at(counted, path)
             score *= 3 if measured.adds_up and column_roles.says(column, "grouping") else 1
             score *= 0.1 if column.distinct > column_roles.FEW_GROUPS else 1
-            score *= 0.1 if column.type != "text" and measured.adds_up else 1
+            score /= 1 + number / 4 if measured.adds_up else 1
             # Equal groups may be a coincidence, as in a table with a row for each region and product.
             sizes = tuple(sorted(n for _, n in own))
             scores.setdefault(sizes if len(set(sizes)) > 1 else (-number,), (score, path))

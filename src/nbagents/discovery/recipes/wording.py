@@ -51,11 +51,10 @@ class Wording:
         elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
             form = "named"
         # Only English, since other languages would have to know the noun's gender and plural.
-        items = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(?<=[sx])$|(?<=[cs]h)$", "e", measured.noun)) + "s"
-        say = self.having(m=m, table=self.name(measure.table), items=items if measured.noun else "rows")
+        say = self.having(m=m, table=self.name(measure.table), items=measured.noun or "rows")
         opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
         slots = {"metric": say(f"metric.{form}"), "heading": say(f"heading.{form}")}
-        slots["Metric"] = _capital(opening).format_map(say.slots | {"m": _capital(m) if form == "named" else m})
+        slots["Metric"] = capital(opening).format_map(say.slots | {"m": capital(m) if form == "named" else m})
         slots["whole"] = say("metric.rows") if form == "count" else slots["metric"]
         if conditions:
             slots = {key: say("metric.among", what=text, who=self.who(conditions)) for key, text in slots.items()}
@@ -143,6 +142,6 @@ def _in_words(value: str) -> str:
     return translate(value, lambda _: "").words
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     """Leaves a name such as iPhone or pH as it is."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
