@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 from scripted_server import call
-from scripted_team import names_to_check, role_of, section
+from scripted_team import is_proof, names_to_check, role_of, section
 
 REQUEST = "Where can we grow, and what should we stop doing?"
 FEEDBACK = "Also show how the product categories move through the year"
@@ -17,6 +17,8 @@ class ReplayTeam:
         self.unplayed = yaml.safe_load((Path(__file__).parent / "replay" / "replies.yaml").read_bytes())
 
     def __call__(self, request):
+        if is_proof(request):
+            return call("edit_report", edits=[])
         about = [*names_to_check(request), section(request, "Your step").partition("\n")[0]][0]
         wanted = (role_of(request), about)
         reply = next(each for each in list(self.unplayed) if (each["role"], each.get("about", "")) == wanted)

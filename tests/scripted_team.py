@@ -46,6 +46,11 @@ def role_of(request):
     return next((role for tool, role in ROLE_OF_TOOL.items() if tool in request.tools), "summariser")
 
 
+def is_proof(request):
+    """Whether the Reporter is being shown its text as printed."""
+    return "As printed:" in str(request.messages[-1]["content"])
+
+
 def section(request, heading):
     found = re.search(rf"^# {heading}\n(.*?)(?=\n\n# |\Z)", request.text, re.MULTILINE | re.DOTALL)
     return found[1].strip() if found else ""
@@ -101,7 +106,7 @@ class ScriptedTeam:
         }
 
     def __call__(self, request):
-        return getattr(self, role_of(request))(request)
+        return getattr(self, "proofreader" if is_proof(request) else role_of(request))(request)
 
     def coordinator(self, request):
         asked = section(request, "Request").rpartition("Now: ")[2]
@@ -144,6 +149,9 @@ class ScriptedTeam:
             text for name, text in self.passages.items() if re.search(rf"^\W*{name}\b", index, re.MULTILINE)
         ]
         return call("submit_report", markdown="\n\n".join(["# Where to grow", "## Summary", *found]))
+
+    def proofreader(self, request):
+        return call("edit_report", edits=[])
 
     def auditor(self, request):
         return call("submit_findings", findings=[])

@@ -4,11 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from nbagents.api import Run, analyze, audit, refresh, resume
+    from nbagents.api import Run, analyze, audit, refresh, resume, scan
     from nbagents.errors import InputError, NbagentsError
     from nbagents.sources.inputs import read_table
 
-__all__ = ["InputError", "NbagentsError", "Run", "analyze", "audit", "read_table", "refresh", "resume"]
+__all__ = [
+    "InputError",
+    "NbagentsError",
+    "Run",
+    "analyze",
+    "audit",
+    "read_table",
+    "refresh",
+    "resume",
+    "scan",
+]
 
 _HOMES = {"read_table": "sources.inputs", "InputError": "errors", "NbagentsError": "errors"}
 

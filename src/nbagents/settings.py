@@ -90,6 +90,9 @@ class Settings(BaseSettings):
     max_calls: int = Field(200, gt=0, description="Cap on a run's model calls.")
     max_tokens: int = Field(2_000_000, gt=0, description="Cap on a run's tokens, in and out.")
     max_cost: float | None = Field(None, gt=0, description="Cap on a run's cost in US dollars.")
+    rounds: int = Field(
+        2, ge=0, le=2, description="Rounds in which a report's team may add steps that ask why."
+    )
     parallel: int = Field(6, ge=1, description="How many steps run side by side.")
 
     context_window: int | None = Field(

@@ -33,10 +33,12 @@ def untick_units(plan):
 
 def test_an_unticked_step_never_runs_and_is_not_brought_back(stage):
     user = User(lambda plan: Revise(untick_units(plan), "Count the orders too."), Approve)
+    tries = iter([{"title": "Pieces sold"}, {"title": "Units sold", "depends_on": [1]}])
+    stage.team.supervisor = lambda _: call("add_steps", steps=[{"task": "Count the units.", **next(tries)}])
     run = stage.analyze(ui=user)
     assert [step.title for step in run.state.plan.steps] == ["Totals", "Regions", "Orders"]
     assert not any("Count the units" in request.text for request in stage.requests("coder"))
-    assert not stage.requests("supervisor")
+    assert "may then ask why" in user.proposals[0].estimate
     assert all("Count the orders too." in stage.requests(role)[0].text for role in ("reporter", "auditor"))
     assert "price unknown" in user.proposals[0].estimate
     assert isinstance(user.events[0], Opened) and stage.server.api_base in user.events[0].models[0]

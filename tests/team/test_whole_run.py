@@ -161,13 +161,6 @@ def test_a_step_that_fails_for_good_does_not_sink_the_report(stage):
     assert run.summary()["audit"] == "needs_review"
 
 
-def test_the_supervisor_adds_a_missing_step_once(stage):
-    more = [{"title": "Orders", "task": "Count the orders.", "depends_on": [1]}]
-    stage.team.supervisor = lambda request: call("add_steps", steps=more)
-    assert stage.analyze()["orders"] == 6
-    assert len(stage.requests("supervisor")) == 1
-
-
 def test_priority_validation_marks_the_rest_unchecked(stage):
     stage.team.scripts["Units"] += "for n in range(7): kit.record(f'low_{n}', 6, 'Rows', importance='low')"
     stage.team.checks |= {f"low_{n}": "SELECT count(*) FROM sales" for n in range(7)}

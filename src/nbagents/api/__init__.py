@@ -11,6 +11,7 @@ from nbagents.api.entry_points import (
     suggest_questions,
 )
 from nbagents.api.run import Run, latest_run, list_runs
+from nbagents.api.scanning import scan
 from nbagents.api.script_editing import Rerun, rerun_script
 from nbagents.report.script_cells import ChartImage, ScriptCell
 from nbagents.workspace.scripts import script_digest
@@ -30,6 +31,7 @@ __all__ = [
     "refresh_or_reopen",
     "rerun_script",
     "resume",
+    "scan",
     "script_digest",
     "suggest_questions",
 ]

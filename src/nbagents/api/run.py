@@ -25,8 +25,6 @@ from nbagents.verification.result_cells import to_value
 from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
 
-USABLE = ("verified", "unchecked")
-
 
 class Run:
     """A run's results, documents and verdict. Every property reads the folder as it now is.
@@ -94,6 +92,11 @@ class Run:
         return self.files.text(self.files.semantics.name)
 
     @property
+    def insights(self) -> list[dict[str, Any]]:
+        """The scan's findings, best first, as `nbagents.scan` gives them. A question has no scan."""
+        return summaries.insights(self.state)
+
+    @property
     def questions(self) -> list[dict[str, Any]]:
         """What is yet to be settled: each `text`, with an `option` that settles it and all its `choices`."""
         return summaries.questions(self.state)
@@ -105,7 +108,7 @@ class Run:
 
     def __getitem__(self, name: str) -> Any:
         ledger = self.ledger()
-        if (entry := ledger.entries.get(name)) and entry.verdict.status not in USABLE:
+        if (entry := ledger.entries.get(name)) and not entry.verdict.is_usable:
             raise KeyError(f"{name} is withheld. {entry.verdict.reason}")
         if entry is None and name not in ledger.charts:
             raise KeyError(
@@ -169,7 +172,7 @@ class Run:
         return summaries.as_html(self.verdict())
 
     def _usable(self) -> list[LedgerEntry]:
-        return [entry for entry in self.ledger().entries.values() if entry.verdict.status in USABLE]
+        return [entry for entry in self.ledger().entries.values() if entry.verdict.is_usable]
 
     def _value(self, entry: LedgerEntry) -> Any:
         if entry.calculation.kind == "derived":

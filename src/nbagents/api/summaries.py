@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from nbagents.api.lineage import inherited_edits, relative_path
+from nbagents.discovery import recipes
 from nbagents.language.phrases import phrases_for
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Usage
@@ -34,6 +35,7 @@ def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
         "verdict": verdict.badge,
         "findings": [finding.model_dump() for finding in verdict.findings],
         "questions": questions(state),
+        "insights": insights(state),
         "withheld": verdict.withheld,
         "warnings": [*cautions(verdict), *_warnings(verdict)],
         "changes": state.changes,
@@ -48,6 +50,22 @@ def opening_text(verdict: RunVerdict) -> str:
         return verdict.state.message
     text = verdict.document.answer_text() if _is_answer(verdict) else verdict.document.summary_text()
     return "\n\n".join([text, *_caveats(verdict)])
+
+
+def insights(state: RunState) -> list[dict[str, Any]]:
+    """The scan's findings, best first."""
+    return [
+        {
+            "text": recipes.describe(found, state.language),
+            "kind": found.kind,
+            "p": found.p,
+            "columns": [
+                path.column for measure in (found.measure, found.other) if measure for path in measure.columns
+            ],
+            "where": {condition.column.column: condition.label for condition in found.where},
+        }
+        for found in (state.scan.insights if state.scan else [])
+    ]
 
 
 def questions(state: RunState) -> list[dict[str, Any]]:

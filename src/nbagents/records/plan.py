@@ -33,6 +33,8 @@ class Step(BaseModel):
     skill: str = ""
     """One that its Coder gets at the start."""
     recipe: RecipeCall | None = None
+    is_added: bool = False
+    """The team added it after the user had approved the plan."""
     as_asked: bool = False
     """The request spells out its calculation, so it gets the tables as they were read, and no guard."""
     author: AuthorKind = "model"

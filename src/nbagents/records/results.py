@@ -11,6 +11,7 @@ Cell = int | float | str | None
 """Dates are ISO text and booleans are "true" or "false". None means not computable."""
 CellKind = Literal["number", "label", "date", "boolean"]
 Importance = Literal["high", "medium", "low"]
+IMPORTANCES: tuple[Importance, ...] = ("high", "medium", "low")
 Status = Literal["verified", "mismatch", "unchecked", "stale"]
 Excuse = Literal["impossible", "priority"]
 """Why a value may go unchecked in a run that passes: no check could match it, or the user chose so."""
@@ -152,6 +153,11 @@ class Verdict(BaseModel):
     """The definition that the check was written for."""
     digest: str = ""
     """The script, helpers, check, definition, value and inputs that the verdict holds for."""
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether its value may be shown."""
+        return self.status in ("verified", "unchecked")
 
     @property
     def lacks_check(self) -> bool:

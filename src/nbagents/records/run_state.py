@@ -28,6 +28,8 @@ class HandOff(BaseModel):
     status: Literal["done", "failed"] = "done"
     completed_tasks: list[str] = []
     key_insights: list[str] = []
+    vital: int = 0
+    """How many of the insights, from the first, are never cut to fit a budget."""
     generated_files: list[str] = []
 
 
@@ -108,6 +110,8 @@ class RunState(BaseModel):
     """They stand until an Auditor has read the text again."""
     suggestions: list[str] = []
     """Questions that a model offered for this data."""
+    rounds: int = 0
+    """How many of its rounds the Supervisor has used."""
     status: RunStatus = "new"
     stage: Stage = "routing"
     message: str = ""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from nbagents.records.results import EVERYTHING
 from nbagents.records.semantics import ROW_RULES, Semantics, Trap
 from nbagents.records.tables import Table
-from nbagents.semantics.label_roles import folded, labels_of, mentions
+from nbagents.semantics.label_roles import folded, labels_of, speaks_of
 from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.reading_notes import in_words
 
@@ -70,14 +70,14 @@ def spells_out_calculation(question: str, tables: Sequence[Table]) -> bool:
         folded(question),
         [c.name for t in tables for c in t.columns if c.type in ("integer", "number")],
     )
-    if not mentions(question, labels_of("operation")):
+    if not speaks_of(question, labels_of("operation")):
         return False
     operations = "|".join(map(re.escape, labels_of("operation")))
-    for name in (name for name in numbers if mentions(question, [name])):
+    for name in (name for name in numbers if speaks_of(question, [name])):
         is_quoted = re.search(rf"""[`'"“‘„«「] ?{re.escape(name)} ?[`'"”’“»」]""", question, re.IGNORECASE)
         # Nobody says `order_total` in passing, as they do "amount".
         is_verbatim = "_" in name and name in question
         follows = re.search(rf"(?:{operations}) (?:of|von|de) (?:the )?{re.escape(folded(name))}", text)
-        if is_quoted or mentions(question, labels_of("column")) or (is_verbatim and follows):
+        if is_quoted or speaks_of(question, labels_of("column")) or (is_verbatim and follows):
             return True
     return False

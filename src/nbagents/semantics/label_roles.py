@@ -25,7 +25,7 @@ def among(labels: Iterable[str], *kinds: str) -> list[str]:
     return [label for label in labels if any(folded(label) in labels_of(kind) for kind in kinds)]
 
 
-def mentions(text: str, words: Iterable[str]) -> bool:
+def speaks_of(text: str, words: Iterable[str]) -> bool:
     """Whether a text holds one of these words. Only Latin letters bound one, as Korean attaches particles."""
     text = folded(text)
     return any(re.search(rf"(?<![a-z0-9]){re.escape(folded(word))}(?![a-z0-9])", text) for word in words)

@@ -12,7 +12,7 @@ from nbagents.records.plan import AuthorKind, Step
 from nbagents.records.results import Check, Verdict
 from nbagents.records.usage import Role
 from nbagents.semantics.descriptions import describe_for_checks
-from nbagents.semantics.label_roles import mentions
+from nbagents.semantics.label_roles import speaks_of
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.clues import clues_for
 from nbagents.team.prompting import prompt
@@ -138,7 +138,7 @@ class PlainAuthor(Author):
         state = self.context.state
         left_out = state.semantics.of(table).leave_out.items()
         named = [
-            column for column, labels in left_out if mentions(state.request, [column, *map(str, labels)])
+            column for column, labels in left_out if speaks_of(state.request, [column, *map(str, labels)])
         ]
         return f", keep={named!r}" if named else ""
 

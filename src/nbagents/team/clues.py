@@ -1,7 +1,7 @@
 """What a finished step tells those that come after it: its records, never its code."""
 
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, Verdict
+from nbagents.records.results import IMPORTANCES, Calculation, Verdict
 from nbagents.records.run_state import HandOff
 from nbagents.team.run_context import RunContext
 from nbagents.team.tracker import clue_text
@@ -12,8 +12,10 @@ from nbagents.workspace.helpers import helper_signatures
 def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> None:
     """Leaves the Coder's and the Validator's hand-offs for a step, written by code from its records."""
     folder, output = context.folder, context.folder.output(step.number)
-    # Derived tables first, since later steps can't do without them if the clue is cut.
-    calculations = sorted(output.calculations, key=lambda item: item.kind != "derived")
+    # A clue is cut from its end, and later steps can't do without the derived tables.
+    calculations = sorted(
+        output.calculations, key=lambda item: (item.kind != "derived", IMPORTANCES.index(item.importance))
+    )
     insights = [_insight(item, verdicts.get(item.name)) for item in calculations]
     insights += [f"assumed {item.name} = {item.value} {item.unit}" for item in output.assumptions]
     files = [folder.relative(folder.script(step)), *(chart.path for chart in output.charts)]
@@ -23,6 +25,7 @@ def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdic
             step=step.number,
             completed_tasks=[step.title],
             key_insights=insights + output.notes,
+            vital=sum(item.kind == "derived" or item.importance == "high" for item in calculations),
             generated_files=files,
         )
     )

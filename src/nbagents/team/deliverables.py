@@ -1,23 +1,26 @@
 """What a run hands over, by its mode: a report, an answer, or the standard report."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from nbagents.errors import GaveUp
 from nbagents.events import Notice
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, Finding
+from nbagents.records.results import Calculation
 from nbagents.records.run_state import Delivery, HandOff, TextFile
 from nbagents.report.composing import compose
 from nbagents.report.markdown import literal
 from nbagents.report.publishing import publish
 from nbagents.report.verdict import RunVerdict
+from nbagents.team.proofs import proof_of, slips
 from nbagents.team.results_index import results_index
 from nbagents.team.roles.auditor import Auditor, AuditorBrief
+from nbagents.team.roles.planner import NewStep
 from nbagents.team.roles.reporter import Reporter, ReporterBrief
 from nbagents.team.run_context import RunContext
 from nbagents.workspace.storage import write_atomically
@@ -30,6 +33,8 @@ class Deliverable(ABC):
     """Turns a run's evidence into its text, and that into audited documents."""
 
     context: RunContext
+    add_step: Callable[[NewStep], None] | None = None
+    """Carries out one more step, where the Reporter may ask for one."""
     text_file: ClassVar[TextFile] = "report.md"
     formats: ClassVar[tuple[str, ...]] = ("docx", "html")
     uses_model: ClassVar[bool] = True
@@ -80,8 +85,8 @@ class Deliverable(ABC):
         )
         return verdict
 
-    def _reporter(self, ledger: Ledger, task: str, draft: str, table_tokens: int) -> Reporter:
-        context, language = self.context, self.context.settings.language
+    def _reporter(self, ledger: Ledger, task: str, draft: str, table_tokens: int, **offers: Any) -> Reporter:
+        context, language, self._ledger = self.context, self.context.settings.language, ledger
         brief = ReporterBrief(
             tables=context.profile("reporter", wanted=table_tokens),
             results=results_index(ledger, limit=context.room("reporter", 9000, 0.35)),
@@ -96,9 +101,10 @@ class Deliverable(ABC):
             context.models,
             brief,
             task,
-            lambda names: results_index(ledger, names=names),
+            lambda names: results_index(self._ledger, names=names),
             context.readable,
             skills,
+            **offers,
         )
 
 
@@ -113,20 +119,47 @@ class Report(Deliverable):
     def _rewrite(self, ledger: Ledger) -> None:
         self._audit(ledger, is_drafted=True)
 
+    def _proof(self, draft: str) -> str:
+        context = self.context
+        return proof_of(draft, self._ledger, context.state, f"{context.request()} {context.memory.text()}")
+
+    def _ask_for(self, wanted: NewStep) -> str:
+        """Gives what the new step recorded."""
+        before = self._ledger
+        if self.add_step:
+            self.add_step(wanted)
+        self._ledger = after = self.context.gather()
+        new = replace(
+            after,
+            entries={name: entry for name, entry in after.entries.items() if name not in before.entries},
+            charts={name: chart for name, chart in after.charts.items() if name not in before.charts},
+        )
+        return (
+            results_index(new, limit=1500) if new.entries else "The data can't give that. Write without it."
+        )
+
     def _audit(self, ledger: Ledger, *, is_drafted: bool) -> None:
         context = self.context
         draft = context.folder.text(self.text_file) if context.folder.text_digest(self.text_file) else ""
-        reporter = self._reporter(ledger, "reporter", draft, 600)
-        evidence = results_index(ledger, limit=context.room("auditor", 7000, 0.3))
-        auditor = Auditor(context.models, AuditorBrief(context.request(), evidence))
+        reporter = self._reporter(
+            ledger,
+            "reporter",
+            draft,
+            600,
+            proof=self._proof,
+            ask_for=self._ask_for if self.add_step else None,
+        )
         if not is_drafted:
             draft = self._save(reporter.write())
+            ledger = self._ledger
             context.tracker.enter("auditing")
+        evidence = results_index(ledger, limit=context.room("auditor", 7000, 0.3))
+        auditor = Auditor(context.models, AuditorBrief(context.request(), evidence))
         for retries_left in range(MOST_RETRIES, -1, -1):
             context.state.auditor_findings = auditor.read(compose(draft, ledger, context.state).plain_text())
             verdict = self._deliver(ledger)
             mendable = [finding for finding in verdict.findings if finding.is_about_text]
-            mendable += [] if is_drafted else _slips(verdict.withheld, ledger)
+            mendable += [] if is_drafted else slips(verdict.withheld, ledger)
             if not mendable or not retries_left:
                 break
             context.ui.notify(Notice(f"The audit sent the draft back with {len(mendable)} to mend."))
@@ -134,6 +167,7 @@ class Report(Deliverable):
                 draft = self._save(reporter.mend(mendable))
             except GaveUp:
                 break
+            ledger = self._ledger
         context.tracker.hand_off(HandOff(role="reporter", generated_files=[self.text_file, "report.docx"]))
 
 
@@ -163,16 +197,9 @@ class Answer(Deliverable):
         reporter = self._reporter(relevant, "answer", "", 300)
         with suppress(GaveUp):
             document = compose(draft := reporter.write(), ledger, state)
-            findings = [*document.findings, *_slips(document.withheld, ledger)]
+            findings = [*document.findings, *slips(document.withheld, ledger)]
             return reporter.mend(findings) if findings else draft
         return ""
-
-
-def _slips(withheld: list[str], ledger: Ledger) -> list[Finding]:
-    """On sound results, a sentence that can't be computed is the writer's mistake, such as a wrong key."""
-    return (
-        [] if ledger.findings else [Finding(kind="bad_reference", message=f"Withheld: {t}") for t in withheld]
-    )
 
 
 def _listed_results(ledger: Ledger, step: Step, language: str) -> str:

@@ -1,4 +1,4 @@
-"""Getting steps from the Planner and the Supervisor, and holding them to what can run."""
+"""Getting steps from the Planner, and holding them to what can run."""
 
 import re
 from collections.abc import Sequence
@@ -14,12 +14,11 @@ from nbagents.records.run_state import HandOff
 from nbagents.records.semantics import Metric
 from nbagents.team.prompting import column_tools, sections
 from nbagents.team.recipe_steps import settle_recipe
-from nbagents.team.results_index import results_index
 from nbagents.team.roles.planner import NewStep, PlannedStep, PlannerBrief, draft_plan
-from nbagents.team.roles.supervisor import ResultsBrief, missing_steps
 from nbagents.team.run_context import RunContext
 from nbagents.team.settling import take_suggestions
-from nbagents.verification.ledger import load_ledger
+
+FINDINGS_TOLD = 8
 
 
 def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
@@ -28,6 +27,7 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     done = "".join(f"{step.number}. {step.title}\n" for step in settled.done)
     brief = PlannerBrief(
         tables=context.profile("planner", context.state.request, wanted=2500),
+        findings_of_the_scan=findings_in_brief(context),
         standing_notes_from_the_user=context.memory.text(),
         request=context.request(),
         steps_done=done
@@ -40,7 +40,7 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
         recipes=ready_made if context.backend.gives_pandas else "",
         skills=f"Give a step one only if it needs that method.\n{context.skills.catalogue()}",
     )
-    tools, number = column_tools(context.state.tables), partial(_numbered, context, settled)
+    tools, number = column_tools(context.state.tables), partial(numbered, context, settled)
     unticked = [step for step in current.steps if not step.selected]
     # A Planner may repeat an unticked step by mistake, so it is ticked only if someone names it.
     wanted_back = {step.title for step in unticked if _names(feedback, step.title)}
@@ -91,25 +91,14 @@ def _keep_on_the_list(unticked: list[Step], before: Plan, plan: Plan) -> None:
             plan.steps.append(step.model_copy(update={"number": plan.next_number, "depends_on": depends_on}))
 
 
-def steps_to_add(context: RunContext) -> list[Step]:
-    """What the Supervisor finds missing once the plan is done."""
-    plan = context.state.plan
-    # Code can't tell a new step from a removed one in other words, so a user who cut the plan gets none.
-    if plan.removed:
-        return []
-    ledger = load_ledger(context.folder, context.state)
-    brief = ResultsBrief(
-        request=context.request(),
-        tables=context.profile("supervisor", wanted=400),
-        steps="\n".join(f"{step.number}. {step.title}: {step.state}" for step in plan.steps),
-        results=results_index(ledger, limit=context.room("supervisor", 4000, 0.3)),
-    )
-    steps = missing_steps(context.models, brief, partial(_numbered, context, plan))
-    context.tracker.hand_off(HandOff(role="supervisor", completed_tasks=[f"Added {len(steps)} steps"]))
-    return steps
+def findings_in_brief(context: RunContext) -> str:
+    """The scan's findings, numbered."""
+    found = context.scan().insights[:FINDINGS_TOLD]
+    lines = (f"{number}. {recipes.describe(insight, 'en')}" for number, insight in enumerate(found, 1))
+    return "\n".join(lines) or "Nothing stands out beyond chance."
 
 
-def _numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> list[Step]:
+def numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> list[Step]:
     """New steps after `earlier`. Dependencies that only point back can't form a cycle."""
     if not drafts and not earlier.steps:
         raise ToolError("Plan at least one step.")

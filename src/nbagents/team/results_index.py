@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 from nbagents.records.evidence import Ledger, LedgerEntry
+from nbagents.records.results import IMPORTANCES
 from nbagents.verification.shared_files import shown
 
 # From the fullest form to the barest: rows of a table, and characters of a definition or a note.
 _DETAIL = ((40, 1200), (15, 1200), (8, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
 _SHORTENED = "Some rows and definitions are left out."
-_IMPORTANCE = ("high", "medium", "low")
+_Detail = tuple[int, int]
 
 
 def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | None = None) -> str:
-    """The results within `limit` tokens, giving up rows and definitions first; or those in `names`, whole."""
+    """The results within `limit` tokens, but never without a high one; or those in `names`, whole."""
     if names is not None:
         return "\n".join(
             _entry(ledger.entries[name], None, None) if name in ledger.entries else f"{name}: no such result"
@@ -24,28 +25,35 @@ def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | N
         for entry in ledger.entries.values()
         if entry.calculation.kind != "derived" or entry.calculation.row_count is not None
     ]
-    for rows, length in _DETAIL:
-        text = _index(ledger, entries, rows, length)
-        if _tokens(text) <= limit:
+    # The less important results give up their detail first.
+    for lesser, high in [
+        *((detail, _DETAIL[min(place, 1)]) for place, detail in enumerate(_DETAIL)),
+        *((_DETAIL[-1], detail) for detail in _DETAIL[2:]),
+    ]:
+        if _tokens(text := _index(ledger, entries, lesser, high)) <= limit:
             return text
-    ranked = sorted(entries, key=lambda entry: _IMPORTANCE.index(entry.calculation.importance))
-    lines = [*_others(ledger, 0), *(_entry(entry, 0, 0) for entry in ranked)]
-    kept, room = [], limit - 30.0
+    ranked = sorted(entries, key=lambda entry: IMPORTANCES.index(entry.calculation.importance))
+    leading = [entry for entry in ranked if entry.calculation.importance == "high"]
+    kept = [_entry(entry, 0, 0) for entry in leading]
+    lines = [*_others(ledger, 0), *(_entry(entry, 0, 0) for entry in ranked[len(leading) :])]
+    room, left_out = limit - 30 - _tokens("\n".join(kept)), 0
     for line in lines:
         if (room := room - _tokens(line + "\n")) >= 0:
             kept.append(line)
-    return "\n".join([*kept, f"({len(lines) - len(kept)} more are in all_results.txt.)"])
+        left_out += room < 0
+    return "\n".join([*kept, f"({left_out} more are in all_results.txt.)"])
 
 
-def _index(ledger: Ledger, entries: list[LedgerEntry], rows: int, length: int) -> str:
-    lines, step = [], None
+def _index(ledger: Ledger, entries: list[LedgerEntry], lesser: _Detail, high: _Detail) -> str:
+    lines, step, is_cut = [], None, False
     for entry in entries:
         if entry.step != step:
             step = entry.step
             lines.append(f"## {step.title}")
+        rows, length = high if entry.calculation.importance == "high" else lesser
         lines.append(_entry(entry, rows, length))
-    is_cut = any(len(e.calculation.rows) > rows or len(e.calculation.definition) > length for e in entries)
-    return "\n".join([*lines, *_others(ledger, length), *([_SHORTENED] if is_cut else [])])
+        is_cut |= len(entry.calculation.rows) > rows or len(entry.calculation.definition) > length
+    return "\n".join([*lines, *_others(ledger, lesser[1]), *([_SHORTENED] if is_cut else [])])
 
 
 def _entry(entry: LedgerEntry, rows: int | None, length: int | None) -> str:
@@ -66,7 +74,7 @@ def _entry(entry: LedgerEntry, rows: int | None, length: int | None) -> str:
 
 
 def _others(ledger: Ledger, length: int) -> list[str]:
-    usable = {name for name, e in ledger.entries.items() if e.verdict.status in ("verified", "unchecked")}
+    usable = {name for name, e in ledger.entries.items() if e.verdict.is_usable}
     lines = [
         f"chart({name}): {_cut(f'{chart.title}. {chart.description}', max(length, 60))}"
         for name, chart in ledger.charts.items()

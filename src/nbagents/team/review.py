@@ -6,15 +6,13 @@ from graphlib import CycleError
 from nbagents.errors import GaveUp, InputError, ModelError, Paused, Stopped
 from nbagents.events import Approve, Cancel, Proposal, Review, Revise
 from nbagents.records.plan import Plan, Step, ready_order
+from nbagents.team.estimates import cost_of
 from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan
+from nbagents.team.roles.supervisor import STEPS_IN_A_ROUND
 from nbagents.team.run_context import RunContext
 from nbagents.team.settling import settle
 from nbagents.team.standard_report import plan_standard
-
-# Rounded up from the trials in docs/figures.md, which count no thinking tokens.
-CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 6_000, 2_500
-CALLS_TO_WRITE, INPUT_TO_WRITE, OUTPUT_TO_WRITE = 4, 25_000, 4_000
 
 
 def review_plan(context: RunContext) -> None:
@@ -77,13 +75,12 @@ def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> Non
 
 def _estimate(context: RunContext, plan: Plan) -> str:
     steps = sum(step.selected and step.state == "pending" and not step.recipe for step in plan.steps)
-    prices = [
-        context.models.price("coder", steps * INPUT_PER_STEP, steps * OUTPUT_PER_STEP),
-        context.models.price("reporter", INPUT_TO_WRITE, OUTPUT_TO_WRITE),
-    ]
-    tokens = steps * (INPUT_PER_STEP + OUTPUT_PER_STEP) + INPUT_TO_WRITE + OUTPUT_TO_WRITE
-    price = "price unknown" if None in prices else f"about ${sum(filter(None, prices)):.2f}"
-    return f"Roughly {steps * CALLS_PER_STEP + CALLS_TO_WRITE} model calls and {tokens:,} tokens; {price}."
+    rounds = context.settings.rounds
+    more = (
+        f" The team may then ask why of the strongest results, in up to {rounds * STEPS_IN_A_ROUND} more steps."
+        " It never brings back a step that you remove."
+    )
+    return f"{cost_of(context.models, steps)}{more if rounds else ''}"
 
 
 def approved(proposed: Plan, edited: Plan, *, with_model: bool) -> Plan:

@@ -1,20 +1,29 @@
 """All that a Coder can do in a run: save and run one step's script, and look at the data."""
 
+import ast
 import re
 from functools import partial
 from pathlib import Path
 
 from nbagents.agent import ToolError
 from nbagents.errors import InputError
+from nbagents.language.claims import find_claims
 from nbagents.records.plan import Step
 from nbagents.semantics.briefing import is_lifted
-from nbagents.semantics.label_roles import mentions
+from nbagents.semantics.label_roles import speaks_of
 from nbagents.team.prompting import column_tools
 from nbagents.team.run_context import RunContext
 from nbagents.verification.definitions import gives_away
 from nbagents.workspace.helpers import save_helpers
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import body_of, line_as_written, read_script, save_script
+
+_FINDING_WORDS = ("high", "low", "up", "down")
+
+
+def _states_a_finding(note: str, language: str) -> bool:
+    has_figure = re.search(r"\d\s?%|\d[.,]\d", note)
+    return bool(has_figure) or any(claim.kind in _FINDING_WORDS for claim in find_claims(note, language))
 
 
 class ScriptBench:
@@ -50,6 +59,12 @@ class ScriptBench:
         if not scope.own.calculations:
             return ["A final script must kit.record its results. To only look, pass final=false."]
         problems = self._left_out_rows_missed(scope)
+        written = [
+            node.value for node in ast.walk(ast.parse(self.script())) if isinstance(node, ast.Constant)
+        ]
+        for note in scope.own.notes:
+            if note not in written or _states_a_finding(note, scope.state.language):
+                problems.append(f"Nobody checks a note, so record what this one states, or cut it: {note}")
         for item in scope.own.calculations:
             if gives_away(item.definition, item):
                 problems.append(
@@ -71,7 +86,7 @@ class ScriptBench:
             if trap.key != "leave_out" or not labels or is_lifted(trap, scope.kept(trap.table)):
                 continue
             is_used = trap.column in scope.own.reads.tables.get(trap.table, ())
-            if is_used and (trap.basis != "proven" or mentions(script, map(str, labels))):
+            if is_used and (trap.basis != "proven" or speaks_of(script, map(str, labels))):
                 problems.append(
                     f"kit.load({trap.table!r}) has no rows whose {trap.column} is in {labels}. "
                     f"To count or study them, pass keep=[{trap.column!r}]. "

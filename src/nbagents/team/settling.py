@@ -6,7 +6,7 @@ from contextlib import suppress
 from nbagents.errors import InputError
 from nbagents.events import Understood
 from nbagents.records.semantics import Metric
-from nbagents.semantics.label_roles import mentions
+from nbagents.semantics.label_roles import speaks_of
 from nbagents.semantics.statements import Statement, from_item, leaves, merged
 from nbagents.semantics.validation import Mistake, checked
 from nbagents.team.meanings import Statements, write_semantics
@@ -32,7 +32,7 @@ def ask_what_the_request_touches(context: RunContext) -> None:
     """A question has no plan to review, so the open points that it names are put to the user first."""
     state = context.state
     questions = [] if context.settings.yes else state.questions
-    if asked := [trap for trap in questions if not trap.affects or mentions(state.request, trap.affects)]:
+    if asked := [trap for trap in questions if not trap.affects or speaks_of(state.request, trap.affects)]:
         settle(context, context.ui.settle(asked))
 
 

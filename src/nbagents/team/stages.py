@@ -1,12 +1,16 @@
 """A run, stage by stage. Each stage is saved as it ends, so a run resumes where it stopped."""
 
 from collections.abc import Callable
+from functools import partial
 
+from nbagents.agent import ToolError
 from nbagents.errors import NbagentsError, Stopped
 from nbagents.records.run_state import Stage
+from nbagents.team.investigation import add_steps, allowed, can_afford, drop_dead_ends, plan_next_round
 from nbagents.team.modes import deliverable_of
-from nbagents.team.planning import make_plan, steps_to_add
+from nbagents.team.planning import make_plan
 from nbagents.team.review import replan, review_plan
+from nbagents.team.roles.planner import NewStep
 from nbagents.team.routing import route
 from nbagents.team.run_context import RunContext
 from nbagents.team.settling import ask_what_the_request_touches, settle
@@ -51,15 +55,27 @@ def _analyse(context: RunContext) -> None:
             step.author = "model"  # The run may be resumed with a better one.
             context.tracker.set_step_state(step, "pending", step.problem)
         raise NbagentsError(f"No verified result could be reached. {own[0].problem}")
-    more = steps_to_add(context) if deliverable_of(state).is_supervised else []
-    context.tracker.set_plan(plan.model_copy(update={"steps": [*plan.steps, *more]}), "follow_up")
+    context.tracker.enter("follow_up")
 
 
 def _follow_up(context: RunContext) -> None:
     run_open_steps(context)
-    context.tracker.enter("writing")
+    drop_dead_ends(context)
+    if not (deliverable_of(context.state).is_supervised and plan_next_round(context)):
+        context.tracker.enter("writing")
+
+
+def _one_more_step(context: RunContext, wanted: NewStep) -> None:
+    """For the Reporter. Raises a ToolError if it can't be had."""
+    if not can_afford(context, 1) or not (steps := allowed(context, [wanted])):
+        raise ToolError("That can't be added. Write without it.")
+    add_steps(context, steps, context.state.stage)
+    run_open_steps(context)
+    drop_dead_ends(context)
 
 
 def _write(context: RunContext) -> None:
-    deliverable_of(context.state)(context).write(context.gather())
+    run_open_steps(context)  # The Reporter may have asked for one before the run was stopped.
+    deliverable = deliverable_of(context.state)(context, partial(_one_more_step, context))
+    deliverable.write(context.gather())
     context.tracker.enter("done")

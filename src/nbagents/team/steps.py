@@ -98,7 +98,7 @@ def _guidance_for_retry(context: RunContext, step: Step, problem: str) -> str:
     was_retried = any(
         c.role == "supervisor" and c.step == step.number for c in context.state.shared_state.clues
     )
-    if was_retried or not deliverable_of(context.state).is_supervised:
+    if was_retried or step.is_added or not deliverable_of(context.state).is_supervised:
         context.tracker.set_step_state(step, "failed", problem)
         return ""
     brief = FailureBrief(context.request(), f"{step.title}\n{step.task}", problem)

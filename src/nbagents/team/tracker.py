@@ -85,8 +85,10 @@ class Tracker:
         write_atomically(path, clue_text(hand_off))
         short = hand_off.model_copy(deep=True)
         short.generated_files = [f"{self._folder.relative(path)} (this hand-off in full)"]
-        while (short.key_insights or short.completed_tasks) and count_tokens(clue_text(short)) > budget:
-            (short.key_insights or short.completed_tasks).pop()
+        while count_tokens(clue_text(short)) > budget and (
+            short.key_insights[short.vital :] or short.completed_tasks
+        ):
+            (short.key_insights if short.key_insights[short.vital :] else short.completed_tasks).pop()
         return short
 
 

@@ -143,7 +143,7 @@ class Checker:
             verdict.sources = verdict.sources or {name: sorted(columns) for name, columns in read.items()}
         fellows = [*earlier, *(verdict.sources for verdict in verdicts.values())]
         for item in scope.own.calculations:
-            if (verdict := verdicts[item.name]).status not in ("verified", "unchecked"):
+            if not (verdict := verdicts[item.name]).is_usable:
                 continue
             queries = views.of(step, item).queries if verdict.status == "verified" else ()
             # A recipe joins only along the semantics' own joins.

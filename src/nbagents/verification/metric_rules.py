@@ -8,7 +8,7 @@ from sqlglot import exp
 from nbagents.errors import BadCheck
 from nbagents.records.results import Calculation
 from nbagents.records.semantics import Metric
-from nbagents.semantics.label_roles import mentions
+from nbagents.semantics.label_roles import speaks_of
 
 _DEEPEST_ALIAS = 4
 
@@ -25,7 +25,7 @@ def require_metrics(
         parser: sqlglot's name for their dialect.
     """
     words = " ".join([item.name, item.definition, *(field.name for field in item.fields)])
-    named = {name: metric for name, metric in metrics.items() if mentions(words, [name])}
+    named = {name: metric for name, metric in metrics.items() if speaks_of(words, [name])}
     trees = [sqlglot.parse_one(query, dialect=parser) for query in queries] if named else []
     aliases = {alias.alias.lower(): alias.this for tree in trees for alias in tree.find_all(exp.Alias)}
     calls = [call for tree in trees for call in tree.find_all(exp.AggFunc)]

@@ -1,6 +1,7 @@
 """all_results.txt, calculation_metadata.json and citations.json, rebuilt from each step's own records."""
 
 import json
+from itertools import groupby
 from typing import Any
 
 from nbagents.records.evidence import Ledger, LedgerEntry
@@ -25,7 +26,7 @@ def write_shared_files(folder: RunFolder, ledger: Ledger) -> None:
 
 
 def shown(calculation: Calculation, most_rows: int | None = None, digits: int = 12) -> str:
-    """A value as compact text."""
+    """A value as compact text. A table that is cut to `most_rows` keeps its extremes, however many they are."""
 
     def cell_text(cell: Cell) -> str:
         if isinstance(cell, float):
@@ -42,11 +43,28 @@ def shown(calculation: Calculation, most_rows: int | None = None, digits: int = 
         return f"{calculation.collection} [{', '.join(items)}] {calculation.fields[-1].unit}".strip()
     if calculation.kind != "table":
         return f"{cell_text(calculation.value)} {calculation.unit}".strip()
-    lines = ["|".join(map(cell_text, row)) for row in calculation.rows]
-    if most_rows and len(lines) > most_rows:
-        # The last rows stay, since that is where a partial period shows.
-        lines[most_rows - 2 : -2] = [f"({len(lines) - most_rows} more rows)"]
+    kept, lines = _telling_rows(calculation, most_rows), []
+    for is_kept, places in groupby(range(len(calculation.rows)), kept.__contains__):
+        rows = ["|".join(map(cell_text, calculation.rows[place])) for place in places]
+        lines += rows if is_kept else [f"({len(rows)} more rows)"]
     return "\n".join([header, *lines])
+
+
+def _telling_rows(calculation: Calculation, most_rows: int | None) -> set[int]:
+    """Each number column's highest and lowest rows; the last, where a partial period shows; and the first."""
+    places = range(len(calculation.rows))
+    if most_rows is None:
+        return set(places)
+    kept = set()
+    for column in (
+        n for n, field in enumerate(calculation.fields) if field.kind == "number" and not field.is_key
+    ):
+        values = {
+            row: cell for row in places if isinstance(cell := calculation.rows[row][column], int | float)
+        }
+        kept |= {pick(values, key=values.__getitem__) for pick in (max, min) if values}
+    others = dict.fromkeys(place for place in (*places[:1], *places[-2:], *places) if place not in kept)
+    return kept.union(list(others)[: max(0, most_rows - len(kept))])
 
 
 def _metadata(entry: LedgerEntry) -> dict[str, Any]:

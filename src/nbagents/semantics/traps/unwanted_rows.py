@@ -9,7 +9,7 @@ from babel import Locale
 from nbagents.records.semantics import Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.label_roles import among, folded, labels_of, mentions
+from nbagents.semantics.label_roles import among, folded, labels_of, speaks_of
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
@@ -148,7 +148,7 @@ def _names_a_total(label: str) -> bool:
 
 
 def _names_a_bloc(label: str) -> bool:
-    return folded(label) in _regions() or mentions(label, labels_of("bloc"))
+    return folded(label) in _regions() or speaks_of(label, labels_of("bloc"))
 
 
 @cache

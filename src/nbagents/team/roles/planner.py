@@ -16,6 +16,7 @@ MOST_STEPS = 40
 @dataclass(frozen=True)
 class PlannerBrief(Brief):
     tables: str
+    findings_of_the_scan: str
     standing_notes_from_the_user: str
     request: str
     steps_done: str

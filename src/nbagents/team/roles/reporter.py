@@ -1,15 +1,18 @@
 """The Reporter: writes prose with references, and never a value."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from nbagents.agent import Conversation, Done, Models, Tool, ToolError
+from nbagents.errors import GaveUp
 from nbagents.knowledge.skills import Skills
 from nbagents.records.results import Finding
 from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
+from nbagents.team.roles.planner import NewStep
 
 _REVISE = "Change the earlier report as the request now asks, and keep the rest."
 
@@ -34,7 +37,11 @@ class ResultNames(BaseModel):
 
 
 class Reporter:
-    """Writes what the prompt named `task` asks for. `open_results` gives results in full, by name."""
+    """Writes what the prompt named `task` asks for.
+
+    `open_results` gives results in full, by name; `proof` a draft as it is printed; and `ask_for` the results
+    of one more step.
+    """
 
     def __init__(
         self,
@@ -44,8 +51,12 @@ class Reporter:
         open_results: Callable[[list[str]], str],
         readable: Sequence[Path],
         skills: Skills | None,
+        *,
+        proof: Callable[[str], str] | None = None,
+        ask_for: Callable[[NewStep], str] | None = None,
     ) -> None:
         self._unsent, self._draft = str(brief), brief.earlier_report
+        self._proof, self._ask_for = proof, ask_for
         tools = [
             Tool("submit_report", "Submit the whole text.", ReportText, self._submit, "markdown"),
             Tool("edit_report", "Replace passages of your text, and submit it.", Edits, self._edit),
@@ -55,17 +66,32 @@ class Reporter:
                 ResultNames,
                 lambda n: open_results(n.names),
             ),
+            *(
+                [Tool("ask_for", "Once: have a missing figure or chart made.", NewStep, self._ask_once)]
+                if ask_for
+                else []
+            ),
             *([skill_tool(skills)] if skills else []),
         ]
         system = prompt(
             task, prompt("report_language"), sections(skills=skills.catalogue() if skills else "")
         )
         self._conversation = Conversation[str](
-            models, "reporter", system, tools, max_turns=6, readable=readable
+            models, "reporter", system, tools, max_turns=8, readable=readable
         )
 
     def write(self) -> str:
-        return self._ask(_REVISE if self._draft else "")
+        """Gives the text, after the Reporter has read its proof."""
+        draft = self._ask(_REVISE if self._draft else "")
+        with suppress(GaveUp):
+            return self._ask(self._proof(draft)) if self._proof else draft
+        return draft
+
+    def _ask_once(self, wanted: NewStep) -> str:
+        ask_for, self._ask_for = self._ask_for, None
+        if ask_for is None:
+            raise ToolError("You have asked once. Write with what there is.")
+        return ask_for(wanted)
 
     def mend(self, findings: list[Finding]) -> str:
         listed = "\n".join(f"- {f.message}" + (f' In: "{f.quote}"' if f.quote else "") for f in findings)

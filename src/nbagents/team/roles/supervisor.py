@@ -1,4 +1,4 @@
-"""The Supervisor: decides what to do when a step fails, and whether one is missing."""
+"""The Supervisor: decides what to do when a step fails, and what to look into next."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,6 +10,8 @@ from nbagents.errors import GaveUp
 from nbagents.records.plan import Step
 from nbagents.team.prompting import Brief, prompt
 from nbagents.team.roles.planner import NewStep, NumberSteps
+
+STEPS_IN_A_ROUND = 2
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,11 @@ class FailureBrief(Brief):
 class ResultsBrief(Brief):
     request: str
     tables: str
+    findings_of_the_scan: str
     steps: str
+    removed_by_the_user: str
     results: str
+    rounds_left: str
 
 
 class FailureDecision(BaseModel):
@@ -33,7 +38,7 @@ class FailureDecision(BaseModel):
 
 
 class MoreSteps(BaseModel):
-    steps: list[NewStep] = Field([], max_length=2)
+    steps: list[NewStep] = Field([], max_length=STEPS_IN_A_ROUND)
 
 
 def decide_on_failure(models: Models, brief: FailureBrief, step: int) -> FailureDecision:
@@ -46,8 +51,8 @@ def decide_on_failure(models: Models, brief: FailureBrief, step: int) -> Failure
         return FailureDecision(action="drop", guidance="")
 
 
-def missing_steps(models: Models, brief: ResultsBrief, number: NumberSteps) -> list[Step]:
-    """Up to two more steps, if the request isn't answered yet."""
+def further_steps(models: Models, brief: ResultsBrief, number: NumberSteps) -> list[Step]:
+    """Steps that explain the strongest results, or that answer the rest of the request."""
     tools = [Tool("add_steps", "Add steps, or none.", MoreSteps, lambda more: Done(number(more.steps)))]
     try:
         return Conversation[list[Step]](models, "supervisor", prompt("supervisor"), tools, max_turns=3).ask(

@@ -1,0 +1,60 @@
+"""A draft as it will be printed, for its writer to read once before anyone else does."""
+
+import re
+
+from nbagents.records.evidence import Ledger
+from nbagents.records.results import Finding
+from nbagents.records.run_state import RunState
+from nbagents.report.composing import compose
+from nbagents.report.document import Document, Paragraph, Picture, PrintedTable
+
+
+def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> str:
+    """The passages in which code prints something, and what code finds wrong with them."""
+    document = compose(draft, ledger, state)
+    paragraphs = [b.caption if isinstance(b, Picture | PrintedTable) else b for b in document.blocks]
+    printed = [p.text for p in paragraphs if p and any(span.role == "value" for span in p.spans)]
+    problems = [
+        *document.findings,
+        *slips(document.withheld, ledger),
+        *_invented_rates(document, users_words),
+    ]
+    return "\n".join(
+        [
+            "As printed:",
+            *(text.replace("\xa0", " ") for text in printed),
+            *(["\nTo mend:"] if problems else []),
+            *(f"- {problem}" for problem in problems),
+            "\nCall edit_report to mend what is wrong or reads badly, or with no edits to keep it.",
+        ]
+    )
+
+
+def slips(withheld: list[str], ledger: Ledger) -> list[Finding]:
+    """On sound results, a sentence that can't be computed is the writer's mistake, such as a wrong key."""
+    return (
+        [] if ledger.findings else [Finding(kind="bad_reference", message=f"Withheld: {t}") for t in withheld]
+    )
+
+
+def _invented_rates(document: Document, users_words: str) -> list[Finding]:
+    """Figures that multiply a result by a rate which neither the data nor the user gave."""
+    given = {float(number.replace(",", ".")) for number in re.findall(r"\d+(?:[.,]\d+)?", users_words)}
+    invented = {
+        name
+        for name, assumed in document.assumptions.items()
+        if assumed.kind == "assumption" and assumed.unit == "%" and assumed.value not in given
+    }
+    advice = (
+        "This rests on a rate that nobody gave. State the measured gap instead, as the most that is at stake."
+    )
+    return [
+        Finding(kind="judgement", message=advice, quote=block.text[:80])
+        for block in document.blocks
+        if isinstance(block, Paragraph)
+        if any(
+            len(span.sources) > 1 and invented.intersection(span.sources)
+            for span in block.spans
+            if span.role == "value"
+        )
+    ]
