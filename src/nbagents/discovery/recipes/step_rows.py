@@ -11,7 +11,6 @@ from nbagents.discovery.recipes.literals import python, sql, sql_column
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.value_translation import Translated, translate
-from nbagents.discovery.scan.free_text import BETWEEN_WORDS
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Table
@@ -189,6 +188,8 @@ class StepRows:
         for condition in conditions:
             series, column = self._series(condition.column), sql_column(condition.column)
             if condition.is_word:
+                from nbagents.discovery.scan.free_text import BETWEEN_WORDS  # It brings in SciPy.
+
                 word = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", str(condition.label).lower())
                 pattern = f"(?:^|{BETWEEN_WORDS}){word}(?:$|{BETWEEN_WORDS})"
                 codes.append(f"{series}.str.lower().str.contains({python(pattern)})")
