@@ -80,7 +80,9 @@ def changing_means(target: Target, clock: Clock, tally: TestTally, *, within: bo
                     its_noise = max(1.0, squares[code] / n.sum() - (added.sum() / n.sum()) ** 2)
                 inside = series([grouping.condition(code)], n, added, its_noise)
                 pairs.append((inside, series([], counts - n, totals - added)))
-                own += [inside, _gap(*pairs[-1])]
+                # Alone it is measured best, but only if nothing moves the other rows.
+                own += [_gap(*pairs[-1]), *([inside] if pairs[-1][1].is_flat else [])]
+        stronger: list[Floats] = []
         for shown in _specific(timeline, series([], counts, totals), own, pairs, tally):
             insight, spans, when, before = _placed(timeline, shown, rows, target.measure, counts > 0)
             among = rows.meeting(shown.series.where)
@@ -94,15 +96,18 @@ def changing_means(target: Target, clock: Clock, tally: TestTally, *, within: bo
                 insight = insight.model_copy(update=figures | {"where": [*target.scope, *insight.where]})
                 insight.size *= 2 if insight.kind == "trend" else 1
                 importance = target.weight * insight.size / target.spread
-                z = abs(shown.z) * _left_by_clusters(rows, scores, inside, among)
+                z = abs(shown.z) * _share_left(rows, scores, inside, among, stronger)
+                stronger += [inside.astype(float), among.astype(float)] if shown.series.where else []
                 yield Candidate(insight, shown.family, z, importance, rows.places[among], target, None, spans)
 
 
-def _left_by_clusters(rows: SearchedRows, scores: Floats, inside: Mask, among: Mask) -> float:
-    """The share of a change's evidence that stands if rows of one order or customer count as less than many."""
+def _share_left(
+    rows: SearchedRows, scores: Floats, inside: Mask, among: Mask, stronger: list[Floats]
+) -> float:
+    """How much of a change's evidence stands beside stronger changes, with an order's rows counted as one."""
     explained, effect, given = Explained(scores), inside.astype(float), [among.astype(float)]
     plain = explained.z(effect, given=given)
-    return min(1.0, explained.z(effect, rows.entity_clusterings, given) / plain) if plain else 1.0
+    return min(1.0, explained.z(effect, rows.entity_clusterings, given + stronger) / plain) if plain else 1.0
 
 
 def changing_counts(
@@ -134,7 +139,7 @@ def changing_counts(
             among = rows.meeting(shown.series.where)
             cells = _by_cell(timeline, among.astype(float))
             periods = float(exposure @ when), float(exposure @ before)
-            if not all(periods):
+            if min(periods) < (1.5 if insight.kind == "step" else 1e-9):
                 continue
             here, there = cells @ when / periods[0], cells @ before / periods[1]
             is_as_shown = (here > there) == (shown.z > 0 or bool(insight.peak))
@@ -185,7 +190,7 @@ def _specific(
         direction = np.sign(series.slope(profile)[0])
         return all(height * direction > 3 * np.sqrt(variance) for height, variance in rests)
 
-    yield from found
+    yield from sorted(found, key=lambda shown: -abs(shown.z))
     yield from shapes_in(timeline, [overall], tally, is_shared)
 
 
@@ -291,25 +296,37 @@ def _rate(where: list[Condition], counts: Floats, exposure: Floats) -> Series:
     counts = counts * (exposure > 0)
     expected = exposure * counts.sum() / (exposure.sum() or 1)
     values = counts / np.maximum(expected, 1e-9)
-    if expected.max() >= 4:
-        # The root has the same variance, and a busy spell then scatters no more than a quiet one.
-        return Series(where, 2 * np.sqrt(values), expected, 1.0, lambda window: 1.0)
-    return Series(where, values, expected, 1.0, lambda window: _count_caution(window, [counts], [expected]))
+    # The root has the same variance, and a busy spell then scatters no more than a quiet one.
+    return _counted(
+        where, 2 * np.sqrt(values) if expected.max() >= 4 else values, expected, 1, [counts], [expected]
+    )
 
 
 def _share(where: list[Condition], counts: Floats, everyone: Floats) -> Series:
     """A subgroup's share of the rows. It is blind to partial periods and to whatever moves all alike."""
     share = counts.sum() / everyone.sum()
     observed, expected = [counts, everyone - counts], [share * everyone, (1 - share) * everyone]
-    values = counts / np.maximum(everyone, 1)
-    return Series(
-        where, values, everyone, share * (1 - share), lambda w: _count_caution(w, observed, expected)
+    return _counted(
+        where, counts / np.maximum(everyone, 1), everyone, share * (1 - share), observed, expected
     )
 
 
-def _count_caution(window: Floats, counts: list[Floats], expected: list[Floats]) -> float:
-    """The G-test's z as a share of Pearson's."""
-    sides = np.array([window, 1 - window]).T
-    seen, due = np.array(counts) @ sides, np.maximum(np.array(expected) @ sides, 1e-9)
-    pearson = float(np.sum((seen - due) ** 2 / due))
-    return min(1.0, float(np.sqrt(max(2 * np.sum(xlogy(seen, seen / due)), 0) / pearson))) if pearson else 0.0
+def _counted(
+    where: list[Condition],
+    values: Floats,
+    weights: Floats,
+    noise: float,
+    observed: list[Floats],
+    expected: list[Floats],
+) -> Series:
+    """A series whose windows are held to the G-test of its counts."""
+
+    def caution(window: Floats) -> float:
+        sides = np.array([window, 1 - window]).T
+        seen, due = np.array(observed) @ sides, np.maximum(np.array(expected) @ sides, 1e-9)
+        height, variance = series.slope(window)
+        deviance = max(2 * np.sum(xlogy(seen, seen / due)), 0)
+        return min(1.0, float(np.sqrt(deviance * variance)) / abs(height)) if height else 0.0
+
+    series = Series(where, values, weights, noise, caution)
+    return series

@@ -18,7 +18,7 @@ MOSTLY_NOISE = 1.6
 """Periods scatter less than this many times as much as their rows alone would make them."""
 PLAUSIBLE = 2.7
 """Every way of wandering that comes within this of the likeliest must leave the shape standing."""
-JUMPY_FREEDOM = 10
+JUMPY_FREEDOM = 8
 """A level that moves by itself may also jump, so sudden shapes are judged against heavier tails."""
 _STRENGTHS = np.logspace(-2.5, 3.5, 19)
 

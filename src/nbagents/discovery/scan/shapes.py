@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import chdtrc, logsumexp
 
 from nbagents.discovery.scan.periods import ShapeKind, Timeline
 from nbagents.discovery.scan.scores import Floats
@@ -39,6 +40,13 @@ class Series:
         return float((centred * self.weights) @ self.values) / information, self.scatter / information
 
     @property
+    def is_flat(self) -> bool:
+        """Whether its periods differ no more than the chance among their rows explains."""
+        away = self.values - np.average(self.values, weights=self.weights + 1e-12)
+        freedom = max(np.count_nonzero(self.weights) - 1, 1)
+        return self.noise > 0 and bool(chdtrc(freedom, away**2 @ self.weights / self.noise) > 0.1)
+
+    @cached_property
     def scatter(self) -> float:
         """`noise`, or failing that an estimate from the steps between neighbours."""
         values, weights = self.values[self.weights > 0], self.weights[self.weights > 0]
