@@ -82,12 +82,17 @@ class Settings(BaseSettings):
     )
 
     read: Texts = Field([], description="KEY=VALUE: overrides how a file or a column is read.")
+    semantics: Path | None = Field(None, description="A semantics.yaml, in place of the one beside the data.")
+    means: Texts = Field([], description="TABLE.COLUMN.KEY=VALUE: settles what a column means.")
     exclude: Texts = Field([], description="A column to drop before the snapshot.")
     mask: bool = Field(True, description="Hide e-mail addresses, phones, cards and secrets from the model.")
 
     max_calls: int = Field(200, gt=0, description="Cap on a run's model calls.")
     max_tokens: int = Field(2_000_000, gt=0, description="Cap on a run's tokens, in and out.")
     max_cost: float | None = Field(None, gt=0, description="Cap on a run's cost in US dollars.")
+    rounds: int = Field(
+        2, ge=0, le=2, description="Rounds in which a report's team may add steps that ask why."
+    )
     parallel: int = Field(6, ge=1, description="How many steps run side by side.")
 
     context_window: int | None = Field(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from nbagents.api import summaries
 from nbagents.api.refreshing import refresh_folder, require_finished
+from nbagents.api.saving_semantics import save_semantics
 from nbagents.errors import InputError
 from nbagents.events import RunUI
 from nbagents.records.evidence import Ledger, LedgerEntry
@@ -23,8 +24,6 @@ from nbagents.verification.ledger import load_ledger
 from nbagents.verification.result_cells import to_value
 from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
-
-USABLE = ("verified", "unchecked")
 
 
 class Run:
@@ -86,13 +85,30 @@ class Run:
         return {name: ChartImage(self.folder / c.path, c.title, c.description) for name, c in charts.items()}
 
     @property
+    def semantics(self) -> str:
+        """The text of its semantics.yaml: what it takes its tables to mean."""
+        if not self.files.semantics.is_file():
+            raise InputError(f"{self.files.shown} has no semantics.yaml. A refresh writes one.")
+        return self.files.text(self.files.semantics.name)
+
+    @property
+    def insights(self) -> list[dict[str, Any]]:
+        """The scan's findings, best first, as `nbagents.scan` gives them. A question has no scan."""
+        return summaries.insights(self.state)
+
+    @property
+    def questions(self) -> list[dict[str, Any]]:
+        """What is yet to be settled: each `text`, with an `option` that settles it and all its `choices`."""
+        return summaries.questions(self.state)
+
+    @property
     def findings(self) -> list[Finding]:
         """Why the run needs review."""
         return self.verdict().findings
 
     def __getitem__(self, name: str) -> Any:
         ledger = self.ledger()
-        if (entry := ledger.entries.get(name)) and entry.verdict.status not in USABLE:
+        if (entry := ledger.entries.get(name)) and not entry.verdict.is_usable:
             raise KeyError(f"{name} is withheld. {entry.verdict.reason}")
         if entry is None and name not in ledger.charts:
             raise KeyError(
@@ -140,6 +156,10 @@ class Run:
         fresh._calls_before = calls_before
         return fresh
 
+    def save_semantics(self, to: str | PathLike[str] | None = None) -> Path:
+        """Saves the run's semantics beside its data, or at the path `to`, for later runs to start from."""
+        return save_semantics(self.files, Path(to).expanduser() if to else None)
+
     def audit(self) -> RunVerdict:
         """The verdict, after reading the saved documents back and comparing them with the evidence."""
         require_finished(self.files)
@@ -152,7 +172,7 @@ class Run:
         return summaries.as_html(self.verdict())
 
     def _usable(self) -> list[LedgerEntry]:
-        return [entry for entry in self.ledger().entries.values() if entry.verdict.status in USABLE]
+        return [entry for entry in self.ledger().entries.values() if entry.verdict.is_usable]
 
     def _value(self, entry: LedgerEntry) -> Any:
         if entry.calculation.kind == "derived":

@@ -19,6 +19,8 @@ class RecipeCall(BaseModel):
     """The recipe's parameters, such as {"measure": "Amount", "by": "Region"}."""
     decisions: dict[str, JsonValue] = {}
     """All that the recipe settled when it was planned, in a shape of its own."""
+    written: str = ""
+    """The digest of the script and the checks as the recipe wrote them, which tells if they were edited."""
 
 
 class Step(BaseModel):
@@ -33,6 +35,8 @@ class Step(BaseModel):
     skill: str = ""
     """One that its Coder gets at the start."""
     recipe: RecipeCall | None = None
+    is_added: bool = False
+    """The team added it after the user had approved the plan."""
     as_asked: bool = False
     """The request spells out its calculation, so it gets the tables as they were read, and no guard."""
     author: AuthorKind = "model"

@@ -11,6 +11,7 @@ Cell = int | float | str | None
 """Dates are ISO text and booleans are "true" or "false". None means not computable."""
 CellKind = Literal["number", "label", "date", "boolean"]
 Importance = Literal["high", "medium", "low"]
+IMPORTANCES: tuple[Importance, ...] = ("high", "medium", "low")
 Status = Literal["verified", "mismatch", "unchecked", "stale"]
 Excuse = Literal["impossible", "priority"]
 """Why a value may go unchecked in a run that passes: no check could match it, or the user chose so."""
@@ -144,10 +145,19 @@ class Verdict(BaseModel):
     """Where a mismatch lies. Never holds the check's values."""
     uses: dict[str, list[str]] = {}
     """The tables, calculations and assumptions that the check reads, each with the columns that it names."""
+    sources: dict[str, list[str]] = {}
+    """The source tables and columns behind the check, through all that it builds on."""
+    objections: list[str] = []
+    """How it goes against the semantics. With any, it is in dispute although its check agrees."""
     definition_digest: str = ""
     """The definition that the check was written for."""
     digest: str = ""
     """The script, helpers, check, definition, value and inputs that the verdict holds for."""
+
+    @property
+    def is_usable(self) -> bool:
+        """Whether its value may be shown."""
+        return self.status in ("verified", "unchecked")
 
     @property
     def lacks_check(self) -> bool:
@@ -173,6 +183,7 @@ class Finding(BaseModel):
         "outdated",
         "failed_step",
         "unsettled_reading",
+        "open_question",
     ]
     message: str
     quote: str = ""

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from nbagents.agent import Conversation, Done, Models, Tool
 from nbagents.records.plan import Step
+from nbagents.records.semantics import Metric
 from nbagents.team.prompting import Brief, prompt
 
 MOST_STEPS = 40
@@ -15,6 +16,7 @@ MOST_STEPS = 40
 @dataclass(frozen=True)
 class PlannerBrief(Brief):
     tables: str
+    findings_of_the_scan: str
     standing_notes_from_the_user: str
     request: str
     steps_done: str
@@ -40,10 +42,16 @@ class PlannedStep(NewStep):
     recipe: WantedRecipe | None = None
 
 
+class NamedMetric(Metric):
+    name: str
+
+
 class DraftPlan(BaseModel):
     title: str = ""
     language: str = Field("", description="The request's language code")
     steps: list[PlannedStep] = Field(max_length=MOST_STEPS)
+    metrics: list[NamedMetric] = []
+    semantics: list[str] = []
     remember: str = Field("", description="What the feedback asks you to remember, verbatim")
 
 

@@ -1,0 +1,131 @@
+"""A measure, with all that a recipe needs to know to use it."""
+
+from typing import Literal, Self
+
+from babel.numbers import is_currency
+from pydantic import BaseModel
+
+from nbagents.discovery.recipes.literals import slug, sql_column
+from nbagents.discovery.scan.measures import column_at, from_sql, routes, time_of
+from nbagents.errors import InputError
+from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
+from nbagents.records.semantics import Label, Link
+from nbagents.semantics.querying import CountedTables
+
+Statistic = Literal["mean", "total", "count"]
+
+
+class Measured(BaseModel):
+    measure: Measure
+    how: Literal["count", "sum", "level", "mean"]
+    """The figure that a set of rows gives. It may be the mean of a measure that otherwise adds up."""
+    links: list[Link] = []
+    """The last join on the way to each table that the rows reach."""
+    among: list[Condition] = []
+    """Only these rows count."""
+    share_with: Condition | None = None
+    """Makes the figure the percentage of rows that meet this."""
+    only: Label | None = None
+    """For amounts in several currencies or units, the one that figures are given in."""
+    moment: ColumnPath | None = None
+    """For a level, the column that tells its moments apart."""
+    sign: str = ""
+    """The column that says which way each amount goes."""
+    can_cancel: bool = False
+    is_one_period: bool = False
+    """Its column is named after a period, and not after what it holds."""
+
+    @classmethod
+    def alone(cls, measure: Measure, statistic: Statistic | None) -> Self:
+        """Enough to put it in words."""
+        if statistic == "count" or measure.kind == "rows":
+            return cls(measure=Measure(kind="rows", name="rows", table=measure.table), how="count")
+        if measure.add == "mean" or statistic == "mean":
+            return cls(measure=measure, how="mean")
+        return cls(measure=measure, how="level" if measure.add == "last" else "sum")
+
+    @classmethod
+    def of(
+        cls,
+        counted: CountedTables,
+        measure: Measure,
+        statistic: Statistic | None = None,
+        among: list[Condition] | None = None,
+    ) -> Self:
+        """Without a `statistic`, its numbers combine as the semantics say."""
+        found = cls.alone(measure, statistic)
+        measure, found.among = found.measure, among or []
+        found.links = [route[-1] for route in routes(counted, measure.table).values() if route]
+        if found.how == "level":
+            found.moment = time_of(counted, measure)
+            found.how = "level" if found.moment else "sum"
+        if measure.kind == "column":
+            meaning, column = counted.semantics.of(measure.table), column_at(counted, measure.columns[0])
+            stated = meaning.measures.get(column.name)
+            found.sign = stated.sign if stated and stated.sign and stated.negative else ""
+            found.can_cancel = bool(found.sign) or float(column.minimum or 0) < 0
+            found.is_one_period = column.name in meaning.periods
+        if measure.per:
+            named = [condition for condition in found.among if condition.column == measure.per]
+            found.among = [condition for condition in found.among if condition not in named]
+            found.only = named[0].label if named else _commonest(counted, measure.table, measure.per)
+        return found
+
+    @property
+    def adds_up(self) -> bool:
+        return self.how != "mean"
+
+    @property
+    def field(self) -> str:
+        """The column of a recorded table that holds the figure."""
+        return "total" if self.adds_up else "average"
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.how == "mean" and bool(self.measure.weight)
+
+    @property
+    def unit(self) -> str:
+        if self.measure.kind == "rate" or self.share_with:
+            return "%"
+        code = str(self.only).upper()
+        return code if is_currency(code) else self.measure.unit
+
+    @property
+    def gap_unit(self) -> str:
+        """Of the difference between two figures."""
+        return "pp" if self.unit == "%" else self.unit
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """All that a row must meet to count."""
+        per, only = self.measure.per, self.only
+        return [*self.among, *([Condition(column=per, label=only)] if per and only is not None else [])]
+
+    @property
+    def stem(self) -> str:
+        if self.share_with:
+            return f"{slug(str(self.share_with.label), 'row')}_share"
+        return slug(self.measure.name, "value")
+
+    @property
+    def keep(self) -> dict[str, list[str]]:
+        return {self.measure.table: self.measure.keep}
+
+
+def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
+    """A finding's condition on the currency or unit, if it has one, and then its others."""
+    per = [condition for condition in insight.where if condition.column == insight.measure.per]
+    return ([], insight.where) if insight.statistic == "count" else (per, [c for c in insight.where if c not in per])
+
+
+def _commonest(counted: CountedTables, table: str, path: ColumnPath) -> Label:
+    column = sql_column(path)
+    found = counted.aggregate(
+        f"SELECT {column} AS label {from_sql(counted, table, [path])} WHERE {column} IS NOT NULL "
+        "GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1"
+    )["label"].to_pylist()
+    if not found:
+        raise InputError(f"{path.column} should name each row's currency or unit, and is empty.")
+    label: Label = found[0]
+    return label
