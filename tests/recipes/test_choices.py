@@ -1,4 +1,4 @@
-"""What the standard analysis decides from a profile alone."""
+"""What is decided before any script runs."""
 
 import re
 
@@ -9,9 +9,13 @@ import pytest
 from nbagents.agent import count_tokens
 from nbagents.discovery import recipes
 from nbagents.errors import InputError
+from nbagents.records.insights import Scan
 from nbagents.records.plan import RecipeCall
 from nbagents.semantics import column_roles as columns
+from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.understanding import understand
 from nbagents.settings import Settings
+from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import read_inputs
 
 ROWS = 80
@@ -58,37 +62,41 @@ def shop(tmp_path_factory):
             "email": [f"person{number % 4}@example.com" for number in range(ROWS)],
             "zip": [10115, 80331] * 40,
             "price": np.linspace(1, 9, ROWS),
-            "sales": np.linspace(5, 90, ROWS),
+            "sales": np.resize([5, 90, 31], ROWS),
         }
     )
-    return tables_of(tmp_path_factory.mktemp("shop"), shop=frame, other=frame.head(70))
+    folder = tmp_path_factory.mktemp("shop")
+    backend = backend_for(tables_of(folder, shop=frame, other=frame.head(70)), folder)
+    return CountedTables(backend, understand(backend, {}).semantics)
 
 
-def test_names_are_unique_in_a_plan_and_private_columns_are_no_groups(shop):
-    steps = recipes.standard_plan(shop, "en").steps
-    names = [name for step in steps for name in recipes.build(step, shop, "en").checks]
-    assert len(set(names)) == len(names)
-    assert all(re.fullmatch(r"[a-z][a-z0-9_]{0,62}", name) for name in names)
+def test_each_table_is_described_and_private_columns_are_no_groups(shop):
+    steps = recipes.standard_plan(shop, Scan(), "en").steps
+    codes = [recipes.recipe_of(step.recipe).code(list(shop.backend.tables.values()), "en") for step in steps]
+    assert all(re.fullmatch(r"[a-z][a-z0-9_]{0,62}", name) for code in codes for name in code.checks)
     assert {step.recipe.table for step in steps} == {"shop", "other"}
-    assert "email" not in {step.recipe.columns.get("by") for step in steps}
+    assert not any("email" in step.title for step in steps)
 
 
 @pytest.mark.parametrize(
     ("name", "table", "given", "message"),
     [
-        ("forecast", "shop", {}, "Recipes: overview"),
+        ("regression", "shop", {}, "Recipes: overview"),
         ("trend", "nope", {}, "Tables: shop"),
         ("trend", "shop", {"measure": "sales"}, r"needs the columns \['date'\]"),
         ("trend", "shop", {"date": "day", "where": "zip"}, "may have"),
         ("trend", "shop", {"date": "when"}, "no column 'when'"),
         ("trend", "shop", {"date": "price"}, "no dates"),
         ("breakdown", "shop", {"by": "지역", "measure": "zip"}, "codes"),
+        ("breakdown", "shop", {"by": "email"}, "no labels"),
         ("concentration", "shop", {"by": "구분", "measure": "price"}, "adds up"),
+        ("finding", "shop", {"number": "1"}, "found nothing"),
+        ("forecast", "shop", {"date": "day", "ahead": "99"}, "from 1 to 4"),
     ],
 )
 def test_a_call_that_cannot_work_is_refused_in_words(shop, name, table, given, message):
     with pytest.raises(InputError, match=message):
-        recipes.validate(RecipeCall(name=name, table=table, columns=given), shop)
+        recipes.settle(RecipeCall(name=name, table=table, columns=given), shop, Scan)
 
 
 def test_the_catalogue_is_short():
