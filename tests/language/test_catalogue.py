@@ -8,7 +8,7 @@ from nbagents.language.phrases import phrases_for
 CATALOGUE = files("nbagents.language") / "catalogue"
 LANGUAGES = sorted(folder.name for folder in CATALOGUE.iterdir())
 # Every phrase of a recipe may use these or go without, as its grammar needs.
-OPTIONAL_SLOTS = {"recipes": {"metric", "Metric", "heading", "period"}}
+OPTIONAL_SLOTS = {"recipes": {"metric", "Metric", "heading", "period", "items"}}
 
 
 def areas(language):

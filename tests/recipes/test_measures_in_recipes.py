@@ -20,6 +20,7 @@ def ledger():
         region=random.choice(["North", "South", "West", None], size),
         currency=random.choice(["EUR", "JPY"], size, p=[0.7, 0.3]),
         side=random.choice(["in", "out"], size, p=[0.7, 0.3]),
+        shop=random.choice(["Mall", "Street"], size),
         visits=random.integers(0, 900, size),
         amount=np.where(random.random(size) < 0.05, np.nan, random.gamma(3, 30, size).round(2)),
     )
@@ -41,6 +42,12 @@ WAYS = {
 }
 
 
+def only_for(way, rows=ROWS):
+    """Without the columns that would rightly be found to bear on the amount."""
+    own = {"once": "order", "currencies": "currency", "signed": "side"}
+    return rows.drop(columns=[column for other, column in own.items() if other != way])
+
+
 def meaning_of(amount):
     return {"time": "day", "duplicates": "keep", "measures": {"amount": amount}}
 
@@ -53,7 +60,7 @@ def test_each_recipe_gives_the_measures_own_figure(cook, way):
     calls += [(name, dated | {"by": "region"}) for name in ("breakdown", "why_it_moved")]
     calls += [(name, {"measure": "amount"}) for name in ("distribution", "relationships")]
     calls += [("concentration", {"measure": "amount", "by": "region"})] * (field == "total")
-    outcome = cook(ROWS, *calls, meaning=meaning_of(stated))
+    outcome = cook(only_for(way), *calls, meaning=meaning_of(stated))
     values = outcome.values
 
     if way == "currencies":
@@ -75,7 +82,7 @@ def test_each_recipe_gives_the_measures_own_figure(cook, way):
 @pytest.mark.parametrize("way", WAYS)
 def test_each_kind_of_finding_passes_its_checks(cook, way):
     stated = WAYS[way][0]
-    day, region, side = (ColumnPath(table="t", column=name) for name in ("day", "region", "side"))
+    day, region, shop = (ColumnPath(table="t", column=name) for name in ("day", "region", "shop"))
     measure = Measure(
         kind="column",
         name="amount",
@@ -90,12 +97,12 @@ def test_each_kind_of_finding_passes_its_checks(cook, way):
         per=ColumnPath(table="t", column="currency") if way == "currencies" else None,
     )
     visits = Measure(kind="column", name="visits", table="t", value='"t"."visits"', columns=[ColumnPath(table="t", column="visits")])
-    north, incoming = Condition(column=region, label="North"), Condition(column=side, label="in")
+    north, mall = Condition(column=region, label="North"), Condition(column=shop, label="Mall")
     timed = {"time": day, "grain": "month", "statistic": "mean" if stated["add"] == "mean" else "total"}
     shapes = [
         {"kind": "subgroup", "where": [north]},
-        {"kind": "subgroup", "where": [incoming, north]},
-        {"kind": "subgroup", "where": [incoming, north], "statistic": "count"},
+        {"kind": "subgroup", "where": [mall, north]},
+        {"kind": "subgroup", "where": [mall, north], "statistic": "count"},
         {"kind": "trend", **timed},
         {"kind": "step", "where": [north], "start": "2024-03-01", **timed},
         {"kind": "burst", "where": [north], "start": "2024-03-01", "end": "2024-04-01", **timed, "statistic": "mean"},
@@ -105,7 +112,7 @@ def test_each_kind_of_finding_passes_its_checks(cook, way):
     rows = ROWS.assign(amount=ROWS["amount"] * np.where(ROWS["day"].dt.month == 12, 9, 1))
     insights = [Insight(measure=measure, **shape) for shape in shapes]
     calls = [("finding", {"number": str(number)}) for number in range(1, len(shapes) + 1)]
-    outcome = cook(rows, *calls, meaning=meaning_of(stated), insights=insights)
+    outcome = cook(only_for(way, rows), *calls, meaning=meaning_of(stated), insights=insights)
     assert outcome.summary.count("\n- ") == len(shapes)
 
 

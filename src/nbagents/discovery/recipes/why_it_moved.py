@@ -144,6 +144,7 @@ class WhyItMoved(Recipe):
             row = f"{name}[{first}]"
             part = f"share({row}.change, {new} - {old})"
             slots = {"first": first, "share": f"fmt({part}, digits=0)", "old": f"{row}.before", "new": f"{row}.after"}
+            moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.
             # A segment that is most of the rows makes most of any change.
             stands_out = f"{part} >= {MAIN_SEGMENT} and {part} > share({row}.size_before, sum({name}.size_before)) + 20"
             main.append(say("why.main", f"{moved} and {stands_out}", **slots))

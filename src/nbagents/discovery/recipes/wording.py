@@ -55,7 +55,7 @@ class Wording:
         opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
         slots = {"metric": say(f"metric.{form}"), "heading": say(f"heading.{form}")}
         slots["Metric"] = capital(opening).format_map(say.slots | {"m": capital(m) if form == "named" else m})
-        slots["whole"] = say("metric.rows") if form == "count" else slots["metric"]
+        slots["whole"] = say(f"whole.{form if form in ('sum', 'count') else 'named'}")
         if conditions:
             slots = {key: say("metric.among", what=text, who=self.who(conditions)) for key, text in slots.items()}
         return say.having(**slots)
