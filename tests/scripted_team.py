@@ -48,7 +48,7 @@ def role_of(request):
 
 def is_proof(request):
     """Whether the Reporter is being shown its text as printed."""
-    return "As printed:" in str(request.messages[-1]["content"])
+    return "As printed:" in request.last
 
 
 def section(request, heading):

@@ -26,7 +26,7 @@ def coder_with(team, title, scripts):
 def test_a_request_becomes_a_verified_report_with_its_evidence(stage):
     run = stage.analyze()
     summary = run.summary()
-    assert (summary["audit"], summary["verified"], summary["model_calls"]) == ("pass", 4, 11)
+    assert (summary["audit"], summary["verified"], summary["model_calls"]) == ("pass", 4, 12)
     assert run["total"] == TOTAL
     assert dict(run.tables["by_region"].values) == BY_REGION
     assert run.charts["regions"].png.startswith(b"\x89PNG")
@@ -145,7 +145,7 @@ def test_the_reporter_gets_two_retries_and_then_the_first_page_says_so(stage):
     finding = {"quote": "We sold", "problem": "The period is partial."}
     stage.team.auditor = lambda request: call("submit_findings", findings=[finding])
     run = stage.analyze()
-    assert len(stage.requests("reporter")) == 3
+    assert len(stage.requests("reporter")) == 4
     assert run.summary()["audit"] == "needs_review"
     assert "The period is partial." in docx_text(run.report).partition("Summary")[0]
 
@@ -184,7 +184,7 @@ def test_an_outage_keeps_the_work_and_resume_pays_for_none_of_it_again(stage):
     del stage.team.reporter
     stage.server.requests.clear()
     run = nbagents.resume(next(stage.out.iterdir()), **stage.options)
-    assert [role_of(request) for request in stage.server.requests] == ["reporter", "auditor"]
+    assert [role_of(request) for request in stage.server.requests] == ["reporter", "reporter", "auditor"]
     assert (run.summary()["audit"], run.summary()["model_calls"]) == ("pass", 2)
 
 
@@ -193,7 +193,7 @@ def test_a_cap_stops_the_run_by_name_and_a_higher_one_finishes_it(stage):
         stage.analyze(max_calls=6)
     assert len(stage.server.requests) == 6
     run = nbagents.resume(next(stage.out.iterdir()), **stage.options, max_calls=20)
-    assert (run.summary()["audit"], len(stage.server.requests)) == ("pass", 11)
+    assert (run.summary()["audit"], len(stage.server.requests)) == ("pass", 12)
 
 
 def test_a_second_run_leaves_the_first_as_it_was(stage):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from nbagents.api.execute import all_or_nothing, run_context
-from nbagents.api.run import USABLE
 from nbagents.errors import InputError
 from nbagents.events import RunUI
 from nbagents.records.evidence import LedgerEntry
 from nbagents.records.plan import Step
+from nbagents.records.results import USABLE
 from nbagents.report.script_cells import ScriptCell, script_cell
 from nbagents.report.verdict import is_outdated
 from nbagents.settings import Settings
@@ -74,9 +74,9 @@ def stored_rerun(path: str | Path, body: str) -> Rerun | None:
     if step is None or script_digest(read_script(folder, step)) != script_digest(body):
         return None
     stored = _outcome(folder, step, "", {}, note="Unchanged, so not run again.")
-    statuses = {result.status for result in stored.cell.results}
+    are_usable = {result.status in USABLE for result in stored.cell.results} == {True}
     has_its_charts = len(stored.cell.charts) == len(folder.output(step.number).charts)
-    return stored if statuses and statuses <= set(USABLE) and has_its_charts else None
+    return stored if are_usable and has_its_charts else None
 
 
 def _step_of(folder: RunFolder, steps: list[Step], script: Path) -> Step | None:

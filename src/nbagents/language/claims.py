@@ -34,6 +34,12 @@ def find_claims(sentence: str, language: str) -> list[Claim]:
     return [Claim(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
 
 
+def states_a_finding(text: str, language: str) -> bool:
+    """Whether a text gives a figure, an extreme or a direction."""
+    has_figure = re.search(r"\d\s?%|\d[.,]\d", text)
+    return bool(has_figure) or any(claim.kind in OPPOSITES for claim in find_claims(text, language))
+
+
 def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
     """The kinds of ranking that an expression backs: top(column) backs "highest", but not "lowest"."""
     kinds: set[str] = set()

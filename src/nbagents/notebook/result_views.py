@@ -8,7 +8,6 @@ from collections.abc import Mapping, MutableMapping
 from dataclasses import replace
 
 from nbagents import api
-from nbagents.api.run import USABLE
 from nbagents.records.evidence import LedgerEntry
 from nbagents.records.run_state import RunState
 from nbagents.report.html.results_html import results_html
@@ -34,7 +33,7 @@ def bind_results(
     for variable, entry in _requested(state, _own_tables(run, state)).items():
         if variable in namespace and not was_bound(variable, namespace, asker):
             continue
-        if entry.verdict.status in USABLE:
+        if entry.verdict.is_usable:
             namespace[variable] = table = run[entry.name]
             _bindings[variable], bound[entry.name] = (asker, weakref.ref(table)), variable
         else:
@@ -69,7 +68,7 @@ def _shown_tables(run: api.Run, bound: Mapping[str, str]) -> list[ShownResult]:
         result, remark = show_result(folder, entry), ""
         if entry.name in bound:
             remark = f"It is in the variable {bound[entry.name]}."
-        elif entry.name in wanted and entry.verdict.status not in USABLE:
+        elif entry.name in wanted and not entry.verdict.is_usable:
             remark = f"So it was not put in {wanted[entry.name]}."
         elif entry.name in wanted:
             remark = f"It was not put in {wanted[entry.name]}, since no variable of yours is ever replaced."

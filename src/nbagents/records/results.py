@@ -13,6 +13,7 @@ CellKind = Literal["number", "label", "date", "boolean"]
 Importance = Literal["high", "medium", "low"]
 IMPORTANCES: tuple[Importance, ...] = ("high", "medium", "low")
 Status = Literal["verified", "mismatch", "unchecked", "stale"]
+USABLE: tuple[Status, ...] = ("verified", "unchecked")
 Excuse = Literal["impossible", "priority"]
 """Why a value may go unchecked in a run that passes: no check could match it, or the user chose so."""
 
@@ -157,7 +158,7 @@ class Verdict(BaseModel):
     @property
     def is_usable(self) -> bool:
         """Whether its value may be shown."""
-        return self.status in ("verified", "unchecked")
+        return self.status in USABLE
 
     @property
     def lacks_check(self) -> bool:

@@ -90,7 +90,7 @@ def show_result(folder: RunFolder, entry: LedgerEntry, differences: Sequence[Dif
         reason="" if verdict.status == "verified" else printable(verdict.reason),
         sides=_sides(differences) if differences else None,
     )
-    if item.kind == "derived" and verdict.status in ("verified", "unchecked"):
+    if item.kind == "derived" and verdict.is_usable:
         fetch = f"import nbagents\n{item.name} = nbagents.Run({folder.shown!r})[{entry.name!r}]"
         return replace(result, grid=_preview(folder, entry), fetch=fetch)
     has_rows = item.is_frame and item.rows

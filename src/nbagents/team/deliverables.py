@@ -167,7 +167,6 @@ class Report(Deliverable):
                 draft = self._save(reporter.mend(mendable))
             except GaveUp:
                 break
-            ledger = self._ledger
         context.tracker.hand_off(HandOff(role="reporter", generated_files=[self.text_file, "report.docx"]))
 
 

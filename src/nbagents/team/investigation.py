@@ -1,4 +1,4 @@
-"""Steps that are added after the plan: the Supervisor's rounds of "why?", and a figure that the Reporter lacks."""
+"""Steps added after the plan: the Supervisor's rounds of "why?", and a figure that the Reporter lacks."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher

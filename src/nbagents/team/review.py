@@ -77,7 +77,7 @@ def _estimate(context: RunContext, plan: Plan) -> str:
     steps = sum(step.selected and step.state == "pending" and not step.recipe for step in plan.steps)
     rounds = context.settings.rounds
     more = (
-        f" The team may then ask why of the strongest results, in up to {rounds * STEPS_IN_A_ROUND} more steps."
+        f" The team may then ask why of the main results, in up to {rounds * STEPS_IN_A_ROUND} more steps."
         " It never brings back a step that you remove."
     )
     return f"{cost_of(context.models, steps)}{more if rounds else ''}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nbagents.agent import ToolError
 from nbagents.errors import InputError
-from nbagents.language.claims import find_claims
+from nbagents.language.claims import states_a_finding
 from nbagents.records.plan import Step
 from nbagents.semantics.briefing import is_lifted
 from nbagents.semantics.label_roles import speaks_of
@@ -18,13 +18,6 @@ from nbagents.workspace.helpers import save_helpers
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import body_of, line_as_written, read_script, save_script
 
-_FINDING_WORDS = ("high", "low", "up", "down")
-
-
-def _states_a_finding(note: str, language: str) -> bool:
-    has_figure = re.search(r"\d\s?%|\d[.,]\d", note)
-    return bool(has_figure) or any(claim.kind in _FINDING_WORDS for claim in find_claims(note, language))
-
 
 class ScriptBench:
     def __init__(self, context: RunContext, step: Step) -> None:
@@ -34,7 +27,7 @@ class ScriptBench:
         self.readable = [*context.readable, context.folder.results(step.number)]
         self.profile = partial(context.profile, "coder")
         self.last_error = ""
-        self._was_told_of_left_out = False
+        self._was_advised = False
 
     def script(self) -> str:
         return body_of(read_script(self._folder, self.step))
@@ -58,13 +51,11 @@ class ScriptBench:
         scope = self._context.scope(self.step)
         if not scope.own.calculations:
             return ["A final script must kit.record its results. To only look, pass final=false."]
-        problems = self._left_out_rows_missed(scope)
-        written = [
-            node.value for node in ast.walk(ast.parse(self.script())) if isinstance(node, ast.Constant)
-        ]
-        for note in scope.own.notes:
-            if note not in written or _states_a_finding(note, scope.state.language):
-                problems.append(f"Nobody checks a note, so record what this one states, or cut it: {note}")
+        # The script may be sound all the same, so these are said once.
+        problems = (
+            [] if self._was_advised else [*self._left_out_rows_missed(scope), *self._telling_notes(scope)]
+        )
+        self._was_advised |= bool(problems)
         for item in scope.own.calculations:
             if gives_away(item.definition, item):
                 problems.append(
@@ -79,9 +70,9 @@ class ScriptBench:
         return problems
 
     def _left_out_rows_missed(self, scope: Scope) -> list[str]:
-        """A script that looks for cancelled orders would find none. It may not mind, so it is told once."""
+        """A script that looks for cancelled orders would find none."""
         script, problems = self.script(), []
-        for trap in () if self._was_told_of_left_out else scope.state.traps:
+        for trap in scope.state.traps:
             labels = scope.state.semantics.of(trap.table).leave_out.get(trap.column)
             if trap.key != "leave_out" or not labels or is_lifted(trap, scope.kept(trap.table)):
                 continue
@@ -92,8 +83,17 @@ class ScriptBench:
                     f"To count or study them, pass keep=[{trap.column!r}]. "
                     "If they are to stay out, submit the script again."
                 )
-        self._was_told_of_left_out |= bool(problems)
         return problems
+
+    def _telling_notes(self, scope: Scope) -> list[str]:
+        written = [
+            node.value for node in ast.walk(ast.parse(self.script())) if isinstance(node, ast.Constant)
+        ]
+        return [
+            f"Nobody checks a note, so record what this one states, or cut it: {note[:200]}"
+            for note in scope.own.notes
+            if note not in written or states_a_finding(note, scope.state.language)
+        ][:3]
 
     def _run_at(self, path: Path, code: str) -> str:
         save_script(self._folder, self.step, code, path)

@@ -76,6 +76,7 @@ def _one_more_step(context: RunContext, wanted: NewStep) -> None:
 
 def _write(context: RunContext) -> None:
     run_open_steps(context)  # The Reporter may have asked for one before the run was stopped.
+    drop_dead_ends(context)
     deliverable = deliverable_of(context.state)(context, partial(_one_more_step, context))
     deliverable.write(context.gather())
     context.tracker.enter("done")

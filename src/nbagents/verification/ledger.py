@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from nbagents.language.claims import states_a_finding
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding, Verdict
 from nbagents.records.run_state import RunState
@@ -87,7 +88,8 @@ def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
         name = names["chart", step.number, chart.name]
         shows = [run_wide.get(shown, shown) for shown in chart.shows if shown not in scope.tables]
         ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows})
-    ledger.notes += [note for note in output.notes if note not in ledger.notes]
+    caveats = (note for note in output.notes if not states_a_finding(note, scope.state.language))
+    ledger.notes += [note for note in caveats if note not in ledger.notes]
 
 
 def _caveats(scope: Scope, verdict: Verdict) -> tuple[tuple[Trap, bool], ...]:

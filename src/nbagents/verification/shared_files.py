@@ -26,7 +26,7 @@ def write_shared_files(folder: RunFolder, ledger: Ledger) -> None:
 
 
 def shown(calculation: Calculation, most_rows: int | None = None, digits: int = 12) -> str:
-    """A value as compact text. A table that is cut to `most_rows` keeps its extremes, however many they are."""
+    """A value as compact text. A table that is cut to `most_rows` keeps all its extremes."""
 
     def cell_text(cell: Cell) -> str:
         if isinstance(cell, float):

@@ -84,13 +84,14 @@ class Reporter:
         """Gives the text, after the Reporter has read its proof."""
         draft = self._ask(_REVISE if self._draft else "")
         with suppress(GaveUp):
-            return self._ask(self._proof(draft)) if self._proof else draft
+            draft = self._ask(self._proof(draft)) if self._proof else draft
+        self._ask_for = None  # The Auditor is given the results once.
         return draft
 
     def _ask_once(self, wanted: NewStep) -> str:
         ask_for, self._ask_for = self._ask_for, None
         if ask_for is None:
-            raise ToolError("You have asked once. Write with what there is.")
+            raise ToolError("It is too late, or you have asked once. Write with what there is.")
         return ask_for(wanted)
 
     def mend(self, findings: list[Finding]) -> str:
