@@ -21,7 +21,9 @@ import psutil
 import pyarrow as pa
 import pyarrow.csv
 
+from nbagents.semantics.understanding import understand
 from nbagents.settings import Settings
+from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import read_inputs
 
 BATCH = 250_000
@@ -63,14 +65,18 @@ def seconds(work: Callable[[], object]) -> float:
 
 def measure_reading(path: Path, folder: Path) -> dict[str, float]:
     """The best of seven each, taken in turns so that both meet the same load."""
-    theirs, ours = [], []
+    theirs, ours, meaning = [], [], []
+    backend = backend_for(read_inputs(path, folder, Settings()).tables, folder)
     for _ in range(7):
         theirs.append(seconds(lambda: pd.read_csv(path).describe(include="all")))
         ours.append(seconds(lambda: read_inputs(path, folder, Settings())))
+        meaning.append(seconds(lambda: understand(backend, {})))
     return {
         "pandas_seconds": min(theirs),
         "reader_seconds": min(ours),
         "reading_ratio": min(ours) / min(theirs),
+        "semantics_seconds": min(meaning),
+        "semantics_share": min(meaning) / min(ours),
     }
 
 

@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
+import trap_tables
 from report_reading import docx_text, files_of
 from scripted_server import Fault, ScriptedServer
 from scripted_team import ScriptedTeam, sales_frame
@@ -82,6 +83,26 @@ def test_the_terminal_prompt_unticks_and_approves(deepinsight, tmp_path):
     os.close(terminal)
     assert "[ ] 2. Regions" in done.stderr and "✓ 2. Units" in done.stderr
     assert (done.returncode, json.loads(done.stdout)["verified"]) == (0, 2)
+
+
+def test_the_terminal_asks_what_a_column_means_and_the_answer_can_be_saved(deepinsight, tmp_path):
+    pty = pytest.importorskip("pty")
+    frame = trap_tables.plain(trap_tables.void_rows).drop(columns="status")
+    frame.assign(amount=frame["amount"].where(frame.index % 40 > 0, 999)).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"7\n2\n\n")
+    arguments = ["run", "--data", "t.csv", "--json"]
+    done = subprocess.run(
+        [*COMMAND, *arguments], cwd=tmp_path, stdin=terminal, capture_output=True, text=True
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert "2. Every value of amount is read as it stands." in done.stderr and "Type 1 or 2." in done.stderr
+    assert (done.returncode, json.loads(done.stdout)["questions"]) == (0, [])
+    assert "Saved semantics.yaml" in deepinsight("semantics", json.loads(done.stdout)["run"], "--save")
+    assert "missing: []" in (tmp_path / "semantics.yaml").read_text()
 
 
 def test_findings_that_remain_give_exit_status_3(deepinsight):

@@ -39,6 +39,18 @@ def test_what_the_values_prove_needs_no_telling_name(examine, trap):
     assert in_force(backend, found, case.column, case.key) == case.value
 
 
+@pytest.mark.parametrize("trap", ["repeated_page", "reversal"])
+def test_the_shortcuts_for_a_big_table_find_the_same(examine, trap):
+    case = getattr(trap_tables, trap)(ENGLISH, rng := np.random.default_rng(0))
+    if trap == "reversal":
+        frame = pd.concat([case.frame] * 150).sort_values("job")
+    else:
+        lines = pd.concat([orders(ENGLISH, rng, 50_000)] * 3).assign(amount=rng.integers(1, 9999, 150_000))
+        frame = pd.concat([lines, lines[:5000]])
+    [found] = examine({"t": frame.reset_index(drop=True)})[1].traps
+    assert found.key == case.key
+
+
 def _innocents():
     rng = np.random.default_rng(5)
     sales, months = orders(ENGLISH, rng), panel(ENGLISH, rng, "amount")
@@ -47,6 +59,7 @@ def _innocents():
         "plain orders": sales,
         "monthly sales": months,
         "a fixed price for each product": sales.assign(product_id=products, amount=products * 3 + 10),
+        "tills with few products": sales.drop(columns=["order_id", "region"]).assign(amount=products % 3 + 5),
         "cards": sales.assign(payment_method=rng.choice(["Debit", "Credit"], len(sales))),
         "sizes": sales.assign(size=rng.choice(["S", "M", "L"], len(sales)), quantity=products),
         "price classes": sales.assign(tier=rng.choice(["$", "$$", "$$$"], len(sales))),

@@ -42,7 +42,7 @@ def understand(
     hold_back: HoldBack = lambda table, suspicion: False,
 ) -> Understanding:
     """What the user `stated` wins over the values, those over what `suggested`, and that over names."""
-    tables = list(backend.tables.values())
+    tables = [_with_exact_ids(table, backend) for table in backend.tables.values()]
     draft = _Draft(backend, merged(outline(tables).model_dump(), suggested or {}), dict(stated))
     for stage in STAGES:
         counted = draft.counted()
@@ -60,6 +60,18 @@ def understand(
         *_repeating_keys(tables, semantics, stated),
     ]
     return Understanding(semantics=semantics, traps=traps)
+
+
+def _with_exact_ids(table: Table, backend: Backend) -> Table:
+    """Whether an id repeats can't be told from an estimate."""
+    table = table if backend.counts_exactly else table.model_copy(deep=True)
+    ids = [c for c in table.columns if c.distinct > table.rows / 5 and roles.may_identify(c, table)]
+    if ids and not backend.counts_exactly:
+        specimen = Specimen(table, CountedTables(backend, Semantics()))
+        [counts] = specimen.select([f"count(DISTINCT {specimen.quote(column)})" for column in ids])
+        for column, count in zip(ids, counts, strict=True):
+            column.distinct = count
+    return table
 
 
 @dataclass

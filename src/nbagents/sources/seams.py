@@ -88,6 +88,8 @@ class Backend(ABC):
     dialect: ClassVar[Dialect]
     gives_pandas: ClassVar[bool]
     """Recipes, plain answers and derived tables need that."""
+    counts_exactly: ClassVar[bool]
+    """Whether a profile's counts of many distinct values are exact, and not estimates."""
     shares_engine: ClassVar[bool]
     """Whether scripts and checks run on one engine, which a report must say."""
 

@@ -86,14 +86,14 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
 
 def grain(specimen: Specimen) -> Iterator[Suspicion]:
     """The columns that tell rows apart, where no single one does."""
-    table, time = specimen.table, specimen.meaning.time
+    time = specimen.meaning.time
     if specimen.meaning.one_row_is or not specimen.measures:
         return
     series = _series_keys(specimen, specimen.sample, time) if time else None
-    lines = [c.name for c in table.columns if roles.says(c, "line") and c.type == "integer"]
+    lines = [column.name for column in specimen.lines]
     ids = [column.name for column in specimen.keys if roles.is_named_id(column)]
     key = [str(time), *series] if series is not None else [ids[0], lines[0]] if ids and lines else []
-    if key and specimen.count_distinct(key) == specimen.select(["count(*)"])[0][0]:
+    if key and not specimen.sample.duplicated(key).any():
         yield Suspicion("", "one_row_is", key, "proven", {})
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, phrase
 
 FEWEST_ROWS = 5
@@ -26,6 +26,10 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
     flags = [name for name in [meaning.outcome] if name and roles.is_flag(columns[name])]
     measures = list(dict.fromkeys([*flags, *plain[:1]]))
     groupings = [c.name for c in specimen.labels if c.distinct <= 8 and c.name not in measures][:5]
+    if measures and specimen.table.rows > BIG:
+        groupings = [
+            name for name in groupings if any(_go_together(specimen, name, other) for other in groupings)
+        ]
     if not measures or len(groupings) < 2:
         return
     cells = list(map(specimen.quote, groupings))
@@ -46,6 +50,16 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
                     measure, "compare_within", {groupings[by]: groupings[within]}, "proven", evidence
                 )
                 break
+
+
+def _go_together(specimen: Specimen, first: str, second: str) -> bool:
+    """Whether one grouping's mix may differ by another's. A sample that lacks a label can't rule that out."""
+    if first == second:
+        return False
+    counts = specimen.sample.groupby([first, second]).size().unstack(fill_value=0)
+    shares = counts.div(counts.sum(axis=1), axis=0)
+    sizes = {column.name: column.distinct for column in specimen.table.columns}
+    return counts.shape != (sizes[first], sizes[second]) or bool((shares.max() - shares.min()).max() > 0.1)
 
 
 def _reversed_pair(grid: "np.ndarray") -> tuple[int, int] | None:

@@ -17,6 +17,8 @@ from nbagents.sources.reading_notes import Phrase
 from nbagents.sources.seams import Dialect
 
 SAMPLE_ROWS = 10_000
+BIG = 100_000
+"""Rows from which a query is worth a cheaper test first."""
 MOST_MEASURES, MOST_LABELS = 12, 8
 
 
@@ -100,10 +102,17 @@ class Specimen:
         ]
         return sorted(found, key=lambda column: (not roles.is_named_id(column), -column.distinct))[:4]
 
+    @property
+    def lines(self) -> list[Column]:
+        """Columns that number the lines of an order."""
+        return [
+            column for column in self.table.columns if column.type == "integer" and roles.says(column, "line")
+        ]
+
     @cached_property
     def sample(self) -> pd.DataFrame:
         """The first rows of the columns above, and of the time."""
-        columns = [column.name for column in (*self.measures, *self.labels, *self.keys)]
+        columns = [column.name for column in (*self.measures, *self.labels, *self.keys, *self.lines)]
         names = dict.fromkeys([*columns, *filter(None, [self.meaning.time])])
         selection, table = ", ".join(map(self.quote, names)), self.quote(self.table.name)
         frame: pd.DataFrame = self.counted.aggregate(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from math import isclose
+from math import isclose, prod
 
 from babel import Locale
 
@@ -10,7 +10,7 @@ from nbagents.records.semantics import Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, folded, labels_of, speaks_of
-from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 MANY_REPEATS = 0.02
@@ -28,6 +28,8 @@ def duplicates(specimen: Specimen) -> Iterator[Suspicion]:
     most = max(column.distinct for column in table.columns)
     if not table.rows / 5 <= most < table.rows or len(table.columns) < 2:
         return
+    if most < 0.9 * table.rows > BIG and not _repeats_in_a_slice(specimen):
+        return
     if (distinct := specimen.as_read().count_distinct(table.columns)) == table.rows:
         return
     repeats = table.rows - distinct
@@ -43,11 +45,25 @@ def duplicates(specimen: Specimen) -> Iterator[Suspicion]:
         evidence = phrase("seen.same_ids", count=repeats, column=ids[0].name)
         yield Suspicion("", "duplicates", "drop", "proven", evidence, ["keep"], {"one_row_is": [ids[0].name]})
         return
-    # If rows could match by chance, many more would match in all columns but one.
+    # Rows match by chance if the labels have few combinations, or if many more match in all columns but one.
+    combinations = prod(max(c.distinct, 1) for c in table.columns if c not in specimen.measures[:2])
     varied = max(specimen.measures or table.columns, key=lambda column: column.distinct)
-    if distinct - specimen.as_read().count_distinct([c for c in table.columns if c is not varied]) < repeats:
+    near = distinct - specimen.as_read().count_distinct([c for c in table.columns if c is not varied])
+    by_labels = table.rows**2 / 2 / combinations * (not near)
+    if repeats > max(near * min(1, 10 / max(varied.distinct, 1)), 3 * by_labels):
         basis: Basis = "open" if repeats >= max(3, MANY_REPEATS * table.rows) else "usual"
         yield Suspicion("", "duplicates", "keep", basis, phrase("seen.same_rows", count=repeats), ["drop"])
+
+
+def _repeats_in_a_slice(specimen: Specimen) -> bool:
+    """Looks at a sixteenth of the keys, which would show any repeats that are many enough to matter."""
+    varied = sorted(specimen.table.columns, key=lambda column: -column.distinct)[:4]
+    fingerprint, cells = specimen.dialect.fingerprint, list(map(specimen.quote, varied))
+    [(repeats,)] = specimen.as_read().select(
+        [f"count(*) - count(DISTINCT {fingerprint}({', '.join(cells)}))"],
+        f"WHERE {fingerprint}({cells[0]}) % 16 = 0",
+    )
+    return bool(repeats)
 
 
 def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
@@ -60,6 +76,14 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
         for column in specimen.table.columns
         if column.type == "text" and 3 <= column.distinct <= MOST_GROUPS and not column.private
     ][:8]
+    # A big table of single records, unlike a cross-table, would name a total row as such.
+    cells_possible = prod(
+        c.distinct for c in specimen.table.columns if c in columns or c.name == meaning.time
+    )
+    if specimen.table.rows > BIG and (meaning.one_row_is or specimen.table.rows > 2 * cells_possible):
+        columns = [
+            column for column in columns if not column.is_small or any(map(_names_a_total, column.labels))
+        ]
     if not measures or not columns:
         return
     cells = list(map(specimen.quote, columns))

@@ -27,6 +27,7 @@ class SnapshotBackend(Backend):
         "DuckDB", "duckdb", quoted, "hash", "error", "row_number() OVER ()", "NOT MATERIALIZED "
     )
     gives_pandas = True
+    counts_exactly = True
     shares_engine = False
 
     @classmethod

@@ -32,6 +32,7 @@ class SparkBackend(Backend):
         "Spark SQL", "spark", quoted, "xxhash64", "raise_error", "monotonically_increasing_id()"
     )
     gives_pandas = False
+    counts_exactly = False
     shares_engine = True
 
     @classmethod

@@ -1,0 +1,31 @@
+"""Questions about the data, as choices in the checklist."""
+
+import pytest
+from playwright.sync_api import expect
+
+import trap_tables
+
+pytestmark = pytest.mark.xdist_group("lab")
+
+
+def test_a_clicked_choice_settles_a_question_and_a_rerun_reopens_the_run(lab):
+    frame = trap_tables.plain(trap_tables.void_rows)
+    frame.loc[::40, "amount"] = 999
+    frame.to_csv(lab.folder / "orders.csv", index=False)
+    lab.open("%deepinsight --data orders.csv", "%deepinsight_semantics --save")
+    lab.start(1)
+    lab.expect_status("Review the plan")
+    expect(lab.page.locator(".nba-context")).to_contain_text("Rows whose status is “cancelled” are left out")
+    expect(lab.page.get_by_role("radio", checked=True)).to_have_count(0)
+    lab.photograph("question")
+    lab.page.get_by_label("Every value of amount is read as it stands.").check()
+    lab.button("Approve").click()
+    lab.expect_status("Audit passed")
+    paid = frame[frame["status"] == "paid"]["amount"].sum()
+    expect(lab.page.locator(".nba-card").first).to_contain_text(f"{paid:,}")
+    lab.photograph("settled")
+
+    lab.run(lab.index("%deepinsight_semantics"))
+    assert "missing: []" in (lab.folder / "semantics.yaml").read_text()
+    lab.run(1)
+    expect(lab.page.locator(".nba-remark").first).to_contain_text("Reopened")
