@@ -1,7 +1,8 @@
 """The reader's notes on how the data was read: recorded as phrases of the catalogue, told in any language."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from babel.numbers import format_decimal, get_decimal_symbol
@@ -11,7 +12,13 @@ from nbagents.records.tables import Decision
 from nbagents.sources.privacy import without_private
 
 Phrase = dict[str, Any]
-"""A key of reading.toml under "phrase", and its slots: text, numbers, phrases or lists of these."""
+"""A key of `reader_phrases` under "phrase", and its slots: text, numbers, phrases or lists of these."""
+
+
+@cache
+def reader_phrases(language: str) -> Mapping[str, str]:
+    """Those on files and layouts, and those on cells' values."""
+    return {**phrases_for(language, "reading"), **phrases_for(language, "cell_values")}
 
 
 def phrase(key: str, **slots: Any) -> Phrase:
@@ -43,7 +50,7 @@ def in_language(decision: Decision, language: str) -> str:
 
 def in_words(slot: Any, language: str = "en", joiner: str | None = None) -> str:
     """A phrase, or whatever else a slot can hold, as text. A list with no `joiner` reads "a, b and c"."""
-    phrases, locale = phrases_for(language, "reading"), locale_of(language)
+    phrases, locale = reader_phrases(language), locale_of(language)
     match slot:
         case str():
             return slot

@@ -1,30 +1,35 @@
 """From a file's bytes to text."""
 
+import codecs
 import gzip
 import io
 import re
 import unicodedata
 from pathlib import Path
 
-import charset_normalizer
-
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.read_options import ReadOptions
-from nbagents.sources.reading_notes import add_sentence, excerpt, note
+from nbagents.sources.reading_notes import Phrase, add_sentence, excerpt, note, phrase
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp949", "cp932", "gb18030", "big5"]
+_ENCODINGS = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949", "cp932", "euc-jp", "gb18030", "big5"]
+_ENCODINGS += ["cp874", "koi8-r", *(f"cp{page}" for page in range(1250, 1258))]
+_ODDS = {"cp1252": 1.5}
+"""chardet takes all encodings to be as common, and so reads Spanish and a lone £ as Central European."""
+_CLOSE = 0.7
+"""A candidate with this share of the best one's confidence is not ruled out."""
 _BLOCK = 1 << 20
+_CELL_ENDS = bytes.maketrans(b",;\t", b"\n\n\n")
 
 
 def decode(path: Path, target: Path, options: ReadOptions) -> list[Decision]:
     """Writes the file unpacked, as composed UTF-8 with plain line ends."""
-    chosen, sample = options.setting("encoding"), _telling_lines(path)
+    chosen, sample = options.setting("encoding"), _telling_cells(path)
     if not chosen and b"\0" not in sample[:8] and sample.decode(errors="ignore").encode() == sample:
         chosen = "utf_8"
     chosen = chosen or options.recalled("encoding")
-    encoding = chosen or _guess(path, sample)
+    encoding, *rivals = [chosen] if chosen else _candidates(path, sample)
     try:
         _copy(path, target, encoding)
     except UnicodeError:
@@ -33,45 +38,57 @@ def decode(path: Path, target: Path, options: ReadOptions) -> list[Decision]:
         ) from None
     if encoding == "utf_8":
         return []
-    seen = sample.decode(encoding, "ignore")
-    word = re.search(r"\w{0,20}[^\0-\x7f]+\w*", seen)
-    decision = note("encoding", "encoding=NAME", encoding=encoding)
-    if word:
-        decision = note("encoding_with_example", "encoding=NAME", encoding=encoding, word=excerpt(word[0]))
-    letters = {char for char in seen if not char.isascii()}
-    is_sure = encoding == "utf_16" or _is_western(sample) or (encoding != "cp1252" and len(letters) >= 12)
-    if chosen or is_sure:
-        return [decision]
-    decision.choices = [f"encoding={encoding}", f"encoding={'cp1251' if encoding == 'cp1252' else 'cp1252'}"]
-    decision.unsettled = True
-    return [add_sentence(decision, "encoding_in_doubt")]
+    texts = {each: sample.decode(each, "ignore") for each in (encoding, *rivals)}
+    words = {each: re.findall(r"\w{0,20}[^\0-\x7f]+\w*", text) for each, text in texts.items()}
+    if not words[encoding]:
+        return [note("encoding", "encoding=NAME", encoding=encoding)]
+
+    def telling_word(own: str, other: str) -> Phrase:
+        others = set(words[other])
+        return excerpt(next((word for word in words[own] if word not in others), words[own][0]))
+
+    word = telling_word(encoding, rivals[0] if rivals else encoding)
+    choices = [f"encoding={each}" for each in (texts if rivals else ["NAME"])]
+    decision = note("encoding_with_example", *choices, encoding=encoding, word=word, unsettled=bool(rivals))
+    others = [phrase("with_remark", main=telling_word(rival, encoding), remark=rival) for rival in rivals]
+    return [add_sentence(decision, "other_encodings", words=others) if rivals else decision]
 
 
-def _is_western(sample: bytes) -> bool:
-    """An accented letter and its neighbour are also one Chinese character, as the ö and l of Köln are."""
-    runs = re.findall(r"[^\0-\x7f]+", sample.decode("cp1252", "replace"))
-    return sum(bool(re.fullmatch("[À-ÿŒœ€£°§’“”–—\xa0]{1,2}", run)) for run in runs) > 0.9 * len(runs)
+def _candidates(path: Path, sample: bytes) -> list[str]:
+    """The likeliest encoding, and those nearly as likely that give another text."""
+    import chardet
 
-
-def _guess(path: Path, sample: bytes) -> str:
-    likely = ["cp1252"] if b"\0" not in sample[:8] and _is_western(sample) else ENCODINGS
-    match = charset_normalizer.from_bytes(sample, cp_isolation=likely, threshold=10).best()
-    if match is None or re.search(r"[\x01-\x08\x0e-\x19]", str(match)):
+    found = chardet.detect_all(
+        sample,
+        ignore_threshold=True,
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+        no_match_encoding=None,
+    )
+    odds = {codecs.lookup(one["encoding"]).name: one["confidence"] for one in found if one["encoding"]}
+    odds = {encoding: confidence * _ODDS.get(encoding, 1) for encoding, confidence in odds.items()}
+    by_text: dict[str, str] = {}
+    for encoding in sorted(odds, key=odds.__getitem__, reverse=True):
+        if odds[encoding] >= _CLOSE * max(odds.values()):
+            by_text.setdefault(sample.decode(encoding, "ignore"), encoding)
+    if not by_text or re.search(r"[\x01-\x08\x0e-\x19]", next(iter(by_text))):
         raise InputError(
             f"{path.name} is not a table, or not in a known encoding. Save it as CSV, xlsx or Parquet, "
             "or name its encoding, as in --read encoding=cp1251."
         )
-    return match.encoding
+    return list(by_text.values())[:3]
 
 
-def _telling_lines(path: Path) -> bytes:
-    """Lines of plain ASCII say nothing about the encoding, and may fill the first gigabyte."""
+def _telling_cells(path: Path) -> bytes:
+    """Cells of plain ASCII say nothing about the encoding, and may fill the first gigabyte."""
     with _unpacked(path) as file:
         if b"\0" in file.peek(8)[:8] or file.peek(2).startswith((b"\xff\xfe", b"\xfe\xff")):
             return file.read(4096)
         while block := file.read(_BLOCK) + file.readline(size_limits.MAX_ROW_BYTES):
             if not block.isascii():
-                return b"\n".join(line for line in block.splitlines() if not line.isascii())
+                lines = b"\n".join(line for line in block.splitlines() if not line.isascii())
+                cells = dict.fromkeys(lines.translate(_CELL_ENDS).splitlines())
+                return b"\n".join(cell for cell in cells if not cell.isascii())
             size_limits.check_expansion(path.name, path.stat().st_size, file.tell())
     return b""
 
