@@ -77,8 +77,8 @@ def test_codes_and_labels_stay_as_written(read, name, cells):
         (["3/14/2025 12:05 AM", "3/4/2025 1:05:09 pm"], ["2025-03-14 00:05:00", "2025-03-04 13:05:09"]),
         (["2025-03-04T23:30:00.25+09:00"], ["2025-03-04 23:30:00.250000"]),
         (
-            ["2025-03-04T01:00+01:00", "2025-07-04T01:00+02:00"],
-            ["2025-03-04 00:00:00", "2025-07-03 23:00:00"],
+            ["2025-03-04T01:00+01:00", "2025-07-04T01:00+09:00"],
+            ["2025-03-04 00:00:00", "2025-07-03 16:00:00"],
         ),
     ],
 )
@@ -112,7 +112,7 @@ def test_an_ambiguity_keeps_the_text_and_asks(read, content, option, settled):
     assert read(content, option).values["x"] == settled
 
 
-@pytest.mark.parametrize("cells", [["$5", "€4", "$3", "€2"], ["13/01/2025", "01/14/2025", "02/03/2025"]])
+@pytest.mark.parametrize("cells", [["$5", "4 kg", "$3", "2 kg"], ["13/01/2025", "01/14/2025", "02/03/2025"]])
 def test_a_mixture_keeps_the_text_and_asks(read, cells):
     result = read(column(cells))
     assert (result.values["x"], len(result.questions)) == (cells, 1)

@@ -8,20 +8,22 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.dates import (
     LAST_SHORT_YEAR,
+    SHORT_MONTH,
     date_parts,
     has_month_only,
     has_short_year,
     readings,
     serials_to_dates,
     to_dates,
-    zone_minutes,
 )
 from nbagents.sources.files.column_types.numbers import to_numbers
 from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
+from nbagents.sources.files.column_types.time_zones import is_one_place, zone_minutes, zone_name
 from nbagents.sources.files.grid import tally
 from nbagents.sources.files.read_options import ORDERS
 from nbagents.sources.names import words_of
@@ -33,7 +35,8 @@ class DateCensus:
     """The days and time zones in a column of dates, and whether any has a time."""
 
     days: Counter[str] = field(default_factory=Counter)
-    zones: set[int] = field(default_factory=set)
+    zones: dict[str, set[str]] = field(default_factory=dict)
+    """Each zone's days."""
     timed: bool = False
 
 
@@ -46,7 +49,9 @@ def take_date_census(column: TextColumn) -> DateCensus:
             census.days.update(dict(tally(alike.days.filter(exists), counts[alike.positions][exists])))
             census.timed = census.timed or bool((alike.clock > 0).any())
             if alike.zones is not None:
-                census.zones.update(map(zone_minutes, alike.zones.unique().to_pylist()))
+                for zone in alike.zones.unique().to_pylist():
+                    days = alike.days.filter(pc.equal(alike.zones, zone)).unique().to_pylist()
+                    census.zones.setdefault(zone, set()).update(days)
     return census
 
 
@@ -111,14 +116,20 @@ def possible_orders(census: DateCensus) -> list[str]:
     return orders
 
 
-def type_dates(column: TextColumn, census: DateCensus, *, given: str, shown: set[str]) -> TypedColumn:
+def type_dates(
+    column: TextColumn, census: DateCensus, *, given: str, shown: set[str], was_in_utc: bool
+) -> TypedColumn:
     """Reads dates, or asks. `given` is the order for the table, and `shown` those in its other columns."""
     told = column.told(("date", "datetime", *ORDERS)) or column.remembered(("date", "datetime"))
     days, orders = census.days, possible_orders(census)
     months = bool(days) and all(map(has_month_only, days))
     # 2010-11 and 2011-12 are financial years.
     if months and not told and all(re.fullmatch(rf"\d{{4}}[-/]{_next_year(day)}", day) for day in days):
-        return TypedColumn()
+        return TypedColumn(decisions=[column.note("financial_years", "date", cell=excerpt(min(days)))])
+    short = [found.groups() for day in days if (found := re.fullmatch(SHORT_MONTH, day))]
+    if not told and len({year for _, year in short}) > len({month for month, _ in short}):
+        question = column.note("month_or_day", "date", "text", cell=excerpt(min(days)), unsettled=True)
+        return TypedColumn(decisions=[question])
     given = column.told(ORDERS) or (given if len(orders) < len(ORDERS) or _differ(census, orders) else "")
     hints = [order_described(column.description), *(shown if len(shown) == 1 else ())]
     hints.append(column.remembered(ORDERS))
@@ -137,7 +148,8 @@ def type_dates(column: TextColumn, census: DateCensus, *, given: str, shown: set
         choices, cells = [order, *readings(others[0]), "text"], [excerpt(sure), excerpt(others[0])]
         return TypedColumn(decisions=[column.note("mixed_orders", *choices, cells=cells, unsettled=True)])
 
-    timed, to_utc = census.timed or told == "datetime", len(census.zones) > 1
+    to_utc, on_zones = _settle_zones(column, census, order, was_in_utc)
+    timed = census.timed or told == "datetime"
     births = re.search(r"birth|\bdob\b|\bborn\b|geburt|naissance|생년|生年", words_of(column.name))
     convert = partial(to_dates, order=order, timed=timed or to_utc, to_utc=to_utc)
     typed = TypedColumn(pa.timestamp("us") if timed or to_utc else pa.date32())
@@ -155,11 +167,29 @@ def type_dates(column: TextColumn, census: DateCensus, *, given: str, shown: set
         )
         if not births and any(has_short_year(d) and readings(d)[order].year < 2000 for d in good):
             add_sentence(typed.decisions[-1], "short_years", year=LAST_SHORT_YEAR)
-    if census.zones:
-        zones = listed(f"UTC{minutes / 60:+g}".removesuffix("+0") for minutes in sorted(census.zones))
-        key = "zones_to_utc" if to_utc else "zones"
-        typed.decisions.append(column.note(key, "text", zones=zones, caution=True))
+    typed.decisions += on_zones
     return typed
+
+
+def _settle_zones(
+    column: TextColumn, census: DateCensus, order: str, was_in_utc: bool
+) -> tuple[bool, list[Decision]]:
+    """Whether times become UTC. Those of one place don't, or its late evenings would move to the next day."""
+    names = sorted(set(map(zone_name, census.zones)))
+    if not names:
+        return False, []
+    note = partial(column.note, zones=listed(names), caution=True)
+    has_offsets = None not in map(zone_minutes, census.zones)
+    if was_in_utc and has_offsets:
+        return True, [note("zones_to_utc", "text")]
+    if len(names) == 1:
+        return False, [note("zones", "text")]
+    days = {zone: {readings(day).get(order) for day in days} for zone, days in census.zones.items()}
+    if is_one_place([(day, zone) for zone in days for day in days[zone] if day]):
+        return False, [note("summer_time", "text")]
+    if has_offsets:
+        return True, [note("zones_to_utc", "text")]
+    return False, [note("zones_as_written", "datetime", "text", unsettled=not column.is_declared("datetime"))]
 
 
 def _differ(census: DateCensus, orders: list[str]) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbagents.records.tables import Decision
+from nbagents.sources.files.column_types.marked_numbers import negative_side
 from nbagents.sources.files.column_types.numbers import fits, to_numbers
-from nbagents.sources.files.column_types.stated_units import is_measure, unit_in_description, unit_in_name
+from nbagents.sources.files.column_types.stated_units import dimension_of, unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
 from nbagents.sources.files.read_options import MARKS
 from nbagents.sources.names import words_of
@@ -34,6 +36,13 @@ def marks_shown(column: TextColumn) -> set[str]:
     return {spelling.marks for spelling in column.spellings.values() if len(spelling.marks) == 1}
 
 
+def units_written(column: TextColumn) -> Counter[str]:
+    units: Counter[str] = Counter()
+    for shape, spelling in column.spellings.items():
+        units[spelling.unit] += column.shapes["number"][shape]
+    return units
+
+
 def why_codes(column: TextColumn) -> str:
     """The key of the phrase that says why the digits are codes, or "" if they are numbers."""
     shapes, words = column.shapes.get("number", Counter()), column.shapes.get("text", Counter())
@@ -53,6 +62,8 @@ def why_codes(column: TextColumn) -> str:
     lettered = sum(count for shape, count in words.items() if re.fullmatch(r"[A-Z\d/-]*\d[A-Z\d/-]*", shape))
     if whole and ((named and words) or (lettered > 3 and 2 * lettered > words.total())):
         return "codes.letters"
+    if _has_false_exponents(column):
+        return "codes.exponent"
     months = r"^(19|20)\d\d\.(0?[1-9]|1[0-2])$"
     like_months = set(shapes) - {"9999.9"} == {"9999.99"}
     if like_months and column.matches(months) == shapes.total():
@@ -62,21 +73,39 @@ def why_codes(column: TextColumn) -> str:
     return ""
 
 
-def type_numbers(column: TextColumn, *, given: str, shown: set[str], suggested: str) -> TypedColumn:
-    """Reads numbers, or asks. A decimal mark is `given` or `shown` by the table, or the format's."""
+def _has_false_exponents(column: TextColumn) -> bool:
+    """12E3 is a bin or a batch. Programs write one digit before the E, or give it a sign or a point."""
+    shapes = column.shapes.get("number", ())
+    if not all(re.fullmatch(r"\d+([eE]\d+)?", shape) for shape in shapes):
+        return False
+    was_number = column.earlier is not None and column.earlier.type in ("integer", "number")
+    is_coded = is_named_as_code(column.name) or column.count("text")
+    pattern = r"\d+[eE]\d+" if is_coded else r"\d\d+[eE]\d+|\dE\d+"
+    return not (was_number or column.native) and any(re.fullmatch(pattern, shape) for shape in shapes)
+
+
+def type_numbers(
+    column: TextColumn, *, given: str, shown: set[str], suggested: str, each: bool
+) -> TypedColumn:
+    """Reads numbers, or asks. A decimal mark is `given` or `shown` by the table, or the format's.
+
+    With `each`, every cell keeps its own unit, since another column will hold it.
+    """
     spellings = column.spellings
-    told = column.told(("number", "integer")) or column.remembered(("number", "integer"))
-    units: Counter[str] = Counter()
-    for shape, spelling in spellings.items():
-        units[spelling.unit] += column.shapes["number"][shape]
+    told = column.is_declared("number", "integer")
+    units = units_written(column)
     written = [unit for unit, _ in units.most_common() if unit]
     unit = written[0] if written and not (written[0] == "%" and units[""] > 9 * units["%"]) else ""
     misfits = sum(column.shapes["number"][shape] for shape, s in spellings.items() if not fits(s, unit))
+    # Among other flags, an s is no second.
+    any_unit = each or (written == ["s"] and any(spelling.flag for spelling in spellings.values()))
+    if any_unit:
+        unit, misfits = "", 0
     if misfits and not told and not column.is_few(misfits):
-        if all(map(is_measure, written)):  # Such as 300g and 500ml, which are labels.
-            return TypedColumn()
         mixed = listed(unit or phrase("bare_numbers") for unit in units)
-        question = column.note("mixed_units", "text", "number", units=mixed, unsettled=True)
+        kinds = set(map(dimension_of, written))
+        are_labels = len(kinds) > 1 and not kinds & {"", "money"}  # Such as 300g and 500ml.
+        question = column.note("mixed_units", "text", "number", units=mixed, unsettled=not are_labels)
         return TypedColumn(decisions=[question])
 
     given = MARKS.get(column.told(MARKS), given)
@@ -86,7 +115,8 @@ def type_numbers(column: TextColumn, *, given: str, shown: set[str], suggested: 
 
     plain = all(re.fullmatch(r"-?\d{1,18}", shape) for shape in spellings)
     clean = column.count("number") == sum(map(column.count, column.shapes))
-    typed = TypedColumn(pa.float64(), partial(to_numbers, mark=mark, unit=unit), unit)
+    read = partial(to_numbers, mark=mark, leeway=column.leeway, minus=negative_side(column))
+    typed = TypedColumn(pa.float64(), partial(read, unit=None if any_unit else unit), unit)
     typed.unreadable = column.filled - column.count("number") + misfits
     if plain:
         typed.type, typed.convert = pa.int64(), partial(_plain, to=pa.int64(), clean=clean)
@@ -100,7 +130,7 @@ def type_numbers(column: TextColumn, *, given: str, shown: set[str], suggested: 
             typed.unreadable += column.matches(r"[eE]\+?(30[89]|3[1-9]\d|[4-9]\d\d)$")
     if rewritten:
         other = [_NAMES[m] for m in _NAMES if m != mark and any(s.is_ambiguous for s in spellings.values())]
-        typed.decisions.append(_read_as_numbers(column, mark, unit, other))
+        typed.decisions.append(_read_as_numbers(column, read, unit, other))
         typed.remember += [_NAMES[mark]] if other or marks_shown(column) else []
     if len(marks_shown(column)) > 1 and not given:
         typed.decisions.append(column.note("mixed_marks", _NAMES[mark], "text", unsettled=True))
@@ -141,13 +171,14 @@ def _decimal_mark(
     return suggested, doubt
 
 
-def _read_as_numbers(column: TextColumn, mark: str, unit: str, other_marks: list[str]) -> Decision:
+def _read_as_numbers(
+    column: TextColumn, read: Callable[[pa.Array], pa.Array], unit: str, other_marks: list[str]
+) -> Decision:
     """The note shows a cell and its value, which say more than the name of a format."""
     shapes = column.spellings
     telling = max(shapes, key=lambda shape: (len(set(shape) - set("09")), shapes[shape].is_ambiguous))
-    pattern = "^" + "".join(r"\d" if char in "09" else rf"\x{{{ord(char):x}}}" for char in telling) + "$"
-    cell = column.first_match(pattern)
-    value = to_numbers(cell, mark)[0].as_py()
+    cell = column.cell_like(telling)
+    value = read(cell)[0].as_py()
     example = "" if value is None else phrase("example", cell=excerpt(cell[0].as_py()), value=value)
     key = "numbers_in_unit" if unit else "numbers"
     return column.note(key, *other_marks, "text", unit=unit, example=example)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from nbagents.sources.files.grid import text_buffers
 
-LONGEST = 60
+LONGEST = 80
 """No number or date is longer."""
 _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 
@@ -21,6 +21,11 @@ _NINES = bytes.maketrans(b"012345678", b"9" * 9)
 def shape_of(text: str) -> str:
     shape = text.encode().translate(_NINES).decode()
     return "0" + shape[1:] if text.startswith("0") else shape
+
+
+def pattern_of(shape: str) -> str:
+    """A regular expression for the cells that start with this shape."""
+    return "^" + "".join(r"\d" if char in "09" else rf"\x{{{ord(char):x}}}" for char in shape)
 
 
 def shapes_of(cells: pa.Array) -> pa.Array:

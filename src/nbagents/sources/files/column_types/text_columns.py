@@ -1,5 +1,6 @@
 """What a cell holds, what a column of text cells holds, and the type that it is given."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
@@ -8,12 +9,14 @@ from typing import Any, Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.records.tables import Decision
+from nbagents.records.tables import Column, Decision
 from nbagents.sources.files.column_types.dates import date_spelling
-from nbagents.sources.files.column_types.numbers import NumberSpelling, number_spelling
-from nbagents.sources.files.column_types.shapes import LONGEST, shape_of, shapes_of
+from nbagents.sources.files.column_types.numbers import Leeway, NumberSpelling, number_spelling
+from nbagents.sources.files.column_types.other_digits import in_plain_digits
+from nbagents.sources.files.column_types.shapes import LONGEST, pattern_of, shape_of, shapes_of
+from nbagents.sources.files.column_types.wrapped_cells import FORMULA
 from nbagents.sources.files.grid import DistinctCells, tally
-from nbagents.sources.reading_notes import note
+from nbagents.sources.reading_notes import Phrase, excerpt, note
 
 CellKind = Literal["empty", "missing", "number", "date", "boolean", "text"]
 TYPED_KINDS: tuple[CellKind, ...] = ("number", "date", "boolean")
@@ -22,6 +25,10 @@ MISSING = frozenset(["na", "n/a", "#n/a", "n.a.", "n.a", "nan", "null", "none", 
 MISSING |= {"-", "--", "---", "–", "—", ".", "..", "...", "…", "?", ":", "missing", "unknown", "(blank)"}
 MISSING |= {"#nv", "k.a.", "n/d", "n.d.", "없음", "not available", "(null)", "(na)"}
 """In lower case. They mean "no value" among numbers, dates and booleans."""
+WITHHELD = r": [a-z]{1,3}|\[[a-z]\]"
+"""A statistical office's mark for no value, with a letter for the reason."""
+ERROR = r"#[¡¿]?[^\W\d][\w/. ]*[!?]|#{3,}|(?:Err|Fehler):999|#(?i:error|n/[db]|н/д|yok|i/t|hiányzik)"
+"""The shape of a spreadsheet's error in any language: #DIV/0!, #WERT!, #¿NOMBRE?, #ЗНАЧ!."""
 MISSING_IN_TEXT = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "\\N")
 """Among words, `NA` may be Namibia and `None` an answer."""
 TRUE, FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
@@ -30,14 +37,23 @@ FEW = 0.1
 
 
 def kind_of(cell: str) -> CellKind:
-    return _kind_of_shape(shape_of(cell[: LONGEST + 1]))
+    if wrapped := re.fullmatch(FORMULA, cell):
+        cell = wrapped[1]
+    shape = shape_of(in_plain_digits(cell[: LONGEST + 1]))
+    # A year with a footnote, such as 2024*, is most often a column's name.
+    is_heading = re.match(r"(19|20)\d\d[^\d.,]", cell) and (found := number_spelling(shape)) and found.flag
+    return "text" if is_heading else _kind_of_shape(shape)
 
 
-def _kind_of_shape(shape: str) -> CellKind:
+def _kind_of_shape(shape: str, leeway: Leeway = "") -> CellKind:
     if not shape:
         return "empty"
+    if shape[0] in "#:[EF" and re.fullmatch(f"{ERROR}|{WITHHELD}", shape):
+        return "missing"
     if "9" in shape or shape[0] == "0":
-        return "number" if number_spelling(shape) else "date" if date_spelling(shape) else "text"
+        if not number_spelling(shape) and date_spelling(shape):
+            return "date"
+        return "number" if number_spelling(shape, leeway) else "text"
     word = shape.lower()
     if word in MISSING or word.strip("$€£ ") == "-":
         return "missing"
@@ -55,23 +71,28 @@ class TextColumn:
     description: str
     native: bool
     """Its fractions were stored as numbers."""
+    earlier: Column | None = None
+    """The column that it replaces in a refresh."""
+    leeway: Leeway = ""
     shapes: dict[CellKind, Counter[str]] = field(default_factory=dict)
     complete: bool = True
 
-    def count_shapes(self, rows: int) -> None:
-        """Fills `shapes`. Unless the user gave a reading, it stops once the column can only be text."""
-        seen = 0
+    def count_shapes(self, rows: int | None) -> None:
+        """Fills `shapes`. Given the `rows`, and no reading by the user, it stops once it can only be text."""
+        seen, self.shapes, self.complete = 0, {}, True
         for piece in self.pieces():
             # Small steps at first, since a column of words shows itself at once.
             for part in (slice(2000), slice(2000, None)) if not seen else (slice(None),):
                 values, counts = piece.values[part], piece.counts[part]
                 for shape, count in tally(shapes_of(values), counts) if len(values) else ():
                     shape = shape[: LONGEST + 1]
-                    self.shapes.setdefault(_kind_of_shape(shape), Counter())[shape] += count
+                    self.shapes.setdefault(_kind_of_shape(shape, self.leeway), Counter())[shape] += count
                 seen += counts.sum()
                 words = self.count("text")
+                if rows is None or self.given:
+                    continue
                 hopeless = words > FEW * rows or len(self.shapes.get("text", ())) > 1000
-                if not self.given and hopeless and 2 * words > self.filled and seen < rows:
+                if hopeless and 2 * words > self.filled and seen < rows:
                     self.complete = False
                     return
 
@@ -89,7 +110,7 @@ class TextColumn:
 
     @property
     def spellings(self) -> dict[str, NumberSpelling]:
-        found = {shape: number_spelling(shape) for shape in self.shapes.get("number", ())}
+        found = {shape: number_spelling(shape, self.leeway) for shape in self.shapes.get("number", ())}
         return {shape: spelling for shape, spelling in found.items() if spelling}
 
     def matches(self, pattern: str) -> int:
@@ -101,6 +122,21 @@ class TextColumn:
         """The first cell that matches, alone in an array. There must be one."""
         found = (c.values.filter(pc.match_substring_regex(c.values, pattern))[:1] for c in self.pieces())
         return next(filter(len, found))
+
+    def cell_like(self, shape: str) -> pa.Array:
+        """The first cell of one of its shapes, alone in an array."""
+        return self.first_match(pattern_of(shape) + ("$" if len(shape) <= LONGEST else ""))
+
+    def quote(self, shape: str) -> Phrase:
+        return excerpt(self.cell_like(shape)[0].as_py())
+
+    def commonest(self, kind: CellKind) -> dict[str, int]:
+        """Enough shapes to judge a column by: one of free text has thousands."""
+        return dict(self.shapes.get(kind, Counter()).most_common(100))
+
+    def is_declared(self, *values: str) -> bool:
+        """Whether the user gave one of these readings, now or for an earlier run."""
+        return bool(self.told(values) or self.remembered(values))
 
     def told(self, values: Collection[str]) -> str:
         return next((value for value in reversed(self.given) if value in values), "")
@@ -129,6 +165,8 @@ class TypedColumn:
     """Readings that new data might not show for itself."""
     unreadable: int = 0
     """Cells that hold something, and will be missing."""
+    beside: "tuple[str, TypedColumn] | None" = None
+    """A further column that is made from the same cells, with its name."""
 
     @property
     def is_number(self) -> bool:
