@@ -42,7 +42,7 @@ def month_named(word: str, *, alone: bool) -> str:
 
 
 def is_weekday(word: str) -> bool:
-    return word in _weekdays(_COMMON) or word in _weekdays(_FURTHER)
+    return word in _weekdays(_COMMON) or (len(word) > 1 and word in _weekdays(_FURTHER))
 
 
 @cache

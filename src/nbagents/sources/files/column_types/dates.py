@@ -121,13 +121,13 @@ def _fields(day: str) -> dict[str, tuple[str, str, str]]:
     if not re.fullmatch(r"\w[\w\s.,/-]*", day):
         return {}
     tokens = [token for token in re.findall(r"[0-9]+|[^\W0-9]+", day.lower()) if token not in _FILLERS]
-    if len(tokens) == 4 and tokens[0].isalpha() and is_weekday(tokens[0]):
+    if len(tokens) == 4 and tokens[0].isalpha() and not re.search(r"\d{5}", day) and is_weekday(tokens[0]):
         del tokens[0]
         day = re.sub(r"^\w+\W+", "", day)
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     words = [token for token in tokens if token not in numbers]
     sizes = "".join(str(max(len(number), 2)) for number in numbers)
-    is_dated = len(words) == 1 and sizes in ("4", "42", "24", "22")
+    is_dated = len(words) == 1 and len(words[0]) > 2 and sizes in ("4", "42", "24", "22")
     # Codes such as SKU-1234 are too common to load every language for.
     look_up = common_month if sizes == "4" and " " not in day else partial(month_named, alone=sizes == "4")
     if is_dated and (month := look_up(words[0])):

@@ -5,7 +5,7 @@ import re
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.calendar_words import common_month
 from nbagents.sources.files.column_types.numbers import Leeway, NumberSpelling, number_spelling
-from nbagents.sources.files.column_types.stated_units import dimension_of
+from nbagents.sources.files.column_types.stated_units import DIMENSIONS, dimension_of
 from nbagents.sources.files.column_types.text_columns import TYPED_KINDS, TextColumn
 
 _DATE = r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d)(?![\d.])|\d+[年月년월] ?\d"
@@ -27,8 +27,9 @@ def leeway_for(column: TextColumn) -> Leeway:
         " " in shape and (s.is_like_money or (len(s.unit) > 2 and not s.is_prefixed))
         for shape, s in worded.items()
     )
-    allowed = sure or ({"money"} if is_spaced else set())
-    is_shown = allowed and all(dimension_of(spelling.unit) in allowed - {""} for spelling in worded.values())
+    allowed = sure - {""} if sure else {"money"} if is_spaced else set()
+    kind_of_unit = dimension_of if "money" in allowed else DIMENSIONS.get
+    is_shown = all(kind_of_unit(spelling.unit) in allowed for spelling in worded.values())
     return "units" if is_shown else ""
 
 
@@ -62,7 +63,7 @@ def why_text(column: TextColumn) -> list[Decision]:
 def _worded(column: TextColumn) -> dict[str, NumberSpelling]:
     """The shapes that are numbers only if what stands beside them is a unit."""
     shapes = [shape for shape in column.commonest("text") if "9" in shape or shape[0] == "0"]
-    return {shape: found for shape in shapes if (found := number_spelling(shape, "units"))}
+    return {shape: found for shape in shapes if (found := number_spelling(shape, "words"))}
 
 
 def _is_like_amount(shape: str, spelling: NumberSpelling) -> bool:

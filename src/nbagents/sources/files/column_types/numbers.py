@@ -13,8 +13,9 @@ from nbagents.sources.files.column_types.currencies import currency_named
 from nbagents.sources.files.column_types.shapes import LONGEST, by_shape, part, shapes_of
 from nbagents.sources.files.column_types.stated_units import split_scale, unit_in_cell
 
-Leeway = Literal["", "units", "scales"]
-"""With either, any short text beside a number is its unit or its scale. They differ on what an m is."""
+Leeway = Literal["", "words", "units", "scales"]
+"""With any, short text beside a number is its unit or scale. "words" leaves currencies as they are written,
+which saves loading their names, and only "scales" takes an m for a million."""
 _GAPS = " \u00a0\u202f\u2009'’"
 _SHAPE = (
     r"\s*(?P<open>\()?\s*(?P<sign>[-+−–△])?\s*(?P<before>[^\s\d.,()+−–-]{1,10}(?:(?<=[^\W\d])\.|(?<=/)\.)?)?"
@@ -121,7 +122,7 @@ def _with_unit(bare: NumberSpelling, match: re.Match[str], leeway: Leeway) -> Nu
         return replace(bare, flag=before) if leeway else None
     if before in ("▲", "▼", "▽"):  # ▲ is a loss in Japan, and a rise in Korea.
         return None
-    apart = leeway == "units" or bool(match["space"])
+    apart = leeway in ("words", "units") or bool(match["space"])
     is_million = leeway == "scales" and after == "m"
     unit = (
         ""
@@ -139,7 +140,7 @@ def _with_unit(bare: NumberSpelling, match: re.Match[str], leeway: Leeway) -> Nu
     unit = unit_in_cell(written, before=True)
     # R10.25 is a diagnosis as often as it is rand, and PHP-7.10 is no debt.
     may_be_money = bare.is_like_money and len(written) > 1 and not (match["inner"] and written.isupper())
-    if written and not unit and (leeway or may_be_money):
+    if written and not unit and leeway != "words" and (leeway or may_be_money):
         unit = currency_named(written)
     if not (unit or leeway) or (power and match["exponent"]):
         return None

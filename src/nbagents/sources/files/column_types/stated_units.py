@@ -15,7 +15,7 @@ _MEASURES = {
     "power": "kW",
     "count": "pcs units 개 명 건 人 個",
 }
-_DIMENSIONS = {unit: dimension for dimension, units in _MEASURES.items() for unit in units.split()}
+DIMENSIONS = {unit: dimension for dimension, units in _MEASURES.items() for unit in units.split()}
 _SCALES = {
     3: "k thousand thousands tsd tys тыс 천 千",
     4: "만 万",
@@ -36,7 +36,7 @@ def unit_in_cell(text: str, *, before: bool = False, apart: bool = True) -> str:
     if text in ("%", "％"):
         return "%"
     is_lone_letter = len(text) == 1 and text.isascii()
-    is_measure = text in _DIMENSIONS and not before and (apart or not is_lone_letter)
+    is_measure = text in DIMENSIONS and not before and (apart or not is_lone_letter)
     return text if is_measure else plain_currency(text)
 
 
@@ -47,7 +47,7 @@ def unit_named(text: str, *, apart: bool = True) -> str:
 
 def dimension_of(unit: str) -> str:
     """What a unit measures, such as mass or money, or ""."""
-    return _DIMENSIONS.get(unit) or ("money" if unit not in ("", "%") and currency_named(unit) else "")
+    return DIMENSIONS.get(unit) or ("money" if unit not in ("", "%") and currency_named(unit) else "")
 
 
 def split_scale(text: str) -> tuple[int, str]:
