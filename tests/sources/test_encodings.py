@@ -54,3 +54,15 @@ def test_a_question_shows_each_reading(read):
 def test_utf8_never_asks(read, places):
     result = read(table(places))
     assert (result.values["place"], result.questions) == (places, [])
+
+
+@pytest.mark.parametrize("cell", ["£", "€", "–", "in °C", "µg", "a\xa0b"])
+def test_a_lone_sign_is_read(read, cell):
+    result = read(table([cell]).encode("cp1252"))
+    assert (result.values["place"], "cp1252" in result.said) == ([cell], True)
+
+
+def test_a_faint_guess_is_asked_about(read):
+    places = ["ナミビア", "マサイ語", "キナライア語"]
+    result = read(table(places).encode("cp932"))
+    assert result.values["place"] == places or result.questions

@@ -14,11 +14,13 @@ from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.reading_notes import Phrase, add_sentence, excerpt, note, phrase
 
 _ENCODINGS = ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp949", "cp932", "euc-jp", "gb18030", "big5"]
-_ENCODINGS += ["cp874", "koi8-r", *(f"cp{page}" for page in range(1250, 1258))]
-_ODDS = {"cp1252": 1.5}
-"""chardet takes all encodings to be as common, and so reads Spanish and a lone £ as Central European."""
+_ENCODINGS += ["cp874", *(f"cp{page}" for page in range(1250, 1258))]
+_ODDS = {"cp1252": 1.5, "cp874": 0.25}
+"""chardet takes all encodings to be as common, and so reads Spanish as Polish, and a lone £ as Thai."""
 _CLOSE = 0.7
 """A candidate with this share of the best one's confidence is not ruled out."""
+_FAINT = 0.0002
+"""Less confidence than this is a guess, even without a rival."""
 _BLOCK = 1 << 20
 _CELL_ENDS = bytes.maketrans(b",;\t", b"\n\n\n")
 
@@ -29,7 +31,7 @@ def decode(path: Path, target: Path, options: ReadOptions) -> list[Decision]:
     if not chosen and b"\0" not in sample[:8] and sample.decode(errors="ignore").encode() == sample:
         chosen = "utf_8"
     chosen = chosen or options.recalled("encoding")
-    encoding, *rivals = [chosen] if chosen else _candidates(path, sample)
+    (encoding, *rivals), is_guess = ([chosen], False) if chosen else _candidates(path, sample)
     try:
         _copy(path, target, encoding)
     except UnicodeError:
@@ -48,35 +50,32 @@ def decode(path: Path, target: Path, options: ReadOptions) -> list[Decision]:
         return excerpt(next((word for word in words[own] if word not in others), words[own][0]))
 
     word = telling_word(encoding, rivals[0] if rivals else encoding)
-    choices = [f"encoding={each}" for each in (texts if rivals else ["NAME"])]
-    decision = note("encoding_with_example", *choices, encoding=encoding, word=word, unsettled=bool(rivals))
+    choices = [f"encoding={each}" for each in (texts if is_guess else ["NAME"])]
+    decision = note("encoding_with_example", *choices, encoding=encoding, word=word, unsettled=is_guess)
     others = [phrase("with_remark", main=telling_word(rival, encoding), remark=rival) for rival in rivals]
-    return [add_sentence(decision, "other_encodings", words=others) if rivals else decision]
+    if is_guess:
+        add_sentence(decision, "other_encodings" if rivals else "encoding_in_doubt", words=others)
+    return [decision]
 
 
-def _candidates(path: Path, sample: bytes) -> list[str]:
-    """The likeliest encoding, and those nearly as likely that give another text."""
+def _candidates(path: Path, sample: bytes) -> tuple[list[str], bool]:
+    """The likeliest encoding and those nearly as likely that give another text; and whether it is a guess."""
     import chardet
 
-    found = chardet.detect_all(
-        sample,
-        ignore_threshold=True,
-        include_encodings=_ENCODINGS,
-        compat_names=False,
-        no_match_encoding=None,
-    )
+    found = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS)
     odds = {codecs.lookup(one["encoding"]).name: one["confidence"] for one in found if one["encoding"]}
     odds = {encoding: confidence * _ODDS.get(encoding, 1) for encoding, confidence in odds.items()}
-    by_text: dict[str, str] = {}
-    for encoding in sorted(odds, key=odds.__getitem__, reverse=True):
-        if odds[encoding] >= _CLOSE * max(odds.values()):
-            by_text.setdefault(sample.decode(encoding, "ignore"), encoding)
-    if not by_text or re.search(r"[\x01-\x08\x0e-\x19]", next(iter(by_text))):
+    ranked = sorted(odds, key=odds.__getitem__, reverse=True)
+    texts = {encoding: sample.decode(encoding, "replace") for encoding in [*ranked, "cp1252"]}
+    if not ranked or re.search(r"[\x01-\x08\x0e-\x19]", texts[ranked[0]]):
         raise InputError(
             f"{path.name} is not a table, or not in a known encoding. Save it as CSV, xlsx or Parquet, "
             "or name its encoding, as in --read encoding=cp1251."
         )
-    return list(by_text.values())[:3]
+    close = dict.fromkeys(texts[each] for each in ranked if odds[each] >= _CLOSE * odds[ranked[0]])
+    # Of those that agree on the sample, the commonest is the best for the rest of the file.
+    names = [next(each for each in ["cp1252", *ranked] if texts[each] == text) for text in close]
+    return names[:3], len(names) > 1 or odds[ranked[0]] < _FAINT
 
 
 def _telling_cells(path: Path) -> bytes:
@@ -88,7 +87,7 @@ def _telling_cells(path: Path) -> bytes:
             if not block.isascii():
                 lines = b"\n".join(line for line in block.splitlines() if not line.isascii())
                 cells = dict.fromkeys(lines.translate(_CELL_ENDS).splitlines())
-                return b"\n".join(cell for cell in cells if not cell.isascii())
+                return b"".join(cell + b"\n" for cell in cells if not cell.isascii())
             size_limits.check_expansion(path.name, path.stat().st_size, file.tell())
     return b""
 
