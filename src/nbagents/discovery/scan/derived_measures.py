@@ -69,8 +69,8 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
         for name in routes(counted, table.name) if joined else [table.name]:
             other = counted.backend.tables[name]
             for c in column_roles.settled(other):
-                is_number = c.type in ("integer", "number") and column_roles.can_measure(c, other)
-                if is_number and c.mean and is_named(c.name, kind) and not is_named(c.name, *unless):
+                is_named_so = is_named(c.name, kind) and not is_named(c.name, *unless)
+                if is_named_so and c.type in ("integer", "number") and c.mean and column_roles.can_measure(c, other):
                     return ColumnPath(table=name, column=c.name)
         return None
 

@@ -1,6 +1,6 @@
 """What a column's name, or a label, says it is."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import yaml
@@ -14,6 +14,7 @@ def _words() -> dict[str, list[str]]:
     return {kind: words.split() for kind, words in yaml.safe_load(text).items()}
 
 
+@lru_cache(maxsize=20_000)
 def is_named(name: str, *kinds: str) -> bool:
     """Whether a name holds a word from one of these lists of name_words.yaml."""
     words = set(words_in(name))

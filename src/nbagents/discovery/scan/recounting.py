@@ -9,8 +9,15 @@ from nbagents.records.insights import Condition, Insight
 from nbagents.semantics.querying import CountedTables
 
 
-def recount(counted: CountedTables, candidates: Sequence[Candidate], share: float) -> None:
-    """In one query. A correlation, and the mean of a number that counts once per key, stay the sample's."""
+BORNE_OUT = 0.4
+"""The share of a sample's difference that the whole table must show."""
+
+
+def recount(counted: CountedTables, candidates: Sequence[Candidate], share: float) -> list[Candidate]:
+    """Corrects their figures in one query, and returns those that the whole table does not bear out.
+
+    A correlation, and the mean of a number that counts once per key, stay the sample's.
+    """
     cells, exact = [], []
     for candidate in candidates:
         found = candidate.insight
@@ -23,7 +30,7 @@ def recount(counted: CountedTables, candidates: Sequence[Candidate], share: floa
             exact.append(candidate)
             cells += [cell for side in _sides(counted, candidate) for cell in _sums(counted, found, side)]
     if not exact:
-        return
+        return []
     measure = exact[0].insight.measure
     paths = {path for c in exact for path in [*c.columns, c.insight.time] if path}
     listed = ", ".join(f"{cell} AS c{place}" for place, cell in enumerate(cells))
@@ -31,23 +38,25 @@ def recount(counted: CountedTables, candidates: Sequence[Candidate], share: floa
     sums = [
         float(x or 0) for x in counted.aggregate(sql, {measure.table: measure.keep}).to_pylist()[0].values()
     ]
+    refuted = []
     for place, candidate in enumerate(exact):
         rows, total, weight, others, other_total, other_weight = sums[6 * place : 6 * place + 6]
         found = candidate.insight
         if found.statistic == "count":
             weight, other_weight = candidate.periods
-        found.inside, found.outside, found.rows = total / weight, other_total / other_weight, int(rows)
-        if found.kind in ("subgroup", "entity", "word") and found.measure.kind != "per_entity":
-            is_count = found.statistic == "count"
-            found.size = rows - found.usual if is_count else excess(found.inside, found.outside, rows, others)
+        in_sample = found.inside - found.outside
+        found.inside, found.outside, found.rows = total / (weight or 1), other_total / (other_weight or 1), int(rows)
+        is_crowd = found.statistic == "count" and not found.time
+        if not weight or (not is_crowd and (found.inside - found.outside) / in_sample < BORNE_OUT):
+            refuted.append(candidate)
+        if found.kind in ("subgroup", "entity", "word"):
+            found.size = rows - found.usual if is_crowd else excess(found.inside, found.outside, rows, others)
+    return refuted
 
 
 def _sums(counted: CountedTables, found: Insight, side: str) -> list[str]:
     """The rows on one side of a comparison, their total, and what that is divided by."""
     measure, dialect = found.measure, counted.backend.dialect
-    if measure.kind == "per_entity":
-        entity = f"CASE WHEN {side} THEN {column_sql(measure.columns[0], dialect)} END"
-        return [f"count({entity})", f"count({entity})", f"count(DISTINCT {entity})"]
     value, weight = value_sql(measure.value, dialect), value_sql(measure.weight or "1", dialect)
     counts = f"{side} AND abs({value}) < 1e308 AND {weight} > 0"
     return [f"sum(CASE WHEN {counts} THEN {cell} END)" for cell in ("1", f"{value} * {weight}", weight)]

@@ -51,7 +51,8 @@ def search(counted: CountedTables) -> Scan:
     best = ranked([candidate for found, _ in searched for candidate in found])
     for found, share in searched:
         if share < 1:
-            recount(counted, [candidate for candidate in found if candidate in best], share)
+            refuted = recount(counted, [candidate for candidate in found if candidate in best], share)
+            best = [candidate for candidate in best if candidate not in refuted]
     outcome.insights = [c.insight.model_copy(update={"p": tally.p(c.family, c.z)}) for c in best]
     for insight in outcome.insights:
         # An engine may add in any order, which shows in the last digits.
