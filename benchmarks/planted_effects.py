@@ -1,6 +1,6 @@
 """How often the scan finds a planted effect, how often it alarms on noise, and how long it takes.
 
-    python benchmarks/planted_effects.py [--first-seed 1000] [--only effects|noise|speed] [--pysubgroup PYTHON]
+    python benchmarks/planted_effects.py [--first-seed 1000] [--only PART] [--pysubgroup PYTHON]
 
 Prints one JSON object. The scan was tuned on seeds below 1000. `--pysubgroup` names a Python that has it.
 """

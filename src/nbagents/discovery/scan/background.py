@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from nbagents.discovery.scan.loading import LoadedTable
+from nbagents.discovery.scan.loaded_tables import LoadedTable
 from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.relations import rank_correlation
 from nbagents.discovery.scan.tautologies import side_by_side
@@ -37,7 +37,7 @@ def busy_few(table: LoadedTable) -> Iterator[Insight]:
 def idle_discounts(table: LoadedTable) -> Iterator[Insight]:
     columns = [target for target in table.targets if target.measure.kind == "column"]
     quantities, discounts = (
-        [t for t in columns if is_named(t.measure.name, kind)] for kind in ("quantity", "discount")
+        [t for t in columns if is_named(t.measure.name, kind)] for kind in ("pieces", "discount")
     )
     for quantity, discount in product(quantities[:1], discounts[:1]):
         numbers = side_by_side([quantity, discount], [quantity.values, discount.values])

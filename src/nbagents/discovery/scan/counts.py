@@ -1,4 +1,4 @@
-"""Groups with far more rows than their peers. Groups that are merely of unequal size are plain description."""
+"""Groups with far more rows than their peers. Merely unequal sizes are plain description."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -10,7 +10,7 @@ from nbagents.discovery.scan.candidates import Candidate, excess
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.scores import Floats, Mask, Tails, standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, SearchedRows
-from nbagents.discovery.scan.significance import Explained, TestTally, as_z
+from nbagents.discovery.scan.significance import Explained, Tally, as_z
 from nbagents.discovery.scan.subgroups import PAIRED_DIMENSIONS
 from nbagents.records.insights import Condition, Insight, Measure
 
@@ -28,7 +28,7 @@ FEWEST_ROWS = 10
 class RowCounts:
     """The searches of one table's counts."""
 
-    def __init__(self, rows: SearchedRows, measure: Measure, weight: float, tally: TestTally) -> None:
+    def __init__(self, rows: SearchedRows, measure: Measure, weight: float, tally: Tally) -> None:
         self.rows, self.measure, self.weight, self.tally = rows, measure, weight, tally
 
     def crowded(self, groupings: Sequence[Grouping]) -> list[Candidate]:
@@ -123,7 +123,7 @@ class RowCounts:
                 self.tally.add("word", np.sum(inside >= FEWEST_ROWS))
                 lead = (here - there) * ((inside >= FEWEST_ROWS) & (here > 0.1) & (here > 2.5 * there))
                 telling = np.flatnonzero(lead.max(axis=1) > 0)
-                for code in telling:
+                for code in telling.tolist():
                     # Where each group has words of its own, they only describe the groups.
                     is_alone = len(telling) == 1 or (len(telling) == 2 and len(grouping) > 5)
                     if (is_alone or grouping.condition(code) in known) and (lead[code] * is_new).any():
@@ -164,9 +164,7 @@ class RowCounts:
         )
 
 
-def busier_entities(
-    rows: SearchedRows, measure: Measure, weight: float, tally: TestTally
-) -> Iterator[Candidate]:
+def busier_entities(rows: SearchedRows, measure: Measure, weight: float, tally: Tally) -> Iterator[Candidate]:
     """Groups whose entities have far more or far fewer rows each, as one department's managers may."""
     entity = next((g for g in rows.groupings if g.path == measure.columns[0]), None)
     if entity is None or np.count_nonzero(entity.sizes) < 12:

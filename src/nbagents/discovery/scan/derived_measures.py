@@ -8,7 +8,7 @@ from nbagents.discovery.scan.naming import is_named, snake_case
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Label, MeasureMeaning
 from nbagents.records.tables import Column, Table
-from nbagents.semantics import column_roles
+from nbagents.semantics import column_roles, label_roles
 from nbagents.semantics.querying import CountedTables
 
 MOST_STATUS_LABELS = 8
@@ -70,16 +70,21 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
             other = counted.backend.tables[name]
             for c in column_roles.settled(other):
                 is_named_so = is_named(c.name, kind) and not is_named(c.name, *unless)
-                if is_named_so and c.type in ("integer", "number") and c.mean and column_roles.can_measure(c, other):
+                if (
+                    is_named_so
+                    and c.type in ("integer", "number")
+                    and c.mean
+                    and column_roles.can_measure(c, other)
+                ):
                     return ColumnPath(table=name, column=c.name)
         return None
 
     def mean(path: ColumnPath) -> float:
         return abs(column_at(counted, path).mean or 1)
 
-    quantity = find("quantity", "price", "cost")
+    quantity = find("pieces", "price", "cost")
     price = find("price", "cost", "revenue", "side_amount", joined=True)
-    stated = find("revenue", "cost", "quantity", "side_amount", "margin", "fraction")
+    stated = find("revenue", "cost", "pieces", "side_amount", "margin", "fraction")
     revenue = next((m for m in plain if m.columns[0] == stated and m.add == "sum"), None)
     is_level = any(m.columns[0] == quantity and m.add == "last" for m in plain)
     found = []
@@ -178,7 +183,8 @@ def rates(counted: CountedTables, table: Table) -> list[Measure]:
         path = ColumnPath(table=table.name, column=column.name)
         left_out = as_written(column, meaning.leave_out.get(column.name, []))
         for place, labels in enumerate(_counted_labels(column, left_out, column.name == meaning.outcome)):
-            is_plain = column.type != "text" or is_named(str(labels[0]), "affirmative")
+            counts = among(path, labels, "1", "0")
+            is_plain = column.type != "text" or label_roles.among([str(labels[0])], "affirmative")
             found.append(
                 Measure(
                     kind="rate",
@@ -186,7 +192,7 @@ def rates(counted: CountedTables, table: Table) -> list[Measure]:
                     table=table.name,
                     columns=[path],
                     labels=labels,
-                    value=f"CASE WHEN {reference(path)} IS NULL THEN NULL ELSE {among(path, labels, '1', '0')} END",
+                    value=f"CASE WHEN {reference(path)} IS NULL THEN NULL ELSE {counts} END",
                     add="mean",
                     keep=[column.name] if set(labels) & set(left_out) else [],
                     is_outcome=column.name == meaning.outcome and not place,
@@ -209,11 +215,13 @@ def _counted_labels(column: Column, left_out: list[Label], is_outcome: bool) -> 
         return [[True if column.type == "boolean" else 1]]
     if column.type != "text":
         return []
-    yes: list[Label] = [x for x in column.labels if len(x.split()) == 1 and is_named(x, "affirmative")]
-    if column.distinct == 2 and len(yes) == 1:
+    yes: list[Label] = [*label_roles.among(column.labels, "affirmative")]
+    if column.distinct == 2 and len(yes) == 1 and label_roles.among(column.labels, "negative"):
         return [yes]
     is_named_so = is_outcome or is_named(column.name, "status")
-    setbacks = [x for x in column.labels if is_named(x, "setback")]
+    setbacks = [
+        x for x in column.labels if is_named(x, "setback") or label_roles.among([x], "void", "unpaid")
+    ]
     if setbacks and (
         is_named_so or left_out or column.distinct == 2 or is_named(column.name, "maybe_status")
     ):

@@ -73,9 +73,9 @@ class Grouping:
 
     def settles(self, other: "Grouping") -> float:
         """How far this one's label fixes the other's, as a share of the rows after each label's first."""
-        labelled, present = self.codes < len(self), np.count_nonzero(self.sizes)
+        labelled, present = self.codes < len(self), int(np.count_nonzero(self.sizes))
         agreeing = np.count_nonzero((self.homes(other)[self.codes] == other.codes) & labelled)
-        return float((agreeing - present) / max(np.count_nonzero(labelled) - present, 1))
+        return float((agreeing - present) / max(int(labelled.sum()) - present, 1))
 
     def condition(self, code: int) -> Condition:
         return Condition(column=self.path, label=self.labels[code])

@@ -27,6 +27,7 @@ __all__ = [
     "from_sql",
     "links_to",
     "measures_of",
+    "routes",
     "time_of",
     "value_sql",
 ]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from nbagents.discovery.scan.candidates import Candidate
-
 from nbagents.discovery.scan.tautologies import side_by_side
 
 SAME_ROWS = 0.7
@@ -44,7 +43,7 @@ def _preference(candidate: Candidate) -> tuple[bool, float]:
     weight = candidate.target.weight if candidate.target else 0.5
     is_slow = candidate.insight.kind in ("trend", "step", "seasonality")
     return candidate.insight.kind != "reversal", -round(
-        candidate.z * weight**0.3 * (1.2 if is_slow else 1), 6
+        candidate.z * weight**0.2 * (1.2 if is_slow else 1), 6
     )
 
 

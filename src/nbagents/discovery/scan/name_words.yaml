@@ -1,9 +1,10 @@
 # Words from which the scan derives measures. They match as those of semantics/vocabulary.yaml do.
 
-price: price unitprice preis einzelpreis stückpreis prix precio preço prezzo 가격 단가 价格 单价 価格 単価
-quantity: >-
-  qty quantity units menge anzahl stück quantité quantite cantidad unidades quantidade quantità 수량 판매량 数量 销量 個数
-discount: discount disc rabatt remise descuento desconto sconto 할인 折扣 割引
+# These three add to that file's lists.
+price: unitprice stückpreis
+pieces: anzahl quantite unidades quantità 판매량 销量 個数
+discount: disc sconto
+
 fraction: pct percent percentage rate prozent taux porcentaje percentual 율 률 率
 revenue: >-
   revenue sales amount turnover gmv total subtotal umsatz betrag erlös montant ventes importe ventas ingresos receita
@@ -21,7 +22,6 @@ setback: >-
   defaulted default error void escalated reopened died dead defective show abgelehnt storniert fehlgeschlagen verspätet
   annulé annulée refusé refusée cancelado cancelada rechazado rechazada recusado annullato 취소 반품 거절 실패 取消 退货 拒绝 失败
   キャンセル 返品 却下 失敗
-affirmative: "yes y true t ja j oui sí si sì sim 예 네 是 はい"
 # Outcomes that a table is about even when it also holds revenue.
 subject: churn churned attrition exited survived default defaulted fraud target kündigung 이탈 流失 解約
 # Dates that record bookkeeping or a birth, and so start or end no span worth measuring.

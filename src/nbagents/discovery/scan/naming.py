@@ -5,7 +5,10 @@ from importlib.resources import files
 
 import yaml
 
-from nbagents.semantics.column_roles import words_in
+from nbagents.records.tables import Column
+from nbagents.semantics.column_roles import says, words_in
+
+_SHARED = ("price", "pieces", "discount")
 
 
 @cache
@@ -17,6 +20,8 @@ def _words() -> dict[str, list[str]]:
 @lru_cache(maxsize=20_000)
 def is_named(name: str, *kinds: str) -> bool:
     """Whether a name holds a word from one of these lists of name_words.yaml."""
+    if says(Column(name=name, type="text"), *(kind for kind in kinds if kind in _SHARED)):
+        return True
     words = set(words_in(name))
     words |= {word.removesuffix("s") for word in words}
     known = (word for kind in kinds for word in _words()[kind])

@@ -16,7 +16,7 @@ ShapeKind = Literal["trend", "step", "burst", "seasonality"]
 
 DAYS_IN: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 FEWEST_PERIODS = 8
-MOST_BLOCKS = 16
+MOST_BLOCKS = 30
 MOST_BURST_PERIODS = 1500
 
 
@@ -31,7 +31,7 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class TimeGrid:
     """Rows in cells of time. A cell is a period or a slice of one, which shows better how a level wanders."""
 
     grain: Grain
@@ -109,7 +109,7 @@ def _seasons(length: int) -> list[Shape]:
     return [Shape("seasonality", at, at + more) for more in range(length // 2) for at in range(length)]
 
 
-def timelines(moments: Moments, year_starts: int) -> Iterator[Timeline]:
+def time_grids(moments: Moments, year_starts: int) -> Iterator[TimeGrid]:
     """The main one, finer ones for bursts, and the cycles of the week and the day. No moment is missing."""
     days = moments.astype("datetime64[D]").astype(np.intp)
     first = int(days.min())
@@ -141,7 +141,7 @@ def timelines(moments: Moments, year_starts: int) -> Iterator[Timeline]:
 
 def _calendar(
     grain: Grain, days: Ints, first: int, is_open: Mask, gap: float, year_starts: int, *, is_main: bool
-) -> Timeline:
+) -> TimeGrid:
     dates = (first + np.arange(len(is_open))).astype("datetime64[D]")
     if grain in ("day", "week"):
         unit, length, shift = "D", int(DAYS_IN[grain]), 4  # 5 January 1970 was a Monday.
@@ -163,10 +163,10 @@ def _calendar(
     for edge, inner in ((0, slice(1, 4)), (len(lengths) - 1, slice(-4, -1))):
         if covered[edge] < 0.85 or rows[edge] < 0.7 * np.median(rows[inner]):
             exposure[period_of == edge] = 0
-    return Timeline(grain, cell_of_day[days], period_of, exposure, starts, is_main)
+    return TimeGrid(grain, cell_of_day[days], period_of, exposure, starts, is_main)
 
 
-def _cycle(grain: Grain, ticks: Ints, length: int) -> Timeline:
+def _cycle(grain: Grain, ticks: Ints, length: int) -> TimeGrid:
     """Successive cycles are folded into a few blocks, each of which must show the pattern."""
     every = np.arange(ticks.min(), ticks.max() + 1)
     cycles = int(every[-1]) // length + 1
@@ -180,4 +180,4 @@ def _cycle(grain: Grain, ticks: Ints, length: int) -> Timeline:
     # That nothing happens on a day or at an hour of closing is no news.
     rows = np.bincount(ticks % length, minlength=length)
     exposure *= (rows > 0.02 * rows.max())[period_of]
-    return Timeline(grain, cell(ticks), period_of, exposure, np.array([], dtype="datetime64[D]"))
+    return TimeGrid(grain, cell(ticks), period_of, exposure, np.array([], dtype="datetime64[D]"))

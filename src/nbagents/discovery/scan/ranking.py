@@ -10,7 +10,7 @@ from nbagents.records.insights import Measure
 MOST_FINDINGS = 12
 MOST_OF_A_SORT = 2
 MOST_RELATIONS = 3
-ASIDE = 0.5
+ASIDE = 0.35
 """The weight of a measure that the table is not mainly about."""
 MOST_ASIDES = 4
 REPEAT = 0.6
@@ -26,7 +26,7 @@ def weights_of(measures: Sequence[Measure]) -> dict[str, float]:
         if measure is measures[0] or measure.is_outcome or measure.kind == "metric":
             return 1.0
         is_trait = measure.kind == "rate" and not is_status(measure)
-        own = 0.3 if is_trait else 0.8 if measure.kind in ("rate", "rows") else ASIDE
+        own = 0.2 if is_trait else 0.8 if measure.kind in ("rate", "rows") else ASIDE
         return own if measure.table == measures[0].table else own / 4
 
     return {measure.name: weight(measure) for measure in measures}

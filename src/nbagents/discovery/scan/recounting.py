@@ -8,7 +8,6 @@ from nbagents.discovery.scan.joining import column_at, column_sql, from_sql, val
 from nbagents.records.insights import Condition, Insight
 from nbagents.semantics.querying import CountedTables
 
-
 BORNE_OUT = 0.4
 """The share of a sample's difference that the whole table must show."""
 
@@ -45,7 +44,11 @@ def recount(counted: CountedTables, candidates: Sequence[Candidate], share: floa
         if found.statistic == "count":
             weight, other_weight = candidate.periods
         in_sample = found.inside - found.outside
-        found.inside, found.outside, found.rows = total / (weight or 1), other_total / (other_weight or 1), int(rows)
+        found.inside, found.outside, found.rows = (
+            total / (weight or 1),
+            other_total / (other_weight or 1),
+            int(rows),
+        )
         is_crowd = found.statistic == "count" and not found.time
         if not weight or (not is_crowd and (found.inside - found.outside) / in_sample < BORNE_OUT):
             refuted.append(candidate)

@@ -8,9 +8,10 @@ import numpy as np
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.ranking import ASIDE
 from nbagents.discovery.scan.scores import Floats, Ints, Mask, standardised
 from nbagents.discovery.scan.searched_rows import SearchedRows, Target
-from nbagents.discovery.scan.significance import Explained, Family, TestTally
+from nbagents.discovery.scan.significance import Explained, Family, Tally
 from nbagents.discovery.scan.tautologies import side_by_side
 from nbagents.records.insights import Condition, Insight
 
@@ -27,7 +28,7 @@ SMOOTH = 0.3
 """Two measures whose neighbouring rows are this alike must also move together from row to row."""
 
 
-def related_measures(targets: Sequence[Target], tally: TestTally) -> Iterator[Candidate]:
+def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candidate]:
     targets = [t for t in targets if t.measure.kind != "rate" or is_status(t.measure)]
     if len(targets) < 2:
         return
@@ -59,7 +60,9 @@ def related_measures(targets: Sequence[Target], tally: TestTally) -> Iterator[Ca
         if tally.passes(family, z := pair.z(inside)):
             found = pair.candidate(where, inside, family, z)
             here, there = found.insight.inside, found.insight.outside
-            if abs(here) >= WEAKEST and there / here < 0.5:
+            # Two side columns that nearly agree are two ways to measure one thing.
+            is_echo = abs(here) > 0.9 and pair.weight <= ASIDE and pair.target.measure.kind == "column"
+            if abs(here) >= WEAKEST and there / here < 0.5 and not is_echo:
                 local.setdefault(pair, inside)
                 yield found
 
@@ -83,7 +86,7 @@ class _Pair:
         found = [g for g in self.target.dimensions if g.path not in self._barred][:MOST_DIMENSIONS]
         return found if self._mine.all() else [grouping.among(self._mine) for grouping in found]
 
-    def subgroups(self, tally: TestTally) -> Iterator[tuple[float, list[Condition]]]:
+    def subgroups(self, tally: Tally) -> Iterator[tuple[float, list[Condition]]]:
         """For each dimension, the label within which the relation is much stronger than within the others."""
         x, y = self.x, self.y
         products = x * y, x * x, y * y

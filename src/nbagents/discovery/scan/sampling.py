@@ -15,8 +15,11 @@ MOST_REMOTE_ROWS = 10_000
 _BUCKETS = 1_000_003
 
 
-def most_rows(counted: CountedTables) -> int:
-    return MOST_LOCAL_ROWS if counted.backend.gives_pandas else MOST_REMOTE_ROWS
+def sampled_share(counted: CountedTables, table: str) -> float:
+    rows = counted.backend.tables[table].rows
+    most = MOST_LOCAL_ROWS if counted.backend.gives_pandas else MOST_REMOTE_ROWS
+    # A little under the limit, since a hash takes only about its share.
+    return 1.0 if rows <= most else 0.96 * most / rows
 
 
 def fetch(
@@ -28,7 +31,7 @@ def fetch(
 ) -> dict[str, pa.Array]:
     """Each SQL expression's values. The rows are chosen by a hash, so every run gets the same."""
     profile, dialect = counted.backend.tables[table], counted.backend.dialect
-    share = most_rows(counted) / max(profile.rows, 1)
+    share = sampled_share(counted, table)
     names = [f"c{place}" for place in range(len(cells))]
     listed, aliased = ", ".join(names), ", ".join(map("{} AS {}".format, cells, names))
     sql = f"SELECT {aliased} {from_sql(counted, table, paths)}"

@@ -92,7 +92,9 @@ class Target:
     """Columns that it can't be compared by, because the comparison would be true by definition."""
     kin: set[str] = field(default_factory=set)
     """The measures that it is computed from, goes into, or repeats."""
-    _crossed: dict[tuple[ColumnPath, ColumnPath], tuple[Floats, Floats]] = field(default_factory=dict)
+    _crossed: dict[tuple[ColumnPath, ColumnPath], tuple[Floats, Floats]] = field(
+        default_factory=dict, init=False
+    )
 
     @cached_property
     def scores(self) -> Floats:
@@ -114,6 +116,11 @@ class Target:
     @property
     def dimensions(self) -> list[Grouping]:
         return [grouping for grouping in self.groupings if len(grouping) <= FEW_LABELS]
+
+    def among(self, rows: Mask) -> Self:
+        if rows.all():
+            return self
+        return replace(self, rows=self.rows.among(rows), values=self.values[rows], weights=self.weights[rows])
 
     def mean(self, rows: Mask) -> float:
         weights = self.weights[rows]

@@ -5,22 +5,24 @@ from collections.abc import Iterator
 
 from nbagents.discovery.scan.background import busy_few, idle_discounts
 from nbagents.discovery.scan.candidates import Candidate
-from nbagents.discovery.scan.changes import Clock, changing_counts, changing_means
+from nbagents.discovery.scan.changes import Clock
+from nbagents.discovery.scan.changing_counts import changing_counts
+from nbagents.discovery.scan.changing_means import changing_means
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.joining import routes
-from nbagents.discovery.scan.loading import FEWEST_ROWS, LoadedTable, load
+from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable, load
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.discovery.scan.merging import merged
 from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.ranking import ranked, weights_of
 from nbagents.discovery.scan.recounting import recount
 from nbagents.discovery.scan.relations import related_measures
-from nbagents.discovery.scan.reversals import reversed_comparisons
 from nbagents.discovery.scan.searched_rows import FEW_LABELS
-from nbagents.discovery.scan.significance import TestTally
+from nbagents.discovery.scan.significance import Tally
 from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
+from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
 from nbagents.records.insights import Measure, Scan
 from nbagents.semantics.querying import CountedTables
 
@@ -31,7 +33,7 @@ DEEPLY_SEARCHED = 8
 
 def search(counted: CountedTables) -> Scan:
     measures, tables = _worth_searching(counted, measures_of(counted)), counted.backend.tables
-    weights, tally, outcome = weights_of(measures), TestTally(), Scan()
+    weights, tally, outcome = weights_of(measures), Tally(), Scan()
     names = [name for name in dict.fromkeys(m.table for m in measures) if tables[name].rows >= FEWEST_ROWS]
     left_out = [f"{name}.{column.name}" for name in names[MOST_TABLES:] for column in tables[name].columns]
     batches: dict[tuple[str, ...], list[Measure]] = {}
@@ -78,7 +80,7 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
 
 
 def _candidates(
-    counted: CountedTables, table: LoadedTable, weights: dict[str, float], tally: TestTally
+    counted: CountedTables, table: LoadedTable, weights: dict[str, float], tally: Tally
 ) -> Iterator[Candidate]:
     rows, clock, found = table.rows, Clock(counted.semantics.calendar.year_starts), list[Candidate]()
     if len(rows) < FEWEST_ROWS:
@@ -90,12 +92,14 @@ def _candidates(
         is_deep = place < DEEPLY_SEARCHED
         # How things turned out explains nothing that came before it.
         target.barred |= outcomes if target.measure.kind != "duration" else set()
-        found += differing_groups(target, tally, pairs=is_deep)
+        source = target.measure.columns[0]
+        meaning = counted.semantics.of(source.table).measures.get(source.column)
+        unfair = meaning.compare_within if meaning else {}
+        for group in differing_groups(target, tally, pairs=is_deep):
+            own = group.insight.where[len(target.scope) :]
+            found += [] if len(own) == 1 and own[0].column.column in unfair else [group]
         found += changing_means(target, clock, tally, within=is_deep)
-        if is_deep:
-            source = target.measure.columns[0]
-            meaning = counted.semantics.of(source.table).measures.get(source.column)
-            found += reversed_comparisons(target, meaning.compare_within if meaning else {}, outcomes, tally)
+        found += reversed_comparisons(target, unfair, outcomes, tally) if is_deep else []
     yield from found
     yield from related_measures(table.targets, tally)
     # A flag's counts are its rate, a number's are its spread, and one status usually has most rows.

@@ -112,16 +112,14 @@ def wandering_gap(target: Target, inside: Mask) -> float:
     scores = tamed(target.values)[dated]
     means = np.bincount(cells, scores, 96).reshape(-1, 2) / np.maximum(rows, 1)
     weights = rows.prod(axis=1) / np.maximum(rows.sum(axis=1), 1)
-    gaps, noise = (
-        means[:, 1] - means[:, 0],
-        float(np.mean((scores - means.ravel()[cells])[inside[dated]] ** 2)),
-    )
-    both = weights > 0
+    gaps, both = means[:, 1] - means[:, 0], weights > 0
+    spare = max(rows[:, 1].sum() - np.count_nonzero(rows[:, 1]), 1)
+    noise = float(np.sum((scores - means.ravel()[cells])[inside[dated]] ** 2)) / spare
+    if both.sum() < 12:
+        return np.inf
+    away = gaps[both] - gaps[both].mean()
     # Rows that scatter widely around a slowly moving gap still show that the groups differ.
-    if (
-        both.sum() < 12
-        or np.average((gaps[both] - gaps[both].mean()) ** 2, weights=weights[both]) < noise / 2
-    ):
+    if away.var() < noise / 2 or away[1:] @ away[:-1] < 0.4 * away @ away:
         return np.inf
     z, wanders = shape_z(gaps, weights, np.ones(48), [], noise, memories=(0.5, 0.8, 0.95, 0.98))
     return abs(z) if wanders else np.inf

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal, get_args
+from typing import Literal, SupportsInt, get_args
 
 import numpy as np
 from scipy.special import fdtrc, ndtr, ndtri, stdtr
@@ -33,15 +33,13 @@ CLUSTERED = 0.1
 """Clusters count as differing if chance alone would spread them as far less often than this."""
 
 
-class TestTally:
-    """Bonferroni's correction. Each family has an equal share, so that thousands of words cost trends nothing."""
-
-    __test__ = False
+class Tally:
+    """Bonferroni's correction. Each family has an equal share, so that many words cost a trend nothing."""
 
     def __init__(self) -> None:
         self.tests: Counter[Family] = Counter()
 
-    def add(self, family: Family, tests: int) -> None:
+    def add(self, family: Family, tests: SupportsInt) -> None:
         self.tests[family] += int(tests)
 
     def p(self, family: Family, z: float) -> float:
@@ -73,7 +71,7 @@ class Explained:
             self.left = self.left - direction * (direction @ self.left)
 
     def z(self, effect: Floats, clusterings: Iterable[Ints] = (), given: Sequence[Floats] = ()) -> float:
-        """The signed evidence for an effect beyond those accepted and `given`, by the strictest of its tests."""
+        """The signed evidence for an effect beyond those accepted and `given`, by its strictest test."""
         basis, left = list(self._basis), self.left
         for other in given:
             if (direction := _new_part(other, basis)) is not None:

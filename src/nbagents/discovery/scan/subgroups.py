@@ -11,7 +11,7 @@ from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.scores import Floats, Mask
 from nbagents.discovery.scan.searched_rows import Target
 from nbagents.discovery.scan.series import wandering_gap
-from nbagents.discovery.scan.significance import Explained, Family, TestTally
+from nbagents.discovery.scan.significance import Explained, Family, Tally
 from nbagents.records.insights import Condition, Insight
 
 FEWEST_ROWS = 5
@@ -38,7 +38,7 @@ class _Lead:
         return self.family == "word", -round(self.z**2 - 4 * len(self.where), 6)
 
 
-def differing_groups(target: Target, tally: TestTally, *, pairs: bool) -> list[Candidate]:
+def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candidate]:
     """Strongest first, each tested on what those before it leave unexplained."""
     leads = sorted(
         [*_labels(target, tally), *(_pairs(target, tally) if pairs else [])], key=lambda x: x.order
@@ -94,7 +94,7 @@ def _z(target: Target, explained: Explained, lead: _Lead, inside: Mask, given: l
     return abs(z) * target.tails.caution(effect.sum(), effect @ target.scores, len(effect), 0)
 
 
-def _labels(target: Target, tally: TestTally) -> Iterator[_Lead]:
+def _labels(target: Target, tally: Tally) -> Iterator[_Lead]:
     everyone = len(target.rows)
     for grouping in target.groupings:
         family: Family = "entity" if grouping.is_entity else "label"
@@ -113,7 +113,7 @@ def _telling_side(grouping: Grouping, z: Floats) -> int:
     return int(one if grouping.sizes[one] < 0.6 * grouping.sizes[other] or z[one] > 0 else other)
 
 
-def _pairs(target: Target, tally: TestTally) -> Iterator[_Lead]:
+def _pairs(target: Target, tally: Tally) -> Iterator[_Lead]:
     # With many labels, pairs are too small to show anything, and only raise the bar for the rest.
     large = [grouping for grouping in target.dimensions if len(grouping) <= max(30, len(target.rows) / 200)]
     tails, dimensions = target.tails, large[:PAIRED_DIMENSIONS]
@@ -132,7 +132,7 @@ def _pairs(target: Target, tally: TestTally) -> Iterator[_Lead]:
             yield _Lead("pair", [first.condition(one), second.condition(other)], z[one, other])
 
 
-def _words(target: Target, tally: TestTally) -> Iterator[_Lead]:
+def _words(target: Target, tally: Tally) -> Iterator[_Lead]:
     for text in target.rows.texts:
         if text.path not in target.barred:
             rows = text.totals()

@@ -40,7 +40,7 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
     """Pairs that share a column, that every analyst knows to go together, or that are nearly one number."""
     every = max(1, table.shape[1] // JUDGED_ROWS)
     table, ranks = table[:, ::every], side_by_side(targets, [t.scores for t in targets])[:, ::every]
-    parts = ("quantity", "price", "discount", "cost", "margin", "side_amount")
+    parts = ("pieces", "price", "discount", "cost", "margin", "side_amount")
     for (one, first), (other, second) in combinations(enumerate(targets), 2):
         measures = first.measure, second.measure
         names = [m.name if m.kind in ("column", "product", "margin", "metric") else "" for m in measures]
@@ -78,13 +78,14 @@ def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, i
         varies = np.flatnonzero(numbers.std(axis=1) > 0) if numbers.size else full[:0]
         if len(varies) < 3:
             continue
-        likeness = np.corrcoef(numbers[varies])
+        likeness = np.atleast_2d(np.corrcoef(numbers[varies]))
         inverse = np.linalg.inv(likeness + 1e-6 * np.eye(len(varies)))
         partial = np.abs(inverse) / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
         for exact in np.flatnonzero(np.diag(inverse) > 1 / (1 - EXACT)):
             members = np.flatnonzero(partial[exact] > 0.5)
             whole = members[np.abs(likeness[np.ix_(members, members)]).sum(axis=1).argmax()]
-            yield from ((full[varies[whole]], full[varies[part]]) for part in members if part != whole)
+            places = full[varies].tolist()
+            yield from ((places[whole], places[part]) for part in members if part != whole)
 
 
 def _restates(grouping: Grouping, target: Target) -> bool:

@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc, logsumexp
 
-from nbagents.discovery.scan.periods import ShapeKind, Timeline
+from nbagents.discovery.scan.periods import ShapeKind, TimeGrid
 from nbagents.discovery.scan.scores import Floats
 from nbagents.discovery.scan.series import MOST_PERIODS, repeating_z, shape_z
-from nbagents.discovery.scan.significance import Family, TestTally
+from nbagents.discovery.scan.significance import Family, Tally
 from nbagents.records.insights import Condition
 
 PROMISING = 3.7
 MOST_TRIED = 5
-"""Series of one measure on one timeline."""
+"""Series of one measure on one grid."""
 NEARBY = 14
 """The periods on each side that set a burst's background."""
 
@@ -59,13 +59,13 @@ class Series:
 class Shown:
     series: Series
     shape: int
-    """Its place in the timeline's shapes."""
+    """Its place in the grid's shapes."""
     z: float
     family: Family
 
 
 def shapes_in(
-    timeline: Timeline, many: Sequence[Series], tally: TestTally, is_wanted: Callable[[Series, Floats], bool]
+    grid: TimeGrid, many: Sequence[Series], tally: Tally, is_wanted: Callable[[Series, Floats], bool]
 ) -> Iterator[Shown]:
     """The shapes that stand beyond chance. The series are all overall, or all of subgroups.
 
@@ -74,36 +74,36 @@ def shapes_in(
     many = [series for series in many if np.count_nonzero(series.weights) >= 6]
     if not many:
         return
-    for kind, places in timeline.kinds.items():
+    for kind, places in grid.kinds.items():
         tally.add(_family(kind, many[0]), len(places) * len(many))
     values, weights = np.array([s.values for s in many]), np.array([s.weights for s in many])
-    if not timeline.is_main and not timeline.is_cycle:
+    if not grid.is_main and not grid.is_cycle:
         values = values - _background(values, weights)
-    if timeline.is_cycle:
+    if grid.is_cycle:
         # Each block is compared with itself.
-        blocks = (len(many), -1, timeline.cycle)
+        blocks = (len(many), -1, grid.cycle)
         levels = (values * weights).reshape(blocks).sum(axis=2) / np.maximum(
             weights.reshape(blocks).sum(axis=2), 1e-9
         )
-        values = values - np.repeat(levels, timeline.cycle, axis=1)
-    gains = _gains(timeline, values, weights) / np.array([[series.scatter] for series in many])
+        values = values - np.repeat(levels, grid.cycle, axis=1)
+    gains = _gains(grid, values, weights) / np.array([[series.scatter] for series in many])
     tried = 0
     for place in np.argsort(-gains.max(axis=1).round(6), kind="stable"):
         if tried == MOST_TRIED or gains[place].max() < PROMISING**2:
             break
-        series, chosen = many[place], _likeliest(timeline, gains[place], set())
-        if timeline.is_main:
+        series, chosen = many[place], _likeliest(grid, gains[place], set())
+        if grid.is_main:
             # Growth can hide a season or a burst, and either of those can hide growth.
-            profile, kind = timeline.profiles[chosen[0]], timeline.shapes[chosen[0]].kind
+            profile, kind = grid.profiles[chosen[0]], grid.shapes[chosen[0]].kind
             left = series.values - series.slope(profile)[0] * profile
-            again = _gains(timeline, left[None], series.weights[None])[0] / series.scatter
-            chosen += _likeliest(timeline, again, {"trend", "step"} if kind in ("trend", "step") else {kind})
-        wanted = [shape for shape in chosen if is_wanted(series, timeline.profiles[shape])]
+            again = _gains(grid, left[None], series.weights[None])[0] / series.scatter
+            chosen += _likeliest(grid, again, {"trend", "step"} if kind in ("trend", "step") else {kind})
+        wanted = [shape for shape in chosen if is_wanted(series, grid.profiles[shape])]
         tried += bool(wanted)
         for shape in wanted:
-            family = _family(timeline.shapes[shape].kind, series)
+            family = _family(grid.shapes[shape].kind, series)
             if len(chosen) > 1 or tally.passes(family, 1.1 * np.sqrt(gains[place, shape])):
-                z = _evidence(timeline, series, shape, [other for other in chosen if other != shape])
+                z = _evidence(grid, series, shape, [other for other in chosen if other != shape])
                 if tally.passes(family, z):
                     yield Shown(series, shape, z, family)
 
@@ -121,21 +121,21 @@ def _background(values: Floats, weights: Floats) -> Floats:
         running = np.pad(numbers, ((0, 0), (NEARBY + 1, NEARBY))).cumsum(axis=1)
         return running[:, 2 * NEARBY + 1 :] - running[:, : -2 * NEARBY - 1]
 
-    return nearby(values * weights) / np.maximum(nearby(weights), 1e-9)
+    return np.asarray(nearby(values * weights) / np.maximum(nearby(weights), 1e-9))
 
 
-def _gains(timeline: Timeline, values: Floats, weights: Floats) -> Floats:
+def _gains(grid: TimeGrid, values: Floats, weights: Floats) -> Floats:
     """The weighted sum of squares that each shape accounts for, in each series."""
     total = weights.sum(axis=1, keepdims=True)
     centred = weights * (values - (weights * values).sum(axis=1, keepdims=True) / total)
-    information = weights @ timeline.squared_profiles.T - (weights @ timeline.profiles.T) ** 2 / total
-    explained = (centred @ timeline.profiles.T) ** 2
+    information = weights @ grid.squared_profiles.T - (weights @ grid.profiles.T) ** 2 / total
+    explained = (centred @ grid.profiles.T) ** 2
     return np.asarray(explained / np.where(information > 1e-6, information, np.inf))
 
 
-def _likeliest(timeline: Timeline, gains: Floats, barred: set[ShapeKind]) -> list[int]:
+def _likeliest(grid: TimeGrid, gains: Floats, barred: set[ShapeKind]) -> list[int]:
     """The best shape of the kind that fits best on average, so that a kind with many shapes pays for them."""
-    kinds = [places for kind, places in timeline.kinds.items() if kind not in barred]
+    kinds = [places for kind, places in grid.kinds.items() if kind not in barred]
     kinds = [places for places in kinds if gains[places].max() >= PROMISING**2]
     if not kinds:
         return []
@@ -143,31 +143,31 @@ def _likeliest(timeline: Timeline, gains: Floats, barred: set[ShapeKind]) -> lis
     return [int(places[gains[places].round(6).argmax()])]
 
 
-def _evidence(timeline: Timeline, series: Series, shape: int, others: list[int]) -> float:
-    profile, kind = timeline.profiles[shape], timeline.shapes[shape].kind
+def _evidence(grid: TimeGrid, series: Series, shape: int, others: list[int]) -> float:
+    profile, kind = grid.profiles[shape], grid.shapes[shape].kind
     caution = series.caution((profile > 0.5).astype(float))
-    if timeline.is_cycle:
-        by_block = (each.reshape(-1, timeline.cycle) for each in (series.values, series.weights, profile))
-        return caution * repeating_z(*by_block, series.noise)
+    if grid.is_cycle:
+        values, weights, shapes = np.reshape([series.values, series.weights, profile], (3, -1, grid.cycle))
+        return caution * repeating_z(values, weights, shapes, series.noise)
     if kind == "step":
         # It may have come at any time in its first period, or in the one before.
-        cells, slices = np.arange(len(profile)), int(np.sum(timeline.period_of == 0))
+        cells, slices = np.arange(len(profile)), int(np.sum(grid.period_of == 0))
         steps = [(cells >= profile.argmax() + shift).astype(float) for shift in range(1 - slices, slices)]
         profile = max(steps, key=lambda step: series.slope(step)[0] ** 2 / series.slope(step)[1])
-    given = [np.ones(len(profile)), *timeline.profiles[others]]
+    given = [np.ones(len(profile)), *grid.profiles[others]]
     weights = series.weights
-    if not timeline.is_main:
+    if not grid.is_main:
         weights = weights * (np.abs(np.arange(len(profile)) - profile.argmax()) < MOST_PERIODS // 3)
     z, _ = shape_z(series.values, weights, profile, given, series.noise, is_sudden=kind in ("step", "burst"))
-    return 0.0 if kind == "seasonality" and not _recurs(timeline, series, profile, others, z) else caution * z
+    return 0.0 if kind == "seasonality" and not _recurs(grid, series, profile, others, z) else caution * z
 
 
-def _recurs(timeline: Timeline, series: Series, profile: Floats, others: list[int], z: float) -> bool:
+def _recurs(grid: TimeGrid, series: Series, profile: Floats, others: list[int], z: float) -> bool:
     """Whether a season is still there without any one of its years."""
-    years = timeline.period_of // 12
+    years = grid.period_of // 12
     for year in range(years.max() + 1):
         root = np.sqrt(series.weights * (years != year))
-        design = np.column_stack([np.ones(len(profile)), *timeline.profiles[others], profile]) * root[:, None]
+        design = np.column_stack([np.ones(len(profile)), *grid.profiles[others], profile]) * root[:, None]
         height = np.linalg.lstsq(design, series.values * root)[0][-1]
         if height * np.sign(z) < 0.4 * abs(series.slope(profile)[0]):
             return False

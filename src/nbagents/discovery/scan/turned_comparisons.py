@@ -10,7 +10,7 @@ from nbagents.discovery.scan.candidates import Candidate, excess
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.scores import Floats, standardised
 from nbagents.discovery.scan.searched_rows import Target
-from nbagents.discovery.scan.significance import Explained, TestTally
+from nbagents.discovery.scan.significance import Explained, Tally
 from nbagents.discovery.scan.subgroups import PAIRED_DIMENSIONS
 from nbagents.records.insights import ColumnPath, Insight
 
@@ -24,7 +24,7 @@ LUCKY_TURN = 0.05
 
 
 def reversed_comparisons(
-    target: Target, known: Mapping[str, str], outcomes: set[ColumnPath], tally: TestTally
+    target: Target, known: Mapping[str, str], outcomes: set[ColumnPath], tally: Tally
 ) -> Iterator[Candidate]:
     """`known` are the semantics' `compare_within`, which need no further evidence of the turn."""
     dimensions = [g for g in target.dimensions if g.path not in outcomes]
@@ -70,7 +70,7 @@ def reversed_comparisons(
         )
         # A reader who isn't told draws the wrong conclusion, so it outranks findings of its size.
         importance = max(target.weight, 0.5) * (0.5 + insight.size / target.spread)
-        yield Candidate(insight, "reversal", max(z, 6 * is_known), importance, target.rows.places, target)
+        yield Candidate(insight, "reversal", max(z, 0), importance, target.rows.places, target)
 
 
 def _uneven_mixes(

@@ -11,7 +11,7 @@ from nbagents.discovery.scan import joining
 from nbagents.discovery.scan.free_text import MOST_LETTERS, WordIndex, is_free_text
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.naming import is_named
-from nbagents.discovery.scan.sampling import fetch, most_rows
+from nbagents.discovery.scan.sampling import fetch, sampled_share
 from nbagents.discovery.scan.scores import Floats
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Moments, SearchedRows, Target
 from nbagents.records.insights import ColumnPath, Condition, Measure
@@ -46,7 +46,8 @@ class LoadedTable:
 def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str, float]) -> LoadedTable:
     """For measures of one table that need the same rows."""
     table, dialect = counted.backend.tables[measures[0].table], counted.backend.dialect
-    size = max(1, min(table.rows, most_rows(counted)))
+    share = sampled_share(counted, table.name)
+    size = max(1, round(share * table.rows))
     width = int(np.clip(CELLS // size, *WIDTHS))
     counts = [m for m in measures if m.kind in ("rows", "per_entity")]
     numbers = [m for m in measures if m not in counts]
@@ -94,9 +95,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
         targets += _targets(measure, dated, values, groupings, weights[measure.name])
     used = {*paths, *texts}
     skipped = [*(path for m in passed_over for path in m.columns), *more, *others, *unread]
-    return LoadedTable(
-        rows, targets, counts, size / max(table.rows, 1), [p for p in skipped if p not in used]
-    )
+    return LoadedTable(rows, targets, counts, share, [p for p in skipped if p not in used])
 
 
 def _split(items: list[Item], most: int) -> tuple[list[Item], list[Item]]:
@@ -153,7 +152,7 @@ def _moments(cells: pa.Array) -> Moments:
     if dated.any():
         early, late = np.quantile(seconds[dated], [0.02, 0.98])
         moments[(seconds < early - (late - early) / 2) | (seconds > late + (late - early) / 2)] = "NaT"
-    return moments  # type: ignore[no-any-return]
+    return moments
 
 
 def _targets(
@@ -174,13 +173,10 @@ def _targets(
         barred |= {g.path for g in rows.groupings if key.settles(g) < SAME} | {t.path for t in rows.texts}
     scopes: list[tuple[list[Condition], float]] = [([], 1.0)]
     if measure.per:
-        units = groupings.get(measure.per)
-        largest = (
-            np.argsort(-units.sizes, kind="stable")[:MOST_UNITS] if units and len(units) <= FEW_LABELS else []
-        )
-        scopes = [
-            ([units.condition(code)], units.sizes[code] / units.sizes.max()) for code in largest if units
-        ]
+        units, scopes = groupings.get(measure.per), []
+        if units and len(units) <= FEW_LABELS:
+            largest = np.argsort(-units.sizes, kind="stable")[:MOST_UNITS].tolist()
+            scopes = [([units.condition(code)], units.sizes[code] / units.sizes.max()) for code in largest]
     for scope, share in scopes:
         kept = usable & rows.meeting(scope)
         if kept.sum() >= FEWEST_ROWS and np.ptp(values[kept]) > 1e-9 * np.abs(values[kept]).max():

@@ -1,0 +1,133 @@
+"""Trends, steps, bursts and seasons in the number of rows, overall and in subgroups."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import xlogy
+
+from nbagents.discovery.scan.candidates import SMALLEST_RATIO, Candidate, excess
+from nbagents.discovery.scan.changes import (
+    FEWEST_ROWS,
+    TREND_REACH,
+    Clock,
+    by_cell,
+    by_label,
+    large_labels,
+    placed,
+    searched_over_time,
+    specific_changes,
+)
+from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.scores import Floats
+from nbagents.discovery.scan.searched_rows import SearchedRows
+from nbagents.discovery.scan.shape_search import Series
+from nbagents.discovery.scan.significance import Tally
+from nbagents.records.insights import Condition, Measure
+
+SMALLEST_COUNT_RATIO = 1.15
+
+
+def changing_counts(
+    rows: SearchedRows,
+    dimensions: list[Grouping],
+    measure: Measure,
+    weight: float,
+    clock: Clock,
+    tally: Tally,
+) -> Iterator[Candidate]:
+    dated = ~np.isnat(rows.moments)
+    rows, dimensions = (
+        rows.among(dated),
+        [g if dated.all() else g.among(dated) for g in dimensions],
+    )
+    if len(rows) < FEWEST_ROWS or _is_regular(rows):
+        return
+    for grid in clock.of(rows):
+        counts, exposure = by_cell(grid), grid.exposure
+        pairs, own = [], []
+        for grouping in searched_over_time(dimensions, grid):
+            cells = by_label(grid, grouping)
+            for code in large_labels(grouping, grid):
+                where = [grouping.condition(code)]
+                pairs.append((_rate(where, cells[code], exposure), _rate([], counts - cells[code], exposure)))
+                own.append(_share(where, cells[code], counts))
+        for shown in specific_changes(grid, _rate([], counts, exposure), own, pairs, tally):
+            insight, spans, when, before = placed(grid, shown, rows, measure, exposure > 0)
+            among = rows.meeting(shown.series.where)
+            cells = by_cell(grid, among.astype(float))
+            periods = float(exposure @ when), float(exposure @ before)
+            if min(periods) < (1.5 if insight.kind == "step" else 1e-9):
+                continue
+            here, there = float(cells @ when) / periods[0], float(cells @ before) / periods[1]
+            is_as_shown = (here > there) == (shown.z > 0 or bool(insight.peak))
+            least = SMALLEST_RATIO if insight.where else SMALLEST_COUNT_RATIO
+            if is_as_shown and max(here, there) >= least * min(here, there):
+                size = excess(here, there, *periods) * (TREND_REACH if insight.kind == "trend" else 1)
+                figures = {
+                    "inside": here,
+                    "outside": there,
+                    "rows": int(cells @ when),
+                    "size": size,
+                }
+                insight = insight.model_copy(update=figures | {"statistic": "count"})
+                importance = weight * size / len(rows)
+                yield Candidate(
+                    insight,
+                    shown.family,
+                    abs(shown.z),
+                    importance,
+                    rows.places[among],
+                    None,
+                    None,
+                    spans,
+                    periods,
+                )
+
+
+def _is_regular(rows: SearchedRows) -> bool:
+    """Whether rows come by the calendar, as readings do, so that counting them says nothing."""
+    moments, counts = np.unique(rows.moments, return_counts=True)
+    gaps = np.diff(moments).astype(float)
+    is_even = len(gaps) > 0 and np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.15) > 0.72
+    return bool(is_even and np.mean(counts == np.median(counts)) > 0.8)
+
+
+def _rate(where: list[Condition], counts: Floats, exposure: Floats) -> Series:
+    """Rows per period, as a multiple of their mean."""
+    counts = counts * (exposure > 0)
+    expected = exposure * counts.sum() / (exposure.sum() or 1)
+    values = counts / np.maximum(expected, 1e-9)
+    # The root has the same variance, and a busy spell then scatters no more than a quiet one.
+    return _counted(
+        where, 2 * np.sqrt(values) if expected.max() >= 4 else values, expected, 1, [counts], [expected]
+    )
+
+
+def _share(where: list[Condition], counts: Floats, everyone: Floats) -> Series:
+    """A subgroup's share of the rows. It is blind to partial periods and to whatever moves all alike."""
+    share = counts.sum() / everyone.sum()
+    observed, expected = [counts, everyone - counts], [share * everyone, (1 - share) * everyone]
+    return _counted(
+        where, counts / np.maximum(everyone, 1), everyone, share * (1 - share), observed, expected
+    )
+
+
+def _counted(
+    where: list[Condition],
+    values: Floats,
+    weights: Floats,
+    noise: float,
+    observed: list[Floats],
+    expected: list[Floats],
+) -> Series:
+    """A series whose windows are held to the G-test of its counts."""
+
+    def caution(window: Floats) -> float:
+        sides = np.array([window, 1 - window]).T
+        seen, due = np.array(observed) @ sides, np.maximum(np.array(expected) @ sides, 1e-9)
+        height, variance = series.slope(window)
+        deviance = max(2 * np.sum(xlogy(seen, seen / due)), 0)
+        return min(1.0, float(np.sqrt(deviance * variance)) / abs(height)) if height else 0.0
+
+    series = Series(where, values, weights, noise, caution)
+    return series

@@ -1,0 +1,15 @@
+import pytest
+
+from planted_effects import is_found, scanned
+from planted_tables import EFFECTS, NOISES, noise, planted
+
+
+@pytest.mark.parametrize(("seed", "effect"), list(enumerate(EFFECTS)))
+def test_a_planted_effect_is_among_the_first_three(effect, seed):
+    assert is_found(planted(effect, seed))
+
+
+@pytest.mark.parametrize(("seed", "kind"), list(enumerate(NOISES)))
+def test_noise_gives_no_finding(kind, seed):
+    found = scanned(noise(kind, seed))
+    assert found.tests and not found.insights
