@@ -62,7 +62,10 @@ def cook(analyse, monkeypatch):
             context.state.scan = Scan(insights=list(insights))
             asked = (RecipeCall(name=name, table="t", columns=columns) for name, columns in calls)
             settled = (recipes.settle(call, context.counted, context.scan) for call in asked)
-            return Plan(title="Trial", steps=[Step(number=n, title="Step", recipe=c) for n, c in enumerate(settled, 1)])
+            return Plan(
+                title="Trial",
+                steps=[Step(number=n, title="Step", recipe=c) for n, c in enumerate(settled, 1)],
+            )
 
         monkeypatch.setattr("nbagents.team.routing.plan_standard", plan)
         return analyse(data if isinstance(data, dict) else {"t": data}, meaning, **options)
@@ -72,4 +75,6 @@ def cook(analyse, monkeypatch):
 
 @pytest.fixture
 def refresh():
-    return lambda outcome, data=None, **options: Outcome(nbagents.refresh(outcome.run.folder, data, **options))
+    return lambda outcome, data=None, **options: Outcome(
+        nbagents.refresh(outcome.run.folder, data, **options)
+    )

@@ -66,7 +66,9 @@ def shop(tmp_path_factory):
         }
     )
     folder = tmp_path_factory.mktemp("shop")
-    backend = backend_for(tables_of(folder, shop=frame, other=frame.head(70).add_prefix("our_").drop(columns="our_day")), folder)
+    backend = backend_for(
+        tables_of(folder, shop=frame, other=frame.head(70).add_prefix("our_").drop(columns="our_day")), folder
+    )
     return CountedTables(backend, understand(backend, {}).semantics)
 
 

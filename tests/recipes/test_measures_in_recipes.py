@@ -34,10 +34,16 @@ SIGNED = {"add": "sum", "sign": "side", "negative": ["out"]}
 WAYS = {
     "sum": ({"add": "sum"}, lambda rows: rows["amount"].sum()),
     "mean": ({"add": "mean"}, lambda rows: rows["amount"].mean()),
-    "weighted": ({"add": "mean", "weight": "visits"}, lambda rows: np.average(rows["amount"], weights=rows["visits"])),
+    "weighted": (
+        {"add": "mean", "weight": "visits"},
+        lambda rows: np.average(rows["amount"], weights=rows["visits"]),
+    ),
     "level": ({"add": "last"}, lambda rows: rows["amount"][rows["day"] == rows["day"].max()].sum()),
     "once": ({"add": "once_per", "key": "order"}, lambda rows: rows.drop_duplicates("order")["amount"].sum()),
-    "currencies": ({"add": "sum", "per": "currency"}, lambda rows: rows.query("currency == 'EUR'")["amount"].sum()),
+    "currencies": (
+        {"add": "sum", "per": "currency"},
+        lambda rows: rows.query("currency == 'EUR'")["amount"].sum(),
+    ),
     "signed": (SIGNED, lambda rows: rows["amount"].where(rows["side"] == "in", -rows["amount"]).sum()),
 }
 
@@ -76,7 +82,9 @@ def test_each_recipe_gives_the_measures_own_figure(cook, way):
     groups = values["amount_by_region"].set_index("label")[field]
     assert groups["North"] == pytest.approx(figure(KNOWN[KNOWN["region"] == "North"]))
     assert values["why_amount_moved"]["change"].sum() == pytest.approx(months[-1] - months[-2])
-    assert values["why_amount_moved_parts"]["change"].sum() == pytest.approx(months[-1] - months[-2], abs=1e-5)
+    assert values["why_amount_moved_parts"]["change"].sum() == pytest.approx(
+        months[-1] - months[-2], abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -96,7 +104,13 @@ def test_each_kind_of_finding_passes_its_checks(cook, way):
         weight='"t"."visits"' if way == "weighted" else "",
         per=ColumnPath(table="t", column="currency") if way == "currencies" else None,
     )
-    visits = Measure(kind="column", name="visits", table="t", value='"t"."visits"', columns=[ColumnPath(table="t", column="visits")])
+    visits = Measure(
+        kind="column",
+        name="visits",
+        table="t",
+        value='"t"."visits"',
+        columns=[ColumnPath(table="t", column="visits")],
+    )
     north, mall = Condition(column=region, label="North"), Condition(column=shop, label="Mall")
     timed = {"time": day, "grain": "month", "statistic": "mean" if stated["add"] == "mean" else "total"}
     shapes = [
@@ -105,7 +119,14 @@ def test_each_kind_of_finding_passes_its_checks(cook, way):
         {"kind": "subgroup", "where": [mall, north], "statistic": "count"},
         {"kind": "trend", **timed},
         {"kind": "step", "where": [north], "start": "2024-03-01", **timed},
-        {"kind": "burst", "where": [north], "start": "2024-03-01", "end": "2024-04-01", **timed, "statistic": "mean"},
+        {
+            "kind": "burst",
+            "where": [north],
+            "start": "2024-03-01",
+            "end": "2024-04-01",
+            **timed,
+            "statistic": "mean",
+        },
         {"kind": "seasonality", "peak": [12], **timed},
         {"kind": "relation", "other": visits},
     ]
@@ -113,18 +134,24 @@ def test_each_kind_of_finding_passes_its_checks(cook, way):
     insights = [Insight(measure=measure, **shape) for shape in shapes]
     calls = [("finding", {"number": str(number)}) for number in range(1, len(shapes) + 1)]
     outcome = cook(only_for(way, rows), *calls, meaning=meaning_of(stated), insights=insights)
-    assert outcome.summary.count("\n- ") == len(shapes)
+    assert f"\n{outcome.summary}".count("\n- ") == len(shapes)
 
 
 def test_a_signed_amount_gives_both_sides(cook):
-    rows = pd.DataFrame({"day": pd.date_range("2025-01-01", periods=3), "amount": [70, 20, 5], "side": ["in", "out", "out"]})
+    rows = pd.DataFrame(
+        {"day": pd.date_range("2025-01-01", periods=3), "amount": [70, 20, 5], "side": ["in", "out", "out"]}
+    )
     outcome = cook(rows, ("overview", {"measure": "amount"}), meaning=meaning_of(SIGNED))
     assert outcome.summary.startswith("Net amount came to 45. That is 70 in, less 25 out.")
 
 
 def test_a_value_that_counts_once_is_not_split_by_what_differs_within_its_key(cook):
     with pytest.raises(Exception, match="once for each order, whose rows differ in line"):
-        cook(ROWS.assign(line=ROWS["line"] % 3), ("breakdown", {"measure": "amount", "by": "line"}), meaning=meaning_of(WAYS["once"][0]))
+        cook(
+            ROWS.assign(line=ROWS["line"] % 3),
+            ("breakdown", {"measure": "amount", "by": "line"}),
+            meaning=meaning_of(WAYS["once"][0]),
+        )
 
 
 def test_periods_across_columns_give_a_total_each_and_the_change(analyse):
@@ -136,7 +163,9 @@ def test_periods_across_columns_give_a_total_each_and_the_change(analyse):
 
 
 def test_a_column_two_joins_away_splits_a_product(cook):
-    lines = pd.DataFrame({"track_id": [1, 2, 3, 3] * 10, "unit_price": [1.5, 2, 3, 3] * 10, "quantity": [1, 2, 3, 4] * 10})
+    lines = pd.DataFrame(
+        {"track_id": [1, 2, 3, 3] * 10, "unit_price": [1.5, 2, 3, 3] * 10, "quantity": [1, 2, 3, 4] * 10}
+    )
     tables = {
         "t": lines.assign(line_id=range(40)),
         "track": pd.DataFrame({"track_id": [1, 2, 3, 4], "genre_id": [7, 8, 8, 7]}),

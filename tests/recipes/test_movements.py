@@ -45,7 +45,9 @@ def test_volume_mix_and_rate_are_those_worked_out_by_hand(cook):
         "2024": [("A", 10)] * 6 + [("B", 20)] * 4,
         "2025": [("A", 10)] * 6 + [("B", 25)] * 12 + [("C", 30)] * 2,
     }
-    rows = pd.DataFrame([(int(year), *row) for year in sales for row in sales[year]], columns=["year", "shop", "sales"])
+    rows = pd.DataFrame(
+        [(int(year), *row) for year in sales for row in sales[year]], columns=["year", "shop", "sales"]
+    )
     rows = pd.concat([rows.query("year == 2024").assign(year=2023), rows], ignore_index=True)
     meaning = {"duplicates": "keep", "measures": {"sales": {"add": "sum"}}}
     outcome = cook(rows, ("why_it_moved", {"measure": "sales", "date": "year"}), meaning=meaning)

@@ -11,7 +11,10 @@ pytestmark = pytest.mark.usefixtures("no_charts")
 
 def shop(best, seed=0):
     random = np.random.default_rng(seed)
-    region, channel = random.choice(["North", "South", "East", "West"], 400), random.choice(["Web", "App"], 400)
+    region, channel = (
+        random.choice(["North", "South", "East", "West"], 400),
+        random.choice(["Web", "App"], 400),
+    )
     amount = random.normal(100, 15, 400) + 60 * (region == best)
     day = pd.Timestamp("2025-01-01") + pd.to_timedelta(random.integers(0, 365, 400), "D")
     return {"t": pd.DataFrame({"day": day, "region": region, "channel": channel, "amount": amount.round(2)})}

@@ -23,7 +23,8 @@ def write_from_recipe(context: RunContext, step: Step) -> None:
     save_script(context.folder, step, code.script)
     try:
         context.run_or_give_up(step)
-        context.checker.save(step, {name: Check("sql", query) for name, query in code.checks.items()})
+        # The semicolon marks the end, since a name in a query's last line may hold one too.
+        context.checker.save(step, {name: Check("sql", f"{query}\n;") for name, query in code.checks.items()})
     finally:
         with context.tracker.changing():
             step.recipe.written = _work_digest(context.folder, step)

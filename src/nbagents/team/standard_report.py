@@ -53,12 +53,16 @@ class StandardReport(Report):
             return None
         context.scan()
         if self._keeps_its_text() or not all(is_as_written(context.folder, step) for step in old.steps):
-            notice = "Since you edited this run, it keeps its steps and gains no new finding. A new run would."
+            notice = (
+                "Since you edited this run, it keeps its steps and gains no new finding. A new run would."
+            )
             context.ui.notify(Notice(notice, lasts=True))
             return None
         plan, language = plan_standard(context), context.state.language
         # A step may have been unticked in another language.
-        steps = [s for s in plan.steps if not any(_title(s, code) in old.removed for code in recipes.languages())]
+        steps = [
+            s for s in plan.steps if not any(_title(s, code) in old.removed for code in recipes.languages())
+        ]
         own_titles = {_title(step, language): step.title for step in old.steps}
         for number, step in enumerate(steps, 1):
             step.number, step.title, step.author = number, own_titles.get(step.title, step.title), "recipe"
@@ -76,7 +80,9 @@ class StandardReport(Report):
 
     def _keeps_its_text(self) -> bool:
         stored = self.context.folder.text_digest(self.text_file)
-        return bool(stored) and (stored != self.context.state.standard_text_digest or not self._has_decisions())
+        return bool(stored) and (
+            stored != self.context.state.standard_text_digest or not self._has_decisions()
+        )
 
 
 def _title(step: Step, language: str) -> str:

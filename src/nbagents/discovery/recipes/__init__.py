@@ -6,4 +6,13 @@ from nbagents.discovery.recipes.standard_plan import plan_title, standard_plan
 from nbagents.discovery.recipes.standard_text import write_report
 from nbagents.discovery.recipes.wording import languages
 
-__all__ = ["catalogue", "describe", "languages", "plan_title", "recipe_of", "settle", "standard_plan", "write_report"]
+__all__ = [
+    "catalogue",
+    "describe",
+    "languages",
+    "plan_title",
+    "recipe_of",
+    "settle",
+    "standard_plan",
+    "write_report",
+]

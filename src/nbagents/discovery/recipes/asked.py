@@ -41,8 +41,12 @@ class Asked:
             raise InputError(f"{name} is a column of {path.table}, so name that table.")
         column = column_at(self.counted, path)
         if not column_roles.can_measure(column, table):
-            raise InputError(f"{name} holds text, codes or nothing, not quantities. Leave it out to count rows.")
-        return column_measure(table, column, self.counted.semantics.of(self.table).measures.get(name) or MeasureMeaning())
+            raise InputError(
+                f"{name} holds text, codes or nothing, not quantities. Leave it out to count rows."
+            )
+        return column_measure(
+            table, column, self.counted.semantics.of(self.table).measures.get(name) or MeasureMeaning()
+        )
 
     @cached_property
     def measured(self) -> Measured:

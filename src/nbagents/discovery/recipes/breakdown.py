@@ -51,7 +51,10 @@ class Breakdown(Recipe):
         units |= {"average": unit} if measured.how == "sum" else {}
         units |= {"share_before": "%", "share_after": "%", "shift": "pp"} if self.time else {}
         details = ["shares" * measured.adds_up, "margin", "halves" * bool(self.time)]
-        slots = {"times": TOTAL_MARGIN if measured.adds_up else AVERAGE_MARGIN, "date": self.time and self.time.column}
+        slots = {
+            "times": TOTAL_MARGIN if measured.adds_up else AVERAGE_MARGIN,
+            "date": self.time and self.time.column,
+        }
         code.record("", "groups", code.define("groups", *details, **slots), check, units)
         check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
         code.record("_blank", 'data["label"].isna().sum()', code.say("define.blank"), check, is_key=False)
@@ -115,7 +118,10 @@ class Breakdown(Recipe):
                 weights = data["weight"].where(squares.notna())
                 spread = (squares * weights).sum() / weights.sum()
                 size = weights.groupby(data["label"]).sum() ** 2 / (weights**2).groupby(data["label"]).sum()""")
-            spread, size = "sum(pow(value - average, 2) * weight) / sum(weight)", "pow(sum(weight), 2) / sum(weight * weight)"
+            spread, size = (
+                "sum(pow(value - average, 2) * weight) / sum(weight)",
+                "pow(sum(weight), 2) / sum(weight * weight)",
+            )
         else:
             code.add('spread, size = squares.mean(), groups["rows"]')
             spread, size = "avg(pow(value - average, 2))", "count(*)"
@@ -135,11 +141,23 @@ class Breakdown(Recipe):
         section.holds = f"count({name}) > 1"
         if self.measured.adds_up:
             first, second = f"top({name}.total)", f"top({name}.total, 2)"
-            slots = {"first": first, "second": second, "high": f"{name}[{first}].total", "low": f"{name}[{second}].total"}
+            slots = {
+                "first": first,
+                "second": second,
+                "high": f"{name}[{first}].total",
+                "low": f"{name}[{second}].total",
+            }
             # Totals whose margins don't touch differ by about two standard errors of their difference.
-            clear = "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
+            clear = (
+                "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
+            )
             clear += " and {high} - {low} > abs({high}) * ".format_map(slots) + str(SLIGHT)
-            ends = {"first": first, "high": slots["high"], "last": f"bottom({name}.total)", "low": f"min({name}.total)"}
+            ends = {
+                "first": first,
+                "high": slots["high"],
+                "last": f"bottom({name}.total)",
+                "low": f"min({name}.total)",
+            }
             slots |= {end: section.to_the_cent(slots[end], "") for end in ("high", "low")}
             shared = f"count({name}.share) > 0"
             leads = [
@@ -153,12 +171,18 @@ class Breakdown(Recipe):
             ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
             section.notable = clear
             leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]
-            close = say("breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)")
+            close = say(
+                "breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)"
+            )
         section.summary.append(section.say.joined(*leads))
         section.paragraph(*leads, close)
         section.chart(section.titled("breakdown"))
         if per := self.measured.measure.per:
             plain = self.wording(Wording(section.say.language)).about(self.measured, [])
-            headers = {"unit": plain.column(per), "label": plain.slots["by"], self.measured.field: plain.slots["heading"]}
+            headers = {
+                "unit": plain.column(per),
+                "label": plain.slots["by"],
+                self.measured.field: plain.slots["heading"],
+            }
             section.table("_by_unit", headers, say("caption.each_unit"))
         section.limits.append(say("breakdown.blank", f"{blank} > 0", rows=blank))

@@ -41,7 +41,10 @@ def trend(asked: Asked) -> Recipe:
     if "date" not in asked.given or (periods and asked.given["date"] in periods):
         latest = Asked(asked.counted, asked.scan, asked.table, {"measure": periods[-1]})
         return across_columns(asked.counted, latest.measured)
-    return Trend(measured=asked.measured, timeline=latest_change(asked.counted, asked.scan(), asked.measure, asked.date))
+    return Trend(
+        measured=asked.measured,
+        timeline=latest_change(asked.counted, asked.scan(), asked.measure, asked.date),
+    )
 
 
 def across_columns(counted: CountedTables, measured: Measured) -> PeriodColumns:
@@ -53,17 +56,20 @@ def across_columns(counted: CountedTables, measured: Measured) -> PeriodColumns:
 def latest_change(counted: CountedTables, scan: Scan, measure: Measure, time: ColumnPath) -> Timeline:
     """It reaches a year back if the scan found that the measure, or its table's rows, follow the seasons."""
     is_seasonal = any(
-        found.kind == "seasonality" and found.grain in ("month", "quarter") and concerns(found, measure)
+        found.kind == "seasonality"
+        and found.grain in ("month", "quarter")
+        and not found.where
+        and moves(found, measure)
         for found in scan.insights
     )
     return Timeline.of(counted, measure.table, time).latest(is_seasonal=is_seasonal)
 
 
-def concerns(found: Insight, measure: Measure) -> bool:
-    """Whether a finding on all rows moves a measure's own figure. More rows make a larger total."""
+def moves(found: Insight, measure: Measure) -> bool:
+    """Whether a finding bears on a measure's own figure. More rows make a larger total."""
     moves_total = found.statistic == "count" and measure.add in ("sum", "once_per")
     is_own = found.measure.name == measure.name or moves_total
-    return not found.where and found.measure.table == measure.table and is_own
+    return found.measure.table == measure.table and is_own
 
 
 def breakdown(asked: Asked) -> Recipe:
@@ -104,7 +110,8 @@ def relationships(asked: Asked) -> Recipe:
         other
         for other in asked.measures
         if other.kind == "column" and other.columns[:1] != measure.columns[:1]
-        if column_at(counted, other.columns[0]).distinct > 1 and (measure.add != "once_per" or other.key == measure.key)
+        if column_at(counted, other.columns[0]).distinct > 1
+        and (measure.add != "once_per" or other.key == measure.key)
     ]
     by = next(iter(most_telling(counted, measured, usable_dimensions(counted, measure))), None)
     if measure.kind in ("rows", "per_entity") or not (others or by):
@@ -136,7 +143,7 @@ def why_it_moved(asked: Asked) -> Recipe:
     counted, scan, measure, time = asked.counted, asked.scan(), asked.measure, asked.date
     timeline = latest_change(counted, scan, measure, time)
     for found in scan.insights:
-        if found.kind == "step" and found.time == time and concerns(found, measure):
+        if found.kind == "step" and found.time == time and not found.where and moves(found, measure):
             timeline = TimeFinding.timeline_of(counted, found)
             break
     if timeline.length < 2:
@@ -148,7 +155,9 @@ def why_it_moved(asked: Asked) -> Recipe:
     return WhyItMoved(measured=asked.measured, timeline=timeline, by=by)
 
 
-def explained(counted: CountedTables, measured: Measured, timeline: Timeline, paths: Sequence[ColumnPath]) -> WhyItMoved:
+def explained(
+    counted: CountedTables, measured: Measured, timeline: Timeline, paths: Sequence[ColumnPath]
+) -> WhyItMoved:
     """By the column in which the change is most confined to one segment."""
     few = [path for path in paths if column_at(counted, path).distinct <= FEW_GROUPS][:SEGMENTINGS_TRIED]
     tries = [WhyItMoved(measured=measured, timeline=timeline, by=by) for by in few or [None]]
@@ -170,5 +179,7 @@ def _splitting(asked: Asked) -> ColumnPath:
     if by == measure.per:
         raise InputError(f"{by.column} is its unit. overview gives the figure for each.")
     if not can_split(asked.counted, measure, by):
-        raise InputError(f"{measure.name} counts once for each {measure.key}, whose rows differ in {by.column}.")
+        raise InputError(
+            f"{measure.name} counts once for each {measure.key}, whose rows differ in {by.column}."
+        )
     return by

@@ -46,7 +46,9 @@ class Concentration(Recipe):
                 SELECT *, row_number() OVER (ORDER BY round(total, 6) DESC, label) AS place
                 FROM _totals, _overall WHERE label IS NOT NULL""",
         }
-        check = rows.query("SELECT label, total, total / whole * 100 AS share FROM _ranked WHERE place <= 10", **ranked)
+        check = rows.query(
+            "SELECT label, total, total / whole * 100 AS share FROM _ranked WHERE place <= 10", **ranked
+        )
         code.record("", "leaders", code.define("leaders"), check, {"total": self.measured.unit, "share": "%"})
         parts = """
             SELECT 'fifth' AS part, count(*) AS members, sum(total / whole) * 100 AS share

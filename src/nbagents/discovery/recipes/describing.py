@@ -17,9 +17,14 @@ def describe(insight: Insight, language: str) -> str:
     if insight.kind == "relation" and insight.other:
         way = "flat" if insight.p >= 1 else "up" if inside > 0 else "down"
         say = say.about(measured, where).having(by=say.measure(insight.other))
-        return say("sentence.relation", what=say(f"found.relation_{way}"), r=format_number(inside, 2, language))
+        return say(
+            "sentence.relation", what=say(f"found.relation_{way}"), r=format_number(inside, 2, language)
+        )
     if insight.kind == "reversal" and insight.by and insight.within and insight.ahead is not None:
-        slots = {"who": say.who([Condition(column=insight.by, label=insight.ahead)]), "by": say.column(insight.within)}
+        slots = {
+            "who": say.who([Condition(column=insight.by, label=insight.ahead)]),
+            "by": say.column(insight.within),
+        }
         claim, sentence = "found.reversal", "sentence.reversal"
     elif insight.kind == "seasonality":
         claim, slots = "found.season", {"peak": peak_in_words(say, cycle_of(insight), insight.peak)}
@@ -33,7 +38,9 @@ def describe(insight: Insight, language: str) -> str:
             claim, sentence, outside = "found.share_up", "sentence.expected", insight.usual
     say = say.about(measured, where).having(**slots)
     scale = 100 if measured.unit == "%" and insight.measure.kind == "rate" else 1
-    figures = [format_value(figure * scale, "number", measured.unit, language) for figure in (inside, outside)]
+    figures = [
+        format_value(figure * scale, "number", measured.unit, language) for figure in (inside, outside)
+    ]
     if insight.time and measured.adds_up and insight.grain:
         period = say(f"period.{'day' if insight.grain == 'weekday' else insight.grain}")
         figures = [say("move.per", value=figure, period=period) for figure in figures]

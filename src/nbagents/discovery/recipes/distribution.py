@@ -28,7 +28,13 @@ class Distribution(Recipe):
                 unnest([min(value), quantile_disc(value, 0.25), median(value), quantile_disc(value, 0.75),
                     max(value), {rows.figure_sql()}]) AS value
             FROM _data"""
-        code.record("", 'pd.Series(figures).rename_axis("statistic")', code.define("quartiles"), rows.query(check), unit)
+        code.record(
+            "",
+            'pd.Series(figures).rename_axis("statistic")',
+            code.define("quartiles"),
+            rows.query(check),
+            unit,
+        )
         code.block("""
             # A few extreme values would squeeze all the others into one band.
             reach = 3 * (q3 - q1) or np.inf
@@ -73,7 +79,9 @@ class Distribution(Recipe):
             _every="SELECT unnest(generate_series(min(band), max(band))) AS band FROM _bands",
         )
         table = 'pd.DataFrame({"start": bands.index * width, "rows": bands.to_numpy()})'
-        code.record("_bands", table, code.say("define.bands"), check, {"start": self.measured.unit}, is_key=False)
+        code.record(
+            "_bands", table, code.say("define.bands"), check, {"start": self.measured.unit}, is_key=False
+        )
         labels = {"start": code.say.slots["m"], "rows": code.say("axis.rows")}
         kind = '"bar" if width == 1 else "histogram"' if self.is_whole else '"histogram"'
         code.chart("_bands", self.title(code.say), labels, kind=kind)
@@ -82,5 +90,11 @@ class Distribution(Recipe):
         say, extreme = section.sentence, f'{section.name("_counts")}["extreme"].rows'
         at = {key: f'{section.name()}["{key}"].value' for key in ("min", "q1", "median", "q3", "max")}
         section.holds = "{max} > {min}".format_map(at)
-        section.paragraph(say("distribution.range", **at), say("distribution.middle", "{q3} > {q1}".format_map(at), **at))
-        section.chart(section.titled("distribution"), say("caption.extremes", f"{extreme} > 0", count=extreme), suffix="_bands")
+        section.paragraph(
+            say("distribution.range", **at), say("distribution.middle", "{q3} > {q1}".format_map(at), **at)
+        )
+        section.chart(
+            section.titled("distribution"),
+            say("caption.extremes", f"{extreme} > 0", count=extreme),
+            suffix="_bands",
+        )

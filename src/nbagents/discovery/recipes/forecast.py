@@ -95,7 +95,7 @@ class Forecast(Recipe):
         code.record("_backtest", table, code.define("backtest", "methods", **slots), check, measured.gap_unit)
         check = (
             f"SELECT coalesce(first(method ORDER BY error, list_position({list(METHODS)}, method))\n"
-            f"    FILTER (error < {GAIN} * naive), 'naive')\n"
+            f"    FILTER (error < {GAIN} * naive), 'naive') AS value\n"
             f"FROM {code.stem}_backtest, (SELECT error AS naive FROM {code.stem}_backtest WHERE method = 'naive')"
         )
         code.record("_method", "method", say("define.method", **slots), check)
@@ -136,8 +136,14 @@ class Forecast(Recipe):
             _reach="SELECT ahead, max(reach) OVER (ORDER BY ahead) AS reach FROM _misses",
         )
         code.record("", "table", code.define("forecast", "interval", "partial"), check, self.measured.unit)
-        labels = {"period": movement.axis(say, timeline), "actual": say.slots["heading"], "forecast": say("axis.forecast")}
-        code.chart("", self.title(say), labels, kind='"line"', y='["actual", "forecast"]', band='("low", "high")')
+        labels = {
+            "period": movement.axis(say, timeline),
+            "actual": say.slots["heading"],
+            "forecast": say("axis.forecast"),
+        }
+        code.chart(
+            "", self.title(say), labels, kind='"line"', y='["actual", "forecast"]', band='("low", "high")'
+        )
 
     @property
     def _fewest_known(self) -> int:
@@ -176,7 +182,7 @@ class Forecast(Recipe):
                     / sum(pow({FADING}, origin - t)) AS level
                 FROM _past JOIN _slopes USING (origin, method) GROUP BY ALL""",
             "_slots": """
-                SELECT origin, method, season, slot, avg(t) AS mean_t, avg(y) AS mean_y, arg_max(y, t) AS last_y
+                SELECT origin, method, season, slot, max(mean_t) AS mean_t, max(mean_y) AS mean_y, arg_max(y, t) AS last_y
                 FROM _past GROUP BY ALL""",
             "_forecasts": f"""
                 SELECT origin, method, ahead, origin + ahead AS t, CASE WHEN method = 'naive' THEN last_y
@@ -193,13 +199,27 @@ class Forecast(Recipe):
         name, method, say = section.name(), section.name("_method"), section.sentence
         section.holds = f"count({name}.forecast) > 0"
         last = f"top({name}.period)"
-        slots = {"value": f"{name}[{last}].forecast", "low": f"{name}[{last}].low", "high": f"{name}[{last}].high"}
+        slots = {
+            "value": f"{name}[{last}].forecast",
+            "low": f"{name}[{last}].low",
+            "high": f"{name}[{last}].high",
+        }
         won = [
-            say("forecast.won", f'{method} == "{key}"', method=section.phrase(f"forecast.{key}"), gain=section.name("_gain"))
+            say(
+                "forecast.won",
+                f'{method} == "{key}"',
+                method=section.phrase(f"forecast.{key}"),
+                gain=section.name("_gain"),
+            )
             for key in METHODS[1:]
         ]
         section.paragraph(
-            say("forecast.next", f"{slots['high']} >= {slots['low']}", at=movement.at(section, self.timeline, last), **slots),
+            say(
+                "forecast.next",
+                f"{slots['high']} >= {slots['low']}",
+                at=movement.at(section, self.timeline, last),
+                **slots,
+            ),
             *won,
             say("forecast.naive", f'{method} == "naive"'),
         )

@@ -55,7 +55,11 @@ class GroupFinding(FindingRecipe):
         return say.having(others=say.others(self.where[-1].column, self.rival), Who=capital(say.slots["who"]))
 
     def title(self, say: Wording) -> str:
-        return say("found.share_up" if self.measured.how == "count" and self.gap > 0 else f"found.group_{self.direction}")
+        return say(
+            "found.share_up"
+            if self.measured.how == "count" and self.gap > 0
+            else f"found.group_{self.direction}"
+        )
 
     def build(self, code: StepCode) -> None:
         measured, field, say, (*context, last) = self.measured, self.measured.field, code.say, self.where
@@ -91,8 +95,17 @@ class GroupFinding(FindingRecipe):
             named = f"CASE WHEN label = 'inside' THEN {sql(names[0])} ELSE {sql(names[1])} END"
             check = f'SELECT {named} AS label, {field}, "rows" FROM (\n{check}\n)'
         scoped = say.about(measured, [*measured.conditions, *context])
-        definition = say.joined(scoped("define.groups"), say.meaning(measured), say("detail.largest", count=BARS))
-        code.record("_groups", f'largest[["{field}", "rows"]]', definition, check, {field: measured.unit}, is_key=False)
+        definition = say.joined(
+            scoped("define.groups"), say.meaning(measured), say("detail.largest", count=BARS)
+        )
+        code.record(
+            "_groups",
+            f'largest[["{field}", "rows"]]',
+            definition,
+            check,
+            {field: measured.unit},
+            is_key=False,
+        )
         if not self.has_chart:
             return
         code.chart(
@@ -113,7 +126,9 @@ class GroupFinding(FindingRecipe):
             'sides = pd.DataFrame({"side": ["inside", "rest"], "rows": [len(inside), len(rest)]})',
             f'sides["{field}"] = [{rows.figure(rows="inside")}, {rest}]',
         )
-        part, whole = ('sides["total"]', 'data["value"].sum()') if measured.adds_up else ('sides["rows"]', "len(data)")
+        part, whole = (
+            ('sides["total"]', 'data["value"].sum()') if measured.adds_up else ('sides["rows"]', "len(data)")
+        )
         code.add(f'sides["share"] = {part} / ({whole} or np.nan) * 100')
         steps = steps | {
             "_sides": f"""
@@ -136,13 +151,18 @@ class GroupFinding(FindingRecipe):
         section.holds += f" and count({section.name('_groups')}) == 2" * bool(self.rival)
         slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
         if measured.adds_up:
-            found, more = say("group.total", **slots | {"rest": movement.rounded(section, measured, rest, "")}), []
+            found, more = (
+                say("group.total", **slots | {"rest": movement.rounded(section, measured, rest, "")}),
+                [],
+            )
         else:
             found = say("group.average", **slots)
             more = [say("group.size", gap=f"abs({inside} - {rest})", **slots)]
             excess = f"abs({inside} - {rest}) * {row}.rows"
             if measured.measure.kind == "rate" or measured.share_with:
-                more.append(say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)"))
+                more.append(
+                    say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)")
+                )
             elif measured.measure.add in ("sum", "once_per"):
                 more.append(say("group.amount", value=excess))
             more.append(say("group.few", f"{row}.rows < {SMALL_GROUP}"))

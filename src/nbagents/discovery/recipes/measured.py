@@ -128,7 +128,11 @@ class Measured(BaseModel):
 def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
     """A finding's condition on the currency or unit, if it has one, and then its others."""
     per = [condition for condition in insight.where if condition.column == insight.measure.per]
-    return ([], insight.where) if insight.statistic == "count" else (per, [c for c in insight.where if c not in per])
+    return (
+        ([], insight.where)
+        if insight.statistic == "count"
+        else (per, [c for c in insight.where if c not in per])
+    )
 
 
 def _noun(table: Table) -> str:

@@ -37,7 +37,7 @@ def record_change(
 ) -> None:
     """Records `_change`, with a row for each phase. A total is given per period."""
     measured, series = rows.measured, _series(rows.measured, is_split)
-    code.add("", "spans = pd.Series(phase.index, index=phase.rename(\"phase\")).groupby(\"phase\")")
+    code.add("", 'spans = pd.Series(phase.index, index=phase.rename("phase")).groupby("phase")')
     code.add('change = pd.DataFrame({"periods": spans.size()})')
     for column, pick in (("start", "min"), ("end", "max")):
         bounds = f"pd.PeriodIndex(spans.{pick}(), freq={timeline.frequency})"
@@ -47,7 +47,12 @@ def record_change(
         cells, source = [f"avg({column}) AS {column}" for column in series], "_figures"
     else:
         code.add('data["phase"] = data["period"].map(phase)')
-        code.add(*(f"""change["{name}"] = {rows.figure('"phase"', frame)}""" for name, (frame, _) in series.items()))
+        code.add(
+            *(
+                f"""change["{name}"] = {rows.figure('"phase"', frame)}"""
+                for name, (frame, _) in series.items()
+            )
+        )
         cells = [f"{rows.figure_sql(where)} AS {column}" for column, (_, where) in series.items()]
         source = "_periods LEFT JOIN _data USING (period)"
     check = f"""
@@ -57,18 +62,29 @@ def record_change(
     details = [str(timeline.compare), "per_period" * measured.adds_up, "rest" * is_split, "partial"]
     slots = {"lag": timeline.lag, "width": timeline.width, "start": timeline.start, "end": timeline.end}
     units = dict.fromkeys(series, measured.unit)
-    code.record("_change", "change", code.define("change", *details, **slots), rows.query(check, _figures=figures), units)
+    code.record(
+        "_change",
+        "change",
+        code.define("change", *details, **slots),
+        rows.query(check, _figures=figures),
+        units,
+    )
 
 
 def _series(measured: Measured, is_split: bool) -> dict[str, tuple[str, str]]:
     """Each column's rows, in pandas and in SQL."""
     if not is_split:
         return {measured.field: ("data", "")}
-    return {measured.field: ('data[data["inside"]]', "inside"), "rest": ('data[~data["inside"]]', "NOT inside")}
+    return {
+        measured.field: ('data[data["inside"]]', "inside"),
+        "rest": ('data[~data["inside"]]', "NOT inside"),
+    }
 
 
 def at(section: Section, timeline: Timeline, period: str) -> Text:
-    return section.phrase(f"at.{timeline.grain if timeline.grain in ('day', 'week') else 'period'}", at=period)
+    return section.phrase(
+        f"at.{timeline.grain if timeline.grain in ('day', 'week') else 'period'}", at=period
+    )
 
 
 def rounded(section: Section, measured: Measured, figure: str, suffix: str) -> str:
@@ -87,7 +103,9 @@ def phase_figures(section: Section, column: str) -> tuple[str, str]:
     return f'{change}["recent"].{column}', f'{change}["earlier"].{column}'
 
 
-def say_change(section: Section, measured: Measured, timeline: Timeline, when: str = "", way: str = "") -> str:
+def say_change(
+    section: Section, measured: Measured, timeline: Timeline, when: str = "", way: str = ""
+) -> str:
     """What the figure was in each phase, and by how much it moved. With a `way`, only that one is worded."""
     change, lengths = section.name("_change"), section.value("_change").get("periods", {})
     new, old = phase_figures(section, measured.field)
@@ -108,7 +126,13 @@ def say_change(section: Section, measured: Measured, timeline: Timeline, when: s
 
 
 def say_move(
-    section: Section, measured: Measured, new: str, old: str, tests: list[str], slots: dict[str, str], way: str = ""
+    section: Section,
+    measured: Measured,
+    new: str,
+    old: str,
+    tests: list[str],
+    slots: dict[str, str],
+    way: str = "",
 ) -> str:
     """A percentage suits amounts, short of a leap. An average may be on a scale with no true zero, such as a temperature."""
     gaps = {"": f"abs({new} - {old})"}
@@ -116,7 +140,9 @@ def say_move(
         growth = f"{old} > 0 and {new} >= 0 and {new} < {old} * 4"
         gaps = {growth: f"abs(change({new}, {old}))", f"not ({growth})": gaps[""]}
     moves = [
-        section.sentence(f"move.{key}", " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])), gap=gap, **slots)
+        section.sentence(
+            f"move.{key}", " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])), gap=gap, **slots
+        )
         for key, sign in (("up", ">"), ("down", "<"))
         if way in ("", key)
         for test, gap in gaps.items()

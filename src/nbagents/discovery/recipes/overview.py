@@ -55,7 +55,9 @@ class Overview(Recipe):
             code.record("_by_unit", by_rows, code.define("groups"), rows.query(check))
             return
         check = f"SELECT {rows.figure_sql()} FROM _data HAVING count(*) > 0"
-        code.record(f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit)
+        code.record(
+            f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit
+        )
         if measured.moment:
             column = next(t for t in code.tables if t.name == measured.moment.table).columns
             is_year = any(c.name == measured.moment.column and c.type == "integer" for c in column)
@@ -63,7 +65,9 @@ class Overview(Recipe):
             check = rows.query("SELECT max(moment) FROM _data")
             code.record("_moment", latest, code.say("define.last", date=measured.moment.column), check)
         elif measured.sign and measured.adds_up:
-            code.add('sides = {"plus": data["value"].clip(lower=0).sum(), "minus": -data["value"].clip(upper=0).sum()}')
+            code.add(
+                'sides = {"plus": data["value"].clip(lower=0).sum(), "minus": -data["value"].clip(upper=0).sum()}'
+            )
             check = """
                 SELECT 'plus' AS side, coalesce(sum(value), 0) AS total FROM _data WHERE value > 0
                 UNION ALL SELECT 'minus', coalesce(-sum(value), 0) FROM _data WHERE value < 0"""
@@ -76,7 +80,10 @@ class Overview(Recipe):
         is_year = any(column.name == time.column and column.type == "integer" for column in table.columns)
         keep = self.measured.keep.get(table.name, [])
         cells = f"{loading(table, python([time.column]), keep)}[{python(time.column)}]"
-        code.add("", f"dates = {cells}{'.dropna().drop_duplicates().astype(str)' if is_year else '.dt.normalize()'}")
+        code.add(
+            "",
+            f"dates = {cells}{'.dropna().drop_duplicates().astype(str)' if is_year else '.dt.normalize()'}",
+        )
         for end, pick in (("first", "min"), ("last", "max")):
             check = f"SELECT {pick}({quoted(time.column)})::{'VARCHAR' if is_year else 'DATE'}"
             definition = code.say(f"define.{end}", date=time.column)
@@ -147,7 +154,9 @@ class Overview(Recipe):
         value = section.name(f"_{self.measured.field}")
         known = f"abs({value}) >= 0"
         if self.measured.moment:
-            section.opening.append(section.sentence("overview.level", known, value=value, at=section.name("_moment")))
+            section.opening.append(
+                section.sentence("overview.level", known, value=value, at=section.name("_moment"))
+            )
             return
         shown = section.to_the_cent(value, "_total") if self.measured.adds_up else value
         form = "total" if self.measured.adds_up else "average"
@@ -163,7 +172,9 @@ class Overview(Recipe):
         items = [f"{{{{{name}[{unit}].{field}}}}}\xa0{{{{{unit}}}}}" for unit in units]
         items += [section.say("name.more")] * (len(section.value("_by_unit")) > shown)
         values = Text(section.say.listed(items))
-        section.opening.append(section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values))
+        section.opening.append(
+            section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values)
+        )
         more = f"count({name}) > {shown}"
         plain = self.wording(Wording(section.say.language))
         headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}

@@ -41,10 +41,12 @@ class PeriodColumns(Recipe):
             periods = pd.DataFrame({{"{field}": data.{"sum(min_count=1)" if measured.adds_up else "mean()"}}})
             periods = periods.assign(rows=data.count(), place=range(1, len(PERIODS) + 1)).rename_axis("period")""")
         values = [f"{quoted(name)}::DOUBLE" for name in self.columns]
-        figures = ", ".join(f"{'sum' if measured.adds_up else 'avg'}({v}) FILTER (isfinite({v}))" for v in values)
+        figures = ", ".join(
+            f"{'sum' if measured.adds_up else 'avg'}({v}) FILTER (isfinite({v}))" for v in values
+        )
         check = (
             f"SELECT unnest({sql(self.columns)}) AS period,\n    unnest([{figures}]) AS {field},\n"
-            f"    unnest([{', '.join(f'count(*) FILTER (isfinite({v}))' for v in values)}]) AS \"rows\",\n"
+            f'    unnest([{", ".join(f"count(*) FILTER (isfinite({v}))" for v in values)}]) AS "rows",\n'
             f"    unnest(range(1, {len(values) + 1})) AS place\nFROM {source}"
         )
         code.record("", "periods", code.define("period_columns"), check, {field: measured.unit})

@@ -61,14 +61,20 @@ OFFERS = {
     "distribution": Offer(choosing.distribution, "measure", "quartiles, histogram"),
     "relationships": Offer(choosing.relationships, "measure", "correlations"),
     "finding": Offer(choosing.numbered_finding, "number", "a listed finding, charted"),
-    "why_it_moved": Offer(choosing.why_it_moved, "date measure? by?", "latest change by segment, volume, mix, rate"),
+    "why_it_moved": Offer(
+        choosing.why_it_moved, "date measure? by?", "latest change by segment, volume, mix, rate"
+    ),
     "forecast": Offer(choosing.forecast, "date measure? ahead?", "with interval, backtest"),
 }
 
 
 def catalogue() -> str:
-    lines = [f"{name}({offer.parameters.replace(' ', ', ')}): {offer.gives}" for name, offer in OFFERS.items()]
-    return "\n".join([*lines, "`columns` maps each parameter to a column. No measure counts rows. No filters."])
+    lines = [
+        f"{name}({offer.parameters.replace(' ', ', ')}): {offer.gives}" for name, offer in OFFERS.items()
+    ]
+    return "\n".join(
+        [*lines, "`columns` maps each parameter to a column. No measure counts rows. No filters."]
+    )
 
 
 def settle(call: RecipeCall, counted: CountedTables, scan: Callable[[], Scan]) -> RecipeCall:

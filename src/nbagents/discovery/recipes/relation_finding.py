@@ -28,7 +28,10 @@ class RelationFinding(FindingRecipe):
     def of(cls, counted: CountedTables, insight: Insight, *, is_flat: bool = False) -> Self:
         if insight.other is None:
             raise InputError("The finding names no second measure.")
-        both = {"per": insight.measure.per or insight.other.per, "keep": sorted({*insight.measure.keep, *insight.other.keep})}
+        both = {
+            "per": insight.measure.per or insight.other.per,
+            "keep": sorted({*insight.measure.keep, *insight.other.keep}),
+        }
         measured = Measured.of(counted, insight.measure.model_copy(update=both), "mean", insight.where)
         bands = 10 if insight.rows >= ROWS_FOR_TEN_BANDS else 5
         found = cls(measured=measured, other=insight.other, bands=bands, is_flat=is_flat)
@@ -67,7 +70,10 @@ class RelationFinding(FindingRecipe):
                 SELECT other, (2 * sum(n) OVER (ORDER BY other) - n) * {self.bands} // (2 * sum(n) OVER ()) + 1 AS band
                 FROM _values""",
         )
-        units = {"average": self.measured.unit, "typical": "%" if self.other.kind == "rate" else self.other.unit}
+        units = {
+            "average": self.measured.unit,
+            "typical": "%" if self.other.kind == "rate" else self.other.unit,
+        }
         code.record("", "bands", code.define("bands_of", count=self.bands), check, units)
         labels = {"typical": say.slots["by"], "average": say.slots["heading"]}
         options = {"kind": '"line"', "x": '"typical"', "y": '"average"'}
@@ -79,8 +85,12 @@ class RelationFinding(FindingRecipe):
         new, old = f"{top}.average", f"{bottom}.average"
         holds = f"{new} < {old} * {FLAT}" if self.is_flat else self.still_apart(new, old)
         section.holds = f"count({name}) > 1 and {holds}"
-        found = section.sentence("group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical")
-        flat = section.sentence("sentence.figures", what=section.phrase("found.relation_flat"), inside=new, rest=old)
+        found = section.sentence(
+            "group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical"
+        )
+        flat = section.sentence(
+            "sentence.figures", what=section.phrase("found.relation_flat"), inside=new, rest=old
+        )
         section.summary.append(flat if self.is_flat else found)
         section.paragraph(found)
         section.chart(section.titled("breakdown"), section.sentence("caption.bands"))

@@ -55,7 +55,10 @@ class Relationships(Recipe):
             f"FROM _data WHERE isfinite(other_{place})"
             for place in range(1, len(names) + 1)
         )
-        check = rows.query('SELECT names[place] AS "column", r AS correlation, abs(r) AS strength FROM _links', _links=f"\n{links}")
+        check = rows.query(
+            'SELECT names[place] AS "column", r AS correlation, abs(r) AS strength FROM _links',
+            _links=f"\n{links}",
+        )
         table = 'links.sort_values("strength", ascending=False, kind="stable")'
         definition = code.say("define.correlations", small=SMALL_GROUP)
         code.record("", table, definition, f"{check}, (SELECT {sql(names)} AS names)")

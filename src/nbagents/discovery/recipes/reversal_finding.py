@@ -77,14 +77,22 @@ class ReversalFinding(FindingRecipe):
             SELECT label, n AS "rows", own AS inside, inside_share, rest, rest_share
             FROM _groups WHERE own IS NOT NULL AND rest IS NOT NULL"""
         units = {"inside": unit, "rest": unit, "inside_share": "%", "rest_share": "%"}
-        code.record("", "groups", code.define("within"), rows.query(check, _known=known, _groups=groups), units)
+        code.record(
+            "", "groups", code.define("within"), rows.query(check, _known=known, _groups=groups), units
+        )
         check = f"""
             SELECT CASE WHEN inside THEN 'inside' ELSE 'rest' END AS side, {rows.figure_sql()} AS average
             FROM _known GROUP BY 1"""
         table = f"""{rows.figure('"side"')}.rename("average")"""
         code.record("_overall", table, code.define("sides_of"), rows.query(check, _known=known), unit)
-        labels = {"label": say.slots["by"], "inside": say.label(self.ahead.label), "rest": self.rival or say("name.others")}
-        code.chart("", say("title.breakdown"), labels, unless_empty='groups["inside"]', y='["inside", "rest"]')
+        labels = {
+            "label": say.slots["by"],
+            "inside": say.label(self.ahead.label),
+            "rest": self.rival or say("name.others"),
+        }
+        code.chart(
+            "", say("title.breakdown"), labels, unless_empty='groups["inside"]', y='["inside", "rest"]'
+        )
 
     def write(self, section: Section) -> None:
         name, say, table = section.name(), section.sentence, section.value()
@@ -93,8 +101,13 @@ class ReversalFinding(FindingRecipe):
         section.holds = f"{inside} < {rest} and {count} * 2 > count({name})"
         by_size = table.sort_values("rows", ascending=False, kind="stable")
         places = [place for place, holds in enumerate(by_size["inside"] > by_size["rest"], 1) if holds]
-        keys = [f"top({name}.rows, {place})" for place in places[:PAIRS_IN_A_SENTENCE]] or [f"top({name}.rows)"]
-        pairs = [section.phrase("reversal.pair", first=k, inside=f"{name}[{k}].inside", rest=f"{name}[{k}].rest") for k in keys]
+        keys = [f"top({name}.rows, {place})" for place in places[:PAIRS_IN_A_SENTENCE]] or [
+            f"top({name}.rows)"
+        ]
+        pairs = [
+            section.phrase("reversal.pair", first=k, inside=f"{name}[{k}].inside", rest=f"{name}[{k}].rest")
+            for k in keys
+        ]
         each = " and ".join(f"{name}[{key}].inside > {name}[{key}].rest" for key in keys)
         # The group of which it has the most, against the others, is the one that pulls it down.
         hard = f"top({name}.inside_share - {name}.rest_share)"

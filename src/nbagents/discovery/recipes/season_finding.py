@@ -40,7 +40,9 @@ class SeasonFinding(FindingRecipe):
         cycle = cycle_of(insight)
         if not (insight.time and insight.peak):
             raise InputError("The finding names no part of a cycle.")
-        statistic = "mean" if insight.measure.add == "last" and insight.statistic == "total" else insight.statistic
+        statistic = (
+            "mean" if insight.measure.add == "last" and insight.statistic == "total" else insight.statistic
+        )
         found = cls(
             measured=Measured.of(counted, insight.measure, statistic, insight.where),
             timeline=Timeline.of(counted, insight.measure.table, insight.time, CYCLES[cycle][0]),
@@ -70,7 +72,9 @@ class SeasonFinding(FindingRecipe):
         rows, names = StepRows(measured, code.tables, self.timeline), part_names(self.cycle, say.language)
         rows.label("part", self.timeline.time, f"{{}}.dt.{part}", part_sql.format("{}::TIMESTAMP"))
         code.load(rows)
-        code.add(f"PEAK, FIRST = {python(self.peak)}, {min(names)}", f"NAMES = {python(list(names.values()))}")
+        code.add(
+            f"PEAK, FIRST = {python(self.peak)}, {min(names)}", f"NAMES = {python(list(names.values()))}"
+        )
         code.block("""
             data = data[data["period"].isin(whole)]
             data["side"] = np.where(data["part"].isin(PEAK), "inside", "rest")""")
@@ -101,18 +105,26 @@ class SeasonFinding(FindingRecipe):
         table = f'peak.rename("{field}").rename_axis("side")'
         code.record("_peak", table, code.define("peak", *details), check, measured.unit)
         check = rows.query(f"SELECT part, {figure} GROUP BY 1", **steps)
-        check = f"SELECT {sql(list(names.values()))}[part + {1 - min(names)}] AS part, {field} FROM (\n{check}\n)"
-        code.add('is_peak = parts.index.isin(PEAK)', 'parts = parts.rename(lambda part: NAMES[int(part) - FIRST])')
+        check = (
+            f"SELECT {sql(list(names.values()))}[part + {1 - min(names)}] AS part, {field} FROM (\n{check}\n)"
+        )
+        code.add(
+            "is_peak = parts.index.isin(PEAK)", "parts = parts.rename(lambda part: NAMES[int(part) - FIRST])"
+        )
         table = f'parts.rename("{field}").rename_axis("part")'
         code.record("", table, code.define("groups", *details), check, measured.unit, is_key=False)
         labels = {"part": say.slots["by"], field: say.slots["heading"]}
         code.chart("", say("title.breakdown"), labels, unless_empty="parts", faint="parts.index[~is_peak]")
 
     def write(self, section: Section) -> None:
-        inside, rest = (f'{section.name("_peak")}["{side}"].{self.measured.field}' for side in ("inside", "rest"))
+        inside, rest = (
+            f'{section.name("_peak")}["{side}"].{self.measured.field}' for side in ("inside", "rest")
+        )
         section.holds = self.still_apart(inside, rest)
         if self.measured.adds_up:
-            inside, rest = (movement.per_period(section, self.measured, figure, "_peak") for figure in (inside, rest))
+            inside, rest = (
+                movement.per_period(section, self.measured, figure, "_peak") for figure in (inside, rest)
+            )
         found = section.sentence("group.peak", inside=inside, rest=rest)
         section.summary.append(found)
         section.paragraph(found)
@@ -138,7 +150,9 @@ def peak_in_words(say: Wording, cycle: Cycle, peak: Sequence[int]) -> str:
     """Three or more in a row read as a span, also across the end of the cycle."""
     names = {number: say.escape(name) for number, name in part_names(cycle, say.language).items()}
     order = list(names)
-    starts = [part for part in order if part in peak and order[order.index(part) - 1] not in peak] or order[:1]
+    starts = [part for part in order if part in peak and order[order.index(part) - 1] not in peak] or order[
+        :1
+    ]
     turned = order[order.index(starts[0]) :] + order[: order.index(starts[0])]
     parts = [names[part] for part in turned if part in peak]
     return f"{parts[0]}–{parts[-1]}" if len(starts) == 1 and len(parts) > 2 else say.listed(parts)

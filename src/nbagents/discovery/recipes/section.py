@@ -60,7 +60,11 @@ class Section:
         found = self.value(suffix)
         totals = found["total"].dropna().tolist() if isinstance(found, pd.DataFrame) else [found or 0]
         are_cents = all(abs(each) < 10_000 and abs(each - round(each, 2)) < 1e-7 for each in totals)
-        return f"fmt({total}, digits=2)" if are_cents and any(round(each * 100) % 100 for each in totals) else total
+        return (
+            f"fmt({total}, digits=2)"
+            if are_cents and any(round(each * 100) % 100 for each in totals)
+            else total
+        )
 
     def stands(self, state: RunState, condition: str = "") -> bool:
         """Whether its condition holds now, along with this one."""

@@ -47,7 +47,9 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     numbers = {id(recipe): number for number, recipe in findings.items()}
     steps = []
     for place, recipe in enumerate(recipes, 1):
-        call = RecipeCall(name=recipe.key, table=recipe.measured.measure.table, decisions=decisions_of(recipe))
+        call = RecipeCall(
+            name=recipe.key, table=recipe.measured.measure.table, decisions=decisions_of(recipe)
+        )
         if recipe.key not in OFFERS:
             call.name = "finding" if isinstance(recipe, FindingRecipe) else "trend"
         if id(recipe) in numbers:
@@ -72,7 +74,9 @@ def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
 
     def is_overturned(found: Insight) -> bool:
         columns = [condition.column for condition in found.where]
-        return found.kind != "reversal" and any(r.measure == found.measure and [r.by] == columns for r in reversals)
+        return found.kind != "reversal" and any(
+            r.measure == found.measure and [r.by] == columns for r in reversals
+        )
 
     chosen: dict[int, FindingRecipe] = {}
     for number, found in sorted(enumerate(scan.insights, 1), key=lambda pair: pair[1].kind != "reversal"):
@@ -84,7 +88,9 @@ def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
                     if not recipe.has_chart and len(chosen) >= MANY_FINDINGS:
                         continue
                 # Two that read alike would be one line of the checklist twice.
-                if all(recipe.checklist_line("en") != other.checklist_line("en") for other in chosen.values()):
+                if all(
+                    recipe.checklist_line("en") != other.checklist_line("en") for other in chosen.values()
+                ):
                     chosen[number] = recipe
     return chosen
 
@@ -93,28 +99,43 @@ def _over_time(
     counted: CountedTables, scan: Scan, headline: Measure, findings: dict[int, FindingRecipe]
 ) -> Iterator[Recipe]:
     measured, time = Measured.of(counted, headline), time_of(counted, headline)
-    with suppress(InputError):  # There are too few periods.
-        if measured.is_one_period:
+    if measured.is_one_period:
+        with suppress(InputError):  # There is only one.
             yield choosing.across_columns(counted, measured)
-            return
-        if time is None:
-            return
-        trend = Trend(measured=measured, timeline=choosing.latest_change(counted, scan, headline, time))
-        if trend.timeline.length < 3:
-            return
-        own = [recipe for number, recipe in findings.items() if choosing.concerns(scan.insights[number - 1], headline)]
-        moves = [recipe for recipe in own if isinstance(recipe, TimeFinding) and recipe.timeline.time == time]
-        if all(recipe.measured != measured for recipe in moves):
-            yield trend
-        if moves or trend.has_moved(counted):
-            timeline = moves[0].timeline if moves else trend.timeline
-            why = choosing.explained(counted, measured, timeline, usable_dimensions(counted, headline))
+        return
+    try:
+        timeline = time and choosing.latest_change(counted, scan, headline, time)
+    except InputError:  # None of the rows that count has a date.
+        return
+    if not timeline or timeline.length < 3:
+        return
+    trend = Trend(measured=measured, timeline=timeline)
+    own = [(scan.insights[number - 1], recipe) for number, recipe in findings.items()]
+    own = [(found, recipe) for found, recipe in own if found.time == time and choosing.moves(found, headline)]
+    moves = [recipe for _, recipe in own if isinstance(recipe, TimeFinding)]
+    if all(recipe.where or recipe.measured != measured for recipe in moves):
+        yield trend
+    yield from _why(counted, trend, moves)
+    has_pattern = any(found.kind in ("trend", "seasonality") and not found.where for found, _ in own)
+    if has_pattern and measured.how in ("sum", "count") and timeline.length >= PERIODS_FOR_A_FORECAST:
+        timeline = timeline.model_copy(update={"compare": None, "lag": 1})
+        yield Forecast(measured=measured, timeline=timeline, ahead=AHEAD[timeline.grain])
+
+
+def _why(counted: CountedTables, trend: Trend, moves: list[TimeFinding]) -> Iterator[Recipe]:
+    """If the headline has really moved: as the scan found, with a subgroup that it found, or of late."""
+    measured = trend.measured
+    spans = [
+        (move.timeline, move.where, not move.where) for move in sorted(moves, key=lambda m: bool(m.where))
+    ]
+    for timeline, where, is_known in [*spans[:1], (trend.timeline, [], False)]:
+        if is_known or Trend(measured=measured, timeline=timeline).has_moved(counted):
+            paths = usable_dimensions(counted, measured.measure)
+            named = [condition.column for condition in where if condition.column in paths]
+            why = choosing.explained(counted, measured, timeline, named[:1] or paths)
             if why.by or measured.how == "sum":
                 yield why
-        has_pattern = any(scan.insights[n - 1].kind in ("trend", "seasonality") for n, r in findings.items() if r in own)
-        if has_pattern and measured.how in ("sum", "count") and trend.timeline.length >= PERIODS_FOR_A_FORECAST:
-            timeline = trend.timeline.model_copy(update={"compare": None, "lag": 1})
-            yield Forecast(measured=measured, timeline=timeline, ahead=AHEAD[timeline.grain])
+            return
 
 
 def _by_group(counted: CountedTables, headline: Measure, findings: list[FindingRecipe]) -> Iterator[Recipe]:
@@ -128,7 +149,11 @@ def _by_group(counted: CountedTables, headline: Measure, findings: list[FindingR
     # Of averages, the best have been shown, and there is no call to go on to worse ones.
     for by in [path for path in (paths if measured.adds_up else paths[:room]) if path not in drawn][:room]:
         yield choosing.broken_down(counted, measured, by)
-    if not measured.adds_up and headline.kind in ("column", "duration") and counted.backend.tables[headline.table].rows >= 20:
+    if (
+        not measured.adds_up
+        and headline.kind in ("column", "duration")
+        and counted.backend.tables[headline.table].rows >= 20
+    ):
         yield choosing.spread_of(counted, headline)
 
 
@@ -138,7 +163,9 @@ def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterat
             yield RelationFinding.of(counted, found, is_flat=True)
             continue
         by, measured = found.measure.columns[0], Measured.of(counted, headline)
-        if not (headline.table == found.measure.table and measured.adds_up and can_split(counted, headline, by)):
+        if not (
+            headline.table == found.measure.table and measured.adds_up and can_split(counted, headline, by)
+        ):
             measured = Measured.of(counted, found.measure, "count")
         yield Concentration(measured=measured, by=by)
 

@@ -47,9 +47,16 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     leading = [part for part in findings if part.section.stands(state)]
     leading += [p for p in others if p.section.notable and p.section.stands(state, p.section.notable)]
     if state.scan and not state.scan.insights:
-        nothing = say.joined(f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched"))
+        nothing = say.joined(
+            f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
+        )
         points.insert(len(leading), nothing)
-    blocks = [f"# {_title(state, leading)}", f"## {say('text.summary')}", say.joined(*figures, *sizes), *points]
+    blocks = [
+        f"# {_title(state, leading)}",
+        f"## {say('text.summary')}",
+        say.joined(*figures, *sizes),
+        *points,
+    ]
     for part in parts:
         if body := [block for block in part.section.body if block]:
             condition = part.section.when() if part.section.holds else ""
@@ -76,13 +83,18 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
 def _title(state: RunState, leading: Sequence[_Part]) -> str:
     """The first finding that holds, unless the user gave the plan a title."""
     say = Wording(state.language, literal)
-    table = next((t.name for t in state.tables if state.plan.title == plan_title(t.name, state.language)), None)
+    table = next(
+        (t.name for t in state.tables if state.plan.title == plan_title(t.name, state.language)), None
+    )
     if table is None:
         return literal(state.plan.title)
     name = say.name(table)
     name = name[:1].upper() + name[1:] if name.isalpha() or name.replace(" ", "").isalpha() else name
     if leading:
-        return say("title.report", table=name, what=leading[0].heading(state.language)) + leading[0].section.when()
+        return (
+            say("title.report", table=name, what=leading[0].heading(state.language))
+            + leading[0].section.when()
+        )
     if state.scan and not state.scan.insights:
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(table))

@@ -99,7 +99,9 @@ class StepRows:
         if tests:
             lines.append(f"data = data[{' & '.join(tests)}]")
         if measured.measure.add == "once_per":
-            lines.append('data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value')
+            lines.append(
+                'data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value'
+            )
         lines += self.timeline.script() if self.timeline else []
         if measured.measure.kind == "per_entity":
             keys = python(self._entity_keys)
@@ -139,13 +141,17 @@ class StepRows:
         if tests:
             rows = f"    SELECT * FROM (\n{rows}\n    ) WHERE {' AND '.join(tests)}"
         if measured.measure.add == "once_per":
-            rows += f"\n    QUALIFY owner IS NULL OR row_number() OVER (PARTITION BY {', '.join(columns)}) = 1"
+            rows += (
+                f"\n    QUALIFY owner IS NULL OR row_number() OVER (PARTITION BY {', '.join(columns)}) = 1"
+            )
         queries, counted = {"_rows": rows}, "SELECT * FROM _rows"
         if timeline:
             queries |= {name: _indented(text) for name, text in timeline.queries("_rows").items()}
         if measured.measure.kind == "per_entity":
             keys = ", ".join(self._entity_keys)
-            counted = f"SELECT {keys}, count(*)::DOUBLE AS value FROM _rows WHERE owner IS NOT NULL GROUP BY ALL"
+            counted = (
+                f"SELECT {keys}, count(*)::DOUBLE AS value FROM _rows WHERE owner IS NOT NULL GROUP BY ALL"
+            )
         elif measured.moment and timeline:
             counted += " QUALIFY moment = max(moment) OVER (PARTITION BY period)"
         elif measured.moment:
@@ -172,7 +178,9 @@ class StepRows:
     def _all_columns(self) -> dict[str, Translated]:
         if self.measured.share_with:
             meets = self._meets([self.measured.share_with])
-            return self._columns | {"value": Translated(f"100.0 * {meets.pandas}", f"100 * {meets.sql}::DOUBLE")}
+            return self._columns | {
+                "value": Translated(f"100.0 * {meets.pandas}", f"100 * {meets.sql}::DOUBLE")
+            }
         return self._columns | {"value": self._value(self.measured.measure)}
 
     def _value(self, measure: Measure) -> Translated:

@@ -28,11 +28,14 @@ def can_split(counted: CountedTables, measure: Measure, by: ColumnPath) -> bool:
 def usable_dimensions(counted: CountedTables, measure: Measure) -> list[ColumnPath]:
     """Without those that the measure is made of, and those that compare fairly only within another."""
     meaning = counted.semantics.of(measure.table)
-    unfair = {by for path in measure.columns if (m := meaning.measures.get(path.column)) for by in m.compare_within}
+    unfair = {
+        by for path in measure.columns if (m := meaning.measures.get(path.column)) for by in m.compare_within
+    }
     paths = [
         path
         for path in dimensions(counted, measure.table)
-        if path not in (*measure.columns, measure.per) and not (path.table == measure.table and path.column in unfair)
+        if path not in (*measure.columns, measure.per)
+        and not (path.table == measure.table and path.column in unfair)
     ]
     return [path for path in paths[:MOST_TRIED] if can_split(counted, measure, path)]
 

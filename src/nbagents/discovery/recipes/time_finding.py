@@ -30,7 +30,9 @@ class TimeFinding(FindingRecipe):
         per, where = split_off_unit(insight)
         measured = Measured.of(counted, insight.measure, insight.statistic, per)
         timeline = cls.timeline_of(counted, insight)
-        found = cls.model_validate({"kind": insight.kind, "measured": measured, "where": where, "timeline": timeline})
+        found = cls.model_validate(
+            {"kind": insight.kind, "measured": measured, "where": where, "timeline": timeline}
+        )
         phases = {row["phase"]: row[found.measured.field] for row in found.preview(counted, "_change")}
         found.keep_gap(phases.get("recent"), phases.get("earlier"))
         return found
@@ -98,7 +100,9 @@ class TimeFinding(FindingRecipe):
         if self.where:
             new, old = movement.phase_figures(section, "rest")
             figures = {"new": new, "old": old}
-            figures = {slot: movement.rounded(section, measured, text, "_change") for slot, text in figures.items()}
+            figures = {
+                slot: movement.rounded(section, measured, text, "_change") for slot, text in figures.items()
+            }
             rest = say("move.rest", f"abs({new} - {old}) >= 0", **figures)
         section.summary.append(found)
         section.paragraph(found, rest)

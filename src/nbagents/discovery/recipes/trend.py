@@ -32,7 +32,7 @@ class Trend(Recipe):
         if new is None or old is None:
             return False
         usual = self.preview(counted, "_usual")[0]["usual"]
-        return usual is not None and abs(new - old) > usual
+        return usual is not None and bool(abs(new - old) > usual)
 
     def build(self, code: StepCode) -> None:
         measured, timeline, field = self.measured, self.timeline, self.measured.field
@@ -53,7 +53,10 @@ class Trend(Recipe):
         movement.record_change(code, rows, timeline, figures)
         self._usual(code)
         if measured.only is not None:
-            code.add("", f"""each = ({rows.figure('["period", "unit"]', "all_units")}).rename("{field}").reset_index()""")
+            code.add(
+                "",
+                f"""each = ({rows.figure('["period", "unit"]', "all_units")}).rename("{field}").reset_index()""",
+            )
             periods = f'pd.PeriodIndex(each["period"], freq={timeline.frequency})'
             code.add(f'each["period"] = {timeline.named(periods)}')
             check = f"""

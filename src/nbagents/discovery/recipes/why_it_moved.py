@@ -47,13 +47,17 @@ class WhyItMoved(Recipe):
         figures = movement.figures_by_period(code, rows)
         movement.record_change(code, rows, timeline, figures)
         self._split(code)
-        units = dict.fromkeys(["change", *PARTS], measured.gap_unit) | dict.fromkeys(["before", "after"], measured.unit)
+        units = dict.fromkeys(["change", *PARTS], measured.gap_unit) | dict.fromkeys(
+            ["before", "after"], measured.unit
+        )
         code.record("", "segments", code.define("segments", "split"), self._check(rows), units)
         check = (
             f"SELECT unnest({list(PARTS)}) AS part,\n"
             f"    unnest([{', '.join(f'round(coalesce(sum({part}), 0), 6)' for part in PARTS)}]) AS change\nFROM {code.stem}"
         )
-        parts = f'segments[{list(PARTS)}].sum().round(6).rename("change").rename_axis("part")'.replace("'", '"')
+        parts = f'segments[{list(PARTS)}].sum().round(6).rename("change").rename_axis("part")'.replace(
+            "'", '"'
+        )
         code.record("_parts", parts, code.define("parts", "split"), check, measured.gap_unit)
         if self.by:
             labels = {"label": code.say.slots["by"], "change": code.say("axis.change")}
@@ -96,7 +100,11 @@ class WhyItMoved(Recipe):
 
     def _check(self, rows: StepRows) -> str:
         measured = self.measured
-        size, amount = ("sum(weight)", "sum(value * weight)") if measured.is_weighted else ("count(*)", "avg(value) * count(*)")
+        size, amount = (
+            ("sum(weight)", "sum(value * weight)")
+            if measured.is_weighted
+            else ("count(*)", "avg(value) * count(*)")
+        )
         divisor = "(SELECT count(*) FROM _periods WHERE phase = _sums.phase)"
         if not measured.adds_up:
             divisor = "sum(sum(size)) OVER (PARTITION BY phase)"
@@ -143,15 +151,26 @@ class WhyItMoved(Recipe):
             first = f"{pick}({name}.change)"
             row = f"{name}[{first}]"
             part = f"share({row}.change, {new} - {old})"
-            slots = {"first": first, "share": f"fmt({part}, digits=0)", "old": f"{row}.before", "new": f"{row}.after"}
+            slots = {
+                "first": first,
+                "share": f"fmt({part}, digits=0)",
+                "old": f"{row}.before",
+                "new": f"{row}.after",
+            }
             moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.
             # A segment that is most of the rows makes most of any change.
             stands_out = f"{part} >= {MAIN_SEGMENT} and {part} > share({row}.size_before, sum({name}.size_before)) + 20"
             main.append(say("why.main", f"{moved} and {stands_out}", **slots))
             segments += [main[-1], say("why.spread", f"{moved} and not ({stands_out})", **slots)]
         wanted = {"volume": measured.adds_up, "mix": bool(self.by), "rate": measured.how != "count"}
-        shown = [section.phrase(f"why.{part}", value=f'{parts}["{part}"].change') for part in PARTS if wanted[part]]
-        split = say("why.parts", parts=Text(section.say.listed(shown))) if len(shown) > 1 and wanted["rate"] else ""
+        shown = [
+            section.phrase(f"why.{part}", value=f'{parts}["{part}"].change') for part in PARTS if wanted[part]
+        ]
+        split = (
+            say("why.parts", parts=Text(section.say.listed(shown)))
+            if len(shown) > 1 and wanted["rate"]
+            else ""
+        )
         section.summary.append(section.say.joined(*main))
         section.paragraph(movement.say_change(section, measured, self.timeline), *segments, split)
         section.chart(say("caption.change"))

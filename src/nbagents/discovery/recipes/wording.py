@@ -57,7 +57,9 @@ class Wording:
         slots["Metric"] = capital(opening).format_map(say.slots | {"m": capital(m) if form == "named" else m})
         slots["whole"] = say(f"whole.{form if form in ('sum', 'count') else 'named'}")
         if conditions:
-            slots = {key: say("metric.among", what=text, who=self.who(conditions)) for key, text in slots.items()}
+            slots = {
+                key: say("metric.among", what=text, who=self.who(conditions)) for key, text in slots.items()
+            }
         return say.having(**slots)
 
     def name(self, name: str) -> str:
@@ -77,7 +79,11 @@ class Wording:
     def who(self, conditions: Sequence[Condition]) -> str:
         return self.listed(
             [
-                self(f"name.{'word' if c.is_word else 'label'}", by=self.column(c.column), label=self.label(c.label))
+                self(
+                    f"name.{'word' if c.is_word else 'label'}",
+                    by=self.column(c.column),
+                    label=self.label(c.label),
+                )
                 for c in conditions
             ]
         )
