@@ -200,9 +200,10 @@ def test_files_that_unpack_too_far_are_refused(read, snapshot, tmp_path, monkeyp
         snapshot(tmp_path / "a.xlsx")
 
 
-def test_a_stray_cell_far_away_is_refused(snapshot, tmp_path):
+def test_a_sheet_that_spans_too_many_cells_is_refused(snapshot, tmp_path):
     book = workbook(tmp_path / "a.xlsx", Data=[["a"], [1]])
-    book["Data"]["XFD1048576"] = 1
+    for row in range(1048500, 1048520):
+        book["Data"][f"XFD{row}"] = 1
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="spans too many cells"):
         snapshot(tmp_path / "a.xlsx")

@@ -70,6 +70,15 @@ class FileOrigin(BaseModel):
     """Of the file, as it was read."""
 
 
+class CombinedOrigin(BaseModel):
+    """Files or sheets with the same columns, read as one table."""
+
+    kind: Literal["combined"] = "combined"
+    parts: list[FileOrigin]
+    column: str
+    """The column that says which part a row came from."""
+
+
 class VariableOrigin(BaseModel):
     kind: Literal["variable"] = "variable"
     name: str
@@ -86,7 +95,7 @@ class SparkOrigin(BaseModel):
     is_in_catalog: bool
 
 
-Origin = Annotated[FileOrigin | VariableOrigin | SparkOrigin, Discriminator("kind")]
+Origin = Annotated[FileOrigin | CombinedOrigin | VariableOrigin | SparkOrigin, Discriminator("kind")]
 """Where a table came from."""
 
 
@@ -110,6 +119,15 @@ class Table(BaseModel):
     joins: list[Join] = []
     excluded: list[str] = []
     """Columns that the user left out, and that stay out of new data."""
+    remarks: list[str] = []
+    """Titles, notes and cell comments, each with where it stood. They are the file's words, and untrusted."""
+
+    @property
+    def files(self) -> list[FileOrigin]:
+        """The files and sheets that it was read from."""
+        if isinstance(self.origin, CombinedOrigin):
+            return self.origin.parts
+        return [self.origin] if isinstance(self.origin, FileOrigin) else []
 
     def doubt(self, decision: Decision) -> str:
         """An unsettled decision in words, with the option that settles it."""

@@ -13,7 +13,7 @@ import pandas as pd
 from pydantic import JsonValue
 
 from nbagents.errors import InputError
-from nbagents.records.tables import FileOrigin, Table
+from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.files.file_source import FileSource
@@ -89,7 +89,7 @@ def recognise(data: Any) -> tuple[list[Source], dict[str, JsonValue]]:
 
 def changed_files(tables: Sequence[Table]) -> list[str]:
     """The files that have changed since these tables were read from them, of those that can be found."""
-    origins = [table.origin for table in tables if isinstance(table.origin, FileOrigin)]
+    origins = [origin for table in tables for origin in table.files]
     read = {origin.path: origin.digest for origin in origins if not Path(origin.path).anchor}
     with suppress(OSError):
         return [path for path, digest in read.items() if file_digest(Path(path)) not in ("", digest)]
@@ -100,7 +100,7 @@ def read_table(path: str | Path, sheet: str | None = None, *, read: Sequence[str
     """The table in a file, exactly as scripts get it. Warns of any reading that is unsettled.
 
     Args:
-        path: A CSV, Excel, Parquet or JSON file.
+        path: A CSV, Excel, Parquet or JSON file, or a folder or pattern of files that make one table.
         sheet: The sheet's name, in a workbook that has several tables.
         read: `KEY=VALUE` overrides, as `--read` takes them.
     """

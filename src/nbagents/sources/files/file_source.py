@@ -7,20 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
 from nbagents.errors import InputError
 from nbagents.records.tables import FileOrigin, Table
+from nbagents.sources.files.finding.remarks import remarks_in
 from nbagents.sources.files.finding.table_layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
 from nbagents.sources.files.formats.frames import TypedTable, from_parquet
 from nbagents.sources.files.formats.json_files import read_json
+from nbagents.sources.files.formats.markup import is_markup, read_markup
 from nbagents.sources.files.formats.workbooks import read_workbook
 from nbagents.sources.files.grid import TextSheet
 from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files, read_definitions
 from nbagents.sources.files.read_options import FINDING_KEYS, ReadItem, ReadOptions
 from nbagents.sources.names import table_name
-from nbagents.sources.reading_notes import listed, note
+from nbagents.sources.reading_notes import listed, note, phrase
 from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 from nbagents.workspace.storage import file_digest
 
@@ -72,19 +75,38 @@ class FileSource(LocalSource):
 
 def _open_as_before(source: DataFile, context: ReadContext) -> list[FoundTable]:
     """Settings that an earlier run needed are used again if they lead to much the same columns."""
-    options = context.options.within(source.path.name, source.stem, table_name(source.stem))
+    path = source.path
+    in_folder = f"{path.absolute().parent.name}/{path.name}"
+    options = context.options.within(path.name, in_folder, source.stem, table_name(source.stem))
     by_file: dict[str, list[Table]] = {}
-    for table in context.earlier:
-        if isinstance(table.origin, FileOrigin):
-            by_file.setdefault(table.origin.file, []).append(table)
+    for table in (table for table in context.earlier if table.files):
+        by_file.setdefault(table.files[0].file, []).append(table)
     for tables in by_file.values():
         remembered = [item for table in tables for item in table.reading]
         items = [item for item in remembered if ReadItem.parse(item).name in FINDING_KEYS]
         with suppress(InputError):
             found = _open(source, options.remembering(items), context.scratch) if items else []
             if any(one.overlap(table) > 0.5 for one in found for table in tables):
-                return found
-    return _open(source, options, context.scratch)
+                return _together_as_before(found, source, options.remembering(items), context)
+    return _together_as_before(_open(source, options, context.scratch), source, options, context)
+
+
+def _together_as_before(
+    found: list[FoundTable], source: DataFile, options: ReadOptions, context: ReadContext
+) -> list[FoundTable]:
+    """An earlier run that read neighbouring tables as one has scripts for that one."""
+
+    def matched(tables: list[FoundTable]) -> float:
+        return min(max(one.overlap(table) for table in context.earlier) for one in tables)
+
+    if not context.earlier or len({one.source for one in found}) == len(found) or matched(found) == 1:
+        return found
+    with suppress(InputError):
+        items = [*map(str, options.remembered), "tables=together"]
+        together = _open(source, options.remembering(items), context.scratch)
+        if matched(together) == 1 and max(len(one.columns) for one in found) < len(together[0].columns):
+            return together
+    return found
 
 
 def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTable]:
@@ -96,7 +118,7 @@ def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTa
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror or error}.") from None
     if isinstance(content, TypedTable):
-        return [FoundTable(content, source.stem, _origin(path), path.name, options)]
+        return [FoundTable(content, source.stem, _origin(path), path.name, options, title=source.stem)]
     return _tables_in(content, source, options)
 
 
@@ -113,22 +135,24 @@ def _read(source: DataFile, options: ReadOptions, scratch: Path) -> TypedTable |
     if not path.is_file():
         raise InputError(f"{path} is not a regular file. Save the data to one, and give its path.")
     with path.open("rb") as file:
-        start = file.read(8)
+        start = file.read(400)
     if start.startswith(b"PAR1") or (start and source.suffix == ".parquet"):
         return from_parquet(path, scratch)
     if start.startswith(_OTHER_STARTS):
         raise InputError(f"{path.name} is encrypted, or not in a format for tables. Save it as CSV or xlsx.")
     if start.startswith(_WORKBOOK_STARTS):
         return read_workbook(path, options, scratch)
+    if is_markup(start):
+        return read_markup(path, options, scratch)
     if source.suffix in JSON_SUFFIXES:
         return read_json(path, options, scratch)
     return [read_delimited(path, options, scratch)]
 
 
 def _tables_in(sheets: list[TextSheet], source: DataFile, options: ReadOptions) -> list[FoundTable]:
-    names = {sheet: table_name(f"{source.stem}_{sheet.name}") for sheet in sheets}
-    views = {sheet: options.within(sheet.name, names[sheet]) for sheet in sheets}
-    layouts = [layout for sheet in sheets for layout in find_tables(sheet, views[sheet])]
+    names = {sheet.name: table_name(f"{source.stem}_{sheet.name}") for sheet in sheets}
+    views = {s.name: options.within(s.name, names[s.name], f"{source.path.name}:{s.name}") for s in sheets}
+    layouts = [layout for sheet in sheets for layout in find_tables(sheet, views[sheet.name])]
     plausible = [layout for layout in layouts if layout.is_plausible]
     if source.is_optional:
         layouts = [layout for layout in plausible if layout.kinds and len(layout.names) > 1]
@@ -138,23 +162,30 @@ def _tables_in(sheets: list[TextSheet], source: DataFile, options: ReadOptions) 
         raise InputError(
             f"{source.path.name} has no rows of data below a header. Check that it is the right file."
         )
-    used = {layout.sheet for layout in layouts}
-    found = []
+    used = {layout.sheet.name for layout in layouts}
+    passed = [sheet for sheet in sheets if sheet.height and sheet.name not in used]
+    place = {sheet: phrase("place.sheet", sheet=sheet.name) for sheet in passed}
+    notes = [r for s in passed for r in remarks_in(s, np.flatnonzero(s.fill).tolist(), place[s])]
+    found, file = [], _origin(source.path)
     for layout in layouts:
-        sheet, name = layout.sheet, names[layout.sheet] if len(used) > 1 else source.stem
-        origin = _origin(source.path)
+        sheet, name = layout.sheet, names[layout.sheet.name] if len(used) > 1 else source.stem
+        origin = file.model_copy()
+        layout.remarks += notes
         if sheet.source != origin.file:
             origin.kind, origin.sheet = "sheet", sheet.name
-        view = views[sheet]
+        view = views[sheet.name]
         found.append(FoundTable(layout, name, origin, sheet.source, view, _reading(sheet.name, view)))
-    if passed := [sheet.name for sheet in sheets if sheet.height and sheet not in used]:
-        found[0].decisions.append(note("sheets_without_table", "sheet=NAME", sheets=listed(passed)))
+        found[-1].title = f"{source.stem} {sheet.name}" if len(used) > 1 else source.stem
+    if passed:
+        unused = listed(sheet.name for sheet in passed)
+        found[0].decisions.append(note("sheets_without_table", "sheet=NAME", sheets=unused))
     return found
 
 
 def _reading(sheet: str, options: ReadOptions) -> list[str]:
     items = options.to_repeat("encoding", "separator", "quote")
     items += [f"sheet={sheet}"] if sheet and options.either("sheet") else []
-    if header := options.either("header"):
-        items.append(f"{sheet}:header={header}" if sheet else f"header={header}")
-    return items
+    return items + [
+        f"{sheet}:{item}" if sheet else item
+        for item in options.to_repeat("header", "tables", "hidden", "formulas")
+    ]

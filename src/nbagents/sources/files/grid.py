@@ -2,12 +2,13 @@
 
 import uuid
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -21,6 +22,7 @@ from nbagents.sources.files import size_limits
 PIECE_BYTES = 32_000_000
 PIECE_ROWS = 100_000
 _TRIED = 10_000
+_NOWHERE = (0, 0)
 
 TextRow = list[str]
 BoolArray = npt.NDArray[np.bool_]
@@ -57,7 +59,10 @@ class DistinctCells:
         return one_per_value if self.places is None else one_per_value.take(self.places)
 
     def at(self, rows: list[int]) -> list[str | None]:
-        return list(self.values.take(rows if self.places is None else self.places[rows]).to_pylist())
+        return list(self.take(np.array(rows, np.intp)).to_pylist())
+
+    def take(self, rows: npt.NDArray[np.intp]) -> pa.Array:
+        return self.values.take(rows if self.places is None else self.places[rows])
 
     def where(self, kept: npt.NDArray[np.bool_]) -> "DistinctCells":
         """The kept rows. A value that only other rows hold, such as the header, becomes null."""
@@ -69,6 +74,16 @@ class DistinctCells:
             return DistinctCells(self.values[first:] if kept[first:].all() else self.values.filter(kept))
         rest = DistinctCells(self.values, self.places[kept])
         return DistinctCells(pc.if_else(rest.counts > 0, self.values, None), rest.places)
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A title, a note or a comment."""
+
+    place: dict[str, Any]
+    """The phrase that says where it stood."""
+    cells: dict[int, str]
+    is_comment: bool = False
 
 
 def _recur(cells: pa.Array) -> bool:
@@ -119,6 +134,11 @@ class CellGrid:
         size_limits.check_columns(self.source, len(columns))
         if not columns or not len(columns[0]):
             return
+        self._starts.append(self.height)
+        self._places.append(self._store(columns))
+        self.height, self.width = self.height + len(columns[0]), max(self.width, len(columns))
+
+    def _store(self, columns: Sequence[pa.Array]) -> list[tuple[int, int]]:
         places = []
         with self._path.open("ab") as file:
             for column in columns:
@@ -126,9 +146,7 @@ class CellGrid:
                 with pa.ipc.new_stream(file, batch.schema) as writer:
                     writer.write(batch)
                 places.append((start, file.tell() - start))
-        self._starts.append(self.height)
-        self._places.append(places)
-        self.height, self.width = self.height + len(columns[0]), max(self.width, len(columns))
+        return places
 
     @property
     def pieces(self) -> range:
@@ -140,7 +158,7 @@ class CellGrid:
 
     def distinct(self, piece: int, column: int, keep: BoolArray | None = None) -> DistinctCells:
         span = self.span(piece)
-        if column < len(self._places[piece]):
+        if column < len(self._places[piece]) and self._places[piece][column] != _NOWHERE:
             start, size = self._places[piece][column]
             with pa.OSFile(str(self._path)) as file:
                 file.seek(start)
@@ -160,6 +178,18 @@ class CellGrid:
 
     def column(self, column: int, keep: BoolArray | None = None) -> Iterator[pa.Array]:
         return (cells.every_cell() for cells in self.distincts(column, keep))
+
+    def cells_at(self, column: int, rows: npt.NDArray[np.intp]) -> pa.Array:
+        """A column's cells in these rows, which are in order."""
+        parts = [self.distinct(piece, column).take(within) for piece, within, _ in self._by_piece(rows)]
+        return pa.concat_arrays(parts or [pa.array([], pa.string())])
+
+    def _by_piece(self, rows: npt.NDArray[np.intp]) -> Iterator[tuple[int, npt.NDArray[np.intp], slice]]:
+        """Each piece that has some of the rows, with their places in it and among `rows`."""
+        ends = np.searchsorted(rows, [*self._starts, self.height])
+        for piece in np.flatnonzero(np.diff(ends)).tolist():
+            among = slice(ends[piece], ends[piece + 1])
+            yield piece, rows[among] - self._starts[piece], among
 
     def rows(self, numbers: Iterable[int]) -> dict[int, TextRow]:
         """These rows by their numbers, with "" for an empty cell."""
@@ -188,6 +218,14 @@ class TextSheet(CellGrid):
         """Whether the format itself says that the first row holds the names."""
         self.padded: dict[int, int] = {}
         """For a column, the last row in which it had spaces around some text."""
+        self.left = 0
+        """How many empty columns of a workbook's sheet come before the first."""
+        self.merged: dict[int, list[tuple[int, int]]] = {}
+        """For a column, the first and last row of each number that is merged over several."""
+        self.formats: dict[int, dict[str, list[int]]] = {}
+        """For a column, the rows that are shown with each mark: %, a unit, or a pattern of zeros."""
+        self.hidden: list[int] = []
+        self.remarks: list[Remark] = []
         self._fills: list[npt.NDArray[np.int16]] = []
 
     @property
@@ -195,6 +233,34 @@ class TextSheet(CellGrid):
         """How many cells of each row hold something."""
         self._fills = [np.concatenate(self._fills or [np.zeros(0, np.int16)])]
         return self._fills[0]
+
+    def letter(self, column: int) -> str:
+        """What a spreadsheet calls the column."""
+        number, letters = int(column) + self.left + 1, ""
+        while number:
+            number, rest = divmod(number - 1, 26)
+            letters = chr(ord("A") + rest) + letters
+        return letters
+
+    def only(self, columns: Collection[int]) -> "TextSheet":
+        """The same sheet with every other column empty."""
+        part = copy(self)
+        part._places = [
+            [at if n in columns else _NOWHERE for n, at in enumerate(ats)] for ats in self._places
+        ]
+        valid = (np.concatenate([cells.is_valid() for cells in self.column(n)]) for n in columns)
+        part._fills = [sum(valid, np.zeros(self.height, np.int16))]
+        part.decisions, part.ragged = [decision.model_copy(deep=True) for decision in self.decisions], {}
+        part.remarks = [r for r in self.remarks if not r.is_comment or not r.cells.keys().isdisjoint(columns)]
+        return part
+
+    def set_cells(self, column: int, rows: npt.NDArray[np.intp], cells: pa.Array) -> None:
+        """Replaces a column's cells in these rows, which are in order. `fill` stays as the file had it."""
+        for piece, within, among in self._by_piece(rows):
+            old, places = self.distinct(piece, column).every_cell(), self._places[piece]
+            new = pc.replace_with_mask(old, np.isin(np.arange(len(old)), within), cells[among])
+            places += [_NOWHERE] * (column + 1 - len(places))
+            [places[column]] = self._store([self._pack(DistinctCells.of(new))])
 
     def append_cells(self, columns: Sequence[pa.Array | pa.ChunkedArray]) -> None:
         size_limits.check_columns(self.source, len(columns))

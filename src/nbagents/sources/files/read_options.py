@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from typing import Self
 
 from nbagents.errors import InputError
@@ -15,7 +16,7 @@ ORDERS = ("dmy", "mdy", "ymd")
 MARKS = {"decimal-point": ".", "decimal-comma": ","}
 TYPES = ("text", "code", "number", "integer", "date", "datetime", "boolean")
 COLUMN_READINGS = (*TYPES, *ORDERS, *MARKS)
-FINDING_KEYS = ("encoding", "separator", "quote", "sheet", "header")
+FINDING_KEYS = ("encoding", "separator", "quote", "sheet", "header", "tables", "hidden", "formulas")
 """The settings that are needed before a table's columns are known."""
 
 _RANGE = r"[1-9]\d{0,11}(-[1-9]\d{0,11})?"
@@ -29,6 +30,13 @@ _SETTINGS = {
     "skip": _ROWS,
     "keep": _ROWS,
     "totals": ("drop|keep|confirmed", "drop, keep or confirmed"),
+    "tables": ("apart|together", "apart or together"),
+    "fill": (".+", "columns such as 'Region|Town', or none"),
+    "hidden": ("keep|skip", "keep or skip"),
+    "formats": ("apply|ignore", "apply or ignore"),
+    "formulas": ("missing|ignore", "missing or ignore"),
+    "combine": ("yes|no", "yes or no"),
+    "overlap": ("drop|keep", "drop or keep"),
     "decimal": ("point|comma", "point or comma"),
     "dates": ("|".join(ORDERS), ", ".join(ORDERS)),
     "missing": (".+", "marks such as 'NA|-999', or none"),
@@ -54,6 +62,9 @@ class ReadItem:
         return f"{self.key}={self.value}"
 
     def is_for(self, name: str, scopes: Collection[str]) -> bool:
+        scope = loose(self.key.rpartition(":")[0])
+        if "*" in scope and loose(self.name) == loose(name):
+            return any(fnmatchcase(loose(each), scope.replace("[", "[[]")) for each in scopes)
         return loose(self.key) in {loose(name), *(loose(f"{scope}:{name}") for scope in scopes)}
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nbagents.records.tables import Decision, Origin, Table
+from nbagents.records.tables import CombinedOrigin, Decision, Origin, Table
+from nbagents.sources.files.finding.row_figures import RowNumbers
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.formats.frames import TypedTable
 from nbagents.sources.files.read_options import ReadOptions
@@ -26,6 +27,10 @@ class FoundTable:
     reading: list[str] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     definitions: dict[str, str] = field(default_factory=dict)
+    title: str = ""
+    """The name of its file, and of its sheet if that tells it from others, as they are written."""
+    row_places: list[tuple[str, RowNumbers]] = field(default_factory=list)
+    """If it was combined: each part's label, and the rows that were taken from it."""
 
     @property
     def columns(self) -> list[str]:
@@ -35,7 +40,10 @@ class FoundTable:
         """The share of columns that they have in common."""
         new = set(map(loose, self.columns)) - set(map(loose, table.excluded))
         old = {loose(column.name) for column in table.columns}
-        return len(new & old) / len(new | old)
+        for origin in (self.origin, table.origin):
+            added = {loose(origin.column)} if isinstance(origin, CombinedOrigin) else set()
+            new, old = new - added, old - added
+        return len(new & old) / max(len(new | old), 1)
 
 
 @dataclass(frozen=True)

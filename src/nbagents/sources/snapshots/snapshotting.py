@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from nbagents.records.tables import FileOrigin, Table
+from nbagents.records.tables import CombinedOrigin, FileOrigin, Table
 from nbagents.sources.files.read_options import ReadItem, ReadOptions
 from nbagents.sources.names import excluded_columns, table_name
+from nbagents.sources.snapshots.combining import combine_parts
 from nbagents.sources.snapshots.duckdb_sql import connect
 from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 from nbagents.sources.snapshots.profiling import find_joins
@@ -28,6 +29,7 @@ def take_snapshots(
     with TemporaryDirectory(dir=into, prefix=".reading-") as scratch, connect(Path(scratch)) as connection:
         context = ReadContext(options, earlier, Path(scratch))
         found = [table for source in sources for table in source.find_tables(context)]
+        found = combine_parts(found, context, exclude)
         replaced = _replaced(found, earlier)
         names = _names(found, replaced, earlier)
         excluded = excluded_columns([one.columns for one in found], names, exclude, earlier)
@@ -70,8 +72,13 @@ def _spell_options(table: Table, *, scoped: bool) -> None:
     """As the user would type them. With several tables, each says which it is for."""
     origin = table.origin
     file, sheet = (origin.file, origin.sheet) if isinstance(origin, FileOrigin) else (table.name, "")
+    is_combined = isinstance(origin, CombinedOrigin)
     for decision in table.decisions:
         for place, choice in enumerate(decision.choices if scoped else ()):
+            is_for_part = is_combined and any(each["phrase"] == "in_part" for each in decision.phrases)
+            # Those for a part say so already, and whether to combine is asked before tables have names.
+            if choice.startswith("combine=") or is_for_part:
+                continue
             for_file = ReadItem.parse(choice).name in ("encoding", "separator", "sheet")
             scope = table.name if decision.column else file if for_file else sheet or file
             decision.choices[place] = f"{scope}:{choice}"

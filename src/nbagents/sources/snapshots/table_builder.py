@@ -1,7 +1,7 @@
 """From a table that was found to its snapshot and its record."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -16,15 +16,17 @@ from nbagents.records.tables import Column, Decision, Table
 from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.finding.remarks import told
+from nbagents.sources.files.finding.row_figures import RowNumbers
 from nbagents.sources.files.finding.table_layout import TableLayout, renamed
-from nbagents.sources.files.finding.totals import find_totals
 from nbagents.sources.files.formats.frames import TypedTable, settle_type
 from nbagents.sources.files.grid import BoolArray, CellGrid, map_in_threads, prefetched, text_buffers
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import add_sentence, listed, note
+from nbagents.sources.reading_notes import add_sentence, in_words, listed, note, phrase
 from nbagents.sources.snapshots.local_source import FoundTable
 from nbagents.sources.snapshots.profiling import near_duplicates, profile_columns, unit_for_values
+from nbagents.sources.snapshots.row_settling import settle_rows
 from nbagents.workspace.storage import digest
 
 
@@ -44,7 +46,11 @@ def build_table(
     names = {number: name for number, name in every.items() if name not in exclude}
     if not names:
         raise InputError(f"{found.source} has no columns{' left after --exclude' if every else ''}.")
-    descriptions = {key: column.description for key, column in before.items()} | found.definitions
+    descriptions = {key: column.description for key, column in before.items()}
+    if isinstance(content, TableLayout):
+        descriptions |= {loose(names[n]): text for n, text in content.descriptions.items() if n in names}
+    descriptions |= found.definitions
+    remarks: list[str] = []
     descriptions = {name: descriptions.get(loose(name), "") for name in names.values()}
 
     if isinstance(content, TypedTable):
@@ -54,7 +60,13 @@ def build_table(
         index, units = [name for number, name in names.items() if number < content.index], {}
     else:
         grid, index, units = content.sheet, [], content.units
-        keep, typed, decisions = _type_cells(content, names, options, descriptions)
+        if found.row_places:
+            typed, decisions = _type_combined(content, names, options, descriptions), content.decisions
+        else:
+            typed, decisions = settle_rows(content, names, options, descriptions, earlier)
+        remarks, shown = told(content.remarks, every.keys() - names.keys())
+        keep, decisions = content.keep, [*decisions, *shown]
+        found.reading += content.reading
     content_digest = _write_snapshot(path, grid, keep, names, typed)
     columns = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
@@ -63,10 +75,14 @@ def build_table(
             known = before[key].unit if (key := loose(column.name)) in before else ""
             column.unit = _unit(column, typed[number].unit, units.get(number, ""), known)
     decisions += _condensed([decision for number in names for decision in typed[number].decisions])
+    for decision in decisions if found.row_places else ():
+        _name_parts(decision.phrases, found.row_places)
+        decision.text = in_words(decision.phrases, joiner="sentence")
     excluded = [name for name in every.values() if name in exclude]
     if excluded:
         decisions.append(note("excluded", columns=listed(excluded, 10)))
     remembered = [f"{name}={value}" for number, name in names.items() for value in typed[number].remember]
+    repeated = options.to_repeat("totals", "missing", "fill", "formats")
     return Table(
         name=path.stem,
         origin=found.origin,
@@ -76,7 +92,8 @@ def build_table(
         digest=content_digest,
         index=index,
         decisions=[*found.decisions, *grid.decisions, *decisions, *near_duplicates(path, columns)],
-        reading=[*found.reading, *options.to_repeat("totals", "missing"), *remembered],
+        reading=list(dict.fromkeys([*found.reading, *repeated, *remembered])),
+        remarks=remarks,
         excluded=list(dict.fromkeys([*excluded, *(earlier.excluded if earlier else ())])),
     )
 
@@ -109,24 +126,28 @@ def _gist(slot: object) -> object:
     return tuple(map(_gist, slot)) if isinstance(slot, list) else None
 
 
-def _type_cells(
+def _type_combined(
     layout: TableLayout, names: dict[int, str], options: ReadOptions, descriptions: Mapping[str, str]
-) -> tuple[BoolArray, dict[int, TypedColumn], list[Decision]]:
-    sheet, keep = layout.sheet, layout.keep
-    typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
-    free = keep.copy()
-    for rows in options.rows("keep"):
-        free[rows] = False
-    totals, decisions = find_totals(sheet, keep, free, typed, layout.kinds, options.either("totals"))
-    if totals:
-        keep[totals] = False
-        if not keep.any():
-            raise InputError(f"{sheet.source} has no rows but totals. Give --read totals=keep to use them.")
-        typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
-    spaced = [n for n in names if sheet.padded.get(n, -1) >= keep.argmax()]
-    if padded := [names[n] for n in spaced if typed[n].type == pa.string()]:
-        decisions.append(note("trimmed", columns=listed(padded)))
-    return keep, typed, [*layout.decisions, *decisions]
+) -> dict[int, TypedColumn]:
+    """The rows were settled in each part. The last column names the parts, and stays text."""
+    own = {number: name for number, name in names.items() if number != max(layout.names)}
+    typed = ColumnTyper(layout.sheet, layout.keep, own, options, descriptions).type_all()
+    return {number: typed.get(number, TypedColumn()) for number in names}
+
+
+def _name_parts(slot: object, places: Sequence[tuple[str, RowNumbers]]) -> None:
+    """Turns each row of a combined table that a note names into the row and the file that it came from."""
+    if isinstance(slot, dict) and slot["phrase"] == "cell_in_row":
+        row = int(slot["row"]) - 1
+        for label, rows in places:
+            if 0 <= row < len(rows):
+                main = slot | {"row": str(rows[row] + 1)}
+                slot.clear()
+                slot.update(phrase("with_remark", main=main, remark=label))
+            row -= len(rows)
+    elif isinstance(slot, dict | list):
+        for inner in slot.values() if isinstance(slot, dict) else slot:
+            _name_parts(inner, places)
 
 
 def _type_frame(

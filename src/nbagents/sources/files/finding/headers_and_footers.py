@@ -7,8 +7,9 @@ from itertools import pairwise, takewhile
 
 from nbagents.sources.files.column_types.stated_units import unit_named
 from nbagents.sources.files.column_types.text_columns import TYPED_KINDS, CellKind, kind_of
-from nbagents.sources.files.finding.totals import is_total_label
+from nbagents.sources.files.finding.row_labels import is_total_label
 from nbagents.sources.files.grid import TextRow
+from nbagents.sources.names import loose
 
 _PROSE = (
     r"^[*†©#`]|^\(\w\) |^(?i:end of |page \d)|^\(?\d+ (?:rows|records)|[:：](?: |$)"
@@ -88,6 +89,47 @@ class FirstRows:
         if self.span == 2 and not any(kind_of(rows[number][0]) == "date" for number in run):
             complete = [n for n in complete if not _is_detail(rows[n])] or complete
         return self._with_groups(complete[0] if complete else run[-1])
+
+    def is_record(self, number: int) -> bool:
+        """Whether the row that was taken for the names has values like those below it."""
+        row, below = self.rows[number], [cells for n, cells in self.rows.items() if n > number]
+        below = [cells for cells in below if cells != row]
+        if not self.kinds:
+            recurring = sum(any(cell == other[c] for other in below) for c, cell in enumerate(row) if cell)
+            return self.span > 1 and 2 * recurring > filled(row)
+        fitting = [row[column] for column, kind in self.kinds.items() if kind_of(row[column]) == kind]
+        if not fitting or all(map(_is_year, fitting)) or 2 * len(fitting) < sum(self.fit(row)):
+            return False
+        # Sizes, ages and quantiles name columns, and come in order.
+        figures = [float(cell.rstrip("%")) for cell in fitting if re.fullmatch(r"[0-9]+(\.[0-9]+)?%?", cell)]
+        in_order = len(figures) == len(fitting) and sorted(set(figures)) in (figures, figures[::-1])
+        return not (in_order and len(figures) > (2 if "date" in self.kinds.values() else 1))
+
+    def describing(self, header: int) -> list[int]:
+        """The rows below the names that word each column's question or give its id, as surveys do."""
+        below = [number for number in self.rows if number > header]
+        for count in (3, 2, 1):
+            body = [self.rows[number] for number in below[count:]]
+            rows = [self.rows[number] for number in below[:count]]
+            may_describe = len(body) > 1 and not any(self.fit(row)[0] for row in rows)
+            if may_describe and self._describes(rows[-1], self.rows[header], body):
+                return below[:count]
+        return []
+
+    def _describes(self, row: TextRow, names: TextRow, body: list[TextRow]) -> bool:
+        signs = 0
+        for column, cell in enumerate(row):
+            others = [other[column] for other in body if other[column]]
+            if not cell or not others or cell in others:
+                continue
+            has_form = any(
+                re.search(form, cell) and not any(re.search(form, other) for other in others)
+                for form in (r'^\{".*\}$', r"[?？؟]")
+            )
+            is_choice = column in self.kinds or 2 * len(set(others)) <= len(others)
+            is_long = is_choice and len(cell.encode()) >= max(12, 2 * max(len(o.encode()) for o in others))
+            signs += has_form or is_long or loose(cell) == loose(names[column])
+        return signs >= 2 and 3 * signs >= 2 * filled(row) > filled(names)
 
     def data_start(self, header: int) -> int:
         """The first row past the header and any rows of units. A record with a bad cell counts as data."""

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
-from nbagents.sources.files.column_types.text_columns import CellKind
+from nbagents.sources.files.column_types.text_columns import CellKind, kind_of
 from nbagents.sources.files.finding.headers_and_footers import (
     FirstRows,
     filled,
@@ -17,11 +17,21 @@ from nbagents.sources.files.finding.headers_and_footers import (
     joined,
     unit_in,
 )
-from nbagents.sources.files.finding.totals import is_total_label
-from nbagents.sources.files.grid import BoolArray, TextRow, TextSheet
+from nbagents.sources.files.finding.remarks import remarks_in
+from nbagents.sources.files.finding.row_labels import is_total_label
+from nbagents.sources.files.finding.side_by_side import split_sideways
+from nbagents.sources.files.grid import BoolArray, Remark, TextRow, TextSheet
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, tidy
-from nbagents.sources.reading_notes import add_sentence, excerpt, listed, note, rows_named, skip_option
+from nbagents.sources.reading_notes import (
+    add_sentence,
+    excerpt,
+    listed,
+    note,
+    phrase,
+    rows_named,
+    skip_option,
+)
 
 _HEAD, _TAIL, _GAPS = 100, 60, 200
 
@@ -40,6 +50,13 @@ class TableLayout:
     """False for what is more like a page of notes."""
     units: dict[int, str] = field(default_factory=dict)
     decisions: list[Decision] = field(default_factory=list)
+    descriptions: dict[int, str] = field(default_factory=dict)
+    remarks: list[Remark] = field(default_factory=list)
+    unnamed: list[int] = field(default_factory=list)
+    reading: list[str] = field(default_factory=list)
+    """`--read` options that repeat what was done to its cells."""
+    outer_labels: dict[int, str] = field(default_factory=dict)
+    """For a row that may be a total, its label in a field past the last column."""
 
     @property
     def cells(self) -> int:
@@ -47,32 +64,56 @@ class TableLayout:
 
 
 def find_tables(sheet: TextSheet, options: ReadOptions) -> list[TableLayout]:
+    parts = split_sideways(sheet, options.either("tables"))
+    return [table for part in parts for table in _one_below_another(part, options)]
+
+
+def _one_below_another(sheet: TextSheet, options: ReadOptions) -> list[TableLayout]:
     live = sheet.fill > 0
     for rows in options.rows("skip"):
         live[rows] = False
+    if options.either("hidden") == "skip":
+        live[[number for number in sheet.hidden if number < sheet.height]] = False
     if not live.any():
         return []
     given = "1" if sheet.has_header else options.either("header")
-    starts = [0] if given else [0, *_later_starts(sheet, live)]
-    blocks = [_block(sheet, live, slice(*ends), given, options) for ends in pairwise([*starts, sheet.height])]
+    choice = options.either("tables")
+    starts = {} if given or choice == "together" else _later_starts(sheet, live)
+    edges = [0, *starts, sheet.height]
+    blocks = [_block(sheet, live, slice(*ends), given, options) for ends in pairwise(edges)]
     tables = [block for block in blocks if block.cells]
+    tables = [table for table in tables if table.is_plausible] or tables
     largest = max(tables, key=lambda table: table.cells, default=None)
     if largest is None:
         return []
     # A short list of two columns above the table gives the export's details.
     before = tables[: next(place for place, table in enumerate(tables) if table is largest)]
     details = [table for table in before if len(table.names) <= 2 and table.cells <= 24]
+    details = [table for table in details if not _has_figures(table, beside=largest)]
     tables = [table for table in tables if all(table is not other for other in details)]
     _account_for_rest(sheet, live, tables)
+    doubts = [start for start, is_proved in starts.items() if not is_proved]
+    for table in tables if doubts and not choice else ():
+        choices = "tables=apart", "tables=together"
+        table.decisions.append(note("perhaps_stacked", *choices, rows=rows_named(doubts), unsettled=True))
     return tables
 
 
-def _later_starts(sheet: TextSheet, live: BoolArray) -> list[int]:
-    """After an empty row, a row of names starts another table, unless it may be a record with a bad cell."""
+def _has_figures(table: TableLayout, beside: TableLayout) -> bool:
+    """Details mix dates, names and counts, have no total, and are narrower than the table that they head."""
+    rows = list(table.sheet.rows(np.flatnonzero(table.keep)).values())
+    first, last = min(table.names), max(table.names)
+    if not table.header or len(rows) < 2 or any(kind_of(row[last]) != "number" for row in rows):
+        return False
+    return len(beside.names) <= 2 or (len(rows) > 2 and is_total_label(rows[-1][first]))
+
+
+def _later_starts(sheet: TextSheet, live: BoolArray) -> dict[int, bool]:
+    """After an empty row, a row of names starts another table. Says of each if it can't be a bad record."""
     numbers = np.flatnonzero(live)
     gaps = np.flatnonzero(np.diff(numbers) > 1)[:_GAPS] + 1
     rows = sheet.rows(number for gap in [0, *gaps] for number in numbers[max(0, gap - 1) : gap + 12])
-    starts: list[int] = []
+    starts: dict[int, bool] = {}
     for gap, following in pairwise([*gaps, len(numbers)]):
         below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
         top = FirstRows(below)
@@ -82,8 +123,12 @@ def _later_starts(sheet: TextSheet, live: BoolArray) -> list[int]:
         titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
         is_repeat = not titled and any(names == rows[number] for number in rows if number < numbers[gap])
         unlike = not top.is_data(last) or filled(last) != top.span
-        if not is_repeat and (titled or unlike or top.fit(names)[1] >= 2):
-            starts.append(int(numbers[gap]))
+        is_proved = titled or unlike or top.fit(names)[1] >= 2
+        # Where empty rows part groups of records, one record in many starts with a bad cell.
+        if not is_repeat and (is_proved or len(gaps) <= 2 * len(starts) + 3):
+            label = next(cell for cell in names if cell)
+            is_echo = label in rows[numbers[0]]
+            starts[int(numbers[gap])] = is_proved or is_echo or any(map(is_total_label, last))
     return starts
 
 
@@ -98,6 +143,7 @@ def _block(sheet: TextSheet, live: BoolArray, block: slice, given: str, options:
     # That an earlier file had no header says nothing against one in this file.
     if not given or (given == "none" and not options.setting("header") and top.kinds):
         header = top.header()
+        header = [] if header == top.dense[:1] and top.is_record(header[0]) else header
     layout = TableLayout(sheet, keep, {}, top.kinds, header)
     named = list(sheet.rows(header).values())
     if sheet.has_header:
@@ -106,9 +152,9 @@ def _block(sheet: TextSheet, live: BoolArray, block: slice, given: str, options:
         _keep_records(layout, top, named, from_top=bool(given))
     for rows in options.rows("keep"):
         keep[rows] |= live[rows]
-    if header and sheet.ragged and not given:
-        _check_lengths(layout)
     written = joined(named) if header else [""] * sheet.width
+    if header and sheet.ragged and not given:
+        written = written[: _check_lengths(layout)]
     _name_columns(layout, written)
 
     if header not in ([], [0]):
@@ -134,7 +180,10 @@ def _given_header(sheet: TextSheet, given: str) -> list[int]:
 def _keep_records(layout: TableLayout, top: FirstRows, named: list[TextRow], *, from_top: bool) -> None:
     keep = layout.keep
     if layout.header:
-        start = top.data_start(layout.header[-1])
+        describing = top.describing(layout.header[-1])
+        start = max([top.data_start(layout.header[-1]), *(number + 1 for number in describing)])
+        for wording in (top.rows[number] for number in describing[:1]):
+            layout.descriptions = {c: cell[:300] for c, cell in enumerate(wording) if cell[:1] != "{"}
         keep[:start] = False
         for number, row in top.rows.items():
             labelled = re.fullmatch(r"(?i)units?|einheit|단위|単位", row[0])
@@ -160,12 +209,18 @@ def _drop_repeated_headers(layout: TableLayout, header: list[TextRow]) -> None:
         layout.keep[[number for number, row in rows.items() if row == names]] = False
 
 
-def _check_lengths(layout: TableLayout) -> None:
+def _check_lengths(layout: TableLayout) -> int:
+    """Gives the number of fields in the header."""
     sheet, keep = layout.sheet, layout.keep
     named = max(sheet.ragged.get(number, sheet.fields) for number in layout.header)
     for column in range(named, sheet.width):
         beyond = np.flatnonzero(np.concatenate([cells.is_valid() for cells in sheet.column(column)]) & keep)
-        if len(beyond):
+        ends = np.flatnonzero(keep)[[0, -1] if len(beyond) else []]
+        for number, row in sheet.rows(beyond[:_GAPS]).items():
+            is_label = kind_of(row[column]) == "text" and filled(row[named:]) == 1 and not row[0]
+            if is_label and (number in ends or is_total_label(row[column])):
+                layout.outer_labels[number] = row[column]
+        if len(beyond := np.setdiff1d(beyond, list(layout.outer_labels))):
             raise InputError(
                 f"Row {beyond[0] + 1} of {sheet.source} has more fields than the header's {named}. "
                 "Put quotes around a value that holds the separator, or add the name that the header "
@@ -176,6 +231,7 @@ def _check_lengths(layout: TableLayout) -> None:
         is_cut = short == [np.flatnonzero(keep)[-1]]
         decision = note("short_rows", skip_option(short), rows=rows_named(short), caution=is_cut)
         layout.decisions.append(add_sentence(decision, "cut_short") if is_cut else decision)
+    return named
 
 
 def _name_columns(layout: TableLayout, written: TextRow) -> None:
@@ -185,6 +241,7 @@ def _name_columns(layout: TableLayout, written: TextRow) -> None:
     used = [column for column, name in enumerate(written) if name or has_values(column)]
     names = column_names(written[column] for column in used)
     layout.names = dict(zip(used, names, strict=True))
+    layout.unnamed = [column for column in used if not written[column]]
     if layout.header:
         layout.decisions += renamed([written[column] for column in used], names)
 
@@ -202,7 +259,10 @@ def _account_for_rest(sheet: TextSheet, live: BoolArray, tables: list[TableLayou
         rest[table.header] = False
     aside = np.flatnonzero(rest).tolist()
     skipped = np.flatnonzero((sheet.fill > 0) & ~live).tolist()
+    _share_remarks(sheet, aside, tables)
     for table in tables:
+        if hidden := [number for number in sheet.hidden if number < sheet.height and table.keep[number]]:
+            table.decisions.append(note("hidden_rows", "hidden=skip", rows=rows_named(hidden), caution=True))
         if aside:
             first = next(cell for cell in sheet.rows(aside[:1])[aside[0]] if cell)
             table.decisions.append(
@@ -216,6 +276,22 @@ def _account_for_rest(sheet: TextSheet, live: BoolArray, tables: list[TableLayou
                 note("stacked_tables", "header=ROW", first=first, last=last, count=len(tables))
             )
         _point_out_headings(table)
+
+
+def _share_remarks(sheet: TextSheet, aside: list[int], tables: list[TableLayout]) -> None:
+    """Each table gets what stands between it and its neighbours, and the comments on its cells."""
+    ends = [np.flatnonzero(table.keep)[[0, -1]] for table in tables]
+    for place, (table, (first, last)) in enumerate(zip(tables, ends, strict=True)):
+        after = ends[place - 1][1] if place else -1
+        until = min([*tables[place + 1].header, ends[place + 1][0]]) if tables[place + 1 :] else sheet.height
+        above = [number for number in aside if after < number < min([*table.header, first])]
+        # A row that touches the next table is its title.
+        below = [number for number in aside if last < number < until - (until < sheet.height)]
+        table.remarks = [
+            *remarks_in(sheet, above, phrase("place.above")),
+            *remarks_in(sheet, below, phrase("place.below")),
+            *sheet.remarks,
+        ]
 
 
 def _point_out_headings(layout: TableLayout) -> None:

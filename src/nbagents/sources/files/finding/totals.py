@@ -10,28 +10,13 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.text_columns import CellKind, TypedColumn
+from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, agree, as_floats
+from nbagents.sources.files.finding.row_labels import MEANS, ONLY_TOTAL, TOTAL, is_total_label, labelled_rows
+from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.grid import BoolArray, TextSheet, map_in_threads
-from nbagents.sources.reading_notes import Phrase, excerpt, note, phrase, rows_named
 
-FloatArray = npt.NDArray[np.float64]
-
-_WORDS = (
-    "(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?|totaal|(?:zwischen|gesamt)?summe"
-    "|(?:ins)?gesamt(?:ergebnis)?|ergebnis|somme|suma|soma|razem|итого|всего"
-)
-_CJK = "합 ?계|소 ?계|총 ?계|총합계?|合 ?計|小 ?計|総 ?計|總計|合 ?计|小 ?计|总 ?计"
-_MEANS = "average|mean|avg|durchschnitt|mittelwert|moyenne|평균|平均"
-_EXACT = rf"(?i)^[\s*]*(?:{_WORDS}|{_CJK}|{_MEANS}|sum|all|overall|ensemble|계|전체|計)[\s*:.]*$"
-_LABEL = (
-    rf"{_EXACT}|^(?:{_WORDS}|sum of)[\s:(].{{0,40}}$|^.{{1,40}}[\s(](?:{_WORDS})[:)]?$|^.{{0,20}}(?:{_CJK})"
-)
 _LOOK_BACK = 40
-
-
-def is_total_label(cell: str) -> bool:
-    return bool(re.search(_LABEL, cell))
 
 
 @dataclass
@@ -53,79 +38,32 @@ class _TotalCandidates:
 
 
 def find_totals(
-    sheet: TextSheet,
-    keep: BoolArray,
-    free: BoolArray,
-    typed: Mapping[int, TypedColumn],
-    kinds: Mapping[int, CellKind],
-    choice: str,
-) -> tuple[list[int], list[Decision]]:
-    """The rows to set aside. Only those that are `free` may be."""
-    numbers = {column: reading for column, reading in typed.items() if reading.is_number}
-    if choice == "keep" or not (numbers or "number" in kinds.values()):
-        return [], []
+    layout: TableLayout, free: BoolArray, typed: Mapping[int, TypedColumn], head: RowFigures, tail: RowFigures
+) -> tuple[Suspects, dict[int, str]]:
+    """The totals among the rows that are `free`, and the label of each."""
+    sheet, keep = layout.sheet, layout.keep
     worded = [column for column in typed if typed[column].type == pa.string() or typed[column].unreadable]
-    labels = dict.fromkeys(_outsized_ends(sheet, keep, numbers), "")
-    for found in reversed(map_in_threads(lambda column: _labelled(sheet, keep, column), worded)):
+    labels = dict.fromkeys(_outsized_ends(head, tail), "") | layout.outer_labels
+    for found in reversed(map_in_threads(lambda column: labelled_rows(sheet, keep, column, TOTAL), worded)):
         labels |= found
     labels = {row: label for row, label in sorted(labels.items()) if free[row]}
     if not labels:
-        return [], []
-    candidates = _measure(sheet, keep, labels, typed, kinds)
+        return Suspects(), {}
+    candidates = _measure(sheet, keep, labels, typed, layout.kinds)
     confirmed, doubtful = _judge(candidates)
-
-    def named(chosen: BoolArray) -> Phrase:
-        rows = candidates.rows[chosen].tolist()
-        label = labels[rows[0]]
-        return (
-            phrase("with_remark", main=rows_named(rows), remark=excerpt(label)) if label else rows_named(rows)
-        )
-
-    decisions = [note("totals.confirmed", "totals=keep", rows=named(confirmed))] if confirmed.any() else []
-    if doubtful.any() and choice == "drop":
-        decisions.append(note("totals.dropped", rows=named(doubtful)))
-        confirmed = confirmed | doubtful
-    elif doubtful.any():
-        key = "totals.unconfirmed" if candidates.labels[doubtful.argmax()] else "totals.unlabelled"
-        choices = "totals=drop", "totals=confirmed"
-        decisions.append(note(key, *choices, rows=named(doubtful), unsettled=not choice))
-    return candidates.rows[confirmed].tolist(), decisions
+    doubtful |= np.isin(candidates.rows, list(layout.outer_labels)) & ~confirmed
+    return Suspects(candidates.rows[confirmed].tolist(), candidates.rows[doubtful].tolist()), labels
 
 
-def _labelled(sheet: TextSheet, keep: BoolArray, column: int) -> dict[int, str]:
-    found: dict[int, str] = {}
-    ordinary = pa.array([], pa.string())
-    for piece in sheet.pieces:
-        cells, span = sheet.distinct(piece, column), sheet.span(piece)
-        # The pattern is slow to compile, and most pieces hold only the labels of the one before.
-        if not pc.is_in(cells.values, ordinary).false_count:
-            continue
-        matches = pc.match_substring_regex(cells.values, _LABEL).fill_null(False)
-        if matches.true_count:
-            places = np.flatnonzero(np.asarray(cells.spread(matches)) & keep[span])
-            labels = map(str, cells.at(places.tolist()))
-            found.update(zip((places + span.start).tolist(), labels, strict=True))
-        elif cells.places is not None:
-            ordinary = cells.values
-    return found
-
-
-def _outsized_ends(sheet: TextSheet, keep: BoolArray, numbers: Mapping[int, TypedColumn]) -> list[int]:
+def _outsized_ends(head: RowFigures, tail: RowFigures) -> list[int]:
     """A total may have no label, or one such as "World"."""
-    rows, found = np.flatnonzero(keep), []
-    for end in (rows[:20], rows[-20:][::-1]) if len(rows) >= 3 else ():
-        cells = sheet.rows(end)
-        for column, reading in numbers.items():
-            texts = pa.array([cells[row][column] or None for row in end], pa.string())
-            own, *others = np.nan_to_num(_floats(reading.convert(texts)))
-            if own and abs(own) >= 0.98 * abs(sum(others)) >= 0.3 * np.abs(others).sum():
-                found.append(int(end[0]))
-                break
+    found = []
+    for figures, end in ((head, slice(20)), (tail, slice(None, -21, -1))) if len(head.rows) >= 3 else ():
+        values = np.nan_to_num(figures.values[end][:, [figures.typed[c].is_number for c in figures.numbers]])
+        own, net, gross = np.abs(values[0]), np.abs(values[1:].sum(axis=0)), np.abs(values[1:]).sum(axis=0)
+        if ((own > 0) & (own >= 0.98 * net) & (0.98 * net >= 0.3 * gross)).any():
+            found.append(int(figures.rows[end][0]))
     return found
-
-
-def _floats(values: pa.Array) -> FloatArray:
-    return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def _measure(
@@ -143,7 +81,7 @@ def _measure(
     values, sums, counts = np.zeros(shape)[1:], np.zeros(shape), np.zeros(shape)
     largest = np.zeros(len(numbers))
     gaps, wordless = np.zeros(len(rows), bool), np.ones(len(rows), bool)
-    plainly = np.array([not label or bool(re.match(_EXACT, label)) for label in labels.values()])
+    plainly = np.array([not label or bool(re.match(ONLY_TOTAL, label)) for label in labels.values()])
     for place, (column, reading) in enumerate((numbers | dict(typed)).items()):  # Numbers come first.
         empty, lacking = np.zeros(len(rows), bool), 0
         for piece in sheet.pieces:
@@ -153,7 +91,7 @@ def _measure(
             within, nulls = rows[here] - span.start, np.asarray(cells.is_null())
             empty[here], lacking = nulls[within], lacking + (nulls & ordinary[span]).sum()
             if column in numbers:
-                floats = _floats(cells)
+                floats = as_floats(cells)
                 values[here, place], counted = floats[within], ordinary[span] & ~nulls
                 sizes = np.abs(np.nan_to_num(np.delete(floats, within)))
                 largest[place] = max(largest[place], sizes.max(initial=0))
@@ -174,9 +112,12 @@ def _measure(
 def _judge(c: _TotalCandidates) -> tuple[BoolArray, BoolArray]:
     """Which are totals, and which might be."""
     labelled = np.array([bool(label) for label in c.labels])
-    exact = np.array([bool(re.match(_EXACT, label)) for label in c.labels])
-    spans = _spans(c, labelled, np.zeros(len(c.rows)), downward=False)
-    spans = _spans(c, labelled, spans, downward=True)
+    exact = np.array([bool(re.match(ONLY_TOTAL, label)) for label in c.labels])
+    spans = _spans_either_way(c, labelled, 0.01)
+    # Rounding can move a small sum by far more than a hundredth. That it does so each time is no chance.
+    if labelled.sum() > 1 and not spans[labelled].all():
+        rounded = _spans_either_way(c, labelled, 0.34)
+        spans = rounded if np.mean(rounded[labelled] > 0) >= 0.9 else spans
     # A record equals the one before it often enough, and one of many records with a label adds up by chance.
     confirmed = (spans > 1) | ((spans == 1) & (c.gaps | (spans > 1).any()))
     outsized = np.asarray((np.abs(c.values) > c.largest).any(axis=1))
@@ -196,12 +137,14 @@ def _judge(c: _TotalCandidates) -> tuple[BoolArray, BoolArray]:
     doubtful = labelled & ~confirmed & has_figures & suspect & ~_in_a_total(c, labelled, confirmed)
     for index in np.flatnonzero(~labelled):
         values, count = np.nan_to_num(c.values[index]), c.counts[-1] - 1
-        hits = _agree(values, c.sums[-1] - values, count)
+        hits = agree(values, c.sums[-1] - values, count)
         telling = hits.sum() >= 2 or (np.abs(values[hits]) >= 100).any()
         most = 2 * hits.sum() >= np.count_nonzero(values)
         bare = c.gaps[index] and c.wordless[index]
         confirmed[index] = bare and hits.any() and (telling or most)
-        striking = telling and (c.gaps[index] or (most and count.max() >= 3))
+        is_exact = (np.isclose(values, c.sums[-1] - values) & (np.abs(values) >= 20)).any()
+        is_last = index == len(c.rows) - 1 and (c.counts[index] >= count).all()
+        striking = (telling or (is_exact and is_last)) and (c.gaps[index] or (most and count.max() >= 3))
         towering = bare and outsized[index] and count.max() >= 3
         doubtful[index] = not confirmed[index] and (striking or towering)
     return confirmed, doubtful
@@ -212,12 +155,19 @@ def _in_a_total(c: _TotalCandidates, labelled: BoolArray, confirmed: BoolArray) 
     values = np.nan_to_num(c.values)
     whole, counts = c.sums[-1] + values[labelled & ~confirmed].sum(axis=0), c.counts[-1]
     needed = np.zeros(values.shape, bool)
-    for total in values[confirmed & _agree(values, whole, counts).any(axis=1)][:1]:
-        needed = _agree(total, whole, counts) & ~_agree(total, whole - values, counts)
+    for total in values[confirmed & agree(values, whole, counts).any(axis=1)][:1]:
+        needed = agree(total, whole, counts) & ~agree(total, whole - values, counts)
     return np.asarray(needed.any(axis=1))
 
 
-def _spans(c: _TotalCandidates, labelled: BoolArray, known: FloatArray, *, downward: bool) -> FloatArray:
+def _spans_either_way(c: _TotalCandidates, labelled: BoolArray, share: float) -> FloatArray:
+    upward = _spans(c, labelled, np.zeros(len(c.rows)), share, downward=False)
+    return _spans(c, labelled, upward, share, downward=True)
+
+
+def _spans(
+    c: _TotalCandidates, labelled: BoolArray, known: FloatArray, share: float, *, downward: bool
+) -> FloatArray:
     """How many rows each candidate adds up, or 0. A total starts at an end, or at an earlier total."""
     spans, width = known.copy(), c.values.shape[1]
     running = np.stack([c.sums, c.counts], axis=1)
@@ -231,27 +181,18 @@ def _spans(c: _TotalCandidates, labelled: BoolArray, known: FloatArray, *, downw
             bases, extras = map(np.array, zip(*starts[-_LOOK_BACK:][::-1], starts[0], strict=True))
             parts = np.concatenate([running[index] - bases + kept - extras, running[index] - bases])
             sums, counts = parts[:, 0], parts[:, 1]
-            is_mean = re.search(f"(?i)^(?:{_MEANS})", c.labels[index])
+            is_mean = re.search(f"(?i)^(?:{MEANS})", c.labels[index])
             expected, rounded = (
                 (sums / np.maximum(counts, 1), np.zeros_like(counts)) if is_mean else (sums, counts)
             )
-            hits = _agree(values, expected, rounded)
+            hits = agree(values, expected, rounded, share)
             hits &= (counts > 1) | ((counts == 1) & (hits | ~present).all(axis=1, keepdims=True))
             # Prices and years don't add up, so half of a full row's columns will do, or one large figure.
             large = (hits & (counts > 1) & (np.abs(values) >= 1000)).any(axis=1)
             fits = hits.any(axis=1) & (c.gaps[index] | large | (2 * hits.sum(axis=1) >= present.sum()))
             spans[index] = counts[fits].max(initial=0)
-        if spans[index] or c.gaps[index] or re.match(_EXACT, c.labels[index]):
+        if spans[index] or c.gaps[index] or re.match(ONLY_TOTAL, c.labels[index]):
             starts.append((running[index], kept))
         if not spans[index]:
             kept = kept + np.stack([np.nan_to_num(values), present])
     return spans
-
-
-def _agree(values: FloatArray, sums: FloatArray, counts: FloatArray) -> BoolArray:
-    """Within what the rounding of each row can add up to, and within one part in a hundred."""
-    step = np.full(values.shape, 1e-6)
-    for digits in range(5, -1, -1):
-        step[np.abs(np.round(values, digits) - values) < 1e-9] = 10.0**-digits
-    slack = np.minimum(step * (0.5 + np.sqrt(np.maximum(counts, 0))), 0.01 * np.abs(values))
-    return (values != 0) & (np.abs(values - sums) <= slack + 1e-9 * np.abs(values))  # type: ignore[no-any-return]

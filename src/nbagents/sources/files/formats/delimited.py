@@ -59,7 +59,7 @@ class _CsvDialect:
 def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> TextSheet:
     sheet, plain = TextSheet(path.name, scratch), scratch / "decoded"
     sheet.decisions += decode(path, plain, options)
-    lines = _first_lines(plain, path.name)
+    lines = _first_lines(plain)
     quote = {"single": "'", "none": ""}.get(options.either("quote"), '"')
     given = options.either("separator").replace("\\t", "\t")
     dialect = _CsvDialect(SEPARATORS.get(given, given) or _separator(lines, quote), quote)
@@ -86,15 +86,13 @@ def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> TextSheet
     return sheet
 
 
-def _first_lines(plain: Path, source: str) -> list[str]:
+def _first_lines(plain: Path) -> list[str]:
     lines: list[str] = []
     with plain.open("rb") as file:
         for line in islice(iter(lambda: file.readline(size_limits.MAX_ROW_BYTES), b""), 300):
             lines.append(line.decode(errors="ignore"))
             if file.tell() >= 2_000_000:
                 break
-    if re.match(r"(?i)\s*<(?:\?xml|!doctype|html|table|meta)\b", "".join(lines[:5])):
-        raise InputError(f"{source} holds HTML or XML. Save the table as CSV or xlsx.")
     return lines
 
 

@@ -2,11 +2,13 @@
 
 import unicodedata
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import date, time, timedelta
 from pathlib import Path
 from typing import Any
 
+from lxml.etree import XMLSyntaxError
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -19,27 +21,46 @@ from python_calamine import (
 )
 
 from nbagents.errors import InputError
+from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
+from nbagents.sources.files.formats.formulas import FormulaResults
+from nbagents.sources.files.formats.sheet_details import Cell, SheetDetails
+from nbagents.sources.files.formats.xlsx_parts import XlsxParts
 from nbagents.sources.files.grid import TextRow, TextSheet
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import in_words, listed, note
+from nbagents.sources.reading_notes import in_words, listed, note, rows_named
 
 
 def read_workbook(path: Path, options: ReadOptions, scratch: Path) -> list[TextSheet]:
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
+        with ExitStack() as stack:
+            archive = stack.enter_context(zipfile.ZipFile(path)) if zipfile.is_zipfile(path) else None
+            if archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
-            size_limits.check_expansion(path.name, path.stat().st_size, unpacked)
-            size_limits.check_whole(path.name, unpacked)
-        # Opened by its content, a workbook may have any extension, but encryption looks like damage.
-        by_name = path.suffix in (".xlsx", ".xls") and not zipfile.is_zipfile(path)
-        with path.open("rb") as file, CalamineWorkbook.from_object(path if by_name else file) as workbook:
-            return _sheets(workbook, path.name, options, scratch)
+                size_limits.check_expansion(path.name, path.stat().st_size, unpacked)
+                size_limits.check_whole(path.name, unpacked)
+            # Opened by its content, a workbook may have any extension, but encryption looks like damage.
+            by_name = path.suffix in (".xlsx", ".xls") and not archive
+            file = path if by_name else stack.enter_context(path.open("rb"))
+            workbook = stack.enter_context(CalamineWorkbook.from_object(file))
+            names, notes = _visible_or_wanted(workbook, path.name, options)
+            details = {name: SheetDetails() for name in names}
+            if archive and "xl/workbook.xml" in archive.NameToInfo:
+                parts = XlsxParts(archive)
+                views = {name: options.within(name, f"{path.name}:{name}") for name in names}
+                details = {name: parts.details(name, views[name].rows("keep")) for name in names}
+                if copy := parts.without_strays():
+                    workbook = stack.enter_context(CalamineWorkbook.from_object(copy))
+            sheets = [TextSheet(f"{path.name}, sheet {name}", scratch, name) for name in names]
+            for sheet in sheets:
+                sheet.decisions = [decision.model_copy(deep=True) for decision in notes]
+                view = options.within(sheet.name, f"{path.name}:{sheet.name}")
+                _load(sheet, _open(workbook, sheet.name), details[sheet.name], view)
+            return sheets
     except PasswordError:
         raise InputError(f"{path.name} is encrypted. Save a copy without its password.") from None
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, XMLSyntaxError) as error:
         if "limit" in str(error):
             raise InputError(
                 f"A sheet of {path.name} spans too many cells. Delete any stray cell far from the table, "
@@ -51,24 +72,25 @@ def read_workbook(path: Path, options: ReadOptions, scratch: Path) -> list[TextS
         ) from None
 
 
-def _sheets(workbook: CalamineWorkbook, file: str, options: ReadOptions, scratch: Path) -> list[TextSheet]:
-    present = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    hidden = [sheet.name for sheet in present if sheet.visible != SheetVisibleEnum.Visible]
-    names = {loose(sheet.name): sheet.name for sheet in present}
+def chosen_sheets(file: str, present: Sequence[str], options: ReadOptions) -> list[str]:
+    """The sheets that the user named, if any."""
+    names = {loose(name): name for name in present}
     wanted = options.every("sheet") or [item.value for item in options.remembered if item.key == "sheet"]
     for name in wanted:
         if loose(name) not in names:
-            sheet_names = in_words(listed(names.values(), 20))
-            raise InputError(f"{file} has no sheet {name!r}. Its sheets are {sheet_names}.")
-    chosen = [names[loose(name)] for name in wanted] or [s.name for s in present if s.name not in hidden]
-    sheets = []
-    for name in dict.fromkeys(chosen):
-        sheet = TextSheet(f"{file}, sheet {name}", scratch, name)
-        sheet.append_rows(_rows(_open(workbook, name), sheet))
-        if hidden and not wanted:
-            sheet.decisions.append(note("hidden_sheets", "sheet=NAME", sheets=listed(hidden)))
-        sheets.append(sheet)
-    return sheets
+            raise InputError(f"{file} has no sheet {name!r}. Its sheets are {in_words(listed(present, 20))}.")
+    return list(dict.fromkeys(names[loose(name)] for name in wanted))
+
+
+def _visible_or_wanted(
+    workbook: CalamineWorkbook, file: str, options: ReadOptions
+) -> tuple[list[str], list[Decision]]:
+    present = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    if wanted := chosen_sheets(file, [sheet.name for sheet in present], options):
+        return wanted, []
+    hidden = [sheet.name for sheet in present if sheet.visible != SheetVisibleEnum.Visible]
+    notes = [note("hidden_sheets", "sheet=NAME", sheets=listed(hidden))] if hidden else []
+    return [sheet.name for sheet in present if sheet.name not in hidden], notes
 
 
 def _open(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
@@ -78,29 +100,67 @@ def _open(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
         return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
-def _rows(cells: CalamineSheet, sheet: TextSheet) -> Iterator[TextRow]:
+def _load(sheet: TextSheet, cells: CalamineSheet, details: SheetDetails, options: ReadOptions) -> None:
+    choice = options.either("formulas")
     if cells.start is None:
         return
+    sheet.left = cells.start[1]
+    rows: Iterable[list[Any]] = cells.iter_rows(preserve_errors=True)
+    if details.formulas:
+        rows = _with_results(list(rows), details.formulas, sheet, choice)
+    sheet.append_rows(_rows(rows, cells, sheet))
+    details.give_to(sheet)
+    if details.strays:
+        option = "keep=" + ",".join(str(row + 1) for row in details.strays)
+        sheet.decisions.append(note("strays", option, rows=rows_named(details.strays), caution=True))
+
+
+def _with_results(
+    rows: list[list[Any]], formulas: Mapping[Cell, str], sheet: TextSheet, choice: str
+) -> list[list[Any]]:
+    values = {(r, c): value for r, row in enumerate(rows) for c, value in enumerate(row, sheet.left)}
+    results = FormulaResults(formulas, values)
+    worked: list[str] = []
+    unknown: list[str] = []
+    for row, column in sorted(formulas):
+        place = column - sheet.left
+        result = results.of((row, column)) if choice != "ignore" and place >= 0 else None
+        (unknown if result is None else worked).append(f"{sheet.letter(place)}{row + 1}")
+        if place >= 0:
+            rows += [[] for _ in range(len(rows), row + 1)]
+            rows[row] += [""] * (place + 1 - len(rows[row]))
+            rows[row][place] = "" if result is None else result
+    if worked:
+        sheet.decisions.append(note("formulas.worked_out", "formulas=ignore", cells=listed(worked)))
+    if unknown:
+        slots: dict[str, Any] = {"cells": listed(unknown), "unsettled": not choice, "caution": True}
+        sheet.decisions.append(note("formulas.unknown", "formulas=missing", **slots))
+    return rows
+
+
+def _rows(rows: Iterable[list[Any]], cells: CalamineSheet, sheet: TextSheet) -> Iterator[TextRow]:
     # A label that is merged down over several rows belongs to each of them.
     merges: dict[int, list[tuple[int, int]]] = {}
     for (top, left), (bottom, _) in cells.merged_cell_ranges or []:
-        if bottom > top and 0 <= left - cells.start[1] < cells.width:
-            merges.setdefault(top, []).append((left - cells.start[1], bottom))
+        if bottom > top and 0 <= left - sheet.left < cells.width:
+            merges.setdefault(top, []).append((left - sheet.left, bottom))
     carried: dict[int, tuple[str, int]] = {}
-    rows: Iterator[list[Any]] = cells.iter_rows(preserve_errors=True)
     for number, values in enumerate(rows):
-        row = [_text(value, column, sheet) for column, value in enumerate(values)]
+        row = [cell_text(value, column, sheet) for column, value in enumerate(values)]
+        row += [""] * (cells.width - len(row))
         for column, (label, bottom) in carried.items():
             if number <= bottom and any(row):
                 row[column] = label
         for column, bottom in merges.get(number, []):
-            value = values[column]
+            value = values[column] if column < len(values) else ""
             if not isinstance(value, int | float) or (1900 <= value <= 2100 and column == 0):
                 carried[column] = row[column], bottom
+            else:
+                sheet.merged.setdefault(column, []).append((number, bottom))
         yield row
 
 
-def _text(value: Any, column: int, sheet: TextSheet) -> str:
+def cell_text(value: Any, column: int, sheet: TextSheet) -> str:
     match value:
         case str():
             return unicodedata.normalize("NFC", value)

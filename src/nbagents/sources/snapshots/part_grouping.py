@@ -1,0 +1,176 @@
+"""Which tables with the same columns are parts of one, as twelve monthly files are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from nbagents.records.tables import CombinedOrigin, FileOrigin, Table
+from nbagents.sources.files.column_types.column_typer import ColumnTyper
+from nbagents.sources.files.finding.table_layout import TableLayout
+from nbagents.sources.files.formats.frames import TypedTable
+from nbagents.sources.names import loose, table_name
+from nbagents.sources.reading_notes import listed, note
+from nbagents.sources.snapshots.local_source import FoundTable
+from nbagents.sources.snapshots.series_names import SeriesName, shared_start
+
+Span = tuple[int, int]
+"""The first and the last day."""
+
+
+@dataclass(eq=False)
+class TablePart:
+    """A table from a file, with what tells it from the others that have its columns."""
+
+    found: FoundTable
+    origin: FileOrigin
+    folder: str = ""
+    """From the folder that holds them all."""
+
+    @cached_property
+    def series(self) -> SeriesName:
+        return SeriesName.of(f"{self.folder} {self.found.title}")
+
+    @cached_property
+    def spans(self) -> dict[str, Span]:
+        """For each column of dates, by the loose form of its name."""
+        content = self.found.content
+        if isinstance(content, TypedTable):
+            pieces = {n: content.grid.column(n) for n, kind in _types(content).items() if _is_date(kind)}
+        else:
+            names = {n: name for n, name in content.names.items() if content.kinds.get(n) == "date"}
+            described = dict.fromkeys(names.values(), "")
+            typed = ColumnTyper(content.sheet, content.keep, names, self.found.options, described).type_all()
+            dates = [n for n in names if _is_date(typed[n].type)]
+            pieces = {n: map(typed[n].convert, content.sheet.column(n, content.keep)) for n in dates}
+        spans = {}
+        for number, cells in pieces.items():
+            days = (pc.min_max(piece.cast(pa.date32(), safe=False).cast(pa.int32())) for piece in cells)
+            if ends := [end for pair in days for end in pair.as_py().values() if end is not None]:
+                spans[loose(content.names[number])] = min(ends), max(ends)
+        return spans
+
+
+@dataclass
+class PartGroup:
+    parts: list[TablePart]
+    name: str = ""
+    earlier: Table | None = None
+    """The table that it replaces."""
+    reading: list[str] = field(default_factory=list)
+
+
+def group_parts(found: Sequence[FoundTable], earlier: Sequence[Table]) -> list[PartGroup]:
+    """The groups to combine. A table that stays apart from others with its columns gets a note."""
+    alike: dict[object, list[TablePart]] = {}
+    for one in found:
+        if isinstance(one.origin, FileOrigin):
+            alike.setdefault(_shape(one), []).append(TablePart(one, one.origin))
+    groups = []
+    for parts in alike.values():
+        before = [table for table in earlier if parts[0].found.overlap(table) > 0.5]
+        combined = _groups_among(parts, before)
+        groups += combined
+        _point_out(parts, combined)
+    return groups
+
+
+def _shape(one: FoundTable) -> object:
+    """Columns match in any order and case, but not with another stored type."""
+    content = one.content
+    if isinstance(content, TableLayout):
+        kinds = dict.fromkeys(content.names, "")
+    else:
+        types = _types(content).items()
+        kinds = {n: "number" if kind in (pa.int64(), pa.float64()) else str(kind) for n, kind in types}
+    keys = {loose(name): kinds[n] for n, name in content.names.items()}
+    return frozenset(keys.items()) if len(keys) == len(kinds) else id(one)
+
+
+def _types(table: TypedTable) -> dict[int, pa.DataType]:
+    return {n: next(table.grid.column(n), pa.nulls(0)).type for n in table.names}
+
+
+def _is_date(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_date(kind) or pa.types.is_timestamp(kind))
+
+
+def _groups_among(parts: list[TablePart], before: list[Table]) -> list[PartGroup]:
+    folders = [PurePosixPath(part.origin.path).parent.parts for part in parts]
+    depth = len(shared_start(folders))
+    for part, folder in zip(parts, folders, strict=True):
+        part.folder = "/".join(folder[depth:])
+    choices = {part: part.found.options.setting("combine") for part in parts}
+    combined = [table for table in before if isinstance(table.origin, CombinedOrigin)]
+    is_forced = len(before) == 1 and "combine=yes" in before[0].reading
+    forced = [part for part in parts if choices[part] == "yes" or (is_forced and not choices[part])]
+    places = [(part.origin.path, part.origin.sheet) for part in parts]
+    # Tables that share a sheet have no names to go by.
+    free = [p for p, at in zip(parts, places, strict=True) if not choices[p] and places.count(at) == 1]
+    families: dict[object, list[TablePart]] = {}
+    for part in (part for part in free if part not in forced):
+        families.setdefault(part.series.family, []).append(part)
+    clusters = list(families.values())
+    if len(before) < 2 and len(clusters) > 1 and _follow_each_other(clusters):
+        clusters = [[part for cluster in clusters for part in cluster]]
+    groups = [PartGroup(forced, reading=["combine=yes"])] if forced else []
+    groups += map(PartGroup, clusters)
+    for group in groups:
+        group.name = _shared_name(group.parts)
+        namesakes = [table for table in combined if _is_namesake(group, table)]
+        group.earlier = next(iter(namesakes or (before if len(before) == len(groups) == 1 else [])), None)
+    were_apart = len(before) - len(combined) > 1 or any("combine=no" in table.reading for table in before)
+    return [
+        group
+        for group in groups
+        if (group.earlier and group.earlier in combined)
+        or (len(group.parts) > 1 and (group.reading or not were_apart))
+    ]
+
+
+def _is_namesake(group: PartGroup, table: Table) -> bool:
+    origins = table.origin.parts if isinstance(table.origin, CombinedOrigin) else []
+    words = [SeriesName.of(f"{PurePosixPath(origin.file).stem}").words for origin in origins]
+    own = group.parts[0].series.words
+    return table_name(group.name) == table.name or (len({o.file for o in origins}) > 1 and own in words)
+
+
+def _follow_each_other(clusters: list[list[TablePart]]) -> bool:
+    """Whether differently named files cover one stretch of time after another, and measure the same thing."""
+    parts = [part for cluster in clusters for part in cluster]
+    periods = [{part.series.numbers for part in cluster if part.series.is_period} for cluster in clusters]
+    if len({part.series.rivals for part in parts}) > 1 or len(set().union(*periods)) < sum(map(len, periods)):
+        return False
+    for name in parts[0].spans:
+        if all(name in part.spans for part in parts):
+            ends = [[day for part in cluster for day in part.spans[name]] for cluster in clusters]
+            spans = sorted((min(days), max(days)) for days in ends)
+            if all(first[1] < second[0] for first, second in pairwise(spans)):
+                return True
+    return False
+
+
+def _shared_name(parts: list[TablePart]) -> str:
+    """What the names share, or else the name of the workbook or the folder that holds the parts."""
+    first, *others = parts
+    if len({part.origin.path for part in parts}) == 1 and others:
+        own = SeriesName.of(first.origin.sheet).words
+        shared = [word for word in own if all(word in part.series.words for part in others)]
+        return " ".join(dict.fromkeys([PurePosixPath(first.origin.file).stem.lower(), *shared]))
+    shared = [word for word in first.series.words if all(word in part.series.words for part in others)]
+    folders = shared_start([PurePosixPath(part.origin.path).parent.parts for part in parts])
+    return " ".join(shared) or next((folder for folder in folders[::-1] if folder != ".."), "data")
+
+
+def _point_out(parts: list[TablePart], groups: list[PartGroup]) -> None:
+    lone = [part for part in parts if not any(part in group.parts for group in groups)]
+    for part in lone:
+        choice = part.found.options.setting("combine")
+        part.found.reading += ["combine=no"] if choice == "no" else []
+        others = [other.found.source for other in parts if other.found.source != part.found.source]
+        if others and not choice:
+            part.found.decisions.append(note("kept_apart", "combine=yes", files=listed(others), caution=True))
