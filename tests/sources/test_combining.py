@@ -10,7 +10,9 @@ from nbagents.sources.inputs import changed_files
 
 
 def month(number, days=(3, 14, 25), scale=1):
-    return "Day,Shop,Sales\n" + "".join(f"2025-{number:02}-{d:02},Kiel,{scale * (number + d)}\n" for d in days)
+    return "Day,Shop,Sales\n" + "".join(
+        f"2025-{number:02}-{d:02},Kiel,{scale * (number + d)}\n" for d in days
+    )
 
 
 def undated(number):
@@ -90,6 +92,32 @@ def test_files_whose_dates_follow_each_other_are_one_table(folder, snapshot):
     assert sizes(snapshot(folder({"orders_old.csv": month(1), "orders_new.csv": month(2)}))) == {"orders": 6}
 
 
+def test_a_month_under_another_name_stays_in_its_series(folder, snapshot):
+    files = {
+        "s_jan.csv": month(1),
+        "s_feb_final.csv": month(2),
+        "s_mar.csv": month(3),
+        "budget.csv": month(4),
+    }
+    assert sizes(snapshot(folder(files))) == {"budget": 3, "s": 9}
+
+
+def test_a_month_with_a_renamed_column_stays_in_its_series_and_is_asked_about(folder, snapshot):
+    root = folder(
+        {"s_jan.csv": month(1), "s_feb.csv": month(2).replace("Sales", "Net"), "s_mar.csv": month(3)}
+    )
+    result = snapshot(root)
+    assert (result.table.rows, [question.column for question in result.questions]) == (9, ["Sales", "Net"])
+    settled = snapshot(root, read=result.questions[0].choices[:1])
+    assert (settled.column("Net").missing, settled.questions) == (6, [])
+    assert snapshot(root, earlier=settled.tables).questions == []
+
+
+def test_numbered_tables_with_different_titles_stay_apart(folder, snapshot):
+    files = {"table1.csv": f"Births\n\n{undated(1)}", "table2.csv": f"Deaths\n\n{undated(2)}"}
+    assert len(snapshot(folder(files)).tables) == 2
+
+
 def test_variables_stay_apart(snapshot):
     frames = {f"sales_{n}": pd.DataFrame({"n": [n]}) for n in (1, 2)}
     assert sizes(snapshot(**frames)) == {"sales_1": 1, "sales_2": 1}
@@ -111,7 +139,7 @@ def test_each_part_has_its_own_layout_and_all_share_their_types(folder, snapshot
 
 
 def test_questions_name_the_part_and_their_options_work(folder, snapshot):
-    files = {"s1.csv": month(1) + "Total,,99\n", "s2.csv": month(2) + "2025-02-26,Ulm,tbc\n"}
+    files = {"s1.csv": month(1) + ",Total,99\n", "s2.csv": month(2) + "2025-02-26,Ulm,tbc\n"}
     root = folder(files | {"shops.csv": "Shop,Size\nKiel,3\n"})
     total, cell = snapshot(root).questions
     assert ("This is in s1.csv" in total.text, "“tbc” in row 5 (s2.csv)" in cell.text) == (True, True)

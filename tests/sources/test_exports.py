@@ -29,4 +29,6 @@ def test_exports(shared_data, snapshot, number):
     assert sums == pytest.approx(expected["sums"]), file
     for row, name, start in expected["cells"]:
         assert str(values[name][row]).startswith(start), file
-    assert all(result.column(name).type in ("integer", "number") for name in expected.get("summable", ())), file
+    assert all(result.column(name).type in ("integer", "number") for name in expected.get("summable", ())), (
+        file
+    )

@@ -27,7 +27,8 @@ def test_figures_may_name_columns(read, names):
 @pytest.mark.parametrize(
     "wording",
     [
-        'Start Date,How was it?,Again?\n"{""ImportId"":""start""}","{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"',
+        "Start Date,How was it?,Again?\n"
+        '"{""ImportId"":""start""}","{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"',
         "Beginn,Wie hat es Ihnen gefallen,Würden Sie wiederkommen",
         "開始日,満足度を教えてください,また利用しますか？",
     ],
@@ -58,6 +59,11 @@ def test_a_label_written_once_is_repeated(read, content, filled):
     result = read(content)
     assert ({name: "".join(result.values[name]) for name in filled}, result.questions) == (filled, [])
     assert None in read(content, "fill=none").values[next(iter(filled))]
+
+
+def test_a_year_written_once(read):
+    result = read("Year,Quarter,Sales\n2024,Q1,5\n,Q2,7\n,Q3,9\n2025,Q1,8\n,Q2,3\n")
+    assert (result.values["Year"], result.questions) == ([2024, 2024, 2024, 2025, 2025], [])
 
 
 def test_labels_that_may_be_written_once_are_asked_about(read):
@@ -92,6 +98,7 @@ def shapes(result):
     [
         ("Plan,,,,\n\nA,B,,C,D\nx,1,,p,7\ny,2,,q,9\nz,5,,,\n", (2, ["C", "D"])),
         ("A,B,,,,\nx,1,,,C,D\ny,2,,,p,7\nz,5,,,q,9\n", (2, ["C", "D"])),
+        ("A,B,,C,D\nx,1,,2024,7\ny,2,,2025,9\nz,5,,,\n", (2, ["C", "D"])),
         ("Nord,,,Süd,\nA,B,,A,B\nx,1,,p,7\ny,2,,q,9\nz,5,,r,4\n", (3, ["A", "B"])),
         ("A,B,,C,D\nx,1,,p,7\ny,2,,q,9\nz,5,,r,1\nTotal,8,,s,4\n,,,t,6\n", (5, ["C", "D"])),
     ],
@@ -124,6 +131,22 @@ def test_a_run_that_read_neighbours_as_one_table_still_does(read):
 def test_narrow_tables_one_below_another(read, first, second):
     result = read(f"Stall,Sales\na,1\nb,5\n{first}\n{second}p,4\nq,9\nr,2\ns,8\n")
     assert ([table.rows for table in result.tables], result.questions) == ([2, 4], [])
+
+
+def test_words_below_figures_are_another_table(read):
+    result = read("Item,Price\na,12\nb,30\n\nName,Town\nAda,Kiel\nBo,Ulm\nCy,Bonn\n")
+    assert shapes(result) == [(2, ["Item", "Price"]), (3, ["Name", "Town"])]
+
+
+def test_notes_that_touch_the_table(read):
+    result = read(
+        "Item,Cost,,Sum,1270\nRent,900,,VAT,0.2\nFood,310,,,\nBus,60,,,\nThe budget excludes freight,,,,\n"
+    )
+    assert (shapes(result), result.questions) == ([(3, ["Item", "Cost"])], [])
+    assert result.table.remarks[:2] == [
+        "Note below the table: “The budget excludes freight”.",
+        "Note beside the table: “Sum 1270”.",
+    ]
 
 
 def test_a_row_of_words_that_may_be_a_record_is_asked_about(read):

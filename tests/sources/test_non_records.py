@@ -5,7 +5,9 @@ import random
 import pytest
 
 SCORES = "Ad,Puan\nAli,62\nEce,91\nCan,47\nNur,78\nEfe,55\n"
-DAYS = "Day,Shop,Sales\n2025-03-01,Kiel,120.5\n2025-03-02,Ulm,99\n2025-03-03,Bonn,410.25\n2025-03-04,Jena,31\n"
+DAYS = (
+    "Day,Shop,Sales\n2025-03-01,Kiel,120.5\n2025-03-02,Ulm,99\n2025-03-03,Bonn,410.25\n2025-03-04,Jena,31\n"
+)
 
 
 def settled_both_ways(read, content):
@@ -36,6 +38,7 @@ def test_the_word_total_outside_the_rows(read, content):
         (SCORES, "Meðaltal,66.6\nHæst,91\nLægst,47"),
         (SCORES, "Lowest,47\nHighest,91\nPupils,5"),
         (SCORES, "Total,333\nAverage,66.6\nMin,47\nMax,91\nCount,5"),
+        (SCORES, "Number of pupils,5"),
         (SCORES, "\nMin,47\nMax,91"),
         (SCORES, "Samtals,333\nMeðaltal,66.6\nStaðalfrávik,17.8"),
         (DAYS, ",Samtals,660.75"),
@@ -79,12 +82,22 @@ def test_a_fee_between_two_totals_is_a_record(read):
     [
         "Svæði,Vara,Magn\nA,x,110\nA,y,240\nA samtals,,350\nB,x,55\nB,y,60\nB samtals,,115\nAlls,,465\n",
         "Svæði,Vara,Magn\nA,x,110\nA,y,240\n,,350\nB,x,55\nB,y,60\n,,115\n,,465\n",
+        "Vara,Magn\njan,110\nfeb,240\nQ1,350\napr,55\nmaí,60\nQ2,115\n2025,465\n",
         "Vara,Magn\nx,110\ny,240\nSamtals A,350\nz,55\nw,60\nSamtals B,115\nAlls,465\n",
     ],
 )
 def test_subtotals_with_any_label(read, content):
     result = read(content)
     assert (result.values["Magn"], result.questions) == ([110, 240, 55, 60], [])
+
+
+@pytest.mark.parametrize("last", ["", "Grand Total,615\n", "Heild,615\n"])
+def test_a_compact_pivot_table(read, last):
+    result = read(
+        f"Labels,Kilos\nEast,351\nCod,111\nHake,240\nNorth,74\nCod,74\nWest,190\nCod,55\nSole,135\n{last}"
+    )
+    assert (result.values["Kilos"], result.questions) == ([111, 240, 74, 55, 135], [])
+    assert result.values["group"] == ["East", "East", "North", "West", "West"]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -111,6 +124,8 @@ def test_subtotals_of_rounded_figures(read, seed):
         "2025-04-03,Leiga,-400,600\n2025-04-30,Að lokum,,600\n",
         "Day,Text,Amount\n2025-04-30,Closing balance,600\n2025-04-03,Rent,-400\n2025-04-02,Wages,900\n"
         "2025-04-01,Opening balance,100\n",
+        "Day,Text,Amount\n2025-04-01,Opening balance,100\n2025-04-02,Wages,900\n2025-04-03,Rent,-400\n"
+        ",Closing balance,600\n",
         "Account,Text,Amount\nA,Opening balance,10\nA,Wages,900\nA,Closing balance,910\n"
         "B,Opening balance,500\nB,Rent,-400\nB,Closing balance,100\n",
     ],

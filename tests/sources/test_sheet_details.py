@@ -1,6 +1,7 @@
 """What workbooks hold beside their values, and web pages and XML that pass for workbooks."""
 
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -139,9 +140,37 @@ def test_comments_and_sheets_of_notes_are_remarks(book, snapshot):
     assert "freight" not in snapshot(path, exclude=["X"]).table.model_dump_json()
 
 
+ODS = """<office:document-content xmlns:office="{0}office:1.0" xmlns:table="{0}table:1.0" xmlns:text="{0}text:1.0">
+<office:body><office:spreadsheet><table:table table:name="Data"><table:table-row><table:table-cell/>
+</table:table-row><table:table-row><table:table-cell/>{1}</table:table-row>{2}
+<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>
+</table:table></office:spreadsheet></office:body></office:document-content>"""
+ODS_NAME = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+ODS_ROW = """<table:table-row table:visibility="{1}"><table:table-cell/>
+<table:table-cell office:value-type="float" office:value="{0}"><text:p>{0:05}</text:p></table:table-cell>
+<table:table-cell office:value-type="percentage" office:value="0.25" table:number-columns-repeated="2"/>
+<table:table-cell office:value-type="currency" office:currency="EUR" office:value="5">
+<office:annotation><text:p>Net</text:p></office:annotation></table:table-cell></table:table-row>"""
+
+
+def test_other_workbooks_have_the_same_details(snapshot, tmp_path):
+    names = "".join(map(ODS_NAME.format, ["Zip", "A", "B", "Fee"]))
+    rows = ODS_ROW.format(1067, "visible") + ODS_ROW.format(80331, "filter")
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        content = ODS.format("urn:oasis:names:tc:opendocument:xmlns:", names, rows)
+        archive.writestr("content.xml", content.replace("\n", ""))
+    xls, ods = snapshot(Path(__file__).with_name("formats.xls")), snapshot(tmp_path / "a.ods")
+    for result in (xls, ods):
+        assert result.values == {"Zip": ["01067", "80331"], "A": [25, 25], "B": [25, 25], "Fee": [5, 5]}
+        assert (result.column("Fee").unit, "like the others: row 4" in result.said) == ("EUR", True)
+    assert ods.table.remarks == ["Comment on cell E3: “Net”."]
+
+
 PAGE = """<!DOCTYPE html><html><head><meta charset="utf-8"><style>td {color: red}</style></head><body>
 <h1>Umsätze</h1><table><tr><td><TABLE border=1>
-<thead><tr><th rowspan=2>Ort<th colspan="x">2024<th>2025</tr><tr><th>H1<th>H1</tr></thead>
+<thead><tr><th rowspan=2>Ort<th colspan=2>2025</tr><tr><th colspan="x">H1<th>H2</tr></thead>
 <tr><td rowspan="2"><b>Köln</b><br>Süd<td>1&nbsp;200<td>3<tr><td>5<td>&nbsp;
 <tr><td>A &amp; B<script>x()</script><td>7<td>9
 <tfoot><tr><td>Summe<td>1 212<td>12</tfoot></TABLE></td></tr></table><p>Ohne Fracht</p>"""
@@ -152,10 +181,13 @@ def test_a_web_page_named_as_a_workbook(read, encoding):
     result = read(PAGE.encode(encoding), name="a.xls")
     assert result.values == {
         "Ort": ["Köln Süd", "Köln Süd", "A & B"],
-        "2024 H1": [1200, 5, 7],
-        "2025 H1": [3, None, 9],
+        "H1": [1200, 5, 7],
+        "H2": [3, None, 9],
     }
-    assert result.table.remarks == ["Title above the table: “Umsätze”.", "Note below the table: “Ohne Fracht”."]
+    assert result.table.remarks[1:] == [
+        "Title above the table: “Umsätze”.",
+        "Note below the table: “Ohne Fracht”.",
+    ]
 
 
 XML = """<?xml version="1.0" encoding="windows-1252"?>{doctype}

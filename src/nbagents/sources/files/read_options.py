@@ -35,7 +35,7 @@ _SETTINGS = {
     "hidden": ("keep|skip", "keep or skip"),
     "formats": ("apply|ignore", "apply or ignore"),
     "formulas": ("missing|ignore", "missing or ignore"),
-    "combine": ("yes|no", "yes or no"),
+    "combine": ("yes|no|confirmed", "yes, no or confirmed"),
     "overlap": ("drop|keep", "drop or keep"),
     "decimal": ("point|comma", "point or comma"),
     "dates": ("|".join(ORDERS), ", ".join(ORDERS)),

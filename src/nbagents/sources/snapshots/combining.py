@@ -1,6 +1,6 @@
 """One table from parts with the same columns, with a column that says where each row came from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from nbagents.records.tables import CombinedOrigin, Decision, Table
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.formats.frames import TypedTable
 from nbagents.sources.files.grid import BoolArray, CellGrid, Remark, TextSheet
+from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, loose, table_name
 from nbagents.sources.reading_notes import add_sentence, listed, note, phrase
 from nbagents.sources.snapshots.local_source import FoundTable, ReadContext
@@ -39,8 +40,8 @@ def _combined(group: PartGroup, context: ReadContext, exclude: Collection[str]) 
     scopes = dict.fromkeys(scope for part in parts for scope in part.found.options.scopes)
     options = context.options.within(name, *scopes).remembering(earlier.reading if earlier else ())
     notes = [_settled(part.found, name, earlier, exclude) for part in parts]
-    columns = [part.found.columns for part in parts]
-    names = [column for column in columns[0] if all(loose(column) in map(loose, own) for own in columns)]
+    spelt = {loose(column): column for part in parts[::-1] for column in part.found.columns}
+    names = list(dict.fromkeys(spelt[loose(column)] for part in parts for column in part.found.columns))
     rows = [_rows(part, label, names) for part, label in zip(parts, labels, strict=True)]
     repeats = settle_repeats(rows, options)
 
@@ -53,12 +54,28 @@ def _combined(group: PartGroup, context: ReadContext, exclude: Collection[str]) 
     content = _content(parts, rows, [*names, column], source, context.scratch)
     origin = CombinedOrigin(parts=[part.origin for part in parts], column=column)
     said = note("combined", "combine=no", files=listed(labels), count=len(parts), name=column, caution=True)
-    decisions = [*([said] if len(parts) > 1 else []), *repeats, *_merged_notes(parts, labels, notes)]
+    decisions = [
+        *([said] if len(parts) > 1 else []),
+        *repeats,
+        *_gaps(rows, names, options),
+        *_merged_notes(parts, labels, notes),
+    ]
+    confirmed = [item for item in options.to_repeat("combine") if item == "combine=confirmed"]
     reading = [item for part in parts for item in part.found.reading]
-    reading = list(dict.fromkeys([*reading, *group.reading, *options.to_repeat("overlap")]))
+    reading = list(dict.fromkeys([*reading, *group.reading, *options.to_repeat("overlap"), *confirmed]))
     found = FoundTable(content, name, origin, source, options, reading, decisions, first.definitions)
     found.row_places = [(each.label, np.flatnonzero(each.keep)) for each in rows]
     return found
+
+
+def _gaps(rows: list[PartRows], names: list[str], options: ReadOptions) -> Iterator[Decision]:
+    """A column that was renamed along the way would be added up in part."""
+    choices, asks = ("combine=confirmed", "combine=no"), not options.either("combine")
+    for place, name in enumerate(names):
+        if lacking := [each.label for each in rows if each.columns[place] > each.grid.width]:
+            yield note(
+                "column_in_some", *choices, column=name, files=listed(lacking), unsettled=asks, caution=True
+            )
 
 
 def _in_order(parts: list[TablePart]) -> list[TablePart]:
@@ -97,7 +114,7 @@ def _rows(part: TablePart, label: str, names: Sequence[str]) -> PartRows:
     numbers = {loose(name): number for number, name in content.names.items()}
     grid: CellGrid = content.grid if isinstance(content, TypedTable) else content.sheet
     keep: BoolArray = np.ones(grid.height, bool) if isinstance(content, TypedTable) else content.keep
-    return PartRows(part, label, grid, keep, [numbers[loose(name)] for name in names])
+    return PartRows(part, label, grid, keep, [numbers.get(loose(name), grid.width + 1) for name in names])
 
 
 def _content(

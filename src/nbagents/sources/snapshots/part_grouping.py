@@ -1,6 +1,6 @@
 """Which tables with the same columns are parts of one, as twelve monthly files are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +16,7 @@ from nbagents.sources.files.formats.frames import TypedTable
 from nbagents.sources.names import loose, table_name
 from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.snapshots.local_source import FoundTable
-from nbagents.sources.snapshots.series_names import SeriesName, shared_start
+from nbagents.sources.snapshots.series_names import SeriesName, series_name, shared_start
 
 Span = tuple[int, int]
 """The first and the last day."""
@@ -31,9 +31,17 @@ class TablePart:
     folder: str = ""
     """From the folder that holds them all."""
 
-    @cached_property
+    @property
     def series(self) -> SeriesName:
-        return SeriesName.of(f"{self.folder} {self.found.title}")
+        return series_name(f"{self.folder} {self.found.title}")
+
+    @property
+    def family(self) -> object:
+        """Equal for the parts of one table. Table 1 and Table 2 are none if their titles differ."""
+        content = self.found.content
+        remarks = content.remarks if isinstance(content, TableLayout) and not self.series.is_period else []
+        titles = [" ".join(r.cells.values()) for r in remarks if r.place["phrase"] == "place.above"]
+        return self.series.family, tuple(series_name(" ".join(titles[:1])[:200]).words)
 
     @cached_property
     def spans(self) -> dict[str, Span]:
@@ -71,12 +79,34 @@ def group_parts(found: Sequence[FoundTable], earlier: Sequence[Table]) -> list[P
         if isinstance(one.origin, FileOrigin):
             alike.setdefault(_shape(one), []).append(TablePart(one, one.origin))
     groups = []
-    for parts in alike.values():
+    for parts in _with_drifting_columns(alike.values()):
         before = [table for table in earlier if parts[0].found.overlap(table) > 0.5]
         combined = _groups_among(parts, before)
         groups += combined
         _point_out(parts, combined)
     return groups
+
+
+def _with_drifting_columns(alike: Iterable[list[TablePart]]) -> list[list[TablePart]]:
+    """An export gains or loses a column in some month, and that month must not drop out of the table."""
+    merged: list[list[TablePart]] = []
+    for parts in alike:
+        if same := next((others for others in merged if _are_one_series(parts, others)), None):
+            same += parts
+        else:
+            merged.append(parts)
+    return merged
+
+
+def _are_one_series(*sets: list[TablePart]) -> bool:
+    one, other = (set(map(loose, parts[0].found.columns)) for parts in sets)
+    if 2 * len(one & other) < len(one | other) or any(
+        isinstance(p[0].found.content, TypedTable) for p in sets
+    ):
+        return False
+    first, second = ({part.series.family for part in parts if part.series.is_period} for parts in sets)
+    places = [{(part.origin.path, part.origin.sheet) for part in parts} for parts in sets]
+    return bool(first & second) and not places[0] & places[1]
 
 
 def _shape(one: FoundTable) -> object:
@@ -104,7 +134,7 @@ def _groups_among(parts: list[TablePart], before: list[Table]) -> list[PartGroup
     depth = len(shared_start(folders))
     for part, folder in zip(parts, folders, strict=True):
         part.folder = "/".join(folder[depth:])
-    choices = {part: part.found.options.setting("combine") for part in parts}
+    choices = {part: part.found.options.setting("combine").replace("confirmed", "") for part in parts}
     combined = [table for table in before if isinstance(table.origin, CombinedOrigin)]
     is_forced = len(before) == 1 and "combine=yes" in before[0].reading
     forced = [part for part in parts if choices[part] == "yes" or (is_forced and not choices[part])]
@@ -113,10 +143,12 @@ def _groups_among(parts: list[TablePart], before: list[Table]) -> list[PartGroup
     free = [p for p, at in zip(parts, places, strict=True) if not choices[p] and places.count(at) == 1]
     families: dict[object, list[TablePart]] = {}
     for part in (part for part in free if part not in forced):
-        families.setdefault(part.series.family, []).append(part)
-    clusters = list(families.values())
-    if len(before) < 2 and len(clusters) > 1 and _follow_each_other(clusters):
-        clusters = [[part for cluster in clusters for part in cluster]]
+        families.setdefault(part.family, []).append(part)
+    clusters = []
+    for rivals in dict.fromkeys(part.series.rivals for part in free):
+        same = [cluster for cluster in families.values() if cluster[0].series.rivals == rivals]
+        are_one = len(before) < 2 and len(same) > 1 and _follow_each_other(same)
+        clusters += [[part for cluster in same for part in cluster]] if are_one else same
     groups = [PartGroup(forced, reading=["combine=yes"])] if forced else []
     groups += map(PartGroup, clusters)
     for group in groups:
@@ -134,23 +166,25 @@ def _groups_among(parts: list[TablePart], before: list[Table]) -> list[PartGroup
 
 def _is_namesake(group: PartGroup, table: Table) -> bool:
     origins = table.origin.parts if isinstance(table.origin, CombinedOrigin) else []
-    words = [SeriesName.of(f"{PurePosixPath(origin.file).stem}").words for origin in origins]
+    words = [series_name(f"{PurePosixPath(origin.file).stem}").words for origin in origins]
     own = group.parts[0].series.words
     return table_name(group.name) == table.name or (len({o.file for o in origins}) > 1 and own in words)
 
 
 def _follow_each_other(clusters: list[list[TablePart]]) -> bool:
-    """Whether differently named files cover one stretch of time after another, and measure the same thing."""
+    """Whether differently named files cover different stretches of time."""
     parts = [part for cluster in clusters for part in cluster]
     periods = [{part.series.numbers for part in cluster if part.series.is_period} for cluster in clusters]
-    if len({part.series.rivals for part in parts}) > 1 or len(set().union(*periods)) < sum(map(len, periods)):
-        return False
+    return len(set().union(*periods)) == sum(map(len, periods)) and are_in_turn(parts, slack=0)
+
+
+def are_in_turn(parts: Sequence[TablePart], slack: float) -> bool:
+    """Whether some column's dates in each part end before the next begin, but for a share of their span."""
     for name in parts[0].spans:
-        if all(name in part.spans for part in parts):
-            ends = [[day for part in cluster for day in part.spans[name]] for cluster in clusters]
-            spans = sorted((min(days), max(days)) for days in ends)
-            if all(first[1] < second[0] for first, second in pairwise(spans)):
-                return True
+        spans = sorted(part.spans[name] for part in parts if name in part.spans)
+        overlaps = (a[1] - b[0] >= slack * min(a[1] - a[0], b[1] - b[0]) for a, b in pairwise(spans))
+        if len(spans) == len(parts) and not any(overlaps):
+            return True
     return False
 
 
@@ -158,7 +192,7 @@ def _shared_name(parts: list[TablePart]) -> str:
     """What the names share, or else the name of the workbook or the folder that holds the parts."""
     first, *others = parts
     if len({part.origin.path for part in parts}) == 1 and others:
-        own = SeriesName.of(first.origin.sheet).words
+        own = series_name(first.origin.sheet).words
         shared = [word for word in own if all(word in part.series.words for part in others)]
         return " ".join(dict.fromkeys([PurePosixPath(first.origin.file).stem.lower(), *shared]))
     shared = [word for word in first.series.words if all(word in part.series.words for part in others)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import numpy.typing as npt
@@ -14,7 +13,7 @@ from nbagents.records.tables import Decision
 from nbagents.sources.files.grid import BoolArray, CellGrid, DistinctCells
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.reading_notes import listed, note
-from nbagents.sources.snapshots.part_grouping import TablePart
+from nbagents.sources.snapshots.part_grouping import TablePart, are_in_turn
 
 Hashes = npt.NDArray[np.uint64]
 
@@ -58,7 +57,7 @@ def _hashes(cells: DistinctCells) -> Hashes:
 def settle_repeats(parts: list[PartRows], options: ReadOptions) -> list[Decision]:
     """Leaves out a part that is a copy. Other repeats stay until the user says, as they may be records."""
     choice = options.either("overlap")
-    if len(parts) < 2 or _are_in_turn(parts, slack=0):
+    if len(parts) < 2 or are_in_turn([each.part for each in parts], slack=0):
         return []
     hashes = [part.hashes() for part in parts]
     owners = np.repeat(np.arange(len(parts)), list(map(len, hashes)))
@@ -92,11 +91,11 @@ def settle_repeats(parts: list[PartRows], options: ReadOptions) -> list[Decision
         decisions.append(
             note("repeats.kept", *choices, files=files, count=count, unsettled=asks, caution=True)
         )
-    rest = [part for part in parts if part.keep.any()]
-    are_periods = all(part.part.series.is_period for part in rest)
+    rest = [each.part for each in parts if each.keep.any()]
+    are_periods = all(part.series.is_period for part in rest)
     is_told = choice or options.either("combine")
-    if is_dated and are_periods and not (is_telling or is_told or _are_in_turn(rest, slack=0.5)):
-        decisions.append(note("same_dates", "combine=no", "combine=yes", unsettled=True))
+    if is_dated and are_periods and not (is_telling or is_told or are_in_turn(rest, slack=0.5)):
+        decisions.append(note("same_dates", "combine=no", "combine=confirmed", unsettled=True))
     return decisions
 
 
@@ -106,12 +105,3 @@ def _is_beyond_chance(repeats: BoolArray, own: Hashes, other: Hashes, is_dated: 
     share = repeats.sum() / min(len(own), len(other))
     is_run = bool(repeats[:3].all() or repeats[-3:].all()) and within < 0.1
     return bool(is_run or share >= max(0.5, 2 * within) or (is_dated and not within) or repeats.all())
-
-
-def _are_in_turn(parts: list[PartRows], slack: float) -> bool:
-    """Whether some column's dates are later in each part than in another, but for a share of their span."""
-    for name in parts[0].part.spans:
-        spans = sorted(part.part.spans.get(name, (0, 10**6)) for part in parts)
-        if all(a[1] - b[0] < slack * min(a[1] - a[0], b[1] - b[0]) for a, b in pairwise(spans)):
-            return True
-    return False

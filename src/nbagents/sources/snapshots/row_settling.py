@@ -8,7 +8,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Column, Decision, FileOrigin, Table
 from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.text_columns import TypedColumn
-from nbagents.sources.files.finding.group_labels import fill_group_labels
+from nbagents.sources.files.finding.group_labels import add_group_column, fill_group_labels
 from nbagents.sources.files.finding.non_records import find_non_records
 from nbagents.sources.files.finding.shown_formats import apply_formats
 from nbagents.sources.files.finding.table_layout import TableLayout
@@ -24,7 +24,7 @@ def settle_rows(
     descriptions: Mapping[str, str],
     earlier: Table | None,
 ) -> tuple[dict[int, TypedColumn], list[Decision]]:
-    """Changes the layout's rows and cells, and types the columns in `names`, less any left empty."""
+    """Changes the layout's rows and cells, and types `names`, which it may add to or take from."""
     sheet, keep = layout.sheet, layout.keep
     layout.names, every = dict(names), layout.names
     decisions = []
@@ -40,6 +40,10 @@ def settle_rows(
         raise InputError(f"{sheet.source} has no rows but totals. Give --read totals=keep to use them.")
     layout.names = every
     filling = fill_group_labels(layout, suspects, options)
+    if layout.headings and (first := next(iter(every))) in names and first not in layout.kinds:
+        added, said = add_group_column(layout)
+        names[added], descriptions = every[added], {**descriptions, every[added]: ""}
+        notes.append(said)
     for number in [number for number in layout.unnamed if aside and number in names]:
         # It held only the labels of totals.
         if not any(cells.null_count < len(cells) for cells in sheet.column(number, keep)):

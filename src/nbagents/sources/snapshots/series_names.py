@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 
 from babel.dates import get_day_names, get_month_names
@@ -22,7 +22,7 @@ _COUNTERS = (
 )
 _PERIODS = "q|h|fy|w|wk|kw|week|woche|month|monat|quarter|quartal|day|年|月|日|年度|월|년|일|분기|第|季度"
 _RIVALS = (
-    r"\b(?:v|ver|version|rev|draft|final|scenario|szenario|option|budget\w*|actuals?|forecasts?|plan|planned"
+    r"\b(?:scenario|szenario|budget\w*|actuals?|forecasts?|plan|planned"
     r"|targets?|ist|soll|prognose|r[ée]el|real|presupuesto|or[çc]amento|pr[ée]vision\w*|returns?|refunds?"
     r"|retouren|retours|devoluciones|costs?|expenses?|purchases?|train|test)\b"
     "|予算|実績|返品|예산|실적|반품|预算|实际|退货"
@@ -37,29 +37,6 @@ class SeriesName:
     pattern: str
     numbers: tuple[int, ...]
     is_period: bool
-
-    @classmethod
-    def of(cls, name: str) -> "SeriesName":
-        text = re.sub(_COPY, "", unicodedata.normalize("NFKC", name))
-        text = re.sub(
-            r"(?i)\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b|(?<=\d)(?:st|nd|rd|th)\b", "", text
-        )
-        text = re.sub("[一二三四五六七八九十]+(?=月|季)", lambda found: str(_chinese(found[0])), text)
-        tokens: list[str] = []
-        numbers, is_period = [], False
-        for word in re.findall(r"[0-9]+|[^\s0-9]+", words_of(text)):
-            is_letter = len(word) == 1 and bool(tokens and re.fullmatch(_COUNTERS, tokens[-1]))
-            number = int(word[:18]) if word.isascii() and word.isdigit() else _calendar().get(word)
-            if number is None and not is_letter:
-                tokens.append(word)
-                is_period |= bool(re.fullmatch(_PERIODS, word))
-                continue
-            is_year = bool(re.fullmatch(r"(19|20)\d\d(\d\d){0,2}", word))
-            tokens.append("#" + "y" * is_year)
-            numbers.append((not is_year, ord(word) if number is None else number))
-            is_period |= is_year or word in _calendar()
-        ordered = tuple(number for _, number in sorted(numbers, key=lambda pair: pair[0]))
-        return cls(" ".join(tokens), ordered, is_period and bool(numbers))
 
     @property
     def family(self) -> tuple[str, ...]:
@@ -77,6 +54,28 @@ class SeriesName:
     def rivals(self) -> frozenset[str]:
         """Words such as budget or returns, whose figures are not added to those of files without them."""
         return frozenset(re.findall(_RIVALS, self.pattern))
+
+
+@lru_cache(maxsize=4096)
+def series_name(name: str) -> SeriesName:
+    text = re.sub(_COPY, "", unicodedata.normalize("NFKC", name))
+    text = re.sub(r"(?i)\b[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\b|(?<=\d)(?:st|nd|rd|th)\b", "", text)
+    text = re.sub("[一二三四五六七八九十]+(?=月|季)", lambda found: str(_chinese(found[0])), text)
+    tokens: list[str] = []
+    numbers, is_period = [], False
+    for word in re.findall(r"[0-9]+|[^\s0-9]+", words_of(text)):
+        is_letter = len(word) == 1 and bool(tokens and re.fullmatch(_COUNTERS, tokens[-1]))
+        number = int(word[:18]) if word.isascii() and word.isdigit() else _calendar().get(word)
+        if number is None and not is_letter:
+            tokens.append(word)
+            is_period |= bool(re.fullmatch(_PERIODS, word))
+            continue
+        is_year = bool(re.fullmatch(r"(19|20)\d\d(\d\d){0,2}", word))
+        tokens.append("#" + "y" * is_year)
+        numbers.append((not is_year, ord(word) if number is None else number))
+        is_period |= is_year or word in _calendar()
+    ordered = tuple(number for _, number in sorted(numbers, key=lambda pair: pair[0]))
+    return SeriesName(" ".join(tokens), ordered, is_period and bool(numbers))
 
 
 def shared_start(sequences: Iterable[Sequence[str]]) -> list[str]:

@@ -70,7 +70,7 @@ def build_table(
     content_digest = _write_snapshot(path, grid, keep, names, typed)
     columns = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
-        column.description = descriptions[column.name]
+        column.description = descriptions.get(column.name, "")
         if typed[number].is_number:
             known = before[key].unit if (key := loose(column.name)) in before else ""
             column.unit = _unit(column, typed[number].unit, units.get(number, ""), known)

@@ -10,7 +10,7 @@ from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.files.finding.row_figures import RowNumbers, Suspects
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.read_options import ReadOptions
-from nbagents.sources.names import loose
+from nbagents.sources.names import column_names, loose
 from nbagents.sources.reading_notes import listed, note
 
 _SEEN = 2000
@@ -24,7 +24,7 @@ def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOption
     wanted = {loose(name) for name in choice.split("|") if name}
     proved = [column for column, name in names.items() if loose(name) in wanted]
     doubtful: list[int] = []
-    if not proved and not layout.sheet.has_header:
+    if not proved and len(rows) > 3 and not layout.sheet.has_header:
         proved, doubtful = _written_once(layout, np.setdiff1d(rows[:_SEEN], totals.doubtful), totals.proved)
     merged = [column for column in layout.sheet.merged if column in names and _holds_ids(layout, column)]
     merged = [column for column in merged if column not in proved]
@@ -62,10 +62,11 @@ def _written_once(layout: TableLayout, rows: RowNumbers, totals: list[int]) -> t
     for column in list(layout.names)[:-1]:
         cells = sheet.cells_at(column, rows)
         starts = np.flatnonzero(cells.is_valid())
-        if len(starts) > 0.8 * len(rows):
+        if np.mean(np.asarray(cells.is_null()) & (sheet.fill[rows] > 1)) < 0.2:
             break
         labels = cells.drop_null().to_pylist()
         is_amount = column in sheet.native or (outer and layout.kinds.get(column) == "number")
+        is_amount = is_amount or (layout.kinds.get(column) == "number" and not _are_in_order(labels))
         is_once = len(set(zip(parents[starts].tolist(), labels, strict=True))) == len(labels)
         if is_amount or not is_once or len(starts) < 2 or starts[0] > len(outer):
             break
@@ -88,7 +89,26 @@ def _written_once(layout: TableLayout, rows: RowNumbers, totals: list[int]) -> t
         np.diff(np.searchsorted(totals, [rows[starts[1:] - 1], rows[starts[1:]]]), axis=0).all()
         for _, starts in outer
     )
-    return (columns, []) if is_crossed or is_totalled else ([], columns)
+    if is_crossed or is_totalled:
+        return columns, []
+    return [], [] if layout.kinds.get(list(layout.names)[len(outer)]) == "number" else columns
+
+
+def _are_in_order(labels: list[str]) -> bool:
+    """As years and order numbers are."""
+    numbers = [int(label) for label in labels if label.isdecimal() and len(label) < 19]
+    return len(numbers) == len(labels) and sorted(numbers) in (numbers, numbers[::-1])
+
+
+def add_group_column(layout: TableLayout) -> tuple[int, Decision]:
+    """The labels of the subtotals that head groups become a column, since their rows are set aside."""
+    sheet, rows = layout.sheet, np.union1d(np.flatnonzero(layout.keep), layout.headings)
+    headings = np.array(layout.headings)
+    labels = sheet.cells_at(next(iter(layout.names)), headings)
+    column, name = sheet.width, column_names([*layout.names.values(), "group"])[-1]
+    sheet.set_cells(column, rows, labels.take(np.maximum(np.searchsorted(headings, rows, "right") - 1, 0)))
+    layout.names[column] = name
+    return column, note("group_column", "totals=keep", name=name)
 
 
 def _fill(layout: TableLayout, column: int, rows: RowNumbers) -> None:

@@ -242,6 +242,10 @@ def footer_start(tail: dict[int, TextRow], top: FirstRows) -> int | None:
         misplaced = top.fit(row)[1] == filled(row)
         if top.span == 1:
             return label == "```" or (number in apart and bool(prose or misplaced))
+        longest = max(len(other[column].encode()) for other in records)
+        has_figures = len(records) > 2 and all(top.fit(other)[0] for other in records)
+        if filled(row) == 1 and has_figures and len(label.encode()) >= max(20, 2 * longest):
+            return True
         return bool(prose and filled(row) <= 2) or misplaced or (gaps_tell and number in apart)
 
     first = next(filter(is_note, short), None)

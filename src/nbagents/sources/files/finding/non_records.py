@@ -8,7 +8,8 @@ from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.text_columns import TypedColumn
 from nbagents.sources.files.finding.balance_rows import find_balances
 from nbagents.sources.files.finding.row_figures import RowFigures, Suspects
-from nbagents.sources.files.finding.summary_rows import find_subtotals, find_summary
+from nbagents.sources.files.finding.subtotals import find_subtotals
+from nbagents.sources.files.finding.summary_rows import find_summary
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.finding.totals import find_totals
 from nbagents.sources.files.grid import BoolArray
@@ -28,8 +29,14 @@ def find_non_records(
     totals, labels = find_totals(layout, free, typed, head, tail)
     sums = list(totals.proved)
     if not any(labels[row] for row in sums[:-1]):
-        sums += find_subtotals(head, whole)
-    rest = whole.of(np.setdiff1d(whole.rows, [row for row in sums if labels.get(row)], assume_unique=True))
+        subtotals, are_headings = find_subtotals(head, tail, whole)
+        sums += subtotals
+        layout.headings = [row for row in subtotals if free[row] and are_headings]
+    rest = whole.of(
+        np.setdiff1d(
+            whole.rows, [row for row in {*sums, *totals.doubtful} if labels.get(row)], assume_unique=True
+        )
+    )
     balances = find_balances(rest.of(rest.rows[:_HEAD]), rest.of(rest.rows[-_TAIL:]), rest, layout.keep)
     summary = find_summary(tail, whole, {*sums, *balances.proved})
 

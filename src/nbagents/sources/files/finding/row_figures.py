@@ -91,6 +91,12 @@ def last_digit(values: FloatArray) -> FloatArray:
     return step
 
 
+def grain(values: FloatArray) -> float:
+    """What the first values are all multiples of. Round figures agree by chance more often."""
+    some = np.abs(values[:1000])
+    return max(int(np.gcd.reduce(np.round(some[some < 1e12] * 1e4).astype(np.int64))), 1) / 1e4
+
+
 def agree(values: FloatArray, sums: FloatArray, counts: FloatArray | int, share: float = 0.01) -> BoolArray:
     """Within what the rounding of `counts` rows can add up to, and within a `share` of the value."""
     slack = np.minimum(last_digit(values) * (0.5 + np.sqrt(np.maximum(counts, 0))), share * np.abs(values))

@@ -22,6 +22,10 @@ TOTAL = (
     rf"{ONLY_TOTAL}|^(?:{_WORDS}|sum of)[\s:(].{{0,40}}$|^.{{1,40}}[\s(](?:{_WORDS})[:)]?$"
     rf"|^.{{0,20}}(?:{_CJK})"
 )
+STATISTIC = (
+    r"(?i)^(?:count|number of \w+|anzahl|nombre|minimum|maximum|m[ií]nimo|m[aá]ximo|m[eé]dian[ae]?"
+    r"|std\.? ?dev|件数|最[大小][値值]|中央値|中位数|건수|개수|최[대소댓솟]값|중앙값)[\s:.]*$"
+)
 BALANCE = (
     r"(?i)^[\s*]*(?:(?:opening|closing|beginning|starting|ending|previous|final) balance"
     r"|(?:balance )?(?:brought|carried) (?:forward|down)|balance (?:forward|[bc]/[fd])"

@@ -1,6 +1,7 @@
 """Tables, and notes, that lie next to each other with an empty column between them."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,7 +30,11 @@ class _Side:
     def is_table(self) -> bool:
         """It has names, figures, and labels of its own for its rows."""
         kinds = self.top.kinds
-        return len(self.columns) > 1 and bool(self.names and kinds) and kinds.get(0) != "number"
+        keys = [self.top.rows[number][0] for number in self.records]
+        counts_up = all(a.isdecimal() and b == str(int(a[:18]) + 1) for a, b in pairwise(keys))
+        return (
+            len(self.columns) > 1 and bool(self.names and kinds) and (kinds.get(0) != "number" or counts_up)
+        )
 
 
 def split_sideways(sheet: TextSheet, choice: str) -> list[TextSheet]:
@@ -47,7 +52,8 @@ def split_sideways(sheet: TextSheet, choice: str) -> list[TextSheet]:
     starts, notes, in_doubt = [0], [], False
     for side in others:
         is_named = bool(first.header) and first.header[-1] in side.top.rows
-        is_short = 2 * len(side.top.rows) <= len(first.records) or not side.top.kinds
+        is_named &= bool(side.header) or len(side.columns) == 1
+        is_short = len(side.top.rows) < len(first.records) or not side.top.kinds
         is_wordy = not side.top.kinds or 0 not in side.top.kinds
         if (side.is_table or side.names == first.names) and first.top.kinds:
             is_proved = _is_apart(first, side)

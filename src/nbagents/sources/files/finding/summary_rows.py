@@ -1,63 +1,17 @@
-"""Rows that the figures alone show to sum up the others, whatever they are called."""
+"""Rows at the end of a table that sum up the others, whatever they are called."""
 
 import re
 from collections.abc import Collection
 
 import numpy as np
 
-from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, agree, last_digit
+from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, agree, grain
+from nbagents.sources.files.finding.row_labels import STATISTIC
 from nbagents.sources.files.grid import BoolArray
 
 _LONGEST_SUMMARY, _FEWEST_RECORDS = 12, 3
 _CHANCY = {"min", "max", "median", "count"}
 """A record often has the same figure as another, or a small whole number."""
-
-
-def find_subtotals(head: RowFigures, whole: RowFigures) -> list[int]:
-    """Rows that each add up the group above them, and share a mark that records lack."""
-    if not any(_subtotals(head, column) for column in range(len(head.numbers))):
-        return []
-    found = (_subtotals(whole, column) for column in range(len(whole.numbers)))
-    return whole.rows[max(found, key=len)].tolist()  # type: ignore[no-any-return]
-
-
-def _subtotals(figures: RowFigures, column: int) -> list[int]:
-    values = np.nan_to_num(figures.values[:, column])
-    running = np.cumsum(values) - values
-    counts = np.arange(len(values), dtype=float)
-    for first in np.flatnonzero(agree(values, running, counts) & (counts > 1))[:3]:
-        for marked in _marks(figures, int(first)):
-            if found := _adding_up(values, marked):
-                return found
-    return []
-
-
-def _marks(figures: RowFigures, place: int) -> list[BoolArray]:
-    """The rows that lack the same cell as this one, or have the same word, where those above it don't."""
-    marks = [figures.empty[:, n] for n in figures.worded if figures.empty[place, n]]
-    # In a fuller row, a word such as World is a label of the data, and its meaning is settled later.
-    for column, label in figures.words(place).items() if len(figures.worded) == 1 else ():
-        cells = [cell or "" for cell in figures.cells[column].to_pylist()]
-        marks += [
-            np.array([word in cell for cell in cells]) for word in re.findall(r"[^\W\d]{2,}", label)[:4]
-        ]
-    return [marked for marked in marks if not marked[:place].any()]
-
-
-def _adding_up(values: FloatArray, marked: BoolArray) -> list[int]:
-    places = np.flatnonzero(marked)
-    running = np.cumsum(np.where(marked, 0, values))
-    sizes = np.diff(places, prepend=-1) - 1.0
-    groups = agree(values[places], np.diff(running[places], prepend=0), sizes, 0.1)
-    grand = agree(values[places], running[places], places.astype(float))
-    odds = np.log10(np.abs(values[places]) / last_digit(values[places]) + 1)[groups & (sizes > 1)]
-    if len(odds) < 2 or odds.sum() < 3 or (groups | grand).mean() < 0.9:
-        return []
-    found: list[int] = places[groups | grand].tolist()
-    last = len(values) - 1
-    if found[-1] == last - 1 and agree(values[last:], running[last - 1 : last], last)[0]:
-        found.append(last)
-    return found
 
 
 def find_summary(tail: RowFigures, whole: RowFigures, totals: Collection[int]) -> Suspects:
@@ -95,6 +49,7 @@ class _EndRows:
         follows_total = is_total[start - 1] and not is_total[start:].any() and is_total[:start].sum() < 3
         self.is_apart = bool(follows_total or (skipped[-1] and skipped[:-1].sum() <= start // 10))
         self.signs = self.is_apart + bool(self.is_odd and lacking.all()) + bool(misplaced.all())
+        self.signs += 2 * all(re.match(STATISTIC, label) for label in labels)
         self._are_named = all(labels) and len(set(labels)) == len(labels)
 
     def sums_up(self, body: FloatArray) -> bool:
@@ -116,7 +71,7 @@ def _odds(row: FloatArray, body: FloatArray) -> float:
     odds = 0.0
     for value, column in zip(row, body.T, strict=True):
         if not np.isnan(value) and len(others := column[~np.isnan(column)]):
-            step, same = last_digit(np.append(others[:100], value)).min(), np.count_nonzero(others == value)
+            step, same = grain(np.append(others[:100], value)), np.count_nonzero(others == value)
             is_outside = not others.min() <= value <= others.max()
             odds += np.log10(len(others) / same if same > 1 else np.ptp(others) / step + 1) + is_outside
     return float(odds)
@@ -144,4 +99,6 @@ def _shown(row: FloatArray, known: dict[str, FloatArray]) -> set[str]:
     present = ~np.isnan(row)
     if not (known["min"] < known["max"])[present].any():
         return set()
-    return {name for name, values in known.items() if (agree(row, values, 0) | (row == values))[present].all()}
+    return {
+        name for name, values in known.items() if (agree(row, values, 0) | (row == values))[present].all()
+    }

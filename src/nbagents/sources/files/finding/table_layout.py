@@ -52,6 +52,8 @@ class TableLayout:
     decisions: list[Decision] = field(default_factory=list)
     descriptions: dict[int, str] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
+    headings: list[int] = field(default_factory=list)
+    """Subtotals that stand above their groups, and so name them."""
     unnamed: list[int] = field(default_factory=list)
     reading: list[str] = field(default_factory=list)
     """`--read` options that repeat what was done to its cells."""
@@ -114,10 +116,14 @@ def _later_starts(sheet: TextSheet, live: BoolArray) -> dict[int, bool]:
     gaps = np.flatnonzero(np.diff(numbers) > 1)[:_GAPS] + 1
     rows = sheet.rows(number for gap in [0, *gaps] for number in numbers[max(0, gap - 1) : gap + 12])
     starts: dict[int, bool] = {}
-    for gap, following in pairwise([*gaps, len(numbers)]):
+    for before, gap, following in zip([0, *gaps], gaps, [*gaps[1:], len(numbers)], strict=False):
         below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
         top = FirstRows(below)
         names, last = below[top.dense[0]], rows[numbers[gap - 1]]
+        above = FirstRows({int(number): rows[number] for number in numbers[before : min(gap, before + 12)]})
+        if _are_words_below_figures(top, above):
+            starts[int(numbers[gap])] = True
+            continue
         if top.span < 2 or not top.is_all_names(names) or top.is_units(names) or is_total_label(names[0]):
             continue
         titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
@@ -130,6 +136,13 @@ def _later_starts(sheet: TextSheet, live: BoolArray) -> dict[int, bool]:
             is_echo = label in rows[numbers[0]]
             starts[int(numbers[gap])] = is_proved or is_echo or any(map(is_total_label, last))
     return starts
+
+
+def _are_words_below_figures(top: FirstRows, above: FirstRows) -> bool:
+    """A table of words has no typed column to show its header, but fits none of the table above."""
+    rows = [top.rows[number] for number in top.dense]
+    is_full = len(rows) > 2 and all(filled(row) == top.span > max(1, above.span // 2) for row in rows)
+    return is_full and not top.kinds and all(above.is_all_names(row) and row[0][-1:] != ":" for row in rows)
 
 
 def _block(sheet: TextSheet, live: BoolArray, block: slice, given: str, options: ReadOptions) -> TableLayout:

@@ -137,7 +137,7 @@ def _judge(c: _TotalCandidates) -> tuple[BoolArray, BoolArray]:
     doubtful = labelled & ~confirmed & has_figures & suspect & ~_in_a_total(c, labelled, confirmed)
     for index in np.flatnonzero(~labelled):
         values, count = np.nan_to_num(c.values[index]), c.counts[-1] - 1
-        hits = agree(values, c.sums[-1] - values, count)
+        hits = agree(values, c.sums[-1] - values, count) & (count > 1)
         telling = hits.sum() >= 2 or (np.abs(values[hits]) >= 100).any()
         most = 2 * hits.sum() >= np.count_nonzero(values)
         bare = c.gaps[index] and c.wordless[index]

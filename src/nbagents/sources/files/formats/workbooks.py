@@ -24,6 +24,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.formats.formulas import FormulaResults
+from nbagents.sources.files.formats.other_workbook_details import ods_details, xls_details
 from nbagents.sources.files.formats.sheet_details import Cell, SheetDetails
 from nbagents.sources.files.formats.xlsx_parts import XlsxParts
 from nbagents.sources.files.grid import TextRow, TextSheet
@@ -45,18 +46,20 @@ def read_workbook(path: Path, options: ReadOptions, scratch: Path) -> list[TextS
             file = path if by_name else stack.enter_context(path.open("rb"))
             workbook = stack.enter_context(CalamineWorkbook.from_object(file))
             names, notes = _visible_or_wanted(workbook, path.name, options)
-            details = {name: SheetDetails() for name in names}
+            details = {} if archive else xls_details(path)
             if archive and "xl/workbook.xml" in archive.NameToInfo:
                 parts = XlsxParts(archive)
                 views = {name: options.within(name, f"{path.name}:{name}") for name in names}
                 details = {name: parts.details(name, views[name].rows("keep")) for name in names}
                 if copy := parts.without_strays():
                     workbook = stack.enter_context(CalamineWorkbook.from_object(copy))
+            elif archive and "content.xml" in archive.NameToInfo:
+                details = ods_details(archive)
             sheets = [TextSheet(f"{path.name}, sheet {name}", scratch, name) for name in names]
             for sheet in sheets:
                 sheet.decisions = [decision.model_copy(deep=True) for decision in notes]
                 view = options.within(sheet.name, f"{path.name}:{sheet.name}")
-                _load(sheet, _open(workbook, sheet.name), details[sheet.name], view)
+                _load(sheet, _open(workbook, sheet.name), details.get(sheet.name, SheetDetails()), view)
             return sheets
     except PasswordError:
         raise InputError(f"{path.name} is encrypted. Save a copy without its password.") from None

@@ -107,14 +107,10 @@ def _without_strays(xml: bytes, kept: Collection[slice]) -> tuple[list[int], byt
     """A few rows far below the rest, and the sheet without them."""
     rows: list[tuple[int, int]] = []
     end = len(xml)
-    while (
-        len(rows) <= _MOST_STRAYS
-        and (value := max(xml.rfind(tag, 0, end) for tag in (b"</v>", b"</is>"))) > 0
-    ):
-        end = xml.rfind(b"<row", 0, value)
-        if not (row := re.compile(_ROW).match(xml, max(end, 0))):
-            break
-        rows.append((int(row[1]) - 1, end))
+    while len(rows) <= _MOST_STRAYS and (row := re.compile(_ROW).match(xml, xml.rfind(b"<row ", 0, end))):
+        if b"</v>" in xml[row.start() : end] or b"</is>" in xml[row.start() : end]:
+            rows.append((int(row[1]) - 1, row.start()))
+        end = row.start()
     gaps = [n for n, (row, above) in enumerate(pairwise(rows), 1) if row[0] - above[0] > _FAR]
     strays = [row for row, _ in rows[: max(gaps, default=0)]]
     if not strays or any(span.start <= row < span.stop for row in strays for span in kept):
