@@ -194,6 +194,9 @@ def test_sheets_and_parquet_parts(snapshot, tmp_path):
     assert sizes(result) == {"costs": 2, "costs_summary": 1}
     result.tables = result.tables[:1]
     assert result.values == {"a": ["x", "y"], "n": [1, 2.5], "source_sheet": ["2024", "2025"]}
+    stored = snapshot(tmp_path / "Costs.xlsx").tables[::-1]
+    again = snapshot((tmp_path / "Costs.xlsx").rename(tmp_path / "Next.xlsx"), earlier=stored)
+    assert sizes(again) == {"costs": 2, "costs_summary": 1}
     for name, frame in frames.items():
         frame.to_parquet(tmp_path / f"part-{name}.parquet")
     assert snapshot(tmp_path / "*.parquet").values["n"] == [1, 2.5]

@@ -21,6 +21,7 @@ CLEAN = {
         f"Report:,Sales\nRows:,3\n{HEADER}{BODY}",
         f"Where,,Figures,\n{HEADER}{BODY}",
         f"{HEADER},,pcs,EUR\n{BODY}",
+        f"{HEADER},,,-\n{BODY}",
         f"{HEADER}----,----,----,----\n{BODY}",
         f"{HEADER}\n{BODY}\n,,,\n",
         f"{HEADER}{BODY}\nSource: the tills\nProvisional\n",

@@ -50,6 +50,7 @@ def test_a_first_record_that_is_a_question_stays(read):
     ("content", "filled"),
     [
         ("地域,商品,数\n東,a,1\n,b,2\n西,a,3\n,b,5\n", {"地域": "東東西西"}),
+        ("No,Y,Item,N\n1,P,a,1\n2,,b,2\n3,Q,a,3\n4,,b,5\n", {"Y": "PPQQ"}),
         ("Y,Item,N\nP,,\n,a,1\n,b,2\nQ,,\n,a,3\n,b,5\n", {"Y": "PPQQ"}),
         ("A,B,C,N\nP,x,a,1\n,,b,2\n,y,a,3\nQ,x,a,4\n,,b,9\n", {"A": "PPPQQ", "B": "xxyxx"}),
         ("A,B,N\nP,a,10\n,b,25\nP Ergebnis,,35\nQ,c,30\n,d,50\nQ Ergebnis,,80\n", {"A": "PPQQ"}),

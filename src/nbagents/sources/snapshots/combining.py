@@ -1,5 +1,7 @@
 """One table from parts with the same columns, with a column that says where each row came from."""
 
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -99,9 +101,8 @@ def _settled(part: FoundTable, name: str, earlier: Table | None, exclude: Collec
     if isinstance(content, TypedTable):
         return [*part.decisions, *content.grid.decisions]
     options = part.options.within(name).remembering(earlier.reading if earlier else ())
-    unwanted = {
-        loose(given.rpartition(":")[2]) for given in [*exclude, *(earlier.excluded if earlier else ())]
-    }
+    given = [*exclude, *(earlier.excluded if earlier else ())]
+    unwanted = {re.sub(rf"^{re.escape(loose(name))}[:.]", "", loose(column)) for column in given}
     names = {n: column for n, column in content.names.items() if loose(column) not in unwanted}
     described = {column: part.definitions.get(loose(column), "") for column in names.values()}
     _, decisions = settle_rows(content, names or dict(content.names), options, described, earlier)
@@ -135,18 +136,22 @@ def _content(
     if not any(sheet.fields for sheet in sheets):
         grid.native = {n for each in rows for n, own in enumerate(each.columns) if own in each.grid.native}
     whole = TableLayout(grid, np.ones(grid.height, bool), dict(enumerate(names)), {}, [])
+    units: dict[int, dict[str, None]] = defaultdict(dict)
     for layout, each in zip(layouts, rows, strict=True):
         places = {own: place for place, own in enumerate(each.columns)}
         whole.descriptions |= {places[n]: text for n, text in layout.descriptions.items() if n in places}
         for own, place in places.items():
-            if (unit := layout.units.get(own)) and whole.units.setdefault(place, unit) != unit:
-                units = [whole.units[place], unit]
-                question = note("mixed_part_units", "combine=no", column=names[place], units=units)
-                whole.decisions.append(question.model_copy(update={"unsettled": True}))
+            units[place] |= {unit: None} if (unit := layout.units.get(own)) else {}
         for remark in layout.remarks:
             cells_there = {places.get(n, -1 - n): cell for n, cell in remark.cells.items()}
             place_there = phrase("with_remark", main=remark.place, remark=each.label)
             whole.remarks.append(Remark(place_there, cells_there, remark.is_comment))
+    whole.units = {place: next(iter(own)) for place, own in units.items() if len(own) == 1}
+    whole.decisions = [
+        note("mixed_part_units", "combine=no", column=names[place], units=list(own), unsettled=True)
+        for place, own in units.items()
+        if len(own) > 1
+    ]
     return whole
 
 

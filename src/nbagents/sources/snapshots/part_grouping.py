@@ -165,10 +165,13 @@ def _groups_among(parts: list[TablePart], before: list[Table]) -> list[PartGroup
 
 
 def _is_namesake(group: PartGroup, table: Table) -> bool:
-    origins = table.origin.parts if isinstance(table.origin, CombinedOrigin) else []
-    words = [series_name(f"{PurePosixPath(origin.file).stem}").words for origin in origins]
-    own = group.parts[0].series.words
-    return table_name(group.name) == table.name or (len({o.file for o in origins}) > 1 and own in words)
+    """Whether its parts are named as those of an earlier table were."""
+    first, origins = group.parts[0], table.files
+    if table_name(group.name) == table.name:
+        return True
+    if len({origin.path for origin in origins}) == 1 and origins[0].sheet:
+        return series_name(first.origin.sheet).family == series_name(origins[0].sheet).family
+    return any(first.series.words == series_name(PurePosixPath(origin.file).stem).words for origin in origins)
 
 
 def _follow_each_other(clusters: list[list[TablePart]]) -> bool:

@@ -59,7 +59,9 @@ def _written_once(layout: TableLayout, rows: RowNumbers, totals: list[int]) -> t
     sheet = layout.sheet
     outer: list[tuple[int, RowNumbers]] = []
     parents = np.zeros(len(rows), int)
-    for column in list(layout.names)[:-1]:
+    order = list(layout.names)
+    is_numbered = sheet.cells_at(order[0], rows[:3]).to_pylist() == ["1", "2", "3"]
+    for column in (order := order[is_numbered:])[:-1]:
         cells = sheet.cells_at(column, rows)
         starts = np.flatnonzero(cells.is_valid())
         if np.mean(np.asarray(cells.is_null()) & (sheet.fill[rows] > 1)) < 0.2:
@@ -75,7 +77,7 @@ def _written_once(layout: TableLayout, rows: RowNumbers, totals: list[int]) -> t
     if not outer:
         return [], []
     columns = [column for column, _ in outer]
-    inner = sheet.cells_at(list(layout.names)[len(outer)], rows).to_pylist()
+    inner = sheet.cells_at(order[len(outer)], rows).to_pylist()
     groups = [list(filter(None, inner[a:b])) for a, b in pairwise([*outer[-1][1], len(rows)])]
     members = [member for group in groups for member in group]
     if len(members) < len(groups) + 2:
@@ -89,9 +91,10 @@ def _written_once(layout: TableLayout, rows: RowNumbers, totals: list[int]) -> t
         np.diff(np.searchsorted(totals, [rows[starts[1:] - 1], rows[starts[1:]]]), axis=0).all()
         for _, starts in outer
     )
-    if is_crossed or is_totalled:
+    has_inner_labels = layout.kinds.get(order[len(outer)]) != "number"
+    if is_totalled or (is_crossed and (has_inner_labels or groups[0] == groups[1])):
         return columns, []
-    return [], [] if layout.kinds.get(list(layout.names)[len(outer)]) == "number" else columns
+    return [], columns if has_inner_labels and not is_numbered else []
 
 
 def _are_in_order(labels: list[str]) -> bool:

@@ -147,7 +147,7 @@ class FirstRows:
     def is_units(self, row: TextRow) -> bool:
         cells = [cell for column, cell in enumerate(row) if cell and column in self.kinds]
         rest = [cell for column, cell in enumerate(row) if cell and column not in self.kinds]
-        if all(re.fullmatch(r"[-=:_ ]{3,}", cell) for cell in row if cell):
+        if all(re.fullmatch(r"[-=:_ ]{3,}|[-–]", cell) for cell in row if cell):
             return True
         if not cells or not self.is_all_names(row):
             return False

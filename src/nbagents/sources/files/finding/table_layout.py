@@ -20,6 +20,7 @@ from nbagents.sources.files.finding.headers_and_footers import (
 from nbagents.sources.files.finding.remarks import remarks_in
 from nbagents.sources.files.finding.row_labels import is_total_label
 from nbagents.sources.files.finding.side_by_side import split_sideways
+from nbagents.sources.files.finding.stacked_tables import later_starts
 from nbagents.sources.files.grid import BoolArray, Remark, TextRow, TextSheet
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, tidy
@@ -33,7 +34,7 @@ from nbagents.sources.reading_notes import (
     skip_option,
 )
 
-_HEAD, _TAIL, _GAPS = 100, 60, 200
+_HEAD, _TAIL, _MOST_TOTALS = 100, 60, 200
 
 
 @dataclass
@@ -80,7 +81,7 @@ def _one_below_another(sheet: TextSheet, options: ReadOptions) -> list[TableLayo
         return []
     given = "1" if sheet.has_header else options.either("header")
     choice = options.either("tables")
-    starts = {} if given or choice == "together" else _later_starts(sheet, live)
+    starts = {} if given or choice == "together" else later_starts(sheet, live)
     edges = [0, *starts, sheet.height]
     blocks = [_block(sheet, live, slice(*ends), given, options) for ends in pairwise(edges)]
     tables = [block for block in blocks if block.cells]
@@ -108,41 +109,6 @@ def _has_figures(table: TableLayout, beside: TableLayout) -> bool:
     if not table.header or len(rows) < 2 or any(kind_of(row[last]) != "number" for row in rows):
         return False
     return len(beside.names) <= 2 or (len(rows) > 2 and is_total_label(rows[-1][first]))
-
-
-def _later_starts(sheet: TextSheet, live: BoolArray) -> dict[int, bool]:
-    """After an empty row, a row of names starts another table. Says of each if it can't be a bad record."""
-    numbers = np.flatnonzero(live)
-    gaps = np.flatnonzero(np.diff(numbers) > 1)[:_GAPS] + 1
-    rows = sheet.rows(number for gap in [0, *gaps] for number in numbers[max(0, gap - 1) : gap + 12])
-    starts: dict[int, bool] = {}
-    for before, gap, following in zip([0, *gaps], gaps, [*gaps[1:], len(numbers)], strict=False):
-        below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
-        top = FirstRows(below)
-        names, last = below[top.dense[0]], rows[numbers[gap - 1]]
-        above = FirstRows({int(number): rows[number] for number in numbers[before : min(gap, before + 12)]})
-        if _are_words_below_figures(top, above):
-            starts[int(numbers[gap])] = True
-            continue
-        if top.span < 2 or not top.is_all_names(names) or top.is_units(names) or is_total_label(names[0]):
-            continue
-        titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
-        is_repeat = not titled and any(names == rows[number] for number in rows if number < numbers[gap])
-        unlike = not top.is_data(last) or filled(last) != top.span
-        is_proved = titled or unlike or top.fit(names)[1] >= 2
-        # Where empty rows part groups of records, one record in many starts with a bad cell.
-        if not is_repeat and (is_proved or len(gaps) <= 2 * len(starts) + 3):
-            label = next(cell for cell in names if cell)
-            is_echo = label in rows[numbers[0]]
-            starts[int(numbers[gap])] = is_proved or is_echo or any(map(is_total_label, last))
-    return starts
-
-
-def _are_words_below_figures(top: FirstRows, above: FirstRows) -> bool:
-    """A table of words has no typed column to show its header, but fits none of the table above."""
-    rows = [top.rows[number] for number in top.dense]
-    is_full = len(rows) > 2 and all(filled(row) == top.span > max(1, above.span // 2) for row in rows)
-    return is_full and not top.kinds and all(above.is_all_names(row) and row[0][-1:] != ":" for row in rows)
 
 
 def _block(sheet: TextSheet, live: BoolArray, block: slice, given: str, options: ReadOptions) -> TableLayout:
@@ -229,7 +195,7 @@ def _check_lengths(layout: TableLayout) -> int:
     for column in range(named, sheet.width):
         beyond = np.flatnonzero(np.concatenate([cells.is_valid() for cells in sheet.column(column)]) & keep)
         ends = np.flatnonzero(keep)[[0, -1] if len(beyond) else []]
-        for number, row in sheet.rows(beyond[:_GAPS]).items():
+        for number, row in sheet.rows(beyond[:_MOST_TOTALS]).items():
             is_label = kind_of(row[column]) == "text" and filled(row[named:]) == 1 and not row[0]
             if is_label and (number in ends or is_total_label(row[column])):
                 layout.outer_labels[number] = row[column]

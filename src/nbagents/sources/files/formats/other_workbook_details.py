@@ -25,15 +25,15 @@ def ods_details(archive: zipfile.ZipFile) -> dict[str, SheetDetails]:
             if (event, element.tag) == ("start", tags[0]):
                 details, number = sheets.setdefault(element.get(f"{_TABLE}name"), SheetDetails()), 0
             elif (event, element.tag) == ("end", tags[1]) and sheets:
-                rows = range(number, number + _repeats(element, "rows"))
+                rows = range(number, number + _count(element, "rows-repeated"))
                 _add_row(details, element, rows[:_MOST_REPEATS])
                 number = rows.stop
                 element.clear()
     return sheets
 
 
-def _repeats(element: Any, what: str) -> int:
-    count = element.get(f"{_TABLE}number-{what}-repeated", "1")
+def _count(element: Any, what: str) -> int:
+    count = element.get(f"{_TABLE}number-{what}", "1")
     return int(count[:9]) if count.isdecimal() else 1
 
 
@@ -41,7 +41,9 @@ def _add_row(details: SheetDetails, row: Any, rows: range) -> None:
     details.hidden += rows if row.get(f"{_TABLE}visibility") in ("filter", "collapse") else ()
     column = 0
     for cell in row.iterchildren(f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell"):
-        columns = range(column, column + _repeats(cell, "columns"))
+        columns = range(column, column + _count(cell, "columns-repeated"))
+        if (height := _count(cell, "rows-spanned")) > 1:
+            details.merged[rows.start, column] = rows.start + height - 1
         if mark := _ods_mark(cell):
             for each in columns[: _MOST_REPEATS // max(len(rows), 1)]:
                 details.formats.setdefault(each, {}).setdefault(mark, []).extend(rows)

@@ -17,6 +17,8 @@ class SheetDetails:
     formats: dict[int, dict[str, list[int]]] = field(default_factory=dict)
     hidden: list[int] = field(default_factory=list)
     comments: dict[Cell, str] = field(default_factory=dict)
+    merged: dict[Cell, int] = field(default_factory=dict)
+    """The last row that each merged cell covers."""
     formulas: dict[Cell, str] = field(default_factory=dict)
     """Those whose results the file lacks."""
     strays: list[int] = field(default_factory=list)

@@ -59,7 +59,8 @@ def read_workbook(path: Path, options: ReadOptions, scratch: Path) -> list[TextS
             for sheet in sheets:
                 sheet.decisions = [decision.model_copy(deep=True) for decision in notes]
                 view = options.within(sheet.name, f"{path.name}:{sheet.name}")
-                _load(sheet, _open(workbook, sheet.name), details.get(sheet.name, SheetDetails()), view)
+                own = details.get(sheet.name, SheetDetails())
+                _load(sheet, _open(workbook, sheet.name, own), own, view)
             return sheets
     except PasswordError:
         raise InputError(f"{path.name} is encrypted. Save a copy without its password.") from None
@@ -96,11 +97,13 @@ def _visible_or_wanted(
     return [sheet.name for sheet in present if sheet.name not in hidden], notes
 
 
-def _open(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
+def _open(workbook: CalamineWorkbook, name: str, details: SheetDetails) -> CalamineSheet:
     try:
-        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+        cells = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        details.merged = {first: last[0] for first, last in cells.merged_cell_ranges}
     except MergedCellsNotSupported:
         return workbook.get_sheet_by_name(name, load_merged_cells=False)
+    return cells
 
 
 def _load(sheet: TextSheet, cells: CalamineSheet, details: SheetDetails, options: ReadOptions) -> None:
@@ -111,7 +114,7 @@ def _load(sheet: TextSheet, cells: CalamineSheet, details: SheetDetails, options
     rows: Iterable[list[Any]] = cells.iter_rows(preserve_errors=True)
     if details.formulas:
         rows = _with_results(list(rows), details.formulas, sheet, choice)
-    sheet.append_rows(_rows(rows, cells, sheet))
+    sheet.append_rows(_rows(rows, cells.width, details.merged, sheet))
     details.give_to(sheet)
     if details.strays:
         option = "keep=" + ",".join(str(row + 1) for row in details.strays)
@@ -141,16 +144,18 @@ def _with_results(
     return rows
 
 
-def _rows(rows: Iterable[list[Any]], cells: CalamineSheet, sheet: TextSheet) -> Iterator[TextRow]:
+def _rows(
+    rows: Iterable[list[Any]], width: int, merged: Mapping[Cell, int], sheet: TextSheet
+) -> Iterator[TextRow]:
     # A label that is merged down over several rows belongs to each of them.
     merges: dict[int, list[tuple[int, int]]] = {}
-    for (top, left), (bottom, _) in cells.merged_cell_ranges or []:
-        if bottom > top and 0 <= left - sheet.left < cells.width:
+    for (top, left), bottom in merged.items():
+        if bottom > top and 0 <= left - sheet.left < width:
             merges.setdefault(top, []).append((left - sheet.left, bottom))
     carried: dict[int, tuple[str, int]] = {}
     for number, values in enumerate(rows):
         row = [cell_text(value, column, sheet) for column, value in enumerate(values)]
-        row += [""] * (cells.width - len(row))
+        row += [""] * (width - len(row))
         for column, (label, bottom) in carried.items():
             if number <= bottom and any(row):
                 row[column] = label

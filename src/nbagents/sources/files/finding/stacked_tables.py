@@ -1,0 +1,44 @@
+"""Where one table ends and another starts below it."""
+
+import numpy as np
+
+from nbagents.sources.files.finding.headers_and_footers import FirstRows, filled
+from nbagents.sources.files.finding.row_labels import is_total_label
+from nbagents.sources.files.grid import BoolArray, TextSheet
+
+_GAPS = 200
+
+
+def later_starts(sheet: TextSheet, live: BoolArray) -> dict[int, bool]:
+    """After an empty row, a row of names starts another table. Says of each if it can't be a bad record."""
+    numbers = np.flatnonzero(live)
+    gaps = np.flatnonzero(np.diff(numbers) > 1)[:_GAPS] + 1
+    rows = sheet.rows(number for gap in [0, *gaps] for number in numbers[max(0, gap - 1) : gap + 12])
+    starts: dict[int, bool] = {}
+    for before, gap, following in zip([0, *gaps], gaps, [*gaps[1:], len(numbers)], strict=False):
+        below = {int(number): rows[number] for number in numbers[gap : min(following + 1, gap + 12)]}
+        top = FirstRows(below)
+        names, last = below[top.dense[0]], rows[numbers[gap - 1]]
+        above = FirstRows({int(number): rows[number] for number in numbers[before : min(gap, before + 12)]})
+        if _are_words_below_figures(top, above):
+            starts[int(numbers[gap])] = True
+            continue
+        if top.span < 2 or not top.is_all_names(names) or top.is_units(names) or is_total_label(names[0]):
+            continue
+        titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
+        is_repeat = not titled and any(names == rows[number] for number in rows if number < numbers[gap])
+        unlike = not top.is_data(last) or filled(last) != top.span
+        is_proved = titled or unlike or top.fit(names)[1] >= 2
+        # Where empty rows part groups of records, one record in many starts with a bad cell.
+        if not is_repeat and (is_proved or len(gaps) <= 2 * len(starts) + 3):
+            label = next(cell for cell in names if cell)
+            is_echo = label in rows[numbers[0]]
+            starts[int(numbers[gap])] = is_proved or is_echo or any(map(is_total_label, last))
+    return starts
+
+
+def _are_words_below_figures(top: FirstRows, above: FirstRows) -> bool:
+    """A table of words has no typed column to show its header, but fits none of the table above."""
+    rows = [top.rows[number] for number in top.dense]
+    is_full = len(rows) > 2 and all(filled(row) == top.span > max(1, above.span // 2) for row in rows)
+    return is_full and not top.kinds and all(above.is_all_names(row) and row[0][-1:] != ":" for row in rows)
