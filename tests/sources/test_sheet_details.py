@@ -140,7 +140,8 @@ def test_comments_and_sheets_of_notes_are_remarks(book, snapshot):
     assert "freight" not in snapshot(path, exclude=["X"]).table.model_dump_json()
 
 
-ODS = """<office:document-content xmlns:office="{0}office:1.0" xmlns:table="{0}table:1.0" xmlns:text="{0}text:1.0">
+ODS = """<office:document-content xmlns:office="{0}office:1.0"
+ xmlns:table="{0}table:1.0" xmlns:text="{0}text:1.0">
 <office:body><office:spreadsheet><table:table table:name="Data"><table:table-row><table:table-cell/>
 </table:table-row><table:table-row><table:table-cell/>{1}</table:table-row>{2}
 <table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>
