@@ -17,7 +17,7 @@ from nbagents.sources.files.finding.table_layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
 from nbagents.sources.files.formats.frames import TypedTable, from_parquet
 from nbagents.sources.files.formats.json_files import read_json
-from nbagents.sources.files.formats.markup import is_markup, read_markup
+from nbagents.sources.files.formats.markup_tables import is_markup, read_markup
 from nbagents.sources.files.formats.workbooks import read_workbook
 from nbagents.sources.files.grid import TextSheet
 from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files, read_definitions

@@ -77,7 +77,7 @@ class DistinctCells:
 
 
 @dataclass(frozen=True)
-class Remark:
+class SheetRemark:
     """A title, a note or a comment."""
 
     place: dict[str, Any]
@@ -225,7 +225,7 @@ class TextSheet(CellGrid):
         self.formats: dict[int, dict[str, list[int]]] = {}
         """For a column, the rows that are shown with each mark: %, a unit, or a pattern of zeros."""
         self.hidden: list[int] = []
-        self.remarks: list[Remark] = []
+        self.remarks: list[SheetRemark] = []
         self._fills: list[npt.NDArray[np.int16]] = []
 
     @property

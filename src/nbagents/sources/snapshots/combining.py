@@ -11,7 +11,7 @@ import pyarrow as pa
 from nbagents.records.tables import CombinedOrigin, Decision, Table
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.formats.frames import TypedTable
-from nbagents.sources.files.grid import BoolArray, CellGrid, Remark, TextSheet
+from nbagents.sources.files.grid import BoolArray, CellGrid, SheetRemark, TextSheet
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, loose, table_name
 from nbagents.sources.reading_notes import add_sentence, listed, note, phrase
@@ -145,7 +145,7 @@ def _content(
         for remark in layout.remarks:
             cells_there = {places.get(n, -1 - n): cell for n, cell in remark.cells.items()}
             place_there = phrase("with_remark", main=remark.place, remark=each.label)
-            whole.remarks.append(Remark(place_there, cells_there, remark.is_comment))
+            whole.remarks.append(SheetRemark(place_there, cells_there, remark.is_comment))
     whole.units = {place: next(iter(own)) for place, own in units.items() if len(own) == 1}
     whole.decisions = [
         note("mixed_part_units", "combine=no", column=names[place], units=list(own), unsettled=True)

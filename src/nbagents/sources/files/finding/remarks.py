@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from nbagents.records.tables import Decision
-from nbagents.sources.files.grid import Remark, TextSheet
+from nbagents.sources.files.grid import SheetRemark, TextSheet
 from nbagents.sources.reading_notes import Phrase, add_sentence, excerpt, in_words, note, phrase
 
 MOST_REMARKS = 12
@@ -12,14 +12,14 @@ REMARK_LENGTH = 300
 _MOST_ROWS = 60
 
 
-def remarks_in(sheet: TextSheet, rows: Sequence[int], place: Phrase) -> list[Remark]:
+def remarks_in(sheet: TextSheet, rows: Sequence[int], place: Phrase) -> list[SheetRemark]:
     """One for each row that has a letter or a digit."""
     found = sheet.rows(rows[:_MOST_ROWS]).values()
     worded = [{n: cell for n, cell in enumerate(row) if any(map(str.isalnum, cell))} for row in found]
-    return [Remark(place, cells) for cells in worded if cells]
+    return [SheetRemark(place, cells) for cells in worded if cells]
 
 
-def told(remarks: Iterable[Remark], excluded: Collection[int]) -> tuple[list[str], list[Decision]]:
+def told(remarks: Iterable[SheetRemark], excluded: Collection[int]) -> tuple[list[str], list[Decision]]:
     """The remarks in English, and the note that shows them. Nothing comes from an `excluded` column."""
     by_place: dict[str, list[Phrase]] = {}
     seen = set()

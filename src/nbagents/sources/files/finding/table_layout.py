@@ -21,7 +21,7 @@ from nbagents.sources.files.finding.remarks import remarks_in
 from nbagents.sources.files.finding.row_labels import is_total_label
 from nbagents.sources.files.finding.side_by_side import split_sideways
 from nbagents.sources.files.finding.stacked_tables import later_starts
-from nbagents.sources.files.grid import BoolArray, Remark, TextRow, TextSheet
+from nbagents.sources.files.grid import BoolArray, SheetRemark, TextRow, TextSheet
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, tidy
 from nbagents.sources.reading_notes import (
@@ -52,7 +52,7 @@ class TableLayout:
     units: dict[int, str] = field(default_factory=dict)
     decisions: list[Decision] = field(default_factory=list)
     descriptions: dict[int, str] = field(default_factory=dict)
-    remarks: list[Remark] = field(default_factory=list)
+    remarks: list[SheetRemark] = field(default_factory=list)
     headings: list[int] = field(default_factory=list)
     """Subtotals that stand above their groups, and so name them."""
     unnamed: list[int] = field(default_factory=list)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from nbagents.sources.files.column_types.stated_units import unit_named
-from nbagents.sources.files.grid import Remark, TextSheet
+from nbagents.sources.files.grid import SheetRemark, TextSheet
 from nbagents.sources.reading_notes import phrase
 
 Cell = tuple[int, int]
@@ -33,7 +33,7 @@ class SheetDetails:
         sheet.hidden = self.hidden
         for (row, column), text in sorted(self.comments.items()):
             place = phrase("place.comment", cell=f"{sheet.letter(column - sheet.left)}{row + 1}")
-            sheet.remarks.append(Remark(place, {column - sheet.left: text}, is_comment=True))
+            sheet.remarks.append(SheetRemark(place, {column - sheet.left: text}, is_comment=True))
 
 
 @cache

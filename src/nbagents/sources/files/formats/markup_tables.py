@@ -14,7 +14,7 @@ from nbagents.sources.files.column_types.text_columns import kind_of
 from nbagents.sources.files.formats.decoding import decode
 from nbagents.sources.files.formats.sheet_details import SheetDetails, mark_of
 from nbagents.sources.files.formats.workbooks import cell_text, chosen_sheets
-from nbagents.sources.files.grid import Remark, TextRow, TextSheet
+from nbagents.sources.files.grid import SheetRemark, TextRow, TextSheet
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import tidy
 from nbagents.sources.reading_notes import listed, note, phrase
@@ -78,12 +78,12 @@ def _page_tables(root: Any, file: str, options: ReadOptions, scratch: Path) -> l
     for element in root.iter("table", *_PROSE):
         if element in sheets:
             last, titles = sheets[element], [*waiting[-5:], *map(_text_in, element.iter("caption"))]
-            last.remarks, waiting = [Remark(phrase("place.above"), {0: text}) for text in titles], []
+            last.remarks, waiting = [SheetRemark(phrase("place.above"), {0: text}) for text in titles], []
         elif next(element.iterancestors("table"), None) is None:
             is_paragraph = next(element.iterdescendants("table", *_PROSE), None) is None
             waiting += [_text_in(element)] if is_paragraph and element.tag != "table" else []
     if last:
-        last.remarks += [Remark(phrase("place.below"), {0: text}) for text in waiting]
+        last.remarks += [SheetRemark(phrase("place.below"), {0: text}) for text in waiting]
     return list(sheets.values())
 
 
