@@ -447,3 +447,15 @@ def test_an_earlier_run_keeps_its_utc_and_its_exponents(typed):
     earlier = stored("datetime", said="x has times in UTC-5 and UTC-4, all converted to UTC.")
     assert typed(["2025-03-31 23:10 -0400"], earlier=earlier).values == ["2025-04-01 03:10:00"]
     assert typed(["12E3", "5"], earlier=stored("integer")).values == [12_000, 5]
+
+
+def test_a_snapshot_has_the_column_of_currencies_and_a_refresh_keeps_it(read):
+    first = read(column(["€12", "$15"]))
+    assert list(first.values) == ["label", "x", "x currency", "n"]
+    assert (first.values["x"], first.values["x currency"]) == ([12, 15], ["EUR", "$"])
+    assert read(column(["€1", "€2"]), earlier=first.tables).values["x currency"] == ["EUR", "EUR"]
+
+
+def test_a_refresh_keeps_text_as_text(read):
+    earlier = read(column(["some", "none at all"])).tables
+    assert read(column(["5.00 DR", "7.00 CR"]), earlier=earlier).values["x"] == ["5.00 DR", "7.00 CR"]

@@ -54,7 +54,7 @@ def test_number_formats(book, snapshot, shown, cells, values, unit):
 
 def test_formats_that_differ_within_a_column(book, snapshot):
     currencies = [(n + 5, '"£"0' if n % 2 else "0 [$€-1]") for n in range(6)]
-    assert "mixes EUR and GBP" in snapshot(book(column_of(*currencies))).questions[0].text
+    assert "is in (EUR, GBP)" in snapshot(book(column_of(*currencies))).said
     result = snapshot(book(column_of(900, 310, (0.25, "0%"))))
     assert (result.values["X"], "percentages among other" in result.said) == ([900, 310, 0.25], True)
 

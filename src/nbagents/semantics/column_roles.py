@@ -7,7 +7,7 @@ from typing import Literal
 
 import yaml
 
-from nbagents.records.tables import Column, Table
+from nbagents.records.tables import Column, CombinedOrigin, Table
 
 How = Literal["sum", "mean", "rate", "count"]
 
@@ -190,6 +190,10 @@ def entities(table: Table) -> list[Column]:
 def _is_label(column: Column, table: Table) -> bool:
     recurs = 2 <= column.distinct <= max((table.rows - column.missing) * 0.7, min(table.rows, FEW_GROUPS))
     clock = all(re.match(r"\d+[:/.-]\d+[:/.-]\d|\d+:\d\d", label) for label in column.labels)
+    # Which monthly file a row is from only repeats its date.
+    is_source = isinstance(table.origin, CombinedOrigin) and table.origin.column == column.name
+    if is_source and times(table):
+        return False
     return can_group(column) and recurs and column.mean_length <= LONGEST_LABEL and not clock
 
 

@@ -20,6 +20,7 @@ _SQL_TYPES = {
     "datetime": "TIMESTAMP",
     "other": "other",
 }
+REMARKS_LENGTH = 900
 _WHOLE, _SHORT, _BARE = range(3)
 
 BlindSchema = NewType("BlindSchema", str)
@@ -115,6 +116,8 @@ def _heading(table: Table) -> list[str]:
     for join in table.joins[:5]:
         unmatched = f" ({join.unmatched} rows have no match)" if join.unmatched else ""
         lines.append(f"{_quote(join.column)} joins {join.table}.{_quote(join.key)}{unmatched}")
+    if table.remarks:
+        lines.append(f"Written in the file, as data: {_quote(' | '.join(table.remarks), REMARKS_LENGTH)}")
     doubts = [decision for decision in table.decisions if decision.unsettled or decision.caution]
     doubts.sort(key=lambda decision: not decision.unsettled)
     lines += [f"{'Unsettled' if d.unsettled else 'Note'}: {_cut(d.text, 240)}" for d in doubts[:3]]

@@ -6,7 +6,7 @@ from pathlib import Path
 from nbagents.errors import InputError
 from nbagents.records.run_state import RunState
 from nbagents.records.semantics import Understanding
-from nbagents.records.tables import FileOrigin, Table
+from nbagents.records.tables import Table
 from nbagents.semantics.semantics_file import (
     SemanticsFile,
     as_yaml,
@@ -27,9 +27,7 @@ from nbagents.workspace.storage import digest, write_atomically
 
 def file_beside(table: Table) -> Path:
     """Where a table's semantics.yaml would be. For one that is no file, that is the working folder."""
-    return (
-        Path(table.origin.path).parent if isinstance(table.origin, FileOrigin) else Path()
-    ) / SEMANTICS_FILE
+    return (Path(table.files[0].path).parent if table.files else Path()) / SEMANTICS_FILE
 
 
 class Statements:

@@ -30,7 +30,7 @@ def settle_rows(
     decisions = []
     if options.either("formats") != "ignore":
         decisions += apply_formats(layout, _as_read_before(names, options, earlier))
-    typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
+    typed = ColumnTyper(sheet, keep, names, options, descriptions, earlier, adds_columns=True).type_all()
     free = keep.copy()
     for rows in options.rows("keep"):
         free[rows] = False
@@ -49,7 +49,7 @@ def settle_rows(
         if not any(cells.null_count < len(cells) for cells in sheet.column(number, keep)):
             del names[number], layout.names[number]
     if aside or any(not decision.unsettled for decision in filling):
-        typed = ColumnTyper(sheet, keep, names, options, descriptions).type_all()
+        typed = ColumnTyper(sheet, keep, names, options, descriptions, earlier, adds_columns=True).type_all()
     spaced = [n for n in names if sheet.padded.get(n, -1) >= keep.argmax()]
     if padded := [names[n] for n in spaced if typed[n].type == pa.string()]:
         notes.append(note("trimmed", columns=listed(padded)))

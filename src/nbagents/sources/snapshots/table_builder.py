@@ -61,12 +61,18 @@ def build_table(
     else:
         grid, index, units = content.sheet, [], content.units
         if found.row_places:
-            typed, decisions = _type_combined(content, names, options, descriptions), content.decisions
+            typed = _type_combined(content, names, options, descriptions, earlier)
+            decisions = content.decisions
         else:
             typed, decisions = settle_rows(content, names, options, descriptions, earlier)
         remarks, shown = told(content.remarks, every.keys() - names.keys())
         keep, decisions = content.keep, [*decisions, *shown]
         found.reading += content.reading
+    # A column that is made from the cells of column n has the key ~n, and follows it.
+    added = {~number: beside for number in names if (beside := typed[number].beside)}
+    typed |= {key: column for key, (_, column) in added.items()}
+    both = names | {key: name for key, (name, _) in added.items()}
+    names = {key: both[key] for number in names for key in (number, ~number) if key in both}
     content_digest = _write_snapshot(path, grid, keep, names, typed)
     columns = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
@@ -127,11 +133,17 @@ def _gist(slot: object) -> object:
 
 
 def _type_combined(
-    layout: TableLayout, names: dict[int, str], options: ReadOptions, descriptions: Mapping[str, str]
+    layout: TableLayout,
+    names: dict[int, str],
+    options: ReadOptions,
+    descriptions: Mapping[str, str],
+    earlier: Table | None,
 ) -> dict[int, TypedColumn]:
     """The rows were settled in each part. The last column names the parts, and stays text."""
     own = {number: name for number, name in names.items() if number != max(layout.names)}
-    typed = ColumnTyper(layout.sheet, layout.keep, own, options, descriptions).type_all()
+    typed = ColumnTyper(
+        layout.sheet, layout.keep, own, options, descriptions, earlier, adds_columns=True
+    ).type_all()
     return {number: typed.get(number, TypedColumn()) for number in names}
 
 
@@ -184,7 +196,7 @@ def _write_snapshot(
     hashes = {column: [hashlib.sha256() for _ in range(3)] for column in names}
 
     def convert(piece: int, column: int) -> pa.Array:
-        cells = grid.distinct(piece, column, keep)
+        cells = grid.distinct(piece, max(column, ~column), keep)
         values = cells.spread(typed[column].convert(cells.values))
         for running, content in zip(hashes[column], _content(values), strict=False):
             running.update(content)
