@@ -4,6 +4,7 @@ import pytest
 
 import trap_tables
 from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.descriptions import describe
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import trap_in_words
 from nbagents.semantics.statements import leaves, place_of
@@ -122,6 +123,17 @@ def test_periods_across_columns(examine, periods):
     )
     meaning = examine({"t": frame})[1].semantics.of("t")
     assert (meaning.periods, next(iter(meaning.measures))) == (periods, periods[-1])
+
+
+def test_currencies_written_in_the_cells_are_totalled_apart(examine, tmp_path):
+    (tmp_path / "t.csv").write_text("Item,Bid,Qty\na,€12,1\nb,$15,4\nc,€7,2\nd,£3,7\n", encoding="utf-8")
+    measures = examine(tmp_path / "t.csv")[1].semantics.of("t").measures
+    assert {name: measure.per for name, measure in measures.items()} == {"Qty": None, "Bid": "Bid currency"}
+
+
+def test_a_footnote_reaches_the_model(examine, tmp_path):
+    (tmp_path / "t.csv").write_text("Region,Budget\nNorth,10\nSouth,20\nWest,35\n\nNote: excludes freight\n")
+    assert "excludes freight" in describe(list(examine(tmp_path / "t.csv")[0].tables.values()))
 
 
 def test_a_column_of_zeros_is_no_measure(examine):

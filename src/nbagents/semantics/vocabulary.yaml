@@ -26,7 +26,7 @@ total: >-
   total sum subtotal gesamt summe 총 합계 总 合计 合計 総 totale totaal
 money: >-
   revenue sales amount turnover gmv profit spend spending cost expense charge payment damage umsatz betrag
-  erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 fee fees freight montant ventes
+  erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 paid fee fees freight montant ventes
   recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
   ricavi bedrag omzet tutar kwota сумма выручка
 quantity: >-

@@ -37,14 +37,25 @@ def units(specimen: Specimen) -> Iterator[Suspicion]:
     for column in sorted(columns, key=lambda column: not roles.says(column, "indicator")):
         if len(set(map(folded, column.labels))) < 2:
             continue
-        measures = _qualified_by(column, numbers)
-        # "Price currency" speaks of the price alone.
-        measures = [c for c in numbers if measures and column.name.startswith(c.name)] or measures
+        # "Price currency", as the reader names it too, speaks of the price alone.
+        own = [
+            c for c in specimen.table.columns if c.type in ("integer", "number") and _is_named_for(column, c)
+        ]
+        measures = own or _qualified_by(column, numbers)
         for measure in (measure for measure in measures if measure.name not in taken):
             taken.add(measure.name)
             labels = listed(map(excerpt, sorted(column.labels)))
             evidence = phrase("seen.mixed", column=measure.name, per=column.name, labels=labels)
             yield Suspicion(measure.name, "per", column.name, "usual", evidence, [None])
+
+
+def _is_named_for(column: Column, measure: Column) -> bool:
+    rest = Column(name=column.name.removeprefix(measure.name), type="text")
+    return (
+        rest.name != column.name
+        and len(roles.words_in(rest.name)) == 1
+        and roles.says(rest, "currency", "unit")
+    )
 
 
 def _qualified_by(column: Column, numbers: list[Column]) -> list[Column]:
