@@ -17,7 +17,8 @@ def measured(frame, stated=None):
     with counted_tables({"t": frame}, stated) as counted:
         found = {}
         for m in measures_of(counted):
-            sql = f"SELECT sum({value_sql(m.value, counted.backend.dialect)}) {from_sql(counted, 't', m.columns)}"
+            value = value_sql(m.value, counted.backend.dialect)
+            sql = f"SELECT sum({value}) {from_sql(counted, 't', m.columns)}"
             found[m.name] = m, counted.aggregate(sql, {"t": m.keep})[0][0].as_py()
         return found
 

@@ -126,9 +126,9 @@ def odd_table(seed):
     rows = int(random.choice([1, 7, 9, 14, 40, 300]))
     start = pd.Timestamp("2020-01-01")
     makers = {
-        "amount": lambda: random.choice([0, 0, 1e15, -3.5, np.inf], rows),
+        "amount": lambda: random.choice([0, 0, 1e15, -3.5], rows),
         'qty "x"': lambda: random.integers(3, size=rows) * 10**9,
-        "price": lambda: random.lognormal(size=rows),
+        "price": lambda: np.where(random.random(rows) < 0.05, np.inf, random.lognormal(size=rows)),
         "rising": lambda: np.arange(rows) * 1.5,
         "same": lambda: np.ones(rows),
         "status": lambda: random.choice(["it's", "failed", "ok"], rows),

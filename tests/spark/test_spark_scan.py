@@ -13,7 +13,8 @@ pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("igno
 
 TICKETS = """
 SELECT *, opened_at + make_dt_interval(0, 0, 0, 3600 * (1 + abs(hash(id, 5) % 20))
-    * IF(team = 'Apps', 2, 1) * IF(summary LIKE '%Jam,%', 2, 1) * IF(weekday(opened_at) > 4, 2, 1)) AS closed_at
+    * IF(team = 'Apps', 2, 1) * IF(summary LIKE '%Jam,%', 2, 1) * IF(weekday(opened_at) > 4, 2, 1)
+) AS closed_at
 FROM (
     SELECT id, element_at(array('Apps', 'Desk', 'Field'), 1 + abs(hash(id, 1) % 3)) AS team,
         TIMESTAMP '2024-01-01 00:00:00' + make_dt_interval(abs(hash(id, 2) % 360)) AS opened_at,

@@ -70,29 +70,42 @@ class TimeGrid:
                 found += [Shape("seasonality", at, at + more, True) for more in (3, 4) for at in range(12)]
         return found
 
-    @cached_property
-    def profiles(self) -> Floats:
-        """Each shape's height in each cell."""
-        first, last = (np.array([[getattr(s, end)] for s in self.shapes]) for end in ("first", "last"))
-        found = ((self.period_of >= first) & (self.period_of <= last)).astype(float)
-        for place, shape in enumerate(self.shapes):
-            if shape.kind == "trend":
-                found[place] = np.linspace(0, 1, len(self.period_of))
-            elif shape.is_smooth:
-                found[place] = (1 + np.cos((self.parts - 1 - (shape.first + shape.last) / 2) * np.pi / 6)) / 2
-            elif shape.kind == "seasonality":
-                found[place] = np.isin(self.parts, self.peak(shape))
-        return found
+    def profile(self, place: int) -> Floats:
+        """A shape's height in each cell, from 0 to 1."""
+        shape = self.shapes[place]
+        if shape.kind == "trend":
+            return np.linspace(0, 1, len(self.period_of))
+        if shape.is_smooth:
+            return (1 + np.cos((self.parts - 1 - (shape.first + shape.last) / 2) * np.pi / 6)) / 2
+        if shape.kind == "seasonality":
+            return (
+                (self.parts - (self.grain != "hour") - shape.first) % self.cycle <= shape.last - shape.first
+            ) * 1.0
+        return ((self.period_of >= shape.first) & (self.period_of <= shape.last)) * 1.0
+
+    def under_shapes(self, numbers: Floats, power: int = 1) -> Floats:
+        """For each row of cells' numbers, their sum under each shape, weighted by a power of its height."""
+        if self.is_main or self.is_cycle:
+            return numbers @ (self._profiles if power == 1 or self.is_cycle else self._profiles**power).T
+        # A fine grid has only bursts, and too many of them for a matrix.
+        running, (first, last) = np.pad(numbers, ((0, 0), (1, 0))).cumsum(axis=1), self._ends
+        return np.asarray(running[:, last + 1] - running[:, first])
 
     @cached_property
-    def squared_profiles(self) -> Floats:
-        return self.profiles**2 if self.is_main else self.profiles
+    def _profiles(self) -> Floats:
+        return np.array([self.profile(place) for place in range(len(self.shapes))])
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return np.array([(shape.first, shape.last) for shape in self.shapes]).T
 
     @cached_property
     def kinds(self) -> dict[ShapeKind, Ints]:
         """The places in `shapes` of each kind."""
-        kinds = [shape.kind for shape in self.shapes]
-        return {kind: np.flatnonzero(np.array(kinds) == kind) for kind in dict.fromkeys(kinds)}
+        found: dict[ShapeKind, list[int]] = {}
+        for place, shape in enumerate(self.shapes):
+            found.setdefault(shape.kind, []).append(place)
+        return {kind: np.array(places) for kind, places in found.items()}
 
     @cached_property
     def parts(self) -> Ints:

@@ -94,11 +94,11 @@ def shapes_in(
         series, chosen = many[place], _likeliest(grid, gains[place], set())
         if grid.is_main:
             # Growth can hide a season or a burst, and either of those can hide growth.
-            profile, kind = grid.profiles[chosen[0]], grid.shapes[chosen[0]].kind
+            profile, kind = grid.profile(chosen[0]), grid.shapes[chosen[0]].kind
             left = series.values - series.slope(profile)[0] * profile
             again = _gains(grid, left[None], series.weights[None])[0] / series.scatter
             chosen += _likeliest(grid, again, {"trend", "step"} if kind in ("trend", "step") else {kind})
-        wanted = [shape for shape in chosen if is_wanted(series, grid.profiles[shape])]
+        wanted = [shape for shape in chosen if is_wanted(series, grid.profile(shape))]
         tried += bool(wanted)
         for shape in wanted:
             family = _family(grid.shapes[shape].kind, series)
@@ -119,7 +119,7 @@ def _family(kind: ShapeKind, series: Series) -> Family:
 def _background(values: Floats, weights: Floats) -> Floats:
     def nearby(numbers: Floats) -> Floats:
         running = np.pad(numbers, ((0, 0), (NEARBY + 1, NEARBY))).cumsum(axis=1)
-        return running[:, 2 * NEARBY + 1 :] - running[:, : -2 * NEARBY - 1]
+        return np.asarray(running[:, 2 * NEARBY + 1 :] - running[:, : -2 * NEARBY - 1])
 
     return np.asarray(nearby(values * weights) / np.maximum(nearby(weights), 1e-9))
 
@@ -128,8 +128,8 @@ def _gains(grid: TimeGrid, values: Floats, weights: Floats) -> Floats:
     """The weighted sum of squares that each shape accounts for, in each series."""
     total = weights.sum(axis=1, keepdims=True)
     centred = weights * (values - (weights * values).sum(axis=1, keepdims=True) / total)
-    information = weights @ grid.squared_profiles.T - (weights @ grid.profiles.T) ** 2 / total
-    explained = (centred @ grid.profiles.T) ** 2
+    information = grid.under_shapes(weights, 2) - grid.under_shapes(weights) ** 2 / total
+    explained = grid.under_shapes(centred) ** 2
     return np.asarray(explained / np.where(information > 1e-6, information, np.inf))
 
 
@@ -144,7 +144,7 @@ def _likeliest(grid: TimeGrid, gains: Floats, barred: set[ShapeKind]) -> list[in
 
 
 def _evidence(grid: TimeGrid, series: Series, shape: int, others: list[int]) -> float:
-    profile, kind = grid.profiles[shape], grid.shapes[shape].kind
+    profile, kind = grid.profile(shape), grid.shapes[shape].kind
     caution = series.caution((profile > 0.5).astype(float))
     if grid.is_cycle:
         values, weights, shapes = np.reshape([series.values, series.weights, profile], (3, -1, grid.cycle))
@@ -154,7 +154,7 @@ def _evidence(grid: TimeGrid, series: Series, shape: int, others: list[int]) -> 
         cells, slices = np.arange(len(profile)), int(np.sum(grid.period_of == 0))
         steps = [(cells >= profile.argmax() + shift).astype(float) for shift in range(1 - slices, slices)]
         profile = max(steps, key=lambda step: series.slope(step)[0] ** 2 / series.slope(step)[1])
-    given = [np.ones(len(profile)), *grid.profiles[others]]
+    given = [np.ones(len(profile)), *map(grid.profile, others)]
     weights = series.weights
     if not grid.is_main:
         weights = weights * (np.abs(np.arange(len(profile)) - profile.argmax()) < MOST_PERIODS // 3)
@@ -167,7 +167,7 @@ def _recurs(grid: TimeGrid, series: Series, profile: Floats, others: list[int], 
     years = grid.period_of // 12
     for year in range(years.max() + 1):
         root = np.sqrt(series.weights * (years != year))
-        design = np.column_stack([np.ones(len(profile)), *grid.profiles[others], profile]) * root[:, None]
+        design = np.column_stack([np.ones(len(profile)), *map(grid.profile, others), profile]) * root[:, None]
         height = np.linalg.lstsq(design, series.values * root)[0][-1]
         if height * np.sign(z) < 0.4 * abs(series.slope(profile)[0]):
             return False

@@ -46,12 +46,7 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
         names = [m.name if m.kind in ("column", "product", "margin", "metric") else "" for m in measures]
         both = np.isfinite(table[one] + table[other])
         a, b = table[one, both], table[other, both]
-        if both.sum() < 5 or not np.ptp(a) or not np.ptp(b):
-            a = b = np.zeros(1)
-        likeness, in_rank = (
-            abs(np.mean(standardised(x) * standardised(y)))
-            for x, y in ((a, b), ranks[[one, other]][:, both][:, : len(a)])
-        )
+        likeness, in_rank = _correlation(a, b), _correlation(ranks[one, both], ranks[other, both])
         if (
             set(measures[0].columns) & set(measures[1].columns)
             or any(is_named(x, "revenue") and is_named(y, *parts) for x, y in (names, names[::-1]))
@@ -62,6 +57,10 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
             or (likeness > 0.9 and np.abs(a - b).mean() < 0.4 * a.std())
         ):
             yield one, other
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    return abs(float(np.mean(standardised(first) * standardised(second)))) if len(first) >= 5 else 0.0
 
 
 def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]]:
