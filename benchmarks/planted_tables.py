@@ -245,7 +245,7 @@ def _season(d: Draft) -> dict:
 
 
 def _weekend(d: Draft) -> dict:
-    d.level += 0.35 * (d.times.dayofweek >= 5)
+    d.level += 0.35 * (d.times.day_of_week >= 5)
     return {"kinds": ("seasonality",), "columns": d.measured, "peak": [6, 7]}
 
 

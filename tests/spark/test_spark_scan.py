@@ -37,6 +37,6 @@ def test_a_cluster_gives_a_bounded_sample_and_exact_figures(spark, tmp_path, mon
     expected = {
         "subgroup": days[rows.team == "Apps"].mean(),
         "word": days[rows.summary.str.contains("Jam")].mean(),
-        "seasonality": days[rows.opened_at.dt.dayofweek > 4].mean(),
+        "seasonality": days[rows.opened_at.dt.day_of_week > 4].mean(),
     }
     assert {insight.kind: insight.inside for insight in found.insights[:3]} == pytest.approx(expected)

@@ -32,6 +32,8 @@ class Candidate:
     """For a relation, the second measure's."""
     spans: tuple[Span, Span] | None = None
     """The times that `inside` and `outside` are of. Another time inside the second is not part of it."""
+    gap_before: float = np.nan
+    """For a subgroup's change, by how much its mean exceeded the other rows' in the time of `outside`."""
     periods: tuple[float, float] = (1, 1)
     """By which counts in those times are divided."""
 

@@ -1,6 +1,6 @@
 """What the searches for changes over time share: their grids, and whose change a change is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,8 +19,14 @@ MOST_SUBGROUP_CELLS = 400
 FEWEST_ROWS = 12
 DISTINCT = 2.5
 """The z by which a subgroup's change must differ from that of the rest."""
+NARROWER = 4.0
+"""The z by which a part of a subgroup must change more than the rest of it."""
 TREND_REACH = 9 / 8
 """A straight line's size, as a multiple of that between its first and last thirds."""
+
+
+Sides = tuple[Series, Series]
+"""A subgroup's series, and that of the other rows."""
 
 
 class Clock:
@@ -38,30 +44,47 @@ class Clock:
 
 
 def specific_changes(
-    grid: TimeGrid,
-    overall: Series,
-    own: list[Series],
-    pairs: Sequence[tuple[Series, Series]],
-    tally: Tally,
+    grid: TimeGrid, overall: Series, own: list[Series], sides: Sequence[Sides], tally: Tally
 ) -> Iterator[Shown]:
     """The changes that are a subgroup's own, and those overall that no one subgroup accounts for."""
-    sides = {str(inside.where): (inside, rest) for inside, rest in pairs}
+    sides_of = {str(inside.where): (inside, rest) for inside, rest in sides}
 
     def is_own(series: Series, profile: Floats) -> bool:
-        (here, variance), (there, other_variance) = (x.slope(profile) for x in sides[str(series.where)])
-        here, there = np.array([here, there]) * np.sign(series.slope(profile)[0])
-        is_distinct = here - there > DISTINCT * np.sqrt(variance + other_variance)
-        return bool(is_distinct and here > max(1.8 * abs(there), DISTINCT * np.sqrt(variance)))
+        (here, variance), (there, other_variance) = (x.slope(profile) for x in sides_of[str(series.where)])
+        direction = np.sign(series.slope(profile)[0])
+        here, there = here * direction, there * direction
+        if here - there < DISTINCT * np.sqrt(variance + other_variance) or here < DISTINCT * np.sqrt(
+            variance
+        ):
+            return False
+        # When one label falls behind, each of the others seems to gain on the rest.
+        column = series.where[0].column
+        peers = [x.slope(profile)[0] * direction for x, _ in sides if x.where[0].column == column]
+        usual = np.median(peers) if len(peers) > 2 else abs(there)
+        return bool(here > 1.8 * there and here - usual > 0.45 * min(here - there, here))
 
-    found = list(shapes_in(grid, own, tally, is_own))
+    found = sorted(shapes_in(grid, own, tally, is_own), key=lambda shown: -abs(shown.z))
 
     def is_shared(series: Series, profile: Floats) -> bool:
-        rests = (sides[str(shown.series.where)][1].slope(profile) for shown in found)
+        rests = (sides_of[str(shown.series.where)][1].slope(profile) for shown in found)
         direction = np.sign(series.slope(profile)[0])
         return all(height * direction > 3 * np.sqrt(variance) for height, variance in rests)
 
-    yield from sorted(found, key=lambda shown: -abs(shown.z))
-    yield from shapes_in(grid, [overall], tally, is_shared)
+    yield from found
+    # A subgroup's own change would blur the shape of what all share.
+    shared = sides_of[str(found[0].series.where)][1] if found else overall
+    yield from shapes_in(grid, [shared], tally, is_shared)
+
+
+def narrowed(grid: TimeGrid, shown: Shown, parts: Iterable[Sides]) -> Shown:
+    """The change in one part of its subgroup, if the other rows there show none of it."""
+    profile, best, where = grid.profile(shown.shape), NARROWER, shown.series.where
+    for part, rest in parts:
+        (here, variance), (there, other_variance) = part.slope(profile), rest.slope(profile)
+        apart = (here - there) * np.sign(shown.z) / np.sqrt(variance + other_variance)
+        if apart > best and abs(there) < min(abs(here) / 4, 3 * np.sqrt(other_variance)):
+            best, where = apart, [*shown.series.where, *part.where]
+    return replace(shown, series=replace(shown.series, where=where))
 
 
 def placed(

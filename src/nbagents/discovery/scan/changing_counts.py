@@ -1,6 +1,7 @@
 """Trends, steps, bursts and seasons in the number of rows, overall and in subgroups."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import xlogy
@@ -13,12 +14,14 @@ from nbagents.discovery.scan.changes import (
     by_cell,
     by_label,
     large_labels,
+    narrowed,
     placed,
     searched_over_time,
     specific_changes,
 )
 from nbagents.discovery.scan.groupings import Grouping
-from nbagents.discovery.scan.scores import Floats
+from nbagents.discovery.scan.periods import TimeGrid
+from nbagents.discovery.scan.scores import Floats, Mask
 from nbagents.discovery.scan.searched_rows import SearchedRows
 from nbagents.discovery.scan.shape_search import Series
 from nbagents.discovery.scan.significance import Tally
@@ -38,20 +41,22 @@ def changing_counts(
     dated = ~np.isnat(rows.moments)
     rows, dimensions = (
         rows.among(dated),
-        [g if dated.all() else g.among(dated) for g in dimensions],
+        [g.among(dated) for g in dimensions],
     )
     if len(rows) < FEWEST_ROWS or _is_regular(rows):
         return
     for grid in clock.of(rows):
         counts, exposure = by_cell(grid), grid.exposure
         pairs, own = [], []
-        for grouping in searched_over_time(dimensions, grid):
-            cells = by_label(grid, grouping)
-            for code in large_labels(grouping, grid):
-                where = [grouping.condition(code)]
-                pairs.append((_rate(where, cells[code], exposure), _rate([], counts - cells[code], exposure)))
-                own.append(_share(where, cells[code], counts))
+        for where, inside, rest in _label_counts(grid, dimensions, np.ones(len(rows), dtype=bool)):
+            pairs.append((_rate(where, inside, exposure), _rate([], rest, exposure)))
+            own.append(_share(where, inside, counts))
         for shown in specific_changes(grid, _rate([], counts, exposure), own, pairs, tally):
+            if shown.series.where:
+                parts = _label_counts(grid, dimensions, rows.meeting(shown.series.where))
+                shown = narrowed(
+                    grid, shown, [(_rate(w, a, exposure), _rate([], b, exposure)) for w, a, b in parts]
+                )
             insight, spans, when, before = placed(grid, shown, rows, measure, exposure > 0)
             among = rows.meeting(shown.series.where)
             cells = by_cell(grid, among.astype(float))
@@ -77,11 +82,22 @@ def changing_counts(
                     abs(shown.z),
                     importance,
                     rows.places[among],
-                    None,
-                    None,
-                    spans,
-                    periods,
+                    spans=spans,
+                    periods=periods,
                 )
+
+
+def _label_counts(
+    grid: TimeGrid, dimensions: list[Grouping], among: Mask
+) -> Iterator[tuple[list[Condition], Floats, Floats]]:
+    """Among some rows, each large label's count in each cell, and that of the others."""
+    part = replace(grid, cells=grid.cells[among])
+    everyone = by_cell(part)
+    for grouping in searched_over_time(dimensions, grid):
+        grouping = grouping.among(among)
+        cells = by_label(part, grouping)
+        for code in large_labels(grouping, grid):
+            yield [grouping.condition(code)], cells[code], everyone - cells[code]
 
 
 def _is_regular(rows: SearchedRows) -> bool:

@@ -1,6 +1,6 @@
 """Trends, steps, bursts and seasons in a measure's mean, overall and in subgroups."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +10,11 @@ from nbagents.discovery.scan.changes import (
     FEWEST_ROWS,
     TREND_REACH,
     Clock,
+    Sides,
     by_cell,
     by_label,
     large_labels,
+    narrowed,
     placed,
     searched_over_time,
     specific_changes,
@@ -24,7 +26,9 @@ from nbagents.discovery.scan.shape_search import Series, Shown
 from nbagents.discovery.scan.significance import Explained, Tally
 from nbagents.records.insights import Condition
 
-FEWEST_IN_WINDOW = 8
+FEWEST_IN_WINDOW = 5
+FEWEST_UNUSUAL = 8
+"""Rows that differ from the usual number, as the few with a rare outcome do."""
 
 
 def changing_means(target: Target, clock: Clock, tally: Tally, *, within: bool) -> Iterator[Candidate]:
@@ -34,11 +38,13 @@ def changing_means(target: Target, clock: Clock, tally: Tally, *, within: bool) 
     means = _Means(target.among(dated))
     for grid in clock.of(means.rows):
         overall = means.series([], by_cell(grid), by_cell(grid, means.scores), means.squares.sum())
-        pairs = list(means.subgroups(grid, overall)) if within else []
+        pairs = list(means.subgroups(grid)) if within else []
         # A subgroup is measured best alone, but only if nothing moves the other rows.
         own = [_gap(*pair) for pair in pairs] + [inside for inside, rest in pairs if rest.is_flat]
         stronger: list[Floats] = []
         for shown in specific_changes(grid, overall, own, pairs, tally):
+            if shown.series.where:
+                shown = narrowed(grid, shown, means.subgroups(grid, shown.series.where))
             if found := means.candidate(grid, shown, stronger):
                 yield found
 
@@ -47,7 +53,9 @@ class _Means:
     """A measure's scores, as series over time."""
 
     def __init__(self, target: Target) -> None:
-        self.target, self.rows, self.scores = target, target.rows, _without_standing_levels(target)
+        self.target, self.rows, left = target, target.rows, _without_standing_levels(target)
+        # A change is sized against the spread that standing differences leave.
+        self.scores, self._spread = standardised(left), target.spread * max(float(left.std()), 0.2)
         self.squares, self._tails = self.scores**2, Tails(self.scores)
         self._is_unusual = target.values != np.median(target.values)
         # When most rows hold one number, a few cells can be without any spread by chance.
@@ -64,20 +72,26 @@ class _Means:
             noise = max(1.0, squares / count - (totals.sum() / count) ** 2)
 
         def caution(window: Floats) -> float:
+            if not noise:
+                return 1.0  # A period is about one row, and the test of the series allows for its tails.
             return self._tails.caution(float(window @ rows), float(window @ totals), count, totals.sum())
 
         return Series(where, means, rows, noise, caution)
 
-    def subgroups(self, grid: TimeGrid, overall: Series) -> Iterator[tuple[Series, Series]]:
-        """Each large label's series, with that of the other rows."""
-        all_totals, all_squares = overall.values * overall.weights, self.squares.sum()
+    def subgroups(self, grid: TimeGrid, where: Sequence[Condition] = ()) -> Iterator[Sides]:
+        """Each large label's series with that of the other rows, among those that meet some conditions."""
+        among = self.rows.meeting(where)
+        part = replace(grid, cells=grid.cells[among])
+        scores, squares = self.scores[among], self.squares[among]
+        whole = by_cell(part), by_cell(part, scores), squares.sum()
+        least = self.series([], *whole).noise / 2
         for grouping in searched_over_time(self.target.dimensions, grid):
-            rows, totals = by_label(grid, grouping), by_label(grid, grouping, self.scores)
-            squares = grouping.totals(self.squares)
+            grouping = grouping.among(among)
+            cells = by_label(part, grouping), by_label(part, grouping, scores), grouping.totals(squares)
             for code in large_labels(grouping, grid):
-                own = rows[code], totals[code], squares[code]
-                rest = overall.weights - own[0], all_totals - own[1], all_squares - own[2]
-                yield self.series([grouping.condition(code)], *own, overall.noise / 2), self.series([], *rest)
+                rows, totals, squared = (each[code] for each in cells)
+                rest = self.series([], whole[0] - rows, whole[1] - totals, whole[2] - squared)
+                yield self.series([grouping.condition(code)], rows, totals, squared, least), rest
 
     def candidate(self, grid: TimeGrid, shown: Shown, stronger: list[Floats]) -> Candidate | None:
         """`stronger` holds the rows of the subgroups' changes so far, and gains this one's."""
@@ -85,10 +99,10 @@ class _Means:
         insight, spans, when, before = placed(grid, shown, rows, target.measure, is_seen)
         among = rows.meeting(shown.series.where)
         inside, outside = among & when[grid.cells], among & before[grid.cells]
-        fewest = FEWEST_IN_WINDOW if self._is_lumpy or len(rows) > 2 * len(is_seen) else 2
+        fewest = FEWEST_UNUSUAL if self._is_lumpy else FEWEST_IN_WINDOW if len(rows) > 2 * len(is_seen) else 1
         figures = compared(target, inside, outside, 1 if insight.peak else shown.z)
         unusual = np.sum((inside | outside) & self._is_unusual)
-        if not figures or min(inside.sum(), outside.sum()) < fewest or unusual < FEWEST_IN_WINDOW:
+        if not figures or min(inside.sum(), outside.sum()) < fewest or unusual < FEWEST_UNUSUAL:
             return None
         insight = insight.model_copy(update=figures | {"where": [*target.scope, *insight.where]})
         insight.size *= TREND_REACH if insight.kind == "trend" else 1
@@ -100,10 +114,12 @@ class _Means:
         )
         z = abs(shown.z) * (min(1.0, strict / plain) if plain else 1.0)
         stronger += [effect, *given] if shown.series.where else []
-        importance = target.weight * insight.size / target.spread
-        return Candidate(
+        importance = target.weight * insight.size / self._spread
+        found = Candidate(
             insight, shown.family, max(z, 0), importance, rows.places[among], target, spans=spans
         )
+        found.gap_before = insight.outside - target.mean(~among & before[grid.cells])
+        return found
 
 
 def _comparable_rows(target: Target) -> Mask:
@@ -134,15 +150,12 @@ def _is_running_total(target: Target) -> bool:
 
 def _without_standing_levels(target: Target) -> Floats:
     """Scores from which big and lasting differences, as between shops, are taken out."""
-    scores = tamed(target.values)
+    scores, dates = tamed(target.values), standardised(target.rows.moments.astype(np.int64).astype(float))
     for grouping in target.groupings:
-        if (
-            len(target.rows) >= 8 * len(grouping)
-            and 0.25 < (levels := grouping.levels(scores)).var() < 0.9999
-        ):
-            dates = standardised(target.rows.moments.astype(np.int64).astype(float))
-            if grouping.levels(dates).var() < 0.2:
-                scores = standardised(scores - levels)
+        levels = grouping.levels(scores)
+        is_big = len(target.rows) >= 8 * len(grouping) and 0.25 < levels.var() / scores.var() < 0.9999
+        if is_big and grouping.levels(dates).var() < 0.2:
+            scores = scores - levels
     return scores
 
 

@@ -35,7 +35,7 @@ class Grouping:
         return len(self.labels)
 
     def among(self, rows: Mask) -> Self:
-        return replace(self, codes=self.codes[rows])
+        return self if rows.all() else replace(self, codes=self.codes[rows])
 
     @cached_property
     def sizes(self) -> Ints:

@@ -35,7 +35,7 @@ def _misleads(candidate: Candidate, other: Candidate) -> bool:
         return any(condition.column == reason.by for condition in found.where)
     if not reason.time or reason.where != found.where or found.statistic != "mean":
         return False
-    return (reason.outside - found.outside) / (found.inside - found.outside) < 0.6
+    return other.gap_before / (found.inside - found.outside) < 0.6
 
 
 def _preference(candidate: Candidate) -> tuple[bool, float]:

@@ -59,7 +59,7 @@ class TimeGrid:
         if self.is_cycle:
             return _seasons(self.cycle)
         periods = len(self.starts) - 1
-        widths = range(1, min(6, periods // 3) + 1) if self.is_main else (1, 2, 3, 4)
+        widths = range(1, min(6, periods // 3) + 1) if self.is_main else range(1, 6)
         found = [Shape("burst", at, at + width - 1) for width in widths for at in range(periods - width + 1)]
         if self.is_main:
             # One that runs on to either end is a step.
@@ -76,12 +76,13 @@ class TimeGrid:
         if shape.kind == "trend":
             return np.linspace(0, 1, len(self.period_of))
         if shape.is_smooth:
-            return (1 + np.cos((self.parts - 1 - (shape.first + shape.last) / 2) * np.pi / 6)) / 2
+            return np.asarray(np.cos((self.parts - 1 - (shape.first + shape.last) / 2) * np.pi / 12) ** 2)
         if shape.kind == "seasonality":
-            return (
-                (self.parts - (self.grain != "hour") - shape.first) % self.cycle <= shape.last - shape.first
-            ) * 1.0
-        return ((self.period_of >= shape.first) & (self.period_of <= shape.last)) * 1.0
+            is_high = (
+                self.parts - (self.grain != "hour") - shape.first
+            ) % self.cycle <= shape.last - shape.first
+            return is_high.astype(float)
+        return ((self.period_of >= shape.first) & (self.period_of <= shape.last)).astype(float)
 
     def under_shapes(self, numbers: Floats, power: int = 1) -> Floats:
         """For each row of cells' numbers, their sum under each shape, weighted by a power of its height."""

@@ -47,7 +47,7 @@ def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candid
         if one < LEADING_MEASURES and cells <= MOST_CELLS:
             leads += [(abs(z), pair, where) for z, where in pair.subgroups(tally)]
         r = float(pair.x @ pair.y) / len(pair.y)
-        if abs(r) >= max(WEAKEST, PROMISING / np.sqrt(len(pair.y) + 10)):
+        if abs(r) >= max(pair.weakest, PROMISING / np.sqrt(len(pair.y) + 10)):
             leads.append((abs(r) * np.sqrt(len(pair.y)), pair, []))
     local: dict[_Pair, Mask] = {}
     leads = sorted(leads, key=lambda lead: -lead[0] * lead[1].weight)[:MOST_TRIED]
@@ -62,7 +62,7 @@ def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candid
             here, there = found.insight.inside, found.insight.outside
             # Two side columns that nearly agree are two ways to measure one thing.
             is_echo = abs(here) > 0.9 and pair.weight <= ASIDE and pair.target.measure.kind == "column"
-            if abs(here) >= WEAKEST and there / here < 0.5 and not is_echo:
+            if abs(here) >= pair.weakest and there / here < 0.5 and not is_echo:
                 local.setdefault(pair, inside)
                 yield found
 
@@ -75,6 +75,8 @@ class _Pair:
         self._mine, self._theirs = both[target.rows.places], both[other.rows.places]
         self.y, self.x = standardised(target.scores[self._mine]), standardised(other.scores[self._theirs])
         self.weight = (target.weight + other.weight) / 2
+        # A yes or no can double its rate and still correlate little.
+        self.weakest = WEAKEST / 2 if target.measure.kind == "rate" else WEAKEST
         self._barred = target.barred | other.barred
 
     @property
@@ -84,7 +86,7 @@ class _Pair:
     @property
     def dimensions(self) -> list[Grouping]:
         found = [g for g in self.target.dimensions if g.path not in self._barred][:MOST_DIMENSIONS]
-        return found if self._mine.all() else [grouping.among(self._mine) for grouping in found]
+        return [grouping.among(self._mine) for grouping in found]
 
     def subgroups(self, tally: Tally) -> Iterator[tuple[float, list[Condition]]]:
         """For each dimension, the label within which the relation is much stronger than within the others."""

@@ -58,8 +58,10 @@ def shape_z(
     doubt = 2 * WANDERS if is_mostly_noise else WANDERS * min(1, len(times) / 60) ** 2
     most_freedom = min(freedom, JUMPY_FREEDOM) if is_sudden and not is_mostly_noise else freedom
     if likelihood.max() - steady < doubt:
-        return _steady_z(slope / np.sqrt(error), scatter, noise, freedom, most_freedom), False
-    t = (slopes / np.sqrt(errors * scatters))[likelihood >= likelihood.max() - PLAUSIBLE] * np.sign(slope)
+        return _steady_z(slope / np.sqrt(error), scatter, noise, freedom, 2 * most_freedom), False
+    t = (slopes / np.sqrt(errors * scatters))[
+        likelihood >= likelihood.max() - (1 if is_mostly_noise else PLAUSIBLE)
+    ] * np.sign(slope)
     weakest = min(max(t.min(), 0), abs(slope) / np.sqrt(error * noise) if noise else np.inf)
     return float(np.copysign(as_z(weakest, most_freedom), slope)), True
 

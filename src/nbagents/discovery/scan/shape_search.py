@@ -93,11 +93,10 @@ def shapes_in(
             break
         series, chosen = many[place], _likeliest(grid, gains[place], set())
         if grid.is_main:
-            # Growth can hide a season or a burst, and either of those can hide growth.
-            profile, kind = grid.profile(chosen[0]), grid.shapes[chosen[0]].kind
-            left = series.values - series.slope(profile)[0] * profile
-            again = _gains(grid, left[None], series.weights[None])[0] / series.scatter
-            chosen += _likeliest(grid, again, {"trend", "step"} if kind in ("trend", "step") else {kind})
+            # A wave on a slope looks like a step, so the slope is tried as a start too.
+            starts = dict.fromkeys([chosen[0], int(grid.kinds["trend"][0])])
+            options = (_with_second_shape(grid, series, start) for start in starts)
+            chosen = min(options, key=lambda shapes: _misfit(grid, series, shapes))
         wanted = [shape for shape in chosen if is_wanted(series, grid.profile(shape))]
         tried += bool(wanted)
         for shape in wanted:
@@ -108,12 +107,39 @@ def shapes_in(
                     yield Shown(series, shape, z, family)
 
 
+def _with_second_shape(grid: TimeGrid, series: Series, first: int) -> list[int]:
+    """Growth can hide a season or a burst, and either can hide growth. Each is chosen given the other."""
+
+    def given(shape: int) -> list[int]:
+        profile, kind = grid.profile(shape), grid.shapes[shape].kind
+        rows = series.values - series.slope(profile)[0] * profile, profile
+        (left, shared), whole = _gains(grid, np.array(rows), series.weights[None]), _spread(series, profile)
+        gains = left / np.maximum(1 - shared / whole, 0.2) / series.scatter
+        return _likeliest(grid, gains, {"trend", "step"} if kind in ("trend", "step") else {kind})
+
+    second = given(first)
+    return [*(given(second[0]) or [first]), *second] if second else [first]
+
+
+def _misfit(grid: TimeGrid, series: Series, shapes: list[int]) -> float:
+    """What some shapes leave unexplained, with a price for each by the number of its kind."""
+    root = np.sqrt(series.weights)
+    design = np.column_stack([np.ones(len(root)), *map(grid.profile, shapes)]) * root[:, None]
+    left = series.values * root - design @ np.linalg.lstsq(design, series.values * root)[0]
+    price = sum(2 + np.log(len(grid.kinds[grid.shapes[shape].kind])) for shape in shapes)
+    return float(left @ left / series.scatter + price)
+
+
+def _spread(series: Series, profile: Floats) -> float:
+    return float((profile - np.average(profile, weights=series.weights)) ** 2 @ series.weights)
+
+
 def _family(kind: ShapeKind, series: Series) -> Family:
     if kind == "burst":
         return "burst within" if series.where else "burst"
     if kind == "seasonality":
         return "season within" if series.where else "season"
-    return "shape within" if series.where else "shape"
+    return "shape within" if series.where else "trend" if kind == "trend" else "shape"
 
 
 def _background(values: Floats, weights: Floats) -> Floats:

@@ -16,6 +16,7 @@ Family = Literal[
     "word",
     "count",
     "per entity",
+    "trend",
     "shape",
     "burst",
     "season",

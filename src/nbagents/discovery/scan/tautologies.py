@@ -104,6 +104,6 @@ def _restates(grouping: Grouping, target: Target) -> bool:
     np.maximum.at(highest, grouping.codes, target.values)
     order = np.argsort(lowest[:-1], kind="stable")[:present]
     gaps = lowest[order][1:] - highest[order][:-1]
-    # Two labels may be far apart in earnest, whereas bands nearly touch.
+    # Groups may be far apart in earnest, whereas bands nearly touch.
     step = np.diff(np.unique(target.values)).min()
-    return bool(gaps.min() >= 0 and (present > 2 or gaps[0] <= max(1.01 * step, 0.1 * target.values.std())))
+    return bool(gaps.min() >= 0 and np.median(gaps) <= max(1.01 * step, 0.1 * target.values.std()))
