@@ -13,7 +13,8 @@ pytestmark = [pytest.mark.xdist_group("spark"), pytest.mark.filterwarnings("igno
 
 TICKETS = """
 SELECT *, opened_at + make_dt_interval(0, 0, 0, 3600 * (1 + abs(hash(id, 5) % 20))
-    * IF(team = 'Apps', 2, 1) * IF(summary LIKE '%Jam,%', 2, 1) * IF(weekday(opened_at) > 4, 2, 1)) AS closed_at
+    * IF(team = 'Apps', 2, 1) * IF(summary LIKE '%Jam,%', 2, 1) * IF(weekday(opened_at) > 4, 2, 1)
+) AS closed_at
 FROM (
     SELECT id, element_at(array('Apps', 'Desk', 'Field'), 1 + abs(hash(id, 1) % 3)) AS team,
         TIMESTAMP '2024-01-01 00:00:00' + make_dt_interval(abs(hash(id, 2) % 360)) AS opened_at,
@@ -36,6 +37,6 @@ def test_a_cluster_gives_a_bounded_sample_and_exact_figures(spark, tmp_path, mon
     expected = {
         "subgroup": days[rows.team == "Apps"].mean(),
         "word": days[rows.summary.str.contains("Jam")].mean(),
-        "seasonality": days[rows.opened_at.dt.dayofweek > 4].mean(),
+        "seasonality": days[rows.opened_at.dt.day_of_week > 4].mean(),
     }
     assert {insight.kind: insight.inside for insight in found.insights[:3]} == pytest.approx(expected)

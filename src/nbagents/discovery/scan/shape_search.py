@@ -93,12 +93,11 @@ def shapes_in(
             break
         series, chosen = many[place], _likeliest(grid, gains[place], set())
         if grid.is_main:
-            # Growth can hide a season or a burst, and either of those can hide growth.
-            profile, kind = grid.profiles[chosen[0]], grid.shapes[chosen[0]].kind
-            left = series.values - series.slope(profile)[0] * profile
-            again = _gains(grid, left[None], series.weights[None])[0] / series.scatter
-            chosen += _likeliest(grid, again, {"trend", "step"} if kind in ("trend", "step") else {kind})
-        wanted = [shape for shape in chosen if is_wanted(series, grid.profiles[shape])]
+            # A wave on a slope looks like a step, so the slope is tried as a start too.
+            starts = dict.fromkeys([chosen[0], int(grid.kinds["trend"][0])])
+            options = (_with_second_shape(grid, series, start) for start in starts)
+            chosen = min(options, key=lambda shapes: _misfit(grid, series, shapes))
+        wanted = [shape for shape in chosen if is_wanted(series, grid.profile(shape))]
         tried += bool(wanted)
         for shape in wanted:
             family = _family(grid.shapes[shape].kind, series)
@@ -108,18 +107,45 @@ def shapes_in(
                     yield Shown(series, shape, z, family)
 
 
+def _with_second_shape(grid: TimeGrid, series: Series, first: int) -> list[int]:
+    """Growth can hide a season or a burst, and either can hide growth. Each is chosen given the other."""
+
+    def given(shape: int) -> list[int]:
+        profile, kind = grid.profile(shape), grid.shapes[shape].kind
+        rows = series.values - series.slope(profile)[0] * profile, profile
+        (left, shared), whole = _gains(grid, np.array(rows), series.weights[None]), _spread(series, profile)
+        gains = left / np.maximum(1 - shared / whole, 0.2) / series.scatter
+        return _likeliest(grid, gains, {"trend", "step"} if kind in ("trend", "step") else {kind})
+
+    second = given(first)
+    return [*(given(second[0]) or [first]), *second] if second else [first]
+
+
+def _misfit(grid: TimeGrid, series: Series, shapes: list[int]) -> float:
+    """What some shapes leave unexplained, with a price for each by the number of its kind."""
+    root = np.sqrt(series.weights)
+    design = np.column_stack([np.ones(len(root)), *map(grid.profile, shapes)]) * root[:, None]
+    left = series.values * root - design @ np.linalg.lstsq(design, series.values * root)[0]
+    price = sum(2 + np.log(len(grid.kinds[grid.shapes[shape].kind])) for shape in shapes)
+    return float(left @ left / series.scatter + price)
+
+
+def _spread(series: Series, profile: Floats) -> float:
+    return float((profile - np.average(profile, weights=series.weights)) ** 2 @ series.weights)
+
+
 def _family(kind: ShapeKind, series: Series) -> Family:
     if kind == "burst":
         return "burst within" if series.where else "burst"
     if kind == "seasonality":
         return "season within" if series.where else "season"
-    return "shape within" if series.where else "shape"
+    return "shape within" if series.where else "trend" if kind == "trend" else "shape"
 
 
 def _background(values: Floats, weights: Floats) -> Floats:
     def nearby(numbers: Floats) -> Floats:
         running = np.pad(numbers, ((0, 0), (NEARBY + 1, NEARBY))).cumsum(axis=1)
-        return running[:, 2 * NEARBY + 1 :] - running[:, : -2 * NEARBY - 1]
+        return np.asarray(running[:, 2 * NEARBY + 1 :] - running[:, : -2 * NEARBY - 1])
 
     return np.asarray(nearby(values * weights) / np.maximum(nearby(weights), 1e-9))
 
@@ -128,8 +154,8 @@ def _gains(grid: TimeGrid, values: Floats, weights: Floats) -> Floats:
     """The weighted sum of squares that each shape accounts for, in each series."""
     total = weights.sum(axis=1, keepdims=True)
     centred = weights * (values - (weights * values).sum(axis=1, keepdims=True) / total)
-    information = weights @ grid.squared_profiles.T - (weights @ grid.profiles.T) ** 2 / total
-    explained = (centred @ grid.profiles.T) ** 2
+    information = grid.under_shapes(weights, 2) - grid.under_shapes(weights) ** 2 / total
+    explained = grid.under_shapes(centred) ** 2
     return np.asarray(explained / np.where(information > 1e-6, information, np.inf))
 
 
@@ -144,7 +170,7 @@ def _likeliest(grid: TimeGrid, gains: Floats, barred: set[ShapeKind]) -> list[in
 
 
 def _evidence(grid: TimeGrid, series: Series, shape: int, others: list[int]) -> float:
-    profile, kind = grid.profiles[shape], grid.shapes[shape].kind
+    profile, kind = grid.profile(shape), grid.shapes[shape].kind
     caution = series.caution((profile > 0.5).astype(float))
     if grid.is_cycle:
         values, weights, shapes = np.reshape([series.values, series.weights, profile], (3, -1, grid.cycle))
@@ -154,7 +180,7 @@ def _evidence(grid: TimeGrid, series: Series, shape: int, others: list[int]) -> 
         cells, slices = np.arange(len(profile)), int(np.sum(grid.period_of == 0))
         steps = [(cells >= profile.argmax() + shift).astype(float) for shift in range(1 - slices, slices)]
         profile = max(steps, key=lambda step: series.slope(step)[0] ** 2 / series.slope(step)[1])
-    given = [np.ones(len(profile)), *grid.profiles[others]]
+    given = [np.ones(len(profile)), *map(grid.profile, others)]
     weights = series.weights
     if not grid.is_main:
         weights = weights * (np.abs(np.arange(len(profile)) - profile.argmax()) < MOST_PERIODS // 3)
@@ -167,7 +193,7 @@ def _recurs(grid: TimeGrid, series: Series, profile: Floats, others: list[int], 
     years = grid.period_of // 12
     for year in range(years.max() + 1):
         root = np.sqrt(series.weights * (years != year))
-        design = np.column_stack([np.ones(len(profile)), *grid.profiles[others], profile]) * root[:, None]
+        design = np.column_stack([np.ones(len(profile)), *map(grid.profile, others), profile]) * root[:, None]
         height = np.linalg.lstsq(design, series.values * root)[0][-1]
         if height * np.sign(z) < 0.4 * abs(series.slope(profile)[0]):
             return False
