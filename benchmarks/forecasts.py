@@ -69,7 +69,7 @@ def trial(shape: Shape, seed: int) -> pd.DataFrame:
 def main(series: int) -> None:
     print(f"{'Series':18}{'80% interval held':>18}{'Error / seasonal naive':>24}")
     results = {
-        name: pd.concat(trial(shape, 1000 * place + seed) for seed in range(series))
+        name: pd.concat(trial(shape, 1000 * place + 500 + seed) for seed in range(series))
         for place, (name, shape) in enumerate(SHAPES.items())
     }
     for name, found in (results | {"all": pd.concat(results.values())}).items():

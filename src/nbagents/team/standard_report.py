@@ -44,7 +44,7 @@ class StandardReport(Report):
         return [step for step in state.plan.steps if is_as_written(self.context.folder, step)]
 
     def plan_again(self) -> list[Step] | None:
-        """After new data or new semantics, puts the steps that they call for in place of the old, and gives them.
+        """Replaces the steps with those that new data or new semantics call for, and gives them.
 
         None if the plan stays, since nothing has changed or since the user's edits would be lost.
         """

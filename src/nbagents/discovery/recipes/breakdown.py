@@ -81,7 +81,8 @@ class Breakdown(Recipe):
         if self.time:
             code.block("""
                 since_first, until_last = data["day"] - data["day"].min(), data["day"].max() - data["day"]
-                for half, within in (("before", since_first <= until_last), ("after", since_first > until_last)):
+                halves = {"before": since_first <= until_last, "after": since_first > until_last}
+                for half, within in halves.items():
                     part = data["value"].where(within, 0)
                     share = part.groupby(data["label"]).sum() / part.sum() * 100
                     groups[f"share_{half}"] = share if has_shares and part.sum() > 0 else np.nan
@@ -99,14 +100,17 @@ class Breakdown(Recipe):
                 var_pop(value) AS variance{halves}
             FROM _data{ends} GROUP BY label"""
         overall = f"""
-            SELECT sum(total) AS whole, min(total) FILTER (label IS NOT NULL) >= 0 AND whole > 0 AS has_shares,
+            SELECT sum(total) AS whole,
+                min(total) FILTER (label IS NOT NULL) >= 0 AND whole > 0 AS has_shares,
                 (count(DISTINCT n) FILTER (label IS NOT NULL) > 1)::INTEGER AS is_uneven{
             ", sum(early) AS all_early, sum(late) AS all_late" if self.time else ""
         }
             FROM _groups"""
         check = f"""
-            SELECT label, total, n AS "rows", {"average, " * has_average}CASE WHEN has_shares THEN total / whole * 100 END AS share,
-                round({TOTAL_MARGIN} * sqrt((variance + average * average * is_uneven) * n), 6) AS margin{shifts}
+            SELECT label, total, n AS "rows",{" average," * has_average}
+                CASE WHEN has_shares THEN total / whole * 100 END AS share,
+                round({TOTAL_MARGIN} * sqrt((variance + average * average * is_uneven) * n), 6)
+                    AS margin{shifts}
             FROM _groups, _overall WHERE label IS NOT NULL"""
         return rows.query(check, _groups=groups, _overall=overall)
 
@@ -117,7 +121,8 @@ class Breakdown(Recipe):
             code.block("""
                 weights = data["weight"].where(squares.notna())
                 spread = (squares * weights).sum() / weights.sum()
-                size = weights.groupby(data["label"]).sum() ** 2 / (weights**2).groupby(data["label"]).sum()""")
+                size = weights.groupby(data["label"]).sum() ** 2
+                size /= (weights**2).groupby(data["label"]).sum()""")
             spread, size = (
                 "sum(pow(value - average, 2) * weight) / sum(weight)",
                 "pow(sum(weight), 2) / sum(weight * weight)",

@@ -160,7 +160,8 @@ def explained(
 ) -> WhyItMoved:
     """By the column in which the change is most confined to one segment."""
     few = [path for path in paths if column_at(counted, path).distinct <= FEW_GROUPS][:SEGMENTINGS_TRIED]
-    tries = [WhyItMoved(measured=measured, timeline=timeline, by=by) for by in few or [None]]
+    tries = [WhyItMoved(measured=measured, timeline=timeline, by=by) for by in few]
+    tries = tries or [WhyItMoved(measured=measured, timeline=timeline)]
     return max(tries, key=lambda found: round(found.surprise(counted), 9)) if len(tries) > 1 else tries[0]
 
 

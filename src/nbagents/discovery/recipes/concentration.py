@@ -35,12 +35,14 @@ class Concentration(Recipe):
             whole = whole if whole > 0 and totals.min() >= 0 else np.nan
             leaders = pd.DataFrame({{"total": totals.head(10), "share": totals.head(10) / whole * 100}})
             sizes = pd.Series({{"fifth": -(-len(totals) // 5), "all": len(totals)}}).rename_axis("part")
-            parts = pd.DataFrame({{"members": sizes, "share": [totals.head(n).sum() / whole * 100 for n in sizes]}})""")
+            shares = [totals.head(size).sum() / whole * 100 for size in sizes]
+            parts = pd.DataFrame({{"members": sizes, "share": shares}})""")
         ranked = {
             "_totals": f"SELECT label, {rows.figure_sql()} AS total FROM _data GROUP BY label",
             "_overall": """
                 SELECT count(label) AS members,
-                    CASE WHEN sum(total) > 0 AND min(total) FILTER (label IS NOT NULL) >= 0 THEN sum(total) END AS whole
+                    CASE WHEN sum(total) > 0 AND min(total) FILTER (label IS NOT NULL) >= 0
+                        THEN sum(total) END AS whole
                 FROM _totals""",
             "_ranked": """
                 SELECT *, row_number() OVER (ORDER BY round(total, 6) DESC, label) AS place

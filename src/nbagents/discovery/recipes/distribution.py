@@ -21,8 +21,8 @@ class Distribution(Recipe):
         code.block(f"""
             values = data["value"]
             q1, q3 = np.quantile(values, [0.25, 0.75], method="inverted_cdf")
-            figures = {{"min": values.min(), "q1": q1, "median": values.median(), "q3": q3, "max": values.max()}}
-            figures["mean"] = {rows.figure()}""")
+            figures = {{"min": values.min(), "q1": q1, "median": values.median(), "q3": q3}}
+            figures |= {{"max": values.max(), "mean": {rows.figure()}}}""")
         check = f"""
             SELECT unnest(['min', 'q1', 'median', 'q3', 'max', 'mean']) AS statistic,
                 unnest([min(value), quantile_disc(value, 0.25), median(value), quantile_disc(value, 0.75),
@@ -39,7 +39,8 @@ class Distribution(Recipe):
             # A few extreme values would squeeze all the others into one band.
             reach = 3 * (q3 - q1) or np.inf
             usual = values[values.between(q1 - reach, q3 + reach)]
-            counts = {"all": len(values), "extreme": len(values) - len(usual), "negative": (values < 0).sum()}""")
+            counts = {"all": len(values), "extreme": len(values) - len(usual)}
+            counts["negative"] = (values < 0).sum()""")
         marked = {
             "_quartiles": f"""
                 SELECT max(value) FILTER (statistic = 'q1') AS q1, max(value) FILTER (statistic = 'q3') AS q3
@@ -63,15 +64,19 @@ class Distribution(Recipe):
         code.block(f"""
             needed = {needed}
             width = next(w for w in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(needed)) if w >= needed)
-            band = np.floor(usual / width + 1e-9).astype("int64")  # the nudge keeps 0.3 / 0.1 from falling short
+            # The nudge keeps 0.3 / 0.1 from falling short of 3.
+            band = np.floor(usual / width + 1e-9).astype("int64")
             bands = band.value_counts().reindex(range(band.min(), band.max() + 1), fill_value=0)""")
         check = rows.query(
-            'SELECT band * width AS start, coalesce(n, 0) AS "rows" FROM _every LEFT JOIN _bands USING (band), _width',
+            """
+            SELECT band * width AS start, coalesce(n, 0) AS "rows"
+            FROM _every LEFT JOIN _bands USING (band), _width""",
             **marked,
             _needed=f"SELECT {query} AS needed FROM _marked WHERE usual",
             _width="""
                 SELECT min(width) AS width
-                FROM (SELECT needed, unnest([1, 2, 5, 10]) * pow(10, floor(log10(needed))) AS width FROM _needed)
+                FROM _needed, unnest([1, 2, 5, 10]) AS steps(step),
+                    (SELECT step * pow(10, floor(log10(needed))) AS width)
                 WHERE width >= needed""",
             _bands="""
                 SELECT floor(value / width + 1e-9)::BIGINT AS band, count(*) AS n

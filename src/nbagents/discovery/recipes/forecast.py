@@ -16,7 +16,7 @@ TRIALS = 24
 FADING = 0.7
 """A period's weight in the present level, against that of the one after it."""
 GAIN = 0.95
-"""The best of several methods beats the naive one a little by luck alone, so it has to do better than this."""
+"""The best of several methods beats the naive one a little by luck alone, so it must get below this."""
 METHODS = ("naive", "level", "trend", "season", "season_trend")
 
 _FITTING = '''
@@ -27,7 +27,8 @@ def predict(past, places, method):
     if method == "naive":
         return past.groupby(slot).last().reindex(places % season).to_numpy()
     spread = t - t.groupby(slot).transform("mean")
-    slope = (spread * (past - past.groupby(slot).transform("mean"))).sum() / ((spread**2).sum() or 1) if method.endswith("trend") else 0
+    rise = past - past.groupby(slot).transform("mean")
+    slope = (spread * rise).sum() / ((spread**2).sum() or 1) if method.endswith("trend") else 0
     base = (past - slope * t).groupby(slot).mean()
     surprise = past - slope * t - base[slot].to_numpy()
     level = np.average(surprise, weights=FADING ** (t.max() - t))
@@ -48,7 +49,7 @@ method = scores.idxmin() if scores.min() < GAIN * scores["naive"] else "naive"
 
 # Few trials say little about the error, so they widen the interval. It never narrows with distance.
 misses = (errors[method] ** 2).groupby(errors["ahead"]).agg(["mean", "size"])
-reach = (1.28 * np.sqrt(misses["mean"]) * (1 + (2 + misses.index) / misses["size"])).cummax()
+reach = (1.28 * np.sqrt(misses["mean"]) * (1 + 2 / misses["size"])).cummax()
 outlook = pd.DataFrame({"forecast": future[method]}).dropna()
 reach = future["ahead"].map(reach)
 outlook = outlook.assign(low=outlook["forecast"] - reach, high=outlook["forecast"] + reach)
@@ -96,7 +97,8 @@ class Forecast(Recipe):
         check = (
             f"SELECT coalesce(first(method ORDER BY error, list_position({list(METHODS)}, method))\n"
             f"    FILTER (error < {GAIN} * naive), 'naive') AS value\n"
-            f"FROM {code.stem}_backtest, (SELECT error AS naive FROM {code.stem}_backtest WHERE method = 'naive')"
+            f"FROM {code.stem}_backtest,\n"
+            f"    (SELECT error AS naive FROM {code.stem}_backtest WHERE method = 'naive')"
         )
         code.record("_method", "method", say("define.method", **slots), check)
         check = (
@@ -121,7 +123,8 @@ class Forecast(Recipe):
             f"""
             SELECT {period} AS period, actual, forecast, low, high
             FROM (SELECT min(period) AS first_period FROM _whole), (
-                (SELECT t, y AS actual, NULL AS forecast, NULL AS low, NULL AS high FROM _history ORDER BY t DESC LIMIT 60)
+                (SELECT t, y AS actual, NULL AS forecast, NULL AS low, NULL AS high
+                    FROM _history ORDER BY t DESC LIMIT 60)
                 UNION ALL
                 SELECT t, NULL, {cells}
                 FROM _chosen LEFT JOIN _reach USING (ahead),
@@ -131,7 +134,7 @@ class Forecast(Recipe):
             **steps,
             _chosen=f"SELECT * FROM _forecasts WHERE method = (SELECT value FROM {code.stem}_method)",
             _misses="""
-                SELECT ahead, 1.28 * sqrt(avg(miss * miss)) * (1 + (2 + ahead) / count(*)) AS reach
+                SELECT ahead, 1.28 * sqrt(avg(miss * miss)) * (1 + 2 / count(*)) AS reach
                 FROM _errors SEMI JOIN _chosen USING (method) GROUP BY ahead""",
             _reach="SELECT ahead, max(reach) OVER (ORDER BY ahead) AS reach FROM _misses",
         )
@@ -163,7 +166,8 @@ class Forecast(Recipe):
                 FROM _figures WHERE partial = 0""",
             "_history": history,
             "_origins": f"""
-                SELECT t AS origin FROM _history QUALIFY row_number() OVER (ORDER BY t) >= {self._fewest_known}
+                SELECT t AS origin FROM _history
+                QUALIFY row_number() OVER (ORDER BY t) >= {self._fewest_known}
                 ORDER BY t DESC LIMIT {TRIALS + 1}""",
             "_methods": f"""
                 SELECT method, CASE WHEN method IN ('level', 'trend') THEN 1 ELSE {self.season} END AS season
@@ -175,14 +179,17 @@ class Forecast(Recipe):
                 WINDOW cycle AS (PARTITION BY origin, method, t % season)""",
             "_slopes": """
                 SELECT origin, method, CASE WHEN method LIKE '%trend'
-                    THEN coalesce(sum((t - mean_t) * (y - mean_y)) / nullif(sum(pow(t - mean_t, 2)), 0), 0) ELSE 0 END AS slope
+                    THEN coalesce(sum((t - mean_t) * (y - mean_y)) / nullif(sum(pow(t - mean_t, 2)), 0), 0)
+                    ELSE 0 END AS slope
                 FROM _past GROUP BY origin, method""",
             "_levels": f"""
-                SELECT origin, method, slope, sum((y - mean_y - slope * (t - mean_t)) * pow({FADING}, origin - t))
+                SELECT origin, method, slope,
+                    sum((y - mean_y - slope * (t - mean_t)) * pow({FADING}, origin - t))
                     / sum(pow({FADING}, origin - t)) AS level
                 FROM _past JOIN _slopes USING (origin, method) GROUP BY ALL""",
             "_slots": """
-                SELECT origin, method, season, slot, max(mean_t) AS mean_t, max(mean_y) AS mean_y, arg_max(y, t) AS last_y
+                SELECT origin, method, season, slot, max(mean_t) AS mean_t, max(mean_y) AS mean_y,
+                    arg_max(y, t) AS last_y
                 FROM _past GROUP BY ALL""",
             "_forecasts": f"""
                 SELECT origin, method, ahead, origin + ahead AS t, CASE WHEN method = 'naive' THEN last_y

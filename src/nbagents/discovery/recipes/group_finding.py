@@ -42,7 +42,8 @@ class GroupFinding(FindingRecipe):
 
     @property
     def stem(self) -> str:
-        return f"{self.measured.stem}_for_{slug(label_text(self.where[-1].label), slug(self.where[-1].column.column, 'group'))}"
+        last = self.where[-1]
+        return f"{self.measured.stem}_for_{slug(label_text(last.label), slug(last.column.column, 'group'))}"
 
     def shows_the_groups_of(self, other: Recipe) -> bool:
         if not isinstance(other, GroupFinding) or self.where[-1].is_word:
@@ -89,7 +90,9 @@ class GroupFinding(FindingRecipe):
         code.block(f"""
             largest = groups.sort_values(["is_found", "rows"], ascending=False, kind="stable").head({BARS})
             largest = largest.sort_values("{field}", ascending=False, kind="stable")""")
-        check = f'SELECT label, {field}, n AS "rows" FROM _groups ORDER BY is_found DESC, n DESC, label LIMIT {BARS}'
+        check = f"""
+            SELECT label, {field}, n AS "rows" FROM _groups
+            ORDER BY is_found DESC, n DESC, label LIMIT {BARS}"""
         check = rows.query(check, **steps)
         if last.is_word:
             named = f"CASE WHEN label = 'inside' THEN {sql(names[0])} ELSE {sql(names[1])} END"

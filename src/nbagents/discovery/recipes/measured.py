@@ -16,9 +16,9 @@ from nbagents.semantics.querying import CountedTables
 
 _NOUNS = (
     "account application appointment asset booking call case claim client contract customer deal employee "
-    "event expense flight hotel incident invoice item job listing loan member message order passenger patient "
-    "payment product project purchase request reservation respondent review ride sale session shipment store "
-    "student subscriber subscription task ticket transaction trip user visit"
+    "event expense flight hotel incident invoice item job listing loan member message order passenger "
+    "patient payment product project purchase request reservation respondent review ride sale session "
+    "shipment store student subscriber subscription task ticket transaction trip user visit"
 )
 """Ids such as sys_id name nothing that a reader would know."""
 Statistic = Literal["mean", "total", "count"]

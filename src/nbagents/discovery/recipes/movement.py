@@ -17,7 +17,7 @@ def axis(say: Wording, timeline: Timeline) -> str:
 
 
 def figures_by_period(code: StepCode, rows: StepRows, *, is_split: bool = False) -> str:
-    """Adds the figure to `periods`: if `is_split`, of the rows `inside`, beside `rest`. Gives the same in SQL."""
+    """Adds the figure to `periods`, and gives the same in SQL. If it `is_split`, `rest` is of other rows."""
     cells = []
     for column, (frame, where) in _series(rows.measured, is_split).items():
         figure = rows.figure('"period"', frame)
@@ -134,7 +134,7 @@ def say_move(
     slots: dict[str, str],
     way: str = "",
 ) -> str:
-    """A percentage suits amounts, short of a leap. An average may be on a scale with no true zero, such as a temperature."""
+    """A percentage suits amounts, short of a leap. An average, such as a temperature, may have no true zero."""
     gaps = {"": f"abs({new} - {old})"}
     if measured.adds_up:
         growth = f"{old} > 0 and {new} >= 0 and {new} < {old} * 4"

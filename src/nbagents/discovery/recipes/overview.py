@@ -20,6 +20,10 @@ class Overview(Recipe):
     is_brief: bool = False
     """Only the figure, for a second measure of a table."""
 
+    def model_post_init(self, _: object) -> None:
+        """It gives every currency."""
+        self.measured = self.measured.model_copy(update={"only": None})
+
     @property
     def stem(self) -> str:
         if self.is_brief:
@@ -28,13 +32,13 @@ class Overview(Recipe):
 
     def wording(self, say: Wording) -> Wording:
         per = self.measured.measure.per
-        return say.about(self.measured, []).having(by=say.column(per) if per else "")
+        return super().wording(say).having(by=say.column(per) if per else "")
 
     def title(self, say: Wording) -> str:
         return say.slots["heading"] if self.is_brief else super().title(say)
 
     def build(self, code: StepCode) -> None:
-        rows = StepRows(self.measured.model_copy(update={"only": None}), code.tables)
+        rows = StepRows(self.measured, code.tables)
         if self.measured.how != "count":
             self._figure(code, rows)
         if self.time:
@@ -66,7 +70,8 @@ class Overview(Recipe):
             code.record("_moment", latest, code.say("define.last", date=measured.moment.column), check)
         elif measured.sign and measured.adds_up:
             code.add(
-                'sides = {"plus": data["value"].clip(lower=0).sum(), "minus": -data["value"].clip(upper=0).sum()}'
+                'amounts = data["value"]',
+                'sides = {"plus": amounts.clip(lower=0).sum(), "minus": -amounts.clip(upper=0).sum()}',
             )
             check = """
                 SELECT 'plus' AS side, coalesce(sum(value), 0) AS total FROM _data WHERE value > 0
@@ -117,7 +122,8 @@ class Overview(Recipe):
             for name, column in zip(names, columns, strict=True)
         )
         check = (
-            f"WITH _counts AS (\n    SELECT count(*) AS everything, {sql([c.name for c in columns])} AS names,\n"
+            f"WITH _counts AS (\n    SELECT count(*) AS everything,\n"
+            f"        {sql([c.name for c in columns])} AS names,\n"
             f"        [{', '.join(filled)}] AS filled\n    FROM {source}\n), _columns AS (\n"
             "    SELECT unnest(names) AS name, everything - unnest(filled) AS missing, everything,\n"
             "        generate_subscripts(names, 1) AS place\n    FROM _counts\n)\n"

@@ -39,7 +39,8 @@ class PeriodColumns(Recipe):
         code.block(f"""
             data = data[PERIODS].astype(float).where(np.isfinite)
             periods = pd.DataFrame({{"{field}": data.{"sum(min_count=1)" if measured.adds_up else "mean()"}}})
-            periods = periods.assign(rows=data.count(), place=range(1, len(PERIODS) + 1)).rename_axis("period")""")
+            periods = periods.assign(rows=data.count(), place=range(1, len(PERIODS) + 1))
+            periods = periods.rename_axis("period")""")
         values = [f"{quoted(name)}::DOUBLE" for name in self.columns]
         figures = ", ".join(
             f"{'sum' if measured.adds_up else 'avg'}({v}) FILTER (isfinite({v}))" for v in values
@@ -50,12 +51,13 @@ class PeriodColumns(Recipe):
             f"    unnest(range(1, {len(values) + 1})) AS place\nFROM {source}"
         )
         code.record("", "periods", code.define("period_columns"), check, {field: measured.unit})
+        scaled = "*" if measured.adds_up else "/"
         code.block(f"""
             # The rows' own changes show how far the figure could move by chance.
             moves = (data[PERIODS[-1]] - data[PERIODS[-2]]).dropna()
-            usual = {STANDARD_ERRORS} * moves.std() {"*" if measured.adds_up else "/"} np.sqrt(len(moves))""")
+            usual = {STANDARD_ERRORS} * moves.std() {scaled} np.sqrt(len(moves))""")
         check = (
-            f"SELECT round({STANDARD_ERRORS} * stddev_samp(move) {'*' if measured.adds_up else '/'} sqrt(count(*)), 6)\n"
+            f"SELECT round({STANDARD_ERRORS} * stddev_samp(move) {scaled} sqrt(count(*)), 6)\n"
             f"FROM (SELECT {values[-1]} - {values[-2]} AS move FROM {source}) WHERE isfinite(move)"
         )
         definition = code.define("usual", "paired", times=STANDARD_ERRORS)

@@ -90,7 +90,8 @@ def settle(call: RecipeCall, counted: CountedTables, scan: Callable[[], Scan]) -
         required, optional = [], [*required, *optional]
     if not set(required) <= set(given) <= {*required, *optional}:
         raise InputError(
-            f"The recipe {call.name} needs the columns {required} and may have {optional}, but got {list(given)}."
+            f"The recipe {call.name} needs the columns {required} and may have {optional}, "
+            f"but got {list(given)}."
         )
     try:
         recipe = offer.settle(Asked(counted, scan, call.table, given))

@@ -67,7 +67,8 @@ class RelationFinding(FindingRecipe):
             FROM _data JOIN _bands USING (other) GROUP BY band""",
             _values="SELECT other, count(*) AS n FROM _data GROUP BY other",
             _bands=f"""
-                SELECT other, (2 * sum(n) OVER (ORDER BY other) - n) * {self.bands} // (2 * sum(n) OVER ()) + 1 AS band
+                SELECT other,
+                    (2 * sum(n) OVER (ORDER BY other) - n) * {self.bands} // (2 * sum(n) OVER ()) + 1 AS band
                 FROM _values""",
         )
         units = {

@@ -11,7 +11,7 @@ class Relationships(Recipe):
     """Only a Planner asks for it. The standard report has the scan's relations instead."""
 
     key = "relationships"
-    others: list[Measure] = []
+    others: list[Measure]
     by: ColumnPath | None = None
 
     @property
@@ -48,10 +48,12 @@ class Relationships(Recipe):
                 pairs = data[["value", f"other_{{place}}"]].where(np.isfinite).dropna()
                 is_telling = len(pairs) >= {SMALL_GROUP} and (pairs.max() > pairs.min()).all()
                 correlations.append(round(pairs.corr().iloc[0, 1], 6) if is_telling else np.nan)
-            links = pd.DataFrame({{"column": NAMES, "correlation": correlations, "strength": np.abs(correlations)}})""")
+            links = pd.DataFrame({{"column": NAMES, "correlation": correlations}})
+            links["strength"] = links["correlation"].abs()""")
         links = "\nUNION ALL\n".join(
             f"SELECT {place} AS place, CASE WHEN count(*) >= {SMALL_GROUP} AND max(value) > min(value)\n"
-            f"    AND max(other_{place}) > min(other_{place}) THEN round(corr(value, other_{place}), 6) END AS r\n"
+            f"    AND max(other_{place}) > min(other_{place})\n"
+            f"    THEN round(corr(value, other_{place}), 6) END AS r\n"
             f"FROM _data WHERE isfinite(other_{place})"
             for place in range(1, len(names) + 1)
         )

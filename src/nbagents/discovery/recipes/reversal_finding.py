@@ -70,7 +70,8 @@ class ReversalFinding(FindingRecipe):
             for side, test in (("inside", "inside"), ("rest", "NOT inside"))
         )
         groups = f"""
-            SELECT label, count(*) AS n, {rows.figure_sql("inside")} AS own, {rows.figure_sql("NOT inside")} AS rest,
+            SELECT label, count(*) AS n, {rows.figure_sql("inside")} AS own,
+                {rows.figure_sql("NOT inside")} AS rest,
                 {shares}
             FROM _known GROUP BY label"""
         check = """

@@ -133,6 +133,8 @@ def _why(counted: CountedTables, trend: Trend, moves: list[TimeFinding]) -> Iter
             paths = usable_dimensions(counted, measured.measure)
             named = [condition.column for condition in where if condition.column in paths]
             why = choosing.explained(counted, measured, timeline, named[:1] or paths)
+            is_same = any(move.measured == measured and not move.where for move in moves)
+            why.is_told = is_same or timeline is trend.timeline
             if why.by or measured.how == "sum":
                 yield why
             return

@@ -9,7 +9,7 @@ from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.registry import recipe_of
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
-from nbagents.discovery.recipes.standard_plan import plan_title
+from nbagents.discovery.recipes.standard_plan import MANY_FINDINGS, plan_title
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.evidence import Ledger
 from nbagents.records.insights import Scan
@@ -43,6 +43,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     figures = [text for part in overviews for text in part.section.opening]
     sizes = [text for part in overviews for text in part.section.size]
     others = [part for part in parts if not part.is_finding and _is_summarised(part, findings)]
+    if len(findings) >= MANY_FINDINGS:
+        extra = [part for part in others if isinstance(part.recipe, Breakdown)][1:]
+        others = [part for part in others if not any(part is other for other in extra)]
     points = [_bullets([text for part in (*findings, *others) for text in part.section.summary])]
     leading = [part for part in findings if part.section.stands(state)]
     leading += [p for p in others if p.section.notable and p.section.stands(state, p.section.notable)]

@@ -117,7 +117,7 @@ class StepRows:
     def query(self, select: str, **steps: str) -> str:
         """A check on `_data`, after these further named queries. They hold no text from the data."""
         parts = self._queries() | {name: _indented(text) for name, text in steps.items()}
-        select, needed = inspect.cleandoc(select), []
+        select, needed = inspect.cleandoc(select), list[str]()
         for name, text in reversed(parts.items()):
             if re.search(rf"\b{name}\b", " ".join([select, *needed])):
                 # The rows are read anew each time, so that a big table is never held in memory.

@@ -69,10 +69,12 @@ class TimeFinding(FindingRecipe):
 
         columns, shown, limit = [field, *["rest"] * is_split], "whole", ""
         if timeline.start and timeline.length > PERIODS_SHOWN:
-            shown = f"whole[whole <= pd.Period({python(timeline.start)}, {timeline.frequency}) + {PERIODS_SHOWN // 2}]"
-            limit = f" AND period <= {sql(timeline.start)}::DATE + INTERVAL {PERIODS_SHOWN // 2} {timeline.grain.upper()}"
+            start, after = timeline.start, PERIODS_SHOWN // 2
+            shown = f"whole[whole <= pd.Period({python(start)}, {timeline.frequency}) + {after}]"
+            limit = f" AND period <= {sql(start)}::DATE + INTERVAL {after} {timeline.grain.upper()}"
         code.add("", f"table = periods.loc[{shown}, {python(columns)}].tail({PERIODS_SHOWN})")
-        code.add("is_recent = table.index.isin(recent)")
+        if self._has_bars and timeline.start:
+            code.add("is_recent = table.index.isin(recent)")
         if timeline.grain != "month":
             code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
         check = f"""

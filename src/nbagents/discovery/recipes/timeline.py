@@ -115,7 +115,8 @@ class Timeline(BaseModel):
                 "days_after = (periods.index.end_time - days.max()).dt.days",
                 "for end, gaps in ((periods.index[0], days_before), (periods.index[-1], days_after)):",
                 f"    is_thin = {is_thin}",
-                "    if gaps[end] > gaps.drop(end).max() or (is_thin and gaps[end] > gaps.drop(end).median()):",
+                "    others = gaps.drop(end)",
+                "    if gaps[end] > others.max() or (is_thin and gaps[end] > others.median()):",
             ]
         else:
             lines += ["for end in (periods.index[0], periods.index[-1]):", f"    if {is_thin}:"]
@@ -166,7 +167,8 @@ class Timeline(BaseModel):
                 SELECT period, n, 'first' AS side, first_day - period AS gap,
                     period = min(period) OVER () AS is_end FROM _calendar
                 UNION ALL
-                SELECT period, n, 'last', {following} - last_day, period = max(period) OVER () FROM _calendar""",
+                SELECT period, n, 'last', {following} - last_day, period = max(period) OVER ()
+                FROM _calendar""",
             "_whole": f"""
                 SELECT period FROM _calendar EXCEPT
                 SELECT own.period FROM _gaps AS own JOIN _gaps AS other ON own.side = other.side

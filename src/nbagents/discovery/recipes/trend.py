@@ -55,13 +55,15 @@ class Trend(Recipe):
         if measured.only is not None:
             code.add(
                 "",
-                f"""each = ({rows.figure('["period", "unit"]', "all_units")}).rename("{field}").reset_index()""",
+                f"""each = ({rows.figure('["period", "unit"]', "all_units")})""",
+                f'each = each.rename("{field}").reset_index()',
             )
             periods = f'pd.PeriodIndex(each["period"], freq={timeline.frequency})'
             code.add(f'each["period"] = {timeline.named(periods)}')
             check = f"""
                 SELECT {timeline.named_sql()} AS period, unit, {rows.figure_sql()} AS {field} FROM _all_units
-                WHERE period IS NOT NULL AND unit IS NOT NULL GROUP BY ALL ORDER BY 1 DESC, 2 DESC LIMIT 1000"""
+                WHERE period IS NOT NULL AND unit IS NOT NULL GROUP BY ALL
+                ORDER BY 1 DESC, 2 DESC LIMIT 1000"""
             table = 'each.set_index(["period", "unit"]).tail(1000)'
             code.record("_by_unit", table, code.say("define.each_unit"), rows.query(check))
         code.chart(
@@ -80,11 +82,11 @@ class Trend(Recipe):
             moves = table.loc[table["partial"] == 0, "{field}"].diff().iloc[:-1].dropna()
             usual = {UNUSUAL} * np.sqrt((moves**2).mean() / max(len(recent), 1))""")
         check = (
-            f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move FROM {code.stem}_full\n"
-            "    QUALIFY period < max(period) OVER ()\n)\n"
+            f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move\n"
+            f"    FROM {code.stem}_full QUALIFY period < max(period) OVER ()\n)\n"
             f"SELECT CASE WHEN count(move) >= {FEWEST_CHANGES} THEN round({UNUSUAL} * sqrt(avg(move * move)\n"
-            f"    / coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)), 6) END AS usual\n"
-            "FROM _moves"
+            f"    / coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)), 6)\n"
+            "    END AS usual\nFROM _moves"
         )
         definition = code.define("usual", "usual", times=UNUSUAL, fewest=FEWEST_CHANGES)
         value = f"round(usual, 6) if len(moves) >= {FEWEST_CHANGES} else None"

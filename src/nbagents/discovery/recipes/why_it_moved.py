@@ -13,12 +13,16 @@ from nbagents.semantics.querying import CountedTables
 PARTS = ("volume", "mix", "rate")
 MAIN_SEGMENT = 50
 """The percentage of a change from which one segment is said to have made it."""
+BEYOND_ITS_SIZE = 20
+"""By how many points that must exceed its share of the rows."""
 
 
 class WhyItMoved(Recipe):
     key = "why_it_moved"
     timeline: Timeline
     by: ColumnPath | None = None
+    is_told: bool = False
+    """Another step gives the change itself in the summary."""
 
     @property
     def stem(self) -> str:
@@ -51,10 +55,8 @@ class WhyItMoved(Recipe):
             ["before", "after"], measured.unit
         )
         code.record("", "segments", code.define("segments", "split"), self._check(rows), units)
-        check = (
-            f"SELECT unnest({list(PARTS)}) AS part,\n"
-            f"    unnest([{', '.join(f'round(coalesce(sum({part}), 0), 6)' for part in PARTS)}]) AS change\nFROM {code.stem}"
-        )
+        sums = ", ".join(f"round(coalesce(sum({part}), 0), 6)" for part in PARTS)
+        check = f"SELECT unnest({list(PARTS)}) AS part,\n    unnest([{sums}]) AS change\nFROM {code.stem}"
         parts = f'segments[{list(PARTS)}].sum().round(6).rename("change").rename_axis("part")'.replace(
             "'", '"'
         )
@@ -91,7 +93,8 @@ class WhyItMoved(Recipe):
             parts["change"] = parts.sum(axis=1)
             # Where a part is nothing, rounding leaves a trace of the amounts.
             noise = 1e-9 * (before["amount"].abs().sum() + after["amount"].abs().sum())
-            segments = parts.mask(parts.abs() < noise, 0).assign(size_before=before["size"], size_after=after["size"])""")
+            segments = parts.mask(parts.abs() < noise, 0)
+            segments = segments.assign(size_before=before["size"], size_after=after["size"])""")
         for name in ("before", "after"):
             figure = f'{name}["amount"]' + ("" if measured.adds_up else f' / {name}["size"]')
             code.add(f'segments["{name}"] = {figure}')
@@ -121,15 +124,18 @@ class WhyItMoved(Recipe):
                 n0 AS size_before, n1 AS size_after, {before} AS "before", {after} AS "after"
             FROM _parts WHERE growth > 0""",
             _sums=f"""
-                SELECT phase, period, {"label" if self.by else "'all' AS label"}, {size} AS size, {amount} AS amount
+                SELECT phase, period, {"label" if self.by else "'all' AS label"},
+                    {size} AS size, {amount} AS amount
                 FROM _data JOIN _periods USING (period) WHERE phase IS NOT NULL GROUP BY ALL""",
             _phases=f"""
                 SELECT phase, label, sum(size) / {divisor} AS n, sum(amount) / {divisor} AS a
                 FROM _sums GROUP BY phase, label""",
             _segments="""
                 SELECT label,
-                    coalesce(max(n) FILTER (phase = 'earlier'), 0) AS n0, coalesce(max(a) FILTER (phase = 'earlier'), 0) AS a0,
-                    coalesce(max(n) FILTER (phase = 'recent'), 0) AS n1, coalesce(max(a) FILTER (phase = 'recent'), 0) AS a1
+                    coalesce(max(n) FILTER (phase = 'earlier'), 0) AS n0,
+                    coalesce(max(a) FILTER (phase = 'earlier'), 0) AS a0,
+                    coalesce(max(n) FILTER (phase = 'recent'), 0) AS n1,
+                    coalesce(max(a) FILTER (phase = 'recent'), 0) AS a1
                 FROM _phases GROUP BY label""",
             _scaled=f"""
                 SELECT *, sum(n1) OVER () / nullif(sum(n0) OVER (), 0) AS growth, {centre} AS centre,
@@ -159,7 +165,10 @@ class WhyItMoved(Recipe):
             }
             moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.
             # A segment that is most of the rows makes most of any change.
-            stands_out = f"{part} >= {MAIN_SEGMENT} and {part} > share({row}.size_before, sum({name}.size_before)) + 20"
+            size = f"share({row}.size_before, sum({name}.size_before))"
+            stands_out = f"{part} >= {MAIN_SEGMENT} and {part} > {size} + {BEYOND_ITS_SIZE}"
+            if measured.how in ("sum", "count") and section.value("_change")["periods"].max() > 1:
+                slots |= {end: section.phrase("move.per", value=slots[end]) for end in ("old", "new")}
             main.append(say("why.main", f"{moved} and {stands_out}", **slots))
             segments += [main[-1], say("why.spread", f"{moved} and not ({stands_out})", **slots)]
         wanted = {"volume": measured.adds_up, "mix": bool(self.by), "rate": measured.how != "count"}
@@ -171,6 +180,7 @@ class WhyItMoved(Recipe):
             if len(shown) > 1 and wanted["rate"]
             else ""
         )
-        section.summary.append(section.say.joined(*main))
-        section.paragraph(movement.say_change(section, measured, self.timeline), *segments, split)
+        change = movement.say_change(section, measured, self.timeline)
+        section.summary.append(section.say.joined("" if self.is_told else change, *main))
+        section.paragraph(change, *segments, split)
         section.chart(say("caption.change"))

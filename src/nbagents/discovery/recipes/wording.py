@@ -39,7 +39,7 @@ class Wording:
         """Adds the measure's words. They say which rows it is taken of: `where`, or else all that count."""
         measure, conditions = measured.measure, measured.conditions if where is None else where
         m = name or self.measure(measure, is_one_period=measured.is_one_period)
-        form = "net" if measured.sign and measured.how == "sum" else measured.how
+        form: str = "net" if measured.sign and measured.how == "sum" else measured.how
         if measured.share_with:
             form, m = "share", self.who([measured.share_with])
         elif measure.kind == "rate" and not _is_yes(measure):
@@ -127,7 +127,9 @@ class Wording:
             form, slots["weight"] = "weighted", _in_words(measure.weight)
         elif form == "sum":
             form = "net" if measured.sign else "once" if measure.add == "once_per" else form
-        return self(f"meaning.{form}", **slots)
+        if conditions := measured.conditions:
+            slots["table"] = self("metric.among", what=measure.table, who=self.who(conditions))
+        return self.about(measured, [], self.slots.get("m", ""))(f"meaning.{form}", **slots)
 
 
 def languages() -> list[str]:
