@@ -26,6 +26,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
+import yaml
 from hypothesis import HealthCheck, Phase, note, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
@@ -42,7 +43,8 @@ from scripted_team import ScriptedTeam, names_to_check, sales_frame
 
 Json = dict[str, Any]
 NAMES = ("base", "topped_up", "above", "added", "answer")
-KINDS = ("refresh", "new data", "question", "revision", "resume", "cell")
+KINDS = ("refresh", "new data", "question", "revision", "resume", "cell", "meaning")
+REGIONS = ("none", "West", "South")
 EDITED = ("code/0[23]*", "code/0[4-9]*", "code/coder*", "*/**/*base.*", "checks/*/*.sql")
 SENTENCE = rf"\b((?:{'|'.join(NAMES)})\w*)(?: is|:) "
 """How a value is introduced by the Reporter below, or in an answer that code had to list."""
@@ -103,6 +105,8 @@ def perform(operation: Json, ui: RunUI | None = None) -> None:
         match operation["kind"]:
             case "refresh":
                 nbagents.refresh(folder, rewrite=argument == 3, **options)
+            case "meaning":
+                nbagents.refresh(folder, means=f"Region.leave_out={REGIONS[argument - 1]}", **options)
             case "new data":
                 nbagents.refresh(folder, sales_frame().replace(1200, 1000 * argument), **options)
             case "question":
@@ -158,10 +162,13 @@ def fresh_values(folder: Path) -> dict[str, int]:
     """Runs the present scripts on the present data, with a kit of its own."""
     state, values = json.loads((folder / "run.json").read_bytes()), {}
     top_up = runpy.run_path(str(folder / "code" / "coder_analysis_utils.py"))["top_up"]
+    meaning = yaml.safe_load((folder / "semantics.yaml").read_text())["tables"]["sales"]
+    sales = pd.read_parquet(folder / "data" / "sales.parquet")
+    sales = sales[~sales["Region"].isin(meaning.get("leave_out", {}).get("Region", []))]
     for script in sorted(folder.glob("code/[0-9]*.py")):
         step = int(script.name[:2])
         kit = SimpleNamespace(
-            load=lambda name: pd.read_parquet(folder / "data" / f"{name}.parquet"),
+            load=lambda name: sales,
             value=values.__getitem__,
             parameter=state["parameters"].__getitem__,
             record=lambda name, value, _, step=step: values.update(
@@ -198,6 +205,7 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
                     *[(self.edit, random.choice(EDITED), small)] * 2,
                     (self.edit_the_earlier_runs, small),
                     (self.edit_text, NAMES[small - 1]),
+                    (self.edit_semantics, REGIONS[small - 1]),
                     (self.move,),
                 ]
             )
@@ -244,6 +252,12 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
             tally["edit text"] += 1
             text = self.run / "report.md"
             text.write_text(f"{text.read_text()}\n\nThe {name} is {{{{{name}}}}}.")
+
+        def edit_semantics(self, region: str) -> None:
+            tally["edit semantics"] += 1
+            semantics = yaml.safe_load((path := self.run / "semantics.yaml").read_text())
+            semantics["tables"]["sales"]["leave_out"] = {"Region": [region]}
+            path.write_text(yaml.safe_dump(semantics))
 
         def move(self) -> None:
             tally["move"] += 1
