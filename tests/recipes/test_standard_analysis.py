@@ -142,7 +142,7 @@ def test_the_planted_effects_and_traps_are_found(analyse):
     ):
         assert words in outcome.summary
     assert "One month (Jan 2026) looks partial" in outcome.text
-    assert sum(isinstance(block, Picture) for block in outcome.document.blocks) == len(outcome.plan.steps) - 2
+    assert sum(isinstance(block, Picture) for block in outcome.document.blocks) == len(outcome.plan.steps) - 3
     sentences = [recipes.describe(found, "en") for found in outcome.state.scan.insights]
     assert "The “returned” rate is higher for channel “Marketplace”: 13.5% against 5.0%." in sentences
 

@@ -30,7 +30,8 @@ class Breakdown(Recipe):
         return f"{self.measured.stem}_by_{slug(Wording('en').column(self.by), 'group')}"
 
     def wording(self, say: Wording) -> Wording:
-        return super().wording(say).having(by=say.column(self.by))
+        say = super().wording(say)
+        return say.having(by=say.column(self.by))
 
     def build(self, code: StepCode) -> None:
         measured, field, unit = self.measured, self.measured.field, self.measured.unit
@@ -174,7 +175,7 @@ class Breakdown(Recipe):
             lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
             first, last, clear = f"top({lower})", f"bottom({upper})", f"max({lower}) > min({upper})"
             ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
-            section.notable = clear
+            section.notable = [clear]
             leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]
             close = say(
                 "breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)"

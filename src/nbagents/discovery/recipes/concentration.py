@@ -21,7 +21,8 @@ class Concentration(Recipe):
         return f"{self.measured.stem}_top_{slug(Wording('en').column(self.by), 'group')}"
 
     def wording(self, say: Wording) -> Wording:
-        return super().wording(say).having(by=say.column(self.by))
+        say = super().wording(say)
+        return say.having(by=say.column(self.by))
 
     def build(self, code: StepCode) -> None:
         rows = StepRows(self.measured, code.tables)

@@ -12,6 +12,7 @@ def describe(insight: Insight, language: str) -> str:
     say, where = Wording(language, printable), insight.where
     inside, outside = insight.inside, insight.outside
     measured = Measured.alone(insight.measure, insight.statistic)
+    say = say.about(measured, [])
     way, slots = "up" if inside > outside else "down", {}
     sentence = "sentence.figures"
     if insight.kind == "relation" and insight.other:

@@ -52,7 +52,8 @@ class GroupFinding(FindingRecipe):
         return own == theirs
 
     def wording(self, say: Wording) -> Wording:
-        say = super().wording(say).having(who=say.who(self.where), by=say.column(self.where[-1].column))
+        say = super().wording(say)
+        say = say.having(who=say.who(self.where), by=say.column(self.where[-1].column))
         return say.having(others=say.others(self.where[-1].column, self.rival), Who=capital(say.slots["who"]))
 
     def title(self, say: Wording) -> str:

@@ -97,6 +97,14 @@ def per_period(section: Section, measured: Measured, figure: str, suffix: str) -
     return section.phrase("move.per", value=rounded(section, measured, figure, suffix))
 
 
+def mention_partial(section: Section) -> str:
+    """Adds the partial periods in the step's main table to the limits, and gives a caption's sentence."""
+    name = section.name()
+    for period in (f"bottom({name}.period)", f"top({name}.period)"):
+        section.limits.append(section.sentence("trend.partial", f"{name}[{period}].partial == 1", at=period))
+    return section.sentence("caption.partial", f"any({name}.partial == 1)")
+
+
 def phase_figures(section: Section, column: str) -> tuple[str, str]:
     """References to the recent figure and the earlier one."""
     change = section.name("_change")
@@ -134,7 +142,7 @@ def say_move(
     slots: dict[str, str],
     way: str = "",
 ) -> str:
-    """A percentage suits amounts, short of a leap. An average, such as a temperature, may have no true zero."""
+    """A percentage suits amounts, short of a leap. An average temperature has no true zero."""
     gaps = {"": f"abs({new} - {old})"}
     if measured.adds_up:
         growth = f"{old} > 0 and {new} >= 0 and {new} < {old} * 4"

@@ -76,6 +76,8 @@ class RelationFinding(FindingRecipe):
             "typical": "%" if self.other.kind == "rate" else self.other.unit,
         }
         code.record("", "bands", code.define("bands_of", count=self.bands), check, units)
+        if self.is_flat:  # A line would magnify differences that mean nothing.
+            return
         labels = {"typical": say.slots["by"], "average": say.slots["heading"]}
         options = {"kind": '"line"', "x": '"typical"', "y": '"average"'}
         code.chart("", say("title.breakdown"), labels, unless_empty='bands["average"]', **options)

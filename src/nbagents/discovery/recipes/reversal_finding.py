@@ -43,7 +43,8 @@ class ReversalFinding(FindingRecipe):
         return f"{self.measured.stem}_within_{slug(self.within.column, 'group')}"
 
     def wording(self, say: Wording) -> Wording:
-        say = super().wording(say).having(who=say.who([self.ahead]), by=say.column(self.within))
+        say = super().wording(say)
+        say = say.having(who=say.who([self.ahead]), by=say.column(self.within))
         return say.having(others=say.others(self.ahead.column, self.rival))
 
     def title(self, say: Wording) -> str:

@@ -31,8 +31,8 @@ class Section:
     ledger: Ledger
     holds: str = ""
     """The condition under which the section stands. Each of its sentences rests on it."""
-    notable: str = ""
-    """For plain description, the condition under which it has something to report after all."""
+    notable: list[str] = field(default_factory=list)
+    """For plain description, the conditions under which it has something to report after all."""
     opening: list[str] = field(default_factory=list)
     """The figures for the summary's first paragraph."""
     size: list[str] = field(default_factory=list)
@@ -40,6 +40,8 @@ class Section:
     rests_on: str = ""
     """A condition that holds for any table with rows."""
     summary: list[str] = field(default_factory=list)
+    aside: list[str] = field(default_factory=list)
+    """For the summary of a report without findings."""
     body: list[str] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
 

@@ -10,6 +10,8 @@ from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.registry import recipe_of
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.standard_plan import MANY_FINDINGS, plan_title
+from nbagents.discovery.recipes.time_finding import TimeFinding
+from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.evidence import Ledger
 from nbagents.records.insights import Scan
@@ -46,9 +48,10 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     if len(findings) >= MANY_FINDINGS:
         extra = [part for part in others if isinstance(part.recipe, Breakdown)][1:]
         others = [part for part in others if not any(part is other for other in extra)]
-    points = [_bullets([text for part in (*findings, *others) for text in part.section.summary])]
+    asides = [] if findings else [text for part in others for text in part.section.aside]
+    points = [_bullets([*asides, *(text for part in (*findings, *others) for text in part.section.summary)])]
     leading = [part for part in findings if part.section.stands(state)]
-    leading += [p for p in others if p.section.notable and p.section.stands(state, p.section.notable)]
+    leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
     if state.scan and not state.scan.insights:
         nothing = say.joined(
             f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
@@ -64,7 +67,10 @@ def write_report(state: RunState, ledger: Ledger) -> str:
         if body := [block for block in part.section.body if block]:
             condition = part.section.when() if part.section.holds else ""
             blocks += [f"## {part.heading(state.language)}{condition}", *body]
-    limits = [text for part in parts for text in part.section.limits]
+    # Each step over time would name the same partial periods.
+    timed = [part for part in parts if isinstance(part.recipe, Trend | TimeFinding)]
+    timed.sort(key=lambda part: not isinstance(part.recipe, Trend))
+    limits = [text for part in parts if all(part is not p for p in timed[1:]) for text in part.section.limits]
     limits += _left_out(state, overviews[0].section) if overviews else []
     limits += [say("text.causes")] if findings else []
     blocks += [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]

@@ -67,25 +67,26 @@ class TimeFinding(FindingRecipe):
         figures = movement.figures_by_period(code, rows, is_split=is_split)
         movement.record_change(code, rows, timeline, figures, is_split=is_split)
 
-        columns, shown, limit = [field, *["rest"] * is_split], "whole", ""
+        columns, shown, limit = [field, *["rest"] * is_split], ":", ""
         if timeline.start and timeline.length > PERIODS_SHOWN:
             start, after = timeline.start, PERIODS_SHOWN // 2
-            shown = f"whole[whole <= pd.Period({python(start)}, {timeline.frequency}) + {after}]"
-            limit = f" AND period <= {sql(start)}::DATE + INTERVAL {after} {timeline.grain.upper()}"
-        code.add("", f"table = periods.loc[{shown}, {python(columns)}].tail({PERIODS_SHOWN})")
-        if self._has_bars and timeline.start:
-            code.add("is_recent = table.index.isin(recent)")
+            shown = f": pd.Period({python(start)}, {timeline.frequency}) + {after}"
+            limit = f" WHERE period <= {sql(start)}::DATE + INTERVAL {after} {timeline.grain.upper()}"
+        code.add("", f"table = periods.loc[{shown}, {python([*columns, 'partial'])}].tail({PERIODS_SHOWN})")
+        is_marked = self._has_bars and timeline.start
+        code.add("is_faint = " + ("~table.index.isin(recent)" if is_marked else 'table["partial"] == 1'))
         if timeline.grain != "month":
             code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
         check = f"""
-            SELECT {timeline.named_sql()} AS period, {", ".join(columns)} FROM _figures
-            WHERE partial = 0{limit} ORDER BY 1 DESC LIMIT {PERIODS_SHOWN}"""
-        definition = code.define("full", "rest" * is_split, "partial")
-        code.record("", "table", definition, rows.query(check, _figures=figures), measured.unit, is_key=False)
+            SELECT {timeline.named_sql()} AS period, {", ".join(columns)}, partial
+            FROM _figures{limit} ORDER BY 1 DESC LIMIT {PERIODS_SHOWN}"""
+        definition = code.define("periods", "rest" * is_split, "partial")
+        units = dict.fromkeys(columns, measured.unit)
+        code.record("", "table", definition, rows.query(check, _figures=figures), units, is_key=False)
         labels = {"period": movement.axis(say, timeline), field: say.slots["heading"]}
-        options = {"kind": '"line"', "y": python(field)}
+        options = {"kind": '"line"', "y": python(field), "faint": "table.index[is_faint]"}
         if self._has_bars:
-            options |= {"kind": '"bar"'} | ({"faint": "table.index[~is_recent]"} if timeline.start else {})
+            options["kind"] = '"bar"'
         elif is_split and not measured.adds_up:
             options["y"], labels["rest"] = python(columns), say("name.others")
         code.chart("", say("title.trend"), labels, unless_empty=f'table["{field}"]', **options)
@@ -108,5 +109,5 @@ class TimeFinding(FindingRecipe):
             rest = say("move.rest", f"abs({new} - {old}) >= 0", **figures)
         section.summary.append(found)
         section.paragraph(found, rest)
-        is_marked = self._has_bars and self.timeline.start
-        section.chart(say("caption.periods"), say("caption.marked") if is_marked else "")
+        marked = say("caption.marked") if self._has_bars and self.timeline.start else ""
+        section.chart(say("caption.periods"), marked, movement.mention_partial(section))

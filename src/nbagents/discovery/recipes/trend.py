@@ -11,6 +11,8 @@ from nbagents.semantics.querying import CountedTables
 
 UNUSUAL = 3.5
 """Times the typical change from one period to the next. Noise goes beyond it about once in a hundred."""
+DRIFT = 1.5
+"""Times that, a figure's range shows that it has wandered, though no single change was unusual."""
 FEWEST_CHANGES = 4
 MOST_BARS = 40
 
@@ -98,10 +100,12 @@ class Trend(Recipe):
         section.holds = f"count({name}) > 1"
         new, old = movement.phase_figures(section, measured.field)
         beyond, column = f"abs({new} - {old}) > {usual}", f"{full}.{measured.field}"
-        section.notable = beyond
         section.summary.append(movement.say_change(section, measured, timeline, beyond))
         extremes = {"peak": movement.at(section, timeline, f"top({column})"), "high": f"max({column})"}
         extremes |= {"trough": movement.at(section, timeline, f"bottom({column})"), "low": f"min({column})"}
+        drifts = f"max({column}) - min({column}) > {usual} * {DRIFT}"
+        section.notable = [beyond, drifts]
+        section.aside.append(say("trend.range", drifts, **extremes))
         section.paragraph(
             say("trend.range", f"count({full}) > 2 and max({column}) > min({column})", **extremes),
             movement.say_change(section, measured, timeline),
@@ -109,7 +113,4 @@ class Trend(Recipe):
             say("move.usual", f"{new} != {old} and not ({beyond})"),
             say("move.unknown", f"{new} != {old} and count({full}) < {FEWEST_CHANGES + 2}"),
         )
-        partial = f"any({name}.partial == 1)"
-        section.chart(say("caption.periods"), say("caption.partial", partial))
-        for period in (f"bottom({name}.period)", f"top({name}.period)"):
-            section.limits.append(say("trend.partial", f"{name}[{period}].partial == 1", at=period))
+        section.chart(say("caption.periods"), movement.mention_partial(section))

@@ -128,7 +128,8 @@ class WhyItMoved(Recipe):
                     {size} AS size, {amount} AS amount
                 FROM _data JOIN _periods USING (period) WHERE phase IS NOT NULL GROUP BY ALL""",
             _phases=f"""
-                SELECT phase, label, sum(size) / {divisor} AS n, sum(amount) / {divisor} AS a
+                SELECT phase, label, sum(size) / {divisor} AS n,
+                    avg(amount) * count(*) / {divisor} AS a
                 FROM _sums GROUP BY phase, label""",
             _segments="""
                 SELECT label,

@@ -16,7 +16,7 @@ from nbagents.records.semantics import Label
 from nbagents.semantics.column_roles import words_in
 
 _ONLY_NAMES = {"name", "title", "label", "description"}
-"""A column that is called one of these reads as its table."""
+"""A column of another table that is called one of these reads as that table."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,11 @@ class Wording:
     def about(self, measured: Measured, where: Sequence[Condition] | None = None, name: str = "") -> Self:
         """Adds the measure's words. They say which rows it is taken of: `where`, or else all that count."""
         measure, conditions = measured.measure, measured.conditions if where is None else where
+        say = self.having(table=self.name(measure.table), items=measured.noun or "rows")
         m = name or self.measure(measure, is_one_period=measured.is_one_period)
         form: str = "net" if measured.sign and measured.how == "sum" else measured.how
         if measured.share_with:
-            form, m = "share", self.who([measured.share_with])
+            form, m = "share", say.who([measured.share_with])
         elif measure.kind == "rate" and not _is_yes(measure):
             form = "share"
         elif measure.kind in ("rate", "per_entity"):
@@ -51,14 +52,14 @@ class Wording:
         elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
             form = "named"
         # Only English, since other languages would have to know the noun's gender and plural.
-        say = self.having(m=m, table=self.name(measure.table), items=measured.noun or "rows")
+        say = say.having(m=m)
         opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
         slots = {"metric": say(f"metric.{form}"), "heading": say(f"heading.{form}")}
         slots["Metric"] = capital(opening).format_map(say.slots | {"m": capital(m) if form == "named" else m})
         slots["whole"] = say(f"whole.{form if form in ('sum', 'count') else 'named'}")
         if conditions:
             slots = {
-                key: say("metric.among", what=text, who=self.who(conditions)) for key, text in slots.items()
+                key: say("metric.among", what=text, who=say.who(conditions)) for key, text in slots.items()
             }
         return say.having(**slots)
 
@@ -69,7 +70,8 @@ class Wording:
         return self.escape(name)
 
     def column(self, path: ColumnPath) -> str:
-        return self.name(path.table if path.column.lower() in _ONLY_NAMES else path.column)
+        is_looked_up = path.column.lower() in _ONLY_NAMES and self.name(path.table) != self.slots.get("table")
+        return self.name(path.table if is_looked_up else path.column)
 
     def label(self, label: Label) -> str:
         if isinstance(label, bool):
