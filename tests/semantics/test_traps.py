@@ -61,6 +61,9 @@ def _innocents():
         "monthly sales": months,
         "a fixed price for each product": sales.assign(product_id=products, amount=products * 3 + 10),
         "tills with few products": sales.drop(columns=["order_id", "region"]).assign(amount=products % 3 + 5),
+        "things that are sold": sales.assign(
+            region=rng.choice(["Cancellation fee", "Noise cancelling", "Room"], 200)
+        ),
         "cards": sales.assign(payment_method=rng.choice(["Debit", "Credit"], len(sales))),
         "sizes": sales.assign(size=rng.choice(["S", "M", "L"], len(sales)), quantity=products),
         "price classes": sales.assign(tier=rng.choice(["$", "$$", "$$$"], len(sales))),
@@ -81,6 +84,55 @@ def _innocents():
 @pytest.mark.parametrize("name", _innocents())
 def test_an_innocent_table_raises_nothing(examine, name):
     assert examine({"t": _innocents()[name]})[1].traps == []
+
+
+def _relatives():
+    totals, void, rates = (
+        plain(t) for t in (trap_tables.aggregate_rows, trap_tables.void_rows, trap_tables.reversal)
+    )
+    codes = {"All_regions": 0, "Alder": 1, "Birch": 2, "Cedar": 3}
+    money, stock = plain(trap_tables.currencies), plain(trap_tables.stock_level)
+    late = plain(trap_tables.placeholder_dates)
+    late.loc[[3, 70], "order_date"] = pd.Timestamp("2205-03-04")
+    steady = np.resize([1000, 2000, 3000], len(stock)) + stock["quantity_on_hand"] % 30
+    return [
+        (totals.replace({"All_regions": None}), "region", "leave_out", ["(blank)"]),
+        (totals.assign(region=totals["region"].map(codes)), "region", "leave_out", [0]),
+        (
+            void.replace({"cancelled": "Cancelled by customer"}),
+            "status",
+            "leave_out",
+            ["Cancelled by customer"],
+        ),
+        (
+            void.replace({"cancelled": "Canceled", "paid": "Not_Canceled"}),
+            "status",
+            "leave_out",
+            ["Canceled"],
+        ),
+        (
+            money.rename(columns={"currency": "k"}).replace(
+                {"EUR": "Euro", "JPY": "Yen", "USD": "US Dollar"}
+            ),
+            "amount",
+            "per",
+            "k",
+        ),
+        (late, "order_date", "missing", ["2205-03-04"]),
+        (
+            stock.assign(order_date=stock.index // 3).rename(columns={"order_date": "week"}),
+            "quantity_on_hand",
+            "add",
+            "mean",
+        ),
+        (stock.drop(columns="quantity_on_hand").assign(x3=steady), "x3", "add", "last"),
+        (rates.replace({"on_time": {1: "Yes", 0: "No"}}), "on_time", "compare_within", {"region": "job"}),
+    ]
+
+
+@pytest.mark.parametrize(("frame", "column", "key", "value"), _relatives())
+def test_a_trap_s_relatives(examine, frame, column, key, value):
+    assert in_force(*examine({"t": frame}), column, key) == value
 
 
 def test_a_world_row_goes_with_its_continents(examine):
@@ -163,7 +215,7 @@ def test_pandas_and_sql_count_the_same_rows(examine, seed):
     frame.loc[rng.integers(0, 200, 9), "opened"] = pd.Timestamp("2099-12-31")
     frame = pd.concat([frame, frame.sample(30, random_state=seed)], ignore_index=True)
     rules = {
-        "leave_out": {"status": ["void", "it's"], "flag": [True] * (seed % 2)},
+        "leave_out": {"status": ["void", "it's", "(blank)"][: 2 + seed % 2], "flag": [True] * (seed % 2)},
         "measures": {"amount": {"missing": [11, 12, 50]}},
     }
     backend, found = examine(

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 Label = bool | int | float | str
 Adding = Literal["sum", "mean", "last", "once_per"]
+BLANK = "(blank)"
+"""As a label of a text column, it also stands for no value."""
 ROW_RULES = ("duplicates", "leave_out", "missing", "not_before")
 """The keys that change which rows and values scripts get."""
 

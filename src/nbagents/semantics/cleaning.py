@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nbagents.records.results import EVERYTHING
-from nbagents.records.semantics import Label, Semantics
+from nbagents.records.semantics import BLANK, Label, Semantics
 from nbagents.records.tables import Table
 from nbagents.sources.seams import Dialect
 
@@ -101,7 +101,7 @@ class Cleaning:
         cell, kind = dialect.quote(name), next(c.type for c in self.table.columns if c.name == name)
         values = [dialect.literal(label) for label in labels]
         if kind == "text":
-            cell = f"lower(trim({cell}))"
+            cell = f"lower(trim(coalesce({cell}, '{BLANK}')))"
             values = [f"lower({dialect.literal(str(label).strip())})" for label in labels]
         elif kind in ("date", "datetime"):
             cell, values = f"CAST({cell} AS DATE)", [f"CAST({value} AS DATE)" for value in values]
@@ -153,7 +153,8 @@ def _holds(cells: "pd.Series[Any]", labels: Sequence[Label]) -> Any:
     if cells.dtype.kind in "biuf":
         return cells.isin(labels).to_numpy(dtype=bool, na_value=False)
     wanted = {str(label).strip().lower() for label in labels}
-    return cells.isin([cell for cell in cells.dropna().unique() if cell.strip().lower() in wanted]).to_numpy()
+    found = cells.isin([cell for cell in cells.dropna().unique() if cell.strip().lower() in wanted])
+    return (found | cells.isna() if BLANK in wanted else found).to_numpy()
 
 
 def _repeats(columns: Iterable["pd.Series[Any]"]) -> Any:

@@ -8,6 +8,7 @@ from typing import Literal
 import yaml
 
 from nbagents.records.tables import Column, CombinedOrigin, Table
+from nbagents.semantics.label_roles import among
 
 How = Literal["sum", "mean", "rate", "count"]
 
@@ -64,6 +65,12 @@ def is_flag(column: Column) -> bool:
     return column.type == "boolean" or zero_or_one
 
 
+def yes_label(column: Column) -> str:
+    """Of a text column with two labels, the one that says yes, or else the first. Empty for any other."""
+    labels = sorted(column.labels) if column.type == "text" and column.distinct == 2 else []
+    return next(iter([*among(labels, "affirmative"), *labels]), "")
+
+
 def is_code(column: Column, table: Table) -> bool:
     """An id, postal code, year, coordinate or rank."""
     if any(join.column == column.name for join in table.joins):
@@ -98,8 +105,11 @@ def is_own_id(column: Column, table: Table) -> bool:
 
 def may_identify(column: Column, table: Table) -> bool:
     """Whether a column's values could be ids."""
+    if column.type == "integer" and not is_code(column, table):
+        is_dense = 20 <= column.distinct >= (float(column.maximum or 0) - float(column.minimum or 0)) * 0.9
+        return is_dense and not says(column, "money", "quantity", "level", "notable", "total", "relative")
     if column.type == "integer":
-        return is_code(column, table) and (is_named_id(column) or not says(column, "code"))
+        return is_named_id(column) or not says(column, "code")
     return column.type == "text" and column.mean_length <= 40
 
 

@@ -7,12 +7,16 @@ total: >-
   итого, всего, 합계, 전체, 총계, 전국, 세계, 合計, 総計, 全体, 全国, 世界, 合计, 总计, 全部
 # Words in the names of groups of countries, beside the continents and regions that CLDR names.
 bloc: income, oecd, eu, euro area, european union, g7, g20, asean, countries
+# The start of a word in a label, as in "Cancelled by customer".
 void: >-
-  void, voided, cancelled, canceled, cancellation, annulled, deleted, test, draft, storniert, storno, ungültig,
-  annulliert, annulé, annulée, anulado, anulada, cancelado, cancelada, annullato, annullata, geannuleerd, anulowane,
-  iptal, отменен, отменён, 취소, 취소됨, 주문취소, 결제취소, 무효, キャンセル, キャンセル済み, 取消, 無効, 已取消, 作废
+  void, cancel, annul, anul, deleted, storn, ungültig, geannuleerd, vervallen, iptal, отмен, makuler, peruutettu
+void_anywhere: 취소, 무효, キャンセル, 取消, 無効, 作废
+negation: not, non, "no", nicht, un, sin, não, 미, 未
 # Void too, but only beside a label that says that money came in.
-unpaid: failed, declined, rejected, expired, fehlgeschlagen, échoué, refusé, fallido, rechazado, recusado, 실패, 失敗, 失败
+unpaid: >-
+  test, draft, refunded, failed, declined, rejected, expired, erstattet, fehlgeschlagen, remboursé, échoué, refusé,
+  reembolsado, fallido, rechazado, recusado, 실패, 失敗, 失败
+done: completed, complete, shipped, delivered, fulfilled, posted, booked, geliefert, livré, entregado, 배송완료
 paid: paid, succeeded, successful, success, captured, settled, bezahlt, payé, pagado, pago, 결제완료, 支払済み, 已支付
 # Beside one of these, "cancelled" is a customer who has left, and their past amounts stand.
 ongoing: active, aktiv, actif, activo, ativo, 활성, 有効, 有效

@@ -48,8 +48,9 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     by_period = {column.name: MeasureMeaning(add="sum" if adds_up else None) for column in reversed(periods)}
     two_sided = [c for c in roles.settled(table) if c in flags or (c.type == "text" and c.distinct == 2)]
     outcomes = [column for column in two_sided if roles.says(column, "outcome")]
-    if len(flags) == 1 and not measures:
-        outcomes += flags
+    answers = [c for c in two_sided if c in flags or among(c.labels, "affirmative")]
+    if len(answers) == 1 and not measures:
+        outcomes += answers
     ids = [c for c in table.columns if c.distinct == table.rows > 1 and roles.may_identify(c, table)]
     return TableMeaning(
         one_row_is=[column.name for column in sorted(ids, key=lambda c: not roles.is_named_id(c))[:1]],

@@ -114,7 +114,9 @@ def _table(place: Place, table: Table, meaning: Statement) -> Statement:
         for name, details in meaning[key].items():
             here, types = (*place, key, name), {"measures": _NUMBERS, "dates": _DATES}.get(key, ())
             if key == "leave_out" or loose(name) not in excluded:
-                column = _column(here, table, name, types)
+                # A yes or no in words can be compared, though not added up.
+                is_compared = key == "measures" and set(details) == {"compare_within"}
+                column = _column(here, table, name, () if is_compared else types)
                 is_list = key == "leave_out"
                 result[key][column.name] = (
                     _labels(here, column, details) if is_list else _details(here, table, column, details)

@@ -28,7 +28,7 @@ money: >-
   revenue sales amount turnover gmv profit spend spending cost expense charge payment damage umsatz betrag
   erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 paid fee fees freight montant ventes
   recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
-  ricavi bedrag omzet tutar kwota сумма выручка
+  ricavi bedrag omzet tutar kwota сумма выручка brutto netto gross
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold quantité quantite cantidad unidades
@@ -53,22 +53,24 @@ entity: >-
 
 # Words that the traps go by.
 averaged: >-
-  avg average mean median rate ratio pct percent percentage ctr durchschnitt quote prozent taux moyenne pourcentage
-  tasa promedio porcentaje taxa média percentual tasso 평균 비율 율 률 平均 率 比例 割合
+  avg average mean median rate ratio pct percent percentage ctr durchschnitt quote prozent taux moyenne
+  pourcentage tasa promedio porcentaje taxa média percentual tasso 평균 비율 율 률 平均 率 比例 割合 conversion cvr roas
+  cpc cpm cpa aov arpu oran
 base: >-
   n count visits visitors sessions sent impressions views clicks respondents responses population students
-  employees users customers calls attempts trials sample size leads orders besuche besucher anzahl einwohner visites
-  visiteurs visitas sesiones 방문 인구 건수 訪問 访问 人口 件数
+  employees users customers calls attempts trials sample size leads orders besuche besucher anzahl einwohner
+  visites visiteurs visitas sesiones 방문 인구 건수 訪問 访问 人口 件数 recipients delivered
 stock: >-
-  hand onhand stock inventory balance headcount outstanding backlog population aum mrr arr subscribers followers fte
-  bestand lagerbestand kontostand saldo einwohner solde effectif inventaire existencias inventario estoque giacenza
-  voorraad остаток 재고 잔액 잔고 인구 在庫 残高 人口 库存 余额
+  hand onhand stock inventory balance headcount outstanding backlog population aum mrr arr subscribers
+  followers fte bestand lagerbestand kontostand saldo einwohner solde effectif inventaire existencias
+  inventario estoque giacenza voorraad остаток 재고 잔액 잔고 인구 在庫 残高 人口 库存 余额 warehouse stok zapas magazzino
 running: >-
   cumulative cum cumul running ytd mtd qtd kumuliert cumulé acumulado acumulada 누적 누계 累計 累计
 movement: >-
   new sold added received change delta inflow outflow lost gained movement growth neu zugang abgang nouveaux nuevos
   novos 신규 변동 新規 増減 新增
-people: customers users members employees accounts staff kunden mitarbeiter mitglieder clients clientes 회원 会員 用户
+status: status state zustand statut état estado stato durum 상태 状態 ステータス 状态
+period: month week quarter period monat woche quartal mois semaine mes semana trimestre 월 주 분기 月 週 周
 vague: qty quantity count units items menge anzahl quantité cantidad quantidade 수량 数量
 product: product item article sku plan track service part produkt artikel produit producto produto 상품 제품 商品 产品
 id: id ids uid uuid guid key code ref reference nummer kennung código codigo número numéro 번호 코드 아이디 编号 番号

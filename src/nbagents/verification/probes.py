@@ -42,7 +42,9 @@ class Probe:
         """The query `rows` with the measure tagged, if this is its table."""
         cells = {column.name: dialect.quote(column.name) for column in table.columns}
         for column in (
-            column for column in table.columns if column.name in measures and column.type != "boolean"
+            column
+            for column in table.columns
+            if column.name in measures and column.type in ("integer", "number")
         ):
             # Price times quantity is still in the price's currency. Any other product must leave the tags.
             is_neutral = self.follows_products and column_roles.says(column, "quantity")

@@ -23,13 +23,11 @@ MATERIAL = 0.1
 def repeated(specimen: Specimen) -> Iterator[Suspicion]:
     """An order's total on each of its lines."""
     time, rows = specimen.meaning.time, specimen.table.rows
-    open_measures = [
-        column
-        for column in specimen.measures
-        if roles.how_to_combine(column) == "sum" or not roles.says(column, "relative", "level", "notable")
-    ]
+    open_measures = list(specimen.measures)
     for key in specimen.keys:
-        measures = [c for c in open_measures if 3 <= c.distinct <= key.distinct and c is not key]
+        measures = [
+            c for c in open_measures if 3 <= c.distinct <= key.distinct and _may_total(c, key, specimen)
+        ]
         if not measures:
             continue
         lines = specimen.sample[specimen.sample[key.name].duplicated(keep=False)].groupby(key.name)
@@ -50,6 +48,17 @@ def repeated(specimen: Specimen) -> Iterator[Suspicion]:
             open_measures.remove(measure)
             evidence = phrase("seen.repeated", column=measure.name, by=key.name)
             yield Suspicion(measure.name, "add", "once_per", basis, evidence, ["sum"], {"key": key.name})
+
+
+def _may_total(column: Column, key: Column, specimen: Specimen) -> bool:
+    """An order's discount rate or its customer's age repeats on its lines too, and is no total."""
+    if column is key or roles.says(column, "relative"):
+        return False
+    others = [
+        c for c in specimen.measures if c is not column and roles.says(c, "money", "price", "value", "total")
+    ]
+    is_its_worth = roles.says(column, "value") or (roles.says(column, "price") and not others)
+    return roles.how_to_combine(column) == "sum" or is_its_worth or not roles.says(column, "level", "notable")
 
 
 def levels(specimen: Specimen) -> Iterator[Suspicion]:
@@ -77,6 +86,14 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
                     measure, "add", add, "proven", evidence, ["sum"], follows=movement
                 )
     yield from proofs.values()
+    if not time and any(
+        roles.says(c, "period") and c.distinct < specimen.table.rows / 1.5 for c in specimen.table.columns
+    ):
+        # With periods that aren't dates, the latest can't be told.
+        for column in (c for c in specimen.measures if c.name not in proofs and _is_named_as_level(c)):
+            yield Suspicion(
+                column.name, "add", "mean", "usual", phrase("seen.named_level", column=column.name), ["sum"]
+            )
     for column in specimen.measures if series is not None else []:
         if column.name not in proofs and (
             found := _level(column, _by_series(frame, series or [])[column.name])
@@ -139,6 +156,11 @@ def _movement_behind(changes: "pd.Series[float]", others: pd.DataFrame) -> list[
     return []
 
 
+def _is_named_as_level(column: Column) -> bool:
+    is_stock = roles.says(column, "stock") and not roles.says(column, "movement")
+    return (is_stock or roles.says(column, "running")) and not roles.says(column, "averaged", "price")
+
+
 def _level(column: Column, series: Any) -> Suspicion | None:
     def found(basis: Basis, key: str, likeliest: str = "last") -> Suspicion:
         others = [add for add in ("last", "sum") if add != likeliest]
@@ -150,7 +172,7 @@ def _level(column: Column, series: Any) -> Suspicion | None:
         return None
     changes = series.diff().dropna()
     is_flow = roles.says(column, "movement")
-    if roles.says(column, "running") or (roles.says(column, "stock") and not is_flow):
+    if _is_named_as_level(column):
         return found("usual", "named_level")
     if len(changes) < 5 or changes.nunique() < 3 or (roles.says(column, "relative", "level", "notable")):
         return None
@@ -159,12 +181,9 @@ def _level(column: Column, series: Any) -> Suspicion | None:
     if rises and 0.3 < changes.median() / (series.first().median() or np.inf) < 3:
         return found("open", "only_rises")
     is_steady = (changes / series.shift()).abs().median() < STEADY
-    if (
-        is_steady
-        and not is_flow
-        and roles.says(column, "vague", "people")
-        and not roles.says(column, "money")
-    ):
+    # Prices and readings are steady too, but they aren't whole counts in each of several places.
+    is_count = roles.says(column, "vague") or (column.type == "integer" and series.ngroups > 1)
+    if is_steady and is_count and not is_flow and not roles.says(column, "money"):
         return found("open", "steady")
     return None
 
@@ -196,7 +215,7 @@ def rates(specimen: Specimen) -> Iterator[Suspicion]:
             choices = [c.name for c in candidates if roles.says(c, "base") or len(specimen.measures) == 2]
         else:
             choices = [
-                c.name for c in candidates if len(others) == 1 and _gives_counts(frame, rate.name, c.name)
+                c.name for c in candidates if len(others) <= 3 and _gives_counts(frame, rate.name, c.name)
             ]
         if choices and _weight_matters(specimen, rate.name, choices[0]):
             evidence = phrase("seen.rate_of", column=rate.name, weight=choices[0])

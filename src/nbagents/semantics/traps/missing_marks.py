@@ -19,6 +19,8 @@ PLACEHOLDER_DAYS = (
     *("2099-01-01", "2099-12-31", "2100-01-01", "2199-12-31", "2999-12-31", "3000-01-01", "4712-12-31"),
     *("9999-01-01", "9999-09-09", "9999-12-31"),
 )
+AGES, MOST_STRAY_DAYS = 40, 5
+"""Up to five days at either end are strays if they are this many years from the rest."""
 MOST_EARLY_ENDS = 0.3
 """Beyond this share, the columns aren't the two ends of one span."""
 
@@ -78,27 +80,34 @@ def _basis(column: Column, mark: float, count: int, lowest: float, highest: floa
 
 
 def dates(specimen: Specimen) -> Iterator[Suspicion]:
-    """Days such as 1900-01-01, where they lie far from all the others."""
+    """Days such as 1900-01-01, and a few of any kind, where they lie far from all the others."""
     for column in specimen.table.columns:
-        first, last = str(column.minimum)[:10], str(column.maximum)[:10]
-        if column.type not in ("date", "datetime") or not {first, last} & set(PLACEHOLDER_DAYS):
+        if column.type not in ("date", "datetime") or column.minimum is None:
+            continue
+        ends = [str(end)[:10] for end in (column.minimum, column.maximum)]
+        if not set(ends) & set(PLACEHOLDER_DAYS) and int(ends[1][:4]) - int(ends[0][:4]) < AGES:
             continue
         day = f"CAST({specimen.quote(column)} AS DATE)"
-        listed = ", ".join(f"DATE '{placeholder}'" for placeholder in PLACEHOLDER_DAYS)
-        groups = specimen.select(
-            [f"CASE WHEN {day} IN ({listed}) THEN {day} END", f"count({day})", f"min({day})", f"max({day})"],
-            "GROUP BY 1",
-        )
-        _, _, earliest, latest = next((group for group in groups if group[0] is None), [None] * 4)
-        if earliest is None:
-            continue
-        far = max(2 * 366, 5 * (latest - earliest).days / column.distinct)
-        found: dict[date, int] = {
-            mark: n for mark, n, *_ in groups if mark and max(earliest - mark, mark - latest).days > far
-        }
-        if days := sorted(map(str, found)):
-            evidence = phrase("seen.marks", column=column.name, marks=days, count=sum(found.values()))
+        counts = dict(specimen.select([day, "count(*)"], f"WHERE year({day}) BETWEEN 1 AND 9999 GROUP BY 1"))
+        if found := _far_days(counts):
+            days, count = sorted(map(str, found)), sum(map(counts.__getitem__, found))
+            evidence = phrase("seen.marks", column=column.name, marks=days, count=count)
             yield Suspicion(column.name, "missing", days, "usual", evidence, [[]])
+
+
+def _far_days(counts: dict[date, int]) -> list[date]:
+    days = sorted(day for day in counts if str(day) not in PLACEHOLDER_DAYS)
+    if not days:
+        return []
+    few = min(len(days) // 20, MOST_STRAY_DAYS)
+    first, last = days[few], days[-1 - few]
+    span = (last - first).days
+
+    strays = [day for day in counts if max(first - day, day - last).days > max(AGES * 366, 3 * span)]
+    real = [day for day in days if day not in strays]
+    far = max(2 * 366, 5 * span / len(days))
+    placeholders = (day for day in counts if str(day) in PLACEHOLDER_DAYS)
+    return list({*strays, *(day for day in placeholders if max(real[0] - day, day - real[-1]).days > far)})
 
 
 def early_ends(specimen: Specimen) -> Iterator[Suspicion]:

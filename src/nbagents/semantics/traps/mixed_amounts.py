@@ -1,15 +1,14 @@
 """Amounts that another column qualifies: with their currency, their unit or their direction."""
 
-import unicodedata
+import re
 from collections.abc import Iterator
-
-from babel.numbers import is_currency
 
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, folded, labels_of
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 _COMMON_CURRENCIES = {
@@ -27,6 +26,7 @@ _COMMON_CURRENCIES = {
     "MXN",
     "SEK",
 }
+_NAMES_MONEY = re.compile(r"(?i)\beuros?\b|doll?[aá]r|\b(usd|eur|gbp)\b|달러|유로|ドル|ユーロ|美元|欧元")
 
 
 def units(specimen: Specimen) -> Iterator[Suspicion]:
@@ -82,17 +82,15 @@ def _qualified_by(column: Column, numbers: list[Column]) -> list[Column]:
 
 
 def _holds_currencies(column: Column) -> bool:
-    codes = [label.strip().upper() for label in column.labels]
-    symbols = [
-        code for code in codes if len(code) <= 3 and any(unicodedata.category(c) == "Sc" for c in code)
-    ]
     if roles.says(column, "currency"):
         return True
-    if not symbols and _COMMON_CURRENCIES.isdisjoint(codes):
-        return False
-    # "$", "$$" and "$$$" are classes of price.
-    known = [code for code in codes if is_currency(code) or (code in symbols and code[1:2] != code[0])]
-    return len(known) >= 0.8 * len(codes)
+    if all(plain_currency(label.strip().upper()) for label in column.labels):
+        return True
+    # The names of all currencies take a while to load, so most columns are ruled out first.
+    is_named = any(_NAMES_MONEY.search(label) for label in column.labels)
+    return is_named and sum(bool(currency_named(label.strip())) for label in column.labels) >= 0.8 * len(
+        column.labels
+    )
 
 
 def _names_a_currency(column: Column) -> bool:

@@ -6,13 +6,15 @@ from itertools import combinations, permutations
 import numpy as np
 import pandas as pd
 
+from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.label_roles import among
 from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, phrase
 
 FEWEST_ROWS = 5
-CLEAR, CLEAR_WITHIN = 2.0, 1.0
-"""In standard errors. The two point opposite ways only if the mix really differs, so little is asked."""
+CLEAR, CLEAR_WITHIN = 2.5, 1.0
+"""In standard errors. How far the mix must move the gap, and how clear the gap within groups must be."""
 
 
 def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
@@ -23,9 +25,15 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
         for name, measure in meaning.measures.items()
         if measure.add in (None, "sum", "mean") and not (measure.per or measure.sign or measure.weight)
     ]
-    flags = [name for name in [meaning.outcome] if name and roles.is_flag(columns[name])]
-    measures = list(dict.fromkeys([*flags, *plain[:1]]))
-    groupings = [c.name for c in specimen.labels if c.distinct <= 8 and c.name not in measures][:5]
+    # What ends a table is often what it records, such as "late" or "on time".
+    last = specimen.table.columns[-1]
+    flags = [
+        c.name
+        for c in roles.settled(specimen.table)
+        if _is_yes_or_no(c) or (c is last and roles.yes_label(c))
+    ]
+    measures = list(dict.fromkeys([*sorted(flags, key=lambda name: name != meaning.outcome)[:3], *plain[:1]]))
+    groupings = [c.name for c in specimen.labels if c.distinct <= 8 and c.name != meaning.outcome][:5]
     if measures and specimen.table.rows > BIG:
         groupings = [
             name for name in groupings if any(_go_together(specimen, name, other) for other in groupings)
@@ -33,23 +41,38 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
     if not measures or len(groupings) < 2:
         return
     cells = list(map(specimen.quote, groupings))
-    values = [f"CAST({specimen.quote(name)} AS DOUBLE)" for name in measures]
+    values = [f"CAST({_as_number(specimen, columns[name])} AS DOUBLE)" for name in measures]
     moments = [moment for v in values for moment in (f"count({v})", f"sum({v})", f"sum({v} * {v})")]
     cube = pd.DataFrame(specimen.select([*cells, *moments], f"GROUP BY {', '.join(cells)}"))
     for number, measure in enumerate(measures if len(cube) else []):
         figures = cube.iloc[:, len(cells) + 3 * number :].iloc[:, :3].astype(float).fillna(0).to_numpy()
-        for by, within in permutations(range(len(cells)), 2):
+        others = [place for place, name in enumerate(groupings) if name != measure]
+        for by, within in permutations(others, 2):
             (rows, labels), (places, _) = pd.factorize(cube[by]), pd.factorize(cube[within])
             grid = np.zeros((len(labels) + 1, places.max() + 2, 3))  # Missing labels go to the last places.
             np.add.at(grid, (rows, places), figures)
             if pair := _reversed_pair(grid[:-1, :-1]):
                 ahead, behind = (excerpt(str(labels[place])) for place in pair)
-                slots = {"column": measure, "by": groupings[by], "within": groupings[within]}
+                yes = roles.yes_label(columns[measure])
+                slots = {
+                    "column": phrase("seen.share_of", label=excerpt(yes)) if yes else measure,
+                    "by": groupings[by],
+                    "within": groupings[within],
+                }
                 evidence = phrase("seen.reversal", ahead=ahead, behind=behind, **slots)
                 yield Suspicion(
                     measure, "compare_within", {groupings[by]: groupings[within]}, "proven", evidence
                 )
                 break
+
+
+def _is_yes_or_no(column: Column) -> bool:
+    return roles.is_flag(column) or bool(among([roles.yes_label(column)], "affirmative"))
+
+
+def _as_number(specimen: Specimen, column: Column) -> str:
+    cell, yes = specimen.quote(column), roles.yes_label(column)
+    return f"({cell} = {specimen.dialect.literal(yes)})" if yes else cell
 
 
 def _go_together(specimen: Specimen, first: str, second: str) -> bool:
@@ -72,7 +95,7 @@ def _reversed_pair(grid: "np.ndarray") -> tuple[int, int] | None:
         (overall,), (overall_variance,) = _gaps(pair.sum(axis=1, keepdims=True))
         gaps, variances = _gaps(shared)
         weights = 1 / (1 / shared[..., 0]).sum(axis=0)
-        is_clear = overall**2 > CLEAR**2 * overall_variance
+        is_clear = (overall - weights @ gaps / weights.sum()) ** 2 > CLEAR**2 * overall_variance
         is_clear_within = (weights @ gaps) ** 2 > CLEAR_WITHIN**2 * (weights**2 @ variances)
         if is_clear and is_clear_within and (gaps * overall < 0).all():
             return (first, second) if overall > 0 else (second, first)

@@ -81,7 +81,9 @@ class Specimen:
         """The first few numbers, apart from yes-or-no columns."""
         columns = {column.name: column for column in self.table.columns}
         numbers = (columns[name] for name in self.meaning.measures if name not in self.meaning.periods)
-        return [column for column in numbers if not roles.is_flag(column)][:MOST_MEASURES]
+        return [column for column in numbers if column.type != "text" and not roles.is_flag(column)][
+            :MOST_MEASURES
+        ]
 
     @cached_property
     def labels(self) -> list[Column]:

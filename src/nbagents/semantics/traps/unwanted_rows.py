@@ -6,7 +6,7 @@ from math import isclose, prod
 
 from babel import Locale
 
-from nbagents.records.semantics import Basis, Label
+from nbagents.records.semantics import BLANK, Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, folded, labels_of, speaks_of
@@ -74,7 +74,8 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
     columns = [
         column
         for column in specimen.table.columns
-        if column.type == "text" and 3 <= column.distinct <= MOST_GROUPS and not column.private
+        if column.type == "text" or (column.type == "integer" and column in specimen.labels)
+        if 3 <= column.distinct + bool(column.missing) <= MOST_GROUPS and not column.private
     ][:8]
     # A big table of single records, unlike a cross-table, would name a total row as such.
     cells_possible = prod(
@@ -86,15 +87,21 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
         ]
     if not measures or not columns:
         return
-    cells = list(map(specimen.quote, columns))
+    cells = [
+        f"coalesce({specimen.quote(column)}, '{BLANK}')" if column.type == "text" else specimen.quote(column)
+        for column in columns
+    ]
     sums = [f"sum(CAST({specimen.quote(measure)} AS DOUBLE))" for measure in measures]
-    groups = specimen.select([*cells, "count(*)", *sums], f"GROUP BY GROUPING SETS ({', '.join(cells)})")
+    groups = specimen.select(
+        [*cells, "count(*)", *sums], f"GROUP BY GROUPING SETS ({', '.join(f'({cell})' for cell in cells)})"
+    )
     for place, column in enumerate(columns):
         by_label = {row[place]: row[len(columns) :] for row in groups if row[place] is not None}
         rows = {label: figures[0] for label, figures in by_label.items()}
         totals = {
             measure.name: {label: figures[number] or 0 for label, figures in by_label.items()}
             for number, measure in enumerate(measures, 1)
+            if measure is not column
         }
         found = (_aggregate(specimen, column.name, name, rows, sums) for name, sums in totals.items())
         if suspicion := next(filter(None, found), None) or _named_aggregate(column.name, rows):
@@ -111,7 +118,7 @@ def _aggregate(
         return None
 
     def found(labels: list[str], basis: Basis, key: str) -> Suspicion:
-        evidence = phrase(f"seen.{key}", column=column, label=excerpt(top))
+        evidence = phrase(f"seen.{key}", column=column, label=excerpt(str(top)))
         return Suspicion(column, "leave_out", sorted(labels), basis, evidence, [[]])
 
     def add_up(labels: list[str]) -> bool:
@@ -148,9 +155,9 @@ def _adds_up_in_parts(specimen: Specimen, column: str, measure: str, label: str)
     others = [other.name for other in specimen.labels if other.name != column]
     if not (part := specimen.meaning.time or next(iter(others), None)):
         return False
-    cell, is_label = specimen.quote(measure), specimen.dialect.literal(label)
+    cell, is_label = specimen.quote(measure), specimen.rules.is_among(column, [label], specimen.dialect)
     parts = specimen.select(
-        [f"sum(CASE WHEN {specimen.quote(column)} = {is_label} THEN {cell} END)", f"sum({cell})"],
+        [f"sum(CASE WHEN {is_label} THEN {cell} END)", f"sum({cell})"],
         f"GROUP BY {specimen.quote(part)} LIMIT {MOST_GROUPS}",
     )
     agree = [isclose(2 * own, whole, rel_tol=ROUNDING) for own, whole in parts if own]
@@ -186,7 +193,7 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
     """Cancelled and void rows, in a table of amounts."""
     amounts = [c for c in specimen.measures if roles.says(c, "money", "total", "price", "pieces", "value")]
     for column in specimen.table.columns:
-        has_amounts = amounts or (specimen.measures and among(column.labels, "paid"))
+        has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
         if not has_amounts or not (labels := _void_labels(column)):
             continue
         test = specimen.rules.is_among(column.name, labels, specimen.dialect)
@@ -201,14 +208,26 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
             yield Suspicion(column.name, "leave_out", labels, basis, evidence, [[]])
 
 
+def _says_void(label: str, is_status: bool) -> bool:
+    """Outside a column of statuses, "Cancellation fee" and "Noise cancelling" are things that are sold."""
+    words = folded(label).replace("-", " ").split()
+    has_word = any(word.startswith(tuple(labels_of("void"))) for word in words)
+    is_plain = is_status or (len(words) == 1 and not words[0].endswith(("ion", "ing")))
+    return (
+        is_plain
+        and (has_word or speaks_of(label, labels_of("void_anywhere")))
+        and not among(words, "negation")
+    )
+
+
 def _void_labels(column: Column) -> list[Label]:
     if roles.is_flag(column):
         return [True if column.type == "boolean" else 1] if roles.says(column, "void") else []
     if column.type != "text" or not 2 <= column.distinct <= 15 or among(column.labels, "ongoing"):
         return []
-    labels = among(column.labels, "void", *(["unpaid"] if among(column.labels, "paid") else []))
+    is_status = roles.says(column, "status") or bool(among(column.labels, "paid", "done"))
+    labels = [label for label in column.labels if _says_void(label, is_status)]
     # "Test" is also the other group of an experiment, and "Draft" a beer.
-    if not among(column.labels, "paid") and {"test", "draft"}.issuperset(map(folded, labels)):
-        labels = []
+    labels += among(column.labels, "unpaid") if among(column.labels, "paid") else []
     labels = labels or (among(column.labels, "affirmative") if roles.says(column, "void") else [])
     return [*sorted(labels)] if len(labels) < column.distinct else []
