@@ -6,7 +6,7 @@ from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import loading
-from nbagents.discovery.recipes.trend import MOST_BARS
+from nbagents.discovery.recipes.timeline import FEW_LABELS
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
@@ -67,7 +67,7 @@ class PeriodColumns(Recipe):
             self.title(code.say),
             {"period": code.say("axis.period"), field: code.say.slots["heading"]},
             unless_empty=f'periods["{field}"]',
-            kind='"bar"' if measured.adds_up and len(values) <= MOST_BARS // 3 else '"line"',
+            kind='"bar"' if measured.adds_up and len(values) <= FEW_LABELS else '"line"',
         )
 
     def write(self, section: Section) -> None:

@@ -88,12 +88,13 @@ class TimeFinding(FindingRecipe):
         if self._has_bars:
             options["kind"] = '"bar"'
         elif is_split and not measured.adds_up:
-            options["y"], labels["rest"] = python(columns), say("name.others")
+            options["y"] = python(columns)
+            labels |= {field: say.who(self.where), "rest": say("name.others")}
         code.chart("", say("title.trend"), labels, unless_empty=f'table["{field}"]', **options)
 
     @property
     def _has_bars(self) -> bool:
-        return self.measured.adds_up and self.timeline.length <= MOST_BARS
+        return self.measured.adds_up and self.timeline.fits_bars(MOST_BARS)
 
     def write(self, section: Section) -> None:
         measured, say = self.measured, section.sentence

@@ -15,6 +15,7 @@ Grain = Literal["day", "week", "month", "quarter", "year"]
 DAYS: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 SEASON: dict[Grain, int] = {"day": 7, "week": 1, "month": 12, "quarter": 4, "year": 1}
 """The periods in a cycle. A year has no whole number of weeks."""
+FEW_LABELS = 9
 # For each grain, the longest span that it suits and the widest spacing of dates, in days.
 _SUITS: dict[Grain, tuple[float, float]] = {
     "day": (62, 5),
@@ -65,6 +66,10 @@ class Timeline(BaseModel):
     def width(self) -> int:
         """For `latest`, the most periods in a phase. Days are compared a week at a time."""
         return self.lag if self.grain == "day" else 1
+
+    def fits_bars(self, most: int) -> bool:
+        """Years and quarters are labels, of which fewer fit side by side than of dates."""
+        return self.length <= (FEW_LABELS if self.grain in ("quarter", "year") else most)
 
     @property
     def frequency(self) -> str:

@@ -73,7 +73,7 @@ class Trend(Recipe):
             self.title(code.say),
             {"period": movement.axis(code.say, timeline), field: code.say.slots["heading"]},
             unless_empty=f'table["{field}"]',
-            kind='"bar"' if measured.adds_up and timeline.length <= MOST_BARS else '"line"',
+            kind='"bar"' if measured.adds_up and timeline.fits_bars(MOST_BARS) else '"line"',
             faint='table.index[table["partial"] == 1]',
         )
 
