@@ -53,9 +53,10 @@ def specific_changes(
         (here, variance), (there, other_variance) = (x.slope(profile) for x in sides_of[str(series.where)])
         direction = np.sign(series.slope(profile)[0])
         here, there = here * direction, there * direction
-        if here - there < DISTINCT * np.sqrt(variance + other_variance) or here < DISTINCT * np.sqrt(
-            variance
-        ):
+        # That it alone changed must fit better than that all did, unless both are plain.
+        needed = DISTINCT**2 + min(max(there, 0) ** 2 / other_variance, 16)
+        is_apart = here - there > np.sqrt(needed * (variance + other_variance))
+        if not is_apart or here < DISTINCT * np.sqrt(variance):
             return False
         # When one label falls behind, each of the others seems to gain on the rest.
         column = series.where[0].column

@@ -113,6 +113,7 @@ class _Means:
             explained.z(effect, (), given),
         )
         z = abs(shown.z) * (min(1.0, strict / plain) if plain else 1.0)
+        z = min(z, abs(strict)) if stronger and shown.series.where else z
         stronger += [effect, *given] if shown.series.where else []
         importance = target.weight * insight.size / self._spread
         found = Candidate(

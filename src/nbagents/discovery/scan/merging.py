@@ -89,6 +89,11 @@ def _same_subject(first: Candidate, second: Candidate) -> bool:
     columns = [[condition.column for condition in c.insight.where] for c in (first, second)]
     if columns[0] == columns[1] and first.insight.where != second.insight.where:
         return first.rises != second.rises and first.insight.statistic == "count"
+    one, other = first.insight, second.insight
+    if (one.measure.name, one.grain) == (other.measure.name, other.grain) and len(columns[0]) != len(
+        columns[1]
+    ):
+        return False  # The search has already shown that the wider one holds without the narrower.
     return _overlap(first, second, min) >= SAME_ROWS
 
 

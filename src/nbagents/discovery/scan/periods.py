@@ -28,6 +28,8 @@ class Shape:
     """Periods, counted from the first. A season's are parts of its cycle, and may wrap round."""
     is_smooth: bool = False
     """A season that is a wave, with its crest from `first` to `last`."""
+    cell: int = 0
+    """Where a step comes, which is nearer the start of `first` than of any other period."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,12 @@ class TimeGrid:
         if self.is_main:
             # One that runs on to either end is a step.
             found = [s for s in found if s.first == s.last or 0 < s.first <= s.last < periods - 1]
-            found += [Shape("trend"), *(Shape("step", at, periods - 1) for at in range(2, periods - 1))]
+            slices = len(self.period_of) // periods
+            cells = range(2 * slices, (periods - 2) * slices + 1)
+            found += [
+                Shape("step", (2 * at + slices - 1) // (2 * slices), periods - 1, cell=at) for at in cells
+            ]
+            found.append(Shape("trend"))
             if self.grain == "month" and periods >= 23:
                 found += _seasons(12)
                 found += [Shape("seasonality", at, at + more, True) for more in (3, 4) for at in range(12)]
@@ -75,6 +82,8 @@ class TimeGrid:
         shape = self.shapes[place]
         if shape.kind == "trend":
             return np.linspace(0, 1, len(self.period_of))
+        if shape.kind == "step":
+            return (np.arange(len(self.period_of)) >= shape.cell).astype(float)
         if shape.is_smooth:
             return np.asarray(np.cos((self.parts - 1 - (shape.first + shape.last) / 2) * np.pi / 12) ** 2)
         if shape.kind == "seasonality":

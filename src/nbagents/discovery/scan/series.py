@@ -44,6 +44,8 @@ def shape_z(
     if freedom < 4 or np.linalg.matrix_rank(design) < design.shape[1]:
         return 0.0, False
     observed = values[times] * root
+    # Neighbours that differ far less than their rows do hold the same things each time, as a panel does.
+    noise = noise if jitter(values, weights) > noise / 3 else 0.0
     steady, slope, error, scatter = (x[0] for x in _fits(design, observed, np.ones((1, len(times)))))
     fits = []
     for memory in memories:
@@ -59,11 +61,22 @@ def shape_z(
     most_freedom = min(freedom, JUMPY_FREEDOM) if is_sudden and not is_mostly_noise else freedom
     if likelihood.max() - steady < doubt:
         return _steady_z(slope / np.sqrt(error), scatter, noise, freedom, 2 * most_freedom), False
-    t = (slopes / np.sqrt(errors * scatters))[
-        likelihood >= likelihood.max() - (1 if is_mostly_noise else PLAUSIBLE)
-    ] * np.sign(slope)
+    is_plausible = likelihood >= likelihood.max() - (1 if is_mostly_noise else PLAUSIBLE)
+    if not is_mostly_noise:
+        # With a line taken out, a random walk seems to have a shorter memory than it has.
+        walk = len(likelihood) - len(_STRENGTHS) + likelihood[-len(_STRENGTHS) :].argmax()
+        is_plausible[walk] |= likelihood[walk] >= likelihood.max() - 2 * WANDERS
+    t = (slopes / np.sqrt(errors * scatters))[is_plausible] * np.sign(slope)
+    # Averaging a wandering level over a period's rows hides a third of the variance of its moves.
+    t /= np.sqrt(1.5) if mean_weight > 1.5 and not is_mostly_noise else 1
     weakest = min(max(t.min(), 0), abs(slope) / np.sqrt(error * noise) if noise else np.inf)
     return float(np.copysign(as_z(weakest, most_freedom), slope)), True
+
+
+def jitter(values: Floats, weights: Floats) -> float:
+    """The variance of a value whose weight is 1, as the steps between neighbouring periods show it."""
+    values, weights = values[weights > 0], weights[weights > 0]
+    return max(float(np.mean(np.diff(values) ** 2 / (1 / weights[1:] + 1 / weights[:-1]))), 1e-9)
 
 
 def repeating_z(values: Floats, weights: Floats, shape: Floats, noise: float) -> float:

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, logsumexp
 
 from nbagents.discovery.scan.periods import ShapeKind, TimeGrid
 from nbagents.discovery.scan.scores import Floats
-from nbagents.discovery.scan.series import MOST_PERIODS, repeating_z, shape_z
+from nbagents.discovery.scan.series import MOST_PERIODS, jitter, repeating_z, shape_z
 from nbagents.discovery.scan.significance import Family, Tally
 from nbagents.records.insights import Condition
 
@@ -49,10 +49,9 @@ class Series:
     @cached_property
     def scatter(self) -> float:
         """`noise`, or failing that an estimate from the steps between neighbours."""
-        values, weights = self.values[self.weights > 0], self.weights[self.weights > 0]
-        if self.noise or len(values) < 3:
-            return self.noise or 1.0
-        return max(float(np.mean(np.diff(values) ** 2 / (1 / weights[1:] + 1 / weights[:-1]))), 1e-9)
+        return self.noise or (
+            jitter(self.values, self.weights) if np.count_nonzero(self.weights) > 2 else 1.0
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +74,8 @@ def shapes_in(
     if not many:
         return
     for kind, places in grid.kinds.items():
-        tally.add(_family(kind, many[0]), len(places) * len(many))
+        # Steps within one period are all but the same test.
+        tally.add(_family(kind, many[0]), (len(grid.starts) if kind == "step" else len(places)) * len(many))
     values, weights = np.array([s.values for s in many]), np.array([s.weights for s in many])
     if not grid.is_main and not grid.is_cycle:
         values = values - _background(values, weights)
@@ -95,16 +95,21 @@ def shapes_in(
         if grid.is_main:
             # A wave on a slope looks like a step, so the slope is tried as a start too.
             starts = dict.fromkeys([chosen[0], int(grid.kinds["trend"][0])])
-            options = (_with_second_shape(grid, series, start) for start in starts)
+            options = [chosen, *(_with_second_shape(grid, series, start) for start in starts)]
             chosen = min(options, key=lambda shapes: _misfit(grid, series, shapes))
         wanted = [shape for shape in chosen if is_wanted(series, grid.profile(shape))]
         tried += bool(wanted)
         for shape in wanted:
             family = _family(grid.shapes[shape].kind, series)
             if len(chosen) > 1 or tally.passes(family, 1.1 * np.sqrt(gains[place, shape])):
-                z = _evidence(grid, series, shape, [other for other in chosen if other != shape])
-                if tally.passes(family, z):
+                # A second shape that is only the best of many would soak up the scatter.
+                others = [x for x in chosen if x != shape and _is_credible(grid, series, x, shape)]
+                if tally.passes(family, z := _evidence(grid, series, shape, others)):
                     yield Shown(series, shape, z, family)
+
+
+def _is_credible(grid: TimeGrid, series: Series, shape: int, beside: int) -> bool:
+    return grid.shapes[shape].kind == "trend" or abs(_evidence(grid, series, shape, [beside])) > PROMISING
 
 
 def _with_second_shape(grid: TimeGrid, series: Series, first: int) -> list[int]:
@@ -126,7 +131,7 @@ def _misfit(grid: TimeGrid, series: Series, shapes: list[int]) -> float:
     root = np.sqrt(series.weights)
     design = np.column_stack([np.ones(len(root)), *map(grid.profile, shapes)]) * root[:, None]
     left = series.values * root - design @ np.linalg.lstsq(design, series.values * root)[0]
-    price = sum(2 + np.log(len(grid.kinds[grid.shapes[shape].kind])) for shape in shapes)
+    price = sum(PROMISING**2 + np.log(len(grid.kinds[grid.shapes[shape].kind])) for shape in shapes)
     return float(left @ left / series.scatter + price)
 
 
@@ -175,11 +180,6 @@ def _evidence(grid: TimeGrid, series: Series, shape: int, others: list[int]) -> 
     if grid.is_cycle:
         values, weights, shapes = np.reshape([series.values, series.weights, profile], (3, -1, grid.cycle))
         return caution * repeating_z(values, weights, shapes, series.noise)
-    if kind == "step":
-        # It may have come at any time in its first period, or in the one before.
-        cells, slices = np.arange(len(profile)), int(np.sum(grid.period_of == 0))
-        steps = [(cells >= profile.argmax() + shift).astype(float) for shift in range(1 - slices, slices)]
-        profile = max(steps, key=lambda step: series.slope(step)[0] ** 2 / series.slope(step)[1])
     given = [np.ones(len(profile)), *map(grid.profile, others)]
     weights = series.weights
     if not grid.is_main:
