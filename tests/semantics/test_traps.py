@@ -4,6 +4,7 @@ import pytest
 
 import trap_tables
 from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.descriptions import describe
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import trap_in_words
 from nbagents.semantics.statements import leaves, place_of
@@ -39,6 +40,18 @@ def test_what_the_values_prove_needs_no_telling_name(examine, trap):
     assert in_force(backend, found, case.column, case.key) == case.value
 
 
+@pytest.mark.parametrize("trap", ["repeated_page", "reversal"])
+def test_the_shortcuts_for_a_big_table_find_the_same(examine, trap):
+    case = getattr(trap_tables, trap)(ENGLISH, rng := np.random.default_rng(0))
+    if trap == "reversal":
+        frame = pd.concat([case.frame] * 150).sort_values("job")
+    else:
+        lines = pd.concat([orders(ENGLISH, rng, 50_000)] * 3).assign(amount=rng.integers(1, 9999, 150_000))
+        frame = pd.concat([lines, lines[:5000]])
+    [found] = examine({"t": frame.reset_index(drop=True)})[1].traps
+    assert found.key == case.key
+
+
 def _innocents():
     rng = np.random.default_rng(5)
     sales, months = orders(ENGLISH, rng), panel(ENGLISH, rng, "amount")
@@ -47,6 +60,10 @@ def _innocents():
         "plain orders": sales,
         "monthly sales": months,
         "a fixed price for each product": sales.assign(product_id=products, amount=products * 3 + 10),
+        "tills with few products": sales.drop(columns=["order_id", "region"]).assign(amount=products % 3 + 5),
+        "things that are sold": sales.assign(
+            region=rng.choice(["Cancellation fee", "Noise cancelling", "Room"], 200)
+        ),
         "cards": sales.assign(payment_method=rng.choice(["Debit", "Credit"], len(sales))),
         "sizes": sales.assign(size=rng.choice(["S", "M", "L"], len(sales)), quantity=products),
         "price classes": sales.assign(tier=rng.choice(["$", "$$", "$$$"], len(sales))),
@@ -67,6 +84,55 @@ def _innocents():
 @pytest.mark.parametrize("name", _innocents())
 def test_an_innocent_table_raises_nothing(examine, name):
     assert examine({"t": _innocents()[name]})[1].traps == []
+
+
+def _relatives():
+    totals, void, rates = (
+        plain(t) for t in (trap_tables.aggregate_rows, trap_tables.void_rows, trap_tables.reversal)
+    )
+    codes = {"All_regions": 0, "Alder": 1, "Birch": 2, "Cedar": 3}
+    money, stock = plain(trap_tables.currencies), plain(trap_tables.stock_level)
+    late = plain(trap_tables.placeholder_dates)
+    late.loc[[3, 70], "order_date"] = pd.Timestamp("2205-03-04")
+    steady = np.resize([1000, 2000, 3000], len(stock)) + stock["quantity_on_hand"] % 30
+    return [
+        (totals.replace({"All_regions": None}), "region", "leave_out", ["(blank)"]),
+        (totals.assign(region=totals["region"].map(codes)), "region", "leave_out", [0]),
+        (
+            void.replace({"cancelled": "Cancelled by customer"}),
+            "status",
+            "leave_out",
+            ["Cancelled by customer"],
+        ),
+        (
+            void.replace({"cancelled": "Canceled", "paid": "Not_Canceled"}),
+            "status",
+            "leave_out",
+            ["Canceled"],
+        ),
+        (
+            money.rename(columns={"currency": "k"}).replace(
+                {"EUR": "Euro", "JPY": "Yen", "USD": "US Dollar"}
+            ),
+            "amount",
+            "per",
+            "k",
+        ),
+        (late, "order_date", "missing", ["2205-03-04"]),
+        (
+            stock.assign(order_date=stock.index // 3).rename(columns={"order_date": "week"}),
+            "quantity_on_hand",
+            "add",
+            "mean",
+        ),
+        (stock.drop(columns="quantity_on_hand").assign(x3=steady), "x3", "add", "last"),
+        (rates.replace({"on_time": {1: "Yes", 0: "No"}}), "on_time", "compare_within", {"region": "job"}),
+    ]
+
+
+@pytest.mark.parametrize(("frame", "column", "key", "value"), _relatives())
+def test_a_trap_s_relatives(examine, frame, column, key, value):
+    assert in_force(*examine({"t": frame}), column, key) == value
 
 
 def test_a_world_row_goes_with_its_continents(examine):
@@ -111,6 +177,17 @@ def test_periods_across_columns(examine, periods):
     assert (meaning.periods, next(iter(meaning.measures))) == (periods, periods[-1])
 
 
+def test_currencies_written_in_the_cells_are_totalled_apart(examine, tmp_path):
+    (tmp_path / "t.csv").write_text("Item,Bid,Qty\na,€12,1\nb,$15,4\nc,€7,2\nd,£3,7\n", encoding="utf-8")
+    measures = examine(tmp_path / "t.csv")[1].semantics.of("t").measures
+    assert {name: measure.per for name, measure in measures.items()} == {"Qty": None, "Bid": "Bid currency"}
+
+
+def test_a_footnote_reaches_the_model(examine, tmp_path):
+    (tmp_path / "t.csv").write_text("Region,Budget\nNorth,10\nSouth,20\nWest,35\n\nNote: excludes freight\n")
+    assert "excludes freight" in describe(list(examine(tmp_path / "t.csv")[0].tables.values()))
+
+
 def test_a_column_of_zeros_is_no_measure(examine):
     found = examine({"t": orders(ENGLISH, np.random.default_rng(0)).assign(revenue=0)})[1]
     assert (list(found.semantics.of("t").measures), found.traps[0].column) == (["amount"], "revenue")
@@ -138,7 +215,7 @@ def test_pandas_and_sql_count_the_same_rows(examine, seed):
     frame.loc[rng.integers(0, 200, 9), "opened"] = pd.Timestamp("2099-12-31")
     frame = pd.concat([frame, frame.sample(30, random_state=seed)], ignore_index=True)
     rules = {
-        "leave_out": {"status": ["void", "it's"], "flag": [True] * (seed % 2)},
+        "leave_out": {"status": ["void", "it's", "(blank)"][: 2 + seed % 2], "flag": [True] * (seed % 2)},
         "measures": {"amount": {"missing": [11, 12, 50]}},
     }
     backend, found = examine(

@@ -1,17 +1,25 @@
 """The reader's notes on how the data was read: recorded as phrases of the catalogue, told in any language."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from babel.numbers import format_decimal, get_decimal_symbol
 
-from nbagents.language.phrases import catalogue_language, locale_of, phrases_for
+from nbagents.language.phrases import Area, catalogue_language, locale_of, phrases_for
 from nbagents.records.tables import Decision
 from nbagents.sources.privacy import without_private
 
 Phrase = dict[str, Any]
-"""A key of reading.toml under "phrase", and its slots: text, numbers, phrases or lists of these."""
+"""A key of `reader_phrases` under "phrase", and its slots: text, numbers, phrases or lists of these."""
+
+
+@cache
+def reader_phrases(language: str) -> Mapping[str, str]:
+    """Those on files and layouts, on cells' values, and on what the tables mean."""
+    areas: tuple[Area, ...] = ("reading", "cell_values", "semantics")
+    return {key: text for area in areas for key, text in phrases_for(language, area).items()}
 
 
 def phrase(key: str, **slots: Any) -> Phrase:
@@ -43,10 +51,7 @@ def in_language(decision: Decision, language: str) -> str:
 
 def in_words(slot: Any, language: str = "en", joiner: str | None = None) -> str:
     """A phrase, or whatever else a slot can hold, as text. A list with no `joiner` reads "a, b and c"."""
-    phrases, locale = (
-        {**phrases_for(language, "reading"), **phrases_for(language, "semantics")},
-        locale_of(language),
-    )
+    phrases, locale = reader_phrases(language), locale_of(language)
     match slot:
         case str():
             return slot

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from functools import cache
-from math import isclose
+from math import isclose, prod
 
 from babel import Locale
 
-from nbagents.records.semantics import Basis, Label
+from nbagents.records.semantics import BLANK, Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, folded, labels_of, speaks_of
-from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 MANY_REPEATS = 0.02
@@ -28,6 +28,8 @@ def duplicates(specimen: Specimen) -> Iterator[Suspicion]:
     most = max(column.distinct for column in table.columns)
     if not table.rows / 5 <= most < table.rows or len(table.columns) < 2:
         return
+    if most < 0.9 * table.rows > BIG and not _repeats_in_a_slice(specimen):
+        return
     if (distinct := specimen.as_read().count_distinct(table.columns)) == table.rows:
         return
     repeats = table.rows - distinct
@@ -43,11 +45,25 @@ def duplicates(specimen: Specimen) -> Iterator[Suspicion]:
         evidence = phrase("seen.same_ids", count=repeats, column=ids[0].name)
         yield Suspicion("", "duplicates", "drop", "proven", evidence, ["keep"], {"one_row_is": [ids[0].name]})
         return
-    # If rows could match by chance, many more would match in all columns but one.
+    # Rows match by chance if the labels have few combinations, or if many more match in all columns but one.
+    combinations = prod(max(c.distinct, 1) for c in table.columns if c not in specimen.measures[:2])
     varied = max(specimen.measures or table.columns, key=lambda column: column.distinct)
-    if distinct - specimen.as_read().count_distinct([c for c in table.columns if c is not varied]) < repeats:
+    near = distinct - specimen.as_read().count_distinct([c for c in table.columns if c is not varied])
+    by_labels = table.rows**2 / 2 / combinations * (not near)
+    if repeats > max(near * min(1, 10 / max(varied.distinct, 1)), 3 * by_labels):
         basis: Basis = "open" if repeats >= max(3, MANY_REPEATS * table.rows) else "usual"
         yield Suspicion("", "duplicates", "keep", basis, phrase("seen.same_rows", count=repeats), ["drop"])
+
+
+def _repeats_in_a_slice(specimen: Specimen) -> bool:
+    """Looks at a sixteenth of the keys, which would show any repeats that are many enough to matter."""
+    varied = sorted(specimen.table.columns, key=lambda column: -column.distinct)[:4]
+    fingerprint, cells = specimen.dialect.fingerprint, list(map(specimen.quote, varied))
+    [(repeats,)] = specimen.as_read().select(
+        [f"count(*) - count(DISTINCT {fingerprint}({', '.join(cells)}))"],
+        f"WHERE {fingerprint}({cells[0]}) % 16 = 0",
+    )
+    return bool(repeats)
 
 
 def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
@@ -58,19 +74,34 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
     columns = [
         column
         for column in specimen.table.columns
-        if column.type == "text" and 3 <= column.distinct <= MOST_GROUPS and not column.private
+        if column.type == "text" or (column.type == "integer" and column in specimen.labels)
+        if 3 <= column.distinct + bool(column.missing) <= MOST_GROUPS and not column.private
     ][:8]
+    # A big table of single records, unlike a cross-table, would name a total row as such.
+    cells_possible = prod(
+        c.distinct for c in specimen.table.columns if c in columns or c.name == meaning.time
+    )
+    if specimen.table.rows > BIG and (meaning.one_row_is or specimen.table.rows > 2 * cells_possible):
+        columns = [
+            column for column in columns if not column.is_small or any(map(_names_a_total, column.labels))
+        ]
     if not measures or not columns:
         return
-    cells = list(map(specimen.quote, columns))
+    cells = [
+        f"coalesce({specimen.quote(column)}, '{BLANK}')" if column.type == "text" else specimen.quote(column)
+        for column in columns
+    ]
     sums = [f"sum(CAST({specimen.quote(measure)} AS DOUBLE))" for measure in measures]
-    groups = specimen.select([*cells, "count(*)", *sums], f"GROUP BY GROUPING SETS ({', '.join(cells)})")
+    groups = specimen.select(
+        [*cells, "count(*)", *sums], f"GROUP BY GROUPING SETS ({', '.join(f'({cell})' for cell in cells)})"
+    )
     for place, column in enumerate(columns):
         by_label = {row[place]: row[len(columns) :] for row in groups if row[place] is not None}
         rows = {label: figures[0] for label, figures in by_label.items()}
         totals = {
             measure.name: {label: figures[number] or 0 for label, figures in by_label.items()}
             for number, measure in enumerate(measures, 1)
+            if measure is not column
         }
         found = (_aggregate(specimen, column.name, name, rows, sums) for name, sums in totals.items())
         if suspicion := next(filter(None, found), None) or _named_aggregate(column.name, rows):
@@ -87,7 +118,7 @@ def _aggregate(
         return None
 
     def found(labels: list[str], basis: Basis, key: str) -> Suspicion:
-        evidence = phrase(f"seen.{key}", column=column, label=excerpt(top))
+        evidence = phrase(f"seen.{key}", column=column, label=excerpt(str(top)))
         return Suspicion(column, "leave_out", sorted(labels), basis, evidence, [[]])
 
     def add_up(labels: list[str]) -> bool:
@@ -124,9 +155,9 @@ def _adds_up_in_parts(specimen: Specimen, column: str, measure: str, label: str)
     others = [other.name for other in specimen.labels if other.name != column]
     if not (part := specimen.meaning.time or next(iter(others), None)):
         return False
-    cell, is_label = specimen.quote(measure), specimen.dialect.literal(label)
+    cell, is_label = specimen.quote(measure), specimen.rules.is_among(column, [label], specimen.dialect)
     parts = specimen.select(
-        [f"sum(CASE WHEN {specimen.quote(column)} = {is_label} THEN {cell} END)", f"sum({cell})"],
+        [f"sum(CASE WHEN {is_label} THEN {cell} END)", f"sum({cell})"],
         f"GROUP BY {specimen.quote(part)} LIMIT {MOST_GROUPS}",
     )
     agree = [isclose(2 * own, whole, rel_tol=ROUNDING) for own, whole in parts if own]
@@ -162,7 +193,7 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
     """Cancelled and void rows, in a table of amounts."""
     amounts = [c for c in specimen.measures if roles.says(c, "money", "total", "price", "pieces", "value")]
     for column in specimen.table.columns:
-        has_amounts = amounts or (specimen.measures and among(column.labels, "paid"))
+        has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
         if not has_amounts or not (labels := _void_labels(column)):
             continue
         test = specimen.rules.is_among(column.name, labels, specimen.dialect)
@@ -177,14 +208,26 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
             yield Suspicion(column.name, "leave_out", labels, basis, evidence, [[]])
 
 
+def _says_void(label: str, is_status: bool) -> bool:
+    """Outside a column of statuses, "Cancellation fee" and "Noise cancelling" are things that are sold."""
+    words = folded(label).replace("-", " ").split()
+    has_word = any(word.startswith(tuple(labels_of("void"))) for word in words)
+    is_plain = is_status or (len(words) == 1 and not words[0].endswith(("ion", "ing")))
+    return (
+        is_plain
+        and (has_word or speaks_of(label, labels_of("void_anywhere")))
+        and not among(words, "negation")
+    )
+
+
 def _void_labels(column: Column) -> list[Label]:
     if roles.is_flag(column):
         return [True if column.type == "boolean" else 1] if roles.says(column, "void") else []
     if column.type != "text" or not 2 <= column.distinct <= 15 or among(column.labels, "ongoing"):
         return []
-    labels = among(column.labels, "void", *(["unpaid"] if among(column.labels, "paid") else []))
+    is_status = roles.says(column, "status") or bool(among(column.labels, "paid", "done"))
+    labels = [label for label in column.labels if _says_void(label, is_status)]
     # "Test" is also the other group of an experiment, and "Draft" a beer.
-    if not among(column.labels, "paid") and {"test", "draft"}.issuperset(map(folded, labels)):
-        labels = []
+    labels += among(column.labels, "unpaid") if among(column.labels, "paid") else []
     labels = labels or (among(column.labels, "affirmative") if roles.says(column, "void") else [])
     return [*sorted(labels)] if len(labels) < column.distinct else []
