@@ -223,3 +223,19 @@ kit.chart("totals", "totals", "Amount by region")
 print(matplotlib.get_backend(), "matplotlib.pyplot" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["svg", "False"]
+
+
+def test_a_line_runs_along_another_column_and_a_band_is_shaded(begin, draw):
+    begin()
+    record(pd.DataFrame({"band": [1, 2], "at": [7.5, 2.0], "mean": [5, 4], "low": [3, 1], "high": [9, 6]}))
+    (axes,) = draw("totals", kind="line", x="at", y="mean")[1].axes
+    assert axes.lines[0].get_xydata().tolist() == [[2, 4], [7.5, 5]]
+    current().output.charts.clear()
+    (axes,) = draw("totals", kind="line", y="mean", band=("low", "high"))[1].axes
+    assert {tuple(point) for point in axes.collections[0].get_paths()[0].vertices} == {
+        (1, 3),
+        (1, 9),
+        (2, 1),
+        (2, 6),
+    }
+    assert axes.get_ylim()[1] >= 9
