@@ -18,7 +18,10 @@ class Measure(BaseModel):
     """A number for each row of a table, and how those numbers combine."""
 
     kind: Literal["rows", "column", "product", "margin", "duration", "rate", "per_entity", "metric"]
-    """Says how to put it in words, from `columns` and `labels`."""
+    """Says how to put it in words, from `columns` and `labels`.
+
+    `per_entity` is the mean number of rows for each value of its column.
+    """
     name: str
     """Unique among a run's measures, in snake_case."""
     table: str

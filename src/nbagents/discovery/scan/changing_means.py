@@ -112,13 +112,13 @@ class _Means:
             explained.z(effect, rows.entity_clusterings, given + stronger),
             explained.z(effect, (), given),
         )
-        z = abs(shown.z) * (min(1.0, strict / plain) if plain else 1.0)
-        z = min(z, abs(strict)) if stronger and shown.series.where else z
+        z = min(abs(shown.z), abs(strict))
+        if plain and not (stronger and shown.series.where):
+            # Other changes may drown this one among the rows, though it is clear in the series.
+            z = max(z, abs(shown.z) * min(1.0, strict / plain))
         stronger += [effect, *given] if shown.series.where else []
         importance = target.weight * insight.size / self._spread
-        found = Candidate(
-            insight, shown.family, max(z, 0), importance, rows.places[among], target, spans=spans
-        )
+        found = Candidate(insight, shown.family, z, importance, rows.places[among], target, spans=spans)
         found.gap_before = insight.outside - target.mean(~among & before[grid.cells])
         return found
 

@@ -42,9 +42,8 @@ def _preference(candidate: Candidate) -> tuple[bool, float]:
     """The headline's wording of a fact wins, unless another measure shows it much more clearly."""
     weight = candidate.target.weight if candidate.target else 0.5
     is_slow = candidate.insight.kind in ("trend", "step", "seasonality")
-    return candidate.insight.kind != "reversal", -round(
-        candidate.z * weight**0.2 * (1.2 if is_slow else 1), 6
-    )
+    clarity = candidate.z * weight**0.2 * (1.2 if is_slow else 1)
+    return candidate.insight.kind != "reversal", -round(clarity, 6)
 
 
 def _one_fact(kept: Candidate, new: Candidate) -> bool:
@@ -66,9 +65,8 @@ def _one_fact(kept: Candidate, new: Candidate) -> bool:
         return False
     if one.where == other.where or _overlap(kept, new, max) >= SAME_ROWS:
         return _likeness(kept, new) >= ALIKE
-    return [c.column for c in one.where] == [c.column for c in other.where] and 0.9 <= _likeness(
-        kept, new
-    ) < 1
+    is_same_column = [c.column for c in one.where] == [c.column for c in other.where]
+    return is_same_column and 0.9 <= _likeness(kept, new) < 1
 
 
 def _likeness(first: Candidate, second: Candidate) -> float:
@@ -90,9 +88,8 @@ def _same_subject(first: Candidate, second: Candidate) -> bool:
     if columns[0] == columns[1] and first.insight.where != second.insight.where:
         return first.rises != second.rises and first.insight.statistic == "count"
     one, other = first.insight, second.insight
-    if (one.measure.name, one.grain) == (other.measure.name, other.grain) and len(columns[0]) != len(
-        columns[1]
-    ):
+    is_same_search = (one.measure.name, one.grain) == (other.measure.name, other.grain)
+    if is_same_search and len(one.where) != len(other.where):
         return False  # The search has already shown that the wider one holds without the narrower.
     return _overlap(first, second, min) >= SAME_ROWS
 

@@ -123,7 +123,12 @@ def _with_second_shape(grid: TimeGrid, series: Series, first: int) -> list[int]:
         return _likeliest(grid, gains, {"trend", "step"} if kind in ("trend", "step") else {kind})
 
     second = given(first)
-    return [*(given(second[0]) or [first]), *second] if second else [first]
+    pair = [*(given(second[0]) or [first]), *second] if second else [first]
+    step, burst = (
+        [grid.shapes[x] for x in pair if grid.shapes[x].kind == kind] for kind in ("step", "burst")
+    )
+    # A burst at a step's edge only moves the step.
+    return [first] if step and burst and step[0].first in (burst[0].first, burst[0].last + 1) else pair
 
 
 def _misfit(grid: TimeGrid, series: Series, shapes: list[int]) -> float:
