@@ -1,9 +1,13 @@
 """A standard run on new data, under new semantics, after edits and in another language."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import nbagents
 from nbagents.events import Approve, RunUI
 
 pytestmark = pytest.mark.usefixtures("no_charts")
@@ -78,3 +82,24 @@ def test_another_language_translates_all_but_an_edited_script(analyse, refresh):
     assert "Zusammenfassung" in second.text
     assert "Die Summe von" in second.folder.script(second.plan.steps[2]).read_text(encoding="utf-8")
     assert "# mine" in second.folder.script(second.plan.steps[0]).read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Path(
+        shutil.copytree(Path(__file__).parents[1] / "fixtures/format-1/standard", tmp_path / "stored")
+    )
+
+
+def test_a_run_of_format_1_keeps_its_text_and_its_values(stored):
+    text = (stored / "report.md").read_text(encoding="utf-8")
+    run = nbagents.refresh(stored)
+    assert (stored / "report.md").read_text(encoding="utf-8") == text
+    assert (run.findings, run.files.load().changes) == ([], [])
+
+
+def test_a_run_of_format_1_without_a_text_gets_one_from_todays_recipes(stored):
+    (stored / "report.md").unlink()
+    run = nbagents.refresh(stored)
+    assert "Total revenue came to" in (stored / "report.md").read_text(encoding="utf-8")
+    assert run.findings == []

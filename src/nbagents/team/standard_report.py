@@ -5,7 +5,7 @@ from nbagents.events import Notice
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Plan, Step
 from nbagents.team.deliverables import Report
-from nbagents.team.recipe_steps import is_as_written
+from nbagents.team.recipe_steps import is_as_written, write_from_recipe
 from nbagents.team.run_context import RunContext
 from nbagents.workspace.storage import digest
 
@@ -21,8 +21,15 @@ class StandardReport(Report):
     uses_model = is_supervised = False
 
     def write(self, ledger: Ledger) -> None:
-        text = self._save(recipes.write_report(self.context.state, ledger))
-        self.context.state.standard_text_digest = digest(text)
+        context = self.context
+        if not self._has_decisions():  # A run of format 1 that stopped short of its text.
+            for step in (step for step in context.state.plan.done if not recipes.recipe_of(step.recipe)):
+                context.folder.keep_copy(context.folder.script(step))
+                write_from_recipe(context, step)
+                context.checker.verify(step)
+            ledger = context.gather()
+        text = self._save(recipes.write_report(context.state, ledger))
+        context.state.standard_text_digest = digest(text)
         self._deliver(ledger)
 
     def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:

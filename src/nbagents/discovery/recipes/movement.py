@@ -142,7 +142,7 @@ def say_move(
     slots: dict[str, str],
     way: str = "",
 ) -> str:
-    """A percentage suits amounts, short of a leap. An average temperature has no true zero."""
+    """A percentage suits amounts, short of a leap. An average may have no true zero."""
     gaps = {"": f"abs({new} - {old})"}
     if measured.adds_up:
         growth = f"{old} > 0 and {new} >= 0 and {new} < {old} * 4"
