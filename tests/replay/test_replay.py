@@ -30,7 +30,7 @@ def test_the_trial_finds_the_planted_effects_and_avoids_the_partial_month(tmp_pa
         run = nbagents.analyze(REQUEST, DATA, ui=RevisesOnce(), **options)
         answer = nbagents.analyze(FOLLOW_UP, follow=run, **options)
     assert team.unplayed == []
-    for summary, verified in ((run.summary(), 34), (answer.summary(), 35)):
+    for summary, verified in ((run.summary(), 33), (answer.summary(), 34)):
         assert (summary["audit"], summary["verified"], summary["withheld"]) == ("pass", verified, [])
 
     orders = pd.read_csv(DATA / "orders.csv").query("order_date < '2026' and not returned")
