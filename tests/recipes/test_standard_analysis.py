@@ -176,6 +176,11 @@ ODD_TABLES = {
         {"colour": list("aabbc") * 8, "note": list("xyzw") * 10},
         "“a” (16) and “b” (16) come first",
     ),
+    "yes and no": (
+        {"churn": ["Yes", "No", "No", "No"] * 9, "age": range(20, 56)},
+        "The “churn” rate is 25%.",
+    ),
+    "digits in a name": ({"total_18to22": [3, 5, 9, 4]}, "total_18to22 came to 21"),
     "constants": ({"kind": ["a", "b"] * 40, "sales": 0.1, "level": 7}, "has 80 rows"),
     "all missing": (
         {"sales": [np.nan] * 3, "name": pd.Series([None] * 3, dtype="str"), "k": list("aab")},

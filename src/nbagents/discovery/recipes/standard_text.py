@@ -12,7 +12,7 @@ from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.standard_plan import MANY_FINDINGS, plan_title
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.trend import Trend
-from nbagents.discovery.recipes.wording import Wording
+from nbagents.discovery.recipes.wording import Wording, capital
 from nbagents.records.evidence import Ledger
 from nbagents.records.insights import Scan
 from nbagents.records.run_state import RunState
@@ -41,9 +41,6 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     say, parts = Wording(state.language, literal), _parts(state, ledger)
     findings = [part for part in parts if part.is_finding]
     overviews = [part for part in parts if isinstance(part.recipe, Overview)]
-    # The headline figures of a table come before its size.
-    figures = [text for part in overviews for text in part.section.opening]
-    sizes = [text for part in overviews for text in part.section.size]
     others = [part for part in parts if not part.is_finding and _is_summarised(part, findings)]
     if len(findings) >= MANY_FINDINGS:
         extra = [part for part in others if isinstance(part.recipe, Breakdown)][1:]
@@ -60,7 +57,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     blocks = [
         f"# {_title(state, leading)}",
         f"## {say('text.summary')}",
-        say.joined(*figures, *sizes),
+        *_openings(overviews, say),
         *points,
     ]
     for part in parts:
@@ -97,8 +94,7 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
     )
     if table is None:
         return literal(state.plan.title)
-    name = say.name(table)
-    name = name[:1].upper() + name[1:] if name.isalpha() or name.replace(" ", "").isalpha() else name
+    name = capital(say.name(table))
     if leading:
         return (
             say("title.report", table=name, what=leading[0].heading(state.language))
@@ -107,6 +103,16 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
     if state.scan and not state.scan.insights:
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(table))
+
+
+def _openings(overviews: Sequence[_Part], say: Wording) -> list[str]:
+    """The headline figures come before their table's size. Any other table is named before its figure."""
+    tables = [part.section for part in overviews if part.section.size]
+    main = [*tables[:1], *(part.section for part in overviews if not part.section.size)]
+    return [
+        say.joined(*(text for s in main for text in s.opening), *(text for s in main for text in s.size)),
+        say.joined(*(text for section in tables[1:] for text in (*section.size, *section.opening))),
+    ]
 
 
 def _is_summarised(part: _Part, findings: Sequence[_Part]) -> bool:

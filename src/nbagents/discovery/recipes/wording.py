@@ -8,12 +8,12 @@ from typing import Self
 
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.value_translation import translate
-from nbagents.discovery.scan.naming import is_named
 from nbagents.language.formatting import format_items
 from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Label
 from nbagents.semantics.column_roles import words_in
+from nbagents.semantics.label_roles import among
 
 _ONLY_NAMES = {"name", "title", "label", "description"}
 """A column of another table that is called one of these reads as that table."""
@@ -145,7 +145,7 @@ def label_text(label: Label) -> str:
 
 def _is_yes(rate: Measure) -> bool:
     """Whether a rate can go by its column's name alone."""
-    return all(label == 1 or is_named(str(label), "affirmative") for label in rate.labels)
+    return all(label == 1 or among([str(label)], "affirmative") for label in rate.labels)
 
 
 def _in_words(value: str) -> str:
@@ -153,5 +153,6 @@ def _in_words(value: str) -> str:
 
 
 def capital(text: str) -> str:
-    """Leaves a name such as iPhone or pH as it is."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
+    """Leaves a name such as iPhone alone, and one with digits, which a report may hold only as it is spelt."""
+    is_plain = text.partition(" ")[0].islower() and not any(map(str.isnumeric, text))
+    return text[:1].upper() + text[1:] if is_plain else text
