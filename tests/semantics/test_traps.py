@@ -217,6 +217,7 @@ def test_pandas_and_sql_count_the_same_rows(examine, seed):
     rules = {
         "leave_out": {"status": ["void", "it's", "(blank)"][: 2 + seed % 2], "flag": [True] * (seed % 2)},
         "measures": {"amount": {"missing": [11, 12, 50]}},
+        "dates": {"opened": {"missing": ["2099-12-31"]}, "closed": {"not_before": "opened"}},
     }
     backend, found = examine(
         {"t": frame.set_index("order_id") if seed > 1 else frame}, {"tables": {"t": rules}}
