@@ -5,7 +5,7 @@ from nbagents.events import Notice
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Plan, Step
 from nbagents.team.deliverables import Report
-from nbagents.team.recipe_steps import is_as_written
+from nbagents.team.recipe_steps import is_as_written, write_from_recipe
 from nbagents.team.run_context import RunContext
 from nbagents.workspace.storage import digest
 
@@ -21,8 +21,15 @@ class StandardReport(Report):
     uses_model = is_supervised = False
 
     def write(self, ledger: Ledger) -> None:
-        text = self._save(recipes.write_report(self.context.state, ledger))
-        self.context.state.standard_text_digest = digest(text)
+        context = self.context
+        if not self._has_decisions():  # A run of format 1 that stopped short of its text.
+            for step in (step for step in context.state.plan.done if not recipes.recipe_of(step.recipe)):
+                context.folder.keep_copy(context.folder.script(step))
+                write_from_recipe(context, step)
+                context.checker.verify(step)
+            ledger = context.gather()
+        text = self._save(recipes.write_report(context.state, ledger))
+        context.state.standard_text_digest = digest(text)
         self._deliver(ledger)
 
     def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:
@@ -44,7 +51,7 @@ class StandardReport(Report):
         return [step for step in state.plan.steps if is_as_written(self.context.folder, step)]
 
     def plan_again(self) -> list[Step] | None:
-        """After new data or new semantics, puts the steps that they call for in place of the old, and gives them.
+        """Replaces the steps with those that new data or new semantics call for, and gives them.
 
         None if the plan stays, since nothing has changed or since the user's edits would be lost.
         """
@@ -53,12 +60,16 @@ class StandardReport(Report):
             return None
         context.scan()
         if self._keeps_its_text() or not all(is_as_written(context.folder, step) for step in old.steps):
-            notice = "Since you edited this run, it keeps its steps and gains no new finding. A new run would."
+            notice = (
+                "Since you edited this run, it keeps its steps and gains no new finding. A new run would."
+            )
             context.ui.notify(Notice(notice, lasts=True))
             return None
         plan, language = plan_standard(context), context.state.language
         # A step may have been unticked in another language.
-        steps = [s for s in plan.steps if not any(_title(s, code) in old.removed for code in recipes.languages())]
+        steps = [
+            s for s in plan.steps if not any(_title(s, code) in old.removed for code in recipes.languages())
+        ]
         own_titles = {_title(step, language): step.title for step in old.steps}
         for number, step in enumerate(steps, 1):
             step.number, step.title, step.author = number, own_titles.get(step.title, step.title), "recipe"
@@ -76,7 +87,9 @@ class StandardReport(Report):
 
     def _keeps_its_text(self) -> bool:
         stored = self.context.folder.text_digest(self.text_file)
-        return bool(stored) and (stored != self.context.state.standard_text_digest or not self._has_decisions())
+        return bool(stored) and (
+            stored != self.context.state.standard_text_digest or not self._has_decisions()
+        )
 
 
 def _title(step: Step, language: str) -> str:

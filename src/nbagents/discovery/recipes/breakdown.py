@@ -10,8 +10,10 @@ from nbagents.records.insights import ColumnPath
 
 MOST_GROUPS = 200
 BARS = 15
+SLIGHT = 0.05
+"""A lead that is a smaller part of the leader's total is none, even with one row to a group."""
 # In standard errors. Averages need more, since the two that lie furthest apart are compared.
-TOTAL_MARGIN, AVERAGE_MARGIN = 2, 2.5
+TOTAL_MARGIN, AVERAGE_MARGIN = 1.5, 2.5
 
 
 class Breakdown(Recipe):
@@ -28,7 +30,8 @@ class Breakdown(Recipe):
         return f"{self.measured.stem}_by_{slug(Wording('en').column(self.by), 'group')}"
 
     def wording(self, say: Wording) -> Wording:
-        return super().wording(say).having(by=say.column(self.by))
+        say = super().wording(say)
+        return say.having(by=say.column(self.by))
 
     def build(self, code: StepCode) -> None:
         measured, field, unit = self.measured, self.measured.field, self.measured.unit
@@ -49,7 +52,10 @@ class Breakdown(Recipe):
         units |= {"average": unit} if measured.how == "sum" else {}
         units |= {"share_before": "%", "share_after": "%", "shift": "pp"} if self.time else {}
         details = ["shares" * measured.adds_up, "margin", "halves" * bool(self.time)]
-        slots = {"times": TOTAL_MARGIN if measured.adds_up else AVERAGE_MARGIN, "date": self.time and self.time.column}
+        slots = {
+            "times": TOTAL_MARGIN if measured.adds_up else AVERAGE_MARGIN,
+            "date": self.time and self.time.column,
+        }
         code.record("", "groups", code.define("groups", *details, **slots), check, units)
         check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
         code.record("_blank", 'data["label"].isna().sum()', code.say("define.blank"), check, is_key=False)
@@ -76,7 +82,8 @@ class Breakdown(Recipe):
         if self.time:
             code.block("""
                 since_first, until_last = data["day"] - data["day"].min(), data["day"].max() - data["day"]
-                for half, within in (("before", since_first <= until_last), ("after", since_first > until_last)):
+                halves = {"before": since_first <= until_last, "after": since_first > until_last}
+                for half, within in halves.items():
                     part = data["value"].where(within, 0)
                     share = part.groupby(data["label"]).sum() / part.sum() * 100
                     groups[f"share_{half}"] = share if has_shares and part.sum() > 0 else np.nan
@@ -94,14 +101,17 @@ class Breakdown(Recipe):
                 var_pop(value) AS variance{halves}
             FROM _data{ends} GROUP BY label"""
         overall = f"""
-            SELECT sum(total) AS whole, min(total) FILTER (label IS NOT NULL) >= 0 AND whole > 0 AS has_shares,
+            SELECT sum(total) AS whole,
+                min(total) FILTER (label IS NOT NULL) >= 0 AND whole > 0 AS has_shares,
                 (count(DISTINCT n) FILTER (label IS NOT NULL) > 1)::INTEGER AS is_uneven{
             ", sum(early) AS all_early, sum(late) AS all_late" if self.time else ""
         }
             FROM _groups"""
         check = f"""
-            SELECT label, total, n AS "rows", {"average, " * has_average}CASE WHEN has_shares THEN total / whole * 100 END AS share,
-                round({TOTAL_MARGIN} * sqrt((variance + average * average * is_uneven) * n), 6) AS margin{shifts}
+            SELECT label, total, n AS "rows",{" average," * has_average}
+                CASE WHEN has_shares THEN total / whole * 100 END AS share,
+                round({TOTAL_MARGIN} * sqrt((variance + average * average * is_uneven) * n), 6)
+                    AS margin{shifts}
             FROM _groups, _overall WHERE label IS NOT NULL"""
         return rows.query(check, _groups=groups, _overall=overall)
 
@@ -112,8 +122,12 @@ class Breakdown(Recipe):
             code.block("""
                 weights = data["weight"].where(squares.notna())
                 spread = (squares * weights).sum() / weights.sum()
-                size = weights.groupby(data["label"]).sum() ** 2 / (weights**2).groupby(data["label"]).sum()""")
-            spread, size = "sum(pow(value - average, 2) * weight) / sum(weight)", "pow(sum(weight), 2) / sum(weight * weight)"
+                size = weights.groupby(data["label"]).sum() ** 2
+                size /= (weights**2).groupby(data["label"]).sum()""")
+            spread, size = (
+                "sum(pow(value - average, 2) * weight) / sum(weight)",
+                "pow(sum(weight), 2) / sum(weight * weight)",
+            )
         else:
             code.add('spread, size = squares.mean(), groups["rows"]')
             spread, size = "avg(pow(value - average, 2))", "count(*)"
@@ -133,26 +147,48 @@ class Breakdown(Recipe):
         section.holds = f"count({name}) > 1"
         if self.measured.adds_up:
             first, second = f"top({name}.total)", f"top({name}.total, 2)"
-            slots = {"first": first, "second": second, "high": f"{name}[{first}].total", "low": f"{name}[{second}].total"}
-            # Margins that don't touch are about three standard errors of the difference apart.
-            clear = "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
+            slots = {
+                "first": first,
+                "second": second,
+                "high": f"{name}[{first}].total",
+                "low": f"{name}[{second}].total",
+            }
+            # Totals whose margins don't touch differ by about two standard errors of their difference.
+            clear = (
+                "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
+            )
+            clear += " and {high} - {low} > abs({high}) * ".format_map(slots) + str(SLIGHT)
+            ends = {
+                "first": first,
+                "high": slots["high"],
+                "last": f"bottom({name}.total)",
+                "low": f"min({name}.total)",
+            }
+            slots |= {end: section.to_the_cent(slots[end], "") for end in ("high", "low")}
             shared = f"count({name}.share) > 0"
             leads = [
                 say("breakdown.share", f"{clear} and {shared}", share=f"{name}[{first}].share", **slots),
-                say("breakdown.leads", f"{clear} and not ({shared})", **slots),
+                say("breakdown.apart", f"{clear} and not ({shared})", **ends),
             ]
             close = say("breakdown.close", f"not ({clear})", **slots)
         else:
             lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
             first, last, clear = f"top({lower})", f"bottom({upper})", f"max({lower}) > min({upper})"
             ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
+            section.notable = [clear]
             leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]
-            close = say("breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)")
+            close = say(
+                "breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)"
+            )
         section.summary.append(section.say.joined(*leads))
         section.paragraph(*leads, close)
         section.chart(section.titled("breakdown"))
         if per := self.measured.measure.per:
             plain = self.wording(Wording(section.say.language)).about(self.measured, [])
-            headers = {"unit": plain.column(per), "label": plain.slots["by"], self.measured.field: plain.slots["heading"]}
+            headers = {
+                "unit": plain.column(per),
+                "label": plain.slots["by"],
+                self.measured.field: plain.slots["heading"],
+            }
             section.table("_by_unit", headers, say("caption.each_unit"))
         section.limits.append(say("breakdown.blank", f"{blank} > 0", rows=blank))

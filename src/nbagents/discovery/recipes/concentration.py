@@ -21,7 +21,8 @@ class Concentration(Recipe):
         return f"{self.measured.stem}_top_{slug(Wording('en').column(self.by), 'group')}"
 
     def wording(self, say: Wording) -> Wording:
-        return super().wording(say).having(by=say.column(self.by))
+        say = super().wording(say)
+        return say.having(by=say.column(self.by))
 
     def build(self, code: StepCode) -> None:
         rows = StepRows(self.measured, code.tables)
@@ -35,18 +36,22 @@ class Concentration(Recipe):
             whole = whole if whole > 0 and totals.min() >= 0 else np.nan
             leaders = pd.DataFrame({{"total": totals.head(10), "share": totals.head(10) / whole * 100}})
             sizes = pd.Series({{"fifth": -(-len(totals) // 5), "all": len(totals)}}).rename_axis("part")
-            parts = pd.DataFrame({{"members": sizes, "share": [totals.head(n).sum() / whole * 100 for n in sizes]}})""")
+            shares = [totals.head(size).sum() / whole * 100 for size in sizes]
+            parts = pd.DataFrame({{"members": sizes, "share": shares}})""")
         ranked = {
             "_totals": f"SELECT label, {rows.figure_sql()} AS total FROM _data GROUP BY label",
             "_overall": """
                 SELECT count(label) AS members,
-                    CASE WHEN sum(total) > 0 AND min(total) FILTER (label IS NOT NULL) >= 0 THEN sum(total) END AS whole
+                    CASE WHEN sum(total) > 0 AND min(total) FILTER (label IS NOT NULL) >= 0
+                        THEN sum(total) END AS whole
                 FROM _totals""",
             "_ranked": """
                 SELECT *, row_number() OVER (ORDER BY round(total, 6) DESC, label) AS place
                 FROM _totals, _overall WHERE label IS NOT NULL""",
         }
-        check = rows.query("SELECT label, total, total / whole * 100 AS share FROM _ranked WHERE place <= 10", **ranked)
+        check = rows.query(
+            "SELECT label, total, total / whole * 100 AS share FROM _ranked WHERE place <= 10", **ranked
+        )
         code.record("", "leaders", code.define("leaders"), check, {"total": self.measured.unit, "share": "%"})
         parts = """
             SELECT 'fifth' AS part, count(*) AS members, sum(total / whole) * 100 AS share

@@ -2,13 +2,14 @@
 
 from typing import Self
 
+from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, slug, sql
 from nbagents.discovery.recipes.measured import Measured, split_off_unit
-from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe
+from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe, Recipe
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.wording import Wording, label_text
+from nbagents.discovery.recipes.wording import Wording, capital, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
 from nbagents.semantics.querying import CountedTables
@@ -20,6 +21,8 @@ class GroupFinding(FindingRecipe):
     """An average is set against that of all other rows, and a total against that of a typical other group."""
 
     key = "group_finding"
+    has_chart: bool = True
+    """Not if an earlier finding draws the same groups."""
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
@@ -31,19 +34,34 @@ class GroupFinding(FindingRecipe):
             # Many rows with two labels means that the second is commoner where the first holds.
             measured.how, measured.share_with = "mean", where.pop()
         found = cls(measured=measured, where=where)
+        if len(where) == 1:
+            found.find_rival(counted, where[0])
         sides = {row["side"]: row[found.measured.field] for row in found.preview(counted)}
         found.keep_gap(sides["inside"], sides["rest"])
         return found
 
     @property
     def stem(self) -> str:
-        return f"{self.measured.stem}_for_{slug(label_text(self.where[-1].label), slug(self.where[-1].column.column, 'group'))}"
+        last = self.where[-1]
+        return f"{self.measured.stem}_for_{slug(label_text(last.label), slug(last.column.column, 'group'))}"
+
+    def shows_the_groups_of(self, other: Recipe) -> bool:
+        if not isinstance(other, GroupFinding) or self.where[-1].is_word:
+            return False
+        own, theirs = ((r.measured, r.where[:-1], r.where[-1].column) for r in (self, other))
+        return own == theirs
 
     def wording(self, say: Wording) -> Wording:
-        return super().wording(say).having(who=say.who(self.where), by=say.column(self.where[-1].column))
+        say = super().wording(say)
+        say = say.having(who=say.who(self.where), by=say.column(self.where[-1].column))
+        return say.having(others=say.others(self.where[-1].column, self.rival), Who=capital(say.slots["who"]))
 
     def title(self, say: Wording) -> str:
-        return say("found.share_up" if self.measured.how == "count" and self.gap > 0 else f"found.group_{self.direction}")
+        return say(
+            "found.share_up"
+            if self.measured.how == "count" and self.gap > 0
+            else f"found.group_{self.direction}"
+        )
 
     def build(self, code: StepCode) -> None:
         measured, field, say, (*context, last) = self.measured, self.measured.field, code.say, self.where
@@ -73,14 +91,27 @@ class GroupFinding(FindingRecipe):
         code.block(f"""
             largest = groups.sort_values(["is_found", "rows"], ascending=False, kind="stable").head({BARS})
             largest = largest.sort_values("{field}", ascending=False, kind="stable")""")
-        check = f'SELECT label, {field}, n AS "rows" FROM _groups ORDER BY is_found DESC, n DESC, label LIMIT {BARS}'
+        check = f"""
+            SELECT label, {field}, n AS "rows" FROM _groups
+            ORDER BY is_found DESC, n DESC, label LIMIT {BARS}"""
         check = rows.query(check, **steps)
         if last.is_word:
             named = f"CASE WHEN label = 'inside' THEN {sql(names[0])} ELSE {sql(names[1])} END"
             check = f'SELECT {named} AS label, {field}, "rows" FROM (\n{check}\n)'
         scoped = say.about(measured, [*measured.conditions, *context])
-        definition = say.joined(scoped("define.groups"), say.meaning(measured), say("detail.largest", count=BARS))
-        code.record("_groups", f'largest[["{field}", "rows"]]', definition, check, {field: measured.unit}, is_key=False)
+        definition = say.joined(
+            scoped("define.groups"), say.meaning(measured), say("detail.largest", count=BARS)
+        )
+        code.record(
+            "_groups",
+            f'largest[["{field}", "rows"]]',
+            definition,
+            check,
+            {field: measured.unit},
+            is_key=False,
+        )
+        if not self.has_chart:
+            return
         code.chart(
             "_groups",
             scoped("title.breakdown"),
@@ -99,7 +130,9 @@ class GroupFinding(FindingRecipe):
             'sides = pd.DataFrame({"side": ["inside", "rest"], "rows": [len(inside), len(rest)]})',
             f'sides["{field}"] = [{rows.figure(rows="inside")}, {rest}]',
         )
-        part, whole = ('sides["total"]', 'data["value"].sum()') if measured.adds_up else ('sides["rows"]', "len(data)")
+        part, whole = (
+            ('sides["total"]', 'data["value"].sum()') if measured.adds_up else ('sides["rows"]', "len(data)")
+        )
         code.add(f'sides["share"] = {part} / ({whole} or np.nan) * 100')
         steps = steps | {
             "_sides": f"""
@@ -119,15 +152,21 @@ class GroupFinding(FindingRecipe):
         row = f'{name}["inside"]'
         inside, rest = f"{row}.{measured.field}", f'{name}["rest"].{measured.field}'
         section.holds = self.still_apart(inside, rest)
+        section.holds += f" and count({section.name('_groups')}) == 2" * bool(self.rival)
         slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
         if measured.adds_up:
-            found, more = say("group.total", **slots), []
+            found, more = (
+                say("group.total", **slots | {"rest": movement.rounded(section, measured, rest, "")}),
+                [],
+            )
         else:
             found = say("group.average", **slots)
             more = [say("group.size", gap=f"abs({inside} - {rest})", **slots)]
             excess = f"abs({inside} - {rest}) * {row}.rows"
             if measured.measure.kind == "rate" or measured.share_with:
-                more.append(say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)"))
+                more.append(
+                    say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)")
+                )
             elif measured.measure.add in ("sum", "once_per"):
                 more.append(say("group.amount", value=excess))
             more.append(say("group.few", f"{row}.rows < {SMALL_GROUP}"))

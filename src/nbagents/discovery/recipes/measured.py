@@ -10,8 +10,17 @@ from nbagents.discovery.scan.measures import column_at, from_sql, routes, time_o
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
 from nbagents.records.semantics import Label, Link
+from nbagents.records.tables import Table
+from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.querying import CountedTables
 
+_NOUNS = (
+    "account application appointment asset booking call case claim client contract customer deal employee "
+    "event expense flight hotel incident invoice item job listing loan member message order passenger "
+    "patient payment product project purchase request reservation respondent review ride sale session "
+    "shipment store student subscriber subscription task ticket transaction trip user visit"
+)
+"""Ids such as sys_id name nothing that a reader would know."""
 Statistic = Literal["mean", "total", "count"]
 
 
@@ -32,6 +41,8 @@ class Measured(BaseModel):
     sign: str = ""
     """The column that says which way each amount goes."""
     can_cancel: bool = False
+    noun: str = ""
+    """What the rows are, in English, if a column such as order_id has a value of its own for each."""
     is_one_period: bool = False
     """Its column is named after a period, and not after what it holds."""
 
@@ -56,6 +67,7 @@ class Measured(BaseModel):
         found = cls.alone(measure, statistic)
         measure, found.among = found.measure, among or []
         found.links = [route[-1] for route in routes(counted, measure.table).values() if route]
+        found.noun = _noun(counted.backend.tables[measure.table])
         if found.how == "level":
             found.moment = time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
@@ -116,7 +128,20 @@ class Measured(BaseModel):
 def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
     """A finding's condition on the currency or unit, if it has one, and then its others."""
     per = [condition for condition in insight.where if condition.column == insight.measure.per]
-    return ([], insight.where) if insight.statistic == "count" else (per, [c for c in insight.where if c not in per])
+    return (
+        ([], insight.where)
+        if insight.statistic == "count"
+        else (per, [c for c in insight.where if c not in per])
+    )
+
+
+def _noun(table: Table) -> str:
+    for column in table.columns:
+        *words, last = words_in(column.name) or [""]
+        is_id = last in ("id", "no", "number") and column.distinct == table.rows
+        if is_id and len(words) == 1 and words[0] in _NOUNS.split():
+            return f"{words[0]}s"
+    return ""
 
 
 def _commonest(counted: CountedTables, table: str, path: ColumnPath) -> Label:

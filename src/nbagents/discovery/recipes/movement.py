@@ -17,7 +17,7 @@ def axis(say: Wording, timeline: Timeline) -> str:
 
 
 def figures_by_period(code: StepCode, rows: StepRows, *, is_split: bool = False) -> str:
-    """Adds the figure to `periods`: if `is_split`, of the rows `inside`, beside `rest`. Gives the same in SQL."""
+    """Adds the figure to `periods`, and gives the same in SQL. If it `is_split`, `rest` is of other rows."""
     cells = []
     for column, (frame, where) in _series(rows.measured, is_split).items():
         figure = rows.figure('"period"', frame)
@@ -37,7 +37,7 @@ def record_change(
 ) -> None:
     """Records `_change`, with a row for each phase. A total is given per period."""
     measured, series = rows.measured, _series(rows.measured, is_split)
-    code.add("", "spans = pd.Series(phase.index, index=phase.rename(\"phase\")).groupby(\"phase\")")
+    code.add("", 'spans = pd.Series(phase.index, index=phase.rename("phase")).groupby("phase")')
     code.add('change = pd.DataFrame({"periods": spans.size()})')
     for column, pick in (("start", "min"), ("end", "max")):
         bounds = f"pd.PeriodIndex(spans.{pick}(), freq={timeline.frequency})"
@@ -47,7 +47,12 @@ def record_change(
         cells, source = [f"avg({column}) AS {column}" for column in series], "_figures"
     else:
         code.add('data["phase"] = data["period"].map(phase)')
-        code.add(*(f"""change["{name}"] = {rows.figure('"phase"', frame)}""" for name, (frame, _) in series.items()))
+        code.add(
+            *(
+                f"""change["{name}"] = {rows.figure('"phase"', frame)}"""
+                for name, (frame, _) in series.items()
+            )
+        )
         cells = [f"{rows.figure_sql(where)} AS {column}" for column, (_, where) in series.items()]
         source = "_periods LEFT JOIN _data USING (period)"
     check = f"""
@@ -57,18 +62,47 @@ def record_change(
     details = [str(timeline.compare), "per_period" * measured.adds_up, "rest" * is_split, "partial"]
     slots = {"lag": timeline.lag, "width": timeline.width, "start": timeline.start, "end": timeline.end}
     units = dict.fromkeys(series, measured.unit)
-    code.record("_change", "change", code.define("change", *details, **slots), rows.query(check, _figures=figures), units)
+    code.record(
+        "_change",
+        "change",
+        code.define("change", *details, **slots),
+        rows.query(check, _figures=figures),
+        units,
+    )
 
 
 def _series(measured: Measured, is_split: bool) -> dict[str, tuple[str, str]]:
     """Each column's rows, in pandas and in SQL."""
     if not is_split:
         return {measured.field: ("data", "")}
-    return {measured.field: ('data[data["inside"]]', "inside"), "rest": ('data[~data["inside"]]', "NOT inside")}
+    return {
+        measured.field: ('data[data["inside"]]', "inside"),
+        "rest": ('data[~data["inside"]]', "NOT inside"),
+    }
 
 
 def at(section: Section, timeline: Timeline, period: str) -> Text:
-    return section.phrase(f"at.{timeline.grain if timeline.grain in ('day', 'week') else 'period'}", at=period)
+    return section.phrase(
+        f"at.{timeline.grain if timeline.grain in ('day', 'week') else 'period'}", at=period
+    )
+
+
+def rounded(section: Section, measured: Measured, figure: str, suffix: str) -> str:
+    """An average number of rows needs no decimals, unless those in the calculation `suffix` are small."""
+    is_large = measured.how == "count" and section.value(suffix)["total"].min() >= 10
+    return f"fmt({figure}, digits=0)" if is_large else figure
+
+
+def per_period(section: Section, measured: Measured, figure: str, suffix: str) -> Text:
+    return section.phrase("move.per", value=rounded(section, measured, figure, suffix))
+
+
+def mention_partial(section: Section) -> str:
+    """Adds the partial periods in the step's main table to the limits, and gives a caption's sentence."""
+    name = section.name()
+    for period in (f"bottom({name}.period)", f"top({name}.period)"):
+        section.limits.append(section.sentence("trend.partial", f"{name}[{period}].partial == 1", at=period))
+    return section.sentence("caption.partial", f"any({name}.partial == 1)")
 
 
 def phase_figures(section: Section, column: str) -> tuple[str, str]:
@@ -77,17 +111,19 @@ def phase_figures(section: Section, column: str) -> tuple[str, str]:
     return f'{change}["recent"].{column}', f'{change}["earlier"].{column}'
 
 
-def say_change(section: Section, measured: Measured, timeline: Timeline, when: str = "", way: str = "") -> str:
+def say_change(
+    section: Section, measured: Measured, timeline: Timeline, when: str = "", way: str = ""
+) -> str:
     """What the figure was in each phase, and by how much it moved. With a `way`, only that one is worded."""
     change, lengths = section.name("_change"), section.value("_change").get("periods", {})
     new, old = phase_figures(section, measured.field)
     slots: dict[str, str] = {}
     tests = [when] if when else []
     for phase, slot, figure in (("recent", "new", new), ("earlier", "old", old)):
-        row, is_single = f'{change}["{phase}"]', lengths.get(phase) == 1
+        row, is_single = f'{change}["{phase}"]', bool(lengths.get(phase) == 1)
         tests += [f"{row}.periods == 1"] * is_single
         is_mean_of_totals = measured.how in ("sum", "count") and not is_single
-        slots[slot] = section.phrase("move.per", value=figure) if is_mean_of_totals else figure
+        slots[slot] = per_period(section, measured, figure, "_change") if is_mean_of_totals else figure
         if phase == "earlier" and timeline.compare in ("since", "during"):
             slots[phase] = section.phrase("at.before" if timeline.compare == "since" else "at.otherwise")
         elif is_single:
@@ -98,15 +134,23 @@ def say_change(section: Section, measured: Measured, timeline: Timeline, when: s
 
 
 def say_move(
-    section: Section, measured: Measured, new: str, old: str, tests: list[str], slots: dict[str, str], way: str = ""
+    section: Section,
+    measured: Measured,
+    new: str,
+    old: str,
+    tests: list[str],
+    slots: dict[str, str],
+    way: str = "",
 ) -> str:
-    """A percentage suits amounts. An average may be on a scale with no true zero, such as a temperature."""
+    """A percentage suits amounts, short of a leap. An average may have no true zero."""
     gaps = {"": f"abs({new} - {old})"}
     if measured.adds_up:
-        growth = f"{old} > 0 and {new} >= 0"
+        growth = f"{old} > 0 and {new} >= 0 and {new} < {old} * 4"
         gaps = {growth: f"abs(change({new}, {old}))", f"not ({growth})": gaps[""]}
     moves = [
-        section.sentence(f"move.{key}", " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])), gap=gap, **slots)
+        section.sentence(
+            f"move.{key}", " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])), gap=gap, **slots
+        )
         for key, sign in (("up", ">"), ("down", "<"))
         if way in ("", key)
         for test, gap in gaps.items()

@@ -20,6 +20,10 @@ class Overview(Recipe):
     is_brief: bool = False
     """Only the figure, for a second measure of a table."""
 
+    def model_post_init(self, _: object) -> None:
+        """It gives every currency."""
+        self.measured = self.measured.model_copy(update={"only": None})
+
     @property
     def stem(self) -> str:
         if self.is_brief:
@@ -28,13 +32,13 @@ class Overview(Recipe):
 
     def wording(self, say: Wording) -> Wording:
         per = self.measured.measure.per
-        return say.about(self.measured, []).having(by=say.column(per) if per else "")
+        return super().wording(say).having(by=say.column(per) if per else "")
 
     def title(self, say: Wording) -> str:
         return say.slots["heading"] if self.is_brief else super().title(say)
 
     def build(self, code: StepCode) -> None:
-        rows = StepRows(self.measured.model_copy(update={"only": None}), code.tables)
+        rows = StepRows(self.measured, code.tables)
         if self.measured.how != "count":
             self._figure(code, rows)
         if self.time:
@@ -55,7 +59,9 @@ class Overview(Recipe):
             code.record("_by_unit", by_rows, code.define("groups"), rows.query(check))
             return
         check = f"SELECT {rows.figure_sql()} FROM _data HAVING count(*) > 0"
-        code.record(f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit)
+        code.record(
+            f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit
+        )
         if measured.moment:
             column = next(t for t in code.tables if t.name == measured.moment.table).columns
             is_year = any(c.name == measured.moment.column and c.type == "integer" for c in column)
@@ -63,7 +69,10 @@ class Overview(Recipe):
             check = rows.query("SELECT max(moment) FROM _data")
             code.record("_moment", latest, code.say("define.last", date=measured.moment.column), check)
         elif measured.sign and measured.adds_up:
-            code.add('sides = {"plus": data["value"].clip(lower=0).sum(), "minus": -data["value"].clip(upper=0).sum()}')
+            code.add(
+                'amounts = data["value"]',
+                'sides = {"plus": amounts.clip(lower=0).sum(), "minus": -amounts.clip(upper=0).sum()}',
+            )
             check = """
                 SELECT 'plus' AS side, coalesce(sum(value), 0) AS total FROM _data WHERE value > 0
                 UNION ALL SELECT 'minus', coalesce(-sum(value), 0) FROM _data WHERE value < 0"""
@@ -76,7 +85,10 @@ class Overview(Recipe):
         is_year = any(column.name == time.column and column.type == "integer" for column in table.columns)
         keep = self.measured.keep.get(table.name, [])
         cells = f"{loading(table, python([time.column]), keep)}[{python(time.column)}]"
-        code.add("", f"dates = {cells}{'.dropna().drop_duplicates().astype(str)' if is_year else '.dt.normalize()'}")
+        code.add(
+            "",
+            f"dates = {cells}{'.dropna().drop_duplicates().astype(str)' if is_year else '.dt.normalize()'}",
+        )
         for end, pick in (("first", "min"), ("last", "max")):
             check = f"SELECT {pick}({quoted(time.column)})::{'VARCHAR' if is_year else 'DATE'}"
             definition = code.say(f"define.{end}", date=time.column)
@@ -110,7 +122,8 @@ class Overview(Recipe):
             for name, column in zip(names, columns, strict=True)
         )
         check = (
-            f"WITH _counts AS (\n    SELECT count(*) AS everything, {sql([c.name for c in columns])} AS names,\n"
+            f"WITH _counts AS (\n    SELECT count(*) AS everything,\n"
+            f"        {sql([c.name for c in columns])} AS names,\n"
             f"        [{', '.join(filled)}] AS filled\n    FROM {source}\n), _columns AS (\n"
             "    SELECT unnest(names) AS name, everything - unnest(filled) AS missing, everything,\n"
             "        generate_subscripts(names, 1) AS place\n    FROM _counts\n)\n"
@@ -147,10 +160,13 @@ class Overview(Recipe):
         value = section.name(f"_{self.measured.field}")
         known = f"abs({value}) >= 0"
         if self.measured.moment:
-            section.opening.append(section.sentence("overview.level", known, value=value, at=section.name("_moment")))
+            section.opening.append(
+                section.sentence("overview.level", known, value=value, at=section.name("_moment"))
+            )
             return
+        shown = section.to_the_cent(value, "_total") if self.measured.adds_up else value
         form = "total" if self.measured.adds_up else "average"
-        section.opening.append(section.sentence(f"overview.{form}", known, value=value))
+        section.opening.append(section.sentence(f"overview.{form}", known, value=shown))
         if self.measured.sign and self.measured.adds_up:
             sides = {side: f'{section.name("_sides")}["{side}"].total' for side in ("plus", "minus")}
             section.opening.append(section.sentence("overview.sides", known, **sides))
@@ -162,7 +178,9 @@ class Overview(Recipe):
         items = [f"{{{{{name}[{unit}].{field}}}}}\xa0{{{{{unit}}}}}" for unit in units]
         items += [section.say("name.more")] * (len(section.value("_by_unit")) > shown)
         values = Text(section.say.listed(items))
-        section.opening.append(section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values))
+        section.opening.append(
+            section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values)
+        )
         more = f"count({name}) > {shown}"
         plain = self.wording(Wording(section.say.language))
         headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}

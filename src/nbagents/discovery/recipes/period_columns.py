@@ -6,7 +6,7 @@ from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import loading
-from nbagents.discovery.recipes.trend import MOST_BARS
+from nbagents.discovery.recipes.timeline import FEW_LABELS
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
@@ -39,21 +39,25 @@ class PeriodColumns(Recipe):
         code.block(f"""
             data = data[PERIODS].astype(float).where(np.isfinite)
             periods = pd.DataFrame({{"{field}": data.{"sum(min_count=1)" if measured.adds_up else "mean()"}}})
-            periods = periods.assign(rows=data.count(), place=range(1, len(PERIODS) + 1)).rename_axis("period")""")
+            periods = periods.assign(rows=data.count(), place=range(1, len(PERIODS) + 1))
+            periods = periods.rename_axis("period")""")
         values = [f"{quoted(name)}::DOUBLE" for name in self.columns]
-        figures = ", ".join(f"{'sum' if measured.adds_up else 'avg'}({v}) FILTER (isfinite({v}))" for v in values)
+        figures = ", ".join(
+            f"{'sum' if measured.adds_up else 'avg'}({v}) FILTER (isfinite({v}))" for v in values
+        )
         check = (
             f"SELECT unnest({sql(self.columns)}) AS period,\n    unnest([{figures}]) AS {field},\n"
-            f"    unnest([{', '.join(f'count(*) FILTER (isfinite({v}))' for v in values)}]) AS \"rows\",\n"
+            f'    unnest([{", ".join(f"count(*) FILTER (isfinite({v}))" for v in values)}]) AS "rows",\n'
             f"    unnest(range(1, {len(values) + 1})) AS place\nFROM {source}"
         )
         code.record("", "periods", code.define("period_columns"), check, {field: measured.unit})
+        scaled = "*" if measured.adds_up else "/"
         code.block(f"""
             # The rows' own changes show how far the figure could move by chance.
             moves = (data[PERIODS[-1]] - data[PERIODS[-2]]).dropna()
-            usual = {STANDARD_ERRORS} * moves.std() {"*" if measured.adds_up else "/"} np.sqrt(len(moves))""")
+            usual = {STANDARD_ERRORS} * moves.std() {scaled} np.sqrt(len(moves))""")
         check = (
-            f"SELECT round({STANDARD_ERRORS} * stddev_samp(move) {'*' if measured.adds_up else '/'} sqrt(count(*)), 6)\n"
+            f"SELECT round({STANDARD_ERRORS} * stddev_samp(move) {scaled} sqrt(count(*)), 6)\n"
             f"FROM (SELECT {values[-1]} - {values[-2]} AS move FROM {source}) WHERE isfinite(move)"
         )
         definition = code.define("usual", "paired", times=STANDARD_ERRORS)
@@ -63,7 +67,7 @@ class PeriodColumns(Recipe):
             self.title(code.say),
             {"period": code.say("axis.period"), field: code.say.slots["heading"]},
             unless_empty=f'periods["{field}"]',
-            kind='"bar"' if measured.adds_up and len(values) <= MOST_BARS // 3 else '"line"',
+            kind='"bar"' if measured.adds_up and len(values) <= FEW_LABELS else '"line"',
         )
 
     def write(self, section: Section) -> None:

@@ -28,7 +28,10 @@ class RelationFinding(FindingRecipe):
     def of(cls, counted: CountedTables, insight: Insight, *, is_flat: bool = False) -> Self:
         if insight.other is None:
             raise InputError("The finding names no second measure.")
-        both = {"per": insight.measure.per or insight.other.per, "keep": sorted({*insight.measure.keep, *insight.other.keep})}
+        both = {
+            "per": insight.measure.per or insight.other.per,
+            "keep": sorted({*insight.measure.keep, *insight.other.keep}),
+        }
         measured = Measured.of(counted, insight.measure.model_copy(update=both), "mean", insight.where)
         bands = 10 if insight.rows >= ROWS_FOR_TEN_BANDS else 5
         found = cls(measured=measured, other=insight.other, bands=bands, is_flat=is_flat)
@@ -64,11 +67,17 @@ class RelationFinding(FindingRecipe):
             FROM _data JOIN _bands USING (other) GROUP BY band""",
             _values="SELECT other, count(*) AS n FROM _data GROUP BY other",
             _bands=f"""
-                SELECT other, (2 * sum(n) OVER (ORDER BY other) - n) * {self.bands} // (2 * sum(n) OVER ()) + 1 AS band
+                SELECT other,
+                    (2 * sum(n) OVER (ORDER BY other) - n) * {self.bands} // (2 * sum(n) OVER ()) + 1 AS band
                 FROM _values""",
         )
-        units = {"average": self.measured.unit, "typical": "%" if self.other.kind == "rate" else self.other.unit}
+        units = {
+            "average": self.measured.unit,
+            "typical": "%" if self.other.kind == "rate" else self.other.unit,
+        }
         code.record("", "bands", code.define("bands_of", count=self.bands), check, units)
+        if self.is_flat:  # A line would magnify differences that mean nothing.
+            return
         labels = {"typical": say.slots["by"], "average": say.slots["heading"]}
         options = {"kind": '"line"', "x": '"typical"', "y": '"average"'}
         code.chart("", say("title.breakdown"), labels, unless_empty='bands["average"]', **options)
@@ -79,9 +88,12 @@ class RelationFinding(FindingRecipe):
         new, old = f"{top}.average", f"{bottom}.average"
         holds = f"{new} < {old} * {FLAT}" if self.is_flat else self.still_apart(new, old)
         section.holds = f"count({name}) > 1 and {holds}"
-        found = section.sentence("group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical")
-        if self.is_flat:
-            found = section.say.joined(section.sentence("sentence.plain", what=section.phrase("found.relation_flat")), found)
-        section.summary.append(found)
+        found = section.sentence(
+            "group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical"
+        )
+        flat = section.sentence(
+            "sentence.figures", what=section.phrase("found.relation_flat"), inside=new, rest=old
+        )
+        section.summary.append(flat if self.is_flat else found)
         section.paragraph(found)
         section.chart(section.titled("breakdown"), section.sentence("caption.bands"))

@@ -8,8 +8,7 @@ from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.wording import Wording, label_text
-from nbagents.discovery.scan.measures import column_at
+from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight
 from nbagents.semantics.querying import CountedTables
@@ -21,21 +20,17 @@ class ReversalFinding(FindingRecipe):
     key = "reversal_finding"
     ahead: Condition
     within: ColumnPath
-    rival: str = ""
-    """The only other label, if there are two."""
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
         if not (insight.by and insight.within) or insight.ahead is None:
             raise InputError("The finding names no groups to compare.")
-        column = column_at(counted, insight.by)
-        others = [label for label in column.labels if label != label_text(insight.ahead)]
         found = cls(
             measured=Measured.of(counted, insight.measure, "mean", insight.where),
             ahead=Condition(column=insight.by, label=insight.ahead),
             within=insight.within,
-            rival=others[0] if column.distinct == 2 and len(others) == 1 else "",
         )
+        found.find_rival(counted, found.ahead)
         groups = found.preview(counted)
         sides = {row["side"]: row["average"] for row in found.preview(counted, "_overall")}
         found.keep_gap(sides.get("inside"), sides.get("rest"))
@@ -48,8 +43,9 @@ class ReversalFinding(FindingRecipe):
         return f"{self.measured.stem}_within_{slug(self.within.column, 'group')}"
 
     def wording(self, say: Wording) -> Wording:
-        rival = say.who([Condition(column=self.ahead.column, label=self.rival)]) if self.rival else say("name.rest")
-        return super().wording(say).having(who=say.who([self.ahead]), others=rival, by=say.column(self.within))
+        say = super().wording(say)
+        say = say.having(who=say.who([self.ahead]), by=say.column(self.within))
+        return say.having(others=say.others(self.ahead.column, self.rival))
 
     def title(self, say: Wording) -> str:
         return say("found.reversal")
@@ -75,21 +71,30 @@ class ReversalFinding(FindingRecipe):
             for side, test in (("inside", "inside"), ("rest", "NOT inside"))
         )
         groups = f"""
-            SELECT label, count(*) AS n, {rows.figure_sql("inside")} AS own, {rows.figure_sql("NOT inside")} AS rest,
+            SELECT label, count(*) AS n, {rows.figure_sql("inside")} AS own,
+                {rows.figure_sql("NOT inside")} AS rest,
                 {shares}
             FROM _known GROUP BY label"""
         check = """
             SELECT label, n AS "rows", own AS inside, inside_share, rest, rest_share
             FROM _groups WHERE own IS NOT NULL AND rest IS NOT NULL"""
         units = {"inside": unit, "rest": unit, "inside_share": "%", "rest_share": "%"}
-        code.record("", "groups", code.define("within"), rows.query(check, _known=known, _groups=groups), units)
+        code.record(
+            "", "groups", code.define("within"), rows.query(check, _known=known, _groups=groups), units
+        )
         check = f"""
             SELECT CASE WHEN inside THEN 'inside' ELSE 'rest' END AS side, {rows.figure_sql()} AS average
             FROM _known GROUP BY 1"""
         table = f"""{rows.figure('"side"')}.rename("average")"""
         code.record("_overall", table, code.define("sides_of"), rows.query(check, _known=known), unit)
-        labels = {"label": say.slots["by"], "inside": say.label(self.ahead.label), "rest": self.rival or say("name.others")}
-        code.chart("", say("title.breakdown"), labels, unless_empty='groups["inside"]', y='["inside", "rest"]')
+        labels = {
+            "label": say.slots["by"],
+            "inside": say.label(self.ahead.label),
+            "rest": self.rival or say("name.others"),
+        }
+        code.chart(
+            "", say("title.breakdown"), labels, unless_empty='groups["inside"]', y='["inside", "rest"]'
+        )
 
     def write(self, section: Section) -> None:
         name, say, table = section.name(), section.sentence, section.value()
@@ -98,8 +103,13 @@ class ReversalFinding(FindingRecipe):
         section.holds = f"{inside} < {rest} and {count} * 2 > count({name})"
         by_size = table.sort_values("rows", ascending=False, kind="stable")
         places = [place for place, holds in enumerate(by_size["inside"] > by_size["rest"], 1) if holds]
-        keys = [f"top({name}.rows, {place})" for place in places[:PAIRS_IN_A_SENTENCE]] or [f"top({name}.rows)"]
-        pairs = [section.phrase("reversal.pair", first=k, inside=f"{name}[{k}].inside", rest=f"{name}[{k}].rest") for k in keys]
+        keys = [f"top({name}.rows, {place})" for place in places[:PAIRS_IN_A_SENTENCE]] or [
+            f"top({name}.rows)"
+        ]
+        pairs = [
+            section.phrase("reversal.pair", first=k, inside=f"{name}[{k}].inside", rest=f"{name}[{k}].rest")
+            for k in keys
+        ]
         each = " and ".join(f"{name}[{key}].inside > {name}[{key}].rest" for key in keys)
         # The group of which it has the most, against the others, is the one that pulls it down.
         hard = f"top({name}.inside_share - {name}.rest_share)"

@@ -9,7 +9,9 @@ from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.registry import recipe_of
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
-from nbagents.discovery.recipes.standard_plan import plan_title
+from nbagents.discovery.recipes.standard_plan import MANY_FINDINGS, plan_title
+from nbagents.discovery.recipes.time_finding import TimeFinding
+from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.evidence import Ledger
 from nbagents.records.insights import Scan
@@ -42,16 +44,33 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     # The headline figures of a table come before its size.
     figures = [text for part in overviews for text in part.section.opening]
     sizes = [text for part in overviews for text in part.section.size]
-    blocks = [f"# {_title(state, parts)}", f"## {say('text.summary')}", say.joined(*figures, *sizes)]
-    if state.scan and not state.scan.insights:
-        blocks.append(f"**{say('text.nothing')}**{say('text.space')}{say('text.searched')}")
     others = [part for part in parts if not part.is_finding and _is_summarised(part, findings)]
-    blocks.append(_bullets([text for part in (*findings, *others) for text in part.section.summary]))
+    if len(findings) >= MANY_FINDINGS:
+        extra = [part for part in others if isinstance(part.recipe, Breakdown)][1:]
+        others = [part for part in others if not any(part is other for other in extra)]
+    asides = [] if findings else [text for part in others for text in part.section.aside]
+    points = [_bullets([*asides, *(text for part in (*findings, *others) for text in part.section.summary)])]
+    leading = [part for part in findings if part.section.stands(state)]
+    leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
+    if state.scan and not state.scan.insights:
+        nothing = say.joined(
+            f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
+        )
+        points.insert(len(leading), nothing)
+    blocks = [
+        f"# {_title(state, leading)}",
+        f"## {say('text.summary')}",
+        say.joined(*figures, *sizes),
+        *points,
+    ]
     for part in parts:
         if body := [block for block in part.section.body if block]:
             condition = part.section.when() if part.section.holds else ""
             blocks += [f"## {part.heading(state.language)}{condition}", *body]
-    limits = [text for part in parts for text in part.section.limits]
+    # Each step over time would name the same partial periods.
+    timed = [part for part in parts if isinstance(part.recipe, Trend | TimeFinding)]
+    timed.sort(key=lambda part: not isinstance(part.recipe, Trend))
+    limits = [text for part in parts if all(part is not p for p in timed[1:]) for text in part.section.limits]
     limits += _left_out(state, overviews[0].section) if overviews else []
     limits += [say("text.causes")] if findings else []
     blocks += [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]
@@ -70,17 +89,21 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
     return parts
 
 
-def _title(state: RunState, parts: Sequence[_Part]) -> str:
+def _title(state: RunState, leading: Sequence[_Part]) -> str:
     """The first finding that holds, unless the user gave the plan a title."""
     say = Wording(state.language, literal)
-    table = next((t.name for t in state.tables if state.plan.title == plan_title(t.name, state.language)), None)
+    table = next(
+        (t.name for t in state.tables if state.plan.title == plan_title(t.name, state.language)), None
+    )
     if table is None:
         return literal(state.plan.title)
     name = say.name(table)
     name = name[:1].upper() + name[1:] if name.isalpha() or name.replace(" ", "").isalpha() else name
-    for part in parts:
-        if part.is_finding and part.section.stands(state):
-            return say("title.report", table=name, what=part.heading(state.language)) + part.section.when()
+    if leading:
+        return (
+            say("title.report", table=name, what=leading[0].heading(state.language))
+            + leading[0].section.when()
+        )
     if state.scan and not state.scan.insights:
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(table))

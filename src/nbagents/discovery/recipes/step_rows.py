@@ -11,7 +11,6 @@ from nbagents.discovery.recipes.literals import python, sql, sql_column
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.value_translation import Translated, translate
-from nbagents.discovery.scan.free_text import BETWEEN_WORDS
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Table
@@ -100,7 +99,9 @@ class StepRows:
         if tests:
             lines.append(f"data = data[{' & '.join(tests)}]")
         if measured.measure.add == "once_per":
-            lines.append('data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value')
+            lines.append(
+                'data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value'
+            )
         lines += self.timeline.script() if self.timeline else []
         if measured.measure.kind == "per_entity":
             keys = python(self._entity_keys)
@@ -116,7 +117,7 @@ class StepRows:
     def query(self, select: str, **steps: str) -> str:
         """A check on `_data`, after these further named queries. They hold no text from the data."""
         parts = self._queries() | {name: _indented(text) for name, text in steps.items()}
-        select, needed = inspect.cleandoc(select), []
+        select, needed = inspect.cleandoc(select), list[str]()
         for name, text in reversed(parts.items()):
             if re.search(rf"\b{name}\b", " ".join([select, *needed])):
                 # The rows are read anew each time, so that a big table is never held in memory.
@@ -140,13 +141,17 @@ class StepRows:
         if tests:
             rows = f"    SELECT * FROM (\n{rows}\n    ) WHERE {' AND '.join(tests)}"
         if measured.measure.add == "once_per":
-            rows += f"\n    QUALIFY owner IS NULL OR row_number() OVER (PARTITION BY {', '.join(columns)}) = 1"
+            rows += (
+                f"\n    QUALIFY owner IS NULL OR row_number() OVER (PARTITION BY {', '.join(columns)}) = 1"
+            )
         queries, counted = {"_rows": rows}, "SELECT * FROM _rows"
         if timeline:
             queries |= {name: _indented(text) for name, text in timeline.queries("_rows").items()}
         if measured.measure.kind == "per_entity":
             keys = ", ".join(self._entity_keys)
-            counted = f"SELECT {keys}, count(*)::DOUBLE AS value FROM _rows WHERE owner IS NOT NULL GROUP BY ALL"
+            counted = (
+                f"SELECT {keys}, count(*)::DOUBLE AS value FROM _rows WHERE owner IS NOT NULL GROUP BY ALL"
+            )
         elif measured.moment and timeline:
             counted += " QUALIFY moment = max(moment) OVER (PARTITION BY period)"
         elif measured.moment:
@@ -173,7 +178,9 @@ class StepRows:
     def _all_columns(self) -> dict[str, Translated]:
         if self.measured.share_with:
             meets = self._meets([self.measured.share_with])
-            return self._columns | {"value": Translated(f"100.0 * {meets.pandas}", f"100 * {meets.sql}::DOUBLE")}
+            return self._columns | {
+                "value": Translated(f"100.0 * {meets.pandas}", f"100 * {meets.sql}::DOUBLE")
+            }
         return self._columns | {"value": self._value(self.measured.measure)}
 
     def _value(self, measure: Measure) -> Translated:
@@ -189,6 +196,8 @@ class StepRows:
         for condition in conditions:
             series, column = self._series(condition.column), sql_column(condition.column)
             if condition.is_word:
+                from nbagents.discovery.scan.free_text import BETWEEN_WORDS  # It brings in SciPy.
+
                 word = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", str(condition.label).lower())
                 pattern = f"(?:^|{BETWEEN_WORDS}){word}(?:$|{BETWEEN_WORDS})"
                 codes.append(f"{series}.str.lower().str.contains({python(pattern)})")

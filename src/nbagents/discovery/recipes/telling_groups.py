@@ -28,11 +28,14 @@ def can_split(counted: CountedTables, measure: Measure, by: ColumnPath) -> bool:
 def usable_dimensions(counted: CountedTables, measure: Measure) -> list[ColumnPath]:
     """Without those that the measure is made of, and those that compare fairly only within another."""
     meaning = counted.semantics.of(measure.table)
-    unfair = {by for path in measure.columns if (m := meaning.measures.get(path.column)) for by in m.compare_within}
+    unfair = {
+        by for path in measure.columns if (m := meaning.measures.get(path.column)) for by in m.compare_within
+    }
     paths = [
         path
         for path in dimensions(counted, measure.table)
-        if path not in (*measure.columns, measure.per) and not (path.table == measure.table and path.column in unfair)
+        if path not in (*measure.columns, measure.per)
+        and not (path.table == measure.table and path.column in unfair)
     ]
     return [path for path in paths[:MOST_TRIED] if can_split(counted, measure, path)]
 
@@ -61,7 +64,7 @@ def most_telling(counted: CountedTables, measured: Measured, paths: Sequence[Col
             column = column_at(counted, path)
             score *= 3 if measured.adds_up and column_roles.says(column, "grouping") else 1
             score *= 0.1 if column.distinct > column_roles.FEW_GROUPS else 1
-            score *= 0.1 if column.type != "text" and measured.adds_up else 1
+            score /= 1 + number / 4 if measured.adds_up else 1
             # Equal groups may be a coincidence, as in a table with a row for each region and product.
             sizes = tuple(sorted(n for _, n in own))
             scores.setdefault(sizes if len(set(sizes)) > 1 else (-number,), (score, path))

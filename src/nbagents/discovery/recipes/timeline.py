@@ -15,6 +15,7 @@ Grain = Literal["day", "week", "month", "quarter", "year"]
 DAYS: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 SEASON: dict[Grain, int] = {"day": 7, "week": 1, "month": 12, "quarter": 4, "year": 1}
 """The periods in a cycle. A year has no whole number of weeks."""
+FEW_LABELS = 9
 # For each grain, the longest span that it suits and the widest spacing of dates, in days.
 _SUITS: dict[Grain, tuple[float, float]] = {
     "day": (62, 5),
@@ -66,6 +67,10 @@ class Timeline(BaseModel):
         """For `latest`, the most periods in a phase. Days are compared a week at a time."""
         return self.lag if self.grain == "day" else 1
 
+    def fits_bars(self, most: int) -> bool:
+        """Years and quarters are labels, of which fewer fit side by side than of dates."""
+        return self.length <= (FEW_LABELS if self.grain in ("quarter", "year") else most)
+
     @property
     def frequency(self) -> str:
         return python(self.grain[0].upper())
@@ -115,7 +120,8 @@ class Timeline(BaseModel):
                 "days_after = (periods.index.end_time - days.max()).dt.days",
                 "for end, gaps in ((periods.index[0], days_before), (periods.index[-1], days_after)):",
                 f"    is_thin = {is_thin}",
-                "    if gaps[end] > gaps.drop(end).max() or (is_thin and gaps[end] > gaps.drop(end).median()):",
+                "    others = gaps.drop(end)",
+                "    if gaps[end] > others.max() or (is_thin and gaps[end] > others.median()):",
             ]
         else:
             lines += ["for end in (periods.index[0], periods.index[-1]):", f"    if {is_thin}:"]
@@ -166,7 +172,8 @@ class Timeline(BaseModel):
                 SELECT period, n, 'first' AS side, first_day - period AS gap,
                     period = min(period) OVER () AS is_end FROM _calendar
                 UNION ALL
-                SELECT period, n, 'last', {following} - last_day, period = max(period) OVER () FROM _calendar""",
+                SELECT period, n, 'last', {following} - last_day, period = max(period) OVER ()
+                FROM _calendar""",
             "_whole": f"""
                 SELECT period FROM _calendar EXCEPT
                 SELECT own.period FROM _gaps AS own JOIN _gaps AS other ON own.side = other.side

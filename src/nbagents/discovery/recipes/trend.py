@@ -11,6 +11,8 @@ from nbagents.semantics.querying import CountedTables
 
 UNUSUAL = 3.5
 """Times the typical change from one period to the next. Noise goes beyond it about once in a hundred."""
+DRIFT = 1.5
+"""Times that, a figure's range shows that it has wandered, though no single change was unusual."""
 FEWEST_CHANGES = 4
 MOST_BARS = 40
 
@@ -32,7 +34,7 @@ class Trend(Recipe):
         if new is None or old is None:
             return False
         usual = self.preview(counted, "_usual")[0]["usual"]
-        return usual is not None and abs(new - old) > usual
+        return usual is not None and bool(abs(new - old) > usual)
 
     def build(self, code: StepCode) -> None:
         measured, timeline, field = self.measured, self.timeline, self.measured.field
@@ -53,12 +55,17 @@ class Trend(Recipe):
         movement.record_change(code, rows, timeline, figures)
         self._usual(code)
         if measured.only is not None:
-            code.add("", f"""each = ({rows.figure('["period", "unit"]', "all_units")}).rename("{field}").reset_index()""")
+            code.add(
+                "",
+                f"""each = ({rows.figure('["period", "unit"]', "all_units")})""",
+                f'each = each.rename("{field}").reset_index()',
+            )
             periods = f'pd.PeriodIndex(each["period"], freq={timeline.frequency})'
             code.add(f'each["period"] = {timeline.named(periods)}')
             check = f"""
                 SELECT {timeline.named_sql()} AS period, unit, {rows.figure_sql()} AS {field} FROM _all_units
-                WHERE period IS NOT NULL AND unit IS NOT NULL GROUP BY ALL ORDER BY 1 DESC, 2 DESC LIMIT 1000"""
+                WHERE period IS NOT NULL AND unit IS NOT NULL GROUP BY ALL
+                ORDER BY 1 DESC, 2 DESC LIMIT 1000"""
             table = 'each.set_index(["period", "unit"]).tail(1000)'
             code.record("_by_unit", table, code.say("define.each_unit"), rows.query(check))
         code.chart(
@@ -66,7 +73,7 @@ class Trend(Recipe):
             self.title(code.say),
             {"period": movement.axis(code.say, timeline), field: code.say.slots["heading"]},
             unless_empty=f'table["{field}"]',
-            kind='"bar"' if measured.adds_up and timeline.length <= MOST_BARS else '"line"',
+            kind='"bar"' if measured.adds_up and timeline.fits_bars(MOST_BARS) else '"line"',
             faint='table.index[table["partial"] == 1]',
         )
 
@@ -77,11 +84,11 @@ class Trend(Recipe):
             moves = table.loc[table["partial"] == 0, "{field}"].diff().iloc[:-1].dropna()
             usual = {UNUSUAL} * np.sqrt((moves**2).mean() / max(len(recent), 1))""")
         check = (
-            f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move FROM {code.stem}_full\n"
-            "    QUALIFY period < max(period) OVER ()\n)\n"
+            f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move\n"
+            f"    FROM {code.stem}_full QUALIFY period < max(period) OVER ()\n)\n"
             f"SELECT CASE WHEN count(move) >= {FEWEST_CHANGES} THEN round({UNUSUAL} * sqrt(avg(move * move)\n"
-            f"    / coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)), 6) END AS usual\n"
-            "FROM _moves"
+            f"    / coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)), 6)\n"
+            "    END AS usual\nFROM _moves"
         )
         definition = code.define("usual", "usual", times=UNUSUAL, fewest=FEWEST_CHANGES)
         value = f"round(usual, 6) if len(moves) >= {FEWEST_CHANGES} else None"
@@ -96,6 +103,9 @@ class Trend(Recipe):
         section.summary.append(movement.say_change(section, measured, timeline, beyond))
         extremes = {"peak": movement.at(section, timeline, f"top({column})"), "high": f"max({column})"}
         extremes |= {"trough": movement.at(section, timeline, f"bottom({column})"), "low": f"min({column})"}
+        drifts = f"max({column}) - min({column}) > {usual} * {DRIFT}"
+        section.notable = [beyond, drifts]
+        section.aside.append(say("trend.range", drifts, **extremes))
         section.paragraph(
             say("trend.range", f"count({full}) > 2 and max({column}) > min({column})", **extremes),
             movement.say_change(section, measured, timeline),
@@ -103,7 +113,4 @@ class Trend(Recipe):
             say("move.usual", f"{new} != {old} and not ({beyond})"),
             say("move.unknown", f"{new} != {old} and count({full}) < {FEWEST_CHANGES + 2}"),
         )
-        partial = f"any({name}.partial == 1)"
-        section.chart(say("caption.periods"), say("caption.partial", partial))
-        for period in (f"bottom({name}.period)", f"top({name}.period)"):
-            section.limits.append(say("trend.partial", f"{name}[{period}].partial == 1", at=period))
+        section.chart(say("caption.periods"), movement.mention_partial(section))

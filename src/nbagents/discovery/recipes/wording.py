@@ -16,7 +16,7 @@ from nbagents.records.semantics import Label
 from nbagents.semantics.column_roles import words_in
 
 _ONLY_NAMES = {"name", "title", "label", "description"}
-"""A column that is called one of these reads as its table."""
+"""A column of another table that is called one of these reads as that table."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,11 @@ class Wording:
     def about(self, measured: Measured, where: Sequence[Condition] | None = None, name: str = "") -> Self:
         """Adds the measure's words. They say which rows it is taken of: `where`, or else all that count."""
         measure, conditions = measured.measure, measured.conditions if where is None else where
+        say = self.having(table=self.name(measure.table), items=measured.noun or "rows")
         m = name or self.measure(measure, is_one_period=measured.is_one_period)
-        form = "net" if measured.sign and measured.how == "sum" else measured.how
+        form: str = "net" if measured.sign and measured.how == "sum" else measured.how
         if measured.share_with:
-            form, m = "share", self.who([measured.share_with])
+            form, m = "share", say.who([measured.share_with])
         elif measure.kind == "rate" and not _is_yes(measure):
             form = "share"
         elif measure.kind in ("rate", "per_entity"):
@@ -50,13 +51,16 @@ class Wording:
             form = "named"  # "Total order total" would stutter.
         elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
             form = "named"
-        say = self.having(m=m, table=self.name(measure.table))
+        # Only English, since other languages would have to know the noun's gender and plural.
+        say = say.having(m=m)
         opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
         slots = {"metric": say(f"metric.{form}"), "heading": say(f"heading.{form}")}
-        slots["Metric"] = _capital(opening).format_map(say.slots | {"m": _capital(m) if form == "named" else m})
-        slots["whole"] = say("metric.rows") if form == "count" else slots["metric"]
+        slots["Metric"] = capital(opening).format_map(say.slots | {"m": capital(m) if form == "named" else m})
+        slots["whole"] = say(f"whole.{form if form in ('sum', 'count') else 'named'}")
         if conditions:
-            slots = {key: say("metric.among", what=text, who=self.who(conditions)) for key, text in slots.items()}
+            slots = {
+                key: say("metric.among", what=text, who=say.who(conditions)) for key, text in slots.items()
+            }
         return say.having(**slots)
 
     def name(self, name: str) -> str:
@@ -66,7 +70,8 @@ class Wording:
         return self.escape(name)
 
     def column(self, path: ColumnPath) -> str:
-        return self.name(path.table if path.column.lower() in _ONLY_NAMES else path.column)
+        is_looked_up = path.column.lower() in _ONLY_NAMES and self.name(path.table) != self.slots.get("table")
+        return self.name(path.table if is_looked_up else path.column)
 
     def label(self, label: Label) -> str:
         if isinstance(label, bool):
@@ -76,10 +81,18 @@ class Wording:
     def who(self, conditions: Sequence[Condition]) -> str:
         return self.listed(
             [
-                self(f"name.{'word' if c.is_word else 'label'}", by=self.column(c.column), label=self.label(c.label))
+                self(
+                    f"name.{'word' if c.is_word else 'label'}",
+                    by=self.column(c.column),
+                    label=self.label(c.label),
+                )
                 for c in conditions
             ]
         )
+
+    def others(self, column: ColumnPath, rival: str) -> str:
+        """The rows that some are set against: those with the only other label, if there is one."""
+        return self.who([Condition(column=column, label=rival)]) if rival else self("name.rest")
 
     def listed(self, items: Sequence[str]) -> str:
         return format_items(items, self.language)
@@ -116,7 +129,9 @@ class Wording:
             form, slots["weight"] = "weighted", _in_words(measure.weight)
         elif form == "sum":
             form = "net" if measured.sign else "once" if measure.add == "once_per" else form
-        return self(f"meaning.{form}", **slots)
+        if conditions := measured.conditions:
+            slots["table"] = self("metric.among", what=measure.table, who=self.who(conditions))
+        return self.about(measured, [], self.slots.get("m", ""))(f"meaning.{form}", **slots)
 
 
 def languages() -> list[str]:
@@ -137,6 +152,6 @@ def _in_words(value: str) -> str:
     return translate(value, lambda _: "").words
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     """Leaves a name such as iPhone or pH as it is."""
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text

@@ -28,8 +28,12 @@ class Candidate:
     places: Ints
     """The fetched rows that meet its conditions."""
     target: Target | None = None
+    other: Target | None = None
+    """For a relation, the second measure's."""
     spans: tuple[Span, Span] | None = None
     """The times that `inside` and `outside` are of. Another time inside the second is not part of it."""
+    gap_before: float = np.nan
+    """For a subgroup's change, by how much its mean exceeded the other rows' in the time of `outside`."""
     periods: tuple[float, float] = (1, 1)
     """By which counts in those times are divided."""
 

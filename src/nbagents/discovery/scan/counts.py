@@ -1,4 +1,4 @@
-"""Groups with far more rows than their peers. Groups that are merely of unequal size are plain description."""
+"""Groups with far more rows than their peers. Merely unequal sizes are plain description."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -10,7 +10,7 @@ from nbagents.discovery.scan.candidates import Candidate, excess
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.scores import Floats, Mask, Tails, standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, SearchedRows
-from nbagents.discovery.scan.significance import Explained, TestTally, as_z
+from nbagents.discovery.scan.significance import Explained, Tally, as_z
 from nbagents.discovery.scan.subgroups import PAIRED_DIMENSIONS
 from nbagents.records.insights import Condition, Insight, Measure
 
@@ -21,19 +21,27 @@ OVER_SECOND = 1.4
 OVER_SPREAD = 3
 """Its lead over the second must be this many times the spread among its peers, in logarithms."""
 LIFT = 2
+MOST_PAIRS = 2
 FEWEST_ROWS = 10
 
 
 class RowCounts:
     """The searches of one table's counts."""
 
-    def __init__(self, rows: SearchedRows, measure: Measure, weight: float, tally: TestTally) -> None:
+    def __init__(self, rows: SearchedRows, measure: Measure, weight: float, tally: Tally) -> None:
         self.rows, self.measure, self.weight, self.tally = rows, measure, weight, tally
 
     def crowded(self, groupings: Sequence[Grouping]) -> list[Candidate]:
         """Single labels and pairs. A label is dropped if only its pair makes it large."""
         few = [grouping for grouping in groupings if len(grouping) <= FEW_LABELS][:PAIRED_DIMENSIONS]
-        pairs = [found for a, b in combinations(few, 2) if (found := self._cell(a, b))]
+        pairs: list[Candidate] = []
+        cells = [found for a, b in combinations(few, 2) if (found := self._cell(a, b))]
+        for cell in sorted(cells, key=lambda found: -found.z):
+            # Two labels may go together only because each goes with a third.
+            taken = [c for pair in pairs for c in pair.insight.where if c not in cell.insight.where]
+            first, second, *given = (self.rows.meeting([c]) for c in [*cell.insight.where, *taken])
+            cell.z = min(cell.z, self._association(first, second, given))
+            pairs += [cell] if len(pairs) < MOST_PAIRS and self.tally.passes("count", cell.z) else []
         singles = []
         for grouping in groupings:
             if found := self._label(grouping):
@@ -115,7 +123,7 @@ class RowCounts:
                 self.tally.add("word", np.sum(inside >= FEWEST_ROWS))
                 lead = (here - there) * ((inside >= FEWEST_ROWS) & (here > 0.1) & (here > 2.5 * there))
                 telling = np.flatnonzero(lead.max(axis=1) > 0)
-                for code in telling:
+                for code in telling.tolist():
                     # Where each group has words of its own, they only describe the groups.
                     is_alone = len(telling) == 1 or (len(telling) == 2 and len(grouping) > 5)
                     if (is_alone or grouping.condition(code) in known) and (lead[code] * is_new).any():
@@ -125,9 +133,9 @@ class RowCounts:
                         found.family, found.insight.kind = "word", "word"
                         yield found
 
-    def _association(self, first: Mask, second: Mask) -> float:
+    def _association(self, first: Mask, second: Mask, given: Sequence[Mask] = ()) -> float:
         scores, effect = standardised(second.astype(float)), first.astype(float)
-        z = Explained(scores).z(effect, self.rows.clusterings)
+        z = Explained(scores).z(effect, self.rows.clusterings, [other.astype(float) for other in given])
         return max(z, 0) * Tails(scores).caution(effect.sum(), effect @ scores, len(effect), 0)
 
     def _within(self, where: list[Condition], z: float) -> Candidate:
@@ -156,9 +164,7 @@ class RowCounts:
         )
 
 
-def busier_entities(
-    rows: SearchedRows, measure: Measure, weight: float, tally: TestTally
-) -> Iterator[Candidate]:
+def busier_entities(rows: SearchedRows, measure: Measure, weight: float, tally: Tally) -> Iterator[Candidate]:
     """Groups whose entities have far more or far fewer rows each, as one department's managers may."""
     entity = next((g for g in rows.groupings if g.path == measure.columns[0]), None)
     if entity is None or np.count_nonzero(entity.sizes) < 12:
@@ -169,16 +175,16 @@ def busier_entities(
     for grouping in rows.groupings:
         if len(grouping) > min(FEW_LABELS, len(sizes) / 3) or entity.settles(grouping) < 0.98:
             continue
-        homes = np.zeros(len(entity) + 1, dtype=np.intp)
-        homes[entity.codes] = grouping.codes
+        homes = entity.homes(grouping)
         best = []
         for code in range(len(grouping)):
             inside = homes[:-1][present] == code
             count, others = int(inside.sum()), int((~inside).sum())
             if count < 2 or others < max(count / 2, 8):
                 continue
-            tally.add("count", 1)
-            variance = max(logs[~inside].var(ddof=1), logs[inside].var(ddof=1), 0.5 / np.median(sizes))
+            tally.add("per entity", 1)
+            own_variance = logs[inside].var(ddof=1) if count >= 5 else 0
+            variance = max(logs[~inside].var(ddof=1), own_variance, 0.5 / np.median(sizes))
             t = (logs[inside].mean() - logs[~inside].mean()) / np.sqrt(variance * (1 / count + 1 / others))
             here, there = float(sizes[inside].mean()), float(sizes[~inside].mean())
             if (here - there) * t > 0 and max(here, there) >= 1.5 * min(here, there):
@@ -189,6 +195,6 @@ def busier_entities(
                 # The mean of a few entities is no nearer the normal curve than one is.
                 z = as_z(t, min(others - 1, 10 * count))
                 best.append(
-                    Candidate(insight, "count", z, weight * insight.size / len(rows), rows.places[among])
+                    Candidate(insight, "per entity", z, weight * insight.size / len(rows), rows.places[among])
                 )
         yield from sorted(best, key=lambda found: -found.z)[:1]

@@ -16,6 +16,7 @@ ShapeKind = Literal["trend", "step", "burst", "seasonality"]
 
 DAYS_IN: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 FEWEST_PERIODS = 8
+MOST_BLOCKS = 30
 MOST_BURST_PERIODS = 1500
 
 
@@ -25,10 +26,14 @@ class Shape:
     first: int = 0
     last: int = 0
     """Periods, counted from the first. A season's are parts of its cycle, and may wrap round."""
+    is_smooth: bool = False
+    """A season that is a wave, with its crest from `first` to `last`."""
+    cell: int = 0
+    """Where a step comes, which is nearer the start of `first` than of any other period."""
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class TimeGrid:
     """Rows in cells of time. A cell is a period or a slice of one, which shows better how a level wanders."""
 
     grain: Grain
@@ -46,37 +51,71 @@ class Timeline:
     def is_cycle(self) -> bool:
         return self.grain in ("hour", "weekday")
 
+    @property
+    def cycle(self) -> int:
+        """The parts in a day, a week or a year."""
+        return {"hour": 24, "weekday": 7}.get(self.grain, 12)
+
     @cached_property
     def shapes(self) -> list[Shape]:
         if self.is_cycle:
-            return _seasons(24 if self.grain == "hour" else 7)
+            return _seasons(self.cycle)
         periods = len(self.starts) - 1
-        widths = range(1, min(6, periods // 3) + 1) if self.is_main else (1, 2, 3, 4)
+        widths = range(1, min(6, periods // 3) + 1) if self.is_main else range(1, 6)
         found = [Shape("burst", at, at + width - 1) for width in widths for at in range(periods - width + 1)]
         if self.is_main:
             # One that runs on to either end is a step.
             found = [s for s in found if s.first == s.last or 0 < s.first <= s.last < periods - 1]
-            found += [Shape("trend"), *(Shape("step", at, periods - 1) for at in range(2, periods - 1))]
-            found += _seasons(12) if self.grain == "month" and periods >= 23 else []
+            slices = len(self.period_of) // periods
+            cells = range(2 * slices, (periods - 2) * slices + 1)
+            found += [
+                Shape("step", (2 * at + slices - 1) // (2 * slices), periods - 1, cell=at) for at in cells
+            ]
+            found.append(Shape("trend"))
+            if self.grain == "month" and periods >= 23:
+                found += _seasons(12)
+                found += [Shape("seasonality", at, at + more, True) for more in (3, 4) for at in range(12)]
         return found
 
+    def profile(self, place: int) -> Floats:
+        """A shape's height in each cell, from 0 to 1."""
+        shape = self.shapes[place]
+        if shape.kind == "trend":
+            return np.linspace(0, 1, len(self.period_of))
+        if shape.kind == "step":
+            return (np.arange(len(self.period_of)) >= shape.cell).astype(float)
+        if shape.is_smooth:
+            return np.asarray(np.cos((self.parts - 1 - (shape.first + shape.last) / 2) * np.pi / 12) ** 2)
+        if shape.kind == "seasonality":
+            is_high = (
+                self.parts - (self.grain != "hour") - shape.first
+            ) % self.cycle <= shape.last - shape.first
+            return is_high.astype(float)
+        return ((self.period_of >= shape.first) & (self.period_of <= shape.last)).astype(float)
+
+    def under_shapes(self, numbers: Floats, power: int = 1) -> Floats:
+        """For each row of cells' numbers, their sum under each shape, weighted by a power of its height."""
+        if self.is_main or self.is_cycle:
+            return numbers @ (self._profiles if power == 1 or self.is_cycle else self._profiles**power).T
+        # A fine grid has only bursts, and too many of them for a matrix.
+        running, (first, last) = np.pad(numbers, ((0, 0), (1, 0))).cumsum(axis=1), self._ends
+        return np.asarray(running[:, last + 1] - running[:, first])
+
     @cached_property
-    def profiles(self) -> Floats:
-        """Each shape's height in each cell."""
-        first, last = (np.array([[getattr(s, end)] for s in self.shapes]) for end in ("first", "last"))
-        found = ((self.period_of >= first) & (self.period_of <= last)).astype(float)
-        for place, shape in enumerate(self.shapes):
-            if shape.kind == "trend":
-                found[place] = np.linspace(0, 1, len(self.period_of))
-            elif shape.kind == "seasonality":
-                found[place] = np.isin(self.parts, self.peak(shape))
-        return found
+    def _profiles(self) -> Floats:
+        return np.array([self.profile(place) for place in range(len(self.shapes))])
+
+    @cached_property
+    def _ends(self) -> Ints:
+        return np.array([(shape.first, shape.last) for shape in self.shapes]).T
 
     @cached_property
     def kinds(self) -> dict[ShapeKind, Ints]:
         """The places in `shapes` of each kind."""
-        kinds = [shape.kind for shape in self.shapes]
-        return {kind: np.flatnonzero(np.array(kinds) == kind) for kind in dict.fromkeys(kinds)}
+        found: dict[ShapeKind, list[int]] = {}
+        for place, shape in enumerate(self.shapes):
+            found.setdefault(shape.kind, []).append(place)
+        return {kind: np.array(places) for kind, places in found.items()}
 
     @cached_property
     def parts(self) -> Ints:
@@ -86,15 +125,14 @@ class Timeline:
         return np.asarray(self.starts.astype("datetime64[M]").astype(np.intp)[self.period_of] % 12 + 1)
 
     def peak(self, shape: Shape) -> list[int]:
-        length = {"hour": 24, "weekday": 7}.get(self.grain, 12)
-        return [part % length + (self.grain != "hour") for part in range(shape.first, shape.last + 1)]
+        return [part % self.cycle + (self.grain != "hour") for part in range(shape.first, shape.last + 1)]
 
 
 def _seasons(length: int) -> list[Shape]:
     return [Shape("seasonality", at, at + more) for more in range(length // 2) for at in range(length)]
 
 
-def timelines(moments: Moments, year_starts: int) -> Iterator[Timeline]:
+def time_grids(moments: Moments, year_starts: int) -> Iterator[TimeGrid]:
     """The main one, finer ones for bursts, and the cycles of the week and the day. No moment is missing."""
     days = moments.astype("datetime64[D]").astype(np.intp)
     first = int(days.min())
@@ -126,7 +164,7 @@ def timelines(moments: Moments, year_starts: int) -> Iterator[Timeline]:
 
 def _calendar(
     grain: Grain, days: Ints, first: int, is_open: Mask, gap: float, year_starts: int, *, is_main: bool
-) -> Timeline:
+) -> TimeGrid:
     dates = (first + np.arange(len(is_open))).astype("datetime64[D]")
     if grain in ("day", "week"):
         unit, length, shift = "D", int(DAYS_IN[grain]), 4  # 5 January 1970 was a Monday.
@@ -148,14 +186,14 @@ def _calendar(
     for edge, inner in ((0, slice(1, 4)), (len(lengths) - 1, slice(-4, -1))):
         if covered[edge] < 0.85 or rows[edge] < 0.7 * np.median(rows[inner]):
             exposure[period_of == edge] = 0
-    return Timeline(grain, cell_of_day[days], period_of, exposure, starts, is_main)
+    return TimeGrid(grain, cell_of_day[days], period_of, exposure, starts, is_main)
 
 
-def _cycle(grain: Grain, ticks: Ints, length: int) -> Timeline:
+def _cycle(grain: Grain, ticks: Ints, length: int) -> TimeGrid:
     """Successive cycles are folded into a few blocks, each of which must show the pattern."""
     every = np.arange(ticks.min(), ticks.max() + 1)
     cycles = int(every[-1]) // length + 1
-    blocks = min(cycles, MOST_PERIODS // length)
+    blocks = min(cycles, MOST_BLOCKS)
 
     def cell(tick: Ints) -> Ints:
         return tick // length * blocks // cycles * length + tick % length
@@ -165,4 +203,4 @@ def _cycle(grain: Grain, ticks: Ints, length: int) -> Timeline:
     # That nothing happens on a day or at an hour of closing is no news.
     rows = np.bincount(ticks % length, minlength=length)
     exposure *= (rows > 0.02 * rows.max())[period_of]
-    return Timeline(grain, cell(ticks), period_of, exposure, np.array([], dtype="datetime64[D]"))
+    return TimeGrid(grain, cell(ticks), period_of, exposure, np.array([], dtype="datetime64[D]"))

@@ -8,9 +8,10 @@ import numpy as np
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.ranking import ASIDE
 from nbagents.discovery.scan.scores import Floats, Ints, Mask, standardised
 from nbagents.discovery.scan.searched_rows import SearchedRows, Target
-from nbagents.discovery.scan.significance import Explained, Family, TestTally
+from nbagents.discovery.scan.significance import Explained, Family, Tally
 from nbagents.discovery.scan.tautologies import side_by_side
 from nbagents.records.insights import Condition, Insight
 
@@ -27,7 +28,7 @@ SMOOTH = 0.3
 """Two measures whose neighbouring rows are this alike must also move together from row to row."""
 
 
-def related_measures(targets: Sequence[Target], tally: TestTally) -> Iterator[Candidate]:
+def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candidate]:
     targets = [t for t in targets if t.measure.kind != "rate" or is_status(t.measure)]
     if len(targets) < 2:
         return
@@ -46,7 +47,7 @@ def related_measures(targets: Sequence[Target], tally: TestTally) -> Iterator[Ca
         if one < LEADING_MEASURES and cells <= MOST_CELLS:
             leads += [(abs(z), pair, where) for z, where in pair.subgroups(tally)]
         r = float(pair.x @ pair.y) / len(pair.y)
-        if abs(r) >= max(WEAKEST, PROMISING / np.sqrt(len(pair.y) + 10)):
+        if abs(r) >= max(pair.weakest, PROMISING / np.sqrt(len(pair.y) + 10)):
             leads.append((abs(r) * np.sqrt(len(pair.y)), pair, []))
     local: dict[_Pair, Mask] = {}
     leads = sorted(leads, key=lambda lead: -lead[0] * lead[1].weight)[:MOST_TRIED]
@@ -57,8 +58,13 @@ def related_measures(targets: Sequence[Target], tally: TestTally) -> Iterator[Ca
         if pair in local and pair.z(inside & ~local[pair]) < PROMISING:
             continue
         if tally.passes(family, z := pair.z(inside)):
-            local.setdefault(pair, inside)
-            yield pair.candidate(where, inside, family, z)
+            found = pair.candidate(where, inside, family, z)
+            here, there = found.insight.inside, found.insight.outside
+            # Two side columns that nearly agree are two ways to measure one thing.
+            is_echo = abs(here) > 0.9 and pair.weight <= ASIDE and pair.target.measure.kind == "column"
+            if abs(here) >= pair.weakest and there / here < 0.5 and not is_echo:
+                local.setdefault(pair, inside)
+                yield found
 
 
 class _Pair:
@@ -69,6 +75,8 @@ class _Pair:
         self._mine, self._theirs = both[target.rows.places], both[other.rows.places]
         self.y, self.x = standardised(target.scores[self._mine]), standardised(other.scores[self._theirs])
         self.weight = (target.weight + other.weight) / 2
+        # A yes or no can double its rate and still correlate little.
+        self.weakest = WEAKEST / 2 if target.measure.kind == "rate" else WEAKEST
         self._barred = target.barred | other.barred
 
     @property
@@ -78,9 +86,9 @@ class _Pair:
     @property
     def dimensions(self) -> list[Grouping]:
         found = [g for g in self.target.dimensions if g.path not in self._barred][:MOST_DIMENSIONS]
-        return found if self._mine.all() else [grouping.among(self._mine) for grouping in found]
+        return [grouping.among(self._mine) for grouping in found]
 
-    def subgroups(self, tally: TestTally) -> Iterator[tuple[float, list[Condition]]]:
+    def subgroups(self, tally: Tally) -> Iterator[tuple[float, list[Condition]]]:
         """For each dimension, the label within which the relation is much stronger than within the others."""
         x, y = self.x, self.y
         products = x * y, x * x, y * y
@@ -90,7 +98,7 @@ class _Pair:
             inside = np.array([grouping.totals(product) for product in products]) - centres
             here, there = (_fisher(*sums) for sums in (inside, inside.sum(axis=1, keepdims=True) - inside))
             others = rows.sum() - rows
-            testable = (rows >= FEWEST_ROWS) & (others >= FEWEST_ROWS)
+            testable = (rows >= FEWEST_ROWS) & (others >= np.maximum(FEWEST_ROWS, rows / 2)) & (there != 0)
             tally.add("relation within", testable.sum())
             apart = np.abs(here - there) / np.sqrt(1 / rows + 1 / np.maximum(others, 1))
             is_own = (
@@ -141,7 +149,7 @@ class _Pair:
             size=abs(here) * float(np.abs(values[inside] - values[inside].mean()).sum()) / 2,
         )
         importance = 0.7 * self.weight * insight.size / target.spread
-        return Candidate(insight, family, z, importance, self.rows.places[inside], target)
+        return Candidate(insight, family, z, importance, self.rows.places[inside], target, self.other)
 
 
 def rank_correlation(first: Floats, second: Floats) -> float:

@@ -49,10 +49,14 @@ class SearchedRows:
             keys=[key.among(rows) for key in self.keys],
         )
 
+    @property
+    def entity_clusterings(self) -> list[Ints]:
+        return [g.clusters for g in [*self.groupings, *self.keys] if g.is_entity]
+
     @cached_property
     def clusterings(self) -> list[Ints]:
         """The ways in which rows may be alike without being evidence of anything: by entity, and by time."""
-        found = [g.clusters for g in [*self.groupings, *self.keys] if g.is_entity]
+        found = self.entity_clusterings
         dated = ~np.isnat(self.moments)
         if dated.any():
             days = self.moments.astype("datetime64[D]").astype(np.int64)
@@ -88,7 +92,9 @@ class Target:
     """Columns that it can't be compared by, because the comparison would be true by definition."""
     kin: set[str] = field(default_factory=set)
     """The measures that it is computed from, goes into, or repeats."""
-    _crossed: dict[tuple[ColumnPath, ColumnPath], tuple[Floats, Floats]] = field(default_factory=dict)
+    _crossed: dict[tuple[ColumnPath, ColumnPath], tuple[Floats, Floats]] = field(
+        default_factory=dict, init=False
+    )
 
     @cached_property
     def scores(self) -> Floats:
@@ -110,6 +116,11 @@ class Target:
     @property
     def dimensions(self) -> list[Grouping]:
         return [grouping for grouping in self.groupings if len(grouping) <= FEW_LABELS]
+
+    def among(self, rows: Mask) -> Self:
+        if rows.all():
+            return self
+        return replace(self, rows=self.rows.among(rows), values=self.values[rows], weights=self.weights[rows])
 
     def mean(self, rows: Mask) -> float:
         weights = self.weights[rows]

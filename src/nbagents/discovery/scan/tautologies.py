@@ -7,7 +7,7 @@ import numpy as np
 
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.naming import is_named
-from nbagents.discovery.scan.scores import Floats
+from nbagents.discovery.scan.scores import Floats, standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
 
 EXACT = 0.99
@@ -38,21 +38,29 @@ def side_by_side(targets: Sequence[Target], numbers: Sequence[Floats]) -> Floats
 
 def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]]:
     """Pairs that share a column, that every analyst knows to go together, or that are nearly one number."""
-    table = table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
-    parts = ("quantity", "price", "discount", "cost", "margin", "side_amount")
+    every = max(1, table.shape[1] // JUDGED_ROWS)
+    table, ranks = table[:, ::every], side_by_side(targets, [t.scores for t in targets])[:, ::every]
+    parts = ("pieces", "price", "discount", "cost", "margin", "side_amount")
     for (one, first), (other, second) in combinations(enumerate(targets), 2):
         measures = first.measure, second.measure
         names = [m.name if m.kind in ("column", "product", "margin", "metric") else "" for m in measures]
         both = np.isfinite(table[one] + table[other])
         a, b = table[one, both], table[other, both]
-        likeness = abs(np.corrcoef(a, b)[0, 1]) if both.sum() > 4 and np.ptp(a) and np.ptp(b) else 0
+        likeness, in_rank = _correlation(a, b), _correlation(ranks[one, both], ranks[other, both])
         if (
             set(measures[0].columns) & set(measures[1].columns)
             or any(is_named(x, "revenue") and is_named(y, *parts) for x, y in (names, names[::-1]))
-            or (likeness > 0.985 and (measures[0].kind == "duration") == (measures[1].kind == "duration"))
+            or (
+                (likeness > 0.985 or in_rank > 0.995)
+                and (measures[0].kind == "duration") == (measures[1].kind == "duration")
+            )
             or (likeness > 0.9 and np.abs(a - b).mean() < 0.4 * a.std())
         ):
             yield one, other
+
+
+def _correlation(first: Floats, second: Floats) -> float:
+    return abs(float(np.mean(standardised(first) * standardised(second)))) if len(first) >= 5 else 0.0
 
 
 def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]]:
@@ -69,13 +77,14 @@ def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, i
         varies = np.flatnonzero(numbers.std(axis=1) > 0) if numbers.size else full[:0]
         if len(varies) < 3:
             continue
-        likeness = np.corrcoef(numbers[varies])
+        likeness = np.atleast_2d(np.corrcoef(numbers[varies]))
         inverse = np.linalg.inv(likeness + 1e-6 * np.eye(len(varies)))
         partial = np.abs(inverse) / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
         for exact in np.flatnonzero(np.diag(inverse) > 1 / (1 - EXACT)):
             members = np.flatnonzero(partial[exact] > 0.5)
             whole = members[np.abs(likeness[np.ix_(members, members)]).sum(axis=1).argmax()]
-            yield from ((full[varies[whole]], full[varies[part]]) for part in members if part != whole)
+            places = full[varies].tolist()
+            yield from ((places[whole], places[part]) for part in members if part != whole)
 
 
 def _restates(grouping: Grouping, target: Target) -> bool:
@@ -88,10 +97,13 @@ def _restates(grouping: Grouping, target: Target) -> bool:
     left = target.scores - grouping.levels(target.scores)
     if left @ left < (1 - EXACT) * len(left):
         return True
-    if not 3 <= present <= FEW_LABELS or left @ left > len(left) / 2:
+    if not 2 <= present <= FEW_LABELS or left @ left > 0.7 * len(left):
         return False
     lowest, highest = np.full(len(grouping) + 1, np.inf), np.full(len(grouping) + 1, -np.inf)
     np.minimum.at(lowest, grouping.codes, target.values)
     np.maximum.at(highest, grouping.codes, target.values)
     order = np.argsort(lowest[:-1], kind="stable")[:present]
-    return bool(np.all(highest[order][:-1] <= lowest[order][1:]))
+    gaps = lowest[order][1:] - highest[order][:-1]
+    # Groups may be far apart in earnest, whereas bands nearly touch.
+    step = np.diff(np.unique(target.values)).min()
+    return bool(gaps.min() >= 0 and np.median(gaps) <= max(1.01 * step, 0.1 * target.values.std()))
