@@ -169,6 +169,7 @@ class Overview(Recipe):
         section.opening.append(section.sentence(f"overview.{form}", known, value=shown))
         if self.measured.sign and self.measured.adds_up:
             sides = {side: f'{section.name("_sides")}["{side}"].total' for side in ("plus", "minus")}
+            sides = {side: section.to_the_cent(total, "_sides") for side, total in sides.items()}
             section.opening.append(section.sentence("overview.sides", known, **sides))
 
     def _write_units(self, section: Section) -> None:

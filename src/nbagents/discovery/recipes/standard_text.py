@@ -20,6 +20,7 @@ from nbagents.report import literal
 from nbagents.semantics.column_roles import settled
 
 NAMES_IN_A_SENTENCE = 8
+LONGEST_TITLE = 120
 
 
 class _Part(NamedTuple):
@@ -95,12 +96,12 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
     if table is None:
         return literal(state.plan.title)
     name = capital(say.name(table))
-    if leading:
+    if leading and len(leading[0].section.step.title) <= LONGEST_TITLE:
         return (
             say("title.report", table=name, what=leading[0].heading(state.language))
             + leading[0].section.when()
         )
-    if state.scan and not state.scan.insights:
+    if state.scan and not (state.scan.insights or leading):
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(table))
 

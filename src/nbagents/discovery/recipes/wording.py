@@ -153,6 +153,6 @@ def _in_words(value: str) -> str:
 
 
 def capital(text: str) -> str:
-    """Leaves a name such as iPhone alone, and one with digits, which a report may hold only as it is spelt."""
+    """Leaves a name such as iPhone alone, and one with digits, which passes the audit only as it is spelt."""
     is_plain = text.partition(" ")[0].islower() and not any(map(str.isnumeric, text))
     return text[:1].upper() + text[1:] if is_plain else text
