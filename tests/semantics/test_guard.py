@@ -101,9 +101,8 @@ def test_rows_that_do_not_count_never_reach_a_script(analyst, trap, rows):
     t = plain(getattr(traps, trap))
     run = analyst.ask("What is the total amount?", {"t": t}, TOTAL)
     assert (run["answer"], run.verdict().outcome) == (t[eval(rows)]["amount"].sum(), "pass")
-    assert (
-        "is read as missing" if trap == "sentinel" else f"would total {t['amount'].sum():,}"
-    ) in run.text()
+    said = {"sentinel": "is read as missing", "void_rows": f"would total {t['amount'].sum():,}"}
+    assert said.get(trap, "Rows left out: ") in run.text()
     assert f"{t['amount'].sum():,}" not in analyst.told("validator")
 
 

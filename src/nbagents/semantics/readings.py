@@ -32,8 +32,10 @@ def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Ph
     return phrase(f"read.{key}", column=column, other=value)
 
 
-def what_it_leaves_out(counted: CountedTables, table: Table, column: str, key: str) -> list[Phrase]:
-    """For a rule that drops rows: how many, and the main total if they were counted."""
+def what_it_leaves_out(
+    counted: CountedTables, table: Table, column: str, key: str, *, with_total: bool
+) -> list[Phrase]:
+    """For a rule that drops rows: how many, and perhaps the main total if they were counted."""
     meaning, quote = counted.semantics.of(table.name), counted.backend.dialect.quote
     if not (
         meaning.leave_out.get(column)
@@ -55,7 +57,7 @@ def what_it_leaves_out(counted: CountedTables, table: Table, column: str, key: s
         tables.aggregate(query).to_pylist() for tables in (counted, CountedTables(counted.backend, lifted))
     )
     count, figure = with_them["n"] - without["n"], with_them["total"]
-    if figure is None or not count:
+    if figure is None or not count or not with_total:
         return [phrase("read.rows", count=count)]
     figure = round(figure) if abs(figure) >= 1000 else round(figure, 2)
     return [phrase("read.other_total", count=count, column=main, total=figure)]

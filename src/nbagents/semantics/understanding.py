@@ -159,7 +159,10 @@ def _trap(
     if key == "compare_within" and value:
         trap.affects += list(value)[:1]
     trap.evidence = [suspicion.evidence] if suspicion else []
-    trap.reading = [reading(column, key, value, details), *what_it_leaves_out(counted, table, column, key)]
+    trap.reading = [
+        reading(column, key, value, details),
+        *what_it_leaves_out(counted, table, column, key, with_total=basis != "proven"),
+    ]
     if suspicion and basis == "open":
         trap.choices = [
             Choice(
