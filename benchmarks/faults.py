@@ -18,6 +18,7 @@ import pandas as pd
 from docx import Document
 
 import nbagents
+from nbagents.verification.ledger import evidence_digest
 from scripted_server import ScriptedServer, call
 from scripted_team import ScriptedTeam
 
@@ -98,7 +99,7 @@ def make_tables(seed: int) -> dict[str, pd.DataFrame]:
         "day": pd.Timestamp("2025-02-15") + pd.to_timedelta(draw.integers(0, 60, rows), "D"),
         "shop": draw.integers(1, 9, rows),
         "customer": draw.integers(1, 150, rows),
-        "status": draw.choice(["paid", "cancelled"], rows, p=[0.9, 0.1]),
+        "status": draw.choice(["paid", "invoiced"], rows, p=[0.9, 0.1]),
         "amount": draw.lognormal(4, 1, rows).round(2),
     }
     shops = pd.DataFrame({"shop": range(1, 9), "region": ["North", "South", "East", "West"] * 2})
@@ -167,9 +168,9 @@ def trial(seed: int, kinds: list[str], out: Path) -> dict[str, str]:
         if faulty is None or faulty.findings:
             outcomes[kind] = "caught"
         else:
-            unchanged = kind in SCRIPT_FAULTS and faulty.ledger().digest(
-                faulty.files
-            ) == clean.ledger().digest(clean.files)
+            unchanged = kind in SCRIPT_FAULTS and evidence_digest(
+                faulty.files, faulty.ledger()
+            ) == evidence_digest(clean.files, clean.ledger())
             outcomes[kind] = "harmless" if unchanged else "missed"
     return outcomes
 
