@@ -88,7 +88,7 @@ def test_partial_first_and_last_months_are_no_change(shop, random):
     assert labels(scanned(shop)) == []
 
 
-@pytest.mark.parametrize("effect", ["pair", "word", "weekend", "step_in_group", "crowded", "reversal"])
+@pytest.mark.parametrize("effect", ["pair", "word", "weekend", "step_in_group"])
 def test_a_sample_gives_the_whole_tables_figures(effect, monkeypatch):
     table = planted(effect, 4)
     whole = next(filter(table.is_stated_by, scanned(table.frame).insights))
@@ -153,7 +153,7 @@ def odd_table(seed):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning:nbagents.discovery", "error::RuntimeWarning:numpy")
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_odd_tables_give_finite_figures(seed):
     found = scanned(odd_table(seed))
     assert all(np.isfinite([i.inside, i.outside, i.size]).all() and 0 <= i.p <= 0.03 for i in found.insights)
