@@ -69,6 +69,12 @@ def test_a_signed_amount_is_net():
     assert found["amount"][1] == 6 * ROWS / 2
 
 
+def test_a_ratio_of_sums_that_single_rows_can_t_give_is_no_measure():
+    metrics = {"odds": {"means": "odds", "sql": "sum(won) / sum(lost)"}}
+    for lost, kind in (([1, 4], "metric"), ([0, 4], "column")):
+        assert measured(table(won=[10, 20, 36], lost=lost), {"metrics": metrics})[0].kind == kind
+
+
 def test_stated_metrics_lead_if_they_are_simple():
     sqls = {"odd": "max(t.won)", "net": "sum(t.won - 2 * t.lost)", "ratio": "sum(t.won) / sum(t.lost)"}
     metrics = {name: {"means": name, "sql": sql} for name, sql in sqls.items()}

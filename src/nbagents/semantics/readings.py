@@ -1,6 +1,7 @@
 """What is done about each trap, in words."""
 
 from collections.abc import Mapping
+from math import isfinite
 from typing import Any
 
 from nbagents.records.semantics import Trap
@@ -57,7 +58,7 @@ def what_it_leaves_out(
         tables.aggregate(query).to_pylist() for tables in (counted, CountedTables(counted.backend, lifted))
     )
     count, figure = with_them["n"] - without["n"], with_them["total"]
-    if figure is None or not count or not with_total:
+    if figure is None or not isfinite(figure) or not count or not with_total:
         return [phrase("read.rows", count=count)]
     figure = round(figure) if abs(figure) >= 1000 else round(figure, 2)
     return [phrase("read.other_total", count=count, column=main, total=figure)]

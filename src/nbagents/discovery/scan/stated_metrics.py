@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from nbagents.discovery.scan.joining import routes
+from nbagents.discovery.scan.joining import from_sql, routes, value_sql
 from nbagents.discovery.scan.naming import snake_case
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Metric
@@ -18,7 +18,7 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
     from sqlglot.errors import SqlglotError
 
     try:
-        tree = parse_one(metric.sql, counted.backend.dialect.parser).unnest()
+        tree = parse_one(metric.sql, "duckdb").unnest()
     except SqlglotError:
         return None
     parts = [tree.this.unnest(), tree.expression.unnest()] if isinstance(tree, exp.Div) else [tree]
@@ -39,9 +39,12 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
         node.replace(exp.column(path.column, path.table, quoted=True))
     tables = {path.table for path in paths}
     table = next((path.table for path in paths if tables <= routes(counted, path.table).keys()), None)
-    if table is None:
+    # A sum over a looked-up table alone would count its rows once for each that refers to them.
+    if table is None or not all(any(c.table == table for c in part.find_all(exp.Column)) for part in parts):
         return None
     value, *weight = (part.this.sql("duckdb") for part in parts)
+    if weight and _loses_rows(counted, from_sql(counted, table, paths), value, weight[0]):
+        return None
     meanings = [(path.table, counted.semantics.of(path.table).measures.get(path.column)) for path in paths]
     return Measure(
         kind="metric",
@@ -54,6 +57,13 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
         per=next((ColumnPath(table=t, column=m.per) for t, m in meanings if m and m.per), None),
         unit=metric.unit,
     )
+
+
+def _loses_rows(counted: CountedTables, rows: str, part: str, whole: str) -> bool:
+    """A weighted mean of each row's ratio is the ratio of the sums only if every row that counts has one."""
+    above, below = (value_sql(value, counted.backend.dialect) for value in (part, whole))
+    lacks_ratio = f"({above} <> 0 AND coalesce({below}, 0) = 0) OR ({above} IS NULL AND {below} <> 0)"
+    return bool(counted.aggregate(f"SELECT 1 AS found {rows} WHERE {lacks_ratio} LIMIT 1").num_rows)
 
 
 def _resolved(counted: CountedTables, node: "exp.Column") -> ColumnPath | None:

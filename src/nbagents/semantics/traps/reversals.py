@@ -51,7 +51,9 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
             (rows, labels), (places, _) = pd.factorize(cube[by]), pd.factorize(cube[within])
             grid = np.zeros((len(labels) + 1, places.max() + 2, 3))  # Missing labels go to the last places.
             np.add.at(grid, (rows, places), figures)
-            if pair := _reversed_pair(grid[:-1, :-1]):
+            with np.errstate(all="ignore"):  # An infinite value gives no comparison.
+                pair = _reversed_pair(grid[:-1, :-1])
+            if pair:
                 ahead, behind = (excerpt(str(labels[place])) for place in pair)
                 yes = roles.yes_label(columns[measure])
                 slots = {
