@@ -71,8 +71,8 @@ def test_a_signed_amount_is_net():
 
 def test_a_ratio_of_sums_that_single_rows_can_t_give_is_no_measure():
     metrics = {"odds": {"means": "odds", "sql": "sum(won) / sum(lost)"}}
-    for lost, kind in (([1, 4], "metric"), ([0, 4], "column")):
-        assert measured(table(won=[10, 20, 36], lost=lost), {"metrics": metrics})[0].kind == kind
+    assert "odds" in measured(table(won=[10, 20, 36], lost=[1, 4]), {"metrics": metrics})
+    assert "odds" not in measured(table(won=[10, 20, 36], lost=[0, 4]), {"metrics": metrics})
 
 
 def test_stated_metrics_lead_if_they_are_simple():

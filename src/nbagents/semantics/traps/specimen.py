@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -120,4 +121,6 @@ class Specimen:
         frame: pd.DataFrame = self.counted.aggregate(
             f"SELECT {selection} FROM {table} LIMIT {SAMPLE_ROWS}"
         ).to_pandas()
-        return frame.astype({column.name: float for column in self.measures})
+        numbers = [column.name for column in self.measures]
+        frame[numbers] = frame[numbers].astype(float).where(np.isfinite)
+        return frame
