@@ -69,6 +69,12 @@ def test_a_signed_amount_is_net():
     assert found["amount"][1] == 6 * ROWS / 2
 
 
+def test_a_ratio_of_sums_that_single_rows_can_t_give_is_no_measure():
+    metrics = {"odds": {"means": "odds", "sql": "sum(won) / sum(lost)"}}
+    assert "odds" in measured(table(won=[10, 20, 36], lost=[1, 4]), {"metrics": metrics})
+    assert "odds" not in measured(table(won=[10, 20, 36], lost=[0, 4]), {"metrics": metrics})
+
+
 def test_stated_metrics_lead_if_they_are_simple():
     sqls = {"odd": "max(t.won)", "net": "sum(t.won - 2 * t.lost)", "ratio": "sum(t.won) / sum(t.lost)"}
     metrics = {name: {"means": name, "sql": sql} for name, sql in sqls.items()}
