@@ -19,8 +19,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+import nbagents
 from nbagents.discovery.scan import scan
 from nbagents.records.insights import Scan
+from nbagents.report.caveats import entries_in
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.understanding import understand
 from nbagents.settings import Settings
@@ -29,6 +31,7 @@ from nbagents.sources.inputs import read_inputs
 from planted_tables import EFFECTS, NOISES, SUBJECTS, Draft, Planted, noise, planted
 
 SEEDS_PER_EFFECT = 20
+SEEDS_PER_REPORT = 5
 SEEDS_PER_NOISE = 25
 FOR_PYSUBGROUP = ("subgroup", "rate", "pair", "entity")
 
@@ -53,6 +56,22 @@ def is_found(table: Planted) -> bool:
 def effects(seeds: range) -> dict[str, Any]:
     found = {effect: sum(is_found(planted(effect, seed)) for seed in seeds) for effect in EFFECTS}
     return {"tables": len(EFFECTS) * len(seeds), "in the first three": sum(found.values()), "by kind": found}
+
+
+def is_in_summary(table: Planted) -> bool:
+    """Whether a whole standard run passes, and its summary prints a figure of the step on the effect."""
+    with TemporaryDirectory() as out:
+        verdict = nbagents.analyze(data={table.name: table.frame}, out=out).verdict()
+    found = verdict.state.scan.insights if verdict.state.scan else []
+    numbers = [str(number) for number, insight in enumerate(found, 1) if table.is_stated_by(insight)]
+    cited = entries_in(verdict.document.summary if verdict.document else [], verdict.ledger)
+    calls = (entry.step.recipe for entry in cited)
+    return verdict.outcome == "pass" and any(call and call.columns.get("number") in numbers for call in calls)
+
+
+def summaries(seeds: range) -> dict[str, Any]:
+    found = {effect: sum(is_in_summary(planted(effect, seed)) for seed in seeds) for effect in EFFECTS}
+    return {"tables": len(EFFECTS) * len(seeds), "in the summary": sum(found.values()), "by kind": found}
 
 
 def alarms(seeds: range) -> dict[str, Any]:
@@ -126,12 +145,13 @@ def speed() -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=1000)
-    parser.add_argument("--only", choices=["effects", "noise", "speed", "pysubgroup"])
+    parser.add_argument("--only", choices=["effects", "summaries", "noise", "speed", "pysubgroup"])
     parser.add_argument("--pysubgroup", default=sys.executable, metavar="PYTHON")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + SEEDS_PER_EFFECT)
     parts = {
         "effects": lambda: effects(seeds),
+        "summaries": lambda: summaries(seeds[:SEEDS_PER_REPORT]),
         "pysubgroup": lambda: rival(options.pysubgroup, seeds),
         "noise": lambda: alarms(range(seeds.start, seeds.start + SEEDS_PER_NOISE)),
         "speed": speed,
