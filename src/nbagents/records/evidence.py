@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from nbagents.records.plan import Step
 from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
-from nbagents.records.semantics import Trap
+from nbagents.records.semantics import Lifting, Trap
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ class LedgerEntry:
     """The assumptions that it rests on, directly or through other calculations."""
     uses: tuple[str, ...] = ()
     """The calculations that its check builds on."""
-    caveats: tuple[tuple[Trap, bool], ...] = ()
-    """The traps that it rests on, each with whether it takes the data as it stands all the same."""
+    caveats: tuple[tuple[Trap, Lifting], ...] = ()
+    """The traps that it rests on, each with why its rule isn't applied, if it isn't."""
 
 
 @dataclass

@@ -102,6 +102,10 @@ Basis = Literal["proven", "usual", "open", "stated", "suggested"]
 """Why a reading is in force. An open one is only the likeliest answer to a question."""
 
 
+Lifting = Literal["", "kept", "as_it_stands"]
+"""Why a calculation does without a rule: its script kept the rows, or the request spelt it out."""
+
+
 class Choice(BaseModel):
     """One answer to a question."""
 

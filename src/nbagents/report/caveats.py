@@ -26,7 +26,7 @@ def caveats_on(entries: Iterable[LedgerEntry], language: str) -> list[str]:
     """Each trap behind these calculations, with what was done about it."""
     caveats = (caveat for entry in entries for caveat in entry.caveats)
     return list(
-        dict.fromkeys(printable(trap_in_words(trap, language, is_lifted=lifted)) for trap, lifted in caveats)
+        dict.fromkeys(printable(trap_in_words(trap, language, lifting=lifted)) for trap, lifted in caveats)
     )
 
 

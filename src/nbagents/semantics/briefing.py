@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 
 from nbagents.records.results import EVERYTHING
-from nbagents.records.semantics import ROW_RULES, Semantics, Trap
+from nbagents.records.semantics import ROW_RULES, Lifting, Semantics, Trap
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import folded, labels_of, speaks_of
 from nbagents.semantics.readings import trap_in_words
@@ -27,7 +27,8 @@ def meaning_in_brief(semantics: Semantics, traps: Sequence[Trap], *, is_as_asked
         facts |= {f"{column} is in": measure.unit for column, measure in meaning.measures.items()}
         if told := "; ".join(f"{label} {fact}" for label, fact in facts.items() if fact):
             lines.append(f"{name}: {told}.")
-    lines += [f"{trap.table}: {trap_in_words(trap, is_lifted=is_as_asked)}" for trap in traps[:MOST_TRAPS]]
+    lifting: Lifting = "as_it_stands" if is_as_asked else ""
+    lines += [f"{trap.table}: {trap_in_words(trap, lifting=lifting)}" for trap in traps[:MOST_TRAPS]]
     if is_as_asked and traps:
         lines.append("The request spells out its calculation, so do just that, on all rows and values.")
     elif any(trap.key in ROW_RULES for trap in traps):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any
 
-from nbagents.records.semantics import Trap
+from nbagents.records.semantics import Lifting, Trap
 from nbagents.records.tables import Table
 from nbagents.semantics.querying import CountedTables
 from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
@@ -64,9 +64,9 @@ def what_it_leaves_out(
     return [phrase("read.other_total", count=count, column=main, total=figure)]
 
 
-def trap_in_words(trap: Trap, language: str = "en", *, is_lifted: bool = False) -> str:
-    """What was seen and what is done. `is_lifted` is for a figure that takes the table as it stands."""
+def trap_in_words(trap: Trap, language: str = "en", *, lifting: Lifting = "") -> str:
+    """What was seen, and what is done about it: by the rule, or by a calculation that does without it."""
     basis = [phrase(f"basis.{trap.basis}")] if trap.basis in ("open", "stated", "suggested") else []
-    done = [phrase("read.as_it_stands")] if is_lifted and trap.key else [*trap.reading, *basis]
-    seen = trap.evidence or ([phrase("seen.usually", rule=trap.reading[0])] if is_lifted else [])
+    done = [phrase(f"read.{lifting}")] if lifting and trap.key else [*trap.reading, *basis]
+    seen = trap.evidence or ([phrase("seen.usually", rule=trap.reading[0])] if lifting else [])
     return in_words([*seen, *done], language, "sentence")

@@ -89,6 +89,7 @@ class Deliverable(ABC):
         context, language, self._ledger = self.context, self.context.settings.language, ledger
         brief = ReporterBrief(
             tables=context.profile("reporter", wanted=table_tokens),
+            findings_of_the_scan=context.findings_in_brief() if self.formats else "",
             results=results_index(ledger, limit=context.room("reporter", 9000, 0.35)),
             gaps="\n".join(finding.message for finding in ledger.findings),
             left_out_by_the_user="\n".join(context.state.plan.removed),
@@ -154,7 +155,9 @@ class Report(Deliverable):
             ledger = self._ledger
             context.tracker.enter("auditing")
         evidence = results_index(ledger, limit=context.room("auditor", 7000, 0.3))
-        auditor = Auditor(context.models, AuditorBrief(context.request(), evidence))
+        auditor = Auditor(
+            context.models, AuditorBrief(context.request(), context.findings_in_brief(), evidence)
+        )
         for retries_left in range(MOST_RETRIES, -1, -1):
             context.state.auditor_findings = auditor.read(compose(draft, ledger, context.state).plain_text())
             verdict = self._deliver(ledger)

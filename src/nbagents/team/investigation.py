@@ -10,7 +10,7 @@ from nbagents.records.run_state import HandOff, Stage
 from nbagents.records.usage import Usage
 from nbagents.semantics.label_roles import folded
 from nbagents.team.estimates import cost_of
-from nbagents.team.planning import findings_in_brief, numbered
+from nbagents.team.planning import numbered
 from nbagents.team.results_index import results_index
 from nbagents.team.roles.planner import NewStep
 from nbagents.team.roles.supervisor import STEPS_IN_A_ROUND, ResultsBrief, further_steps
@@ -30,7 +30,7 @@ def plan_next_round(context: RunContext) -> bool:
     brief = ResultsBrief(
         request=context.request(),
         tables=context.profile("supervisor", wanted=500),
-        findings_of_the_scan=findings_in_brief(context),
+        findings_of_the_scan=context.findings_in_brief(),
         steps="\n".join(f"{step.number}. {step.title}: {step.state}" for step in state.plan.steps),
         removed_by_the_user="\n".join(state.plan.removed),
         results=results_index(ledger, limit=context.room("supervisor", 4000, 0.3)),

@@ -18,8 +18,6 @@ from nbagents.team.roles.planner import NewStep, PlannedStep, PlannerBrief, draf
 from nbagents.team.run_context import RunContext
 from nbagents.team.settling import take_suggestions
 
-FINDINGS_TOLD = 8
-
 
 def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     """Steps that are settled already, as in a follow-up, stay; the others are planned anew."""
@@ -27,7 +25,7 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     done = "".join(f"{step.number}. {step.title}\n" for step in settled.done)
     brief = PlannerBrief(
         tables=context.profile("planner", context.state.request, wanted=2500),
-        findings_of_the_scan=findings_in_brief(context),
+        findings_of_the_scan=context.findings_in_brief(),
         standing_notes_from_the_user=context.memory.text(),
         request=context.request(),
         steps_done=done
@@ -89,13 +87,6 @@ def _keep_on_the_list(unticked: list[Step], before: Plan, plan: Plan) -> None:
             needed = (other.title for other in before.steps if other.number in step.depends_on)
             depends_on = [numbers[title] for title in needed if title in numbers]
             plan.steps.append(step.model_copy(update={"number": plan.next_number, "depends_on": depends_on}))
-
-
-def findings_in_brief(context: RunContext) -> str:
-    """The scan's findings, numbered."""
-    found = context.scan().insights[:FINDINGS_TOLD]
-    lines = (f"{number}. {recipes.describe(insight, 'en')}" for number, insight in enumerate(found, 1))
-    return "\n".join(lines) or "Nothing stands out beyond chance."
 
 
 def numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> list[Step]:

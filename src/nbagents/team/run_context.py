@@ -8,6 +8,7 @@ from pathlib import Path
 from babel import Locale, UnknownLocaleError
 
 from nbagents.agent import Models, shorten
+from nbagents.discovery.recipes import describe as describe_insight
 from nbagents.discovery.scan import scan
 from nbagents.errors import GaveUp, InputError
 from nbagents.events import Notice, RunUI
@@ -37,6 +38,11 @@ from nbagents.workspace.scripts import run_script
 from nbagents.workspace.storage import digest
 
 TABLES_WITH_EDGES_SHOWN = 8
+FINDINGS_TOLD = 8
+_ALL_ELSE = (
+    "Code tested the groups, periods and words against chance. Any other peak, leader or gap in an average or "
+    "over time is within the usual variation, unless a result tests it: call it that, and never lead with it."
+)
 
 
 def memory_digest(memory: Memory) -> str:
@@ -77,6 +83,16 @@ class RunContext:
             with self.tracker.changing() as state:
                 state.scan = found
         return found
+
+    def findings_in_brief(self) -> str:
+        """The scan's findings, numbered, and what follows for all else."""
+        found = self.scan().insights
+        lines = [
+            f"{n}. {describe_insight(insight, 'en')}" for n, insight in enumerate(found[:FINDINGS_TOLD], 1)
+        ]
+        if len(found) > FINDINGS_TOLD:
+            return "\n".join(lines)
+        return "\n".join([*(lines or ["Nothing stands out."]), _ALL_ELSE])
 
     def scope(self, step: Step) -> Scope:
         return Scope(self.folder, self.state, step)

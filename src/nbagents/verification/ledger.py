@@ -7,7 +7,7 @@ from nbagents.language.claims import states_a_finding
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding, Verdict
 from nbagents.records.run_state import RunState
-from nbagents.records.semantics import Trap
+from nbagents.records.semantics import Lifting, Trap
 from nbagents.semantics.briefing import is_lifted
 from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_for
@@ -92,9 +92,14 @@ def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
     ledger.notes += [note for note in caveats if note not in ledger.notes]
 
 
-def _caveats(scope: Scope, verdict: Verdict) -> tuple[tuple[Trap, bool], ...]:
+def _caveats(scope: Scope, verdict: Verdict) -> tuple[tuple[Trap, Lifting], ...]:
+    def lifting(trap: Trap) -> Lifting:
+        if scope.step.as_asked:
+            return "as_it_stands"
+        return "kept" if is_lifted(trap, scope.kept(trap.table)) else ""
+
     return tuple(
-        (trap, scope.step.as_asked or is_lifted(trap, scope.kept(trap.table)))
+        (trap, lifting(trap))
         for trap in scope.state.traps
         if trap.table in verdict.sources and set(trap.affects) <= set(verdict.sources[trap.table])
     )

@@ -13,6 +13,7 @@ from nbagents.team.prompting import Brief, prompt, sections
 @dataclass(frozen=True)
 class AuditorBrief(Brief):
     request: str
+    findings_of_the_scan: str
     evidence: str
 
 

@@ -20,6 +20,7 @@ _REVISE = "Change the earlier report as the request now asks, and keep the rest.
 @dataclass(frozen=True)
 class ReporterBrief(Brief):
     tables: str
+    findings_of_the_scan: str
     results: str
     gaps: str
     left_out_by_the_user: str
