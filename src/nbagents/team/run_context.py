@@ -41,7 +41,7 @@ TABLES_WITH_EDGES_SHOWN = 8
 FINDINGS_TOLD = 8
 _ALL_ELSE = (
     "Code tested the groups, periods and words against chance. Any other peak, leader or gap in an average or "
-    "over time is within the usual variation, unless a result tests it: call it that, and never lead with it."
+    "over time is within the usual variation, unless a result tests it. Say so, and never lead with it."
 )
 
 
