@@ -28,7 +28,7 @@ from nbagents.sources.backends import backend_kind
 from nbagents.sources.reading_notes import in_language
 
 FINDINGS_ON_FIRST_PAGE = 4
-DEFINED_ON_FIRST_PAGE = 3
+DEFINED_ON_FIRST_PAGE = 4
 SHORT_CONTENTS = 12
 
 
@@ -137,13 +137,21 @@ class ReportFrame:
         entries = self._in_summary
         if not entries or self.state.understanding is None:
             return []
-        sentences = {opening_sentence(entry): self.numbers.get(entry.name) for entry in reversed(entries)}
+        sentences = {
+            opening_sentence(entry): self.numbers.get(entry.name)
+            for entry in reversed(entries)
+            if entry.calculation.kind != "date"
+        }
         defined = [
             f"[{number}] {shorten(text, 240)}" for text, number in reversed(sentences.items()) if number
         ]
         head = Span(self.phrases["behind_headline"] + self.phrases["colon"], "bold")
         return [
-            Paragraph([head, Span(" ".join(defined[:DEFINED_ON_FIRST_PAGE]))], "note"),
+            *(
+                [Paragraph([head, Span(" ".join(defined[:DEFINED_ON_FIRST_PAGE]))], "note")]
+                if defined
+                else []
+            ),
             *(_paragraph(caveat, "note") for caveat in caveats_on(entries, self.state.language)),
         ]
 

@@ -40,8 +40,8 @@ from nbagents.workspace.storage import digest
 TABLES_WITH_EDGES_SHOWN = 8
 FINDINGS_TOLD = 8
 _ALL_ELSE = (
-    "Code tested the groups, periods and words against chance. Any other peak, leader or gap in an average or "
-    "over time is within the usual variation, unless a result tests it. Say so, and never lead with it."
+    "Code tested the groups, periods and words against chance. Any other peak, leader or gap in an average "
+    "or over time is within the usual variation, unless a result tests it. Say so, and never lead with it."
 )
 
 
