@@ -52,7 +52,7 @@ def test_a_figure_that_does_not_rest_on_a_question_passes(analyst, doubtful):
 def test_a_choice_at_review_is_used(analyst, doubtful):
     class Chooser(RunUI):
         def review(self, proposal):
-            return Approve(proposal.plan, [proposal.questions[0].choices[1].setting])
+            return Approve(proposal.plan, [trap.choices[1].setting for trap in proposal.questions])
 
         def settle(self, questions):
             return [questions[0].choices[0].setting]
@@ -106,7 +106,8 @@ def test_a_new_rule_is_not_applied_behind_the_back_of_a_script_that_looks_at_its
         ("\njoins:\n- {from: t.region, to: t.region}", 3, "would multiply rows"),
         ("metrics:\n  m:\n    means: x\n    sql: (select max(1) from read_csv('x'))", 4, "no SELECT"),
         ("metrics:\n  m: {sql: sum(t.amount)}", 2, "needs the key means"),
-        ("calendar: {year_starts: 13}", 1, "12"),
+        ("calendar: {year_starts: July}", 1, "year_starts: "),
+        ("joins:\n- {from: t.region, to: t.order_id}", 2, "No value of t.region is in t.order_id"),
         ("api_base: http://127.0.0.1:1", 1, "no key api_base"),
         ("- a list", 1, "key: value"),
         ("a: &a [*a]", 1, "nested too deeply"),
@@ -136,6 +137,28 @@ def test_a_file_is_read_as_people_type_it_and_saving_keeps_its_other_tables(anal
     assert run["answer"] == t["amount"][1::2].sum()
     assert "other: {time: x}" in run.save_semantics().read_text()
     assert analyst.ask("How much?", {"t": t}, TOTAL)["answer"] == run["answer"]
+
+
+def test_a_saved_list_gains_next_month_s_void_label_unless_the_user_counts_it(analyst):
+    t = plain(traps.void_rows)
+    analyst.ask("How much?", {"t": t}, TOTAL).save_semantics()
+    t.loc[:30, "status"] = "Void"
+    run = analyst.ask("How much?", {"t": t}, TOTAL)
+    assert run["answer"] == t[t["status"] == "paid"]["amount"].sum() and "analyst set" not in run.text()
+    run.refresh(means="status.leave_out=cancelled").save_semantics()
+    counted = t[t["status"] != "cancelled"]["amount"].sum()
+    assert run["answer"] == analyst.ask("How much?", {"t": t}, TOTAL)["answer"] == counted
+
+
+@pytest.mark.parametrize("text", ["tables: {jbos: {}}", "metrics: {m: {means: x, sql: sum(job.amount)}}"])
+def test_a_misspelt_table_is_refused_unless_such_a_file_stands_beside(doubtful, tmp_path, text):
+    (tmp_path / "data/t.csv").rename(path := tmp_path / "data/jobs.csv")
+    (tmp_path / "data/semantics.yaml").write_text(text)
+    with pytest.raises(InputError, match=r"line 1: There is no table .*Did you mean jobs"):
+        nbagents.scan(path)
+    for name in ("jbos", "job"):
+        (tmp_path / f"data/{name}.csv").touch()
+    assert len(nbagents.scan(path).questions) == 1
 
 
 def test_a_planner_may_add_a_meaning_but_not_leave_rows_out(analyst):

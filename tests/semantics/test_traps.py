@@ -64,6 +64,7 @@ def _innocents():
         "things that are sold": sales.assign(
             region=rng.choice(["Cancellation fee", "Noise cancelling", "Room"], 200)
         ),
+        "a cheap brand": sales.assign(region=rng.choice(["Budget", "Standard", "Premium"], 200)),
         "cards": sales.assign(payment_method=rng.choice(["Debit", "Credit"], len(sales))),
         "sizes": sales.assign(size=rng.choice(["S", "M", "L"], len(sales)), quantity=products),
         "price classes": sales.assign(tier=rng.choice(["$", "$$", "$$$"], len(sales))),
@@ -95,7 +96,15 @@ def _relatives():
     late = plain(trap_tables.placeholder_dates)
     late.loc[[3, 70], "order_date"] = pd.Timestamp("2205-03-04")
     steady = np.resize([1000, 2000, 3000], len(stock)) + stock["quantity_on_hand"] % 30
+    sums = totals.pivot(index="order_date", columns="region", values="amount").drop(columns="All_regions")
+    lines = sums.assign(Both=sums["Alder"] + sums["Birch"]).stack().rename("amount").reset_index()
     return [
+        (lines, "amount", "per", "region"),
+        (void.replace({"paid": "Actual", "cancelled": "Budget"}), "amount", "per", "status"),
+        (void.replace({"paid": "Revenue", "cancelled": "Gross profit"}), "amount", "per", "status"),
+        (void.rename(columns={"amount": "Nettobetrag"}), "Nettobetrag", "add", "sum"),
+        (void.rename(columns={"amount": "balance_due"}), "balance_due", "add", "sum"),
+        (stock.astype({"order_date": str}), "", "time", "order_date"),
         (totals.replace({"All_regions": None}), "region", "leave_out", ["(blank)"]),
         (totals.assign(region=totals["region"].map(codes)), "region", "leave_out", [0]),
         (

@@ -11,7 +11,7 @@ from nbagents.errors import InputError
 from nbagents.sources.snapshots.pandas_loader import frame_batches, load_frame
 
 
-def test_index_and_types_are_intact(snapshot):
+def test_index_and_types_are_intact_but_for_dates_in_text(snapshot):
     frame = pd.DataFrame(
         {
             "code": ["012", "NA", " x "],
@@ -26,7 +26,8 @@ def test_index_and_types_are_intact(snapshot):
     )
     before = frame.copy()
     result = snapshot(orders=frame)
-    pd.testing.assert_frame_equal(result.frame, before)
+    days = pd.to_datetime(["2025-05-01", "2025-05-02", "2025-05-13"]).as_unit("us")
+    pd.testing.assert_frame_equal(result.frame, before.assign(day=days))
     pd.testing.assert_frame_equal(frame, before)
     assert (result.table.name, result.table.index) == ("orders", ["shop", "week"])
 

@@ -185,7 +185,7 @@ def test_an_outage_keeps_the_work_and_resume_pays_for_none_of_it_again(stage):
     stage.server.requests.clear()
     run = nbagents.resume(next(stage.out.iterdir()), **stage.options)
     assert [role_of(request) for request in stage.server.requests] == ["reporter", "reporter", "auditor"]
-    assert (run.summary()["audit"], run.summary()["model_calls"]) == ("pass", 2)
+    assert (run.summary()["audit"], run.summary()["model_calls"]) == ("pass", 3)
 
 
 def test_a_cap_stops_the_run_by_name_and_a_higher_one_finishes_it(stage):

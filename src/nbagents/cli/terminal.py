@@ -56,6 +56,7 @@ class Terminal(RunUI):
         self._ended: set[int] = set()
         self._spent = ""
         self._traps: list[Trap] = []
+        self._asked: list[Trap] = []
 
     def __enter__(self) -> Self:
         self._status.start()
@@ -88,23 +89,26 @@ class Terminal(RunUI):
         plan = proposal.plan
         if proposal.problem:
             self._say(proposal.problem, "yellow")
-        answers = self.settle(proposal.questions)
+        # Answers are taken in before the plan is shown, since they may change it.
+        if answers := self.settle([trap for trap in proposal.questions if trap not in self._asked]):
+            return Revise(plan, "", answers)
         while True:
             self._show_plan(plan, proposal.estimate)
             answer = self.ask(_HOW_TO_ANSWER + (", or say what to change" if proposal.can_revise else ""))
             if answer is None:
                 return None
             if answer.lower() in ("", "y", "yes"):
-                return Approve(plan, answers)
+                return Approve(plan)
             if answer.lower() in ("n", "no", "q"):
                 return Cancel()
             if not re.fullmatch(r"[0-9, ]+", answer):
-                return Revise(plan, answer, answers)
+                return Revise(plan, answer)
             for step in plan.steps:
                 step.selected ^= str(step.number) in re.findall(r"\d+", answer)
 
     def settle(self, questions: Sequence[Trap]) -> list[str]:
         answers = []
+        self._asked += questions
         for trap in questions if self.is_interactive else ():
             choices = {str(number): choice for number, choice in enumerate(trap.choices, 1)}
             self._say(f"\nWhich is right for {'.'.join(filter(None, [trap.table, trap.column]))}?", "bold")

@@ -53,6 +53,8 @@ class TableMeaning(_Section):
     time: str | None = None
     duplicates: Literal["keep", "drop"] = "keep"
     leave_out: dict[str, list[Label]] = {}
+    count: dict[str, list[Label]] = {}
+    """Labels and values that count, although code would leave them out or read them as missing."""
     measures: dict[str, MeasureMeaning] = {}
     """The one that the table is most likely about comes first."""
     dates: dict[str, DateMeaning] = {}

@@ -152,7 +152,7 @@ class ReportFrame:
                 if defined
                 else []
             ),
-            *(_paragraph(caveat, "note") for caveat in caveats_on(entries, self.state.language)),
+            *(_paragraph(caveat, "body") for caveat in caveats_on(entries, self.state.language)),
         ]
 
     @cached_property

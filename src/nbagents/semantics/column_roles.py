@@ -33,7 +33,13 @@ def says(column: Column, *kinds: str) -> bool:
     # "Hour" places a row in time, but "hours" is a quantity.
     words |= set() if "code" in kinds else {word.removesuffix("s") for word in words}
     known = (word for kind in kinds for word in _vocabulary()[kind])
-    return any(word in words if word[0].isascii() else word in column.name.lower() for word in known)
+    return any(_holds(word, words, column.name.lower()) for word in known)
+
+
+def _holds(word: str, words: set[str], name: str) -> bool:
+    if word[0] == "-":
+        return any(each.endswith(word[1:]) for each in words)
+    return word in words if word[0].isascii() else word in name
 
 
 def settled(table: Table) -> list[Column]:
@@ -119,6 +125,8 @@ def how_to_combine(column: Column | None) -> How:
     adds_up = says(column, "money", "quantity")
     if is_flag(column) and not adds_up:
         return "rate"
+    if says(column, "owed") and says(column, "money", "stock") and not says(column, "averaged"):
+        return "sum"
     if says(column, "relative") or "unit" in words_in(column.name) or re.search("[%/]", column.unit):
         return "mean"
     return "sum" if says(column, "total") or (adds_up and not says(column, "level")) else "mean"

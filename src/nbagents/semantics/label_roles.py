@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -23,6 +23,12 @@ def labels_of(kind: str) -> frozenset[str]:
 def among(labels: Iterable[str], *kinds: str) -> list[str]:
     """Those labels that are of one of these kinds."""
     return [label for label in labels if any(folded(label) in labels_of(kind) for kind in kinds)]
+
+
+def are_versions(labels: Sequence[str]) -> bool:
+    """Whether labels name figures that overlap, as Actual and Budget do, or Revenue and Gross profit."""
+    has_profit = bool(among(labels, "profit")) and len(among(labels, "account", "profit")) > 1
+    return has_profit or 1 < len(among(labels, "scenario")) >= len(labels) / 2
 
 
 def speaks_of(text: str, words: Iterable[str]) -> bool:

@@ -1,6 +1,7 @@
 """What is done about each trap, in words."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from math import isfinite
 from typing import Any
 
@@ -58,6 +59,10 @@ def what_it_leaves_out(
         tables.aggregate(query).to_pylist() for tables in (counted, CountedTables(counted.backend, lifted))
     )
     count, figure = with_them["n"] - without["n"], with_them["total"]
+    if key == "leave_out" and not count:
+        labels = next(each.labels for each in table.columns if each.name == column)
+        if close := get_close_matches(str(meaning.leave_out[column][0]), labels, n=1):
+            return [phrase("read.no_such_label", label=excerpt(close[0]))]
     if figure is None or not isfinite(figure) or not count or not with_total:
         return [phrase("read.rows", count=count)]
     figure = round(figure) if abs(figure) >= 1000 else round(figure, 2)

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -16,7 +16,16 @@ from nbagents.records.semantics import Understanding
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.readings import trap_in_words
-from nbagents.semantics.statements import LISTS, Place, Statement, leaves, merged, place_of, statement
+from nbagents.semantics.statements import (
+    BY_COLUMN,
+    LISTS,
+    Place,
+    Statement,
+    leaves,
+    merged,
+    place_of,
+    statement,
+)
 from nbagents.semantics.validation import Mistake, checked, parsed
 from nbagents.sources.names import table_name
 
@@ -94,10 +103,29 @@ class SemanticsFile:
             if free := [name for names in tests for name in names if name not in meant or names is tests[0]]:
                 meant[free[0]] = table
         lacking = [table.name for table in tables if table not in meant.values()]
-        for name in (name for name in entries if name not in meant):
-            if close := get_close_matches(name.lower(), lacking, n=1, cutoff=0.85):
-                raise Mistake(("tables", name), f"There is no table {name}. Did you mean {close[0]}?")
+        beside = [table_name(path.stem) for path in self.path.parent.glob("*")]
+        for place, name in self._tables_named():
+            is_known = name.lower() in {*map(str.lower, meant), *(table.name for table in tables)}
+            # The file may also be about tables that this run doesn't use.
+            is_another = "*" in name or any(_undated(table_name(name)) == _undated(file) for file in beside)
+            names = (
+                lacking if place[0] == "tables" else [table.name for table in tables if name not in entries]
+            )
+            if not (is_known or is_another) and (
+                close := get_close_matches(name.lower(), names, n=1, cutoff=0.7)
+            ):
+                raise Mistake(place, f"There is no table {name}. Did you mean {close[0]}?")
         return meant
+
+    def _tables_named(self) -> Iterator[tuple[Place, str]]:
+        semantics = parsed(self.content)
+        yield from ((("tables", name), name) for name in semantics.tables)
+        for number, link in enumerate(semantics.joins):
+            yield from ((("joins", number), name) for name in link.ends[::2])
+        for key, metric in semantics.metrics.items():
+            yield from (
+                (("metrics", key, "sql"), name) for name in re.findall(r"([^\W\d]\w*)\"?\.", metric.sql)
+            )
 
     def _value(self, node: yaml.Node, place: Place) -> Any:
         self.lines.setdefault(place, node.start_mark.line + 1)
@@ -116,14 +144,14 @@ class SemanticsFile:
         is_null = node.tag.endswith(":null")
         if _holds_list(place):
             return [] if is_null else [node.value]
-        is_section = len(place) < 3 or (place[2] in ("measures", "dates", "leave_out") and len(place) < 5)
+        is_section = len(place) < 3 or (place[2] in ("measures", "dates", *BY_COLUMN) and len(place) < 5)
         return ([] if place == ("joins",) else {} if is_section else None) if is_null else node.value
 
 
 def _holds_list(place: Place) -> bool:
-    return place[2:-1] == ("leave_out",) or (
-        len(place) in (3, 5) and place[2] != "leave_out" and place[-1] in LISTS
-    )
+    if len(place) > 2 and place[2] in BY_COLUMN:
+        return len(place) == 4
+    return len(place) in (3, 5) and place[-1] in LISTS
 
 
 def _undated(name: str) -> str:

@@ -13,8 +13,12 @@ Statement = dict[str, Any]
 Place = tuple[str | int, ...]
 
 _TABLE_KEYS = ("one_row_is", "time", "duplicates", "periods", "outcome")
-_COLUMN_KEYS = tuple(dict.fromkeys(["leave_out", *MeasureMeaning.model_fields, *DateMeaning.model_fields]))
-LISTS = ("one_row_is", "periods", "leave_out", "missing", "negative")
+_COLUMN_KEYS = tuple(
+    dict.fromkeys(["leave_out", "count", *MeasureMeaning.model_fields, *DateMeaning.model_fields])
+)
+LISTS = ("one_row_is", "periods", "leave_out", "count", "missing", "negative")
+BY_COLUMN = ("leave_out", "count")
+"""The keys of a table that hold a list of labels for each column."""
 _NONE = "none"
 
 
@@ -22,7 +26,7 @@ def place_of(table: Table, column: str, key: str) -> Place:
     """Where semantics.yaml holds one key of a table, or of one of its columns."""
     if not column:
         return "tables", table.name, key
-    if key == "leave_out":
+    if key in BY_COLUMN:
         return "tables", table.name, key, column
     is_date = any(each.name == column and each.type in ("date", "datetime") for each in table.columns)
     return "tables", table.name, "dates" if is_date else "measures", column, key
@@ -50,6 +54,19 @@ def leaves(stated: Mapping[str, Any], place: Place = ()) -> Iterator[tuple[Place
             yield from leaves(value, (*place, key))
         else:
             yield (*place, key), value
+
+
+def counting_what_was_dropped(stated: Statement, before: Mapping[str, Any]) -> Statement:
+    """A list that the user has shortened, with the labels that they took off as ones that count."""
+    earlier, additions = dict(leaves(before)), []
+    for place, labels in leaves(stated):
+        if labels and (place[2:3] == ("leave_out",) or place[-1] == "missing"):
+            counted = (*place[:2], "count", place[3])
+            dropped = [
+                label for label in (*earlier.get(counted, ()), *earlier.get(place, ())) if label not in labels
+            ]
+            additions += [statement(counted, dropped)] if dropped or earlier.get(counted) else []
+    return merged(stated, *additions)
 
 
 def as_item(table: str, column: str, key: str, value: Any) -> str:

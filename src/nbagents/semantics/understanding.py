@@ -1,6 +1,6 @@
 """From the tables and what is stated about them, to the semantics in force and the traps behind them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,13 +16,14 @@ from nbagents.records.semantics import (
 )
 from nbagents.records.tables import Table
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.label_roles import folded
 from nbagents.semantics.outline import outline, revenue
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import reading, what_it_leaves_out
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
-from nbagents.semantics.validation import require_whole
+from nbagents.semantics.validation import Mistake, require_whole
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import in_words, phrase
 from nbagents.sources.seams import Backend
@@ -51,6 +52,7 @@ def understand(
                 draft.take(specimen.table, suspicion, hold_back)
     semantics = draft.counted().semantics
     require_whole(semantics, tables)
+    _require_matches(backend, semantics.joins if "joins" in stated else [])
     for table in tables:
         metrics = revenue(table, semantics.of(table.name), language) if not semantics.metrics else {}
         semantics.metrics |= metrics
@@ -110,6 +112,16 @@ class _Draft:
         """The first suspicion about a key stands."""
         if (about := (table.name, suspicion.column, suspicion.key)) in self.suspicions:
             return
+        place = place_of(table, suspicion.column, suspicion.key)
+        stated = dict(leaves(self.stated))
+        if suspicion.key in ("leave_out", "missing") and stated.get(place) != []:
+            # Next month may bring a label that the user's list lacks, so it is added.
+            known = [*stated.get(place, ()), *stated.get(place_of(table, suspicion.column, "count"), ())]
+            new = [label for label in suspicion.value if folded(label) not in map(folded, known)]
+            if new and stated.get(place):
+                self.stated = merged(self.stated, statement(place, [*stated[place], *new]))
+            elif not stated.get(place):
+                suspicion = replace(suspicion, value=new)
         if suspicion.key in ROW_RULES and suspicion.value != "keep" and hold_back(table, suspicion):
             suspicion = replace(suspicion, value=suspicion.others[0], others=[suspicion.value], basis="open")
         self.suspicions[about] = suspicion
@@ -134,12 +146,26 @@ class _Draft:
                 )
                 value, origin = in_force.get(place), origins.get(place)
                 if suspicion:
-                    basis = "stated" if origin == "stated" else suspicion.basis
+                    agrees = suspicion.basis != "open" and _same(value, suspicion.value)
+                    basis = "stated" if origin == "stated" and not agrees else suspicion.basis
                 elif origin and value and value not in ("sum", "mean", "keep"):
                     basis = origin
                 else:
                     continue
                 yield _trap(counted, table, column, key, value, basis, suspicion)
+
+
+def _same(first: Any, second: Any) -> bool:
+    are_lists = isinstance(first, list) and isinstance(second, list)
+    return set(map(folded, first)) == set(map(folded, second)) if are_lists else bool(first == second)
+
+
+def _require_matches(backend: Backend, joins: Sequence[Link]) -> None:
+    quote = backend.dialect.quote
+    for number, (table, column, other, key) in enumerate(link.ends for link in joins):
+        match = f"{quote(table)} a JOIN {quote(other)} b ON a.{quote(column)} = b.{quote(key)}"
+        if not backend.aggregate(f"SELECT 1 AS found FROM {match} LIMIT 1").num_rows:
+            raise Mistake(("joins", number), f"No value of {table}.{column} is in {other}.{key}.")
 
 
 def _trap(

@@ -13,6 +13,7 @@ from sqlglot import exp
 
 from nbagents.errors import InputError
 from nbagents.records.semantics import (
+    Calendar,
     DateMeaning,
     Label,
     MeasureMeaning,
@@ -23,12 +24,12 @@ from nbagents.records.semantics import (
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among
-from nbagents.semantics.statements import Place, Statement
+from nbagents.semantics.statements import BY_COLUMN, Place, Statement
 from nbagents.sources.names import loose
 
 _KEYS = [
     key
-    for section in (Semantics, TableMeaning, MeasureMeaning, DateMeaning, Metric)
+    for section in (Semantics, TableMeaning, MeasureMeaning, DateMeaning, Metric, Calendar)
     for key in section.model_fields
 ]
 _NUMBERS, _DATES = ("integer", "number", "boolean"), ("date", "datetime")
@@ -48,7 +49,8 @@ def parsed(stated: Mapping[str, Any]) -> Semantics:
         return Semantics.model_validate(stated)
     except ValidationError as error:
         problem = error.errors()[0]
-        place, message = problem["loc"], f"{problem['msg']}."
+        place = problem["loc"]
+        message = f"{next((key for key in reversed(place) if key in _KEYS), 'A value')}: {problem['msg']}."
         if problem["type"] == "extra_forbidden":
             close = get_close_matches(str(place[-1]), _KEYS, n=1)
             advice = f" Did you mean {close[0]}?" if close and close[0] != place[-1] else ""
@@ -89,7 +91,7 @@ def still_applying(stated: Mapping[str, Any], tables: Sequence[Table]) -> Statem
     for table in tables:
         names = {column.name for column in table.columns}
         for section in (
-            kept.get("tables", {}).get(table.name, {}).get(key, {}) for key in ("measures", "dates")
+            kept.get("tables", {}).get(table.name, {}).get(key, {}) for key in ("measures", "dates", "count")
         ):
             for name in section.keys() - names:
                 del section[name]
@@ -109,7 +111,7 @@ def _table(place: Place, table: Table, meaning: Statement) -> Statement:
     for key in result.keys() & {"time", "outcome"}:
         result[key] = named(key, meaning[key], *((*_DATES, "integer") if key == "time" else ()))
     excluded = set(map(loose, table.excluded))
-    for key in result.keys() & {"leave_out", "measures", "dates"}:
+    for key in result.keys() & {*BY_COLUMN, "measures", "dates"}:
         result[key] = {}
         for name, details in meaning[key].items():
             here, types = (*place, key, name), {"measures": _NUMBERS, "dates": _DATES}.get(key, ())
@@ -117,7 +119,7 @@ def _table(place: Place, table: Table, meaning: Statement) -> Statement:
                 # A yes or no in words can be compared, though not added up.
                 is_compared = key == "measures" and set(details) == {"compare_within"}
                 column = _column(here, table, name, () if is_compared else types)
-                is_list = key == "leave_out"
+                is_list = key in BY_COLUMN
                 result[key][column.name] = (
                     _labels(here, column, details) if is_list else _details(here, table, column, details)
                 )

@@ -1,5 +1,6 @@
 # Words in column names that tell what a column is. A word in Latin letters must match a whole word of the
-# name, which may have a plural s unless it is a code; any other may stand anywhere in it.
+# name, which may have a plural s unless it is a code; any other may stand anywhere in it. After a dash, it
+# ends a compound word.
 
 # Numbers that only name or place something. They are neither summed nor averaged.
 code: >-
@@ -22,17 +23,19 @@ relative: >-
 level: >-
   price age temperature temp discount level stock inventory salary wage income limit preis alter temperatur
   bestand rabatt 가격 단가 나이 온도 재고 价格 单价 年龄 温度 库存 価格 単価 年齢 在庫 prix precio preço prezzo prijs âge edad idade
+  -preis -bestand
 total: >-
-  total sum subtotal gesamt summe 총 합계 总 合计 合計 総 totale totaal
+  total sum subtotal gesamt summe 총 합계 总 合计 合計 総 totale totaal -summe
 money: >-
   revenue sales amount turnover gmv profit spend spending cost expense charge payment damage umsatz betrag
   erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 paid fee fees freight montant ventes
   recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
-  ricavi bedrag omzet tutar kwota сумма выручка brutto netto gross
+  ricavi bedrag omzet tutar kwota сумма выручка brutto netto gross fare premium donation refund -betrag
+  -umsatz -kosten -erlös -gebühr -bedrag -omzet
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold quantité quantite cantidad unidades
-  quantidade quantità aantal количество
+  quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
 notable: >-
@@ -64,18 +67,21 @@ stock: >-
   hand onhand stock inventory balance headcount outstanding backlog population aum mrr arr subscribers
   followers fte bestand lagerbestand kontostand saldo einwohner solde effectif inventaire existencias
   inventario estoque giacenza voorraad остаток 재고 잔액 잔고 인구 在庫 残高 人口 库存 余额 warehouse stok zapas magazzino
+  odometer -bestand -zählerstand
 running: >-
-  cumulative cum cumul running ytd mtd qtd kumuliert cumulé acumulado acumulada 누적 누계 累計 累计
+  cumulative cum cumul running ytd mtd qtd kumuliert cumulé acumulado acumulada 누적 누계 累計 累计 cumule cumulée
 movement: >-
   new sold added received change delta inflow outflow lost gained movement growth neu zugang abgang nouveaux nuevos
   novos 신규 변동 新規 増減 新增
 status: status state zustand statut état estado stato durum 상태 状態 ステータス 状态
+owed: due outstanding owed unpaid
 period: month week quarter period monat woche quartal mois semaine mes semana trimestre 월 주 분기 月 週 周
 vague: qty quantity count units items menge anzahl quantité cantidad quantidade 수량 数量
 product: product item article sku plan track service part produkt artikel produit producto produto 상품 제품 商品 产品
 id: id ids uid uuid guid key code ref reference nummer kennung código codigo número numéro 번호 코드 아이디 编号 番号
 line: line lineno position pos zeile ligne línea linha 행 行
-price: price preis einzelpreis prix precio preço prezzo 단가 가격 単価 价格 单价
+price: >-
+  price preis einzelpreis prix precio preço prezzo 단가 가격 単価 价格 单价 -preis
 pieces: qty quantity units menge stück quantité cantidad quantidade 수량 数量
 discount: discount rabatt remise descuento desconto 할인 割引 折扣
 currency: currency ccy curr währung waehrung devise monnaie moneda divisa moeda valuta валюта 통화 通貨 货币 币种

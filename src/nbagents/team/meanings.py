@@ -14,7 +14,14 @@ from nbagents.semantics.semantics_file import (
     remarks_on,
     settled_part,
 )
-from nbagents.semantics.statements import Statement, from_item, leaves, merged, place_of
+from nbagents.semantics.statements import (
+    Statement,
+    counting_what_was_dropped,
+    from_item,
+    leaves,
+    merged,
+    place_of,
+)
 from nbagents.semantics.traps.specimen import Suspicion
 from nbagents.semantics.understanding import understand
 from nbagents.semantics.validation import Mistake, checked, still_applying
@@ -46,7 +53,7 @@ class Statements:
         self._files = list(map(SemanticsFile.read, paths))
         in_files = merged({}, *(file.about(state.tables) for file in self._files))
         state.stated_in_file = in_files if paths else still_applying(state.stated_in_file, state.tables)
-        state.stated = still_applying(merged(state.stated, self._edits()), state.tables)
+        state.stated = still_applying(merged(state.stated, self._shortened(self._edits())), state.tables)
         state.suggested = still_applying(state.suggested, state.tables)
         self.add(settings.means)
         self.have_changed = before != (state.stated_in_file, state.stated)
@@ -56,7 +63,9 @@ class Statements:
         state = self.state
         for item in items:
             try:
-                state.stated = merged(state.stated, checked(from_item(item, state.tables), state.tables))
+                state.stated = merged(
+                    state.stated, self._shortened(checked(from_item(item, state.tables), state.tables))
+                )
             except Mistake as mistake:
                 raise InputError(f"Bad option --means {item}: {mistake}") from None
 
@@ -80,6 +89,9 @@ class Statements:
             ) from None
         if earlier is None or earlier.semantics != state.semantics:
             state.scan = None
+
+    def _shortened(self, stated: Statement) -> Statement:
+        return counting_what_was_dropped(stated, self.state.semantics.model_dump())
 
     def _edits(self) -> Statement:
         if not (

@@ -1,10 +1,11 @@
 """Putting the plan to the user, and turning what they approve into steps that can run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from graphlib import CycleError
 
 from nbagents.errors import GaveUp, InputError, ModelError, Paused, Stopped
-from nbagents.events import Approve, Cancel, Proposal, Review, Revise
+from nbagents.events import Approve, Cancel, Notice, Proposal, Review, Revise
 from nbagents.records.plan import Plan, Step, ready_order
 from nbagents.team.estimates import cost_of
 from nbagents.team.modes import deliverable_of
@@ -46,12 +47,10 @@ def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> Non
             raise Stopped
         case Approve(edited, answers):
             plan = approved(context.state.plan, edited, with_model=uses_model)
-            if settle(context, answers) and context.state.mode == "standard":
-                # Other semantics call for other steps. Those that the user unticked stay out.
-                fresh = plan_standard(context)
-                ticked = [step for step in fresh.steps if step.title not in plan.removed] or fresh.steps
-                plan = approved(fresh, fresh.model_copy(update={"steps": ticked}), with_model=False)
-            context.tracker.set_plan(plan, "analysis")
+            if not _plan_changes(context, answers, edited):
+                context.tracker.set_plan(plan, "analysis")
+        case Revise(edited, "", answers) if answers:
+            _plan_changes(context, answers, edited)
         case Revise(edited, feedback, answers) if uses_model:
             settle(context, answers)
             originals = {step.number: step for step in context.state.plan.steps}
@@ -71,6 +70,18 @@ def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> Non
                 f"Go on with `deepinsight resume {context.folder.shown} --yes` or "
                 f"`%deepinsight_resume --yes {context.folder.shown}`, or pass --yes from the start.",
             )
+
+
+def _plan_changes(context: RunContext, answers: Sequence[str], edited: Plan) -> bool:
+    """Takes the answers. Under new semantics, code makes its plan again, and that goes back for review."""
+    if not (settle(context, answers) and context.state.mode == "standard"):
+        return False
+    plan, unticked = plan_standard(context), {step.title for step in edited.steps if not step.selected}
+    for step in plan.steps:
+        step.selected = step.title not in unticked
+    context.tracker.set_plan(plan, "review")
+    context.ui.notify(Notice("Your answer changed the plan.", lasts=True))
+    return True
 
 
 def _estimate(context: RunContext, plan: Plan) -> str:

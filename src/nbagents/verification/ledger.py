@@ -9,8 +9,8 @@ from nbagents.records.results import Finding, Verdict
 from nbagents.records.run_state import RunState
 from nbagents.records.semantics import Lifting, Trap
 from nbagents.semantics.briefing import is_lifted
-from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_for
+from nbagents.sources.reading_notes import in_words
 from nbagents.verification.binding import Binding, as_stored, definition_digest, load_verdicts
 from nbagents.verification.definitions import builds_on
 from nbagents.workspace.folder import RunFolder
@@ -194,7 +194,7 @@ def _open_questions(state: RunState, ledger: Ledger) -> Iterator[Finding]:
     ]
     for trap in (trap for trap in state.questions if trap in rests_on):
         options = " or ".join(choice.option for choice in trap.choices)
-        message = f"{trap_in_words(trap)} Settle it with {options}."
+        message = f"{in_words(trap.evidence, joiner='sentence')} Settle it: {options}."
         yield Finding(kind="open_question", subject=trap.column or trap.table, message=message)
 
 

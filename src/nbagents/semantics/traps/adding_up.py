@@ -184,7 +184,7 @@ def _level(column: Column, series: Any) -> Suspicion | None:
     # Prices and readings are steady too, but they aren't whole counts in each of several places.
     is_count = roles.says(column, "vague") or (column.type == "integer" and series.ngroups > 1)
     if is_steady and is_count and not is_flow and not roles.says(column, "money"):
-        return found("open", "steady")
+        return found("open", "only_rises" if rises else "steady")
     return None
 
 

@@ -31,6 +31,7 @@ def numbers(specimen: Specimen) -> Iterator[Suspicion]:
         column.name: (column, marks)
         for column in specimen.table.columns
         if column.name in specimen.meaning.measures and (marks := _suspects(column))
+        if not roles.may_identify(column, specimen.table)
     }
     selection = []
     for name, (_, marks) in suspects.items():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.label_roles import among, folded, labels_of
+from nbagents.semantics.label_roles import among, are_versions, folded, labels_of
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
 from nbagents.sources.reading_notes import excerpt, listed, phrase
@@ -32,20 +32,24 @@ _NAMES_MONEY = re.compile(r"(?i)\beuros?\b|doll?[aá]r|\b(usd|eur|gbp)\b|달러|
 def units(specimen: Specimen) -> Iterator[Suspicion]:
     """Amounts in several currencies, quantities in several units, and values of several indicators."""
     columns = [c for c in specimen.table.columns if c.type == "text" and 2 <= c.distinct <= 300]
-    numbers = [c for c in specimen.table.columns if c.name in specimen.meaning.measures and not c.unit]
+    numbers = [c for c in specimen.table.columns if c.name in specimen.meaning.measures and c.type != "text"]
     taken: set[str] = set()
-    for column in sorted(columns, key=lambda column: not roles.says(column, "indicator")):
+    for column in sorted(columns, key=lambda c: not (roles.says(c, "indicator") or are_versions(c.labels))):
         if len(set(map(folded, column.labels))) < 2:
             continue
         # "Price currency", as the reader names it too, speaks of the price alone.
         own = [
             c for c in specimen.table.columns if c.type in ("integer", "number") and _is_named_for(column, c)
         ]
-        measures = own or _qualified_by(column, numbers)
+        # A unit that the cells state leaves only versions to tell apart.
+        measures = own or _qualified_by(
+            column, [c for c in numbers if not c.unit or are_versions(column.labels)]
+        )
         for measure in (measure for measure in measures if measure.name not in taken):
             taken.add(measure.name)
             labels = listed(map(excerpt, sorted(column.labels)))
-            evidence = phrase("seen.mixed", column=measure.name, per=column.name, labels=labels)
+            seen = "versions" if are_versions(column.labels) else "mixed"
+            evidence = phrase(f"seen.{seen}", column=measure.name, per=column.name, labels=labels)
             yield Suspicion(measure.name, "per", column.name, "usual", evidence, [None])
 
 
@@ -63,6 +67,8 @@ def _qualified_by(column: Column, numbers: list[Column]) -> list[Column]:
         c for c in numbers if not roles.says(c, "money", "quantity", "relative", "level", "total", "notable")
     ]
     values = [c for c in numbers if roles.says(c, "value")]
+    if are_versions(column.labels):
+        return [c for c in numbers if not roles.says(c, "averaged")]
     if _holds_currencies(column):
         money = [c for c in numbers if roles.says(c, "money", "price", "total", "value", "stock")]
         money = [c for c in money if not roles.says(c, "quantity")] or unknown

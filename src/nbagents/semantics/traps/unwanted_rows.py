@@ -1,7 +1,8 @@
 """Rows that aren't records of their own: repeats, sums of other rows, and void ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import combinations, islice
 from math import isclose, prod
 
 from babel import Locale
@@ -9,13 +10,13 @@ from babel import Locale
 from nbagents.records.semantics import BLANK, Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.label_roles import among, folded, labels_of, speaks_of
+from nbagents.semantics.label_roles import among, are_versions, folded, labels_of, speaks_of
 from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 MANY_REPEATS = 0.02
 """Of the rows. Fewer, with no id to prove them, are pointed out and kept."""
-MOST_GROUPS = 1000
+MOST_GROUPS, MOST_LINES = 1000, 14
 ROUNDING = 0.005
 _VAGUE_TOTALS = ("all", "national", "global", "worldwide", "nationwide")
 """These also name a kind of campaign, audience or brand."""
@@ -41,17 +42,18 @@ def duplicates(specimen: Specimen) -> Iterator[Suspicion]:
         if roles.is_own_id(column, table) or not roles.says(column, "entity")
         if roles.is_named_id(column) or (specimen.meaning.time and distinct >= 30)
     ]
-    if ids and (specimen.meaning.time or 2 * distinct >= table.rows):
+    # In a handful of rows, one repeat may as well be an order with two equal lines.
+    if ids and (specimen.meaning.time or 2 * distinct >= table.rows) and (repeats > 2 or distinct >= 30):
         evidence = phrase("seen.same_ids", count=repeats, column=ids[0].name)
         yield Suspicion("", "duplicates", "drop", "proven", evidence, ["keep"], {"one_row_is": [ids[0].name]})
         return
     # Rows match by chance if the labels have few combinations, or if many more match in all columns but one.
-    combinations = prod(max(c.distinct, 1) for c in table.columns if c not in specimen.measures[:2])
+    cells = prod(max(c.distinct, 1) for c in table.columns if c not in specimen.measures[:2])
     varied = max(specimen.measures or table.columns, key=lambda column: column.distinct)
     near = distinct - specimen.as_read().count_distinct([c for c in table.columns if c is not varied])
-    by_labels = table.rows**2 / 2 / combinations * (not near)
+    by_labels = table.rows**2 / 2 / cells * (not near)
     if repeats > max(near * min(1, 10 / max(varied.distinct, 1)), 3 * by_labels):
-        basis: Basis = "open" if repeats >= max(3, MANY_REPEATS * table.rows) else "usual"
+        basis: Basis = "open" if ids or repeats >= max(3, MANY_REPEATS * table.rows) else "usual"
         yield Suspicion("", "duplicates", "keep", basis, phrase("seen.same_rows", count=repeats), ["drop"])
 
 
@@ -76,6 +78,7 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
         for column in specimen.table.columns
         if column.type == "text" or (column.type == "integer" and column in specimen.labels)
         if 3 <= column.distinct + bool(column.missing) <= MOST_GROUPS and not column.private
+        if not are_versions(column.labels)
     ][:8]
     # A big table of single records, unlike a cross-table, would name a total row as such.
     cells_possible = prod(
@@ -106,6 +109,8 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
         found = (_aggregate(specimen, column.name, name, rows, sums) for name, sums in totals.items())
         if suspicion := next(filter(None, found), None) or _named_aggregate(column.name, rows):
             yield suspicion
+        else:
+            yield from _subtotals(specimen, column.name, totals)
 
 
 def _aggregate(
@@ -124,7 +129,7 @@ def _aggregate(
     def add_up(labels: list[str]) -> bool:
         return isclose(totals[top], sum(totals[label] for label in labels), rel_tol=ROUNDING)
 
-    if add_up(others) and (is_named or _adds_up_in_parts(specimen, column, measure, top)):
+    if add_up(others) and (is_named or _adds_up_in_parts(specimen, column, measure, top, others)):
         return found([top], "proven", "sum_of_others")
     if sum(totals[label] for label in others) == totals[top] > 100 and len(others) > 2:
         return found([top], "open", "sum_of_others")
@@ -150,17 +155,39 @@ def _aggregate(
     )
 
 
-def _adds_up_in_parts(specimen: Specimen, column: str, measure: str, label: str) -> bool:
-    """Half of a grand total can be chance. Half in every period, or in every other group, is not."""
+def _subtotals(specimen: Specimen, column: str, totals: dict[str, dict[str, float]]) -> Iterator[Suspicion]:
+    """A label that is the sum of just a few others. Then no sum over all of them is right."""
+    for measure, sums in (item for item in totals.items() if len(item[1]) <= MOST_LINES):
+        trials = (
+            (whole, parts) for size in (2, 3, 4) for parts in combinations(sums, size) for whole in sums
+        )
+        matches = (
+            (whole, parts)
+            for whole, parts in trials
+            if whole not in parts and all(map(sums.get, parts))
+            if isclose(sums[whole], sum(sums[part] for part in parts), rel_tol=ROUNDING / 100)
+        )
+        for whole, parts in islice(matches, 3):
+            if _adds_up_in_parts(specimen, column, measure, whole, parts):
+                labels = [excerpt(str(part)) for part in parts]
+                evidence = phrase("seen.subtotal", column=column, label=excerpt(str(whole)), parts=labels)
+                yield Suspicion(measure, "per", column, "proven", evidence, [None])
+                break
+
+
+def _adds_up_in_parts(
+    specimen: Specimen, column: str, measure: str, label: str, parts: Sequence[str]
+) -> bool:
+    """Grand totals can agree by chance. Those of every period, or of every other group, can't."""
     others = [other.name for other in specimen.labels if other.name != column]
     if not (part := specimen.meaning.time or next(iter(others), None)):
         return False
-    cell, is_label = specimen.quote(measure), specimen.rules.is_among(column, [label], specimen.dialect)
-    parts = specimen.select(
-        [f"sum(CASE WHEN {is_label} THEN {cell} END)", f"sum({cell})"],
+    tests = (specimen.rules.is_among(column, labels, specimen.dialect) for labels in ([label], parts))
+    sums = specimen.select(
+        [f"sum(CASE WHEN {test} THEN {specimen.quote(measure)} END)" for test in tests],
         f"GROUP BY {specimen.quote(part)} LIMIT {MOST_GROUPS}",
     )
-    agree = [isclose(2 * own, whole, rel_tol=ROUNDING) for own, whole in parts if own]
+    agree = [isclose(own, rest or 0, rel_tol=ROUNDING) for own, rest in sums if own]
     return len(agree) > 1 and sum(agree) >= 0.9 * len(agree)
 
 

@@ -55,7 +55,7 @@ def build_table(
 
     if isinstance(content, TypedTable):
         grid: CellGrid = content.grid
-        keep, typed, decisions = _type_frame(content, names, options, descriptions)
+        keep, typed, decisions = _type_frame(content, names, options, descriptions, earlier)
         decisions += renamed(content.written, list(every.values()))
         index, units = [name for number, name in names.items() if number < content.index], {}
     else:
@@ -163,9 +163,13 @@ def _name_parts(slot: object, places: Sequence[tuple[str, RowNumbers]]) -> None:
 
 
 def _type_frame(
-    frame: TypedTable, names: dict[int, str], options: ReadOptions, descriptions: Mapping[str, str]
+    frame: TypedTable,
+    names: dict[int, str],
+    options: ReadOptions,
+    descriptions: Mapping[str, str],
+    earlier: Table | None,
 ) -> tuple[BoolArray, dict[int, TypedColumn], list[Decision]]:
-    """Types stay as they are, unless the user names the column."""
+    """Types stay as they are, unless the user names the column or its text is dates."""
     grid = frame.grid
     if not grid.height:
         raise InputError(f"{grid.source} has no rows. Check the filter or the query that made it.")
@@ -176,11 +180,19 @@ def _type_frame(
         if pa.types.is_nested(typed[number].type) or pa.types.is_binary(typed[number].type):
             raise InputError(f"{names[number]} holds {typed[number].type}, which --read can't convert.")
     recalled = {n for n in names if typed[n].type == pa.string() and options.recalled_column(names[n])}
-    retyped = {number: name for number, name in names.items() if number in told | recalled | frame.mixed}
+    dated = {n for n in names if typed[n].type == pa.string() and _holds_dates(next(grid.column(n)))}
+    retyped = {n: name for n, name in names.items() if n in told | recalled | dated | frame.mixed}
     for number in retyped:
         grid.views[number] = partial(_as_text, typed[number])
         grid.native |= {number} if typed[number].is_number or number in frame.mixed else set()
-    return keep, typed | ColumnTyper(grid, keep, retyped, options, descriptions).type_all(), []
+    return keep, typed | ColumnTyper(grid, keep, retyped, options, descriptions, earlier).type_all(), []
+
+
+def _holds_dates(first_cells: pa.Array) -> bool:
+    """`pd.read_csv` leaves dates as text, and nothing would be searched over time."""
+    cells = first_cells[:1000].drop_null().cast(pa.string())
+    shape = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]\d\d?:.*)?$"
+    return bool(pc.all(pc.match_substring_regex(cells, shape)).as_py())
 
 
 def _as_text(typed: TypedColumn, values: pa.Array) -> pa.Array:
