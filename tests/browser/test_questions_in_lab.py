@@ -13,6 +13,7 @@ def test_a_clicked_choice_settles_a_question_and_a_rerun_reopens_the_run(lab):
     frame.loc[::40, "amount"] = 999
     frame.to_csv(lab.folder / "orders.csv", index=False)
     lab.open("%deepinsight --data orders.csv", "%deepinsight_semantics --save")
+    lab.run(0)
     lab.start(1)
     lab.expect_status("Review the plan")
     expect(lab.page.locator(".nba-context")).to_contain_text("Rows whose status is “cancelled” are left out")

@@ -54,7 +54,7 @@ def test_the_reporter_reads_its_text_as_printed_and_may_ask_once_for_a_figure(st
     stage.team.proofreader = lambda request: call("edit_report", edits=edits)
     run = stage.analyze()
     told = stage.requests("reporter")[-1].text
-    assert "orders = 6" in told and "you have asked once" in told
+    assert "orders = 6" in told and "You may ask only once" in told
     assert "There were 6" in told and "a rate that nobody gave" in told
     assert [step.title for step in run.state.plan.steps[3:]] == ["Orders"]
     assert run.verdict().outcome == "pass" and "Winning" not in docx_text(run.report)

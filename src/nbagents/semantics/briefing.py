@@ -14,13 +14,15 @@ from nbagents.sources.reading_notes import in_words
 MOST_TRAPS = 12
 
 
-def meaning_in_brief(semantics: Semantics, traps: Sequence[Trap], *, is_as_asked: bool = False) -> list[str]:
-    """For those who plan, compute and write. It adds only what the profile doesn't show."""
+def meaning_in_brief(
+    semantics: Semantics, traps: Sequence[Trap], *, is_as_asked: bool, loads: bool
+) -> list[str]:
+    """For those who plan, compute and write. Only one who `loads` the tables is told how."""
     lines = []
     for name, meaning in semantics.tables.items():
         facts = {
             "one row per": " and ".join(meaning.one_row_is[1:] and meaning.one_row_is),
-            "outcome": meaning.outcome,
+            "the outcome is in": meaning.outcome,
             "one column per period, from": meaning.periods
             and f"{meaning.periods[0]} to {meaning.periods[-1]}",
         }
@@ -31,7 +33,7 @@ def meaning_in_brief(semantics: Semantics, traps: Sequence[Trap], *, is_as_asked
     lines += [f"{trap.table}: {trap_in_words(trap, lifting=lifting)}" for trap in traps[:MOST_TRAPS]]
     if is_as_asked and traps:
         lines.append("The request spells out its calculation, so do just that, on all rows and values.")
-    elif any(trap.key in ROW_RULES for trap in traps):
+    elif loads and any(trap.key in ROW_RULES for trap in traps):
         lines.append(
             "kit.load has already left out those rows and values. To count or study them, pass keep=[column]."
         )

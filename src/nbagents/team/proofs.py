@@ -21,7 +21,7 @@ def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> s
     ]
     return "\n".join(
         [
-            "As printed:",
+            "As printed: only the passages that hold values.",
             *(text.replace("\xa0", " ") for text in printed),
             *(["\nTo mend:"] if problems else []),
             *(f"- {problem}" for problem in problems),

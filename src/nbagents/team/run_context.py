@@ -40,8 +40,8 @@ from nbagents.workspace.storage import digest
 TABLES_WITH_EDGES_SHOWN = 8
 FINDINGS_TOLD = 8
 _ALL_ELSE = (
-    "Code tested the groups, periods and words against chance. Any other peak, leader or gap in an average "
-    "or over time is within the usual variation, unless a result tests it. Say so, and never lead with it."
+    "Code tested averages and rates against chance, across groups, periods and words. A peak, leader or gap "
+    "that is not listed here is within the usual variation, unless a result tests it, and makes no headline."
 )
 
 
@@ -129,7 +129,9 @@ class RunContext:
             f"kit.parameter({name!r}) = {shorten(json.dumps(value, ensure_ascii=False), 150)}"
             for name, value in self.state.parameters.items()
         ]
-        meaning = meaning_in_brief(self.state.semantics, self.state.traps, is_as_asked=is_as_asked)
+        meaning = meaning_in_brief(
+            self.state.semantics, self.state.traps, is_as_asked=is_as_asked, loads=role == "coder"
+        )
         return "\n".join([tables, *meaning, *self._partial_periods, *parameters])
 
     def adopt_language(self, code: str) -> None:

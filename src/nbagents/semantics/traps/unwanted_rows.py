@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, islice
-from math import isclose, prod
+from math import isclose, isfinite, prod
 
 from babel import Locale
 
@@ -104,7 +104,7 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
         totals = {
             measure.name: {label: figures[number] or 0 for label, figures in by_label.items()}
             for number, measure in enumerate(measures, 1)
-            if measure is not column
+            if measure is not column and all(isfinite(figures[number] or 0) for figures in by_label.values())
         }
         found = (_aggregate(specimen, column.name, name, rows, sums) for name, sums in totals.items())
         if suspicion := next(filter(None, found), None) or _named_aggregate(column.name, rows):
@@ -131,7 +131,8 @@ def _aggregate(
 
     if add_up(others) and (is_named or _adds_up_in_parts(specimen, column, measure, top, others)):
         return found([top], "proven", "sum_of_others")
-    if sum(totals[label] for label in others) == totals[top] > 100 and len(others) > 2:
+    is_cross_table = len(set(rows.values())) == 1 and len(set(totals.values())) > 3
+    if is_cross_table and sum(totals[label] for label in others) == totals[top] > 100:
         return found([top], "open", "sum_of_others")
     # "World" may stand beside continents too. A mere name, as in "All Saints", isn't far above the rest.
     typical = sorted(abs(totals[label]) / rows[label] for label in others)[len(others) // 2]
@@ -188,7 +189,7 @@ def _adds_up_in_parts(
         f"GROUP BY {specimen.quote(part)} LIMIT {MOST_GROUPS}",
     )
     agree = [isclose(own, rest or 0, rel_tol=ROUNDING) for own, rest in sums if own]
-    return len(agree) > 1 and sum(agree) >= 0.9 * len(agree)
+    return len({round(own) for own, _ in sums if own}) > 2 and sum(agree) >= 0.9 * len(agree)
 
 
 def _named_aggregate(column: str, rows: dict[str, int]) -> Suspicion | None:

@@ -92,7 +92,7 @@ class Reporter:
     def _ask_once(self, wanted: NewStep) -> str:
         ask_for, self._ask_for = self._ask_for, None
         if ask_for is None:
-            raise ToolError("It is too late, or you have asked once. Write with what there is.")
+            raise ToolError("You may ask only once, and before the audit. Write with what there is.")
         return ask_for(wanted)
 
     def mend(self, findings: list[Finding]) -> str:
