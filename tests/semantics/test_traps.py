@@ -65,6 +65,7 @@ def _innocents():
             region=rng.choice(["Cancellation fee", "Noise cancelling", "Room"], 200)
         ),
         "a cheap brand": sales.assign(region=rng.choice(["Budget", "Standard", "Premium"], 200)),
+        "one big order": sales.assign(quantity=np.where(sales.index, products % 5 + 1, 99)),
         "cards": sales.assign(payment_method=rng.choice(["Debit", "Credit"], len(sales))),
         "sizes": sales.assign(size=rng.choice(["S", "M", "L"], len(sales)), quantity=products),
         "price classes": sales.assign(tier=rng.choice(["$", "$$", "$$$"], len(sales))),

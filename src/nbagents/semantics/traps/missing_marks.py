@@ -74,7 +74,9 @@ def _basis(column: Column, mark: float, count: int, lowest: float, highest: floa
         return "open" if is_only_negative and count > 2 and gap > 1 else None
     if mark < 0:
         return "usual" if is_only_negative or gap > (0.5 if count > 1 else 2) else None
-    # Prices end in nines too.
+    # Prices and big orders end in nines too.
+    if count == 1 and mark < 9000:
+        return None
     if gap > 10 or (gap > 2 and mark > 9000):
         return "usual" if count > 1 or gap > 100 else "open"
     return "open" if gap > 1 and count > 1 else None
