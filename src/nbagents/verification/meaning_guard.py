@@ -94,7 +94,12 @@ def _by_meaning(
         objection = (
             f"It adds up {name}, a level, over time. Take the latest {meaning.time}, or a mean over time."
         )
-        yield Probe(table, name, dialect.quote(meaning.time), objection)
+        members = [column for column in meaning.one_row_is if column != meaning.time]
+        if members and meaning.time in meaning.one_row_is:
+            # Members may be counted on different days, but none of them twice.
+            yield Probe(table, name, ", ".join(map(dialect.quote, members)), objection, forbids_repeats=True)
+        else:
+            yield Probe(table, name, dialect.quote(meaning.time), objection)
     if weight := measure.weight:
         objection = f"It gives each row's {name} the same weight. Weight it by {weight}."
         yield Probe(table, name, dialect.row_number, objection, watches_means=True, needs=weight)

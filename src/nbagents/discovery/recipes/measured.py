@@ -5,6 +5,7 @@ from typing import Literal, Self
 from babel.numbers import is_currency
 from pydantic import BaseModel
 
+from nbagents.discovery.recipes.level_series import LevelSeries
 from nbagents.discovery.recipes.literals import slug, sql_column
 from nbagents.discovery.scan.measures import column_at, from_sql, routes, time_of
 from nbagents.errors import InputError
@@ -38,6 +39,8 @@ class Measured(BaseModel):
     """For amounts in several currencies or units, the one that figures are given in."""
     moment: ColumnPath | None = None
     """For a level, the column that tells its moments apart."""
+    series: LevelSeries | None = None
+    """For a level, its members, if the semantics name them."""
     sign: str = ""
     """The column that says which way each amount goes."""
     can_cancel: bool = False
@@ -71,6 +74,7 @@ class Measured(BaseModel):
         if found.how == "level":
             found.moment = time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
+            found.series = found.moment and LevelSeries.of(counted, measure, found.moment)
         if measure.kind == "column":
             meaning, column = counted.semantics.of(measure.table), column_at(counted, measure.columns[0])
             stated = meaning.measures.get(column.name)

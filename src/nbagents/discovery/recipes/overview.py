@@ -1,5 +1,6 @@
 """A table's headline figure, its size and dates, and its missing values and repeated rows."""
 
+from nbagents.discovery.recipes.level_series import LevelSeries
 from nbagents.discovery.recipes.literals import python, slug, sql
 from nbagents.discovery.recipes.recipe import SMALL_GROUP, Recipe
 from nbagents.discovery.recipes.section import Section, Text
@@ -49,6 +50,12 @@ class Overview(Recipe):
     def _figure(self, code: StepCode, rows: StepRows) -> None:
         measured, field, meaning = self.measured, self.measured.field, code.say.meaning(self.measured)
         code.load(rows)
+        if measured.series and measured.series.is_steady:
+            check = """
+                SELECT count(*) FROM _short
+                WHERE period > ALL (SELECT period FROM _rows ANTI JOIN _short USING (period))"""
+            later = '(short > data["period"].max()).sum() if len(data) else len(short)'
+            code.record("_short", later, code.say("define.short"), rows.query(check), is_key=False)
         if measured.measure.per:
             code.add(f"""by_unit = pd.DataFrame({{"{field}": {rows.figure('"unit"')}}})""")
             code.add('by_unit["rows"] = data.groupby("unit").size()')
@@ -137,6 +144,8 @@ class Overview(Recipe):
             self._write_units(section)
         elif self.measured.how != "count":
             self._write_figure(section)
+        if series := self.measured.series:
+            self._write_members(section, series)
         if self.is_brief:
             return
         say, rows = section.sentence, section.name("_rows")
@@ -155,6 +164,15 @@ class Overview(Recipe):
             say("overview.repeats", f"{repeats} > 0", count=repeats),
             say("overview.few_rows", f"{rows} < {SMALL_GROUP}"),
         ]
+
+    def _write_members(self, section: Section, series: LevelSeries) -> None:
+        members = Text(section.say.listed([section.say.column(path) for path in series.members]))
+        if series.is_steady:
+            is_short = f"{section.name('_short')} > 0"
+            section.opening.append(section.sentence("overview.short", is_short, members=members))
+        elif not self.is_brief:
+            has_rows = f"{section.name('_rows')} > 0"
+            section.limits.append(section.sentence("overview.unsteady", has_rows, members=members))
 
     def _write_figure(self, section: Section) -> None:
         value = section.name(f"_{self.measured.field}")

@@ -28,8 +28,8 @@ def weighted_mean(rows, by):
 class StepRows:
     """Each row has its `value`, and the columns that a recipe adds, across joins.
 
-    They honour the measure: one row to a key, one currency, and of a level only the latest moment, which is
-    that of each period if there is a `timeline`. `all_units` and `_all_units` hold the other currencies too.
+    They honour the measure: one row to a key, one currency, and of a level only each member's latest value,
+    in each period if there is a `timeline`. `all_units` and `_all_units` hold the other currencies too.
     """
 
     def __init__(self, measured: Measured, tables: Sequence[Table], timeline: Timeline | None = None) -> None:
@@ -41,9 +41,13 @@ class StepRows:
         self._finite = ["value"] if measure.value != "1" else []
         self.conditions = [*measured.among, *filter(None, [measured.share_with])]
         """All that the step names."""
-        if timeline:
-            day = timeline.day_pandas(self._series(timeline.time))
-            self._columns["day"] = Translated(day, timeline.day_sql)
+        series = measured.series
+        self._dating = timeline or (series.timeline if series else None)
+        self._steady = series if series and series.is_steady else None
+        if dating := self._dating:
+            self._columns["day"] = Translated(dating.day_pandas(self._series(dating.time)), dating.day_sql)
+        for name, member in series.columns.items() if series else ():
+            self.label(name, member)
         if measured.among:
             self._columns["counts"] = self._meets(measured.among)
         for name, path in (("unit", measure.per), ("moment", measured.moment), ("owner", self._owner)):
@@ -94,6 +98,9 @@ class StepRows:
         lines += ["data = pd.DataFrame(", "    {"]
         lines += [f'        "{name}": {column.pandas},' for name, column in columns.items()]
         lines += ["    },", "    copy=False,", ")"]
+        if self._steady and self._dating:
+            lines += ['data = data[data["counts"]]'] * bool(measured.among)
+            lines += self._steady.finding_short(self._dating)
         tests = [f'np.isfinite(data["{name}"])' for name in self._finite]
         tests += ['(data["weight"] > 0)'] * measured.is_weighted + ['data["counts"]'] * bool(measured.among)
         if tests:
@@ -102,12 +109,14 @@ class StepRows:
             lines.append(
                 'data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value'
             )
-        lines += self.timeline.script() if self.timeline else []
+        lines += self.timeline.script(has_short=bool(self._steady)) if self.timeline else []
         if measured.measure.kind == "per_entity":
             keys = python(self._entity_keys)
             lines.append('data = data[data["owner"].notna()]')
             lines.append(f'data = data.groupby({keys}, dropna=False, as_index=False)["value"].sum()')
-        if measured.moment:
+        if measured.series:
+            lines += measured.series.latest(by_period=bool(self.timeline))
+        elif measured.moment:
             latest = '.groupby("period")["moment"].transform("max")' if self.timeline else '["moment"].max()'
             lines.append(f'data = data[data["moment"] == data{latest}]  # a level never adds up over time')
         if measured.only is not None:
@@ -121,20 +130,24 @@ class StepRows:
         for name, text in reversed(parts.items()):
             if re.search(rf"\b{name}\b", " ".join([select, *needed])):
                 # The rows are read anew each time, so that a big table is never held in memory.
-                is_big = name in ("_rows", "_all_units", "_data")
+                is_big = name in ("_listed", "_rows", "_all_units", "_data")
                 needed.append(f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)")
         return f"WITH {', '.join(reversed(needed))}\n{select}"
 
     def _queries(self) -> dict[str, str]:
         measured, timeline, columns = self.measured, self.timeline, self._all_columns()
         cells = [f"{column.sql} AS {name}" for name, column in columns.items()]
-        if timeline:
-            cells.append(f"date_trunc('{timeline.grain}', {timeline.day_sql})::DATE AS period")
+        if self._dating:
+            cells.append(f"{self._dating.start_sql(self._dating.day_sql)} AS period")
         source = [quoted(measured.measure.table)]
         for link in (self._links[name] for name in list(self._loaded)[1:]):
             start, column, end, key = map(quoted, link.ends)
             source.append(f"LEFT JOIN {end} ON {start}.{column} = {end}.{key}")
         rows = "    SELECT " + ",\n        ".join(cells) + "\n    FROM " + "\n    ".join(source)
+        queries = {}
+        if self._steady:
+            queries["_listed"] = f"    SELECT * FROM (\n{rows}\n    ){' WHERE counts' * bool(measured.among)}"
+            queries |= {name: _indented(text) for name, text in self._steady.queries().items()}
         tests = [f"isfinite({name})" for name in self._finite]
         tests += ["weight > 0"] * measured.is_weighted + ["counts"] * bool(measured.among)
         # In a query of its own, since a table may have a column of one of these names.
@@ -144,14 +157,17 @@ class StepRows:
             rows += (
                 f"\n    QUALIFY owner IS NULL OR row_number() OVER (PARTITION BY {', '.join(columns)}) = 1"
             )
-        queries, counted = {"_rows": rows}, "SELECT * FROM _rows"
+        queries["_rows"], counted = rows, "SELECT * FROM _rows"
         if timeline:
-            queries |= {name: _indented(text) for name, text in timeline.queries("_rows").items()}
+            steps = timeline.queries("_rows", has_short=bool(self._steady))
+            queries |= {name: _indented(text) for name, text in steps.items()}
         if measured.measure.kind == "per_entity":
             keys = ", ".join(self._entity_keys)
             counted = (
                 f"SELECT {keys}, count(*)::DOUBLE AS value FROM _rows WHERE owner IS NOT NULL GROUP BY ALL"
             )
+        elif measured.series:
+            counted += measured.series.latest_sql(by_period=bool(timeline))
         elif measured.moment and timeline:
             counted += " QUALIFY moment = max(moment) OVER (PARTITION BY period)"
         elif measured.moment:

@@ -15,6 +15,8 @@ Grain = Literal["day", "week", "month", "quarter", "year"]
 DAYS: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 SEASON: dict[Grain, int] = {"day": 7, "week": 1, "month": 12, "quarter": 4, "year": 1}
 """The periods in a cycle. A year has no whole number of weeks."""
+MONTHS: dict[Grain, int] = {"quarter": 3, "year": 12}
+_MONTH_CODES = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV")
 FEW_LABELS = 9
 # For each grain, the longest span that it suits and the widest spacing of dates, in days.
 _SUITS: dict[Grain, tuple[float, float]] = {
@@ -32,6 +34,8 @@ class Timeline(BaseModel):
     grain: Grain
     is_year: bool = False
     """The column holds years, not dates."""
+    year_starts: int = 1
+    """The month in which years and quarters start."""
     length: int = 0
     """About how many periods there were when the step was planned."""
     compare: Literal["latest", "thirds", "since", "during"] | None = None
@@ -54,7 +58,8 @@ class Timeline(BaseModel):
         span, spacing = seen["span"], seen["span"] / max(seen["days"] - 1, 1)
         suited = (name for name, (longest, widest) in _SUITS.items() if span <= longest and spacing < widest)
         grain = "year" if is_year else grain or next(suited, "year")
-        return cls(time=time, grain=grain, is_year=is_year, length=round(span / DAYS[grain]) + 1)
+        length, month = round(span / DAYS[grain]) + 1, counted.semantics.calendar.year_starts
+        return cls(time=time, grain=grain, is_year=is_year, length=length, year_starts=month)
 
     def latest(self, *, is_seasonal: bool) -> Self:
         """The last whole period against the one before, or against the same one a cycle earlier."""
@@ -72,8 +77,21 @@ class Timeline(BaseModel):
         return self.length <= (FEW_LABELS if self.grain in ("quarter", "year") else most)
 
     @property
+    def shift(self) -> int:
+        """By how many months its periods start after the calendar's. Such periods go by their months."""
+        return self.year_starts - 1 if self.grain in MONTHS and not self.is_year else 0
+
+    @property
     def frequency(self) -> str:
-        return python(self.grain[0].upper())
+        last_month = f"-{_MONTH_CODES[self.shift - 1]}" if self.shift else ""
+        return python(self.grain[0].upper() + last_month)
+
+    def start_sql(self, day: str) -> str:
+        """The first day of the period that holds this one."""
+        if not self.shift:
+            return f"date_trunc('{self.grain}', {day})::DATE"
+        months = f"INTERVAL {self.shift} MONTH"
+        return f"(date_trunc('{self.grain}', {day} - {months}) + {months})::DATE"
 
     @property
     def day_sql(self) -> str:
@@ -87,10 +105,16 @@ class Timeline(BaseModel):
         """pandas code for a PeriodIndex as it is recorded. A span of weeks ends on a Sunday."""
         if self.grain == "week" and as_end:
             return f"{periods}.end_time.normalize()"
+        if self.shift:
+            first, last = (f'{periods}.{end}_time.strftime("%Y-%m")' for end in ("start", "end"))
+            return f'({first} + "–" + {last})'
         suffix = {"month": "", "day": ".start_time", "week": ".start_time"}.get(self.grain, ".astype(str)")
         return periods + suffix
 
     def named_sql(self, period: str = "period", *, as_end: bool = False) -> str:
+        if self.shift:
+            last = f"{period} + INTERVAL {MONTHS[self.grain] - 1} MONTH"
+            return f"strftime({period}, '%Y-%m') || '–' || strftime({last}, '%Y-%m')"
         return {
             "day": period,
             "week": f"{period} + 6" if as_end else period,
@@ -101,11 +125,17 @@ class Timeline(BaseModel):
 
     def name_of(self, day: str) -> str:
         """The period that starts on this day, as it is recorded."""
+        if self.shift:
+            year, month = divmod(int(day[:4]) * 12 + int(day[5:7]) + MONTHS[self.grain] - 2, 12)
+            return f"{day[:7]}–{year}-{month + 1:02}"
         quarter = f"{day[:4]}Q{(date.fromisoformat(day[:10]).month + 2) // 3}"
         return {"month": day[:7], "quarter": quarter, "year": day[:4]}.get(self.grain, day[:10])
 
-    def script(self) -> list[str]:
-        """From `data` with its days to `periods`, and to `whole`, the index of those that aren't partial."""
+    def script(self, *, has_short: bool = False) -> list[str]:
+        """From `data` with its days to `periods`, and to `whole`, the index of those that aren't partial.
+
+        If it `has_short`, the periods in `short` are partial too.
+        """
         lines = [
             f'data["period"] = data["day"].dt.to_period({self.frequency})',
             "",
@@ -125,8 +155,9 @@ class Timeline(BaseModel):
             ]
         else:
             lines += ["for end in (periods.index[0], periods.index[-1]):", f"    if {is_thin}:"]
-        lines += ['        periods.loc[end, "partial"] = 1', 'whole = periods.index[periods["partial"] == 0]']
-        return [*lines, *self._phases()]
+        lines.append('        periods.loc[end, "partial"] = 1')
+        lines += ['periods.loc[periods.index.isin(short), "partial"] = 1'] * has_short
+        return [*lines, 'whole = periods.index[periods["partial"] == 0]', *self._phases()]
 
     def _phases(self) -> list[str]:
         start, end = (f"pd.Period({python(day)}, {self.frequency})" for day in (self.start, self.end))
@@ -158,7 +189,7 @@ class Timeline(BaseModel):
             'phase = pd.concat([pd.Series("earlier", earlier), pd.Series("recent", recent)])',
         ]
 
-    def queries(self, rows: str) -> dict[str, str]:
+    def queries(self, rows: str, *, has_short: bool = False) -> dict[str, str]:
         """The same in SQL, ending with `_periods`: each one's first day, its rows, partial and phase."""
         test = "own.n * 10 < median(other.n) * 7"
         if self._has_gaps:
@@ -175,7 +206,7 @@ class Timeline(BaseModel):
                 SELECT period, n, 'last', {following} - last_day, period = max(period) OVER ()
                 FROM _calendar""",
             "_whole": f"""
-                SELECT period FROM _calendar EXCEPT
+                SELECT period FROM _calendar EXCEPT{" SELECT period FROM _short EXCEPT" * has_short}
                 SELECT own.period FROM _gaps AS own JOIN _gaps AS other ON own.side = other.side
                 WHERE own.is_end AND NOT other.is_end GROUP BY own.side, own.period, own.n, own.gap
                 HAVING {test}""",
@@ -191,7 +222,7 @@ class Timeline(BaseModel):
 
     @property
     def _phase_sql(self) -> str:
-        start, end = (f"date_trunc('{self.grain}', {sql(day)}::DATE)" for day in (self.start, self.end))
+        start, end = (self.start_sql(f"{sql(day)}::DATE") for day in (self.start, self.end))
         width = f"least(max(back) OVER () + 1 - {self.lag}, {self.width})"
         recent, earlier = {
             None: ("false", "false"),

@@ -127,6 +127,8 @@ class Wording:
             slots["who"] = self("name.label", by=measure.columns[0].column, label=labels)
         elif measured.is_weighted:
             form, slots["weight"] = "weighted", _in_words(measure.weight)
+        elif measured.series:
+            form, slots["members"] = "members", self.listed([path.column for path in measured.series.members])
         elif form == "sum":
             form = "net" if measured.sign else "once" if measure.add == "once_per" else form
         if conditions := measured.conditions:
