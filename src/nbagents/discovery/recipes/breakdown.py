@@ -2,7 +2,7 @@
 
 from nbagents.discovery.recipes.literals import slug
 from nbagents.discovery.recipes.recipe import Recipe
-from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.wording import Wording
@@ -180,6 +180,7 @@ class Breakdown(Recipe):
             close = say(
                 "breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)"
             )
+        section.telling = clear
         section.summary.append(section.say.joined(*leads))
         section.paragraph(*leads, close)
         section.chart(section.titled("breakdown"))
@@ -190,5 +191,5 @@ class Breakdown(Recipe):
                 "label": plain.slots["by"],
                 self.measured.field: plain.slots["heading"],
             }
-            section.table("_by_unit", headers, say("caption.each_unit"))
+            section.table("_by_unit", headers, say("caption.each_unit", per=Text(section.say.column(per))))
         section.limits.append(say("breakdown.blank", f"{blank} > 0", rows=blank))

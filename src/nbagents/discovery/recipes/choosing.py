@@ -33,7 +33,7 @@ SEGMENTINGS_TRIED = 5
 
 
 def overview(asked: Asked) -> Recipe:
-    return Overview(measured=asked.measured, time=asked.date if "date" in asked.given else None)
+    return Overview.of(asked.counted, asked.measured, asked.date if "date" in asked.given else None)
 
 
 def trend(asked: Asked) -> Recipe:

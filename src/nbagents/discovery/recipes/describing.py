@@ -1,14 +1,14 @@
 """One of the scan's findings as a plain sentence, with no run behind it."""
 
 from nbagents.discovery.recipes.measured import Measured
-from nbagents.discovery.recipes.season_finding import cycle_of, peak_in_words
+from nbagents.discovery.recipes.season_finding import cycle_of, low_of, peak_in_words
 from nbagents.discovery.recipes.timeline import DAYS, Timeline
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.language.formatting import format_number, format_value, printable
 from nbagents.records.insights import Condition, Insight
 
 
-def describe(insight: Insight, language: str) -> str:
+def describe(insight: Insight, language: str, year_starts: int = 1) -> str:
     say, where = Wording(language, printable), insight.where
     inside, outside = insight.inside, insight.outside
     measured = Measured.alone(insight.measure, insight.statistic)
@@ -28,7 +28,11 @@ def describe(insight: Insight, language: str) -> str:
         }
         claim, sentence = "found.reversal", "sentence.reversal"
     elif insight.kind == "seasonality":
-        claim, slots = "found.season", {"peak": peak_in_words(say, cycle_of(insight), insight.peak)}
+        low = low_of(insight)
+        claim, inside, outside = (
+            ("found.season_low", outside, inside) if low else ("found.season", inside, outside)
+        )
+        slots = {"peak": peak_in_words(say, cycle_of(insight), low or insight.peak)}
     elif insight.kind in ("trend", "step", "burst"):
         claim = f"found.{insight.kind}_{way}"
     elif not where:
@@ -47,7 +51,11 @@ def describe(insight: Insight, language: str) -> str:
         figures = [say("move.per", value=figure, period=period) for figure in figures]
     what = say(claim)
     if insight.time and insight.start:
-        timeline = Timeline(time=insight.time, grain=next((g for g in DAYS if g == insight.grain), "day"))
+        timeline = Timeline(
+            time=insight.time,
+            grain=next((g for g in DAYS if g == insight.grain), "day"),
+            year_starts=year_starts,
+        )
         days = dict.fromkeys(filter(None, [insight.start, insight.end]))
         names = [format_value(timeline.name_of(day), "date", "", language) for day in days]
         what = say("sentence.when", what=what, at=" – ".join(names))

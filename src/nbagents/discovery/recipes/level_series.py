@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from nbagents.discovery.recipes.literals import python, sql_column
 from nbagents.discovery.recipes.timeline import Timeline
-from nbagents.discovery.scan.measures import column_at, from_sql
+from nbagents.discovery.scan.joining import column_at, from_sql, members_of
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics.querying import CountedTables
 
@@ -30,9 +30,7 @@ class LevelSeries(BaseModel):
     def of(cls, counted: CountedTables, measure: Measure, time: ColumnPath) -> Self | None:
         """None unless the semantics tell the table's rows apart by their time and something else."""
         table, dates = measure.table, column_at(counted, time)
-        names = counted.semantics.of(table).one_row_is
-        members = [ColumnPath(table=table, column=name) for name in names if name != time.column]
-        if time.table != table or time.column not in names or not members or not dates.distinct:
+        if not (members := members_of(counted, table)) or not dates.distinct:
             return None
         found = cls(members=members, timeline=Timeline.of(counted, table, time))
         timeline, keys = found.timeline, ", ".join(found.names)

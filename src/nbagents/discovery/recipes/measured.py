@@ -84,7 +84,7 @@ class Measured(BaseModel):
         if measure.per:
             named = [condition for condition in found.among if condition.column == measure.per]
             found.among = [condition for condition in found.among if condition not in named]
-            found.only = named[0].label if named else _commonest(counted, measure.table, measure.per)
+            found.only = named[0].label if named else commonest(counted, measure.table, measure.per, 1)[0]
         return found
 
     @property
@@ -148,13 +148,13 @@ def _noun(table: Table) -> str:
     return ""
 
 
-def _commonest(counted: CountedTables, table: str, path: ColumnPath) -> Label:
+def commonest(counted: CountedTables, table: str, path: ColumnPath, most: int) -> list[Label]:
+    """The currencies or units with most rows."""
     column = sql_column(path)
-    found = counted.aggregate(
+    found: list[Label] = counted.aggregate(
         f"SELECT {column} AS label {from_sql(counted, table, [path])} WHERE {column} IS NOT NULL "
-        "GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1"
+        f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {most}"
     )["label"].to_pylist()
     if not found:
         raise InputError(f"{path.column} should name each row's currency or unit, and is empty.")
-    label: Label = found[0]
-    return label
+    return found

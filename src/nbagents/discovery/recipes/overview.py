@@ -1,18 +1,26 @@
 """A table's headline figure, its size and dates, and its missing values and repeated rows."""
 
+from contextlib import suppress
+from typing import Self
+
+from babel.numbers import is_currency
+
 from nbagents.discovery.recipes.level_series import LevelSeries
 from nbagents.discovery.recipes.literals import python, slug, sql
+from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.recipe import SMALL_GROUP, Recipe
-from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows, loading
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.insights import ColumnPath
 from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import settled
+from nbagents.semantics.querying import CountedTables
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
-UNITS_IN_A_SENTENCE = 4
+UNITS_IN_A_SENTENCE = 6
+MOST_REMARKS = 3
 
 
 class Overview(Recipe):
@@ -20,6 +28,14 @@ class Overview(Recipe):
     time: ColumnPath | None = None
     is_brief: bool = False
     """Only the figure, for a second measure of a table."""
+    leaves_out: bool = False
+    """The semantics may keep some of the table's rows from counting."""
+
+    @classmethod
+    def of(cls, counted: CountedTables, measured: Measured, time: ColumnPath | None) -> Self:
+        meaning = counted.semantics.of(measured.measure.table)
+        leaves_out = meaning.duplicates == "drop" or meaning.leave_out.keys() - set(measured.measure.keep)
+        return cls(measured=measured, time=time, leaves_out=bool(leaves_out))
 
     def model_post_init(self, _: object) -> None:
         """It gives every currency."""
@@ -45,7 +61,9 @@ class Overview(Recipe):
         if self.time:
             self._dates(code, self.time)
         if not self.is_brief:
-            self._quality(code, next(t for t in code.tables if t.name == self.measured.measure.table))
+            table = next(t for t in code.tables if t.name == self.measured.measure.table)
+            self._quality(code, table)
+            self._remarks(code, table)
 
     def _figure(self, code: StepCode, rows: StepRows) -> None:
         measured, field, meaning = self.measured, self.measured.field, code.say.meaning(self.measured)
@@ -139,6 +157,19 @@ class Overview(Recipe):
         )
         code.record("_missing", "gaps.head(1000)", say("define.missing"), check, {"share": "%"}, is_key=False)
 
+    def _remarks(self, code: StepCode, table: Table) -> None:
+        """A report may quote words with digits only if a result holds them."""
+        said = (remark.partition("“")[2].rpartition("”")[0] for remark in table.remarks)
+        if texts := list(dict.fromkeys(filter(None, said)))[:MOST_REMARKS]:
+            places = list(range(1, len(texts) + 1))
+            cells = f'{{"remark": {python(texts)}, "place": {places}, "rows": len(fingerprints)}}'
+            check = (
+                f'SELECT unnest({sql(texts)}) AS remark, unnest({places}) AS place, count(*) AS "rows" '
+                f"FROM {quoted(table.name)}"
+            )
+            frame = f'pd.DataFrame({cells}).set_index("remark")'
+            code.record("_remarks", frame, code.say("define.remarks"), check, is_key=False)
+
     def write(self, section: Section) -> None:
         if self.measured.measure.per:
             self._write_units(section)
@@ -150,12 +181,23 @@ class Overview(Recipe):
             return
         say, rows = section.sentence, section.name("_rows")
         several, section.rests_on = f"{rows} > 1", f"{rows} > 0"
+        counting = "_counting" * self.leaves_out
         if self.time:
             ends = {"first": section.name("_first"), "last": section.name("_last")}
             apart = "{first} != {last}".format_map(ends)
-            section.size.append(say("overview.dated", f"{several} and {apart}", rows=rows, **ends))
+            section.size.append(say(f"overview.dated{counting}", f"{several} and {apart}", rows=rows, **ends))
             several += "" if section.value("_first") is None else f" and not ({apart})"
-        section.size += [say("overview.undated", several, rows=rows), say("overview.one_row", f"{rows} == 1")]
+        section.size += [
+            say(f"overview.undated{counting}", several, rows=rows),
+            say("overview.one_row", f"{rows} == 1"),
+        ]
+        with suppress(NotRecorded):  # Most files have none.
+            name, count = section.name("_remarks"), len(section.value("_remarks"))
+            quotes = [
+                section.phrase("name.quoted", text=f"bottom({name}.place, {n + 1})") for n in range(count)
+            ]
+            texts = Text(section.say.listed(quotes))
+            section.limits.append(say("overview.remarks", f"count({name}) >= {count}", texts=texts))
         missing, repeats = section.name("_missing"), section.name("_repeats")
         worst = {"column": f"top({missing}.missing)", "share": f"max({missing}.share)"}
         section.limits += [
@@ -194,7 +236,12 @@ class Overview(Recipe):
         name, field = section.name("_by_unit"), self.measured.field
         shown = min(len(section.value("_by_unit")), UNITS_IN_A_SENTENCE)
         units = [f"top({name}.rows, {place})" for place in range(1, shown + 1)]
-        items = [f"{{{{{name}[{unit}].{field}}}}}\xa0{{{{{unit}}}}}" for unit in units]
+        figures = {unit: f"{name}[{unit}].{field}" for unit in units}
+        items = [f"{{{{{figure}}}}}\xa0{{{{{unit}}}}}" for unit, figure in figures.items()]
+        if not all(is_currency(str(label).upper()) for label in section.value("_by_unit").index):
+            items = [
+                section.phrase("name.of_unit", value=figure, at=unit) for unit, figure in figures.items()
+            ]
         items += [section.say("name.more")] * (len(section.value("_by_unit")) > shown)
         values = Text(section.say.listed(items))
         section.opening.append(

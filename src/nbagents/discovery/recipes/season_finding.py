@@ -1,4 +1,4 @@
-"""A finding on a cycle: the months, quarters, weekdays or hours in which a figure is high."""
+"""A finding on a cycle: the months, quarters, weekdays or hours in which a figure is high, or low."""
 
 from collections.abc import Sequence
 from typing import Literal, Self
@@ -34,6 +34,7 @@ class SeasonFinding(FindingRecipe):
     timeline: Timeline
     cycle: Cycle
     peak: list[int]
+    """The parts that stand out. They are low if the gap is negative."""
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
@@ -47,11 +48,11 @@ class SeasonFinding(FindingRecipe):
             measured=Measured.of(counted, insight.measure, statistic, insight.where),
             timeline=Timeline.of(counted, insight.measure.table, insight.time, CYCLES[cycle][0]),
             cycle=cycle,
-            peak=insight.peak,
+            peak=low_of(insight) or insight.peak,
         )
         sides = {row["side"]: row[found.measured.field] for row in found.preview(counted, "_peak")}
         found.keep_gap(sides.get("inside"), sides.get("rest"))
-        if found.gap < 0:
+        if (found.gap < 0) != bool(low_of(insight)):
             raise InputError("The finding's peak is none in the measure's own figure.")
         return found
 
@@ -64,7 +65,7 @@ class SeasonFinding(FindingRecipe):
         return super().wording(say).having(peak=peak_in_words(say, self.cycle, self.peak), **slots)
 
     def title(self, say: Wording) -> str:
-        return say("found.season")
+        return say("found.season_low" if self.gap < 0 else "found.season")
 
     def build(self, code: StepCode) -> None:
         measured, field, say = self.measured, self.measured.field, code.say
@@ -134,6 +135,13 @@ class SeasonFinding(FindingRecipe):
 
 def cycle_of(insight: Insight) -> Cycle:
     return next((cycle for cycle in CYCLES if cycle == insight.grain), "month")
+
+
+def low_of(insight: Insight) -> list[int]:
+    """The parts outside a high that takes up three quarters of its cycle or more. They are the news."""
+    parts = part_names(cycle_of(insight), "en")
+    rest = [part for part in parts if part not in insight.peak]
+    return rest if 4 * len(rest) <= len(parts) else []
 
 
 def part_names(cycle: Cycle, language: str) -> dict[int, str]:

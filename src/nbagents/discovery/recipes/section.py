@@ -33,6 +33,8 @@ class Section:
     """The condition under which the section stands. Each of its sentences rests on it."""
     notable: list[str] = field(default_factory=list)
     """For plain description, the conditions under which it has something to report after all."""
+    telling: str = ""
+    """The condition without which it only says that groups are alike."""
     opening: list[str] = field(default_factory=list)
     """The figures for the summary's first paragraph."""
     size: list[str] = field(default_factory=list)

@@ -7,7 +7,7 @@ from nbagents.discovery.recipes import choosing
 from nbagents.discovery.recipes.concentration import Concentration
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
-from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
 from nbagents.discovery.recipes.registry import OFFERS, decisions_of
@@ -20,12 +20,15 @@ from nbagents.discovery.scan.measures import column_at, measures_of, routes, tim
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
+from nbagents.semantics import column_roles
 from nbagents.semantics.querying import CountedTables
 
 MOST_FINDINGS = 6
 MANY_FINDINGS = 3
 """With more, plain description is cut shorter."""
 OTHER_TABLES = 6
+OTHER_AMOUNTS = 2
+UNITS_OVER_TIME = 5
 PERIODS_FOR_A_FORECAST = 24
 
 
@@ -34,15 +37,16 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     headline = measures[0]
     reached = routes(counted, headline.table)
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
-    findings = _findings(counted, scan)
+    findings, elsewhere = _findings(counted, scan), _other_tables(counted, measures)
+    seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
     recipes: list[Recipe] = [
         _overview(counted, headline),
-        *(Overview(measured=Measured.of(counted, outcome), is_brief=True) for outcome in outcomes[:1]),
+        *(Overview(measured=Measured.of(counted, second), is_brief=True) for second in seconds),
         *findings.values(),
         *_over_time(counted, scan, headline, findings),
         *_by_group(counted, headline, list(findings.values())),
         *_background(counted, scan, headline),
-        *_other_tables(counted, measures),
+        *(_overview(counted, measure) for measure in elsewhere),
     ]
     numbers = {id(recipe): number for number, recipe in findings.items()}
     steps = []
@@ -65,7 +69,20 @@ def plan_title(table: str, language: str) -> str:
 
 
 def _overview(counted: CountedTables, measure: Measure) -> Overview:
-    return Overview(measured=Measured.of(counted, measure), time=time_of(counted, measure))
+    return Overview.of(counted, Measured.of(counted, measure), time_of(counted, measure))
+
+
+def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
+    """The other stated metrics, and the other totals of money in the headline's table."""
+    headline, *others = measures
+    amounts = [
+        measure
+        for measure in others
+        if (measure.table, measure.kind, measure.add) == (headline.table, "column", "sum")
+        and column_roles.says(column := column_at(counted, measure.columns[0]), "money")
+        and column.distinct > 1
+    ]
+    return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS]]
 
 
 def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
@@ -116,6 +133,8 @@ def _over_time(
     if all(recipe.where or recipe.measured != measured for recipe in moves):
         yield trend
     yield from _why(counted, trend, moves)
+    for unit in commonest(counted, headline.table, headline.per, UNITS_OVER_TIME)[1:] if headline.per else ():
+        yield Trend(measured=measured.model_copy(update={"only": unit}), timeline=timeline)
     has_pattern = any(found.kind in ("trend", "seasonality") and not found.where for found, _ in own)
     if has_pattern and measured.how in ("sum", "count") and timeline.length >= PERIODS_FOR_A_FORECAST:
         timeline = timeline.model_copy(update={"compare": None, "lag": 1})
@@ -172,8 +191,8 @@ def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterat
         yield Concentration(measured=measured, by=by)
 
 
-def _other_tables(counted: CountedTables, measures: list[Measure]) -> Iterator[Recipe]:
-    """Those that no join ties to one before them, and those with an amount of their own."""
+def _other_tables(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
+    """The first measures of those that no join ties to one before them, and those with an amount of their own."""
     reached, firsts = set(routes(counted, measures[0].table)), []
     tied = _tied_to(counted, reached)
     for measure in measures:
@@ -182,8 +201,7 @@ def _other_tables(counted: CountedTables, measures: list[Measure]) -> Iterator[R
             firsts.append(measure)
             reached.update(routes(counted, measure.table))
             tied = _tied_to(counted, reached)
-    for measure in firsts[:OTHER_TABLES]:
-        yield _overview(counted, measure)
+    return firsts[:OTHER_TABLES]
 
 
 def _tied_to(counted: CountedTables, tables: set[str]) -> set[str]:

@@ -1,5 +1,6 @@
 """The text of the standard analysis."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from nbagents.discovery.recipes.standard_plan import MANY_FINDINGS, plan_title
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.wording import Wording, capital
+from nbagents.discovery.scan.naming import snake_case
 from nbagents.records.evidence import Ledger
 from nbagents.records.insights import Scan
 from nbagents.records.run_state import RunState
@@ -35,7 +37,7 @@ class _Part(NamedTuple):
         """The user's own, if they changed it in the checklist."""
         title = self.section.step.title
         is_own = title == self.recipe.checklist_line(language)[0]
-        return self.recipe.title(self.section.say) if is_own else literal(title)
+        return capital(self.recipe.title(self.section.say)) if is_own else literal(title)
 
 
 def write_report(state: RunState, ledger: Ledger) -> str:
@@ -61,6 +63,13 @@ def write_report(state: RunState, ledger: Ledger) -> str:
         *_openings(overviews, say),
         *points,
     ]
+    alike = [
+        part
+        for part in parts
+        if part.section.telling and not part.section.stands(state, part.section.telling)
+    ]
+    for part in alike[1:]:
+        part.section.body.clear()
     for part in parts:
         if body := [block for block in part.section.body if block]:
             condition = part.section.when() if part.section.holds else ""
@@ -69,7 +78,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     timed = [part for part in parts if isinstance(part.recipe, Trend | TimeFinding)]
     timed.sort(key=lambda part: not isinstance(part.recipe, Trend))
     limits = [text for part in parts if all(part is not p for p in timed[1:]) for text in part.section.limits]
-    limits += _left_out(state, overviews[0].section) if overviews else []
+    limits += _left_out(state, overviews[0].section, _unused_metrics(state, parts)) if overviews else []
     limits += [say("text.causes")] if findings else []
     blocks += [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -124,11 +133,19 @@ def _is_summarised(part: _Part, findings: Sequence[_Part]) -> bool:
     return measured.is_weighted and all(other.recipe.measured != measured for other in findings)
 
 
-def _left_out(state: RunState, overview: Section) -> list[str]:
+def _unused_metrics(state: RunState, parts: Sequence[_Part]) -> list[str]:
+    used = {
+        part.recipe.measured.measure.name for part in parts if part.recipe.measured.measure.kind == "metric"
+    }
+    return [name for name in state.semantics.metrics if snake_case(name) not in used]
+
+
+def _left_out(state: RunState, overview: Section, metrics: list[str]) -> list[str]:
     """Names may hold words that read as claims, so these sentences rest on the overview."""
     scan, known = state.scan or Scan(), overview.rests_on
     unsettled = [c.name for table in state.tables for c in table.columns if c not in settled(table)]
     lists = {
+        "metrics": [re.sub(r"\d+", "", name) for name in metrics],  # Digits would read as typed figures.
         "unsettled": unsettled,
         "left_out": [name.partition(".")[2] for name in scan.left_out],
         "sampled": list(scan.sampled),

@@ -54,7 +54,10 @@ class Wording:
         # Only English, since other languages would have to know the noun's gender and plural.
         say = say.having(m=m)
         opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
-        slots = {"metric": say(f"metric.{form}"), "heading": say(f"heading.{form}")}
+        slots = {
+            "metric": say(f"metric.{form}"),
+            "heading": say(f"heading.{form}", m=capital(m) if form == "named" else m),
+        }
         slots["Metric"] = capital(opening).format_map(say.slots | {"m": capital(m) if form == "named" else m})
         slots["whole"] = say(f"whole.{form if form in ('sum', 'count') else 'named'}")
         if conditions:

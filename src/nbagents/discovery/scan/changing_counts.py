@@ -38,6 +38,44 @@ def changing_counts(
     clock: Clock,
     tally: Tally,
 ) -> Iterator[Candidate]:
+    """The lines of one order or claim come together, so a change must also show with one line for each."""
+    found = list(_changes(rows, dimensions, measure, weight, clock, tally))
+    if not found or (firsts := _first_lines(rows)) is None:
+        yield from found
+        return
+    fewer = [grouping.among(firsts) for grouping in dimensions]
+    events = list(_changes(rows.among(firsts), fewer, measure, weight, clock, Tally()))
+    for candidate in found:
+        own = candidate.insight
+        alike = [
+            event.z
+            for event in events
+            if event.insight.where == own.where and bool(event.insight.peak) == bool(own.peak)
+            if not own.peak or event.insight.grain == own.grain
+        ]
+        if alike:
+            yield replace(candidate, z=min(candidate.z, max(alike)))
+
+
+def _first_lines(rows: SearchedRows) -> Mask | None:
+    """One row for each value of a key whose rows share their day, if there is such a key."""
+    days = rows.moments.astype("datetime64[D]").astype(np.int64)
+    for clusters in rows.entity_clusterings:
+        _, firsts, owners = np.unique(clusters, return_index=True, return_inverse=True)
+        repeats = len(rows) - len(firsts)
+        if repeats and np.sum(days != days[firsts][owners]) < 0.05 * repeats:
+            return np.isin(np.arange(len(rows)), firsts)
+    return None
+
+
+def _changes(
+    rows: SearchedRows,
+    dimensions: list[Grouping],
+    measure: Measure,
+    weight: float,
+    clock: Clock,
+    tally: Tally,
+) -> Iterator[Candidate]:
     dated = ~np.isnat(rows.moments)
     rows, dimensions = (
         rows.among(dated),

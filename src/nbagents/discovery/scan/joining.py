@@ -80,6 +80,13 @@ def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:
     return None
 
 
+def members_of(counted: CountedTables, table: str) -> list[ColumnPath]:
+    """In a table with one row for each member and time, the columns that tell the members apart."""
+    meaning = counted.semantics.of(table)
+    names = meaning.one_row_is if meaning.time in meaning.one_row_is else []
+    return [ColumnPath(table=table, column=name) for name in names if name != meaning.time]
+
+
 def from_sql(counted: CountedTables, table: str, paths: Iterable[ColumnPath]) -> str:
     """The FROM clause, keyword included, that keeps each of a table's rows once and reaches these columns."""
     quote = counted.backend.dialect.quote

@@ -10,7 +10,7 @@ from nbagents.discovery.scan.changing_counts import changing_counts
 from nbagents.discovery.scan.changing_means import changing_means
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
-from nbagents.discovery.scan.joining import routes
+from nbagents.discovery.scan.joining import members_of, routes
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable, load
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.discovery.scan.merging import merged
@@ -89,6 +89,8 @@ def _candidates(
     rates = [target.measure for target in table.targets if target.measure.kind == "rate"]
     outcomes = {rate.columns[0] for rate in rates if is_status(rate)}
     for place, target in enumerate(table.targets):
+        # Where each member has a row a period, its mean is only its size.
+        members = members_of(counted, target.measure.table)
         is_deep = place < DEEPLY_SEARCHED
         # How things turned out explains nothing that came before it.
         target.barred |= outcomes if target.measure.kind != "duration" else set()
@@ -97,7 +99,9 @@ def _candidates(
         unfair = meaning.compare_within if meaning else {}
         for group in differing_groups(target, tally, pairs=is_deep):
             own = group.insight.where[len(target.scope) :]
-            found += [] if len(own) == 1 and own[0].column.column in unfair else [group]
+            is_unfair = len(own) == 1 and own[0].column.column in unfair
+            is_size = target.measure.add in ("sum", "last") and all(c.column in members for c in own)
+            found += [] if is_unfair or is_size else [group]
         found += changing_means(target, clock, tally, within=is_deep)
         found += reversed_comparisons(target, unfair, outcomes, tally) if is_deep else []
     yield from found

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure | None:
-    """None unless the SQL is sum(a), avg(a) or sum(a) / sum(b), where a and b are arithmetic on columns."""
+    """None unless the SQL is avg(a), a total or a ratio of two. A total adds, subtracts and scales sums."""
     from sqlglot import exp, parse_one
     from sqlglot.errors import SqlglotError
 
@@ -21,15 +21,9 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
         tree = parse_one(metric.sql, "duckdb").unnest()
     except SqlglotError:
         return None
-    parts = [tree.this.unnest(), tree.expression.unnest()] if isinstance(tree, exp.Div) else [tree]
-    if isinstance(parts[-1], exp.Nullif) and parts[-1].expression == exp.convert(0) and len(parts) == 2:
-        parts[1] = parts[1].this
-    aggregates = (exp.Sum,) if len(parts) == 2 else (exp.Sum, exp.Avg)
+    parts = list(tree.find_all(exp.Sum, exp.Avg))
     plain = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Paren, exp.Column, exp.Identifier)
-    if not all(
-        isinstance(part, aggregates) and all(isinstance(n, plain) or n.is_number for n in part.this.walk())
-        for part in parts
-    ):
+    if not all(isinstance(n, plain) or n.is_number for part in parts for n in part.this.walk()):
         return None
     paths = []
     for node in list(tree.find_all(exp.Column, bfs=False)):
@@ -42,8 +36,8 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
     # A sum over a looked-up table alone would count its rows once for each that refers to them.
     if table is None or not all(any(c.table == table for c in part.find_all(exp.Column)) for part in parts):
         return None
-    value, *weight = (part.this.sql("duckdb") for part in parts)
-    if weight and _loses_rows(counted, from_sql(counted, table, paths), value, weight[0]):
+    value, weight = _per_row(tree)
+    if not value or (weight and _loses_rows(counted, from_sql(counted, table, paths), value, weight)):
         return None
     meanings = [(path.table, counted.semantics.of(path.table).measures.get(path.column)) for path in paths]
     return Measure(
@@ -51,12 +45,47 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
         name=snake_case(name),
         table=table,
         columns=list(dict.fromkeys(paths)),
-        value=f"({value}) / ({weight[0]})" if weight else value,
-        add="sum" if isinstance(tree, exp.Sum) else "mean",
-        weight="".join(weight),
+        value=f"({value}) / ({weight})" if weight else value,
+        add="mean" if weight or tree.find(exp.Avg) else "sum",
+        weight=weight,
         per=next((ColumnPath(table=t, column=m.per) for t, m in meanings if m and m.per), None),
         unit=metric.unit,
     )
+
+
+def _per_row(tree: "exp.Expr") -> tuple[str, str]:
+    """Each row's part of a metric, and of a ratio's base. Both are empty if it isn't made up of rows."""
+    from sqlglot import exp
+
+    def total(node: exp.Expr, *, has_several: bool) -> str:
+        def inner(child: exp.Expr) -> str:
+            text = total(child, has_several=has_several)
+            return f"({text})" if text and isinstance(child.unnest(), exp.Add | exp.Sub) else text
+
+        match node := node.unnest():
+            case exp.Sum() if has_several:  # Each sum skips only its own missing values.
+                own = node.this if isinstance(node.this, exp.Column) else exp.paren(node.this)
+                return f"coalesce({own.sql('duckdb')}, 0)"
+            case exp.Sum() | exp.Avg() if not has_several:
+                is_bare = node is tree or isinstance(node.this, exp.Column)
+                return str((node.this if is_bare else exp.paren(node.this)).sql("duckdb"))
+            case exp.Neg() if text := inner(node.this):
+                return f"-({text})"
+            case exp.Add() | exp.Sub() if (a := inner(node.this)) and (b := inner(node.expression)):
+                return f"{a} {'+' if isinstance(node, exp.Add) else '-'} {b}"
+            case exp.Mul() | exp.Div() if node.expression.is_number and (text := inner(node.this)):
+                return f"{text} {'*' if isinstance(node, exp.Mul) else '/'} {node.expression.sql()}"
+            case exp.Mul() if node.this.is_number and (text := inner(node.expression)):
+                return f"{text} * {node.this.sql()}"
+        return ""
+
+    sides = [tree]
+    if isinstance(tree, exp.Div) and not tree.expression.is_number and not tree.find(exp.Avg):
+        base = tree.expression.unnest()
+        is_guarded = isinstance(base, exp.Nullif) and base.expression == exp.convert(0)
+        sides = [tree.this, base.this if is_guarded else base]
+    found = [total(side, has_several=len(list(side.find_all(exp.Sum, exp.Avg))) > 1) for side in sides]
+    return (found[0], "".join(found[1:])) if all(found) else ("", "")
 
 
 def _loses_rows(counted: CountedTables, rows: str, part: str, whole: str) -> bool:
