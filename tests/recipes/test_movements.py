@@ -36,7 +36,7 @@ def test_only_a_move_beyond_the_usual_variation_reaches_the_summary(cook, no_cha
     usual = [100, 112, 95, 108, 91, 104, 113, 96, 102]
     calm, leap = (cook(monthly([*usual, last]), ("trend", DATED)) for last in (115, 204))
     assert "up 12.7%" not in calm.summary
-    assert "up 12.7% from 102 in Sep 2021. That change is within the usual variation." in calm.text
+    assert "up 12.7% from 102 in Sep 2021. Swings as large as that are usual for this figure." in calm.text
     assert "up 100% from 102" in leap.summary
 
 

@@ -109,7 +109,7 @@ def test_noise_is_called_that(analyse, no_charts):
     assert outcome.document.title == "T: Nothing stands out"
     assert "The search covered" in outcome.summary
     assert "%" not in outcome.summary
-    assert outcome.text.count("within the usual variation") == 2
+    assert outcome.text.count("within the usual variation") == outcome.text.count("Swings as large") == 1
 
 
 def test_a_step_in_the_headline_is_explained(analyse, no_charts):

@@ -192,7 +192,7 @@ def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterat
 
 
 def _other_tables(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
-    """The first measures of those that no join ties to one before them, and those with an amount of their own."""
+    """A measure for each that no join ties to one before it, or that has an amount of its own."""
     reached, firsts = set(routes(counted, measures[0].table)), []
     tied = _tied_to(counted, reached)
     for measure in measures:

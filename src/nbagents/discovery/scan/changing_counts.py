@@ -28,6 +28,8 @@ from nbagents.discovery.scan.significance import Tally
 from nbagents.records.insights import Condition, Measure
 
 SMALLEST_COUNT_RATIO = 1.15
+MOST_LINES = 10
+"""A key with more rows on average, such as a day's batch, stands for no single event."""
 
 
 def changing_counts(
@@ -63,7 +65,7 @@ def _first_lines(rows: SearchedRows) -> Mask | None:
     for clusters in rows.entity_clusterings:
         _, firsts, owners = np.unique(clusters, return_index=True, return_inverse=True)
         repeats = len(rows) - len(firsts)
-        if repeats and np.sum(days != days[firsts][owners]) < 0.05 * repeats:
+        if 0 < repeats < MOST_LINES * len(firsts) and np.sum(days != days[firsts][owners]) < 0.05 * repeats:
             return np.isin(np.arange(len(rows)), firsts)
     return None
 
