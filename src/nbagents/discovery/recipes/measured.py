@@ -74,7 +74,7 @@ class Measured(BaseModel):
         if found.how == "level":
             found.moment = time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
-            found.series = found.moment and LevelSeries.of(counted, measure, found.moment)
+            found.series = LevelSeries.of(counted, measure, found.moment) if found.moment else None
         if measure.kind == "column":
             meaning, column = counted.semantics.of(measure.table), column_at(counted, measure.columns[0])
             stated = meaning.measures.get(column.name)
