@@ -5,6 +5,7 @@ from typing import Literal, Self
 from babel.numbers import is_currency
 from pydantic import BaseModel
 
+from nbagents.discovery.recipes.level_series import LevelSeries
 from nbagents.discovery.recipes.literals import slug, sql_column
 from nbagents.discovery.scan.measures import column_at, from_sql, routes, time_of
 from nbagents.errors import InputError
@@ -38,6 +39,8 @@ class Measured(BaseModel):
     """For amounts in several currencies or units, the one that figures are given in."""
     moment: ColumnPath | None = None
     """For a level, the column that tells its moments apart."""
+    series: LevelSeries | None = None
+    """For a level, its members, if the semantics name them."""
     sign: str = ""
     """The column that says which way each amount goes."""
     can_cancel: bool = False
@@ -71,6 +74,7 @@ class Measured(BaseModel):
         if found.how == "level":
             found.moment = time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
+            found.series = LevelSeries.of(counted, measure, found.moment) if found.moment else None
         if measure.kind == "column":
             meaning, column = counted.semantics.of(measure.table), column_at(counted, measure.columns[0])
             stated = meaning.measures.get(column.name)
@@ -80,7 +84,7 @@ class Measured(BaseModel):
         if measure.per:
             named = [condition for condition in found.among if condition.column == measure.per]
             found.among = [condition for condition in found.among if condition not in named]
-            found.only = named[0].label if named else _commonest(counted, measure.table, measure.per)
+            found.only = named[0].label if named else commonest(counted, measure.table, measure.per, 1)[0]
         return found
 
     @property
@@ -144,13 +148,13 @@ def _noun(table: Table) -> str:
     return ""
 
 
-def _commonest(counted: CountedTables, table: str, path: ColumnPath) -> Label:
+def commonest(counted: CountedTables, table: str, path: ColumnPath, most: int) -> list[Label]:
+    """The currencies or units with most rows."""
     column = sql_column(path)
-    found = counted.aggregate(
+    found: list[Label] = counted.aggregate(
         f"SELECT {column} AS label {from_sql(counted, table, [path])} WHERE {column} IS NOT NULL "
-        "GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1"
+        f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {most}"
     )["label"].to_pylist()
     if not found:
         raise InputError(f"{path.column} should name each row's currency or unit, and is empty.")
-    label: Label = found[0]
-    return label
+    return found
