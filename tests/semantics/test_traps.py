@@ -100,6 +100,8 @@ def _relatives():
     sums = totals.pivot(index="order_date", columns="region", values="amount").drop(columns="All_regions")
     lines = sums.assign(Both=sums["Alder"] + sums["Birch"]).stack().rename("amount").reset_index()
     return [
+        (stock.assign(id=stock.index + 1), "quantity_on_hand", "add", "last"),
+        (stock.assign(id=stock.index + 1), "", "one_row_is", ["order_date", "region"]),
         (lines, "amount", "per", "region"),
         (void.replace({"paid": "Actual", "cancelled": "Budget"}), "amount", "per", "status"),
         (void.replace({"paid": "Revenue", "cancelled": "Gross profit"}), "amount", "per", "status"),

@@ -56,7 +56,7 @@ def insights(state: RunState) -> list[dict[str, Any]]:
     """The scan's findings, best first."""
     return [
         {
-            "text": recipes.describe(found, state.language),
+            "text": recipes.describe(found, state.language, state.semantics.calendar.year_starts),
             "kind": found.kind,
             "p": found.p,
             "columns": [

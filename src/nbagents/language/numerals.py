@@ -55,6 +55,7 @@ class Labels:
                 self._by_start[label[:2]].append(label)
 
     def _collect(self, ledger: Ledger, state: RunState) -> Iterator[str]:
+        yield from state.semantics.metrics
         for table in state.tables:
             for column in table.columns:
                 if column.is_small or column.type == "text":

@@ -86,9 +86,10 @@ class RunContext:
 
     def findings_in_brief(self) -> str:
         """The scan's findings, numbered, and what follows for all else."""
-        found = self.scan().insights
+        found, month = self.scan().insights, self.state.semantics.calendar.year_starts
         lines = [
-            f"{n}. {describe_insight(insight, 'en')}" for n, insight in enumerate(found[:FINDINGS_TOLD], 1)
+            f"{n}. {describe_insight(insight, 'en', month)}"
+            for n, insight in enumerate(found[:FINDINGS_TOLD], 1)
         ]
         if len(found) > FINDINGS_TOLD:
             return "\n".join(lines)

@@ -73,7 +73,7 @@ def catalogue() -> str:
         f"{name}({offer.parameters.replace(' ', ', ')}): {offer.gives}" for name, offer in OFFERS.items()
     ]
     return "\n".join(
-        [*lines, "`columns` maps each parameter to a column. No measure counts rows. No filters."]
+        [*lines, "`columns` maps each parameter to its column or number. No measure counts rows. No filters."]
     )
 
 

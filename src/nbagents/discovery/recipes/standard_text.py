@@ -1,6 +1,5 @@
 """The text of the standard analysis."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -145,7 +144,7 @@ def _left_out(state: RunState, overview: Section, metrics: list[str]) -> list[st
     scan, known = state.scan or Scan(), overview.rests_on
     unsettled = [c.name for table in state.tables for c in table.columns if c not in settled(table)]
     lists = {
-        "metrics": [re.sub(r"\d+", "", name) for name in metrics],  # Digits would read as typed figures.
+        "metrics": metrics,
         "unsettled": unsettled,
         "left_out": [name.partition(".")[2] for name in scan.left_out],
         "sampled": list(scan.sampled),

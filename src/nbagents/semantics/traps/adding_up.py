@@ -102,11 +102,13 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
 
 
 def grain(specimen: Specimen) -> Iterator[Suspicion]:
-    """The columns that tell rows apart, where no single one does."""
+    """The columns that tell rows apart: a series and its time, even beside an id, or an order and its line."""
     time = specimen.meaning.time
-    if specimen.meaning.one_row_is or not specimen.measures:
+    if not specimen.measures:
         return
     series = _series_keys(specimen, specimen.sample, time) if time else None
+    if specimen.meaning.one_row_is and not series:
+        return
     lines = [column.name for column in specimen.lines]
     ids = [column.name for column in specimen.keys if roles.is_named_id(column)]
     key = [str(time), *series] if series is not None else [ids[0], lines[0]] if ids and lines else []
@@ -121,8 +123,10 @@ def _by_series(frame: pd.DataFrame, keys: list[Any]) -> Any:
 def _series_keys(specimen: Specimen, frame: pd.DataFrame, time: str) -> list[str] | None:
     """The columns that part the rows into series with one row a period. None if there are no such series."""
     table, periods = specimen.table, frame[time].nunique()
-    if periods < 2 or any(c.distinct == table.rows and roles.is_own_id(c, table) for c in table.columns):
+    if periods < 2:
         return None
+    # Accounts that were opened on different days are no series.
+    has_id = any(c.distinct == table.rows and roles.is_own_id(c, table) for c in table.columns)
     names = list(dict.fromkeys(column.name for column in (*specimen.labels, *specimen.keys)))
     distinct = frame[names].nunique(dropna=False)
     for keys in (list(keys) for size in range(4) for keys in combinations(names[:8], size)):
@@ -132,7 +136,7 @@ def _series_keys(specimen: Specimen, frame: pd.DataFrame, time: str) -> list[str
         ):
             count = _by_series(frame, keys).ngroups
             if 2 * count <= len(frame) >= 0.5 * periods * count:
-                return keys
+                return None if has_id and not keys else keys
     return None
 
 
