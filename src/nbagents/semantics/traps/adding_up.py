@@ -102,7 +102,7 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
 
 
 def grain(specimen: Specimen) -> Iterator[Suspicion]:
-    """The columns that tell rows apart: a series and its time, even beside an id, or an order and its line."""
+    """What tells rows apart: a series and its time, even beside an id, or an order and its line."""
     time = specimen.meaning.time
     if not specimen.measures:
         return
