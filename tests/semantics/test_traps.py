@@ -102,6 +102,12 @@ def _relatives():
     return [
         (stock.assign(id=stock.index + 1), "quantity_on_hand", "add", "last"),
         (stock.assign(id=stock.index + 1), "", "one_row_is", ["order_date", "region"]),
+        (
+            void.drop(columns="status").assign(is_cancelled=np.where(void.index % 9, None, "Yes")),
+            "is_cancelled",
+            "leave_out",
+            ["Yes"],
+        ),
         (lines, "amount", "per", "region"),
         (void.replace({"paid": "Actual", "cancelled": "Budget"}), "amount", "per", "status"),
         (void.replace({"paid": "Revenue", "cancelled": "Gross profit"}), "amount", "per", "status"),
@@ -145,6 +151,18 @@ def _relatives():
 @pytest.mark.parametrize(("frame", "column", "key", "value"), _relatives())
 def test_a_trap_s_relatives(examine, frame, column, key, value):
     assert in_force(*examine({"t": frame}), column, key) == value
+
+
+def test_a_series_that_stops_early_is_named(examine):
+    stock = plain(trap_tables.stock_level)
+    short = stock[(stock["region"] != "Birch") | (stock["order_date"] < "2025-10-01")]
+    plans = short.rename(columns={"quantity_on_hand": "spend"}).replace(
+        {"Alder": "Budget", "Birch": "Actual", "Cedar": "Forecast"}
+    )
+    for frame, label in ((short, "Birch"), (plans, "Actual")):
+        [trap] = examine({"t": frame})[1].traps
+        assert f"No rows for “{label}” come after 2025-09-01" in trap_in_words(trap)
+    assert "No rows" not in trap_in_words(examine({"t": stock})[1].traps[0])
 
 
 def test_a_world_row_goes_with_its_continents(examine):

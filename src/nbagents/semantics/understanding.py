@@ -152,6 +152,8 @@ class _Draft:
                     basis = origin
                 else:
                     continue
+                if key == "per" and column in semantics.of(table.name).periods[:-1]:
+                    continue  # The latest period's speaks for all.
                 yield _trap(counted, table, column, key, value, basis, suspicion)
 
 
@@ -184,7 +186,7 @@ def _trap(
     trap = Trap(table=table.name, column=column, key=key, basis=basis, affects=affects)
     if key == "compare_within" and value:
         trap.affects += list(value)[:1]
-    trap.evidence = [suspicion.evidence] if suspicion else []
+    trap.evidence = [suspicion.evidence, *suspicion.cautions] if suspicion else []
     trap.reading = [
         reading(column, key, value, details),
         *what_it_leaves_out(counted, table, column, key, with_total=basis != "proven"),

@@ -149,11 +149,12 @@ def _noun(table: Table) -> str:
 
 
 def commonest(counted: CountedTables, table: str, path: ColumnPath, most: int) -> list[Label]:
-    """The currencies or units with most rows."""
+    """The currencies or units with most rows. Equals keep their order, as a statement's lines should."""
     column = sql_column(path)
     found: list[Label] = counted.aggregate(
-        f"SELECT {column} AS label {from_sql(counted, table, [path])} WHERE {column} IS NOT NULL "
-        f"GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT {most}"
+        f"SELECT label FROM (SELECT {column} AS label, row_number() OVER () AS place "
+        f"{from_sql(counted, table, [path])}) WHERE label IS NOT NULL "
+        f"GROUP BY 1 ORDER BY count(*) DESC, min(place) LIMIT {most}"
     )["label"].to_pylist()
     if not found:
         raise InputError(f"{path.column} should name each row's currency or unit, and is empty.")

@@ -235,7 +235,10 @@ class Overview(Recipe):
     def _write_units(self, section: Section) -> None:
         name, field = section.name("_by_unit"), self.measured.field
         shown = min(len(section.value("_by_unit")), UNITS_IN_A_SENTENCE)
-        units = [f"top({name}.rows, {place})" for place in range(1, shown + 1)]
+        table = section.value("_by_unit")
+        # A statement's lines have as many rows each, and its largest should lead.
+        order = field if table["rows"].nunique() == 1 and table[field].notna().all() else "rows"
+        units = [f"top({name}.{order}, {place})" for place in range(1, shown + 1)]
         figures = {unit: f"{name}[{unit}].{field}" for unit in units}
         items = [f"{{{{{figure}}}}}\xa0{{{{{unit}}}}}" for unit, figure in figures.items()]
         if not all(is_currency(str(label).upper()) for label in section.value("_by_unit").index):

@@ -109,6 +109,10 @@ class StepRows:
             lines.append(
                 'data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value'
             )
+        own_unit = f'data[data["unit"].isin({python([measured.only])})]' if measured.only is not None else ""
+        if self.timeline and self._has_own_periods:
+            periods = f'data["day"].dt.to_period({self.timeline.frequency})'
+            lines.append(f"all_units, data = data.assign(period={periods}), {own_unit}")
         lines += self.timeline.script(has_short=bool(self._steady)) if self.timeline else []
         if measured.measure.kind == "per_entity":
             keys = python(self._entity_keys)
@@ -119,9 +123,16 @@ class StepRows:
         elif measured.moment:
             latest = '.groupby("period")["moment"].transform("max")' if self.timeline else '["moment"].max()'
             lines.append(f'data = data[data["moment"] == data{latest}]  # a level never adds up over time')
-        if measured.only is not None:
-            lines.append(f'all_units, data = data, data[data["unit"].isin({python([measured.only])})]')
+        if own_unit and not self._has_own_periods:
+            lines.append(f"all_units, data = data, {own_unit}")
         return [*lines, ""]
+
+    @property
+    def _has_own_periods(self) -> bool:
+        """Actual has no figure, not one of zero, in the months that only Budget reaches."""
+        measured = self.measured
+        is_plain = not (measured.moment or measured.series or measured.measure.kind == "per_entity")
+        return bool(self.timeline) and measured.only is not None and is_plain
 
     def query(self, select: str, **steps: str) -> str:
         """A check on `_data`, after these further named queries. They hold no text from the data."""
@@ -130,7 +141,7 @@ class StepRows:
         for name, text in reversed(parts.items()):
             if re.search(rf"\b{name}\b", " ".join([select, *needed])):
                 # The rows are read anew each time, so that a big table is never held in memory.
-                is_big = name in ("_listed", "_rows", "_all_units", "_data")
+                is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data")
                 needed.append(f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)")
         return f"WITH {', '.join(reversed(needed))}\n{select}"
 
@@ -159,7 +170,10 @@ class StepRows:
             )
         queries["_rows"], counted = rows, "SELECT * FROM _rows"
         if timeline:
-            steps = timeline.queries("_rows", has_short=bool(self._steady))
+            dated = "_rows"
+            if self._has_own_periods and measured.only is not None:
+                queries[dated := "_own"] = f"    SELECT * FROM _rows WHERE unit = {sql(measured.only)}"
+            steps = timeline.queries(dated, has_short=bool(self._steady))
             queries |= {name: _indented(text) for name, text in steps.items()}
         if measured.measure.kind == "per_entity":
             keys = ", ".join(self._entity_keys)

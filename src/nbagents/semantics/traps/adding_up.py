@@ -1,6 +1,7 @@
 """Numbers that can't simply be summed: repeated totals, running totals, levels and rates."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, permutations
 from math import prod
 from typing import Any
@@ -11,6 +12,7 @@ import pandas as pd
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.label_roles import among
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import phrase
 
@@ -85,7 +87,8 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
                 proofs[measure] = Suspicion(
                     measure, "add", add, "proven", evidence, ["sum"], follows=movement
                 )
-    yield from proofs.values()
+    cautions = specimen.ending_early(series or [])
+    yield from (replace(proof, cautions=cautions) for proof in proofs.values())
     if not time and any(
         roles.says(c, "period") and c.distinct < specimen.table.rows / 1.5 for c in specimen.table.columns
     ):
@@ -98,7 +101,7 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
         if column.name not in proofs and (
             found := _level(column, _by_series(frame, series or [])[column.name])
         ):
-            yield found
+            yield replace(found, cautions=cautions)
 
 
 def grain(specimen: Specimen) -> Iterator[Suspicion]:
@@ -187,7 +190,11 @@ def _level(column: Column, series: Any) -> Suspicion | None:
     is_steady = (changes / series.shift()).abs().median() < STEADY
     # Prices and readings are steady too, but they aren't whole counts in each of several places.
     is_count = roles.says(column, "vague") or (column.type == "integer" and series.ngroups > 1)
-    if is_steady and is_count and not is_flow and not roles.says(column, "money"):
+    if (
+        is_steady
+        and is_count
+        and not (is_flow or roles.says(column, "money") or among([column.name], "scenario"))
+    ):
         return found("open", "only_rises" if rises else "steady")
     return None
 

@@ -49,8 +49,9 @@ def units(specimen: Specimen) -> Iterator[Suspicion]:
             taken.add(measure.name)
             labels = listed(map(excerpt, sorted(column.labels)))
             seen = "versions" if are_versions(column.labels) else "mixed"
+            cautions = specimen.ending_early([column.name]) if seen == "versions" else []
             evidence = phrase(f"seen.{seen}", column=measure.name, per=column.name, labels=labels)
-            yield Suspicion(measure.name, "per", column.name, "usual", evidence, [None])
+            yield Suspicion(measure.name, "per", column.name, "usual", evidence, [None], cautions=cautions)
 
 
 def _is_named_for(column: Column, measure: Column) -> bool:

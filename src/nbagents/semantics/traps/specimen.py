@@ -14,7 +14,7 @@ from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.cleaning import Cleaning
 from nbagents.semantics.querying import CountedTables
-from nbagents.sources.reading_notes import Phrase
+from nbagents.sources.reading_notes import Phrase, excerpt, listed, phrase
 from nbagents.sources.seams import Dialect
 
 SAMPLE_ROWS = 10_000
@@ -38,6 +38,8 @@ class Suspicion:
     """Further keys of the column that this reading needs."""
     follows: Sequence[str] = ()
     """For a running total, the columns that it adds up."""
+    cautions: Sequence[Phrase] = ()
+    """What else a reader must know of figures that rest on it."""
 
 
 @dataclass
@@ -62,6 +64,26 @@ class Specimen:
     def count_distinct(self, columns: Sequence[Column | str]) -> int:
         cells = ", ".join(map(self.quote, columns))
         return int(self.select([f"count(DISTINCT {self.dialect.fingerprint}({cells}))"])[0][0])
+
+    def ending_early(self, keys: Sequence[str]) -> list[Phrase]:
+        """Names the series that stop well before the others do, and so are missing from the later figures."""
+        if (
+            not (time := self.meaning.time)
+            or not keys
+            or self.table.rows > SAMPLE_ROWS
+            or not set(keys) <= set(self.sample)
+        ):
+            return []
+        times = self.sample.dropna(subset=time).sort_values(time).groupby(list(keys))[time]
+        ends, steps = times.max(), times.diff()
+        steps = steps[steps > steps.min() * 0]
+        early = ends[ends < ends.max() - steps.median() / 2] if len(steps) else ends[:0]
+        names = (
+            excerpt(" ".join(map(str, key)) if isinstance(key, tuple) else str(key)) for key in early.index
+        )
+        return (
+            [phrase("seen.ends_early", labels=listed(names), end=str(early.max())[:10])] if len(early) else []
+        )
 
     def as_read(self) -> "Specimen":
         return Specimen(self.table, CountedTables(self.counted.backend, Semantics()))
@@ -120,7 +142,7 @@ class Specimen:
         selection, table = ", ".join(map(self.quote, names)), self.quote(self.table.name)
         frame: pd.DataFrame = self.counted.aggregate(
             f"SELECT {selection} FROM {table} LIMIT {SAMPLE_ROWS}"
-        ).to_pandas()
+        ).to_pandas(date_as_object=False)
         numbers = [column.name for column in self.measures]
         frame[numbers] = frame[numbers].astype(float).where(np.isfinite)
         return frame

@@ -251,11 +251,14 @@ def _says_void(label: str, is_status: bool) -> bool:
 def _void_labels(column: Column) -> list[Label]:
     if roles.is_flag(column):
         return [True if column.type == "boolean" else 1] if roles.says(column, "void") else []
-    if column.type != "text" or not 2 <= column.distinct <= 15 or among(column.labels, "ongoing"):
+    kinds = column.distinct + bool(column.missing)  # A flag may be "Yes" or blank.
+    if column.distinct == 1 and column.missing and column.minimum == 1 and roles.says(column, "void"):
+        return [1]
+    if column.type != "text" or not 2 <= kinds <= 15 or among(column.labels, "ongoing"):
         return []
     is_status = roles.says(column, "status") or bool(among(column.labels, "paid", "done"))
     labels = [label for label in column.labels if _says_void(label, is_status)]
     # "Test" is also the other group of an experiment, and "Draft" a beer.
     labels += among(column.labels, "unpaid") if among(column.labels, "paid") else []
     labels = labels or (among(column.labels, "affirmative") if roles.says(column, "void") else [])
-    return [*sorted(labels)] if len(labels) < column.distinct else []
+    return [*sorted(labels)] if len(labels) < kinds else []
