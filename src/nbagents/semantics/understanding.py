@@ -45,9 +45,14 @@ def understand(
     """What the user `stated` wins over the values, those over what `suggested`, and that over names."""
     tables = [_with_exact_ids(table, backend) for table in backend.tables.values()]
     draft = _Draft(backend, merged(outline(tables).model_dump(), suggested or {}), dict(stated))
+    specimens: dict[tuple[str, str], Specimen] = {}
     for stage in STAGES:
         counted = draft.counted()
-        for specimen in (Specimen(table, counted) for table in tables if table.rows):
+        for table in (table for table in tables if table.rows):
+            # A sample is fetched again only if the rows that count have changed.
+            fresh = Specimen(table, counted)
+            specimen = specimens.setdefault((table.name, str(fresh.rules)), fresh)
+            specimen.counted = counted
             for suspicion in (found for detect in stage for found in detect(specimen)):
                 draft.take(specimen.table, suspicion, hold_back)
     semantics = draft.counted().semantics

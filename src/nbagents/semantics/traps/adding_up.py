@@ -131,7 +131,10 @@ def _series_keys(specimen: Specimen, frame: pd.DataFrame, time: str) -> list[str
     # Accounts that were opened on different days are no series.
     has_id = any(c.distinct == table.rows and roles.is_own_id(c, table) for c in table.columns)
     names = list(dict.fromkeys(column.name for column in (*specimen.labels, *specimen.keys)))
-    distinct = frame[names].nunique(dropna=False)
+    distinct = dict(frame[names].nunique(dropna=False))
+    names = [
+        name for name in names if periods * distinct[name] <= 2 * len(frame)
+    ]  # Or too few cells are filled.
     for keys in (list(keys) for size in range(4) for keys in combinations(names[:8], size)):
         if (
             periods * prod(distinct[key] for key in keys) >= len(frame)
