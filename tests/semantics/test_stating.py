@@ -161,6 +161,15 @@ def test_a_misspelt_table_is_refused_unless_such_a_file_stands_beside(doubtful, 
     assert len(nbagents.scan(path).questions) == 1
 
 
+def test_an_answer_that_comes_after_the_steps_have_begun_is_refused(analyst, doubtful, tmp_path):
+    with pytest.raises(nbagents.NbagentsError, match="max-calls"):
+        analyst.ask("How much?", "data/t.csv", TOTAL, max_calls=2)
+    [folder] = (tmp_path / "insights").iterdir()
+    with pytest.raises(InputError, match="and then refresh with it"):
+        nbagents.resume(folder, api_base=analyst.server.api_base, means="amount.missing=none")
+    assert nbagents.resume(folder, api_base=analyst.server.api_base).status == "finished"
+
+
 def test_a_planner_may_add_a_meaning_but_not_leave_rows_out(analyst):
     suggestions = ["t.amount.unit=EUR", "t.region.leave_out=Alder", "t.nothing.add=sum"]
     metric = {"name": "takings", "means": "All amounts", "sql": "sum(t.amount)"}

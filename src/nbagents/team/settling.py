@@ -28,6 +28,17 @@ def settle(context: RunContext, answers: Sequence[str] = ()) -> bool:
     return statements.have_changed and _put_in_force(context, statements)
 
 
+def refuse_late_answers(context: RunContext) -> None:
+    """Some steps are done under the present semantics, so a new `--means` would hold for only the rest."""
+    if context.settings.means:
+        state = context.state.model_copy(deep=True)
+        Statements(state, context.settings)
+        if state.stated != context.state.stated:
+            raise InputError(
+                "This run's steps have begun. Resume it without --means, and then refresh with it."
+            )
+
+
 def ask_what_the_request_touches(context: RunContext) -> None:
     """A question has no plan to review, so the open points that it names are put to the user first."""
     state = context.state

@@ -13,7 +13,7 @@ from nbagents.team.review import replan, review_plan
 from nbagents.team.roles.planner import NewStep
 from nbagents.team.routing import route
 from nbagents.team.run_context import RunContext
-from nbagents.team.settling import ask_what_the_request_touches, settle
+from nbagents.team.settling import ask_what_the_request_touches, refuse_late_answers, settle
 from nbagents.team.steps import run_open_steps
 
 
@@ -28,7 +28,9 @@ def advance(context: RunContext) -> None:
         "writing": _write,
         "auditing": _write,
     }
-    if context.state.stage in ("routing", "planning", "review") and settle(context):
+    if context.state.stage not in ("routing", "planning", "review"):
+        refuse_late_answers(context)
+    elif settle(context):
         replan(context)
     while context.state.stage != "done":
         if context.ui.stop.is_set():
