@@ -182,6 +182,8 @@ class ScriptedServer:
             raise self._errors[0]
 
     def _answer(self, request):
+        if request.path == "/api/show":  # litellm asks Ollama this from a thread, even after its test.
+            return Fault(404, "No such model.")
         self.requests.append(request)
         try:
             answer = self._reply(request)

@@ -107,7 +107,7 @@ def test_a_table_of_scenarios_gives_each_and_quotes_its_title(analyse, tmp_path)
     (path := tmp_path / "t.csv").write_text(f"Highest spend, in 1000s\n\n{rows.to_csv(index=False)}")
     outcome = analyse(path, {"measures": {"spend": {"add": "sum", "per": "scenario"}}})
     actual, plan = rows.groupby("scenario")["spend"].sum()
-    assert f"{actual:,} for “Actual” and {plan:,} for “Plan”" in outcome.summary
+    assert f"{plan:,} for “Plan” and {actual:,} for “Actual”" in outcome.summary
     assert "Total spend for scenario “Plan” over time" in outcome.titles
     assert "in 1000s”" in outcome.text
     assert outcome.state.scan.insights == []  # That services differ in size is no finding.

@@ -94,7 +94,9 @@ def is_code(column: Column, table: Table) -> bool:
         return says(column, "code")
     span = float(column.maximum or 0) - float(column.minimum or 0) + 1
     numbers_the_rows = table.rows >= 10 and column.distinct == table.rows and span <= table.rows * 1.5
-    run_together = words[-1].endswith(("id", "num", "type", "class", "nummer"))
+    run_together = words[-1].endswith(("id", "num", "type", "class", "nummer")) or (
+        words[-1] in ("to", "by") and column.name[-1].isalpha()
+    )
     return ends_as_code or run_together or numbers_the_rows or _within(column, 1900, YEARS[1])
 
 

@@ -11,7 +11,7 @@ code: >-
   순위 연도 년도 위도 경도 날짜 编号 编码 代码 邮编 排名 年份 纬度 经度 日期 番号 コード 順位 年度 緯度 経度 código codigo número numéro année año ano
   mois mes fecha
 # Last words that make a name a code: "order no", but not "no of orders".
-code_ending: to by no nr num number time type class category
+code_ending: no nr num number time type class category
 year: >-
   year yr fy date time period jahr 연도 년도 年 año ano année annee
 # Words that make any quantity one to average.
