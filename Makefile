@@ -2,7 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
-SLOW_TESTS := tests/browser tests/campaigns tests/docs tests/notebook/test_example_notebooks.py
+SLOW_TESTS := tests/browser tests/campaigns tests/cli tests/docs \
+	tests/notebook/test_cell_runs.py tests/notebook/test_example_notebooks.py
 EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
 
 .PHONY: demo test test-slow test-with-spark lint lab bench campaigns
@@ -14,7 +15,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(PYTEST) $(addprefix --ignore=,$(SLOW_TESTS))
 
-# In a real browser, which needs chromium on the PATH; slices of the campaigns; and the examples.
+# In a real browser, which needs chromium on the PATH; whole commands and notebooks; and the campaigns' slices.
 test-slow: $(VENV)/.installed-dev
 	$(PYTEST) $(SLOW_TESTS)
 
