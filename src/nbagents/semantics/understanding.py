@@ -25,7 +25,7 @@ from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.semantics.validation import Mistake, require_whole
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import in_words, phrase
+from nbagents.sources.reading_notes import Phrase, in_words, phrase
 from nbagents.sources.seams import Backend
 
 _NOTED = (*ROW_RULES, "add", "per", "sign", "weight", "compare_within")
@@ -207,21 +207,18 @@ def _trap(
     return trap
 
 
+def _caution(table: Table, column: str, seen: Phrase) -> Trap:
+    """A trap that is only pointed out, since no key settles it."""
+    return Trap(table=table.name, column=column, key="", basis="proven", affects=[column], evidence=[seen])
+
+
 def _zeros(tables: list[Table]) -> Iterator[Trap]:
     for table in tables:
         for column in table.columns:
             if (column.minimum, column.maximum) == (0, 0) and roles.says(
                 column, "money", "quantity", "total"
             ):
-                evidence = [phrase("seen.zeros", column=column.name)]
-                yield Trap(
-                    table=table.name,
-                    column=column.name,
-                    key="",
-                    basis="proven",
-                    affects=[column.name],
-                    evidence=evidence,
-                )
+                yield _caution(table, column.name, phrase("seen.zeros", column=column.name))
 
 
 def _repeating_keys(tables: list[Table], semantics: Semantics, stated: Mapping[str, Any]) -> Iterator[Trap]:
@@ -244,12 +241,6 @@ def _repeating_keys(tables: list[Table], semantics: Semantics, stated: Mapping[s
                 links = [Link(source=user, to=f"{lookup.name}.{key.name}") for user in users]
                 semantics.joins += [] if "joins" in stated else links
             elif users:
-                evidence = [phrase("seen.repeating_key", column=key.name, table=lookup.name)]
-                yield Trap(
-                    table=lookup.name,
-                    column=key.name,
-                    key="",
-                    basis="proven",
-                    affects=[key.name],
-                    evidence=evidence,
+                yield _caution(
+                    lookup, key.name, phrase("seen.repeating_key", column=key.name, table=lookup.name)
                 )
