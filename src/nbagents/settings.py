@@ -81,6 +81,9 @@ class Settings(BaseSettings):
         validation_alias=AliasChoices("validate", "nbagents_validate"),
     )
 
+    table: Texts = Field([], description="A table or view to take from a database.")
+    query: Texts = Field([], description="NAME=FILE.sql: a saved query to take from a database, as a table.")
+    period: str | None = Field(None, description="The period to report on, such as 2025-04 or 2025-Q2.")
     read: Texts = Field([], description="KEY=VALUE: overrides how a file or a column is read.")
     semantics: Path | None = Field(None, description="A semantics.yaml, in place of the one beside the data.")
     means: Texts = Field([], description="TABLE.COLUMN.KEY=VALUE: settles what a column means.")

@@ -21,6 +21,7 @@ from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import Inputs, read_inputs
 from nbagents.team.meanings import Statements, write_semantics
+from nbagents.team.period_choice import choose_period, refuse_another_period
 from nbagents.team.routing import opening_mode
 from nbagents.team.run_context import memory_digest
 from nbagents.workspace.folder import RunFolder
@@ -92,6 +93,7 @@ def examine(
     backend.require_data()
     with backend.connected(settings, threading.Event(), lambda private_values: None):
         statements.apply(backend, scripts_in)
+        choose_period(statements.state, backend, settings, scripts_in)
 
 
 def read_template(settings: Settings) -> bytes:
@@ -104,8 +106,10 @@ def read_template(settings: Settings) -> bytes:
 
 def refuse_reading_options(settings: Settings, state: RunState) -> None:
     """For work on data that was read earlier."""
-    if settings.read or set(settings.exclude) - set(state.excluded):
-        raise InputError("--read and --exclude apply as the data is read, so name it again with --data.")
+    if settings.read or settings.table or settings.query or set(settings.exclude) - set(state.excluded):
+        raise InputError(
+            "--read, --exclude, --table and --query apply as the data is read, so name it again with --data."
+        )
 
 
 def _does_the_same(old: RunState, new: RunState) -> bool:
@@ -131,6 +135,7 @@ def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
 def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings: Settings) -> RunState:
     before = previous.load()
     refuse_reading_options(settings, before)
+    refuse_another_period(settings, before)
     plan = before.plan.model_copy(update={"steps": before.plan.done})
     state = _new_state(request, Inputs(before.tables, before.parameters | inputs.parameters), settings)
     state.excluded, state.understanding, state.scan = before.excluded, before.understanding, before.scan
@@ -139,7 +144,7 @@ def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings
         before.stated,
         before.suggested,
     )
-    state.language = settings.language or before.language
+    state.language, state.period = settings.language or before.language, before.period
     state.earlier_requests = [*before.earlier_requests, before.request or "The standard analysis."]
     state.inherited_steps = [step.number for step in plan.steps]
     link_to_parent(state, previous, settings.out)

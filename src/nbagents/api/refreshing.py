@@ -15,6 +15,7 @@ from nbagents.events import Notice, RunUI
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Column, Table
 from nbagents.report.verdict import derive_verdict
+from nbagents.report.what_changed import take_edition, what_changed
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for, backend_kind
 from nbagents.sources.inputs import Inputs
@@ -45,6 +46,7 @@ def refresh_folder(
     if rewrite:
         require_model(settings)
     template, before = read_template(settings), load_ledger(earlier, state)
+    edition = take_edition(earlier)
     with all_or_nothing(), ExitStack() as stack:
         if data is None:
             draft = stack.enter_context(_in_place(earlier, settings))
@@ -61,11 +63,12 @@ def refresh_folder(
         for edit in take_over_edits(draft):
             ui.notify(Notice(f"{edit}, and this run now has that edit.", lasts=True))
         context = stack.enter_context(run_context(draft, settings, ui, with_model=rewrite))
+        context.state.earlier_edition = edition
         if template:
             write_atomically(draft.template, template)
-        rerun_all(context, rewrite=rewrite)
+        rerun_all(context, rewrite=rewrite, on_new_data=data is not None)
         with context.tracker.changing() as state:
-            state.changes = list_changes(before, load_ledger(draft, state))
+            state.changes = what_changed(draft) or list_changes(before, load_ledger(draft, state))
             state.refreshed_to = _work_digest(draft)
         if ui.stop.is_set():
             raise Stopped
@@ -119,6 +122,7 @@ def _state_on_new_data(earlier: RunFolder, inputs: Inputs, settings: Settings, o
     state.parameters |= inputs.parameters
     state.excluded = list(dict.fromkeys([*state.excluded, *settings.exclude]))
     state.created, state.calls, state.scan = datetime.now().astimezone(), [], None
+    state.period = None
     link_to_parent(state, earlier, out)
     state.fingerprint = fingerprint(state, settings)
     return state

@@ -13,7 +13,8 @@ from nbagents.workspace.storage import digest
 def fingerprint(state: RunState, settings: Settings) -> str:
     """Equal for the same request on the same data."""
     choices = repr((settings.mode, settings.language, settings.template, settings.validate_))
-    return digest(state.request, repr(state.parameters), choices, *settings.means, *_contents(state))
+    stated = [*settings.means, *([settings.period] if settings.period else [])]
+    return digest(state.request, repr(state.parameters), choices, *stated, *_contents(state))
 
 
 def chosen_models(settings: Settings) -> str:

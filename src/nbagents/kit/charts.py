@@ -59,6 +59,7 @@ def chart(
     quoted = (re.escape(label) for label in sorted(known, key=len, reverse=True) if "{" in label)
     reference = re.compile("|".join([*quoted, r"\{([a-z][a-z0-9_]*)\}"]))
     _refuse_numerals(reference.sub(" ", title), known)
+    parts = _title_parts(title, reference)
     title = reference.sub(lambda found: _label(running, found[1]) if found[1] else found[0], title)
     language, checked, asked = running.state.language, True, ""
 
@@ -86,6 +87,7 @@ def chart(
             name=name,
             path=place,
             title=title,
+            title_parts=parts,
             description=description,
             shows=names,
             drawing={file_digest(path): asked} if asked else {},
@@ -93,6 +95,14 @@ def chart(
         )
     )
     running.save()
+
+
+def _title_parts(title: str, reference: re.Pattern[str]) -> list[str]:
+    parts, start = [], 0
+    for found in (found for found in reference.finditer(title) if found[1]):
+        parts += [title[start : found.start()], found[1]]
+        start = found.end()
+    return [*parts, title[start:]]
 
 
 def _frame(running: RunningStep, name: str) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from nbagents.language import operations
 from nbagents.language.numerals import Labels
 from nbagents.language.operations import FUNCTIONS, by_row, is_true, scalar, truth
+from nbagents.language.period_values import period_value
 from nbagents.language.units import Unit, UnitError
 from nbagents.language.values import (
     BadExpression,
@@ -104,7 +105,7 @@ class Evaluator:
         if isinstance(node, ast.Name) and isinstance(operand, ResultColumn):
             return Value.of(node.id, operand.table.calculation)
         value = scalar(operand)
-        if called(node) == "label":
+        if called(node) == "label" or self.is_period(node):
             return value
         if value.kind == "truth":
             raise BadExpression("a condition prints nothing. Put it in check(...)")
@@ -118,6 +119,12 @@ class Evaluator:
             if isinstance(part, ast.Compare):
                 self._refuse_fraction([part.left, *part.comparators])
         return self._grounded(truth(is_true(result), scalar(result).sources))
+
+    def is_period(self, node: ast.AST) -> bool:
+        """Whether a node is the reporting period or a member of it. A result of that name comes first."""
+        name = node.value if isinstance(node, ast.Attribute) else node
+        is_taken = "period" in self.ledger.entries or "period" in self.assumptions
+        return isinstance(name, ast.Name) and name.id == "period" and not is_taken
 
     def entry(self, name: str) -> LedgerEntry:
         if name not in self.ledger.entries:
@@ -180,6 +187,8 @@ class Evaluator:
                     "it holds a typed number. Use share(), change() or percent() for a percentage, and "
                     'declare any other number with assume("name", value, "unit", "what it stands for")'
                 )
+            case ast.Name("period") | ast.Attribute(ast.Name("period")) if self.is_period(node):
+                return period_value(self.ledger.period, getattr(node, "attr", ""))
             case ast.Name(name):
                 return self._named(name)
             case ast.Attribute(owner, name):

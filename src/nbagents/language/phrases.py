@@ -8,7 +8,20 @@ from typing import Literal
 
 from babel import Locale, UnknownLocaleError
 
-Area = Literal["report", "numbers", "charts", "recipes", "reading", "cell_values", "semantics"]
+Area = Literal[
+    "report",
+    "numbers",
+    "charts",
+    "recipes",
+    "reading",
+    "cell_values",
+    "semantics",
+    "periods",
+    "changes",
+    "claims",
+    "new_data",
+    "databases",
+]
 EAST_ASIAN = ("ko", "zh", "ja")
 _CATALOGUE = files(__package__) / "catalogue"
 

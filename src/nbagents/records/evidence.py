@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import Step
 from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
 from nbagents.records.semantics import Lifting, Trap
@@ -34,6 +35,7 @@ class Ledger:
     entries: dict[str, LedgerEntry] = field(default_factory=dict)
     charts: dict[str, Chart] = field(default_factory=dict)
     assumptions: dict[str, Assumption] = field(default_factory=dict)
+    period: ReportingPeriod | None = None
     notes: list[str] = field(default_factory=list)
     lost: set[str] = field(default_factory=set)
     """The names of the results and charts of steps that have failed."""

@@ -88,6 +88,8 @@ class Chart(BaseModel):
     path: str
     """The PNG, relative to the run folder."""
     title: str
+    title_parts: list[str] = []
+    """The title as it was written: its words and the names of the labels that it prints, in turn."""
     description: str
     """What is plotted against what, written by code: the alt text."""
     shows: list[str]
@@ -174,7 +176,9 @@ class Finding(BaseModel):
         "stray_number",
         "unbacked_claim",
         "false_claim",
+        "carried_over",
         "altered",
+        "reworded",
         "judgement",
         "structure",
         "mismatch",
@@ -200,6 +204,7 @@ class Finding(BaseModel):
             "stray_number",
             "unbacked_claim",
             "false_claim",
+            "carried_over",
             "altered",
             "judgement",
             "structure",

@@ -5,7 +5,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, JsonValue
 
+from nbagents.records.claims import AcceptedWording, Claim
+from nbagents.records.editions import Edition
 from nbagents.records.insights import Scan
+from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import Plan
 from nbagents.records.results import Finding
 from nbagents.records.semantics import Semantics, Trap, Understanding
@@ -98,16 +101,25 @@ class RunState(BaseModel):
     """None until the tables have been looked at, as in a run of format 1."""
     scan: Scan | None = None
     """None until these tables have been searched under these semantics."""
+    period: ReportingPeriod | None = None
+    """None if no table has dates."""
     parameters: dict[str, JsonValue] = {}
     excluded: list[str] = []
     """Columns dropped before the snapshot, and from any new data."""
     changes: list[str] = []
-    """What the latest refresh changed."""
+    """What the latest refresh or revision changed."""
+    earlier_edition: Edition | None = None
+    """What the report said before that."""
     standard_text_digest: str = ""
     """report.md as the standard analysis wrote it."""
     delivery: Delivery | None = None
     auditor_findings: list[Finding] = []
     """They stand until an Auditor has read the text again."""
+    claims: dict[str, Claim] = {}
+    """Of each sentence that an Auditor has read, by its wording with the references in it."""
+    carried_over: list[str] = []
+    """The wordings that were written for other data, and that nobody has read against this data."""
+    accepted_wordings: list[AcceptedWording] = []
     suggestions: list[str] = []
     """Questions that a model offered for this data."""
     rounds: int = 0

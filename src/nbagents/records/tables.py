@@ -65,7 +65,9 @@ class FileOrigin(BaseModel):
     """Its name, without its folder."""
     sheet: str = ""
     path: str = ""
-    """From the working folder. Only ever used to see if the file changed."""
+    """From the working folder."""
+    found_in: str = ""
+    """The folder or pattern that the user named, if they didn't name the file itself."""
     digest: str = ""
     """Of the file, as it was read."""
 

@@ -16,6 +16,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_kind
+from nbagents.sources.databases.database_source import DatabaseSource
 from nbagents.sources.files.file_source import FileSource
 from nbagents.sources.reading_notes import in_words, listed
 from nbagents.sources.seams import Source
@@ -25,7 +26,7 @@ from nbagents.sources.spark.spark_backend import SparkSource
 from nbagents.sources.variables import VariableSource, parameter
 from nbagents.workspace.storage import file_digest
 
-SOURCE_KINDS: tuple[type[Source], ...] = (SparkSource, VariableSource, FileSource)
+SOURCE_KINDS: tuple[type[Source], ...] = (SparkSource, DatabaseSource, VariableSource, FileSource)
 """Asked in this order. Any argument that no other kind knows is a path."""
 
 

@@ -31,6 +31,19 @@ class Source(ABC):
     def recognise(cls, name: str | None, value: object) -> Self | None:
         """The source that a value stands for, if it is of this kind. A `--data` argument has no name."""
 
+    @classmethod
+    def recorded(cls, tables: Sequence[Table]) -> list[Self]:
+        """The sources from which to read again those of a run's tables that are of this kind.
+
+        The run may come from someone else, so this raises an InputError for what the user never named.
+        """
+        return []
+
+    @classmethod
+    def changed(cls, tables: Sequence[Table]) -> list[str]:
+        """The sources of this kind that have changed since these tables were read. Connects nowhere."""
+        return []
+
     @property
     @abstractmethod
     def shown(self) -> str:

@@ -23,7 +23,7 @@ _Names = dict[tuple[str, int, str], str]
 
 def load_ledger(folder: RunFolder, state: RunState) -> Ledger:
     """Built in plan order, so the order in which steps finished leaves no trace."""
-    ledger, names = Ledger(), _run_wide_names(folder, state)
+    ledger, names = Ledger(period=state.period), _run_wide_names(folder, state)
     for step in state.plan.done:
         _add_step(ledger, Scope(folder, state, step), names)
     ledger.lost = {name for (_, number, _), name in names.items() if state.plan.step(number).state != "done"}

@@ -252,7 +252,9 @@ class RunFolder:
 
 def state_files(folder: RunFolder, state: RunState) -> dict[Path, bytes]:
     """The content of run.json, after that of the part which scripts may read."""
-    private: dict[str, Any] = {"calls": True, "scan": True, "shared_state": {"messages", "clues", "history"}}
+    of_the_text = ("claims", "carried_over", "accepted_wordings", "earlier_edition")
+    private: dict[str, Any] = dict.fromkeys(("calls", "scan", *of_the_text), True)
+    private["shared_state"] = {"messages", "clues", "history"}
     return {
         folder.script_context: state.model_dump_json(exclude=private).encode(),
         folder.state_file: state.model_dump_json(indent=1).encode(),

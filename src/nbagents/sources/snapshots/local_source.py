@@ -31,6 +31,8 @@ class FoundTable:
     """The name of its file, and of its sheet if that tells it from others, as they are written."""
     row_places: list[tuple[str, RowNumbers]] = field(default_factory=list)
     """If it was combined: each part's label, and the rows that were taken from it."""
+    replaces: str = ""
+    """The name of the earlier table that it is known to be the new version of."""
 
     @property
     def columns(self) -> list[str]:
@@ -54,6 +56,9 @@ class ReadContext:
     earlier: Sequence[Table]
     """The tables that these replace."""
     scratch: Path
+    wanted_tables: Sequence[str] = ()
+    queries: Sequence[str] = ()
+    """These two are for databases, as `--table` and `--query` give them."""
     files_read: set[Path] = field(default_factory=set)
 
 

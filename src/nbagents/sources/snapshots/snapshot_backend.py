@@ -38,7 +38,13 @@ class SnapshotBackend(Backend):
         from nbagents.sources.snapshots.snapshotting import take_snapshots
 
         return take_snapshots(
-            sources, snapshots, read=settings.read, exclude=settings.exclude, earlier=earlier
+            sources,
+            snapshots,
+            read=settings.read,
+            exclude=settings.exclude,
+            earlier=earlier,
+            wanted_tables=settings.table,
+            queries=settings.query,
         )
 
     def version(self, table: str) -> str:

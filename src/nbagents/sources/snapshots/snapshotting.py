@@ -23,11 +23,13 @@ def take_snapshots(
     read: Sequence[str] = (),
     exclude: Sequence[str] = (),
     earlier: Sequence[Table] = (),
+    wanted_tables: Sequence[str] = (),
+    queries: Sequence[str] = (),
 ) -> list[Table]:
     """Writes `into/<table.name>.parquet` for each table. `earlier` are the tables that these replace."""
     options = ReadOptions.parse(read)
     with TemporaryDirectory(dir=into, prefix=".reading-") as scratch, connect(Path(scratch)) as connection:
-        context = ReadContext(options, earlier, Path(scratch))
+        context = ReadContext(options, earlier, Path(scratch), wanted_tables, queries)
         found = [table for source in sources for table in source.find_tables(context)]
         found = combine_parts(found, context, exclude)
         replaced = _replaced(found, earlier)
