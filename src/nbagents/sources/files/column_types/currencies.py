@@ -15,6 +15,12 @@ _NOUN_FIRST = ("fr", "es", "pt", "pl", "ro", "id", "ms")
 _USUAL = {"€": "EUR", "£": "GBP", "₩": "KRW", "￦": "KRW", "원": "KRW", "円": "JPY", "元": "CNY", "￥": "¥"}
 _USUAL |= {"US$": "USD", "C$": "CAD", "zł": "PLN", "Kč": "CZK", "$": "$", "¥": "¥", "kr": "kr", "kr.": "kr"}
 """CLDR shares these among currencies, or has them in one locale only. $, ¥ and kr do stay open."""
+_SHARED = {
+    "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU BRL DOP CUP JMD TTD BBD BSD BZD BMD KYD XCD FJD "
+    "NAD LRD GYD SRD BND SBD MOP NIO CVE",
+    "¥": "JPY CNY",
+    "kr": "SEK NOK DKK ISK",
+}
 _UNLISTED = {
     "tl": "TRY",
     "rmb": "CNY",
@@ -54,6 +60,11 @@ def currency_named(text: str) -> str:
         return _UNLISTED[word.lower()] or word
     codes = _words().get(word) or _words().get(word.lower()) or set()
     return (_only(codes) if len(word) > 1 else "") or (word if codes else "")
+
+
+def is_sign_of(sign: str, code: str) -> bool:
+    """Whether a sign that currencies share can stand for this one, as $ can for CAD and can't for EUR."""
+    return code in _SHARED.get(sign, "").split()
 
 
 def _only(codes: set[str]) -> str:
