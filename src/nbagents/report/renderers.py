@@ -7,7 +7,7 @@ from pathlib import Path
 from nbagents.errors import InputError
 from nbagents.language.numerals import Labels
 from nbagents.records.results import Finding
-from nbagents.report.document import passages
+from nbagents.report.expected_text import passages
 from nbagents.report.framing import ReportFrame
 from nbagents.report.html.html_page import altered_in_panel, build_page, read_page
 from nbagents.report.read_back import Piece, count_figures, read_back
