@@ -1,6 +1,6 @@
 """Wiring a run folder to the team, and recording how the work ended."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -21,7 +21,9 @@ from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner, describe_confinement
 
 
-def execute(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
+def execute(
+    folder: RunFolder, settings: Settings, ui: RunUI, on_move: Callable[[Path], None] | None = None
+) -> None:
     """Takes a run through its remaining stages, in place."""
     if with_model := deliverable_of(folder.load()).uses_model:
         require_model(settings)

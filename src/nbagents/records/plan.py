@@ -6,6 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, JsonValue
 
+from nbagents.records.revisions import Amendment, Redo
+
 StepState = Literal["pending", "coding", "checking", "done", "failed", "dropped"]
 AuthorKind = Literal["model", "recipe", "plain"]
 
@@ -21,6 +23,8 @@ class RecipeCall(BaseModel):
     """All that the recipe settled when it was planned, in a shape of its own."""
     written: str = ""
     """The digest of the script and the checks as the recipe wrote them, which tells if they were edited."""
+    stem: str = ""
+    """The start of its results' names, if a revision gave it another measure and they had to stay."""
 
 
 class Step(BaseModel):
@@ -45,6 +49,10 @@ class Step(BaseModel):
     state: StepState = "pending"
     problem: str = ""
     """Why it failed or was dropped."""
+    redo: Redo | None = None
+    """Set if this run opened it again, after an earlier one had finished it."""
+    pinned_names: dict[str, str] = {}
+    """Run-wide names that stay although the step that they gave way to may go: {"value total": "total_4"}."""
 
     @property
     def stem(self) -> str:
@@ -57,7 +65,11 @@ class Plan(BaseModel):
     title: str = ""
     steps: list[Step] = []
     removed: list[str] = []
-    """Titles of the steps that the user unticked."""
+    """Titles of the steps that the user unticked or had dropped."""
+    amendments: list[Amendment] = []
+    """What this run changes in the steps that it took over."""
+    dropped: dict[str, list[str]] = {}
+    """The steps that this run dropped, by their stems, each with the names of its results and charts."""
 
     @property
     def done(self) -> list[Step]:

@@ -11,6 +11,7 @@ from nbagents.records.insights import Scan
 from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import Plan
 from nbagents.records.results import Finding
+from nbagents.records.revisions import Revision
 from nbagents.records.semantics import Semantics, Trap, Understanding
 from nbagents.records.tables import Table
 from nbagents.records.usage import ModelCall, Role
@@ -20,7 +21,9 @@ FORMAT_VERSION = 2
 Mode = Literal["report", "question", "standard"]
 TextFile = Literal["report.md", "answer.md"]
 RunStatus = Literal["new", "waiting", "running", "stopped", "failed", "cancelled", "finished"]
-Stage = Literal["routing", "planning", "review", "analysis", "follow_up", "writing", "auditing", "done"]
+Stage = Literal[
+    "routing", "planning", "review", "amending", "analysis", "follow_up", "writing", "auditing", "done"
+]
 
 
 class HandOff(BaseModel):
@@ -78,6 +81,8 @@ class RunState(BaseModel):
     """For a refresh on new data, the digest of the scripts, checks and text that it started from."""
     refreshed_to: str = ""
     """The same digest as the latest refresh left it."""
+    revision: Revision | None = None
+    """Set if the request is feedback on an earlier report. A refresh on new data keeps it."""
     inherited_steps: list[int] = []
     """The steps that a follow-up took over, already done."""
     inherited_scripts: dict[int, str] = {}
@@ -142,6 +147,16 @@ class RunState(BaseModel):
     @property
     def questions(self) -> list[Trap]:
         return [trap for trap in self.traps if trap.choices]
+
+    @property
+    def version(self) -> Revision | None:
+        """Its place among a report's versions. A refresh on new data is the first of its own."""
+        return None if self.refreshed_from else self.revision
+
+    @property
+    def report_request(self) -> str:
+        """What its report answers, which feedback doesn't change."""
+        return self.revision.request if self.revision else self.request
 
     @property
     def plan(self) -> Plan:

@@ -1,0 +1,70 @@
+"""What feedback changes in finished work, and which version of a report that makes."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+
+class Amendment(BaseModel):
+    """A line of the checklist that changes finished work."""
+
+    kind: Literal["metric", "rule", "threshold", "redo", "drop"]
+    subject: str
+    """The name of a metric or a threshold, the column of a rule, or a step's title."""
+    old: str = ""
+    new: str = ""
+    """The meaning from now on, or what is to change in a step, in words."""
+    statement: dict[str, Any] = {}
+    """For a metric or a rule, what it adds to the user's statements."""
+    value: float | None = None
+    """Of a threshold."""
+    steps: list[int] = []
+    """The step that is redone or dropped, or those that must be redone to follow a new meaning."""
+    selected: bool = True
+
+    @property
+    def is_of_a_step(self) -> bool:
+        return self.kind in ("redo", "drop")
+
+    @property
+    def heading(self) -> str:
+        if self.is_of_a_step:
+            return f"{self.kind.capitalize()} step {self.steps[0]}: {self.subject}"
+        return f"Change the {self.kind} {'for ' if self.kind == 'rule' else ''}“{self.subject}”"
+
+    @property
+    def details(self) -> list[str]:
+        if self.is_of_a_step:
+            return [self.new] if self.new else []
+        return [f"Before: {self.old or 'not defined'}", f"Now: {self.new}"]
+
+
+class Redo(BaseModel):
+    """What a finished step was, when a revision opened it again."""
+
+    script: str
+    code_digest: str
+    results: list[str]
+    charts: list[str]
+    """It must give these results and charts again, since the text and other steps refer to them."""
+    change: str = ""
+    """What its Coder is told."""
+    thresholds: dict[str, float] = {}
+    """The values that these assumptions must now have."""
+    must_differ: bool = False
+    """The change is for this very step, so the same script can't be right."""
+    is_rerun: bool = False
+    """Only what it reads has changed, so its script and checks are tried as they are."""
+
+
+class Revision(BaseModel):
+    """Marks a follow-up as a later version of a report."""
+
+    request: str = ""
+    """What the first version was asked. Empty if that was the standard analysis."""
+    original: str = ""
+    """The name of the first version's folder."""
+    number: int = 0
+    """From 2, once its folder has been named after it."""
+    opened_as: str = ""
+    """The name of its folder until it was known to be a revision."""
