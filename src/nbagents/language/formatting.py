@@ -7,8 +7,9 @@ from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import pairwise
 from statistics import median_high
+from typing import Self
 
-from babel.dates import format_date, format_skeleton, format_time
+from babel.dates import format_date, format_interval, format_skeleton, format_time
 from babel.lists import format_list
 from babel.numbers import (
     format_compact_decimal,
@@ -20,6 +21,7 @@ from babel.numbers import (
 
 from nbagents.language.phrases import EAST_ASIAN, catalogue_language, locale_of, phrases_for
 from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
+from nbagents.records.periods import ReportingPeriod
 from nbagents.records.results import Cell, Field
 
 NO_VALUE = "–"
@@ -34,6 +36,18 @@ _UNPRINTABLE = re.compile(
 )
 
 
+class PeriodLabel(str):
+    """Equal to a period's key in a recorded table, and printed as the period is."""
+
+    period: ReportingPeriod
+
+    @classmethod
+    def of(cls, period: ReportingPeriod) -> Self:
+        label = cls(period.label)
+        label.period = period
+        return label
+
+
 def printable(text: str) -> str:
     """The text on one line, without the characters that a document can't hold."""
     return _UNPRINTABLE.sub("\ufffd", re.sub(r"[^\S\xa0\u202f\u3000]+", " ", text))
@@ -43,6 +57,8 @@ def format_value(cell: Cell, kind: str, unit: str, language: str) -> str:
     """One recorded number, date, label or yes or no, with its unit."""
     if cell is None:
         return NO_VALUE
+    if isinstance(cell, PeriodLabel):
+        return format_period(cell.period, language)
     if kind == "boolean" and cell in ("true", "false"):
         return phrases_for(language, "numbers")[str(cell)]
     if isinstance(cell, str):
@@ -209,3 +225,15 @@ def format_day(text: str, language: str) -> str:
     if moment.time() == time():
         return day
     return f"{day} {format_time(moment.time(), 'HH:mm:ss' if moment.second else 'HH:mm', locale=locale)}"
+
+
+def format_period(period: ReportingPeriod, language: str) -> str:
+    """Such as "April 2025" or "Q2 2025". A week, or a fiscal quarter or year, is given by its ends."""
+    locale = locale_of(language)
+    if period.grain == "day":
+        return format_day(period.label, language)
+    if period.grain == "week" or period.is_fiscal:
+        skeleton = "yMMM" if period.is_fiscal else "yMMMd"
+        return printable(format_interval(period.start, period.end, skeleton, locale=locale))
+    skeleton = {"month": "yMMMM", "quarter": "yQQQ", "year": "y"}[period.grain]
+    return format_skeleton(skeleton, datetime.combine(period.start, time()), locale=locale)

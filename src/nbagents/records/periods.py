@@ -1,17 +1,130 @@
-"""The period that a run reports on."""
+"""The period that a run reports on, and the arithmetic of periods."""
 
-from datetime import date
-from typing import Literal
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from nbagents.errors import InputError
+
 Grain = Literal["day", "week", "month", "quarter", "year"]
+DAYS_IN: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
+MONTHS_IN: dict[Grain, int] = {"month": 1, "quarter": 3, "year": 12}
+MEMBERS = ("previous", "year_ago", "start", "end", "year_start")
+"""What may follow `period.` in a text, a title or a definition."""
+PERIOD_REFERENCE = re.compile(rf"\{{period(?:\.({'|'.join(MEMBERS)}))?\}}")
+"""How a definition or a chart's title names the period."""
+LAST = "last"
+"""As `--period`, the last whole one in the data."""
+_WRITTEN = re.compile(r"([12]\d{3})(?:-?Q([1-4])|-?W(\d\d?)|-(\d\d?)(?:-(\d\d?))?)?", re.IGNORECASE)
+
+
+class DatesSeen(BaseModel, frozen=True):
+    """The dates of the table of events, without strays."""
+
+    table: str
+    column: str
+    first: date
+    last: date
 
 
 class ReportingPeriod(BaseModel, frozen=True):
+    """A day, a week from Monday, a month, or a quarter or year of the run's calendar."""
+
     grain: Grain
     start: date
     end: date
     """Its last day."""
+    year_starts: int = 1
+    """The month in which years and quarters start."""
     is_stated: bool = False
-    """The user named it. Otherwise it is the last whole one in the data."""
+    """The user asked for it. Otherwise it is the last whole one in the data."""
+    is_whole: bool = True
+    """Whether the data covers all of it."""
+    seen: DatesSeen | None = None
+
+    @classmethod
+    def holding(cls, day: date, grain: Grain, year_starts: int = 1) -> Self:
+        """The period in which a day lies."""
+        if months := MONTHS_IN.get(grain):
+            first = day.year * 12 + day.month - 1 - (day.month - year_starts) % months
+            start, following = (date(month // 12, month % 12 + 1, 1) for month in (first, first + months))
+        else:
+            start = day - timedelta(day.weekday() if grain == "week" else 0)
+            following = start + timedelta(DAYS_IN[grain])
+        return cls(grain=grain, start=start, end=following - timedelta(1), year_starts=year_starts)
+
+    @classmethod
+    def parse(cls, text: str, year_starts: int = 1) -> Self:
+        """Reads `--period`. A fiscal year goes by the year in which it starts."""
+        if found := _WRITTEN.fullmatch(text.strip()):
+            year, (quarter, week, month, day) = int(found[1]), found.groups()[1:]
+            with suppress(ValueError):
+                if week:
+                    return cls.holding(date.fromisocalendar(year, int(week), 1), "week", year_starts)
+                if month:
+                    first = date(year, int(month), int(day or 1))
+                    return cls.holding(first, "day" if day else "month", year_starts)
+                opening = cls.holding(
+                    date(year, year_starts, 1), "quarter" if quarter else "year", year_starts
+                )
+                return opening.shifted(int(quarter or 1) - 1)
+        raise InputError(
+            f"{text!r} is not a period. Write 2025-04, 2025-Q2, 2025, 2025-W14, 2025-04-30 or {LAST}."
+        )
+
+    def shifted(self, periods: int) -> Self:
+        """The period so many later, or earlier."""
+        middle = self.start + timedelta(int(DAYS_IN[self.grain] * (periods + 0.5) // 1))
+        return self.holding(middle, self.grain, self.year_starts)
+
+    @property
+    def previous(self) -> Self:
+        return self.shifted(-1)
+
+    @property
+    def year_ago(self) -> Self:
+        """A week or a day lies 52 weeks back, so that weekdays match."""
+        return self.shifted(-{"day": 364, "week": 52, "month": 12, "quarter": 4, "year": 1}[self.grain])
+
+    @property
+    def year_start(self) -> date:
+        """The first day of the year to date."""
+        return self.holding(self.end, "year", self.year_starts).start
+
+    @property
+    def is_fiscal(self) -> bool:
+        """Such a quarter or year goes by its months, since companies number them differently."""
+        return self.year_starts != 1 and self.grain in ("quarter", "year")
+
+    @property
+    def label(self) -> str:
+        """As recorded tables spell it. A week goes by its Monday."""
+        if self.is_fiscal:
+            return f"{self.start:%Y-%m}–{self.end:%Y-%m}"
+        forms = {"month": "%Y-%m", "quarter": f"%YQ{(self.start.month + 2) // 3}", "year": "%Y"}
+        return self.start.strftime(forms.get(self.grain, "%Y-%m-%d"))
+
+    @property
+    def kind(self) -> Literal["date", "label"]:
+        """Of its label, in a recorded table."""
+        return "label" if self.grain in ("quarter", "year") else "date"
+
+    @property
+    def option(self) -> str:
+        """As `--period` takes it."""
+        if self.grain == "week":
+            return f"{self.start:%G-W%V}"
+        quarter = (self.start.month - self.year_starts) % 12 // 3 + 1
+        year = self.year_start.year
+        return {"quarter": f"{year}-Q{quarter}", "year": str(year)}.get(self.grain, self.label)
+
+    @property
+    def has_later_rows(self) -> bool:
+        return self.seen is not None and self.seen.last > self.end
+
+    def for_new_data(self) -> Self:
+        """New data keeps only the grain."""
+        return self.model_copy(update={"is_stated": False})

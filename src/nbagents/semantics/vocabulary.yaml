@@ -103,3 +103,8 @@ end: >-
   end ended close closed resolved completed finished ship shipped delivered delivery termination discharge discharged
   checkout dropoff processed ende lieferdatum geschlossen fin clôture livraison cierre entrega fim 종료 배송 終了 配送 结束
 planned: planned due expected estimated promised target required geplant prévu previsto 예정 予定 预计
+# Tables, columns and labels of what is meant to happen, which don't show how far the data reaches.
+intended: >-
+  budget budgeted plan planned forecast target goal quota projection projected outlook schedule scheduled calendar
+  soll ziel ziele planung prognose objectif prévision presupuesto previsión objetivo meta orçamento orçado previsão
+  예산 계획 목표 予算 計画 目標 見込 预算 计划 目标 预测

@@ -1,6 +1,13 @@
 """Settling the period that a run reports on."""
 
+from datetime import date, timedelta
+
+from nbagents.errors import InputError
+from nbagents.records.periods import DAYS_IN, LAST, DatesSeen, Grain, ReportingPeriod
 from nbagents.records.run_state import RunState
+from nbagents.semantics.event_dates import event_dates
+from nbagents.semantics.partial_periods import Coverage
+from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
 from nbagents.workspace.folder import RunFolder
@@ -11,9 +18,73 @@ def choose_period(
 ) -> None:
     """Sets the period of a run whose semantics are in force. `scripts_in` has the scripts so far.
 
-    A period that `state` has already stays, unless the settings name one. New data comes with none.
+    A stated period stays, unless the settings name another. Any other gives only its grain.
     """
+    earlier = state.period
+    kept = earlier.option if earlier and earlier.is_stated else None
+    state.period = find_period(state, backend, settings.period or kept)
+
+
+def find_period(state: RunState, backend: Backend, wanted: str | None) -> ReportingPeriod | None:
+    """The period that is `wanted`, as `--period` takes it, or else the last whole one."""
+    year_starts, today = state.semantics.calendar.year_starts, date.today()
+    named = ReportingPeriod.parse(wanted, year_starts) if wanted and wanted.lower() != LAST else None
+    if not (found := event_dates(CountedTables(backend, state.semantics), today)):
+        if wanted:
+            raise InputError(
+                f"--period {wanted} needs dates, and no table has a column of them. "
+                "If one does, name it with --means TABLE.time=COLUMN."
+            )
+        return None
+    table, time, coverage = found
+    seen = DatesSeen(table=table.name, column=time.name, first=coverage.first, last=coverage.last)
+    if named:
+        _require_rows(named, coverage, seen)
+    period = named or last_whole(coverage, state.period.grain if state.period else None, year_starts, today)
+    is_running = coverage.first <= today <= period.end
+    is_whole = coverage.is_whole(period) and not is_running
+    return period.model_copy(update={"is_stated": bool(wanted), "is_whole": is_whole, "seen": seen})
+
+
+def last_whole(coverage: Coverage, grain: Grain | None, year_starts: int, today: date) -> ReportingPeriod:
+    """By default a month, or as near to one as the data allows. With none whole, the last that has rows."""
+    finest = coverage.finest_grain
+    usual: list[Grain] = [grain] if grain else ["month", "week", "day"]
+    grains = [each for each in usual if DAYS_IN[each] >= DAYS_IN[finest]] or [finest]
+    for each in grains:
+        start, end = coverage.whole_span(each, year_starts)
+        if coverage.first <= today:
+            end = min(end, ReportingPeriod.holding(today, each, year_starts).start - timedelta(1))
+        if days := [day for day in coverage.days.tolist() if start <= day <= end]:
+            return ReportingPeriod.holding(days[-1], each, year_starts)
+    return ReportingPeriod.holding(coverage.last, grains[-1], year_starts)
 
 
 def refuse_another_period(settings: Settings, state: RunState) -> None:
     """For a follow-up, which builds on results for the run's period."""
+    if not (wanted := settings.period):
+        return
+    period = state.period
+    if period and (
+        wanted.lower() == LAST or ReportingPeriod.parse(wanted, period.year_starts).option == period.option
+    ):
+        return
+    raise InputError(
+        f"A follow-up keeps its run's period{f', {period.option}' if period else ''}. "
+        f"Refresh the run with --period {wanted} first, or name the data again with --data."
+    )
+
+
+def _require_rows(period: ReportingPeriod, coverage: Coverage, seen: DatesSeen) -> None:
+    dates = f"{seen.table}.{seen.column}"
+    if DAYS_IN[period.grain] < DAYS_IN[finest := coverage.finest_grain]:
+        example = ReportingPeriod.holding(seen.last, finest, period.year_starts).option
+        raise InputError(
+            f"{dates} has one date for each {finest}, so it can't give a {period.grain}. "
+            f"Name a {finest}, such as --period {example}. Nothing was run."
+        )
+    if not coverage.has_rows_in(period):
+        raise InputError(
+            f"The data has no rows for {period.option} ({period.start} to {period.end}): "
+            f"{dates} runs from {seen.first} to {seen.last}. Nothing was run."
+        )

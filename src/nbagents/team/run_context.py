@@ -23,7 +23,7 @@ from nbagents.records.usage import Role
 from nbagents.report.script_cells import write_notebook
 from nbagents.semantics.briefing import meaning_in_brief
 from nbagents.semantics.descriptions import describe
-from nbagents.semantics.partial_periods import partial_periods
+from nbagents.semantics.event_dates import partial_periods
 from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
