@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from nbagents.api.execute import execute, run_context
@@ -81,7 +82,7 @@ def open_run(
 def carry_out(run: Run, settings: Settings, ui: RunUI) -> Run:
     """Does whatever remains of a run."""
     if run.status != "finished":
-        execute(upgraded_on_disk(run.files), settings, ui)
+        execute(upgraded_on_disk(run.files), settings, ui, on_move=partial(setattr, run, "folder"))
     return run
 
 
