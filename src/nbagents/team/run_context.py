@@ -39,6 +39,8 @@ from nbagents.workspace.storage import digest
 
 TABLES_WITH_EDGES_SHOWN = 8
 FINDINGS_TOLD = 8
+FEEDBACK_TOLD = 12
+_LATER_WINS = "What a later request changes or drops of an earlier one needs no answer.\n"
 _ALL_ELSE = (
     "Code tested averages and rates against chance, across groups, periods and words. A peak, leader or gap "
     "that is not listed here is within the usual variation, unless a result tests it, and makes no headline."
@@ -119,7 +121,11 @@ class RunContext:
 
     def request(self) -> str:
         """The request for a brief, after those that it follows and before what the user added."""
-        earlier = "".join(f"Earlier: {shorten(text, 200)}\n" for text in self.state.earlier_requests[-3:])
+        requests, revision = self.state.earlier_requests, self.state.revision
+        # Each round of feedback on a report still holds, and so does what the report was first asked.
+        told = [*requests[:1], *requests[1:][-FEEDBACK_TOLD:]] if revision else requests[-3:]
+        earlier = _LATER_WINS if revision else ""
+        earlier += "".join(f"Earlier: {shorten(text, 200)}\n" for text in told)
         now = self.models.offload_request(self.state.request)
         return f"{earlier}{'Now: ' if earlier else ''}{now}\n{self.state.clarification}"
 

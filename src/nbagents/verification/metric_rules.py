@@ -27,31 +27,53 @@ def require_metrics(
     words = " ".join([item.name, item.definition, *(field.name for field in item.fields)])
     named = {name: metric for name, metric in metrics.items() if speaks_of(words, [name])}
     trees = [sqlglot.parse_one(query, dialect=parser) for query in queries] if named else []
-    aliases = {alias.alias.lower(): alias.this for tree in trees for alias in tree.find_all(exp.Alias)}
+    aliases = [alias for tree in trees for alias in tree.find_all(exp.Alias)]
     calls = [call for tree in trees for call in tree.find_all(exp.AggFunc)]
     computed = {(type(call), form) for call in calls for form in _forms(call.this, aliases, _DEEPEST_ALIAS)}
     conditions = {_plain(test) for tree in trees for test in tree.find_all(exp.Condition)}
+    sums = [_terms(node, aliases) for tree in trees for node in tree.find_all(exp.Add)]
     for name, metric in named.items():
         definition = sqlglot.parse_one(metric.sql, dialect="duckdb")
         wanted = {(type(call), _plain(call.this)) for call in definition.find_all(exp.AggFunc)}
-        filters = {_plain(where.this) for where in definition.find_all(exp.Where)}
+        filters = {_plain(test) for where in definition.find_all(exp.Where) for test in _tests(where.this)}
         # A count of the rows that have revenue only mentions it.
         is_about_it = any(type(call) in {kind for kind, _ in wanted} for call in calls)
-        if is_about_it and not (wanted <= computed and filters <= conditions):
+        # What the metric takes off must not be added on instead.
+        taken_off = [
+            (_terms(node.this, []), _terms(node.expression, [])) for node in definition.find_all(exp.Sub)
+        ]
+        is_added = any(kept and off and kept | off <= terms for kept, off in taken_off for terms in sums)
+        if is_about_it and (is_added or not (wanted <= computed and filters <= conditions)):
             raise BadCheck(
                 f"“{name}” is {metric.sql}, and the check must compute it with that very expression."
             )
 
 
-def _forms(value: exp.Expr | None, aliases: Mapping[str, exp.Expr], depth: int) -> Iterator[str]:
+def _tests(condition: exp.Expr) -> list[exp.Expr]:
+    """The parts of a conjunction, among which a check may put its own, such as the period."""
+    both = _bare(condition)
+    return [*_tests(both.this), *_tests(both.expression)] if isinstance(both, exp.And) else [both]
+
+
+def _forms(value: exp.Expr | None, aliases: Sequence[exp.Alias], depth: int) -> Iterator[str]:
     """An aggregate's argument as written, and with an alias or a choice of rows taken off."""
     yield _plain(value)
     if value is None or not depth:
         return
-    if isinstance(value := _bare(value), exp.Column) and value.name.lower() in aliases:
-        yield from _forms(aliases[value.name.lower()], aliases, depth - 1)
+    if isinstance(value := _bare(value), exp.Column):
+        # "revenue" may name each row's part in one query, and its sum in the next.
+        for alias in (alias for alias in aliases if alias.alias.lower() == value.name.lower()):
+            yield from _forms(alias.this, aliases, depth - 1)
     elif isinstance(value, exp.Case) and len(value.args["ifs"]) == 1:
         yield from _forms(value.args["ifs"][0].args["true"], aliases, depth - 1)
+
+
+def _terms(value: exp.Expr, aliases: Sequence[exp.Alias]) -> set[str]:
+    """The aggregates that an expression adds up."""
+    if isinstance(value := _bare(value), exp.Add):
+        return _terms(value.this, aliases) | _terms(value.expression, aliases)
+    named = (alias.this for alias in aliases if isinstance(value, exp.Column) and alias.alias == value.name)
+    return {_plain(term) for term in (value, *named) if isinstance(_bare(term), exp.AggFunc)}
 
 
 def _bare(value: exp.Expr) -> exp.Expr:
