@@ -89,6 +89,7 @@ def chart(
             title=title,
             title_parts=parts,
             description=description,
+            labels={str(column): str(text) for column, text in (labels or {}).items()},
             shows=names,
             drawing={file_digest(path): asked} if asked else {},
             checked=checked,

@@ -92,6 +92,8 @@ class Chart(BaseModel):
     """The title as it was written: its words and the names of the labels that it prints, in turn."""
     description: str
     """What is plotted against what, written by code: the alt text."""
+    labels: dict[str, str] = {}
+    """What its axes call each column, where the script chose that."""
     shows: list[str]
     """The calculations that it draws. A source table that it draws is among the step's reads."""
     drawing: dict[str, str] = {}
@@ -189,6 +191,7 @@ class Finding(BaseModel):
         "failed_step",
         "unsettled_reading",
         "open_question",
+        "period",
     ]
     message: str
     quote: str = ""

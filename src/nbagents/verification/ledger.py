@@ -87,7 +87,8 @@ def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
     for chart in output.charts:
         name = names["chart", step.number, chart.name]
         shows = [run_wide.get(shown, shown) for shown in chart.shows if shown not in scope.tables]
-        ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows})
+        parts = [run_wide.get(part, part) if n % 2 else part for n, part in enumerate(chart.title_parts)]
+        ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows, "title_parts": parts})
     caveats = (note for note in output.notes if not states_a_finding(note, scope.state.language))
     ledger.notes += [note for note in caveats if note not in ledger.notes]
 
@@ -147,7 +148,7 @@ def _run_wide_names(folder: RunFolder, state: RunState) -> _Names:
     names: _Names = {}
     taken = set()
     for kind, number, own in dict.fromkeys([*checked, *others]):
-        name = own
+        name = state.plan.step(number).pinned_names.get(f"{kind} {own}", own)
         while (kind, name) in taken:
             name += f"_{number}"
         taken.add((kind, name))

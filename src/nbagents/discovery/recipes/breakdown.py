@@ -146,7 +146,7 @@ class Breakdown(Recipe):
         name, blank, say = section.name(), section.name("_blank"), section.sentence
         section.holds = f"count({name}) > 1"
         if self.measured.adds_up:
-            first, second = f"top({name}.total)", f"top({name}.total, 2)"
+            first, second = f"top({name}.total, 1)", f"top({name}.total, 2)"
             slots = {
                 "first": first,
                 "second": second,
@@ -161,7 +161,7 @@ class Breakdown(Recipe):
             ends = {
                 "first": first,
                 "high": slots["high"],
-                "last": f"bottom({name}.total)",
+                "last": f"bottom({name}.total, 1)",
                 "low": f"min({name}.total)",
             }
             slots |= {end: section.to_the_cent(slots[end], "") for end in ("high", "low")}
@@ -173,7 +173,7 @@ class Breakdown(Recipe):
             close = say("breakdown.close", f"not ({clear})", **slots)
         else:
             lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
-            first, last, clear = f"top({lower})", f"bottom({upper})", f"max({lower}) > min({upper})"
+            first, last, clear = f"top({lower}, 1)", f"bottom({upper}, 1)", f"max({lower}) > min({upper})"
             ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
             section.notable = [clear]
             leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]

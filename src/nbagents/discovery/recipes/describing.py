@@ -8,7 +8,7 @@ from nbagents.language.formatting import format_number, format_value, printable
 from nbagents.records.insights import Condition, Insight
 
 
-def describe(insight: Insight, language: str, year_starts: int = 1) -> str:
+def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figures: bool = True) -> str:
     say, where = Wording(language, printable), insight.where
     inside, outside = insight.inside, insight.outside
     measured = Measured.alone(insight.measure, insight.statistic)
@@ -18,8 +18,11 @@ def describe(insight: Insight, language: str, year_starts: int = 1) -> str:
     if insight.kind == "relation" and insight.other:
         way = "flat" if insight.p >= 1 else "up" if inside > 0 else "down"
         say = say.about(measured, where).having(by=say.measure(insight.other))
-        return say(
-            "sentence.relation", what=say(f"found.relation_{way}"), r=format_number(inside, 2, language)
+        what = say(f"found.relation_{way}")
+        return (
+            say("sentence.relation", what=what, r=format_number(inside, 2, language))
+            if with_figures
+            else what
         )
     if insight.kind == "reversal" and insight.by and insight.within and insight.ahead is not None:
         slots = {
@@ -59,4 +62,4 @@ def describe(insight: Insight, language: str, year_starts: int = 1) -> str:
         days = dict.fromkeys(filter(None, [insight.start, insight.end]))
         names = [format_value(timeline.name_of(day), "date", "", language) for day in days]
         what = say("sentence.when", what=what, at=" – ".join(names))
-    return say(sentence, what=what, inside=figures[0], rest=figures[1])
+    return say(sentence, what=what, inside=figures[0], rest=figures[1]) if with_figures else what

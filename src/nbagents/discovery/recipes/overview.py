@@ -199,7 +199,7 @@ class Overview(Recipe):
             texts = Text(section.say.listed(quotes))
             section.limits.append(say("overview.remarks", f"count({name}) >= {count}", texts=texts))
         missing, repeats = section.name("_missing"), section.name("_repeats")
-        worst = {"column": f"top({missing}.missing)", "share": f"max({missing}.share)"}
+        worst = {"column": f"top({missing}.missing, 1)", "share": f"max({missing}.share)"}
         section.limits += [
             say("overview.one_gap", f"count({missing}) == 1", **worst),
             say("overview.gaps", f"count({missing}) > 1", count=f"count({missing})", **worst),

@@ -104,7 +104,7 @@ class ReversalFinding(FindingRecipe):
         by_size = table.sort_values("rows", ascending=False, kind="stable")
         places = [place for place, holds in enumerate(by_size["inside"] > by_size["rest"], 1) if holds]
         keys = [f"top({name}.rows, {place})" for place in places[:PAIRS_IN_A_SENTENCE]] or [
-            f"top({name}.rows)"
+            f"top({name}.rows, 1)"
         ]
         pairs = [
             section.phrase("reversal.pair", first=k, inside=f"{name}[{k}].inside", rest=f"{name}[{k}].rest")
@@ -112,7 +112,7 @@ class ReversalFinding(FindingRecipe):
         ]
         each = " and ".join(f"{name}[{key}].inside > {name}[{key}].rest" for key in keys)
         # The group of which it has the most, against the others, is the one that pulls it down.
-        hard = f"top({name}.inside_share - {name}.rest_share)"
+        hard = f"top({name}.inside_share - {name}.rest_share, 1)"
         mix = {"first": hard, "high": f"{name}[{hard}].inside_share", "low": f"{name}[{hard}].rest_share"}
         found = section.say.joined(
             say("reversal.within", each, pairs=Text(section.say.listed(pairs))),

@@ -101,8 +101,11 @@ class Trend(Recipe):
         new, old = movement.phase_figures(section, measured.field)
         beyond, column = f"abs({new} - {old}) > {usual}", f"{full}.{measured.field}"
         section.summary.append(movement.say_change(section, measured, timeline, beyond))
-        extremes = {"peak": movement.at(section, timeline, f"top({column})"), "high": f"max({column})"}
-        extremes |= {"trough": movement.at(section, timeline, f"bottom({column})"), "low": f"min({column})"}
+        extremes = {"peak": movement.at(section, timeline, f"top({column}, 1)"), "high": f"max({column})"}
+        extremes |= {
+            "trough": movement.at(section, timeline, f"bottom({column}, 1)"),
+            "low": f"min({column})",
+        }
         drifts = f"max({column}) - min({column}) > {usual} * {DRIFT}"
         section.notable = [beyond, drifts]
         section.aside.append(say("trend.range", drifts, **extremes))

@@ -155,7 +155,7 @@ class WhyItMoved(Recipe):
         section.holds = f"count({name}) > 0 and {new} != {old}"
         segments, main = [], []
         for pick, moved in (("top", f"{new} > {old}"), ("bottom", f"{new} < {old}")) if self.by else ():
-            first = f"{pick}({name}.change)"
+            first = f"{pick}({name}.change, 1)"
             row = f"{name}[{first}]"
             part = f"share({row}.change, {new} - {old})"
             slots = {
