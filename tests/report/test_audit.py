@@ -1,15 +1,13 @@
-import shutil
-import subprocess
 from copy import deepcopy
 
 import docx
 import pytest
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls, qn
+from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jupyter_lab import missing
+from document_edits import retype, saved_by_libreoffice
 from nbagents.language.formatting import format_value
 from nbagents.records.results import Finding
 from report_samples import LANGUAGES, audit_report, publish, run_folder, run_state, scalar, shop
@@ -20,19 +18,6 @@ def folder(tmp_path):
     folder = run_folder(tmp_path)
     assert publish(folder, run_state(), shop()).findings == []
     return folder
-
-
-def retype(folder, old, new):
-    """Edits the first paragraph that holds `old`, losing its markup as pasting plain text would."""
-    word = docx.Document(folder.document("docx"))
-    for paragraph in word.element.body.iter(qn("w:p")):
-        text = "".join(node.text or "" for node in paragraph.iter(qn("w:t"))).replace("\xa0", " ")
-        if old in text:
-            paragraph.clear_content()
-            paragraph.add_r().text = text.replace(old, new, 1)
-            word.save(folder.document("docx"))
-            return
-    raise AssertionError(f"{old} is not in the report")
 
 
 def messages(folder, language="en", ledger=None):
@@ -58,7 +43,6 @@ def messages(folder, language="en", ledger=None):
             "where the data gives",
         ),
         ("May 2, 2025", "June 2, 2025", "peak_day"),
-        ("grew", "fell", 'now claims "fell"'),
         (" (assumption)", "", "(assumption)"),
         ("for the weekend", "for 12 weekends", "12 was added"),
         ("30s", "40s", "says 40 where it was published with 30"),
@@ -72,25 +56,9 @@ def test_an_edit_is_named(folder, old, new, named):
     assert named in messages(folder)
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("Sales came to", "In this period, revenue amounted to"),
-        ("Soup leads, with 45.3% of the total.", "Fully 45.3% of the total is Soup."),
-        ("grew", "rose"),
-        ("Stock the range for the weekend.", "Fill the shelves. Then ask the team."),
-        ("Stock the range for the weekend.", ""),
-        ("Categories", "What sells"),
-    ],
-)
-def test_rewording_passes(folder, old, new):
-    retype(folder, old, new)
-    assert messages(folder) == ""
-
-
 def test_moving_a_paragraph_or_a_row_passes_but_swapping_headers_does_not(folder):
     word = docx.Document(folder.document("docx"))
-    word.paragraphs[5]._p.addnext(word.paragraphs[-6]._p)
+    word.paragraphs[6]._p.addnext(word.paragraphs[5]._p)
     rows = word.tables[0]._tbl.tr_lst
     rows[3].addnext(rows[1])
     word.save(folder.document("docx"))
@@ -177,24 +145,16 @@ def test_any_report_reads_back_clean_and_any_changed_digit_is_named(
     assert "x gives" in messages(folder, language, ledger)
 
 
-def test_a_report_saved_by_libreoffice_passes_until_a_number_is_changed(tmp_path):
-    if not shutil.which("soffice"):
-        missing("this test needs LibreOffice on the PATH")
-    folders = {language: run_folder(tmp_path / language) for language in LANGUAGES}
+def test_a_report_saved_by_libreoffice_lists_nothing_but_what_was_edited(tmp_path):
+    folders = {language: run_folder(tmp_path / language) for language in [*LANGUAGES, "fr"]}
     for language, folder in folders.items():
         publish(folder, run_state(language), shop())
-        folder.document("docx").rename(tmp_path / f"{language}.docx")
-    command = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
-    command += [
-        "--convert-to",
-        "docx:MS Word 2007 XML",
-        "--outdir",
-        tmp_path / "saved",
-        *tmp_path.glob("*.docx"),
-    ]
-    subprocess.run(command, check=True, capture_output=True, timeout=300)
+    edited = run_folder(tmp_path / "edited")
+    publish(edited, run_state(), shop())
+    retype(edited, "Sales grew", "Sales never grew")
+    saved_by_libreoffice([edited, *folders.values()], tmp_path)
+    assert messages(edited) == "report.docx: “never” was added."
     for language, folder in folders.items():
-        (tmp_path / "saved" / f"{language}.docx").rename(folder.document("docx"))
-        assert messages(folder, language) == ""
+        assert (messages(folder, language), audit_report(folder, shop()).rewordings) == ("", [])
         retype(folder, "923", "924")
         assert "924 where total gives" in messages(folder, language)

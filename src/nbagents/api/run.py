@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from nbagents.api import summaries
+from nbagents.api.accepting import accept_rewordings
 from nbagents.api.refreshing import refresh_folder, require_finished
 from nbagents.api.saving_semantics import save_semantics
 from nbagents.errors import InputError
@@ -132,7 +133,9 @@ class Run:
 
     def summary(self, verdict: RunVerdict | None = None) -> dict[str, Any]:
         """The object that `--json` prints, for the present verdict or for one that `audit` gave."""
-        return summaries.as_json(verdict or self.verdict(), self._calls_before)
+        verdict = verdict or self.verdict()
+        rewordings = [rewording.as_json() for rewording in verdict.rewordings]
+        return summaries.as_json(verdict, self._calls_before) | {"rewordings": rewordings}
 
     def text(self) -> str:
         """The answer, or the report's opening section."""
@@ -160,9 +163,15 @@ class Run:
         """Saves the run's semantics beside its data, or at the path `to`, for later runs to start from."""
         return save_semantics(self.files, Path(to).expanduser() if to else None)
 
-    def audit(self) -> RunVerdict:
-        """The verdict, after reading the saved documents back and comparing them with the evidence."""
+    def audit(self, *, accept_wording: bool = False) -> RunVerdict:
+        """The verdict, after reading the saved documents back and comparing them with the evidence.
+
+        Args:
+            accept_wording: Records that you stand by the words that were changed in them.
+        """
         require_finished(self.files)
+        if accept_wording:
+            accept_rewordings(self.files)
         return derive_verdict(self.files, "always")
 
     def __repr__(self) -> str:

@@ -103,19 +103,18 @@ def refresh(folder: str, data: tuple[str, ...], rewrite: bool, as_json: bool, **
 
 @main.command()
 @click.argument("folder", metavar="RUN")
+@click.option("--accept-wording", is_flag=True, help="Stand by the words that were changed in them.")
 @_json_option
-def audit(folder: str, as_json: bool) -> None:
+def audit(folder: str, accept_wording: bool, as_json: bool) -> None:
     """Check the documents of RUN, as they now are, against its evidence."""
     import nbagents
 
     try:
         audited = nbagents.Run(folder)
-        result = audited.audit()
+        result = audited.audit(accept_wording=accept_wording)
     except NbagentsError as error:
         _fail(str(error), error.exit_status, None, as_json)
-    lines = [f"Read {result.figures_read} figures. {result.badge}."]
-    lines += [f"- {finding}" for finding in result.findings]
-    click.echo(json.dumps(audited.summary(result)) if as_json else printable("\n".join(lines)))
+    click.echo(json.dumps(audited.summary(result)) if as_json else printable(str(result)))
     raise SystemExit(result.exit_status)
 
 

@@ -2,20 +2,48 @@
 
 from collections.abc import Iterator, Sequence
 
-from nbagents.report.document import Block, Paragraph, PrintedTable, Span
-from nbagents.report.read_back import CELL_BREAK, Piece
+from nbagents.report.document import Paragraph, PrintedTable, Span, Style
+from nbagents.report.framing import ReportFrame
+from nbagents.report.passages import CELL_BREAK, PassageKind, Piece, ReadPassage
 
 _AUDITED = {"citation": "the citation", "flag": "the audit"}
+_KINDS: dict[Style, PassageKind] = {
+    "title": "title",
+    "heading": "heading",
+    "caption": "caption",
+    "contents_title": "contents",
+    "contents": "contents",
+}
+_EXHIBIT_DEPTH = 10
+"""Further in than any heading."""
 
 
-def passages(blocks: Sequence[Block]) -> Iterator[list[Piece]]:
-    """The paragraphs and table rows of these blocks."""
-    for block in blocks:
+def expected_passages(frame: ReportFrame) -> Iterator[ReadPassage]:
+    """The paragraphs and table rows of a report."""
+    written = set(map(id, frame.document.blocks))
+    for block in frame.blocks:
+        is_by_code = id(block) not in written
         if paragraph := block if isinstance(block, Paragraph) else block.caption:
-            yield _pieces(paragraph.spans)
-        for row in block.rows if isinstance(block, PrintedTable) else []:
-            yield [piece for cell in row for piece in (Piece(CELL_BREAK), *_pieces(cell))][1:]
+            kind = _KINDS.get(paragraph.style, "prose")
+            depth = {"heading": paragraph.level, "caption": _EXHIBIT_DEPTH}.get(kind, 0)
+            yield ReadPassage(_pieces(paragraph.spans), kind, depth, is_by_code)
+        if isinstance(block, PrintedTable):
+            header, *rows = map(_row, block.rows)
+            yield ReadPassage(header, "header", _EXHIBIT_DEPTH + bool(block.caption), is_by_code)
+            yield from (ReadPassage(row, "row", is_by_code=is_by_code) for row in rows)
+
+
+def _row(cells: list[list[Span]]) -> list[Piece]:
+    return [piece for cell in cells for piece in (Piece(CELL_BREAK), *_pieces(cell))][1:]
 
 
 def _pieces(spans: Sequence[Span]) -> list[Piece]:
-    return [Piece(s.text, s.origin if s.role == "value" else _AUDITED.get(s.role, "")) for s in spans]
+    return [
+        Piece(
+            span.text,
+            span.origin if span.role == "value" else _AUDITED.get(span.role, ""),
+            span.role == "value",
+            getattr(span, "is_claim", False),
+        )
+        for span in spans
+    ]

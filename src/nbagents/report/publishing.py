@@ -7,7 +7,7 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import Delivery
 from nbagents.report.framing import ReportFrame
 from nbagents.report.renderers import RENDERERS
-from nbagents.report.verdict import RunVerdict, derive_verdict
+from nbagents.report.verdict import RunVerdict, derive_verdict, read_documents
 from nbagents.verification.ledger import evidence_digest
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest, write_atomically
@@ -24,12 +24,9 @@ def publish(
     if verdict.document and delivery.documents:
         frame = ReportFrame(verdict.document, verdict.ledger, verdict.state, verdict.findings)
         for name in delivery.documents:
-            path = folder.document(name)
-            RENDERERS[name].render(frame, folder, path)
-            differences, figures = RENDERERS[name].read_back(frame, folder, path)
-            delivery.documents[name] = "" if differences else file_digest(path)
-            verdict.findings += differences
-            verdict.figures_read = max(verdict.figures_read, figures)
+            RENDERERS[name].render(frame, folder, folder.document(name))
+        for name in read_documents(verdict, frame, delivery.documents):
+            delivery.documents[name] = file_digest(folder.document(name))
         record(delivery)
     findings = [finding.model_dump() for finding in verdict.findings]
     audit = {"findings": findings, "withheld": verdict.withheld, "figures_read": verdict.figures_read}

@@ -5,12 +5,13 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from nbagents.errors import InputError
-from nbagents.language.numerals import Labels
 from nbagents.records.results import Finding
-from nbagents.report.expected_text import passages
+from nbagents.report.expected_text import expected_passages
 from nbagents.report.framing import ReportFrame
-from nbagents.report.html.html_page import altered_in_panel, build_page, read_page
-from nbagents.report.read_back import Piece, count_figures, read_back
+from nbagents.report.html.html_page import build_page
+from nbagents.report.html.html_reader import read_page
+from nbagents.report.passages import plain_passages
+from nbagents.report.read_back import ReadBack
 from nbagents.report.word.docx_reader import read_word
 from nbagents.report.word.docx_writer import build_word
 from nbagents.workspace.folder import RunFolder
@@ -23,7 +24,7 @@ class Renderer(ABC):
         """Saves `frame.blocks` at `path`."""
 
     @abstractmethod
-    def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> tuple[list[Finding], int]:
+    def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> ReadBack:
         """Where the saved file differs from the evidence, and how many figures it holds."""
 
 
@@ -39,7 +40,7 @@ class WordRenderer(Renderer):
         else:
             (folder.path / self._MARGINS).unlink(missing_ok=True)
 
-    def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> tuple[list[Finding], int]:
+    def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> ReadBack:
         found, stored = read_word(path), folder.path / self._MARGINS
         try:
             margins = json.loads(stored.read_bytes()) if stored.is_file() else [frame.document.title]
@@ -47,43 +48,39 @@ class WordRenderer(Renderer):
             raise InputError(f"{stored} is damaged. Refresh the run to rebuild it.") from None
         # A saved file may repeat a header for first and even pages.
         edited = [text for text in dict.fromkeys(found.margins) if text not in margins]
-        replaced = [[Piece(text)] for text in dict.fromkeys(margins) if text not in found.margins]
-        differences = _differences(frame, list(passages(frame.blocks)), found.body, found.concealed)
-        return differences + _differences(frame, replaced, edited, []), count_figures(found.body)
+        replaced = [text for text in dict.fromkeys(margins) if text not in found.margins]
+        read = ReadBack(path.name, frame.ledger, frame.state)
+        read.compare(expected_passages(frame), found.body, found.concealed)
+        read.compare(plain_passages(replaced, is_by_code=True), edited)
+        read.count_figures(found.body)
+        return read
 
 
 class HtmlRenderer(Renderer):
     def render(self, frame: ReportFrame, folder: RunFolder, path: Path) -> None:
         write_atomically(path, build_page(frame, folder))
 
-    def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> tuple[list[Finding], int]:
-        found = read_page(path)
-        differences = _differences(frame, list(passages(frame.blocks)), found, [])
-        differences += [
+    def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> ReadBack:
+        found, built = read_page(path), read_page(path, build_page(frame, folder))
+        read = ReadBack(path.name, frame.ledger, frame.state)
+        read.compare(expected_passages(frame), found.body)
+        # A page of format 1, which has no digest, has no panel either.
+        if frame.state.delivery and frame.state.delivery.documents["html"]:
+            read.compare(plain_passages(built.margins, is_by_code=True), found.margins)
+        read.count_figures(found.body)
+        read.alterations += [
             Finding(
                 kind="altered",
                 subject=name,
                 message=f"A click on {name} shows other values than the evidence.",
             )
-            for name in altered_in_panel(frame, path)
+            for name, values in found.results
+            if (name, values) not in built.results
         ]
-        # Nobody rewords this page, so it tells whether a run with no record of its text is up to date.
-        shown = {" ".join(passage.split()) for passage in found}
-        written = ("".join(piece.text for piece in passage) for passage in passages(frame.document.blocks))
-        if not differences and (new := next((t for t in written if " ".join(t.split()) not in shown), None)):
-            differences.append(
-                Finding(kind="outdated", message="It lacks a passage. Refresh the run.", quote=new)
-            )
-        for finding in differences:
+        for finding in read.alterations:
             finding.message = f"{path.name}: {finding.message}"
-        return differences, count_figures(found)
+        return read
 
 
 RENDERERS: dict[str, Renderer] = {"docx": WordRenderer(), "html": HtmlRenderer()}
 """By the file's suffix."""
-
-
-def _differences(
-    frame: ReportFrame, expected: list[list[Piece]], found: list[str], concealed: list[str]
-) -> list[Finding]:
-    return read_back(expected, found, concealed, Labels(frame.ledger, frame.state), frame.state.language)

@@ -1,7 +1,9 @@
 """The one place that says whether a run passes. Every card, listing, exit status and document asks here."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from html import escape
 from typing import Literal
 
 from nbagents.errors import InputError
@@ -11,7 +13,9 @@ from nbagents.records.run_state import Delivery, RunState, RunStatus
 from nbagents.report.composing import compose
 from nbagents.report.document import Document
 from nbagents.report.framing import ReportFrame
+from nbagents.report.read_back import ReadBack
 from nbagents.report.renderers import RENDERERS
+from nbagents.report.rewordings import HOW_TO_ACCEPT, Rewording, rewordings_as_html, rewordings_as_text
 from nbagents.verification.ledger import evidence_digest, load_ledger
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest
@@ -29,16 +33,18 @@ _UNFINISHED: dict[RunStatus, tuple[str, int]] = {
 }
 
 
-@dataclass
+@dataclass(repr=False)
 class RunVerdict:
     """Whether a run passes and why not, with the evidence that this was derived from."""
 
-    folder: RunFolder = field(repr=False)
-    state: RunState = field(repr=False)
-    ledger: Ledger = field(repr=False)
-    document: Document | None = field(default=None, repr=False)
+    folder: RunFolder
+    state: RunState
+    ledger: Ledger
+    document: Document | None = None
     findings: list[Finding] = field(default_factory=list)
     """Why it needs review."""
+    rewordings: list[Rewording] = field(default_factory=list)
+    """Every change of words in the saved documents, whether or not it needs review."""
     figures_read: int = 0
 
     @property
@@ -74,6 +80,34 @@ class RunVerdict:
             return _UNFINISHED[self.state.status][1]
         return 3 if self.findings else 0
 
+    @property
+    def advice(self) -> list[str]:
+        """How to settle the rewordings that need review, if there are any."""
+        is_open = any(rewording.status == "needs_review" for rewording in self.rewordings)
+        return [HOW_TO_ACCEPT.format(run=self.folder.shown)] if is_open else []
+
+    def __repr__(self) -> str:
+        lines = [self._headline, *(f"- {finding}" for finding in self._other_findings)]
+        lines += rewordings_as_text(self.rewordings)
+        return "\n\n".join(["\n".join(lines), *self.advice])
+
+    def _repr_html_(self) -> str:
+        findings = "".join(f"<li>{escape(str(finding))}</li>" for finding in self._other_findings)
+        advice = "".join(f"<p>{escape(line)}</p>" for line in self.advice)
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(self._headline)}</b></p>'
+            f"<ul>{findings}</ul>{rewordings_as_html(self.rewordings)}{advice}</div>"
+        )
+
+    @property
+    def _headline(self) -> str:
+        return f"Read {self.figures_read} figures. {self.badge}." if self.figures_read else f"{self.badge}."
+
+    @property
+    def _other_findings(self) -> list[Finding]:
+        """Rewordings are shown in full instead."""
+        return [finding for finding in self.findings if finding.kind != "reworded"]
+
 
 def derive_verdict(folder: RunFolder, documents: Documents = "if_changed") -> RunVerdict:
     """Judges a run from what is in its folder now. No stored verdict is trusted, and no file is changed."""
@@ -99,6 +133,57 @@ def is_outdated(folder: RunFolder, delivery: Delivery, ledger: Ledger) -> bool:
     return built_from != (folder.text_digest(delivery.text_file), evidence_digest(folder, ledger))
 
 
+def read_documents(verdict: RunVerdict, frame: ReportFrame, names: Iterable[str]) -> list[str]:
+    """Adds what these saved documents say otherwise to the verdict. Gives those in which nothing differs."""
+    folder, delivery = verdict.folder, verdict.state.delivery
+    assert delivery
+    read = {name: RENDERERS[name].read_back(frame, folder, folder.document(name)) for name in names}
+    faultless = [name for name, found in read.items() if not (found.alterations or found.rewordings)]
+    if len(read) > 1 and not any(delivery.documents.values()):
+        verdict.findings += _built_from_other_words(list(read.values()))
+    # Words that differ because the text or the evidence has moved on were not reworded by anybody.
+    is_current = all(finding.kind != "outdated" for finding in verdict.findings)
+    for name, found in read.items():
+        verdict.findings += found.alterations
+        verdict.figures_read = max(verdict.figures_read, found.figures)
+        if is_current and not _is_as_written(folder, delivery, name):
+            _add_rewordings(verdict, found.rewordings)
+    return faultless
+
+
+def _add_rewordings(verdict: RunVerdict, rewordings: list[Rewording]) -> None:
+    unused = list(verdict.state.accepted_wordings)
+    for rewording in rewordings:
+        for by_auditor in (True, False):
+            if (
+                rewording.status != "altered"
+                and (record := rewording.as_accepted(by_auditor=by_auditor)) in unused
+            ):
+                rewording.status = "accepted_by_auditor" if by_auditor else "accepted_by_user"
+                unused.remove(record)
+                break
+        if rewording.status == "needs_review":
+            verdict.findings.append(rewording.as_finding())
+    verdict.rewordings += rewordings
+
+
+def _built_from_other_words(documents: list[ReadBack]) -> list[Finding]:
+    """For a run with no record of its files, as in format 1, where what they all say is what was built.
+
+    The release that built them may have had other fixed phrases. Any other difference is a later report.md.
+    """
+    shared = set.intersection(*({each.as_accepted() for each in found.rewordings} for found in documents))
+    stale = [each for each in documents[0].rewordings if each.as_accepted() in shared and not each.is_by_code]
+    for found in documents:
+        found.rewordings = [each for each in found.rewordings if each.as_accepted() not in shared]
+    message = "report.md and the documents differ. Refresh the run."
+    return [Finding(kind="outdated", message=message, quote=each.old or each.new) for each in stale[:1]]
+
+
+def _is_as_written(folder: RunFolder, delivery: Delivery, name: str) -> bool:
+    return bool(digest := delivery.documents[name]) and digest == file_digest(folder.document(name))
+
+
 def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Documents) -> None:
     folder, state, ledger = verdict.folder, verdict.state, verdict.ledger
     text = folder.text(delivery.text_file)
@@ -116,10 +201,8 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
         # An audit goes on to name the numbers that differ, unless there are none to compare with.
         if documents != "always" or verdict.counts["stale"]:
             return
-    for name, as_written in delivery.documents.items():
-        path = folder.document(name)
-        is_as_written = as_written and as_written == file_digest(path)
-        if documents == "always" or (documents == "if_changed" and not is_as_written):
-            differences, figures = RENDERERS[name].read_back(frame, folder, path)
-            verdict.findings += differences
-            verdict.figures_read = max(verdict.figures_read, figures)
+    if documents != "never":
+        names = [
+            n for n in delivery.documents if documents == "always" or not _is_as_written(folder, delivery, n)
+        ]
+        read_documents(verdict, frame, names)

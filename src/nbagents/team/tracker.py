@@ -48,8 +48,9 @@ class Tracker:
             state.status, state.message = status, message
 
     def set_delivery(self, delivery: Delivery) -> None:
+        """Documents that are built anew have none of the rewordings that were accepted in the old ones."""
         with self.changing() as state:
-            state.delivery = delivery
+            state.delivery, state.accepted_wordings = delivery, []
 
     def show_plan(self) -> None:
         with self._lock:

@@ -4,13 +4,10 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 
-import lxml.html
 from jinja2 import Environment
 from markupsafe import Markup
 
-from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import LedgerEntry
 from nbagents.report.caveats import definition_of
@@ -27,7 +24,6 @@ from nbagents.report.document import (
 from nbagents.report.exhibits import read_inside
 from nbagents.report.framing import ReportFrame
 from nbagents.report.html.results_html import grid_html, text_html
-from nbagents.report.read_back import CELL_BREAK
 from nbagents.report.shown_results import recorded_grid
 from nbagents.workspace.folder import RunFolder
 
@@ -72,36 +68,6 @@ def build_page(frame: ReportFrame, folder: RunFolder) -> str:
             style=Markup(asset("page.css")),
         )
     )
-
-
-def read_page(path: Path) -> list[str]:
-    """The paragraphs and table rows of a saved page."""
-    main = _main_of(path)
-    for element in main.iter("p", "li", "tr", "div", "h1", "h2", "h3", "h4", "td", "th", "br"):
-        is_cell = element.tag in ("td", "th")
-        gap = " " if element.tag == "br" else "\u2029" if not is_cell else CELL_BREAK
-        if not is_cell or element.getprevious() is not None:
-            element.text = gap + (element.text or "")
-    return [passage.strip() for passage in main.text_content().split("\u2029")]
-
-
-def altered_in_panel(frame: ReportFrame, path: Path) -> list[str]:
-    """The results whose values, in the panel of a saved page, aren't those of the evidence."""
-    altered = []
-    for shown in _main_of(path).xpath("//*[@data-result]"):
-        entry = frame.ledger.entries.get(name := shown.get("data-result"))
-        expected = lxml.html.fromstring(f"<div>{_value_html(frame, entry) if entry else ''}</div>")
-        if list(shown.itertext()) != list(expected.itertext()):
-            altered.append(name)
-    return altered
-
-
-def _main_of(path: Path) -> lxml.html.HtmlElement:
-    try:
-        [main] = lxml.html.parse(path, lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)).iter("main")
-    except (OSError, ValueError, AssertionError):
-        raise InputError(f"{path} is missing or damaged. Refresh the run to build it.") from None
-    return main
 
 
 def _value_html(frame: ReportFrame, entry: LedgerEntry) -> str:

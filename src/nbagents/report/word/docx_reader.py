@@ -11,7 +11,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from nbagents.errors import InputError
-from nbagents.report.read_back import CELL_BREAK
+from nbagents.report.passages import CELL_BREAK
 
 LARGEST_PART = 200_000_000
 _PARTS = re.compile(r"word/(document|footnotes|endnotes|header|footer)\d*\.xml")
@@ -26,7 +26,7 @@ class WordText:
     margins: list[str] = field(default_factory=list)
     """Headers and footers."""
     concealed: list[str] = field(default_factory=list)
-    """Hidden text, and deletions that are still tracked."""
+    """Hidden and struck-out text, and deletions that are still tracked."""
 
 
 def read_word(path: Path) -> WordText:
@@ -63,11 +63,13 @@ class _Reader:
         self.concealed: list[str] = []
         self.fields: list[str] = []
         """The instructions of the fields that are open here."""
+        self.is_after_tab = False
 
     def passages(self, node: Any) -> list[str]:
         found = []
         for child in node:
             if _name(child) == "p":
+                self.is_after_tab = False
                 found.append(self._text(child, concealed=False))
                 self.concealed.append(" ")
             elif _name(child) == "tr":
@@ -92,13 +94,19 @@ class _Reader:
             self.fields = [*self.fields, ""] if kind == "begin" else self.fields[:-1]
         elif name == "instrText" and self.fields:
             self.fields[-1] += node.text or ""
-        elif not any(map(_CHANGING_FIELD.match, self.fields)):
+        elif not self._changes_by_itself():
+            self.is_after_tab |= name in ("tab", "ptab")
             text = (node.text or "") if name in ("t", "delText") else _CHARACTERS.get(name, "")
         if text:
             self.concealed.append(text if concealed else " ")
             return "" if concealed else text
         concealed |= name in ("del", "moveFrom") or _is_hidden(node.find(qn("w:rPr")), self.hiding_styles)
         return "".join(self._text(child, concealed=concealed) for child in node)
+
+    def _changes_by_itself(self) -> bool:
+        """LibreOffice puts a whole entry of the contents in a PAGEREF. Its page number follows a tab."""
+        is_entry = any(field.split()[:1] == ["TOC"] for field in self.fields) and not self.is_after_tab
+        return not is_entry and any(map(_CHANGING_FIELD.match, self.fields))
 
 
 def _name(node: Any) -> str:
@@ -108,6 +116,6 @@ def _name(node: Any) -> str:
 def _is_hidden(properties: Any, hiding_styles: set[str]) -> bool:
     settings = {_name(item): item.get(qn("w:val")) for item in ([] if properties is None else properties)}
     return (
-        settings.get("vanish", "0") not in ("0", "false", "off")
+        any(settings.get(name, "0") not in ("0", "false", "off") for name in ("vanish", "strike", "dstrike"))
         or settings.get("rStyle", "") in hiding_styles
     )
