@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nbagents.api.execute import require_model
-from nbagents.api.lineage import link_to_parent
+from nbagents.api.lineage import link_to_parent, relative_path
 from nbagents.api.reopening import chosen_models, differences, fingerprint
 from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
@@ -67,9 +67,12 @@ def reading(
 
 
 @contextmanager
-def new_run(out: Path, state: RunState, snapshots: Path, previous: RunFolder | None) -> Iterator[RunFolder]:
+def new_run(
+    out: Path, state: RunState, snapshots: Path, previous: RunFolder | None, suffix: str = ""
+) -> Iterator[RunFolder]:
     """The draft of a run with these snapshots, which takes over the work of the steps in its plan."""
-    with creating(out, state.request or " ".join(table.name for table in state.tables), previous) as draft:
+    subject = state.report_request or " ".join(table.name for table in state.tables)
+    with creating(out, subject, previous, suffix) as draft:
         for snapshot in snapshots.iterdir():
             (draft.data / snapshot.name).unlink(missing_ok=True)  # Or the copy would write to a shared file.
             shutil.move(snapshot, draft.data)
@@ -123,6 +126,7 @@ def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
         mode=opening_mode(request),
         language=settings.language or "en",
         tables=inputs.tables,
+        working_folder=relative_path(Path.cwd(), settings.out),
         parameters=inputs.parameters,
         excluded=settings.exclude,
         memory_digest=memory_digest(Memory(Path.cwd())),

@@ -96,6 +96,10 @@ class RunState(BaseModel):
     mode: Mode | None = None
     language: str = "en"
     tables: list[Table] = []
+    working_folder: str = ""
+    """Where the paths of its sources start, seen from the folder that holds this run."""
+    semantics_file: str = ""
+    """The file that --semantics named, from the working folder."""
     stated_in_file: dict[str, Any] = {}
     """What the semantics.yaml beside the data says of these tables."""
     stated: dict[str, Any] = {}

@@ -34,10 +34,10 @@ class RunFolder:
     """For a run of an older format, the files that read otherwise than they are stored."""
 
     @classmethod
-    def create(cls, parent: Path, subject: str) -> Self:
-        """Claims an empty folder, named after today and the subject."""
+    def create(cls, parent: Path, subject: str, suffix: str = "") -> Self:
+        """Claims an empty folder, named after today, the subject and any suffix."""
         slug = "-".join(re.findall(r"[^\W_]+", subject.lower())[:6])[:48].rstrip("-") or "analysis"
-        name = f"{date.today()}-{slug}"
+        name = "-".join([str(date.today()), slug, *re.findall(r"[^\W_]+", suffix.lower())])
         try:
             parent.expanduser().mkdir(parents=True, exist_ok=True)
             path = _claim_folder(parent.expanduser().resolve(), name)

@@ -36,14 +36,16 @@ def revising(folder: RunFolder) -> Iterator[RunFolder]:
 
 
 @contextmanager
-def creating(parent: Path, subject: str, copy_of: RunFolder | None = None) -> Iterator[RunFolder]:
+def creating(
+    parent: Path, subject: str, copy_of: RunFolder | None = None, suffix: str = ""
+) -> Iterator[RunFolder]:
     """A draft of a new run in `parent`, which exists only once the block has ended without an error."""
     for pending in parent.expanduser().glob(f"*/{_PENDING}"):
         if not (killed := RunFolder(pending.parent)).state_file.exists():
             with suppress(InputError, OSError), killed.locked(wait=0):
                 _settle(killed)
             _remove_if_empty(killed)
-    folder = RunFolder.create(parent, subject)
+    folder = RunFolder.create(parent, subject, suffix)
     try:
         with _draft_for(folder, copy_of or folder, _INHERITED) as draft:
             yield draft
