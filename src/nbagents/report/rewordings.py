@@ -48,6 +48,11 @@ class Rewording:
     def is_accepted(self) -> bool:
         return self.status in ("accepted_by_user", "accepted_by_auditor")
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is no finding."""
+        return self.is_accepted or self.status == "no_result"
+
     def as_accepted(self, *, by_auditor: bool = False) -> AcceptedWording:
         """The record of accepting it, which holds for these words in this place."""
         old, new = f"{self.was_under}\n{self.old}", f"{self.under}\n{self.new}"
