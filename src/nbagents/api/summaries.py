@@ -14,8 +14,10 @@ from nbagents.language.phrases import phrases_for
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Usage
 from nbagents.report.caveats import caveats_on, entries_in
+from nbagents.report.changes.comparison import Comparison
 from nbagents.report.html.html_page import summary_html
 from nbagents.report.verdict import RunVerdict
+from nbagents.report.what_changed import comparer_for
 from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.inputs import changed_files
@@ -50,6 +52,15 @@ def opening_text(verdict: RunVerdict) -> str:
         return verdict.state.message
     text = verdict.document.answer_text() if _is_answer(verdict) else verdict.document.summary_text()
     return "\n\n".join([text, *_caveats(verdict)])
+
+
+def comparisons(verdict: RunVerdict) -> list[Comparison]:
+    """What the latest refresh or revision changed, and then what the documents say, if that is more."""
+    if verdict.state.earlier_edition is None or verdict.document is None:
+        return []
+    comparer = comparer_for(verdict)
+    latest, standing = comparer.latest(), comparer.standing()
+    return [each for each in (latest, None if standing == latest else standing) if each]
 
 
 def insights(state: RunState) -> list[dict[str, Any]]:

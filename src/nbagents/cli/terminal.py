@@ -136,9 +136,9 @@ class Terminal(RunUI):
             self._say(f"  {question}")
 
     def show_changes(self, changes: list[str]) -> None:
-        self._say("What changed:" if changes else "No value changed.", "bold")
+        self._say("What changed:" if changes else "Nothing changed in the figures or the findings.", "bold")
         for change in changes:
-            self._say(f"  {change}")
+            self._say(f"  - {change}")
 
     def _introduce(self, opened: Opened) -> None:
         for table in opened.tables:

@@ -102,6 +102,17 @@ class Insight(BaseModel):
     """Corrected for all that was searched."""
 
 
+class NamedInsight(BaseModel):
+    """A finding as a reader is told of it."""
+
+    identity: str
+    """Equal for the same finding on other data."""
+    headline: str
+    """In the report's language, and without figures, since nothing checks the scan's."""
+    has_step: bool = False
+    """Whether a step was planned from it, on this data."""
+
+
 class Scan(BaseModel):
     """The outcome of a search for what stands out."""
 
@@ -119,3 +130,5 @@ class Scan(BaseModel):
     tests: int = 0
     left_out: list[str] = []
     """The columns, as TABLE.COLUMN, that were not searched, to keep the search bounded."""
+    named: list[NamedInsight] | None = None
+    """`insights`, as they were worded when the run last delivered."""

@@ -13,6 +13,8 @@ from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Table
 from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence
+from nbagents.report.changes.changes_section import changes_section
+from nbagents.report.changes.comparison import Comparer
 from nbagents.report.document import (
     Block,
     Document,
@@ -49,12 +51,22 @@ class ReportFrame:
         findings = self._findings
         title, *body = self.document.blocks
         summary = len(self.document.summary)
-        later = [*body[summary:], *self._appendix(findings)]
+        news, edits = self._changes()
+        later = [*body[summary:], *edits, *self._appendix(findings)]
         headings = [block for block in later if isinstance(block, Paragraph) and is_heading(block, 2)]
         for position, heading in enumerate(headings, 1):
             heading.anchor = f"_Toc{position:06}"
         opening = [title, *self._byline(), self._verification(), *self._warning(findings)]
-        return [*opening, *body[:summary], *self._behind_the_headline(), *self._contents(headings), *later]
+        front = [*opening, *body[:summary], *self._behind_the_headline(), *news]
+        return [*front, *self._contents(headings), *later]
+
+    def _changes(self) -> tuple[list[Block], list[Block]]:
+        """What changed: for the front if it is news to a reader, and else for the back, if anything did."""
+        comparison = Comparer(self.document, self.ledger, self.state, self._findings).standing()
+        if comparison is None or not (comparison.is_news or comparison.figures or comparison.notes):
+            return [], []
+        section = changes_section(comparison, self.numbers)
+        return (section, []) if comparison.is_news else ([], section)
 
     def _number_evidence(self) -> dict[str, str]:
         """The cited calculations, then those that their definitions build on, then unused assumptions."""

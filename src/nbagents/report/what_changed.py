@@ -1,14 +1,48 @@
 """What a refresh or a revision changed, for a reader."""
 
+from contextlib import suppress
+
+from pydantic import ValidationError
+
 from nbagents.records.editions import Edition
+from nbagents.report.changes.comparison import Comparer
+from nbagents.report.document import Document
+from nbagents.report.verdict import RunVerdict, derive_verdict
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.storage import write_atomically
+
+_EDITION_FILE = "results/edition.json"
+
+
+def keep_edition(verdict: RunVerdict) -> None:
+    """Notes what a run has just delivered, since an edited script replaces its results at once."""
+    write_atomically(verdict.folder.path / _EDITION_FILE, _edition(verdict).model_dump_json())
 
 
 def take_edition(folder: RunFolder) -> Edition:
-    """What a finished run says now. Its next version keeps this as `earlier_edition`."""
-    return Edition()
+    """What a finished run said when it last delivered. Its next version keeps this as `earlier_edition`."""
+    with suppress(FileNotFoundError, ValidationError):  # A run of format 1 has kept none.
+        return Edition.model_validate_json((folder.path / _EDITION_FILE).read_bytes())
+    return _edition(derive_verdict(folder))
 
 
 def what_changed(folder: RunFolder) -> list[str]:
     """A line for each change since the `earlier_edition` of a run that has delivered."""
-    return []
+    comparison = comparer_for(derive_verdict(folder, "never")).latest()
+    return comparison.lines() if comparison else []
+
+
+def comparer_for(verdict: RunVerdict) -> Comparer:
+    return Comparer(_document(verdict), verdict.ledger, verdict.state, verdict.findings)
+
+
+def _edition(verdict: RunVerdict) -> Edition:
+    comparer = comparer_for(verdict)
+    standing = comparer.standing()
+    baseline = standing.baseline.model_copy(update={"baseline": None}) if standing else None
+    return comparer.now.model_copy(update={"baseline": baseline})
+
+
+def _document(verdict: RunVerdict) -> Document:
+    """A run whose text is lost still has results to compare."""
+    return verdict.document or Document("", verdict.state.language, [], [], [], {}, {}, frozenset())

@@ -88,6 +88,14 @@ def same(ours: Cell, theirs: Cell, tolerance: float) -> bool:
     return math.isclose(ours, theirs, rel_tol=tolerance, abs_tol=FLOOR)
 
 
+def has_same_values(old: Calculation, new: Calculation) -> bool:
+    """Whether a result is as it was, but for the order of its rows and the noise in a sum."""
+    if [(f.name, f.is_key) for f in old.fields] != [(f.name, f.is_key) for f in new.fields]:
+        return False
+    rows = new.rows if new.kind == "table" else [[new.value]]
+    return old.unit == new.unit and not any(differing_cells(old, rows, SQL_TOLERANCE))
+
+
 def list_changes(before: Ledger, after: Ledger) -> list[str]:
     """What a refresh changed, in a line for each result."""
     changes = []

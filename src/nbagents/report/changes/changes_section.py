@@ -1,0 +1,42 @@
+"""The section of the documents that says what changed."""
+
+from collections.abc import Collection
+
+from nbagents.language.phrases import phrases_for
+from nbagents.report.changes.comparison import Comparison
+from nbagents.report.changes.moved_figures import MovedFigure
+from nbagents.report.document import Block, Paragraph, PrintedTable, Span
+
+_EARLIER, _COMPARISON = "the earlier edition", "the comparison with the earlier edition"
+_OWN_LIST = -1
+
+
+def changes_section(comparison: Comparison, in_evidence: Collection[str]) -> list[Block]:
+    """All of it is printed by code, so an audit holds its words to account as it does its figures."""
+    phrases = phrases_for(comparison.language, "changes")
+    blocks: list[Block] = [
+        Paragraph([Span(phrases["title"])], "heading"),
+        Paragraph([_printed(comparison.lead)], "note"),
+        *(Paragraph([_printed(meaning)]) for meaning in comparison.meanings),
+    ]
+    if comparison.figures:
+        header = [[_printed(text)] for text in comparison.header]
+        rows = [_row(figure, in_evidence) for figure in comparison.figures]
+        blocks.append(PrintedTable([header, *rows], [False, True, True, True]))
+    lines = [*comparison.notes, *comparison.to_look_at]
+    blocks += [Paragraph([_printed(line)], "bullet", group=_OWN_LIST) for line in lines]
+    return [*blocks, Paragraph([_printed(phrases["nothing"])])] if comparison.is_empty else blocks
+
+
+def _row(figure: MovedFigure, in_evidence: Collection[str]) -> list[list[Span]]:
+    sources = tuple(name for name in figure.sources if name in in_evidence)
+    return [
+        [_printed(figure.name)],
+        [_printed(figure.then, _EARLIER)],
+        [Span(figure.now, role="value", sources=sources, origin=figure.expression)],
+        [_printed(figure.change)],
+    ]
+
+
+def _printed(text: str, origin: str = _COMPARISON) -> Span:
+    return Span(text, role="value", origin=origin)

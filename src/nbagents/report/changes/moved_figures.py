@@ -1,0 +1,193 @@
+"""The figures that have moved, each then and now, the most prominent first."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from nbagents.language import operations
+from nbagents.language.expressions import parse
+from nbagents.language.formatting import NO_VALUE, choose_digits
+from nbagents.language.phrases import phrases_for
+from nbagents.language.units import UnitError
+from nbagents.language.values import BadExpression, ResultTable, Unavailable, Value
+from nbagents.records.editions import KeptResult
+from nbagents.records.results import Calculation, Cell
+from nbagents.report.changes.figure_names import FigureNames, Unnamed
+from nbagents.report.changes.paired_results import PairedResults, evaluated
+from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Block, Paragraph, PrintedTable, Span, text_of
+from nbagents.report.printing import print_value, shorten
+from nbagents.sources.privacy import without_private
+from nbagents.verification.compare import SQL_TOLERANCE, same
+
+LONGEST_VALUE, LONGEST_CONTEXT = 80, 140
+
+
+@dataclass(frozen=True)
+class MovedFigure:
+    name: str
+    then: str
+    now: str
+    change: str = ""
+    sources: tuple[str, ...] = ()
+    expression: str = ""
+
+
+class MovedFigures:
+    def __init__(self, results: PairedResults, names: FigureNames) -> None:
+        self.results, self.names, self.language = results, names, results.now.language
+
+    def in_summary(self, summary: Sequence[Block]) -> list[MovedFigure]:
+        """Of the numbers that these blocks print. Labels and dates there only say whose a number is."""
+        moved = []
+        for node, context in self._printed(summary):
+            value = evaluated(self.results.after, node)
+            is_amount = isinstance(value, Value) and value.kind == "number" and not value.is_name
+            if (is_amount or isinstance(node, ast.Name)) and (figure := self._moved(node, context)):
+                moved.append(figure)
+        return moved
+
+    def of_result(self, name: str) -> MovedFigure | None:
+        """A single value, or the cell of a table that has moved most."""
+        if not (pair := self.results.comparable(name)) or not self.results.differs(name):
+            return None
+        if pair[1].kind == "derived":
+            return self._moved(parse(f"count({name})"))
+        if not pair[1].is_frame:
+            return self._moved(ast.Name(name))
+        cell = _most_moved_cell(name, *pair)
+        return self._moved(cell) if cell else None
+
+    def _printed(self, blocks: Sequence[Block]) -> Iterator[tuple[ast.expr, str]]:
+        """Each expression, with the words around it."""
+        for block in blocks:
+            if isinstance(block, Paragraph):
+                yield from _expressions(block.spans)
+            for row in block.rows[1:] if isinstance(block, PrintedTable) else ():
+                spans = [span for cell in row for span in (*cell, Span(" "))]
+                for node, context in _expressions(spans):
+                    yield self._cell_in(node, spans), context
+
+    def _cell_in(self, node: ast.expr, row: list[Span]) -> ast.expr:
+        """A cell of table(...) knows only its column, so its row is found by the keys printed beside it."""
+        match node:
+            case ast.Attribute(ast.Name(name), column) if kept := self.results.now.results.get(name):
+                table, shown = ResultTable(name, kept.calculation), {span.text for span in row}
+                for key in map(table.key, range(len(kept.calculation.rows))):
+                    if all(print_value(part, self.language) in shown for part in key):
+                        return _cell(name, [part.cell for part in key], column)
+        return node
+
+    def _moved(self, written: ast.expr, context: str = "") -> MovedFigure | None:
+        try:
+            name = self.names.of(node := self.names.pinned(written))
+        except Unnamed:
+            node, name = written, self.names.phrases["quoted"].format(text=context)
+        then, now = (evaluated(side, node) for side in (self.results.before, self.results.after))
+        if (
+            then is None
+            or not isinstance(now, Value)
+            or self.results.now.results.keys().isdisjoint(now.sources)
+        ):
+            return None
+        shown = evaluated(self.results.after, written)
+        now = replace(now, digits=shown.digits) if isinstance(shown, Value) else now
+        if isinstance(then, Unavailable):
+            is_disputed = then.reason in ("mismatch", "stale")
+            texts = [phrases_for(self.language)[then.reason] if is_disputed else NO_VALUE, self._text(now)]
+        elif (texts := self._told_apart(replace(then, digits=now.digits), now))[0] == texts[1]:
+            return None
+        else:
+            texts[0] += _mark(then, self.results.earlier)
+        return MovedFigure(
+            name=name[:1].upper() + name[1:],
+            then=texts[0],
+            now=texts[1] + _mark(now, self.results.now.results),
+            change=self._change(then, now) if isinstance(then, Value) else "",
+            sources=now.sources,
+            expression=ast.unparse(node),
+        )
+
+    def _told_apart(self, then: Value, now: Value) -> list[str]:
+        """With more decimals, if both would otherwise read the same."""
+        if then.unit.text == now.unit.text and same(then.cell, now.cell, SQL_TOLERANCE):
+            return ["", ""]
+        texts = [self._text(then), self._text(now)]
+        if isinstance(now.cell, int | float):
+            usual = choose_digits([now.cell], now.unit.text) if now.digits is None else now.digits
+            for digits in range(usual + 1, usual + 3):
+                if texts[0] == texts[1]:
+                    texts = [self._text(replace(value, digits=digits)) for value in (then, now)]
+        return texts
+
+    def _text(self, value: Value) -> str:
+        return shorten(print_value(value, self.language), LONGEST_VALUE)
+
+    def _change(self, then: Value, now: Value) -> str:
+        """In percent, except for percentages and across zero, where that would mislead."""
+        if then.kind != "number" or then.is_name or then.is_p_value or then.unit.text != now.unit.text:
+            return ""
+        with suppress(BadExpression, Unavailable, UnitError):
+            is_relative = then.number > 0 and now.number >= 0 and not now.unit.is_percentage
+            change = (
+                operations.FUNCTIONS["change"](now, then) if is_relative else operations.subtract(now, then)
+            )
+            change = operations.scalar(change)
+            return ("+" if change.number > 0 else "") + self._text(change)
+        return ""
+
+
+def _expressions(spans: Sequence[Span]) -> Iterator[tuple[ast.expr, str]]:
+    for position, span in enumerate(spans):
+        if span.role == "value" and span.sources:
+            before, after = (
+                text_of([*spans[:position], Span("\0")]),
+                text_of([Span("\0"), *spans[position + 1 :]]),
+            )
+            words = (
+                re.split(r"[.!?] |[。！？]", before)[-1]
+                + LEFT_OUT
+                + re.split(r"[.!?](?: |$)|[。！？]", after)[0]
+            )
+            with suppress(BadExpression):
+                yield _parsed(span), shorten(without_private(words.replace("\0", "")), LONGEST_CONTEXT)
+
+
+def _parsed(span: Span) -> ast.expr:
+    """The origin of a cell of table(...) is TABLE.COLUMN, whatever the column is called."""
+    try:
+        return parse(span.origin)
+    except BadExpression:
+        table, _, column = span.origin.partition(".")
+        return ast.Attribute(ast.Name(table), column)
+
+
+def _cell(table: str, key: Sequence[Cell], column: str) -> ast.expr:
+    parts: list[ast.expr] = [ast.Constant(part) for part in key]
+    return ast.Subscript(
+        ast.Attribute(ast.Name(table), column), parts[0] if len(parts) == 1 else ast.Tuple(parts)
+    )
+
+
+def _most_moved_cell(name: str, old: Calculation, new: Calculation) -> ast.expr | None:
+    """In the first column that has moved, among the rows that both tables have."""
+    width = len(new.keys)
+    places = {field.name: place for place, field in enumerate(old.fields)}
+    earlier = {tuple(row[:width]): row for row in old.rows}
+    for place, field in list(enumerate(new.fields))[width:]:
+        moves = []
+        for row in new.rows if field.name in places else ():
+            if (was := earlier.get(tuple(row[:width]))) and not same(
+                then := was[places[field.name]], now := row[place], SQL_TOLERANCE
+            ):
+                are_numbers = isinstance(then, int | float) and isinstance(now, int | float)
+                moves.append((abs(float(now or 0) - float(then or 0)) if are_numbers else 0, row[:width]))
+        if moves:
+            return _cell(name, max(moves, key=lambda move: move[0])[1], field.name)
+    return None
+
+
+def _mark(value: Value, results: dict[str, KeptResult]) -> str:
+    is_unchecked = any(name in results and results[name].status == "unchecked" for name in value.sources)
+    return UNCHECKED_MARK if is_unchecked else ""

@@ -1,0 +1,127 @@
+"""Which results of two editions stand for the same thing, and what an expression gives in each."""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from nbagents.language.expressions import Evaluator
+from nbagents.language.formatting import printable
+from nbagents.language.numerals import Labels
+from nbagents.language.period_values import period_value
+from nbagents.language.values import BadExpression, Unavailable, Value
+from nbagents.records.editions import Edition, KeptResult
+from nbagents.records.evidence import Ledger
+from nbagents.records.results import Calculation, Verdict
+from nbagents.records.run_state import RunState
+from nbagents.report.printing import print_value, shorten
+from nbagents.verification.compare import has_same_values
+
+LONGEST_NAME = 140
+_SENTENCE_END = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)")
+
+
+class PairedResults:
+    """The results of the edition `then`, under the names that they have `now`."""
+
+    def __init__(self, then: Edition, now: Edition, ledger: Ledger, state: RunState) -> None:
+        self.then, self.now, self.ledger = then, now, ledger
+        self.is_revision = then.version != now.version
+        self.earlier_names = {name: old for name in now.results if (old := self._earlier_name(name))}
+        self.earlier = {name: then.results[old] for name, old in self.earlier_names.items()}
+        labels = Labels(ledger, state)
+        self.before = Evaluator(self._ledger(then, self.earlier), labels)
+        self.after = Evaluator(self._ledger(now, now.results), labels)
+
+    @property
+    def periods(self) -> tuple[str, str] | None:
+        """The periods reported on then and now, if they differ."""
+        if not (self.then.reported_period and self.now.reported_period):
+            return None
+        old, new = (
+            print_value(period_value(side.period), self.now.language) for side in (self.then, self.now)
+        )
+        return (old, new) if old != new else None
+
+    def comparable(self, name: str) -> tuple[Calculation, Calculation] | None:
+        """A result then and now, if the values of both may be printed."""
+        old, new = self.earlier.get(name), self.now.results[name]
+        return (old.calculation, new.calculation) if old and old.has_values and new.has_values else None
+
+    def differs(self, name: str) -> bool:
+        """Whether a result that was and is usable has other values."""
+        old, new = self.earlier.get(name), self.now.results[name]
+        if pair := self.comparable(name):
+            return not has_same_values(*pair)
+        return bool(old and old.digest and new.digest and old.digest != new.digest)
+
+    def in_words(self, name: str) -> str:
+        """What a manager calls a result: the first sentence of its definition, with its labels filled in."""
+        return self._opening(self.now.results[name].calculation, self._label)
+
+    def in_earlier_words(self, old_name: str) -> str:
+        def label(name: str) -> str:
+            return self._printed(name, self.then.results.get(name))
+
+        return self._opening(self.then.results[old_name].calculation, label)
+
+    def _earlier_name(self, name: str) -> str:
+        """A standard analysis may give a name another meaning, or a meaning another name."""
+        new, namesake = self.now.results[name], self.then.results.get(name)
+        is_edit = namesake and self.then.data == self.now.data and namesake.recipe == new.recipe
+        if namesake and (self.is_revision or is_edit or _meaning(namesake) == _meaning(new)):
+            return name if _shape(namesake) == _shape(new) else ""
+        olds, news = (
+            [other for other, kept in edition.results.items() if _meaning(kept) == _meaning(new)]
+            for edition in (self.then, self.now)
+        )
+        return olds[0] if len(olds) == len(news) == 1 else ""
+
+    def _ledger(self, edition: Edition, results: dict[str, KeptResult]) -> Ledger:
+        entries = {
+            name: replace(
+                self.ledger.entries[name], calculation=kept.calculation, verdict=Verdict(status=kept.status)
+            )
+            for name, kept in results.items()
+            if kept.has_values or not kept.is_usable
+        }
+        return replace(self.ledger, entries=entries, assumptions=edition.assumptions, period=edition.period)
+
+    def _opening(self, calculation: Calculation, label: Callable[[str], str]) -> str:
+        def spoken(match: re.Match[str]) -> str:
+            if match[1]:
+                return label(match[1]) or match[1].replace("_", " ")
+            is_result = match[0] in self.now.results or match[0] in self.then.results
+            return match[0].replace("_", " ") if is_result else match[0]
+
+        definition = re.sub(r"\{(\w+)\}|[a-z0-9]+(?:_[a-z0-9]+)+", spoken, calculation.definition)
+        opening = _SENTENCE_END.split(printable(definition).strip())[0]
+        return shorten(opening.rstrip(".。"), LONGEST_NAME)
+
+    def _label(self, name: str) -> str:
+        """Both labels, if the data has chosen another since."""
+        sides = (self.earlier.get(name), self.now.results.get(name))
+        return " → ".join(dict.fromkeys(filter(None, (self._printed(name, kept) for kept in sides))))
+
+    def _printed(self, name: str, kept: KeptResult | None) -> str:
+        if not (kept and kept.has_values) or kept.calculation.is_frame:
+            return ""
+        return printable(print_value(Value.of(name, kept.calculation), self.now.language))
+
+
+def evaluated(evaluator: Evaluator, node: ast.expr) -> Value | Unavailable | None:
+    """None where the expression means nothing, as when a result in it is unpaired or private."""
+    try:
+        return evaluator.value(node)
+    except Unavailable as cause:
+        return cause
+    except BadExpression:
+        return None
+
+
+def _meaning(kept: KeptResult) -> tuple[object, ...]:
+    return kept.calculation.definition, _shape(kept)
+
+
+def _shape(kept: KeptResult) -> tuple[object, ...]:
+    return kept.calculation.kind, kept.calculation.collection, [key.kind for key in kept.calculation.keys]

@@ -1,0 +1,241 @@
+"""Comparing two editions, on ledgers that are built directly."""
+
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nbagents.records.evidence import Ledger, LedgerEntry
+from nbagents.records.insights import NamedInsight, Scan
+from nbagents.records.periods import ReportingPeriod
+from nbagents.records.plan import RecipeCall
+from nbagents.records.results import Finding, Verdict
+from nbagents.records.semantics import Metric, Semantics, Understanding
+from nbagents.records.tables import Column
+from nbagents.report.changes.comparison import Comparer
+from nbagents.report.composing import compose
+from report_samples import STEP, run_state, scalar, table
+
+SUMMARY = "# Review\n\n## Summary\n\n"
+
+
+def defined(calculation, definition, importance="medium"):
+    return calculation.model_copy(update={"definition": definition, "importance": importance})
+
+
+def total(value, unit="EUR", definition="Revenue. The sum of Amount.", name="total"):
+    return defined(scalar(name, value, unit), definition)
+
+
+def regions(**revenues):
+    rows = [list(row) for row in revenues.items()]
+    return defined(table("by_region", "Region", {"revenue": "EUR"}, rows), "Revenue by region.")
+
+
+def month(number):
+    return ReportingPeriod(
+        grain="month", start=date(2025, number, 1), end=date(2025, number, 30), is_stated=True
+    )
+
+
+def report(text, *results, after=None, data="", statuses=None, step=STEP, findings=(), **stated):
+    """A Comparer for a report on `data`, which follows the Comparer `after`."""
+    state = run_state().model_copy(update=stated)
+    state.tables[0].digest = data
+    state.tables[0].columns.append(Column(name="Email", type="text", private=True))
+    if after:
+        standing = after.standing()
+        state.earlier_edition = after.now.model_copy(update={"baseline": standing and standing.baseline})
+    ledger = Ledger(period=state.period)
+    for item in results:
+        read = ["Email"] if "mail" in item.definition else ["Group"]
+        verdict = Verdict(status=(statuses or {}).get(item.name, "verified"), sources={"sales": read})
+        ledger.entries[item.name] = LedgerEntry(item.name, step, item, verdict, "code/01_sales.py")
+    document = compose(SUMMARY + text, ledger, state)
+    return Comparer(document, ledger, state, [*document.findings, *findings])
+
+
+def changes(text, then, now, **options):
+    earlier = report(text, *then, language=options.get("language", "en"))
+    return report(text, *now, after=earlier, **{"data": "new"} | options).latest().lines()
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "line"),
+    [
+        (total(13_580), total(20_480), "Revenue: 13,580 EUR → 20,480 EUR (+50.8%)"),
+        (total(-500), total(1500), "Revenue: −500 EUR → 1,500 EUR (+2,000 EUR)"),
+        (total(0), total(1500), "Revenue: 0 EUR → 1,500 EUR (+1,500 EUR)"),
+        (total(41.4, "%"), total(38.2, "%"), "Revenue: 41.4% → 38.2% (−3.2 percentage points)"),
+        (total(1000), total(1000, "USD"), "Revenue: 1,000 EUR → 1,000 USD"),
+        (total(None), total(70), "Revenue: – → 70 EUR"),
+    ],
+)
+def test_a_headline_figure_is_given_then_and_now_by_its_definition(then, now, line):
+    assert changes("Sales were {{total}}.", [then], [now]) == [line]
+
+
+def test_the_language_and_its_number_formats_are_the_reports():
+    lines = changes(
+        "Umsatz: {{total}}. {{top(by_region.revenue)}}.",
+        [total(13_580, definition="Umsatz."), regions(Nord=2, West=1)],
+        [total(20_480, definition="Umsatz."), regions(Nord=2, West=3)],
+        language="de",
+    )
+    assert lines == [
+        "Umsatz: 13.580 EUR → 20.480 EUR (+50,8 %)",
+        "Revenue by region: West liegt jetzt vorn; zuvor war es Nord.",
+    ]
+
+
+def test_an_expression_follows_the_category_that_it_now_names():
+    text = "{{top(by_region.revenue)}} has {{share(by_region[top(by_region.revenue)].revenue, total)}}."
+    lines = changes(text, [total(100), regions(North=80, West=20)], [total(100), regions(North=40, West=60)])
+    assert lines == [
+        "“Revenue by region (West)” as a share of “Revenue”: 20.0% → 60.0% (+40.0 percentage points)",
+        "Revenue by region: West now leads; it was North.",
+    ]
+
+
+def test_a_rise_that_became_a_fall_keeps_its_sign():
+    text = 'It moved by {{abs(change(by_region["North"].revenue, by_region["West"].revenue))}}.'
+    lines = changes(text, [regions(North=110, West=100, X=500)], [regions(North=90, West=100, X=500)])
+    assert lines == ["Revenue by region (North against West): 10.0% → −10.0% (−20.0 percentage points)"]
+
+
+def test_the_cells_of_a_table_in_the_summary_are_figures():
+    lines = changes("{{table(by_region)}}", [regions(North=9, West=4)], [regions(North=9, West=5)])
+    assert lines == ["Revenue by region (West): 4 EUR → 5 EUR (+25.0%)"]
+
+
+def test_an_expression_with_no_name_is_quoted_in_its_sentence():
+    text = "Hello. Of the regions, {{count(by_region.revenue > total)}} beat the target. Bye."
+    lines = changes(text, [total(5), regions(N=9, W=4)], [total(5), regions(N=9, W=6)])
+    assert lines == ["“Of the regions, […] beat the target”: 1 → 2 (+100.0%)"]
+
+
+def test_a_period_moves_on_with_the_report_and_both_are_named():
+    rows = [["2025-04", 100], ["2025-06", 150]]
+    months = defined(table("months", "Month", {"revenue": "EUR"}, rows, "date"), "Revenue by month.")
+    april = report("Sales were {{months[period].revenue}}.", months, period=month(4))
+    june = report("Sales were {{months[period].revenue}}.", months, period=month(6), after=april).latest()
+    [lead, line] = june.lines()
+    assert "Apr" in june.header[1] and "Jun" in june.header[2] and june.header[1] in lead and june.is_news
+    assert line == "Revenue by month: 100 EUR → 150 EUR (+50.0%)"
+
+
+def test_ties_and_categories_that_came_or_went():
+    text = "Sales were {{total}}.\n\n## More\n\n{{table(by_region)}}"
+    then, now = [total(1), regions(North=9, East=1)], [total(2), regions(North=9, West=9)]
+    assert changes(text, then, now)[1:] == [
+        "Revenue by region: North and West now share the lead; it was North.",
+        "Revenue by region: now lists West.",
+        "Revenue by region: no longer lists East.",
+    ]
+    assert "Revenue by region: North now leads; North and West shared it before." in changes(text, now, then)
+
+
+def test_a_high_result_is_a_headline_and_an_edit_lists_whatever_it_moved():
+    def results(scale):
+        high = defined(scalar("orders", 10 * scale), "Orders.", "high")
+        return [total(7 * scale), high, defined(scalar("aside", 3 * scale), "An aside.")]
+
+    names = [line.partition(":")[0] for line in changes("Sales were {{total}}.", results(1), results(2))]
+    assert names == ["Revenue", "Orders"]
+    assert "An aside: 3 → 6 (+100.0%)" in changes("Sales were {{total}}.", results(1), results(2), data="")
+
+
+@pytest.mark.parametrize("status", ["mismatch", "stale"])
+def test_a_disputed_value_is_never_printed(status):
+    text, disputed = "Sales were {{total}}.", {"total": status}
+    lines = changes(text, [total(111)], [total(777)], statuses=disputed)
+    assert lines[0] == "Now in dispute, and not printed: “Revenue”." and "777" not in str(lines)
+    assert lines[1].startswith("Now withheld: Sales were […].")
+
+    earlier = report(text, total(777), statuses=disputed)
+    lines = report(text, total(111), after=earlier).latest().lines()
+    assert "→ 111 EUR" in lines[0] and "777" not in str(lines) + earlier.now.model_dump_json()
+
+
+def test_an_unchecked_value_is_marked():
+    lines = changes("Sales were {{total}}.", [total(1)], [total(2)], statuses={"total": "unchecked"})
+    assert lines == ["Revenue: 1 EUR → 2 EUR† (+100.0%)"]
+
+
+def test_private_values_stay_out():
+    def buyers(who):
+        return defined(table("buyers", "Email", {"revenue": "EUR"}, [[who, 5]]), "Revenue by e-mail.", "high")
+
+    earlier = report("{{top(buyers.revenue)}} bought.", buyers("ann-the-secret"))
+    later = report("{{top(buyers.revenue)}} bought.", buyers("bob-the-secret"), after=earlier, data="new")
+    assert later.latest().lines() == ["Also changed: “Revenue by e-mail”."]
+    assert "secret" not in earlier.now.model_dump_json()
+
+
+def test_on_new_data_only_the_same_definition_is_compared_whatever_its_name():
+    step = STEP.model_copy(update={"recipe": RecipeCall(name="overview", table="sales")})
+    earlier = report("{{total}} {{b}}", total(1), total(5, definition="Costs.", name="b"), step=step)
+    now = [total(2, definition="Profit."), total(10, definition="Costs.", name="c")]
+    later = report("{{total}} {{c}}", *now, after=earlier, data="new", step=step)
+    assert later.latest().lines() == ["Costs: 5 EUR → 10 EUR (+100.0%)"]
+
+
+def meaning(words):
+    metrics = {"revenue": Metric(means=words, sql=f"sum('{words}')")}
+    return Understanding(semantics=Semantics(metrics=metrics))
+
+
+def test_a_changed_metric_is_explained_before_its_figures():
+    text = "Sales were {{total}}."
+    earlier = report(text, total(100), understanding=meaning("With freight"))
+    later = report(
+        text, total(90, definition="Net revenue."), after=earlier, understanding=meaning("Without")
+    )
+    assert later.latest().lines() == [
+        "Revenue now means “Without”. It meant “With freight”.",
+        "Net revenue: 100 EUR → 90 EUR (−10.0%)",
+    ]
+
+
+def test_findings_that_came_or_went_and_sentences_to_look_at():
+    def scan(*names):
+        return Scan(named=[NamedInsight(identity=n, headline=n, has_step=n == "Shown") for n in names])
+
+    doubts = [
+        Finding(kind=kind, message="", quote=kind) for kind in ("carried_over", "false_claim", "altered")
+    ]
+    earlier = report("{{total}}", total(1), scan=scan("Old", "Same"))
+    later = report("{{total}}", total(1), after=earlier, scan=scan("Same", "New", "Shown"), findings=doubts)
+    assert later.latest().lines() == [
+        "New finding, which the text doesn't cover: New.",
+        "New finding: Shown.",
+        "No longer found: Old.",
+        "Needs a look (this claim does not hold): “false_claim”",
+        "Needs a look (written for earlier data): “carried_over”",
+    ]
+
+
+def test_work_in_place_keeps_the_comparison_with_last_month_up_to_date():
+    text = "Sales were {{total}}."
+    june = report(text, total(150), after=report(text, total(100), data="may"), data="june")
+    mended = report("We sold {{total}}.", total(150), after=june, data="june")
+    assert mended.latest().lines() == [] and mended.standing().lines() == june.latest().lines()
+
+    corrected = report(text, total(120), after=mended, data="june")
+    assert corrected.latest().lines() == ["Revenue: 150 EUR → 120 EUR (−20.0%)"]
+    assert corrected.standing().lines() == ["Revenue: 100 EUR → 120 EUR (+20.0%)"]
+    july = report(text, total(60), after=corrected, data="july")
+    assert july.standing().lines() == ["Revenue: 120 EUR → 60 EUR (−50.0%)"]
+
+
+TABLES = st.dictionaries(st.sampled_from(["North", "revenue", "{x}", 'a"b']), st.integers(-3, 3), min_size=1)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(TABLES, TABLES, st.sampled_from(["en", "de", "es", "fr", "ja", "ko", "pt", "zh"]))
+def test_nothing_is_said_to_have_changed_exactly_when_nothing_has(then, now, language):
+    text = "{{by_region[top(by_region.revenue)].revenue}}\n\n{{table(by_region)}}"
+    lines = changes(text, [regions(**then)], [regions(**now)], language=language)
+    figures = [line for line in lines if "[…]" not in line and "[?]" not in line]
+    assert bool(figures) == (then != now) and "by_region" not in str(figures)
