@@ -93,7 +93,7 @@ def test_an_expression_follows_the_category_that_it_now_names():
     text = "{{top(by_region.revenue)}} has {{share(by_region[top(by_region.revenue)].revenue, total)}}."
     lines = changes(text, [total(100), regions(North=80, West=20)], [total(100), regions(North=40, West=60)])
     assert lines == [
-        "“Revenue by region (West)” as a share of “Revenue”: 20.0% → 60.0% (+40.0 percentage points)",
+        "“Revenue by region (West)” as a share of “Revenue”: 20% → 60% (+40.0 percentage points)",
         "Revenue by region: West now leads; it was North.",
     ]
 
@@ -101,7 +101,7 @@ def test_an_expression_follows_the_category_that_it_now_names():
 def test_a_rise_that_became_a_fall_keeps_its_sign():
     text = 'It moved by {{abs(change(by_region["North"].revenue, by_region["West"].revenue))}}.'
     lines = changes(text, [regions(North=110, West=100, X=500)], [regions(North=90, West=100, X=500)])
-    assert lines == ["Revenue by region (North against West): 10.0% → −10.0% (−20.0 percentage points)"]
+    assert lines == ["Revenue by region (North against West): 10% → −10% (−20.0 percentage points)"]
 
 
 def test_the_cells_of_a_table_in_the_summary_are_figures():

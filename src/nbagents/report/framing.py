@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from nbagents.language.formatting import NO_VALUE, format_day, format_value, printable
+from nbagents.language.formatting import NO_VALUE, format_day, format_period, format_value, printable
 from nbagents.language.phrases import catalogue_language, phrases_for
 from nbagents.language.values import Value
 from nbagents.records.evidence import Ledger, LedgerEntry
@@ -15,6 +15,7 @@ from nbagents.records.tables import Table
 from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence
 from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparer
+from nbagents.report.changes.edition_taking import reported_period
 from nbagents.report.document import (
     Block,
     Document,
@@ -84,14 +85,16 @@ class ReportFrame:
     def _byline(self) -> list[Paragraph]:
         language, tables = self.state.language, self.state.tables
         parts = [format_day(self.state.created.date().isoformat(), language)]
+        if (version := self.state.version) and version.number:
+            parts.append(self.phrases["version"].format(number=version.number))
+        if period := reported_period(self.ledger, self.document):
+            parts.append(self.phrases["period"].format(period=format_period(period, language)))
         for table in tables:
             rows = format_value(table.rows, "number", "", language)
             parts.append(self.phrases["data"].format(source=self._source(table), rows=rows))
         lines = [_paragraph(shorten(" · ".join(parts), 300), "byline")]
-        if self.state.request.strip():
-            lines.append(
-                _paragraph(self.phrases["request"].format(request=shorten(self.state.request, 300)), "byline")
-            )
+        if request := self.state.report_request.strip():
+            lines.append(_paragraph(self.phrases["request"].format(request=shorten(request, 300)), "byline"))
         return lines
 
     def _source(self, table: Table) -> str:

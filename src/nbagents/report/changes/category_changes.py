@@ -2,16 +2,16 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
-from nbagents.language.expressions import called, parse
+from nbagents.language.expressions import called
 from nbagents.language.formatting import format_items
-from nbagents.language.values import BadExpression, ResultTable
+from nbagents.language.values import ResultTable
 from nbagents.records.results import Calculation
 from nbagents.report.changes.figure_names import FigureNames
 from nbagents.report.changes.paired_results import PairedResults
-from nbagents.report.document import Document, passages
+from nbagents.report.changes.printed_expressions import printed_nodes
+from nbagents.report.document import Document
 from nbagents.report.printing import print_value, shorten
 from nbagents.verification.compare import SQL_TOLERANCE, same
 
@@ -105,12 +105,10 @@ class CategoryChanges:
 def _ranked_columns(document: Document) -> list[tuple[str, str]]:
     """The tables and columns whose leader the text prints, in its order."""
     found = []
-    for origin in dict.fromkeys(piece.source for passage in passages(document.blocks) for piece in passage):
-        with suppress(BadExpression):
-            for node in (node for node in ast.walk(parse(origin)) if called(node) in _RANKINGS):
-                match node:
-                    case ast.Call(args=[ast.Attribute(ast.Name(table), column), *_]):
-                        found.append((table, column))
-                    case ast.Call(args=[ast.Subscript(ast.Name(table), ast.Constant(str() as column)), *_]):
-                        found.append((table, column))
+    for node in (node for node in printed_nodes(document) if called(node) in _RANKINGS):
+        match node:
+            case ast.Call(args=[ast.Attribute(ast.Name(table), column), *_]):
+                found.append((table, column))
+            case ast.Call(args=[ast.Subscript(ast.Name(table), ast.Constant(str() as column)), *_]):
+                found.append((table, column))
     return list(dict.fromkeys(found))

@@ -133,7 +133,7 @@ class Comparer:
             return self.phrases["since.data"].format(
                 day=format_day(then.created.isoformat(), self.now.language)
             )
-        if then.version != self.now.version:
+        if then.version < self.now.version:
             return self.phrases["since.version"].format(version=then.version)
         return self.phrases["since.edit"]
 

@@ -16,6 +16,7 @@ from nbagents.records.editions import KeptResult
 from nbagents.records.results import Calculation, Cell
 from nbagents.report.changes.figure_names import FigureNames, Unnamed
 from nbagents.report.changes.paired_results import PairedResults, evaluated
+from nbagents.report.changes.printed_expressions import expression_of
 from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Block, Paragraph, PrintedTable, Span, text_of
 from nbagents.report.printing import print_value, shorten
 from nbagents.sources.privacy import without_private
@@ -134,6 +135,7 @@ class MovedFigures:
                 operations.FUNCTIONS["change"](now, then) if is_relative else operations.subtract(now, then)
             )
             change = operations.scalar(change)
+            change = replace(change, digits=1) if change.unit.is_percentage else change
             return ("+" if change.number > 0 else "") + self._text(change)
         return ""
 
@@ -150,17 +152,7 @@ def _expressions(spans: Sequence[Span]) -> Iterator[tuple[ast.expr, str]]:
                 + LEFT_OUT
                 + re.split(r"[.!?](?: |$)|[。！？]", after)[0]
             )
-            with suppress(BadExpression):
-                yield _parsed(span), shorten(without_private(words.replace("\0", "")), LONGEST_CONTEXT)
-
-
-def _parsed(span: Span) -> ast.expr:
-    """The origin of a cell of table(...) is TABLE.COLUMN, whatever the column is called."""
-    try:
-        return parse(span.origin)
-    except BadExpression:
-        table, _, column = span.origin.partition(".")
-        return ast.Attribute(ast.Name(table), column)
+            yield expression_of(span), shorten(without_private(words.replace("\0", "")), LONGEST_CONTEXT)
 
 
 def _cell(table: str, key: Sequence[Cell], column: str) -> ast.expr:

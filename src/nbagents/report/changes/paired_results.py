@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from nbagents.language.expressions import Evaluator
-from nbagents.language.formatting import printable
+from nbagents.language.formatting import format_period, printable
 from nbagents.language.numerals import Labels
 from nbagents.language.period_values import period_value
 from nbagents.language.values import BadExpression, Unavailable, Value
 from nbagents.records.editions import Edition, KeptResult
 from nbagents.records.evidence import Ledger
+from nbagents.records.periods import PERIOD_REFERENCE
 from nbagents.records.results import Calculation, Verdict
 from nbagents.records.run_state import RunState
 from nbagents.report.printing import print_value, shorten
@@ -26,7 +27,7 @@ class PairedResults:
 
     def __init__(self, then: Edition, now: Edition, ledger: Ledger, state: RunState) -> None:
         self.then, self.now, self.ledger = then, now, ledger
-        self.is_revision = then.version != now.version
+        self.is_revision = then.version < now.version and then.has_same_data(now)
         self.earlier_names = {name: old for name in now.results if (old := self._earlier_name(name))}
         self.earlier = {name: then.results[old] for name, old in self.earlier_names.items()}
         labels = Labels(ledger, state)
@@ -36,12 +37,10 @@ class PairedResults:
     @property
     def periods(self) -> tuple[str, str] | None:
         """The periods reported on then and now, if they differ."""
-        if not (self.then.reported_period and self.now.reported_period):
+        old, new = self.then.reported_period, self.now.reported_period
+        if not (old and new) or old.label == new.label:
             return None
-        old, new = (
-            print_value(period_value(side.period), self.now.language) for side in (self.then, self.now)
-        )
-        return (old, new) if old != new else None
+        return format_period(old, self.now.language), format_period(new, self.now.language)
 
     def comparable(self, name: str) -> tuple[Calculation, Calculation] | None:
         """A result then and now, if the values of both may be printed."""
@@ -57,13 +56,13 @@ class PairedResults:
 
     def in_words(self, name: str) -> str:
         """What a manager calls a result: the first sentence of its definition, with its labels filled in."""
-        return self._opening(self.now.results[name].calculation, self._label)
+        return self._opening(self.now.results[name].calculation, self._label, self.then, self.now)
 
     def in_earlier_words(self, old_name: str) -> str:
         def label(name: str) -> str:
             return self._printed(name, self.then.results.get(name))
 
-        return self._opening(self.then.results[old_name].calculation, label)
+        return self._opening(self.then.results[old_name].calculation, label, self.then)
 
     def _earlier_name(self, name: str) -> str:
         """A standard analysis may give a name another meaning, or a meaning another name."""
@@ -87,14 +86,19 @@ class PairedResults:
         }
         return replace(self.ledger, entries=entries, assumptions=edition.assumptions, period=edition.period)
 
-    def _opening(self, calculation: Calculation, label: Callable[[str], str]) -> str:
+    def _opening(self, calculation: Calculation, label: Callable[[str], str], *editions: Edition) -> str:
         def spoken(match: re.Match[str]) -> str:
             if match[1]:
                 return label(match[1]) or match[1].replace("_", " ")
             is_result = match[0] in self.now.results or match[0] in self.then.results
             return match[0].replace("_", " ") if is_result else match[0]
 
-        definition = re.sub(r"\{(\w+)\}|[a-z0-9]+(?:_[a-z0-9]+)+", spoken, calculation.definition)
+        def period(match: re.Match[str]) -> str:
+            values = (period_value(side.period, match[1] or "") for side in editions if side.period)
+            return " → ".join(dict.fromkeys(print_value(value, self.now.language) for value in values))
+
+        definition = PERIOD_REFERENCE.sub(period, calculation.definition)
+        definition = re.sub(r"\{(\w+)\}|[a-z0-9]+(?:_[a-z0-9]+)+", spoken, definition)
         opening = _SENTENCE_END.split(printable(definition).strip())[0]
         return shorten(opening.rstrip(".。"), LONGEST_NAME)
 
