@@ -1,0 +1,47 @@
+"""The scan's findings in a reader's words, for "What changed"."""
+
+from nbagents.discovery import recipes
+from nbagents.discovery.recipes.recipe import FindingRecipe
+from nbagents.records.insights import Insight, NamedInsight
+from nbagents.records.run_state import RunState
+from nbagents.team.run_context import RunContext
+
+
+def name_insights(context: RunContext) -> None:
+    """Words the findings for the edition about to be delivered. New data is searched if the old was."""
+    state = context.state
+    if state.scan is None and not (state.earlier_edition and state.earlier_edition.insights is not None):
+        return
+    scan, month = context.scan(), state.semantics.calendar.year_starts
+    with context.tracker.changing():
+        scan.named = [
+            NamedInsight(
+                identity=_identity(insight),
+                headline=recipes.describe(insight, state.language, month, with_figures=False),
+                has_step=_has_step(number, insight, state),
+            )
+            for number, insight in enumerate(scan.insights, 1)
+        ]
+
+
+def _identity(insight: Insight) -> str:
+    """With more data a trend may be seen as a step, or a step be dated anew. A burst keeps its date."""
+    kind = "trend" if insight.kind == "step" else insight.kind
+    where = sorted(condition.model_dump_json() for condition in insight.where)
+    is_up = insight.inside > (0 if kind == "relation" else insight.usual or insight.outside)
+    measures = sorted(measure.name for measure in (insight.measure, insight.other) if measure)
+    when = insight.start if kind == "burst" else insight.grain if kind == "seasonality" else ""
+    return repr((kind, measures, insight.statistic, where, is_up, when, insight.by, insight.within))
+
+
+def _has_step(number: int, insight: Insight, state: RunState) -> bool:
+    """A step with the finding's number may have been planned for another finding, on earlier data."""
+    calls = (step.recipe for step in state.plan.done if step.recipe)
+    return any(
+        isinstance(recipe := recipes.recipe_of(call), FindingRecipe)
+        and recipe.measured.measure.name == insight.measure.name
+        and (recipe.key == "group_finding") == (insight.kind in ("subgroup", "entity", "word"))
+        and all(condition in insight.where for condition in recipe.where)
+        for call in calls
+        if call.columns.get("number") == str(number)
+    )
