@@ -4,6 +4,7 @@ from pathlib import Path
 
 import yaml
 
+from scripted_auditor import submit_claims, texts_in
 from scripted_server import call
 from scripted_team import is_proof, names_to_check, role_of, section
 
@@ -15,12 +16,17 @@ FOLLOW_UP = "Which customer segment is behind the growth in the North?"
 class ReplayTeam:
     def __init__(self):
         self.unplayed = yaml.safe_load((Path(__file__).parent / "replay" / "replies.yaml").read_bytes())
+        self.written = []
 
     def __call__(self, request):
         if is_proof(request):
             return call("edit_report", edits=[])
+        if role_of(request) == "claim_reader":
+            return submit_claims(request, self.written)
         about = [*names_to_check(request), section(request, "Your step").partition("\n")[0]][0]
         wanted = (role_of(request), about)
         reply = next(each for each in list(self.unplayed) if (each["role"], each.get("about", "")) == wanted)
         self.unplayed.remove(reply)
-        return call(reply["tool"], **reply["arguments"])
+        played = call(reply["tool"], **reply["arguments"])
+        self.written[:0] = texts_in(played, self.written)
+        return played

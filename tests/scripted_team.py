@@ -9,9 +9,11 @@ gets a clarifying question. A test changes one role by overriding its method, or
 
 import re
 import threading
+from pathlib import Path
 
 import pandas as pd
 
+from scripted_auditor import submit_claims, texts_in
 from scripted_server import Fault, call
 
 TOTAL = 13_580
@@ -28,6 +30,7 @@ ROLE_OF_TOOL = {
     "add_steps": "supervisor",
     "submit_report": "reporter",
     "submit_findings": "auditor",
+    "submit_claims": "claim_reader",
 }
 
 
@@ -105,8 +108,14 @@ class ScriptedTeam:
             "orders": "There were {{orders}}.",
         }
 
+        self.conditions = {}
+        """What the Auditor takes a sentence to claim, by some of its words. See scripted_auditor.py."""
+        self.written = []
+
     def __call__(self, request):
-        return getattr(self, "proofreader" if is_proof(request) else role_of(request))(request)
+        reply = getattr(self, "proofreader" if is_proof(request) else role_of(request))(request)
+        self.written[:0] = texts_in(reply, self.written)
+        return reply
 
     def coordinator(self, request):
         asked = section(request, "Request").rpartition("Now: ")[2]
@@ -155,6 +164,10 @@ class ScriptedTeam:
 
     def auditor(self, request):
         return call("submit_findings", findings=[])
+
+    def claim_reader(self, request):
+        saved = [path.read_text("utf-8") for path in Path.cwd().rglob("report.md")]
+        return submit_claims(request, [*self.written, *self.passages.values(), *saved], self.conditions)
 
     def summariser(self, request):
         return "The work so far, in short."

@@ -84,7 +84,7 @@ def test_a_reference_prints_its_value(source, expected):
         ("totl", "The closest are: total"),
         ('by_category["Tea"].sales', "'Category', 'revenue', 'orders', 'margin'"),
         ("by_category.revenue", 'by_category["<Category>"].<column>'),
-        ("grid[2024].class", "['year', 'size']"),
+        ("grid[2024, 1, 2].class", "['year', 'size']"),
         ("revenue", "chart(revenue)"),
         ("total * 2", "typed number"),
         ("12345", "typed number"),

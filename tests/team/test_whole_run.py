@@ -26,7 +26,7 @@ def coder_with(team, title, scripts):
 def test_a_request_becomes_a_verified_report_with_its_evidence(stage):
     run = stage.analyze()
     summary = run.summary()
-    assert (summary["audit"], summary["verified"], summary["model_calls"]) == ("pass", 4, 12)
+    assert (summary["audit"], summary["verified"], summary["model_calls"]) == ("pass", 4, 13)
     assert run["total"] == TOTAL
     assert dict(run.tables["by_region"].values) == BY_REGION
     assert run.charts["regions"].png.startswith(b"\x89PNG")
@@ -184,7 +184,7 @@ def test_an_outage_keeps_the_work_and_resume_pays_for_none_of_it_again(stage):
     del stage.team.reporter
     stage.server.requests.clear()
     run = nbagents.resume(next(stage.out.iterdir()), **stage.options)
-    assert [role_of(request) for request in stage.server.requests] == ["reporter", "reporter", "auditor"]
+    assert sorted(map(role_of, stage.server.requests)) == ["auditor", "claim_reader", "reporter", "reporter"]
     assert (run.summary()["audit"], run.summary()["model_calls"]) == ("pass", 3)
 
 
@@ -193,7 +193,7 @@ def test_a_cap_stops_the_run_by_name_and_a_higher_one_finishes_it(stage):
         stage.analyze(max_calls=6)
     assert len(stage.server.requests) == 6
     run = nbagents.resume(next(stage.out.iterdir()), **stage.options, max_calls=20)
-    assert (run.summary()["audit"], len(stage.server.requests)) == ("pass", 12)
+    assert (run.summary()["audit"], len(stage.server.requests)) == ("pass", 13)
 
 
 def test_a_second_run_leaves_the_first_as_it_was(stage):

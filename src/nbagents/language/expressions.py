@@ -8,6 +8,7 @@ import re
 import warnings
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from pydantic import ValidationError
@@ -99,13 +100,19 @@ class Evaluator:
         self.labels = labels
         self.assumptions = dict(ledger.assumptions)
 
-    def value(self, node: ast.expr) -> Value:
-        """The value that a reference prints."""
-        operand = self._guarded(node, literals=False)
+    def value(self, node: ast.expr, *, is_stored: bool = False) -> Value:
+        """The value that a reference prints. The Auditor's stored one may hold typed numbers and labels."""
+        operand = self._guarded(node, literals=is_stored)
         if isinstance(node, ast.Name) and isinstance(operand, ResultColumn):
             return Value.of(node.id, operand.table.calculation)
+        if (
+            isinstance(operand, ResultColumn)
+            and operand.table.is_part
+            and all(map(_is_label, operand.values))
+        ):
+            return operations.listed(operand.filled, sources_of(operand.values, [operand.table.name]))
         value = scalar(operand)
-        if called(node) == "label" or self.is_period(node):
+        if called(node) == "label" or self.is_period(node) or (is_stored and value.kind == "label"):
             return value
         if value.kind == "truth":
             raise BadExpression("a condition prints nothing. Put it in check(...)")
@@ -113,12 +120,17 @@ class Evaluator:
             raise BadExpression("it refers to no calculation")
         return replace(value, cell=value.present)
 
-    def condition(self, node: ast.expr, *, is_claim: bool) -> Value:
+    def condition(self, node: ast.expr, *, is_claim: bool, is_stored: bool = False) -> Value:
+        """A stored one may compare a value with itself, since the Auditor can't see that it does."""
+        for part in ast.walk(node) if not is_stored else ():
+            sides = map(ast.dump, [part.left, *part.comparators]) if isinstance(part, ast.Compare) else ()
+            if any(left == right for left, right in pairwise(sides)):
+                raise BadExpression("it compares a value with itself")
         result = self._guarded(node, literals=True)
         for part in ast.walk(node) if is_claim else ():
             if isinstance(part, ast.Compare):
                 self._refuse_fraction([part.left, *part.comparators])
-        return self._grounded(truth(is_true(result), scalar(result).sources))
+        return self._grounded(truth(is_true(result), scalar(result).sources), node)
 
     def is_period(self, node: ast.AST) -> bool:
         """Whether a node is the reporting period or a member of it. A result of that name comes first."""
@@ -168,8 +180,9 @@ class Evaluator:
                 if value.unit.scale == "percent" and abs(value.number) > 1:
                     raise BadExpression("percentages run to 100, so write 50 for a half, not 0.5")
 
-    def _grounded(self, value: Value) -> Value:
-        if not any(source in self.ledger.entries for source in value.sources):
+    def _grounded(self, value: Value, node: ast.expr) -> Value:
+        is_of_period = any(map(self.is_period, ast.walk(node)))
+        if not (is_of_period or any(source in self.ledger.entries for source in value.sources)):
             raise BadExpression("each part of a condition must depend on a calculation")
         return value
 
@@ -194,11 +207,15 @@ class Evaluator:
             case ast.Attribute(owner, name):
                 return self._member(inner(owner), name)
             case ast.Subscript(owner, index):
-                return self._item(inner(owner), self._key(index))
+                return self._part(inner(owner), index)
             case ast.Tuple(items) | ast.List(items):
                 return Several([scalar(inner(item)) for item in items])
             case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
                 return by_row(_ARITHMETIC[type(sign)], inner(left), inner(right))
+            case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as sign, right):
+                return self._join(
+                    ast.BoolOp(ast.And() if isinstance(sign, ast.BitAnd) else ast.Or(), [left, right])
+                )
             case ast.UnaryOp(ast.USub(), operand):
                 return by_row(operations.negate, inner(operand))
             case ast.UnaryOp(ast.Not(), operand):
@@ -231,17 +248,32 @@ class Evaluator:
             return owner.cell(name)
         raise BadExpression(f"only a table or a row has columns, so leave out {name!r}")
 
-    def _key(self, node: ast.expr) -> list[Value]:
-        """A key may be a typed number, since only the table's own cell is ever printed."""
-        if isinstance(node, ast.Tuple):
-            return [value for part in node.elts for value in self._key(part)]
-        key = self._evaluate(node, True)
-        return key.values if isinstance(key, Several) else [scalar(key)]
+    def _part(self, owner: Operand, index: ast.expr) -> Operand:
+        """`owner[index]`. A key may be a typed number, since only the table's own cell is ever printed."""
+        key: list[Value | None] = []
+        for node in index.elts if isinstance(index, ast.Tuple) else [index]:
+            is_any = isinstance(node, ast.Slice) and not (node.lower or node.upper or node.step)
+            part = None if is_any else self._evaluate(node, True)
+            if isinstance(part, ResultColumn) and isinstance(owner, ResultTable | ResultColumn):
+                return _where(owner, part, _pinned_columns(node))
+            key += part.values if isinstance(part, Several) else [None if part is None else scalar(part)]
+        given = [part for part in key if part]
+        if isinstance(owner, ResultTable) and len(key) <= (keys := len(owner.calculation.keys)):
+            is_column = (
+                len(key) == 1 and given and not given[0].sources and owner.find_field(str(given[0].cell))
+            )
+            if (
+                not is_column
+                and sum(len(part.tied_keys[0]) if part.tied_keys else 1 for part in given) < keys
+            ):
+                if any(part.tied_keys for part in given):
+                    raise Unavailable("tie", owner.name)
+                return owner.slice(key)
+        return self._item(owner, given)
 
     def _item(self, owner: Operand, key: list[Value]) -> Operand:
         if isinstance(owner, ResultColumn):
-            row = owner.table.row(key)
-            return replace(owner.values[row.index], sources=sources_of([owner.values[row.index], *key]))
+            return owner.table.row(key).of(owner)
         name = str(key[0].cell) if len(key) == 1 else ""
         if not isinstance(owner, ResultTable):
             member = self._member(owner, name)
@@ -257,7 +289,7 @@ class Evaluator:
         parts: list[Operand] = []
         for item in node.values:
             parts.append(part := self._evaluate(item, True))
-            if isinstance(part, Value) and is_true(self._grounded(part)) == deciding:
+            if isinstance(part, Value) and is_true(self._grounded(part, item)) == deciding:
                 break
         join = any if deciding else all
         return by_row(lambda *values: truth(join(map(is_true, values)), sources_of(values)), *parts)
@@ -268,8 +300,6 @@ class Evaluator:
         results = []
         for position, sign in enumerate(node.ops):
             name, left, right = type(sign).__name__, sides[position], sides[position + 1]
-            if ast.dump(nodes[position]) == ast.dump(nodes[position + 1]):
-                raise BadExpression("it compares a value with itself")
             if name in ("In", "NotIn"):
                 found = by_row(partial(operations.contains, among=right), left)
                 results.append(by_row(partial(operations.compare, "Eq", truth(name == "In", ())), found))
@@ -298,7 +328,7 @@ class Evaluator:
         if name not in FUNCTIONS:
             raise BadExpression(f"there is no function {name}. Use {', '.join(FUNCTIONS)}, label or fmt")
         # A place or a key is never printed, so it may be typed.
-        literals = literals or name in ("top", "bottom", "rank", "count")
+        literals = literals or name in ("top", "bottom", "rank", "count", "direction", "compare")
         values = [self._evaluate(node, literals) for node in call.args]
         options = {str(option.arg): self._evaluate(option.value, literals) for option in call.keywords}
         signature = inspect.signature(FUNCTIONS[name])
@@ -319,6 +349,31 @@ class Evaluator:
         if "unit" in given and not constant(given["unit"], bool, "unit=False leaves the unit out"):
             value = replace(value, unit=replace(value.unit, text=""))
         return value
+
+
+def _where(owner: ResultTable | ResultColumn, condition: ResultColumn, pinned: list[str]) -> Operand:
+    """The rows for which a condition holds."""
+    table = owner if isinstance(owner, ResultTable) else owner.table
+    met = operations.aligned(condition, table).values
+    rows = [row for row, value in enumerate(met) if value.cell is not None and is_true(value)]
+    part = table.part(rows, [field.name for name in pinned if (field := table.find_field(name))], met)
+    return part if isinstance(owner, ResultTable) else ResultColumn(part, [owner.values[row] for row in rows])
+
+
+def _pinned_columns(condition: ast.expr) -> list[str]:
+    """Those that it holds to one value, as `t.month == period` does."""
+    match condition:
+        case ast.Compare(ast.Attribute(_, name) | ast.Subscript(_, ast.Constant(str() as name)), [ast.Eq()]):
+            return [name]
+        case ast.BoolOp(ast.And(), parts):
+            return [name for part in parts for name in _pinned_columns(part)]
+        case ast.BinOp(left, ast.BitAnd(), right):
+            return _pinned_columns(left) + _pinned_columns(right)
+    return []
+
+
+def _is_label(value: Value) -> bool:
+    return value.kind != "number" or value.is_name
 
 
 def _is_typed_text(node: ast.expr) -> bool:

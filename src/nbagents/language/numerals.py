@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from nbagents.language.formatting import format_day, printable
 from nbagents.language.units import singular
@@ -24,6 +25,10 @@ _SMALL_WORDS = frozenset(
         r"\w+", "a an and are at by for in is of on or the to was with das der die und um von 의 的 の"
     )
 )
+_YEAR = re.compile(r"(19|20)\d\d")
+_LEVEL = re.compile(r"(?<![\d.,])(50|68|80|90|95|99)\s?(?:%|percent)")
+_INTERVAL = re.compile("interval|confiden|구간|区间|区間", re.IGNORECASE)
+_EVERYDAY_LABELS = frozenset(["true", "false", "yes", "no", "none", "other", "total", "all", "unknown"])
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
 
 
@@ -38,6 +43,19 @@ class Labels:
             for column in table.columns
             if column.type in ("date", "datetime") and column.minimum
         ]
+        self._ranges += [
+            (str(column.minimum), str(column.maximum))
+            for table in state.tables
+            for column in table.columns
+            if column.type == "integer"
+            and all(_YEAR.fullmatch(str(n)) for n in (column.minimum, column.maximum))
+        ]
+        definitions = [item.definition for item in ledger.assumptions.values()]
+        definitions += [entry.calculation.definition for entry in ledger.entries.values()]
+        self._definitions = "\n".join(definitions)
+        self._levels = {*_LEVEL.findall(self._definitions)}
+        self._levels |= {f"{a.value:g}" for a in ledger.assumptions.values() if a.unit == "%"}
+        self._state = state
         self._dates: set[str] = set()
         self._values = {printable(text).strip() for text in self._collect(ledger, state)} - {""}
         self._values |= {format_day(day, state.language) for day in self._dates}
@@ -93,6 +111,35 @@ class Labels:
         text = text.casefold()
         return any(mentions(text, label.casefold()) for label in self._values if len(label) > 1)
 
+    def named_in(self, text: str) -> list[str]:
+        """The labels that a text names and that new data could make something else of."""
+        folded = text.casefold()
+        return sorted(
+            label
+            for label, in_any_case in self._telling.items()
+            if (mentions(folded, label.casefold()) if in_any_case else mentions(text, label))
+        )
+
+    @cached_property
+    def _telling(self) -> dict[str, bool]:
+        """Each such label, with whether it counts in another letter case, as all but short ones do."""
+        state = self._state
+        ruled = [
+            str(label)
+            for meaning in state.semantics.tables.values()
+            for labels in (*meaning.leave_out.values(), *meaning.count.values())
+            for label in labels
+        ]
+        in_tables = {printable(label).strip() for t in state.tables for c in t.columns for label in c.labels}
+        # A script's own labels, such as "Total", are spelt out in its definitions.
+        made = {label for label in self._values - in_tables if label in self._definitions or label.islower()}
+        labels = self._values - made - {*ruled, *state.semantics.metrics}
+        return {
+            label: len(label) > 3 and not label.isupper()
+            for label in labels
+            if len(label) > 1 and label.casefold() not in _EVERYDAY_LABELS
+        }
+
     def values_in(self, text: str) -> list[tuple[int, int]]:
         return [(start, end) for start, end in self._find(text) if text[start:end] in self._values]
 
@@ -105,7 +152,19 @@ class Labels:
 
     def strays(self, text: str) -> list[re.Match[str]]:
         """The typed numerals that are neither part of a label nor quoted from the request."""
-        return [match for match in NUMERAL.finditer(self.blank(text)) if not self._is_quoted(text, match)]
+        found = NUMERAL.finditer(self.blank(text))
+        return [match for match in found if not (self._is_quoted(text, match) or self._is_level(text, match))]
+
+    def is_in_request(self, text: str, match: re.Match[str]) -> bool:
+        """Whether the request has that number too. Only an Auditor can tell if it is a quote."""
+        wanted = (_digits(match[0]), _neighbours(text, match)[0])
+        others = NUMERAL.finditer(self._requests)
+        return any((_digits(other[0]), _neighbours(self._requests, other)[0]) == wanted for other in others)
+
+    def _is_level(self, text: str, match: re.Match[str]) -> bool:
+        """Of an interval that a definition gives, as in "80% interval"."""
+        nearby = text[max(match.start() - 40, 0) : match.end() + 40]
+        return match[0] in self._levels and _neighbours(text, match)[0] and bool(_INTERVAL.search(nearby))
 
     def _is_quoted(self, text: str, match: re.Match[str]) -> bool:
         """The request has the same numeral, with the same sign after it, beside the same word."""
@@ -135,6 +194,11 @@ def stands_alone(text: str, start: int, end: int) -> bool:
             return False
     in_number = re.compile(r"\d[.,]\d")
     return not (in_number.match(text, end - 1) or (start > 1 and in_number.match(text, start - 2)))
+
+
+def _digits(numeral: str) -> str:
+    """The same for 1,000 and 1000, and for 2.5 and 2,5."""
+    return re.sub(r"[.,\u202f](?=\d{3}(?!\d))", "", numeral).replace(",", ".")
 
 
 def _neighbours(text: str, match: re.Match[str]) -> tuple[bool, str, str]:

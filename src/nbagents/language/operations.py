@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
 
 from nbagents.language import units
+from nbagents.language.numerals import NUMERAL
 from nbagents.language.units import Unit
 from nbagents.language.values import (
+    SIDES,
     BadExpression,
     Operand,
     ResultColumn,
@@ -19,6 +21,7 @@ from nbagents.language.values import (
     Several,
     Unavailable,
     Value,
+    are_equal,
     sources_of,
 )
 
@@ -30,8 +33,6 @@ COMPARISONS: Mapping[str, Callable[[Any, Any], bool]] = {
     "Eq": operator.eq,
     "NotEq": operator.ne,
 }
-NOISE = 1e-12
-"""Floats closer than this, relatively, are equal: a sum's last digit must not decide a claim."""
 
 
 def scalar(operand: Operand) -> Value:
@@ -70,10 +71,13 @@ def by_row(operation: Callable[..., Value], *operands: Operand) -> Operand:
     if not columns:
         return operation(*map(scalar, operands))
     table = columns[0].table
-    if any(column.table.name != table.name for column in columns):
-        raise BadExpression("columns of different tables can't be combined. Pick a row of each")
+    for other in (column.table for column in columns[1:]):
+        if table.key_texts and other.key_texts and set(table.key_texts).isdisjoint(other.key_texts):
+            raise BadExpression("columns of different tables can't be combined unless they share keys")
+        table = table.with_keys_of(other)
+    operands = tuple(aligned(o, table) if isinstance(o, ResultColumn) else o for o in operands)
     values = []
-    for row in range(len(columns[0].values)):
+    for row in range(len(table.key_texts)):
         arguments = [o.values[row] if isinstance(o, ResultColumn) else scalar(o) for o in operands]
         try:
             values.append(operation(*arguments))
@@ -82,24 +86,29 @@ def by_row(operation: Callable[..., Value], *operands: Operand) -> Operand:
     return ResultColumn(table, values)
 
 
+def aligned(column: ResultColumn, table: ResultTable) -> ResultColumn:
+    """A column's values for the rows of a table, by key. A row that it lacks has no value."""
+    if column.table.key_texts == table.key_texts:
+        return column
+    by_key = dict(zip(column.table.key_texts, column.values, strict=True))
+    absent = Value(None, "number", sources=(column.table.name,))
+    return ResultColumn(table, [by_key.get(key, absent) for key in table.key_texts])
+
+
 def _number(result: float, unit: Unit, *operands: Value) -> Value:
     return Value(result if math.isfinite(result) else None, "number", unit, sources_of(operands))
 
 
-def _equal(a: float, b: float) -> bool:
-    return a == b or (float in (type(a), type(b)) and math.isclose(a, b, rel_tol=NOISE))
-
-
 def add(a: Value, b: Value) -> Value:
     unit = replace(units.common(a.unit, b.unit), period="")
-    return _number(0 if _equal(a.number, -b.number) else a.number + b.number, unit, a, b)
+    return _number(0 if are_equal(a.number, -b.number) else a.number + b.number, unit, a, b)
 
 
 def subtract(a: Value, b: Value) -> Value:
     if a.kind == b.kind == "date":
         return _number((_moment(a) - _moment(b)).total_seconds() / 86_400, Unit.of("days"), a, b)
     unit = units.difference(a.unit, b.unit)
-    return _number(0 if _equal(a.number, b.number) else a.number - b.number, unit, a, b)
+    return _number(0 if are_equal(a.number, b.number) else a.number - b.number, unit, a, b)
 
 
 def multiply(a: Value, b: Value) -> Value:
@@ -139,7 +148,7 @@ def compare(name: str, a: Value, b: Value) -> Value:
         left, right = str(left), str(right)
     elif not isinstance(left, str):
         units.common(a.unit, b.unit)
-        right = left if _equal(a.number, b.number) else right
+        right = left if are_equal(a.number, b.number) else right
     return truth(COMPARISONS[name](left, right), sources_of([a, b]))
 
 
@@ -191,6 +200,9 @@ def _extreme(comparison: str, *operands: Operand) -> Value:
 
 
 def _sum(*operands: Operand) -> Value:
+    match operands:
+        case [ResultColumn(table, [])] if table.is_part:
+            return Value(0, "number", Unit(scale="any"), (table.name,))
     return reduce(add, _gather(operands))
 
 
@@ -200,6 +212,7 @@ def _mean(*operands: Operand) -> Value:
 
 
 def _ranked(operand: Operand, n: Operand | None, *, descending: bool) -> Operand:
+    """The key in n-th place or, without `n`, all that tie for the first."""
     column, place = _column(operand), 1 if n is None else scalar(n).cell
     if not isinstance(place, int) or place < 1:
         raise BadExpression("n is a whole number from 1")
@@ -207,14 +220,41 @@ def _ranked(operand: Operand, n: Operand | None, *, descending: bool) -> Operand
     if place > len(rows):
         raise Unavailable("not_computable", column.table.name)
     rows.sort(key=lambda row: column.values[row].present, reverse=descending)
-    key = [replace(v, sources=sources_of([v, *column.values])) for v in column.table.key(rows[place - 1])]
-    return key[0] if len(key) == 1 else Several(key)
+    best, sources = column.values[rows[place - 1]].cell, sources_of(column.values, [column.table.name])
+    chosen = [rows[place - 1]] if n else [row for row in rows if are_equal(column.values[row].cell, best)]
+    keys = [
+        tuple(replace(part, sources=sources) for part in column.table.key(row))
+        for row in sorted(chosen, key=column.table.key_texts.__getitem__)
+    ]
+    names = [key[0] if len(key) == 1 else Several(list(key)) for key in keys]
+    if len(names) == 1:
+        return names[0]
+    return replace(listed(list(map(scalar, names)), sources), tied_keys=tuple(keys))
+
+
+def listed(items: list[Value], sources: tuple[str, ...]) -> Value:
+    """Some labels as one value."""
+    return Value(str([item.cell for item in items]), "label", sources=sources, items=tuple(items))
+
+
+def _side(kind: Literal["direction", "comparison"], a: Operand, *rest: Operand) -> Value:
+    """Which way `a` lies from the value after it, or from zero. Any more are the words to print for that."""
+    first, others = scalar(a), list(map(scalar, rest))
+    is_from_zero = not others or (others[0].kind == "label" and not others[0].sources)
+    second = Value(0, "number", Unit(scale="any")) if is_from_zero else others.pop(0)
+    words = tuple(str(word.cell) for word in others if word.kind == "label" and not word.sources)
+    if len(words) != len(others) or len(words) not in (0, 2, 3) or NUMERAL.search("".join(words)):
+        raise BadExpression('its words are those for more, less and equal, as in "rose", "fell", "held"')
+    side = next(
+        s for s, sign in zip(SIDES, ("Gt", "Lt", "Eq"), strict=True) if is_true(compare(sign, first, second))
+    )
+    return Value(side, kind, sources=sources_of([first, second]), words=words)
 
 
 def _rank(operand: Operand, *key: Operand) -> Value:
     column = _column(operand)
     row = column.table.row([value for part in key for value in _listed(part)])
-    own = column.values[row.index]
+    own = row.of(column)
     ahead = sum(is_true(compare("Gt", value, own)) for value in column.filled)
     return Value(ahead + 1, "number", sources=sources_of([own], row.sources))
 
@@ -235,6 +275,8 @@ def _quantify(operand: Operand, *, everywhere: bool) -> Value:
 
 
 def contains(item: Value, among: Operand) -> Value:
+    if isinstance(among, Value):  # The leaders, of which there may be one.
+        among = Several(list(among.items or [among]))
     values = among.values if isinstance(among, Several) else _column(among).filled
     found = any(is_true(compare("Eq", item, value)) for value in values)
     # An empty list has no value to name it as the source.
@@ -247,6 +289,8 @@ FUNCTIONS: Mapping[str, Callable[..., Operand]] = {
     "top": lambda column, n=None: _ranked(column, n, descending=True),
     "bottom": lambda column, n=None: _ranked(column, n, descending=False),
     "rank": _rank,
+    "direction": lambda new, *old_and_words: _side("direction", new, *old_and_words),
+    "compare": lambda value, *other_and_words: _side("comparison", value, *other_and_words),
     "max": lambda *values: _extreme("GtE", *values),
     "min": lambda *values: _extreme("LtE", *values),
     "sum": _sum,

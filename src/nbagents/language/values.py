@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -15,7 +15,11 @@ from nbagents.language.formatting import P_VALUE_NAME, is_year
 from nbagents.language.units import Unit
 from nbagents.records.results import Assumption, Calculation, Cell, Field
 
+NOISE = 1e-12
+"""Floats closer than this, relatively, are equal: a sum's last digit must not decide a claim."""
 _PERIOD_OF_DAYS = {1: "day", 7: "week", 28: "month", 29: "month", 30: "month", 31: "month"}
+SIDES = ("up", "down", "level")
+"""The cells of a direction or a comparison."""
 
 
 class BadExpression(ValueError):
@@ -26,7 +30,7 @@ class Unavailable(Exception):
     """The expression is sound, but this data gives it no value that may be printed."""
 
     def __init__(
-        self, reason: Literal["mismatch", "stale", "not_computable", "no_key"], subject: str
+        self, reason: Literal["mismatch", "stale", "not_computable", "no_key", "tie"], subject: str
     ) -> None:
         super().__init__(reason, subject)
         self.reason = reason
@@ -36,7 +40,7 @@ class Unavailable(Exception):
 @dataclass(frozen=True)
 class Value:
     cell: Cell
-    kind: Literal["number", "label", "date", "boolean", "truth"]
+    kind: Literal["number", "label", "date", "boolean", "truth", "direction", "comparison"]
     unit: Unit = field(default_factory=Unit)
     sources: tuple[str, ...] = ()
     """The calculations and assumptions that it comes from."""
@@ -46,7 +50,11 @@ class Value:
     """A p-value of zero is only too small for a float, and is printed as a bound."""
     digits: int | None = None
     items: tuple["Value", ...] | None = None
-    """Of a recorded list or set, which is printed as one value."""
+    """Of a list, a set or a tie, which is printed as one value."""
+    tied_keys: tuple[tuple["Value", ...], ...] = ()
+    """The keys of the rows that share the first or the last place."""
+    words: tuple[str, ...] = ()
+    """For a direction or a comparison, the writer's own for each of the SIDES."""
 
     @classmethod
     def of(cls, name: str, calculation: Calculation) -> "Value":
@@ -71,6 +79,11 @@ class Value:
         """An assumption's value, which is printed as it was declared, without rounding."""
         decimals = f"{assumption.value:.10f}".rstrip("0").partition(".")[2]
         return cls(assumption.value, "number", Unit.of(assumption.unit), (name,), digits=len(decimals))
+
+    @property
+    def is_side(self) -> bool:
+        """Whether it is printed as one of three words."""
+        return self.kind in ("direction", "comparison")
 
     @property
     def present(self) -> int | float | str:
@@ -98,12 +111,19 @@ class ResultColumn:
 @dataclass(frozen=True)
 class Row:
     table: "ResultTable"
-    index: int
+    places: tuple[int, ...]
+    """More than one if a tie chose it."""
     sources: tuple[str, ...]
     """Of the key that chose it."""
 
     def cell(self, name: str) -> Value:
-        value = self.table.column(name).values[self.index]
+        return self.of(self.table.column(name))
+
+    def of(self, column: ResultColumn) -> Value:
+        """Its value in a column. Tied rows have one only if they agree on it."""
+        value, *others = (column.values[place] for place in self.places)
+        if not all(are_equal(value.cell, other.cell) for other in others):
+            raise Unavailable("tie", self.table.name)
         return replace(value, sources=sources_of([value], self.sources))
 
 
@@ -111,6 +131,58 @@ class Row:
 class ResultTable:
     name: str
     calculation: Calculation
+    chosen_by: tuple[str, ...] | None = None
+    """For a part of the recorded table, the sources of the keys or the condition that chose it."""
+
+    @property
+    def is_part(self) -> bool:
+        return self.chosen_by is not None
+
+    def part(
+        self, rows: Iterable[int], without: Collection[str], chosen_by: Iterable[Value]
+    ) -> "ResultTable":
+        """Some rows. The keys that they were chosen by are dropped, unless no other would be left."""
+        fields = self.calculation.fields
+        dropped = {key.name for key in self.calculation.keys if key.name in without}
+        dropped = dropped if len(dropped) < len(self.calculation.keys) else set()
+        kept = [place for place, column in enumerate(fields) if column.name not in dropped]
+        cells = [[self.calculation.rows[row][place] for place in kept] for row in rows]
+        smaller = self.calculation.model_copy(update={"fields": [fields[p] for p in kept], "rows": cells})
+        return ResultTable(self.name, smaller, sources_of(chosen_by, self.chosen_by or ()))
+
+    def slice(self, key: Sequence[Value | None]) -> "ResultTable":
+        """The rows whose first keys are these. None stands for any."""
+        given = {place: part for place, part in enumerate(key) if part is not None}
+        rows = [
+            number
+            for number, cells in enumerate(self.key_texts)
+            if all(_loose(cells[place]) == _loose(_key_text(part.present)) for place, part in given.items())
+        ]
+        if not rows:
+            raise Unavailable(
+                "no_key", f"{self.name}[{', '.join(str(part.cell) for part in given.values())}]"
+            )
+        return self.part(rows, [self.calculation.keys[place].name for place in given], given.values())
+
+    def with_keys_of(self, other: "ResultTable") -> "ResultTable":
+        """With an empty row for each key that only the other has, unless one is a part of the other."""
+        own, size = set(self.key_texts), len(self.calculation.keys)
+        more = [
+            row[:size]
+            for row, key in zip(other.calculation.rows, other.key_texts, strict=True)
+            if key not in own
+        ]
+        is_filtered = self.name == other.name and not (self.is_part and other.is_part)
+        if not more or is_filtered:
+            return self
+        blanks = [None] * (len(self.calculation.fields) - size)
+        rows = [*self.calculation.rows, *([*key, *blanks] for key in more)]
+        return replace(self, calculation=self.calculation.model_copy(update={"rows": rows}))
+
+    @cached_property
+    def key_texts(self) -> list[tuple[str, ...]]:
+        size = len(self.calculation.keys)
+        return [tuple(map(_key_text, row[:size])) for row in self.calculation.rows]
 
     def find_field(self, name: str) -> Field | None:
         fields = self.calculation.fields
@@ -128,11 +200,13 @@ class ResultTable:
         position = self.calculation.fields.index(column)
         unit = replace(Unit.of(column.unit, column.name), period=self.period)
         cells = (row[position] for row in self.calculation.rows)
-        return ResultColumn(self, [Value.recorded(cell, column, self.name, unit) for cell in cells])
+        values = [Value.recorded(cell, column, self.name, unit) for cell in cells]
+        if self.chosen_by:
+            values = [replace(value, sources=sources_of([value], self.chosen_by)) for value in values]
+        return ResultColumn(self, values)
 
     def find_row(self, key: Sequence[Value]) -> int | None:
-        wanted = [_key_text(part.present) for part in key]
-        keys = [[_key_text(cell) for cell in row[: len(key)]] for row in self.calculation.rows]
+        wanted, keys = tuple(_key_text(part.present) for part in key), self.key_texts
         if wanted in keys:
             return keys.index(wanted)
         if any(part.sources for part in key):
@@ -141,12 +215,16 @@ class ResultTable:
         return alike[0] if len(alike) == 1 else None
 
     def row(self, key: Sequence[Value]) -> Row:
+        if tie := next((part for part in key if part.tied_keys), None):
+            at = key.index(tie)
+            rows = [self.row([*key[:at], *tied, *key[at + 1 :]]) for tied in tie.tied_keys]
+            return Row(self, tuple(place for row in rows for place in row.places), sources_of(key))
         names = [column.name for column in self.calculation.keys]
         if len(key) != len(names):
             raise BadExpression(f"a row of {self.name} is chosen by {names}, not by {len(key)} key(s)")
         if (index := self.find_row(key)) is None:
             raise Unavailable("no_key", f"{self.name}[{', '.join(str(part.cell) for part in key)}]")
-        return Row(self, index, sources_of(key))
+        return Row(self, (index,), sources_of(key))
 
     def key(self, index: int) -> list[Value]:
         return [self.column(column.name).values[index] for column in self.calculation.keys]
@@ -175,6 +253,12 @@ Operand = Value | ResultColumn | Row | ResultTable | Several
 
 def sources_of(values: Iterable[Value], more: Iterable[str] = ()) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*(source for value in values for source in value.sources), *more]))
+
+
+def are_equal(a: Cell, b: Cell, tolerance: float = NOISE) -> bool:
+    if isinstance(a, int | float) and isinstance(b, int | float) and float in (type(a), type(b)):
+        return math.isclose(a, b, rel_tol=tolerance)
+    return a == b
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> BadExpression:

@@ -22,10 +22,14 @@ def compose(
     *,
     folder: RunFolder | None = None,
     judgements: Sequence[Finding] = (),
+    will_be_read: bool = False,
 ) -> Document:
-    """Prints a text's values. Charts come from `folder`, and `judgements` mark the sentences they quote."""
+    """Prints a text's values. Charts come from `folder`, and `judgements` mark the sentences they quote.
+
+    A draft that `will_be_read` by the Auditor is spared the lists of claim words.
+    """
     parts, sources = read_markdown(markdown)
-    prose = Prose(ledger, state, judgements)
+    prose = Prose(ledger, state, judgements, will_be_read=will_be_read)
     prose.declare_assumptions(sources)
     exhibits = Exhibits(prose, folder)
 
@@ -33,6 +37,7 @@ def compose(
     if parts and isinstance(first := parts[0], Passage) and (first.kind, first.level) == ("heading", 1):
         title.spans = _heading(first, prose)
         parts = parts[1:]
+    has_lost_title = title.text == LEFT_OUT
     if title.text in ("", LEFT_OUT):
         title.spans = [Span(prose.phrases["untitled"])]
     outermost = min((p.level for p in parts if isinstance(p, Passage) and p.kind == "heading"), default=1)
@@ -52,6 +57,9 @@ def compose(
     blocks = _without_empty_sections(blocks)
     if not blocks and not prose.withheld:
         prose.findings.append(Finding(kind="structure", message="The text is empty. Write what was found."))
+    if not ledger.findings and (has_lost_title or any(_is_lost_heading(block) for block in blocks)):
+        message = "A heading can't be printed on this data. Reword it: the withheld passages list it."
+        prose.findings.append(Finding(kind="structure", message=message))
     for finding in prose.findings:
         finding.message = printable(finding.message)
     assumptions = prose.evaluator.assumptions
@@ -64,16 +72,21 @@ def compose(
         cited=prose.cited,
         assumptions={n: a for n, a in assumptions.items() if n in prose.cited or n in ledger.assumptions},
         unchecked=prose.unchecked,
+        sentences=prose.checks.sentences,
     )
 
 
 def _heading(passage: Passage, prose: Prose) -> list[Span]:
     """Its evidence is listed, but shows no marks, which the contents would repeat."""
-    sentence = prose.read(passage.atoms, is_title=True)
+    sentence = prose.check(prose.read(passage.atoms, is_title=True), "#" * passage.level)
     if prose.settle(sentence):
         prose.cite(sentence.sources)
         return trimmed(sentence.spans)
     return [] if sentence.is_dropped else [Span(LEFT_OUT)]
+
+
+def _is_lost_heading(block: Block) -> bool:
+    return isinstance(block, Paragraph) and is_heading(block) and block.text == LEFT_OUT
 
 
 def _without_empty_sections(blocks: list[Block]) -> list[Block]:

@@ -1,11 +1,11 @@
 """A report with its values printed, before it becomes Word or HTML."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from nbagents.records.claims import Claim
 from nbagents.records.results import Assumption, Finding
-from nbagents.report.read_back import CELL_BREAK, Piece
 
 UNCHECKED_MARK = "†"
 LEFT_OUT = "[…]"
@@ -39,6 +39,45 @@ class Span:
     """For a value, its expression. For a counter, what it counts."""
     link: str = ""
     flagged: bool = False
+    is_claim: bool = False
+    """Its sentence has a condition: the writer's or the Auditor's."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A value in a sentence."""
+
+    source: str
+    """The writer's reference, which the Auditor never sees."""
+    text: str
+    must_be_tied: bool
+    """Words always say what a figure or a direction is, but may only mention a label."""
+
+
+@dataclass
+class PrintedSentence:
+    """A sentence, heading, caption or typed row, as it is checked."""
+
+    wording: str
+    """Its words with the references in them, which stay the same on new data."""
+    parts: list[str | Slot]
+    typed: str
+    """The writer's own words."""
+    quoted: list[str]
+    """What it names by label()."""
+    place: str = ""
+    """Tells the Auditor where it stands."""
+    exhibit: Sequence[str] = ()
+    """For a caption, the results above it."""
+    is_shown: bool = True
+    """False while a when() in it doesn't hold."""
+    claim: Claim | None = None
+    """None if no Auditor has read it."""
+    unchecked_names: list[str] = field(default_factory=list)
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [part for part in self.parts if isinstance(part, Slot)]
 
 
 @dataclass
@@ -87,6 +126,7 @@ class Document:
     """The number of each calculation and assumption, in order of first use."""
     assumptions: dict[str, Assumption]
     unchecked: frozenset[str]
+    sentences: list[PrintedSentence] = field(default_factory=list)
 
     @property
     def summary(self) -> list[Block]:
@@ -117,26 +157,6 @@ def anchor_of(number: str) -> str:
 
 def text_of(spans: Sequence[Span]) -> str:
     return "".join(span.text for span in spans if span.role != "citation").strip()
-
-
-def passages(blocks: Sequence[Block]) -> Iterator[list[Piece]]:
-    """The paragraphs and rows that reading the document back should find."""
-
-    def pieces(spans: Sequence[Span]) -> list[Piece]:
-        audited = {"citation": "the citation", "flag": "the audit"}
-        return [Piece(s.text, s.origin if s.role == "value" else audited.get(s.role, "")) for s in spans]
-
-    for block in blocks:
-        if (
-            paragraph := block
-            if isinstance(block, Paragraph)
-            else isinstance(block, PrintedTable) and block.caption
-        ):
-            yield pieces(paragraph.spans)
-        if isinstance(block, Picture):
-            yield pieces(block.caption.spans)
-        for row in block.rows if isinstance(block, PrintedTable) else []:
-            yield [piece for cell in row for piece in (Piece(CELL_BREAK), *pieces(cell))][1:]
 
 
 def _plain(blocks: Sequence[Block]) -> str:

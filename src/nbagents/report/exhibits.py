@@ -3,15 +3,16 @@
 import ast
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 from nbagents.language.expressions import arguments, called, constant, parse
 from nbagents.language.formatting import NO_VALUE, format_cells, printable, with_unit
 from nbagents.language.units import Unit, singular
 from nbagents.language.values import BadExpression, ResultColumn, ResultTable, Unavailable, unknown
-from nbagents.records.results import Field
+from nbagents.records.results import Chart, Field
 from nbagents.report.document import UNCHECKED_MARK, Block, Paragraph, Picture, PrintedTable, Span, text_of
-from nbagents.report.markdown import Atom, PipeTable, sentences
+from nbagents.report.markdown import SLOT, Atom, PipeTable, joined, sentences
 from nbagents.report.printing import print_value
 from nbagents.report.prose import Prose, Sentence, bad_reference, trimmed
 from nbagents.workspace.folder import RunFolder
@@ -54,12 +55,19 @@ class Exhibits:
             cells = [self.prose.read(atoms) for atoms in row]
             if position == 0 or any(cell.is_backed for cell in cells):
                 for cell in cells:
-                    cell.problems = [problem for problem in cell.problems if problem.kind != "unbacked_claim"]
-            if any(cell.is_dropped or cell.unavailable for cell in cells):
-                self.prose.settle(_whole_row(cells))
+                    cell.doubts = [doubt for doubt in cell.doubts if doubt.kind != "unbacked_claim"]
+            whole = _whole_row(cells)
+            own_problems = len(whole.problems)
+            self.prose.check(whole, "(row)" if position else "(header of a table)")
+            if whole.is_dropped or whole.unavailable:
+                self.prose.settle(whole)
                 if position == 0:
                     return []
                 continue
+            for problem in whole.problems[own_problems:]:
+                doubted = next((cell for cell in cells if problem in cell.doubts), None)
+                quote = "" if doubted else text_of(whole.spans)
+                (doubted or cells[-1]).problems.append(problem.model_copy(update={"quote": quote}))
             for cell in cells:
                 self.prose.settle(cell)
                 sources += cell.sources
@@ -81,6 +89,11 @@ class Exhibits:
         if self.folder and not png.startswith(_PNG):
             raise Unavailable("not_computable", chart.path)
         title = self._caption("figure", caption, chart.title, chart.shows, is_checked=chart.checked)
+        if not joined(caption).strip():
+            self._check_beside(title, _title_atoms(chart), "figure", chart.shows)
+        is_drawn_by_hand = not any(chart.drawing.values()) and chart.title_parts
+        labels = chart.description if is_drawn_by_hand else _as_named(chart.labels)
+        self._check_beside(title, _typed(labels), "axes", chart.shows)
         return Picture(png, printable(chart.description), title)
 
     def _table(self, call: ast.Call, caption: list[Atom]) -> PrintedTable:
@@ -99,13 +112,22 @@ class Exhibits:
         numeric = [field.kind == "number" and not field.is_key for field, _ in headers]
         ranked_rows = len(order) if "sort" in given or "top" in given else None
         title = self._caption("table", caption, _readable(entry.name), [entry.name], ranked_rows=ranked_rows)
+        renamed = {field.name: text for field, text in headers if text is not None}
+        self._check_beside(title, _typed(_as_named(renamed)), "columns", [entry.name])
         return PrintedTable([head, *map(list, zip(*columns, strict=True))], numeric, title)
+
+    def _check_beside(self, caption: Paragraph, atoms: list[Atom], kind: str, sources: list[str]) -> None:
+        """Checks an exhibit's own words, which only the Auditor can judge. Its caption gets the flag."""
+        sentence = self.prose.read(atoms, is_title=True)
+        if not sentence.unavailable:
+            sentence.problems, sentence.doubts = [], []
+            self.prose.settle(self.prose.check(sentence, _place(kind, sources), sources))
+            caption.spans += [span for span in sentence.spans if span.role == "flag"]
 
     def _header(self, field: Field, text: str | None) -> list[Span]:
         spans = [Span(_readable(field.name))]
         if text is not None and text != field.name:
-            header = self.prose.read([Atom(character) for character in printable(text)])
-            header.problems = [problem for problem in header.problems if problem.kind == "stray_number"]
+            header = self.prose.read(_typed(text))
             self.prose.settle(header)
             spans = header.spans
         unit = Unit.of(field.unit)
@@ -143,11 +165,11 @@ class Exhibits:
         is_checked: bool = True,
         ranked_rows: int | None = None,
     ) -> Paragraph:
-        spans, sources = [], list(sources)
+        spans, exhibit, sources, place = [], sources, list(sources), _place(kind, sources)
         is_checked = is_checked and (kind == "table" or self.prose.unchecked.isdisjoint(sources))
         for part in sentences(atoms):
             sentence = self.prose.read(part, is_title=True, rows=ranked_rows)
-            if self.prose.settle(sentence):
+            if self.prose.settle(self.prose.check(sentence, place, exhibit)):
                 spans += sentence.spans
                 sources += sentence.sources
         spans = trimmed(spans) or [Span(printable(fallback))]
@@ -164,6 +186,26 @@ def read_inside(folder: RunFolder, relative: str) -> bytes:
     """Nothing, for a file that is gone or that a link places outside the run."""
     path = (folder.path / relative).resolve()
     return path.read_bytes() if path.is_file() and path.is_relative_to(folder.path.resolve()) else b""
+
+
+def _place(kind: str, sources: list[str]) -> str:
+    what = {"figure": "caption of a chart", "table": "caption of a table"}.get(kind, kind)
+    return f"({what} of {', '.join(dict.fromkeys(sources))})" if sources else f"({what})"
+
+
+def _typed(text: str) -> list[Atom]:
+    return [Atom(character) for character in printable(text)]
+
+
+def _title_atoms(chart: Chart) -> list[Atom]:
+    parts = enumerate(chart.title_parts or [chart.title])
+    return [atom for n, part in parts for atom in ([Atom(SLOT, source=part)] if n % 2 else _typed(part))]
+
+
+def _as_named(labels: Mapping[str, str]) -> str:
+    """The names that say more than a column's own."""
+    renamed = {name: text for name, text in labels.items() if _readable(name).casefold() != text.casefold()}
+    return "; ".join(f"{name} is called “{text}”" for name, text in renamed.items())
 
 
 def _name(node: ast.expr) -> str:
@@ -209,6 +251,10 @@ def _whole_row(cells: list[Sentence]) -> Sentence:
         problems=[problem for cell in cells for problem in cell.problems],
         unavailable=next((cell.unavailable for cell in cells if cell.unavailable), None),
         is_dropped=any(cell.is_dropped for cell in cells),
+        expressions=[node for cell in cells for node in cell.expressions],
+        atoms=[atom for cell in cells for atom in (Atom("|"), *cell.atoms)][1:],
+        parts=[part for cell in cells for part in (" | ", *cell.parts)][1:],
+        doubts=[doubt for cell in cells for doubt in cell.doubts],
     )
 
 

@@ -6,15 +6,19 @@ from babel.numbers import is_currency
 
 from nbagents.language import formatting
 from nbagents.language.numerals import SCALE, stands_alone
+from nbagents.language.phrases import phrases_for
 from nbagents.language.units import SPELLINGS, canonical
-from nbagents.language.values import BadExpression, Value
+from nbagents.language.values import SIDES, BadExpression, Value
 
 _COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|次|個|回|行|条|位|家)")
 
 
 def print_value(value: Value, language: str, before: str = "", after: str = "") -> str:
+    if value.is_side:
+        return formatting.printable(side_words(value, language)[SIDES.index(str(value.cell))])
     if value.items is not None:
-        return formatting.format_items([print_value(item, language) for item in value.items], language)
+        items = formatting.format_items([print_value(item, language) for item in value.items], language)
+        return phrases_for(language, "claims")["tied"].format(items=items) if value.tied_keys else items
     if isinstance(value.cell, str) or value.cell is None:
         return formatting.format_value(value.cell, value.kind, "", language)
     if value.is_name:
@@ -33,6 +37,12 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
     number = formatting.format_number(value.cell, digits, language)
     return formatting.with_unit(number, _unit_to_print(value, before, after), language)
+
+
+def side_words(value: Value, language: str) -> list[str]:
+    """What a direction or a comparison prints for more, for less and for equal."""
+    usual = [phrases_for(language, "claims")[f"{value.kind}.{side}"] for side in SIDES]
+    return [*value.words, *usual[len(value.words) :]]
 
 
 def shorten(text: str, longest: int) -> str:

@@ -13,12 +13,15 @@ from nbagents.language.formatting import printable
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression, Unavailable, Value
+from nbagents.records.claims import Claim
 from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
-from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Span, anchor_of, text_of
+from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, PrintedSentence, Slot, Span, anchor_of, text_of
 from nbagents.report.markdown import SLOT, Atom, joined, sentences
-from nbagents.report.printing import print_value
+from nbagents.report.printing import print_value, side_words
+from nbagents.report.sentence_checks import SentenceChecks
+from nbagents.report.signs import without_signs
 
 
 @dataclass
@@ -33,17 +36,25 @@ class Sentence:
     rankings: set[str] = field(default_factory=set)
     """The kinds of ranking that its references compute."""
     expressions: list[ast.expr] = field(default_factory=list)
+    atoms: list[Atom] = field(default_factory=list)
+    parts: list[str | Slot] = field(default_factory=list)
+    doubts: list[Finding] = field(default_factory=list)
+    """What the lists of words make of it. They count only if no Auditor has read it."""
 
 
 class Prose:
     """Keeps the findings, the withheld sentences and the citations of one document."""
 
-    def __init__(self, ledger: Ledger, state: RunState, judgements: Sequence[Finding]) -> None:
+    def __init__(
+        self, ledger: Ledger, state: RunState, judgements: Sequence[Finding], *, will_be_read: bool
+    ) -> None:
+        self._will_be_read = will_be_read
         self.ledger = ledger
         self.language = state.language
-        self.phrases = phrases_for(state.language)
+        self.phrases = {**phrases_for(state.language), **phrases_for(state.language, "claims")}
         self.labels = Labels(ledger, state)
         self.evaluator = Evaluator(ledger, self.labels)
+        self.checks = SentenceChecks(self.evaluator, state)
         self.findings: list[Finding] = []
         self.withheld: list[str] = []
         self.cited: dict[str, str] = {}
@@ -60,7 +71,9 @@ class Prose:
 
     def passage(self, atoms: list[Atom]) -> list[Span]:
         """Sentences in a row that rest on the same evidence share one citation."""
-        kept = [sentence for sentence in map(self.read, sentences(atoms)) if self.settle(sentence)]
+        kept = [
+            sentence for sentence in map(self.read, sentences(atoms)) if self.settle(self.check(sentence))
+        ]
         spans = []
         for _, group in groupby(kept, lambda sentence: set(sentence.sources)):
             alike = list(group)
@@ -69,25 +82,51 @@ class Prose:
 
     def read(self, atoms: list[Atom], *, is_title: bool = False, rows: int | None = None) -> Sentence:
         """A heading or caption may say "top products", and a sorted table's "top 5" if it has five `rows`."""
-        sentence = Sentence()
-        atoms = self._without_conditions(atoms, sentence)
+        sentence = Sentence(atoms=atoms)
+        atoms = self._without_conditions(without_signs(atoms), sentence)
         text, position = joined(atoms), 0
         for (is_reference, look), group in groupby(atoms, lambda atom: (atom.text == SLOT, atom.look)):
             for run in ([atom] for atom in group) if is_reference else [list(group)]:
                 span = Span(joined(run))
                 if is_reference:
                     span = self._reference(run[0].source, sentence, text[:position], text[position + 1 :])
+                else:
+                    sentence.parts.append(span.text)
                 sentence.spans.append(replace(span, look=look))
                 position += len(run)
         if is_title and not self.labels.names_a_value(text):
             sentence.rankings = set(RANKINGS)
         for stray in self.labels.strays(text):
             if stray[0] != str(rows) or text[stray.end() :].lstrip().startswith("%"):
-                sentence.problems.append(Finding(kind="stray_number", message=_stray_message(stray[0])))
+                found = sentence.doubts if self.labels.is_in_request(text, stray) else sentence.problems
+                found.append(Finding(kind="stray_number", message=_stray_message(stray[0])))
         if message := misattribution(text, sentence.expressions, self.ledger):
-            sentence.problems.append(Finding(kind="bad_reference", message=message))
+            sentence.doubts.append(Finding(kind="bad_reference", message=message))
         if not (sentence.is_backed or sentence.unavailable):
             self._require_backing(text, sentence)
+        return sentence
+
+    def check(self, sentence: Sentence, place: str = "", exhibit: Sequence[str] = ()) -> Sentence:
+        """Adds the faults in what it claims to its problems. Called once for each sentence, in order."""
+        if not joined(sentence.atoms).strip() or (sentence.unavailable and not sentence.is_dropped):
+            return sentence
+        printed = PrintedSentence(
+            wording=" ".join(
+                "".join(f"{{{{{a.source}}}}}" if a.source else a.text for a in sentence.atoms).split()
+            ),
+            parts=sentence.parts,
+            typed=joined(sentence.atoms),
+            quoted=[_quoted(node) for node in sentence.expressions if called(node) == "label"],
+            place=place,
+            exhibit=exhibit,
+            is_shown=not sentence.is_dropped,
+        )
+        backing = [node for node in sentence.expressions if called(node) != "label"]
+        sentence.problems += self.checks.enter(printed, backing)
+        if printed.claim is None and not self._will_be_read:
+            sentence.problems += sentence.doubts
+        if sentence.is_backed or printed.claim not in (None, Claim()):
+            sentence.spans = [replace(span, is_claim=True) for span in sentence.spans]
         return sentence
 
     def settle(self, sentence: Sentence) -> bool:
@@ -98,7 +137,9 @@ class Prose:
         if sentence.unavailable:
             quote = self.withhold(sentence.spans, sentence.unavailable)
             problems = [problem for problem in problems if problem.kind == "bad_reference"]
-        self.findings += [problem.model_copy(update={"quote": quote}) for problem in problems]
+        self.findings += [
+            problem.model_copy(update={"quote": problem.quote or quote}) for problem in problems
+        ]
         kinds = [problem.kind for problem in problems] + (["judgement"] if self._is_doubted(quote) else [])
         if kinds:
             flag = "; ".join(dict.fromkeys(self.phrases[kind] for kind in kinds))
@@ -179,10 +220,13 @@ class Prose:
             text = print_value(value, self.language, before, after)
         except BadExpression as error:
             sentence.problems.append(bad_reference(source, error))
+            sentence.parts.append("[?]")
             return Span("[?]")
         except Unavailable as cause:
             sentence.unavailable = sentence.unavailable or cause
+            sentence.parts.append(Slot(source, "…", must_be_tied=False))
             return Span(LEFT_OUT)
+        sentence.parts.append(self._slot(source, node, value, text))
         sentence.sources += value.sources
         sentence.expressions.append(node)
         # "Tea leads with {{max(t.sales)}}" computes the amount, but not that it is Tea's.
@@ -195,18 +239,31 @@ class Prose:
             text += f" ({self.phrases[assumption.kind]})"
         return self.value_span(text, value, source)
 
+    def _slot(self, source: str, node: ast.expr, value: Value, text: str) -> str | Slot:
+        """What the writer chose, such as a label or an assumption, is as good as typed."""
+        if self.ledger.entries.keys().isdisjoint(value.sources) and not self.evaluator.is_period(node):
+            return text
+        text = "/".join(side_words(value, self.language)) if value.is_side else text.replace("\xa0", " ")
+        return Slot(
+            source, text, must_be_tied=value.is_side or (value.kind == "number" and not value.is_name)
+        )
+
     def _require_backing(self, text: str, sentence: Sentence) -> None:
         claims = find_claims(self.labels.blank(text), self.language)
         if words := [f'"{claim.words}"' for claim in claims if claim.kind not in sentence.rankings]:
             message = (
                 f"{', '.join(words).replace(SLOT, '…')} makes a claim. Add {{{{check(condition)}}}} to the "
-                "sentence, name the item with top() or bottom(), or reword it."
+                "sentence, print it with top(), direction() or compare(), or refresh with --rewrite."
             )
-            sentence.problems.append(Finding(kind="unbacked_claim", message=message))
+            sentence.doubts.append(Finding(kind="unbacked_claim", message=message))
 
     def _is_doubted(self, text: str) -> bool:
         text = _squeezed(text)
         return any(quote in text or (len(text) > 15 and text in quote) for quote in self._doubted)
+
+
+def _quoted(call: ast.expr) -> str:
+    return next(str(node.value) for node in ast.walk(call) if isinstance(node, ast.Constant))
 
 
 def _is_figure(span: Span) -> bool:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar
 
 from nbagents.errors import GaveUp
@@ -11,18 +12,21 @@ from nbagents.events import Notice
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation
+from nbagents.records.results import Calculation, Finding
 from nbagents.records.run_state import Delivery, HandOff, TextFile
 from nbagents.report.composing import compose
 from nbagents.report.markdown import literal
 from nbagents.report.publishing import publish
 from nbagents.report.verdict import RunVerdict
+from nbagents.team.claim_reading import ClaimReader, ClaimsRead
 from nbagents.team.proofs import proof_of, slips
 from nbagents.team.results_index import results_index
+from nbagents.team.revising import revision_note
 from nbagents.team.roles.auditor import Auditor, AuditorBrief
 from nbagents.team.roles.planner import NewStep
 from nbagents.team.roles.reporter import Reporter, ReporterBrief
 from nbagents.team.run_context import RunContext
+from nbagents.team.scheduling import both
 from nbagents.workspace.storage import write_atomically
 
 MOST_RETRIES = 2
@@ -70,6 +74,14 @@ class Deliverable(ABC):
         write_atomically(self.context.folder.path / self.text_file, text)
         return text
 
+    def _keep(self, read: ClaimsRead) -> None:
+        """A sentence that the Auditor failed to read keeps the claim that it had."""
+        state = self.context.state
+        state.claims = (state.claims if read.findings else {}) | read.claims
+        state.carried_over = [
+            wording for wording in state.carried_over if read.findings and wording not in read.claims
+        ]
+
     def _deliver(self, ledger: Ledger) -> RunVerdict:
         folder, tracker = self.context.folder, self.context.tracker
         documents = dict.fromkeys(self.formats, "")
@@ -95,6 +107,7 @@ class Deliverable(ABC):
             left_out_by_the_user="\n".join(context.state.plan.removed),
             standing_notes_from_the_user=context.memory.text(),
             earlier_report=draft,
+            what_was_revised=revision_note(context),
             request=context.request() + (f"Write in: {language}" if language else ""),
         )
         skills = context.skills if self.formats else None
@@ -158,8 +171,9 @@ class Report(Deliverable):
         auditor = Auditor(
             context.models, AuditorBrief(context.request(), context.findings_in_brief(), evidence)
         )
+        reader = ClaimReader(context, ledger)
         for retries_left in range(MOST_RETRIES, -1, -1):
-            context.state.auditor_findings = auditor.read(compose(draft, ledger, context.state).plain_text())
+            self._have_read(draft, ledger, auditor, reader)
             verdict = self._deliver(ledger)
             mendable = [finding for finding in verdict.findings if finding.is_about_text]
             mendable += [] if is_drafted else slips(verdict.withheld, ledger)
@@ -172,6 +186,15 @@ class Report(Deliverable):
                 break
         context.tracker.hand_off(HandOff(role="reporter", generated_files=[self.text_file, "report.docx"]))
 
+    def _have_read(self, draft: str, ledger: Ledger, auditor: Auditor, reader: ClaimReader) -> None:
+        """Judging needs the values and checking must not see them, so they are two conversations."""
+        state = self.context.state
+        unread = state.model_copy(update={"claims": {}, "carried_over": []})
+        text = compose(draft, ledger, unread, will_be_read=True).plain_text()
+        objections, read = both(self.context, partial(auditor.read, text), partial(reader.read, draft))
+        self._keep(read)
+        state.auditor_findings = [*objections, *read.findings]
+
 
 class Answer(Deliverable):
     """A few sentences on the last step. If the model can't word them soundly, code lists the results."""
@@ -181,13 +204,13 @@ class Answer(Deliverable):
 
     def write(self, ledger: Ledger) -> None:
         step = self.context.state.plan.steps[-1]
+        self._keep(ClaimsRead({}, []))
         draft = "" if step.author == "plain" else self._worded(ledger, step)
-        document = compose(draft, ledger, self.context.state)
-        is_sound = document.cited and not document.findings
-        self._save(draft if is_sound else _listed_results(ledger, step, self.context.state.language))
+        self._save(draft or _listed_results(ledger, step, self.context.state.language))
         self._deliver(ledger)
 
     def _worded(self, ledger: Ledger, step: Step) -> str:
+        """Empty unless code and the Auditor find it sound."""
         folder, state = self.context.folder, self.context.state
         steps = [step, *state.plan.ancestors(step)]
         drawn = {chart.path for each in steps for chart in folder.output(each.number).charts}
@@ -197,10 +220,19 @@ class Answer(Deliverable):
             charts={name: chart for name, chart in ledger.charts.items() if chart.path in drawn},
         )
         reporter = self._reporter(relevant, "answer", "", 300)
+        reader, mendable = ClaimReader(self.context, ledger, relevant), list[Finding]()
         with suppress(GaveUp):
-            document = compose(draft := reporter.write(), ledger, state)
-            findings = [*document.findings, *slips(document.withheld, ledger)]
-            return reporter.mend(findings) if findings else draft
+            for is_last_try in (False, True):
+                draft = reporter.mend(mendable) if is_last_try else reporter.write()
+                document = compose(draft, ledger, state, will_be_read=True)
+                mendable = [*document.findings, *([] if is_last_try else slips(document.withheld, ledger))]
+                if mendable:
+                    continue
+                if not document.cited or (read := reader.read(draft)).findings:
+                    break
+                self._keep(read)
+                if not (mendable := compose(draft, ledger, state).findings):
+                    return draft
         return ""
 
 

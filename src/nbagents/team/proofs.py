@@ -11,7 +11,7 @@ from nbagents.report.document import Document, Paragraph, Picture, PrintedTable
 
 def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> str:
     """The passages in which code prints something, and what code finds wrong with them."""
-    document = compose(draft, ledger, state)
+    document = compose(draft, ledger, state, will_be_read=True)
     paragraphs = [b.caption if isinstance(b, Picture | PrintedTable) else b for b in document.blocks]
     printed = [p.text for p in paragraphs if p and any(span.role == "value" for span in p.spans)]
     problems = [
@@ -19,12 +19,15 @@ def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> s
         *slips(document.withheld, ledger),
         *_invented_rates(document, users_words),
     ]
+    typed = ", ".join(dict.fromkeys(name for s in document.sentences for name in s.unchecked_names))
+    advice = f"\nTyped, so fixed on new data: {typed}. Have code print those that the data chose."
     return "\n".join(
         [
             "As printed: only the passages that hold values.",
             *(text.replace("\xa0", " ") for text in printed),
             *(["\nTo mend:"] if problems else []),
             *(f"- {problem}" for problem in problems),
+            *([advice] if typed else []),
             "\nCall edit_report to mend what is wrong or reads badly, or with no edits to keep it.",
         ]
     )

@@ -1,8 +1,10 @@
-"""What a run found, as the Reporter sees it."""
+"""What a run found, as the Reporter and the Auditor see it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from nbagents.records.evidence import Ledger, LedgerEntry
+from nbagents.records.periods import PERIOD_REFERENCE
 from nbagents.records.results import IMPORTANCES
 from nbagents.verification.shared_files import shown
 
@@ -10,10 +12,18 @@ from nbagents.verification.shared_files import shown
 _DETAIL = ((40, 1200), (15, 1200), (8, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
 _SHORTENED = "Some rows and definitions are left out."
 _Detail = tuple[int, int]
+_Describe = Callable[[LedgerEntry, int, int], str]
 
 
-def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | None = None) -> str:
-    """The results within `limit` tokens, but never without a high one; or those in `names`, whole."""
+def results_index(
+    ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | None = None, is_blind: bool = False
+) -> str:
+    """The results within `limit` tokens, but never without a high one; or those in `names`, whole.
+
+    A blind index gives shapes, keys and definitions, and no value.
+    """
+    describe = _shape if is_blind else _entry
+    ledger = replace(ledger, charts={}) if is_blind else ledger
     if names is not None:
         return "\n".join(
             _entry(ledger.entries[name], None, None) if name in ledger.entries else f"{name}: no such result"
@@ -30,12 +40,12 @@ def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | N
         *((detail, _DETAIL[min(place, 1)]) for place, detail in enumerate(_DETAIL)),
         *((_DETAIL[-1], detail) for detail in _DETAIL[2:]),
     ]:
-        if _tokens(text := _index(ledger, entries, lesser, high)) <= limit:
+        if _tokens(text := _index(ledger, entries, lesser, high, describe)) <= limit:
             return text
     ranked = sorted(entries, key=lambda entry: IMPORTANCES.index(entry.calculation.importance))
     leading = [entry for entry in ranked if entry.calculation.importance == "high"]
-    kept = [_entry(entry, 0, 0) for entry in leading]
-    lines = [*_others(ledger, 0), *(_entry(entry, 0, 0) for entry in ranked[len(leading) :])]
+    kept = [describe(entry, 0, 0) for entry in leading]
+    lines = [*_others(ledger, 0), *(describe(entry, 0, 0) for entry in ranked[len(leading) :])]
     room, left_out = limit - 30 - _tokens("\n".join(kept)), 0
     for line in lines:
         if (room := room - _tokens(line + "\n")) >= 0:
@@ -44,14 +54,16 @@ def results_index(ledger: Ledger, *, limit: int = 5000, names: Sequence[str] | N
     return "\n".join([*kept, f"({left_out} more are in all_results.txt.)"])
 
 
-def _index(ledger: Ledger, entries: list[LedgerEntry], lesser: _Detail, high: _Detail) -> str:
+def _index(
+    ledger: Ledger, entries: list[LedgerEntry], lesser: _Detail, high: _Detail, describe: _Describe
+) -> str:
     lines, step, is_cut = [], None, False
     for entry in entries:
         if entry.step != step:
             step = entry.step
             lines.append(f"## {step.title}")
         rows, length = high if entry.calculation.importance == "high" else lesser
-        lines.append(_entry(entry, rows, length))
+        lines.append(describe(entry, rows, length))
         is_cut |= len(entry.calculation.rows) > rows or len(entry.calculation.definition) > length
     return "\n".join([*lines, *_others(ledger, lesser[1]), *([_SHORTENED] if is_cut else [])])
 
@@ -73,6 +85,27 @@ def _entry(entry: LedgerEntry, rows: int | None, length: int | None) -> str:
     return "\n".join([f"{entry.name}, a table{about}", header, *body])
 
 
+def _shape(entry: LedgerEntry, rows: int, length: int) -> str:
+    calculation, definition = entry.calculation, _cut(entry.calculation.definition, length)
+    if not entry.verdict.is_usable:
+        return f"{entry.name} can't be used"
+    if calculation.kind == "derived":
+        return f"count({entry.name}), the rows of a saved table: {definition}"
+    if not calculation.is_frame:
+        return (
+            f"{entry.name} ({calculation.collection or calculation.unit or calculation.kind}): {definition}"
+        )
+    columns = []
+    for place, field in enumerate(calculation.fields):
+        # Sorted, since the rows' own order may give a ranking away.
+        keys = sorted({str(row[place]) for row in calculation.rows}) if field.is_key else []
+        if len(keys) > (most := 2 if field.kind == "date" else max(rows, 2)):
+            keys[most - 1 : -1] = ["…"]
+        about = f"key: {', '.join(keys)}" if field.is_key else field.unit
+        columns.append(f"{field.name} ({about})" if about else field.name)
+    return f"{entry.name}, a table of {'|'.join(columns)}: {definition}"
+
+
 def _others(ledger: Ledger, length: int) -> list[str]:
     usable = {name for name, e in ledger.entries.items() if e.verdict.is_usable}
     lines = [
@@ -83,6 +116,10 @@ def _others(ledger: Ledger, length: int) -> list[str]:
     lines += [
         f"{a.kind} {name} = {a.value} {a.unit}: {a.definition}" for name, a in ledger.assumptions.items()
     ]
+    if ledger.period and any(
+        PERIOD_REFERENCE.search(e.calculation.definition) for e in ledger.entries.values()
+    ):
+        lines.append(f"period = {ledger.period.label}, the reporting period")
     lines += [f"Note: {_cut(note, max(3 * length, 200))}" for note in ledger.notes]
     return ["## Charts, assumptions and notes", *lines] if lines else []
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import TypeVar
 
 from nbagents.errors import Stopped
 from nbagents.records.plan import Step, ready_order
 from nbagents.team.run_context import RunContext
 
+A = TypeVar("A")
+B = TypeVar("B")
 CELLS_WORKED_ONE_AT_A_TIME = 20_000_000
 
 
@@ -36,3 +39,15 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
             raise
     if errors:
         raise errors[0]
+
+
+def both(context: RunContext, first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:
+    """Does two things side by side."""
+    with ThreadPoolExecutor(1, thread_name_prefix="nbagents-step") as pool:
+        aside = pool.submit(first)
+        try:
+            result = second()
+            return aside.result(), result
+        except KeyboardInterrupt:
+            context.ui.stop.set()
+            raise

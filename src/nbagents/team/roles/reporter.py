@@ -14,7 +14,9 @@ from nbagents.records.results import Finding
 from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
 from nbagents.team.roles.planner import NewStep
 
-_REVISE = "Change the earlier report as the request now asks, and keep the rest."
+_REVISE = (
+    "Change the earlier report as the request now asks. Keep the rest, and its title while that is true."
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class ReporterBrief(Brief):
     left_out_by_the_user: str
     standing_notes_from_the_user: str
     earlier_report: str
+    what_was_revised: str
     request: str
 
 

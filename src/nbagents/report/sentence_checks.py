@@ -1,0 +1,103 @@
+"""Holds each sentence to what the Auditor took it to claim, and to the data that it was written for."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from nbagents.language.expressions import Evaluator, parse
+from nbagents.language.period_words import months_in, months_of_dates
+from nbagents.language.stored_claims import described_value, expressions_of, holds
+from nbagents.language.values import BadExpression, Unavailable
+from nbagents.records.claims import Claim
+from nbagents.records.results import Finding
+from nbagents.records.run_state import RunState
+from nbagents.report.document import PrintedSentence, Slot
+from nbagents.report.printing import print_value
+
+_WHY_UNTESTABLE = {
+    "mismatch": "is in dispute",
+    "stale": "has changed since it was checked",
+    "not_computable": "can't be computed",
+    "no_key": "is not in this data",
+    "tie": "has a tie",
+}
+
+
+class SentenceChecks:
+    """Keeps the sentences of one document, in order."""
+
+    def __init__(self, evaluator: Evaluator, state: RunState) -> None:
+        self.sentences: list[PrintedSentence] = []
+        self._evaluator, self._state = evaluator, state
+        self._times_seen: Counter[str] = Counter()
+
+    def enter(self, sentence: PrintedSentence, backing: Sequence[ast.expr]) -> list[Finding]:
+        """Adds the next sentence, and gives what is wrong with it. `backing` are its own references."""
+        self._times_seen[sentence.wording] += 1
+        if (times := self._times_seen[sentence.wording]) > 1:
+            sentence.wording += f" #{times}"
+        self.sentences.append(sentence)
+        sentence.claim = self._state.claims.get(sentence.wording)
+        sentence.unchecked_names = self._unchecked_names(sentence, backing)
+        if not sentence.is_shown:
+            return []
+        findings = list(self._faults(sentence, sentence.claim)) if sentence.claim else []
+        if not findings and sentence.wording in self._state.carried_over:
+            named = ", ".join(sentence.unchecked_names) or "a label that has gone"
+            message = (
+                f"It was written for earlier data and names {named}, and nothing checks that it still holds. "
+                "Reword it in report.md, or refresh with --rewrite or --accept-wording."
+            )
+            findings.append(Finding(kind="carried_over", message=message))
+        return findings
+
+    def _faults(self, sentence: PrintedSentence, claim: Claim) -> Iterator[Finding]:
+        if claim.objection:
+            yield Finding(kind="unbacked_claim", message=f"No result bears this out: {claim.objection}")
+        try:
+            for message in falsehoods(claim, sentence.slots, self._evaluator, self._state.language):
+                yield Finding(kind="false_claim", message=message)
+        except Unavailable as cause:
+            message = f"It rests on {cause.subject}, which {_WHY_UNTESTABLE[cause.reason]}."
+            yield Finding(kind="false_claim", message=message)
+        except BadExpression as error:
+            yield Finding(kind="false_claim", message=f"Its condition no longer fits the results: {error}.")
+
+    def _unchecked_names(self, sentence: PrintedSentence, backing: Sequence[ast.expr]) -> list[str]:
+        """The typed labels and periods that neither a condition nor the definitions behind it mention."""
+        labels, language = self._evaluator.labels, self._state.language
+        named, months = labels.named_in(sentence.typed), months_in(sentence.typed, language)
+        if not (named or months or sentence.quoted):
+            return []
+        tested = list(backing)
+        with suppress(BadExpression):
+            tested += expressions_of(sentence.claim) if sentence.claim else []
+        nodes = [node for expression in tested for node in ast.walk(expression)]
+        used = {*sentence.exhibit, *(node.id for node in nodes if isinstance(node, ast.Name))}
+        entries = self._evaluator.ledger.entries
+        mentioned = "\n".join(
+            [
+                *(str(node.value) for node in nodes if isinstance(node, ast.Constant)),
+                *(entries[name].calculation.definition for name in used if name in entries),
+            ]
+        )
+        known_months = {*months_in(mentioned, language).values(), *months_of_dates(mentioned)}
+        return [
+            *(name for name in (*named, *sentence.quoted) if name.casefold() not in mentioned.casefold()),
+            *(word for word, month in months.items() if month not in known_months),
+        ]
+
+
+def falsehoods(claim: Claim, slots: Sequence[Slot], evaluator: Evaluator, language: str) -> list[str]:
+    """How a sentence differs from its claim. Raises BadExpression or Unavailable if that can't be told."""
+    found = []
+    for slot, expression in zip(slots, claim.values, strict=False):
+        if expression and (
+            described := described_value(expression, evaluator.value(parse(slot.source)), evaluator)
+        ):
+            is_now = print_value(described, language).replace("\xa0", " ")
+            found.append(f"It prints {slot.text}, but its words describe {expression}, which is {is_now}.")
+    if claim.condition and not holds(claim.condition, evaluator):
+        found.append(f"Its words mean {claim.condition}, which is false for this data.")
+    return found

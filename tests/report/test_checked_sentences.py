@@ -1,0 +1,243 @@
+"""What code prints so that a sentence stays true, and what a stored claim catches when it doesn't."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nbagents.language.stored_claims import take_apart
+from nbagents.language.values import BadExpression
+from nbagents.records.claims import Claim
+from nbagents.records.results import Calculation, Field
+from nbagents.records.tables import Column
+from nbagents.report.composing import compose
+from report_samples import composed, printed, run_state, scalar, shop, table
+
+
+def regions(north=7150, south=4330, west=2100, **more):
+    rows = [
+        ["North", north, 3],
+        ["South", south, 2],
+        ["West", west, 1],
+        *([k, v, 1] for k, v in more.items()),
+    ]
+    return shop(
+        table("by_region", "Region", {"revenue": "EUR", "orders": "orders"}, [r for r in rows if r[1]]),
+        scalar("top_region", max(rows, key=lambda row: row[1])[0], kind="label"),
+        by_agent(),
+    )
+
+
+def by_agent(*rows):
+    return Calculation(
+        name="by_agent",
+        definition="Calls by agent and month, with an 80% interval",
+        kind="table",
+        fields=[
+            Field(name="agent", kind="label", is_key=True),
+            Field(name="month", kind="date", is_key=True),
+            Field(name="calls", kind="number", unit="calls"),
+        ],
+        rows=list(rows)
+        or [["Ann", "2025-04", 5], ["Ann", "2025-05", 9], ["Bo", "2025-04", 7], ["Bo", "2025-05", 8]],
+    )
+
+
+def read_as(markdown, condition, ledger=None, **state):
+    """The state of a run whose Auditor gave this condition for the text's last sentence."""
+    state = run_state(**state)
+    sentence = compose(markdown, ledger or regions(), state).sentences[-1]
+    references = {f"v{n}": slot.source for n, slot in enumerate(sentence.slots, 1)}
+    must_tie = [name for name, slot in zip(references, sentence.slots, strict=True) if slot.must_be_tied]
+    state.claims = {sentence.wording: take_apart(condition, list(references), references, must_tie)}
+    return state
+
+
+def kinds(markdown, state, ledger=None):
+    return {finding.kind for finding in compose(markdown, ledger or regions(), state).findings}
+
+
+R = "by_region.revenue"
+FALSE = [
+    ("{{top_region}} is the smallest region.", f"v1 == bottom({R})"),
+    ("{{bottom(by_region.revenue)}} is the best.", f"top({R}) == v1"),
+    ("West sold {{by_region[top_region].revenue}}.", 'v1 == by_region["West"].revenue'),
+    (
+        'North sold {{by_region["West"].revenue}} and West {{by_region["North"].revenue}}.',
+        'v1 == by_region["North"].revenue and v2 == by_region["West"].revenue',
+    ),
+    ("West beat North.", 'by_region["West"].revenue > by_region["North"].revenue'),
+    ("Revenue went down.", "week2 < week1"),
+    ("As you can see, revenue doubled.", "week2 > 1.9 * week1"),
+    ("West is the largest {{check(total > 0)}}.", f'top({R}) == "West"'),
+    ("Las ventas bajaron.", "week2 < week1"),
+    ("## L'Ouest devance le Nord", 'by_region["West"].revenue > by_region["North"].revenue'),
+    ('Sales {{direction(week2, week1, "fell", "rose")}}.', "v1 == compare(week1, week2)"),
+    ("Sales {{direction(week1, week2)}} in the second week.", "v1 == compare(week2, week1)"),
+    ("Ann took fewer calls each month.", 'all(by_agent["Ann"].calls < by_agent["Bo"].calls)'),
+    (
+        '| Region | Sales |\n|---|---|\n| West | {{by_region["North"].revenue}} |',
+        'v1 == by_region["West"].revenue',
+    ),
+    ("{{chart(revenue)}} Tea leads.", 'top(by_category.revenue) == "Tea"'),
+]
+
+
+@pytest.mark.parametrize(("markdown", "condition"), FALSE)
+def test_a_false_sentence_is_flagged_by_the_auditors_condition(markdown, condition):
+    state = read_as(markdown, condition)
+    document = compose(markdown + "\n\nText.", regions(), state)
+    assert {finding.kind for finding in document.findings} == {"false_claim"}
+    assert "this claim does not hold" in document.plain_text()
+
+
+@pytest.mark.parametrize(
+    ("markdown", "condition"),
+    [
+        ("There are {{orders}} per million people, outside Hardware.", "v1 == orders"),
+        ("North beat West.", 'by_region["North"].revenue > by_region["West"].revenue'),
+        ("Every agent improved.", 'all(by_agent[:, "2025-05"].calls > by_agent[:, "2025-04"].calls)'),
+        ("Ann leads in May.", 'top(by_agent[by_agent.month == "2025-05"].calls) == "Ann"'),
+        ("It has {{share(max(by_region.revenue), sum(by_region.revenue))}}.", f"v1 == max({R}) / sum({R})"),
+        (
+            "{{top_region}} leads with {{max(by_region.revenue)}}.",
+            f"v1 == top({R}) and v2 == by_region[v1].revenue",
+        ),
+        ("Two regions sold over 3,000.", f"count({R} > 3000) == 2"),
+        ("The 80% interval is wide.", ""),
+    ],
+)
+def test_a_true_sentence_passes_whatever_its_words(markdown, condition):
+    assert kinds(markdown, read_as(markdown, condition, request="Which regions sell 3000 or more?")) == set()
+
+
+def test_a_number_from_the_request_needs_an_auditor_and_a_level_needs_its_interval():
+    state = run_state(request="Which regions sell 3000 or more?")
+    assert kinds("We lost 3,000 customers.", state) == {"stray_number"}
+    assert kinds("It is 80% of sales.", read_as("It is 80% of sales.", "")) == {"stray_number"}
+    assert kinds("The 95% interval is wide.", state) == {"stray_number"}
+
+
+def test_a_year_in_an_integer_column_is_a_label():
+    state = run_state()
+    state.tables[0].columns.append(
+        Column(name="year", type="integer", distinct=40, minimum=1985, maximum=2024)
+    )
+    assert compose('Since {{label("2010")}}.', shop(), state).summary_text() == "Since 2010."
+    assert compose('Since {{label("1970")}}.', shop(), state).withheld
+
+
+@pytest.mark.parametrize("condition", ["", "total > 0", "v1 == v1", "v1 == v2 and v2 == v1", "v1 == total"])
+def test_each_figure_must_be_tied_to_a_result(condition):
+    with pytest.raises(BadExpression, match="say which result"):
+        read_as("It went from {{total}} to {{gap}}.", condition)
+
+
+def test_a_typed_number_is_no_tie():
+    assert kinds("It is {{orders}}.", read_as("It is {{orders}}.", "v1 == 836")) == {"false_claim"}
+
+
+def test_a_stored_claim_turns_false_with_the_data():
+    text = "North leads with {{max(by_region.revenue)}}."
+    state = read_as(text, f'top({R}) == "North" and v1 == by_region["North"].revenue')
+    assert kinds(text, state, regions(north=9000)) == set()
+    overtaken, tied, gone = regions(west=9000), regions(west=7150), regions(north=0)
+    assert [kinds(text, state, ledger) for ledger in (overtaken, tied, gone)] == [{"false_claim"}] * 3
+
+
+@given(st.lists(st.integers(1, 4), min_size=4, max_size=4))
+def test_a_sentence_that_code_prints_stays_true(amounts):
+    text = (
+        "{{top(by_region.revenue)}} leads with {{by_region[top(by_region.revenue)].revenue}}, and North is "
+        '{{compare(by_region["North"].revenue, by_region["West"].revenue)}} West.'
+    )
+    condition = f'v1 == top({R}) and v2 == max({R}) and v3 == compare({R}["North"], {R}["West"])'
+    north, south, west, east = amounts
+    document = compose(text, regions(north, south, west, East=east), read_as(text, condition))
+    assert (document.findings, document.withheld) == ([], [])
+    leaders = {
+        n for n, a in zip(("North", "South", "West", "East"), amounts, strict=True) if a == max(amounts)
+    }
+    opening, _, ending = document.summary_text().partition(" leads")
+    assert {word.strip(",") for word in opening.split()} - {"and", "(tied)"} == leaders
+    assert ("(tied)" in opening) == (len(leaders) > 1)
+    assert ("above" if north > west else "below" if north < west else "equal to") in ending
+
+
+def test_a_label_that_a_script_chose_is_flagged_on_a_tie():
+    text = "{{top_region}} leads."
+    assert kinds(text, read_as(text, f"v1 == top({R})"), regions(west=7150)) == {"false_claim"}
+
+
+def test_tied_rows_give_only_what_they_agree_on():
+    document = composed("It has {{by_region[top(by_region.revenue)].orders}}.", regions(west=7150))
+    assert document.withheld == ["It has […]. (a tie: by_region)"]
+    assert printed("{{top(by_region.revenue, 2)}}", regions(west=7150)) == "West"
+
+
+@pytest.mark.parametrize(
+    ("markdown", "language", "expected"),
+    [
+        ("It {{direction(week1, week2)}} by {{change(week1, week2)}}.", "en", "It fell by 1.7%."),
+        ("It {{direction(week1, week2)}} {{week1 - week2}}.", "en", "It fell 138,483 KRW."),
+        (
+            "It is {{direction(rate2 - rate1, 'up', 'down')}} {{rate2 - rate1}}.",
+            "en",
+            "It is down 3.2 percentage points.",
+        ),
+        ("It {{direction(zero, 0, 'rose', 'fell')}}.", "en", "It was unchanged."),
+        ("Es {{direction(week2, week1)}}.", "de", "Es stieg."),
+        ("{{by_region[by_region.revenue > 3000].Region}}", "en", "North and South"),
+        ('{{sum(by_agent["Ann"].calls)}}, {{top(by_agent[:, "2025-04"].calls)}}', "en", "14 calls, Bo"),
+    ],
+)
+def test_code_prints_directions_and_parts_of_tables(markdown, language, expected):
+    assert printed(markdown, regions(), language=language) == expected
+
+
+def test_a_direction_prints_no_typed_number():
+    assert kinds('{{direction(week2, week1, "up 9%", "down")}}', run_state()) == {"bad_reference"}
+
+
+def test_a_key_that_has_gone_fails_a_claim_about_every_key():
+    text, ledger = "Every agent improved.", regions()
+    state = read_as(text, 'all(by_agent[:, "2025-05"].calls > by_agent[:, "2025-04"].calls)')
+    without_bo = by_agent(["Ann", "2025-04", 5], ["Ann", "2025-05", 9], ["Bo", "2025-04", 7])
+    ledger.entries |= {"by_agent": shop(without_bo).entries["by_agent"]}
+    assert kinds(text, state, ledger) == {"false_claim"}
+
+
+@pytest.mark.parametrize(
+    ("markdown", "condition", "language", "names"),
+    [
+        ("West is the place to look.", "", "en", ["West"]),
+        ("## Tea offset a weak month for soup", "", "en", ["Soup", "Tea"]),
+        ("Sales in January were {{total}}.", "v1 == total", "en", ["January"]),
+        ("Les ventes de février sont de {{total}}.", "v1 == total", "fr", ["février"]),
+        ('Sales in {{label("2025")}} were {{total}}.', "v1 == total", "en", ["2025"]),
+        ("West is the place to look.", f'bottom({R}) == "West"', "en", []),
+        (
+            'In May Ann took {{by_agent["Ann", "2025-05"].calls}}.',
+            'v1 == by_agent["Ann", "2025-05"].calls',
+            "en",
+            [],
+        ),
+        ("{{bottom(by_region.revenue)}} may be the place to look.", "", "en", []),
+    ],
+)
+def test_the_names_that_nothing_checks_are_known(markdown, condition, language, names):
+    state = read_as(markdown, condition, language=language)
+    assert compose(markdown, regions(), state).sentences[-1].unchecked_names == names
+
+
+def test_an_objection_to_a_column_heading_flags_its_table():
+    text = '{{table(by_region, columns={"Region": "Region", "revenue": "Profit"})}} By region.'
+    state = run_state()
+    heading = compose(text, regions(), state).sentences[-1]
+    assert (heading.place, heading.typed) == ("(columns of by_region)", "revenue is called “Profit”")
+    state.claims = {heading.wording: Claim(objection="It is revenue.")}
+    assert "By region. [Needs review" in compose(text, regions(), state).plain_text()
+
+
+def test_a_heading_that_can_not_be_printed_needs_review():
+    text = '## {{by_region["North"].revenue}} in the north\n\nText.'
+    assert kinds(text, run_state(), regions(north=0)) == {"structure"}
