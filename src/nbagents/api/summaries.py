@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,9 @@ from nbagents.language.phrases import phrases_for
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Usage
 from nbagents.report.caveats import caveats_on, entries_in
+from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparison
+from nbagents.report.document import Document
 from nbagents.report.html.html_page import summary_html
 from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import comparer_for
@@ -36,6 +39,7 @@ def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
         "audit": verdict.outcome,
         "verdict": verdict.badge,
         "findings": [finding.model_dump() for finding in verdict.findings],
+        "rewordings": [rewording.as_json() for rewording in verdict.rewordings],
         "questions": questions(state),
         "insights": insights(state),
         "withheld": verdict.withheld,
@@ -54,13 +58,32 @@ def opening_text(verdict: RunVerdict) -> str:
     return "\n\n".join([text, *_caveats(verdict)])
 
 
-def comparisons(verdict: RunVerdict) -> list[Comparison]:
+def _comparisons(verdict: RunVerdict) -> list[Comparison]:
     """What the latest refresh or revision changed, and then what the documents say, if that is more."""
     if verdict.state.earlier_edition is None or verdict.document is None:
         return []
     comparer = comparer_for(verdict)
     latest, standing = comparer.latest(), comparer.standing()
     return [each for each in (latest, None if standing == latest else standing) if each]
+
+
+def _changes_text(comparison: Comparison) -> str:
+    if comparison.is_empty:
+        return _unchanged(comparison)
+    title = phrases_for(comparison.language, "changes")["title"]
+    return "\n".join(["", title, *(f"- {line}" for line in comparison.lines()), ""])
+
+
+def _changes_html(comparison: Comparison, document: Document) -> str:
+    if comparison.is_empty:
+        return f"<p>{escape(_unchanged(comparison))}</p>"
+    section = replace(document, blocks=[document.blocks[0], *changes_section(comparison, ())], withheld=[])
+    return f'<div class="nba-changes">{summary_html(section, whole=True)}</div>'
+
+
+def _unchanged(comparison: Comparison) -> str:
+    nothing = phrases_for(comparison.language, "changes")["nothing"]
+    return f"{comparison.lead} {nothing}" if comparison.is_news else nothing
 
 
 def insights(state: RunState) -> list[dict[str, Any]]:
@@ -109,7 +132,7 @@ def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:
     folder = verdict.folder
     place = f"{folder.shown}/report.docx" if folder.document("docx").is_file() else folder.shown
     lines = [f"Run {verdict.state.status}: {place}", opening_text(verdict), *cautions(verdict)]
-    lines += _remarks(verdict, was_free)
+    lines += [*map(_changes_text, _comparisons(verdict)), *_remarks(verdict, was_free)]
     return "\n".join(
         filter(None, [*lines, f"{verdict.badge}." if verdict.state.status == "finished" else ""])
     )
@@ -120,11 +143,12 @@ def as_html(verdict: RunVerdict, *, was_free: bool = False) -> str:
     text = summary_html(document, whole=_is_answer(verdict)) if document else escape(opening_text(verdict))
     text += "".join(f'<p class="nba-caveat">{escape(caveat)}</p>' for caveat in _caveats(verdict))
     warnings = "".join(f'<p class="nba-warning">{escape(caution)}</p>' for caution in cautions(verdict))
+    changes = "".join(_changes_html(each, document) for each in _comparisons(verdict) if document)
     remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, was_free))
     files = (folder.document("docx"), folder.document("html"), folder.notebook)
     links = " · ".join(_link(path) for path in files if path.is_file())
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore">{text}{warnings}'
+        f'<div class="tex2jax_ignore mathjax_ignore">{text}{warnings}{changes}'
         f'<ul style="opacity:.8;font-size:90%">{remarks}</ul>'
         f"<p>{links} in <code>{escape(folder.shown)}</code></p></div>"
     )
@@ -182,6 +206,8 @@ def _remarks(verdict: RunVerdict, was_free: bool) -> list[str]:
     return [
         _tally(verdict),
         *(f"Needs review: {finding}" for finding in verdict.findings),
+        *(f"Reworded in {each}" for each in verdict.rewordings if each.is_settled),
+        *verdict.advice,
         *([phrases_for("en")["one_engine"]] if backend_kind(state.tables).shares_engine else []),
         *(f"Withheld: {sentence}" for sentence in verdict.withheld),
         *(readings if _is_answer(verdict) else []),

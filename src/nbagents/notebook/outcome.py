@@ -8,7 +8,6 @@ from nbagents.api import summaries
 from nbagents.errors import NbagentsError, RunInUse, Stopped
 from nbagents.events import Event, Opened, RunUI
 from nbagents.notebook import generated_cells
-from nbagents.notebook.changes_view import changes_html, changes_text
 from nbagents.notebook.markup import card, counted, escape, folded, muted, tag
 from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, describe_parent, facts_html, heading, steps_html
@@ -39,21 +38,19 @@ class OutcomeCard:
         verdict = run.verdict()
         is_clear = not (verdict.findings or verdict.counts["unchecked"] or summaries.cautions(verdict))
         state, facts = verdict.state, _origins(run)
-        changes = summaries.comparisons(verdict)
         asks = [f"%deepinsight {question}" for question in self.suggestions]
         details = self.progress.context_html() + steps_html(state.plan, is_live=False)
         lines = [self.remark, *(f"{name}: {fact}" for name, fact in facts.items() if fact)]
         # A report's derived tables are steps on the way, which its cells show.
         shows_tables = self.bound or not run.report
         lines += [summaries.as_text(verdict, was_free=self.was_free)]
-        lines += [tables_text(run, self.bound) if shows_tables else "", *map(changes_text, changes), *asks]
+        lines += [tables_text(run, self.bound) if shows_tables else "", *asks]
         return "\n".join(filter(None, lines)), [
             heading(verdict.badge, "good" if is_clear else "warn", state.plan.title if run.report else ""),
             tag("div", "remark", escape(self.remark)),
             facts_html({name: escape(fact) for name, fact in facts.items()}),
             summaries.as_html(verdict, was_free=self.was_free),
             tables_html(run, self.bound) if shows_tables else "",
-            *map(changes_html, changes),
             self.progress.notices_html(has_ended=True),
             suggestions_html(self.suggestions),
             tag("div", "more", folded("Data and steps", details)),

@@ -34,7 +34,7 @@ def _row(figure: MovedFigure, in_evidence: Collection[str]) -> list[list[Span]]:
         [_printed(figure.name)],
         [_printed(figure.then, _EARLIER)],
         [Span(figure.now, role="value", sources=sources, origin=figure.expression)],
-        [_printed(figure.change)],
+        [_printed(figure.change)] if figure.change else [],
     ]
 
 
