@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from nbagents.records.tables import Table
-from nbagents.sources.inputs import changed_files
+from nbagents.sources.files.file_source import FileSource
 
 
 def month(number, days=(3, 14, 25), scale=1):
@@ -208,7 +208,7 @@ def test_new_months_replace_the_table(folder, snapshot, monkeypatch):
     earlier = [Table.model_validate_json(snapshot(root, exclude=["Shop"]).table.model_dump_json())]
     (root / "sales_2.csv").write_text(month(2, [1]))
     (root / "sales_3.csv").write_text(month(3))
-    assert changed_files(earlier) == ["sales_2.csv"]
+    assert FileSource.changed(earlier) == ["sales_2.csv", "./"]
     for data, rows in ((root, 7), (root / "sales_3.csv", 3), (folder({"latest.csv": month(4)}), 3)):
         result = snapshot(data, earlier=earlier)
         assert (sizes(result), list(result.values)) == ({"sales": rows}, ["Day", "Sales", "source_file"])

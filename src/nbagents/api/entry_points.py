@@ -1,6 +1,6 @@
 """Starting, resuming, refreshing and auditing a run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -56,11 +56,31 @@ def refresh(run: RunLike, data: Any = None, **options: Any) -> Run:
 
 
 def refresh_or_reopen(
-    run: Run, data: Any, settings: Settings, ui: RunUI, *, rewrite: bool, reusable: Sequence[Run]
+    run: Run,
+    data: Any,
+    settings: Settings,
+    ui: RunUI,
+    *,
+    rewrite: bool,
+    accept_wording: bool = False,
+    reusable: Sequence[Run],
+    variables: Mapping[str, object],
 ) -> Run:
-    """Refreshes `run`, unless one of the `reusable` runs is that very refresh on new `data`."""
-    folders = [other.files for other in reusable]
-    return Run(refresh_folder(run.files, data, settings, ui, rewrite=rewrite, reusable=folders))
+    """Refreshes `run`, unless one of the `reusable` runs is that very refresh on new data.
+
+    `variables` are the kernel's, from which tables that were variables are read again.
+    """
+    refreshed = refresh_folder(
+        run.files,
+        data,
+        settings,
+        ui,
+        rewrite=rewrite,
+        accept_wording=accept_wording,
+        reusable=[other.files for other in reusable],
+        variables=variables,
+    )
+    return Run(refreshed)
 
 
 def audit(run: RunLike) -> RunVerdict:

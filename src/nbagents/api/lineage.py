@@ -7,6 +7,7 @@ from pathlib import Path
 from nbagents.errors import InputError
 from nbagents.records.plan import Step
 from nbagents.records.run_state import RunState
+from nbagents.sources.project import Project
 from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script, script_digest
@@ -31,6 +32,8 @@ def link_to_parent(state: RunState, parent: RunFolder, out: Path) -> None:
     before = parent.load()
     state.follows, state.parent_created = parent.name, before.created
     state.parent_folder = relative_path(parent.path, out)
+    state.working_folder = relative_path(Project.of(parent, before).working_folder, out)
+    state.semantics_file = state.semantics_file or before.semantics_file
     state.inherited_scripts = {
         number: script_digest(read_script(parent, before.plan.step(number)))
         for number in state.inherited_steps

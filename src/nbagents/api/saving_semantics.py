@@ -4,6 +4,7 @@ from pathlib import Path
 
 from nbagents.errors import InputError, file_trouble
 from nbagents.semantics.semantics_file import SemanticsFile, as_yaml, remarks_on, settled_part
+from nbagents.sources.project import Project
 from nbagents.team.meanings import file_beside
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically
@@ -14,7 +15,10 @@ def save_semantics(folder: RunFolder, to: Path | None) -> Path:
     state = folder.load()
     if state.understanding is None or folder.has_edited_semantics(state):
         raise InputError(f"Refresh {folder.shown} first, so that its semantics.yaml is the one in force.")
-    path, content = to or file_beside(state.tables[0]), settled_part(state.understanding, state.tables)
+    path = to or file_beside(state.tables[0], Project.of(folder, state))
+    if path is None:
+        raise InputError("This run's data is outside its project. Say where to save the semantics.")
+    content = settled_part(state.understanding, state.tables)
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Say where to save the semantics.")
     try:

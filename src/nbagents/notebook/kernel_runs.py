@@ -26,6 +26,7 @@ from nbagents.notebook.pending import PendingRun
 from nbagents.notebook.plain import PlainUI
 from nbagents.notebook.result_views import bind_results, was_bound
 from nbagents.settings import Settings
+from nbagents.sources.inputs import NamedData, split_name
 
 REOPENED = "Reopened, since nothing that matters has changed."
 
@@ -132,27 +133,37 @@ class KernelRuns:
         run = _named(arguments.path, settings) if arguments.path else self._finished_above(place)
         if run is None:
             raise _no_run()
-        inputs = NamedInputs.find(arguments[DATA], "", call.namespace)
-        data = [*inputs.paths, inputs.variables] if arguments[DATA] else None
+        named, others = _named_tables(arguments[DATA], call.namespace)
+        inputs = NamedInputs.find(others, "", call.namespace)
+        data = [*named, *inputs.paths, inputs.variables] if arguments[DATA] else None
+        is_in_place = not (data or settings.period)
+        rewrite, accept_wording = bool(arguments[REWRITE]), bool(arguments.given.get("accept_wording"))
         own = place.own.open()
-        made = self.cells.note(place, None if data else run, run)
+        made = self.cells.note(place, run if is_in_place else None, run)
         self._record(call, place)
 
         def work(ui: NotebookUI) -> api.Run:
-            if not (data or arguments[REWRITE]) and is_as_refreshed(run.files, settings):
+            if is_in_place and not (rewrite or accept_wording) and is_as_refreshed(run.files, settings):
                 ui.was_free, ui.remark = True, "Reopened, since the run is as its last refresh left it."
                 return run
             neighbours = api.list_runs(run.folder.parent)
             reusable = [*_if_in_place(own, settings), *neighbours]
             fresh = api.refresh_or_reopen(
-                run, data, settings, ui, rewrite=bool(arguments[REWRITE]), reusable=reusable
+                run,
+                data,
+                settings,
+                ui,
+                rewrite=rewrite,
+                accept_wording=accept_wording,
+                reusable=reusable,
+                variables=call.namespace,
             )
             made.run = RunLink.to(fresh)
             self._record(call, place)
-            is_reopened = bool(data) and any(fresh.folder == other.folder for other in reusable)
-            ui.was_free = is_reopened or not arguments[REWRITE]
+            is_reopened = not is_in_place and any(fresh.folder == other.folder for other in reusable)
+            ui.was_free = is_reopened or not rewrite
             ui.remark = REOPENED if is_reopened else "Refreshed."
-            if not data:
+            if is_in_place:
                 ui.changed_a_run = True
                 _tell_of_runs_left_behind(run, neighbours, ui)
             return fresh
@@ -172,13 +183,14 @@ class KernelRuns:
     ) -> tuple[api.Run, api.Run | None]:
         """The run for a request, new or reopened, and the one that it builds on."""
         arguments = call.arguments
-        inputs = NamedInputs.find(arguments[DATA], arguments.text, call.namespace)
+        named, others = _named_tables(arguments[DATA], call.namespace)
+        inputs = NamedInputs.find(others, arguments.text, call.namespace)
         previous = None
         if not arguments[DATA]:
             refuse_data_as_request(arguments.text, call.namespace)
         if arguments.text and not arguments[DATA] and not inputs.has_tables:
             previous = self._finished_above(place, is_follow_up=True)
-        if not (previous or inputs.paths or inputs.variables):
+        if not (previous or named or inputs.paths or inputs.variables):
             raise InputError(
                 "Name the data: %deepinsight --data sales.csv Where can we grow?\n"
                 "It may be a file, a folder or a variable. To build on a stored run instead, "
@@ -189,7 +201,7 @@ class KernelRuns:
             reusable += api.list_runs(settings.out)
         elif own and own.status in ("finished", "cancelled"):
             reusable = []
-        data = [*inputs.paths, inputs.variables]
+        data = [*named, *inputs.paths, inputs.variables]
         return api.open_run(arguments.text, data, settings, previous=previous, reusable=reusable), previous
 
     def _place(self, command: str, arguments: Arguments, settings: Settings) -> Place:
@@ -254,6 +266,18 @@ class KernelRuns:
 
 def _named(name: str, settings: Settings) -> api.Run:
     return api.Run(settings.out / name if (settings.out / name).is_dir() else Path(name))
+
+
+def _named_tables(items: list[str], namespace: Mapping[str, object]) -> tuple[list[NamedData], list[str]]:
+    """The items that are NAME=PATH or NAME=VARIABLE, and the others."""
+    named, others = [], []
+    for name, item in map(split_name, items):
+        if name:
+            inputs = NamedInputs.find([item], "", namespace)
+            named.append(NamedData(name, inputs.paths[0] if inputs.paths else inputs.variables))
+        else:
+            others.append(item)
+    return named, others
 
 
 def _if_in_place(own: api.Run | None, settings: Settings) -> list[api.Run]:

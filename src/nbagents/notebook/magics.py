@@ -66,7 +66,9 @@ class DeepInsightMagics(Magics):
     def deepinsight_refresh(self, line: str, local_ns: Namespace | None = None) -> Any:
         """Reruns the scripts and checks of RUN (or the one above) and rebuilds its report, with no model.
 
-        %deepinsight_refresh [RUN] [--data NEW]
+        %deepinsight_refresh [RUN]                      (in place, on the run's snapshots)
+        %deepinsight_refresh --period 2025-05           (a new run, on the sources as they now are)
+        %deepinsight_refresh --data orders=may.csv      (a new run, with a file or a variable for a table)
         """
         return self._run("deepinsight_refresh", line, local_ns)
 

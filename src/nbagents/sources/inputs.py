@@ -1,8 +1,9 @@
 """From what the user named to tables and parameters."""
 
+import os
+import re
 import warnings
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,18 +14,19 @@ import pandas as pd
 from pydantic import JsonValue
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Table
+from nbagents.records.tables import Table, VariableOrigin
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.databases.database_source import DatabaseSource
 from nbagents.sources.files.file_source import FileSource
+from nbagents.sources.files.locating import matching
+from nbagents.sources.names import table_name
 from nbagents.sources.reading_notes import in_words, listed
-from nbagents.sources.seams import Source
+from nbagents.sources.seams import GivenSource, ReadAgain, Source
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.sources.snapshots.snapshotting import take_snapshots
 from nbagents.sources.spark.spark_backend import SparkSource
 from nbagents.sources.variables import VariableSource, parameter
-from nbagents.workspace.storage import file_digest
 
 SOURCE_KINDS: tuple[type[Source], ...] = (SparkSource, DatabaseSource, VariableSource, FileSource)
 """Asked in this order. Any argument that no other kind knows is a path."""
@@ -36,6 +38,22 @@ class Inputs:
     parameters: dict[str, JsonValue]
 
 
+@dataclass(frozen=True)
+class NamedData:
+    """What NAME=PATH stands for: a table's name, and an argument or a dict of one variable."""
+
+    name: str
+    data: str | Mapping[str, object]
+
+
+def split_name(argument: str) -> tuple[str, str]:
+    """NAME=PATH as its two parts. An address, or a path that exists, has no name whatever it holds."""
+    named = re.fullmatch(r"(\w[\w -]*)=(.+)", argument)
+    if not named or os.path.lexists(argument) or matching(Path(argument)):
+        return "", argument
+    return named[1], named[2]
+
+
 def read_inputs(
     data: Any,
     snapshots: Path,
@@ -43,15 +61,17 @@ def read_inputs(
     earlier: Sequence[Table] = (),
     *,
     for_recipes: bool = False,
+    again: ReadAgain | None = None,
 ) -> Inputs:
     """Reads a path, a table, a dict of named tables and parameters, or a list of these.
 
-    `earlier` are the tables that these replace.
+    `earlier` are the tables that these replace. Those that none replaces are read `again`.
     """
-    sources, parameters = recognise(data)
-    if not sources:
+    given, parameters = _given(data, earlier)
+    if not (given or again):
         return Inputs([], parameters)
-    backend = sources[0].backend
+    sources = [each.source for each in given]
+    backend = sources[0].backend if sources else backend_kind(earlier)
     if other := next((source for source in sources if source.backend is not backend), None):
         raise InputError(
             f"A run's tables are all in one place, but {sources[0].shown} is {backend.place} and "
@@ -65,36 +85,61 @@ def read_inputs(
         raise InputError(
             f"The standard analysis doesn't run {backend.place}. Add a request, which needs a model."
         )
-    return Inputs(backend.profile(sources, snapshots, settings, earlier), parameters)
+    return Inputs(backend.profile(given, snapshots, settings, earlier, again), parameters)
 
 
 def recognise(data: Any) -> tuple[list[Source], dict[str, JsonValue]]:
     """The sources in `data`, and its other values as parameters."""
-    arguments: list[tuple[str | None, object]] = []
+    given, parameters = _given(data, ())
+    return [each.source for each in given], parameters
+
+
+def source_for(name: str | None, value: object) -> Source | None:
+    """The source that a variable stands for, or an argument, which has no name."""
+    return next(filter(None, (kind.recognise(name, value) for kind in SOURCE_KINDS)), None)
+
+
+def _given(data: Any, earlier: Sequence[Table]) -> tuple[list[GivenSource], dict[str, JsonValue]]:
+    arguments: list[NamedData] = []
     variables: dict[str, object] = {}
+    unnamed = set()
     for item in [] if data is None else data if isinstance(data, list | tuple) else [data]:
-        if isinstance(item, str | PathLike):
-            arguments.append((None, str(item)))
+        if isinstance(item, NamedData):
+            arguments.append(item)
+        elif isinstance(item, str | PathLike):
+            arguments.append(NamedData(*(split_name(item) if isinstance(item, str) else ("", str(item)))))
         elif isinstance(item, Mapping):
             variables.update(item)
         else:
-            variables[f"data_{len(variables) + 1}" if variables else "data"] = item
-    sources, parameters = [], {}
-    for name, value in [*arguments, *variables.items()]:
-        if source := next(filter(None, (kind.recognise(name, value) for kind in SOURCE_KINDS)), None):
-            sources.append(source)
+            unnamed.add(name := f"data_{len(variables) + 1}" if variables else "data")
+            variables[name] = item
+    names = {table.origin.name: table.name for table in earlier if isinstance(table.origin, VariableOrigin)}
+    names |= {table.name: table.name for table in earlier}
+    given, parameters = [_as_source(argument, earlier) for argument in arguments], {}
+    for name, value in variables.items():
+        table = names.get(name) or names.get(table_name(str(name)), "") if names else ""
+        if source := source_for(name, value):
+            given.append(GivenSource(source, "" if name in unnamed else table))
+        elif table:
+            path = str(value) if isinstance(value, str | PathLike) else {name: value}
+            given.append(_as_source(NamedData(table, path), earlier))
         else:
             parameters[str(name)] = parameter(str(name), value)
-    return sources, parameters
+    return given, parameters
+
+
+def _as_source(named: NamedData, earlier: Sequence[Table]) -> GivenSource:
+    name, names = named.name and table_name(named.name), [table.name for table in earlier]
+    if name and names and name not in names:
+        raise InputError(f"This run has no table called {named.name}. It has: {', '.join(names)}.")
+    [(variable, value)] = [(None, named.data)] if isinstance(named.data, str) else named.data.items()
+    if (source := source_for(variable, value)) is None:
+        raise InputError(f"{name} is a table, and {variable} holds neither a table nor a path.")
+    return GivenSource(source, name)
 
 
 def changed_files(tables: Sequence[Table]) -> list[str]:
-    """The files that have changed since these tables were read from them, of those that can be found."""
-    origins = [origin for table in tables for origin in table.files]
-    read = {origin.path: origin.digest for origin in origins if not Path(origin.path).anchor}
-    with suppress(OSError):
-        return [path for path, digest in read.items() if file_digest(Path(path)) not in ("", digest)]
-    return []
+    return FileSource.changed(tables)
 
 
 def read_table(path: str | Path, sheet: str | None = None, *, read: Sequence[str] = ()) -> pd.DataFrame:
@@ -107,7 +152,7 @@ def read_table(path: str | Path, sheet: str | None = None, *, read: Sequence[str
     """
     read = [*([read] if isinstance(read, str) else read), *([f"sheet={sheet}"] if sheet is not None else [])]
     with TemporaryDirectory() as folder:
-        table, *others = take_snapshots([FileSource(str(path))], Path(folder), read=read)
+        table, *others = take_snapshots([GivenSource(FileSource(str(path)))], Path(folder), read=read)
         frame = load_frame(Path(folder) / f"{table.name}.parquet")
     if others:
         rest = in_words(listed(other.source for other in others))

@@ -18,7 +18,7 @@ Phrase = dict[str, Any]
 @cache
 def reader_phrases(language: str) -> Mapping[str, str]:
     """Those on files and layouts, on cells' values, and on what the tables mean."""
-    areas: tuple[Area, ...] = ("reading", "cell_values", "semantics")
+    areas: tuple[Area, ...] = ("reading", "cell_values", "semantics", "new_data")
     return {key: text for area in areas for key, text in phrases_for(language, area).items()}
 
 

@@ -36,6 +36,7 @@ class Source(ABC):
         """The sources from which to read again those of a run's tables that are of this kind.
 
         The run may come from someone else, so this raises an InputError for what the user never named.
+        Paths start at the present folder, and `Table.files` have been vetted.
         """
         return []
 
@@ -48,6 +49,25 @@ class Source(ABC):
     @abstractmethod
     def shown(self) -> str:
         """Its name in messages, with no secret in it."""
+
+
+@dataclass(frozen=True)
+class GivenSource:
+    source: Source
+    name: str = ""
+    """The table that it is, if the user said so, as in NAME=PATH."""
+
+
+@dataclass(frozen=True)
+class RecordedSources:
+    """Sources that are read together, and the earlier tables that came from them."""
+
+    sources: list[GivenSource]
+    tables: list[Table]
+
+
+ReadAgain = Callable[[Sequence[Table]], list[RecordedSources]]
+"""Gives the sources of those of these earlier tables that can be read again."""
 
 
 @dataclass(frozen=True)
@@ -113,9 +133,17 @@ class Backend(ABC):
     @classmethod
     @abstractmethod
     def profile(
-        cls, sources: Sequence[Any], snapshots: Path, settings: Settings, earlier: Sequence[Table]
+        cls,
+        given: Sequence[GivenSource],
+        snapshots: Path,
+        settings: Settings,
+        earlier: Sequence[Table],
+        again: ReadAgain | None = None,
     ) -> list[Table]:
-        """Takes in the sources' tables and describes them. `earlier` are the tables that they replace."""
+        """Takes in the sources' tables and describes them.
+
+        `earlier` are the tables that they replace. Those that none replaces are read `again`.
+        """
 
     def profile_again(self, settings: Settings) -> list[Table]:
         """The tables as they are now, for a backend whose rows can change under a run."""

@@ -26,15 +26,25 @@ from nbagents.semantics.traps.specimen import Suspicion
 from nbagents.semantics.understanding import understand
 from nbagents.semantics.validation import Mistake, checked, still_applying
 from nbagents.settings import Settings
+from nbagents.sources.files.locating import as_path, as_recorded
+from nbagents.sources.project import Project, remember_path
 from nbagents.sources.seams import Backend
 from nbagents.verification.ledger import columns_used
 from nbagents.workspace.folder import SEMANTICS_FILE, RunFolder
 from nbagents.workspace.storage import digest, write_atomically
 
 
-def file_beside(table: Table) -> Path:
-    """Where a table's semantics.yaml would be. For one that is no file, that is the working folder."""
-    return (Path(table.files[0].path).parent if table.files else Path()) / SEMANTICS_FILE
+def file_beside(table: Table, project: Project | None) -> Path | None:
+    """Where a table's semantics.yaml would be. For one that is no file, that is the working folder.
+
+    `project` is that of a stored run, which can't have a file read that is not its to name.
+    """
+    start = project.working_folder if project else Path()
+    data = start / as_path(next((origin.path for origin in table.files), "") or SEMANTICS_FILE)
+    path = data.parent / SEMANTICS_FILE
+    if project and not project.may_read(data) and path.parent != Path.cwd():
+        return None
+    return as_path(as_recorded(path, Path.cwd(), Path.cwd()))
 
 
 class Statements:
@@ -48,8 +58,7 @@ class Statements:
 
     def __init__(self, state: RunState, settings: Settings, folder: RunFolder | None = None) -> None:
         self.state, self._folder, before = state, folder, (state.stated_in_file, state.stated)
-        beside = [path for path in dict.fromkeys(map(file_beside, state.tables)) if path.is_file()]
-        paths = [settings.semantics.expanduser()] if settings.semantics else beside
+        paths = _semantics_files(state, settings, Project.of(folder) if folder else None)
         self._files = list(map(SemanticsFile.read, paths))
         in_files = merged({}, *(file.about(state.tables) for file in self._files))
         state.stated_in_file = in_files if paths else still_applying(state.stated_in_file, state.tables)
@@ -105,6 +114,20 @@ class Statements:
         )
         written = checked(settled_part(stored.understanding, stored.tables), stored.tables)
         return edits_between(written, file.about(stored.tables))
+
+
+def _semantics_files(state: RunState, settings: Settings, project: Project | None) -> list[Path]:
+    """The file that --semantics names, or named for an earlier run; otherwise those beside the data."""
+    start = project.working_folder if project else Path.cwd()
+    if settings.semantics:
+        remember_path(settings.semantics)
+        state.semantics_file = as_recorded(settings.semantics, Path.cwd(), start)
+        return [as_path(settings.semantics)]
+    if state.semantics_file:
+        named = start / as_path(state.semantics_file)
+        return [named] if project and project.may_read(named) and named.is_file() else []
+    beside = dict.fromkeys(file_beside(table, project) for table in state.tables)
+    return [path for path in beside if path and path.is_file()]
 
 
 def _could_break_scripts(

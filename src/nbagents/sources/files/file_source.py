@@ -1,8 +1,8 @@
 """From files to the tables in them."""
 
 import gzip
-import os
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -20,9 +20,17 @@ from nbagents.sources.files.formats.json_files import read_json
 from nbagents.sources.files.formats.markup_tables import is_markup, read_markup
 from nbagents.sources.files.formats.workbooks import read_workbook
 from nbagents.sources.files.grid import TextSheet
-from nbagents.sources.files.locating import JSON_SUFFIXES, DataFile, find_files, read_definitions
+from nbagents.sources.files.locating import (
+    JSON_SUFFIXES,
+    DataFile,
+    as_path,
+    as_recorded,
+    find_files,
+    read_definitions,
+)
 from nbagents.sources.files.read_options import FINDING_KEYS, ReadItem, ReadOptions
 from nbagents.sources.names import table_name
+from nbagents.sources.project import remember_path
 from nbagents.sources.reading_notes import listed, note, phrase
 from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 from nbagents.workspace.storage import file_digest
@@ -39,7 +47,33 @@ class FileSource(LocalSource):
 
     @classmethod
     def recognise(cls, name: str | None, value: object) -> Self | None:
-        return cls(str(value)) if name is None else None
+        if name is not None:
+            return None
+        source = cls(str(value))
+        # A pattern's files are noted too, for the semantics beside them.
+        for path in {str(value), str(source._files[0].path)}:
+            remember_path(path)
+        return source
+
+    @classmethod
+    def recorded(cls, tables: Sequence[Table]) -> list[Self]:
+        return [cls(place) for place in named_places(tables)]
+
+    @classmethod
+    def changed(cls, tables: Sequence[Table]) -> list[str]:
+        read = {origin.path: origin.digest for table in tables for origin in table.files}
+        notes = [said for table in tables for decision in table.decisions for said in decision.phrases]
+        passed_over = {str(said.get("file")).partition(", sheet ")[0] for said in notes}
+        changed = []
+        for place in named_places(tables):
+            with suppress(InputError, OSError):
+                now = {_recorded(file.path): file for file in find_files(place)}
+                changed += [p for p in now if p in read and file_digest(now[p].path) != read[p]]
+                new = [file for path, file in now.items() if path not in read and not file.is_optional]
+                gone = {o.path for table in tables for o in table.files if o.found_in == place} - set(now)
+                if gone or {file.path.name for file in new} - passed_over:
+                    changed.append(f"{place}/" if as_path(place).is_dir() else place)
+        return list(dict.fromkeys(changed))
 
     @property
     def shown(self) -> str:
@@ -51,7 +85,8 @@ class FileSource(LocalSource):
         for file in self._files:
             if file.path.resolve() in context.files_read:
                 continue
-            context.files_read.add(file.path.resolve())
+            if not file.sheet:
+                context.files_read.add(file.path.resolve())
             try:
                 tables = _open_as_before(file, context)
             except InputError as error:
@@ -61,6 +96,8 @@ class FileSource(LocalSource):
                 continue
             for table in tables:
                 table.definitions = read_definitions(file.path.parent)
+                if not file.is_named and isinstance(table.origin, FileOrigin):
+                    table.origin.found_in = _recorded(self._path)
             found += tables
         if refusals and not found:
             raise InputError(refusals[0][1])
@@ -71,6 +108,16 @@ class FileSource(LocalSource):
         if refusals[5:]:
             found[0].decisions.append(note("files_passed_over", count=len(refusals) - 5))
         return found
+
+
+def named_places(tables: Sequence[Table]) -> list[str]:
+    """The files, folders and patterns that the user named for these tables."""
+    places = (origin.found_in or origin.path for table in tables for origin in table.files)
+    return list(dict.fromkeys(filter(None, places)))
+
+
+def _recorded(path: str | Path) -> str:
+    return as_recorded(path, Path.cwd(), Path.cwd())
 
 
 def _open_as_before(source: DataFile, context: ReadContext) -> list[FoundTable]:
@@ -123,10 +170,7 @@ def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTa
 
 
 def _origin(path: Path) -> FileOrigin:
-    origin = FileOrigin(file=path.name, digest=file_digest(path))
-    with suppress(ValueError):  # It is on another drive.
-        origin.path = Path(os.path.relpath(path)).as_posix()
-    return origin
+    return FileOrigin(file=path.name, path=_recorded(path), digest=file_digest(path))
 
 
 def _read(source: DataFile, options: ReadOptions, scratch: Path) -> TypedTable | list[TextSheet]:
@@ -152,6 +196,9 @@ def _read(source: DataFile, options: ReadOptions, scratch: Path) -> TypedTable |
 def _tables_in(sheets: list[TextSheet], source: DataFile, options: ReadOptions) -> list[FoundTable]:
     names = {sheet.name: table_name(f"{source.stem}_{sheet.name}") for sheet in sheets}
     views = {s.name: options.within(s.name, names[s.name], f"{source.path.name}:{s.name}") for s in sheets}
+    if source.sheet and source.sheet not in names:
+        raise InputError(f"{source.path.name} has no sheet {source.sheet}. It has: {', '.join(names)}.")
+    sheets = [sheet for sheet in sheets if source.sheet in ("", sheet.name)]
     layouts = [layout for sheet in sheets for layout in find_tables(sheet, views[sheet.name])]
     plausible = [layout for layout in layouts if layout.is_plausible]
     if source.is_optional:

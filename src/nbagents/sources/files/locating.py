@@ -23,6 +23,8 @@ _NOT_DATA = ("insights", "node_modules", "__MACOSX", "site-packages", _DEFINITIO
 class DataFile:
     path: Path
     is_named: bool = True
+    sheet: str = ""
+    """The one sheet that was named, as in `book.xlsx#Orders`."""
 
     @property
     def stem(self) -> str:
@@ -46,16 +48,48 @@ def find_files(given: str) -> list[DataFile]:
     """The files of tables that a path, a folder or a pattern means."""
     if "sc://" in given:  # The usual message would repeat its token.
         raise InputError("A Spark table is not a file. Give its URL alone, as the data of a request.")
-    path = Path(given).expanduser()
+    path = as_path(given)
     if os.path.lexists(path):
         files = list(_inside(path)) if path.is_dir() else [DataFile(path)]
-    elif matches := glob.glob(str(path), recursive=True):  # noqa: PTH207
-        files = [file for match in sorted(matches) for file in _walk(Path(match))]
+    elif matches := matching(path):
+        files = [file for match in matches for file in _walk(match)]
+    elif "#" in given and os.path.isfile(book := as_path(given.rpartition("#")[0])):  # noqa: PTH113
+        files = [DataFile(book, sheet=given.rpartition("#")[2])]
     else:
         raise InputError(_why_missing(given, path))
     if not files:
         raise InputError(f"{given} holds no CSV, TSV, Excel, Parquet or JSON file. Name a file that does.")
     return files
+
+
+def as_path(given: str | Path) -> Path:
+    return Path(os.path.expanduser(given))  # noqa: PTH111 (a file's name may start with ~)
+
+
+def as_recorded(given: str | Path, start: Path, working_folder: Path) -> str:
+    """A path that was typed in `start`, from the working folder.
+
+    One that was typed in full and lies outside that folder won't move with it, and so stays in full.
+    """
+    path = as_path(given)
+    if path.is_absolute() and not path.is_relative_to(working_folder):
+        home = Path.home()
+        return ("~" / path.relative_to(home) if path.is_relative_to(home) else path).as_posix()
+    try:
+        return Path(os.path.relpath(start / path, working_folder)).as_posix()
+    except ValueError:  # On another drive.
+        return (start / path).as_posix()
+
+
+def fixed_part(pattern: Path) -> Path:
+    """The deepest folder of a path that exists, whatever characters its name has."""
+    return next(filter(os.path.isdir, [pattern, *pattern.parents]), Path(pattern.anchor))
+
+
+def matching(pattern: Path) -> list[Path]:
+    folder = fixed_part(pattern)
+    matches = glob.glob(str(pattern.relative_to(folder)), root_dir=folder, recursive=True)  # noqa: PTH207
+    return [folder / match for match in sorted(matches)]
 
 
 def _why_missing(given: str, path: Path) -> str:

@@ -151,17 +151,18 @@ def _groups_among(parts: list[TablePart], before: list[Table]) -> list[PartGroup
         clusters += [[part for cluster in same for part in cluster]] if are_one else same
     groups = [PartGroup(forced, reading=["combine=yes"])] if forced else []
     groups += map(PartGroup, clusters)
+    kept = []
     for group in groups:
         group.name = _shared_name(group.parts)
-        namesakes = [table for table in combined if _is_namesake(group, table)]
-        group.earlier = next(iter(namesakes or (before if len(before) == len(groups) == 1 else [])), None)
-    were_apart = len(before) - len(combined) > 1 or any("combine=no" in table.reading for table in before)
-    return [
-        group
-        for group in groups
-        if (group.earlier and group.earlier in combined)
-        or (len(group.parts) > 1 and (group.reading or not were_apart))
-    ]
+        namesakes = [table for table in before if _is_namesake(group, table)]
+        possible = namesakes or (before if len(groups) == 1 else [])
+        group.earlier = possible[0] if len(possible) == 1 else None
+        # Several tables of one series were kept apart, unless each was combined.
+        is_one = not before[1:] or group.earlier or all(table in combined for table in namesakes or before)
+        may_combine = is_one and not any("combine=no" in table.reading for table in before)
+        if group.earlier in combined or (len(group.parts) > 1 and (group.reading or may_combine)):
+            kept.append(group)
+    return kept
 
 
 def _is_namesake(group: PartGroup, table: Table) -> bool:
@@ -169,7 +170,7 @@ def _is_namesake(group: PartGroup, table: Table) -> bool:
     first, origins = group.parts[0], table.files
     if table_name(group.name) == table.name:
         return True
-    if len({origin.path for origin in origins}) == 1 and origins[0].sheet:
+    if len({origin.path for origin in origins}) == 1 and origins[0].sheet and group.parts[0].origin.sheet:
         return series_name(first.origin.sheet).family == series_name(origins[0].sheet).family
     return any(first.series.words == series_name(PurePosixPath(origin.file).stem).words for origin in origins)
 

@@ -5,14 +5,13 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
-from nbagents.sources.seams import Backend, CheckQuery, Dialect, Hide, Loader
+from nbagents.sources.seams import Backend, CheckQuery, Dialect, GivenSource, Hide, Loader, ReadAgain
 from nbagents.sources.snapshots.duckdb_sql import connect, literal, parquet, quoted
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.workspace.storage import file_digest
@@ -32,17 +31,23 @@ class SnapshotBackend(Backend):
 
     @classmethod
     def profile(
-        cls, sources: Sequence[Any], snapshots: Path, settings: Settings, earlier: Sequence[Table]
+        cls,
+        given: Sequence[GivenSource],
+        snapshots: Path,
+        settings: Settings,
+        earlier: Sequence[Table],
+        again: ReadAgain | None = None,
     ) -> list[Table]:
         # Every script imports this module, and none needs the reader.
         from nbagents.sources.snapshots.snapshotting import take_snapshots
 
         return take_snapshots(
-            sources,
+            given,
             snapshots,
             read=settings.read,
             exclude=settings.exclude,
             earlier=earlier,
+            again=again,
             wanted_tables=settings.table,
             queries=settings.query,
         )

@@ -9,20 +9,22 @@ from tempfile import TemporaryDirectory
 from nbagents.records.tables import CombinedOrigin, FileOrigin, Table
 from nbagents.sources.files.read_options import ReadItem, ReadOptions
 from nbagents.sources.names import excluded_columns, table_name
-from nbagents.sources.snapshots.combining import combine_parts
+from nbagents.sources.seams import GivenSource, ReadAgain
 from nbagents.sources.snapshots.duckdb_sql import connect
-from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
+from nbagents.sources.snapshots.gathering import TableGathering
+from nbagents.sources.snapshots.local_source import FoundTable, ReadContext
 from nbagents.sources.snapshots.profiling import find_joins
 from nbagents.sources.snapshots.table_builder import build_table
 
 
 def take_snapshots(
-    sources: Sequence[LocalSource],
+    given: Sequence[GivenSource],
     into: Path,
     *,
     read: Sequence[str] = (),
     exclude: Sequence[str] = (),
     earlier: Sequence[Table] = (),
+    again: ReadAgain | None = None,
     wanted_tables: Sequence[str] = (),
     queries: Sequence[str] = (),
 ) -> list[Table]:
@@ -30,9 +32,8 @@ def take_snapshots(
     options = ReadOptions.parse(read)
     with TemporaryDirectory(dir=into, prefix=".reading-") as scratch, connect(Path(scratch)) as connection:
         context = ReadContext(options, earlier, Path(scratch), wanted_tables, queries)
-        found = [table for source in sources for table in source.find_tables(context)]
-        found = combine_parts(found, context, exclude)
-        replaced = _replaced(found, earlier)
+        found = TableGathering(context, exclude).gather(given, again)
+        replaced = [next((old for old in earlier if old.name == one.replaces), None) for one in found]
         names = _names(found, replaced, earlier)
         excluded = excluded_columns([one.columns for one in found], names, exclude, earlier)
         tables = [
@@ -44,21 +45,6 @@ def take_snapshots(
     for table in tables:
         _spell_options(table, scoped=len(tables) > 1)
     return tables
-
-
-def _replaced(found: Sequence[FoundTable], earlier: Sequence[Table]) -> list[Table | None]:
-    """For each table, the earlier one of the same name, else the same columns, else the only one."""
-    pairs: dict[int, Table] = {}
-    scores = {
-        (number, place): (table_name(one.name) == old.name or one.source == old.source, one.overlap(old))
-        for number, one in enumerate(found)
-        for place, old in enumerate(earlier)
-    }
-    for (number, place), (same_name, share) in sorted(scores.items(), key=lambda item: item[1], reverse=True):
-        free = number not in pairs and all(earlier[place] is not old for old in pairs.values())
-        if free and (same_name or share > 0.5 or len(scores) == 1):
-            pairs[number] = earlier[place]
-    return [pairs.get(number) for number in range(len(found))]
 
 
 def _names(

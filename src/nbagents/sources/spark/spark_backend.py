@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 from nbagents.errors import InputError
 from nbagents.records.tables import SparkOrigin, Table
 from nbagents.settings import Settings
-from nbagents.sources.seams import Backend, CheckQuery, Dialect, Hide, Loader, Source
+from nbagents.sources.names import table_name
+from nbagents.sources.seams import Backend, CheckQuery, Dialect, GivenSource, Hide, Loader, ReadAgain, Source
 from nbagents.sources.spark.addresses import REMOTE_VARIABLE, SparkTable, address_of, quoted, require_pyspark
 from nbagents.sources.spark.mailbox import MOST_ROWS
 from nbagents.sources.spark.script_session import connect
@@ -37,23 +38,33 @@ class SparkBackend(Backend):
 
     @classmethod
     def profile(
-        cls, sources: Sequence["SparkSource"], snapshots: Path, settings: Settings, earlier: Sequence[Table]
+        cls,
+        given: Sequence[GivenSource],
+        snapshots: Path,
+        settings: Settings,
+        earlier: Sequence[Table],
+        again: ReadAgain | None = None,
     ) -> list[Table]:
         if settings.read:
             raise InputError(
                 "--read doesn't apply to Spark tables. Cast the column in a view or a DataFrame."
             )
-        wanted = [source.table for source in sources]
+        named = _by_name(given, earlier)
+        for recorded in again([old for old in earlier if old.name not in named]) if again else ():
+            named |= _by_name(recorded.sources, recorded.tables)
+        if not (wanted := list(named.values())):
+            return []
         with _cluster_of(wanted, settings, threading.Event()) as cluster, _as_bad_input(cluster):
             from nbagents.sources.spark.spark_profile import profile_tables
 
-            tables = profile_tables(cluster, wanted, settings.exclude, earlier)
+            tables = profile_tables(cluster, named, settings.exclude, earlier)
         _named.update({(table.source, table.digest): one for table, one in zip(tables, wanted, strict=True)})
         return tables
 
     def profile_again(self, settings: Settings) -> list[Table]:
         tables = list(self.tables.values())
-        return self.profile([SparkSource(_find(table)) for table in tables], self.snapshots, settings, tables)
+        given = [GivenSource(SparkSource(_find(table)), table.name) for table in tables]
+        return self.profile(given, self.snapshots, settings, tables)
 
     def version(self, table: str) -> str:
         return self.tables[table].digest
@@ -111,9 +122,30 @@ class SparkSource(Source):
         is_frame = type(value).__module__.startswith("pyspark.") and type(value).__name__ == "DataFrame"
         return cls(SparkTable.of_frame(name, value)) if is_frame and name else None
 
+    @classmethod
+    def recorded(cls, tables: Sequence[Table]) -> list[Self]:
+        on_spark = (table for table in tables if isinstance(table.origin, SparkOrigin))
+        return [cls(_find(table)) for table in on_spark]
+
     @property
     def shown(self) -> str:
         return self.table.shown
+
+
+def _by_name(given: Sequence[GivenSource], earlier: Sequence[Table]) -> dict[str, SparkTable]:
+    """Each keeps the name of the earlier table that it replaces."""
+    named: dict[str, SparkTable] = {}
+    for each in sorted(given, key=lambda each: not each.name) if earlier else given:
+        table = cast(SparkSource, each.source).table
+        same = [old.name for old in earlier if old.source == table.shown or len(earlier) == len(given) == 1]
+        name = table_name(each.name or next((n for n in same if n not in named), table.name), named)
+        if earlier and name not in [old.name for old in earlier]:
+            raise InputError(
+                f"Can't tell which table {table.shown} replaces. Name it as NAME=spark:TABLE, with one of: "
+                f"{', '.join(old.name for old in earlier)}."
+            )
+        named[name] = table
+    return named
 
 
 def _find(table: Table) -> SparkTable:

@@ -1,13 +1,13 @@
 """A Spark table's profile, from aggregate queries."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Column, ColumnType, Decision, SparkOrigin, Table
 from nbagents.sources.files.column_types.stated_units import unit_in_name
-from nbagents.sources.names import excluded_columns, table_name
+from nbagents.sources.names import excluded_columns
 from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.snapshots.profiling import EXAMPLES, LABEL_LENGTH, SMALL, fill_profile, unit_for_values
 from nbagents.sources.spark.addresses import SparkTable, quoted
@@ -28,15 +28,10 @@ _TYPES: dict[str, ColumnType] = {
 
 
 def profile_tables(
-    cluster: Cluster, sources: Sequence[SparkTable], exclude: Sequence[str], earlier: Sequence[Table]
+    cluster: Cluster, named: Mapping[str, SparkTable], exclude: Sequence[str], earlier: Sequence[Table]
 ) -> list[Table]:
-    """Describes the tables. Each keeps the name of the earlier table that it replaces."""
-    names: list[str] = []
-    for source in sources:
-        same = [
-            old.name for old in earlier if old.source == source.shown or len(earlier) == len(sources) == 1
-        ]
-        names.append(next((name for name in same if name not in names), table_name(source.name, names)))
+    """Describes the tables, under these names. `earlier` are the tables that they replace."""
+    names, sources = list(named), list(named.values())
     columns = [[field.name for field in cluster.fields(source)] for source in sources]
     excluded = excluded_columns(columns, names, exclude, earlier)
     tables = []
