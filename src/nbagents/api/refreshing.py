@@ -14,14 +14,13 @@ from nbagents.api.source_remarks import unread_sources
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
 from nbagents.records.run_state import RunState
+from nbagents.report.carrying_over import wordings_tied_to_the_data
 from nbagents.report.verdict import derive_verdict
 from nbagents.report.what_changed import take_edition, what_changed
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for, backend_kind
 from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.rerunning import rerun_all
-from nbagents.verification.compare import list_changes
-from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.folder import SEMANTICS_FILE, RunFolder
 from nbagents.workspace.scripts import code_digest, script_digest
 from nbagents.workspace.storage import digest, file_digest, write_atomically
@@ -52,8 +51,8 @@ def refresh_folder(
         )
     if rewrite:
         require_model(settings)
-    template, ledger = read_template(settings), load_ledger(earlier, before)
-    edition = take_edition(earlier)
+    template, edition = read_template(settings), take_edition(earlier)
+    tied = wordings_tied_to_the_data(earlier)
     with all_or_nothing(), ExitStack() as stack:
         if is_in_place:
             draft = stack.enter_context(_in_place(earlier, settings))
@@ -76,18 +75,18 @@ def refresh_folder(
             ui.notify(Notice(notice, lasts=True))
         context = stack.enter_context(run_context(draft, settings, ui, with_model=rewrite))
         context.state.earlier_edition = edition
-        is_on_new_data = _subject(context.state) != _subject(before)
+        is_on_new_data = _is_about_other_data(before, context.state)
         if accept_wording and is_on_new_data:
             raise InputError(
                 "The data has changed since the report was built. Refresh it, and read it first."
             )
-        if accept_wording:
-            context.state.carried_over = []
+        if accept_wording or is_on_new_data:
+            context.state.carried_over = tied if is_on_new_data else []
         if template:
             write_atomically(draft.template, template)
-        rerun_all(context, rewrite=rewrite, on_new_data=is_on_new_data)
+        rerun_all(context, rewrite=rewrite)
         with context.tracker.changing() as state:
-            state.changes = what_changed(draft) or list_changes(ledger, load_ledger(draft, state))
+            state.changes = what_changed(draft)
             state.refreshed_to = _work_digest(draft)
         if ui.stop.is_set():
             raise Stopped
@@ -128,10 +127,11 @@ def _save(draft: RunFolder, state: RunState) -> None:
     draft.save(state)
 
 
-def _subject(state: RunState) -> object:
-    """What a report's sentences were written about."""
-    period = state.period and (state.period.start, state.period.end)
-    return {table.name: table.digest for table in state.tables}, state.parameters, period
+def _is_about_other_data(old: RunState, new: RunState) -> bool:
+    contents = [([table.digest for table in state.tables], state.parameters) for state in (old, new)]
+    was, now = (state.period and (state.period.start, state.period.end) for state in (old, new))
+    # A run from before periods were recorded gains one, and is about no other for that.
+    return contents[0] != contents[1] or (was != now and bool(was or (new.period and new.period.is_stated)))
 
 
 def _work_digest(folder: RunFolder) -> str:

@@ -36,7 +36,7 @@ def rerun_step(context: RunContext, step: Step, *, new_checks: bool = False) -> 
     return outcome.error
 
 
-def rerun_all(context: RunContext, *, rewrite: bool, on_new_data: bool) -> None:
+def rerun_all(context: RunContext, *, rewrite: bool) -> None:
     """Reruns each step that was once done, and delivers again. A failure costs only what read from it."""
     folder, deliverable = context.folder, deliverable_of(context.state)(context)
     steps = [step for step in context.state.plan.steps if step.state == "done" or load_verdicts(folder, step)]
