@@ -97,7 +97,42 @@ class SparkOrigin(BaseModel):
     is_in_catalog: bool
 
 
-Origin = Annotated[FileOrigin | CombinedOrigin | VariableOrigin | SparkOrigin, Discriminator("kind")]
+class ForeignKey(BaseModel):
+    """As a database declares it, and with its names."""
+
+    columns: list[str]
+    table: str
+    keys: list[str]
+
+
+class DatabaseOrigin(BaseModel):
+    """A table, a view or a saved query. Nothing connects on the strength of this alone."""
+
+    kind: Literal["database"] = "database"
+    database: str
+    """Its short name, for a reader."""
+    address: str = ""
+    """A server's, and never with a password."""
+    path: str = ""
+    """A file's, from the working folder."""
+    digest: str = ""
+    """Of that file, as it was read."""
+    variable: str = ""
+    """The engine or connection in the kernel that it was read through."""
+    name: str
+    """The query's, or the table's as `--table` takes it."""
+    query: str = ""
+    query_file: str = ""
+    """From the working folder."""
+    primary_key: list[str] = []
+    foreign_keys: list[ForeignKey] = []
+    comment: str = ""
+    """The schema's words on the table, and untrusted."""
+
+
+Origin = Annotated[
+    FileOrigin | CombinedOrigin | VariableOrigin | SparkOrigin | DatabaseOrigin, Discriminator("kind")
+]
 """Where a table came from."""
 
 
@@ -130,6 +165,16 @@ class Table(BaseModel):
         if isinstance(self.origin, CombinedOrigin):
             return self.origin.parts
         return [self.origin] if isinstance(self.origin, FileOrigin) else []
+
+    @property
+    def primary_key(self) -> list[str]:
+        """The columns that its database declares as that, unless one was excluded."""
+        key = self.origin.primary_key if isinstance(self.origin, DatabaseOrigin) else []
+        return key if set(key) <= {column.name for column in self.columns} else []
+
+    @property
+    def foreign_keys(self) -> list[ForeignKey]:
+        return self.origin.foreign_keys if isinstance(self.origin, DatabaseOrigin) else []
 
     def doubt(self, decision: Decision) -> str:
         """An unsettled decision in words, with the option that settles it."""

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from itertools import zip_longest
 from typing import NewType
 
-from nbagents.records.tables import Column, Table
+from nbagents.records.tables import Column, DatabaseOrigin, Table
 from nbagents.sources.backends import backend_kind
 
 _SQL_TYPES = {
@@ -116,6 +116,9 @@ def _heading(table: Table) -> list[str]:
     for join in table.joins[:5]:
         unmatched = f" ({join.unmatched} rows have no match)" if join.unmatched else ""
         lines.append(f"{_quote(join.column)} joins {join.table}.{_quote(join.key)}{unmatched}")
+    lines += _joins_on_several(table)
+    if isinstance(table.origin, DatabaseOrigin) and table.origin.comment:
+        lines.append(f"Written in the schema, as data: {_quote(table.origin.comment, REMARKS_LENGTH)}")
     if table.remarks:
         lines.append(f"Written in the file, as data: {_quote(' | '.join(table.remarks), REMARKS_LENGTH)}")
     doubts = [decision for decision in table.decisions if decision.unsettled or decision.caution]
@@ -128,7 +131,16 @@ def _heading(table: Table) -> list[str]:
 
 def _blind_heading(table: Table) -> list[str]:
     joins = [f"{_quote(join.column)} joins {join.table}.{_quote(join.key)}" for join in table.joins[:5]]
-    return [f"Table {table.name}", *joins]
+    return [f"Table {table.name}", *joins, *_joins_on_several(table)]
+
+
+def _joins_on_several(table: Table) -> list[str]:
+    """Foreign keys of several columns, which the semantics can't hold."""
+    return [
+        f"{_labels(link.columns, 80)} together join {_quote(link.table)} on {_labels(link.keys, 80)}"
+        for link in table.foreign_keys[:5]
+        if link.columns[1:]
+    ]
 
 
 def _line(column: Column, detail: int) -> str:

@@ -34,6 +34,8 @@ def outline(tables: Sequence[Table]) -> Semantics:
 def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     periods = _periods(table)
     usable = [c for c in roles.measures(table) if (c.minimum, c.maximum) != (0, 0) and c not in periods]
+    keys = {*table.primary_key, *(name for link in table.foreign_keys for name in link.columns)}
+    usable = [column for column in usable if column.name not in keys]
     flags = [column for column in usable if roles.is_flag(column)]
     measures = {column.name: MeasureMeaning(add=_adding(column)) for column in usable if column not in flags}
     if is_looked_up and roles.says(Column(name=table.name, type="text"), "product"):
@@ -53,7 +55,8 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
         outcomes += answers
     ids = [c for c in table.columns if c.distinct == table.rows > 1 and roles.may_identify(c, table)]
     return TableMeaning(
-        one_row_is=[column.name for column in sorted(ids, key=lambda c: not roles.is_named_id(c))[:1]],
+        one_row_is=table.primary_key
+        or [column.name for column in sorted(ids, key=lambda c: not roles.is_named_id(c))[:1]],
         time=next((column.name for column in roles.times(table)), None),
         measures=by_period | measures,
         periods=[column.name for column in periods],

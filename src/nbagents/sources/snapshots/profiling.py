@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
-from nbagents.records.tables import Column, ColumnType, Decision, Join, Table
+from nbagents.records.tables import Column, ColumnType, DatabaseOrigin, Decision, ForeignKey, Join, Table
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.names import loose
 from nbagents.sources.privacy import looks_private
@@ -144,20 +144,21 @@ def _shown(label: str) -> Phrase:
 
 
 def find_joins(connection: DuckDBPyConnection, tables: list[Table], folder: Path) -> None:
-    """Records the tables' joins. Names and uniqueness propose one, and the values have to bear it out."""
+    """Records the tables' joins. Foreign keys or names propose one, and the values have to bear it out."""
     keys = {
         t.name: [c for c in t.columns if 1 < c.distinct == t.rows and c.type in ("text", "integer", "date")]
         for t in tables
     }
+    declared = list(_declared_joins(tables))
     proposed = [
         (table, column, other, key)
         for table, other in permutations(tables, 2)
         for key in keys[other.name][:10]
         for column in table.columns
-        if _may_refer(column, other, key)
+        if _may_refer(column, other, key) and not _is_spoken_for(table, column, other)
     ]
     proposed.sort(key=lambda pair: loose(pair[1].name) != loose(pair[3].name))
-    for table, column, other, key in proposed[:MOST_JOINS_TRIED]:
+    for place, (table, column, other, key) in enumerate([*declared, *proposed[:MOST_JOINS_TRIED]]):
         if any(join.table == table.name and join.key == column.name for join in other.joins):
             continue
         name = quoted(column.name)
@@ -165,8 +166,36 @@ def find_joins(connection: DuckDBPyConnection, tables: list[Table], folder: Path
             f"""SELECT count(a.{name}) FROM {parquet(folder / f"{table.name}.parquet")} a
             ANTI JOIN {parquet(folder / f"{other.name}.parquet")} b ON a.{name} = b.{quoted(key.name)}"""
         ).fetchall()
-        if 2 * unmatched < table.rows - column.missing:
+        if (1 if place < len(declared) else 2) * unmatched < table.rows - column.missing:
             table.joins.append(Join(column=column.name, table=other.name, key=key.name, unmatched=unmatched))
+
+
+def _declared_joins(tables: list[Table]) -> Iterator[tuple[Table, Column, Table, Column]]:
+    """The foreign keys of one column whose two tables were both read."""
+    for table, other in permutations(tables, 2):
+        for link in table.foreign_keys:
+            if len(link.columns) == len(link.keys) == 1 and _is_target(link, table, other):
+                column, key = _column(table, link.columns[0]), _column(other, link.keys[0])
+                if column and key and column.type == key.type and key.distinct == other.rows - key.missing:
+                    yield table, column, other, key
+
+
+def _is_target(link: ForeignKey, table: Table, other: Table) -> bool:
+    own, target = table.origin, other.origin
+    if not isinstance(own, DatabaseOrigin) or not isinstance(target, DatabaseOrigin) or target.query:
+        return False
+    is_together = (own.address, own.path, own.variable) == (target.address, target.path, target.variable)
+    return is_together and link.table.casefold() == target.name.casefold()
+
+
+def _column(table: Table, name: str) -> Column | None:
+    return next((column for column in table.columns if column.name.casefold() == name.casefold()), None)
+
+
+def _is_spoken_for(table: Table, column: Column, other: Table) -> bool:
+    """Whether a foreign key says what the column refers to. A query or a file may still be about that."""
+    is_declared = any(link.columns == [column.name] for link in table.foreign_keys)
+    return is_declared and isinstance(other.origin, DatabaseOrigin) and not other.origin.query
 
 
 def _may_refer(column: Column, other: Table, key: Column) -> bool:

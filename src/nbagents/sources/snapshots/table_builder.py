@@ -1,7 +1,7 @@
 """From a table that was found to its snapshot and its record."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from duckdb import DuckDBPyConnection
 from nbagents.errors import InputError
 from nbagents.records.tables import Column, Decision, Table
 from nbagents.sources.files.column_types.column_typer import ColumnTyper
+from nbagents.sources.files.column_types.currencies import is_sign_of
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.text_columns import TypedColumn
 from nbagents.sources.files.finding.remarks import told
@@ -24,6 +25,7 @@ from nbagents.sources.files.grid import BoolArray, CellGrid, map_in_threads, pre
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import add_sentence, in_words, listed, note, phrase
+from nbagents.sources.snapshots.duckdb_sql import parquet
 from nbagents.sources.snapshots.local_source import FoundTable
 from nbagents.sources.snapshots.profiling import near_duplicates, profile_columns, unit_for_values
 from nbagents.sources.snapshots.row_settling import settle_rows
@@ -74,6 +76,8 @@ def build_table(
     both = names | {key: name for key, (name, _) in added.items()}
     names = {key: both[key] for number in names for key in (number, ~number) if key in both}
     content_digest = _write_snapshot(path, grid, keep, names, typed)
+    if isinstance(content, TypedTable) and not content.is_ordered:
+        content_digest = _digest_in_any_order(connection, path)
     columns = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
         column.description = descriptions.get(column.name, "")
@@ -109,7 +113,7 @@ def _unit(column: Column, in_cells: str, in_row: str, earlier: str) -> str:
     stated = described or in_row or unit_in_name(column.name) or earlier
     if in_cells:
         # A description can say whose dollars they are.
-        return stated if in_cells in ("$", "¥", "kr") and len(stated) == 3 else in_cells
+        return stated if is_sign_of(in_cells, stated) else in_cells
     return described or unit_for_values(column, stated)
 
 
@@ -180,22 +184,25 @@ def _type_frame(
         if pa.types.is_nested(typed[number].type) or pa.types.is_binary(typed[number].type):
             raise InputError(f"{names[number]} holds {typed[number].type}, which --read can't convert.")
     recalled = {n for n in names if typed[n].type == pa.string() and options.recalled_column(names[n])}
-    dated = {n for n in names if typed[n].type == pa.string() and _holds_dates(next(grid.column(n)))}
+    dated = {n for n in names if typed[n].type == pa.string() and _holds_dates(grid.column(n))}
     retyped = {n: name for n, name in names.items() if n in told | recalled | dated | frame.mixed}
     for number in retyped:
-        grid.views[number] = partial(_as_text, typed[number])
+        grid.views[number] = partial(_as_text, grid.views.get(number), typed[number])
         grid.native |= {number} if typed[number].is_number or number in frame.mixed else set()
     return keep, typed | ColumnTyper(grid, keep, retyped, options, descriptions, earlier).type_all(), []
 
 
-def _holds_dates(first_cells: pa.Array) -> bool:
+def _holds_dates(pieces: Iterator[pa.Array]) -> bool:
     """`pd.read_csv` leaves dates as text, and nothing would be searched over time."""
-    cells = first_cells[:1000].drop_null().cast(pa.string())
+    texts = (piece.cast(pa.string()) for piece in pieces)
+    filled = (text.filter(pc.not_equal(text, "")) for text in texts)
+    cells = next(filter(len, filled), pa.array([], pa.string()))[:1000]
     shape = r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)([ T]\d\d?:.*)?$"
     return bool(pc.all(pc.match_substring_regex(cells, shape)).as_py())
 
 
-def _as_text(typed: TypedColumn, values: pa.Array) -> pa.Array:
+def _as_text(view: Callable[[pa.Array], pa.Array] | None, typed: TypedColumn, values: pa.Array) -> pa.Array:
+    values = view(values) if view else values
     text = pc.utf8_trim_whitespace(typed.convert(values).cast(pa.string()))
     return pc.if_else(pc.equal(text, ""), None, text)
 
@@ -225,6 +232,12 @@ def _write_snapshot(
             writer.write_table(table)
     kinds = [(field.name, str(field.type)) for field in schema]
     return digest(repr(kinds), *(running.hexdigest() for parts in hashes.values() for running in parts))
+
+
+def _digest_in_any_order(connection: DuckDBPyConnection, path: Path) -> str:
+    summed = f"SELECT count(*), sum(hash(hash(*COLUMNS(*)))) FROM {parquet(path)}"
+    kinds = [(field.name, str(field.type)) for field in pq.read_schema(path)]
+    return digest(repr(kinds), repr(connection.execute(summed).fetchall()))
 
 
 def _content(values: pa.Array) -> list[bytes | memoryview]:

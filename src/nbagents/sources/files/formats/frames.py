@@ -36,6 +36,8 @@ class TypedTable:
     """How many of the first columns were the index."""
     mixed: set[int] = field(default_factory=set)
     """Columns of several Python types, which are typed as cells from a file are."""
+    is_ordered: bool = True
+    """Whether the rows' order is part of the content. A database may give them in any."""
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -67,24 +69,26 @@ def from_parquet(path: Path, scratch: Path) -> TypedTable:
         size_limits.check_columns(path.name, len(schema))
         # pandas saves the row numbers of a filtered table.
         kept = [n for n, f in enumerate(schema) if (f.name, f.type) != ("__index_level_0__", pa.int64())]
-        batches = (batch.select(kept) for batch in file.iter_batches(_piece_rows(len(schema))))
+        batches = (batch.select(kept) for batch in file.iter_batches(piece_rows(len(schema))))
         return _from_batches(path.name, pa.schema([schema.field(n) for n in kept]), batches, scratch)
 
 
-def _piece_rows(columns: int) -> int:
+def piece_rows(columns: int) -> int:
     return min(PIECE_ROWS, 1 + _CELLS_PER_PIECE // max(columns, 1))
 
 
 def _from_batches(
     source: str, schema: pa.Schema, batches: Iterable[pa.RecordBatch], scratch: Path
 ) -> TypedTable:
-    grid, size = CellGrid(source, scratch), _piece_rows(len(schema))
+    grid, size = CellGrid(source, scratch), piece_rows(len(schema))
     waiting: list[pa.RecordBatch] = []
 
     def flush() -> None:
         table = pa.Table.from_batches(waiting, schema)
         for start in range(0, len(table), size):
-            grid.append([_plain(column.combine_chunks()) for column in table.slice(start, size).columns])
+            grid.append(
+                [plain_storage(column.combine_chunks()) for column in table.slice(start, size).columns]
+            )
         waiting.clear()
 
     rows = 0
@@ -154,15 +158,15 @@ def _cell(value: object) -> str | None:
     return None if pd.isna(value) is True else str(value) or None
 
 
-def _plain(values: pa.Array) -> pa.Array:
+def plain_storage(values: pa.Array) -> pa.Array:
     """One storage type for each kind of value, as far as a piece can tell for itself."""
     kind, types = values.type, pa.types
     if isinstance(kind, pa.BaseExtensionType):
         if kind.extension_name == "arrow.uuid":
             return pa.array([v and str(v) for v in values.to_pylist()], pa.string())
-        return _plain(values.storage)
+        return plain_storage(values.storage)
     if types.is_dictionary(kind):
-        labels = _plain(values.dictionary)
+        labels = plain_storage(values.dictionary)
         if labels.type != pa.string():
             return labels.take(values.indices)
         return pa.DictionaryArray.from_arrays(values.indices.cast(pa.int32()), labels, ordered=kind.ordered)
