@@ -1,7 +1,8 @@
 """Errors that a user can act on. Each message says what happened and what to do."""
 
 import errno
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 
 class NbagentsError(Exception):
@@ -18,6 +19,20 @@ class InputError(NbagentsError):
     """The request, the data or an option can't be used."""
 
     exit_status = 2
+
+
+class DataInDoubt(InputError):
+    """New data is not what the run was made for. `questions` has the shape of `Run.questions`."""
+
+    def __init__(self, asked: Sequence[tuple[str, Mapping[str, str]]]) -> None:
+        """Takes each question's text, and its answers with their options."""
+        self.questions: list[dict[str, Any]] = []
+        lines = ["The new data differs from what this run was made for, so nothing was run."]
+        for text, answers in asked:
+            choices = [{"text": answer, "option": option} for answer, option in answers.items()]
+            self.questions.append({"text": text, "option": choices[0]["option"], "choices": choices})
+            lines += [f"- {text}", *(f"    {answer}: {option}" for answer, option in answers.items())]
+        super().__init__("\n".join([*lines, "Correct the data, or refresh again with an option for each."]))
 
 
 class RunInUse(InputError):

@@ -87,6 +87,7 @@ class Settings(BaseSettings):
     read: Texts = Field([], description="KEY=VALUE: overrides how a file or a column is read.")
     semantics: Path | None = Field(None, description="A semantics.yaml, in place of the one beside the data.")
     means: Texts = Field([], description="TABLE.COLUMN.KEY=VALUE: settles what a column means.")
+    confirm: Texts = Field([], description="Says that a change which a refresh asked about is right.")
     exclude: Texts = Field([], description="A column to drop before the snapshot.")
     mask: bool = Field(True, description="Hide e-mail addresses, phones, cards and secrets from the model.")
 

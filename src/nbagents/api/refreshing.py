@@ -1,16 +1,17 @@
 """Refreshing a finished run, in place or on new data, as a transaction."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from nbagents.api.execute import all_or_nothing, require_model, run_context
+from nbagents.api.holding import examine_and_hold
 from nbagents.api.lineage import inherited_edits, take_over_edits
 from nbagents.api.new_data import reading_new_data
-from nbagents.api.new_runs import examine, new_run, read_template, refuse_reading_options
+from nbagents.api.new_runs import new_run, read_template, refuse_reading_options
 from nbagents.api.reopening import differences
-from nbagents.api.source_remarks import unread_sources
+from nbagents.api.unit_changes import change_metrics, change_scripts, require_new_units
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
 from nbagents.records.run_state import RunState
@@ -19,6 +20,7 @@ from nbagents.report.verdict import derive_verdict
 from nbagents.report.what_changed import take_edition, what_changed
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for, backend_kind
+from nbagents.sources.rereading import unread_servers
 from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.rerunning import rerun_all
 from nbagents.workspace.folder import SEMANTICS_FILE, RunFolder
@@ -55,8 +57,11 @@ def refresh_folder(
     tied = wordings_tied_to_the_data(earlier)
     with all_or_nothing(), ExitStack() as stack:
         if is_in_place:
-            draft = stack.enter_context(_in_place(earlier, settings))
-            notices = unread_sources(earlier, before)
+            draft = stack.enter_context(revising(earlier))
+            refuse_reading_options(settings, state := draft.load())
+            state.tables = backend_for(state.tables, draft.data).profile_again(settings)
+            units = examine_and_hold(Statements(state, settings, draft), draft.data, settings, earlier)
+            notices = unread_servers(state.tables)
         else:
             out = settings.out if "out" in settings.model_fields_set else earlier.path.parent
             new = stack.enter_context(reading_new_data(earlier, data, settings, out, variables or {}))
@@ -66,11 +71,14 @@ def refresh_folder(
             if same := next((old for old in reusable if _is_same_refresh(old.load(), state)), None):
                 return same.path
             with new.all_snapshots() as snapshots:
-                examine(statements, snapshots, settings, earlier)
+                units = examine_and_hold(statements, snapshots, settings, earlier)
             label = state.period.option if state.period else ""
             draft = stack.enter_context(new_run(out, state, new.snapshots, earlier, label))
-            _save(draft, state)
+        change_metrics(state, units)
+        write_semantics(draft, state)
+        draft.save(state)
         notices += [f"{edit}, and this run now has that edit." for edit in take_over_edits(draft)]
+        change_scripts(draft, earlier, units)
         for notice in notices:
             ui.notify(Notice(notice, lasts=True))
         context = stack.enter_context(run_context(draft, settings, ui, with_model=rewrite))
@@ -85,6 +93,7 @@ def refresh_folder(
         if template:
             write_atomically(draft.template, template)
         rerun_all(context, rewrite=rewrite)
+        require_new_units(draft, earlier, units)
         with context.tracker.changing() as state:
             state.changes = what_changed(draft)
             state.refreshed_to = _work_digest(draft)
@@ -110,21 +119,6 @@ def require_finished(folder: RunFolder) -> RunState:
     if (state := folder.load()).status != "finished":
         raise InputError(f"{folder.shown} is not finished. {folder.how_to_resume}")
     return state
-
-
-@contextmanager
-def _in_place(folder: RunFolder, settings: Settings) -> Iterator[RunFolder]:
-    with revising(folder) as draft:
-        refuse_reading_options(settings, state := draft.load())
-        state.tables = backend_for(state.tables, draft.data).profile_again(settings)
-        examine(Statements(state, settings, draft), draft.data, settings, draft)
-        _save(draft, state)
-        yield draft
-
-
-def _save(draft: RunFolder, state: RunState) -> None:
-    write_semantics(draft, state)
-    draft.save(state)
 
 
 def _is_about_other_data(old: RunState, new: RunState) -> bool:

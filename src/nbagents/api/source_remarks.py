@@ -19,7 +19,3 @@ def source_cautions(folder: RunFolder, state: RunState) -> list[str]:
         for table, decision in notes
         if any(said["phrase"] in ("not_read_again", "replaces_nothing") for said in decision.phrases)
     ]
-
-
-def unread_sources(folder: RunFolder, state: RunState) -> list[str]:
-    return []

@@ -77,3 +77,7 @@ def _require_leave(project: Project, table: Table) -> None:
             project.may_read(path) and all(project.may_read(file.path) for file in find_files(place))
         ):
             raise InputError(f"{place} is outside this run's project, and you have never named it.")
+
+
+def unread_servers(tables: Sequence[Table]) -> list[str]:
+    return []
