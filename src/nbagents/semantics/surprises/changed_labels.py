@@ -109,11 +109,12 @@ def _is_respelling(new: str, old: str, has_vanished: bool) -> bool:
     shorter, longer = sorted((one, other), key=len)
     if one == other or len(shorter) < 4 or one[0] != other[0]:
         return one == other
-    shared = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
-    is_cut = has_vanished and longer.startswith(shorter)
-    return is_cut or (
-        len(shorter) > 4 and len(longer) - shared <= (2 if has_vanished and len(shorter) > 9 else 1)
+    steps = SequenceMatcher(None, one, other).get_opcodes()
+    edits = sum(max(b - a, d - c) for kind, a, b, c, d in steps if kind != "equal")
+    is_slip = edits == 1 or (
+        edits == 2 and (sorted(one) == sorted(other) or (has_vanished and len(shorter) > 9))
     )
+    return (is_slip and len(shorter) > 4) or (has_vanished and longer.startswith(shorter))
 
 
 def _is_named(old: str, new: str, said: Collection[str]) -> bool:
