@@ -50,7 +50,11 @@ NO_CLAIMS = {
         "If sales fell, we would act.",
     ],
     "de": ["Fälle pro Million Einwohner.", "Ein Rabatt könnte den höchsten Umsatz bringen."],
-    "es": ["Casos por millón de habitantes.", "Recomendamos vigilar la región más pequeña.", "Hay que subir."],
+    "es": [
+        "Casos por millón de habitantes.",
+        "Recomendamos vigilar la región más pequeña.",
+        "Hay que subir.",
+    ],
     "fr": ["Cas par million d'habitants.", "Une remise pourrait donner la plus forte marge."],
     "pt": ["Casos por milhão de habitantes.", "Recomendamos acompanhar a menor região."],
 }

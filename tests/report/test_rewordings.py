@@ -117,6 +117,13 @@ def test_an_altered_number_is_listed_too_but_found_once(folder):
     )
 
 
+def test_a_word_that_code_printed_counts_as_altered(tmp_path):
+    folder = run_folder(tmp_path, "Sales {{direction(week2, week1)}} by {{change(week2, week1)}}.")
+    publish(folder, run_state(), shop())
+    retype(folder, "rose", "fell")
+    assert [status for _, _, status in listed(folder)] == ["altered"]
+
+
 def test_split_merged_and_neighbouring_sentences_pair_with_their_own(folder):
     retype(folder, "KRW from 836 orders.", "KRW. That took 836 orders.")
     retype(folder, "Soup leads, with", "Soup is ahead, with")

@@ -10,6 +10,7 @@ import pandas as pd
 from nbagents.api import summaries
 from nbagents.api.accepting import accept_rewordings
 from nbagents.api.refreshing import refresh_folder, require_finished
+from nbagents.api.rereading import audit_with_auditor
 from nbagents.api.saving_semantics import save_semantics
 from nbagents.errors import InputError
 from nbagents.events import RunUI
@@ -67,7 +68,7 @@ class Run:
 
     @property
     def changes(self) -> list[str]:
-        """What the latest refresh changed."""
+        """What the latest refresh or revision changed, a line each, in the report's language."""
         return self.state.changes
 
     @property
@@ -163,13 +164,29 @@ class Run:
         """Saves the run's semantics beside its data, or at the path `to`, for later runs to start from."""
         return save_semantics(self.files, Path(to).expanduser() if to else None)
 
-    def audit(self, *, accept_wording: bool = False) -> RunVerdict:
+    def audit(
+        self,
+        *,
+        accept_wording: bool = False,
+        ask_auditor: bool = False,
+        ui: RunUI | None = None,
+        **options: Any,
+    ) -> RunVerdict:
         """The verdict, after reading the saved documents back and comparing them with the evidence.
 
         Args:
             accept_wording: Records that you stand by the words that were changed in them.
+            ask_auditor: Has the Auditor's model read those words, and accepts the ones that hold.
+            ui: Shows progress.
+            options: Settings for `ask_auditor`, such as `model`.
         """
         require_finished(self.files)
+        if accept_wording and ask_auditor:
+            raise InputError("Give --ask-auditor first, read what it finds, and only then --accept-wording.")
+        if ask_auditor:
+            return audit_with_auditor(self.files, Settings.load(**options), ui or RunUI())
+        if options:
+            raise InputError(f"An audit takes {', '.join(options)} only with --ask-auditor.")
         if accept_wording:
             accept_rewordings(self.files)
         return derive_verdict(self.files, "always")

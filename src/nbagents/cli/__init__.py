@@ -94,9 +94,7 @@ def refresh(folder: str, data: tuple[str, ...], rewrite: bool, as_json: bool, **
     import nbagents
 
     def work(terminal: Terminal) -> "Run":
-        refreshed = nbagents.refresh(folder, data or None, ui=terminal, rewrite=rewrite, **_given(options))
-        terminal.show_changes(refreshed.changes)
-        return refreshed
+        return nbagents.refresh(folder, data or None, ui=terminal, rewrite=rewrite, **_given(options))
 
     _finish(work, as_json)
 
@@ -104,14 +102,16 @@ def refresh(folder: str, data: tuple[str, ...], rewrite: bool, as_json: bool, **
 @main.command()
 @click.argument("folder", metavar="RUN")
 @click.option("--accept-wording", is_flag=True, help="Stand by the words that were changed in them.")
+@click.option("--ask-auditor", is_flag=True, help="Have the model read those words, and accept what holds.")
 @_json_option
-def audit(folder: str, accept_wording: bool, as_json: bool) -> None:
+@_settings_options
+def audit(folder: str, accept_wording: bool, ask_auditor: bool, as_json: bool, **options: Any) -> None:
     """Check the documents of RUN, as they now are, against its evidence."""
     import nbagents
 
     try:
         audited = nbagents.Run(folder)
-        result = audited.audit(accept_wording=accept_wording)
+        result = audited.audit(accept_wording=accept_wording, ask_auditor=ask_auditor, **_given(options))
     except NbagentsError as error:
         _fail(str(error), error.exit_status, None, as_json)
     click.echo(json.dumps(audited.summary(result)) if as_json else printable(str(result)))

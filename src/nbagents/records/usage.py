@@ -20,6 +20,8 @@ class ModelCall(BaseModel):
     cost: float | None = None
     """In US dollars; None where the price is unknown."""
     seconds: float = 0
+    is_for_an_audit: bool = False
+    """It read a saved document, and had no part in making one."""
 
 
 class Usage(BaseModel):

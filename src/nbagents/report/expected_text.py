@@ -43,7 +43,7 @@ def _pieces(spans: Sequence[Span]) -> list[Piece]:
             span.text,
             span.origin if span.role == "value" else _AUDITED.get(span.role, ""),
             span.role == "value",
-            getattr(span, "is_claim", False),
+            span.is_claim,
         )
         for span in spans
     ]

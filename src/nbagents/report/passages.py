@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Literal
 
 from nbagents.language.numerals import NUMERAL, SCALE
@@ -51,6 +52,8 @@ class ReadSentence:
     pieces: Sequence[Piece]
     """One for each character."""
     passage: ReadPassage
+    number: int
+    """Its place in the document."""
     is_first: bool
     is_cited: bool
     """Whether a citation follows in its passage. Sentences in a row share one."""
@@ -69,7 +72,8 @@ def plain_passages(texts: Iterable[str], *, is_by_code: bool = False) -> list[Re
 
 
 def sentences_in(passages: Iterable[ReadPassage]) -> list[ReadSentence]:
-    return [sentence for passage in passages for sentence in _split(passage)]
+    numbers = count()
+    return [sentence for passage in passages for sentence in _split(passage, numbers)]
 
 
 def text_in(sentences: Iterable[ReadSentence]) -> str:
@@ -86,7 +90,7 @@ def spelling(word: str) -> str:
     return unicodedata.normalize("NFC", word).translate(_TYPOGRAPHY)
 
 
-def _split(passage: ReadPassage) -> Iterator[ReadSentence]:
+def _split(passage: ReadPassage, numbers: Iterator[int]) -> Iterator[ReadSentence]:
     text, pieces = "", []
     for piece in passage.pieces:
         part = re.sub(r"\s+", " ", piece.text.translate(_SAME))
@@ -99,4 +103,4 @@ def _split(passage: ReadPassage) -> Iterator[ReadSentence]:
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
         if sentence := text[start:end].rstrip():
             own = pieces[start : start + len(sentence)]
-            yield ReadSentence(sentence, own, passage, start == 0, start < last_citation)
+            yield ReadSentence(sentence, own, passage, next(numbers), start == 0, start < last_citation)

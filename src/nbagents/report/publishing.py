@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import Delivery
-from nbagents.report.framing import ReportFrame
 from nbagents.report.renderers import RENDERERS
-from nbagents.report.verdict import RunVerdict, derive_verdict, read_documents
+from nbagents.report.verdict import RunVerdict, derive_verdict, frame_of, read_documents
 from nbagents.verification.ledger import evidence_digest
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest, write_atomically
@@ -22,7 +21,7 @@ def publish(
     record(delivery)
     verdict = derive_verdict(folder, "never")
     if verdict.document and delivery.documents:
-        frame = ReportFrame(verdict.document, verdict.ledger, verdict.state, verdict.findings)
+        frame = frame_of(verdict, verdict.document)
         for name in delivery.documents:
             RENDERERS[name].render(frame, folder, folder.document(name))
         for name in read_documents(verdict, frame, delivery.documents):

@@ -9,15 +9,14 @@ from dataclasses import dataclass, field
 
 from nbagents.language.claims import find_claims
 from nbagents.language.numerals import NUMERAL, Labels, mentions
+from nbagents.language.period_words import months_in
 from nbagents.language.phrases import locale_of
 from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.report.alignment import Counterparts, align
 from nbagents.report.alterations import alterations, concealed_figures
-from nbagents.report.passages import CELL_BREAK as CELL_BREAK
 from nbagents.report.passages import FIGURE, ReadPassage, plain_passages, sentences_in, text_in
-from nbagents.report.passages import Piece as Piece
 from nbagents.report.placement import Placement, name_of
 from nbagents.report.rewordings import Rewording, RewordingStatus
 
@@ -89,9 +88,9 @@ class ReadBack:
         return is_rewritten or bool(find_claims(text_in(pair.new), self.state.language))
 
     def _names_a_period(self, text: str) -> bool:
-        locale = locale_of(self.state.language)
-        names = [*locale.months["format"]["wide"].values(), *locale.days["format"]["wide"].values()]
-        return any(mentions(text, spelt) for name in names for spelt in (name, name.capitalize()))
+        days = locale_of(self.state.language).days["format"]["wide"].values()
+        names_a_day = any(mentions(text.casefold(), day.casefold()) for day in days)
+        return names_a_day or bool(months_in(text, self.state.language))
 
 
 def _changed(pairs: list[Counterparts]) -> Iterator[Counterparts]:

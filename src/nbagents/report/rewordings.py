@@ -43,6 +43,8 @@ class Rewording:
     """None for words that were only moved."""
     context: Sequence[Counterparts] = field(default=(), repr=False, compare=False)
     """The whole document."""
+    objections: list[str] = field(default_factory=list, compare=False)
+    """Why the Auditor, if it was asked in this audit, did not accept it."""
 
     @property
     def is_accepted(self) -> bool:
@@ -59,7 +61,7 @@ class Rewording:
         return AcceptedWording(old=old, new=new, by_auditor=by_auditor)
 
     def as_json(self) -> dict[str, Any]:
-        shown = ("document", "old", "new", "was_under", "under", "status")
+        shown = ("document", "old", "new", "was_under", "under", "status", "objections")
         changes = [{"old": old, "new": new} for old, new in self.changes()]
         return {name: getattr(self, name) for name in shown} | {"changes": changes}
 
@@ -126,6 +128,7 @@ def rewordings_as_text(rewordings: Sequence[Rewording]) -> list[str]:
     for rewording in rewordings:
         old, new = rewording.marked("[-{}-]", "{{+{}+}}")
         lines += ["", rewording.heading, f"  was: {old or '(nothing)'}", f"  now: {new or '(nothing)'}"]
+        lines += [f"  Auditor: {objection}" for objection in rewording.objections]
     return lines
 
 
@@ -138,6 +141,7 @@ def rewordings_as_html(rewordings: Sequence[Rewording]) -> str:
         )
         rows.append(cell.format("td", f"<small><b>{escape(rewording.heading)}</b></small>", ' colspan="2"'))
         rows.append("".join(cell.format("td", side, "") for side in sides))
+        rows += [cell.format("td", f"Auditor: {escape(o)}", ' colspan="2"') for o in rewording.objections]
     body = "".join(f"<tr>{row}</tr>" for row in rows)
     return f'<table style="width:100%">{body}</table>' if rewordings else ""
 

@@ -133,6 +133,14 @@ def is_outdated(folder: RunFolder, delivery: Delivery, ledger: Ledger) -> bool:
     return built_from != (folder.text_digest(delivery.text_file), evidence_digest(folder, ledger))
 
 
+def frame_of(verdict: RunVerdict, document: Document) -> ReportFrame:
+    """A report says whether a model helped to make it, and asking the Auditor later doesn't change that."""
+    calls = [call for call in verdict.state.calls if not call.is_for_an_audit]
+    return ReportFrame(
+        document, verdict.ledger, verdict.state.model_copy(update={"calls": calls}), verdict.findings
+    )
+
+
 def read_documents(verdict: RunVerdict, frame: ReportFrame, names: Iterable[str]) -> list[str]:
     """Adds what these saved documents say otherwise to the verdict. Gives those in which nothing differs."""
     folder, delivery = verdict.folder, verdict.state.delivery
@@ -189,7 +197,7 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
     text = folder.text(delivery.text_file)
     verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
-    frame = ReportFrame(verdict.document, ledger, state, verdict.findings)
+    frame = frame_of(verdict, verdict.document)
     if folder.has_edited_semantics(state):
         message = "semantics.yaml has changed since the results were computed. Refresh the run."
         verdict.findings.append(Finding(kind="outdated", message=message))
