@@ -56,7 +56,7 @@ def test_a_rewording_needs_review_everywhere_until_it_is_accepted(run):
     document = run.report.read_bytes()
     assert audit(run, "--accept-wording").exit_code == 0
     assert (run.findings, statuses(run.audit())) == ([], ["accepted_by_user"])
-    assert run.report.read_bytes() == document
+    assert run.report.read_bytes() == document and "accepted by the user" in run._repr_html_()
 
     retype(run.files, "Revenue came to", "Profit came to")
     assert statuses(run.audit()) == ["needs_review"]
@@ -78,6 +78,14 @@ def test_a_rebuild_drops_what_was_accepted(run):
     retype(run.files, "Sales came to", "Revenue came to")
     assert run.audit(accept_wording=True).outcome == "pass"
     assert run.refresh().state.accepted_wordings == []
+
+
+def test_a_refresh_can_let_a_sentence_written_for_earlier_data_stand(run):
+    text = run.folder / "report.md"
+    text.write_text(text.read_text() + "\n\nVisit the shops in West.\n")
+    fresh = run.refresh().refresh(sales_frame())
+    assert [finding.kind for finding in fresh.findings] == ["carried_over"]
+    assert CliRunner().invoke(main, ["refresh", str(fresh.folder), "--accept-wording"]).exit_code == 0
 
 
 def test_a_run_of_format_1_can_accept_too(tmp_path):

@@ -65,7 +65,8 @@ def _objections(
     A finding that can't be traced to a sentence counts against them all.
     """
     passages = [
-        bare_words(compose(as_markdown([each]), verdict.ledger, verdict.state).plain_text()) for each in rewordings
+        bare_words(compose(as_markdown([each]), verdict.ledger, verdict.state).plain_text())
+        for each in rewordings
     ]
     blamed = []
     for quote in (bare_words(finding.quote) for finding in findings):

@@ -134,30 +134,42 @@ class Run:
 
     def summary(self, verdict: RunVerdict | None = None) -> dict[str, Any]:
         """The object that `--json` prints, for the present verdict or for one that `audit` gave."""
-        verdict = verdict or self.verdict()
-        rewordings = [rewording.as_json() for rewording in verdict.rewordings]
-        return summaries.as_json(verdict, self._calls_before) | {"rewordings": rewordings}
+        return summaries.as_json(verdict or self.verdict(), self._calls_before)
 
     def text(self) -> str:
         """The answer, or the report's opening section."""
         return summaries.opening_text(self.verdict())
 
     def refresh(
-        self, data: Any = None, *, rewrite: bool = False, ui: RunUI | None = None, **options: Any
+        self,
+        data: Any = None,
+        *,
+        rewrite: bool = False,
+        accept_wording: bool = False,
+        ui: RunUI | None = None,
+        **options: Any,
     ) -> "Run":
         """Reruns the scripts and checks, and rebuilds the report. If it fails or is stopped, nothing changes.
 
         Args:
             data: New data, in any form that `analyze` takes, for a new run. Otherwise this one changes.
             rewrite: Has the model check what lacks a check, and reword what no longer holds.
+            accept_wording: Lets the sentences that were written for earlier data stand for this data.
             ui: Shows progress.
             options: Any setting, such as `template` or `out`.
         """
-        calls_before = len(self.state.calls) if data is None else 0
+        calls_before = len(self.state.calls)
         fresh = Run(
-            refresh_folder(self.files, data, Settings.load(**options), ui or RunUI(), rewrite=rewrite)
+            refresh_folder(
+                self.files,
+                data,
+                Settings.load(**options),
+                ui or RunUI(),
+                rewrite=rewrite,
+                accept_wording=accept_wording,
+            )
         )
-        fresh._calls_before = calls_before
+        fresh._calls_before = calls_before if fresh.folder == self.folder else 0
         return fresh
 
     def save_semantics(self, to: str | PathLike[str] | None = None) -> Path:

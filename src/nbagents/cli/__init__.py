@@ -87,14 +87,24 @@ def resume(folder: str, as_json: bool, **options: Any) -> None:
 @click.option(
     "--rewrite", is_flag=True, help="Have the model check new definitions and reword what no longer holds."
 )
+@click.option("--accept-wording", is_flag=True, help="Let the sentences written for earlier data stand.")
 @_json_option
 @_settings_options
-def refresh(folder: str, data: tuple[str, ...], rewrite: bool, as_json: bool, **options: Any) -> None:
+def refresh(
+    folder: str, data: tuple[str, ...], rewrite: bool, accept_wording: bool, as_json: bool, **options: Any
+) -> None:
     """Rerun the scripts and checks of RUN, and rebuild its report with no model call."""
     import nbagents
 
     def work(terminal: Terminal) -> "Run":
-        return nbagents.refresh(folder, data or None, ui=terminal, rewrite=rewrite, **_given(options))
+        return nbagents.refresh(
+            folder,
+            data or None,
+            ui=terminal,
+            rewrite=rewrite,
+            accept_wording=accept_wording,
+            **_given(options),
+        )
 
     _finish(work, as_json)
 
