@@ -69,6 +69,11 @@ def changes(text, then, now, **options):
         (total(0), total(1500), "Revenue: 0 EUR → 1,500 EUR (+1,500 EUR)"),
         (total(41.4, "%"), total(38.2, "%"), "Revenue: 41.4% → 38.2% (−3.2 percentage points)"),
         (total(1000), total(1000, "USD"), "Revenue: 1,000 EUR → 1,000 USD"),
+        (
+            total(1, definition="x = sum(a*b)"),
+            total(2, definition="x = sum(a*b)"),
+            "Total: 1 EUR → 2 EUR (+100.0%)",
+        ),
         (total(None), total(70), "Revenue: – → 70 EUR"),
     ],
 )
@@ -134,6 +139,12 @@ def test_ties_and_categories_that_came_or_went():
         "Revenue by region: no longer lists East.",
     ]
     assert "Revenue by region: North now leads; North and West shared it before." in changes(text, now, then)
+
+
+def test_a_figure_of_tied_leaders_is_the_first_ones():
+    text = "{{by_region[top(by_region.revenue)].revenue}}"
+    lines = changes(text, [regions(West=9, North=3)], [regions(West=6, North=6)])
+    assert lines[0] == "Revenue by region (North): 3 EUR → 6 EUR (+100.0%)"
 
 
 def test_a_high_result_is_a_headline_and_an_edit_lists_whatever_it_moved():

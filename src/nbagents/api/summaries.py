@@ -71,7 +71,8 @@ def _changes_text(comparison: Comparison) -> str:
     if comparison.is_empty:
         return _unchanged(comparison)
     title = phrases_for(comparison.language, "changes")["title"]
-    return "\n".join(["", title, *(f"- {line}" for line in comparison.lines()), ""])
+    lines = [f"- {line}" for line in comparison.lines() if line != comparison.lead]
+    return "\n".join(["", title, comparison.lead, *lines, ""])
 
 
 def _changes_html(comparison: Comparison, document: Document) -> str:
@@ -82,8 +83,7 @@ def _changes_html(comparison: Comparison, document: Document) -> str:
 
 
 def _unchanged(comparison: Comparison) -> str:
-    nothing = phrases_for(comparison.language, "changes")["nothing"]
-    return f"{comparison.lead} {nothing}" if comparison.is_news else nothing
+    return f"{comparison.lead} {phrases_for(comparison.language, 'changes')['nothing']}"
 
 
 def insights(state: RunState) -> list[dict[str, Any]]:

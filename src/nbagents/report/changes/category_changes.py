@@ -49,7 +49,8 @@ class CategoryChanges:
             if any(key.kind != "label" for key in new.keys):
                 continue
             amounts = [field.name for field in new.fields if field.kind == "number" and not field.is_key]
-            for column in [c for table, c in self.ranked if table == name and c in amounts] or amounts[:1]:
+            first = amounts[:1] if len(new.keys) == 1 else []
+            for column in [c for table, c in self.ranked if table == name and c in amounts] or first:
                 then, now = (self._leaders(name, side, column) for side in (old, new))
                 if then and now and set(then) != set(now):
                     sentence = self._leader_sentence(self.names.of_column(name, column), then, now)

@@ -78,6 +78,13 @@ class FigureNames:
         value = evaluated(self.results.after, key)
         if not (isinstance(value, Value) and value.kind == "label" and value.sources):
             return key
+        if value.tied_keys:
+            first = value.tied_keys[0]
+            return (
+                ast.Tuple([ast.Constant(part.cell) for part in first])
+                if first[1:]
+                else ast.Constant(first[0].cell)
+            )
         # top() of a table with two keys gives both, and prints them as one label.
         if (kept := self.results.now.results.get(value.sources[0])) and len(kept.calculation.keys) > 1:
             for cells in (row[: len(kept.calculation.keys)] for row in kept.calculation.rows):
@@ -142,7 +149,11 @@ class FigureNames:
             return print_value(Value(pick.value, "label" if kinds == {"label"} else "date"), self.language)
         if isinstance(pick, ast.Constant):
             return str(pick.value)
-        sides = (evaluated(side, pick) for side in (self.results.before, self.results.after))
+        if isinstance(pick, ast.Slice):
+            return ""
+        sides = [evaluated(side, pick) for side in (self.results.before, self.results.after)]
+        if not isinstance(sides[1], Value):  # A condition chooses the rows.
+            raise Unnamed
         printed = (print_value(value, self.language) for value in sides if isinstance(value, Value))
         # The columns are headed by the reporting periods.
         is_headed = isinstance(pick, ast.Name) and self.results.after.is_period(pick) and self.results.periods

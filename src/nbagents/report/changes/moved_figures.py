@@ -81,10 +81,11 @@ class MovedFigures:
         return node
 
     def _moved(self, written: ast.expr, context: str = "") -> MovedFigure | None:
+        node = self.names.pinned(written)
         try:
-            name = self.names.of(node := self.names.pinned(written))
+            name = self.names.of(node)
         except Unnamed:
-            node, name = written, self.names.phrases["quoted"].format(text=context)
+            name = self.names.phrases["quoted"].format(text=context)
         then, now = (evaluated(side, node) for side in (self.results.before, self.results.after))
         if (
             then is None

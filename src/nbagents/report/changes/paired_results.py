@@ -15,10 +15,10 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.periods import PERIOD_REFERENCE
 from nbagents.records.results import Calculation, Verdict
 from nbagents.records.run_state import RunState
-from nbagents.report.printing import print_value, shorten
+from nbagents.report.printing import print_value
 from nbagents.verification.compare import has_same_values
 
-LONGEST_NAME = 140
+LONGEST_NAME = 160
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)")
 
 
@@ -99,8 +99,11 @@ class PairedResults:
 
         definition = PERIOD_REFERENCE.sub(period, calculation.definition)
         definition = re.sub(r"\{(\w+)\}|[a-z0-9]+(?:_[a-z0-9]+)+", spoken, definition)
-        opening = _SENTENCE_END.split(printable(definition).strip())[0]
-        return shorten(opening.rstrip(".。"), LONGEST_NAME)
+        opening = _SENTENCE_END.split(printable(definition).strip())[0].rstrip(".。")
+        # A definition that opens with formulas says less to a reader than the result's name.
+        if len(opening) > LONGEST_NAME or re.search(r"[=*]", opening):
+            return calculation.name.replace("_", " ").capitalize()
+        return opening
 
     def _label(self, name: str) -> str:
         """Both labels, if the data has chosen another since."""
