@@ -34,6 +34,7 @@ def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
         "status": state.status,
         "message": state.message,
         "report": str(report) if report.is_file() else None,
+        "period": state.period.option if state.period else None,
         "answer": opening_text(verdict) if _is_answer(verdict) else None,
         **{status: verdict.counts[status] for status in ("verified", "mismatch", "unchecked", "stale")},
         "audit": verdict.outcome,

@@ -1,7 +1,7 @@
 """What code adds around the writer's text: the byline, the verification, the contents and the appendix."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from nbagents.language.values import Value
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
-from nbagents.records.tables import Table
+from nbagents.records.tables import DatabaseOrigin, Table
 from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence
 from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparer
@@ -83,19 +83,27 @@ class ReportFrame:
         return numbers
 
     def _byline(self) -> list[Paragraph]:
-        language, tables = self.state.language, self.state.tables
+        language = self.state.language
         parts = [format_day(self.state.created.date().isoformat(), language)]
         if (version := self.state.version) and version.number:
             parts.append(self.phrases["version"].format(number=version.number))
         if period := reported_period(self.ledger, self.document):
             parts.append(self.phrases["period"].format(period=format_period(period, language)))
-        for table in tables:
-            rows = format_value(table.rows, "number", "", language)
-            parts.append(self.phrases["data"].format(source=self._source(table), rows=rows))
-        lines = [_paragraph(shorten(" · ".join(parts), 300), "byline")]
+        lines = [_paragraph(shorten(" · ".join([*parts, *self._data()]), 300), "byline")]
         if request := self.state.report_request.strip():
             lines.append(_paragraph(self.phrases["request"].format(request=shorten(request, 300)), "byline"))
         return lines
+
+    def _data(self) -> Iterator[str]:
+        """Each table with its size. A database is named once, by its short name, which holds no password."""
+        named = ""
+        for table in self.state.tables:
+            origin, source = table.origin, self._source(table)
+            database = origin.database if isinstance(origin, DatabaseOrigin) else ""
+            if isinstance(origin, DatabaseOrigin):
+                source = origin.name if database == named else database + self.phrases["colon"] + origin.name
+            named, rows = database, format_value(table.rows, "number", "", self.state.language)
+            yield self.phrases["data"].format(source=source, rows=rows)
 
     def _source(self, table: Table) -> str:
         phrase = self.phrases.get(f"from_{table.origin.kind}")

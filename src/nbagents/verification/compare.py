@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from nbagents.errors import BadCheck
-from nbagents.records.evidence import Ledger
 from nbagents.records.results import Calculation, Cell, Field
-from nbagents.verification.shared_files import shown
 
 SQL_TOLERANCE = 1e-9
 PYTHON_TOLERANCE = 1e-6
@@ -94,33 +92,6 @@ def has_same_values(old: Calculation, new: Calculation) -> bool:
         return False
     rows = new.rows if new.kind == "table" else [[new.value]]
     return old.unit == new.unit and not any(differing_cells(old, rows, SQL_TOLERANCE))
-
-
-def list_changes(before: Ledger, after: Ledger) -> list[str]:
-    """What a refresh changed, in a line for each result."""
-    changes = []
-    for name, entry in after.entries.items():
-        if name not in before.entries:
-            changes.append(f"{name}: new")
-        elif entry.verdict.status in ("mismatch", "stale"):
-            changes.append(f"{name}: now in dispute")
-        elif change := _change(before.entries[name].calculation, entry.calculation):
-            changes.append(f"{name}: {change}")
-    return changes + [f"{name}: no longer computed" for name in before.entries if name not in after.entries]
-
-
-def _change(old: Calculation, new: Calculation) -> str:
-    if "derived" in (old.kind, new.kind):
-        return "" if old.value == new.value else "its rows changed"
-    if [(f.name, f.is_key) for f in old.fields] != [(f.name, f.is_key) for f in new.fields]:
-        return "its columns changed"
-    places = differences(old, new.rows if new.fields else [[new.value]], SQL_TOLERANCE)
-    if not places:
-        return ""
-    if not new.is_frame:
-        return f"{shown(old, 8, digits=6)} → {shown(new, 8, digits=6)}"
-    differing = "1 row differs" if len(places) == 1 else f"{len(places)} rows differ"
-    return f"{differing} ({len(old.rows)} before, {len(new.rows)} now)"
 
 
 def _canonical(cell: Cell) -> str | None:
