@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from nbagents.api.lineage import inherited_edits, relative_path
+from nbagents.api.source_remarks import source_cautions
 from nbagents.discovery import recipes
 from nbagents.language.phrases import phrases_for
 from nbagents.records.run_state import RunState
@@ -23,7 +24,6 @@ from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import comparer_for
 from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_kind
-from nbagents.sources.inputs import changed_files
 
 
 def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
@@ -166,11 +166,7 @@ def cautions(verdict: RunVerdict) -> list[str]:
         for decision in table.decisions
         if decision.unsettled
     ]
-    changes = [
-        f"{path} has changed since it was read, and these results are for the earlier data. "
-        "A refresh with --data reads it again."
-        for path in changed_files(verdict.state.tables)
-    ]
+    changes = source_cautions(verdict.folder, verdict.state)
     edits = [
         f"{edit}, and differs here too. This run uses its own."
         if edit.conflicts
