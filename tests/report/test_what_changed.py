@@ -10,7 +10,7 @@ from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.insights import NamedInsight, Scan
 from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import RecipeCall
-from nbagents.records.results import Finding, Verdict
+from nbagents.records.results import Field, Finding, Verdict
 from nbagents.records.semantics import Metric, Semantics, Understanding
 from nbagents.records.tables import Column
 from nbagents.report.changes.comparison import Comparer
@@ -128,6 +128,19 @@ def test_a_period_moves_on_with_the_report_and_both_are_named():
     [lead, line] = june.lines()
     assert "Apr" in june.header[1] and "Jun" in june.header[2] and june.header[1] in lead and june.is_news
     assert line == "Revenue by month: 100 EUR → 150 EUR (+50.0%)"
+
+
+def test_leaders_and_categories_of_a_table_by_period_are_those_of_the_reported_one():
+    rows = [["2025-04", "North", 9], ["2025-04", "East", 1], ["2025-06", "North", 2], ["2025-06", "West", 5]]
+    grid = regions()
+    grid.fields.insert(0, Field(name="Month", kind="date", is_key=True))
+    grid.rows, text = rows, "{{top(by_region[period].revenue)}} leads."
+    june = report(text, grid, period=month(6), after=report(text, grid, period=month(4)))
+    assert june.latest().notes == [
+        "Revenue by region: West now leads; it was North.",
+        "Revenue by region: now lists West.",
+        "Revenue by region: no longer lists East.",
+    ]
 
 
 def test_ties_and_categories_that_came_or_went():

@@ -51,20 +51,18 @@ class FigureNames:
 
     def of(self, node: ast.expr) -> str:
         """Raises Unnamed."""
-        return self._joined(self._name(node))
+        name = self._joined(self._name(node))
+        return name[:1].upper() + name[1:]
 
-    def term(self, table: str, word: str) -> str:
+    def _term(self, table: str, word: str) -> str:
         """A column's name or a typed key. A recipe's are in English, whatever the report's language."""
         own = self.phrases.get(f"terms.{word}") if self.results.now.results[table].recipe else None
         return own or printable(word).replace("_", " ")
 
-    def column(self, table: str, name: str) -> tuple[str, ...]:
+    def _column(self, table: str, name: str) -> tuple[str, ...]:
         """A table's only column of values needs no name."""
         calculation = self.results.now.results[table].calculation
-        return (self.term(table, name),) if len(calculation.fields) - len(calculation.keys) > 1 else ()
-
-    def of_column(self, table: str, name: str) -> str:
-        return self._joined(FigureName(self.results.in_words(table), self.column(table, name)))
+        return (self._term(table, name),) if len(calculation.fields) - len(calculation.keys) > 1 else ()
 
     def _pinned_operand(self, node: ast.expr) -> ast.expr:
         """Inside an expression, abs() is part of the arithmetic."""
@@ -131,7 +129,7 @@ class FigureNames:
                 and (field := table.find_field(text))
                 and (len(picks) == 1 or not self._is_key(table, text))
             ):
-                column = self.column(node.id, field.name)
+                column = self._column(node.id, field.name)
             else:
                 keys.append(self._key(table, pick))
         return FigureName(self.results.in_words(node.id), (*filter(None, keys), *column))

@@ -103,7 +103,7 @@ class MovedFigures:
         else:
             texts[0] += _mark(then, self.results.earlier)
         return MovedFigure(
-            name=name[:1].upper() + name[1:],
+            name=name,
             then=texts[0],
             now=texts[1] + _mark(now, self.results.now.results),
             change=self._change(then, now) if isinstance(then, Value) else "",
