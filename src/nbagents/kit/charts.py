@@ -8,6 +8,8 @@ import pandas as pd
 
 from nbagents.kit.loading import load, value
 from nbagents.kit.running_step import RunningStep, checked_name, current
+from nbagents.language.formatting import with_period_in_words
+from nbagents.records.periods import PERIOD_REFERENCE
 from nbagents.records.results import Calculation, Chart
 from nbagents.workspace.storage import digest, file_digest
 
@@ -34,7 +36,8 @@ def chart(
     Args:
         name: In snake_case. A report shows it with `{{chart(name)}}`.
         shows: A recorded table. With `figure`, any results or source tables that it draws.
-        title: The caption. It holds no typed number; `{name}` prints a recorded label.
+        title: The caption. It holds no typed number; `{name}` prints a recorded label,
+            and `{period}` the reporting period.
         kind: bar, line, scatter, histogram or heatmap. A second key becomes the series.
         y: The columns to draw.
         x: A scatter plot's other column, or the column to draw a line along in place of the key.
@@ -57,7 +60,7 @@ def chart(
     known = _labels(running, frames.values())
     # A column may itself be called "{x}".
     quoted = (re.escape(label) for label in sorted(known, key=len, reverse=True) if "{" in label)
-    reference = re.compile("|".join([*quoted, r"\{([a-z][a-z0-9_]*)\}"]))
+    reference = re.compile("|".join([*quoted, r"\{([a-z][a-z0-9_]*(?:\.[a-z_]+)?)\}"]))
     _refuse_numerals(reference.sub(" ", title), known)
     parts = _title_parts(title, reference)
     title = reference.sub(lambda found: _label(running, found[1]) if found[1] else found[0], title)
@@ -112,6 +115,8 @@ def _frame(running: RunningStep, name: str) -> pd.DataFrame:
 
 
 def _label(running: RunningStep, name: str) -> str:
+    if PERIOD_REFERENCE.fullmatch(reference := f"{{{name}}}") and "period" not in running.scope.results:
+        return with_period_in_words(reference, running.period(), running.state.language)
     calculation = running.result(name)
     if calculation.kind in ("table", "derived"):
         raise ValueError(f"{{{name}}} in a title must be one recorded label or date, not a table.")
@@ -141,5 +146,5 @@ def _refuse_numerals(title: str, labels: set[str]) -> None:
     if numeral := re.search(r"\d+(?:[.,]\d+)*", rest):
         raise ValueError(
             f"The chart title {title!r} holds the typed number {numeral[0]}, which would not follow new "
-            "data. Say what is plotted without it, or record a label and write {its_name}."
+            "data. Say what is plotted without it, or record a label and write {its_name}, or {period}."
         )

@@ -11,6 +11,7 @@ from nbagents.kit.running_step import current
 from nbagents.records.results import EVERYTHING, Assumption
 from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.snapshots.pandas_loader import frame_batches, load_frame
+from nbagents.verification.binding import cutoff_in
 from nbagents.verification.result_cells import to_value
 
 
@@ -18,6 +19,7 @@ def load(name: str, columns: Sequence[str] | None = None, keep: str | Sequence[s
     """A table as a DataFrame: of pandas, or of PySpark for a table on Spark.
 
     A source table comes without the rows and the missing marks that the run's semantics leave out.
+    A ready-made step also gets none after the end of a stated period.
 
     Args:
         name: A source table, or one that this step or a step it builds on derived.
@@ -27,7 +29,8 @@ def load(name: str, columns: Sequence[str] | None = None, keep: str | Sequence[s
     running = current()
     if name not in running.scope.tables:
         return running.columns.watch(name, load_frame(_derived(name), columns), columns)
-    frame = _cleaning(name, keep).frame(partial(running.load_table, name), columns, running.backend.dialect)
+    load_table, dialect = partial(running.load_table, name), running.backend.dialect
+    frame = _cleaning(name, keep).frame(load_table, columns, dialect, _later_rows(name))
     return running.columns.watch(name, frame, columns)
 
 
@@ -42,8 +45,8 @@ def batches(
     parts: Iterable[pd.DataFrame] = frame_batches(
         running.folder.snapshot(name) if is_source else _derived(name), columns
     )
-    if is_source and (cleaning := _cleaning(name, keep)):
-        parts = cleaning.parts(partial(running.load_table, name), parts)
+    if is_source:
+        parts = _cleaning(name, keep).parts(partial(running.load_table, name), parts, _later_rows(name))
     return (running.columns.watch(name, part, columns) for part in parts)
 
 
@@ -76,6 +79,11 @@ def _cleaning(name: str, keep: str | Sequence[str]) -> Cleaning:
             f"Load {name} with the same `keep` throughout a script, and filter its rows from there."
         )
     return Cleaning.of(table, running.state.semantics, running.scope.kept(name))
+
+
+def _later_rows(name: str) -> Any:
+    running = current()
+    return cutoff_in(running.scope).later_rows(name, running.load_table)
 
 
 def _derived(name: str) -> Path:

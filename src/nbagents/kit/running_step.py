@@ -12,6 +12,7 @@ from typing import Any
 
 from nbagents.errors import InputError
 from nbagents.kit import style
+from nbagents.records.periods import ReportingPeriod
 from nbagents.records.results import Assumption, Calculation, StepOutput
 from nbagents.records.run_state import FORMAT_VERSION, RunState
 from nbagents.sources.backends import backend_for
@@ -37,6 +38,13 @@ class RunningStep:
         if owner.number != self.number and name not in self.output.reads.results:
             self.output.reads.results.append(name)
         return item
+
+    def period(self) -> ReportingPeriod:
+        """The run's period, which is noted as read."""
+        if self.state.period is None:
+            raise ValueError("This run has no reporting period, since no table has a column of dates.")
+        self.output.reads.period = True
+        return self.state.period
 
     def save(self) -> None:
         """Writes what has been recorded, with all that was read before it."""

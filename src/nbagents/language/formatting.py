@@ -21,7 +21,7 @@ from babel.numbers import (
 
 from nbagents.language.phrases import EAST_ASIAN, catalogue_language, locale_of, phrases_for
 from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.periods import PERIOD_REFERENCE, ReportingPeriod
 from nbagents.records.results import Cell, Field
 
 NO_VALUE = "–"
@@ -237,3 +237,14 @@ def format_period(period: ReportingPeriod, language: str) -> str:
         return printable(format_interval(period.start, period.end, skeleton, locale=locale))
     skeleton = {"month": "yMMMM", "quarter": "yQQQ", "year": "y"}[period.grain]
     return format_skeleton(skeleton, datetime.combine(period.start, time()), locale=locale)
+
+
+def with_period_in_words(text: str, period: ReportingPeriod, language: str) -> str:
+    """A definition or a title, with each `{period}` printed as a report's text prints it."""
+
+    def printed(reference: re.Match[str]) -> str:
+        if isinstance(found := period.member(reference[1]), ReportingPeriod):
+            return format_period(found, language)
+        return format_day(found.isoformat(), language)
+
+    return PERIOD_REFERENCE.sub(printed, text)

@@ -11,7 +11,7 @@ def period_value(period: ReportingPeriod | None, member: str = "") -> Value:
         raise BadExpression("this run has no reporting period, since no table has dates")
     if member and member not in MEMBERS:
         raise unknown("member of period named", member, MEMBERS)
-    found = getattr(period, member) if member else period
+    found = period.member(member)
     if isinstance(found, ReportingPeriod):
         return Value(PeriodLabel.of(found), found.kind)
     return Value(found.isoformat(), "date")

@@ -26,6 +26,8 @@ class LedgerEntry:
     """The calculations that its check builds on."""
     caveats: tuple[tuple[Trap, Lifting], ...] = ()
     """The traps that it rests on, each with why its rule isn't applied, if it isn't."""
+    printed_definition: str = ""
+    """With the period in words, if its definition names that."""
 
 
 @dataclass
@@ -36,6 +38,8 @@ class Ledger:
     charts: dict[str, Chart] = field(default_factory=dict)
     assumptions: dict[str, Assumption] = field(default_factory=dict)
     period: ReportingPeriod | None = None
+    uses_period: bool = False
+    """The user stated it, or a script or the text names it."""
     notes: list[str] = field(default_factory=list)
     lost: set[str] = field(default_factory=set)
     """The names of the results and charts of steps that have failed."""

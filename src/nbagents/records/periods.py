@@ -49,8 +49,8 @@ class ReportingPeriod(BaseModel, frozen=True):
     def holding(cls, day: date, grain: Grain, year_starts: int = 1) -> Self:
         """The period in which a day lies."""
         if months := MONTHS_IN.get(grain):
-            first = day.year * 12 + day.month - 1 - (day.month - year_starts) % months
-            start, following = (date(month // 12, month % 12 + 1, 1) for month in (first, first + months))
+            start = _month_start(day, -((day.month - year_starts) % months))
+            following = _month_start(start, months)
         else:
             start = day - timedelta(day.weekday() if grain == "week" else 0)
             following = start + timedelta(DAYS_IN[grain])
@@ -77,8 +77,11 @@ class ReportingPeriod(BaseModel, frozen=True):
 
     def shifted(self, periods: int) -> Self:
         """The period so many later, or earlier."""
-        middle = self.start + timedelta(int(DAYS_IN[self.grain] * (periods + 0.5) // 1))
-        return self.holding(middle, self.grain, self.year_starts)
+        if months := MONTHS_IN.get(self.grain):
+            start = _month_start(self.start, months * periods)
+        else:
+            start = self.start + timedelta(DAYS_IN[self.grain] * periods)
+        return self.holding(start, self.grain, self.year_starts)
 
     @property
     def previous(self) -> Self:
@@ -125,6 +128,15 @@ class ReportingPeriod(BaseModel, frozen=True):
     def has_later_rows(self) -> bool:
         return self.seen is not None and self.seen.last > self.end
 
+    def member(self, name: str) -> Self | date:
+        """One of MEMBERS, or with no name the period itself."""
+        return getattr(self, name) if name else self
+
     def for_new_data(self) -> Self:
         """New data keeps only the grain."""
         return self.model_copy(update={"is_stated": False})
+
+
+def _month_start(day: date, months_later: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months_later, 12)
+    return date(year, month + 1, 1)

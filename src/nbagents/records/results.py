@@ -112,6 +112,7 @@ class Reads(BaseModel):
     parameters: list[str] = []
     results: list[str] = []
     """The calculations and assumptions of earlier steps."""
+    period: bool = False
     files: list[str] = []
     """Modules and other files that the user keeps in code/, by their path in it."""
 
@@ -154,6 +155,8 @@ class Verdict(BaseModel):
     """The source tables and columns behind the check, through all that it builds on."""
     objections: list[str] = []
     """How it goes against the semantics. With any, it is in dispute although its check agrees."""
+    counts_later_rows: bool = False
+    """Rows after the end of a stated period make a difference to it."""
     definition_digest: str = ""
     """The definition that the check was written for."""
     digest: str = ""
@@ -191,7 +194,7 @@ class Finding(BaseModel):
         "failed_step",
         "unsettled_reading",
         "open_question",
-        "period",
+        "period_in_doubt",
     ]
     message: str
     quote: str = ""

@@ -1,9 +1,10 @@
 """What a reader is told beside the figures: how they are defined, and the traps that they rest on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from nbagents.language.formatting import printable
+from nbagents.language.formatting import format_day, format_period, printable
+from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.report.document import Block, Paragraph, PrintedTable, Span
 from nbagents.semantics.readings import trap_in_words
@@ -30,8 +31,33 @@ def caveats_on(entries: Iterable[LedgerEntry], language: str) -> list[str]:
     )
 
 
+def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> list[str]:
+    """For the first page: how the data lies around the period, and which figures reach past its end.
+
+    `cited` has the number of each calculation that the report prints.
+    """
+    if not (ledger.uses_period and (period := ledger.period) and (seen := period.seen)):
+        return []
+    say = phrases_for(language, "periods")
+    days = {"first": seen.first, "last": seen.last, "end": period.end}
+    slots = {name: format_day(day.isoformat(), language) for name, day in days.items()}
+    slots["period"] = format_period(period, language)
+    slots["figures"] = ", ".join(
+        f"[{number}]"
+        for name, number in cited.items()
+        if name in ledger.entries and ledger.entries[name].verdict.counts_later_rows
+    )
+    holds = {
+        "partly_covered": not period.is_whole,
+        "later_rows" if period.is_stated else "partial_rest": period.has_later_rows,
+        "counted_later": bool(slots["figures"]),
+    }
+    return [printable(say[key].format_map(slots)) for key, is_so in holds.items() if is_so]
+
+
 def definition_of(entry: LedgerEntry) -> str:
-    return printable(re.sub(r"\{(\w+)\}", r"\1", entry.calculation.definition)).strip()
+    definition = entry.printed_definition or entry.calculation.definition
+    return printable(re.sub(r"\{(\w+)\}", r"\1", definition)).strip()
 
 
 def opening_sentence(entry: LedgerEntry) -> str:

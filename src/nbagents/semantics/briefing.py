@@ -4,6 +4,7 @@ import calendar
 import re
 from collections.abc import Callable, Collection, Sequence
 
+from nbagents.records.periods import ReportingPeriod
 from nbagents.records.results import EVERYTHING
 from nbagents.records.semantics import ROW_RULES, Lifting, Semantics, Trap
 from nbagents.records.tables import Table
@@ -44,6 +45,23 @@ def meaning_in_brief(
     if (month := semantics.calendar.year_starts) != 1:
         lines.append(f"Years and quarters start in {calendar.month_name[month]}.")
     return lines
+
+
+def period_in_brief(period: ReportingPeriod, *, loads: bool) -> str:
+    """Only one who `loads` the tables is told how to take it."""
+    why = "which the user asked for" if period.is_stated else f"the last whole {period.grain}"
+    told = (
+        f"The reporting period is {period.label}, {why if period.is_whole else 'with only part of its data'}."
+    )
+    if not loads:
+        return f"{told} It moves on with each refresh, so call it “the period”."
+    return (
+        f"{told} Take it, “this {period.grain}” and “the latest” from `p = kit.period()`, never typed: "
+        "`p.contains(dates)`, `p.year_to_date(dates)` and `p.up_to_end(dates)` pick rows; `p.label` and "
+        "`p.labels(dates)` are keys; `p.previous` and `p.year_ago` are periods too. In definitions and "
+        "titles write {period}, {period.previous}, {period.year_ago}, {period.end}. End histories with it. "
+        "Give a category that one of two periods lacks a zero."
+    )
 
 
 def meaning_for_checks(

@@ -55,24 +55,27 @@ class Cleaning:
         rows = f"(SELECT DISTINCT * FROM {rows}) AS {rows}" if self.drops_duplicates else rows
         return f"SELECT {', '.join(self._selection(dialect))} FROM {rows} WHERE {self._counts(dialect)}"
 
-    def frame(self, load: Load, columns: Sequence[str] | None, dialect: Dialect) -> Any:
-        """The table as a script gets it: of pandas or of PySpark, as `load` gives it."""
+    def frame(self, load: Load, columns: Sequence[str] | None, dialect: Dialect, later: Any = False) -> Any:
+        """The table as a script gets it: of pandas or of PySpark, as `load` gives it.
+
+        `later` marks further rows of a pandas table to leave out.
+        """
         frame = load(columns)
-        if not self:
+        if not self and later is False:
             return frame
         if isinstance(frame, pd.DataFrame):
-            return next(iter(self.parts(load, [frame])))
+            return next(iter(self.parts(load, [frame], later)))
         whole = load(None).dropDuplicates() if self.drops_duplicates else load(None)
         whole = whole.filter(self._counts(dialect)).selectExpr(*self._selection(dialect))
         return whole.select(*map(dialect.quote, frame.columns))
 
-    def parts(self, load: Load, frames: Iterable[pd.DataFrame]) -> Iterable[pd.DataFrame]:
+    def parts(self, load: Load, frames: Iterable[pd.DataFrame], later: Any = False) -> Iterable[pd.DataFrame]:
         """The same for the successive parts of a pandas table."""
 
         def column(name: str) -> "pd.Series[Any]":
             return load([name]).reset_index(drop=not self.table.index)[name]  # type: ignore[no-any-return]
 
-        dropped = np.zeros(self.table.rows, dtype=bool)
+        dropped = np.zeros(self.table.rows, dtype=bool) | later
         if self.drops_duplicates:
             dropped |= _repeats(column(each.name) for each in self.table.columns)
         for name, labels in self.leave_out.items():

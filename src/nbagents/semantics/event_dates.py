@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 
 from nbagents.records.periods import Grain
-from nbagents.records.semantics import Semantics
 from nbagents.records.tables import Column, Table
-from nbagents.semantics import column_roles as roles
 from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.dated_tables import has_amounts, is_intended, is_lookup, time_column
 from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
 
@@ -16,38 +15,19 @@ DATE_COLUMNS = 2
 DAYS_BETWEEN_SUMMARIES = 20
 
 
-def time_column(table: Table, semantics: Semantics) -> Column | None:
-    return next((column for column in table.columns if column.name == semantics.of(table.name).time), None)
-
-
 def event_dates(counted: CountedTables, today: date) -> tuple[Table, Column, Coverage] | None:
     """The table of events, with its time column. One that runs into the future is the last resort."""
     tables, semantics = counted.backend.tables, counted.semantics
     found: list[tuple[Table, Column, Coverage]] = []
     dated = [(table, time) for table in tables.values() if (time := time_column(table, semantics))]
     for table, time in sorted(dated, key=lambda pair: _unlikeliness(counted, *pair)):
-        if found and (_is_intended(table.name) or is_lookup(counted, table)):
+        if found and (is_intended(table.name) or is_lookup(table, counted.backend.tables, counted.semantics)):
             break
         if coverage := coverage_of(counted, table, time, _has_happened(counted, table)):
             found.append((table, time, coverage))
             if coverage.last <= today:
                 return found[-1]
     return next(iter(found), None)
-
-
-def is_lookup(counted: CountedTables, table: Table) -> bool:
-    """Whether its rows are things that dated rows refer to, as customers are and orders are not."""
-    semantics, tables = counted.semantics, counted.backend.tables
-    referring = [link.ends[0] for link in semantics.joins if link.ends[2] == table.name != link.ends[0]]
-    if not any(semantics.of(name).time for name in referring):
-        return False
-    return roles.says(_named(table.name), "entity", "product") or not (
-        _has_amounts(semantics, table)
-        or any(_has_amounts(semantics, tables[name]) for name in referring if not semantics.of(name).time)
-        or not any(
-            _has_amounts(semantics, tables[name]) or tables[name].rows > table.rows for name in referring
-        )
-    )
 
 
 def coverage_of(counted: CountedTables, table: Table, time: Column, where: str = "true") -> Coverage | None:
@@ -84,10 +64,10 @@ def _unlikeliness(counted: CountedTables, table: Table, time: Column) -> tuple[i
         if link.ends[2] == table.name and not semantics.of(link.ends[0]).time
     ]
     return (
-        _is_intended(table.name) or _is_intended(time.name),
-        is_lookup(counted, table),
+        is_intended(table.name) or is_intended(time.name),
+        is_lookup(table, counted.backend.tables, counted.semantics),
         _holds_summaries(time),
-        not any(_has_amounts(semantics, each) for each in (table, *lines)),
+        not any(has_amounts(semantics, each) for each in (table, *lines)),
         -max(each.rows for each in (table, *lines)),
     )
 
@@ -103,24 +83,11 @@ def _holds_summaries(time: Column) -> bool:
 def _has_happened(counted: CountedTables, table: Table) -> str:
     """SQL that passes over the rows which only a budget fills, in a table that also holds actual figures."""
     dialect, measures = counted.backend.dialect, counted.semantics.of(table.name).measures
-    actual = [name for name in measures if not _is_intended(name)]
+    actual = [name for name in measures if not is_intended(name)]
     tests = [f"{dialect.quote(actual[0])} <> 0"] if 0 < len(actual) < len(measures) else []
     for column in (c for c in table.columns if any(m.per == c.name for m in measures.values())):
-        if 0 < len(intended := list(filter(_is_intended, column.labels))) < column.distinct:
+        if 0 < len(intended := list(filter(is_intended, column.labels))) < column.distinct:
             tests.append(
                 f"NOT {Cleaning.of(table, counted.semantics).is_among(column.name, intended, dialect)}"
             )
     return " AND ".join(tests) or "true"
-
-
-def _has_amounts(semantics: Semantics, table: Table) -> bool:
-    measures = semantics.of(table.name).measures
-    return any(m.add in ("sum", "once_per") and not _is_intended(name) for name, m in measures.items())
-
-
-def _is_intended(name: str) -> bool:
-    return roles.says(_named(name), "intended")
-
-
-def _named(name: str) -> Column:
-    return Column(name=name, type="text")

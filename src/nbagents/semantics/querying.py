@@ -2,11 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import pyarrow as pa
 
+from nbagents.records.periods import ReportingPeriod
 from nbagents.records.semantics import Semantics
 from nbagents.semantics.cleaning import as_counted
+from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.seams import Backend
 
 
@@ -16,10 +19,15 @@ class CountedTables:
 
     backend: Backend
     semantics: Semantics
+    period: ReportingPeriod | None = None
+    """If it is stated, no row after its end counts."""
+
+    @cached_property
+    def cutoff(self) -> Cutoff:
+        return Cutoff.of(self.period, list(self.backend.tables.values()), self.semantics)
 
     def aggregate(self, sql: str, keep: Mapping[str, Collection[str]] | None = None) -> pa.Table:
         """The result of a SELECT in the backend's dialect. `keep` lifts the rules on a table's columns."""
         backend = self.backend
-        return backend.aggregate(
-            as_counted(sql, backend.tables.values(), self.semantics, backend.dialect, keep)
-        )
+        sql = as_counted(sql, backend.tables.values(), self.semantics, backend.dialect, keep)
+        return backend.aggregate(self.cutoff.around(sql, backend.dialect))

@@ -10,6 +10,7 @@ from nbagents.semantics.descriptions import describe_for_checks
 from nbagents.team.roles.validator import Definition, ValidatorBrief, in_batches, write_checks
 from nbagents.team.run_context import RunContext
 from nbagents.verification.definitions import builds_on
+from nbagents.verification.period_view import USE_THE_VIEW, names_period, types_its_dates, view_in_brief
 
 _NONE_WORKS = Check("none", "No working check could be written.")
 
@@ -39,13 +40,15 @@ def _ask_for_checks(
     kept = {item.name: standing.get(item.name, _NONE_WORKS) for item in calculations}
 
     def try_checks(checks: dict[str, Check]) -> dict[str, str]:
+        typed = _typing_the_period(context, step, calculations, checks)
+        checks = {name: check for name, check in checks.items() if name not in typed}
         context.checker.save(step, checks)
         verdicts = context.checker.verify(step)
         for name, check in checks.items():
             has_run = verdicts[name].status in ("verified", "mismatch")
             if has_run or (verdicts[name].status == "unchecked" and name not in standing):
                 kept[name] = check
-        return {name: verdicts[name].reason for name in checks if verdicts[name].status == "stale"}
+        return typed | {name: verdicts[name].reason for name in checks if verdicts[name].status == "stale"}
 
     try:
         for batch in in_batches(calculations, context.room("validator", 4000, 0.25)):
@@ -53,6 +56,19 @@ def _ask_for_checks(
     finally:
         context.checker.save(step, kept)
     return context.checker.verify(step)
+
+
+def _typing_the_period(
+    context: RunContext, step: Step, calculations: list[Calculation], checks: dict[str, Check]
+) -> dict[str, str]:
+    """Such a check agrees today, and would fail on the next period."""
+    scope, period = context.scope(step), context.state.period
+    return {
+        item.name: USE_THE_VIEW
+        for item in calculations
+        if period and item.name in checks and names_period(item, scope)
+        if types_its_dates(checks[item.name].text, item.definition, period)
+    }
 
 
 def _brief(context: RunContext, step: Step, calculations: list[Calculation]) -> ValidatorBrief:
@@ -63,13 +79,16 @@ def _brief(context: RunContext, step: Step, calculations: list[Calculation]) -> 
         if other not in calculations and any(builds_on(item, other.name) for item in calculations)
     ]
     focus = " ".join(item.definition for item in calculations)
+    meaning = meaning_for_checks(state.semantics, state.traps, scope.kept)
+    if state.period and any(names_period(item, scope) for item in calculations):
+        meaning.append(view_in_brief(state.period))
     return ValidatorBrief(
         dialect=context.backend.dialect.name,
         about_the_backend=context.backend.guidance("validator"),
         tables=describe_for_checks(
             context.state.tables, focus=focus, limit=context.room("validator", 1200, 0.2)
         ),
-        meaning="\n".join(meaning_for_checks(state.semantics, state.traps, scope.kept)),
+        meaning="\n".join(meaning),
         parameters=shorten(json.dumps(parameters, ensure_ascii=False), 1000) if parameters else "",
         assumptions=list(scope.assumptions.values()),
         views_checked_already=list(map(Definition.of, views)),

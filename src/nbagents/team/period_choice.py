@@ -10,7 +10,10 @@ from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
+from nbagents.verification.binding import cutoff_of
+from nbagents.verification.ledger import is_period_read
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.scripts import read_script
 
 
 def choose_period(
@@ -22,7 +25,23 @@ def choose_period(
     """
     earlier = state.period
     kept = earlier.option if earlier and earlier.is_stated else None
-    state.period = find_period(state, backend, settings.period or kept)
+    try:
+        set_period(state, find_period(state, backend, settings.period or kept))
+    except InputError as error:
+        raise InputError(f"{error} Nothing was run.") from None
+    if settings.period and scripts_in and not _could_follow(scripts_in, state):
+        raise InputError(
+            "None of this run's scripts reads the period, so --period would change no figure. "
+            "Have them take it from kit.period(), or ask for the report again with --period. "
+            "To only read new data, give --data. Nothing was run."
+        )
+
+
+def set_period(state: RunState, period: ReportingPeriod | None) -> None:
+    """The scan holds only for the rows that it searched."""
+    searched, state.period = cutoff_of(state), period
+    if (cutoff := cutoff_of(state)) != searched and (cutoff.tables or searched.tables):
+        state.scan = None
 
 
 def find_period(state: RunState, backend: Backend, wanted: str | None) -> ReportingPeriod | None:
@@ -75,16 +94,22 @@ def refuse_another_period(settings: Settings, state: RunState) -> None:
     )
 
 
+def _could_follow(folder: RunFolder, state: RunState) -> bool:
+    """A script that was just edited to read the period has yet to run."""
+    scripts = (read_script(folder, step) for step in state.plan.steps)
+    return is_period_read(folder, state) or any("kit.period(" in script for script in scripts)
+
+
 def _require_rows(period: ReportingPeriod, coverage: Coverage, seen: DatesSeen) -> None:
     dates = f"{seen.table}.{seen.column}"
     if DAYS_IN[period.grain] < DAYS_IN[finest := coverage.finest_grain]:
         example = ReportingPeriod.holding(seen.last, finest, period.year_starts).option
         raise InputError(
             f"{dates} has one date for each {finest}, so it can't give a {period.grain}. "
-            f"Name a {finest}, such as --period {example}. Nothing was run."
+            f"Name a {finest}, such as --period {example}."
         )
     if not coverage.has_rows_in(period):
         raise InputError(
             f"The data has no rows for {period.option} ({period.start} to {period.end}): "
-            f"{dates} runs from {seen.first} to {seen.last}. Nothing was run."
+            f"{dates} runs from {seen.first} to {seen.last}."
         )

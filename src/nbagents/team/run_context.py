@@ -21,12 +21,13 @@ from nbagents.records.plan import Step
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Role
 from nbagents.report.script_cells import write_notebook
-from nbagents.semantics.briefing import meaning_in_brief
+from nbagents.semantics.briefing import meaning_in_brief, period_in_brief
 from nbagents.semantics.descriptions import describe
 from nbagents.semantics.event_dates import partial_periods
 from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
+from nbagents.team.period_choice import find_period, set_period
 from nbagents.team.tracker import Tracker
 from nbagents.verification.checker import Checker
 from nbagents.verification.ledger import load_ledger
@@ -76,7 +77,7 @@ class RunContext:
 
     @property
     def counted(self) -> CountedTables:
-        return CountedTables(self.backend, self.state.semantics)
+        return CountedTables(self.backend, self.state.semantics, self.state.period)
 
     def scan(self) -> Scan:
         """What stands out in the tables. It is searched for once, and kept with the run."""
@@ -139,6 +140,8 @@ class RunContext:
         meaning = meaning_in_brief(
             self.state.semantics, self.state.traps, is_as_asked=is_as_asked, loads=role == "coder"
         )
+        if (period := self.state.period) and not is_as_asked:
+            meaning.append(period_in_brief(period, loads=role == "coder"))
         return "\n".join([tables, *meaning, *self._partial_periods, *parameters])
 
     def adopt_language(self, code: str) -> None:
@@ -149,6 +152,23 @@ class RunContext:
             return
         with self.tracker.changing() as state:
             state.language = language
+
+    def adopt_period(self, named: str) -> bool:
+        """Takes a model's reading of the period that the request names, unless one is settled already.
+
+        True if that leaves out rows which the scan had searched.
+        """
+        period = self.state.period
+        if not named.strip() or period is None or period.is_stated or self.state.plan.done:
+            return False
+        try:
+            period = find_period(self.state, self.backend, named.strip())
+        except InputError as error:
+            self.ui.notify(Notice(f"The request seems to be for {named}. {error}", lasts=True))
+            return False
+        with self.tracker.changing() as state:
+            set_period(state, period)
+        return self.state.scan is None
 
     def remember(self, user_words: str, models_pick: str) -> None:
         """Saves what the user asked to keep. A model may point at their words, but supplies none."""
@@ -163,4 +183,5 @@ class RunContext:
     @cached_property
     def _partial_periods(self) -> list[str]:
         tables = self.state.tables[:TABLES_WITH_EDGES_SHOWN]
-        return [line for table in tables for line in partial_periods(table, self.counted)]
+        whole = CountedTables(self.backend, self.state.semantics)
+        return [line for table in tables for line in partial_periods(table, whole)]

@@ -8,8 +8,11 @@ from pydantic import BaseModel, TypeAdapter
 
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Verdict
+from nbagents.records.run_state import RunState
 from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.backends import backend_for
+from nbagents.verification.period_view import VIEW, period_in, view_sql
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import code_digest
@@ -51,19 +54,29 @@ def cleaning_in(scope: Scope, table: str) -> Cleaning:
     return Cleaning.of(scope.tables[table], scope.state.semantics, scope.kept(table))
 
 
+def cutoff_of(state: RunState) -> Cutoff:
+    return Cutoff.of(state.period, state.tables, state.semantics)
+
+
+def cutoff_in(scope: Scope) -> Cutoff:
+    """A recipe's step works as of the end of a stated period. Any other script chooses its own rows."""
+    return cutoff_of(scope.state) if scope.step.recipe else Cutoff()
+
+
 class Binding:
     """Digests of a step's calculations together with all that its script and their checks really read."""
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
         self._version = cache(backend_for(scope.state.tables, scope.folder.data).version)
-        reads = scope.own.reads
+        self._cutoff, reads = cutoff_in(scope), scope.own.reads
         self._script = digest(
             code_digest(scope.folder, scope.step),
             json.dumps({name: scope.state.parameters.get(name) for name in reads.parameters}),
             *map(self._input, [*reads.tables, *reads.results]),
             *(file_digest(scope.folder.code / name) for name in reads.files),
             *map(as_stored, scope.own.assumptions),
+            *([self._period] if reads.period else []),
         )
 
     def of(self, calculation: Calculation, verdict: Verdict) -> str:
@@ -76,8 +89,14 @@ class Binding:
         used = [self._input(name) for name in verdict.uses if name not in own]
         return digest(self._script, as_stored(calculation), *used, *map(file_digest, filter(None, files)))
 
+    @property
+    def _period(self) -> str:
+        return view_sql(period) if (period := self._scope.state.period) else ""
+
     def _input(self, name: str) -> str:
         if name in self._scope.tables:
-            return self._version(name) + str(cleaning_in(self._scope, name))
+            return self._version(name) + str(cleaning_in(self._scope, name)) + self._cutoff.version(name)
+        if name == VIEW and period_in(self._scope):
+            return self._period
         found = self._scope.earlier.get(name)
         return as_stored(found.item) if found and not found.is_lost else ""

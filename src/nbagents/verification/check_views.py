@@ -9,12 +9,21 @@ from pathlib import Path
 from nbagents.errors import BadCheck
 from nbagents.records.plan import Step
 from nbagents.records.results import MAX_ROWS, Calculation, Excuse
+from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.seams import Backend, CheckQuery
 from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
 from nbagents.verification import python_check
-from nbagents.verification.binding import check_file, cleaning_in, definition_digest, load_verdicts
+from nbagents.verification.binding import (
+    check_file,
+    cleaning_in,
+    cutoff_in,
+    cutoff_of,
+    definition_digest,
+    load_verdicts,
+)
 from nbagents.verification.check_engine import CheckEngine
 from nbagents.verification.compare import column_order
+from nbagents.verification.period_view import VIEW, period_in, view_sql
 from nbagents.verification.probes import TRIPPED, Probe
 from nbagents.verification.query_rules import columns_named, tables_read
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
@@ -42,6 +51,8 @@ class CheckView:
     """The source tables and columns behind it."""
     queries: tuple[str, ...]
     """Its SQL, and that of the checks behind it."""
+    reads_period: bool
+    """Whether it, or a check behind it, reads the period's view."""
 
 
 class CheckViews:
@@ -54,7 +65,11 @@ class CheckViews:
         engine: CheckEngine,
         runner: ScriptRunner,
         probe: Probe | None = None,
+        *,
+        as_of_period: bool = False,
     ) -> None:
+        """With `as_of_period`, no check sees a row after the end of the stated period."""
+        self._as_of_period = as_of_period
         self._scope, self._folder, self._state = scope, scope.folder, scope.state
         self._backend, self._engine, self._runner, self._probe = backend, engine, runner, probe
         self._built: dict[str, CheckView | BadCheck] = {}
@@ -73,6 +88,7 @@ class CheckViews:
 
     def of(self, step: Step, calculation: Calculation) -> CheckView:
         name = f"{calculation.name}#{step.number}" + (f"#{digest(repr(self._probe))}" if self._probe else "")
+        name += "#as_of" * self._as_of_period
         if name not in self._built:
             self._built[name] = BadCheck(f"The check of {calculation.name} depends on itself.")
             try:
@@ -114,9 +130,12 @@ class CheckViews:
         behind = list(self._views(scope, uses).values())
         by_python = not queries or any(view.by_python for view in behind)
         sources = source_columns(scope, uses, [view.sources for view in behind])
-        return CheckView(
-            name, uses, by_python, sources, (*queries, *(q for view in behind for q in view.queries))
-        )
+        queries_behind = (query for view in behind for query in view.queries)
+        reads_period = VIEW in uses or any(view.reads_period for view in behind)
+        return CheckView(name, uses, by_python, sources, (*queries, *queries_behind), reads_period)
+
+    def _cutoff(self, scope: Scope) -> Cutoff:
+        return cutoff_of(self._state) if self._as_of_period else cutoff_in(scope)
 
     def _views(self, scope: Scope, names: Iterable[str]) -> dict[str, CheckView]:
         reach = scope.calculations
@@ -128,11 +147,15 @@ class CheckViews:
         }
         columns |= {name: [column.name for column in table.columns] for name, table in scope.tables.items()}
         parser, assumptions = self._backend.dialect.parser, scope.assumptions
-        names, named = tables_read(sql, parser, columns, assumptions), columns_named(sql, parser)
+        period = period_in(scope)
+        constants = [*assumptions, *([VIEW] if period else [])]
+        names, named = tables_read(sql, parser, columns, constants), columns_named(sql, parser)
         dialect = self._backend.dialect
         views = {name: view for name in names if name in scope.tables and (view := self._rows(scope, name))}
+        views |= {VIEW: view_sql(period)} if period and VIEW in names else {}
+        sql = dialect.with_views(self._probe.watching(sql, dialect) if self._probe else sql, views)
         check = CheckQuery(
-            sql=dialect.with_views(self._probe.watching(sql, dialect) if self._probe else sql, views),
+            sql=self._cutoff(scope).around(sql, dialect),
             assumptions={name: assumptions[name].value for name in names if name in assumptions},
             earlier={name: view.name for name, view in self._views(scope, names).items()},
             export=self.export,
@@ -154,11 +177,12 @@ class CheckViews:
 
     def _run_python(self, scope: Scope, name: str, script: Path) -> tuple[str, Uses]:
         # One script may check several calculations, and runs once for all of them.
-        out = self._engine.scratch / digest(str(scope.step.number), script.read_text(encoding="utf-8-sig"))
+        occasion = f"{scope.step.number} {self._as_of_period}"
+        out = self._engine.scratch / digest(occasion, script.read_text(encoding="utf-8-sig"))
         if not (out / "index.json").is_file():
             self._run_harness(scope, script, out)
         index = json.loads((out / "index.json").read_text())
-        if not index["uses"]:
+        if not index["uses"].keys() - {VIEW}:
             raise BadCheck("Its result is a constant. Compute it from load(...).")
         if name not in index["names"]:
             raise BadCheck(f"check(load) returns no {name!r}.")
@@ -172,6 +196,8 @@ class CheckViews:
             snapshots=self._folder.data,
             semantics=self._state.semantics,
             kept={name: scope.kept(name) for name in scope.tables},
+            period=period_in(scope),
+            is_cut_off=bool(self._cutoff(scope).tables),
         )
         while True:
             inputs_file.write_text(inputs.model_dump_json(), encoding="utf-8")

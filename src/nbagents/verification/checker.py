@@ -15,7 +15,14 @@ from nbagents.records.semantics import Metric
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
 from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
-from nbagents.verification.binding import Binding, check_file, definition_digest, load_verdicts, save_verdicts
+from nbagents.verification.binding import (
+    Binding,
+    check_file,
+    cutoff_of,
+    definition_digest,
+    load_verdicts,
+    save_verdicts,
+)
 from nbagents.verification.check_engine import CheckEngine, open_engine
 from nbagents.verification.check_views import CheckView, CheckViews, NoCheck, source_columns
 from nbagents.verification.compare import (
@@ -28,6 +35,7 @@ from nbagents.verification.compare import (
 from nbagents.verification.compare_derived import derived_differences
 from nbagents.verification.meaning_guard import objections, unfair_comparisons
 from nbagents.verification.metric_rules import require_metrics
+from nbagents.verification.period_view import USE_THE_VIEW, names_period
 from nbagents.verification.query_rules import joins_tables
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
@@ -97,9 +105,10 @@ class Checker:
                 if verdict.definition_digest != definition_digest(calculation):
                     verdict.reason, verdict.excuse = "Its definition is new, and has no check yet.", None
                 elif verdict.check:
-                    self._judge(verdict, engine, views, step, calculation)
+                    self._judge(verdict, engine, views, scope, calculation)
                 verdicts[calculation.name] = verdict
             self._hold_to_meaning(scope, verdicts, views)
+            self._find_later_rows(scope, verdicts, engine)
         for calculation in scope.own.calculations:
             verdicts[calculation.name].digest = binding.of(calculation, verdicts[calculation.name])
         # A calculation that has gone keeps its check, in case it comes back.
@@ -155,11 +164,34 @@ class Checker:
             if verdict.objections:
                 verdict.status, verdict.reason = "mismatch", " ".join(verdict.objections)
 
+    def _find_later_rows(self, scope: Scope, verdicts: dict[str, Verdict], engine: CheckEngine) -> None:
+        """Runs each check again without the rows after a stated period, to see if they made a difference."""
+        cut = {} if scope.step.recipe else cutoff_of(self.state).tables
+        as_of = CheckViews(scope, self.backend, engine, self.runner, as_of_period=True)
+        for item in scope.own.calculations:
+            verdict = verdicts[item.name]
+            verdict.counts_later_rows = verdict.is_usable and bool(cut.keys() & verdict.sources.keys())
+            if not verdict.counts_later_rows:
+                continue
+            try:
+                view = as_of.of(scope.step, item)
+                if item.kind == "derived":
+                    rows = engine.execute(f"SELECT count(*) FROM {quoted(view.name)}")
+                    verdict.counts_later_rows = rows[0][0] != item.row_count
+                else:
+                    rows = engine.execute(f"FROM {quoted(view.name)}")
+                    verdict.counts_later_rows = bool(differences(item, rows, _tolerance(view)))
+            except BadCheck:  # Only its definition is left to go by.
+                verdict.counts_later_rows = not names_period(item, scope)
+
     def _judge(
-        self, verdict: Verdict, engine: CheckEngine, views: CheckViews, step: Step, item: Calculation
+        self, verdict: Verdict, engine: CheckEngine, views: CheckViews, scope: Scope, item: Calculation
     ) -> None:
+        step = scope.step
         try:
             view = views.of(step, item)
+            if names_period(item, scope) and not view.reads_period:
+                raise BadCheck(USE_THE_VIEW)
             if step.author == "model" and not (step.as_asked or view.by_python or item.kind == "derived"):
                 require_metrics(item, self._defined_metrics, view.queries, self.backend.dialect.parser)
             tolerance = _tolerance(view)

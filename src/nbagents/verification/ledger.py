@@ -1,9 +1,11 @@
 """Reading a run's evidence from its folder: each result, its verdict as it now stands, and what is amiss."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from nbagents.language.claims import states_a_finding
+from nbagents.language.formatting import format_period, with_period_in_words
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding, Verdict
 from nbagents.records.run_state import RunState
@@ -13,10 +15,12 @@ from nbagents.sources.backends import backend_for
 from nbagents.sources.reading_notes import in_words
 from nbagents.verification.binding import Binding, as_stored, definition_digest, load_verdicts
 from nbagents.verification.definitions import builds_on
+from nbagents.verification.period_view import names_period
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import digest, file_digest
 
+_PERIOD_IN_A_REFERENCE = re.compile(r"""\{\{[^{}]*(?<![\w.'"])period\b""")
 _Names = dict[tuple[str, int, str], str]
 """The run-wide name of each value or chart, by its kind, its step and its own name."""
 
@@ -27,7 +31,12 @@ def load_ledger(folder: RunFolder, state: RunState) -> Ledger:
     for step in state.plan.done:
         _add_step(ledger, Scope(folder, state, step), names)
     ledger.lost = {name for (_, number, _), name in names.items() if state.plan.step(number).state != "done"}
+    is_read = is_period_read(folder, state)
+    ledger.uses_period = bool(
+        state.period and (is_read or state.period.is_stated or _prints_period(folder, state))
+    )
     ledger.findings = [
+        *_period_in_doubt(ledger, is_read=is_read),
         *(_missing_data(folder, state) or _unverified(ledger)),
         *_gaps(folder, state),
         *_unsettled_readings(folder, state, ledger),
@@ -60,6 +69,32 @@ def columns_used(folder: RunFolder, state: RunState) -> dict[str, set[str]]:
     return {name: used[name] | passed_on for name in used.keys() & sources}
 
 
+def is_period_read(folder: RunFolder, state: RunState) -> bool:
+    """Whether the run's figures follow its period. The standard analysis follows any that is stated."""
+    steps, is_stated = state.plan.steps, bool(state.period and state.period.is_stated)
+    are_recipes = state.mode == "standard" or bool(steps and all(step.recipe for step in steps))
+    return (is_stated and are_recipes) or any(folder.output(step.number).reads.period for step in steps)
+
+
+def _prints_period(folder: RunFolder, state: RunState) -> bool:
+    path = folder.path / ("answer.md" if state.mode == "question" else "report.md")
+    return path.is_file() and bool(_PERIOD_IN_A_REFERENCE.search(folder.read(path).decode(errors="replace")))
+
+
+def _period_in_doubt(ledger: Ledger, *, is_read: bool) -> Iterator[Finding]:
+    if not (ledger.uses_period and (period := ledger.period) and (seen := period.seen)):
+        return
+    if not period.is_whole:
+        message = (
+            f"The data covers only part of {format_period(period, 'en')}: "
+            f"{seen.table}.{seen.column} runs from {seen.first} to {seen.last}."
+        )
+        yield Finding(kind="period_in_doubt", subject=period.label, message=message)
+    if period.is_stated and ledger.entries and not is_read:
+        message = f"The run is for {format_period(period, 'en')}, but no script takes that from kit.period()."
+        yield Finding(kind="period_in_doubt", subject=period.label, message=message)
+
+
 def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
     step, output = scope.step, scope.own
     earlier = {own: names["value", found.step.number, own] for own, found in scope.earlier.items()}
@@ -81,8 +116,10 @@ def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
         behind = (own for own in assumed if own in verdict.uses or builds_on(item, own))
         assumed[item.name] = assumes = tuple(dict.fromkeys(each for own in behind for each in assumed[own]))
         uses = tuple(run_wide[own] for own in verdict.uses if own in run_wide)
+        period = scope.state.period if names_period(item, scope) else None
+        printed = with_period_in_words(item.definition, period, scope.state.language) if period else ""
         ledger.entries[name] = LedgerEntry(
-            name, step, item, verdict, script, assumes, uses, _caveats(scope, verdict)
+            name, step, item, verdict, script, assumes, uses, _caveats(scope, verdict), printed
         )
     for chart in output.charts:
         name = names["chart", step.number, chart.name]

@@ -3,6 +3,7 @@
 import json
 import runpy
 import sys
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,15 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
+from nbagents.records.periods import ReportingPeriod
 from nbagents.records.semantics import Semantics
 from nbagents.records.tables import Table
 from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.backends import backend_for
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.verification.column_watch import ColumnWatch
+from nbagents.verification.period_view import VIEW, view_row
 from nbagents.verification.result_cells import as_table, flatten, storable
 
 
@@ -24,6 +28,9 @@ class CheckInputs(BaseModel):
     snapshots: Path
     semantics: Semantics
     kept: dict[str, list[str]]
+    period: ReportingPeriod | None = None
+    is_cut_off: bool = False
+    """Rows after the period's end are left out."""
     views: dict[str, Path] = {}
     """What other checks gave. One is supplied once the check has asked for it."""
 
@@ -31,12 +38,18 @@ class CheckInputs(BaseModel):
 def main(script: str, inputs: CheckInputs, out: Path) -> None:
     backend, columns_watch = backend_for(inputs.tables, inputs.snapshots), ColumnWatch()
     load_table = backend.loader()
+    cutoff = Cutoff.of(inputs.period if inputs.is_cut_off else None, inputs.tables, inputs.semantics)
 
     def load(name: str, columns: list[str] | None = None) -> Any:
         if name in backend.tables:
             cleaning = Cleaning.of(backend.tables[name], inputs.semantics, inputs.kept[name])
-            frame = cleaning.frame(partial(load_table, name), columns, backend.dialect)
+            later = cutoff.later_rows(name, load_table)
+            frame = cleaning.frame(partial(load_table, name), columns, backend.dialect, later)
             return columns_watch.watch(name, frame, columns)
+        if name == VIEW and inputs.period:
+            cells = view_row(inputs.period).items()
+            row = {key: pd.Timestamp(cell) if isinstance(cell, date) else cell for key, cell in cells}
+            return columns_watch.watch(name, pd.DataFrame([row]), None)
         if name not in inputs.views:
             (out / "wanted").write_text(str(name), encoding="utf-8")
             raise KeyError(f"Can't load {name!r}. Name a table or an earlier check.")
