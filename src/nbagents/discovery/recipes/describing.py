@@ -2,10 +2,11 @@
 
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.season_finding import cycle_of, low_of, peak_in_words
-from nbagents.discovery.recipes.timeline import DAYS, Timeline
+from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.language.formatting import format_number, format_value, printable
 from nbagents.records.insights import Condition, Insight
+from nbagents.records.periods import DAYS_IN
 
 
 def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figures: bool = True) -> str:
@@ -56,7 +57,7 @@ def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figu
     if insight.time and insight.start:
         timeline = Timeline(
             time=insight.time,
-            grain=next((g for g in DAYS if g == insight.grain), "day"),
+            grain=next((g for g in DAYS_IN if g == insight.grain), "day"),
             year_starts=year_starts,
         )
         days = dict.fromkeys(filter(None, [insight.start, insight.end]))

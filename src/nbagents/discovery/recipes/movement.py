@@ -126,6 +126,8 @@ def say_change(
         slots[slot] = per_period(section, measured, figure, "_change") if is_mean_of_totals else figure
         if phase == "earlier" and timeline.compare in ("since", "during"):
             slots[phase] = section.phrase("at.before" if timeline.compare == "since" else "at.otherwise")
+        elif timeline.compare == "period":
+            slots[phase] = at(section, timeline, "period" if phase == "recent" else "period.previous")
         elif is_single:
             slots[phase] = at(section, timeline, f"{row}.start")
         else:
@@ -141,6 +143,7 @@ def say_move(
     tests: list[str],
     slots: dict[str, str],
     way: str = "",
+    phrases: str = "move",
 ) -> str:
     """A percentage suits amounts, short of a leap. An average may have no true zero."""
     gaps = {"": f"abs({new} - {old})"}
@@ -149,11 +152,14 @@ def say_move(
         gaps = {growth: f"abs(change({new}, {old}))", f"not ({growth})": gaps[""]}
     moves = [
         section.sentence(
-            f"move.{key}", " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])), gap=gap, **slots
+            f"{phrases}.{key}",
+            " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])),
+            gap=gap,
+            **slots,
         )
         for key, sign in (("up", ">"), ("down", "<"))
         if way in ("", key)
         for test, gap in gaps.items()
     ]
-    same = section.sentence("move.same", " and ".join([*tests, f"{new} == {old}"]), **slots)
+    same = section.sentence(f"{phrases}.same", " and ".join([*tests, f"{new} == {old}"]), **slots)
     return section.say.joined(*moves, "" if way else same)

@@ -35,7 +35,8 @@ class Overview(Recipe):
     def of(cls, counted: CountedTables, measured: Measured, time: ColumnPath | None) -> Self:
         meaning = counted.semantics.of(measured.measure.table)
         leaves_out = meaning.duplicates == "drop" or meaning.leave_out.keys() - set(measured.measure.keep)
-        return cls(measured=measured, time=time, leaves_out=bool(leaves_out))
+        is_cut = measured.measure.table in counted.cutoff.tables
+        return cls(measured=measured, time=time, leaves_out=bool(leaves_out) or is_cut)
 
     def model_post_init(self, _: object) -> None:
         """It gives every currency."""

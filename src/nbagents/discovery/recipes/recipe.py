@@ -15,6 +15,7 @@ from nbagents.errors import InputError
 from nbagents.records.insights import Condition
 from nbagents.records.tables import Table
 from nbagents.semantics.querying import CountedTables
+from nbagents.verification.period_view import VIEW, view_sql
 
 SMALL_GROUP = 30
 
@@ -65,6 +66,8 @@ class Recipe(BaseModel, ABC):
         code = self.code(list(counted.backend.tables.values()), "en")
         checks = ", ".join(f'"{name}" AS ({query})' for name, query in code.checks.items())
         query = f'SELECT * FROM (WITH {checks} SELECT * FROM "{code.stem}{suffix}")'
+        if counted.period and VIEW not in counted.backend.tables:
+            query = counted.backend.dialect.with_views(query, {VIEW: view_sql(counted.period)})
         rows: list[dict[str, Any]] = counted.aggregate(query, self.measured.keep).to_pylist()
         return rows
 

@@ -14,6 +14,7 @@ from nbagents.discovery.recipes.forecast import Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.period_columns import PeriodColumns
+from nbagents.discovery.recipes.period_figure import PeriodFigure
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.relation_finding import RelationFinding
 from nbagents.discovery.recipes.relationships import Relationships
@@ -29,6 +30,7 @@ from nbagents.semantics.querying import CountedTables
 
 RECIPES: tuple[type[Recipe], ...] = (
     Overview,
+    PeriodFigure,
     Trend,
     PeriodColumns,
     Breakdown,

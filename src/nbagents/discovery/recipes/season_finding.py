@@ -12,11 +12,12 @@ from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.timeline import Grain, Timeline
+from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.language.phrases import locale_of
 from nbagents.records.insights import Insight
+from nbagents.records.periods import Grain
 from nbagents.semantics.querying import CountedTables
 
 Cycle = Literal["hour", "weekday", "month", "quarter"]

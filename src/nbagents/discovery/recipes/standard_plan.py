@@ -7,21 +7,27 @@ from nbagents.discovery.recipes import choosing
 from nbagents.discovery.recipes.concentration import Concentration
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
+from nbagents.discovery.recipes.lasting_names import lasting_name
 from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.overview import Overview
+from nbagents.discovery.recipes.period_figure import PeriodFigure
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
 from nbagents.discovery.recipes.registry import OFFERS, decisions_of
 from nbagents.discovery.recipes.relation_finding import RelationFinding
 from nbagents.discovery.recipes.telling_groups import can_split, most_telling, usable_dimensions
 from nbagents.discovery.recipes.time_finding import TimeFinding
+from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
+from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.discovery.scan.measures import column_at, measures_of, routes, time_of
 from nbagents.errors import InputError
+from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
 from nbagents.semantics import column_roles
 from nbagents.semantics.querying import CountedTables
+from nbagents.verification.period_view import VIEW
 
 MOST_FINDINGS = 6
 MANY_FINDINGS = 3
@@ -39,11 +45,17 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
     findings, elsewhere = _findings(counted, scan), _other_tables(counted, measures)
     seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
+    for_period = list(_for_the_period(counted, headline))
     recipes: list[Recipe] = [
+        *for_period,
         _overview(counted, headline),
         *(Overview(measured=Measured.of(counted, second), is_brief=True) for second in seconds),
         *findings.values(),
-        *_over_time(counted, scan, headline, findings),
+        *(
+            recipe
+            for recipe in _over_time(counted, scan, headline, findings)
+            if not (for_period and isinstance(recipe, WhyItMoved))
+        ),
         *_by_group(counted, headline, list(findings.values())),
         *_background(counted, scan, headline),
         *(_overview(counted, measure) for measure in elsewhere),
@@ -64,8 +76,28 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
 
 
 def plan_title(table: str, language: str) -> str:
-    say = Wording(language)
-    return say("title.plan", table=say.name(table))
+    say, subject = Wording(language), lasting_name(table)
+    return say("title.plan", table=say.name(subject)) if subject else phrases_for(language)["untitled"]
+
+
+def _for_the_period(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:
+    """With a stated period: the headline figure in it, and why that moved."""
+    measured, time, period = Measured.of(counted, headline), time_of(counted, headline), counted.period
+    if not (period and period.is_stated and time) or measured.is_one_period or VIEW in counted.backend.tables:
+        return
+    try:
+        timeline = Timeline.of(counted, headline.table, time, period.grain)
+    except InputError:  # None of the rows that count has a date.
+        return
+    if timeline.grain != period.grain:
+        return
+    timeline.compare = "period"
+    yield PeriodFigure(measured=measured, timeline=timeline)
+    if len(Trend(measured=measured, timeline=timeline).preview(counted, "_change")) == 2:
+        why = choosing.explained(counted, measured, timeline, usable_dimensions(counted, headline))
+        why.is_told = True
+        if why.by or measured.how == "sum":
+            yield why
 
 
 def _overview(counted: CountedTables, measure: Measure) -> Overview:

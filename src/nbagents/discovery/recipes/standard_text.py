@@ -5,15 +5,19 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from nbagents.discovery.recipes.breakdown import Breakdown
+from nbagents.discovery.recipes.lasting_names import lasting_name
 from nbagents.discovery.recipes.overview import Overview
+from nbagents.discovery.recipes.period_figure import PeriodFigure
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.registry import recipe_of
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.standard_plan import MANY_FINDINGS, plan_title
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.trend import Trend
+from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording, capital
 from nbagents.discovery.scan.naming import snake_case
+from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
 from nbagents.records.insights import Scan
 from nbagents.records.run_state import RunState
@@ -47,6 +51,12 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     if len(findings) >= MANY_FINDINGS:
         extra = [part for part in others if isinstance(part.recipe, Breakdown)][1:]
         others = [part for part in others if not any(part is other for other in extra)]
+    for_period = [part for part in parts if isinstance(part.recipe, PeriodFigure)]
+    whys = [part for part in others if for_period and isinstance(part.recipe, WhyItMoved)]
+    others = [part for part in others if not any(part is why for why in whys)]
+    for part in others:
+        if any(_repeats(part.recipe, told.recipe) for told in for_period):
+            part.section.summary.clear()
     asides = [] if findings else [text for part in others for text in part.section.aside]
     points = [_bullets([*asides, *(text for part in (*findings, *others) for text in part.section.summary)])]
     leading = [part for part in findings if part.section.stands(state)]
@@ -59,6 +69,10 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     blocks = [
         f"# {_title(state, leading)}",
         f"## {say('text.summary')}",
+        say.joined(
+            *(text for part in for_period for text in part.section.opening),
+            *(text for part in whys for text in part.section.summary),
+        ),
         *_openings(overviews, say),
         *points,
     ]
@@ -88,6 +102,8 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
     for step in state.plan.done:
         if recipe := recipe_of(step.recipe):
             say = recipe.wording(Wording(state.language, literal))
+            if isinstance(recipe, Overview):
+                say = say.having(table=say.name(_unmistakable_name(recipe.measured.measure.table, state)))
             section = Section(step, recipe.free_stem(state.tables), say, ledger)
             with suppress(NotRecorded):  # The audit says what the script no longer gives.
                 recipe.write(section)
@@ -95,15 +111,30 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
     return parts
 
 
+def _unmistakable_name(table: str, state: RunState) -> str:
+    """Without the period in it, unless that tells it from another table."""
+    names = [lasting_name(other.name) for other in state.tables]
+    return name if (name := lasting_name(table)) and names.count(name) == 1 else table
+
+
+def _repeats(recipe: Recipe, headline: Recipe) -> bool:
+    """Whether a step's latest change is the one that the period's own sentences give."""
+    if not (isinstance(recipe, Trend) and isinstance(headline, PeriodFigure)):
+        return False
+    return (recipe.measured, recipe.timeline.grain) == (headline.measured, headline.timeline.grain)
+
+
 def _title(state: RunState, leading: Sequence[_Part]) -> str:
-    """The first finding that holds, unless the user gave the plan a title."""
+    """A stated period, or else the first finding that holds, unless the user gave the plan a title."""
     say = Wording(state.language, literal)
     table = next(
         (t.name for t in state.tables if state.plan.title == plan_title(t.name, state.language)), None
     )
     if table is None:
         return literal(state.plan.title)
-    name = capital(say.name(table))
+    name = capital(say.name(lasting_name(table))) or phrases_for(state.language)["untitled"]
+    if state.period and state.period.is_stated:
+        return say("title.report", table=name, what="{{period}}")
     if leading and len(leading[0].section.step.title) <= LONGEST_TITLE:
         return (
             say("title.report", table=name, what=leading[0].heading(state.language))
@@ -111,7 +142,7 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
         )
     if state.scan and not (state.scan.insights or leading):
         return say("title.report", table=name, what=say("title.nothing"))
-    return say("title.plan", table=say.name(table))
+    return say("title.plan", table=say.name(lasting_name(table))) if lasting_name(table) else name
 
 
 def _openings(overviews: Sequence[_Part], say: Wording) -> list[str]:

@@ -9,10 +9,11 @@ from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.timeline import DAYS, Timeline
+from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
+from nbagents.records.periods import DAYS_IN
 from nbagents.semantics.querying import CountedTables
 
 COMPARISONS = {"trend": "thirds", "step": "since", "burst": "during"}
@@ -42,7 +43,7 @@ class TimeFinding(FindingRecipe):
         """A trend has no dates of its own, so it goes by the period that reads best."""
         if insight.time is None:
             raise InputError("The finding names no column of dates.")
-        grain = next((grain for grain in DAYS if grain == insight.grain and insight.start), None)
+        grain = next((grain for grain in DAYS_IN if grain == insight.grain and insight.start), None)
         spans = {"compare": COMPARISONS[insight.kind], "start": insight.start[:10], "end": insight.end[:10]}
         return Timeline.of(counted, insight.measure.table, insight.time, grain).model_copy(update=spans)
 

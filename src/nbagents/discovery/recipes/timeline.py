@@ -6,16 +6,16 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from nbagents.discovery.recipes.literals import python, sql, sql_column
+from nbagents.discovery.recipes.whole_periods_sql import whole_span_queries
 from nbagents.discovery.scan.measures import column_at, from_sql
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath
+from nbagents.records.periods import DAYS_IN, MONTHS_IN, Grain, ReportingPeriod
 from nbagents.semantics.querying import CountedTables
+from nbagents.verification.period_view import VIEW
 
-Grain = Literal["day", "week", "month", "quarter", "year"]
-DAYS: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 SEASON: dict[Grain, int] = {"day": 7, "week": 1, "month": 12, "quarter": 4, "year": 1}
 """The periods in a cycle. A year has no whole number of weeks."""
-MONTHS: dict[Grain, int] = {"quarter": 3, "year": 12}
 _MONTH_CODES = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV")
 FEW_LABELS = 9
 # For each grain, the longest span that it suits and the widest spacing of dates, in days.
@@ -38,11 +38,13 @@ class Timeline(BaseModel):
     """The month in which years and quarters start."""
     length: int = 0
     """About how many periods there were when the step was planned."""
-    compare: Literal["latest", "thirds", "since", "during"] | None = None
+    compare: Literal["latest", "thirds", "since", "during", "period"] | None = None
     lag: int = 1
     """For `latest`, how many periods back the earlier phase lies."""
     start: str = ""
     end: str = ""
+    reaches_period: bool = False
+    """These dates run on past a stated period, so it is whole even if its last days are quiet."""
 
     @classmethod
     def of(cls, counted: CountedTables, table: str, time: ColumnPath, grain: Grain | None = None) -> Self:
@@ -58,8 +60,11 @@ class Timeline(BaseModel):
         span, spacing = seen["span"], seen["span"] / max(seen["days"] - 1, 1)
         suited = (name for name, (longest, widest) in _SUITS.items() if span <= longest and spacing < widest)
         grain = "year" if is_year else grain or next(suited, "year")
-        length, month = round(span / DAYS[grain]) + 1, counted.semantics.calendar.year_starts
-        return cls(time=time, grain=grain, is_year=is_year, length=length, year_starts=month)
+        length, month = round(span / DAYS_IN[grain]) + 1, counted.semantics.calendar.year_starts
+        found = cls(time=time, grain=grain, is_year=is_year, length=length, year_starts=month)
+        if counted.period and (events := counted.period.seen) and table in counted.cutoff.tables:
+            found.reaches_period = (events.table, events.column) == (time.table, time.column)
+        return found
 
     def latest(self, *, is_seasonal: bool) -> Self:
         """The last whole period against the one before, or against the same one a cycle earlier."""
@@ -79,7 +84,7 @@ class Timeline(BaseModel):
     @property
     def shift(self) -> int:
         """By how many months its periods start after the calendar's. Such periods go by their months."""
-        return self.year_starts - 1 if self.grain in MONTHS and not self.is_year else 0
+        return self.year_starts - 1 if self.grain in ("quarter", "year") and not self.is_year else 0
 
     @property
     def frequency(self) -> str:
@@ -113,7 +118,7 @@ class Timeline(BaseModel):
 
     def named_sql(self, period: str = "period", *, as_end: bool = False) -> str:
         if self.shift:
-            last = f"{period} + INTERVAL {MONTHS[self.grain] - 1} MONTH"
+            last = f"{period} + INTERVAL {MONTHS_IN[self.grain] - 1} MONTH"
             return f"strftime({period}, '%Y-%m') || '–' || strftime({last}, '%Y-%m')"
         return {
             "day": period,
@@ -125,37 +130,27 @@ class Timeline(BaseModel):
 
     def name_of(self, day: str) -> str:
         """The period that starts on this day, as it is recorded."""
-        if self.shift:
-            year, month = divmod(int(day[:4]) * 12 + int(day[5:7]) + MONTHS[self.grain] - 2, 12)
-            return f"{day[:7]}–{year}-{month + 1:02}"
-        quarter = f"{day[:4]}Q{(date.fromisoformat(day[:10]).month + 2) // 3}"
-        return {"month": day[:7], "quarter": quarter, "year": day[:4]}.get(self.grain, day[:10])
+        return ReportingPeriod.holding(date.fromisoformat(day[:10]), self.grain, self.shift + 1).label
 
     def script(self, *, has_short: bool = False) -> list[str]:
         """From `data` with its days to `periods`, and to `whole`, the index of those that aren't partial.
 
         If it `has_short`, the periods in `short` are partial too.
         """
+        calendar = f", year_starts={self.year_starts}" * bool(self.shift)
         lines = [
+            *[f'assert kit.period().grain == "{self.grain}", "This step was written for a {self.grain}."']
+            * (self.compare == "period"),
             f'data["period"] = data["day"].dt.to_period({self.frequency})',
             "",
-            f"# Only the first and the last {self.grain} can have been cut short.",
-            'days = data.groupby("period")["day"]',
-            'periods = pd.DataFrame({"rows": days.size(), "partial": 0})',
+            f"# The first and the last {self.grain} may have been cut short.",
+            f'first_day, last_day = kit.whole_span(data["day"], "{self.grain}"{calendar})',
+            *["last_day = max(last_day, kit.period().end) if kit.period().is_whole else last_day"]
+            * self.reaches_period,
+            'periods = pd.DataFrame({"rows": data.groupby("period").size()})',
+            "starts, ends = periods.index.start_time, periods.index.end_time.normalize()",
+            'periods["partial"] = ((starts < first_day) | (ends > last_day)).astype(int)',
         ]
-        is_thin = 'periods["rows"][end] * 10 < periods["rows"].drop(end).median() * 7'
-        if self._has_gaps:
-            lines += [
-                "days_before = (days.min() - periods.index.start_time).dt.days",
-                "days_after = (periods.index.end_time - days.max()).dt.days",
-                "for end, gaps in ((periods.index[0], days_before), (periods.index[-1], days_after)):",
-                f"    is_thin = {is_thin}",
-                "    others = gaps.drop(end)",
-                "    if gaps[end] > others.max() or (is_thin and gaps[end] > others.median()):",
-            ]
-        else:
-            lines += ["for end in (periods.index[0], periods.index[-1]):", f"    if {is_thin}:"]
-        lines.append('        periods.loc[end, "partial"] = 1')
         lines += ['periods.loc[periods.index.isin(short), "partial"] = 1'] * has_short
         return [*lines, 'whole = periods.index[periods["partial"] == 0]', *self._phases()]
 
@@ -170,6 +165,11 @@ class Timeline(BaseModel):
                     "back = whole.asi8.max(initial=-10**9) - whole.asi8",
                     "width = min(back.max(initial=0) + 1 - LAG, WIDTH)",
                     "earlier, recent = whole[(back >= LAG) & (back < LAG + width)], whole[back < width]",
+                ]
+            case "period":
+                lines = [
+                    "recent = whole[whole.start_time == kit.period().start]",
+                    "earlier = whole[whole.start_time == kit.period().previous.start]",
                 ]
             case "thirds":
                 lines = [
@@ -191,25 +191,16 @@ class Timeline(BaseModel):
 
     def queries(self, rows: str, *, has_short: bool = False) -> dict[str, str]:
         """The same in SQL, ending with `_periods`: each one's first day, its rows, partial and phase."""
-        test = "own.n * 10 < median(other.n) * 7"
-        if self._has_gaps:
-            test = f"own.gap > max(other.gap) OR ({test} AND own.gap > median(other.gap))"
-        following = f"(period + INTERVAL 1 {self.grain.upper()})::DATE"
+        last_day = "last_day"
+        if self.reaches_period:
+            last_day = f"greatest(last_day, (SELECT last_day FROM {VIEW} WHERE is_whole))"
         return {
-            "_calendar": f"""
-                SELECT period, count(*) AS n, min(day) AS first_day, max(day) AS last_day
-                FROM {rows} WHERE period IS NOT NULL GROUP BY period""",
-            "_gaps": f"""
-                SELECT period, n, 'first' AS side, first_day - period AS gap,
-                    period = min(period) OVER () AS is_end FROM _calendar
-                UNION ALL
-                SELECT period, n, 'last', {following} - last_day, period = max(period) OVER ()
-                FROM _calendar""",
+            "_calendar": f"SELECT period, count(*) AS n FROM {rows} WHERE period IS NOT NULL GROUP BY period",
+            **whole_span_queries(rows, self.grain, self.start_sql),
             "_whole": f"""
-                SELECT period FROM _calendar EXCEPT{" SELECT period FROM _short EXCEPT" * has_short}
-                SELECT own.period FROM _gaps AS own JOIN _gaps AS other ON own.side = other.side
-                WHERE own.is_end AND NOT other.is_end GROUP BY own.side, own.period, own.n, own.gap
-                HAVING {test}""",
+                SELECT period FROM _calendar, _span WHERE period >= first_day
+                    AND (period + INTERVAL 1 {self.grain.upper()})::DATE - 1 <= {last_day}
+                {"EXCEPT SELECT period FROM _short" * has_short}""",
             "_placed": f"""
                 SELECT period, date_diff('{self.grain}', period, max(period) OVER ()) AS back,
                     row_number() OVER (ORDER BY period) AS place, count(*) OVER () AS places
@@ -227,13 +218,12 @@ class Timeline(BaseModel):
         recent, earlier = {
             None: ("false", "false"),
             "latest": (f"back < {width}", f"back >= {self.lag} AND back < {self.lag} + {width}"),
+            "period": tuple(
+                f"place > 0 AND period = (SELECT {day} FROM {VIEW})"
+                for day in ("first_day", "previous_first_day")
+            ),
             "thirds": ("place > places - places // 3", "place <= places // 3"),
             "since": (f"place > 0 AND period >= {start}", "place > 0"),
             "during": (f"place > 0 AND period BETWEEN {start} AND {end}", "place > 0"),
         }[self.compare]
         return f"CASE WHEN {recent} THEN 'recent' WHEN {earlier} THEN 'earlier' END"
-
-    @property
-    def _has_gaps(self) -> bool:
-        """Whether a period can lack days at its start or its end."""
-        return self.grain != "day" and not self.is_year

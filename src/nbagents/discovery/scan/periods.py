@@ -10,11 +10,13 @@ import numpy as np
 from nbagents.discovery.scan.scores import Floats, Ints, Mask
 from nbagents.discovery.scan.searched_rows import Moments
 from nbagents.discovery.scan.series import MOST_PERIODS
+from nbagents.records.periods import DAYS_IN
+from nbagents.records.periods import Grain as CalendarGrain
+from nbagents.semantics.partial_periods import Coverage
 
-Grain = Literal["hour", "weekday", "day", "week", "month", "quarter", "year"]
+Grain = CalendarGrain | Literal["hour", "weekday"]
 ShapeKind = Literal["trend", "step", "burst", "seasonality"]
 
-DAYS_IN: dict[Grain, float] = {"day": 1, "week": 7, "month": 30.4, "quarter": 91.3, "year": 365.25}
 FEWEST_PERIODS = 8
 MOST_BLOCKS = 30
 MOST_BURST_PERIODS = 1500
@@ -163,7 +165,14 @@ def time_grids(moments: Moments, year_starts: int) -> Iterator[TimeGrid]:
 
 
 def _calendar(
-    grain: Grain, days: Ints, first: int, is_open: Mask, gap: float, year_starts: int, *, is_main: bool
+    grain: CalendarGrain,
+    days: Ints,
+    first: int,
+    is_open: Mask,
+    gap: float,
+    year_starts: int,
+    *,
+    is_main: bool,
 ) -> TimeGrid:
     dates = (first + np.arange(len(is_open))).astype("datetime64[D]")
     if grain in ("day", "week"):
@@ -181,11 +190,11 @@ def _calendar(
     period_of = np.arange(len(lengths) * slices) // slices
     exposure = np.bincount(cell_of_day, is_open, len(period_of)).astype(float)
     exposure /= np.median(np.bincount(period_of, exposure)) or 1
-    rows = np.bincount(periods[days], minlength=len(lengths))
-    covered = np.bincount(period_of, exposure)
-    for edge, inner in ((0, slice(1, 4)), (len(lengths) - 1, slice(-4, -1))):
-        if covered[edge] < 0.85 or rows[edge] < 0.7 * np.median(rows[inner]):
-            exposure[period_of == edge] = 0
+    rows = np.bincount(days)
+    start, end = map(
+        np.datetime64, Coverage.of(dates[rows > 0], rows[rows > 0]).whole_span(grain, year_starts)
+    )
+    exposure *= ((starts[:-1] >= start) & (starts[:-1] <= end))[period_of]
     return TimeGrid(grain, cell_of_day[days], period_of, exposure, starts, is_main)
 
 

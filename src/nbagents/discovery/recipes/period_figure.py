@@ -1,0 +1,62 @@
+"""The headline figure for the reporting period, against the one before and the same a year earlier."""
+
+from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.verification.period_view import VIEW
+
+
+class PeriodFigure(Recipe):
+    key = "period_figure"
+    timeline: Timeline
+
+    @property
+    def stem(self) -> str:
+        return f"{self.measured.stem}_in_period"
+
+    def wording(self, say: Wording) -> Wording:
+        return movement.with_time(super().wording(say), self.timeline)
+
+    def build(self, code: StepCode) -> None:
+        field, rows = self.measured.field, StepRows(self.measured, code.tables, self.timeline)
+        code.load(rows)
+        figures = movement.figures_by_period(code, rows)
+        code.block(f"""
+            period = kit.period()
+            starts = [period.start, period.previous.start, period.year_ago.start]
+            table = periods.set_axis(periods.index.start_time).reindex(starts)[["{field}", "rows", "partial"]]
+            table = table.fillna({{"rows": 0, "partial": 1}})
+            table.index = pd.Index(["this", "previous", "year_ago"], name="which")""")
+        check = f"""
+            SELECT which, {field}, coalesce(n, 0) AS "rows", coalesce(partial, 1) AS partial
+            FROM (
+                SELECT unnest(['this', 'previous', 'year_ago']) AS which,
+                    unnest([first_day, previous_first_day, year_ago_first_day]) AS period
+                FROM {VIEW}
+            ) LEFT JOIN _figures USING (period)"""
+        named = {"this": "{period}", "previous": "{period.previous}", "year_ago": "{period.year_ago}"}
+        definition = code.define("period_figure", "partial", **named)
+        code.record("", "table", definition, rows.query(check, _figures=figures), {field: self.measured.unit})
+
+    def write(self, section: Section) -> None:
+        name, field, timeline = section.name(), self.measured.field, self.timeline
+        this = f'{name}["this"]'
+        new, recent = f"{this}.{field}", movement.at(section, timeline, "period")
+
+        def against(which: str, phrases: str) -> str:
+            row = f'{name}["{which}"]'
+            old, earlier = f"{row}.{field}", movement.at(section, timeline, f"period.{which}")
+            slots = {"new": new, "old": old, "recent": recent, "earlier": earlier}
+            are_whole = [f"{this}.partial + {row}.partial == 0"]
+            return movement.say_move(section, self.measured, new, old, are_whole, slots, phrases=phrases)
+
+        stands_alone = f'{this}.partial + {name}["previous"].partial > 0 and {this}.rows > 0'
+        section.opening += [
+            section.sentence("move.alone", stands_alone, new=new, recent=recent),
+            against("previous", "move"),
+            against("year_ago", "year_ago") if timeline.grain != "year" else "",
+        ]
