@@ -152,7 +152,8 @@ class Run:
         """Reruns the scripts and checks, and rebuilds the report. If it fails or is stopped, nothing changes.
 
         Args:
-            data: New data, in any form that `analyze` takes, for a new run. Otherwise this one changes.
+            data: New data, in any form that `analyze` takes, for a new run, as the option `period` gives too.
+                With neither, this run changes.
             rewrite: Has the model check what lacks a check, and reword what no longer holds.
             accept_wording: Lets the sentences that were written for earlier data stand for this data.
             ui: Shows progress.

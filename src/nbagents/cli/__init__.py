@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from nbagents.cli.terminal import Terminal, printable
-from nbagents.errors import NbagentsError
+from nbagents.errors import DataInDoubt, NbagentsError
 from nbagents.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
@@ -48,7 +48,10 @@ def main() -> None:
 @main.command()
 @click.argument("request", nargs=-1)
 @click.option(
-    "--data", multiple=True, metavar="PATH", help="A file, folder, glob or spark:TABLE. May be repeated."
+    "--data",
+    multiple=True,
+    metavar="PATH",
+    help="A file, folder, glob, database or spark:TABLE. May be repeated.",
 )
 @click.option("--follow", metavar="RUN", help="Build on an earlier run, on its data.")
 @_json_option
@@ -83,7 +86,9 @@ def resume(folder: str, as_json: bool, **options: Any) -> None:
 
 @main.command()
 @click.argument("folder", metavar="RUN")
-@click.option("--data", multiple=True, metavar="PATH", help="New data, for a new run. May be repeated.")
+@click.option(
+    "--data", multiple=True, metavar="[NAME=]PATH", help="New data, for a new run. May be repeated."
+)
 @click.option(
     "--rewrite", is_flag=True, help="Have the model check new definitions and reword what no longer holds."
 )
@@ -149,7 +154,8 @@ def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
         with terminal:
             finished = work(terminal)
     except NbagentsError as error:
-        _fail(str(error), error.exit_status, terminal, as_json)
+        asked = {"questions": error.questions} if isinstance(error, DataInDoubt) else {}
+        _fail(str(error), error.exit_status, terminal, as_json, **asked)
     except KeyboardInterrupt:
         again = (
             f" Go on with `deepinsight resume {terminal.folder}`."
@@ -166,7 +172,7 @@ def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
     raise SystemExit(verdict.exit_status)
 
 
-def _fail(message: str, exit_status: int, terminal: Terminal | None, as_json: bool) -> NoReturn:
+def _fail(message: str, exit_status: int, terminal: Terminal | None, as_json: bool, **more: Any) -> NoReturn:
     click.echo(printable(f"Error: {message}"), err=True)
     if as_json:
         counts = dict.fromkeys(("verified", "mismatch", "unchecked"), 0)
@@ -175,5 +181,6 @@ def _fail(message: str, exit_status: int, terminal: Terminal | None, as_json: bo
             from nbagents.api import Run
 
             summary = Run(terminal.folder).summary()
-        click.echo(json.dumps(summary | {"model_calls": terminal.calls if terminal else 0, "error": message}))
+        summary |= {"model_calls": terminal.calls if terminal else 0, "error": message, **more}
+        click.echo(json.dumps(summary))
     raise SystemExit(exit_status)
