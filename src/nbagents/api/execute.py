@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nbagents.agent import Models
 from nbagents.api.reopening import chosen_models
+from nbagents.api.versions import become_next_version
 from nbagents.errors import InputError, NbagentsError, Paused, Stopped, file_trouble
 from nbagents.events import Notice, Opened, RunUI, Understood
 from nbagents.knowledge.memory import Memory
@@ -24,7 +25,16 @@ from nbagents.workspace.runner import ScriptRunner, describe_confinement
 def execute(
     folder: RunFolder, settings: Settings, ui: RunUI, on_move: Callable[[Path], None] | None = None
 ) -> None:
-    """Takes a run through its remaining stages, in place."""
+    """Takes a run through its remaining stages, in place. `on_move` is told a revision's new path."""
+    _advance(folder, settings, ui)
+    if (state := folder.load()).revision and state.awaits_its_name:
+        folder = become_next_version(folder, state.revision)
+        if on_move:
+            on_move(folder.path)
+        _advance(folder, settings, ui)
+
+
+def _advance(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
     if with_model := deliverable_of(folder.load()).uses_model:
         require_model(settings)
     with folder.locked(), run_context(folder, settings, ui, with_model=with_model) as context:
@@ -36,7 +46,7 @@ def execute(
                     state.models.append(chosen_models(settings))
             context.tracker.show_plan()
             advance(context)
-            mark("finished")
+            mark("finished" if context.state.stage == "done" else "running")
         except Paused as pause:
             mark(pause.status, str(pause))
         except Stopped:

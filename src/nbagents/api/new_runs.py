@@ -14,6 +14,7 @@ from nbagents.api.lineage import link_to_parent, relative_path
 from nbagents.api.reopening import chosen_models, differences, fingerprint
 from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
+from nbagents.records.plan import Plan
 from nbagents.records.run_state import RunState, SharedState
 from nbagents.records.tables import Table
 from nbagents.report.word.docx_setup import open_word
@@ -78,7 +79,7 @@ def new_run(
             shutil.move(snapshot, draft.data)
         backend_for(state.tables, draft.data).require_data()
         for step in previous.load().plan.steps if previous else []:
-            if step not in state.plan.steps:
+            if all(step.number != kept.number for kept in state.plan.steps):
                 draft.discard(step)
             elif script := read_script(draft, step):
                 save_script(draft, step, script)  # Its opening line now names this run.
@@ -140,7 +141,8 @@ def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings
     before = previous.load()
     refuse_reading_options(settings, before)
     refuse_another_period(settings, before)
-    plan = before.plan.model_copy(update={"steps": before.plan.done})
+    steps = [step.model_copy(update={"redo": None}) for step in before.plan.done]
+    plan = Plan(title=before.plan.title, steps=steps, removed=before.plan.removed)
     state = _new_state(request, Inputs(before.tables, before.parameters | inputs.parameters), settings)
     state.excluded, state.understanding, state.scan = before.excluded, before.understanding, before.scan
     state.stated_in_file, state.stated, state.suggested = (

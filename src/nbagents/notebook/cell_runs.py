@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 from nbagents import api
 from nbagents.api.lineage import relative_path
 from nbagents.api.summaries import notebook_folder
+from nbagents.api.versions import VERSIONS
 from nbagents.errors import InputError
 from nbagents.notebook.kernel import Execution
 
@@ -15,8 +17,9 @@ Json = dict[str, Any]
 
 
 def run_id(run: api.Run) -> str:
-    """A folder's name alone can come back after the folder is deleted."""
-    return f"{run.folder.name}@{run.state.created:%H%M%S}"
+    """A folder's name alone can come back after the folder is deleted. A revision keeps its first id."""
+    state = run.state
+    return f"{state.version.opened_as if state.version else run.folder.name}@{state.created:%H%M%S}"
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,11 @@ class RunLink:
 
     def open(self) -> api.Run | None:
         """None if the run is gone."""
-        if not (self.folder / "run.json").is_file():
-            return None
-        return run if run_id(run := api.Run(self.folder)) == self.id else None
+        # A follow-up's folder is renamed if it turns out to be a revision.
+        for folder in chain([self.folder], self.folder.parent.glob(VERSIONS)):
+            if (folder / "run.json").is_file() and run_id(run := api.Run(folder)) == self.id:
+                return run
+        return None
 
 
 @dataclass

@@ -8,6 +8,7 @@ from typing import Any
 
 from nbagents.events import Approve, Cancel, Proposal, Review, Revise
 from nbagents.records.plan import Step
+from nbagents.records.revisions import Amendment
 from nbagents.records.semantics import Trap
 from nbagents.sources.reading_notes import in_words
 
@@ -19,6 +20,8 @@ _SHOWN = {"number", "title", "task", "selected", "state", "depends_on"}
 def plan_form(proposal: Proposal) -> Json:
     steps = [step.model_dump(include=_SHOWN) for step in proposal.plan.steps]
     sections: list[Json] = [{"name": "steps", "kind": "steps", "value": steps, "free": proposal.can_revise}]
+    if proposal.plan.amendments:
+        sections.insert(0, _amendments(proposal.plan.amendments))
     sections[:0] = map(_choices, proposal.questions)
     if proposal.can_revise:
         sections.append(
@@ -45,7 +48,9 @@ def review_from(proposal: Proposal, reply: Json) -> Review:
         return Cancel()
     proposed = {step.number: step for step in proposal.plan.steps}
     steps = [_as_shown(row, proposed.get(row["number"])) for row in reply["values"]["steps"]]
-    plan = proposal.plan.model_copy(update={"steps": [step for step in steps if step.title]})
+    ticks = zip(proposal.plan.amendments, reply["values"].get("amendments", []), strict=True)
+    amendments = [amendment.model_copy(update={"selected": tick}) for amendment, tick in ticks]
+    plan = proposal.plan.model_copy(update={"steps": [s for s in steps if s.title], "amendments": amendments})
     feedback = reply["values"].get("feedback", "").strip()
     answers = choices_from(proposal.questions, reply)
     return Revise(plan, feedback, answers) if feedback else Approve(plan, answers)
@@ -58,6 +63,29 @@ def choices_form(questions: Sequence[Trap]) -> Json:
 def choices_from(questions: Sequence[Trap], reply: Json) -> list[str]:
     chosen = reply["values"].values()
     return [choice.setting for trap in questions for choice in trap.choices if choice.setting in chosen]
+
+
+def _amendments(amendments: list[Amendment]) -> Json:
+    """A row `follows` those meanings without which it has no reason."""
+
+    def follows(redo: Amendment) -> list[int]:
+        meanings = ((place, each) for place, each in enumerate(amendments) if not each.is_of_a_step)
+        return [place for place, each in meanings if redo.steps[0] in each.steps]
+
+    rows = [
+        {
+            "heading": each.heading,
+            "details": each.details,
+            "follows": follows(each) if each.kind == "redo" and not each.new else [],
+        }
+        for each in amendments
+    ]
+    return {
+        "name": "amendments",
+        "kind": "ticks",
+        "value": [each.selected for each in amendments],
+        "rows": rows,
+    }
 
 
 def _choices(trap: Trap) -> Json:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nbagents import api
 from nbagents.agent.redaction import Redactor, without_credentials
+from nbagents.api.versions import version_labels
 from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.requests_to_remember import remembered_from
@@ -25,17 +26,21 @@ REQUEST_SHOWN = 80
 def runs(arguments: Arguments, session: KernelRuns) -> Bundle:
     _refuse_text(arguments, "runs")
     out = arguments.settings().out
-    rows = []
-    for run in api.list_runs(out):
+    rows, listed = [], api.list_runs(out)
+    versions = version_labels({run.folder.name: run.state for run in listed})
+    has_versions = any(versions.values())
+    for run in listed:
         verdict = run.verdict()
         state = verdict.state
         request = " ".join(state.request.split()) or "(standard analysis)"
         request = request if len(request) <= REQUEST_SHOWN else request[: REQUEST_SHOWN - 1] + "…"
-        rows.append([run.files.shown, request, verdict.badge, len(state.calls), run.usage.price])
+        version = [versions[run.folder.name]] if has_versions else []
+        rows.append([run.files.shown, *version, request, verdict.badge, len(state.calls), run.usage.price])
     note = (
         "%deepinsight_resume RUN shows one, or goes on with it." if rows else f"There are no runs in {out}."
     )
-    return _listing(["Run", "Request", "Verdict", "Calls", "Cost"], rows, [note], numeric=["Calls", "Cost"])
+    header = ["Run", *(["Version"] if has_versions else []), "Request", "Verdict", "Calls", "Cost"]
+    return _listing(header, rows, [note], numeric=["Calls", "Cost"])
 
 
 def usage(arguments: Arguments, session: KernelRuns) -> Bundle:

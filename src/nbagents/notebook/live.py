@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from queue import Empty
 
 from nbagents import api
@@ -15,6 +16,7 @@ from nbagents.notebook.markup import card, escape, muted, tag
 from nbagents.notebook.outcome import NotebookUI, OutcomeCard, suggestions_html
 from nbagents.notebook.outlet import Bundle, Outlet
 from nbagents.notebook.progress import heading, steps_html
+from nbagents.notebook.replaced_cells import fates_of_steps
 from nbagents.notebook.script_versions import note_shown
 from nbagents.records.semantics import Trap
 from nbagents.workspace.storage import digest
@@ -51,7 +53,7 @@ class LiveUI(NotebookUI):
                 self.outlet.show({"text/html": card(muted(moved)), "text/plain": moved})
                 self._clear_below()
             self.outlet = outlet
-            outlet.paint = self._paint
+            outlet.paint = self._repaint
             self._deliver_scripts()
             self._paint()
             if self._outcome is None and not (self.run and self.run.status == "finished"):
@@ -105,6 +107,8 @@ class LiveUI(NotebookUI):
             self.outlet.answered.wait(ANSWER_DELAY)
         with self._lock:
             self._outcome = self.outcome(run, error)
+            # The cells of the earlier versions are to say that they are superseded.
+            self.changed_a_run |= bool(run and run.state.version and not self.was_free)
             self._deliver_scripts()
             self._paint()
             self._clear_below()
@@ -152,6 +156,11 @@ class LiveUI(NotebookUI):
 
     def _deliver_scripts(self) -> None:
         self._scripts = self.run.cells() if self.run else []
+        fates = fates_of_steps(self.run) if self.run and self.run.status == "finished" else {}
+        self._scripts = [
+            replace(cell, title=f"{cell.title} ({fates[cell.step]})") if cell.step in fates else cell
+            for cell in self._scripts
+        ]
         if self.run and (self._scripts or self.run.status == "finished"):
             note_shown(self._scripts)
             name = run_id(self.run)
@@ -159,6 +168,12 @@ class LiveUI(NotebookUI):
                 cell for script in self._scripts for cell in generated_cells.as_notebook_cells(script, name)
             ]
             self.outlet.deliver(name, made)
+
+    def _repaint(self) -> None:
+        with self._lock:
+            if self._outcome:
+                self._deliver_scripts()
+            self._paint()
 
     def _paint(self) -> None:
         with self._lock:

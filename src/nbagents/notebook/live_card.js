@@ -155,8 +155,32 @@ function choicesSection(section, chosen, { change }) {
   return element('div', 'question', { role: 'radiogroup', ariaLabel: section.prompt }, element('div', '', {}, section.prompt), ...rows, hint);
 }
 
+function ticksSection(section, ticks, { change }) {
+  const boxes = section.rows.map((_, at) =>
+    element('input', '', {
+      type: 'checkbox',
+      onchange: event => {
+        ticks[at] = event.target.checked;
+        show();
+        change(ticks);
+      }
+    })
+  );
+  const show = () =>
+    section.rows.forEach(({ follows }, at) => {
+      boxes[at].disabled = follows.length > 0 && !follows.some(other => ticks[other]);
+      boxes[at].checked = ticks[at] && !boxes[at].disabled;
+    });
+  const rows = section.rows.map(({ heading, details }, at) => {
+    const lines = details.map(line => element('div', 'muted', {}, line));
+    return element('label', 'step nba-amendment', {}, boxes[at], element('div', 'words', {}, element('b', '', {}, heading), ...lines));
+  });
+  show();
+  return element('div', 'checklist', { role: 'group', ariaLabel: 'Changes to the finished work' }, ...rows);
+}
+
 /** Each draws one kind of section from its value, and calls `change` with the new one. */
-const SECTIONS = { steps: stepsSection, words: wordsSection, choices: choicesSection };
+const SECTIONS = { steps: stepsSection, words: wordsSection, choices: choicesSection, ticks: ticksSection };
 
 function formView(form, send) {
   const proposed = Object.fromEntries(form.sections.map(section => [section.name, section.value]));

@@ -15,6 +15,7 @@ from nbagents.notebook.arguments import OVERWRITE, Arguments
 from nbagents.notebook.job import BackgroundJob
 from nbagents.notebook.kernel import Execution
 from nbagents.notebook.markup import card, escape, tag
+from nbagents.notebook.replaced_cells import why_superseded
 from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
 from nbagents.report.script_cells import cell_outputs
 
@@ -27,7 +28,12 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str, on_change: C
             f"There is no script at '{arguments.path}', seen from {Path.cwd()}. "
             "The first line names one: %%deepinsight_script insights/RUN/code/01_overview.py"
         )
-    api.Run(script.resolve().parent.parent)
+    run = api.Run(script.resolve().parent.parent)
+    if not arguments[OVERWRITE] and (reason := why_superseded(run, script)):
+        shell.display_pub.publish(
+            {"text/html": card(tag("div", "warning", escape(reason))), "text/plain": reason}
+        )
+        return
     execution = Execution.current(shell)
     made_from = execution.stamp.get("digest")
     cell = f"{execution.cell}:{made_from}" if made_from else ANY_CELL

@@ -76,6 +76,26 @@ class Plan(BaseModel):
         return [step for step in self.steps if step.state == "done"]
 
     @property
+    def in_force(self) -> list[Amendment]:
+        """The ticked amendments, less the steps that only an unticked meaning would have had redone."""
+        ticked = [each for each in self.amendments if each.selected]
+        caused = {number for each in ticked if not each.is_of_a_step for number in each.steps}
+        return [each for each in ticked if each.kind != "redo" or each.new or each.steps[0] in caused]
+
+    @property
+    def kept_as_they_were(self) -> set[int]:
+        """The steps that use a new meaning, and that the user would not have redone."""
+        declined = {each.steps[0] for each in self.amendments if each.kind == "redo" and not each.selected}
+        return declined & {number for each in self.in_force if not each.is_of_a_step for number in each.steps}
+
+    def steps_to(self, action: Literal["redo", "drop"]) -> set[int]:
+        """By the amendments in force. A step that stays after all must follow a new meaning too."""
+        if action == "drop":
+            return {each.steps[0] for each in self.in_force if each.kind == "drop"}
+        touched = {number for each in self.in_force if each.kind != "drop" for number in each.steps}
+        return touched - self.kept_as_they_were
+
+    @property
     def next_number(self) -> int:
         return max((step.number for step in self.steps), default=0) + 1
 

@@ -12,10 +12,15 @@ class Amendment(BaseModel):
     subject: str
     """The name of a metric or a threshold, the column of a rule, or a step's title."""
     old: str = ""
+    """The meaning until now, or why a step must follow a new one, in words."""
     new: str = ""
     """The meaning from now on, or what is to change in a step, in words."""
     statement: dict[str, Any] = {}
     """For a metric or a rule, what it adds to the user's statements."""
+    columns: list[tuple[str, str]] = []
+    """For a metric, the tables and columns by which a step that computed it is known."""
+    title: str = ""
+    """A redone step's new title, if it needs one."""
     value: float | None = None
     """Of a threshold."""
     steps: list[int] = []
@@ -29,13 +34,13 @@ class Amendment(BaseModel):
     @property
     def heading(self) -> str:
         if self.is_of_a_step:
-            return f"{self.kind.capitalize()} step {self.steps[0]}: {self.subject}"
+            return f"{self.kind.capitalize()} “{self.subject}”"
         return f"Change the {self.kind} {'for ' if self.kind == 'rule' else ''}“{self.subject}”"
 
     @property
     def details(self) -> list[str]:
         if self.is_of_a_step:
-            return [self.new] if self.new else []
+            return [text for text in (self.old, self.new) if text]
         return [f"Before: {self.old or 'not defined'}", f"Now: {self.new}"]
 
 
@@ -47,14 +52,18 @@ class Redo(BaseModel):
     results: list[str]
     charts: list[str]
     """It must give these results and charts again, since the text and other steps refer to them."""
+    verified: dict[str, str] = {}
+    """A digest of each value that was verified. The same value needs a check again, or it is rejected."""
     change: str = ""
     """What its Coder is told."""
     thresholds: dict[str, float] = {}
     """The values that these assumptions must now have."""
     must_differ: bool = False
     """The change is for this very step, so the same script can't be right."""
-    is_rerun: bool = False
-    """Only what it reads has changed, so its script and checks are tried as they are."""
+    by: Literal["rerun", "recipe", "model"] = "model"
+    """A rerun keeps its script and checks. Where that or its recipe fails, a model takes over."""
+    is_kept: bool = False
+    """The user would not have it redone, so no model takes over."""
 
 
 class Revision(BaseModel):

@@ -158,6 +158,11 @@ class RunState(BaseModel):
         return None if self.refreshed_from else self.revision
 
     @property
+    def awaits_its_name(self) -> bool:
+        """Whether it has just turned out to be a revision, and its folder is yet to be named so."""
+        return bool(self.revision and not self.revision.number)
+
+    @property
     def report_request(self) -> str:
         """What its report answers, which feedback doesn't change."""
         return self.revision.request if self.revision else self.request

@@ -17,6 +17,7 @@ from nbagents.team.blind_checks import check_blindly
 from nbagents.team.clues import clues_for
 from nbagents.team.prompting import prompt
 from nbagents.team.recipe_steps import write_from_recipe
+from nbagents.team.redoing import starting_point
 from nbagents.team.roles.coder import Coder, CoderBrief
 from nbagents.team.run_context import RunContext
 from nbagents.team.script_bench import ScriptBench
@@ -55,7 +56,11 @@ class RecipeAuthor(Author):
 class ModelAuthor(Author):
     """A Coder and a blind Validator, with the loop that settles a mismatch between them."""
 
+    _is_writing = False
+    """Not so when a resumed step only has its script mended."""
+
     def write(self) -> None:
+        self._is_writing = True
         self._coder.write()
 
     def check(self) -> dict[str, Verdict]:
@@ -95,13 +100,16 @@ class ModelAuthor(Author):
         context, step, skills = self.context, self.step, self.context.skills
         # Given at once, which saves the call that would load it, unless the window is too small.
         skill = skills.load(step.skill) if step.skill in (known.name for known in skills.skills) else ""
+        earlier_script = (
+            f"\n\n{starting_point(context, step, step.redo)}" if step.redo and self._is_writing else ""
+        )
         brief = CoderBrief(
             request=f"{context.request()}The report's language: {context.state.language}",
             standing_notes_from_the_user=context.memory.text(),
             tables=context.profile("coder", f"{step.title} {step.task}", is_as_asked=step.as_asked),
             earlier_steps=clues_for(context, step),
             a_skill_for_this_step=skill if count_tokens(skill) <= context.room("coder", 4000, 0.25) else "",
-            your_step=f"{step.title}\n{step.task}",
+            your_step=f"{step.title}\n{step.task}{earlier_script}",
             guidance_after_a_failed_attempt=self.guidance,
         )
         return Coder(context.models, brief, ScriptBench(context, step), skills)

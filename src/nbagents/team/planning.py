@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
 from pydantic import BaseModel
 
@@ -10,27 +9,38 @@ from nbagents.agent import Tool, ToolError
 from nbagents.discovery import recipes
 from nbagents.errors import InputError
 from nbagents.records.plan import Plan, Step
+from nbagents.records.revisions import Amendment
 from nbagents.records.run_state import HandOff
 from nbagents.records.semantics import Metric
-from nbagents.team.prompting import column_tools, sections
+from nbagents.team.feedback import propose_amendments, work_so_far
+from nbagents.team.prompting import column_tools, prompt, sections
 from nbagents.team.recipe_steps import settle_recipe
-from nbagents.team.roles.planner import NewStep, PlannedStep, PlannerBrief, draft_plan
+from nbagents.team.roles.planner import (
+    DraftPlan,
+    DraftRevision,
+    NewStep,
+    PlannedStep,
+    PlannerBrief,
+    draft_plan,
+)
 from nbagents.team.run_context import RunContext
 from nbagents.team.settling import take_suggestions
 
+_Accepted = tuple[DraftPlan | DraftRevision, list[Step], list[Amendment]]
+
 
 def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
-    """Steps that are settled already, as in a follow-up, stay; the others are planned anew."""
+    """Steps that are settled already, as in a follow-up, can only be amended. The others are planned anew."""
     settled = Plan(steps=[step for step in current.steps if step.state != "pending"])
-    done = "".join(f"{step.number}. {step.title}\n" for step in settled.done)
+    so_far = [_outline(step) for step in current.steps if step.state == "pending"]
+    so_far += map(_amendment_outline, current.amendments)
     brief = PlannerBrief(
         tables=context.profile("planner", context.state.request, wanted=2500),
         findings_of_the_scan=context.findings_in_brief(),
         standing_notes_from_the_user=context.memory.text(),
         request=context.request(),
-        steps_done=done
-        and f"{done}Plan only new steps, numbered from {settled.next_number}; none, for a change of wording.",
-        plan_to_revise="\n".join(_outline(step) for step in current.steps if step.state == "pending"),
+        steps_done=work_so_far(context) if settled.done else "",
+        plan_to_revise="\n".join(so_far),
         feedback=feedback,
     )
     ready_made = f"Free, ready-made steps. Use one where it fits as is.\n{recipes.catalogue()}"
@@ -38,22 +48,39 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
         recipes=ready_made if context.backend.gives_pandas else "",
         skills=f"Give a step one only if it needs that method.\n{context.skills.catalogue()}",
     )
-    tools, number = column_tools(context.state.tables), partial(numbered, context, settled)
+    tools = column_tools(context.state.tables)
     unticked = [step for step in current.steps if not step.selected]
     # A Planner may repeat an unticked step by mistake, so it is ticked only if someone names it.
     wanted_back = {step.title for step in unticked if _names(feedback, step.title)}
     tools += [_tick_again_tool(unticked, wanted_back)] if unticked else []
-    draft, steps = draft_plan(context.models, brief, catalogues, tools, number)
+
+    def accept_plan(draft: DraftPlan) -> _Accepted:
+        return draft, numbered(context, settled, draft.steps), []
+
+    def accept_revision(draft: DraftRevision) -> _Accepted:
+        added = numbered(context, settled, draft.steps)
+        return draft, added, propose_amendments(context, draft, added)
+
+    if settled.done:
+        guidance = f"{prompt('reviser', next_number=str(settled.next_number))}\n\n{catalogues}"
+        accepted = draft_plan(context.models, brief, guidance, tools, DraftRevision, accept_revision)
+    else:
+        accepted = draft_plan(context.models, brief, catalogues, tools, DraftPlan, accept_plan)
+    draft, steps, amendments = accepted
     context.adopt_language(draft.language)
     context.remember(feedback, draft.remember)
-    take_suggestions(
-        context, draft.semantics, {m.name: Metric(**m.model_dump(exclude={"name"})) for m in draft.metrics}
-    )
+    if isinstance(draft, DraftPlan):
+        metrics = {m.name: Metric(**m.model_dump(exclude={"name"})) for m in draft.metrics}
+        take_suggestions(context, draft.semantics, metrics)
+    declined = [(each.heading, each.new) for each in current.amendments if not each.selected]
+    for amendment in amendments:
+        amendment.selected = (amendment.heading, amendment.new) not in declined
     for step in steps:
         step.selected = step.title in wanted_back or all(step.title != other.title for other in unticked)
-    plan = Plan(title=draft.title or current.title, steps=[*settled.steps, *steps])
+    title = (current.title if context.state.revision else "") or draft.title or current.title
+    plan = Plan(title=title, steps=[*settled.steps, *steps], amendments=amendments)
     _keep_on_the_list(unticked, current, plan)
-    ticked = {step.title for step in plan.steps if step.selected}
+    ticked = {step.title for step in plan.steps if step.selected and step.state == "pending"}
     removed = dict.fromkeys([*current.removed, *(step.title for step in unticked)])
     plan.removed = [title for title in removed if title not in ticked]
     context.tracker.hand_off(HandOff(role="planner", completed_tasks=[f"Planned {len(steps)} steps"]))
@@ -111,6 +138,12 @@ def numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> l
                 raise ToolError(f"Step {step.number}: {error}") from None
         known.add(step.number)
     return steps
+
+
+def _amendment_outline(amendment: Amendment) -> str:
+    return " ".join(
+        [f"{amendment.heading}{'' if amendment.selected else ' (unticked)'}.", *amendment.details]
+    )
 
 
 def _outline(step: Step) -> str:

@@ -1,6 +1,7 @@
 """Steps that a recipe writes."""
 
 from nbagents.discovery import recipes
+from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.errors import GaveUp, InputError
 from nbagents.records.plan import RecipeCall, Step
 from nbagents.records.results import Check
@@ -20,6 +21,9 @@ def write_from_recipe(context: RunContext, step: Step) -> None:
     if not (step.recipe and (recipe := recipes.recipe_of(step.recipe))):
         raise GaveUp(f"Step {step.number} names no recipe that this version has.")
     code = recipe.code(context.state.tables, context.state.language)
+    if step.recipe.stem:
+        code = StepCode(step.recipe.stem, code.say, code.tables)
+        recipe.build(code)
     save_script(context.folder, step, code.script)
     try:
         context.run_or_give_up(step)

@@ -7,9 +7,11 @@ from graphlib import CycleError
 from nbagents.errors import GaveUp, InputError, ModelError, Paused, Stopped
 from nbagents.events import Approve, Cancel, Notice, Proposal, Review, Revise
 from nbagents.records.plan import Plan, Step, ready_order
+from nbagents.team.amending import runs_again
 from nbagents.team.estimates import cost_of
 from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan
+from nbagents.team.revising import adds_steps
 from nbagents.team.roles.supervisor import STEPS_IN_A_ROUND
 from nbagents.team.run_context import RunContext
 from nbagents.team.settling import settle
@@ -48,7 +50,7 @@ def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> Non
         case Approve(edited, answers):
             plan = approved(context.state.plan, edited, with_model=uses_model)
             if not _plan_changes(context, answers, edited):
-                context.tracker.set_plan(plan, "analysis")
+                context.tracker.set_plan(plan, "amending" if plan.done else "analysis")
         case Revise(edited, "", answers) if answers:
             _plan_changes(context, answers, edited)
         case Revise(edited, feedback, answers) if uses_model:
@@ -62,7 +64,8 @@ def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> Non
         case Revise():
             raise InputError("Revising a plan in words needs a request and a model.")
         case Cancel():
-            raise Paused("cancelled", "Cancelled. Nothing was run.")
+            stays = ", and the earlier report stands" if context.state.revision else ""
+            raise Paused("cancelled", f"Cancelled. Nothing was run{stays}.")
         case None:
             raise Paused(
                 "waiting",
@@ -86,12 +89,15 @@ def _plan_changes(context: RunContext, answers: Sequence[str], edited: Plan) -> 
 
 def _estimate(context: RunContext, plan: Plan) -> str:
     steps = sum(step.selected and step.state == "pending" and not step.recipe for step in plan.steps)
-    rounds = context.settings.rounds
+    rounds = context.settings.rounds if adds_steps(context.state) else 0
+    steps += len(plan.steps_to("redo") - plan.steps_to("drop"))
+    again = ", ".join(f"“{step.title}”" for step in runs_again(context, plan))
     more = (
         f" The team may then ask why of the main results, in up to {rounds * STEPS_IN_A_ROUND} more steps."
         " It never brings back a step that you remove."
     )
-    return f"{cost_of(context.models, steps)}{more if rounds else ''}"
+    free = f" These run again with no model: {again}." if again else ""
+    return f"{cost_of(context.models, steps)}{free}{more if rounds else ''}"
 
 
 def approved(proposed: Plan, edited: Plan, *, with_model: bool) -> Plan:
@@ -117,7 +123,11 @@ def approved(proposed: Plan, edited: Plan, *, with_model: bool) -> Plan:
         steps.append(step.model_copy(update={"number": number, "depends_on": depends_on}))
     unticked = [step.title for step in proposed.steps if step.state == "pending" and step.number not in kept]
     removed = [title for title in [*proposed.removed, *unticked] if title not in {s.title for s in steps}]
-    return Plan(title=edited.title, steps=[*settled, *steps], removed=list(dict.fromkeys(removed)))
+    plan = Plan(title=edited.title, steps=[*settled, *steps], removed=list(dict.fromkeys(removed)))
+    plan.amendments = edited.amendments
+    if not kept and plan.steps_to("drop") >= {step.number for step in settled}:
+        raise InputError("That would drop every step. Keep or add at least one, or cancel.")
+    return plan
 
 
 def _as_edited(step: Step, original: Step | None, with_model: bool) -> Step:

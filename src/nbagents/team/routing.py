@@ -5,6 +5,7 @@ import textwrap
 from nbagents.agent import shorten
 from nbagents.errors import Declined, GaveUp, Paused, Stopped
 from nbagents.records.plan import AuthorKind, Plan, Step
+from nbagents.records.revisions import Revision
 from nbagents.records.run_state import HandOff, Mode, SharedState
 from nbagents.semantics.briefing import spells_out_calculation
 from nbagents.team.roles.coordinator import CoordinatorBrief, Route, choose_route
@@ -28,7 +29,9 @@ def route(context: RunContext) -> None:
         tracker.set_plan(plan_standard(context), "review")
         return
     chosen = _choose(context)
-    context.adopt_language(chosen.language)
+    is_revision = chosen.kind == "extend_report" and bool(context.folder.text_digest("report.md"))
+    if not is_revision:  # Feedback in English doesn't translate a German report.
+        context.adopt_language(chosen.language)
     context.remember(state.request, chosen.remember)
     if chosen.kind == "clarify":
         _clarify(context, chosen.text)
@@ -42,6 +45,7 @@ def route(context: RunContext) -> None:
         if chosen.kind == "report" and state.inherited_steps:
             _keep_only_the_data(context)
         state.mode = "report"
+        state.revision = Revision(opened_as=context.folder.name) if is_revision else None
         tracker.enter("planning")
 
 
@@ -105,6 +109,7 @@ def _keep_only_the_data(context: RunContext) -> None:
     (context.folder.path / "report.md").unlink(missing_ok=True)
     with context.tracker.changing() as state:
         state.shared_state, state.inherited_steps, state.earlier_requests = SharedState(), [], []
+        state.inherited_scripts = {}
     context.folder.helpers.unlink(missing_ok=True)
     for step in inherited:
         context.folder.discard(step)

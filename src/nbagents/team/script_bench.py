@@ -12,6 +12,7 @@ from nbagents.records.plan import Step
 from nbagents.semantics.briefing import is_lifted
 from nbagents.semantics.label_roles import speaks_of
 from nbagents.team.prompting import column_tools
+from nbagents.team.redoing import problems_with_redo
 from nbagents.team.run_context import RunContext
 from nbagents.verification.definitions import gives_away
 from nbagents.workspace.helpers import save_helpers
@@ -55,6 +56,8 @@ class ScriptBench:
         problems = (
             [] if self._was_advised else [*self._left_out_rows_missed(scope), *self._telling_notes(scope)]
         )
+        if redo := self.step.redo:
+            problems += problems_with_redo(self._context, self.step, redo, was_advised=self._was_advised)
         self._was_advised |= bool(problems)
         for item in scope.own.calculations:
             if gives_away(item.definition, item):

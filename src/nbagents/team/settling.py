@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from nbagents.errors import InputError
 from nbagents.events import Understood
+from nbagents.records.run_state import RunState
 from nbagents.records.semantics import Metric
 from nbagents.semantics.label_roles import speaks_of
 from nbagents.semantics.statements import Statement, from_item, leaves, merged
@@ -25,7 +26,21 @@ def settle(context: RunContext, answers: Sequence[str] = ()) -> bool:
         context.settings.model_copy(update={"means": [*context.settings.means, *answers]}),
         context.folder,
     )
-    return statements.have_changed and _put_in_force(context, statements)
+    if not statements.have_changed:
+        return False
+    statements.apply(context.backend, context.folder)
+    has_changed = put_in_force(context, statements.state)
+    for step in context.state.plan.done if has_changed else []:
+        rerun_step(context, step)
+    return has_changed
+
+
+def with_statements(context: RunContext, stated: Sequence[Statement]) -> RunState:
+    """A copy of the state with these as the user's latest words. Raises InputError if they can't hold."""
+    statements = Statements(context.state.model_copy(deep=True), context.settings, context.folder)
+    statements.state.stated = merged(statements.state.stated, *stated)
+    statements.apply(context.backend, context.folder)
+    return statements.state
 
 
 def refuse_late_answers(context: RunContext) -> None:
@@ -58,20 +73,18 @@ def take_suggestions(context: RunContext, items: Sequence[str], metrics: dict[st
         if all(place[0] == "metrics" or place[-1] in _MAY_SUGGEST for place, _ in leaves(draft)):
             with suppress(Mistake):
                 state.suggested = merged(state.suggested, checked(draft, state.tables))
-    # Finished steps were checked against the semantics as they are.
-    if state.suggested != context.state.suggested and not state.plan.done:
+    if state.suggested != context.state.suggested:
         with suppress(InputError):
-            _put_in_force(context, Statements(state, context.settings, context.folder))
+            Statements(state, context.settings, context.folder).apply(context.backend, context.folder)
+            put_in_force(context, state)
 
 
-def _put_in_force(context: RunContext, statements: Statements) -> bool:
-    statements.apply(context.backend, context.folder)
-    new, has_changed = statements.state, statements.state.semantics != context.state.semantics
+def put_in_force(context: RunContext, new: RunState) -> bool:
+    """Gives the run the semantics of `new`, and says whether they differ."""
+    has_changed = new.semantics != context.state.semantics
     with context.tracker.changing() as state:
         state.stated, state.stated_in_file, state.suggested = new.stated, new.stated_in_file, new.suggested
         state.understanding, state.scan = new.understanding, new.scan
         write_semantics(context.folder, state)
     context.ui.notify(Understood(state.traps))
-    for step in state.plan.done if has_changed else []:
-        rerun_step(context, step)
     return has_changed

@@ -6,10 +6,13 @@ from functools import partial
 from nbagents.agent import ToolError
 from nbagents.errors import NbagentsError, Stopped
 from nbagents.records.run_state import Stage
+from nbagents.report.what_changed import what_changed
+from nbagents.team.amending import amend
 from nbagents.team.investigation import add_steps, allowed, can_afford, drop_dead_ends, plan_next_round
 from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan
 from nbagents.team.review import replan, review_plan
+from nbagents.team.revising import adds_steps
 from nbagents.team.roles.planner import NewStep
 from nbagents.team.routing import route
 from nbagents.team.run_context import RunContext
@@ -18,11 +21,15 @@ from nbagents.team.steps import run_open_steps
 
 
 def advance(context: RunContext) -> None:
-    """Goes through the stages that remain. Raises Paused if it can't go on without the user."""
+    """Goes through the stages that remain, or until a revision's folder is to be renamed.
+
+    Raises Paused if it can't go on without the user.
+    """
     stages: dict[Stage, Callable[[RunContext], None]] = {
         "routing": _route,
         "planning": _plan,
         "review": review_plan,
+        "amending": amend,
         "analysis": _analyse,
         "follow_up": _follow_up,
         "writing": _write,
@@ -32,7 +39,7 @@ def advance(context: RunContext) -> None:
         refuse_late_answers(context)
     elif settle(context):
         replan(context)
-    while context.state.stage != "done":
+    while context.state.stage != "done" and not context.state.awaits_its_name:
         if context.ui.stop.is_set():
             raise Stopped
         stages[context.state.stage](context)
@@ -63,7 +70,8 @@ def _analyse(context: RunContext) -> None:
 def _follow_up(context: RunContext) -> None:
     run_open_steps(context)
     drop_dead_ends(context)
-    if not (deliverable_of(context.state).is_supervised and plan_next_round(context)):
+    has_rounds = deliverable_of(context.state).is_supervised and adds_steps(context.state)
+    if not (has_rounds and plan_next_round(context)):
         context.tracker.enter("writing")
 
 
@@ -81,4 +89,6 @@ def _write(context: RunContext) -> None:
     drop_dead_ends(context)
     deliverable = deliverable_of(context.state)(context, partial(_one_more_step, context))
     deliverable.write(context.gather())
-    context.tracker.enter("done")
+    with context.tracker.changing() as state:
+        state.changes = what_changed(context.folder) if state.earlier_edition else []
+        state.stage = "done"

@@ -8,10 +8,12 @@ from nbagents.errors import GaveUp, NbagentsError
 from nbagents.events import Notice, ScriptFinished
 from nbagents.records.plan import Step
 from nbagents.records.results import Check, Verdict
+from nbagents.records.revisions import Redo
 from nbagents.records.run_state import HandOff
 from nbagents.team.authors import AUTHORS, Author
 from nbagents.team.clues import hand_off_results
 from nbagents.team.modes import deliverable_of
+from nbagents.team.redoing import redo_without_model, refuse_rejected_figures
 from nbagents.team.roles.supervisor import FailureBrief, decide_on_failure
 from nbagents.team.routing import choose_author
 from nbagents.team.run_context import RunContext
@@ -25,10 +27,9 @@ _SKIPPED = Check("none", "Left out by --validate priority.", "priority")
 def run_open_steps(context: RunContext) -> None:
     """Returns only when no step is open."""
     plan = context.state.plan
-    steps, checks_all = (
-        [step for step in plan.steps if step.state in _OPEN],
-        context.settings.validate_ == "all",
-    )
+    steps = [step for step in plan.steps if step.state in _OPEN]
+    # A step that only runs again needs the new checks of those that it reads.
+    checks_all = context.settings.validate_ == "all" or any(step.redo for step in steps)
     run_ready_steps(context, steps, partial(_carry_out, context, check=checks_all))
     if checks_all:
         return
@@ -58,19 +59,28 @@ def finish_step(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -
 
 
 def _carry_out(context: RunContext, step: Step, *, check: bool, guidance: str = "") -> None:
+    if (
+        step.redo
+        and step.redo.by != "model"
+        and not (guidance := _try_without_model(context, step, step.redo))
+    ):
+        return
     lost = [
         earlier for earlier in context.state.plan.ancestors(step) if earlier.state in ("failed", "dropped")
     ]
     with context.tracker.changing():
         step.author = choose_author(context, step)
         step.depends_on = [number for number in step.depends_on if number not in (s.number for s in lost)]
-    if lost and not guidance:
-        guidance = f"The step '{lost[0].title}' failed, so work from the source tables."
+    if lost:
+        guidance += f"\nThe step '{lost[0].title}' failed, so work from the source tables."
     author = AUTHORS[step.author](context, step, guidance)
     try:
         _write_script(author)
         if check:
-            finish_step(context, step, author.check())
+            verdicts = author.check()
+            if step.redo:
+                refuse_rejected_figures(context, step, step.redo, verdicts)
+            finish_step(context, step, verdicts)
     except GaveUp as error:
         if (simpler := choose_author(context, step, error)) != step.author:
             context.ui.notify(Notice("Asking again in a simpler way. --tool-calls plain starts with that."))
@@ -78,6 +88,19 @@ def _carry_out(context: RunContext, step: Step, *, check: bool, guidance: str = 
         elif not (guidance := _guidance_for_retry(context, step, shorten(str(error), 150))):
             return
         _carry_out(context, step, check=check, guidance=guidance)
+
+
+def _try_without_model(context: RunContext, step: Step, redo: Redo) -> str:
+    """Gives the problem, if a model must take the step over."""
+    try:
+        finish_step(context, step, redo_without_model(context, step, redo))
+    except GaveUp as error:
+        if not redo.is_kept:
+            with context.tracker.changing():
+                redo.by, step.recipe, step.state = "model", None, "pending"
+            return f"Run again as it was: {shorten(str(error), 150)}"
+        context.tracker.set_step_state(step, "failed", str(error))
+    return ""
 
 
 def _write_script(author: Author) -> None:

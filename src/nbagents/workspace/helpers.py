@@ -36,6 +36,28 @@ def save_helpers(folder: RunFolder, step: int, code: str) -> None:
             if (name in taken or hasattr(builtins, name)) and not repeats_import:
                 raise InputError(f"The helper name {name!r} is taken. Choose another.")
     sections[step] = _MARK.sub("", code)
+    _write(folder, preamble, sections)
+
+
+def remove_helpers(folder: RunFolder, step: int) -> None:
+    """Removes a step's section. Its imports move to the top if other sections may count on them."""
+    preamble, sections = _sections(folder)
+    if step in sections:
+        imports = [node for node in ast.parse(sections.pop(step)).body if isinstance(node, _IMPORTS)]
+        wanted = _free_names(ast.parse("\n".join(sections.values())))
+        kept = [ast.unparse(node) for node in imports if _bound(node) & wanted]
+        _write(folder, "\n".join([preamble.rstrip(), *kept]), sections)
+
+
+def steps_with_helpers(folder: RunFolder, helpers: list[str]) -> set[int]:
+    """The steps whose sections hold any of what `helpers_used` gave."""
+    sections = _sections(folder)[1] if helpers else {}
+    return {
+        step for step, text in sections.items() if {*map(ast.unparse, ast.parse(text).body)} & set(helpers)
+    }
+
+
+def _write(folder: RunFolder, preamble: str, sections: dict[int, str]) -> None:
     parts = [f"# Step {number}\n{text.strip()}\n" for number, text in sorted(sections.items())]
     write_atomically(folder.helpers, "\n\n".join([preamble.rstrip() + "\n", *parts]))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -55,18 +56,50 @@ class DraftPlan(BaseModel):
     remember: str = Field("", description="What the feedback asks you to remember, verbatim")
 
 
+class StatedMetric(NamedMetric):
+    was: str = Field("", description="The same as SQL as the steps done computed it, if they did")
+
+
+class Threshold(BaseModel):
+    name: str = Field(description="Of a listed assumption")
+    value: float
+
+
+class WantedRedo(BaseModel):
+    step: int
+    change: str = Field(min_length=1)
+    title: str = Field("", description="Only if the present one would be wrong")
+
+
+class DraftRevision(BaseModel):
+    """A plan for work that is partly done."""
+
+    title: str = ""
+    language: str = Field("", description="Its code, only if the user asks for another language")
+    steps: list[PlannedStep] = Field([], max_length=MOST_STEPS)
+    metrics: list[StatedMetric] = []
+    semantics: list[str] = []
+    thresholds: list[Threshold] = []
+    redo: list[WantedRedo] = []
+    drop: list[int] = []
+    remember: str = Field("", description="What the feedback asks you to remember, verbatim")
+
+
+Draft = TypeVar("Draft", DraftPlan, DraftRevision)
+Accepted = TypeVar("Accepted")
 NumberSteps = Callable[[Sequence[NewStep]], list[Step]]
 """Makes steps of a model's drafts, or raises the ToolError that goes back to it."""
 
 
 def draft_plan(
-    models: Models, brief: PlannerBrief, catalogues: str, tools: list[Tool], number: NumberSteps
-) -> tuple[DraftPlan, list[Step]]:
-    """`catalogues` lists the recipes and skills that a step may name."""
-    submit = Tool(
-        "submit_plan", "Submit the whole plan.", DraftPlan, lambda plan: Done((plan, number(plan.steps)))
-    )
-    system = prompt("planner", catalogues)
-    return Conversation[tuple[DraftPlan, list[Step]]](
-        models, "planner", system, [submit, *tools], max_turns=6
-    ).ask(str(brief))
+    models: Models,
+    brief: PlannerBrief,
+    guidance: str,
+    tools: list[Tool],
+    form: type[Draft],
+    accept: Callable[[Draft], Accepted],
+) -> Accepted:
+    """`guidance` lists the recipes and skills that a step may name. `accept` may raise a ToolError."""
+    submit = Tool("submit_plan", "Submit the whole plan.", form, lambda draft: Done(accept(draft)))
+    system = prompt("planner", guidance)
+    return Conversation[Accepted](models, "planner", system, [submit, *tools], max_turns=6).ask(str(brief))

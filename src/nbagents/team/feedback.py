@@ -1,0 +1,187 @@
+"""From a Planner's reading of feedback to the checklist's changes to finished work. No file changes here."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from nbagents.agent import ToolError
+from nbagents.errors import InputError
+from nbagents.records.plan import Step
+from nbagents.records.revisions import Amendment
+from nbagents.records.semantics import BLANK, ROW_RULES
+from nbagents.semantics.label_roles import folded
+from nbagents.semantics.statements import (
+    Place,
+    Statement,
+    counting_what_was_dropped,
+    from_item,
+    leaves,
+    merged,
+    statement,
+)
+from nbagents.semantics.validation import Mistake, checked
+from nbagents.team.results_index import results_index
+from nbagents.team.roles.planner import DraftRevision, StatedMetric, Threshold
+from nbagents.team.run_context import RunContext
+from nbagents.team.settling import with_statements
+from nbagents.team.step_uses import StepUses, core_columns
+from nbagents.verification.ledger import load_ledger
+
+ROW_KEYS = (*ROW_RULES, "count")
+"""Scripts get their rows by these, so they need only run again."""
+
+
+def work_so_far(context: RunContext) -> str:
+    """The finished steps for a Planner: which sections show each, the metrics, and what was recorded."""
+    folder, state = context.folder, context.state
+    ledger, text = load_ledger(folder, state), folder.text("report.md") if state.revision else ""
+    sections = [part.partition("\n") for part in re.split(r"^##+ ", text, flags=re.MULTILINE)[1:]]
+    lines = []
+    for step in state.plan.done:
+        names = {name for name, entry in ledger.entries.items() if entry.step.number == step.number}
+        names |= {chart.name for chart in folder.output(step.number).charts}
+        shown = [f"“{heading}”" for heading, _, body in sections if names & set(_names_referred_to(body))]
+        lines.append(f"{step.number}. {step.title}" + (f" (in {', '.join(shown)})" if shown else ""))
+    lines += [f"Metric {name} = {metric.sql}" for name, metric in state.semantics.metrics.items()]
+    return "\n".join([*lines, results_index(ledger, limit=context.room("planner", 2000, 0.2))])
+
+
+def _names_referred_to(text: str) -> list[str]:
+    return re.findall(r"\w+", " ".join(re.findall(r"\{\{.*?\}\}", text)))
+
+
+def propose_amendments(context: RunContext, draft: DraftRevision, added: Sequence[Step]) -> list[Amendment]:
+    """The Planner's changes, and each step that code finds them to touch. Raises a ToolError for it."""
+    plan = context.state.plan
+    done = {step.number: step for step in plan.done}
+    uses = StepUses(context.folder, context.state)
+    if unknown := {*draft.drop, *(wanted.step for wanted in draft.redo)} - done.keys():
+        raise ToolError(f"{sorted(unknown)} are not among the steps done, which are {sorted(done)}.")
+    if done.keys() <= set(draft.drop) and not added:
+        raise ToolError("That drops every step. Keep or add one.")
+    try:
+        meanings = [
+            *(_metric(uses, metric, is_alone=not added) for metric in draft.metrics),
+            *_rules(context, uses, draft.semantics),
+            *(_threshold(uses, threshold) for threshold in draft.thresholds),
+        ]
+    except (InputError, Mistake) as error:
+        raise ToolError(str(error)) from None
+    planned = context.state.model_copy(deep=True)
+    planned.plan.steps = [*done.values(), *added]
+    going = StepUses(context.folder, planned).free_to_go(draft.drop)
+    stays = "Its section goes. Its work stays, since another step needs it."
+    changes = []
+    for number, step in done.items():
+        wanted = [each for each in draft.redo if each.step == number]
+        causes = [f"“{meaning.subject}”" for meaning in meanings if number in meaning.steps]
+        if number not in going and (wanted or causes):
+            redo = Amendment(kind="redo", subject=step.title, steps=[number])
+            redo.old = f"It uses {' and '.join(causes)}." if causes else ""
+            redo.new = " ".join(each.change for each in wanted)
+            redo.title = wanted[-1].title if wanted else ""
+            changes.append(redo)
+        if number in draft.drop:
+            new = "" if number in going else stays
+            changes.append(Amendment(kind="drop", subject=step.title, steps=[number], new=new))
+    return [*meanings, *changes]
+
+
+def _metric(uses: StepUses, wanted: StatedMetric, *, is_alone: bool) -> Amendment:
+    """A metric that comes with no new step can only be a correction."""
+    state = uses.state
+    name = next(
+        (name for name in state.semantics.metrics if folded(name) == folded(wanted.name)), wanted.name
+    )
+    old = state.semantics.metrics.get(name)
+
+    def stated(sql: str) -> Statement:
+        metric = {"means": wanted.means, "sql": sql, "unit": wanted.unit or (old.unit if old else "")}
+        if not (result := checked({"metrics": {name: metric}}, state.tables)):
+            raise InputError(f"{sql} names a table that isn't here.")
+        return result
+
+    new, was = stated(wanted.sql), old.sql if old else ""
+    sql = new["metrics"][name]["sql"]
+    if wanted.was and not old:
+        with suppress(InputError, Mistake):
+            was = stated(wanted.was)["metrics"][name]["sql"]
+    is_correction = was or is_alone or any(uses.names(step, name) for step in state.plan.done)
+    return Amendment(
+        kind="metric",
+        subject=name,
+        old=f"{old.means} ({old.sql})" if old else was,
+        new=f"{wanted.means} ({sql})",
+        statement=new,
+        columns=sorted(columns := core_columns(was or sql)),
+        steps=uses.computing(name, columns) if is_correction and not (old and old.sql == sql) else [],
+    )
+
+
+def _rules(context: RunContext, uses: StepUses, items: Sequence[str]) -> list[Amendment]:
+    state, rules = context.state, dict[Place, Amendment]()
+    in_force = dict(leaves(state.semantics.model_dump()))
+    meant = dict(in_force)
+    for item in items:
+        [(place, value)] = leaves(checked(from_item(item, state.tables), state.tables))
+        column, more = place[3] if place[3:] else "", dict[str, Any]()
+        if place[2:3] in (("leave_out",), ("count",)) and value:
+            _require_labels(context, place, value)
+        if place[2:3] == ("count",):
+            more, place = statement(place, value), (*place[:2], "leave_out", column)
+            value = [label for label in meant.get(place, []) if folded(label) not in map(folded, value)]
+        elif value and (place[2:3] == ("leave_out",) or place[-1] == "missing"):
+            # "Leave out the test orders" doesn't bring back the cancelled ones.
+            value = list(dict.fromkeys([*meant.get(place, []), *value]))
+        meant[place] = value
+        key = place[2] if place[2:3] == ("leave_out",) else place[-1]
+        used = {(str(place[1]), str(column))} if column and key not in ROW_KEYS else set()
+        stated = counting_what_was_dropped(statement(place, value), state.semantics.model_dump())
+        rules[place] = Amendment(
+            kind="rule",
+            subject=".".join(map(str, filter(None, [place[1], column]))) if place[2:] else str(place[0]),
+            old=_in_words(key, in_force.get(place)),
+            new=_in_words(key, value),
+            statement=merged(more, stated),
+            steps=[step.number for step in state.plan.done if not step.as_asked and uses.reads(step, used)],
+        )
+    if rules:  # Only the tables can tell whether these can be followed.
+        with_statements(context, [rule.statement for rule in rules.values()])
+    return list(rules.values())
+
+
+def _require_labels(context: RunContext, place: Place, labels: Sequence[object]) -> None:
+    """A label that no row has would change nothing, and the report would claim that it had."""
+    table, name, quote = str(place[1]), str(place[3]), context.backend.dialect.quote
+    column = next(column for column in context.backend.tables[table].columns if column.name == name)
+    if column.type == "text":
+        found = context.backend.aggregate(f"SELECT DISTINCT {quote(name)} AS label FROM {quote(table)}")
+        known = {BLANK, *(str(label).strip().lower() for label in found["label"].to_pylist())}
+        if unknown := [label for label in labels if str(label).strip().lower() not in known]:
+            raise InputError(f"No row's {name} is {unknown}. Give whole labels, or else use `redo`.")
+
+
+def _in_words(key: object, value: object) -> str:
+    text = ", ".join(map(str, value)) if isinstance(value, list) else value
+    return f"{str(key).replace('_', ' ')}: {text or 'none'}"
+
+
+def _threshold(uses: StepUses, wanted: Threshold) -> Amendment:
+    assumed = {
+        step.number: assumption
+        for step in uses.state.plan.done
+        for assumption in uses.folder.output(step.number).assumptions
+        if assumption.name == wanted.name
+    }
+    if not assumed:
+        raise InputError(f"No step assumes {wanted.name}. Use `redo` for the steps that have that threshold.")
+    first = next(iter(assumed.values()))
+    return Amendment(
+        kind="threshold",
+        subject=wanted.name,
+        old=f"{first.value:,.12g} {first.unit}".strip(),
+        new=f"{wanted.value:,.12g} {first.unit}".strip(),
+        value=wanted.value,
+        steps=list(assumed),
+    )
