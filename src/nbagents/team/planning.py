@@ -67,6 +67,8 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     else:
         accepted = draft_plan(context.models, brief, catalogues, tools, DraftPlan, accept_plan)
     draft, steps, amendments = accepted
+    if isinstance(draft, DraftPlan) and context.adopt_period(draft.period):
+        return make_plan(context, current, feedback)  # The scan's findings came from later rows too.
     context.adopt_language(draft.language)
     context.remember(feedback, draft.remember)
     if isinstance(draft, DraftPlan):

@@ -15,6 +15,7 @@ from nbagents.team.prompting import column_tools
 from nbagents.team.redoing import problems_with_redo
 from nbagents.team.run_context import RunContext
 from nbagents.verification.definitions import gives_away
+from nbagents.verification.period_view import names_period, problems_with_the_period
 from nbagents.workspace.helpers import save_helpers
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import body_of, line_as_written, read_script, save_script
@@ -54,7 +55,13 @@ class ScriptBench:
             return ["A final script must kit.record its results. To only look, pass final=false."]
         # The script may be sound all the same, so these are said once.
         problems = (
-            [] if self._was_advised else [*self._left_out_rows_missed(scope), *self._telling_notes(scope)]
+            []
+            if self._was_advised
+            else [
+                *self._left_out_rows_missed(scope),
+                *self._telling_notes(scope),
+                *problems_with_the_period(scope),
+            ]
         )
         if redo := self.step.redo:
             problems += problems_with_redo(self._context, self.step, redo, was_advised=self._was_advised)
@@ -66,7 +73,8 @@ class ScriptBench:
                     "name a label only among all the possible ones, each in quotes."
                 )
             named = set(re.findall(r"\{([a-z][a-z0-9_]*)\}", item.definition))
-            if unknown := named - {*scope.results, *scope.state.parameters}:
+            known = [*scope.results, *scope.state.parameters, *["period"] * names_period(item, scope)]
+            if unknown := named.difference(known):
                 problems.append(
                     f"The definition of {item.name} names {sorted(unknown)}, which isn't recorded."
                 )

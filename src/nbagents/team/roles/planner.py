@@ -50,6 +50,7 @@ class NamedMetric(Metric):
 class DraftPlan(BaseModel):
     title: str = ""
     language: str = Field("", description="The request's language code")
+    period: str = Field("", description="If the request reviews one named period: 2025-04, 2025-Q2 or 2025")
     steps: list[PlannedStep] = Field(max_length=MOST_STEPS)
     metrics: list[NamedMetric] = []
     semantics: list[str] = []
