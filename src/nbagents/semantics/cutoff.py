@@ -10,7 +10,7 @@ import pandas as pd
 from nbagents.records.periods import ReportingPeriod
 from nbagents.records.semantics import Link, Semantics
 from nbagents.records.tables import Column, Table
-from nbagents.semantics.dated_tables import is_lookup, time_column
+from nbagents.semantics.dated_tables import is_only_looked_up, time_column
 from nbagents.sources.seams import Dialect, Loader
 
 
@@ -41,7 +41,7 @@ class Cutoff:
             if (
                 time
                 and _reaches_past(time, period.end)
-                and (is_events or not is_lookup(table, named, semantics))
+                and (is_events or not is_only_looked_up(table, named, semantics))
             ):
                 dated[table.name] = _Dating(time)
         for hops in range(len(tables) if dated else 0):

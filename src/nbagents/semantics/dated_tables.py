@@ -11,7 +11,7 @@ def time_column(table: Table, semantics: Semantics) -> Column | None:
     return next((column for column in table.columns if column.name == semantics.of(table.name).time), None)
 
 
-def is_lookup(table: Table, tables: Mapping[str, Table], semantics: Semantics) -> bool:
+def is_only_looked_up(table: Table, tables: Mapping[str, Table], semantics: Semantics) -> bool:
     """Whether its rows are things that events refer to, as customers are and orders are not."""
     names = [link.ends[0] for link in semantics.joins if link.ends[2] == table.name != link.ends[0]]
     referring = [tables[name] for name in names if name in tables]

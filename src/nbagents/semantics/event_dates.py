@@ -6,9 +6,11 @@ from datetime import date
 from nbagents.records.periods import Grain
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.cleaning import Cleaning
-from nbagents.semantics.dated_tables import has_amounts, is_intended, is_lookup, time_column
+from nbagents.semantics.dated_tables import has_amounts, is_intended, is_only_looked_up, time_column
 from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
+
+__all__ = ["coverage_of", "event_dates", "is_lookup", "partial_periods", "time_column"]
 
 DAYS_ANALYSED_BY_DAY = 62
 DATE_COLUMNS = 2
@@ -21,13 +23,17 @@ def event_dates(counted: CountedTables, today: date) -> tuple[Table, Column, Cov
     found: list[tuple[Table, Column, Coverage]] = []
     dated = [(table, time) for table in tables.values() if (time := time_column(table, semantics))]
     for table, time in sorted(dated, key=lambda pair: _unlikeliness(counted, *pair)):
-        if found and (is_intended(table.name) or is_lookup(table, counted.backend.tables, counted.semantics)):
+        if found and (is_intended(table.name) or is_lookup(counted, table)):
             break
         if coverage := coverage_of(counted, table, time, _has_happened(counted, table)):
             found.append((table, time, coverage))
             if coverage.last <= today:
                 return found[-1]
     return next(iter(found), None)
+
+
+def is_lookup(counted: CountedTables, table: Table) -> bool:
+    return is_only_looked_up(table, counted.backend.tables, counted.semantics)
 
 
 def coverage_of(counted: CountedTables, table: Table, time: Column, where: str = "true") -> Coverage | None:
@@ -65,7 +71,7 @@ def _unlikeliness(counted: CountedTables, table: Table, time: Column) -> tuple[i
     ]
     return (
         is_intended(table.name) or is_intended(time.name),
-        is_lookup(table, counted.backend.tables, counted.semantics),
+        is_lookup(counted, table),
         _holds_summaries(time),
         not any(has_amounts(semantics, each) for each in (table, *lines)),
         -max(each.rows for each in (table, *lines)),
