@@ -125,6 +125,7 @@ def test_a_column_name_is_no_group_even_where_it_is_a_key():
 
 def test_a_value_may_not_be_given_to_another_label():
     assert kinds('Tea brought {{by_category["Soup"].revenue}}.') == ["bad_reference"]
+    assert kinds('The main line outside Tea brought {{by_category["Soup"].revenue}}.') == []
     assert kinds('Unlike Tea, soup brought {{by_category["Soup"].revenue}}.') == []
 
 

@@ -29,8 +29,6 @@ def find_claims(sentence: str, language: str) -> list[Claim]:
     for kind, pattern in patterns:
         if kind == "aside":
             sentence = pattern.sub("_", sentence)
-        elif kind == "hedge":
-            sentence = pattern.split(sentence, maxsplit=1)[0]
     return [Claim(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
 
 
@@ -70,19 +68,29 @@ def misattribution(sentence: str, expressions: list[ast.expr], ledger: Ledger) -
         others = [
             k for k in keys if k.casefold() not in used and len(k) > 1 and not (k.isalpha() and k.islower())
         ]
-        named = next((other for other in others if mentions(sentence, other)), None)
+        named = next((k for k in others if mentions(sentence, k) and not _is_excepted(sentence, k)), None)
         if named and key in keys and not mentions(sentence.casefold(), key.casefold()):
             return f'The sentence names {named} but prints {table}["{key}"]. Use that key, or name both.'
     return ""
 
 
+def _is_excepted(sentence: str, label: str) -> bool:
+    """Whether it names a label only to leave it out, as in "outside Hardware"."""
+    forms = (form.replace("{}", re.escape(label)) for form in _word_lists()["exceptions"]["around"])
+    return not mentions(re.sub("|".join(forms), "", sentence, flags=re.IGNORECASE), label)
+
+
+@cache
+def _word_lists() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(files(__package__).joinpath("claim_words.toml").read_text("utf-8"))
+
+
 @cache
 def _patterns(language: str) -> tuple[tuple[str, re.Pattern[str]], ...]:
     """English too, since a report in any language may fall back on it."""
-    words = tomllib.loads(files(__package__).joinpath("claim_words.toml").read_text("utf-8"))
     patterns = []
     for code in dict.fromkeys([language, "en"]):
         edge = "" if code in EAST_ASIAN else r"\b"  # their words run together
-        for kind, options in words.get(code, {}).items():
+        for kind, options in _word_lists().get(code, {}).items():
             patterns.append((kind, re.compile(f"{edge}(?:{'|'.join(options)}){edge}", re.IGNORECASE)))
     return tuple(patterns)

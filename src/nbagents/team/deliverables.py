@@ -18,6 +18,7 @@ from nbagents.report.composing import compose
 from nbagents.report.markdown import literal
 from nbagents.report.publishing import publish
 from nbagents.report.verdict import RunVerdict
+from nbagents.report.what_changed import keep_edition
 from nbagents.team.claim_reading import ClaimReader, ClaimsRead
 from nbagents.team.proofs import proof_of, slips
 from nbagents.team.results_index import results_index
@@ -26,6 +27,7 @@ from nbagents.team.roles.auditor import Auditor, AuditorBrief
 from nbagents.team.roles.planner import NewStep
 from nbagents.team.roles.reporter import Reporter, ReporterBrief
 from nbagents.team.run_context import RunContext
+from nbagents.team.scan_headlines import name_insights
 from nbagents.team.scheduling import both
 from nbagents.workspace.storage import write_atomically
 
@@ -86,7 +88,9 @@ class Deliverable(ABC):
         folder, tracker = self.context.folder, self.context.tracker
         documents = dict.fromkeys(self.formats, "")
         delivery = Delivery(text_file=self.text_file, is_by_model=self.uses_model, documents=documents)
+        name_insights(self.context)
         verdict = publish(folder, ledger, delivery, tracker.set_delivery)
+        keep_edition(verdict)
         tracker.hand_off(
             HandOff(
                 role="auditor",
