@@ -13,7 +13,7 @@ def sentences_to_read(request):
     asked = [m["content"] for m in request.messages if m["role"] == "user"][-1]
     asked = asked if isinstance(asked, str) else asked[0]["text"]
     listed = re.split(r"^# (?:New s|S)entences\n", asked, flags=re.MULTILINE)[-1]
-    place = r"(?:#+ |\((?:row|header|caption|axes|columns)[^)]*\) )?"
+    place = "(?:<[^>]*> )?"
     found = re.findall(rf"^(\d+)\. {place}(.*?)(?: \(after \d+\))?$", listed, re.MULTILINE)
     return {int(number): words for number, words in found}
 

@@ -233,7 +233,7 @@ def test_an_objection_to_a_column_heading_flags_its_table():
     text = '{{table(by_region, columns={"Region": "Region", "revenue": "Profit"})}} By region.'
     state = run_state()
     heading = compose(text, regions(), state).sentences[-1]
-    assert (heading.place, heading.typed) == ("(columns of by_region)", "revenue is called “Profit”")
+    assert (heading.place, heading.typed) == ("columns of by_region", "revenue is called “Profit”")
     state.claims = {heading.wording: Claim(objection="It is revenue.")}
     assert "By region. [Needs review" in compose(text, regions(), state).plain_text()
 

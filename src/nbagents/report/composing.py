@@ -78,7 +78,7 @@ def compose(
 
 def _heading(passage: Passage, prose: Prose) -> list[Span]:
     """Its evidence is listed, but shows no marks, which the contents would repeat."""
-    sentence = prose.check(prose.read(passage.atoms, is_title=True), "#" * passage.level)
+    sentence = prose.check(prose.read(passage.atoms, is_title=True), "heading")
     if prose.settle(sentence):
         prose.cite(sentence.sources)
         return trimmed(sentence.spans)

@@ -58,7 +58,7 @@ class Exhibits:
                     cell.doubts = [doubt for doubt in cell.doubts if doubt.kind != "unbacked_claim"]
             whole = _whole_row(cells)
             own_problems = len(whole.problems)
-            self.prose.check(whole, "(row)" if position else "(header of a table)")
+            self.prose.check(whole, "row" if position else "header of a table")
             if whole.is_dropped or whole.unavailable:
                 self.prose.settle(whole)
                 if position == 0:
@@ -75,7 +75,11 @@ class Exhibits:
         if len(rows) < 2:
             return []
         numeric = [_holds_numbers(cells) for cells in zip(*rows[1:], strict=True)]
-        return [PrintedTable(rows, numeric, self._caption("table", table.caption, "", sources))]
+        return [
+            PrintedTable(
+                rows, numeric, self._caption("table", table.caption, "", sources, "caption of that table")
+            )
+        ]
 
     def _chart(self, call: ast.Call, caption: list[Atom]) -> Picture:
         name = _name(arguments(call, "name")["name"])
@@ -88,12 +92,14 @@ class Exhibits:
         png = read_inside(self.folder, chart.path) if self.folder else b""
         if self.folder and not png.startswith(_PNG):
             raise Unavailable("not_computable", chart.path)
-        title = self._caption("figure", caption, chart.title, chart.shows, is_checked=chart.checked)
+        shown = ", ".join(chart.shows)
+        place = f"caption of a chart of {shown}: {chart.description}"
+        title = self._caption("figure", caption, chart.title, chart.shows, place, is_checked=chart.checked)
         if not joined(caption).strip():
-            self._check_beside(title, _title_atoms(chart), "figure", chart.shows)
+            self._check_beside(title, _title_atoms(chart), place, chart.shows)
         is_drawn_by_hand = not any(chart.drawing.values()) and chart.title_parts
         labels = chart.description if is_drawn_by_hand else _as_named(chart.labels)
-        self._check_beside(title, _typed(labels), "axes", chart.shows)
+        self._check_beside(title, _typed(labels), f"axes of {shown}", chart.shows)
         return Picture(png, printable(chart.description), title)
 
     def _table(self, call: ast.Call, caption: list[Atom]) -> PrintedTable:
@@ -111,17 +117,21 @@ class Exhibits:
         head = [self._header(field, text) for field, text in headers]
         numeric = [field.kind == "number" and not field.is_key for field, _ in headers]
         ranked_rows = len(order) if "sort" in given or "top" in given else None
-        title = self._caption("table", caption, _readable(entry.name), [entry.name], ranked_rows=ranked_rows)
+        options = [f"{name}={ast.unparse(given[name])}" for name in ("sort", "top") if name in given]
+        place = ", ".join([f"caption of the table {entry.name}", *options])
+        title = self._caption(
+            "table", caption, _readable(entry.name), [entry.name], place, ranked_rows=ranked_rows
+        )
         renamed = {field.name: text for field, text in headers if text is not None}
-        self._check_beside(title, _typed(_as_named(renamed)), "columns", [entry.name])
+        self._check_beside(title, _typed(_as_named(renamed)), f"columns of {entry.name}", [entry.name])
         return PrintedTable([head, *map(list, zip(*columns, strict=True))], numeric, title)
 
-    def _check_beside(self, caption: Paragraph, atoms: list[Atom], kind: str, sources: list[str]) -> None:
+    def _check_beside(self, caption: Paragraph, atoms: list[Atom], place: str, sources: list[str]) -> None:
         """Checks an exhibit's own words, which only the Auditor can judge. Its caption gets the flag."""
         sentence = self.prose.read(atoms, is_title=True)
         if not sentence.unavailable:
             sentence.problems, sentence.doubts = [], []
-            self.prose.settle(self.prose.check(sentence, _place(kind, sources), sources))
+            self.prose.settle(self.prose.check(sentence, place, sources))
             caption.spans += [span for span in sentence.spans if span.role == "flag"]
 
     def _header(self, field: Field, text: str | None) -> list[Span]:
@@ -161,11 +171,12 @@ class Exhibits:
         atoms: list[Atom],
         fallback: str,
         sources: list[str],
+        place: str,
         *,
         is_checked: bool = True,
         ranked_rows: int | None = None,
     ) -> Paragraph:
-        spans, exhibit, sources, place = [], sources, list(sources), _place(kind, sources)
+        spans, exhibit, sources = [], sources, list(sources)
         is_checked = is_checked and (kind == "table" or self.prose.unchecked.isdisjoint(sources))
         for part in sentences(atoms):
             sentence = self.prose.read(part, is_title=True, rows=ranked_rows)
@@ -186,11 +197,6 @@ def read_inside(folder: RunFolder, relative: str) -> bytes:
     """Nothing, for a file that is gone or that a link places outside the run."""
     path = (folder.path / relative).resolve()
     return path.read_bytes() if path.is_file() and path.is_relative_to(folder.path.resolve()) else b""
-
-
-def _place(kind: str, sources: list[str]) -> str:
-    what = {"figure": "caption of a chart", "table": "caption of a table"}.get(kind, kind)
-    return f"({what} of {', '.join(dict.fromkeys(sources))})" if sources else f"({what})"
 
 
 def _typed(text: str) -> list[Atom]:

@@ -47,7 +47,11 @@ class _Line:
         names = iter(self.slots)
         parts = (f"[{next(names)}: {p.text}]" if isinstance(p, Slot) else p for p in self.sentence.parts)
         words = " ".join("".join(parts).split())
-        return " ".join(filter(None, [f"{self.number}.", self.sentence.place, words]))
+        return (
+            f"{self.number}. <{place}> {words}"
+            if (place := self.sentence.place)
+            else f"{self.number}. {words}"
+        )
 
 
 class ClaimReader:
