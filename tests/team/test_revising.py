@@ -162,6 +162,8 @@ def test_the_user_can_untick_and_cancel(desk):
 
     kept = desk.say(FREIGHT, ui=Reviewer("Redo “Months”"))
     assert desk.coded() == [] and "compare" not in kept.values and kept.verdict().outcome == "needs_review"
+    after_all = desk.say(FREIGHT, kept)
+    assert (revenue(after_all), after_all.findings) == (by_month(tables(), net), [])
 
 
 @pytest.mark.parametrize("stage", ["amending", "analysis"])

@@ -31,7 +31,7 @@ def _take_over_report(folder: RunFolder, revision: Revision) -> None:
         state.revision, revision.original = revision, state.follows or folder.name
         revision.request = state.earlier_requests[0]
         # Questions may have been asked in between.
-        if report := next((run for run in _ancestors(folder) if run.document("docx").is_file()), None):
+        if report := next((run for run in _ancestors(folder) if run.load().mode != "question"), None):
             before = report.load()
             revision.request = before.report_request
             revision.original = before.version.original if before.version else report.name
@@ -104,9 +104,9 @@ def version_labels(states: dict[str, RunState]) -> dict[str, str]:
 
 
 def _ancestors(folder: RunFolder) -> Iterator[RunFolder]:
-    """Back to the first run on the same data."""
+    """Back to the run that began this work on this data."""
     state = folder.load()
-    if not state.refreshed_from and (parent := parent_of(folder, state)):
+    if state.earlier_requests and not state.refreshed_from and (parent := parent_of(folder, state)):
         yield parent
         yield from _ancestors(parent)
 

@@ -27,6 +27,9 @@ class Amendment(BaseModel):
     """The step that is redone or dropped, or those that must be redone to follow a new meaning."""
     selected: bool = True
 
+    def __str__(self) -> str:
+        return " ".join([f"{self.heading}{'' if self.selected else ' (unticked)'}.", *self.details])
+
     @property
     def is_of_a_step(self) -> bool:
         return self.kind in ("redo", "drop")

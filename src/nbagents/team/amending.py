@@ -4,6 +4,7 @@ from nbagents.discovery import recipes
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.registry import decisions_of
 from nbagents.discovery.scan.stated_metrics import metric_measure
+from nbagents.events import Notice
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Plan, Step
 from nbagents.records.revisions import Amendment, Redo
@@ -34,6 +35,8 @@ def amend(context: RunContext) -> None:
                 plan.removed += [] if step.title in plan.removed else [step.title]
     if stated := [each.statement for each in plan.in_force if each.statement]:
         put_in_force(context, with_statements(context, stated))
+    for meaning in (each for each in plan.in_force if not each.is_of_a_step):
+        context.ui.notify(Notice(f"From now on, “{meaning.subject}” is: {meaning.new}", lasts=True))
     redone = plan.steps_to("redo") - going
     opened = redone | _stale_steps(context)
     opened = (opened | uses.readers(opened)) - going

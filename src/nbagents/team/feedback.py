@@ -68,6 +68,7 @@ def propose_amendments(context: RunContext, draft: DraftRevision, added: Sequenc
         ]
     except (InputError, Mistake) as error:
         raise ToolError(str(error)) from None
+    meanings = [meaning for meaning in meanings if meaning.steps or meaning.old != meaning.new]
     planned = context.state.model_copy(deep=True)
     planned.plan.steps = [*done.values(), *added]
     going = StepUses(context.folder, planned).free_to_go(draft.drop)
@@ -108,14 +109,18 @@ def _metric(uses: StepUses, wanted: StatedMetric, *, is_alone: bool) -> Amendmen
         with suppress(InputError, Mistake):
             was = stated(wanted.was)["metrics"][name]["sql"]
     is_correction = was or is_alone or any(uses.names(step, name) for step in state.plan.done)
+    columns = core_columns(was or sql)
+    steps = uses.computing(name, columns) if is_correction else []
+    if old and old.sql == sql:  # Said again, it concerns only the steps that don't follow it yet.
+        steps = [number for number in steps if uses.has_unusable_results(state.plan.step(number))]
     return Amendment(
         kind="metric",
         subject=name,
         old=f"{old.means} ({old.sql})" if old else was,
         new=f"{wanted.means} ({sql})",
         statement=new,
-        columns=sorted(columns := core_columns(was or sql)),
-        steps=uses.computing(name, columns) if is_correction and not (old and old.sql == sql) else [],
+        columns=sorted(columns),
+        steps=steps,
     )
 
 
@@ -183,5 +188,5 @@ def _threshold(uses: StepUses, wanted: Threshold) -> Amendment:
         old=f"{first.value:,.12g} {first.unit}".strip(),
         new=f"{wanted.value:,.12g} {first.unit}".strip(),
         value=wanted.value,
-        steps=list(assumed),
+        steps=[number for number, assumption in assumed.items() if assumption.value != wanted.value],
     )

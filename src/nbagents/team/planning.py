@@ -33,7 +33,7 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     """Steps that are settled already, as in a follow-up, can only be amended. The others are planned anew."""
     settled = Plan(steps=[step for step in current.steps if step.state != "pending"])
     so_far = [_outline(step) for step in current.steps if step.state == "pending"]
-    so_far += map(_amendment_outline, current.amendments)
+    so_far += map(str, current.amendments)
     brief = PlannerBrief(
         tables=context.profile("planner", context.state.request, wanted=2500),
         findings_of_the_scan=context.findings_in_brief(),
@@ -140,12 +140,6 @@ def numbered(context: RunContext, earlier: Plan, drafts: Sequence[NewStep]) -> l
                 raise ToolError(f"Step {step.number}: {error}") from None
         known.add(step.number)
     return steps
-
-
-def _amendment_outline(amendment: Amendment) -> str:
-    return " ".join(
-        [f"{amendment.heading}{'' if amendment.selected else ' (unticked)'}.", *amendment.details]
-    )
 
 
 def _outline(step: Step) -> str:

@@ -67,9 +67,10 @@ def _act_on(context: RunContext, review: Review | None, uses_model: bool) -> Non
             stays = ", and the earlier report stands" if context.state.revision else ""
             raise Paused("cancelled", f"Cancelled. Nothing was run{stays}.")
         case None:
+            changes = "".join(f"{amendment}\n" for amendment in context.state.plan.amendments)
             raise Paused(
                 "waiting",
-                "The plan is saved and needs your approval. "
+                f"{changes}The plan is saved and needs your approval. "
                 f"Go on with `deepinsight resume {context.folder.shown} --yes` or "
                 f"`%deepinsight_resume --yes {context.folder.shown}`, or pass --yes from the start.",
             )

@@ -80,6 +80,9 @@ class StepUses:
             any(column in used.get(name, ()) for name in (table, *derived)) for table, column in columns
         )
 
+    def has_unusable_results(self, step: Step) -> bool:
+        return not all(verdict.is_usable for verdict in load_verdicts(self.folder, step).values())
+
     def reads_table(self, step: Step, table: str) -> bool:
         return not step.as_asked and table in self._used(step)
 
