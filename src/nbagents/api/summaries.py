@@ -15,7 +15,7 @@ from nbagents.discovery import recipes
 from nbagents.language.phrases import phrases_for
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Usage
-from nbagents.report.caveats import caveats_on, entries_in
+from nbagents.report.caveats import caveats_on, entries_in, period_caveats
 from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparison
 from nbagents.report.document import Document
@@ -122,11 +122,15 @@ def questions(state: RunState) -> list[dict[str, Any]]:
 
 
 def _caveats(verdict: RunVerdict) -> list[str]:
-    """The traps behind the figures of the opening text."""
+    """What a reader must know of the period, and the traps behind the figures of the opening text."""
     if (document := verdict.document) is None:
         return []
     blocks = document.blocks if _is_answer(verdict) else document.summary
-    return caveats_on(entries_in(blocks, verdict.ledger), verdict.state.language)
+    ledger, language = verdict.ledger, verdict.state.language
+    return [
+        *period_caveats(ledger, document.cited, language),
+        *caveats_on(entries_in(blocks, ledger), language),
+    ]
 
 
 def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:

@@ -29,7 +29,7 @@ from nbagents.records.plan import Plan
 from nbagents.records.semantics import Trap
 
 _ENDINGS = {"done": ("✓", "green"), "failed": ("✗", "red"), "dropped": ("✗", "yellow")}
-_HOW_TO_ANSWER = "Enter to approve, step numbers to tick or untick, n to cancel"
+_HOW_TO_ANSWER = "Enter to approve, {} to tick or untick, n to cancel"
 
 
 def printable(text: str) -> str:
@@ -68,8 +68,10 @@ class Terminal(RunUI):
     def notify(self, event: Event) -> None:
         match event:
             case Opened() if event.folder is None or event.folder != self.folder:
-                self.folder = event.folder
-                self._introduce(event)
+                # A revision's folder is renamed, and its tables needn't be introduced again.
+                was_moved, self.folder = self.folder and not self.folder.exists(), event.folder
+                if not was_moved:
+                    self._introduce(event)
             case Understood(traps):
                 for trap in (trap for trap in traps if trap not in self._traps):
                     self._say(f"{trap.table}: {_in_words(trap)}", "yellow" if trap.choices else "dim")
@@ -94,17 +96,21 @@ class Terminal(RunUI):
             return Revise(plan, "", answers)
         while True:
             self._show_plan(plan, proposal.estimate)
-            answer = self.ask(_HOW_TO_ANSWER + (", or say what to change" if proposal.can_revise else ""))
+            how = _HOW_TO_ANSWER.format("numbers such as c1" if plan.amendments else "step numbers")
+            answer = self.ask(how + (", or say what to change" if proposal.can_revise else ""))
             if answer is None:
                 return None
             if answer.lower() in ("", "y", "yes"):
                 return Approve(plan)
             if answer.lower() in ("n", "no", "q"):
                 return Cancel()
-            if not re.fullmatch(r"[0-9, ]+", answer):
+            if not re.fullmatch(r"(c?[0-9]|[, ])+", answer.lower()):
                 return Revise(plan, answer)
+            named = re.findall(r"c?\d+", answer.lower())
             for step in plan.steps:
-                step.selected ^= str(step.number) in re.findall(r"\d+", answer)
+                step.selected ^= step.state == "pending" and str(step.number) in named
+            for number, amendment in enumerate(plan.amendments, 1):
+                amendment.selected ^= f"c{number}" in named
 
     def settle(self, questions: Sequence[Trap]) -> list[str]:
         answers = []
@@ -135,11 +141,6 @@ class Terminal(RunUI):
         for question in questions:
             self._say(f"  {question}")
 
-    def show_changes(self, changes: list[str]) -> None:
-        self._say("What changed:" if changes else "Nothing changed in the figures or the findings.", "bold")
-        for change in changes:
-            self._say(f"  - {change}")
-
     def _introduce(self, opened: Opened) -> None:
         for table in opened.tables:
             self._say(
@@ -154,6 +155,10 @@ class Terminal(RunUI):
 
     def _show_plan(self, plan: Plan, estimate: str) -> None:
         self._say(f"\n{plan.title or 'The plan'}", "bold")
+        for number, amendment in enumerate(plan.amendments, 1):
+            self._say(f"  [{'x' if amendment in plan.in_force else ' '}] c{number}. {amendment.heading}")
+            for detail in amendment.details:
+                self._say(f"          {detail}", "dim")
         for step in plan.steps:
             if step.state == "pending":
                 self._say(f"  [{'x' if step.selected else ' '}] {step.number}. {step.title}")

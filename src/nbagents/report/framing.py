@@ -12,7 +12,7 @@ from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import DatabaseOrigin, Table
-from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence
+from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence, period_caveats
 from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparer
 from nbagents.report.changes.edition_taking import reported_period
@@ -58,7 +58,7 @@ class ReportFrame:
         for position, heading in enumerate(headings, 1):
             heading.anchor = f"_Toc{position:06}"
         opening = [title, *self._byline(), self._verification(), *self._warning(findings)]
-        front = [*opening, *body[:summary], *self._behind_the_headline(), *news]
+        front = [*opening, *body[:summary], *self._about_the_period(), *self._behind_the_headline(), *news]
         return [*front, *self._contents(headings), *later]
 
     def _changes(self) -> tuple[list[Block], list[Block]]:
@@ -154,6 +154,10 @@ class ReportFrame:
         return Paragraph(
             [Span(kind[:1].upper() + kind[1:] + self.phrases["colon"], "italic"), Span(words)], style
         )
+
+    def _about_the_period(self) -> list[Paragraph]:
+        caveats = period_caveats(self.ledger, self.document.cited, self.state.language)
+        return [_paragraph(re.sub("。 ", "。", " ".join(caveats)), "body")] if caveats else []
 
     def _behind_the_headline(self) -> list[Paragraph]:
         """The definitions of the summary's first figures, and the traps that any of its figures rest on."""

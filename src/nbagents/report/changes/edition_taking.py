@@ -37,7 +37,9 @@ def reported_period(ledger: Ledger, document: Document) -> ReportingPeriod | Non
     """The run's period, if the user stated it or the report uses it. Any table with dates has one."""
     period = ledger.period
     names = (node.id for node in printed_nodes(document) if isinstance(node, ast.Name))
-    is_used = period and (period.is_stated or ("period" not in ledger.entries and "period" in names))
+    is_used = period and (
+        period.is_stated or ledger.uses_period or ("period" not in ledger.entries and "period" in names)
+    )
     return period if is_used else None
 
 
