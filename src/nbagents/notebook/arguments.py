@@ -16,7 +16,10 @@ def _own(flag: str, help: str, *, takes_value: bool = False, repeats: bool = Fal
 
 HELP = _own("--help", "Show this.")
 DATA = _own(
-    "--data", "A file, folder, variable or spark:TABLE. May be repeated.", takes_value=True, repeats=True
+    "--data",
+    "A file, folder, database, variable or spark:TABLE. May repeat.",
+    takes_value=True,
+    repeats=True,
 )
 NEW = _own("--new", "Start afresh, although this request has been run on this data.")
 BACKGROUND = _own("--background", "Free the kernel while the run goes on.")

@@ -76,6 +76,9 @@ def _matches(text: str) -> Iterator[re.Match[str]]:
 def secrets_in_code(text: str) -> Iterator[str]:
     """Passwords in addresses, and the strings that code gives to names such as `password` or `api_key`."""
     yield from re.findall(r"://[^\s:/@]{0,200}:([^\s/@]{1,200})@", text)
+    # With its name or its user, even a short password is long enough to be told from other text.
+    yield from re.findall(r"""(?<=[?&])(?i:password|passwd|pwd)=[^\s&"']{1,200}""", text)
+    yield from re.findall(rf"://([^\s:/@]{{1,200}}:[^\s/@]{{1,{SHORTEST - 1}}})@", text)
     for name, _, value in re.findall(r"""\b(\w{1,60})["'\]]{0,2} ?[=:] ?[rb]?(["'])(.{1,500}?)\2""", text):
         if looks_private(name, "text", [value]):
             yield value

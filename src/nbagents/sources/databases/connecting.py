@@ -12,14 +12,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from duckdb import DuckDBPyConnection
+import duckdb
 
 from nbagents.errors import InputError
+from nbagents.records.tables import DatabaseOrigin
 from nbagents.sources.databases.database_address import DatabaseAddress
 from nbagents.sources.databases.database_files import engine_of
 from nbagents.sources.databases.duckdb_session import open_duckdb, open_duckdb_file
 from nbagents.sources.databases.postgres_session import open_with_adbc
 from nbagents.sources.databases.read_session import ReadSession
+from nbagents.sources.databases.saved_queries import from_working_folder
 from nbagents.sources.databases.sqlite_session import open_sqlite, open_sqlite_file
 from nbagents.sources.reading_notes import note
 
@@ -42,9 +44,18 @@ class Database:
     connect_seconds: float | None = None
 
     @property
-    def identity(self) -> str:
-        """The same from one session to the next. Empty for a database in memory."""
-        return str(self.path.resolve()) if self.path else self.address.shown if self.address else ""
+    def title(self) -> str:
+        """Short enough for a report's byline."""
+        return (self.address and self.address.path) or self.shown
+
+    def origin(self, name: str = "") -> DatabaseOrigin:
+        """The record of a table or query that is read from it."""
+        return DatabaseOrigin(
+            name=name,
+            address=self.address.shown if self.address else "",
+            path=from_working_folder(self.path) if self.path else "",
+            variable=self.variable,
+        )
 
 
 def in_file(path: Path) -> Database | None:
@@ -73,8 +84,8 @@ def in_variable(name: str, value: Any) -> Database | None:
         return Database(
             name, partial(open_sqlite, value), None, _sqlite_file(value), name, stays_in_thread=True
         )
-    if isinstance(value, DuckDBPyConnection):
-        return Database(name, partial(open_duckdb, value), variable=name)
+    if isinstance(value, duckdb.DuckDBPyConnection):
+        return Database(name, partial(open_duckdb, value), None, _duckdb_file(value), name)
     # Nothing can be one of SQLAlchemy's objects unless it has been imported.
     if not (sa := sys.modules.get("sqlalchemy")):
         return None
@@ -100,6 +111,14 @@ def _sqlite_file(connection: sqlite3.Connection) -> Path | None:
         cursor.row_factory = None
         (_, _, file), *_ = cursor.execute("PRAGMA database_list").fetchall()
         return Path(os.fsdecode(file)) if file else None
+    return None
+
+
+def _duckdb_file(connection: duckdb.DuckDBPyConnection) -> Path | None:
+    with suppress(duckdb.Error), connection.cursor() as cursor:
+        own = "SELECT path FROM duckdb_databases() WHERE database_name = current_database()"
+        [(file,)] = cursor.execute(own).fetchall()
+        return Path(file) if file and os.path.isfile(file) else None  # noqa: PTH113 (it may be a URL)
     return None
 
 

@@ -16,7 +16,7 @@ _SECRET_NAME = r"\w*(?:pass(?:word|wd|phrase|code)|pwd|secret|token|credentials|
 _SECRET_OPTION = re.compile(rf"(?<=[?&;])({_SECRET_NAME})=([^&]*)", re.IGNORECASE)
 # The password runs to the last @, since people forget to encode one. HOST:PORT/DB?user=a@b has none.
 _LOGIN = re.compile(r"([^:/?]*)(?::(?!\d+/[^@]*\?\w+=)(.*))?@(.*)", re.DOTALL)
-_CONNECTION_STRING = re.compile(r"(?:^|[\s;?&])(?:password|pwd)\s*=|\w:[^\s/\\]+@[\w.-]+[:/]", re.IGNORECASE)
+_CONNECTION_STRING = re.compile(r"(?i)(?:^|[\s;?&])(?:password|pwd|host|dbname)\s*=|\w:[^\s/\\]+@[\w.-]+[:/]")
 
 
 def is_address(text: str) -> bool:
@@ -33,6 +33,14 @@ def refuse_stray_password(text: str) -> None:
     """For an argument that is neither an address nor a file, since the usual message would repeat it."""
     if _CONNECTION_STRING.search(text):
         raise InputError(f"That is neither a file nor a database's address. Write one as {_FORM}.")
+
+
+def refuse_password_in_request(request: str) -> None:
+    """A request is stored, printed in the report and sent to the model."""
+    for address in filter(is_address, re.findall(r"[\w+]+://\S+", request)):
+        login = _LOGIN.fullmatch(address.partition("://")[2])
+        if (login and login[2]) or _SECRET_OPTION.search(address):
+            raise InputError("The request holds a database's password. Give the address with --data instead.")
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,8 @@ _WRAPPING = re.compile(
 )
 
 
-class DatabaseReading:
-    """One visit to a database."""
+class DatabaseVisit:
+    """Opens a database once, for one piece of work."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

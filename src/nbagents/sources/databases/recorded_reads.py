@@ -1,29 +1,35 @@
 """What a run has read from databases, and whether this user ever asked for it."""
 
+import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
 
 from nbagents.errors import InputError
 from nbagents.records.tables import DatabaseOrigin, Table
+from nbagents.sources.databases.connecting import Database, at_address, in_file, in_variable
 from nbagents.sources.databases.saved_queries import SavedQuery, read_query
+from nbagents.sources.files.locating import as_path
 from nbagents.sources.named_before import remember_named, was_named
 
 EarlierRead = tuple[Table, DatabaseOrigin]
 
 
 def by_database(tables: Sequence[Table]) -> dict[str, list[EarlierRead]]:
-    """The tables that came from databases, by the identity of each, or else its variable."""
+    """The tables that came from databases, by the identity of each."""
     groups: dict[str, list[EarlierRead]] = {}
     for table in tables:
         if isinstance(origin := table.origin, DatabaseOrigin):
-            groups.setdefault(_identity(origin) or origin.variable, []).append((table, origin))
+            groups.setdefault(identity(origin), []).append((table, origin))
     return groups
 
 
-def _identity(origin: DatabaseOrigin) -> str:
-    return str(Path(origin.path).resolve()) if origin.path else origin.address
+def identity(origin: DatabaseOrigin) -> str:
+    """The same for one database from one day to the next, and with no password."""
+    if origin.path:
+        return os.path.realpath(as_path(origin.path))
+    return origin.address or f"{origin.variable} in memory"
 
 
 def remember(origin: DatabaseOrigin) -> None:
@@ -33,42 +39,43 @@ def remember(origin: DatabaseOrigin) -> None:
 
 
 def _words(origin: DatabaseOrigin) -> tuple[str, ...]:
-    return "database", _identity(origin), "" if origin.query else origin.name, origin.query
+    return "database", identity(origin), "" if origin.query else origin.name, origin.query
 
 
 def _file_words(origin: DatabaseOrigin) -> tuple[str, ...]:
-    return "query file", _identity(origin), str(Path(origin.query_file).resolve())
+    return "query file", identity(origin), os.path.realpath(as_path(origin.query_file))
 
 
-def require_named(origins: Sequence[DatabaseOrigin]) -> None:
-    """Refuses the tables of one database, unless this user has asked for each of them there."""
+def database_again(origins: Sequence[DatabaseOrigin], variables: Mapping[str, object]) -> Database:
+    """The one database that these came from, if this user has asked for each of them there."""
     first = origins[0]
-    if not _identity(first):
-        raise InputError(
-            f"This run read the connection {_printable(first.variable)} in a kernel. "
-            f"Name it again: --data {_printable(first.variable)}"
-        )
+    database = in_variable(first.variable, variables.get(first.variable))
+    place = first.variable if database else first.path or first.address or first.variable
+    option = f"--data {shlex.quote(place)}"
+    if database and identity(database.origin()) != identity(first):
+        raise _refusal(f"{place} now connects to another database. To read that one, name it: {option}")
+    if not (database or first.path or first.address):
+        raise _refusal(f"It was read through {place}, which isn't here. Name the database with --data.")
     if unknown := [origin for origin in origins if not was_named(*_words(origin))]:
-        place = first.path or first.address
-        queries = "".join(
-            f"\nIt would run this query:\n{indent(o.query, '    ')}" for o in unknown if o.query
+        queries = [f"\nIt would run this query:\n{indent(o.query, '    ')}\n" for o in unknown if o.query]
+        raise _refusal(
+            f"This run reads from {first.path or first.address or place}, and you have never asked for that "
+            f"on this machine. If you trust it, name it: {option}{''.join(queries)}"
         )
-        raise InputError(
-            _printable(
-                f"This run reads from {place}, and you haven't asked for that on this machine. Nothing was "
-                f"read. If you trust it, name it: --data {shlex.quote(place)}{queries}"
-            )
-        )
+    database = database or (in_file(as_path(first.path)) if first.path else at_address(first.address))
+    if not database:
+        raise _refusal(f"The database {place} is no longer there. Name it with --data.")
+    return database
 
 
-def _printable(text: str) -> str:
+def _refusal(text: str) -> InputError:
     """Escape codes in a stranger's run could hide part of the message."""
-    return "".join(char if char.isprintable() or char in "\n\t" else "\ufffd" for char in text)
+    return InputError("".join(char if char.isprintable() or char in "\n\t" else "\ufffd" for char in text))
 
 
-def current_query(name: str, origin: DatabaseOrigin, *, is_database_named: bool) -> SavedQuery:
+def current_query(origin: DatabaseOrigin, *, is_database_named: bool) -> SavedQuery:
     """The query as its file now has it, or else as it was recorded."""
-    path = Path(origin.query_file)
+    path = as_path(origin.query_file)
     is_here = is_database_named and path.resolve().is_relative_to(Path.cwd().resolve())
     has_file = path.is_file() and (is_here or was_named(*_file_words(origin)))
-    return SavedQuery(name, read_query(path) if has_file else origin.query, origin.query_file)
+    return SavedQuery(origin.name, read_query(path) if has_file else origin.query, origin.query_file)

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
 from nbagents.errors import InputError
+from nbagents.sources.files.locating import as_path, as_recorded
 from nbagents.sources.names import table_name
 
 _MOST_BYTES = 1_000_000
@@ -49,7 +49,7 @@ def parse_queries(options: Sequence[str]) -> list[SavedQuery]:
     queries: dict[str, SavedQuery] = {}
     for option in options:
         name, is_named, file = (part.strip() for part in option.partition("="))
-        path = Path(file if is_named else name).expanduser()
+        path = as_path(file if is_named else name)
         if not name or not os.path.isfile(path):  # noqa: PTH113 (it takes any text)
             raise InputError(
                 f"--query {option[:80]}: there is no such file. Give a saved SELECT as NAME=FILE.sql."
@@ -75,6 +75,4 @@ def read_query(path: Path) -> str:
 
 
 def from_working_folder(path: Path) -> str:
-    with suppress(ValueError):  # It is on another drive.
-        return Path(os.path.relpath(path)).as_posix()
-    return path.absolute().as_posix()
+    return as_recorded(path, Path.cwd(), Path.cwd())

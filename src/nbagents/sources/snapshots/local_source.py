@@ -59,7 +59,8 @@ class ReadContext:
     wanted_tables: Sequence[str] = ()
     queries: Sequence[str] = ()
     """These two are for databases, as `--table` and `--query` give them."""
-    sources: Sequence["LocalSource"] = ()
+    sources: Sequence[Source] = ()
+    """All that the user gave."""
     tables_found: set[str] = field(default_factory=set)
     """Those of `wanted_tables` that a database has had."""
     files_read: set[Path] = field(default_factory=set)
