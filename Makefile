@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
-SLOW_TESTS := tests/browser tests/campaigns tests/cli tests/docs \
+SLOW_TESTS := tests/browser tests/campaigns tests/cli tests/databases tests/docs \
 	tests/notebook/test_cell_runs.py tests/notebook/test_example_notebooks.py
 EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
 
@@ -15,7 +15,8 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev
 	$(PYTEST) $(addprefix --ignore=,$(SLOW_TESTS))
 
-# In a real browser, which needs chromium on the PATH; whole commands and notebooks; and the campaigns' slices.
+# In a real browser, which needs chromium on the PATH; on real database servers; whole commands and notebooks;
+# and the campaigns' slices.
 test-slow: $(VENV)/.installed-dev
 	$(PYTEST) $(SLOW_TESTS)
 

@@ -11,7 +11,7 @@ from nbagents.settings import OPTIONS, Option, Settings
 
 
 def _own(flag: str, help: str, *, takes_value: bool = False, repeats: bool = False) -> Option:
-    return Option(flag, flag.removeprefix("--"), help, takes_value, repeats, (), None)
+    return Option(flag, flag.removeprefix("--").replace("-", "_"), help, takes_value, repeats, (), None)
 
 
 HELP = _own("--help", "Show this.")
@@ -24,6 +24,7 @@ DATA = _own(
 NEW = _own("--new", "Start afresh, although this request has been run on this data.")
 BACKGROUND = _own("--background", "Free the kernel while the run goes on.")
 REWRITE = _own("--rewrite", "Have the model rewrite the claims that no longer hold.")
+ACCEPT_WORDING = _own("--accept-wording", "Stand by the sentences that were written for earlier data.")
 OVERWRITE = _own("--overwrite", "Save the cell although the file has changed. A copy is kept.")
 FORGET = _own("--forget", "Remove the entry with this number or text.")
 USER = _own("--user", "Remember it for all your projects.")
@@ -40,8 +41,9 @@ COMMANDS: Mapping[str, tuple[Option, ...]] = {
     "deepinsight": (DATA, NEW, BACKGROUND, *OPTIONS, HELP),
     "deepinsight_resume": (BACKGROUND, *OPTIONS, HELP),
     "deepinsight_refresh": (
-        replace(DATA, help="New data, for a new run."),
+        replace(DATA, help="New data, or NAME=PATH for one table, for a new run."),
         REWRITE,
+        ACCEPT_WORDING,
         BACKGROUND,
         *OPTIONS,
         HELP,

@@ -109,6 +109,8 @@ class DatabaseOrigin(BaseModel):
     """A table, a view or a saved query. Nothing connects on the strength of this alone."""
 
     kind: Literal["database"] = "database"
+    database: str
+    """Its short name, for a reader."""
     address: str = ""
     """A server's, and never with a password."""
     path: str = ""

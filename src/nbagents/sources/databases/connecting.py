@@ -51,6 +51,7 @@ class Database:
     def origin(self, name: str = "") -> DatabaseOrigin:
         """The record of a table or query that is read from it."""
         return DatabaseOrigin(
+            database=self.title,
             name=name,
             address=self.address.shown if self.address else "",
             path=from_working_folder(self.path) if self.path else "",
