@@ -1,4 +1,4 @@
-"""Drives runs through edits, refreshes, new data, follow-ups, stops, kills, moves and resumes, in any order.
+"""Drives runs through edits, refreshes, new data and periods, follow-ups, stops, kills, moves and resumes.
 
 One rule holds after every operation: if a run passes, what it shows equals a fresh computation from its
 present scripts and data. An operation that changes a run belongs here. Linux only.
@@ -43,7 +43,7 @@ from scripted_team import ScriptedTeam, names_to_check, sales_frame
 
 Json = dict[str, Any]
 NAMES = ("base", "topped_up", "above", "added", "answer")
-KINDS = ("refresh", "new data", "question", "revision", "resume", "cell", "meaning")
+KINDS = ("refresh", "new data", "named file", "period", "question", "revision", "resume", "cell", "meaning")
 REGIONS = ("none", "West", "South")
 EDITED = ("code/0[23]*", "code/0[4-9]*", "code/coder*", "*/**/*base.*", "checks/*/*.sql")
 SENTENCE = rf"\b((?:{'|'.join(NAMES)})\w*)(?: is|:) "
@@ -109,6 +109,11 @@ def perform(operation: Json, ui: RunUI | None = None) -> None:
                 nbagents.refresh(folder, means=f"Region.leave_out={REGIONS[argument - 1]}", **options)
             case "new data":
                 nbagents.refresh(folder, sales_frame().replace(1200, 1000 * argument), **options)
+            case "named file":
+                nbagents.refresh(folder, f"sales={export(Path(folder).parent, argument)}", **options)
+            case "period":
+                export(Path(folder).parent, argument)
+                nbagents.refresh(folder, period=("2025-03", "2025-Q1", "last")[argument - 1], **options)
             case "question":
                 nbagents.analyze("Which?", {"floor": 1000 * argument}, follow=folder, **options)
             case "revision":
@@ -121,6 +126,12 @@ def perform(operation: Json, ui: RunUI | None = None) -> None:
                 code = script.read_text()
                 edited = rescaled(code, argument)
                 api.rerun_script(script, edited, Settings(), ui or RunUI(), based_on=api.script_digest(code))
+
+
+def export(folder: Path, version: int) -> Path:
+    """Writes the file that a run which was given it reads again for another period."""
+    sales_frame().replace(2330, 1100 * version).to_csv(path := folder / "export.csv", index=False)
+    return path
 
 
 def rescaled(code: str, factor: int) -> str:

@@ -13,6 +13,7 @@ from nbagents.errors import GaveUp
 from nbagents.events import RunUI
 from nbagents.report.verdict import RunVerdict
 from nbagents.settings import Settings
+from nbagents.sources.databases.database_address import refuse_password_in_request
 from nbagents.team.roles import coordinator
 from nbagents.verification.stored_runs import upgraded_on_disk
 
@@ -83,9 +84,9 @@ def refresh_or_reopen(
     return Run(refreshed)
 
 
-def audit(run: RunLike) -> RunVerdict:
-    """Compares the saved documents of `run`, a run or its folder, with the evidence."""
-    return Run(run).audit()
+def audit(run: RunLike, **options: Any) -> RunVerdict:
+    """Audits the saved documents of `run`, a run or its folder. The options are those of `Run.audit`."""
+    return Run(run).audit(**options)
 
 
 def open_run(
@@ -95,6 +96,7 @@ def open_run(
 
     The first of the `reusable` runs from which nothing that matters differs is reopened instead.
     """
+    refuse_password_in_request(request)
     folders = [run.files for run in reusable]
     return Run(find_or_create(request.strip(), data, settings, previous.files if previous else None, folders))
 

@@ -30,7 +30,8 @@ class NewData:
     snapshots: Path
     """Of the tables that were read."""
     earlier: RunFolder
-    notices: list[str]
+    kept: dict[str, str]
+    """The notice on each table that keeps its snapshot."""
 
     @contextmanager
     def all_snapshots(self) -> Iterator[Path]:
@@ -57,7 +58,7 @@ def reading_new_data(
         inputs = Inputs(project.to_store(inputs.tables), inputs.parameters)
         _require_what_was_read(earlier, state, inputs.tables)
         kept = [table for table in state.tables if table.name not in [new.name for new in inputs.tables]]
-        notices = [_keep(table, again.refusals.get(table.name), inputs.tables) for table in kept]
+        notices = {table.name: _keep(table, again.refusals.get(table.name), inputs.tables) for table in kept}
         _take_in(state, inputs, settings)
         link_to_parent(state, earlier, out)
         yield NewData(state, Path(snapshots), earlier, notices)
@@ -69,8 +70,8 @@ def _keep(table: Table, why: str | None, read: list[Table]) -> str:
         table.decisions.append(decision)
     repeating = {(new.name, c.name) for new in read for c in new.columns if c.distinct + c.missing < new.rows}
     table.joins = [join for join in table.joins if (join.table, join.key) not in repeating]
-    why = why or f"{table.source} is no longer where it was."
-    return f"{table.name} keeps its earlier snapshot. {why} To read it, give --data {table.name}=PATH."
+    why = why or f"{table.source} is no longer where it was. Name it as --data {table.name}=PATH."
+    return f"{table.name} was not read again, and keeps its earlier snapshot. {why}"
 
 
 def _take_in(state: RunState, inputs: Inputs, settings: Settings) -> None:

@@ -8,12 +8,13 @@ from typing import Any
 from nbagents.api.execute import all_or_nothing, require_model, run_context
 from nbagents.api.holding import examine_and_hold
 from nbagents.api.lineage import inherited_edits, take_over_edits
-from nbagents.api.new_data import reading_new_data
+from nbagents.api.new_data import NewData, reading_new_data
 from nbagents.api.new_runs import new_run, read_template, refuse_reading_options
 from nbagents.api.reopening import differences
 from nbagents.api.unit_changes import change_metrics, change_scripts, require_new_units
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
+from nbagents.records.periods import LAST
 from nbagents.records.run_state import RunState
 from nbagents.report.carrying_over import wordings_tied_to_the_data
 from nbagents.report.verdict import derive_verdict
@@ -65,13 +66,14 @@ def refresh_folder(
         else:
             out = settings.out if "out" in settings.model_fields_set else earlier.path.parent
             new = stack.enter_context(reading_new_data(earlier, data, settings, out, variables or {}))
-            state, notices = new.state, new.notices
+            state, notices = new.state, list(new.kept.values())
             statements = Statements(state, settings, earlier)
             state.refreshed_from = digest(_work_digest(earlier), repr((rewrite, template)))
             if same := next((old for old in reusable if _is_same_refresh(old.load(), state)), None):
                 return same.path
             with new.all_snapshots() as snapshots:
                 units = examine_and_hold(statements, snapshots, settings, earlier)
+            _refuse_the_same_period_again(before, new, settings)
             label = state.period.option if state.period else ""
             draft = stack.enter_context(new_run(out, state, new.snapshots, earlier, label))
         change_metrics(state, units)
@@ -119,6 +121,14 @@ def require_finished(folder: RunFolder) -> RunState:
     if (state := folder.load()).status != "finished":
         raise InputError(f"{folder.shown} is not finished. {folder.how_to_resume}")
     return state
+
+
+def _refuse_the_same_period_again(before: RunState, new: NewData, settings: Settings) -> None:
+    """A scheduled refresh whose source is gone must not deliver last month's report as this month's."""
+    was, now = before.period, new.state.period
+    is_the_same = was and now and was.end == now.end and (settings.period or "").lower() == LAST
+    if is_the_same and now and now.seen and (notice := new.kept.get(now.seen.table)):
+        raise InputError(f"The last period is still {now.option}, so nothing was run. {notice}")
 
 
 def _is_about_other_data(old: RunState, new: RunState) -> bool:

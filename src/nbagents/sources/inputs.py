@@ -20,6 +20,7 @@ from nbagents.sources.backends import backend_kind
 from nbagents.sources.databases.database_source import DatabaseSource
 from nbagents.sources.files.file_source import FileSource
 from nbagents.sources.files.locating import matching
+from nbagents.sources.moved_databases import remember_versions
 from nbagents.sources.names import table_name
 from nbagents.sources.reading_notes import in_words, listed
 from nbagents.sources.seams import GivenSource, ReadAgain, Source
@@ -68,6 +69,9 @@ def read_inputs(
     `earlier` are the tables that these replace. Those that none replaces are read `again`.
     """
     given, parameters = _given(data, earlier)
+    has_database = any(isinstance(each.source, DatabaseSource) for each in given)
+    if (given or again) and (settings.table or settings.query) and not has_database:
+        raise InputError("--table and --query choose from a database. Name one with --data.")
     if not (given or again):
         return Inputs([], parameters)
     sources = [each.source for each in given]
@@ -85,7 +89,9 @@ def read_inputs(
         raise InputError(
             f"The standard analysis doesn't run {backend.place}. Add a request, which needs a model."
         )
-    return Inputs(backend.profile(given, snapshots, settings, earlier, again), parameters)
+    tables = backend.profile(given, snapshots, settings, earlier, again)
+    remember_versions(tables)
+    return Inputs(tables, parameters)
 
 
 def recognise(data: Any) -> tuple[list[Source], dict[str, JsonValue]]:
@@ -136,10 +142,6 @@ def _as_source(named: NamedData, earlier: Sequence[Table]) -> GivenSource:
     if (source := source_for(variable, value)) is None:
         raise InputError(f"{name} is a table, and {variable} holds neither a table nor a path.")
     return GivenSource(source, name)
-
-
-def changed_files(tables: Sequence[Table]) -> list[str]:
-    return FileSource.changed(tables)
 
 
 def read_table(path: str | Path, sheet: str | None = None, *, read: Sequence[str] = ()) -> pd.DataFrame:

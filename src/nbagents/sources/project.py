@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from nbagents.records.run_state import RunState
-from nbagents.records.tables import Table
+from nbagents.records.tables import DatabaseOrigin, Table
 from nbagents.sources.files.locating import as_path, as_recorded, fixed_part
 from nbagents.sources.named_before import remember_named, was_named
 from nbagents.workspace.folder import RunFolder
@@ -66,6 +66,9 @@ def _with_paths_moved(tables: Sequence[Table], start: Path, to: Path) -> list[Ta
     copies = [table.model_copy(deep=True) for table in tables]
     for origin in (origin for table in copies for origin in table.files) if start != to else ():
         origin.path, origin.found_in = (_moved(path, start, to) for path in (origin.path, origin.found_in))
+    for read in (table.origin for table in copies) if start != to else ():
+        if isinstance(read, DatabaseOrigin):
+            read.path, read.query_file = (_moved(path, start, to) for path in (read.path, read.query_file))
     return copies
 
 

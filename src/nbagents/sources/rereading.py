@@ -1,14 +1,17 @@
 """Finding a run's recorded sources again, and telling which of them have changed."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from nbagents.errors import InputError
-from nbagents.records.tables import SparkOrigin, Table, VariableOrigin
+from nbagents.records.tables import DatabaseOrigin, SparkOrigin, Table, VariableOrigin
+from nbagents.sources.databases.database_source import DatabaseSource
 from nbagents.sources.files.file_source import named_places
 from nbagents.sources.files.locating import as_path, find_files
 from nbagents.sources.inputs import SOURCE_KINDS, source_for
+from nbagents.sources.moved_databases import follow_move
 from nbagents.sources.project import Project
 from nbagents.sources.seams import GivenSource, RecordedSources
 
@@ -32,13 +35,18 @@ class Rereading:
                     recorded.append(RecordedSources([given], [table]))
                     continue
                 _require_leave(self.project, table)
-                if not _sources_of([table]):
-                    raise InputError(f"The run doesn't record where {table.source} was.")
+                follow_move(self.project, table)
+                if not self._sources_of([table]):
+                    raise InputError(f"The run doesn't record where {table.source} was. Name it with --data.")
                 by_place.setdefault(frozenset(named_places([table])), []).append(table)
             except InputError as error:
                 self.refusals[table.name] = str(error)
         # A database's tables have no place, so they are read together, from one view of it.
-        return [*recorded, *(RecordedSources(_sources_of(each), each) for each in by_place.values())]
+        return [*recorded, *(RecordedSources(self._sources_of(each), each) for each in by_place.values())]
+
+    def _sources_of(self, tables: Sequence[Table]) -> list[GivenSource]:
+        others = (source for k in SOURCE_KINDS if k is not DatabaseSource for source in k.recorded(tables))
+        return list(map(GivenSource, [*DatabaseSource.recorded(tables, self.variables), *others]))
 
     def _in_kernel(self, table: Table) -> GivenSource | None:
         origin = table.origin
@@ -51,7 +59,7 @@ class Rereading:
         if not isinstance(value, str) and (source := source_for(origin.name, value)):
             return GivenSource(source, table.name)
         if isinstance(origin, VariableOrigin):
-            raise InputError(f"It was the variable {origin.name}, which isn't here.")
+            raise InputError(f"It was the variable {origin.name}, which isn't here. Give it as new data.")
         return None
 
 
@@ -65,10 +73,6 @@ def changed_sources(project: Project, tables: Sequence[Table]) -> list[str]:
     return [source for kind in SOURCE_KINDS for source in kind.changed(allowed)]
 
 
-def _sources_of(tables: Sequence[Table]) -> list[GivenSource]:
-    return [GivenSource(source) for kind in SOURCE_KINDS for source in kind.recorded(tables)]
-
-
 def _require_leave(project: Project, table: Table) -> None:
     for place in named_places([table]):
         path = as_path(place)
@@ -76,8 +80,18 @@ def _require_leave(project: Project, table: Table) -> None:
         if not project.is_named(path) and not (
             project.may_read(path) and all(project.may_read(file.path) for file in find_files(place))
         ):
-            raise InputError(f"{place} is outside this run's project, and you have never named it.")
+            raise InputError(
+                f"{place} is outside this run's project, and you have never named it. "
+                f"If you trust it, give --data {shlex.quote(f'{table.name}={place}')}"
+            )
 
 
 def unread_servers(tables: Sequence[Table]) -> list[str]:
-    return []
+    """A notice for each database of which only a connection could tell whether it has changed."""
+    origins = [table.origin for table in tables if isinstance(table.origin, DatabaseOrigin)]
+    return [
+        f"{server} was not read again, so these results are for the run's snapshots. --period reads it again."
+        for server in dict.fromkeys(
+            origin.address or origin.variable for origin in origins if not origin.path
+        )
+    ]

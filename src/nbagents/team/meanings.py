@@ -6,7 +6,7 @@ from pathlib import Path
 from nbagents.errors import InputError
 from nbagents.records.run_state import RunState
 from nbagents.records.semantics import Understanding
-from nbagents.records.tables import Table
+from nbagents.records.tables import DatabaseOrigin, Table
 from nbagents.semantics.semantics_file import (
     SemanticsFile,
     as_yaml,
@@ -40,7 +40,8 @@ def file_beside(table: Table, project: Project | None) -> Path | None:
     `project` is that of a stored run, which can't have a file read that is not its to name.
     """
     start = project.working_folder if project else Path()
-    data = start / as_path(next((origin.path for origin in table.files), "") or SEMANTICS_FILE)
+    database = table.origin.path if isinstance(table.origin, DatabaseOrigin) else ""
+    data = start / as_path(next((origin.path for origin in table.files), database) or SEMANTICS_FILE)
     path = data.parent / SEMANTICS_FILE
     if project and not project.may_read(data) and path.parent != Path.cwd():
         return None

@@ -10,7 +10,8 @@ from typing import Any
 
 from nbagents.records.semantics import Semantics, TableMeaning
 from nbagents.records.tables import Column, Table
-from nbagents.semantics.event_dates import coverage_of, time_column
+from nbagents.semantics.dated_tables import time_column
+from nbagents.semantics.event_dates import coverage_of
 from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.statements import Place

@@ -12,6 +12,8 @@ import pyarrow as pa
 
 from nbagents.errors import InputError
 from nbagents.records.tables import FileOrigin, Table
+from nbagents.sources.databases.connecting import in_file
+from nbagents.sources.databases.database_source import DatabaseSource
 from nbagents.sources.files.finding.remarks import remarks_in
 from nbagents.sources.files.finding.table_layout import find_tables
 from nbagents.sources.files.formats.delimited import read_delimited
@@ -36,14 +38,14 @@ from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, Rea
 from nbagents.workspace.storage import file_digest
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_STARTS = (b"%PDF", b"PARE\x15", b"SQLite f", b"\x89PNG", b"\xff\xd8\xff", b"ARROW1")
+_OTHER_STARTS = (b"%PDF", b"PARE\x15", b"\x89PNG", b"\xff\xd8\xff", b"ARROW1")
 
 
 class FileSource(LocalSource):
     """A file, a folder or a pattern."""
 
-    def __init__(self, path: str) -> None:
-        self._path, self._files = path, find_files(path)
+    def __init__(self, path: str, *, is_recorded: bool = False) -> None:
+        self._path, self._files, self._is_recorded = path, find_files(path), is_recorded
 
     @classmethod
     def recognise(cls, name: str | None, value: object) -> Self | None:
@@ -57,7 +59,7 @@ class FileSource(LocalSource):
 
     @classmethod
     def recorded(cls, tables: Sequence[Table]) -> list[Self]:
-        return [cls(place) for place in named_places(tables)]
+        return [cls(place, is_recorded=True) for place in named_places(tables)]
 
     @classmethod
     def changed(cls, tables: Sequence[Table]) -> list[str]:
@@ -85,9 +87,15 @@ class FileSource(LocalSource):
         for file in self._files:
             if file.path.resolve() in context.files_read:
                 continue
-            if not file.sheet:
+            # A run's databases are read again as sources of their own.
+            if (database := in_file(file.path)) and self._is_recorded:
+                continue
+            if not (file.sheet or database):
                 context.files_read.add(file.path.resolve())
             try:
+                if database:
+                    found += DatabaseSource(database).find_tables(context)
+                    continue
                 tables = _open_as_before(file, context)
             except InputError as error:
                 if not file.is_optional:

@@ -10,11 +10,13 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from nbagents.errors import InputError
+from nbagents.sources.databases.database_files import engine_of
 from nbagents.sources.names import loose
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_PERHAPS_TABLES = (".txt", ".json")
+_DATABASES = (".db", ".db3", ".sqlite", ".sqlite3", ".duckdb", ".ddb")
+_PERHAPS_TABLES = (".txt", ".json", *_DATABASES)
 _DEFINITIONS = "column_definitions.json"
 _NOT_DATA = ("insights", "node_modules", "__MACOSX", "site-packages", _DEFINITIONS)
 
@@ -112,7 +114,7 @@ def _walk(path: Path) -> Iterator[DataFile]:
     if path.is_dir():
         yield from () if path.is_symlink() else _inside(path)
     elif source.suffix in (*_TABLES, *_PERHAPS_TABLES) and not any(map(_is_run, path.parents[:3])):
-        yield source
+        yield from [source] if source.suffix not in _DATABASES or engine_of(path) else []
 
 
 def _is_run(folder: Path) -> bool:

@@ -30,8 +30,10 @@ def take_snapshots(
 ) -> list[Table]:
     """Writes `into/<table.name>.parquet` for each table. `earlier` are the tables that these replace."""
     options = ReadOptions.parse(read)
+    # In the order in which they are read.
+    sources = [each.source for each in sorted(given, key=lambda each: bool(each.name))]
     with TemporaryDirectory(dir=into, prefix=".reading-") as scratch, connect(Path(scratch)) as connection:
-        context = ReadContext(options, earlier, Path(scratch), wanted_tables, queries)
+        context = ReadContext(options, earlier, Path(scratch), wanted_tables, queries, sources)
         found = TableGathering(context, exclude).gather(given, again)
         replaced = [next((old for old in earlier if old.name == one.replaces), None) for one in found]
         names = _names(found, replaced, earlier)
