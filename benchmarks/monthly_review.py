@@ -1,0 +1,77 @@
+"""Has a model write a monthly review on PostgreSQL and revise it three times, then refreshes it for a year.
+
+    PYTHONPATH=tests python benchmarks/monthly_review.py --out DIR
+
+The model comes from the NBAGENTS_* variables. The refreshes call none. Each month's text is saved in DIR.
+"""
+
+import argparse
+import contextlib
+import os
+import time
+from pathlib import Path
+
+import monthly_shop as shop
+import nbagents
+from database_servers import engine_for, postgresql, run_sql
+
+REQUEST = (
+    "Write our monthly sales review, which we will refresh every month: revenue as billed (goods and freight) "
+    "against the month before and against budget, by category and by region, the largest customers, and the trend."
+)
+FEEDBACK = [
+    "Revenue excludes freight, as the budget does. Update the report.",
+    "Drop the section on the largest customers.",
+    "Add the year to date against budget, and make the summary shorter.",
+]
+
+
+def load(address: str, everything: dict, month: str) -> None:
+    """Brings the database to what it holds when a month is reviewed."""
+    run_sql(address, "TRUNCATE customers, products, orders, order_lines")
+    with engine_for(address).begin() as connection:
+        for name, frame in shop.as_of(everything, month).items():
+            frame.to_sql(name, connection, index=False, if_exists="append", method="multi", chunksize=2000)
+
+
+def write_and_revise(address: str) -> nbagents.Run:
+    run = nbagents.analyze(REQUEST, [address, "budget.xlsx"])
+    report("written", run)
+    for number, feedback in enumerate(FEEDBACK, 1):
+        run = nbagents.analyze(feedback, follow=run)
+        report(f"feedback-{number}", run)
+    return run
+
+
+def report(name: str, run: nbagents.Run, note: str = "") -> None:
+    verdict = run.verdict()
+    Path(f"{name}.txt").write_text("\n\n".join([verdict.document.plain_text(), *run.changes]), "utf-8")
+    usage = f"{len(verdict.state.calls)} calls, {len(verdict.withheld)} withheld"
+    print(f"{name}: {verdict.badge}, {verdict.counts['verified']} verified, {usage}. {note}", flush=True)
+    for finding in verdict.findings:
+        print(f"  {finding.kind}: {finding}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--run", type=Path, help="A review that was written earlier, to refresh again.")
+    options = parser.parse_args()
+    written = options.run and options.run.resolve()
+    options.out.mkdir(parents=True, exist_ok=True)
+    with postgresql() as server, contextlib.chdir(options.out):
+        os.environ["XDG_CONFIG_HOME"] = str(Path("config").resolve())
+        address, everything = server.create_database("shop"), shop.tables()
+        run_sql(address, shop.SCHEMA)
+        load(address, everything, shop.FIRST_REVIEW)
+        shop.write_budget(Path("budget.xlsx"))
+        run = nbagents.Run(written) if written else write_and_revise(address)
+        for month in shop.YEAR:
+            load(address, everything, month)
+            started = time.perf_counter()
+            run = run.refresh(address, period="last")
+            report(month, run, f"{time.perf_counter() - started:.1f} s")
+
+
+if __name__ == "__main__":
+    main()
