@@ -16,8 +16,9 @@ import nbagents
 from database_servers import engine_for, postgresql, run_sql
 
 REQUEST = (
-    "Write our monthly sales review, which we will refresh every month: revenue as billed (goods and freight) "
-    "against the month before and against budget, by category and by region, the largest customers, and the trend."
+    "Write our monthly sales review, which we will refresh every month: revenue as billed (goods and "
+    "freight) against the month before and against budget, by category and by region, the largest customers, "
+    "and the trend."
 )
 FEEDBACK = [
     "Revenue excludes freight, as the budget does. Update the report.",

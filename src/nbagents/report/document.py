@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from nbagents.language.values import Value
+from nbagents.records.charts import ChartDescription
 from nbagents.records.claims import Claim
 from nbagents.records.results import Assumption, Finding
 
@@ -39,6 +41,10 @@ class Span:
     """For a value, its expression. For a counter, what it counts."""
     link: str = ""
     flagged: bool = False
+    value: Value | None = None
+    """For a value, what it is the print of. A workbook stores that."""
+    tone: Literal["", "good", "bad"] = ""
+    """For a change or a variance, if it is known whether up is good."""
     is_claim: bool = False
     """Its sentence has a condition: the writer's or the Auditor's."""
 
@@ -102,6 +108,10 @@ class PrintedTable:
     caption: Paragraph | None = None
     anchors: list[str] = field(default_factory=list)
     """In the appendix, one for each row below the header."""
+    has_total: bool = False
+    """Its last row is one."""
+    is_tiles: bool = False
+    """Each column is a headline tile: its name, its figure and, in a third row, its change."""
 
 
 @dataclass
@@ -109,6 +119,8 @@ class Picture:
     png: bytes
     description: str
     caption: Paragraph
+    chart: ChartDescription | None = None
+    """None if a script drew it by hand."""
 
 
 Block = Paragraph | PrintedTable | Picture
