@@ -136,6 +136,15 @@ def test_a_step_that_another_needs_stays_until_that_goes_too(desk):
     assert [step.number for step in desk.say("No growth.", revised).state.plan.steps] == [3, 4]
 
 
+def test_a_section_can_be_replaced_by_one_of_the_same_title(desk):
+    desk.team.replies["Anew."] = {"drop": [4], "steps": desk.team.steps[3:]}
+    revised = desk.say(WORDING, desk.say("Anew."))
+    assert ([step.number for step in revised.state.plan.done], revised.state.plan.removed) == (
+        [1, 2, 3, 5],
+        [],
+    )
+
+
 @pytest.mark.parametrize("fault", ["gives up", "keeps the freight", "renames"])
 def test_a_step_that_is_not_redone_leaves_no_rejected_figure(desk, fault):
     desk.team.replies[FREIGHT] = desk.team.replies[FREIGHT] | desk.team.replies[LARGE]
@@ -190,6 +199,14 @@ def test_a_revision_that_is_cut_short_resumes(desk, monkeypatch, stage):
     assert (len(desk.asked("planner")), len(desk.asked("coder"))) == (1, 1)
 
 
+def test_leaving_out_a_product_redoes_the_steps_that_count_its_orders(desk):
+    desk.team.replies["No b."] = {"semantics": ["products.product_id.leave_out=b"]}
+    desk.say("No b.", ui=(reviewer := Reviewer(cancels=True)))
+    rule, *redone = reviewer.proposal.plan.amendments
+    assert "rows of orders that refer to those" in rule.new
+    assert [each.subject for each in redone] == ["Months", "Carriers", "Pieces"]
+
+
 def test_the_planner_is_told_what_cannot_be_done(desk):
     wrong = [
         {"drop": [9]},
@@ -216,12 +233,15 @@ def test_feedback_on_the_standard_analysis_gives_its_recipes_the_metric(stage):
         "sql": "sum(Amount - Freight)",
         "was": "sum(Amount)",
     }
+    recipe = {"name": "breakdown", "table": "sales", "columns": {"by": "Qty", "measure": "Amount"}}
+    added = {"title": "By quantity", "task": "Split it.", "recipe": recipe}
     stage.team.coordinator = lambda request: call("route", kind="extend_report")
-    stage.team.planner = lambda request: call("submit_plan", metrics=[metric])
+    stage.team.planner = lambda request: call("submit_plan", metrics=[metric], steps=[added])
     stage.team.passages = {"sales_overview_total": "Revenue came to {{sales_overview_total}}."}
     revised = stage.analyze(FREIGHT, follow=first)
     assert (first["sales_overview_total"], revised["sales_overview_total"]) == (13_580, 13_370)
-    assert (revised.values.keys(), revised.charts.keys()) == (first.values.keys(), first.charts.keys())
+    assert revised.values.keys() > first.values.keys() and revised.charts.keys() > first.charts.keys()
+    assert revised["revenue_by_qty"]["total"].sum() == 13_370
     assert (stage.requests("coder"), revised.findings) == ([], [])
     assert revised.folder.name == f"{first.folder.name}-v2"
     assert revised.refresh({"sales": sales.assign(Freight=1)})["sales_overview_total"] == 13_574

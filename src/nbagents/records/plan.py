@@ -51,6 +51,8 @@ class Step(BaseModel):
     """Why it failed or was dropped."""
     redo: Redo | None = None
     """Set if this run opened it again, after an earlier one had finished it."""
+    is_unwanted: bool = False
+    """The user had it dropped. It stays for as long as another step needs it."""
     pinned_names: dict[str, str] = {}
     """Run-wide names that stay although the step that they gave way to may go: {"value total": "total_4"}."""
 

@@ -28,7 +28,7 @@ class Amendment(BaseModel):
     selected: bool = True
 
     def __str__(self) -> str:
-        return " ".join([f"{self.heading}{'' if self.selected else ' (unticked)'}.", *self.details])
+        return "\n  ".join([f"{self.heading}{'' if self.selected else ' (unticked)'}", *self.details])
 
     @property
     def is_of_a_step(self) -> bool:

@@ -8,12 +8,14 @@ from nbagents.events import Notice
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Plan, Step
 from nbagents.records.revisions import Amendment, Redo
+from nbagents.records.semantics import ROW_RULES
+from nbagents.semantics.statements import leaves
 from nbagents.team.recipe_steps import is_as_written
 from nbagents.team.redoing import value_digest
 from nbagents.team.revising import new_meaning, referred_names
 from nbagents.team.run_context import RunContext
 from nbagents.team.settling import put_in_force, with_statements
-from nbagents.team.step_uses import StepUses, is_measure_of
+from nbagents.team.step_uses import StepUses, is_measure_of, is_recipe_of
 from nbagents.verification.binding import load_verdicts
 from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.helpers import remove_helpers
@@ -24,19 +26,21 @@ def amend(context: RunContext) -> None:
     """Its last act saves the new plan, and all before that can be done twice, so a kill loses nothing."""
     state, folder, plan = context.state, context.folder, context.state.plan
     uses, unwanted = StepUses(folder, state), plan.steps_to("drop")
-    # A step that had to stay in an earlier round goes once nothing needs it.
-    going = uses.free_to_go(unwanted | {step.number for step in plan.done if step.title in plan.removed})
+    going = uses.free_to_go(unwanted | {step.number for step in plan.done if step.is_unwanted})
     with context.tracker.changing():
         ledger = load_ledger(folder, state)
         for step in plan.done:
             _pin_names(context, step, ledger)
             if step.number in going | unwanted:
+                step.is_unwanted = True
                 plan.dropped.setdefault(step.stem, referred_names(context, step))
-                plan.removed += [] if step.title in plan.removed else [step.title]
+        titles = [*plan.removed, *(step.title for step in plan.steps if step.is_unwanted)]
+        wanted = {step.title for step in plan.steps if not step.is_unwanted}
+        plan.removed = [title for title in dict.fromkeys(titles) if title not in wanted]
     if stated := [each.statement for each in plan.in_force if each.statement]:
         put_in_force(context, with_statements(context, stated))
     for meaning in (each for each in plan.in_force if not each.is_of_a_step):
-        context.ui.notify(Notice(f"From now on, “{meaning.subject}” is: {meaning.new}", lasts=True))
+        context.ui.notify(Notice(f"From now on, “{meaning.subject}” is: {meaning.new}"))
     redone = plan.steps_to("redo") - going
     opened = redone | _stale_steps(context)
     opened = (opened | uses.readers(opened)) - going
@@ -53,7 +57,9 @@ def amend(context: RunContext) -> None:
         needed = behind if going & set(step.depends_on) else behind & opened
         if step.number in opened or step.state == "pending" or going & set(step.depends_on):
             step.depends_on = sorted({*step.depends_on, *needed} - going)
-        if step.number in opened:
+        if step.state == "pending":
+            _bring_new_step_up_to_date(context, step)
+        elif step.number in opened:
             _reopen(context, step, is_redone=step.number in redone)
     with context.tracker.changing():
         gone = opened | going
@@ -107,29 +113,40 @@ def _reopen(context: RunContext, step: Step, *, is_redone: bool) -> None:
         is_kept=step.number in plan.kept_as_they_were,
     )
     step.name, step.is_added, step.state = step.name or step.title, False, "pending"
-    if is_redone and not asked and _give_recipe_the_metric(context, step, meanings):
-        step.redo.by = "recipe"
+    call, recipe = step.recipe, recipes.recipe_of(step.recipe)
+    is_for_recipe = len(meanings) == 1 and not asked and is_as_written(folder, step)
+    if call and recipe and is_for_recipe and _give_recipe_the_metric(context, step, meanings[0]):
+        call.stem, step.redo.by = call.stem or recipe.free_stem(context.state.tables), "recipe"
     elif is_redone:
         step.recipe, step.as_asked = None, False
         step.title = next((each.title for each in own if each.title), step.title)
         step.task = f"{step.task}\nChanged since: {step.redo.change}".strip()
 
 
-def _give_recipe_the_metric(context: RunContext, step: Step, meanings: list[Amendment]) -> bool:
+def _bring_new_step_up_to_date(context: RunContext, step: Step) -> None:
+    """Its recipe's measure was chosen before the metrics changed."""
+    for metric in (each for each in context.state.plan.in_force if each.kind == "metric"):
+        recipe = recipes.recipe_of(step.recipe)
+        is_touched = recipe and is_recipe_of(recipe, metric.subject, set(metric.columns))
+        if is_touched and not _give_recipe_the_metric(context, step, metric):
+            step.recipe, step.task = None, f"{step.task}\n{new_meaning(context, metric)}"
+
+
+def _give_recipe_the_metric(context: RunContext, step: Step, meaning: Amendment) -> bool:
     """Puts the new metric in the place of a recipe's measure, if recipes can compute it."""
-    state, recipe = context.state, recipes.recipe_of(step.recipe)
-    if not (step.recipe and recipe and is_as_written(context.folder, step) and len(meanings) == 1):
+    state, counted, recipe = context.state, context.counted, recipes.recipe_of(step.recipe)
+    if not (step.recipe and recipe and meaning.kind == "metric"):
         return False
-    old, [meaning] = recipe.measured, meanings
-    if meaning.kind != "metric" or not is_measure_of(old.measure, meaning.subject, set(meaning.columns)):
-        return False
-    measure = metric_measure(context.counted, meaning.subject, state.semantics.metrics[meaning.subject])
-    if measure is None or old.how == "level" or old.sign or old.measure.add == "once_per":
-        return False
-    step.recipe.stem = step.recipe.stem or recipe.free_stem(state.tables)
-    recipe.measured = Measured.of(
-        context.counted, measure, "mean" if old.how == "mean" else None, old.conditions
+    old, measure = (
+        recipe.measured,
+        metric_measure(counted, meaning.subject, state.semantics.metrics[meaning.subject]),
     )
+    if not (measure and is_measure_of(old.measure, meaning.subject, set(meaning.columns))):
+        return False
+    if measure.table != old.measure.table or old.sign or old.measure.add in ("last", "once_per"):
+        return False
+    measure.unit = measure.unit or old.measure.unit
+    recipe.measured = Measured.of(counted, measure, "mean" if old.how == "mean" else None, old.conditions)
     recipe.measured.share_with = old.share_with
     step.recipe.decisions = decisions_of(recipe)
     step.title, step.task = recipe.checklist_line(state.language)
@@ -139,7 +156,8 @@ def _give_recipe_the_metric(context: RunContext, step: Step, meanings: list[Amen
 def runs_again(context: RunContext, plan: Plan) -> list[Step]:
     """The steps that a plan's amendments will run again as they are."""
     uses, redone = StepUses(context.folder, context.state), plan.steps_to("redo")
-    tables = {name for each in plan.in_force if not each.steps for name in each.statement.get("tables", {})}
+    places = [place for each in plan.in_force for place, _ in leaves(each.statement)]
+    tables = {str(place[1]) for place in places if place[0] == "tables" and set(place) & set(ROW_RULES)}
     stale = {step.number for step in plan.done if any(uses.reads_table(step, name) for name in tables)}
     again = (stale | uses.readers(stale | redone)) - redone - plan.steps_to("drop")
     return [step for step in plan.done if step.number in again]

@@ -6,10 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from nbagents.agent import ToolError
+from nbagents.discovery.scan.joining import routes
 from nbagents.errors import InputError
 from nbagents.records.plan import Step
 from nbagents.records.revisions import Amendment
-from nbagents.records.semantics import BLANK, ROW_RULES
+from nbagents.records.semantics import ROW_RULES, Label
+from nbagents.semantics.cleaning import Cleaning
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.statements import (
     Place,
@@ -27,9 +29,6 @@ from nbagents.team.run_context import RunContext
 from nbagents.team.settling import with_statements
 from nbagents.team.step_uses import StepUses, core_columns
 from nbagents.verification.ledger import load_ledger
-
-ROW_KEYS = (*ROW_RULES, "count")
-"""Scripts get their rows by these, so they need only run again."""
 
 
 def work_so_far(context: RunContext) -> str:
@@ -109,8 +108,8 @@ def _metric(uses: StepUses, wanted: StatedMetric, *, is_alone: bool) -> Amendmen
         with suppress(InputError, Mistake):
             was = stated(wanted.was)["metrics"][name]["sql"]
     is_correction = was or is_alone or any(uses.names(step, name) for step in state.plan.done)
-    columns = core_columns(was or sql)
-    steps = uses.computing(name, columns) if is_correction else []
+    columns = core_columns(was or sql) if is_correction else set()
+    steps = uses.computing(name, columns)
     if old and old.sql == sql:  # Said again, it concerns only the steps that don't follow it yet.
         steps = [number for number in steps if uses.has_unusable_results(state.plan.step(number))]
     return Amendment(
@@ -141,9 +140,10 @@ def _rules(context: RunContext, uses: StepUses, items: Sequence[str]) -> list[Am
             value = list(dict.fromkeys([*meant.get(place, []), *value]))
         meant[place] = value
         key = place[2] if place[2:3] == ("leave_out",) else place[-1]
-        used = {(str(place[1]), str(column))} if column and key not in ROW_KEYS else set()
+        # Scripts get their rows by the rules for rows, and need only run again.
+        used = {(str(place[1]), str(column))} if column and key not in ROW_RULES else set()
         stated = counting_what_was_dropped(statement(place, value), state.semantics.model_dump())
-        rules[place] = Amendment(
+        rules[place] = rule = Amendment(
             kind="rule",
             subject=".".join(map(str, filter(None, [place[1], column]))) if place[2:] else str(place[0]),
             old=_in_words(key, in_force.get(place)),
@@ -151,20 +151,29 @@ def _rules(context: RunContext, uses: StepUses, items: Sequence[str]) -> list[Am
             statement=merged(more, stated),
             steps=[step.number for step in state.plan.done if not step.as_asked and uses.reads(step, used)],
         )
+        if key == "leave_out" and (others := _tables_referring_to(context, str(place[1]))):
+            rule.new += f", and the rows of {', '.join(others)} that refer to those"
+            rule.steps = [s.number for s in state.plan.done if any(uses.reads_table(s, t) for t in others)]
     if rules:  # Only the tables can tell whether these can be followed.
         with_statements(context, [rule.statement for rule in rules.values()])
     return list(rules.values())
 
 
-def _require_labels(context: RunContext, place: Place, labels: Sequence[object]) -> None:
+def _tables_referring_to(context: RunContext, table: str) -> list[str]:
+    """Leaving out a customer leaves their orders in, unless the scripts see to that."""
+    return [
+        name for name in context.backend.tables if name != table and table in routes(context.counted, name)
+    ]
+
+
+def _require_labels(context: RunContext, place: Place, labels: Sequence[Label]) -> None:
     """A label that no row has would change nothing, and the report would claim that it had."""
-    table, name, quote = str(place[1]), str(place[3]), context.backend.dialect.quote
-    column = next(column for column in context.backend.tables[table].columns if column.name == name)
-    if column.type == "text":
-        found = context.backend.aggregate(f"SELECT DISTINCT {quote(name)} AS label FROM {quote(table)}")
-        known = {BLANK, *(str(label).strip().lower() for label in found["label"].to_pylist())}
-        if unknown := [label for label in labels if str(label).strip().lower() not in known]:
-            raise InputError(f"No row's {name} is {unknown}. Give whole labels, or else use `redo`.")
+    backend, table, column = context.backend, str(place[1]), str(place[3])
+    rules = Cleaning.of(backend.tables[table], context.state.semantics)
+    for label in labels:
+        rows = f"{backend.dialect.quote(table)} WHERE {rules.is_among(column, [label], backend.dialect)}"
+        if not backend.aggregate(f"SELECT 1 AS found FROM {rows} LIMIT 1").num_rows:
+            raise InputError(f"No row's {column} is {label!r}. Give whole labels, or else use `redo`.")
 
 
 def _in_words(key: object, value: object) -> str:

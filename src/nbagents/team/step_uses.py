@@ -7,6 +7,7 @@ import sqlglot
 from sqlglot import exp
 
 from nbagents.discovery import recipes
+from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.scan.naming import snake_case
 from nbagents.records.insights import Measure
 from nbagents.records.plan import Step
@@ -47,6 +48,11 @@ def is_measure_of(measure: Measure, metric: str, columns: set[TableColumn]) -> b
     return measure.kind in ("column", "product") and bool(columns) and columns <= own
 
 
+def is_recipe_of(recipe: Recipe, metric: str, columns: set[TableColumn]) -> bool:
+    measures = [recipe.measured.measure, *(value for _, value in recipe if isinstance(value, Measure))]
+    return any(is_measure_of(measure, metric, columns) for measure in measures)
+
+
 @dataclass(frozen=True)
 class StepUses:
     folder: RunFolder
@@ -64,8 +70,7 @@ class StepUses:
         for step in (step for step in self.state.plan.done if not step.as_asked):
             if is_as_written(self.folder, step) and (recipe := recipes.recipe_of(step.recipe)):
                 # An overview reads every column, so a recipe goes by its decisions.
-                measures = [recipe.measured.measure, *(v for _, v in recipe if isinstance(v, Measure))]
-                does = any(is_measure_of(measure, metric, columns) for measure in measures)
+                does = is_recipe_of(recipe, metric, columns)
             else:
                 is_named = self.names(step, metric) and step.number not in self.readers(found)
                 does = is_named or self.reads(step, columns)
