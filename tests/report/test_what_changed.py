@@ -11,6 +11,7 @@ from nbagents.records.insights import NamedInsight, Scan
 from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import RecipeCall
 from nbagents.records.results import Field, Finding, Verdict
+from nbagents.records.revisions import Revision
 from nbagents.records.semantics import Metric, Semantics, Understanding
 from nbagents.records.tables import Column
 from nbagents.report.changes.comparison import Comparer
@@ -47,7 +48,7 @@ def report(text, *results, after=None, data="", statuses=None, step=STEP, findin
     if after:
         standing = after.standing()
         state.earlier_edition = after.now.model_copy(update={"baseline": standing and standing.baseline})
-    ledger = Ledger(period=state.period)
+    ledger = Ledger(period=state.period, uses_period=bool(state.period))
     for item in results:
         read = ["Email"] if "mail" in item.definition else ["Group"]
         verdict = Verdict(status=(statuses or {}).get(item.name, "verified"), sources={"sales": read})
@@ -128,6 +129,12 @@ def test_a_period_moves_on_with_the_report_and_both_are_named():
     [lead, line] = june.lines()
     assert "Apr" in june.header[1] and "Jun" in june.header[2] and june.header[1] in lead and june.is_news
     assert line == "Revenue by month: 100 EUR → 150 EUR (+50.0%)"
+
+
+def test_a_definition_names_both_periods():
+    april = report("{{total}}", total(1, definition="Revenue in {period}."), period=month(4))
+    june = report("{{total}}", total(2, definition="Revenue in {period}."), period=month(6), after=april)
+    assert june.latest().figures[0].name == "Revenue in April 2025 → June 2025"
 
 
 def test_leaders_and_categories_of_a_table_by_period_are_those_of_the_reported_one():
@@ -251,6 +258,22 @@ def test_work_in_place_keeps_the_comparison_with_last_month_up_to_date():
     assert corrected.standing().lines() == ["Revenue: 100 EUR → 120 EUR (+20.0%)"]
     july = report(text, total(60), after=corrected, data="july")
     assert july.standing().lines() == ["Revenue: 120 EUR → 60 EUR (−50.0%)"]
+
+
+def test_a_revision_shows_its_own_change_unless_it_moves_no_figure_of_a_later_month():
+    text = 'Sales were {{total}}, against {{target("goal", %d, "EUR", "The goal")}}.'
+    june = report(text % 90, total(150), after=report(text % 90, total(100), data="may"), data="june")
+    shorter = report(text % 90, total(150), after=june, data="june", revision=Revision(number=2))
+    assert shorter.standing().lines() == ["Revenue: 100 EUR → 150 EUR (+50.0%)"]
+
+    net = total(120, definition="Net revenue.")
+    third = report(text % 99, net, after=shorter, data="june", revision=Revision(number=3)).standing()
+    assert (third.lead, third.is_news) == ("Compared with version 2.", True)
+    assert third.lines() == [
+        "“Revenue” is now “Net revenue”.",
+        "The goal: 90 EUR → 99 EUR (+10.0%)",
+        "Net revenue: 150 EUR → 120 EUR (−20.0%)",
+    ]
 
 
 TABLES = st.dictionaries(st.sampled_from(["North", "revenue", "{x}", 'a"b']), st.integers(-3, 3), min_size=1)

@@ -83,6 +83,15 @@ def orders(dear_region):
     return pd.DataFrame({"Region": region, "Amount": amount, "Qty": random.integers(1, 5, 600)})
 
 
+def test_the_standard_analysis_names_its_figures_as_its_text_does(tmp_path):
+    first = nbagents.analyze("", {"sales": orders("North")}, out=tmp_path, yes=True)
+    lines = first.refresh(orders("West")).changes
+    then, now = (orders(region)["Amount"].sum() for region in ("North", "West"))
+    assert lines[0].startswith(f"Total Amount: {then:,} → {now:,} (")
+    assert "Total Amount for each Region: West now leads; it was North." in lines
+    assert [line.partition(":")[0] for line in lines if "finding" in line] == ["New finding"]
+
+
 def test_new_data_is_searched_again_and_a_finding_that_the_text_lacks_is_named(stage):
     changes = stage.analyze(data={"sales": orders("North")}).refresh(orders("West")).changes
     [new] = [line for line in changes if line.startswith("New finding, which the text doesn't cover")]

@@ -29,6 +29,18 @@ class KeptResult(BaseModel):
         return self.status in USABLE
 
 
+class RecipeTerms(BaseModel):
+    """A reader's words for what a recipe's step measures, which are shorter than its definitions."""
+
+    measure: str
+    per_period: str
+    """The same, where spans of time are compared by their mean period."""
+    column: str
+    """The one that holds the measure, in the step's tables."""
+    group: str = ""
+    """The rows that a finding is about."""
+
+
 class Edition(BaseModel):
     """The figures and findings of a report, as they stood when it was delivered."""
 
@@ -49,6 +61,8 @@ class Edition(BaseModel):
     """None if its tables weren't searched."""
     baseline: "Edition | None" = None
     """The edition that its own "What changed" compared it with."""
+    later_terms: dict[int, RecipeTerms] = {}
+    """By step of the later run that is compared with it."""
 
     @property
     def reported_period(self) -> ReportingPeriod | None:

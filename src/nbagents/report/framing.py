@@ -15,7 +15,6 @@ from nbagents.records.tables import DatabaseOrigin, Table
 from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence, period_caveats
 from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparer
-from nbagents.report.changes.edition_taking import reported_period
 from nbagents.report.document import (
     Block,
     Document,
@@ -87,7 +86,7 @@ class ReportFrame:
         parts = [format_day(self.state.created.date().isoformat(), language)]
         if (version := self.state.version) and version.number:
             parts.append(self.phrases["version"].format(number=version.number))
-        if period := reported_period(self.ledger, self.document):
+        if self.ledger.uses_period and (period := self.ledger.period):
             parts.append(self.phrases["period"].format(period=format_period(period, language)))
         lines = [_paragraph(shorten(" · ".join([*parts, *self._data()]), 300), "byline")]
         if request := self.state.report_request.strip():

@@ -39,7 +39,9 @@ def comparer_for(verdict: RunVerdict) -> Comparer:
 def _edition(verdict: RunVerdict) -> Edition:
     comparer = comparer_for(verdict)
     standing = comparer.standing()
-    baseline = standing.baseline.model_copy(update={"baseline": None}) if standing else None
+    baseline = (
+        standing.baseline.model_copy(update={"baseline": None, "later_terms": {}}) if standing else None
+    )
     return comparer.now.model_copy(update={"baseline": baseline})
 
 

@@ -1,16 +1,26 @@
-"""The scan's findings in a reader's words, for "What changed"."""
+"""The scan's findings and the recipes' measures in a reader's words, for saying what changed."""
 
 from nbagents.discovery import recipes
-from nbagents.discovery.recipes.recipe import FindingRecipe
+from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
+from nbagents.discovery.recipes.wording import Wording
+from nbagents.language.formatting import printable
+from nbagents.records.editions import RecipeTerms
 from nbagents.records.insights import Insight, NamedInsight
 from nbagents.records.run_state import RunState
 from nbagents.team.run_context import RunContext
 
 
 def name_insights(context: RunContext) -> None:
-    """Words the findings for the edition about to be delivered. New data is searched if the old was."""
+    """Words the findings and measures of the edition about to be delivered.
+
+    New data is searched if the old was.
+    """
     state = context.state
-    if state.scan is None and not (state.earlier_edition and state.earlier_edition.insights is not None):
+    if earlier := state.earlier_edition:
+        with context.tracker.changing():
+            calls = {step.number: recipes.recipe_of(step.recipe) for step in state.plan.done}
+            earlier.later_terms = {n: _terms(recipe, state.language) for n, recipe in calls.items() if recipe}
+    if state.scan is None and not (earlier and earlier.insights is not None):
         return
     scan, month = context.scan(), state.semantics.calendar.year_starts
     with context.tracker.changing():
@@ -22,6 +32,19 @@ def name_insights(context: RunContext) -> None:
             )
             for number, insight in enumerate(scan.insights, 1)
         ]
+
+
+def _terms(recipe: Recipe, language: str) -> RecipeTerms:
+    say = recipe.wording(Wording(language, printable))
+    measure, period = say.slots["heading"], say.slots.get("period")
+    return RecipeTerms(
+        measure=measure,
+        per_period=say("move.per", value=measure, period=period)
+        if period and recipe.measured.adds_up
+        else measure,
+        column=recipe.measured.field,
+        group=say.slots.get("who") or say.slots.get("peak", ""),
+    )
 
 
 def _identity(insight: Insight) -> str:

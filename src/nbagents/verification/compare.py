@@ -91,7 +91,10 @@ def has_same_values(old: Calculation, new: Calculation) -> bool:
     if [(f.name, f.is_key) for f in old.fields] != [(f.name, f.is_key) for f in new.fields]:
         return False
     rows = new.rows if new.kind == "table" else [[new.value]]
-    return old.unit == new.unit and not any(differing_cells(old, rows, SQL_TOLERANCE))
+    try:
+        return old.unit == new.unit and not any(differing_cells(old, rows, SQL_TOLERANCE))
+    except BadCheck:  # Keys such as "1" and "true", which count as one in a check.
+        return old.rows == new.rows
 
 
 def _canonical(cell: Cell) -> str | None:

@@ -97,7 +97,9 @@ class Comparer:
             return latest
         kept = self._compare(_in_language_of(self.now, earlier.baseline, earlier))
         has_moved = bool(latest.figures or latest.meanings)
-        return latest if has_moved and (latest.is_news or not kept.is_news) else kept
+        if latest.is_news:
+            return latest if has_moved or kept.baseline.has_same_data(self.now) else kept
+        return latest if has_moved and not kept.is_news else kept
 
     def _compare(self, then: Edition) -> Comparison:
         now, results = self.now, PairedResults(then, self.now, self.ledger, self.state)
@@ -142,7 +144,7 @@ class Comparer:
     ) -> tuple[list[MovedFigure], list[str]]:
         """The summary's, then other results'. Gives also the results that differ and got no row."""
         moved, kept = MovedFigures(results, names), self.now.results
-        figures = moved.in_summary(self.document.summary)
+        figures = [*moved.of_assumptions(), *moved.in_summary(self.document.summary)]
         told = {
             name
             for figure in figures

@@ -1,13 +1,10 @@
 """From a printed report and its evidence to the Edition that is kept of it."""
 
-import ast
 import json
 
 from nbagents.records.editions import Edition, KeptResult
 from nbagents.records.evidence import Ledger, LedgerEntry
-from nbagents.records.periods import ReportingPeriod
 from nbagents.records.run_state import RunState
-from nbagents.report.changes.printed_expressions import printed_nodes
 from nbagents.report.document import Document
 from nbagents.sources.privacy import without_private
 from nbagents.workspace.storage import digest
@@ -24,23 +21,13 @@ def edition_of(document: Document, ledger: Ledger, state: RunState) -> Edition:
         version=max(state.version.number, 2) if state.version else 1,
         data=digest(*(table.digest for table in state.tables), parameters),
         period=state.period,
-        is_of_period=reported_period(ledger, document) is not None,
+        is_of_period=ledger.uses_period,
         metrics=state.semantics.metrics,
         results={name: _kept(entry, name in document.cited, state) for name, entry in ledger.entries.items()},
         assumptions=document.assumptions,
         withheld=[without_private(passage) for passage in document.withheld],
         insights=state.scan.named if state.scan else None,
     )
-
-
-def reported_period(ledger: Ledger, document: Document) -> ReportingPeriod | None:
-    """The run's period, if the user stated it or the report uses it. Any table with dates has one."""
-    period = ledger.period
-    names = (node.id for node in printed_nodes(document) if isinstance(node, ast.Name))
-    is_used = period and (
-        period.is_stated or ledger.uses_period or ("period" not in ledger.entries and "period" in names)
-    )
-    return period if is_used else None
 
 
 def _kept(entry: LedgerEntry, is_cited: bool, state: RunState) -> KeptResult:

@@ -60,8 +60,10 @@ class FigureNames:
         return own or printable(word).replace("_", " ")
 
     def _column(self, table: str, name: str) -> tuple[str, ...]:
-        """A table's only column of values needs no name."""
-        calculation = self.results.now.results[table].calculation
+        """A table's only column of values needs no name, nor does the one that a recipe's table is about."""
+        calculation, terms = self.results.now.results[table].calculation, self.results.terms(table)
+        if terms and terms.column == name:
+            return ()
         return (self._term(table, name),) if len(calculation.fields) - len(calculation.keys) > 1 else ()
 
     def _pinned_operand(self, node: ast.expr) -> ast.expr:
@@ -142,7 +144,9 @@ class FigureNames:
             kinds = {key.kind for key in table.calculation.keys}
             # A recipe keeps the data's own labels in a column of this name.
             if kinds == {"label"} and all(key.name != "label" for key in table.calculation.keys):
-                term = self.phrases.get(f"terms.{pick.value}")
+                terms = self.results.terms(table.name)
+                group = terms.group if terms and pick.value == "inside" else ""
+                term = group or self.phrases.get(f"terms.{pick.value}")
                 return term if term and self.results.now.results[table.name].recipe else printable(pick.value)
             return print_value(Value(pick.value, "label" if kinds == {"label"} else "date"), self.language)
         if isinstance(pick, ast.Constant):

@@ -15,7 +15,7 @@ from nbagents.language.values import BadExpression, ResultTable, Unavailable, Va
 from nbagents.records.editions import KeptResult
 from nbagents.records.results import Calculation, Cell
 from nbagents.report.changes.figure_names import FigureNames, Unnamed
-from nbagents.report.changes.paired_results import PairedResults, evaluated
+from nbagents.report.changes.paired_results import YARDSTICKS, PairedResults, evaluated
 from nbagents.report.changes.printed_expressions import expression_of
 from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Block, Paragraph, PrintedTable, Span, text_of
 from nbagents.report.printing import print_value, shorten
@@ -43,11 +43,17 @@ class MovedFigures:
         """Of the numbers that these blocks print. Labels and dates there only say whose a number is."""
         moved = []
         for node, context in self._printed(summary):
+            if self._is_yardstick(node):
+                continue
             value = evaluated(self.results.after, node)
             is_amount = isinstance(value, Value) and value.kind == "number" and not value.is_name
             if (is_amount or isinstance(node, ast.Name)) and (figure := self._moved(node, context)):
                 moved.append(figure)
         return moved
+
+    def of_assumptions(self) -> list[MovedFigure]:
+        """Thresholds and targets, which explain what else has moved."""
+        return list(filter(None, (self._moved(ast.Name(name)) for name in self.results.now.assumptions)))
 
     def of_result(self, name: str) -> MovedFigure | None:
         """A single value, or the cell of a table that has moved most."""
@@ -59,6 +65,14 @@ class MovedFigures:
             return self._moved(ast.Name(name))
         cell = _most_moved_cell(name, *pair)
         return self._moved(cell) if cell else None
+
+    def _is_yardstick(self, node: ast.expr) -> bool:
+        match node:
+            case ast.Attribute(ast.Subscript(ast.Name(table), ast.Constant(key))) if key in YARDSTICKS:
+                return table in self.results.now.results and bool(self.results.now.results[table].recipe)
+            case ast.Call(ast.Name("fmt"), [operand, *_]):
+                return self._is_yardstick(operand)
+        return False
 
     def _printed(self, blocks: Sequence[Block]) -> Iterator[tuple[ast.expr, str]]:
         """Each expression, with the words around it."""
@@ -87,11 +101,7 @@ class MovedFigures:
         except Unnamed:
             name = self.names.phrases["quoted"].format(text=context)
         then, now = (evaluated(side, node) for side in (self.results.before, self.results.after))
-        if (
-            then is None
-            or not isinstance(now, Value)
-            or self.results.now.results.keys().isdisjoint(now.sources)
-        ):
+        if then is None or not (isinstance(now, Value) and now.sources):
             return None
         shown = evaluated(self.results.after, written)
         now = replace(now, digits=shown.digits) if isinstance(shown, Value) else now

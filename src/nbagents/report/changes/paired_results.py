@@ -10,7 +10,7 @@ from nbagents.language.formatting import format_period, printable
 from nbagents.language.numerals import Labels
 from nbagents.language.period_values import period_value
 from nbagents.language.values import BadExpression, Unavailable, Value
-from nbagents.records.editions import Edition, KeptResult
+from nbagents.records.editions import Edition, KeptResult, RecipeTerms
 from nbagents.records.evidence import Ledger
 from nbagents.records.periods import PERIOD_REFERENCE
 from nbagents.records.results import Calculation, Verdict
@@ -19,6 +19,9 @@ from nbagents.report.printing import print_value
 from nbagents.verification.compare import has_same_values
 
 LONGEST_NAME = 160
+YARDSTICKS = {"rest", "earlier", "previous", "year_ago"}
+"""The keys of the rows that recipes set a figure against."""
+_SIDES = {"inside", "recent", "this", *YARDSTICKS}
 _SENTENCE_END = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)")
 
 
@@ -30,6 +33,7 @@ class PairedResults:
         self.is_revision = then.version < now.version and then.has_same_data(now)
         self.earlier_names = {name: old for name in now.results if (old := self._earlier_name(name))}
         self.earlier = {name: then.results[old] for name, old in self.earlier_names.items()}
+        self._terms = state.earlier_edition.later_terms if state.earlier_edition else {}
         labels = Labels(ledger, state)
         self.before = Evaluator(self._ledger(then, self.earlier), labels)
         self.after = Evaluator(self._ledger(now, now.results), labels)
@@ -56,7 +60,21 @@ class PairedResults:
 
     def in_words(self, name: str) -> str:
         """What a manager calls a result: the first sentence of its definition, with its labels filled in."""
-        return self._opening(self.now.results[name].calculation, self._label, self.then, self.now)
+        calculation = self.now.results[name].calculation
+        if terms := self.terms(name):
+            keys = {row[0] for row in calculation.rows}
+            if calculation.definition == self.ledger.entries[name].step.task:
+                return terms.measure
+            if keys and keys <= _SIDES and any(field.name == terms.column for field in calculation.fields):
+                return terms.per_period if "recent" in keys else terms.measure
+        return self._opening(calculation, self._label, self.then, self.now)
+
+    def terms(self, name: str) -> RecipeTerms | None:
+        """For a result of a recipe, unless its definition has changed."""
+        step = self.ledger.entries[name].step
+        old = self.earlier.get(name)
+        is_redefined = old and old.calculation.definition != self.now.results[name].calculation.definition
+        return None if is_redefined else self._terms.get(step.number)
 
     def in_earlier_words(self, old_name: str) -> str:
         def label(name: str) -> str:
