@@ -39,11 +39,23 @@ from nbagents.settings import Settings
 from nbagents.workspace.scripts import body_of
 from report_reading import docx_text, files_of
 from scripted_server import ScriptedServer, call
-from scripted_team import ScriptedTeam, names_to_check, sales_frame
+from scripted_team import ScriptedTeam, names_to_check, sales_frame, section
 
 Json = dict[str, Any]
 NAMES = ("base", "topped_up", "above", "added", "answer")
-KINDS = ("refresh", "new data", "named file", "period", "question", "revision", "resume", "cell", "meaning")
+KINDS = (
+    "refresh",
+    "new data",
+    "named file",
+    "period",
+    "question",
+    "addition",
+    "redo",
+    "drop",
+    "resume",
+    "cell",
+    "meaning",
+)
 REGIONS = ("none", "West", "South")
 EDITED = ("code/0[23]*", "code/0[4-9]*", "code/coder*", "*/**/*base.*", "checks/*/*.sql")
 SENTENCE = rf"\b((?:{'|'.join(NAMES)})\w*)(?: is|:) "
@@ -76,13 +88,23 @@ class Team(ScriptedTeam):
         kind = "question" if is_question else "extend_report" if "Now: " in request.text else "report"
         return call("route", kind=kind, text="Answer", builds_on=[1])
 
+    def planner(self, request: Any) -> Any:
+        feedback = section(request, "Request").rpartition("Now: ")[2].strip()
+        if feedback.startswith("Scale"):
+            return call("submit_plan", redo=[{"step": 1, "change": feedback}])
+        return call("submit_plan", drop=[3]) if feedback.startswith("Drop") else super().planner(request)
+
     def coder(self, request: Any) -> Any:
+        if factors := re.findall(r"Scale by (\d)", section(request, "Your step")):
+            code = rescaled(self.scripts["Base"], int(factors[-1])).replace("scaled", f"times {factors[-1]}")
+            return call("write_and_execute", code=code)
         code = json.loads(super().coder(request).arguments)["code"]
         helpers = "def top_up(amount):\n    return amount + 100 * 1" if "top_up" in code else ""
         return call("write_and_execute", code=code, helpers=helpers)
 
     def validator(self, request: Any) -> Any:
-        how = {"base": {"sql": 'SELECT sum("Amount") * 1 FROM sales'}}
+        factor = [1, *re.findall(r"Amount, times (\d)", request.text)][-1]
+        how = {"base": {"sql": f'SELECT sum("Amount") * {factor} FROM sales'}}
         checks = [
             {"name": name, **how.get(name, {"impossible": "Secret."})} for name in names_to_check(request)
         ]
@@ -116,7 +138,11 @@ def perform(operation: Json, ui: RunUI | None = None) -> None:
                 nbagents.refresh(folder, period=("2025-03", "2025-Q1", "last")[argument - 1], **options)
             case "question":
                 nbagents.analyze("Which?", {"floor": 1000 * argument}, follow=folder, **options)
-            case "revision":
+            case "redo":
+                nbagents.analyze(f"Scale by {argument}", follow=folder, **options)
+            case "drop":
+                nbagents.analyze("Drop a section", follow=folder, **options)
+            case "addition":
                 nbagents.analyze("Add a section", {"unread": argument}, follow=folder, **options)
             case "resume":
                 nbagents.resume(folder, **options)
@@ -245,7 +271,8 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
 
         def bring_up_to_date(self) -> None:
             for kind in ("resume", "refresh"):
-                perform(self.operation(kind, 1))
+                with self.going_on_with_any_new_run():  # A revision's folder may yet be renamed.
+                    perform(self.operation(kind, 1))
 
         def edit(self, files: str, factor: int) -> None:
             tally["edit"] += 1
