@@ -19,8 +19,8 @@ from scripted_team import ScriptedTeam, sales_frame
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Its examples need a cluster, so tests/spark has them.
-RUN_HERE = [page for page in PAGES if page.name != "spark.md"]
+# These examples need a cluster or a database, so tests/spark and test_monthly_review.py have them.
+RUN_HERE = [page for page in PAGES if page.name not in ("spark.md", "monthly.md")]
 
 
 def examples(language):
