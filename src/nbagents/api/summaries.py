@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from nbagents.api.lineage import inherited_edits, relative_path
 from nbagents.api.source_remarks import source_cautions
+from nbagents.api.versions import later_versions
 from nbagents.discovery import recipes
 from nbagents.language.phrases import phrases_for
 from nbagents.records.run_state import RunState
@@ -203,9 +204,11 @@ def _remarks(verdict: RunVerdict, was_free: bool) -> list[str]:
     if state.status != "finished":
         return []
     readings = [f"Reading {t.source}: {d.text}" for t in state.tables for d in t.decisions if not d.unsettled]
+    newest = [] if _is_answer(verdict) else later_versions(verdict.folder)[:1]
     spent = f"{'Nothing was paid this time. At first: ' if was_free else ''}{Usage.of(state.calls)}"
     return [
         _tally(verdict),
+        *(f"This report has a later version: {later.shown}" for later, _ in newest),
         *(f"Needs review: {finding}" for finding in verdict.findings),
         *(f"Reworded in {each}" for each in verdict.rewordings if each.is_settled),
         *verdict.advice,
