@@ -1,6 +1,7 @@
 """The examples of docs/monthly.md, on a SQLite file and a budget sheet."""
 
 import json
+import os
 import shlex
 import shutil
 import sqlite3
@@ -114,7 +115,7 @@ def test_the_cron_job_goes_from_month_to_month_and_the_notebook_fails_for_a_revi
     line = line.replace("/home/ann/review/.venv/bin", str(tools)).replace("/home/ann/review", str(folder))
 
     def job():
-        environment = {"HOME": str(Path.home())}
+        environment = {name: os.environ[name] for name in ("HOME", "XDG_CONFIG_HOME")}
         return subprocess.run(["sh", "-c", line], cwd="/", env=environment, capture_output=True, text=True)
 
     may = job()
