@@ -86,7 +86,8 @@ def mariadb():
         shared = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=8M"]
         shared += ["--innodb-flush-method=nosync", "--skip-name-resolve"]
         subprocess.run([installer, *shared, "--skip-test-db"], check=True, capture_output=True, **account)
-        (folder / "start.sql").write_text(f"GRANT ALL ON *.* TO '{USER}'@'%' IDENTIFIED BY '{PASSWORD}';\n")
+        grant = f"GRANT ALL ON *.* TO '{USER}'@'%' IDENTIFIED BY '{PASSWORD}' WITH GRANT OPTION;\n"
+        (folder / "start.sql").write_text(grant)
         server = Server("mysql", _free_port(), "mysql")
         options = f"--port={server.port} --bind-address=127.0.0.1 --socket={folder}/socket"
         options += f" --init-file={folder}/start.sql --character-set-server=utf8mb4"

@@ -3,6 +3,8 @@ import pytest
 from nbagents.errors import InputError
 from nbagents.semantics.descriptions import describe
 from nbagents.semantics.outline import outline
+from nbagents.semantics.understanding import understand
+from nbagents.sources.backends import backend_for
 
 
 def test_every_table_is_read_with_its_keys(shop, take):
@@ -136,3 +138,15 @@ def test_equal_rows_in_another_order_have_one_digest(new_database, take):
     digests = {name: table.digest for name, table in take(db.data, queries=queries).tables.items()}
     assert digests["up"] == digests["down"]
     assert len(set(digests.values())) == 4
+
+
+def test_a_declared_key_is_not_replaced_by_a_guess(new_database, take):
+    db = new_database("duckdb")
+    db.run(
+        "CREATE TABLE sales (id INT PRIMARY KEY, sold TIMESTAMP, paid BOOLEAN, amount DOUBLE)",
+        "INSERT INTO sales SELECT n, TIMESTAMP '2024-01-01' + to_hours(7 * n), n % 5 = 0, hash(n) % 997 "
+        "FROM range(900) numbers (n)",
+    )
+    taken = take(db.data)
+    backend = backend_for(list(taken.tables.values()), taken.folder)
+    assert understand(backend, {}).semantics.of("sales").one_row_is == ["id"]

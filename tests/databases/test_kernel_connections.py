@@ -1,6 +1,8 @@
 import sqlite3
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import duckdb
 import pytest
@@ -11,6 +13,7 @@ from sqlalchemy.dialects.sqlite.pysqlite import SQLiteDialect_pysqlite
 from database_servers import engine_for
 from nbagents.errors import InputError
 from nbagents.notebook.named_inputs import NamedInputs
+from nbagents.sources.databases.database_source import DatabaseSource
 
 
 def test_a_sqlite_connection_keeps_its_transaction_and_its_settings(take):
@@ -97,3 +100,17 @@ def test_a_magic_finds_an_engine_or_an_address_by_name():
     for name in namespace:
         assert NamedInputs.find([], f"What is in `{name}`?", namespace).has_tables
         assert NamedInputs.find([name], "", namespace).has_tables
+
+
+@pytest.mark.parametrize("place", [":memory:", "shop.db"])
+def test_a_refresh_in_the_background_reads_a_sqlite_connection(take, place):
+    with closing(sqlite3.connect(place)) as connection, ThreadPoolExecutor(1) as background:
+        connection.execute("CREATE TABLE t AS SELECT 1 AS n")
+        namespace = {"shop": connection}
+        taken = background.submit(take, NamedInputs.find(["shop"], "", namespace).variables).result()
+        assert taken.values() == {"n": [1]}
+        again = background.submit(DatabaseSource.recorded, list(taken.tables.values()), namespace)
+        if place == "shop.db":
+            assert again.result()[0].shown == "shop.db"
+        else:
+            assert "Name it with --data" in str(again.exception())

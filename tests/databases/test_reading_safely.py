@@ -13,9 +13,10 @@ from pathlib import Path
 import pytest
 
 from database_servers import engine_for
-from nbagents.errors import InputError
+from nbagents.errors import InputError, Stopped
 from nbagents.sources.databases import streaming
 from nbagents.sources.databases.database_source import DatabaseSource
+from nbagents.sources.databases.stopping import stopped_by
 
 ENDLESS = {
     "sqlite": "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n",
@@ -25,21 +26,21 @@ ENDLESS = {
 }
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "DELETE FROM orders",
-        "SELECT 1; DELETE FROM orders",
-        "WITH x AS (SELECT 1) DELETE FROM orders",
-        "WITH gone AS (DELETE FROM orders RETURNING *) SELECT * FROM gone",
-        "SELECT * INTO copied FROM orders",
-        "SELECT 1) q; DELETE FROM orders; SELECT * FROM (SELECT 1",
-        "",
-    ],
-)
-def test_a_query_that_writes_changes_nothing(shop, take, query):
-    with pytest.raises(InputError):
-        take(shop.data, queries={"q": query})
+WRITING = [
+    "DELETE FROM orders",
+    "SELECT 1; DELETE FROM orders",
+    "WITH x AS (SELECT 1) DELETE FROM orders",
+    "WITH gone AS (DELETE FROM orders RETURNING *) SELECT * FROM gone",
+    "SELECT * INTO copied FROM orders",
+    "SELECT 1) q; DELETE FROM orders; SELECT * FROM (SELECT 1",
+    "",
+]
+
+
+def test_a_query_that_writes_changes_nothing(shop, take):
+    for query in WRITING:
+        with pytest.raises(InputError):
+            take(shop.data, queries={"q": query})
     assert shop.run("SELECT count(*) FROM orders") == [(3,)]
 
 
@@ -137,6 +138,15 @@ def test_ctrl_c_ends_the_query(shop, take):
     assert shop.run(running.get(shop.engine, "SELECT 0")) == [(0,)]
 
 
+@pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
+def test_stop_ends_the_query(new_database, take, engine):
+    db, stop = new_database(engine), threading.Event()
+    db.run("CREATE TABLE t (n INTEGER)")
+    threading.Timer(0.5, stop.set).start()
+    with pytest.raises(Stopped), stopped_by(stop):
+        take(db.data, queries={"q": ENDLESS[engine]})
+
+
 @pytest.mark.parametrize("scheme", ["postgres", "mariadb"])
 def test_a_server_that_is_silent_or_gone(take, scheme):
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -160,3 +170,30 @@ def test_files_are_read_without_sqlalchemy_or_a_driver(tmp_path):
     code = "import nbagents.api, sys; nbagents.read_table('a.csv'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"sqlalchemy", "psycopg", "pymysql", "adbc_driver_postgresql"} & set(loaded.split())
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("engine", ["duckdb", "postgresql", "mariadb"])
+def test_a_stream_is_cut_off_at_the_limit(new_database, take, monkeypatch, engine):
+    db = new_database(engine)
+    db.run("CREATE TABLE t (n INTEGER)", f"INSERT INTO t VALUES {', '.join(['(1)'] * 150)}")
+    monkeypatch.setattr(streaming, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="passes the limit"):
+        take(db.data, queries={"q": "SELECT a.n FROM t a, t b, t c"})
+
+
+@pytest.mark.parametrize("engine", ["postgresql", "mariadb"])
+def test_an_account_needs_only_to_select(new_database, take, engine):
+    db = new_database(engine)
+    db.run(
+        "CREATE TABLE t (n INTEGER PRIMARY KEY)",
+        "INSERT INTO t VALUES (1)",
+        "CREATE TABLE salaries AS SELECT 2 AS n",
+        "CREATE VIEW v AS SELECT * FROM salaries",
+        f"CREATE USER reader {'PASSWORD' if engine == 'postgresql' else 'IDENTIFIED BY'} 'reads'",
+        "GRANT SELECT ON t TO reader",
+        "GRANT SELECT ON v TO reader",
+    )
+    address = f"{engine}://reader:reads@{db.data.partition('@')[2]}"
+    assert [table.primary_key for table in take(address).tables.values()] == [["n"]]
+    assert take(address, table=["v"]).values() == {"n": [2]}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from nbagents.errors import InputError
+from nbagents.sources.databases.connecting import for_any_thread
 from nbagents.sources.inputs import recognise
 
 _BACKTICKED = re.compile(r"`([^`\n]+)`")
@@ -38,7 +39,7 @@ class NamedInputs:
             # A column called `date` or `time` doesn't mean the class or module of that name.
             is_data = name in namespace and not callable(namespace[name]) and not ismodule(namespace[name])
             if is_data and name not in data and f"`{name}`" not in data:
-                inputs.variables[name] = namespace[name]
+                inputs.variables[name] = for_any_thread(name, namespace[name])
         return inputs
 
     @property
@@ -60,7 +61,7 @@ class NamedInputs:
             if isinstance(value, Path) or (isinstance(value, str) and os.path.isfile(value)):  # noqa: PTH113
                 self.paths.append(str(value))
             else:
-                self.variables[name] = value
+                self.variables[name] = for_any_thread(name, value)
         elif is_path or not (backticked or item.isidentifier()):
             self.paths.append(item)
         else:

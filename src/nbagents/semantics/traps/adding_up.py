@@ -112,6 +112,10 @@ def grain(specimen: Specimen) -> Iterator[Suspicion]:
     series = _series_keys(specimen, specimen.sample, time) if time else None
     if specimen.meaning.one_row_is and not series:
         return
+    # A declared key stands, unless it only numbers the rows of series that share their times.
+    declared = specimen.table.primary_key
+    if declared[1:] or (declared and time and not specimen.sample[time].duplicated().any()):
+        return
     lines = [column.name for column in specimen.lines]
     ids = [column.name for column in specimen.keys if roles.is_named_id(column)]
     key = [str(time), *series] if series is not None else [ids[0], lines[0]] if ids and lines else []

@@ -3,13 +3,14 @@
 import os
 import sqlite3
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
 import duckdb
@@ -22,7 +23,12 @@ from nbagents.sources.databases.duckdb_session import open_duckdb, open_duckdb_f
 from nbagents.sources.databases.postgres_session import open_with_adbc
 from nbagents.sources.databases.read_session import ReadSession
 from nbagents.sources.databases.saved_queries import from_working_folder
-from nbagents.sources.databases.sqlite_session import open_sqlite, open_sqlite_file
+from nbagents.sources.databases.sqlite_session import (
+    SqliteSession,
+    open_sqlite,
+    open_sqlite_copy,
+    open_sqlite_file,
+)
 from nbagents.sources.reading_notes import note
 
 CONNECT_SECONDS = 10
@@ -81,6 +87,8 @@ def at_address(text: str) -> Database:
 
 
 def in_variable(name: str, value: Any) -> Database | None:
+    if isinstance(value, Database):
+        return value
     if isinstance(value, sqlite3.Connection):
         return Database(
             name, partial(open_sqlite, value), None, _sqlite_file(value), name, stays_in_thread=True
@@ -104,6 +112,23 @@ def in_variable(name: str, value: Any) -> Database | None:
     database = Database(address.shown, opener, address, variable=name)
     # With a `creator`, the address says nothing of where it connects.
     return database if url.database or url.host else replace(database, shown=name, address=None)
+
+
+def for_any_thread(name: str, value: object) -> object:
+    """A variable's value. Other threads read a SQLite connection's file, or a copy if it has none."""
+    database, home = in_variable(name, value), threading.get_ident()
+    if not (database and database.stays_in_thread):
+        return value
+    elsewhere: Callable[[], AbstractContextManager[ReadSession]]
+    if database.path:
+        elsewhere = partial(open_sqlite_file, database.path)
+    else:
+        try:
+            with database.open() as session:
+                elsewhere = partial(open_sqlite_copy, cast(SqliteSession, session).content())
+        except sqlite3.Error:  # It is closed or empty, as reading it will say.
+            return value
+    return replace(database, open=lambda: (database.open if threading.get_ident() == home else elsewhere)())
 
 
 def _sqlite_file(connection: sqlite3.Connection) -> Path | None:

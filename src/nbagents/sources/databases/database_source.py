@@ -93,7 +93,7 @@ class DatabaseSource(LocalSource):
         return found
 
     def _read(self, visit: DatabaseVisit, choice: ReadChoice, session: ReadSession) -> list[FoundTable]:
-        reads = {each: _sql(each, session) for each in choice.among(session.relations())}
+        reads = {each: _sql(each, session) for each in choice.among(session)}
         for each, sql in reads.items():
             visit.now(f"read {self._source(each)}")
             rows = each.what.rows if isinstance(each.what, Relation) else None

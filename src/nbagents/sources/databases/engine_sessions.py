@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
@@ -42,7 +42,8 @@ def open_engine(engine: sa.Engine) -> Iterator[ReadSession]:
                 connection
             )
             session.restrict()
-            yield session
+            with closing(session):
+                yield session
 
 
 @contextmanager
@@ -63,6 +64,7 @@ class EngineSession(ReadSession):
         super().__init__()
         self._connection = connection
         self._driver: Any = connection.connection.dbapi_connection
+        self._cursor: Any = None
         self._default = connection.dialect.default_schema_name
 
     def restrict(self) -> None:
@@ -136,7 +138,14 @@ class EngineSession(ReadSession):
 
     def _run(self, sql: str, *, streams: bool = False) -> "sa.CursorResult[Any]":
         options = {"no_parameters": True, "stream_results": streams}
-        return self._connection.exec_driver_sql(sql, execution_options=options)
+        result = self._connection.exec_driver_sql(sql, execution_options=options)
+        self._cursor = result.cursor
+        return result
+
+    def close(self) -> None:
+        """A result that was cancelled ends in an error, which would hide the reason for cancelling it."""
+        with suppress(Exception):
+            self._cursor.close()
 
     def cancel(self) -> None:
         if hasattr(self._driver, "cancel"):

@@ -8,9 +8,10 @@ from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from nbagents.errors import InputError, NbagentsError
+from nbagents.errors import InputError, NbagentsError, Stopped
 from nbagents.sources.databases.connecting import Database
 from nbagents.sources.databases.read_session import ReadSession
+from nbagents.sources.databases.stopping import is_stopped
 
 T = TypeVar("T")
 _CLOSING_SECONDS = 5
@@ -47,6 +48,8 @@ class DatabaseVisit:
         began, seconds = time.monotonic(), self._database.connect_seconds
         try:
             while not wait([outcome], 0.1).done:
+                if is_stopped():
+                    raise Stopped
                 if seconds and not self._session and time.monotonic() - began > seconds + 1:
                     raise InputError(f"Can't {self._doing}: no answer in {seconds} seconds.")
         except BaseException:
@@ -60,7 +63,7 @@ class DatabaseVisit:
     def now(self, doing: str) -> None:
         """Names the work for an error's message, after "Can't". Work that was stopped ends here."""
         if self._is_abandoned:
-            raise KeyboardInterrupt
+            raise Stopped
         self._doing = doing
 
     def _work(self, work: Callable[[ReadSession], T]) -> T:

@@ -87,6 +87,10 @@ class ReadSession(ABC):
     def cancel(self) -> None:  # noqa: B027 (not every driver can)
         """Ends the statement that is running. It may be called from another thread."""
 
+    def listed_rows(self, relation: Relation) -> int | None:
+        """A table's size, for a list of them."""
+        return relation.rows
+
     def quote(self, name: str) -> str:
         return quoted(name)
 

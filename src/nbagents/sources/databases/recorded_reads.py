@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sqlite3
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
@@ -49,13 +50,14 @@ def _file_words(origin: DatabaseOrigin) -> tuple[str, ...]:
 def database_again(origins: Sequence[DatabaseOrigin], variables: Mapping[str, object]) -> Database:
     """The one database that these came from, if this user has asked for each of them there."""
     first = origins[0]
-    database = in_variable(first.variable, variables.get(first.variable))
+    value = variables.get(first.variable)
+    database = in_variable(first.variable, value) if _serves_this_thread(value) else None
     place = first.variable if database else first.path or first.address or first.variable
     option = f"--data {shlex.quote(place)}"
     if database and identity(database.origin()) != identity(first):
         raise _refusal(f"{place} now connects to another database. To read that one, name it: {option}")
     if not (database or first.path or first.address):
-        raise _refusal(f"It was read through {place}, which isn't here. Name the database with --data.")
+        raise _refusal(f"It was read through {place}, which can't be reached from here. Name it with --data.")
     if unknown := [origin for origin in origins if not was_named(*_words(origin))]:
         queries = [f"\nIt would run this query:\n{indent(o.query, '    ')}\n" for o in unknown if o.query]
         raise _refusal(
@@ -66,6 +68,13 @@ def database_again(origins: Sequence[DatabaseOrigin], variables: Mapping[str, ob
     if not database:
         raise _refusal(f"The database {place} is no longer there. Name it with --data.")
     return database
+
+
+def _serves_this_thread(value: object) -> bool:
+    try:
+        return not isinstance(value, sqlite3.Connection) or bool(value.cursor())
+    except sqlite3.ProgrammingError:
+        return False
 
 
 def _refusal(text: str) -> InputError:

@@ -9,10 +9,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from nbagents.errors import Stopped
 from nbagents.records.tables import ForeignKey
 from nbagents.sources.databases.database_files import uses_wal
 from nbagents.sources.databases.read_session import (
-    LOCK_SECONDS,
     Declared,
     Fetched,
     ReadSession,
@@ -20,6 +20,7 @@ from nbagents.sources.databases.read_session import (
     pieces_of_rows,
     qualified,
 )
+from nbagents.sources.databases.stopping import is_stopped
 from nbagents.sources.snapshots.duckdb_sql import literal
 
 _INDEX_PARTS = "data|idx|content|docsize|config|segments|segdir|stat|node|parent|rowid"
@@ -31,8 +32,16 @@ def open_sqlite_file(path: Path) -> Iterator[ReadSession]:
     # Reading a WAL database makes files beside it. With no log there, nobody has it open.
     is_frozen = uses_wal(path) and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
     uri = f"{path.as_uri()}?mode=ro{'&immutable=1' if is_frozen else ''}"
-    with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_SECONDS)) as own, open_sqlite(own) as session:
+    with closing(sqlite3.connect(uri, uri=True)) as own, open_sqlite(own) as session:
         yield session
+
+
+@contextmanager
+def open_sqlite_copy(content: bytes) -> Iterator[ReadSession]:
+    with closing(sqlite3.connect(":memory:")) as own:
+        own.deserialize(content)
+        with open_sqlite(own) as session:
+            yield session
 
 
 @contextmanager
@@ -49,13 +58,13 @@ def open_sqlite(connection: sqlite3.Connection) -> Iterator[ReadSession]:
         undo.callback(setattr, connection, "text_factory", connection.text_factory)
         connection.text_factory = str
         # Python notices Ctrl-C only while it runs. SQLite then ends the statement.
-        connection.set_progress_handler(lambda: None, 100_000)
+        connection.set_progress_handler(is_stopped, 100_000)
         undo.callback(connection.set_progress_handler, None, 0)
         try:
             yield session
         except sqlite3.OperationalError as error:
             if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_INTERRUPT:
-                raise KeyboardInterrupt from None
+                raise (Stopped if is_stopped() else KeyboardInterrupt) from None
             raise
 
 
@@ -79,13 +88,13 @@ class SqliteSession(ReadSession):
             virtual = "|".join(re.escape(name) for name, _, is_virtual in listed if is_virtual)
             for table, is_view, _ in listed:
                 is_index = bool(virtual and re.fullmatch(rf"({virtual})(_({_INDEX_PARTS}))?", table))
-                rows = None if is_view or is_index else self._count(schema, table)
                 name = qualified(schema, table, "temp" if schema == "temp" else "main")
-                found.append(Relation(schema, table, name, bool(is_view), rows, not is_index))
+                found.append(Relation(schema, table, name, bool(is_view), is_listed=not is_index))
         return found
 
-    def _count(self, schema: str, table: str) -> int:
-        return int(self.rows(f"SELECT count(*) FROM {self.quote(schema)}.{self.quote(table)}")[0][0])
+    def listed_rows(self, relation: Relation) -> int:
+        """SQLite keeps no estimates."""
+        return int(self.rows(f"SELECT count(*) FROM ({self.select_all(relation)})")[0][0])
 
     def declared(self, relation: Relation) -> Declared:
         schema = relation.schema
@@ -115,6 +124,9 @@ class SqliteSession(ReadSession):
         cursor = self._undo.enter_context(closing(self._cursor())).execute(sql)
         names = [column[0] for column in cursor.description]
         return Fetched(names, ["plain"] * len(names), pieces_of_rows(cursor.fetchmany))
+
+    def content(self) -> bytes:
+        return self._connection.serialize()
 
     def _cursor(self) -> sqlite3.Cursor:
         cursor = self._connection.cursor()

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 
 from nbagents.errors import InputError
-from nbagents.sources.databases.read_session import Relation
+from nbagents.sources.databases.read_session import ReadSession, Relation
 from nbagents.sources.names import table_name
 
 MOST_TABLES = 20
@@ -40,7 +41,7 @@ def no_such_table(name: str, relations: Sequence[Relation], shown: str) -> Input
     return InputError(f"{shown} has no table or view {name} that you may read.{advice}")
 
 
-def every_table(relations: Sequence[Relation], shown: str) -> list[Relation]:
+def every_table(relations: Sequence[Relation], session: ReadSession, shown: str) -> list[Relation]:
     """Views repeat what the tables hold, so they are taken only where there is nothing else."""
     listed = [relation for relation in relations if relation.is_listed]
     chosen = [relation for relation in listed if not relation.is_view] or listed
@@ -48,6 +49,7 @@ def every_table(relations: Sequence[Relation], shown: str) -> list[Relation]:
         raise InputError(f"{shown} has no tables that you may read.")
     if len(chosen) <= MOST_TABLES:
         return chosen
+    listed = [r if r.is_view else replace(r, rows=session.listed_rows(r)) for r in listed]
     biggest = sorted(listed, key=lambda relation: -(relation.rows or 0))[:_MOST_LISTED]
     width = max(len(relation.name) for relation in biggest)
     lines = [f"  {r.name:{width}}  {_size(r)}".rstrip() for r in listed if r in biggest]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision, Table
 from nbagents.sources.databases.connecting import Database
-from nbagents.sources.databases.read_session import Relation
+from nbagents.sources.databases.read_session import ReadSession, Relation
 from nbagents.sources.databases.recorded_reads import EarlierRead, by_database, current_query, identity
 from nbagents.sources.databases.saved_queries import SavedQuery
 from nbagents.sources.databases.table_choice import every_table, find_relation, no_such_table
@@ -31,7 +31,8 @@ class ReadChoice:
     is_named: bool
     decisions: list[Decision] = field(default_factory=list)
 
-    def among(self, relations: list[Relation]) -> list[WantedRead]:
+    def among(self, session: ReadSession) -> list[WantedRead]:
+        relations = session.relations()
         named = self._named(relations)
         wanted: dict[Relation | str, WantedRead] = {relation: WantedRead(relation) for relation in named}
         for table, origin in self._earlier(relations):
@@ -45,7 +46,7 @@ class ReadChoice:
                 raise no_such_table(origin.name, relations, self.database.shown)
         for query in self.queries:
             wanted[query.name] = WantedRead(query, wanted.get(query.name, WantedRead(query)).replaces)
-        return list(wanted.values()) or self._exported(relations) or self._every_table(relations)
+        return list(wanted.values()) or self._exported(relations) or self._every_table(relations, session)
 
     def _named(self, relations: list[Relation]) -> list[Relation]:
         """A name may be for another database, so the last one refuses those that none has had."""
@@ -78,8 +79,8 @@ class ReadChoice:
         namesakes = (find_relation(table.name, relations) for table in self.context.earlier)
         return list(map(WantedRead, dict.fromkeys(filter(None, namesakes))))
 
-    def _every_table(self, relations: list[Relation]) -> list[WantedRead]:
-        tables = every_table(relations, self.database.shown)
+    def _every_table(self, relations: list[Relation], session: ReadSession) -> list[WantedRead]:
+        tables = every_table(relations, session, self.database.shown)
         if views := [each.name for each in relations if each.is_listed and each not in tables]:
             self.decisions.append(note("views_not_read", views=listed(views, 10)))
         return [WantedRead(relation, may_be_empty=True) for relation in tables]

@@ -90,6 +90,7 @@ def build_table(
         decision.text = in_words(decision.phrases, joiner="sentence")
     excluded = [name for name in every.values() if name in exclude]
     if excluded:
+        found.decisions = [decision for decision in found.decisions if decision.column not in excluded]
         decisions.append(note("excluded", columns=listed(excluded, 10)))
     remembered = [f"{name}={value}" for number, name in names.items() for value in typed[number].remember]
     repeated = options.to_repeat("totals", "missing", "fill", "formats")
