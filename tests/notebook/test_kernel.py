@@ -94,6 +94,17 @@ def test_with_nobody_to_approve_the_plan_waits_and_resumes(kernel, model, tmp_pa
     assert [run["total"] for run in runs(tmp_path)] == [2 * TOTAL, TOTAL]
 
 
+def test_a_refresh_reads_the_kernels_variables_again_and_reopens_if_they_are_the_same(
+    kernel, model, tmp_path
+):
+    kernel.text("%deepinsight --yes --data shop=sales --data sales Where can we grow?")
+    refresh = f"%deepinsight_refresh {runs(tmp_path)[0].folder} --period 2025-03"
+    assert "27,160" in kernel.text(f"sales['Amount'] *= 2\n{refresh}")
+    assert "Reopened" in kernel.text(refresh)
+    assert "40,740" in kernel.text(f"more = sales.eval('Amount = Amount * 1.5')\n{refresh} --data sales=more")
+    assert len(runs(tmp_path)) == 3
+
+
 def test_follow_ups_build_on_the_last_run_and_asking_again_pays_nothing(kernel, model, tmp_path):
     cells = [
         "%deepinsight --data sales Which region sold most units?",

@@ -95,6 +95,19 @@ def test_a_folder_of_two_series_gains_a_month_in_each_and_a_stranger():
     assert "staff.csv was passed over" in caution
 
 
+def test_only_the_orders_of_the_example_data_are_given_month_after_month():
+    shutil.copytree(Path(__file__).resolve().parents[2] / "example_notebooks" / "data", "shop")
+    run = opened("shop")
+    header, *lines = Path("shop/orders.csv").read_text().splitlines()
+    for name, count in (("shop/orders_feb.csv", 600), ("orders.csv", 900)):
+        Path(name).write_text("\n".join([header, *lines[:count]]))
+        rows, new = read_again(run, name)
+        [join] = new.state.tables[1].joins
+        assert (rows, join.table) == ({"customers": 600, "orders": count}, "customers")
+        assert source_cautions(run.files, new.state) == []
+        run.files.save(new.state)
+
+
 @pytest.mark.parametrize("trick", ["path", "pattern", "link", "working folder"])
 def test_a_run_from_someone_else_reads_nothing_outside_its_project(tmp_path, trick):
     write("data/sales.csv")

@@ -64,8 +64,7 @@ class FileSource(LocalSource):
     @classmethod
     def changed(cls, tables: Sequence[Table]) -> list[str]:
         read = {origin.path: origin.digest for table in tables for origin in table.files}
-        notes = [said for table in tables for decision in table.decisions for said in decision.phrases]
-        passed_over = {str(said.get("file")).partition(", sheet ")[0] for said in notes}
+        passed_over = unread_files(tables, "superseded", "replaces_nothing")
         changed = []
         for place in named_places(tables):
             with suppress(InputError, OSError):
@@ -122,6 +121,13 @@ def named_places(tables: Sequence[Table]) -> list[str]:
     """The files, folders and patterns that the user named for these tables."""
     places = (origin.found_in or origin.path for table in tables for origin in table.files)
     return list(dict.fromkeys(filter(None, places)))
+
+
+def unread_files(tables: Sequence[Table], *phrases: str) -> set[str]:
+    """The names of the files that lay beside these tables' own, and that these notes say were left."""
+    notes = (said for table in tables for decision in table.decisions for said in decision.phrases)
+    lists = (said.get("unread") for said in notes if said.get("phrase") in phrases)
+    return {str(name) for names in lists if isinstance(names, list) for name in names}
 
 
 def _recorded(path: str | Path) -> str:

@@ -1,14 +1,16 @@
 """Finding the tables in the sources that the user gave, and in those that a run recorded."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import cast
 
 from nbagents.errors import InputError
-from nbagents.records.tables import Table
-from nbagents.sources.files.locating import as_path
-from nbagents.sources.reading_notes import note
-from nbagents.sources.seams import GivenSource, ReadAgain
+from nbagents.records.tables import Decision, Table
+from nbagents.sources.files.file_source import named_places, unread_files
+from nbagents.sources.files.locating import as_path, find_files
+from nbagents.sources.reading_notes import listed, note
+from nbagents.sources.seams import GivenSource, ReadAgain, RecordedSources
 from nbagents.sources.snapshots.combining import combine_parts
 from nbagents.sources.snapshots.local_source import FoundTable, LocalSource, ReadContext
 from nbagents.sources.snapshots.pairing import cannot_tell, file_origins, pair_given, pair_recorded
@@ -36,13 +38,13 @@ class TableGathering:
             if remaining or not came_along:
                 raise cannot_tell([stranger], remaining or earlier)
             found = [one for one in found if one is not stranger]
-            found[0].decisions.append(note("replaces_nothing", file=stranger.source))
-        return [*found, *self._read_again(again, remaining, found)]
+            found[0].decisions.append(_passed_over(stranger))
+        return found + [one for each in again(remaining) for one in self._read_again(each, remaining, found)]
 
     def _find(
-        self, given: Sequence[GivenSource], earlier: Sequence[Table], skipped: Collection[str] = ()
+        self, given: Sequence[GivenSource], earlier: Sequence[Table], skipped: Collection[Path] = ()
     ) -> list[FoundTable]:
-        context = replace(self.context, earlier=earlier, files_read={as_path(p).resolve() for p in skipped})
+        context = replace(self.context, earlier=earlier, files_read={path.resolve() for path in skipped})
         found = [table for each in given for table in cast(LocalSource, each.source).find_tables(context)]
         return combine_parts(found, context, self.exclude)
 
@@ -60,35 +62,47 @@ class TableGathering:
         return [chosen]
 
     def _read_again(
-        self, again: ReadAgain, remaining: Sequence[Table], given: Sequence[FoundTable]
-    ) -> Iterator[FoundTable]:
-        for recorded in again(remaining):
-            if name := recorded.sources[0].name:
-                yield from self._named(name, recorded.sources)
-                continue
-            files = [file for table in recorded.tables for file in table.files]
-            places, own = {file.found_in or file.path for file in files}, {file.path for file in files}
-            siblings = [
-                table
-                for table in self.context.earlier
-                if table in recorded.tables or any((f.found_in or f.path) in places for f in table.files)
-            ]
-            # A file that new data replaces may be the very one that can't be read.
-            outdated = {f.path for table in siblings if table not in remaining for f in table.files} - own
-            found = self._find(recorded.sources, siblings, outdated)
-            chosen = {
-                old.name: one for old in recorded.tables if (one := pair_recorded(found, siblings, old))
-            }
-            others = {f.path for t in siblings if t not in recorded.tables for f in t.files} - outdated
-            others |= {file.path for one in given for file in file_origins(one)}
-            unused = [
-                one.source
-                for one in found
-                if not any(one is other for other in chosen.values())
-                and not any(file.path in others for file in file_origins(one))
-            ]
-            for name, one in chosen.items():
-                one.replaces = name
-                one.decisions += [note("replaces_nothing", file=source) for source in unused]
-                unused = []
-                yield one
+        self, recorded: RecordedSources, remaining: Sequence[Table], given: Sequence[FoundTable]
+    ) -> list[FoundTable]:
+        if name := recorded.sources[0].name:
+            return self._named(name, recorded.sources)
+        places = set(named_places(recorded.tables))
+        siblings = [t for t in self.context.earlier if t in recorded.tables or places & {*named_places([t])}]
+        superseded = self._superseded(recorded.tables, remaining, given)
+        found = self._find(recorded.sources, siblings, superseded)
+        chosen = []
+        for old in recorded.tables:
+            if one := pair_recorded(found, siblings, old):
+                chosen.append((one, old))
+        for one, old in chosen:
+            one.replaces = old.name
+        in_use = {file.path for table in remaining if table not in recorded.tables for file in table.files}
+        in_use |= {file.path for one in given for file in file_origins(one)}
+        notes = [
+            _passed_over(one)
+            for one in found
+            if not one.replaces and not any(file.path in in_use for file in file_origins(one))
+        ]
+        if names := [path.name for path in superseded]:
+            notes.append(note("superseded", files=listed(names), unread=names))
+        for one, _ in chosen[:1]:
+            one.decisions += notes
+        return [one for one, _ in chosen]
+
+    def _superseded(
+        self, tables: Sequence[Table], remaining: Sequence[Table], given: Sequence[FoundTable]
+    ) -> list[Path]:
+        """The files beside these tables' own that newer data has replaced. They may not even be readable."""
+        replaced = {
+            as_path(f.path) for old in self.context.earlier if old not in remaining for f in old.files
+        }
+        in_use = {as_path(file.path) for table in tables for file in table.files}
+        in_use |= {as_path(file.path) for one in given for file in file_origins(one)}
+        before = unread_files(tables, "superseded")
+        paths = (file.path for place in named_places(tables) for file in find_files(place))
+        return [path for path in paths if path not in in_use and (path in replaced or path.name in before)]
+
+
+def _passed_over(stranger: FoundTable) -> Decision:
+    unread = [file.file for file in file_origins(stranger)]
+    return note("replaces_nothing", file=stranger.source, unread=unread)
