@@ -76,7 +76,7 @@ class Team(ScriptedTeam):
             "Base": 'kit.record("base", kit.load("sales")["Amount"].sum() * 1, "Sum of Amount, scaled")',
             "Topped up": "from coder_analysis_utils import top_up\n"
             'kit.record("topped_up", top_up(kit.value("base")) * 1, "base, topped up")',
-            "Above": 'amounts = kit.load("sales")["Amount"]\n'
+            "Above": 'kit.period()\namounts = kit.load("sales")["Amount"]\n'
             'kit.record("above", amounts[amounts > kit.parameter("floor")].sum() * 1, "Sum above the floor")',
             "Answer": 'kit.record("answer", kit.value("base") * 1, "base again")',
         }
@@ -206,6 +206,7 @@ def fresh_values(folder: Path) -> dict[str, int]:
         step = int(script.name[:2])
         kit = SimpleNamespace(
             load=lambda name: sales,
+            period=lambda: None,
             value=values.__getitem__,
             parameter=state["parameters"].__getitem__,
             record=lambda name, value, _, step=step: values.update(

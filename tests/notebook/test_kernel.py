@@ -95,8 +95,9 @@ def test_with_nobody_to_approve_the_plan_waits_and_resumes(kernel, model, tmp_pa
 
 
 def test_a_refresh_reads_the_kernels_variables_again_and_reopens_if_they_are_the_same(
-    kernel, model, tmp_path
+    kernel, model, team, tmp_path
 ):
+    team.scripts["Units"] += "kit.period()"
     kernel.text("%deepinsight --yes --data shop=sales --data sales Where can we grow?")
     refresh = f"%deepinsight_refresh {runs(tmp_path)[0].folder} --period 2025-03"
     assert "27,160" in kernel.text(f"sales['Amount'] *= 2\n{refresh}")

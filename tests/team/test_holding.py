@@ -178,12 +178,13 @@ def test_dollars_after_euros_are_a_question_and_then_dollars(stage, request_):
         sales_frame().assign(Amount=lambda d, sign=sign: sign + d.Amount.astype(str)).to_csv(
             name, index=False
         )
+    stage.team.passages["units"] += " Amounts are in euros."
     first = stage.analyze(request_, "sales=jan.csv")
     with pytest.raises(DataInDoubt, match=r"Amount was in EUR and is now in \$") as asked:
         first.refresh("feb.csv")
     fresh = first.refresh("feb.csv", means=shlex.split(asked.value.questions[0]["option"])[1])
     text = docx_text(fresh.report).rpartition("What changed")[0]
-    assert ("$" in text, "EUR" in text, "€" in text, fresh.findings) == (True, False, False, [])
+    assert ("$" in text, "EUR" in text, "euro" in text, fresh.findings) == (True, False, False, [])
 
 
 def test_a_currency_column_that_changes_or_gains_a_currency_is_asked_about(tmp_path):

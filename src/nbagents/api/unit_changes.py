@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,9 +11,11 @@ from nbagents.records.evidence import LedgerEntry
 from nbagents.records.run_state import RunState
 from nbagents.semantics.statements import merged
 from nbagents.semantics.surprises.changed_units import is_same_unit
+from nbagents.sources.files.column_types.currencies import plain_currency
 from nbagents.verification.ledger import load_ledger
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script
+from nbagents.workspace.storage import write_atomically
 
 _SHOWN_ARGUMENTS = ("unit", "title", "labels")
 _WORD = re.compile(r"[^\s/(),.:;'\"{}\[\]]+")
@@ -52,15 +54,16 @@ def change_scripts(draft: RunFolder, earlier: RunFolder, changes: Sequence[UnitC
     if not changes or (state := earlier.load()).mode == "standard":  # Its scripts are written anew.
         return
     before = load_ledger(earlier, state)
-    for step in state.plan.steps:
-        for change in {(each.old, each.new): each for each in changes}.values():
-            alike = [each for each in changes if (each.old, each.new) == (change.old, change.new)]
-            typed = [
-                e for e in before.entries.values() if e.step.number == step.number and change.is_typed_in(e)
-            ]
-            if typed and all(any(each.bears_on(entry) for each in alike) for entry in typed):
-                with suppress(SyntaxError):
-                    save_script(draft, step, _retyped(read_script(draft, step), change))
+    for change in {(each.old, each.new): each for each in changes}.values():
+        alike = [each for each in changes if (each.old, each.new) == (change.old, change.new)]
+        typed = [entry for entry in before.entries.values() if change.is_typed_in(entry)]
+        unaffected = {e.step.number for e in typed if not any(each.bears_on(e) for each in alike)}
+        definitions = {entry.calculation.definition for entry in typed}
+        for step in map(state.plan.step, {entry.step.number for entry in typed} - unaffected):
+            with suppress(SyntaxError):
+                save_script(draft, step, _retyped(read_script(draft, step), change, definitions))
+        if state.delivery and not unaffected and plain_currency(change.old):
+            _reword(draft, state.delivery.text_file, change)
 
 
 def require_new_units(draft: RunFolder, earlier: RunFolder, changes: Sequence[UnitChange]) -> None:
@@ -81,14 +84,23 @@ def require_new_units(draft: RunFolder, earlier: RunFolder, changes: Sequence[Un
                 )
 
 
-def _retyped(script: str, change: UnitChange) -> str:
-    arguments = [
-        n for n in ast.walk(ast.parse(script)) if isinstance(n, ast.keyword) and n.arg in _SHOWN_ARGUMENTS
-    ]
+def _reword(draft: RunFolder, text_file: str, change: UnitChange) -> None:
+    """A heading such as "Revenue in EUR" follows too. References stay as they are."""
+    parts = re.split(r"(\{\{.*?\}\})", text := draft.text(text_file))
+    parts[::2] = map(change.applied_to, parts[::2])
+    if "".join(parts) != text:
+        draft.keep_copy(draft.path / text_file)
+        write_atomically(draft.path / text_file, "".join(parts))
+
+
+def _retyped(script: str, change: UnitChange, definitions: Collection[str]) -> str:
+    tree = ast.parse(script)
+    arguments = [n for n in ast.walk(tree) if isinstance(n, ast.keyword) and n.arg in _SHOWN_ARGUMENTS]
     values = [v for a in arguments for v in (a.value.values if isinstance(a.value, ast.Dict) else [a.value])]
     texts = [node for node in values if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    texts += [n for n in ast.walk(tree) if isinstance(n, ast.Constant) and n.value in definitions]
     lines = script.encode().splitlines(keepends=True)
-    for node in sorted(texts, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+    for node in sorted(set(texts), key=lambda node: (node.lineno, node.col_offset), reverse=True):
         if node.lineno == node.end_lineno and (text := change.applied_to(str(node.value))) != node.value:
             line = lines[node.lineno - 1]
             lines[node.lineno - 1] = (

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from nbagents.errors import InputError
 from nbagents.records.tables import DatabaseOrigin, SparkOrigin, Table, VariableOrigin
 from nbagents.sources.databases.database_source import DatabaseSource
-from nbagents.sources.files.file_source import named_places
-from nbagents.sources.files.locating import as_path, find_files
+from nbagents.sources.files.locating import as_path, find_files, named_places
 from nbagents.sources.inputs import SOURCE_KINDS, source_for
 from nbagents.sources.moved_databases import follow_move
 from nbagents.sources.project import Project

@@ -28,7 +28,9 @@ from nbagents.sources.files.locating import (
     as_path,
     as_recorded,
     find_files,
+    named_places,
     read_definitions,
+    unread_files,
 )
 from nbagents.sources.files.read_options import FINDING_KEYS, ReadItem, ReadOptions
 from nbagents.sources.names import table_name
@@ -115,19 +117,6 @@ class FileSource(LocalSource):
         if refusals[5:]:
             found[0].decisions.append(note("files_passed_over", count=len(refusals) - 5))
         return found
-
-
-def named_places(tables: Sequence[Table]) -> list[str]:
-    """The files, folders and patterns that the user named for these tables."""
-    places = (origin.found_in or origin.path for table in tables for origin in table.files)
-    return list(dict.fromkeys(filter(None, places)))
-
-
-def unread_files(tables: Sequence[Table], *phrases: str) -> set[str]:
-    """The names of the files that lay beside these tables' own, and that these notes say were left."""
-    notes = (said for table in tables for decision in table.decisions for said in decision.phrases)
-    lists = (said.get("unread") for said in notes if said.get("phrase") in phrases)
-    return {str(name) for names in lists if isinstance(names, list) for name in names}
 
 
 def _recorded(path: str | Path) -> str:

@@ -4,12 +4,13 @@ import glob
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
 from nbagents.errors import InputError
+from nbagents.records.tables import Table
 from nbagents.sources.databases.database_files import engine_of
 from nbagents.sources.names import loose
 
@@ -62,6 +63,19 @@ def find_files(given: str) -> list[DataFile]:
     if not files:
         raise InputError(f"{given} holds no CSV, TSV, Excel, Parquet or JSON file. Name a file that does.")
     return files
+
+
+def named_places(tables: Sequence[Table]) -> list[str]:
+    """The files, folders and patterns that the user named for these tables."""
+    places = (origin.found_in or origin.path for table in tables for origin in table.files)
+    return list(dict.fromkeys(filter(None, places)))
+
+
+def unread_files(tables: Sequence[Table], *phrases: str) -> set[str]:
+    """The names of the files that lay beside these tables' own, and that these notes say were left."""
+    notes = (said for table in tables for decision in table.decisions for said in decision.phrases)
+    lists = (said.get("unread") for said in notes if said.get("phrase") in phrases)
+    return {str(name) for names in lists if isinstance(names, list) for name in names}
 
 
 def as_path(given: str | Path) -> Path:

@@ -7,8 +7,7 @@ from typing import cast
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision, Table
-from nbagents.sources.files.file_source import named_places, unread_files
-from nbagents.sources.files.locating import as_path, find_files
+from nbagents.sources.files.locating import as_path, find_files, named_places, unread_files
 from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.seams import GivenSource, ReadAgain, RecordedSources
 from nbagents.sources.snapshots.combining import combine_parts
