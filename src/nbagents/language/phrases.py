@@ -21,6 +21,7 @@ Area = Literal[
     "claims",
     "new_data",
     "databases",
+    "workbook",
 ]
 EAST_ASIAN = ("ko", "zh", "ja")
 _CATALOGUE = files(__package__) / "catalogue"

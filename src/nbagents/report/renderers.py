@@ -11,9 +11,11 @@ from nbagents.report.framing import ReportFrame
 from nbagents.report.html.html_page import build_page
 from nbagents.report.html.html_reader import read_page
 from nbagents.report.passages import plain_passages
+from nbagents.report.pdf.pdf_renderer import PdfRenderer
 from nbagents.report.read_back import ReadBack
 from nbagents.report.word.docx_reader import read_word
 from nbagents.report.word.docx_writer import build_word
+from nbagents.report.workbook.xlsx_renderer import WorkbookRenderer
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically
 
@@ -84,3 +86,4 @@ class HtmlRenderer(Renderer):
 
 RENDERERS: dict[str, Renderer] = {"docx": WordRenderer(), "html": HtmlRenderer()}
 """By the file's suffix."""
+RENDERERS |= {"pdf": PdfRenderer(), "xlsx": WorkbookRenderer()}  # type: ignore[dict-item]

@@ -1,0 +1,67 @@
+"""Writes the report as a PDF, by giving its words to one fixed Typst template as data."""
+
+import json
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typst
+from matplotlib import font_manager
+
+from nbagents.errors import InputError
+from nbagents.kit.fonts import families_for
+from nbagents.language.phrases import locale_of
+from nbagents.report.document import Block, Document
+from nbagents.report.pdf import paper_colours as theme
+from nbagents.report.pdf.pdf_layout import TEXT_WIDTH, PaperLayout, running_title
+
+_COLOURS = {name.lower(): code for name, code in vars(theme).items() if name.isupper()}
+
+
+def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) -> bytes:
+    locale = locale_of(document.language)
+    width, height = (612, 792) if locale.territory in ("US", "CA", "MX") else (595.28, 841.89)
+    layout = PaperLayout(blocks, landscape_width=height - (width - TEXT_WIDTH))
+    sections = layout.sections()
+    families, missing = families_for(json.dumps(sections, ensure_ascii=False), document.language)
+    paper = {
+        "title": document.title,
+        "running_title": running_title(document.title),
+        "language": locale.language,
+        "region": locale.territory if (locale.territory or "").isalpha() else None,
+        "width": width,
+        "height": height,
+        "margin": (width - TEXT_WIDTH) / 2,
+        "fonts": families,
+        "colours": _COLOURS,
+        "sections": sections,
+    }
+    # Searching every font of the machine takes long, and helps only with those that draw in colour.
+    folders = {str(Path(f.fname).parent) for f in font_manager.fontManager.ttflist if f.name in families}
+    fonts = typst.Fonts(bool(missing), False, sorted(folders))
+    with TemporaryDirectory() as root:
+        for name, png in layout.pictures.items():
+            Path(root, name).write_bytes(png)
+        template = Path(root, "paper.typ")
+        template.write_bytes(files(__package__).joinpath(template.name).read_bytes())
+        try:
+            return typst.compile(
+                str(template),
+                root=root,
+                font_paths=fonts,
+                sys_inputs={"paper": json.dumps(paper)},
+                # PDF/A refuses a character that no font has, where a plain PDF would show a box.
+                pdf_standards=["a-2b"] if missing else [],
+                timestamp=int(created.replace(tzinfo=created.tzinfo or UTC).timestamp()),
+            )
+        except typst.TypstError as error:
+            raise InputError(_advice(missing) if missing else f"Can't make the PDF: {error}") from None
+
+
+def _advice(missing: set[str]) -> str:
+    return (
+        f"Can't make the PDF: no installed font has the characters {''.join(sorted(missing)[:8])}. "
+        "Install Noto Sans CJK (the package fonts-noto-cjk on Debian and Ubuntu), then export again."
+    )
