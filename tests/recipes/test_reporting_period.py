@@ -46,9 +46,10 @@ def test_a_stated_period_is_reported_as_of_its_end(analyse, refresh, no_charts):
     assert "This report is on April 2025, although the data runs on to Jun 6, 2025." in saved_text(april)
 
     edit(april, "Sales in {{period}}")
-    may = refresh(april, {"sales": sales("2024-01-01", "2025-06-06")}, period="last")
+    may = refresh(april, {"sales": sales("2024-01-01", "2025-06-06")})
     assert may.text.startswith("# Sales in May 2025")
     assert f"{total('2025-05'):,} in May 2025, up" in may.summary
+    assert may.values["sales_overview_total"] == sales("2024-01-01", "2025-05-31")["amount"].sum()
     assert "comes from region “North”" in may.summary
 
 

@@ -118,7 +118,14 @@ def test_a_refresh_takes_the_last_whole_month_and_has_a_word_on_the_rest(februar
     text = saved_text(run)
     assert "Sales in April 2025" in text
     assert "In March 2025 it was 93" in text
-    assert "The data runs on to May 6, 2025. The last whole period is April 2025" in text
+    assert "This report is on April 2025, although the data runs on to May 6, 2025." in text
+
+
+def test_a_span_without_the_month_before_withholds_the_comparison(february):
+    run = nbagents.refresh(february[0].folder, sales("2025-01-31"))
+    text = saved_text(run)
+    assert "Revenue in January 2025 came to 31." in text
+    assert "Passages withheld, and listed at the end: 1." in text
 
 
 def test_a_refresh_follows_a_stated_period(february):

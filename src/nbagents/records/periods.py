@@ -28,6 +28,8 @@ class DatesSeen(BaseModel, frozen=True):
     column: str
     first: date
     last: date
+    are_years: bool = False
+    """The column holds years, each of which goes by its first day."""
 
 
 class ReportingPeriod(BaseModel, frozen=True):
@@ -40,7 +42,7 @@ class ReportingPeriod(BaseModel, frozen=True):
     year_starts: int = 1
     """The month in which years and quarters start."""
     is_stated: bool = False
-    """The user asked for it. Otherwise it is the last whole one in the data."""
+    """The user asked for a report on a period, by its name or as the last. Otherwise it is the default."""
     is_whole: bool = True
     """Whether the data covers all of it."""
     seen: DatesSeen | None = None
@@ -133,8 +135,8 @@ class ReportingPeriod(BaseModel, frozen=True):
         return getattr(self, name) if name else self
 
     def for_new_data(self) -> Self:
-        """New data keeps only the grain."""
-        return self.model_copy(update={"is_stated": False})
+        """Its dates are then to be found anew. A report on a stated period stays one, on the last."""
+        return self.model_copy(update={"seen": None})
 
 
 def _month_start(day: date, months_later: int) -> date:

@@ -41,6 +41,8 @@ def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> l
     say = phrases_for(language, "periods")
     days = {"first": seen.first, "last": seen.last, "end": period.end}
     slots = {name: format_day(day.isoformat(), language) for name, day in days.items()}
+    if seen.are_years:
+        slots |= {"first": str(seen.first.year), "last": str(seen.last.year)}
     slots["period"] = format_period(period, language)
     slots["figures"] = ", ".join(
         f"[{number}]"

@@ -21,10 +21,10 @@ def choose_period(
 ) -> None:
     """Sets the period of a run whose semantics are in force. `scripts_in` has the scripts so far.
 
-    A stated period stays, unless the settings name another. Any other gives only its grain.
+    A stated period stays, unless the settings name another or the data is new. The grain stays even then.
     """
     earlier = state.period
-    kept = earlier.option if earlier and earlier.is_stated else None
+    kept = (earlier.option if earlier.seen else LAST) if earlier and earlier.is_stated else None
     try:
         set_period(state, find_period(state, backend, settings.period or kept))
     except InputError as error:
@@ -56,7 +56,7 @@ def find_period(state: RunState, backend: Backend, wanted: str | None) -> Report
             )
         return None
     table, time, coverage = found
-    seen = DatesSeen(table=table.name, column=time.name, first=coverage.first, last=coverage.last)
+    seen = DatesSeen(table=table.name, column=time.name, first=coverage.first, last=coverage.last, are_years=time.type == "integer")
     if named:
         _require_rows(named, coverage, seen)
     period = named or last_whole(coverage, state.period.grain if state.period else None, year_starts, today)

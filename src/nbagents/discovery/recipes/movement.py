@@ -126,7 +126,7 @@ def say_change(
         slots[slot] = per_period(section, measured, figure, "_change") if is_mean_of_totals else figure
         if phase == "earlier" and timeline.compare in ("since", "during"):
             slots[phase] = section.phrase("at.before" if timeline.compare == "since" else "at.otherwise")
-        elif timeline.compare == "period":
+        elif timeline.compare == "period" and timeline.grain != "week":
             slots[phase] = at(section, timeline, "period" if phase == "recent" else "period.previous")
         elif is_single:
             slots[phase] = at(section, timeline, f"{row}.start")

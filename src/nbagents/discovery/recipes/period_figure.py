@@ -29,10 +29,10 @@ class PeriodFigure(Recipe):
             period = kit.period()
             starts = [period.start, period.previous.start, period.year_ago.start]
             table = periods.set_axis(periods.index.start_time).reindex(starts)[["{field}", "rows", "partial"]]
-            table = table.fillna({{"rows": 0, "partial": 1}})
+            table = table.fillna({{"rows": 0, "partial": 1}}).assign(start=starts)
             table.index = pd.Index(["this", "previous", "year_ago"], name="which")""")
         check = f"""
-            SELECT which, {field}, coalesce(n, 0) AS "rows", coalesce(partial, 1) AS partial
+            SELECT which, {field}, coalesce(n, 0) AS "rows", coalesce(partial, 1) AS partial, period AS start
             FROM (
                 SELECT unnest(['this', 'previous', 'year_ago']) AS which,
                     unnest([first_day, previous_first_day, year_ago_first_day]) AS period
@@ -45,11 +45,15 @@ class PeriodFigure(Recipe):
     def write(self, section: Section) -> None:
         name, field, timeline = section.name(), self.measured.field, self.timeline
         this = f'{name}["this"]'
-        new, recent = f"{this}.{field}", movement.at(section, timeline, "period")
+
+        def at(row: str, period: str) -> str:
+            return movement.at(section, timeline, f"{row}.start" if timeline.grain == "week" else period)
+
+        new, recent = f"{this}.{field}", at(this, "period")
 
         def against(which: str, phrases: str) -> str:
             row = f'{name}["{which}"]'
-            old, earlier = f"{row}.{field}", movement.at(section, timeline, f"period.{which}")
+            old, earlier = f"{row}.{field}", at(row, f"period.{which}")
             slots = {"new": new, "old": old, "recent": recent, "earlier": earlier}
             are_whole = [f"{this}.partial + {row}.partial == 0"]
             return movement.say_move(section, self.measured, new, old, are_whole, slots, phrases=phrases)

@@ -73,7 +73,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
             *(text for part in for_period for text in part.section.opening),
             *(text for part in whys for text in part.section.summary),
         ),
-        *_openings(overviews, say),
+        *_openings(overviews, say, say("text.history", end="{{period.end}}") if for_period else ""),
         *points,
     ]
     alike = [
@@ -145,12 +145,12 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
     return say("title.plan", table=say.name(lasting_name(table))) if lasting_name(table) else name
 
 
-def _openings(overviews: Sequence[_Part], say: Wording) -> list[str]:
+def _openings(overviews: Sequence[_Part], say: Wording, lead_in: str) -> list[str]:
     """The headline figures come before their table's size. Any other table is named before its figure."""
     tables = [part.section for part in overviews if part.section.size]
     main = [*tables[:1], *(part.section for part in overviews if not part.section.size)]
     return [
-        say.joined(*(text for s in main for text in s.opening), *(text for s in main for text in s.size)),
+        say.joined(lead_in, *(text for s in main for text in s.opening), *(text for s in main for text in s.size)),
         say.joined(*(text for section in tables[1:] for text in (*section.size, *section.opening))),
     ]
 
