@@ -56,7 +56,13 @@ def find_period(state: RunState, backend: Backend, wanted: str | None) -> Report
             )
         return None
     table, time, coverage = found
-    seen = DatesSeen(table=table.name, column=time.name, first=coverage.first, last=coverage.last, are_years=time.type == "integer")
+    seen = DatesSeen(
+        table=table.name,
+        column=time.name,
+        first=coverage.first,
+        last=coverage.last,
+        are_years=time.type == "integer",
+    )
     if named:
         _require_rows(named, coverage, seen)
     period = named or last_whole(coverage, state.period.grain if state.period else None, year_starts, today)

@@ -150,7 +150,9 @@ def _openings(overviews: Sequence[_Part], say: Wording, lead_in: str) -> list[st
     tables = [part.section for part in overviews if part.section.size]
     main = [*tables[:1], *(part.section for part in overviews if not part.section.size)]
     return [
-        say.joined(lead_in, *(text for s in main for text in s.opening), *(text for s in main for text in s.size)),
+        say.joined(
+            lead_in, *(text for s in main for text in s.opening), *(text for s in main for text in s.size)
+        ),
         say.joined(*(text for section in tables[1:] for text in (*section.size, *section.opening))),
     ]
 
