@@ -44,6 +44,10 @@ class Server:
         run_sql(self.address(self.first_database), f"CREATE DATABASE {name}")
         return self.address(name)
 
+    def drop_database(self, name):
+        force = " WITH (FORCE)" if self.scheme == "postgresql" else ""
+        run_sql(self.address(self.first_database), f"DROP DATABASE {name}{force}")
+
 
 def engine_for(address, **options):
     url = sa.make_url(address)

@@ -66,7 +66,10 @@ def new_database(request, tmp_path):
         name = f"shop{next(_numbers)}"
         if engine in ("sqlite", "duckdb"):
             return Scratch(engine, str(tmp_path / f"{name}.data"))
-        return Scratch(engine, request.getfixturevalue(f"{engine}_server").create_database(name))
+        server = request.getfixturevalue(f"{engine}_server")
+        # Files that haven't reached the disk yet are much quicker to delete.
+        request.addfinalizer(lambda: server.drop_database(name))
+        return Scratch(engine, server.create_database(name))
 
     return make
 
