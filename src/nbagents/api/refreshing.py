@@ -21,6 +21,7 @@ from nbagents.report.verdict import derive_verdict
 from nbagents.report.what_changed import take_edition, what_changed
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for, backend_kind
+from nbagents.sources.databases.stopping import stopped_by
 from nbagents.sources.rereading import unread_servers
 from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.rerunning import rerun_all
@@ -65,7 +66,8 @@ def refresh_folder(
             notices = unread_servers(state.tables)
         else:
             out = settings.out if "out" in settings.model_fields_set else earlier.path.parent
-            new = stack.enter_context(reading_new_data(earlier, data, settings, out, variables or {}))
+            with stopped_by(ui.stop):
+                new = stack.enter_context(reading_new_data(earlier, data, settings, out, variables or {}))
             state, notices = new.state, list(new.kept.values())
             statements = Statements(state, settings, earlier)
             state.refreshed_from = digest(_work_digest(earlier), repr((rewrite, template)))

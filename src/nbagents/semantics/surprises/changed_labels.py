@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 
 from nbagents.records.semantics import Semantics
 from nbagents.records.tables import Column
+from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import folded, speaks_of
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.statements import as_item, place_of
@@ -46,7 +47,11 @@ def respelt_labels(versions: TableVersions) -> Iterator[Surprise]:
 def replaced_labels(versions: TableVersions) -> Iterator[Surprise]:
     """A column whose labels are nearly all new has been translated, recoded or mixed up with another."""
     for was, now in _label_columns(versions):
-        is_grouping = was.distinct > 1 and versions.old.rows >= was.distinct * (2 if was.is_small else 10)
+        # Labels that seldom recur, as names and ids do, are new in any month.
+        recurrence = 10 if roles.is_named_id(was) or not was.is_small else 2 if was.distinct < 5 else 5
+        is_grouping = was.distinct > 1 and versions.old.rows - was.missing >= max(
+            6, was.distinct * recurrence
+        )
         if not is_grouping or was.name not in {*versions.used, *versions.old_meaning.leave_out}:
             continue
         old, new = _labels(versions, was, now)
