@@ -69,6 +69,13 @@ def test_a_stored_run_connects_only_once_the_user_names_its_cluster(
     subprocess.run([sys.executable, script], check=True, env=os.environ, timeout=120)
     assert run["answer"] == "West"
 
+    other = save_sales()
+    assert nbagents.refresh(run.folder, f"sales=spark:{other}")["answer"] == "North"
+    assert nbagents.refresh(run.folder, {"unread": 1})["answer"] == "West"
+    spark.sql(f"INSERT INTO {table} SELECT DATE'2025-03-31', 'West', 1, 100000 + id FROM range(40)")
+    with pytest.raises(InputError, match="Qty is typically about"):
+        nbagents.refresh(run.folder)
+
     with pytest.raises(InputError, match="written for tables that are on Spark"):
         nbagents.refresh(run.folder, sales_frame())
 
