@@ -2,15 +2,19 @@
 
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import nbclient
+import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from nbformat import v4
 
+import nbagents
 from hand_made_run import HandMadeRun, open_runner
 from nbagents import api
 from nbagents.settings import OPTIONS
@@ -21,10 +25,11 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These examples need a cluster or a database, so tests/spark and test_monthly_review.py have them.
 RUN_HERE = [page for page in PAGES if page.name not in ("spark.md", "monthly.md")]
+ON_SEVERAL_MONTHS = {"databases.md": "shell", "refresh.md": "sh"}
 
 
-def examples(language):
-    tokens = (token for page in RUN_HERE for token in MarkdownIt().parse(page.read_text(encoding="utf-8")))
+def examples(language, pages=RUN_HERE):
+    tokens = (token for page in pages for token in MarkdownIt().parse(page.read_text(encoding="utf-8")))
     found = [token.content for token in tokens if token.type == "fence" and token.info == language]
     assert found
     return found
@@ -72,14 +77,35 @@ def test_the_magics_run(project):
     assert_every_run_passed(project)
 
 
-def test_the_commands_run(project):
-    for line in "".join(examples("sh")).splitlines():
-        if line.startswith("deepinsight "):
+def run_commands(project, pages, language="sh"):
+    """insights/RUN stands for the latest run. A command that names a server is left to tests/databases."""
+    for line in "".join(examples(language, pages)).replace("\\\n", "").splitlines():
+        if line.startswith("deepinsight ") and "://" not in line:
             latest = api.latest_run(project / "insights")
             words = shlex.split(line.replace("insights/RUN", latest.files.shown if latest else ""), True)
             done = subprocess.run([sys.executable, "-m", "nbagents", *words[1:]], capture_output=True)
-            assert done.returncode == 0, (line, done.stderr)
+            assert done.returncode == 0, (line, done.stdout, done.stderr)
     assert_every_run_passed(project)
+
+
+def test_the_commands_run(project):
+    run_commands(project, [page for page in RUN_HERE if page.name not in ON_SEVERAL_MONTHS])
+
+
+@pytest.mark.parametrize("name", ON_SEVERAL_MONTHS)
+def test_the_commands_on_several_months_run(project, name):
+    days = pd.date_range("2025-03-01", "2025-05-31").strftime("%Y-%m-%d")
+    orders = pd.DataFrame({"Date": days, "Amount": [100 + n * 37 % 50 for n in range(len(days))]})
+    sales, returns = orders.rename(columns={"Amount": "Revenue"}), orders.rename(columns={"Amount": "Refund"})
+    tables = {"orders": orders, "may": orders, "sales": sales, "export_17": sales, "returns": returns}
+    for stem, table in tables.items():
+        table.to_csv(f"{stem}.csv", index=False)
+    returns.to_excel("may.xlsx", sheet_name="Returns", index=False)
+    with closing(sqlite3.connect("shop.db")) as database:
+        orders.to_sql("orders", database, index=False, dtype={"Date": "DATE"})
+    if name == "refresh.md":
+        nbagents.analyze("", ["orders.csv", "sales.csv", "returns.csv"])
+    run_commands(project, [ROOT / "docs" / name], ON_SEVERAL_MONTHS[name])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -94,6 +120,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 def test_every_option_has_its_row():
     text = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    text = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", text)  # A row may link some of its words.
     rows = dict(re.findall(r"^\| `(--[\w-]+)`(.*)", text, re.MULTILINE))
     assert list(rows) == [option.flag for option in OPTIONS]
     assert [option.flag for option in OPTIONS if option.help not in rows[option.flag]] == []
