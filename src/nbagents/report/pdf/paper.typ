@@ -15,11 +15,13 @@
   footer: context {
     set text(size: 8pt, fill: colour.muted)
     grid(
-      columns: (1fr, auto), column-gutter: 2em, inset: (top: 5pt), stroke: (top: none),
+      columns: (1fr, 5em), align: (left, right), inset: (top: 5pt), stroke: (top: hairline),
       paper.running_title, [#counter(page).get().first() / #counter(page).final().first()],
     )
   },
 )
+// A date stays whole, and so does a word whose hyphen Spanish would repeat on the next line.
+#show regex("[\p{Latin}\d]+(-[\p{Latin}\d]+)+"): box
 // Korean breaks between words.
 #show regex("[^\s\u{200b}]*\p{Hangul}[^\s\u{200b}]*"): box
 
@@ -149,7 +151,7 @@
   caption(it.caption)
   if it.kind == "tiles" { tiles(it) } else { rows-of(it) }
 } else {
-  par(words(it.spans))
+  block(sticky: it.leads, par(words(it.spans)))
 }
 
 #for section in paper.sections {

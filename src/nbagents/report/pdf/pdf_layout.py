@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from nbagents.report.document import Block, Paragraph, Picture, PrintedTable, Span, text_of
+from nbagents.report.document import Block, Paragraph, Picture, PrintedTable, Span, is_heading, text_of
 from nbagents.report.printing import shorten
 from nbagents.report.word.column_widths import column_widths, natural_widths
 
@@ -23,7 +23,9 @@ _WIDER = 1.06
 """Than the font that column widths are reckoned for."""
 _LINES_KEPT_TOGETHER = 18
 _LINES_IN_A_TALL_ROW = 25
-_LONGEST_WORD = 40
+_LONGEST_WORD, _WIDEST_WORD = 40, 130
+_LONGEST_LEAD = 400
+"""The letters of a paragraph that stays between its heading and its exhibit."""
 _GROUPS = {
     "bullet": "list",
     "number": "list",
@@ -75,21 +77,18 @@ class PaperLayout:
         ]
 
     def _parts(self) -> Iterator[Part]:
-        kind = ""
         for group, run in groupby(self.blocks, lambda block: _GROUPS.get(getattr(block, "style", ""))):
             if group:
-                kind = group
-                yield {"kind": kind, "lines": [self._line(p) for p in run if isinstance(p, Paragraph)]}
+                yield {"kind": group, "lines": [self._line(p) for p in run if isinstance(p, Paragraph)]}
                 continue
-            for block in run:
+            for before, block, after in _with_neighbours(list(run)):
                 if isinstance(block, Paragraph):
-                    leads = block.style == "note" and kind == "heading"
-                    part = self._line(block) | {"kind": block.style, "leads": leads}
+                    leads = before is not None and is_heading(before) and len(block.text) <= _LONGEST_LEAD
+                    leads &= block.style == "note" or isinstance(after, Picture | PrintedTable)
+                    yield self._line(block) | {"kind": block.style, "leads": leads}
                 else:
                     part = self._picture(block) if isinstance(block, Picture) else self._table(block)
-                    part["caption"] = self._spans(block.caption.spans) if block.caption else None
-                kind = str(part["kind"])
-                yield part
+                    yield part | {"caption": self._spans(block.caption.spans) if block.caption else None}
 
     def _line(self, paragraph: Paragraph) -> Part:
         return {
@@ -121,14 +120,14 @@ class PaperLayout:
         if table.is_tiles:
             return self._tiles(table)
         sizes = _TABLE_SIZES[2:] if table.anchors else _TABLE_SIZES
+        least = _least_width(table)
         fitting = (
             (page, size)
-            for page in ([TEXT_WIDTH] if table.anchors else [TEXT_WIDTH, self.landscape_width])
+            for page in (TEXT_WIDTH, self.landscape_width)
             for size in sizes
-            if _least_width(table, size) <= page
+            if least * size <= page
         )
-        is_wide = len(table.numeric) > 5
-        page, size = next(fitting, (self.landscape_width if is_wide else TEXT_WIDTH, sizes[-1]))
+        page, size = next(fitting, (self.landscape_width, sizes[-1]))
         # The padding that column_widths allows is that of 9 points.
         scale = size / 9 / _TWIPS
         widths = [width * scale for width in column_widths(table, 9 * _WIDER, int(page / scale))]
@@ -159,8 +158,13 @@ class PaperLayout:
         return {"kind": "tiles", "rows": rows, "size": max(min(size, 20), 9)}
 
 
-def _least_width(table: PrintedTable, size: float) -> float:
-    return sum(natural_widths(table, 9 * _WIDER)[0]) * size / 9 / _TWIPS
+def _with_neighbours(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, Block | None]]:
+    return zip([None, *blocks], blocks, [*blocks[1:], None], strict=False)
+
+
+def _least_width(table: PrintedTable) -> float:
+    """For each point of its type. A word of great length is broken, and is no reason for small type."""
+    return sum(min(width / _TWIPS, _WIDEST_WORD) for width in natural_widths(table, 9 * _WIDER)[0]) / 9
 
 
 def _breakable(text: str, longest: int) -> str:

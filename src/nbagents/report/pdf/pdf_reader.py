@@ -3,13 +3,16 @@
 A PDF has only lines and pages, so the published passages are laid over its characters, whatever the breaks.
 """
 
+import ctypes
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
 import pypdfium2  # type: ignore[import-untyped, unused-ignore]
 
@@ -20,6 +23,7 @@ from nbagents.report.pdf.pdf_layout import list_markers
 
 _UNSEEN = r"\s\xad\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff"
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|[^{_UNSEEN}]")
+_LONGEST_TEXT_BOX = 20_000
 _PASSAGES_AHEAD = 400
 _MOST_TOKENS_ALIGNED = 3000
 _CELL = "\x1f"
@@ -37,25 +41,40 @@ class _Printed:
     """Of its table, which a new page repeats."""
     has_page_number: bool = False
 
-    @property
+    @cached_property
     def letters(self) -> str:
         return _letters(self.marker + self.text)
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        """The places among its letters where only space parts two figures."""
+        text = self.marker + self.text
+        return [len(_letters(text[: gap.start()])) for gap in re.finditer(r"(?<=\d)[ \n\x1f]+(?=\d)", text)]
 
 
 def page_texts(pdf: Path | bytes, running_title: str) -> list[str]:
     """With what has been typed over each page, and without its footer, if that is as it was written."""
-    footer = re.compile(f"[{_UNSEEN}]*".join([*map(re.escape, _letters(running_title)), r"\d+ ?/ ?\d+"]))
+    title = f"[{_UNSEEN}]*".join([*map(re.escape, _letters(running_title)), ""])
+    last_footer = re.compile(rf"(?s)^(.*){title}\d+ ?/ ?\d+")
     try:
         with pypdfium2.PdfDocument(pdf.read_bytes() if isinstance(pdf, Path) else pdf) as file:
-            for page in file:
-                pypdfium2.raw.FPDFPage_Flatten(page, pypdfium2.raw.FLAT_NORMALDISPLAY)
-                page.close()
-            texts = [page.get_textpage().get_text_range() for page in file]
+            texts = ["\n".join([page.get_textpage().get_text_range(), *_text_boxes(page)]) for page in file]
     except (OSError, pypdfium2.PdfiumError):
         raise InputError(f"Can't read {pdf!s} as a PDF. Export it again.") from None
     # PDFium marks a hyphen at the end of a line.
     texts = [unicodedata.normalize("NFC", re.sub("[\x02\ufffe]", "-", text)) for text in texts]
-    return [footer.sub("", text) for text in texts]
+    return [last_footer.sub(r"\1", text) for text in texts]
+
+
+def _text_boxes(page: Any) -> Iterator[str]:
+    """What a PDF viewer has typed over a page."""
+    raw, buffer = pypdfium2.raw, (ctypes.c_ushort * _LONGEST_TEXT_BOX)()
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, number)
+        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_FREETEXT:
+            size = raw.FPDFAnnot_GetStringValue(note, b"Contents", buffer, ctypes.sizeof(buffer))
+            yield bytes(buffer)[: size - 2].decode("utf-16-le", "replace")
+        raw.FPDFPage_CloseAnnot(note)
 
 
 def passages_on(pages: Sequence[str], blocks: Sequence[Block]) -> list[str]:
@@ -100,7 +119,8 @@ class _PageText:
             start = self.letters.find(letters, place, place + least - skipped + len(letters))
             while start > place and not self._starts_a_line(start):
                 start = self.letters.find(letters, start + 1)
-            if start >= 0 and start - place + skipped < least and (letters or number == first):
+            is_found = start >= 0 and all(self._space_before(start + gap) for gap in passage.gaps)
+            if is_found and start - place + skipped < least and (letters or number == first):
                 least, end = start - place + skipped, start + len(letters)
                 page = re.compile(r"\s*\d+").match(self.text, self.places[end - 1] + 1)
                 best = number, start, end + (len(page[0].strip()) if page and passage.has_page_number else 0)
@@ -122,7 +142,10 @@ class _PageText:
         return not self._starts_a_line(place)
 
     def _starts_a_line(self, place: int) -> bool:
-        return not place or "\n" in self.text[self.places[place - 1] : self.places[place]]
+        return not place or "\n" in self._space_before(place)
+
+    def _space_before(self, place: int) -> str:
+        return self.text[self.places[place - 1] + 1 : self.places[place]]
 
 
 def _as_edited(published: Sequence[_Printed], shown: str) -> list[str]:

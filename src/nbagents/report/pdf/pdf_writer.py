@@ -1,6 +1,7 @@
 """Writes the report as a PDF, by giving its words to one fixed Typst template as data."""
 
 import json
+import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
@@ -38,10 +39,10 @@ def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) ->
         "colours": _COLOURS,
         "sections": sections,
     }
-    # Searching every font of the machine takes long, and helps only with those that draw in colour.
-    folders = {str(Path(f.fname).parent) for f in font_manager.fontManager.ttflist if f.name in families}
-    fonts = typst.Fonts(bool(missing), False, sorted(folders))
     with TemporaryDirectory() as root:
+        # Typst takes fonts by the folder, and their own may hold thousands, or one that draws only boxes.
+        for number, font in enumerate(_font_files(families, with_emoji=bool(missing))):
+            shutil.copyfile(font, Path(root, f"{number}{font.suffix}"))
         for name, png in layout.pictures.items():
             Path(root, name).write_bytes(png)
         template = Path(root, "paper.typ")
@@ -50,7 +51,7 @@ def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) ->
             return typst.compile(
                 str(template),
                 root=root,
-                font_paths=fonts,
+                font_paths=typst.Fonts(False, False, [root]),
                 sys_inputs={"paper": json.dumps(paper)},
                 # PDF/A refuses a character that no font has, where a plain PDF would show a box.
                 pdf_standards=["a-2b"] if missing else [],
@@ -58,6 +59,14 @@ def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) ->
             )
         except typst.TypstError as error:
             raise InputError(_advice(missing) if missing else f"Can't make the PDF: {error}") from None
+
+
+def _font_files(families: list[str], *, with_emoji: bool) -> list[Path]:
+    """matplotlib, which found the families, knows no font that draws in colour."""
+    paths = {font.fname for font in font_manager.fontManager.ttflist if font.name in families}
+    if with_emoji:
+        paths |= {font.path for font in typst.Fonts().fonts() if font.path and "Emoji" in font.family}
+    return [path for path in map(Path, sorted(paths)) if path.is_file()]
 
 
 def _advice(missing: set[str]) -> str:

@@ -33,7 +33,8 @@ def drawing_aids(chart: ChartDescription, panel: ChartPanel) -> dict[str, Number
     if chart.kind == "waterfall":
         steps = [(place in chart.totals, value or 0) for place, value in enumerate(panel.series[0].values)]
         ends = list(accumulate(steps, lambda end, step: step[1] + (0 if step[0] else end), initial=0.0))
-        return _floating([(0 if total else ends[n], ends[n + 1]) for n, (total, _) in enumerate(steps)])
+        bars = [(0 if total else ends[n], ends[n + 1]) for n, (total, _) in enumerate(steps)]
+        return _floating(bars) | {"top": [max(bar) for bar in bars]}
     if chart.kind != "box":
         return {}
     boxes = [[value or 0 for value in box] for box in zip(*(s.values for s in panel.series), strict=True)]

@@ -49,6 +49,8 @@ class SheetCell:
 @dataclass
 class Sheet:
     name: str
+    title: str = ""
+    """What a link calls it."""
     rows: list[list[SheetCell]] = field(default_factory=list)
     header: int | None = None
     """The row above its table."""

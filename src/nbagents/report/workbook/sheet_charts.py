@@ -1,5 +1,6 @@
 """Native charts, drawn from the cells that `chart_columns` gives."""
 
+import math
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
@@ -17,7 +18,7 @@ CHART_WIDTH = 720
 """In pixels."""
 _MOST_LABELS = 16
 _MOST_BAR_LABELS = 40
-_FONT = {"size": 9, "color": theme.MUTED}
+_FONT = {"name": "Arial", "size": 9, "color": theme.MUTED}
 _STACKS = {"stacked": "stacked", "stacked_100": "percent_stacked", "waterfall": "stacked", "box": "stacked"}
 
 
@@ -43,9 +44,12 @@ class _PanelChart:
         self.book, self.sheet, self.chart, self.panel = book, sheet, chart, panel
         self.columns, self.aids = columns, aids
         self.drawn = list(zip(panel.series, columns, strict=True))
-        # A spreadsheet draws no line over bars that lie.
-        has_lines = chart.kind == "box" or any(series.role != "values" for series in panel.series)
-        self.is_lying = chart.is_horizontal and not has_lines and chart.kind not in ("line", "scatter")
+        # A spreadsheet draws no line over bars that lie, so there a target is a bar too.
+        self.is_lying = chart.is_horizontal and chart.kind in ("bar", "histogram")
+        if chart.kind in ("stacked", "stacked_100"):
+            self.is_lying = chart.is_horizontal and all(series.role == "values" for series in panel.series)
+        most = _MOST_BAR_LABELS if self.is_lying else _MOST_LABELS
+        self.has_labels = chart.kind == "bar" and len(chart.categories) * len(panel.series) <= most
 
     def draw(self) -> Any:
         kind = self.chart.kind
@@ -58,8 +62,14 @@ class _PanelChart:
             self._add_floating_bars(native)
         if kind == "box":
             self._add_whiskers(lines)
+        if kind == "waterfall":
+            texts = [
+                {"value": _as_text(text)} if text else {"delete": True} for text in self.panel.series[0].texts
+            ]
+            labels = {"value": True, "position": "above", "font": _FONT, "custom": texts}
+            lines.add_series(self._cells(self.aids["top"]) | {"line": {"none": True}, "data_labels": labels})
         for series, column in [] if self.aids else self.drawn:
-            if series.role != "values" or kind == "line":
+            if kind == "line" or (series.role != "values" and not self.is_lying):
                 lines.add_series(self._cells(column) | self._line(series))
             else:
                 native.add_series(self._cells(column) | self._marks(series, column))
@@ -86,8 +96,7 @@ class _PanelChart:
             dot = {"type": "circle", "size": 6, "fill": {"color": series.colour}, "border": {"none": True}}
             return {"marker": dot, "points": self._points(series)}
         options = self._bars(series)
-        most = _MOST_BAR_LABELS if self.is_lying else _MOST_LABELS
-        if self.chart.kind == "bar" and len(series.values) * len(self.drawn) <= most:
+        if self.has_labels:
             options["data_labels"] = {"value": True, "font": _FONT, "num_format": self._format(column)}
         return options
 
@@ -119,16 +128,17 @@ class _PanelChart:
                 native.add_series(self._cells(self.aids[name]) | self._bars(series))
 
     def _add_whiskers(self, lines: Any) -> None:
+        """They reach inwards from the extremes, since an axis makes no room for error bars."""
         ink = {"color": theme.INK}
-        for column, whisker in zip(self.columns[1:4], ("lower_whisker", "", "upper_whisker"), strict=True):
-            options = self._cells(column) | {"line": {"none": True}}
-            if whisker:
-                side = "minus" if whisker == "lower_whisker" else "plus"
-                lengths = _formula(*self._cells(self.aids[whisker])["values"])
-                bars = {"type": "custom", "direction": side, f"{side}_values": lengths, "line": ink}
-                options["y_error_bars"] = bars
-            else:
-                options["marker"] = {"type": "long_dash", "size": 14, "fill": ink, "border": ink}
+        whiskers = {0: ("plus", "lower_whisker"), 4: ("minus", "upper_whisker")}
+        for place in (0, 2, 4):
+            dash = {"type": "long_dash", "size": 8 if place in whiskers else 20, "fill": ink, "border": ink}
+            options = self._cells(self.columns[place]) | {"line": {"none": True}, "marker": dash}
+            if place in whiskers:
+                side, name = whiskers[place]
+                bars = {"type": "custom", "direction": side, "end_style": 0, "line": ink}
+                lengths = _formula(*self._cells(self.aids[name])["values"])
+                options["y_error_bars"] = bars | {f"{side}_values": lengths}
             lines.add_series(options)
 
     def _finish(self, native: Any) -> None:
@@ -140,19 +150,21 @@ class _PanelChart:
         if chart.kind == "scatter" or chart.is_dated:
             keys["num_format"] = self._format(0)
         if self.is_lying:
-            keys["interval_unit"] = 1
+            keys |= {"interval_unit": 1, "crossing": "max"}
         amounts: Options = {
             "name": _as_text(self.panel.label),
             "name_font": name_font,
             "num_font": _FONT,
             "num_format": "0%" if chart.kind == "stacked_100" else self._format(self.columns[0]),
             "line": {"none": True},
-            "label_position": "low",
-            "major_gridlines": {"visible": True, "line": {"color": theme.RULE, "width": 0.5}},
+            "label_position": "next_to" if self.is_lying else "low",
+            "major_gridlines": {"visible": not self.has_labels, "line": {"color": theme.RULE, "width": 0.5}},
         }
         numbers = [value for series in self.panel.series for value in series.values if value is not None]
         if chart.kind in ("bar", "stacked", "histogram") and min(numbers, default=0) >= 0:
             amounts["min"] = 0  # Excel cuts the bars short when they are alike.
+        if self.panel.title and len({panel.unit for panel in chart.panels}) == 1 < len(chart.panels):
+            amounts |= _shared_scale(chart)
         native.set_x_axis(amounts if self.is_lying else keys)
         native.set_y_axis(keys if self.is_lying else amounts)
         title = {"name": _as_text(self.panel.title), "name_font": {"size": 11, "color": theme.INK}}
@@ -163,6 +175,15 @@ class _PanelChart:
         height = 110 + 20 * len(chart.categories) if self.is_lying else 0
         least = 360 if len(chart.panels) == 1 else 260
         native.set_size({"width": CHART_WIDTH, "height": min(max(height, least), 1200)})
+
+
+def _shared_scale(chart: ChartDescription) -> Options:
+    """Small multiples are compared with each other. The height of a stack is left to the spreadsheet."""
+    numbers = [0, *(value or 0 for panel in chart.panels for each in panel.series for value in each.values)]
+    if chart.kind in _STACKS or not any(numbers):
+        return {}
+    step = 10 ** math.floor(math.log10(max(map(abs, numbers))))
+    return {"min": math.floor(min(numbers) / step) * step, "max": math.ceil(max(numbers) / step) * step}
 
 
 def _formula(sheet: str, first: int, column: int, last: int, _: int) -> str:

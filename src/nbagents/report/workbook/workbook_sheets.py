@@ -21,7 +21,9 @@ from nbagents.report.document import (
     is_heading,
     text_of,
 )
+from nbagents.report.exhibits import _readable
 from nbagents.report.framing import ReportFrame
+from nbagents.report.printing import shorten
 from nbagents.report.shown_results import recorded_grid
 from nbagents.report.workbook.chart_data import chart_columns
 from nbagents.report.workbook.sheet_cells import CellStyle, Sheet, SheetCell, signed, value_cells
@@ -36,6 +38,7 @@ _STYLES: dict[str, CellStyle] = {
     "heading": "caption",
 }
 _MOST_HEADLINES = 8
+_LONGEST_LINK = 90
 _SENTENCE_END = re.compile(r"(?<=[.!?]) (?=[^a-z\d])|(?<=[。！？])")
 
 
@@ -54,7 +57,8 @@ class _Sheets:
         """The sheet that has all of each recorded table."""
 
     def all(self) -> list[Sheet]:
-        first, last = (Sheet(self.names.take(self.say[name])) for name in ("summary", "definitions"))
+        first = Sheet(self.names.take(self.say["summary"]))
+        last = Sheet(self.names.take(self.say["definitions"]), self.say["definitions_title"])
         sheets = list(self._exhibits())
         for entry in self.entries:
             if entry.calculation.kind == "table" and entry.verdict.is_usable:
@@ -76,7 +80,9 @@ class _Sheets:
         sheet.rows += self._lines(front)
         sheet.rows += [[], [SheetCell(self.say["sheets"], style="caption")]]
         for other in others:
-            sheet.rows.append([replace(other.rows[0][0], style="prose", link=other.name)])
+            sheet.rows.append(
+                [SheetCell(shorten(other.title, _LONGEST_LINK), style="prose", link=other.name)]
+            )
         written = {block.text for block in self.frame.document.blocks if isinstance(block, Paragraph)}
         later = reversed(rest[len(front) :])
         notes = list(takewhile(lambda b: not isinstance(b, Paragraph) or b.text not in written, later))
@@ -102,11 +108,18 @@ class _Sheets:
         """The tiles, or else the single figures that the summary prints."""
         rows = []
         for tiles in (block for block in front if isinstance(block, PrintedTable) and block.is_tiles):
-            for name, figure, *changes in zip(*tiles.rows, strict=True):
-                cell = replace(self._column([figure], with_unit=True)[0], style="figure", is_right=True)
-                rows.append([SheetCell(text_of(name)), cell, *(self._column([c])[0] for c in changes)])
+            names, figures, *changes = tiles.rows
+            columns = [
+                [SheetCell(text_of(name)) for name in names],
+                [
+                    replace(self._column([f], with_unit=True)[0], style="figure", is_right=True)
+                    for f in figures
+                ],
+                *map(self._column, changes),
+            ]
+            rows += map(list, zip(*columns, strict=True))
         single = [
-            [SheetCell(opening_sentence(entry)), replace(self._value(entry), style="figure")]
+            [SheetCell(self._name_of(entry)), replace(self._value(entry), style="figure")]
             for entry in entries_in(self.frame.document.summary, self.frame.ledger)
             if entry.calculation.kind == "number" and entry.verdict.is_usable
         ]
@@ -126,7 +139,7 @@ class _Sheets:
         name = text_of([span for span in caption.spans if span.role != "flag"])
         is_doubted = any(span.flagged for span in caption.spans)
         title = replace(self._line(caption), style="warning" if is_doubted else "caption")
-        return Sheet(self.names.take(name), [[title]])
+        return Sheet(self.names.take(name), name, [[title]])
 
     def _table(self, table: PrintedTable, caption: Paragraph) -> Sheet:
         sheet, (header, *body) = self._under(caption), table.rows
@@ -155,15 +168,23 @@ class _Sheets:
 
     def _recorded(self, entry: LedgerEntry) -> Sheet:
         table, number = ResultTable(entry.name, entry.calculation), self.frame.numbers[entry.name]
-        name = entry.name.replace("_", " ").capitalize() if self.frame.is_english else opening_sentence(entry)
-        title = opening_sentence(entry) + ("" if self.is_clean else f"[{number}]")
-        sheet = Sheet(self.names.take(name), [[SheetCell(title, style="caption")]])
-        if rest := definition_of(entry).removeprefix(opening_sentence(entry)):
-            sheet.rows.append([SheetCell(rest, style="note")])
+        cited = [] if self.is_clean else [Span(f"[{number}]", role="citation")]
+        sheet = self._under(Paragraph([Span(self._name_of(entry)), *cited]))
+        sheet.rows.append([SheetCell(definition_of(entry), style="note")])
         grid = recorded_grid(entry.calculation.model_copy(update={"rows": []}), self.language)
         columns = [self._cells(table.column(field.name).values) for field in entry.calculation.fields]
-        header = [SheetCell(text, is_right=r) for text, r in zip(grid.header, grid.numeric, strict=True)]
+        header = [
+            SheetCell(_readable(text), is_right=r) for text, r in zip(grid.header, grid.numeric, strict=True)
+        ]
         return self._with_table(sheet, header, [list(row) for row in zip(*columns, strict=True)])
+
+    def _name_of(self, entry: LedgerEntry) -> str:
+        """Results are named in English, and defined in the report's language."""
+        return (
+            _readable(entry.name)
+            if self.frame.is_english
+            else shorten(opening_sentence(entry), _LONGEST_LINK)
+        )
 
     def _with_table(self, sheet: Sheet, header: list[SheetCell], rows: list[list[SheetCell]]) -> Sheet:
         if any(UNCHECKED_MARK in f"{cell.content}{cell.number_format}" for row in rows for cell in row):
@@ -201,7 +222,7 @@ class _Sheets:
         names += [self.say["verdict"], self.say["reference"], phrases["script"], phrases["check"]]
         kept = slice(1, 5) if self.is_clean else slice(None)
         header = [SheetCell(name, is_right=place in (2, 3)) for place, name in enumerate(names)]
-        sheet.rows += [[SheetCell(self.say["definitions_title"], style="caption")]]
+        sheet.rows += [[SheetCell(sheet.title, style="caption")]]
         self._with_table(sheet, header[kept], [row[kept] for row in self._definitions()])
 
     def _definitions(self) -> Iterator[list[SheetCell]]:

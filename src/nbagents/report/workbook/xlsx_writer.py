@@ -19,6 +19,7 @@ from nbagents.report.printing import shorten
 from nbagents.report.workbook.sheet_cells import CellStyle, Sheet, SheetCell
 from nbagents.report.workbook.sheet_charts import CHART_WIDTH, sheet_charts
 
+_TYPE = {"font_name": "Arial", "font_size": 10}
 _RULED = {"bottom": 1, "bottom_color": theme.RULE}
 _STYLES: dict[CellStyle, dict[str, Any]] = {
     "plain": _RULED,
@@ -29,8 +30,8 @@ _STYLES: dict[CellStyle, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 18, "font_color": theme.HEADING},
     "caption": {"bold": True, "font_size": 12, "font_color": theme.HEADING},
     "prose": {},
-    "note": {"font_size": 10, "font_color": theme.MUTED},
-    "verified": {"font_size": 10, "bg_color": theme.TINT},
+    "note": {"font_size": 9, "font_color": theme.MUTED},
+    "verified": {"font_size": 9, "bg_color": theme.TINT},
     "warning": {"bold": True, "font_color": theme.ALARM, "bg_color": theme.ALARM_TINT},
 }
 _TONES = {
@@ -42,12 +43,14 @@ _LINES: tuple[CellStyle, ...] = ("title", "caption", "prose", "note", "verified"
 """These run across the columns."""
 _USUAL_WIDTH, _WIDEST_COLUMN, _LINE_WIDTH, _UPRIGHT_WIDTH = 9, 60, 90, 110
 """In digits, as a spreadsheet measures columns."""
+_WIDEST_AID = 45
+_ROWS_ON_A_SCREEN = 12
 _LETTER, _A4 = 1, 9
 
 
 def build_workbook(sheets: Sequence[Sheet], document: Document, created: datetime) -> bytes:
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": _TYPE}) as book:
         book.set_properties({"title": document.title[:255], "created": created})
         writer = _SheetWriter(book, document)
         for sheet in sheets:
@@ -63,7 +66,8 @@ class _SheetWriter:
     def add(self, sheet: Sheet) -> None:
         page = self.book.add_worksheet(sheet.name)
         widths = _column_widths(sheet)
-        drawn_at = len(widths) + 1 if sheet.body else 0
+        is_beside = sheet.body and (sum(widths) <= _WIDEST_COLUMN or len(sheet.body) > _ROWS_ON_A_SCREEN)
+        corner = (sheet.body.start, len(widths) + 1) if is_beside else (len(sheet.rows) + 1, 0)
         while sum(widths) < _LINE_WIDTH:
             widths.append(_USUAL_WIDTH)
         for column, width in enumerate(widths):
@@ -82,7 +86,7 @@ class _SheetWriter:
             page.repeat_rows(sheet.header)
             page.autofilter(sheet.header, 0, sheet.body.stop - 1, last)
         if sheet.picture:
-            self._draw(page, sheet, sheet.picture, drawn_at)
+            self._draw(page, sheet, sheet.picture, *corner)
         self._set_up(page, is_wide=bool(sheet.picture) or sum(widths) > _UPRIGHT_WIDTH)
 
     def _write(self, page: Any, row: int, column: int, cell: SheetCell) -> None:
@@ -132,9 +136,8 @@ class _SheetWriter:
         link = {"font_color": theme.ACCENT, "underline": 1} if is_link else {}
         return self.book.add_format(look | _STYLES[style] | _TONES.get(tone, {}) | link)
 
-    def _draw(self, page: Any, sheet: Sheet, picture: Picture, column: int) -> None:
-        """Beside the data, where it stays when rows are filtered."""
-        row = sheet.body.start if sheet.body else len(sheet.rows) + 1
+    def _draw(self, page: Any, sheet: Sheet, picture: Picture, row: int, column: int) -> None:
+        """It stays in its place when rows are filtered."""
         placing = {"description": picture.description, "object_position": 3}
         chart = picture.chart
         if chart and sheet.body and chart.kind != "heatmap":
@@ -145,7 +148,7 @@ class _SheetWriter:
         elif chart and sheet.body:
             # A spreadsheet's heatmap is its cells.
             shades = {"type": "2_color_scale", "min_color": "#FFFFFF", "max_color": "#7FB4E0"}
-            page.conditional_format(sheet.body[0], 1, sheet.body[-1], column - 2, shades)
+            page.conditional_format(sheet.body[0], 1, sheet.body[-1], len(sheet.rows[-1]) - 1, shades)
         else:
             image = xlsxwriter.image.Image(io.BytesIO(picture.png))
             scale = CHART_WIDTH / (image.width * 96 / image.x_dpi)
@@ -169,7 +172,7 @@ def _column_widths(sheet: Sheet) -> list[float]:
         for column, cell in enumerate(cells):
             if cell.style in _LINES:
                 continue
-            need = _width(cell) + 3
+            need = min(_width(cell) + 3, _WIDEST_AID if cell.style == "aid" else _WIDEST_COLUMN)
             if cell.style == "header":
                 longest = max(map(_text_width, str(cell.content or " ").split(" ")))
                 need = max(longest, need * 0.6 if need > 20 else need - 3) * 1.1 + 5
@@ -188,13 +191,22 @@ def _width(cell: SheetCell) -> float:
 
 
 def _text_width(text: str) -> float:
-    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1.25 if c.isupper() else 1 for c in text)
+    return sum(
+        2
+        if unicodedata.east_asian_width(c) in "WF"
+        else 1.25
+        if c.isupper()
+        else 0.92
+        if c.islower() or c == " "
+        else 1
+        for c in text
+    )
 
 
 def _height(cells: Sequence[SheetCell], widths: Sequence[float]) -> float:
     """In points. A spreadsheet doesn't fit the height of merged cells by itself."""
-    size = _STYLES[cells[0].style].get("font_size", 11)
-    scale = size / 11 * (1.08 if _STYLES[cells[0].style].get("bold") else 1)
+    size = _STYLES[cells[0].style].get("font_size", 10)
+    scale = size / 10 * (1.08 if _STYLES[cells[0].style].get("bold") else 1)
     lines = 1
     for cell, width in zip(cells, widths, strict=False):
         if isinstance(cell.content, str):
