@@ -22,6 +22,7 @@ Area = Literal[
     "new_data",
     "databases",
     "workbook",
+    "slides",
 ]
 EAST_ASIAN = ("ko", "zh", "ja")
 _CATALOGUE = files(__package__) / "catalogue"

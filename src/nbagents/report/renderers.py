@@ -13,6 +13,7 @@ from nbagents.report.html.html_reader import read_page
 from nbagents.report.passages import plain_passages
 from nbagents.report.pdf.pdf_renderer import PdfRenderer
 from nbagents.report.read_back import ReadBack
+from nbagents.report.slides.slides_renderer import SlidesRenderer
 from nbagents.report.word.docx_reader import read_word
 from nbagents.report.word.docx_writer import build_word
 from nbagents.report.workbook.xlsx_renderer import WorkbookRenderer
@@ -86,4 +87,4 @@ class HtmlRenderer(Renderer):
 
 RENDERERS: dict[str, Renderer] = {"docx": WordRenderer(), "html": HtmlRenderer()}
 """By the file's suffix."""
-RENDERERS |= {"pdf": PdfRenderer(), "xlsx": WorkbookRenderer()}  # type: ignore[dict-item]
+RENDERERS |= {"pdf": PdfRenderer(), "xlsx": WorkbookRenderer(), "pptx": SlidesRenderer()}  # type: ignore[dict-item]

@@ -1,0 +1,1 @@
+"""The report as a deck of slides. Lengths are in points throughout."""

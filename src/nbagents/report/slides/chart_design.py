@@ -1,0 +1,297 @@
+"""Decides how one panel is drawn in its frame: its scale, its margins, and which labels there is room for."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import pairwise
+
+from nbagents.language.phrases import phrases_for
+from nbagents.report.document import Span
+from nbagents.report.slides.chart_fitting import LABEL_SHARE, MOST_LABEL_LINES, SMALLEST_LABEL, lines_for
+from nbagents.report.slides.chart_series import SheetColumn, columns_of, extent_of
+from nbagents.report.slides.chart_sheet import DATE_FORMAT, ChartSheet, SheetCell
+from nbagents.report.slides.deck import Box, ChartShape
+from nbagents.report.slides.number_formats import axis_code, format_code
+
+_STACKED = ("stacked", "stacked_100", "waterfall", "box")
+_OFFICE_EPOCH = datetime(1899, 12, 30)
+_MOST_NAMED_POINTS = 12
+
+
+@dataclass(frozen=True)
+class ValueScale:
+    low: float
+    high: float
+    step: float
+
+    @classmethod
+    def around(cls, low: float, high: float, ticks: int = 5) -> "ValueScale":
+        rough = (high - low or abs(high) or 1) / ticks
+        power = 10.0 ** math.floor(math.log10(rough))
+        step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= rough)
+        first = math.floor(low / step)
+        return cls(first * step, max(math.ceil(high / step), first + 1) * step, step)
+
+    def share(self, amount: float) -> float:
+        return abs(amount) / (self.high - self.low)
+
+
+class ChartDesign:
+    def __init__(self, shape: ChartShape, language: str) -> None:
+        self.chart, self.shown, self.language = shape.chart, shape.shown, language
+        self.panel, self.is_first = shape.chart.panels[shape.panel], shape.panel == 0
+        self.width, self.height = shape.region.box.width, shape.region.box.height
+        self.face = shape.region.face.sized(12 if self.width > 400 else SMALLEST_LABEL)
+        self.is_stacked, self.is_horizontal = self.chart.kind in _STACKED, self.chart.is_horizontal
+        self._words = dict(phrases_for(language, "slides"))
+        self.columns = columns_of(self.chart, shape.panel, self._words)
+        self.named = [c for c in self.columns if c.colour and c.style not in ("pale", "whisker") and c.texts]
+        """The series that a reader must tell apart."""
+        self.places = self._uneven_places()
+        self.is_xy = self.chart.kind == "scatter" or bool(self.places and not self.chart.is_dated)
+
+    @cached_property
+    def sheet(self) -> ChartSheet:
+        keys: list[SheetCell] = list(self.places or self._category_labels)
+        code = DATE_FORMAT if self.places and self.chart.is_dated else "General"
+        return ChartSheet(self.chart.key_label, keys, self.columns, self.shown, code)
+
+    @cached_property
+    def heading(self) -> list[Span]:
+        """What is measured stands above the plot, where nobody has to turn their head."""
+        says_key = self.is_horizontal and self.is_first and "(" in self.chart.key_label
+        label = f"{self.panel.label} · {self.chart.key_label}" if says_key else self.panel.label
+        room = self.width - 16
+        if not self.panel.title:
+            return [Span(self.face.clipped(label, room, 2), "quiet")]
+        title = Span(self.face.clipped(self.panel.title, room * 0.9), "bold")
+        return [title, Span("\n" + self.face.clipped(label, room), "quiet")]
+
+    @property
+    def key_title(self) -> str:
+        """Names and dates say what they are, and numbers don't."""
+        is_plain = (
+            self.chart.is_dated or self.is_horizontal or all(isinstance(k, str) for k in self.chart.keys)
+        )
+        is_needed = self.is_xy or not is_plain or ("(" in self.chart.key_label and not self.is_horizontal)
+        return self.face.clipped(self.chart.key_label, self.width * 0.8) if is_needed else ""
+
+    @cached_property
+    def shares_scale(self) -> bool:
+        return len(self._sharing) > 1 or len(self.shown) < len(self.chart.categories)
+
+    @cached_property
+    def scale(self) -> ValueScale:
+        if self.chart.kind == "stacked_100":
+            return ValueScale(0, 1, 0.25)
+        panels = (columns_of(self.chart, panel, self._words) for panel in self._sharing)
+        ends = [end for columns in panels for end in self._extent(columns)]
+        low, high = min(ends), max(ends)
+        if self.chart.kind not in ("line", "scatter", "box") or 0 < low < high / 2:
+            low, high = min(low, 0), max(high, 0)
+        if low < 0 and self.chart.kind in ("bar", "waterfall"):
+            room = self._widest_text / (self.width * 0.5) if self.is_horizontal else 0.1
+            low -= (high - low) * room
+        return ValueScale.around(low, high, 5 if self.height > 220 and self.width > 300 else 3)
+
+    @cached_property
+    def tick_code(self) -> str:
+        if self.chart.kind == "stacked_100":
+            return "0%"
+        pairs = (
+            pair for series in self.panel.series for pair in zip(series.values, series.texts, strict=False)
+        )
+        value, text = max(((v, t) for v, t in pairs if v), key=lambda pair: abs(pair[0]), default=(0, ""))
+        return axis_code(self.scale.step, self.scale.high, format_code(value, text, self.language))
+
+    @cached_property
+    def label_size(self) -> float:
+        """Of the values on bars, or 0 if there is no room for them and an axis must do."""
+        if self.chart.kind not in ("bar", "waterfall", "histogram"):
+            return 0
+        bars = sum(column.mark == "bar" and not column.style for column in self.columns)
+        bars = 1 if self.is_stacked else max(bars, 1)
+        slot = (self.height - 44 if self.is_horizontal else self.width - 16) / len(self.shown) / bars
+        slot *= 0.75 if bars > 1 else 1
+        for size in (self.face.size, SMALLEST_LABEL):
+            if slot >= (size * 1.05 if self.is_horizontal else self._widest_text * size / self.face.size):
+                return size
+        return 0
+
+    @property
+    def has_value_axis(self) -> bool:
+        return not self.label_size or any(column.mark == "line" for column in self.columns)
+
+    @cached_property
+    def names_lines(self) -> bool:
+        """Whether each line is named at its end, which they must reach well apart."""
+        ends = [(self.last_of(column), column) for column in self.named]
+        if self.chart.kind != "line" or len(ends) < 2 or self.width < 400:
+            return False
+        if any(last != self.shown[-1] or self.face.width(c.name) > self.width * 0.22 for last, c in ends):
+            return False
+        levels = sorted(column.values[self.shown[-1]] or 0 for _, column in ends)
+        return all(self.scale.share(b - a) * (self.height - 70) > self.face.size for a, b in pairwise(levels))
+
+    @property
+    def has_legend(self) -> bool:
+        return len(self.named) > 1 and not self.names_lines
+
+    def last_of(self, column: SheetColumn) -> int | None:
+        return max((n for n in self.shown if column.values[n] is not None), default=None)
+
+    def labelled(self, column: SheetColumn) -> list[int]:
+        """The places at which a series shows its value."""
+        filled = [n for n in self.shown if column.values[n] is not None and column.texts]
+        if column.style == "target":
+            return []
+        if column.mark == "bar" and self.chart.kind in ("stacked", "stacked_100"):
+            return [n for n in filled if self._holds_its_label(column, n)]
+        if column.mark == "bar":
+            return filled if self.label_size else [n for n in filled if n in column.point_colours][:1]
+        if column.mark == "point":
+            return filled if len(self.shown) <= _MOST_NAMED_POINTS else []
+        if self.names_lines:
+            return filled[-1:]
+        if len(self.named) > 1 or self.chart.kind != "line":
+            return []
+        return filled if (self._widest_text + 8) * len(self.shown) < self.width * 0.7 else filled[-1:]
+
+    @cached_property
+    def key_size(self) -> float:
+        """Of the categories' names."""
+        if self.is_horizontal:
+            room = self.width * LABEL_SHARE - 12
+            lines = max(lines_for(name, self.face, room) for name in self.chart.categories)
+            fits = (
+                lines * self.face.size * 1.25 * len(self.shown) <= self.height - 44
+                and lines <= MOST_LABEL_LINES
+            )
+        else:
+            slot = (self.width - 50) / len(self.shown) - 4
+            fits = self._is_ordered or all(
+                self.face.extent([Span(n)])[0] <= slot for n in self.chart.categories
+            )
+        return self.face.size if fits else SMALLEST_LABEL
+
+    @cached_property
+    def label_step(self) -> int:
+        """Every so many categories is named."""
+        if self.is_horizontal:
+            return 1
+        face, slot = self.face.sized(self.key_size), (self.width - 50 - self._right_margin) / len(self.shown)
+        extents = [face.extent([Span(name)]) for name in self._category_labels]
+        if max(word for word, _ in extents) + 2 <= slot:
+            return 1
+        return math.ceil((max(line for _, line in extents) + 14) / slot)
+
+    @cached_property
+    def plot(self) -> Box:
+        """The area inside the axes."""
+        top = self.face.height(self.heading, self.width - 16) + 14
+        top += self.legend_height + (self.face.size if self.label_size and not self.is_horizontal else 0)
+        face, line = self.face.sized(self.key_size), self.face.size * 1.4
+        if self.is_horizontal:
+            widest = max(face.width(name) for name in self._category_labels)
+            left, bottom = min(widest + 16, self.width * LABEL_SHARE), line + 8 if self.has_value_axis else 4
+        else:
+            left = self._tick_width + 12 if self.has_value_axis else 4
+            slot = (self.width - left - self._right_margin) / len(self.shown) * self.label_step
+            lines = 1 if self.places else max(lines_for(name, face, slot) for name in self._category_labels)
+            left = max(left, face.width(self._category_labels[0]) / 2) if self.label_step > 1 else left
+            bottom = lines * line + 10 + (line + 4) * bool(self.key_title)
+        return Box(left, top, self.width - left - self._right_margin, max(self.height - top - bottom, 20))
+
+    @cached_property
+    def legend_height(self) -> float:
+        if not self.has_legend:
+            return 0
+        widest = max(self.face.width(column.name) for column in self.named) + 36
+        return math.ceil(len(self.named) / max(self.width // widest, 1)) * self.face.size * 1.5 + 4
+
+    @cached_property
+    def _right_margin(self) -> float:
+        if self.names_lines:
+            return max(self.face.width(column.name, is_bold=True) for column in self.named) + 14
+        if self.is_horizontal:
+            return self._widest_text + 10 if self.label_size else self._tick_width / 2 + 6
+        return 6 if self.label_size else max(self._widest_text / 2, 24)
+
+    @cached_property
+    def _widest_text(self) -> float:
+        return max(
+            (self.face.width(text) for column in self.columns for text in set(column.texts)), default=0
+        )
+
+    @cached_property
+    def _tick_width(self) -> float:
+        ends = (
+            f"{end:,.{max(-math.floor(math.log10(self.scale.step)), 0)}f}"
+            for end in (self.scale.low, self.scale.high)
+        )
+        if self.chart.kind == "stacked_100":
+            return self.face.width("100%")
+        return (
+            self._widest_text + 8
+            if '0,"' in self.tick_code or ",," in self.tick_code
+            else max(self.face.width(end + self.tick_code.partition(";")[0].strip('#,0."')) for end in ends)
+        )
+
+    @cached_property
+    def _category_labels(self) -> list[str]:
+        if self.is_horizontal:
+            face, room = self.face.sized(self.key_size), self.width * LABEL_SHARE - 12
+            return [face.clipped(name, room, MOST_LABEL_LINES) for name in self.chart.categories]
+        return [self.face.clipped(name, self.width / 4, MOST_LABEL_LINES) for name in self.chart.categories]
+
+    @property
+    def _is_ordered(self) -> bool:
+        return self.chart.is_dated or self.chart.kind in ("line", "histogram")
+
+    @cached_property
+    def _sharing(self) -> list[int]:
+        """Small multiples are drawn to one scale."""
+        panels = enumerate(self.chart.panels)
+        return [
+            n for n, each in panels if each is self.panel or (each.title and each.label == self.panel.label)
+        ]
+
+    def _extent(self, columns: list[SheetColumn]) -> tuple[float, float]:
+        if self.chart.kind == "box":
+            columns = [column for column in columns if column.mark != "bar"]
+        elif self.chart.kind == "waterfall":
+            columns = columns[1:]
+        return extent_of(columns, is_stacked=self.is_stacked)
+
+    def _holds_its_label(self, column: SheetColumn, place: int) -> bool:
+        value = column.values[place] or 0
+        if self.chart.kind == "stacked_100":
+            value /= sum(abs(each.values[place] or 0) for each in self.columns if each.mark == "bar") or 1
+        across, down = self.face.sized(SMALLEST_LABEL).width(column.texts[place]) + 2, SMALLEST_LABEL * 1.2
+        length, breadth = self.scale.share(value), 0.66 / len(self.shown)
+        wide, tall = (length, breadth) if self.is_horizontal else (breadth, length)
+        return wide * self.plot.width >= across and tall * self.plot.height >= down
+
+    def _uneven_places(self) -> list[float]:
+        """Where points lie along a scale, if even steps would misplace them."""
+        keys = self.chart.keys
+        if self.chart.kind not in ("line", "scatter") or None in keys:
+            return []
+        if self.chart.is_dated:
+            moments = (
+                datetime.fromisoformat(f"{key}-01-01"[:10] if len(str(key)) < 10 else str(key))
+                for key in keys
+            )
+            places = [(moment.replace(tzinfo=None) - _OFFICE_EPOCH) / timedelta(days=1) for moment in moments]
+        elif any(isinstance(key, str) for key in keys):
+            return []
+        else:
+            places = [float(key or 0) for key in keys]
+        if self.chart.kind == "scatter":
+            return places
+        gaps = [b - a for a, b in pairwise(places)]
+        has_band = any(column.mark == "area" for column in self.columns)
+        # Office's axis of dates knows no hours, and its axis of numbers no areas.
+        can_be_drawn = all(place % 1 == 0 for place in places) if self.chart.is_dated else not has_band
+        return places if can_be_drawn and gaps and max(gaps) > 1.5 * min(gaps) else []

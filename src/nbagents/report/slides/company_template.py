@@ -1,0 +1,60 @@
+"""Opens a company's .pptx or .potx, for its masters and layouts alone."""
+
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+import pptx
+from pptx.exc import PythonPptxError
+from pptx.oxml.ns import qn
+from pptx.presentation import Presentation
+
+from nbagents.errors import InputError
+from nbagents.report.slides.layouts import DeckLayouts, UnfitTemplate
+from nbagents.report.word.docx_reader import LARGEST_PART
+
+UNREADABLE = (OSError, LookupError, ValueError, SyntaxError, zipfile.BadZipFile, zlib.error, PythonPptxError)
+_KEPT_PARTS = ("slideMaster", "notesMaster", "theme", "tableStyles", "font")
+_LISTS_OF_DROPPED_PARTS = ("sldIdLst", "handoutMasterIdLst", "custShowLst", "custDataLst", "extLst")
+
+
+def open_template(path: Path) -> tuple[Presentation, DeckLayouts]:
+    """The template without its slides, or their notes, comments and sections."""
+    try:
+        deck = pptx.Presentation(_as_presentation(path))
+        layouts = DeckLayouts(deck)
+    except UnfitTemplate as error:
+        raise InputError(f"Can't build slides on the template {path}: {error}.") from None
+    except (*UNREADABLE, AttributeError, RuntimeError):
+        raise InputError(f"Can't read the template {path}. Give --template a .pptx or .potx file.") from None
+    for tag in (*_LISTS_OF_DROPPED_PARTS, "modifyVerifier"):
+        for child in deck.element.findall(qn(f"p:{tag}")):
+            deck.element.remove(child)
+    for key, relation in list(deck.part.rels.items()):
+        if not relation.reltype.endswith(_KEPT_PARTS):
+            deck.part.rels.pop(key)
+    for layout in (each for master in deck.slide_masters for each in (master, *master.slide_layouts)):
+        # A button that leads to one of the template's slides would bring that slide along.
+        for key, relation in list(layout.part.rels.items()):
+            if relation.reltype.endswith("/slide"):
+                layout.part.rels.pop(key)
+                for link in layout.element.xpath(f'.//*[@r:id="{key}"]'):
+                    link.getparent().remove(link)
+    return deck, layouts
+
+
+def _as_presentation(path: Path) -> io.BytesIO:
+    """python-pptx opens a .potx only once it is labelled as a presentation."""
+    relabelled = io.BytesIO()
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(relabelled, "w") as copy:
+        if sum(item.file_size for item in source.infolist()) > LARGEST_PART:
+            raise UnfitTemplate(f"it unpacks to over {LARGEST_PART // 10**6} MB")
+        for name in source.namelist():
+            content = source.read(name)
+            if name == "[Content_Types].xml":
+                if b"macroEnabled.main" in content:
+                    raise UnfitTemplate("it may hold macros, so save it as .pptx or .potx")
+                content = content.replace(b"ml.template.main", b"ml.presentation.main")
+            copy.writestr(name, content)
+    return relabelled

@@ -1,0 +1,86 @@
+"""Holds a saved deck against the slides that the evidence gives."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pptx.oxml import parse_xml
+
+from nbagents.report.document import Span
+from nbagents.report.framing import ReportFrame
+from nbagents.report.passages import CELL_BREAK, PassageKind, Piece, ReadPassage, plain_passages
+from nbagents.report.read_back import ReadBack
+from nbagents.report.slides.chart_writing import NativeChart
+from nbagents.report.slides.deck import ChartShape, PlannedSlide, Point, TableShape, TextShape
+from nbagents.report.slides.pptx_reader import chart_passages, fixed_words, read_slides, sheet_passages
+from nbagents.report.slides.pptx_writer import footer_text
+from nbagents.report.slides.text_writing import TextWriter
+
+_EXHIBIT_DEPTH = 10
+_DRAWN, _EMBEDDED = "the chart's table", "the table behind the chart's workbook"
+
+
+def audit_slides(
+    slides: Sequence[PlannedSlide], frame: ReportFrame, text: TextWriter, path: Path
+) -> ReadBack:
+    found, read = read_slides(path), ReadBack(path.name, frame.ledger, frame.state)
+    sheets: dict[tuple[str, ...], list[list[str]]] = {}
+    expected = [passage for n, slide in enumerate(slides) for passage in _passages(slide, n, text, sheets)]
+    read.compare(expected, found.body, found.concealed)
+    for chart in found.charts:
+        # Where the drawn values differ too, they have been named.
+        own = sheets.get(tuple(chart.passages))
+        if own and chart.sheet is not None and chart.sheet not in own:
+            read.compare((_data(row, _EMBEDDED) for row in own[0]), chart.sheet)
+    footers = {footer_text(region, frame) for slide in slides for region in slide.margins}
+    known = footers.union(*(fixed_words(slide.layout) for slide in slides))
+    read.compare(plain_passages([]), [words for words in dict.fromkeys(found.margins) if words not in known])
+    read.count_figures(found.prose)
+    for finding in read.alterations:
+        finding.message = f"{path.name}: {finding.message}"
+    return read
+
+
+def _passages(
+    slide: PlannedSlide, number: int, text: TextWriter, sheets: dict[tuple[str, ...], list[list[str]]]
+) -> Iterator[ReadPassage]:
+    """Adds each chart's workbook to `sheets`, under what the chart draws."""
+    for shape in slide.shapes:
+        if isinstance(shape, TextShape) and shape.region.role == "title":
+            yield _prose(shape.points[0], "heading" if number else "title", min(number, 1))
+        elif isinstance(shape, TextShape):
+            kind: PassageKind = "caption" if shape.region.role in ("caption", "kicker") else "prose"
+            yield from (_prose(point, kind, _EXHIBIT_DEPTH) for point in shape.points)
+        elif isinstance(shape, TableShape):
+            header, *rows = (_row(row) if any(row) else [] for row in shape.table.rows)
+            yield ReadPassage(header, "header", _EXHIBIT_DEPTH, shape.is_by_code)
+            yield from (ReadPassage(row, "row", is_by_code=shape.is_by_code) for row in rows)
+        elif isinstance(shape, ChartShape):
+            chart = NativeChart(shape, text)
+            drawn = chart_passages(parse_xml(chart.xml_bytes()))
+            sheets.setdefault(tuple(drawn), []).append(sheet_passages(chart.sheet.rows))
+            yield from (_data(passage, _DRAWN) for passage in drawn)
+    yield from map(_prose, slide.notes)
+
+
+def _prose(point: Point, kind: PassageKind = "prose", depth: int = 0) -> ReadPassage:
+    pieces = [replace(piece, is_claim=piece.is_claim or point.is_cited) for piece in _pieces(point.spans)]
+    return ReadPassage(pieces, kind, depth, point.is_by_code)
+
+
+def _data(passage: str, source: str) -> ReadPassage:
+    return ReadPassage([Piece(passage, source)], is_by_code=True)
+
+
+def _row(cells: list[list[Span]]) -> list[Piece]:
+    return [piece for cell in cells for piece in (Piece(CELL_BREAK), *_pieces(cell))][1:]
+
+
+def _pieces(spans: Sequence[Span]) -> list[Piece]:
+    audited = {"citation": "the citation", "flag": "the audit"}
+    return [
+        Piece(
+            s.text, s.origin if s.role == "value" else audited.get(s.role, ""), s.role == "value", s.is_claim
+        )
+        for s in spans
+    ]
