@@ -95,7 +95,8 @@ def test_a_total_stays_out_of_the_filter_and_a_variance_has_its_sign_and_colour(
 
 
 def test_a_cited_table_is_there_whole_and_only_once(tmp_path):
-    text = '# T\n\n{{table(by_category, top=1)}} Top.\n\n{{table(daily)}} Days.\n\nIt had {{unshown["A"].revenue}}.'
+    text = "# T\n\n{{table(by_category, top=1)}} Top.\n\n{{table(daily)}} Days.\n\n"
+    text += 'It had {{unshown["A"].revenue}}.'
     book = openpyxl.load_workbook(saved(tmp_path, text, hard_ledger())[2])
     assert book.sheetnames[1:] == ["Table 1. Top", "Table 2. Days", "By category", "Unshown", "Definitions"]
     assert [row[0].value for row in body_of(book["By category"])] == ["Tea", "Soup", "Fruit"]

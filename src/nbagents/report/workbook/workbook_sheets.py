@@ -106,7 +106,7 @@ class _Sheets:
 
     def _headlines(self, front: Sequence[Block]) -> list[list[SheetCell]]:
         """The tiles, or else the single figures that the summary prints."""
-        rows = []
+        rows: list[list[SheetCell]] = []
         for tiles in (block for block in front if isinstance(block, PrintedTable) and block.is_tiles):
             names, figures, *changes = tiles.rows
             columns = [
