@@ -9,6 +9,7 @@ import pytest
 from jupyter_lab import until
 from nbagents import api
 from real_kernel import Kernel, Page
+from revising_team import FREIGHT, RevisingTeam, by_month, net, tables
 from scripted_server import Fault, ScriptedServer, call
 from scripted_team import HeldTeam, role_of, sales_frame
 
@@ -205,3 +206,27 @@ def test_a_plain_request_about_a_failed_cell_gets_a_fix_and_makes_no_run(kernel,
     page = Page(kernel, "total = summ([1, 2])", "%deepinsight fix the error in the cell above")
     page.run(0)
     assert "It was misspelt." in page.run(1) and not (tmp_path / "insights").exists()
+
+
+@pytest.mark.parametrize("team", [RevisingTeam()])
+def test_the_cell_after_feedback_means_the_revision_and_running_again_is_free(kernel, model, team, tmp_path):
+    for name, frame in tables().items():
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    del team.steps[1:]
+    report = "%deepinsight --yes --data orders.csv --data products.csv Where can we grow?"
+    page = Page(kernel, report, f"run = %deepinsight --yes {FREIGHT}", "%deepinsight_semantics")
+    page.run(0)
+    assert "where-can-we-grow-v2/report.docx" in page.run(1)
+    assert str(by_month(tables(), net)) in kernel.text("run['compare']['revenue'].tolist()")
+    assert "without freight" in page.run(2)
+
+    calls = len(model.requests)
+    assert "Reopened" in page.run(0) and "Reopened" in page.run(1) and len(model.requests) == calls
+    assert "-v2 | v2, current |" in kernel.text("%deepinsight_runs")
+
+    new, old = (run.cells()[0] for run in runs(tmp_path))
+    old_shows, new_shows = (
+        kernel.text(f"%%deepinsight_script {cell.path}\n{cell.code}print('edited')") for cell in (old, new)
+    )
+    assert "Not run: this step was redone in" in old_shows and "1 of 1 calculations verified" in new_shows
+    assert "edited" not in (tmp_path / old.path).read_text()
