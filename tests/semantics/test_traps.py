@@ -75,6 +75,9 @@ def _innocents():
         "refunds": sales.assign(amount=rng.integers(-120, 200, len(sales))),
         "a brand": sales.assign(region=rng.choice(["All Saints", "Gap", "Zara"], len(sales))),
         "accounts with a balance": sales.rename(columns={"amount": "balance", "order_id": "account_id"}),
+        "a budget that creeps up": months.drop(columns="amount").assign(
+            **{"Budget (EUR)": 50_000 + 100 * months.groupby("region").cumcount() + months.index % 3 * 10}
+        ),
         "one currency": sales.assign(currency="EUR"),
         "cancellations that undo a sale": sales.assign(
             status=np.where(sales.index % 9, "paid", "cancelled"),

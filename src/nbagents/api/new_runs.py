@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +16,6 @@ from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
 from nbagents.records.plan import Plan
 from nbagents.records.run_state import RunState, SharedState
-from nbagents.records.tables import Table
 from nbagents.report.word.docx_setup import open_word
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
@@ -59,12 +58,10 @@ def find_or_create(
 
 
 @contextmanager
-def reading(
-    data: Any, settings: Settings, earlier: Sequence[Table] = (), *, for_recipes: bool = False
-) -> Iterator[tuple[Inputs, Path]]:
+def reading(data: Any, settings: Settings, *, for_recipes: bool = False) -> Iterator[tuple[Inputs, Path]]:
     """The inputs and the folder of their snapshots, made aside so that bad input leaves nothing behind."""
     with tempfile.TemporaryDirectory(prefix="nbagents-") as snapshots:
-        yield read_inputs(data, Path(snapshots), settings, earlier, for_recipes=for_recipes), Path(snapshots)
+        yield read_inputs(data, Path(snapshots), settings, for_recipes=for_recipes), Path(snapshots)
 
 
 @contextmanager

@@ -20,7 +20,6 @@ Area = Literal[
     "changes",
     "claims",
     "new_data",
-    "databases",
     "workbook",
     "slides",
 ]

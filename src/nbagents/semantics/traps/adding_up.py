@@ -12,7 +12,7 @@ import pandas as pd
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.label_roles import among
+from nbagents.semantics.label_roles import labels_of, speaks_of
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import phrase
 
@@ -197,11 +197,8 @@ def _level(column: Column, series: Any) -> Suspicion | None:
     is_steady = (changes / series.shift()).abs().median() < STEADY
     # Prices and readings are steady too, but they aren't whole counts in each of several places.
     is_count = roles.says(column, "vague") or (column.type == "integer" and series.ngroups > 1)
-    if (
-        is_steady
-        and is_count
-        and not (is_flow or roles.says(column, "money") or among([column.name], "scenario"))
-    ):
+    is_planned = speaks_of(column.name, labels_of("scenario"))
+    if is_steady and is_count and not (is_flow or is_planned or roles.says(column, "money")):
         return found("open", "only_rises" if rises else "steady")
     return None
 
