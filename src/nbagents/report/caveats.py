@@ -34,7 +34,7 @@ def caveats_on(entries: Iterable[LedgerEntry], language: str) -> list[str]:
 def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> list[str]:
     """For the first page: how the data lies around the period, and which figures reach past its end.
 
-    `cited` has the number of each calculation that the report prints.
+    `cited` has what to call each calculation that the report prints.
     """
     if not (ledger.uses_period and (period := ledger.period) and (seen := period.seen)):
         return []
@@ -45,8 +45,8 @@ def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> l
         slots |= {"first": str(seen.first.year), "last": str(seen.last.year)}
     slots["period"] = format_period(period, language)
     slots["figures"] = ", ".join(
-        f"[{number}]"
-        for name, number in cited.items()
+        called
+        for name, called in cited.items()
         if name in ledger.entries and ledger.entries[name].verdict.counts_later_rows
     )
     holds = {

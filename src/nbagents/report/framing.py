@@ -35,12 +35,24 @@ SHORT_CONTENTS = 12
 
 
 class ReportFrame:
-    """A Document as it is saved, with the `findings` that its reader must know of."""
+    """A Document as it is saved, with the `findings` that its reader must know of.
+
+    A clean copy has no citations, request or appendix, and names the `evidence_file` beside it instead.
+    """
 
     def __init__(
-        self, document: Document, ledger: Ledger, state: RunState, findings: Sequence[Finding]
+        self,
+        document: Document,
+        ledger: Ledger,
+        state: RunState,
+        findings: Sequence[Finding],
+        *,
+        is_clean: bool = False,
+        evidence_file: str = "evidence.docx",
     ) -> None:
-        self.document, self.ledger, self.state = document, ledger, state
+        self.document = _without_citations(document) if is_clean else document
+        self.ledger, self.state = ledger, state
+        self.is_clean, self.evidence_file = is_clean, evidence_file
         self.phrases = phrases_for(state.language)
         self.is_english = catalogue_language(state.language) == "en"
         self.numbers = self._number_evidence()
@@ -52,13 +64,35 @@ class ReportFrame:
         title, *body = self.document.blocks
         summary = len(self.document.summary)
         news, edits = self._changes()
-        later = [*body[summary:], *edits, *self._appendix(findings)]
+        later = [
+            *body[summary:],
+            *edits,
+            *(self._closing_notes() if self.is_clean else self._appendix(findings)),
+        ]
         headings = [block for block in later if isinstance(block, Paragraph) and is_heading(block, 2)]
         for position, heading in enumerate(headings, 1):
             heading.anchor = f"_Toc{position:06}"
         opening = [title, *self._byline(), self._verification(), *self._warning(findings)]
         front = [*opening, *body[:summary], *self._about_the_period(), *self._behind_the_headline(), *news]
         return [*front, *self._contents(headings), *later]
+
+    @cached_property
+    def evidence_blocks(self) -> list[Block]:
+        """The file beside a clean copy: the title, the byline, the verdict and the whole appendix."""
+        whole = ReportFrame(self.document, self.ledger, self.state, self._findings)
+        opening = [*whole._byline(), whole._verification(), *whole._warning(self._findings)]
+        return [self.document.blocks[0], *opening, *whole._appendix(self._findings)]
+
+    def as_evidence(self) -> "ReportFrame":
+        """A frame whose `blocks` are these `evidence_blocks`, for any renderer."""
+        frame = ReportFrame(self.document, self.ledger, self.state, self._findings)
+        frame.blocks = self.evidence_blocks
+        return frame
+
+    def _pointer(self, phrase: str, count: int = 0) -> str:
+        """Words that send the reader to the appendix, or from a clean copy to the file beside it."""
+        words = self.phrases[f"clean.{phrase}" if self.is_clean else phrase]
+        return printable(words.format(count=count, file=self.evidence_file))
 
     def _changes(self) -> tuple[list[Block], list[Block]]:
         """What changed: for the front if it is news to a reader, and else for the back, if anything did."""
@@ -89,7 +123,7 @@ class ReportFrame:
         if self.ledger.uses_period and (period := self.ledger.period):
             parts.append(self.phrases["period"].format(period=format_period(period, language)))
         lines = [_paragraph(shorten(" · ".join([*parts, *self._data()]), 300), "byline")]
-        if request := self.state.report_request.strip():
+        if not self.is_clean and (request := self.state.report_request.strip()):
             lines.append(_paragraph(self.phrases["request"].format(request=shorten(request, 300)), "byline"))
         return lines
 
@@ -112,14 +146,14 @@ class ReportFrame:
         counts, phrases = self.ledger.counts(), self.phrases
         parts = [
             phrases["agreed"].format(verified=counts["verified"], total=counts.total()),
-            phrases["printed"],
+            self._pointer("printed"),
         ]
         if backend_kind(self.state.tables).shares_engine:
             parts.append(phrases["one_engine"])
         if counts["unchecked"]:
             parts.append(phrases["some_unchecked"].format(count=counts["unchecked"]))
         if self.document.withheld:
-            parts.append(phrases["some_withheld"].format(count=len(self.document.withheld)))
+            parts.append(self._pointer("some_withheld", len(self.document.withheld)))
         if self.state.delivery and not self.state.delivery.is_by_model:
             parts.append(phrases["no_model"])
         elif not self.state.calls:
@@ -139,7 +173,7 @@ class ReportFrame:
         lines = [Paragraph(head, "warning")]
         lines += [self._finding(finding, "warning", 220) for finding in findings[:FINDINGS_ON_FIRST_PAGE]]
         if more := findings[FINDINGS_ON_FIRST_PAGE:]:
-            lines.append(_paragraph(self.phrases["review_more"].format(count=len(more)), "warning"))
+            lines.append(_paragraph(self._pointer("review_more", len(more)), "warning"))
         return lines
 
     def _finding(self, finding: Finding, style: Style, longest: int) -> Paragraph:
@@ -155,7 +189,12 @@ class ReportFrame:
         )
 
     def _about_the_period(self) -> list[Paragraph]:
-        caveats = period_caveats(self.ledger, self.document.cited, self.state.language)
+        names = {
+            name: f"“{opening_sentence(entry).rstrip('.。')}”" if self.is_clean else f"[{number}]"
+            for name, number in self.document.cited.items()
+            if (entry := self.ledger.entries.get(name))
+        }
+        caveats = period_caveats(self.ledger, names, self.state.language)
         return [_paragraph(re.sub("。 ", "。", " ".join(caveats)), "body")] if caveats else []
 
     def _behind_the_headline(self) -> list[Paragraph]:
@@ -175,7 +214,7 @@ class ReportFrame:
         return [
             *(
                 [Paragraph([head, Span(" ".join(defined[:DEFINED_ON_FIRST_PAGE]))], "note")]
-                if defined
+                if defined and not self.is_clean
                 else []
             ),
             *(_paragraph(caveat, "body") for caveat in caveats_on(entries, self.state.language)),
@@ -194,6 +233,36 @@ class ReportFrame:
         ]
         return [_paragraph(self.phrases["contents"], "contents_title"), *entries] if len(entries) > 2 else []
 
+    def _later_caveats(self) -> list[str]:
+        """Those that the first page doesn't give."""
+        cited = [entry for name in self.numbers if (entry := self.ledger.entries.get(name))]
+        told = caveats_on(self._in_summary, self.state.language)
+        return [caveat for caveat in caveats_on(cited, self.state.language) if caveat not in told]
+
+    def _closing_notes(self) -> list[Paragraph]:
+        """What a clean copy keeps of the appendix, since its figures would mislead without it."""
+        colon, language = self.phrases["colon"], self.state.language
+        assumed = [
+            Span(
+                printable(each.definition).rstrip(".。")
+                + colon
+                + print_value(Value.assumed(each, name), language),
+                role="value",
+                origin=name,
+            )
+            for name, each in self.document.assumptions.items()
+            if name in self.document.cited
+        ]
+        notes = {
+            "assumptions": [span for each in assumed for span in (Span("; "), each)][1:],
+            "reading": [Span(" ".join(caveats))] if (caveats := self._later_caveats()) else [],
+        }
+        return [
+            Paragraph([Span(self.phrases[name] + colon, "bold"), *spans], "note")
+            for name, spans in notes.items()
+            if spans
+        ]
+
     def _appendix(self, findings: Sequence[Finding]) -> list[Block]:
         several = len(self.state.tables) > 1
         readings = [
@@ -202,9 +271,7 @@ class ReportFrame:
             for table in self.state.tables
             for decision in table.decisions
         ]
-        cited = [entry for name in self.numbers if (entry := self.ledger.entries.get(name))]
-        told = caveats_on(self._in_summary, self.state.language)
-        readings += [caveat for caveat in caveats_on(cited, self.state.language) if caveat not in told]
+        readings += self._later_caveats()
         listed = findings if len(findings) > FINDINGS_ON_FIRST_PAGE else []
         sections: dict[str, Sequence[Block]] = {
             "assumptions": self._assumptions(),
@@ -267,6 +334,23 @@ class ReportFrame:
         if calculation.kind == "derived":
             return self.phrases["derived"]
         return shorten(print_value(Value.of(entry.name, calculation), self.state.language), 200)
+
+
+def _without_citations(document: Document) -> Document:
+    def kept(spans: list[Span]) -> list[Span]:
+        return [span for span in spans if span.role != "citation"]
+
+    def paragraph(block: Paragraph) -> Paragraph:
+        return replace(block, spans=kept(block.spans))
+
+    def cleaned(block: Block) -> Block:
+        if isinstance(block, Paragraph):
+            return paragraph(block)
+        if isinstance(block, PrintedTable):
+            block = replace(block, rows=[list(map(kept, row)) for row in block.rows])
+        return replace(block, caption=paragraph(block.caption)) if block.caption else block
+
+    return replace(document, blocks=list(map(cleaned, document.blocks)))
 
 
 def _paragraph(text: str, style: Style) -> Paragraph:

@@ -43,14 +43,13 @@ def build_page(frame: ReportFrame, folder: RunFolder) -> str:
     def asset(name: str) -> str:
         return files(__package__).joinpath(name).read_text("utf-8")
 
-    entries = {
-        n: frame.ledger.entries[name] for name, n in frame.numbers.items() if name in frame.ledger.entries
-    }
+    numbers = {} if frame.is_clean else frame.numbers
+    entries = {n: frame.ledger.entries[name] for name, n in numbers.items() if name in frame.ledger.entries}
     users: dict[str, list[str]] = {}
     for number, entry in entries.items():
         for path in filter(None, (entry.verdict.check, entry.script)):
             users.setdefault(path, []).append(number)
-    html = _Html(frame.numbers)
+    html = _Html(numbers)
     body = html.blocks(frame.blocks)
     return (
         Environment(autoescape=True)

@@ -20,13 +20,8 @@ from docx.shared import Cm, Emu, Inches
 
 from nbagents.errors import InputError
 from nbagents.language.phrases import EAST_ASIAN, locale_of
+from nbagents.report import theme
 
-_EAST_ASIAN_FONTS = {
-    "Kore": "Malgun Gothic",
-    "Hans": "Microsoft YaHei",
-    "Hant": "Microsoft JhengHei",
-    "Jpan": "Yu Gothic",
-}
 _ABOUT_THE_ORIGINAL = ("/thumbnail", "/stylesWithEffects", "/extended-properties")
 _TEXT_WIDTH = Cm(16)
 
@@ -134,7 +129,7 @@ def _set_language(word: WordFile, language: str, text: str) -> None:
         defaults = defaults.find(qn(f"w:{tag}"))
     fonts = defaults.get_or_add_rFonts()
     if not (fonts.get(qn("w:eastAsia")) or fonts.get(qn("w:eastAsiaTheme"))):
-        fonts.set(qn("w:eastAsia"), _EAST_ASIAN_FONTS[script])
+        fonts.set(qn("w:eastAsia"), theme.EAST_ASIAN_FONTS[script])
     for earlier in word.styles.element.xpath("//w:lang"):
         earlier.getparent().remove(earlier)
     latin = "en-US" if locale.language == code else f"{locale.language}-{own}"
