@@ -14,11 +14,9 @@ from matplotlib import font_manager
 from nbagents.errors import InputError
 from nbagents.kit.fonts import families_for
 from nbagents.language.phrases import locale_of
+from nbagents.report import theme
 from nbagents.report.document import Block, Document
-from nbagents.report.pdf import paper_colours as theme
 from nbagents.report.pdf.pdf_layout import TEXT_WIDTH, PaperLayout, running_title
-
-_COLOURS = {name.lower(): code for name, code in vars(theme).items() if name.isupper()}
 
 
 def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) -> bytes:
@@ -36,7 +34,7 @@ def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) ->
         "height": height,
         "margin": (width - TEXT_WIDTH) / 2,
         "fonts": families,
-        "colours": _COLOURS,
+        "colours": theme.COLOURS,
         "sections": sections,
     }
     with TemporaryDirectory() as root:

@@ -8,7 +8,7 @@ from typing import Any
 from xlsxwriter.utility import quote_sheetname, xl_range_abs  # type: ignore[import-untyped, unused-ignore]
 
 from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
-from nbagents.report.pdf import paper_colours as theme
+from nbagents.report import theme
 from nbagents.report.workbook.chart_data import drawing_aids
 from nbagents.report.workbook.sheet_cells import Sheet
 
@@ -18,7 +18,7 @@ CHART_WIDTH = 720
 """In pixels."""
 _MOST_LABELS = 16
 _MOST_BAR_LABELS = 40
-_FONT = {"name": "Arial", "size": 9, "color": theme.MUTED}
+_FONT = {"name": theme.FONT, "size": 9, "color": theme.MUTED}
 _STACKS = {"stacked": "stacked", "stacked_100": "percent_stacked", "waterfall": "stacked", "box": "stacked"}
 
 

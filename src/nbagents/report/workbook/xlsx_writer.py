@@ -13,13 +13,12 @@ import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
 from xlsxwriter.utility import quote_sheetname  # type: ignore[import-untyped, unused-ignore]
 
 from nbagents.language.phrases import locale_of
+from nbagents.report import theme
 from nbagents.report.document import Document, Picture
-from nbagents.report.pdf import paper_colours as theme
 from nbagents.report.printing import shorten
 from nbagents.report.workbook.sheet_cells import CellStyle, Sheet, SheetCell
 from nbagents.report.workbook.sheet_charts import CHART_WIDTH, sheet_charts
 
-_TYPE = {"font_name": "Arial", "font_size": 10}
 _RULED = {"bottom": 1, "bottom_color": theme.RULE}
 _STYLES: dict[CellStyle, dict[str, Any]] = {
     "plain": _RULED,
@@ -28,10 +27,10 @@ _STYLES: dict[CellStyle, dict[str, Any]] = {
     "total": {"bold": True, "top": 1, "top_color": theme.HEADING, "bg_color": theme.TINT},
     "header": {"bold": True, "font_color": "#FFFFFF", "bg_color": theme.HEADING, "valign": "top"},
     "title": {"bold": True, "font_size": 18, "font_color": theme.HEADING},
-    "caption": {"bold": True, "font_size": 12, "font_color": theme.HEADING},
+    "caption": {"bold": True, "font_size": 13, "font_color": theme.HEADING},
     "prose": {},
-    "note": {"font_size": 9, "font_color": theme.MUTED},
-    "verified": {"font_size": 9, "bg_color": theme.TINT},
+    "note": {"font_size": 10, "font_color": theme.MUTED},
+    "verified": {"font_size": 10, "bg_color": theme.TINT},
     "warning": {"bold": True, "font_color": theme.ALARM, "bg_color": theme.ALARM_TINT},
 }
 _TONES = {
@@ -50,7 +49,7 @@ _LETTER, _A4 = 1, 9
 
 def build_workbook(sheets: Sequence[Sheet], document: Document, created: datetime) -> bytes:
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": _TYPE}) as book:
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"title": document.title[:255], "created": created})
         writer = _SheetWriter(book, document)
         for sheet in sheets:
@@ -126,6 +125,7 @@ class _SheetWriter:
     ) -> Any:
         """The quote prefix keeps text from becoming a formula or a number when its cell is edited."""
         look = {
+            "font_name": theme.FONT,
             "font_color": theme.INK,
             "valign": "vcenter",
             "text_wrap": is_text,
@@ -205,8 +205,8 @@ def _text_width(text: str) -> float:
 
 def _height(cells: Sequence[SheetCell], widths: Sequence[float]) -> float:
     """In points. A spreadsheet doesn't fit the height of merged cells by itself."""
-    size = _STYLES[cells[0].style].get("font_size", 10)
-    scale = size / 10 * (1.08 if _STYLES[cells[0].style].get("bold") else 1)
+    size = _STYLES[cells[0].style].get("font_size", 11)
+    scale = size / 11 * (1.08 if _STYLES[cells[0].style].get("bold") else 1)
     lines = 1
     for cell, width in zip(cells, widths, strict=False):
         if isinstance(cell.content, str):

@@ -1,5 +1,0 @@
-"""The colours of the PDF and the workbook."""
-
-INK, MUTED, HEADING, ACCENT = "#24303C", "#5D6975", "#173F5F", "#24608F"
-RULE, TINT, MARK = "#DDE2E7", "#EEF3F8", "#FFEDB8"
-ALARM, ALARM_TINT, GOOD, BAD = "#B3261E", "#FDF1E7", "#1B7A4B", "#B3261E"
