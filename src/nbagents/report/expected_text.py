@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nbagents.report.document import Paragraph, PrintedTable, Span, Style
+from nbagents.report.document import Block, Paragraph, PrintedTable, Span, Style
 from nbagents.report.framing import ReportFrame
 from nbagents.report.passages import CELL_BREAK, PassageKind, Piece, ReadPassage
 
@@ -22,7 +22,11 @@ def expected_passages(frame: ReportFrame) -> Iterator[ReadPassage]:
     """The paragraphs and table rows of a report."""
     written = set(map(id, frame.document.blocks))
     for block in frame.blocks:
-        is_by_code = id(block) not in written
+        yield from passages_of([block], is_by_code=id(block) not in written)
+
+
+def passages_of(blocks: Sequence[Block], *, is_by_code: bool = False) -> Iterator[ReadPassage]:
+    for block in blocks:
         if paragraph := block if isinstance(block, Paragraph) else block.caption:
             kind = _KINDS.get(paragraph.style, "prose")
             depth = {"heading": paragraph.level, "caption": _EXHIBIT_DEPTH}.get(kind, 0)

@@ -29,6 +29,8 @@ from nbagents.report.printing import print_value, shorten
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.reading_notes import in_language
 
+LAYOUT = 2
+"""Raise it in any release that changes what a saved document says, so that stored ones still pass."""
 FINDINGS_ON_FIRST_PAGE = 4
 DEFINED_ON_FIRST_PAGE = 4
 SHORT_CONTENTS = 12
@@ -56,11 +58,11 @@ class ReportFrame:
         self.phrases = phrases_for(state.language)
         self.is_english = catalogue_language(state.language) == "en"
         self.numbers = self._number_evidence()
-        self._findings = list(findings)
+        self.findings = list(findings)
 
     @cached_property
     def blocks(self) -> list[Block]:
-        findings = self._findings
+        findings = self.findings
         title, *body = self.document.blocks
         summary = len(self.document.summary)
         news, edits = self._changes()
@@ -79,13 +81,13 @@ class ReportFrame:
     @cached_property
     def evidence_blocks(self) -> list[Block]:
         """The file beside a clean copy: the title, the byline, the verdict and the whole appendix."""
-        whole = ReportFrame(self.document, self.ledger, self.state, self._findings)
-        opening = [*whole._byline(), whole._verification(), *whole._warning(self._findings)]
-        return [self.document.blocks[0], *opening, *whole._appendix(self._findings)]
+        whole = ReportFrame(self.document, self.ledger, self.state, self.findings)
+        opening = [*whole._byline(), whole._verification(), *whole._warning(self.findings)]
+        return [self.document.blocks[0], *opening, *whole._appendix(self.findings)]
 
     def as_evidence(self) -> "ReportFrame":
         """A frame whose `blocks` are these `evidence_blocks`, for any renderer."""
-        frame = ReportFrame(self.document, self.ledger, self.state, self._findings)
+        frame = ReportFrame(self.document, self.ledger, self.state, self.findings)
         frame.blocks = self.evidence_blocks
         return frame
 
@@ -96,7 +98,7 @@ class ReportFrame:
 
     def _changes(self) -> tuple[list[Block], list[Block]]:
         """What changed: for the front if it is news to a reader, and else for the back, if anything did."""
-        comparison = Comparer(self.document, self.ledger, self.state, self._findings).standing()
+        comparison = Comparer(self.document, self.ledger, self.state, self.findings).standing()
         if comparison is None or not (comparison.is_news or comparison.figures or comparison.notes):
             return [], []
         section = changes_section(comparison, self.numbers)

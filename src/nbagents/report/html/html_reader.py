@@ -26,25 +26,34 @@ class PageText:
     """Each result in the panel, with the values that it shows."""
 
 
-def read_page(path: Path, content: str | None = None) -> PageText:
-    """Reads the file at `path`, or the `content` that it should have."""
+def visible_page(
+    path: Path, content: str | None = None, kept: tuple[str, ...] = ()
+) -> tuple[lxml.html.HtmlElement, lxml.html.HtmlElement]:
+    """The page and the report in it, without what no reader sees, unless its tag is `kept`."""
     parser = lxml.html.HTMLParser(encoding="utf-8", huge_tree=True)
     try:
         page = lxml.html.document_fromstring(content.encode() if content else path.read_bytes(), parser)
         for unseen in page.xpath(_UNSEEN):
-            unseen.drop_tree()
+            if unseen.tag not in kept:
+                unseen.drop_tree()
         [main] = page.iter("main")
     except (OSError, ValueError, ParserError):
         raise InputError(f"{path} is missing or damaged. Refresh the run to build it.") from None
+    return page, main
+
+
+def read_page(path: Path, content: str | None = None) -> PageText:
+    """Reads the file at `path`, or the `content` that it should have."""
+    page, main = visible_page(path, content)
     shown = page.xpath("//aside//*[@data-result]")
     results = [(result.get("data-result"), list(result.itertext())) for result in shown]
-    body = _passages(main)
+    body = passages_in(main)
     for part in (main, *shown):
         part.drop_tree()
-    return PageText(body, _passages(page), results)
+    return PageText(body, passages_in(page), results)
 
 
-def _passages(root: lxml.html.HtmlElement) -> list[str]:
+def passages_in(root: lxml.html.HtmlElement) -> list[str]:
     for element in root.iter(*_BLOCKS, "td", "th", "br"):
         is_cell = element.tag in ("td", "th")
         gap = " " if element.tag == "br" else "\u2029" if not is_cell else CELL_BREAK

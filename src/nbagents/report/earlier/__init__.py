@@ -1,0 +1,1 @@
+"""The audit of documents that were saved in an earlier layout."""
