@@ -76,7 +76,7 @@ def _innocents():
         "a brand": sales.assign(region=rng.choice(["All Saints", "Gap", "Zara"], len(sales))),
         "accounts with a balance": sales.rename(columns={"amount": "balance", "order_id": "account_id"}),
         "a budget that creeps up": months.drop(columns="amount").assign(
-            **{"Budget (EUR)": 50_000 + 100 * months.groupby("region").cumcount() + months.index % 7 * 10}
+            **{"Budget (EUR)": 50_000 + 100 * months.groupby("region").cumcount() + rng.integers(0, 50, 36)}
         ),
         "one currency": sales.assign(currency="EUR"),
         "cancellations that undo a sale": sales.assign(

@@ -10,6 +10,7 @@ from nbagents.verification.metric_rules import require_metrics
 FILTERED = "sum(lines.amount) FILTER (WHERE lines.kind <> 'freight' AND lines.amount > 0)"
 JOINED = "sum(lines.qty * products.price)"
 NET = "sum(lines.amount) - sum(orders.freight)"
+PER_ORDER = "SELECT id, sum(amount) a FROM lines GROUP BY id"
 ROWS = "SELECT month, l.qty * p.price AS revenue FROM lines l JOIN products p USING (id)"
 
 
@@ -30,6 +31,11 @@ def require(metric, *queries):
             JOINED,
             [f"WITH r AS ({ROWS}) SELECT sum(revenue) FROM r", "SELECT max(x) AS revenue FROM other"],
             [f"WITH r AS ({ROWS.replace('price', 'price + l.freight')}) SELECT sum(revenue) FROM r"],
+        ),
+        (
+            "sum(lines.amount) + sum(orders.freight)",
+            [f"SELECT sum(coalesce(a, 0) + freight) FROM orders JOIN ({PER_ORDER}) USING (id)"],
+            [f"SELECT sum(a + freight + tax) FROM orders JOIN ({PER_ORDER}) USING (id)"],
         ),
         (
             NET,

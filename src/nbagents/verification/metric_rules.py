@@ -43,10 +43,33 @@ def require_metrics(
             (_terms(node.this, []), _terms(node.expression, [])) for node in definition.find_all(exp.Sub)
         ]
         is_added = any(kept and off and kept | off <= terms for kept, off in taken_off for terms in sums)
-        if is_about_it and (is_added or not (wanted <= computed and filters <= conditions)):
+        is_computed = wanted <= computed or any(_is_one_sum_of(definition, call, aliases) for call in calls)
+        if is_about_it and (is_added or not (is_computed and filters <= conditions)):
             raise BadCheck(
-                f"“{name}” is {metric.sql}, and the check must compute it with that very expression."
+                f"“{name}” is {metric.sql}, and the check must compute it with that very expression. "
+                "Each aggregate may stand in a subquery of its own."
             )
+
+
+def _is_one_sum_of(metric: exp.Expr, call: exp.AggFunc, aliases: Sequence[exp.Alias]) -> bool:
+    """Whether the call is sum(a + b) for the metric sum(a) + sum(b), as when b is at another grain."""
+    parts = _addends(metric)
+    if not all(isinstance(node, exp.Sum) for node in (call, *parts)):
+        return False
+    wanted, value = {_plain(part.this) for part in parts}, _bare(call.this)
+    for each in (
+        value,
+        *(a.this for a in aliases if isinstance(value, exp.Column) and a.alias == value.name),
+    ):
+        found = [wanted.intersection(_forms(term, aliases, _DEEPEST_ALIAS)) for term in _addends(each)]
+        if len(found) == len(wanted) and all(found) and wanted == set().union(*found):
+            return True
+    return False
+
+
+def _addends(value: exp.Expr) -> list[exp.Expr]:
+    value = _bare(value)
+    return [*_addends(value.this), *_addends(value.expression)] if isinstance(value, exp.Add) else [value]
 
 
 def _tests(condition: exp.Expr) -> list[exp.Expr]:
@@ -64,6 +87,10 @@ def _forms(value: exp.Expr | None, aliases: Sequence[exp.Alias], depth: int) -> 
         # "revenue" may name each row's part in one query, and its sum in the next.
         for alias in (alias for alias in aliases if alias.alias.lower() == value.name.lower()):
             yield from _forms(alias.this, aliases, depth - 1)
+    elif isinstance(value, exp.Sum) or (
+        isinstance(value, exp.Coalesce) and [each.name for each in value.expressions] == ["0"]
+    ):
+        yield from _forms(value.this, aliases, depth - 1)
     elif isinstance(value, exp.Case) and len(value.args["ifs"]) == 1:
         yield from _forms(value.args["ifs"][0].args["true"], aliases, depth - 1)
 
