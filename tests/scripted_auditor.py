@@ -2,9 +2,12 @@
 
 import json
 import re
+from contextlib import suppress
 
+from nbagents.language.values import BadExpression
 from nbagents.report.markdown import Atom, PipeTable, read_markdown, sentences
 from nbagents.report.signs import without_signs
+from nbagents.report.tiles import tile_cells
 from scripted_server import Call, call
 
 
@@ -57,11 +60,25 @@ def texts_in(reply, earlier):
     return [text, *(edit["new"] for edit in edits)]
 
 
+def _row(cells):
+    return [atom for cell in cells for atom in (Atom("|"), *without_signs(cell))][1:]
+
+
+def _tile_rows(reference):
+    """In each language, since code words the change."""
+    with suppress(BadExpression):
+        return [
+            _row(tile_cells([reference], code)) for code in ("en", "de", "es", "fr", "ja", "ko", "pt", "zh")
+        ]
+    return []
+
+
 def _templates(text):
     for block in read_markdown(text)[0]:
         if isinstance(block, PipeTable):
-            rows = ([a for cell in row for a in (Atom("|"), *without_signs(cell))][1:] for row in block.rows)
-            parts = [*rows, *sentences(block.caption)]
+            parts = [*map(_row, block.rows), *sentences(block.caption)]
+        elif block.atoms and block.atoms[0].calls("tile"):
+            parts = [*_tile_rows(block.atoms[0]), *sentences(block.atoms[1:])]
         else:
             parts = [block.atoms] if block.kind == "heading" else sentences(block.atoms)
         for part in parts:

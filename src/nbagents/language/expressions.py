@@ -9,7 +9,7 @@ import warnings
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -92,6 +92,15 @@ def constant(node: ast.expr, kind: Any, usage: str) -> Any:
     if not isinstance(value, kind):
         raise BadExpression(usage)
     return value
+
+
+def meaning_of_up(node: ast.expr) -> Literal["good", "bad"]:
+    match node:
+        case ast.Constant("good"):
+            return "good"
+        case ast.Constant("bad"):
+            return "bad"
+    raise BadExpression('up is "good" or "bad", for what a rise is')
 
 
 class Evaluator:
@@ -317,9 +326,11 @@ class Evaluator:
                 raise Unavailable("no_key", f'label("{text}")')
             return Value(text, "date" if self.labels.has_date(text) else "label")
         if name == "fmt":
-            return self._format(arguments(call, "value", "digits", "unit"), literals)
+            return self._format(arguments(call, "value", "digits", "unit", "exact", "up"), literals)
         if name in ("table", "chart"):
             raise BadExpression(f"{name}(...) must start a paragraph, and its caption follows it")
+        if name == "tile":
+            raise BadExpression("tile(...) needs braces and a line of its own")
         if name in ("check", "when"):
             raise BadExpression(f"{name}(...) needs braces of its own")
         match call:
@@ -348,6 +359,12 @@ class Evaluator:
             value = replace(value, digits=min(max(digits, 0), 12))
         if "unit" in given and not constant(given["unit"], bool, "unit=False leaves the unit out"):
             value = replace(value, unit=replace(value.unit, text=""))
+        if "exact" in given:
+            value = replace(value, is_exact=constant(given["exact"], bool, "exact=True prints it in full"))
+        if "up" in given:
+            if called(given["value"]) == "abs":
+                raise BadExpression("up= needs the change with its sign, so take out abs()")
+            value = replace(value, is_signed=True, up=meaning_of_up(given["up"]))
         return value
 
 
@@ -384,5 +401,5 @@ def _is_typed_text(node: ast.expr) -> bool:
         case ast.Tuple(items) | ast.List(items):
             return any(map(_is_typed_text, items))
         case ast.Call(args=items, keywords=options) if called(node) in ("max", "min", "fmt"):
-            return any(map(_is_typed_text, [*items, *(option.value for option in options)]))
+            return any(map(_is_typed_text, [*items, *(each.value for each in options if each.arg != "up")]))
     return False

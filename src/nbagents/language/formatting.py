@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache
 from itertools import pairwise
 from statistics import median_high
 from typing import Self
@@ -28,6 +29,7 @@ NO_VALUE = "–"
 MINUS = "−"
 SMALLEST_DECIMAL = 1e-4
 P_VALUE_NAME = re.compile(r"(^|_)p([_ -]?val(ue)?(_|$)|$)", re.IGNORECASE)
+_LARGEST_SHORT = 100_000
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
@@ -111,6 +113,35 @@ def format_number(number: float, digits: int, language: str) -> str:
     ):
         digits += 1
     return _localised(number, f"{rounded:,f}", language)
+
+
+def format_compact(number: float, language: str, significant: int = 3) -> str:
+    """Such as 105K, 16,4 Mio. or 1,643만. In full where the language has no short form for its size."""
+    size = _size(number)
+    for least, scale, pattern in _short_forms(language):
+        short = size / scale
+        short = _round(short, max(significant - 1 - short.adjusted(), 0))
+        # What would be 1,000K is 1M.
+        if short * scale >= least and (size >= least or _size(float(f"{size:.{significant}g}")) >= least):
+            if short >= _LARGEST_SHORT:
+                break
+            text = re.sub("0+", _localised(1, f"{short.normalize():,f}", language), pattern, count=1)
+            return MINUS + text if number < 0 else text
+    return format_number(number, choose_digits([number]), language)
+
+
+@cache
+def _short_forms(language: str) -> list[tuple[int, int, str]]:
+    """Largest first: the size from which each applies, what it divides by, and its pattern."""
+    patterns = locale_of(language).compact_decimal_formats["short"]["other"]
+    return sorted(
+        (
+            (int(least), int(least) // 10 ** (form.pattern.count("0") - 1), form.pattern.replace("'", ""))
+            for least, form in patterns.items()
+            if form.pattern != "0" and ";" not in form.pattern
+        ),
+        reverse=True,
+    )
 
 
 def format_column(

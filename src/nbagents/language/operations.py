@@ -162,6 +162,11 @@ def _change(new: Value, old: Value) -> Value:
     return _number(_ratio(subtract(new, old).number, _absolute(old)) * 100, Unit.of("%"), new, old)
 
 
+def _delta(new: Value, old: Value) -> Value:
+    """A percentage moves by points, and anything else by percent."""
+    return replace((subtract if new.unit.is_percentage else _change)(new, old), is_signed=True)
+
+
 def _percent(ratio: Value) -> Value:
     if ratio.unit.powers or ratio.unit.is_percentage:
         raise BadExpression(f"percent() takes a plain ratio, and this is in {ratio.unit}")
@@ -169,7 +174,7 @@ def _percent(ratio: Value) -> Value:
 
 
 def _absolute(value: Value) -> Value:
-    return replace(value, cell=abs(value.number))
+    return replace(value, cell=abs(value.number), is_signed=False, up="")
 
 
 def _column(operand: Operand) -> ResultColumn:
@@ -298,6 +303,7 @@ FUNCTIONS: Mapping[str, Callable[..., Operand]] = {
     "count": _count,
     "share": lambda part, whole: by_row(_share, part, whole),
     "change": lambda new, old: by_row(_change, new, old),
+    "delta": lambda new, old: by_row(_delta, new, old),
     "percent": lambda ratio: by_row(_percent, ratio),
     "abs": lambda value: by_row(_absolute, value),
     "all": lambda condition: _quantify(condition, everywhere=True),

@@ -49,6 +49,12 @@ class Value:
     is_p_value: bool = False
     """A p-value of zero is only too small for a float, and is printed as a bound."""
     digits: int | None = None
+    is_exact: bool = False
+    """The writer asked for it in full, where a sentence would shorten it."""
+    is_signed: bool = False
+    """A change, printed with a plus if it is a rise."""
+    up: Literal["", "good", "bad"] = ""
+    """What the writer says that a rise is."""
     items: tuple["Value", ...] | None = None
     """Of a list, a set or a tie, which is printed as one value."""
     tied_keys: tuple[tuple["Value", ...], ...] = ()
@@ -84,6 +90,12 @@ class Value:
     def is_side(self) -> bool:
         """Whether it is printed as one of three words."""
         return self.kind in ("direction", "comparison")
+
+    @property
+    def tone(self) -> Literal["", "good", "bad"]:
+        if not (self.up and isinstance(self.cell, int | float) and self.cell):
+            return ""
+        return "good" if (self.cell > 0) == (self.up == "good") else "bad"
 
     @property
     def present(self) -> int | float | str:

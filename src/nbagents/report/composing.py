@@ -1,6 +1,7 @@
 """From report.md to a Document."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from nbagents.language.formatting import printable
 from nbagents.records.evidence import Ledger
@@ -8,7 +9,7 @@ from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.report.document import LEFT_OUT, Block, Document, Paragraph, Span, is_heading
 from nbagents.report.exhibits import Exhibits
-from nbagents.report.markdown import Passage, PipeTable, read_markdown
+from nbagents.report.markdown import Atom, Passage, PipeTable, joined, read_markdown
 from nbagents.report.prose import Prose, trimmed
 from nbagents.workspace.folder import RunFolder
 
@@ -43,8 +44,10 @@ def compose(
     outermost = min((p.level for p in parts if isinstance(p, Passage) and p.kind == "heading"), default=1)
 
     blocks: list[Block] = []
-    for part in parts:
-        if isinstance(part, PipeTable):
+    for part in _with_tiles_together(parts):
+        if isinstance(part, list):
+            blocks += exhibits.tiles(part)
+        elif isinstance(part, PipeTable):
             blocks += exhibits.typed(part)
         elif part.kind == "heading":
             if spans := _heading(part, prose):
@@ -74,6 +77,31 @@ def compose(
         unchecked=prose.unchecked,
         sentences=prose.checks.sentences,
     )
+
+
+def _with_tiles_together(parts: list[Passage | PipeTable]) -> list[Passage | PipeTable | list[list[Atom]]]:
+    """Tiles that follow one another, each with its conditions. Words after a tile are a paragraph."""
+    found: list[Passage | PipeTable | list[list[Atom]]] = []
+    for part in parts:
+        if isinstance(part, PipeTable) or part.kind == "heading" or not _is_tile(part):
+            found.append(part)
+            continue
+        tile, *rest = part.atoms
+        line = list(
+            takewhile(lambda a: (a.text == " " and not a.ends_line) or a.calls("when", "check"), rest)
+        )
+        own = [tile, *(atom for atom in line if atom.source)]
+        if found and isinstance(tiles := found[-1], list):
+            tiles.append(own)
+        else:
+            found.append([own])
+        if joined(words := rest[len(line) :]).strip():
+            found.append(Passage("body", words))
+    return found
+
+
+def _is_tile(passage: Passage) -> bool:
+    return bool(passage.atoms) and passage.atoms[0].calls("tile")
 
 
 def _heading(passage: Passage, prose: Prose) -> list[Span]:

@@ -12,9 +12,10 @@ from nbagents.language.units import Unit, singular
 from nbagents.language.values import BadExpression, ResultColumn, ResultTable, Unavailable, unknown
 from nbagents.records.results import Chart, Field
 from nbagents.report.document import UNCHECKED_MARK, Block, Paragraph, Picture, PrintedTable, Span, text_of
-from nbagents.report.markdown import SLOT, Atom, PipeTable, joined, sentences
+from nbagents.report.markdown import SLOT, Atom, PipeTable, joined, sentences, typed_atoms
 from nbagents.report.printing import print_value
 from nbagents.report.prose import Prose, Sentence, bad_reference, trimmed
+from nbagents.report.tiles import rows_of_tiles, tile_cells
 from nbagents.workspace.folder import RunFolder
 
 MOST_COLUMNS = 12
@@ -42,9 +43,7 @@ class Exhibits:
             self.prose.withhold([Span(kind + self.prose.phrases["colon"]), *trimmed(opening.spans)], cause)
             return []
         except BadExpression as error:
-            broken = Sentence([Span("[?] "), *opening.spans], problems=[bad_reference(source, error)])
-            self.prose.settle(broken)
-            return [Paragraph(trimmed(broken.spans))]
+            return [self._broken(source, error, opening.spans)]
 
     def typed(self, table: PipeTable) -> list[Block]:
         """A row with a value that can't be printed is withheld, like a sentence."""
@@ -56,22 +55,11 @@ class Exhibits:
             if position == 0 or any(cell.is_backed for cell in cells):
                 for cell in cells:
                     cell.doubts = [doubt for doubt in cell.doubts if doubt.kind != "unbacked_claim"]
-            whole = _whole_row(cells)
-            own_problems = len(whole.problems)
-            self.prose.check(whole, "row" if position else "header of a table")
-            if whole.is_dropped or whole.unavailable:
-                self.prose.settle(whole)
-                if position == 0:
-                    return []
-                continue
-            for problem in whole.problems[own_problems:]:
-                doubted = next((cell for cell in cells if problem in cell.doubts), None)
-                quote = "" if doubted else text_of(whole.spans)
-                (doubted or cells[-1]).problems.append(problem.model_copy(update={"quote": quote}))
-            for cell in cells:
-                self.prose.settle(cell)
-                sources += cell.sources
-            rows.append([trimmed(cell.spans) for cell in cells])
+            if self._settle_row(cells, "row" if position else "header of a table"):
+                sources += [source for cell in cells for source in cell.sources]
+                rows.append([trimmed(cell.spans) for cell in cells])
+            elif position == 0:
+                return []
         if len(rows) < 2:
             return []
         numeric = [_holds_numbers(cells) for cells in zip(*rows[1:], strict=True)]
@@ -80,6 +68,42 @@ class Exhibits:
                 rows, numeric, self._caption("table", table.caption, "", sources, "caption of that table")
             )
         ]
+
+    def tiles(self, references: list[list[Atom]]) -> list[Block]:
+        """A tile with a value that can't be printed is withheld, like a sentence."""
+        tiles: list[list[list[Span]]] = []
+        mistakes: list[Block] = []
+        for atoms in references:
+            try:
+                cells = [self.prose.read(cell) for cell in tile_cells(atoms, self.prose.language)]
+            except BadExpression as error:
+                mistakes.append(self._broken(atoms[0].source, error, []))
+                continue
+            if self._settle_row(cells, "headline tile"):
+                name, *figures = (trimmed(cell.spans) for cell in cells)
+                cited = self.prose.cite(source for cell in cells for source in cell.sources)
+                tiles.append([name + cited, *figures])
+        return [*rows_of_tiles(tiles), *mistakes]
+
+    def _broken(self, source: str, error: BadExpression, caption: list[Span]) -> Paragraph:
+        broken = Sentence([Span("[?] "), *caption], problems=[bad_reference(source, error)])
+        self.prose.settle(broken)
+        return Paragraph(trimmed(broken.spans))
+
+    def _settle_row(self, cells: list[Sentence], place: str) -> bool:
+        """Checks the cells as one sentence, and marks its problems in them. False if it is not printed."""
+        whole = _whole_row(cells)
+        own_problems = len(whole.problems)
+        self.prose.check(whole, place)
+        if whole.is_dropped or whole.unavailable:
+            return self.prose.settle(whole)
+        for problem in whole.problems[own_problems:]:
+            doubted = next((cell for cell in cells if problem in cell.doubts), None)
+            quote = "" if doubted else text_of(whole.spans)
+            (doubted or cells[-1]).problems.append(problem.model_copy(update={"quote": quote}))
+        for cell in cells:
+            self.prose.settle(cell)
+        return True
 
     def _chart(self, call: ast.Call, caption: list[Atom]) -> Picture:
         name = _name(arguments(call, "name")["name"])
@@ -99,7 +123,7 @@ class Exhibits:
             self._check_beside(title, _title_atoms(chart), place, chart.shows)
         is_drawn_by_hand = not any(chart.drawing.values()) and chart.title_parts
         labels = chart.description if is_drawn_by_hand else _as_named(chart.labels)
-        self._check_beside(title, _typed(labels), f"axes of {shown}", chart.shows)
+        self._check_beside(title, typed_atoms(labels), f"axes of {shown}", chart.shows)
         return Picture(png, printable(chart.description), title)
 
     def _table(self, call: ast.Call, caption: list[Atom]) -> PrintedTable:
@@ -123,7 +147,7 @@ class Exhibits:
             "table", caption, _readable(entry.name), [entry.name], place, ranked_rows=ranked_rows
         )
         renamed = {field.name: text for field, text in headers if text is not None}
-        self._check_beside(title, _typed(_as_named(renamed)), f"columns of {entry.name}", [entry.name])
+        self._check_beside(title, typed_atoms(_as_named(renamed)), f"columns of {entry.name}", [entry.name])
         return PrintedTable([head, *map(list, zip(*columns, strict=True))], numeric, title)
 
     def _check_beside(self, caption: Paragraph, atoms: list[Atom], place: str, sources: list[str]) -> None:
@@ -137,7 +161,7 @@ class Exhibits:
     def _header(self, field: Field, text: str | None) -> list[Span]:
         spans = [Span(_readable(field.name))]
         if text is not None and text != field.name:
-            header = self.prose.read(_typed(text))
+            header = self.prose.read(typed_atoms(text))
             self.prose.settle(header)
             spans = header.spans
         unit = Unit.of(field.unit)
@@ -199,13 +223,9 @@ def read_inside(folder: RunFolder, relative: str) -> bytes:
     return path.read_bytes() if path.is_file() and path.is_relative_to(folder.path.resolve()) else b""
 
 
-def _typed(text: str) -> list[Atom]:
-    return [Atom(character) for character in printable(text)]
-
-
 def _title_atoms(chart: Chart) -> list[Atom]:
     parts = enumerate(chart.title_parts or [chart.title])
-    return [atom for n, part in parts for atom in ([Atom(SLOT, source=part)] if n % 2 else _typed(part))]
+    return [atom for n, part in parts for atom in ([Atom(SLOT, source=part)] if n % 2 else typed_atoms(part))]
 
 
 def _as_named(labels: Mapping[str, str]) -> str:

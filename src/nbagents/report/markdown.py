@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from markdown_it import MarkdownIt
@@ -15,6 +16,8 @@ from nbagents.report.document import Look
 
 SLOT = "\ufffc"
 """Stands for a reference in a passage's text."""
+EXHIBITS = ("chart", "table", "tile")
+"""The references that stand for a block."""
 # While Markdown is parsed, the n-th reference is this private character plus n.
 _FIRST_PLACEHOLDER = 0xF0000
 _RESERVED = re.compile(f"[{SLOT}\U000f0000-\U0010ffff]")
@@ -37,6 +40,7 @@ class Atom:
     look: Look = "plain"
     escaped: bool = False
     source: str = ""
+    ends_line: bool = False
 
     def calls(self, *functions: str) -> bool:
         return self.text == SLOT and self.source.partition("(")[0].strip() in functions
@@ -62,6 +66,10 @@ def literal(text: str) -> str:
     if is_bare_number(text):
         return f'{{{{label("{text}")}}}}'
     return re.sub(r"[\\`*_{}|#>~:.!?)]|^[-+]", r"\\\g<0>", text)
+
+
+def typed_atoms(text: str) -> list[Atom]:
+    return [Atom(character) for character in printable(text)]
 
 
 def joined(atoms: list[Atom]) -> str:
@@ -96,13 +104,19 @@ def _is_caption(passage: Passage) -> bool:
 
 
 def _split_at_exhibits(passage: Passage) -> list[Passage]:
-    """A chart or a table starts a block of its own, even without a blank line before it."""
-    starts = [n for n, atom in enumerate(passage.atoms) if n and atom.calls("chart", "table")]
+    """A chart, table or tile starts a block of its own, even without a blank line before it."""
+    starts = [n for n, atom in enumerate(passage.atoms) if n and atom.calls(*EXHIBITS)]
     if passage.kind == "heading" or not starts:
         return [passage]
     parts = [passage.atoms[i:j] for i, j in zip([0, *starts], [*starts, None], strict=True)]
     if all(atom.text.isspace() or atom.calls("when", "check") for atom in parts[0]):
         parts[:2] = [[parts[1][0], *parts[0], *parts[1][1:]]]
+    # A when() on a tile's line, and before it, is that tile's.
+    for earlier, part in pairwise(parts):
+        last_line = earlier[max((n + 1 for n, atom in enumerate(earlier) if atom.ends_line), default=0) :]
+        if part[0].calls("tile") and all(atom.text.isspace() or atom.calls("when") for atom in last_line):
+            part[1:1] = last_line
+            del earlier[len(earlier) - len(last_line) :]
     return [Passage(passage.kind, atoms, passage.level, passage.group) for atoms in parts]
 
 
@@ -140,7 +154,8 @@ def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
         bold ^= token.type.startswith("strong_")
         italic ^= token.type.startswith("em_")
         is_escaped = token.type in ("text_special", "code_inline")
-        content = " " if token.type.endswith("break") else token.content
+        is_break = token.type.endswith("break")
+        content = " " if is_break else token.content
         # Markdown leaves the stars of **45%**입니다 as text, since a word follows them.
         for position, part in enumerate(content.split("**") if token.type == "text" else [content]):
             bold ^= position > 0
@@ -150,7 +165,7 @@ def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
                 if (index := ord(character) - _FIRST_PLACEHOLDER) >= 0:
                     atoms.append(Atom(SLOT, look, source=sources[index]))
                 else:
-                    atoms.append(Atom(printable(character), look, is_escaped))
+                    atoms.append(Atom(printable(character), look, is_escaped, ends_line=is_break))
     return atoms
 
 

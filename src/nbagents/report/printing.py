@@ -36,6 +36,7 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     unit = value.unit.text
     digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
     number = formatting.format_number(value.cell, digits, language)
+    number = f"+{number}" if value.is_signed and value.cell > 0 else number
     return formatting.with_unit(number, _unit_to_print(value, before, after), language)
 
 

@@ -175,7 +175,9 @@ class Prose:
 
     def value_span(self, text: str, value: Value, origin: str) -> Span:
         mark = "" if self.unchecked.isdisjoint(value.sources) else UNCHECKED_MARK
-        return Span(text + mark, role="value", sources=value.sources, origin=origin, value=value)
+        return Span(
+            text + mark, role="value", sources=value.sources, origin=origin, value=value, tone=value.tone
+        )
 
     def _without_conditions(self, atoms: list[Atom], sentence: Sentence) -> list[Atom]:
         kept: list[Atom] = []
