@@ -56,6 +56,8 @@ class Delivery(BaseModel):
     is_by_model: bool = True
     documents: dict[str, str] = {}
     """For each format, the digest of its file as it was read back and found right. An answer has none."""
+    layout: int = 1
+    """That of report.docx and report.html. Those of an earlier one are not compared with today's."""
     text_digest: str = ""
     evidence_digest: str = ""
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import Delivery
+from nbagents.report.framing import LAYOUT
 from nbagents.report.renderers import RENDERERS
 from nbagents.report.verdict import RunVerdict, derive_verdict, frame_of, read_documents
 from nbagents.verification.ledger import evidence_digest
@@ -16,6 +17,7 @@ def publish(
     folder: RunFolder, ledger: Ledger, delivery: Delivery, record: Callable[[Delivery], None]
 ) -> RunVerdict:
     """Renders each of a delivery's documents with the verdict in it. `record` saves it in run.json."""
+    delivery.layout = LAYOUT
     delivery.text_digest = folder.text_digest(delivery.text_file)
     delivery.evidence_digest = evidence_digest(folder, ledger)
     record(delivery)

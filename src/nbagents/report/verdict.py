@@ -12,8 +12,8 @@ from nbagents.records.results import Finding, Status
 from nbagents.records.run_state import Delivery, RunState, RunStatus
 from nbagents.report.composing import compose
 from nbagents.report.document import Document
-from nbagents.report.framing import ReportFrame
-from nbagents.report.read_back import ReadBack
+from nbagents.report.earlier.earlier_audit import read_earlier_layout
+from nbagents.report.framing import LAYOUT, ReportFrame
 from nbagents.report.renderers import RENDERERS
 from nbagents.report.rewordings import HOW_TO_ACCEPT, Rewording, rewordings_as_html, rewordings_as_text
 from nbagents.verification.ledger import evidence_digest, load_ledger
@@ -145,10 +145,12 @@ def read_documents(verdict: RunVerdict, frame: ReportFrame, names: Iterable[str]
     """Adds what these saved documents say otherwise to the verdict. Gives those in which nothing differs."""
     folder, delivery = verdict.folder, verdict.state.delivery
     assert delivery
-    read = {name: RENDERERS[name].read_back(frame, folder, folder.document(name)) for name in names}
+    names, earlier = list(names), {}
+    if delivery.layout < LAYOUT and {"docx", "html"} & set(names):
+        as_written = [name for name in delivery.documents if _is_as_written(folder, delivery, name)]
+        earlier = read_earlier_layout(frame, folder, as_written)
+    read = {n: earlier.get(n) or RENDERERS[n].read_back(frame, folder, folder.document(n)) for n in names}
     faultless = [name for name, found in read.items() if not (found.alterations or found.rewordings)]
-    if len(read) > 1 and not any(delivery.documents.values()):
-        verdict.findings += _built_from_other_words(list(read.values()))
     # Words that differ because the text or the evidence has moved on were not reworded by anybody.
     is_current = all(finding.kind != "outdated" for finding in verdict.findings)
     for name, found in read.items():
@@ -173,19 +175,6 @@ def _add_rewordings(verdict: RunVerdict, rewordings: list[Rewording]) -> None:
         if rewording.status == "needs_review":
             verdict.findings.append(rewording.as_finding())
     verdict.rewordings += rewordings
-
-
-def _built_from_other_words(documents: list[ReadBack]) -> list[Finding]:
-    """For a run with no record of its files, as in format 1, where what they all say is what was built.
-
-    The release that built them may have had other fixed phrases. Any other difference is a later report.md.
-    """
-    shared = set.intersection(*({each.as_accepted() for each in found.rewordings} for found in documents))
-    stale = [each for each in documents[0].rewordings if each.as_accepted() in shared and not each.is_by_code]
-    for found in documents:
-        found.rewordings = [each for each in found.rewordings if each.as_accepted() not in shared]
-    message = "report.md and the documents differ. Refresh the run."
-    return [Finding(kind="outdated", message=message, quote=each.old or each.new) for each in stale[:1]]
 
 
 def _is_as_written(folder: RunFolder, delivery: Delivery, name: str) -> bool:
