@@ -134,7 +134,7 @@ def test_a_period_moves_on_with_the_report_and_both_are_named():
 def test_a_definition_names_both_periods():
     april = report("{{total}}", total(1, definition="Revenue in {period}."), period=month(4))
     june = report("{{total}}", total(2, definition="Revenue in {period}."), period=month(6), after=april)
-    assert june.latest().figures[0].name == "Revenue in April 2025 → June 2025"
+    assert june.latest().figures[0].name == "Revenue in the period"
 
 
 def test_leaders_and_categories_of_a_table_by_period_are_those_of_the_reported_one():

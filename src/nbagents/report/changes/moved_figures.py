@@ -59,6 +59,8 @@ class MovedFigures:
         """A single value, or the cell of a table that has moved most."""
         if not (pair := self.results.comparable(name)) or not self.results.differs(name):
             return None
+        if self.results.is_of_the_past(name):
+            return None
         if pair[1].kind == "derived":
             return self._moved(parse(f"count({name})"))
         if not pair[1].is_frame:
@@ -70,6 +72,8 @@ class MovedFigures:
         match node:
             case ast.Attribute(ast.Subscript(ast.Name(table), ast.Constant(key))) if key in YARDSTICKS:
                 return table in self.results.now.results and bool(self.results.now.results[table].recipe)
+            case ast.Name(name) if name in self.results.now.results:
+                return self.results.is_of_the_past(name)
             case ast.Call(ast.Name("fmt"), [operand, *_]):
                 return self._is_yardstick(operand)
         return False

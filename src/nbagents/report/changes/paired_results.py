@@ -9,6 +9,7 @@ from nbagents.language.expressions import Evaluator
 from nbagents.language.formatting import format_period, printable
 from nbagents.language.numerals import Labels
 from nbagents.language.period_values import period_value
+from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression, Unavailable, Value
 from nbagents.records.editions import Edition, KeptResult, RecipeTerms
 from nbagents.records.evidence import Ledger
@@ -57,6 +58,11 @@ class PairedResults:
         if pair := self.comparable(name):
             return not has_same_values(*pair)
         return bool(old and old.digest and new.digest and old.digest != new.digest)
+
+    def is_of_the_past(self, name: str) -> bool:
+        """Whether a result is only what the period is set against, once the period has moved on."""
+        members = PERIOD_REFERENCE.findall(self.now.results[name].calculation.definition)
+        return bool(self.periods and members) and set(members) <= {"previous", "year_ago"}
 
     def in_words(self, name: str) -> str:
         """What a manager calls a result: the first sentence of its definition, with its labels filled in."""
@@ -113,7 +119,9 @@ class PairedResults:
 
         def period(match: re.Match[str]) -> str:
             values = (period_value(side.period, match[1] or "") for side in editions if side.period)
-            return " → ".join(dict.fromkeys(print_value(value, self.now.language) for value in values))
+            printed = {print_value(value, self.now.language) for value in values}
+            relative = phrases_for(self.now.language, "changes")[f"period.{match[1] or 'itself'}"]
+            return printed.pop() if len(printed) == 1 else relative
 
         definition = PERIOD_REFERENCE.sub(period, calculation.definition)
         definition = re.sub(r"\{(\w+)\}|[a-z0-9]+(?:_[a-z0-9]+)+", spoken, definition)
