@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from nbagents.kit.chart_keys import ChartKeys
 from nbagents.kit.loading import load, value
 from nbagents.kit.running_step import RunningStep, checked_name, current
 from nbagents.language.formatting import with_period_in_words
+from nbagents.records.charts import ChartRequest
 from nbagents.records.periods import PERIOD_REFERENCE
 from nbagents.records.results import Calculation, Chart
 from nbagents.workspace.storage import digest, file_digest
@@ -64,6 +66,7 @@ def chart(
     _refuse_numerals(reference.sub(" ", title), known)
     parts = _title_parts(title, reference)
     title = reference.sub(lambda found: _label(running, found[1]) if found[1] else found[0], title)
+    stored = None
     language, checked, asked = running.state.language, True, ""
 
     if figure is None:
@@ -73,6 +76,11 @@ def chart(
         columns = [y] if isinstance(y, str) else list(y or ())
         request = plots.ChartRequest(kind, columns, x, top, labels or {}, list(faint), language, band)
         figure, description = plots.draw(table, request)
+        keys = ChartKeys(running, table)
+        stored = ChartRequest.model_validate(
+            {"kind": kind, "y": columns, "x": x, "top": top, "band": band}
+            | {"faint": keys.among(request.faint), "highlight": []}
+        )
         asked = digest(title, repr(request), *names)
     else:
         for panel_title in rendering.drop_title(figure):
@@ -96,6 +104,7 @@ def chart(
             shows=names,
             drawing={file_digest(path): asked} if asked else {},
             checked=checked,
+            request=stored,
         )
     )
     running.save()

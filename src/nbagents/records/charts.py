@@ -3,11 +3,37 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import BaseModel
+
 ChartKind = Literal[
     "bar", "line", "stacked", "stacked_100", "waterfall", "histogram", "scatter", "box", "heatmap"
 ]
 SeriesRole = Literal["values", "line", "target", "band_low", "band_high"]
 """`values` are drawn as the chart's kind, and the next two over them. A band lies around the last line."""
+Extreme = Literal["top", "bottom"]
+Key = int | float | str | None
+
+
+class ChartRequest(BaseModel, frozen=True):
+    """What a script asked `kit.chart` for. It names columns and keys, and holds no recorded value."""
+
+    kind: ChartKind = "bar"
+    y: list[str] = []
+    x: str | None = None
+    top: int | None = None
+    split: str | None = None
+    """The key that has a small chart for each of its labels."""
+    line: str | None = None
+    band: tuple[str, str] | None = None
+    target: str | None = None
+    """A column, or else the one number named so: an assumption, or the second result that the chart shows."""
+    assumed_target: float | None = None
+    subtotals: list[Key] = []
+    faint: list[Key] = []
+    highlight: list[Key] | None = None
+    """With None, the chart chooses."""
+    extremes: list[Extreme] = []
+    """Highlighted too."""
 
 
 @dataclass(frozen=True)
@@ -49,3 +75,9 @@ class ChartDescription:
     is_horizontal: bool = False
     totals: list[int] = field(default_factory=list)
     """In a waterfall, the places of the bars that start from zero."""
+    faint: list[int] = field(default_factory=list)
+    """The places of partial periods."""
+    highlighted: list[int] = field(default_factory=list)
+    """The places of the finding. A highlighted series shows in its colour alone."""
+    series_label: str = ""
+    """What the series are, if a second key gives them."""

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, StringConstraints
 
+from nbagents.records.charts import ChartRequest
+
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 """Safe as a file name, whoever wrote the record."""
 Cell = int | float | str | None
@@ -100,6 +102,8 @@ class Chart(BaseModel):
     """The digest of its PNG, to the digest of what was asked for. Pixels differ from machine to machine."""
     checked: bool = True
     """Whether code could compare the plotted values with the calculations in `shows`."""
+    request: ChartRequest | None = None
+    """None if the script drew it by hand."""
 
 
 class Reads(BaseModel):

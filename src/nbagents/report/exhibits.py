@@ -15,6 +15,7 @@ from nbagents.report.document import UNCHECKED_MARK, Block, Paragraph, Picture, 
 from nbagents.report.markdown import SLOT, Atom, PipeTable, joined, sentences, typed_atoms
 from nbagents.report.printing import print_value
 from nbagents.report.prose import Prose, Sentence, bad_reference, trimmed
+from nbagents.report.recorded_picture import RecordedPicture
 from nbagents.report.tiles import rows_of_tiles, tile_cells
 from nbagents.workspace.folder import RunFolder
 
@@ -111,8 +112,7 @@ class Exhibits:
             if name in self.prose.ledger.lost:
                 raise Unavailable("not_computable", name)
             raise unknown("chart", name, self.prose.ledger.charts)
-        for shown in chart.shows:
-            self.prose.evaluator.entry(shown)
+        drawn = [self.prose.evaluator.entry(shown).calculation for shown in chart.shows]
         png = read_inside(self.folder, chart.path) if self.folder else b""
         if self.folder and not png.startswith(_PNG):
             raise Unavailable("not_computable", chart.path)
@@ -124,7 +124,9 @@ class Exhibits:
         is_drawn_by_hand = not any(chart.drawing.values()) and chart.title_parts
         labels = chart.description if is_drawn_by_hand else _as_named(chart.labels)
         self._check_beside(title, typed_atoms(labels), f"axes of {shown}", chart.shows)
-        return Picture(png, printable(chart.description), title)
+        return RecordedPicture(
+            png, printable(chart.description), title, None, chart, drawn, self.prose.language
+        )
 
     def _table(self, call: ast.Call, caption: list[Atom]) -> PrintedTable:
         given = arguments(call, "name", "columns", "sort", "top")
