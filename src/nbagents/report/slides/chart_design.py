@@ -1,21 +1,27 @@
 """Decides how one panel is drawn in its frame: its scale, its margins, and which labels there is room for."""
 
 import math
+import re
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 
 from nbagents.language.phrases import phrases_for
 from nbagents.report.document import Span
-from nbagents.report.slides.chart_fitting import LABEL_SHARE, MOST_LABEL_LINES, SMALLEST_LABEL, lines_for
+from nbagents.report.slides.chart_fitting import (
+    LABEL_SHARE,
+    MOST_LABEL_LINES,
+    SMALLEST_LABEL,
+    lines_for,
+    shared_label,
+)
 from nbagents.report.slides.chart_series import SheetColumn, columns_of, extent_of
 from nbagents.report.slides.chart_sheet import DATE_FORMAT, ChartSheet, SheetCell
+from nbagents.report.slides.date_axes import date_axis, is_uneven
 from nbagents.report.slides.deck import Box, ChartShape
 from nbagents.report.slides.number_formats import axis_code, format_code
 
 _STACKED = ("stacked", "stacked_100", "waterfall", "box")
-_OFFICE_EPOCH = datetime(1899, 12, 30)
 _MOST_NAMED_POINTS = 12
 
 
@@ -29,7 +35,7 @@ class ValueScale:
     def around(cls, low: float, high: float, ticks: int = 5) -> "ValueScale":
         rough = (high - low or abs(high) or 1) / ticks
         power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= rough)
+        step = next(power * multiple for multiple in (1, 2, 2.5, 5, 10) if power * multiple >= rough)
         first = math.floor(low / step)
         return cls(first * step, max(math.ceil(high / step), first + 1) * step, step)
 
@@ -46,27 +52,31 @@ class ChartDesign:
         self.is_stacked, self.is_horizontal = self.chart.kind in _STACKED, self.chart.is_horizontal
         self._words = dict(phrases_for(language, "slides"))
         self.columns = columns_of(self.chart, shape.panel, self._words)
-        self.named = [c for c in self.columns if c.colour and c.style not in ("pale", "whisker") and c.texts]
+        self.named = [c for c in self.columns if c.colour and c.texts]
         """The series that a reader must tell apart."""
-        self.places = self._uneven_places()
-        self.is_xy = self.chart.kind == "scatter" or bool(self.places and not self.chart.is_dated)
+        self.dates = date_axis(self.chart, self.face, self.width - 70)
+        self.places = self.dates.days if self.dates else self._numeric_places()
+        """Where each category lies along a scale. Empty if they take even steps."""
+        self.is_xy = bool(self.places) and not self.dates
 
     @cached_property
     def sheet(self) -> ChartSheet:
         keys: list[SheetCell] = list(self.places or self._category_labels)
-        code = DATE_FORMAT if self.places and self.chart.is_dated else "General"
+        code = DATE_FORMAT if self.dates else "General"
         return ChartSheet(self.chart.key_label, keys, self.columns, self.shown, code)
 
     @cached_property
-    def heading(self) -> list[Span]:
+    def heading(self) -> Span:
         """What is measured stands above the plot, where nobody has to turn their head."""
         says_key = self.is_horizontal and self.is_first and "(" in self.chart.key_label
-        label = f"{self.panel.label} · {self.chart.key_label}" if says_key else self.panel.label
-        room = self.width - 16
-        if not self.panel.title:
-            return [Span(self.face.clipped(label, room, 2), "quiet")]
-        title = Span(self.face.clipped(self.panel.title, room * 0.9), "bold")
-        return [title, Span("\n" + self.face.clipped(label, room), "quiet")]
+        label = "" if shared_label(self.chart) else self.panel.label
+        parts = filter(None, [self.panel.title, label, self.chart.key_label * says_key])
+        text = self.face.clipped(" · ".join(parts), self.width * 0.8, 2)
+        return Span(self.face.broken(text, self.width * 0.8), "bold" if self.panel.title else "quiet")
+
+    @property
+    def heading_height(self) -> float:
+        return self.face.height([self.heading], self.width) + 8
 
     @property
     def key_title(self) -> str:
@@ -91,9 +101,10 @@ class ChartDesign:
         if self.chart.kind not in ("line", "scatter", "box") or 0 < low < high / 2:
             low, high = min(low, 0), max(high, 0)
         if low < 0 and self.chart.kind in ("bar", "waterfall"):
-            room = self._widest_text / (self.width * 0.5) if self.is_horizontal else 0.1
+            room = (self._widest_text + 10) / (self.width * 0.5) if self.is_horizontal else 0.08
             low -= (high - low) * room
-        return ValueScale.around(low, high, 5 if self.height > 220 and self.width > 300 else 3)
+        scale = ValueScale.around(low, high, 6 if self.height > 220 and self.width > 300 else 3)
+        return scale if self.has_value_axis or low == high else ValueScale(low, high, scale.step)
 
     @cached_property
     def tick_code(self) -> str:
@@ -113,7 +124,7 @@ class ChartDesign:
         bars = sum(column.mark == "bar" and not column.style for column in self.columns)
         bars = 1 if self.is_stacked else max(bars, 1)
         slot = (self.height - 44 if self.is_horizontal else self.width - 16) / len(self.shown) / bars
-        slot *= 0.75 if bars > 1 else 1
+        slot *= 0.75 if bars > 1 else 0.62 if any(column.mark == "line" for column in self.columns) else 1
         for size in (self.face.size, SMALLEST_LABEL):
             if slot >= (size * 1.05 if self.is_horizontal else self._widest_text * size / self.face.size):
                 return size
@@ -121,13 +132,15 @@ class ChartDesign:
 
     @property
     def has_value_axis(self) -> bool:
-        return not self.label_size or any(column.mark == "line" for column in self.columns)
+        return not self.label_size or any(
+            each.mark == "line" or each.style == "target" for each in self.columns
+        )
 
     @cached_property
     def names_lines(self) -> bool:
         """Whether each line is named at its end, which they must reach well apart."""
         ends = [(self.last_of(column), column) for column in self.named]
-        if self.chart.kind != "line" or len(ends) < 2 or self.width < 400:
+        if self.chart.kind != "line" or len(ends) < 2 or self.width < 320:
             return False
         if any(last != self.shown[-1] or self.face.width(c.name) > self.width * 0.22 for last, c in ends):
             return False
@@ -137,6 +150,13 @@ class ChartDesign:
     @property
     def has_legend(self) -> bool:
         return len(self.named) > 1 and not self.names_lines
+
+    def has_label_inside(self, column: SheetColumn, place: int) -> bool:
+        """At the foot of its bar, a label is clear of a line or a target."""
+        is_overlaid = any(each.mark == "line" or each.style == "target" for each in self.columns)
+        room = self._widest_text + 12 if self.is_horizontal else self.face.size * 2
+        length = self.plot.width if self.is_horizontal else self.plot.height
+        return is_overlaid and self.scale.share(column.values[place] or 0) * length >= room
 
     def last_of(self, column: SheetColumn) -> int | None:
         return max((n for n in self.shown if column.values[n] is not None), default=None)
@@ -178,7 +198,7 @@ class ChartDesign:
     @cached_property
     def label_step(self) -> int:
         """Every so many categories is named."""
-        if self.is_horizontal:
+        if self.is_horizontal or self.places:
             return 1
         face, slot = self.face.sized(self.key_size), (self.width - 50 - self._right_margin) / len(self.shown)
         extents = [face.extent([Span(name)]) for name in self._category_labels]
@@ -189,17 +209,21 @@ class ChartDesign:
     @cached_property
     def plot(self) -> Box:
         """The area inside the axes."""
-        top = self.face.height(self.heading, self.width - 16) + 14
+        top = self.heading_height + 8
         top += self.legend_height + (self.face.size if self.label_size and not self.is_horizontal else 0)
         face, line = self.face.sized(self.key_size), self.face.size * 1.4
         if self.is_horizontal:
-            widest = max(face.width(name) for name in self._category_labels)
+            widest = max(face.extent([Span(name)])[1] for name in self._category_labels)
             left, bottom = min(widest + 16, self.width * LABEL_SHARE), line + 8 if self.has_value_axis else 4
         else:
             left = self._tick_width + 12 if self.has_value_axis else 4
             slot = (self.width - left - self._right_margin) / len(self.shown) * self.label_step
             lines = 1 if self.places else max(lines_for(name, face, slot) for name in self._category_labels)
-            left = max(left, face.width(self._category_labels[0]) / 2) if self.label_step > 1 else left
+            left = (
+                max(left, face.width(self._category_labels[0]) / 2)
+                if self.label_step > 1 or self.dates
+                else left
+            )
             bottom = lines * line + 10 + (line + 4) * bool(self.key_title)
         return Box(left, top, self.width - left - self._right_margin, max(self.height - top - bottom, 20))
 
@@ -216,6 +240,8 @@ class ChartDesign:
             return max(self.face.width(column.name, is_bold=True) for column in self.named) + 14
         if self.is_horizontal:
             return self._widest_text + 10 if self.label_size else self._tick_width / 2 + 6
+        if self.dates:
+            return self.face.width(self.chart.categories[-1]) / 2
         return 6 if self.label_size else max(self._widest_text / 2, 24)
 
     @cached_property
@@ -226,23 +252,20 @@ class ChartDesign:
 
     @cached_property
     def _tick_width(self) -> float:
-        ends = (
-            f"{end:,.{max(-math.floor(math.log10(self.scale.step)), 0)}f}"
-            for end in (self.scale.low, self.scale.high)
-        )
-        if self.chart.kind == "stacked_100":
-            return self.face.width("100%")
-        return (
-            self._widest_text + 8
-            if '0,"' in self.tick_code or ",," in self.tick_code
-            else max(self.face.width(end + self.tick_code.partition(";")[0].strip('#,0."')) for end in ends)
-        )
+        code = self.tick_code.partition(";")[0]
+        thousands, decimals = len(re.findall(",(?!#)", code)), len("".join(re.findall(r"\.(0+)", code)))
+        ends = (100,) if self.chart.kind == "stacked_100" else (self.scale.low, self.scale.high)
+        words = re.sub(r'[#0,."]', "", code)
+        return max(self.face.width(f"{end / 1000**thousands:+,.{decimals}f}{words}") for end in ends)
 
     @cached_property
     def _category_labels(self) -> list[str]:
         if self.is_horizontal:
             face, room = self.face.sized(self.key_size), self.width * LABEL_SHARE - 12
-            return [face.clipped(name, room, MOST_LABEL_LINES) for name in self.chart.categories]
+            return [
+                face.broken(face.clipped(name, room, MOST_LABEL_LINES), room)
+                for name in self.chart.categories
+            ]
         return [self.face.clipped(name, self.width / 4, MOST_LABEL_LINES) for name in self.chart.categories]
 
     @property
@@ -273,25 +296,11 @@ class ChartDesign:
         wide, tall = (length, breadth) if self.is_horizontal else (breadth, length)
         return wide * self.plot.width >= across and tall * self.plot.height >= down
 
-    def _uneven_places(self) -> list[float]:
-        """Where points lie along a scale, if even steps would misplace them."""
-        keys = self.chart.keys
-        if self.chart.kind not in ("line", "scatter") or None in keys:
-            return []
-        if self.chart.is_dated:
-            moments = (
-                datetime.fromisoformat(f"{key}-01-01"[:10] if len(str(key)) < 10 else str(key))
-                for key in keys
-            )
-            places = [(moment.replace(tzinfo=None) - _OFFICE_EPOCH) / timedelta(days=1) for moment in moments]
-        elif any(isinstance(key, str) for key in keys):
-            return []
-        else:
-            places = [float(key or 0) for key in keys]
+    def _numeric_places(self) -> list[float]:
+        """For a scatter plot, and for a line that even steps would distort."""
+        places = [float(key) for key in self.chart.keys if isinstance(key, int | float)]
         if self.chart.kind == "scatter":
-            return places
-        gaps = [b - a for a, b in pairwise(places)]
-        has_band = any(column.mark == "area" for column in self.columns)
-        # Office's axis of dates knows no hours, and its axis of numbers no areas.
-        can_be_drawn = all(place % 1 == 0 for place in places) if self.chart.is_dated else not has_band
-        return places if can_be_drawn and gaps and max(gaps) > 1.5 * min(gaps) else []
+            return places if len(places) == len(self.chart.keys) else list(range(1, len(self.chart.keys) + 1))
+        # Office's axis of numbers takes no areas.
+        is_plain_line = self.chart.kind == "line" and all(column.mark != "area" for column in self.columns)
+        return places if is_plain_line and len(places) == len(self.chart.keys) and is_uneven(places) else []

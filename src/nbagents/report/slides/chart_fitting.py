@@ -19,7 +19,14 @@ _ROOM_FOR_HEADINGS = 44
 
 
 def is_wide_chart(chart: ChartDescription) -> bool:
-    return len(chart.panels) > (4 if chart.panels[0].title else 2)
+    return len(chart.panels) > (6 if chart.panels[0].title else 3)
+
+
+def shared_label(chart: ChartDescription) -> str:
+    """What all of a heat map or of small multiples measure. It is said once, in the caption."""
+    labels = {panel.label for panel in chart.panels}
+    is_shared = chart.kind == "heatmap" or (len(labels) == 1 and all(panel.title for panel in chart.panels))
+    return chart.panels[0].label if is_shared else ""
 
 
 def chart_pages(chart: ChartDescription, description: str, region: Region) -> list[list[Shape]]:

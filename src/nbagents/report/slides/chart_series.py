@@ -107,14 +107,17 @@ def _box(five: Sequence[ChartSeries], words: dict[str, str]) -> list[SheetColumn
     levels = [None if None in row else sorted(value or 0 for value in row) for row in rows]
     columns = [SheetColumn(series.name, _finite(series.values), "none") for series in five]
     names = [f"{low.name} – {high.name}" for low, high in pairwise(five)]
-    styles: list[Literal["whisker", "pale", ""]] = ["whisker", "pale", "", "whisker"]
     middle = five[len(five) // 2]
     for stretch, values in _floating(levels):
         if stretch < 0:
             columns.append(SheetColumn(words["base"], values, "bar"))
+        elif stretch in (0, len(names) - 1):
+            halves = [value and value / 2 for value in values]
+            name = f"½ ({names[stretch]})"
+            columns += [SheetColumn(name, halves, "bar", style="whisker"), SheetColumn(name, halves, "bar")]
         else:
             column = SheetColumn(names[stretch], values, "bar", middle.colour, middle.point_colours)
-            column.style = styles[stretch]
+            column.style = "pale" if stretch == 1 else ""
             columns.append(column)
     return columns
 

@@ -23,7 +23,7 @@ from nbagents.report.slides.drawingml import (
     stroke,
     themed,
 )
-from nbagents.report.slides.number_formats import axis_code, format_code, in_locale
+from nbagents.report.slides.number_formats import axis_code, date_code, format_code, in_locale
 from nbagents.report.slides.text_writing import TextWriter
 
 _AXES = '<c:axId val="1"/><c:axId val="2"/>'
@@ -99,7 +99,7 @@ class NativeChart:
         def look(colour: str) -> str:
             if column.style == "target":
                 return f"<c:spPr>{NO_FILL}{stroke(TEXT, 1.25, dash='sysDash')}</c:spPr>"
-            if not colour or column.style == "whisker":
+            if not colour:
                 return f"<c:spPr>{NO_FILL}{NO_LINE}</c:spPr>"
             opacity = 1 if column.style != "pale" else 0.2 if column.mark == "area" else 0.55
             return f"<c:spPr>{solid(_colour(colour, opacity))}{NO_LINE}</c:spPr>"
@@ -122,9 +122,9 @@ class NativeChart:
             size = min(max(int(design.plot.width / len(design.shown) * 0.6), 6), 28) if is_stepped else 6
             mark = _settings(symbol="dash" if is_stepped else "circle", size=size)
             mark = f"{mark}<c:spPr>{solid(ink)}{NO_LINE}</c:spPr>" if is_marked else _settings(symbol="none")
-            return f"<c:spPr>{line}</c:spPr>", f"<c:marker>{mark}</c:marker>"
+            return f"<c:spPr>{solid(ink) * (not is_joined)}{line}</c:spPr>", f"<c:marker>{mark}</c:marker>"
 
-        is_few = len(design.shown) <= _MOST_MARKED_POINTS and len(design.named) == 1
+        is_few = len(design.shown) <= _MOST_MARKED_POINTS and len(design.named) == 1 and design.width > 300
         own = dict(self._marked(column))
         for place, n in enumerate(design.shown):
             # A point between two gaps has no line to show it.
@@ -142,61 +142,59 @@ class NativeChart:
         return [(n - shown.start, colour) for n, colour in sorted(column.point_colours.items()) if n in shown]
 
     def _whisker(self, column: SheetColumn) -> str:
-        """An error bar along the whole length of an invisible bar."""
+        """An error bar from the top of an invisible bar that reaches halfway along the whisker."""
         if column.style != "whisker":
             return ""
-        side = "plus" if any(value and value < 0 for value in column.values) else "minus"
-        settings = _settings(errBarType=side, errValType="percentage", noEndCap=1, val=100)
+        settings = _settings(errBarType="both", errValType="percentage", noEndCap=1, val=100)
         return f"<c:errBars>{settings}<c:spPr>{stroke(QUIET, 1.25)}</c:spPr></c:errBars>"
 
     def _labels(self, column: SheetColumn) -> str:
-        """A label is a number with a format wherever one gives the printed text, and else that text."""
+        """The commonest label is set for the series, and the others point by point."""
         design = self.design
         if not (places := design.labelled(column)):
             return ""
-        is_inside = column.mark == "bar" and design.is_stacked and column.style != "captions"
-        size = SMALLEST_LABEL if is_inside else design.label_size or design.face.size
-        if design.names_lines:
-            look = self._type(
-                size, _colour(column.colour) if column.colour.lower() in _ACCENTS else QUIET, bold=1
-            )
-            own = (
-                f"<c:dLbl>{_settings(idx=places[0] - design.shown.start)}{look}{_shows('r', name=1)}</c:dLbl>"
-            )
-            return f"<c:dLbls>{own}{_shows()}</c:dLbls>"
-        position = "inBase" if column.style == "captions" else "ctr" if is_inside else "outEnd"
-        position = position if column.mark == "bar" else "t"
-        texts = design.chart.categories if column.mark == "point" else column.texts
-        is_literal = column.style == "captions" or column.mark == "point"
-        codes = {
-            n: None if is_literal else format_code(column.values[n] or 0, texts[n], design.language)
-            for n in places
-        }
-        usual = Counter(codes.values()).most_common(1)[0][0]
-        usual = usual if 2 * len(places) > len(design.shown) else None
-
-        def ink(place: int) -> str:
-            return _ink_on(column.point_colours.get(place, column.colour)) if is_inside else TEXT
-
-        labels = []
-        for place, n in enumerate(design.shown):
-            own = _settings(delete=1) if usual and n not in codes else ""
-            if n in codes and not codes[n]:
-                own = self._rich([Span(texts[n])], size, ink(n)) + _shows(position, value=1)
-            elif n in codes and (codes[n] != usual or ink(n) != ink(-1)):
-                own = self._format(codes[n]) + self._type(size, ink(n)) + _shows(position, value=1)
-            labels.append(f"<c:dLbl>{_settings(idx=place)}{own}</c:dLbl>" if own else "")
-        rest = (
-            self._format(usual) + self._type(size, ink(-1)) + _shows(position, value=1) if usual else _shows()
+        labels = {n: self._label(column, n) for n in places}
+        usual = Counter(labels.values()).most_common(1)[0][0]
+        if 2 * len(places) <= len(design.shown) or usual.startswith("<c:tx>"):
+            usual = ""
+        others = "".join(
+            f"<c:dLbl>{_settings(idx=place)}{labels.get(n, _settings(delete=1))}</c:dLbl>"
+            for place, n in enumerate(design.shown)
+            if labels.get(n, "") != usual
         )
-        return f"<c:dLbls>{''.join(labels)}{rest}</c:dLbls>"
+        return f"<c:dLbls>{others}{usual or _shows()}</c:dLbls>"
+
+    def _label(self, column: SheetColumn, place: int) -> str:
+        """A number with a format wherever one gives the printed text, and else that text."""
+        design, size = self.design, self.design.label_size or self.design.face.size
+        if design.names_lines:
+            ink = _colour(column.colour) if column.colour.lower() in _ACCENTS else QUIET
+            return self._type(size, ink, bold=1) + _shows("r", name=1)
+        if column.mark == "point":
+            return self._rich(Span(design.chart.categories[place]), size, TEXT) + _shows("t", value=1)
+        if column.style == "captions":
+            return self._rich(Span(column.texts[place]), size, TEXT) + _shows("inBase", value=1)
+        position, ink = "outEnd" if column.mark == "bar" else "t", TEXT
+        if column.mark == "bar" and (design.is_stacked or design.has_label_inside(column, place)):
+            position, size = ("ctr", SMALLEST_LABEL) if design.is_stacked else ("inBase", size)
+            ink = _ink_on(column.point_colours.get(place, column.colour))
+        if code := format_code(column.values[place] or 0, column.texts[place], design.language):
+            return self._format(code) + self._type(size, ink) + _shows(position, value=1)
+        return self._rich(Span(column.texts[place]), size, ink) + _shows(position, value=1)
 
     def _key_axis(self) -> str:
         design = self.design
-        title = self._title([Span(design.key_title, "quiet")]) if design.key_title else ""
+        title = self._title(Span(design.key_title, "quiet")) if design.key_title else ""
         line = f"<c:spPr>{stroke(QUIET, 0.75)}</c:spPr>"
-        ticks = _settings(majorTickMark="none", minorTickMark="none", tickLblPos="low")
-        look = ticks + line + self._type(design.key_size, rotation=0) + _settings(crossAx=2)
+        mark = "out" if design.places else "none"
+        ticks = _settings(majorTickMark=mark, minorTickMark="none", tickLblPos="low")
+        # LibreOffice leaves labels out only if they are turned, here by a 60,000th of a degree.
+        look = (
+            ticks
+            + line
+            + self._type(design.key_size, rotation=int(design.label_step > 1))
+            + _settings(crossAx=2)
+        )
         look += _settings(crosses="autoZero")
         side = _settings(delete=0, axPos="l" if design.is_horizontal else "b") + title
         if design.is_xy:
@@ -205,10 +203,10 @@ class NativeChart:
             end = _settings(crossBetween="midCat", majorUnit=scale.step)
             return f"<c:valAx>{_scaling(1, low=scale.low, high=scale.high)}{side}{code}{look}{end}</c:valAx>"
         head = _scaling(1, is_reversed=design.is_horizontal) + side
-        if design.places:
-            days = (design.places[-1] - design.places[0]) // max(design.plot.width // 100, 1) + 1
-            end = _settings(auto=0, lblOffset=100, baseTimeUnit="days", majorUnit=days, majorTimeUnit="days")
-            code = f'<c:numFmt formatCode="{self.sheet.key_format}" sourceLinked="0"/>'
+        if dates := design.dates:
+            end = _settings(auto=0, lblOffset=100, baseTimeUnit=dates.unit, majorUnit=dates.step)
+            end += _settings(majorTimeUnit=dates.unit)
+            code = self._format(date_code(design.language, has_days=dates.unit == "days"))
             return f"<c:dateAx>{head}{code}{look}{end}</c:dateAx>"
         end = _settings(auto=0, lblAlgn="ctr", lblOffset=60, tickLblSkip=design.label_step, noMultiLvlLbl=1)
         return f"<c:catAx>{head}{look}{end}</c:catAx>"
@@ -242,7 +240,7 @@ class NativeChart:
             if not any(design.columns[n] is column for column in design.named)
         )
         wanted = (max(design.face.width(column.name) for column in design.named) + 44) * len(design.named)
-        top = design.face.height(design.heading, design.width - 16) + 8
+        top = design.heading_height
         box = Box(0, top, min(wanted, design.width), design.legend_height)
         content = _settings(legendPos="t") + hidden + self._layout(box) + _settings(overlay=0)
         return f"<c:legend>{content}</c:legend>"
@@ -253,15 +251,14 @@ class NativeChart:
         modes = _settings(layoutTarget="inner") * is_inner + _settings(xMode="edge", yMode="edge")
         return f"<c:layout><c:manualLayout>{modes}{shares}</c:manualLayout></c:layout>"
 
-    def _title(self, spans: list[Span], place: str = "") -> str:
+    def _title(self, span: Span, place: str = "") -> str:
         layout = f"<c:layout><c:manualLayout>{place}</c:manualLayout></c:layout>" if place else ""
-        colour = TEXT if spans[0].look == "bold" else QUIET
-        words = self._rich(spans, self.design.face.size, colour)
+        colour = TEXT if span.look == "bold" else QUIET
+        words = self._rich(span, self.design.face.size, colour)
         return f"<c:title>{words}{layout}{_settings(overlay=0)}</c:title>"
 
-    def _rich(self, spans: list[Span], size: float, colour: str) -> str:
-        """A paragraph for each span."""
-        lines = (Span(span.text.strip("\n"), span.look) for span in spans)
+    def _rich(self, span: Span, size: float, colour: str) -> str:
+        lines = (Span(line, span.look) for line in span.text.split("\n"))
         runs = (self.text.runs([line], size, is_bold=False, colour=colour) for line in lines)
         paragraphs = "".join(f'<a:p><a:pPr algn="l"><a:defRPr/></a:pPr>{each}</a:p>' for each in runs)
         return f'<c:tx><c:rich><a:bodyPr wrap="none"/><a:lstStyle/>{paragraphs}</c:rich></c:tx>'

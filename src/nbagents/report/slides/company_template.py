@@ -11,11 +11,13 @@ from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
 
 from nbagents.errors import InputError
+from nbagents.report.slides.drawingml import NAMESPACES
 from nbagents.report.slides.layouts import DeckLayouts, UnfitTemplate
 from nbagents.report.word.docx_reader import LARGEST_PART
 
 UNREADABLE = (OSError, LookupError, ValueError, SyntaxError, zipfile.BadZipFile, zlib.error, PythonPptxError)
 _KEPT_PARTS = ("slideMaster", "notesMaster", "theme", "tableStyles", "font")
+_SETTINGS = {"presProps": "presentationPr", "viewProps": "viewPr"}
 _LISTS_OF_DROPPED_PARTS = ("sldIdLst", "handoutMasterIdLst", "custShowLst", "custDataLst", "extLst")
 
 
@@ -32,7 +34,12 @@ def open_template(path: Path) -> tuple[Presentation, DeckLayouts]:
         for child in deck.element.findall(qn(f"p:{tag}")):
             deck.element.remove(child)
     for key, relation in list(deck.part.rels.items()):
-        if not relation.reltype.endswith(_KEPT_PARTS):
+        if root := _SETTINGS.get(relation.reltype.rpartition("/")[2]):
+            # PowerPoint wants these parts, but the template's may point to its slides.
+            relation.target_part.blob = f"<p:{root} {NAMESPACES}/>".encode()
+            for own in list(relation.target_part.rels):
+                relation.target_part.rels.pop(own)
+        elif not relation.reltype.endswith(_KEPT_PARTS):
             deck.part.rels.pop(key)
     for layout in (each for master in deck.slide_masters for each in (master, *master.slide_layouts)):
         # A button that leads to one of the template's slides would bring that slide along.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pptx.oxml import parse_xml
 
+from nbagents.records.results import Finding
 from nbagents.report.document import Span
 from nbagents.report.framing import ReportFrame
 from nbagents.report.passages import CELL_BREAK, PassageKind, Piece, ReadPassage, plain_passages
@@ -13,7 +14,6 @@ from nbagents.report.read_back import ReadBack
 from nbagents.report.slides.chart_writing import NativeChart
 from nbagents.report.slides.deck import ChartShape, PlannedSlide, Point, TableShape, TextShape
 from nbagents.report.slides.pptx_reader import chart_passages, fixed_words, read_slides, sheet_passages
-from nbagents.report.slides.pptx_writer import footer_text
 from nbagents.report.slides.text_writing import TextWriter
 
 _EXHIBIT_DEPTH = 10
@@ -27,12 +27,16 @@ def audit_slides(
     sheets: dict[tuple[str, ...], list[list[str]]] = {}
     expected = [passage for n, slide in enumerate(slides) for passage in _passages(slide, n, text, sheets)]
     read.compare(expected, found.body, found.concealed)
+    unordered = {frozenset(drawn) for drawn in sheets}
     for chart in found.charts:
         # Where the drawn values differ too, they have been named.
         own = sheets.get(tuple(chart.passages))
+        if not own and frozenset(chart.passages) in unordered:
+            message = "The categories of a chart have changed places."
+            read.alterations.append(Finding(kind="altered", message=message, quote=chart.passages[0]))
         if own and chart.sheet is not None and chart.sheet not in own:
             read.compare((_data(row, _EMBEDDED) for row in own[0]), chart.sheet)
-    footers = {footer_text(region, frame) for slide in slides for region in slide.margins}
+    footers = {region.own_text for slide in slides for region in slide.margins}
     known = footers.union(*(fixed_words(slide.layout) for slide in slides))
     read.compare(plain_passages([]), [words for words in dict.fromkeys(found.margins) if words not in known])
     read.count_figures(found.prose)

@@ -20,7 +20,9 @@ class DeckBuilder:
 
     def __init__(self, frame: ReportFrame, template: Path) -> None:
         self.frame = frame
-        self.deck, self.layouts = open_template(template) if template.is_file() else _house()
+        self.deck, self.layouts = (
+            open_template(template) if template.is_file() else _house(frame.document.title)
+        )
         self.slides = plan_slides(frame, self.layouts)
         self.text = TextWriter(frame.state.language, self.layouts.is_dark)
 
@@ -31,6 +33,6 @@ class DeckBuilder:
         return audit_slides(self.slides, self.frame, self.text, path)
 
 
-def _house() -> tuple[Presentation, DeckLayouts]:
-    deck = house_presentation()
+def _house(title: str) -> tuple[Presentation, DeckLayouts]:
+    deck = house_presentation(title)
     return deck, DeckLayouts(deck)

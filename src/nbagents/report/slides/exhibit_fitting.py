@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from PIL import Image
 
+from nbagents.language.formatting import printable
 from nbagents.records.charts import ChartDescription
 from nbagents.report.document import Picture, PrintedTable, Span
-from nbagents.report.slides.chart_fitting import chart_pages, is_wide_chart
+from nbagents.report.slides.chart_fitting import chart_pages, is_wide_chart, shared_label
 from nbagents.report.slides.deck import Box, PictureShape, Point, Region, Shape, TextShape
 from nbagents.report.slides.layouts import Arrangement
 from nbagents.report.slides.outline import Exhibit
@@ -23,6 +24,8 @@ class ExhibitFitter:
     def __init__(
         self, exhibit: Exhibit, caption: Point | None, about: str, face: Face, *, is_by_code: bool
     ) -> None:
+        if isinstance(exhibit, Picture) and exhibit.chart:
+            exhibit = replace(exhibit, chart=_made_printable(exhibit.chart))
         self.exhibit, self.caption, self.face = exhibit, caption, face
         self._table: TableFitter | None = None
         if isinstance(exhibit, PrintedTable):
@@ -30,9 +33,10 @@ class ExhibitFitter:
         elif exhibit.chart and exhibit.chart.kind == "heatmap":
             self._table = TableFitter(_as_table(exhibit.chart), face, exhibit.description, is_by_code=True)
             self._table.shades = _shades(exhibit.chart)
-            unit = [Span(f" {exhibit.chart.panels[0].label}", "quiet")]
-            self.caption = (
-                replace(caption, spans=[*caption.spans, *unit]) if caption else Point(unit, "caption")
+        if isinstance(exhibit, Picture) and exhibit.chart and (label := shared_label(exhibit.chart)):
+            caption = caption or Point([], "caption", is_by_code=True)
+            self.caption = replace(
+                caption, spans=[*caption.spans, Span(" " * bool(caption.spans) + label, "quiet")]
             )
 
     @property
@@ -80,6 +84,21 @@ class ExhibitFitter:
             pages[-1].append(shape := fitter.tiles(free))
             free = replace(free.at(free.box.below(shape.region.box.height + 10)), placeholder=None)
         return pages
+
+
+def _made_printable(chart: ChartDescription) -> ChartDescription:
+    """Names come from the data, and may hold what XML can't."""
+    panels = [
+        replace(
+            panel,
+            series=[replace(series, name=printable(series.name)) for series in panel.series],
+            label=printable(panel.label),
+            title=printable(panel.title),
+        )
+        for panel in chart.panels
+    ]
+    categories = list(map(printable, chart.categories))
+    return replace(chart, categories=categories, key_label=printable(chart.key_label), panels=panels)
 
 
 def _as_table(chart: ChartDescription) -> PrintedTable:

@@ -25,16 +25,19 @@ from nbagents.report.slides.drawingml import (
     solid,
     themed,
 )
+from nbagents.report.slides.text_metrics import Face
 
 FONT = "Arial"
 _NAVY, _PAPER = "#16324a", "#f3f5f7"
 _WIDTH, _HEIGHT = 960, 540
 _TITLE = Box(48, 42, 864, 62)
 _BODY = Box(48, 120, 864, 378)
+_BESIDE = Box(644, 120, 268, 378)
 _FOOTER, _NUMBER = Box(48, 508, 780, 18), Box(852, 508, 60, 18)
 
 
-def house_presentation() -> Presentation:
+def house_presentation(title: str) -> Presentation:
+    """Its footer is the title, if that fits."""
     deck = pptx.Presentation()
     deck.slide_width, deck.slide_height = Emu(emu(_WIDTH)), Emu(emu(_HEIGHT))
     del deck.element.sldSz.attrib["type"]
@@ -45,7 +48,7 @@ def house_presentation() -> Presentation:
             _placeholder("Text", 'type="body" idx="1"', _BODY),
             _placeholder("Footer", 'type="ftr" idx="3"', _FOOTER, _level(10, QUIET), "ctr"),
             _placeholder("Slide number", 'type="sldNum" idx="4"', _NUMBER, _level(10, QUIET, "r"), "ctr"),
-            _panel(Box(48, 504, 864, 0.75), HAIRLINE),
+            _panel(Box(48, 506, 864, 0.75), HAIRLINE),
         ]
     )
     master.element.find(qn("p:txStyles"))[:2] = _text_styles()
@@ -57,6 +60,9 @@ def house_presentation() -> Presentation:
         layout.element.attrib.pop("type")
         layout.element.cSld.spTree[2:] = _shapes(shapes)
     deck.slide_layouts[0].element.attrib.update({"type": "title", "showMasterSp": "0"})
+    for owner in (master, *deck.slide_layouts):
+        for footer in owner.element.xpath('.//p:sp[p:nvSpPr/p:nvPr/p:ph/@type="ftr"]//a:t'):
+            footer.text = title if Face(10, FONT).width(title) <= _FOOTER.width else " "
     _set_theme(deck)
     return deck
 
@@ -90,8 +96,8 @@ def _layouts() -> dict[str, list[str]]:
         "Title and Content": [*head, _placeholder("Text", 'idx="1"'), *foot],
         "Exhibit and Text": [
             *head,
-            *exhibit(584),
-            _placeholder("Text", 'idx="2"', Box(660, 120, 252, 378), '<a:defRPr sz="1600"/>'),
+            *exhibit(576),
+            _placeholder("Text", 'idx="2"', _BESIDE, '<a:defRPr sz="1600"/>', fill=themed("bg2")),
             *foot,
         ],
         "Exhibit": [*head, *exhibit(_BODY.width), *foot],
@@ -113,16 +119,20 @@ def _level(size: float, colour: str, align: str = "l", *, bold: int = 0) -> str:
     )
 
 
-def _placeholder(name: str, kind: str, box: Box | None = None, style: str = "", anchor: str = "t") -> str:
+def _placeholder(
+    name: str, kind: str, box: Box | None = None, style: str = "", anchor: str = "t", fill: str = ""
+) -> str:
     """With no box, it is as the master has it."""
     style = f"<a:lvl1pPr>{style}</a:lvl1pPr>" if style.startswith("<a:defRPr") else style
-    frame = f' lIns="0" tIns="0" rIns="0" bIns="0" anchor="{anchor}"><a:normAutofit/>' if box else ">"
-    text = f"<a:r><a:t>{' ' if 'ftr' in kind else name}</a:t></a:r>"
+    insets = "".join(f' {side}Ins="{emu(14 if fill else 0)}"' for side in "ltrb")
+    frame = f'{insets} anchor="{anchor}"><a:normAutofit/>' if box else ">"
+    look = (rectangle(box) if box else "") + (solid(fill) if fill else "")
+    text = f"<a:r><a:t>{name}</a:t></a:r>"
     if "sldNum" in kind:
         text = '<a:fld id="{C1FF6DA9-008F-8B48-92A6-B652298478BF}" type="slidenum"><a:t>‹#›</a:t></a:fld>'
     return (
         f'<p:sp {NAMESPACES}><p:nvSpPr><p:cNvPr id="0" name="{name}"/><p:cNvSpPr><a:spLocks noGrp="1"/>'
-        f"</p:cNvSpPr><p:nvPr><p:ph {kind}/></p:nvPr></p:nvSpPr><p:spPr>{rectangle(box) if box else ''}"
+        f"</p:cNvSpPr><p:nvPr><p:ph {kind}/></p:nvPr></p:nvSpPr><p:spPr>{look}"
         f"</p:spPr><p:txBody><a:bodyPr{frame}</a:bodyPr><a:lstStyle>{style}</a:lstStyle>"
         f"<a:p>{text}</a:p></p:txBody></p:sp>"
     )

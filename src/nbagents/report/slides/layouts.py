@@ -13,10 +13,11 @@ from nbagents.report.slides.deck import Box, Region, Role
 from nbagents.report.slides.drawingml import EMU_PER_POINT
 from nbagents.report.slides.text_metrics import Face
 
-GAP = 28
+_GAP = 20
 _TITLES = ("title", "ctrTitle")
 _MARGINS: dict[str, Role] = {"ftr": "footer", "sldNum": "number"}
-_EXHIBIT_SHARE = 584 / 864
+_TEXT_WIDTHS = (230, 268)
+"""Beside an exhibit: the least, and that on a wide slide."""
 _SMALLEST_BODY = (400, 200)
 
 
@@ -64,8 +65,9 @@ class DeckLayouts:
         self.text = plain.arranged(text=self.body)
         self.alone = whole.arranged(exhibit=self.body)
         self.above = (stack or side or plain).arranged(exhibit=self.body, text=self.body)
-        left = self.body._replace(width=self.body.width * _EXHIBIT_SHARE)
-        right = self.body._replace(left=left.right + GAP, width=self.body.width - left.width - GAP)
+        beside = min(max(self.body.width / 3, _TEXT_WIDTHS[0]), max(self.body.width * 0.31, _TEXT_WIDTHS[1]))
+        left = self.body._replace(width=self.body.width - beside - _GAP)
+        right = self.body._replace(left=left.right + _GAP, width=self.body.width - left.width - _GAP)
         self.beside = (side or plain).arranged(exhibit=left, text=right)
         self.cover = next((layout for layout in layouts if layout.is_cover), plain).as_cover(self.body)
         self.is_dark = plain.is_dark()
@@ -144,7 +146,7 @@ class _Layout:
             is_for_objects = free and free[0].placeholder.get("type", "obj") == "obj"
             regions["exhibit"] = replace(own, placeholder=free[0].placeholder) if is_for_objects else own
             bold = replace(self.face_of_text(), size=14, is_bold=True)
-            insets = regions["text"].insets if text else free[0].insets if free else (0, 0)
+            insets = free[0].insets if free else (0, 0)
             regions["caption"] = self.caption() or Region("caption", exhibit, bold, insets=(insets[0], 0))
         return Arrangement(self.layout, {role: replace(each, role=role) for role, each in regions.items()})
 
@@ -191,7 +193,8 @@ class _Layout:
             )
             marks = (child.tag for level in levels for child in level)
             bullet = next((tag for tag in marks if tag in (qn("a:buChar"), qn("a:buNone"))), None)
-            text = "".join(shape.xpath(".//a:t/text()")).strip() if kind == "ftr" else ""
+            footers = ("".join(each.xpath(".//a:t/text()")).strip() for each in chain if kind == "ftr")
+            text = next(filter(None, footers), "")
             yield (
                 kind,
                 Region("text", box, face, shape.ph, False, (across, down), bullet == qn("a:buChar"), text),

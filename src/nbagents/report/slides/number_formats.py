@@ -24,7 +24,8 @@ def format_code(value: float, text: str, language: str) -> str | None:
     if not f"{whole}{decimals}".isdecimal():
         return None
     shown, slack = float(f"{whole}.{decimals}0"), 0.5000001 * 10.0 ** -len(decimals)
-    thousands = next((n for n in range(5) if abs(abs(value) / 1000**n - shown) <= slack), None)
+    scales = range(5 if re.search(r"[^\W\d]", match["after"]) else 1)
+    thousands = next((n for n in scales if abs(abs(value) / 1000**n - shown) <= slack), None)
     if thousands is None or (value < 0) != (MINUS in text or "-" in match["before"]):
         return None
     digits = f"#,##0{'.' * bool(decimals)}{'0' * len(decimals)}{',' * thousands}"
@@ -44,6 +45,14 @@ def axis_code(step: float, largest: float, example: str | None) -> str:
     return f'{digits};"{MINUS}"{digits};0'
 
 
+def date_code(language: str, *, has_days: bool) -> str:
+    """Such as d mmm yyyy, in the language's order."""
+    pattern = locale_of(language).datetime_skeletons["yMMMd" if has_days else "yMMM"].pattern
+    fields = {"y": "yyyy", "d": "d", "M": "m", "MM": "mm", "MMM": "mmm", "MMMM": "mmm"}
+    parts = re.findall(r"'([^']*)'|([a-zA-Z]+)|([^a-zA-Z']+)", pattern)
+    return "".join(fields.get(field, "") or _quoted(word + mark) for word, field, mark in parts)
+
+
 def format_gist(code: str) -> str:
     """What a format adds to a number, such as $K, however a program spells the format."""
     positive = re.sub(r"\[\$-\w+\]|General", "", code).partition(";")[0]
@@ -51,7 +60,7 @@ def format_gist(code: str) -> str:
 
 
 def in_locale(code: str, tag: str) -> str:
-    """LibreOffice takes its separators from this prefix. PowerPoint takes the computer's."""
+    """The prefix gives the names of months. PowerPoint takes a number's separators from the computer."""
     number = _locale_numbers().get(tag.replace("-", "_"))
     return f"[$-{number:X}]{code}" if number and tag != "en-US" else code
 

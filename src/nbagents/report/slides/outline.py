@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from nbagents.report.document import Block, Paragraph, Picture, PrintedTable, Span, anchor_of, is_heading
+from nbagents.report.document import (
+    Block,
+    Paragraph,
+    Picture,
+    PrintedTable,
+    Span,
+    anchor_of,
+    is_heading,
+    text_of,
+)
 from nbagents.report.framing import ReportFrame
 from nbagents.report.slides.deck import Point
 
@@ -55,7 +64,14 @@ class DeckOutline:
         if later and is_heading(later[0]) and isinstance(line, Paragraph) and line.style == "body":
             self.cover.insert(0, replace(self._point(line), style="byline"))
             body = [block for block in body if block is not line]
-        self.topics = list(self._topics(body))
+        self.topics: list[Topic] = []
+        self.readings: list[Point] = []
+        """How the data was read, under that heading. It is for the presenter."""
+        for topic in self._topics(body):
+            if topic.heading.is_by_code and text_of(topic.heading.spans) == frame.phrases["reading"]:
+                self.readings += [topic.heading, *topic.points]
+            else:
+                self.topics.append(topic)
 
     def _topics(self, blocks: Sequence[Block]) -> Iterator[Topic]:
         headings = [replace(self.title, style="heading", level=0)]

@@ -17,6 +17,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from nbagents.errors import InputError
 from nbagents.report.passages import CELL_BREAK
 from nbagents.report.slides.company_template import UNREADABLE
+from nbagents.report.slides.date_axes import OFFICE_EPOCH
 from nbagents.report.slides.number_formats import format_gist
 from nbagents.report.word.docx_reader import LARGEST_PART
 
@@ -210,7 +211,7 @@ def _labels(series: Any, values: dict[int, str]) -> dict[int, str]:
 def _cell(cell: object) -> str:
     """Programs keep a number to fifteen digits, or fewer."""
     if isinstance(cell, date) and not isinstance(cell, datetime):
-        cell = (cell - date(1899, 12, 30)).days
+        cell = (cell - OFFICE_EPOCH).days
     if isinstance(cell, int | float):
         return f"{Decimal(f'{cell + 0:.12g}'):f}"
     return "" if cell is None else str(cell).strip()

@@ -36,12 +36,6 @@ _EAST_ASIAN_FONTS = {
 }
 
 
-def footer_text(region: Region, frame: ReportFrame) -> str:
-    """The template's own, or else the report's title if it fits."""
-    title = frame.document.title
-    return region.own_text or (title if region.face.width(title) <= region.width else "")
-
-
 def build_slides(
     deck: Presentation, slides: Sequence[PlannedSlide], frame: ReportFrame, text: TextWriter
 ) -> bytes:
@@ -50,7 +44,7 @@ def build_slides(
             if relation.reltype.endswith(_ABOUT_THE_ORIGINAL):
                 owner.pop(key)
     for number, planned in enumerate(slides, 1):
-        _SlideWriter(deck, planned, text).write(number, frame)
+        _SlideWriter(deck, planned, text).write(number)
     _list_notes_master(deck)
     _set_east_asian_font(deck, text.tag(frame.document.plain_text()))
     properties = deck.core_properties
@@ -70,13 +64,13 @@ class _SlideWriter:
         deck.element.get_or_add_sldIdLst().add_sldId(key)
         self.tree: Any = self.slide.element.cSld.spTree
 
-    def write(self, number: int, frame: ReportFrame) -> None:
+    def write(self, number: int) -> None:
         for shape in self.planned.shapes:
             self.tree.append(parse_xml(self._shape(shape)))
         for region in self.planned.margins:
             if region.role == "number":
                 self.tree.append(parse_xml(self._slide_number(region, number)))
-            elif footer := footer_text(region, frame):
+            elif footer := region.own_text:
                 self.tree.append(
                     parse_xml(self._text_box(region, f"<a:p>{self.text.runs([Span(footer)])}</a:p>"))
                 )

@@ -6,7 +6,8 @@ from dataclasses import replace
 from nbagents.language.phrases import phrases_for
 from nbagents.report.document import PrintedTable, Span, text_of
 from nbagents.report.framing import ReportFrame
-from nbagents.report.slides.deck import Box, PlannedSlide, Point, Region, Shape, TextShape
+from nbagents.report.slides.cover import cover_slide
+from nbagents.report.slides.deck import Box, PlannedSlide, Point, Shape, TextShape
 from nbagents.report.slides.exhibit_fitting import ExhibitFitter
 from nbagents.report.slides.layouts import Arrangement, DeckLayouts
 from nbagents.report.slides.outline import DeckOutline, Topic
@@ -15,24 +16,27 @@ from nbagents.report.slides.text_flow import (
     SMALLEST,
     TEXT_SIZES,
     fitted,
+    fitted_title,
     height_of,
     paged,
     sentences_of,
     sizes_for,
     take,
 )
-from nbagents.report.slides.text_metrics import Face, cut_at
+from nbagents.report.slides.text_metrics import Face
 
-_TITLE_SIZES, _COVER_SIZES = (24, 18), (40, 20)
+_TITLE_SIZES = (24, 18)
 _LONGEST_LABEL = 12
 """In ems. A heading as short as "Summary" or "Sales by region" names a topic, and states no finding."""
-_BANNER_HEIGHT = 34
+
+_Body = tuple[Arrangement, Sequence[Shape]]
+"""What stands below a slide's title."""
 
 
 def plan_slides(frame: ReportFrame, layouts: DeckLayouts) -> list[PlannedSlide]:
     outline = DeckOutline(frame)
     board = _Storyboard(layouts, frame)
-    cover, before, after = board.cover(outline)
+    cover, before, after = cover_slide(outline, layouts, frame)
     slides = [
         cover,
         *(slide for topic in [*before, *outline.topics, *after] for slide in board.slides(topic)),
@@ -43,46 +47,10 @@ def plan_slides(frame: ReportFrame, layouts: DeckLayouts) -> list[PlannedSlide]:
 
 class _Storyboard:
     def __init__(self, layouts: DeckLayouts, frame: ReportFrame) -> None:
-        self.layouts, self.phrases = layouts, frame.phrases
+        self.layouts = layouts
+        self.has_topic_headings = bool(frame.state.delivery and not frame.state.delivery.is_by_model)
+        """The standard analysis states a finding in a heading only with a value."""
         self.words = phrases_for(frame.state.language, "slides")
-
-    def cover(self, outline: DeckOutline) -> tuple[PlannedSlide, list[Topic], list[Topic]]:
-        """The first slide, and what it has no room for: doubts for the second, and the rest for the last."""
-        cover = self.layouts.cover
-        title, whole = self._title(outline.title, cover["title"], _COVER_SIZES)
-        shapes: list[Shape] = [title]
-        bylines, warnings, verified = (
-            [point for point in outline.cover if point.style == style]
-            for style in ("byline", "warning", "verified")
-        )
-        if warnings:
-            box = self.layouts.page.upper(_BANNER_HEIGHT)
-            banner = Region("banner", box, self.layouts.face, insets=(2 * self.layouts.body.left, 0))
-            shapes.append(
-                fitted(warnings[:1], banner, (14, 12, SMALLEST)) or TextShape(banner, warnings[:1], 10)
-            )
-        if outline.evidence:
-            pointer = Span(" " + self.words["evidence_in_notes"])
-            verified = [replace(point, spans=[*point.spans, pointer]) for point in verified]
-        below = [*warnings[1:], *verified]
-        areas = [(cover["subtitle"], [*bylines, *below])]
-        if "text" in cover.regions:
-            areas = [(cover["subtitle"], bylines), (cover["text"], below)]
-        left = whole
-        for region, points in areas:
-            shape = fitted(points, region, sizes_for(region, 16, 12))
-            shape = shape or TextShape(region, take(points, region, 12)[0], 12)
-            shapes += [shape] if shape.points else []
-            left += points[len(shape.points) :]
-        doubts = [replace(point, style="bullet") for point in left if point.style == "warning"]
-        rest = [replace(point, style="body") for point in left if point.style != "warning"]
-        before, after = (
-            [Topic(Point([Span(self.phrases[name])], "heading", is_by_code=True), None, points)]
-            if points
-            else []
-            for name, points in (("needs_review", doubts), ("verification", rest))
-        )
-        return PlannedSlide(cover.layout, shapes), before, after
 
     def slides(self, topic: Topic) -> list[PlannedSlide]:
         points = [part for point in topic.points for part in self._as_talking_points(point)]
@@ -92,13 +60,13 @@ class _Storyboard:
         is_repeated = title is topic.heading and not topic.is_first
         hidden = [span for span in title.spans if span.role == "citation"]
         title = replace(title, spans=[span for span in title.spans if span.role != "citation"])
-        points = [*self._title(title, self.layouts.text["title"], _TITLE_SIZES)[1], *points]
+        points = [*fitted_title(title, self.layouts.text["title"], _TITLE_SIZES)[1], *points]
         if kicker and any(span.flagged or span.role == "flag" for span in kicker.spans):
             points, kicker = [replace(kicker, level=1), *points], None
         slides = []
         for number, (arrangement, shapes) in enumerate(self._bodies(topic, caption, points)):
             more = [Span(f" {self.words['continued']}", "quiet")] if number or is_repeated else []
-            heading = self._title(title, arrangement["title"], _TITLE_SIZES, more)[0]
+            heading = fitted_title(title, arrangement["title"], _TITLE_SIZES, more)[0]
             region = arrangement.regions.get("kicker")
             above = fitted([kicker], region, sizes_for(region, 14, SMALLEST)) if kicker and region else None
             slide = PlannedSlide(
@@ -126,7 +94,8 @@ class _Storyboard:
         A heading that states a finding is the title of its section's first slide. Elsewhere a sentence is.
         """
         heading, caption, region = topic.heading, topic.caption, self.layouts.text["title"]
-        is_label = Face(1).width(text_of(heading.spans)) <= _LONGEST_LABEL and not _is_finding(heading)
+        is_short = Face(1).width(text_of(heading.spans)) <= _LONGEST_LABEL
+        is_label = (is_short or self.has_topic_headings) and not _is_finding(heading)
         if topic.is_first and (heading.is_by_code or not (is_label or heading.level == 0)):
             return heading, caption, points
 
@@ -150,29 +119,7 @@ class _Storyboard:
             return _as_title(lead), rest, points
         return heading, caption, points
 
-    def _title(
-        self, title: Point, region: Region, sizes: tuple[int, int], more: Sequence[Span] = ()
-    ) -> tuple[TextShape, list[Point]]:
-        """A title too long for its place is cut short, and returned whole for the text."""
-        tried, spans = sizes_for(region, *sizes), title.spans
-        title = replace(title, level=1)
-        ends = region.face.sized(tried[-1]).line_ends(spans, region.width)
-        if shape := fitted([replace(title, spans=[*spans, *more])], region, tried):
-            return shape, []
-        text = "".join(span.text for span in spans)
-        # Never inside a value, which would then read as another.
-        inside = [n > 0 and span.role == "value" for span in spans for n in range(len(span.text))]
-        cuts = [n for n in range(1, min(ends[min(6, len(ends) - 1)], len(text))) if not inside[n]]
-        for cut in reversed([n for n in cuts if text[n] == " "] or cuts or [0]):
-            shown = replace(title, spans=[*next(cut_at(spans, [cut])), Span("…"), *more])
-            if height_of([shown], region, tried[-1]) <= region.height:
-                break
-        return TextShape(region, [shown], tried[-1]), [replace(title, style="body")]
-
-    def _bodies(
-        self, topic: Topic, caption: Point | None, points: list[Point]
-    ) -> Iterator[tuple[Arrangement, Sequence[Shape]]]:
-        """What stands below the title on each of a topic's slides."""
+    def _bodies(self, topic: Topic, caption: Point | None, points: list[Point]) -> Iterator[_Body]:
         layouts = self.layouts
         if len(points) == 1 and not points[0].number:
             points = [replace(points[0], style="body" if points[0].style == "bullet" else points[0].style)]
@@ -187,37 +134,41 @@ class _Storyboard:
         if isinstance(topic.exhibit, PrintedTable) and topic.exhibit.is_tiles:
             yield from self._under_tiles(exhibit, points)
             return
-        text = fitted(points, layouts.beside["text"], TEXT_SIZES[1:])
-        if points and text and not exhibit.is_wide(layouts.beside["exhibit"].width):
-            first, *others = exhibit.pages(layouts.beside)
-            if len(others) < len(exhibit.pages(layouts.alone)):
-                yield layouts.beside, [*first, text]
-                yield from ((layouts.beside, page) for page in others)
-                return
-        if points and (shared := self._text_below(exhibit, points)):
-            yield layouts.above, shared
-            return
-        yield from self._text(points)
-        yield from ((layouts.alone, page) for page in exhibit.pages(layouts.alone))
+        alone = exhibit.pages(layouts.alone)
+        shared = [self._text_beside(exhibit, points), self._text_below(exhibit, points)] if points else []
+        # Sharing is worth it unless the exhibit then needs more slides than the text alone would.
+        allowed = len(alone) + (len(alone) > 1)
+        if fewest := min((each for each in shared if 0 < len(each) <= allowed), key=len, default=None):
+            yield from fewest
+        else:
+            yield from self._text(points)
+            yield from ((layouts.alone, page) for page in alone)
 
-    def _text(self, points: list[Point]) -> Iterator[tuple[Arrangement, list[TextShape]]]:
+    def _text(self, points: list[Point]) -> Iterator[_Body]:
         if points:
             yield from ((self.layouts.text, [page]) for page in paged(points, self.layouts.text["text"]))
 
-    def _text_below(self, exhibit: ExhibitFitter, points: list[Point]) -> list[Shape] | None:
-        """The whole exhibit across the slide, if that leaves room for the text."""
-        body, region = self.layouts.body, self.layouts.above["text"]
-        for size in TEXT_SIZES[1:]:
-            needed = height_of(points, region, size) + region.insets[1] + 16
-            if needed < body.height * (0.7 if exhibit.is_table else 0.36):
-                pages = exhibit.pages(self.layouts.above, body.upper(body.height - needed))
-                if len(pages) == 1:
-                    return [*pages[0], TextShape(region.at(_under(pages[0], body, 15)), points, size)]
-        return None
+    def _text_beside(self, exhibit: ExhibitFitter, points: list[Point]) -> list[_Body]:
+        beside = self.layouts.beside
+        text = fitted(points, beside["text"], TEXT_SIZES[1:])
+        if not text or exhibit.is_wide(beside["exhibit"].width):
+            return []
+        first, *others = exhibit.pages(beside)
+        return [(beside, [*first, text]), *((beside, page) for page in others)]
 
-    def _under_tiles(
-        self, tiles: ExhibitFitter, points: list[Point]
-    ) -> Iterator[tuple[Arrangement, Sequence[Shape]]]:
+    def _text_below(self, exhibit: ExhibitFitter, points: list[Point]) -> list[_Body]:
+        """The exhibit across the slide, if that leaves room for the text."""
+        body, above = self.layouts.body, self.layouts.above
+        options = []
+        for size in TEXT_SIZES[1:]:
+            needed = height_of(points, above["text"], size) + above["text"].insets[1] + 16
+            if needed < body.height * (0.6 if exhibit.is_table else 0.36):
+                first, *others = exhibit.pages(above, body.upper(body.height - needed))
+                text = TextShape(above["text"].at(_under(first, body, 15)), points, size)
+                options.append([(above, [*first, text]), *((above, page) for page in others)])
+        return list(min(options, key=len, default=[]))
+
+    def _under_tiles(self, tiles: ExhibitFitter, points: list[Point]) -> Iterator[_Body]:
         above = self.layouts.above
         *earlier, last = tiles.pages(above)
         yield from ((above, page) for page in earlier)

@@ -29,8 +29,10 @@ class TableFitter:
         for is_numeric, cells in zip(table.numeric, zip(*table.rows, strict=True), strict=True):
             extents = [self._face(n, 1).extent(cell) for n, cell in enumerate(cells)]
             word, line = max(word for word, _ in extents), max(line for _, line in extents)
-            whole = max(line for _, line in extents[1:]) if is_numeric and extents[1:] else 0
-            self._least.append(min(max(word, whole), _LONGEST_WHOLE_WORD))
+            longest = max((line for _, line in extents[1:]), default=0)
+            # Numbers and short labels stay on one line, and long labels on a few.
+            kept = longest if is_numeric else max(min(longest, 7), longest / 3)
+            self._least.append(min(max(word, kept), _LONGEST_WHOLE_WORD))
             self._most.append(max(line, self._least[-1]))
 
     def is_wide(self, width: float) -> bool:
@@ -67,7 +69,7 @@ class TableFitter:
         )
         if sum(most) <= room:
             # A small table stretched over the slide would leave its numbers far from their labels.
-            spare = (min(room, max(sum(most) * 1.8, 584)) - sum(most)) / len(most)
+            spare = (min(room, max(sum(most) * 1.8, 576)) - sum(most)) / len(most)
             return [width + spare for width in most]
         widths = [width * min(room / sum(least), 1) for width in least]
         wanted = [math.sqrt(high - low) for low, high in zip(least, most, strict=True)]

@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+from nbagents.report.document import Span
 from nbagents.report.markdown import SLOT, Atom, sentences
 from nbagents.report.slides.deck import Point, Region, TextShape
 from nbagents.report.slides.text_metrics import cut_at
 
 TEXT_SIZES = (18, 16, 14)
 SMALLEST = 11
+_ROOMY = 20
+"""For a slide that would else be half empty."""
+_LONGEST_TITLE = 300
 
 
 def size_of(point: Point, size: float) -> float:
@@ -25,7 +29,8 @@ def indent_of(point: Point, size: float) -> tuple[float, float]:
 
 def space_above(point: Point, size: float) -> float:
     shares = {"byline": 0.3, "warning": 0.3, "verified": 0.4, "number": 0.9, "heading": 1}
-    return round(size * (0.3 if point.level > 1 else shares.get(point.style, 0.7)))
+    usual = 0.9 if size >= _ROOMY else 0.7 if size > TEXT_SIZES[-1] else 0.5
+    return round(size * (0.3 if point.level > 1 else shares.get(point.style, usual)))
 
 
 def height_of(points: Sequence[Point], region: Region, size: float) -> float:
@@ -48,6 +53,26 @@ def sizes_for(region: Region, largest: float, smallest: float) -> list[float]:
     return [first, *range(int(first) - 1, int(smallest) - 1, -1)]
 
 
+def fitted_title(
+    title: Point, region: Region, sizes: tuple[int, int], more: Sequence[Span] = ()
+) -> tuple[TextShape, list[Point]]:
+    """A title too long for its place is cut short, and returned whole for the text. `more` follows it."""
+    tried, spans, title = sizes_for(region, *sizes), title.spans, replace(title, level=1)
+    if shape := fitted([replace(title, spans=[*spans, *more])], region, tried):
+        return shape, []
+    text = "".join(span.text for span in spans)[:_LONGEST_TITLE]
+    # Never inside a value, which would then read as another.
+    inside = [n > 0 and span.role == "value" for span in spans for n in range(len(span.text))]
+    cuts = [
+        n for n in range(len(text)) if not inside[n] and (n == 0 or text[n] == " " or text[n] >= "\u2e80")
+    ]
+    for cut in reversed(cuts or [0]):
+        shown = replace(title, spans=[*next(cut_at(spans, [cut])), Span("…"), *more])
+        if height_of([shown], region, tried[-1]) <= region.height:
+            break
+    return TextShape(region, [shown], tried[-1]), [replace(title, style="body")]
+
+
 def take(points: Sequence[Point], region: Region, size: float) -> tuple[list[Point], list[Point]]:
     """The whole paragraphs that fit, and the rest."""
     count = 0
@@ -60,6 +85,8 @@ def take(points: Sequence[Point], region: Region, size: float) -> tuple[list[Poi
 
 def paged(points: Sequence[Point], region: Region) -> list[TextShape]:
     """On as few slides as it needs, filled about equally."""
+    if height_of(points, region, _ROOMY) < region.height * 0.8:
+        return [TextShape(region, list(points), _ROOMY)]
     if whole := fitted(points, region, TEXT_SIZES):
         return [whole]
     size = TEXT_SIZES[1]

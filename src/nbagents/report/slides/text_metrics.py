@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 
 from PIL import ImageFont
@@ -16,7 +17,8 @@ from PIL import ImageFont
 from nbagents.report.document import Span
 
 CITATION_SCALE = 0.7
-_NARROW_FONTS = ("Arial", "Helvetica", "Liberation Sans", "Calibri", "Aptos", "Times New Roman")
+_NARROW_FONTS = ("Arial", "Helvetica", "Liberation Sans", "Times New Roman")
+"""Every system has these, or a stand-in of the same widths."""
 _UNITS_PER_EM = 1000
 _EAST_ASIAN = "\u1100-\u11ff\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef"
 # Chinese and Japanese break anywhere but before a closing mark, and Korean at spaces.
@@ -80,6 +82,11 @@ class Face:
             kept -= max(kept // 12, 1)
             shown = f"{text[: kept * 2 // 3].rstrip()}…{text[-(kept // 3 or 1) :].lstrip()}"
         return shown
+
+    def broken(self, text: str, width: float) -> str:
+        """With its line breaks written out, since programs wrap a chart's words as they please."""
+        ends = self.line_ends([Span(text)], width)
+        return "\n".join(text[start:end].strip() for start, end in pairwise([0, *ends]))
 
     def _letters(self, spans: Sequence[Span]) -> tuple[str, list[float]]:
         widths = [

@@ -1,0 +1,53 @@
+"""When a chart gets Office's axis of dates, and not one of names."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+from typing import Literal
+
+from nbagents.records.charts import ChartDescription
+from nbagents.report.document import Span
+from nbagents.report.slides.text_metrics import Face
+
+OFFICE_EPOCH = date(1899, 12, 30)
+_FIRST_TRUE_DAY = 61
+"""Office takes 1900 for a leap year."""
+
+
+@dataclass(frozen=True)
+class DateAxis:
+    days: list[float]
+    unit: Literal["days", "months"]
+    step: int
+    """Between labels, in that unit."""
+
+
+def date_axis(chart: ChartDescription, face: Face, width: float) -> DateAxis | None:
+    """For dates that are too many to name each, or on a line that even steps would distort."""
+    try:
+        dates = [date.fromisoformat(str(key).removesuffix("T00:00:00")) for key in chart.keys]
+    except ValueError:  # It knows no hours.
+        return None
+    days = [float((day - OFFICE_EPOCH).days) for day in dates]
+    if not chart.is_dated or chart.is_horizontal or len(days) < 2 or min(days) < _FIRST_TRUE_DAY:
+        return None
+    is_monthly = all(day.day == 1 for day in dates)
+    places = [day.year * 12 + day.month for day in dates] if is_monthly else days
+    gap = min(b - a for a, b in pairwise(places))
+    word, line = (max(face.extent([Span(name)])[n] for name in chart.categories) for n in range(2))
+    is_crowded = (word + 2) * len(days) > width
+    # Weekly bars would be a day wide, and quarters and years have names of their own.
+    is_suited = gap == 1 or (gap > 0 and chart.kind == "line" and not is_monthly)
+    if not ((is_crowded and is_suited) or (chart.kind == "line" and gap > 0 and is_uneven(places))):
+        return None
+    least = (places[-1] - places[0] + 1) * (line + 16) / width
+    steps = [1, 2, 3, 6, 12] if is_monthly else [1, 2, 7]
+    step = next((step for step in steps if step >= least), math.ceil(least / steps[-1]) * steps[-1])
+    return DateAxis(days, "months" if is_monthly else "days", step)
+
+
+def is_uneven(places: Sequence[float]) -> bool:
+    gaps = [b - a for a, b in pairwise(places)]
+    return bool(gaps) and max(gaps) > 1.5 * min(gaps)
