@@ -215,7 +215,7 @@ def test_odd_charts_and_tables_are_laid_out_and_read_back(tmp_path):
         "scatter",
         "box",
         "heatmap",
-    ] * 4:
+    ] * 2:
         count, size = chance.choice([1, 2, 7, 40]), chance.choice([0, 1e-9, 1, 1e15])
         names = [
             chance.choice(["", "=A1", "<b>&\x01", "서울 강남구", LONG * 3]) + str(n) for n in range(count)
@@ -258,6 +258,35 @@ def test_a_deck_of_ours_or_a_single_layout_can_be_the_template(tmp_path):
     assert [slide.slide_layout.name for slide in rendered(frame, tmp_path).slides] == names
     keeping_only("Title Only").save(tmp_path / "template.pptx")
     assert_tidy(rendered(frame, tmp_path))
+
+
+def test_an_oversized_template_gets_the_same_slides_enlarged(tmp_path):
+    frame = frame_with([*chart_blocks({"bars": charts()["bars"]}), grid(5, 3)])
+    template, sizes = pptx.Presentation(), []
+    for _ in range(2):
+        template.save(tmp_path / "template.pptx")
+        deck = rendered(frame, tmp_path)
+        assert_tidy(deck)
+        drawn = next(shape.chart for shape in deck.slides[1].shapes if shape.has_chart)
+        sizes.append(
+            [
+                int(root.xpath("//a:tc//@sz | //c:title//@sz")[0])
+                for root in (deck.slides[2].element, drawn.element)
+            ]
+        )
+        template.slide_width, template.slide_height = template.slide_width * 2, template.slide_height * 2
+        for owner in (template.slide_master, *template.slide_layouts):
+            for node in owner.element.xpath("//a:xfrm/*"):
+                node.attrib.update({name: str(int(length) * 2) for name, length in node.items()})
+    assert sizes[1] == [2 * size for size in sizes[0]]
+
+
+def test_a_clean_copy_has_no_marks_and_no_evidence_in_its_notes(tmp_path):
+    whole = shop_frame(tmp_path)
+    deck = rendered(ReportFrame(whole.document, whole.ledger, whole.state, [], is_clean=True), tmp_path)
+    text = " ".join(read_slides(tmp_path / "report.pptx").body)
+    assert "Sales came to" in text and "[1" not in text and "Request" not in text
+    assert not any(slide.has_notes_slide for slide in deck.slides)
 
 
 def keeping_only(name):

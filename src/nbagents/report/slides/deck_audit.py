@@ -7,9 +7,10 @@ from pathlib import Path
 from pptx.oxml import parse_xml
 
 from nbagents.records.results import Finding
-from nbagents.report.document import Span
+from nbagents.report.document import Paragraph
+from nbagents.report.expected_text import passages_of
 from nbagents.report.framing import ReportFrame
-from nbagents.report.passages import CELL_BREAK, PassageKind, Piece, ReadPassage, plain_passages
+from nbagents.report.passages import PassageKind, Piece, ReadPassage, plain_passages
 from nbagents.report.read_back import ReadBack
 from nbagents.report.slides.chart_writing import NativeChart
 from nbagents.report.slides.deck import ChartShape, PlannedSlide, Point, TableShape, TextShape
@@ -56,9 +57,7 @@ def _passages(
             kind: PassageKind = "caption" if shape.region.role in ("caption", "kicker") else "prose"
             yield from (_prose(point, kind, _EXHIBIT_DEPTH) for point in shape.points)
         elif isinstance(shape, TableShape):
-            header, *rows = (_row(row) if any(row) else [] for row in shape.table.rows)
-            yield ReadPassage(header, "header", _EXHIBIT_DEPTH, shape.is_by_code)
-            yield from (ReadPassage(row, "row", is_by_code=shape.is_by_code) for row in rows)
+            yield from passages_of([replace(shape.table, caption=None)], is_by_code=shape.is_by_code)
         elif isinstance(shape, ChartShape):
             chart = NativeChart(shape, text)
             drawn = chart_passages(parse_xml(chart.xml_bytes()))
@@ -68,23 +67,10 @@ def _passages(
 
 
 def _prose(point: Point, kind: PassageKind = "prose", depth: int = 0) -> ReadPassage:
-    pieces = [replace(piece, is_claim=piece.is_claim or point.is_cited) for piece in _pieces(point.spans)]
+    (passage,) = passages_of([Paragraph(point.spans)])
+    pieces = [replace(piece, is_claim=piece.is_claim or point.is_cited) for piece in passage.pieces]
     return ReadPassage(pieces, kind, depth, point.is_by_code)
 
 
 def _data(passage: str, source: str) -> ReadPassage:
     return ReadPassage([Piece(passage, source)], is_by_code=True)
-
-
-def _row(cells: list[list[Span]]) -> list[Piece]:
-    return [piece for cell in cells for piece in (Piece(CELL_BREAK), *_pieces(cell))][1:]
-
-
-def _pieces(spans: Sequence[Span]) -> list[Piece]:
-    audited = {"citation": "the citation", "flag": "the audit"}
-    return [
-        Piece(
-            s.text, s.origin if s.role == "value" else audited.get(s.role, ""), s.role == "value", s.is_claim
-        )
-        for s in spans
-    ]

@@ -27,7 +27,7 @@ class DeckBuilder:
         self.text = TextWriter(frame.state.language, self.layouts.is_dark)
 
     def build(self) -> bytes:
-        return build_slides(self.deck, self.slides, self.frame, self.text)
+        return build_slides(self.deck, self.slides, self.frame, self.text, self.layouts.zoom)
 
     def read_back(self, path: Path) -> ReadBack:
         return audit_slides(self.slides, self.frame, self.text, path)

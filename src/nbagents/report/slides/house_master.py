@@ -10,7 +10,7 @@ from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
 from pptx.util import Emu
 
-from nbagents.kit.style import INK, PALETTE
+from nbagents.kit.style import PALETTE
 from nbagents.report.slides.deck import Box
 from nbagents.report.slides.drawingml import (
     ACCENT,
@@ -26,9 +26,10 @@ from nbagents.report.slides.drawingml import (
     themed,
 )
 from nbagents.report.slides.text_metrics import Face
+from nbagents.report.theme import HEADING, INK, TINT
 
 FONT = "Arial"
-_NAVY, _PAPER = "#16324a", "#f3f5f7"
+"""Every system has it or a stand-in of the same widths, so a slide looks the same everywhere."""
 _WIDTH, _HEIGHT = 960, 540
 _TITLE = Box(48, 42, 864, 62)
 _BODY = Box(48, 120, 864, 378)
@@ -175,7 +176,7 @@ def _set_theme(deck: Presentation) -> None:
     colours, fonts, formats = theme.find(qn("a:themeElements"))[:3]
     for named in (theme, colours, fonts):
         named.set("name", "Report")
-    ours = [INK, "#ffffff", _NAVY, _PAPER, *PALETTE[:6], PALETTE[0], PALETTE[4]]
+    ours = [INK, "#ffffff", HEADING, TINT, *PALETTE[:6], PALETTE[0], PALETTE[4]]
     for entry, colour in zip(colours, ours, strict=True):
         entry[:] = parse_xml(f"<a:clr {NAMESPACES}>{fixed(colour)}</a:clr>")[:]
     for font in fonts.iter(qn("a:latin")):

@@ -18,6 +18,9 @@ _TITLES = ("title", "ctrTitle")
 _MARGINS: dict[str, Role] = {"ftr": "footer", "sldNum": "number"}
 _TEXT_WIDTHS = (230, 268)
 """Beside an exhibit: the least, and that on a wide slide."""
+_USUAL_HEIGHT = 540
+_UNKNOWN_SIZE = "40000"
+"""Programs differ on the size of text that has none, so such text is always given one."""
 _SMALLEST_BODY = (400, 200)
 
 
@@ -41,15 +44,21 @@ class DeckLayouts:
 
     def __init__(self, deck: Presentation) -> None:
         width, height = ((length or 0) / EMU_PER_POINT for length in (deck.slide_width, deck.slide_height))
-        self.page = Box(0, 0, width, height)
-        layouts = [_Layout(each, self.page) for master in deck.slide_masters for each in master.slide_layouts]
+        self.zoom = height / _USUAL_HEIGHT if height > _USUAL_HEIGHT * 1.15 else 1
+        """An oversized slide, such as Keynote's, is planned at the usual size and then enlarged."""
+        self.page = Box(0, 0, width / self.zoom, height / self.zoom)
+        layouts = [
+            _Layout(each, self.page, self.zoom)
+            for master in deck.slide_masters
+            for each in master.slide_layouts
+        ]
         layouts = [layout for layout in layouts if layout.title]
         if not layouts:
             raise UnfitTemplate("none of its layouts has a title placeholder")
         inner = [layout for layout in layouts if not layout.is_cover] or layouts
         plain = min(inner, key=lambda layout: layout.unfitness(1))
         self.body = plain.body()
-        if self.body.width < _SMALLEST_BODY[0] or self.body.height < _SMALLEST_BODY[1]:
+        if plain.is_cramped():
             raise UnfitTemplate("none of its layouts leaves room for a chart below the title")
         self.face = plain.face_of_text()
         # Layouts that put the title elsewhere, or have another master, are for dividers and special slides.
@@ -74,8 +83,8 @@ class DeckLayouts:
 
 
 class _Layout:
-    def __init__(self, layout: Any, page: Box) -> None:
-        self.layout, self.page = layout, page
+    def __init__(self, layout: Any, page: Box, zoom: float) -> None:
+        self.layout, self.page, self.zoom = layout, page, zoom
         self.master = layout.slide_master.element
         self.theme = parse_xml(layout.slide_master.part.part_related_by(RELATIONSHIP_TYPE.THEME).blob)
         found = list(self._placeholders(layout.element))
@@ -95,12 +104,17 @@ class _Layout:
         area = sum(region.box.width * region.box.height for region in self.content)
         is_under = all(region.box.top >= self.title.box.bottom - 12 for region in self.content)
         return (
+            self.is_cramped(),
             not is_under or self.title.box.top > self.page.height / 4,
             len(self.content) != count or area < self.page.width * self.page.height / 4,
             self.others + len(self.content),
             sum(region.placeholder.get("type") == "body" for region in self.content),
             len(self.strips),
+            round(self.title.box.top / 20),
         )
+
+    def is_cramped(self) -> bool:
+        return self.body().width < _SMALLEST_BODY[0] or self.body().height < _SMALLEST_BODY[1]
 
     def is_like(self, other: "_Layout") -> bool:
         assert self.title and other.title
@@ -111,10 +125,13 @@ class _Layout:
         """The room between the title and the footer."""
         assert self.title
         title, boxes = self.title.box, [region.box for region in self.content]
-        if not boxes:
-            return Box(title.left, title.bottom + 12, title.width, self.page.height * 0.9 - title.bottom - 12)
+        boxes = boxes or [
+            Box(title.left, title.bottom + 12, title.width, self.page.height * 0.9 - title.bottom - 12)
+        ]
         left, top = min(box.left for box in boxes), min(box.top for box in boxes)
-        return Box(left, top, max(b.right for b in boxes) - left, max(b.bottom for b in boxes) - top)
+        footers = [each.box.top for each in self.margins.values() if each.box.top > self.page.height * 0.7]
+        bottom = min([max(box.bottom for box in boxes), *footers])
+        return Box(left, top, max(box.right for box in boxes) - left, bottom - top)
 
     def face_of_text(self) -> Face:
         return Face(18, self._family("+mn-lt"))
@@ -179,22 +196,25 @@ class _Layout:
             sized = next((each for each in chain if each.cx and each.x is not None), None)
             if sized is None or _first(frames, ".", "vert", "horz") != "horz":
                 continue
-            box = Box(*(length / EMU_PER_POINT for length in (sized.x, sized.y, sized.cx, sized.cy)))
+            box = Box(
+                *(length / EMU_PER_POINT / self.zoom for length in (sized.x, sized.y, sized.cx, sized.cy))
+            )
             face = Face(
-                int(_first(levels, "a:defRPr", "sz", "1800")) / 100,
+                int(_first(levels, "a:defRPr", "sz", _UNKNOWN_SIZE)) / 100 / self.zoom,
                 self._family(_first(levels, "a:defRPr/a:latin", "typeface", "+mn-lt")),
                 _first(levels, "a:defRPr", "b", "0") in ("1", "true"),
                 _first(levels, "a:defRPr", "cap", "none") != "none",
                 max(int(_first(levels, "a:lnSpc/a:spcPct", "val", "100000")) / 100_000, 0.9),
             )
             across, down = (
-                sum(int(_first(frames, ".", f"{side}Ins", default)) for side in sides) / EMU_PER_POINT
+                sum(int(_first(frames, ".", f"{side}Ins", default)) for side in sides)
+                / EMU_PER_POINT
+                / self.zoom
                 for sides, default in (("lr", "91440"), ("tb", "45720"))
             )
             marks = (child.tag for level in levels for child in level)
             bullet = next((tag for tag in marks if tag in (qn("a:buChar"), qn("a:buNone"))), None)
-            footers = ("".join(each.xpath(".//a:t/text()")).strip() for each in chain if kind == "ftr")
-            text = next(filter(None, footers), "")
+            text = "".join(shape.xpath(".//a:r/a:t/text()")).strip() if kind == "ftr" else ""
             yield (
                 kind,
                 Region("text", box, face, shape.ph, False, (across, down), bullet == qn("a:buChar"), text),

@@ -1,6 +1,7 @@
 """Writes planned slides into a presentation, in the placeholders of its layouts."""
 
 import io
+import re
 from collections.abc import Sequence
 from html import escape
 from typing import Any
@@ -25,26 +26,26 @@ from nbagents.report.slides.deck import (
 )
 from nbagents.report.slides.drawingml import NAMESPACES, QUIET, emu, fixed, placed, rectangle, solid
 from nbagents.report.slides.table_writing import table_xml
-from nbagents.report.slides.text_writing import FLAG_FILL, TextWriter
+from nbagents.report.slides.text_writing import TextWriter
+from nbagents.report.theme import EAST_ASIAN_FONTS, MARK
 
 _ABOUT_THE_ORIGINAL = ("/thumbnail", "/extended-properties", "/printerSettings", "/core-properties")
-_EAST_ASIAN_FONTS = {
-    "ko-KR": "Malgun Gothic",
-    "ja-JP": "Yu Gothic",
-    "zh-CN": "Microsoft YaHei",
-    "zh-TW": "Microsoft JhengHei",
-}
+_LENGTHS = re.compile("c?[xy]|[wh]|sz|indent|mar[LRTB]|[lrtb]Ins")
+_SCRIPTS = {"ko-KR": "Kore", "ja-JP": "Jpan", "zh-CN": "Hans", "zh-TW": "Hant", "zh-HK": "Hant"}
 
 
 def build_slides(
-    deck: Presentation, slides: Sequence[PlannedSlide], frame: ReportFrame, text: TextWriter
+    deck: Presentation, slides: Sequence[PlannedSlide], frame: ReportFrame, text: TextWriter, zoom: float
 ) -> bytes:
     for owner in (deck.part.rels, deck.part.package._rels):
         for key, relation in list(owner.items()):
             if relation.reltype.endswith(_ABOUT_THE_ORIGINAL):
                 owner.pop(key)
     for number, planned in enumerate(slides, 1):
-        _SlideWriter(deck, planned, text).write(number)
+        writer = _SlideWriter(deck, planned, text)
+        writer.write(number)
+        if zoom != 1:
+            _enlarge(writer.slide, zoom)
     _list_notes_master(deck)
     _set_east_asian_font(deck, text.tag(frame.document.plain_text()))
     properties = deck.core_properties
@@ -105,7 +106,7 @@ class _SlideWriter:
             insets = f'lIns="{across}" tIns="{down}" rIns="{across}" bIns="{down}"'
             kind, body = '<p:cNvSpPr txBox="1"/>', f'<a:bodyPr wrap="square" {insets} anchor="{anchor}"/>'
         if region.placeholder is None or region.is_moved:
-            look = rectangle(region.box) + (solid(fixed(FLAG_FILL)) if region.role == "banner" else "")
+            look = rectangle(region.box) + (solid(fixed(MARK)) if region.role == "banner" else "")
         return (
             f"<p:sp {NAMESPACES}><p:nvSpPr>{self._identity(region.role.capitalize())}{kind}{_link(region)}"
             f"</p:nvSpPr><p:spPr>{look}</p:spPr><p:txBody>{body}<a:lstStyle/>{paragraphs}</p:txBody></p:sp>"
@@ -155,6 +156,15 @@ def _link(region: Region) -> str:
     return f"<p:nvPr><p:ph{attributes}/></p:nvPr>"
 
 
+def _enlarge(slide: Any, zoom: float) -> None:
+    """Scales every length and size of type on a slide and in its charts."""
+    charts = [shape.chart.element for shape in slide.shapes if shape.has_chart]
+    for node in (node for root in (slide.element, *charts) for node in root.iter(qn("a:*"))):
+        for name, value in node.items():
+            if _LENGTHS.fullmatch(name) or node.tag == qn("a:spcPts"):
+                node.set(name, str(round(int(value) * zoom)))
+
+
 def _list_notes_master(deck: Presentation) -> None:
     """python-pptx adds the part but not its entry, without which Keynote refuses the file."""
     keys = [key for key, each in deck.part.rels.items() if each.reltype == RELATIONSHIP_TYPE.NOTES_MASTER]
@@ -165,9 +175,9 @@ def _list_notes_master(deck: Presentation) -> None:
 
 def _set_east_asian_font(deck: Presentation, tag: str) -> None:
     """Where the theme names none, and the deck has such text."""
-    for master in deck.slide_masters if tag in _EAST_ASIAN_FONTS else ():
+    for master in deck.slide_masters if tag in _SCRIPTS else ():
         part = master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
         theme = parse_xml(part.blob)
         for font in theme.iterfind(f".//{qn('a:fontScheme')}/*/{qn('a:ea')}"):
-            font.set("typeface", font.get("typeface") or _EAST_ASIAN_FONTS[tag])
+            font.set("typeface", font.get("typeface") or EAST_ASIAN_FONTS[_SCRIPTS[tag]])
         part.blob = etree.tostring(theme, xml_declaration=True, encoding="UTF-8", standalone=True)

@@ -25,7 +25,7 @@ from nbagents.report.slides.text_flow import (
 )
 from nbagents.report.slides.text_metrics import Face
 
-_TITLE_SIZES = (24, 18)
+_TITLE_SIZES = (24, 16)
 _LONGEST_LABEL = 12
 """In ems. A heading as short as "Summary" or "Sales by region" names a topic, and states no finding."""
 
@@ -138,8 +138,8 @@ class _Storyboard:
         shared = [self._text_beside(exhibit, points), self._text_below(exhibit, points)] if points else []
         # Sharing is worth it unless the exhibit then needs more slides than the text alone would.
         allowed = len(alone) + (len(alone) > 1)
-        if fewest := min((each for each in shared if 0 < len(each) <= allowed), key=len, default=None):
-            yield from fewest
+        if shared := [each for each in shared if 0 < len(each) <= allowed]:
+            yield from sorted(shared, key=len)[0]
         else:
             yield from self._text(points)
             yield from ((layouts.alone, page) for page in alone)
@@ -159,14 +159,14 @@ class _Storyboard:
     def _text_below(self, exhibit: ExhibitFitter, points: list[Point]) -> list[_Body]:
         """The exhibit across the slide, if that leaves room for the text."""
         body, above = self.layouts.body, self.layouts.above
-        options = []
+        options: list[list[_Body]] = []
         for size in TEXT_SIZES[1:]:
             needed = height_of(points, above["text"], size) + above["text"].insets[1] + 16
             if needed < body.height * (0.6 if exhibit.is_table else 0.36):
                 first, *others = exhibit.pages(above, body.upper(body.height - needed))
                 text = TextShape(above["text"].at(_under(first, body, 15)), points, size)
                 options.append([(above, [*first, text]), *((above, page) for page in others)])
-        return list(min(options, key=len, default=[]))
+        return sorted(options, key=len)[0] if options else []
 
     def _under_tiles(self, tiles: ExhibitFitter, points: list[Point]) -> Iterator[_Body]:
         above = self.layouts.above

@@ -11,9 +11,9 @@ from nbagents.report.document import Span
 from nbagents.report.slides.deck import Point, TextShape
 from nbagents.report.slides.drawingml import ACCENT, QUIET, emu, fixed, solid
 from nbagents.report.slides.text_flow import indent_of, size_of, space_above
+from nbagents.report.theme import ALARM, BAD, GOOD, MARK
 
-FLAG_INK, FLAG_FILL = "#7a2e00", "#ffe9a8"
-_TONES = {"good": ("#1b7355", "#7fd6b5"), "bad": ("#b3261e", "#ff9d94")}
+_TONES = {"good": (GOOD, "#7FD6B5"), "bad": (BAD, "#FF9D94")}
 """On a light ground and on a dark one."""
 _SCRIPTS = {"ko": "[가-힣]", "ja": "[ぁ-ヿ]", "zh": "[\u4e00-\u9fff]"}
 
@@ -61,7 +61,7 @@ class TextWriter:
         is_inherited = region.placeholder is not None and size == region.face.size and point.level == 1
         is_free = region.placeholder is None
         is_bold = (region.role == "text" and point.style == "heading") or (is_free and region.face.is_bold)
-        colour = fixed(FLAG_INK) if region.role == "banner" else QUIET if point.style == "note" else ""
+        colour = fixed(ALARM) if region.role == "banner" else QUIET if point.style == "note" else ""
         runs = self.runs(point.spans, 0 if is_inherited else size, is_bold=is_bold or None, colour=colour)
         if region.role == "title":
             return f"<a:p>{runs}</a:p>"
@@ -89,7 +89,7 @@ class TextWriter:
         settings += ' i="1"' if "italic" in span.look else ""
         settings += ' baseline="30000"' if span.role == "citation" else ""
         if span.flagged or span.role == "flag":
-            return settings, f"{solid(fixed(FLAG_INK))}<a:highlight>{fixed(FLAG_FILL)}</a:highlight>"
+            return settings, f"{solid(fixed(ALARM))}<a:highlight>{fixed(MARK)}</a:highlight>"
         if span.tone:
             colour = fixed(_TONES[span.tone][self.is_dark])
         elif span.role == "citation":
