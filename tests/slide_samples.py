@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pptx
 from pptx.opc.constants import RELATIONSHIP_TYPE
 
-from nbagents.kit.style import PALETTE
+from nbagents.charting.colours import PALETTE
 from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
 from nbagents.report.composing import compose
 from nbagents.report.document import Paragraph, Picture, PrintedTable, Span

@@ -2,10 +2,11 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
+from nbagents.charting.colours import is_grey
 from nbagents.language.phrases import phrases_for
 from nbagents.report.document import Span
 from nbagents.report.slides.chart_fitting import (
@@ -23,6 +24,7 @@ from nbagents.report.slides.number_formats import axis_code, format_code
 
 _STACKED = ("stacked", "stacked_100", "waterfall", "box")
 _MOST_NAMED_POINTS = 12
+_SHARED_MARGINS = (64, 30)
 
 
 @dataclass(frozen=True)
@@ -52,8 +54,7 @@ class ChartDesign:
         self.is_stacked, self.is_horizontal = self.chart.kind in _STACKED, self.chart.is_horizontal
         self._words = dict(phrases_for(language, "slides"))
         self.columns = columns_of(self.chart, shape.panel, self._words)
-        self.named = [c for c in self.columns if c.colour and c.texts]
-        """The series that a reader must tell apart."""
+        self.lines = [column for column in self.columns if column.mark == "line" and not column.style]
         self.dates = date_axis(self.chart, self.face, self.width - 70)
         self.places = self.dates.days if self.dates else self._numeric_places()
         """Where each category lies along a scale. Empty if they take even steps."""
@@ -98,7 +99,8 @@ class ChartDesign:
         panels = (columns_of(self.chart, panel, self._words) for panel in self._sharing)
         ends = [end for columns in panels for end in self._extent(columns)]
         low, high = min(ends), max(ends)
-        if self.chart.kind not in ("line", "scatter", "box") or 0 < low < high / 2:
+        has_bars = self.chart.kind != "box" and any(column.mark == "bar" for column in self.columns)
+        if has_bars or 0 < low < high / 2:
             low, high = min(low, 0), max(high, 0)
         if low < 0 and self.chart.kind in ("bar", "waterfall"):
             room = (self._widest_text + 10) / (self.width * 0.5) if self.is_horizontal else 0.08
@@ -137,19 +139,31 @@ class ChartDesign:
         )
 
     @cached_property
-    def names_lines(self) -> bool:
-        """Whether each line is named at its end, which they must reach well apart."""
-        ends = [(self.last_of(column), column) for column in self.named]
-        if self.chart.kind != "line" or len(ends) < 2 or self.width < 320:
-            return False
-        if any(last != self.shown[-1] or self.face.width(c.name) > self.width * 0.22 for last, c in ends):
-            return False
-        levels = sorted(column.values[self.shown[-1]] or 0 for _, column in ends)
-        return all(self.scale.share(b - a) * (self.height - 70) > self.face.size for a, b in pairwise(levels))
+    def named_at_end(self) -> list[SheetColumn]:
+        """The lines that are named where they end. Each coloured one must be, or a legend names them."""
+        if self.chart.kind != "line" or len(self.lines) < 2 or self.width < 320:
+            return []
+        levels: dict[SheetColumn, float] = {}
+        lines = [column for column in self.columns if column.mark == "line"]
+        for column in sorted(lines, key=lambda column: is_grey(column.colour)):
+            level = column.values[self.shown[-1]]
+            gaps = (self.scale.share(other - (level or 0)) * (self.height - 80) for other in levels.values())
+            is_clear = all(gap > self.face.size for gap in gaps)
+            if level is not None and is_clear and self.face.width(column.name) < self.width * 0.22:
+                levels[column] = level
+            elif not is_grey(column.colour):
+                return []
+        return list(levels)
 
-    @property
-    def has_legend(self) -> bool:
-        return len(self.named) > 1 and not self.names_lines
+    @cached_property
+    def legend(self) -> list[SheetColumn]:
+        """Series of one colour can't be told apart, so it leaves those out."""
+        drawn = [c for c in self.columns if c.colour and (c.texts or c.mark == "area") and c.style != "found"]
+        looks = Counter((column.colour, column.mark, column.style) for column in drawn)
+        told = [c for c in drawn if looks[c.colour, c.mark, c.style] == 1 or not is_grey(c.colour)]
+        if self.chart.kind not in ("line", "scatter"):
+            told = drawn
+        return [column for column in told if column not in self.named_at_end] if len(drawn) > 1 else []
 
     def has_label_inside(self, column: SheetColumn, place: int) -> bool:
         """At the foot of its bar, a label is clear of a line or a target."""
@@ -158,25 +172,25 @@ class ChartDesign:
         length = self.plot.width if self.is_horizontal else self.plot.height
         return is_overlaid and self.scale.share(column.values[place] or 0) * length >= room
 
-    def last_of(self, column: SheetColumn) -> int | None:
-        return max((n for n in self.shown if column.values[n] is not None), default=None)
-
     def labelled(self, column: SheetColumn) -> list[int]:
         """The places at which a series shows its value."""
         filled = [n for n in self.shown if column.values[n] is not None and column.texts]
+        found = [n for n in filled if n in self.chart.highlighted]
         if column.style == "target":
             return []
         if column.mark == "bar" and self.chart.kind in ("stacked", "stacked_100"):
             return [n for n in filled if self._holds_its_label(column, n)]
         if column.mark == "bar":
-            return filled if self.label_size else [n for n in filled if n in column.point_colours][:1]
+            return filled if self.label_size else [] if self.legend else found[:1]
         if column.mark == "point":
-            return filled if len(self.shown) <= _MOST_NAMED_POINTS else []
-        if self.names_lines:
+            return filled if len(self.shown) <= _MOST_NAMED_POINTS else found[:_MOST_NAMED_POINTS]
+        if column in self.named_at_end:
             return filled[-1:]
-        if len(self.named) > 1 or self.chart.kind != "line":
+        if len(self.lines) > 1 or any(each.mark == "bar" for each in self.columns):
             return []
-        return filled if (self._widest_text + 8) * len(self.shown) < self.width * 0.7 else filled[-1:]
+        if (self._widest_text + 8) * len(self.shown) < self.width * 0.7 and not self.places:
+            return filled
+        return found[:3] or [n for n in filled if n not in self.chart.faint][-1:]
 
     @cached_property
     def key_size(self) -> float:
@@ -217,6 +231,7 @@ class ChartDesign:
             left, bottom = min(widest + 16, self.width * LABEL_SHARE), line + 8 if self.has_value_axis else 4
         else:
             left = self._tick_width + 12 if self.has_value_axis else 4
+            left = max(left, _SHARED_MARGINS[0]) if self._is_in_a_column else left
             slot = (self.width - left - self._right_margin) / len(self.shown) * self.label_step
             lines = 1 if self.places else max(lines_for(name, face, slot) for name in self._category_labels)
             left = (
@@ -229,15 +244,17 @@ class ChartDesign:
 
     @cached_property
     def legend_height(self) -> float:
-        if not self.has_legend:
+        if not self.legend:
             return 0
-        widest = max(self.face.width(column.name) for column in self.named) + 36
-        return math.ceil(len(self.named) / max(self.width // widest, 1)) * self.face.size * 1.5 + 4
+        widest = max(self.face.width(column.name) for column in self.legend) + 36
+        return math.ceil(len(self.legend) / max(self.width // widest, 1)) * self.face.size * 1.5 + 4
 
     @cached_property
     def _right_margin(self) -> float:
-        if self.names_lines:
-            return max(self.face.width(column.name, is_bold=True) for column in self.named) + 14
+        if self._is_in_a_column:
+            return _SHARED_MARGINS[1]
+        if self.named_at_end:
+            return max(self.face.width(column.name, is_bold=True) for column in self.named_at_end) + 14
         if self.is_horizontal:
             return self._widest_text + 10 if self.label_size else self._tick_width / 2 + 6
         if self.dates:
@@ -267,6 +284,11 @@ class ChartDesign:
                 for name in self.chart.categories
             ]
         return [self.face.clipped(name, self.width / 4, MOST_LABEL_LINES) for name in self.chart.categories]
+
+    @property
+    def _is_in_a_column(self) -> bool:
+        """Panels of different units stand one above the other, with their categories in line."""
+        return len(self.chart.panels) > 1 and not self.panel.title and not self.is_horizontal
 
     @property
     def _is_ordered(self) -> bool:

@@ -13,13 +13,9 @@ LABEL_SHARE = 0.38
 MOST_LABEL_LINES = 3
 SMALLEST_LABEL = 10
 _MOST_PANELS = 8
-_SMALLEST_PANEL = (190, 120)
+_SMALLEST_PANEL = (190, 110)
 _CAN_TURN = ("bar", "stacked", "stacked_100", "waterfall", "box")
 _ROOM_FOR_HEADINGS = 44
-
-
-def is_wide_chart(chart: ChartDescription) -> bool:
-    return len(chart.panels) > (6 if chart.panels[0].title else 3)
 
 
 def shared_label(chart: ChartDescription) -> str:
@@ -31,6 +27,8 @@ def shared_label(chart: ChartDescription) -> str:
 
 def chart_pages(chart: ChartDescription, description: str, region: Region) -> list[list[Shape]]:
     """Named bars lie on their side if their names don't fit below, and go on if they don't fit beside."""
+    if any(series.role == "target" for series in chart.panels[0].series):
+        chart = replace(chart, is_horizontal=False)  # A target shows best over upright bars.
     columns, rows = _grid(chart, region.box)
     width, height = region.width / columns, region.height / rows
     if _must_turn(chart, region.face, width):
@@ -74,7 +72,8 @@ def _must_turn(chart: ChartDescription, face: Face, width: float) -> bool:
     """Dates and numbers may lose every second label, but names may not."""
     if chart.is_horizontal or chart.is_dated or chart.kind not in _CAN_TURN:
         return False
-    if not any(isinstance(key, str) for key in chart.keys):
+    has_line = any(series.role == "line" for panel in chart.panels for series in panel.series)
+    if not any(isinstance(key, str) for key in chart.keys) or (has_line and len(chart.keys) < 13):
         return False
     face, slot = face.sized(SMALLEST_LABEL), (width - 50) / max(len(chart.categories), 1) - 4
     return any(

@@ -10,9 +10,11 @@ from nbagents.records.charts import ChartDescription, ChartSeries
 
 Values = list[float | None]
 Mark = Literal["bar", "line", "area", "point", "none"]
+Style = Literal["", "target", "pale", "found", "whisker", "captions"]
+"""`captions` are invisible bars whose labels tell of others."""
 
 
-@dataclass
+@dataclass(eq=False)
 class SheetColumn:
     name: str
     values: Values
@@ -23,27 +25,27 @@ class SheetColumn:
     point_colours: dict[int, str] = field(default_factory=dict)
     texts: Sequence[str] = ()
     """What its labels would say."""
-    style: Literal["", "target", "pale", "whisker", "captions"] = ""
-    """`captions` are invisible bars whose labels tell of others."""
+    style: Style = ""
 
 
 def columns_of(chart: ChartDescription, panel: int, words: dict[str, str]) -> list[SheetColumn]:
     series = chart.panels[panel].series
     main = [each for each in series if each.role == "values"]
-    marks: dict[str, Mark] = {"line": "line", "scatter": "point"}
     if chart.kind == "waterfall":
         columns = _waterfall(main[0], chart.totals, words)
     elif chart.kind == "box":
         columns = _box(main, words)
+    elif chart.kind == "scatter":
+        columns = _points(main)
     else:
-        columns = [_drawn(each, marks.get(chart.kind, "bar")) for each in main]
+        columns = [_drawn(each, "line" if chart.kind == "line" else "bar") for each in main]
     for each in series:
         if each.role in ("line", "target"):
             # Office can't lay a line over bars that lie on their side.
             column = _drawn(
                 each, "bar" if chart.is_horizontal else "point" if chart.kind == "scatter" else "line"
             )
-            column.style = "target" if each.role == "target" or column.mark != "line" else ""
+            column.style = "target" if each.role == "target" or (main and column.mark != "line") else ""
             columns.append(column)
     edges = [next((each for each in series if each.role == role), None) for role in ("band_low", "band_high")]
     if edges[0] and edges[1] and not chart.is_horizontal:
@@ -68,6 +70,18 @@ def _drawn(series: ChartSeries, mark: Mark) -> SheetColumn:
     return SheetColumn(
         series.name, _finite(series.values), mark, series.colour, series.point_colours, series.texts
     )
+
+
+def _points(groups: Sequence[ChartSeries]) -> list[SheetColumn]:
+    """Highlighted points are a series of their own, since LibreOffice gives a series one colour."""
+    columns = []
+    for group in groups:
+        colours = [group.point_colours.get(n, group.colour) for n in range(len(group.values))]
+        for colour in dict.fromkeys([group.colour, *colours]):
+            own = [value if colours[n] == colour else None for n, value in enumerate(_finite(group.values))]
+            style: Style = "" if colour == group.colour else "found"
+            columns.append(SheetColumn(group.name, own, "point", colour, {}, group.texts, style))
+    return [column for column in columns if any(value is not None for value in column.values)] or columns[:1]
 
 
 def _floating(levels: Sequence[Sequence[float] | None]) -> Iterator[tuple[int, Values]]:

@@ -5,7 +5,7 @@ from html import escape
 
 from pptx.enum.chart import XL_CHART_TYPE
 
-from nbagents.kit.style import PALETTE
+from nbagents.charting.colours import INK, PALETTE, is_grey, paler
 from nbagents.report.document import Span
 from nbagents.report.slides.chart_design import ChartDesign, ValueScale
 from nbagents.report.slides.chart_fitting import SMALLEST_LABEL
@@ -19,6 +19,7 @@ from nbagents.report.slides.drawingml import (
     QUIET,
     TEXT,
     fixed,
+    lighter,
     solid,
     stroke,
     themed,
@@ -27,7 +28,12 @@ from nbagents.report.slides.number_formats import axis_code, date_code, format_c
 from nbagents.report.slides.text_writing import TextWriter
 
 _AXES = '<c:axId val="1"/><c:axId val="2"/>'
-_ACCENTS = {colour.lower(): f"accent{n}" for n, colour in enumerate(PALETTE[:6], 1)}
+_IN_THE_THEME = {INK: ("tx1", 1.0)} | {
+    paler(colour, strength): (f"accent{n}", strength)
+    for n, colour in enumerate(PALETTE[:6], 1)
+    for strength in (1, 0.5, 0.4, 0.2)
+}
+"""The palette's colours and their paler forms, as accents and strengths."""
 _MOST_MARKED_POINTS = 16
 
 
@@ -49,6 +55,10 @@ class NativeChart:
         design = self.design
         marks = ("line", "point") if design.is_xy else ("area", "bar", "line")
         drawn = [n for mark in marks for n, column in enumerate(design.columns) if column.mark == mark]
+        if design.chart.kind in ("line", "scatter"):  # The finding is drawn last, over the rest.
+            drawn.sort(
+                key=lambda n: (design.columns[n].mark != "area", not is_grey(design.columns[n].colour))
+            )
         groups = [self._xy(drawn)] if design.is_xy else [self._group(mark, drawn) for mark in marks]
         return (
             f'<?xml version="1.0" encoding="UTF-8" standalone="yes"?><c:chartSpace {NAMESPACES}>'
@@ -98,7 +108,7 @@ class NativeChart:
     def _bar_look(self, column: SheetColumn) -> str:
         def look(colour: str) -> str:
             if column.style == "target":
-                return f"<c:spPr>{NO_FILL}{stroke(TEXT, 1.25, dash='sysDash')}</c:spPr>"
+                return f"<c:spPr>{NO_FILL}{stroke(themed('accent2'), 2)}</c:spPr>"
             if not colour:
                 return f"<c:spPr>{NO_FILL}{NO_LINE}</c:spPr>"
             opacity = 1 if column.style != "pale" else 0.2 if column.mark == "area" else 0.55
@@ -118,18 +128,28 @@ class NativeChart:
 
         def look(colour: str, *, is_marked: bool) -> tuple[str, str]:
             ink = _colour(colour)
-            line = stroke(ink, 1.5 if is_target else 2.25, dash="dash" * is_target) if is_joined else NO_LINE
-            size = min(max(int(design.plot.width / len(design.shown) * 0.6), 6), 28) if is_stepped else 6
+            line = (
+                stroke(ink, 1.5 if is_target or is_grey(colour) else 2.5, dash="dash" * is_target)
+                if is_joined
+                else NO_LINE
+            )
+            size = min(max(int(design.plot.width / len(design.shown) * 0.6), 6), 28) if is_stepped else 7
             mark = _settings(symbol="dash" if is_stepped else "circle", size=size)
             mark = f"{mark}<c:spPr>{solid(ink)}{NO_LINE}</c:spPr>" if is_marked else _settings(symbol="none")
             return f"<c:spPr>{solid(ink) * (not is_joined)}{line}</c:spPr>", f"<c:marker>{mark}</c:marker>"
 
-        is_few = len(design.shown) <= _MOST_MARKED_POINTS and len(design.named) == 1 and design.width > 300
+        is_few = (
+            len(design.shown) <= _MOST_MARKED_POINTS
+            and len(design.lines) == 1
+            and not is_target
+            and design.width > 300
+        )
         own = dict(self._marked(column))
         for place, n in enumerate(design.shown):
             # A point between two gaps has no line to show it.
             near = values[max(n - 1, 0) : n + 2]
-            if is_joined and values[n] is not None and near.count(None) == len(near) - 1:
+            is_shown = near.count(None) == len(near) - 1 or n in design.chart.highlighted
+            if is_joined and not is_target and values[n] is not None and is_shown:
                 own.setdefault(place, column.colour)
         points = (
             f"<c:dPt>{_settings(idx=n)}{''.join(reversed(look(colour, is_marked=True)))}</c:dPt>"
@@ -167,9 +187,9 @@ class NativeChart:
     def _label(self, column: SheetColumn, place: int) -> str:
         """A number with a format wherever one gives the printed text, and else that text."""
         design, size = self.design, self.design.label_size or self.design.face.size
-        if design.names_lines:
-            ink = _colour(column.colour) if column.colour.lower() in _ACCENTS else QUIET
-            return self._type(size, ink, bold=1) + _shows("r", name=1)
+        if column in design.named_at_end:
+            ink = QUIET if is_grey(column.colour) else _colour(column.colour)
+            return self._type(size, ink, bold=int(not is_grey(column.colour))) + _shows("r", name=1)
         if column.mark == "point":
             return self._rich(Span(design.chart.categories[place]), size, TEXT) + _shows("t", value=1)
         if column.style == "captions":
@@ -232,14 +252,14 @@ class NativeChart:
 
     def _legend(self, drawn: list[int]) -> str:
         design = self.design
-        if not design.has_legend:
+        if not design.legend:
             return ""
         hidden = "".join(
             f"<c:legendEntry>{_settings(idx=order, delete=1)}</c:legendEntry>"
             for order, n in enumerate(drawn)
-            if not any(design.columns[n] is column for column in design.named)
+            if design.columns[n] not in design.legend
         )
-        wanted = (max(design.face.width(column.name) for column in design.named) + 44) * len(design.named)
+        wanted = (max(design.face.width(column.name) for column in design.legend) + 44) * len(design.legend)
         top = design.heading_height
         box = Box(0, top, min(wanted, design.width), design.legend_height)
         content = _settings(legendPos="t") + hidden + self._layout(box) + _settings(overlay=0)
@@ -293,8 +313,10 @@ def _shows(position: str = "", *, value: int = 0, name: int = 0) -> str:
 
 def _colour(colour: str, opacity: float = 1) -> str:
     """The palette's colours are the theme's accents, and so become a company's."""
-    accent = _ACCENTS.get(colour.lower())
-    return themed(accent, opacity) if accent else fixed(colour, opacity)
+    name, strength = _IN_THE_THEME.get(colour.lower(), ("", 1))
+    if not name:
+        return fixed(colour, opacity)
+    return themed(name, opacity * strength) if opacity < 1 or strength == 1 else lighter(name, strength)
 
 
 def _ink_on(colour: str) -> str:

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, time
 from itertools import pairwise
 from typing import Literal
 
+from nbagents.charting.chart_grid import moment_of
 from nbagents.records.charts import ChartDescription
 from nbagents.report.document import Span
 from nbagents.report.slides.text_metrics import Face
@@ -26,12 +27,12 @@ class DateAxis:
 
 def date_axis(chart: ChartDescription, face: Face, width: float) -> DateAxis | None:
     """For dates that are too many to name each, or on a line that even steps would distort."""
-    try:
-        dates = [date.fromisoformat(str(key).removesuffix("T00:00:00")) for key in chart.keys]
-    except ValueError:  # It knows no hours.
+    moments = [moment_of(key) for key in chart.keys] if chart.is_dated and None not in chart.keys else []
+    if any(moment.time() != time() for moment in moments):  # It knows no hours.
         return None
+    dates = [moment.date() for moment in moments]
     days = [float((day - OFFICE_EPOCH).days) for day in dates]
-    if not chart.is_dated or chart.is_horizontal or len(days) < 2 or min(days) < _FIRST_TRUE_DAY:
+    if chart.is_horizontal or len(days) < 2 or min(days) < _FIRST_TRUE_DAY:
         return None
     is_monthly = all(day.day == 1 for day in dates)
     places = [day.year * 12 + day.month for day in dates] if is_monthly else days
@@ -43,7 +44,7 @@ def date_axis(chart: ChartDescription, face: Face, width: float) -> DateAxis | N
     if not ((is_crowded and is_suited) or (chart.kind == "line" and gap > 0 and is_uneven(places))):
         return None
     least = (places[-1] - places[0] + 1) * (line + 16) / width
-    steps = [1, 2, 3, 6, 12] if is_monthly else [1, 2, 7]
+    steps = [1, 2, 3, 4, 6, 12] if is_monthly else [1, 2, 7]
     step = next((step for step in steps if step >= least), math.ceil(least / steps[-1]) * steps[-1])
     return DateAxis(days, "months" if is_monthly else "days", step)
 

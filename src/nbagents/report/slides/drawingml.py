@@ -27,9 +27,17 @@ def fixed(colour: str, opacity: float = 1) -> str:
     return f'<a:srgbClr val="{escape(colour.removeprefix("#").upper())}">{alpha}</a:srgbClr>'
 
 
+def lighter(name: str, strength: float) -> str:
+    """A colour of the theme, mixed with white."""
+    kept = round(strength * 100_000)
+    return (
+        f'<a:schemeClr val="{name}"><a:lumMod val="{kept}"/><a:lumOff val="{100_000 - kept}"/></a:schemeClr>'
+    )
+
+
 TEXT = themed("tx1")
-QUIET = '<a:schemeClr val="tx1"><a:lumMod val="70000"/><a:lumOff val="30000"/></a:schemeClr>'
-HAIRLINE = '<a:schemeClr val="tx1"><a:lumMod val="16000"/><a:lumOff val="84000"/></a:schemeClr>'
+QUIET = lighter("tx1", 0.75)
+HAIRLINE = lighter("tx1", 0.16)
 ACCENT = themed("accent1")
 
 

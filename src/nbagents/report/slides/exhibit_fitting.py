@@ -9,7 +9,7 @@ from PIL import Image
 from nbagents.language.formatting import printable
 from nbagents.records.charts import ChartDescription
 from nbagents.report.document import Picture, PrintedTable, Span
-from nbagents.report.slides.chart_fitting import chart_pages, is_wide_chart, shared_label
+from nbagents.report.slides.chart_fitting import chart_pages, shared_label
 from nbagents.report.slides.deck import Box, PictureShape, Point, Region, Shape, TextShape
 from nbagents.report.slides.layouts import Arrangement
 from nbagents.report.slides.outline import Exhibit
@@ -25,7 +25,9 @@ class ExhibitFitter:
         self, exhibit: Exhibit, caption: Point | None, about: str, face: Face, *, is_by_code: bool
     ) -> None:
         if isinstance(exhibit, Picture) and exhibit.chart:
-            exhibit = replace(exhibit, chart=_made_printable(exhibit.chart))
+            exhibit = Picture(
+                exhibit.png, exhibit.description, exhibit.caption, _made_printable(exhibit.chart)
+            )
         self.exhibit, self.caption, self.face = exhibit, caption, face
         self._table: TableFitter | None = None
         if isinstance(exhibit, PrintedTable):
@@ -44,11 +46,7 @@ class ExhibitFitter:
         return self._table is not None
 
     def is_wide(self, width: float) -> bool:
-        if self._table:
-            return self._table.is_wide(width)
-        return isinstance(self.exhibit, Picture) and bool(
-            self.exhibit.chart and is_wide_chart(self.exhibit.chart)
-        )
+        return self._table is not None and self._table.is_wide(width)
 
     def pages(self, arrangement: Arrangement, box: Box | None = None) -> list[list[Shape]]:
         """The shapes for each slide, within `box` if it may not have the arrangement's whole room."""

@@ -10,7 +10,7 @@ from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
 from pptx.util import Emu
 
-from nbagents.kit.style import PALETTE
+from nbagents.charting.colours import PALETTE
 from nbagents.report.slides.deck import Box
 from nbagents.report.slides.drawingml import (
     ACCENT,
