@@ -8,7 +8,7 @@ import { INotebookTracker, type Notebook, NotebookActions, type NotebookPanel } 
 /** Read by nbagents.notebook.help_surroundings. */
 const PAGE_METADATA = 'nbagents_page';
 const FIX = '%deepinsight_fix';
-const LOAD = "get_ipython().extension_manager.load_extension('nbagents')";
+export const LOAD = "get_ipython().extension_manager.load_extension('nbagents')";
 const LOADS = /^\s*%(re)?load_ext\s+nbagents\b/m;
 const OWN_MAGIC = /^\s*([\w.]+\s*=\s*)?%%?deepinsight/m;
 const MOST_CELLS = 50;

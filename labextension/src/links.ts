@@ -1,4 +1,4 @@
-/** A card's links. JupyterLab would show a tab as it was, and open Word files of an untrusted notebook as text. */
+/** A card's links. JupyterLab would show a tab as it was, and open Office files of an untrusted notebook as text. */
 
 import type { JupyterFrontEnd } from '@jupyterlab/application';
 import type { NotebookPanel } from '@jupyterlab/notebook';
@@ -21,7 +21,7 @@ async function open(app: JupyterFrontEnd, notebook: string, link: string): Promi
   if (path === undefined) {
     const message = `${link} is outside the folder that Jupyter serves. Open it from your file manager.`;
     await app.commands.execute('apputils:notify', { message, type: 'warning', options: { autoClose: 10000 } });
-  } else if (path.endsWith('.docx')) {
+  } else if (/\.(docx|pptx|xlsx)$/.test(path)) {
     const url = new URL(await app.serviceManager.contents.getDownloadUrl(path), location.href);
     url.searchParams.set('at', String(Date.now())); // Or the browser may give the copy in its cache.
     Object.assign(document.createElement('a'), { href: url.href, download: '' }).click();

@@ -7,6 +7,7 @@ import { INotebookTracker, NotebookActions, type NotebookPanel } from '@jupyterl
 import type { Kernel } from '@jupyterlab/services';
 
 import { sendCellsAbove } from './above';
+import { EXPORT_STYLE, exportOnClick } from './exports';
 import { openFilesAsTheyAre } from './links';
 import { type CellRun, type Delivery, deleted, deliver, dropWidgets, findCell, isLive, record, show } from './placing';
 
@@ -117,6 +118,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
   requires: [INotebookTracker],
   activate: (app, tracker: INotebookTracker) => {
     sendCellsAbove();
+    document.head.append(Object.assign(document.createElement('style'), { textContent: EXPORT_STYLE }));
 
     const panelsOn = (id: string) => tracker.filter(panel => panel.context.isReady && kernelOf(panel)?.id === id);
 
@@ -136,6 +138,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
     tracker.widgetAdded.connect((_, panel) => {
       const { context, sessionContext } = panel;
       openFilesAsTheyAre(app, panel);
+      exportOnClick(panel);
       // A second view of a notebook shares the first one's widgets.
       if (!context.isReady) {
         void context.ready.then(() => dropWidgets(context.model));

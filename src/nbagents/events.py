@@ -71,7 +71,33 @@ class Notice:
     """Whether it still matters once the run has ended, as a retry doesn't."""
 
 
-Event = Opened | Understood | PlanChanged | Working | Streamed | Spent | ScriptFinished | Notice
+@dataclass(frozen=True)
+class HandedBack:
+    """A follow-up asks only for files, so its folder is gone and this run is exported."""
+
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Exported:
+    folder: Path
+    files: list[Path]
+    notes: list[str]
+    """What the user should know of them."""
+
+
+Event = (
+    HandedBack
+    | Exported
+    | Opened
+    | Understood
+    | PlanChanged
+    | Working
+    | Streamed
+    | Spent
+    | ScriptFinished
+    | Notice
+)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from pydantic_settings import (
 )
 
 from nbagents.errors import InputError
+from nbagents.records.exports import FORMATS, Export, Format, exports_in, no_such_format
 from nbagents.records.usage import Role
 
 
@@ -46,6 +47,19 @@ def _pairs(value: Any) -> Any:
     return value
 
 
+def _formats(value: Any) -> Any:
+    names = [name.strip() for item in _split(value) for name in str(item).split(",")]
+    for name in names:
+        if name.lower().lstrip(".") not in FORMATS:
+            raise InputError(no_such_format(name or "a format with no name"))
+    return [name.lower().lstrip(".") for name in names]
+
+
+def _format_of(template: Path) -> Format:
+    return "pptx" if template.suffix.lower().startswith((".ppt", ".pot", ".odp", ".otp", ".key")) else "docx"
+
+
+Formats = Annotated[list[Format], NoDecode, BeforeValidator(_formats)]
 Texts = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 Paths = Annotated[list[Path], NoDecode, BeforeValidator(_split)]
 ByRole = Annotated[dict[Role, str], NoDecode, BeforeValidator(_pairs)]
@@ -74,7 +88,11 @@ class Settings(BaseSettings):
     yes: bool = Field(False, description="Approve the plan without asking.")
     mode: Literal["auto", "report", "question"] = Field("auto", description="A report, or a short answer.")
     language: str | None = Field(None, description="Language and formats of the report, such as de or ko.")
-    template: Path | None = Field(None, description="A Word file that supplies styles, header and footer.")
+    template: Paths = Field(
+        [], description="A company's .docx or .dotx for Word, or .pptx or .potx for slides."
+    )
+    to: Formats = Field([], description=f"A format to export to: {', '.join(FORMATS)}. May be repeated.")
+    clean: bool = Field(False, description="Export a reader's copy, with the evidence in a file beside it.")
     validate_: Literal["all", "priority"] = Field(
         "all",
         description="Which calculations are checked.",
@@ -127,6 +145,13 @@ class Settings(BaseSettings):
         except (ValueError, UnknownLocaleError):
             raise ValueError("use a code such as en, de, ko or pt-BR") from None
 
+    @field_validator("template")
+    @classmethod
+    def _one_of_each(cls, templates: list[Path]) -> list[Path]:
+        if len(set(map(_format_of, templates))) < len(templates):
+            raise ValueError("give one for Word and one for slides at most")
+        return templates
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -168,6 +193,15 @@ class Settings(BaseSettings):
         return self.role_api_base.get(role) or self.api_base
 
     @property
+    def templates(self) -> dict[Format, Path]:
+        return {_format_of(path): path for path in self.template}
+
+    @property
+    def exports(self) -> list[Export]:
+        """What --to and --clean ask for. --clean alone means Word."""
+        return exports_in(self.to or (["docx"] if self.clean else []), clean=self.clean)
+
+    @property
     def has_model(self) -> bool:
         return bool(self.model or self.api_base)
 
@@ -201,3 +235,4 @@ OPTIONS = tuple(
     )
     for name, field in Settings.model_fields.items()
 )
+EXPORT_OPTIONS = tuple(option for option in OPTIONS if option.field in ("to", "clean", "template"))

@@ -10,6 +10,7 @@ from nbagents.api.entry_points import (
     resume,
     suggest_questions,
 )
+from nbagents.api.exports import export_folder, export_what_is_missing
 from nbagents.api.run import Run, latest_run, list_runs
 from nbagents.api.scanning import scan
 from nbagents.api.script_editing import Rerun, rerun_script
@@ -24,6 +25,8 @@ __all__ = [
     "analyze",
     "audit",
     "carry_out",
+    "export_folder",
+    "export_what_is_missing",
     "latest_run",
     "list_runs",
     "open_run",

@@ -6,11 +6,15 @@ from functools import partial
 from typing import Any
 
 from nbagents.api.execute import execute, run_context
+from nbagents.api.exports import export_folder, export_what_is_missing
+from nbagents.api.file_requests import hand_back
 from nbagents.api.new_runs import find_or_create
 from nbagents.api.refreshing import refresh_folder
 from nbagents.api.run import Run, RunLike
-from nbagents.errors import GaveUp
-from nbagents.events import RunUI
+from nbagents.errors import GaveUp, InputError
+from nbagents.events import HandedBack, RunUI
+from nbagents.records.exports import exports_in, merged, no_such_format
+from nbagents.records.run_state import RunState
 from nbagents.report.verdict import RunVerdict
 from nbagents.settings import Settings
 from nbagents.sources.databases.database_address import refuse_password_in_request
@@ -81,7 +85,10 @@ def refresh_or_reopen(
         reusable=[other.files for other in reusable],
         variables=variables,
     )
-    return Run(refreshed)
+    fresh = Run(refreshed)
+    if fresh.folder != run.folder and any(fresh.folder == other.folder for other in reusable):
+        export_what_is_missing(fresh.files, settings, ui)
+    return fresh
 
 
 def audit(run: RunLike, **options: Any) -> RunVerdict:
@@ -103,9 +110,29 @@ def open_run(
 
 def carry_out(run: Run, settings: Settings, ui: RunUI) -> Run:
     """Does whatever remains of a run."""
-    if run.status != "finished":
+    if (state := run.state).status == "finished":
+        export_what_is_missing(run.files, settings, ui)
+        return run
+    if not state.only_files:
         execute(upgraded_on_disk(run.files), settings, ui, on_move=partial(setattr, run, "folder"))
+    if (state := run.state).only_files:
+        _only_export(run, state, settings, ui)
     return run
+
+
+def _only_export(run: Run, state: RunState, settings: Settings, ui: RunUI) -> None:
+    """Turns `run` from the follow-up into the run whose files it asks for."""
+    assert state.only_files
+    folder = hand_back(run.files, state)
+    run.become(folder.path, calls=len(state.calls))
+    ui.notify(HandedBack(folder.path))
+    refusals = list(map(no_such_format, state.unknown_formats))
+    wanted = merged(exports_in(state.only_files.formats, clean=settings.clean), settings.exports)
+    if refusals and not wanted:
+        raise InputError(" ".join(refusals))
+    exported = export_folder(folder, wanted, settings)
+    exported.notes.extend(refusals)
+    ui.notify(exported)
 
 
 def suggest_questions(run: Run, settings: Settings, ui: RunUI) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from nbagents.agent import Models
 from nbagents.api.reopening import chosen_models
+from nbagents.api.templates import new_to, read_templates, store_templates
 from nbagents.api.versions import become_next_version
 from nbagents.errors import InputError, NbagentsError, Paused, Stopped, file_trouble
 from nbagents.events import Notice, Opened, RunUI, Understood
@@ -38,8 +39,10 @@ def _advance(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
     if with_model := deliverable_of(folder.load()).uses_model:
         require_model(settings)
     with folder.locked(), run_context(folder, settings, ui, with_model=with_model) as context:
+        store_templates(folder, new_to(folder, read_templates(settings)))
         mark, again = context.tracker.set_status, folder.how_to_resume
         try:
+            context.state.want(settings.exports)
             mark("running")
             if with_model and chosen_models(settings) not in context.state.models:
                 with context.tracker.changing() as state:

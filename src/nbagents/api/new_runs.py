@@ -12,11 +12,11 @@ from typing import Any
 from nbagents.api.execute import require_model
 from nbagents.api.lineage import link_to_parent, relative_path
 from nbagents.api.reopening import chosen_models, differences, fingerprint
+from nbagents.api.templates import read_templates, store_templates
 from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
 from nbagents.records.plan import Plan
 from nbagents.records.run_state import RunState, SharedState
-from nbagents.report.word.docx_setup import open_word
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import Inputs, read_inputs
@@ -26,7 +26,7 @@ from nbagents.team.routing import opening_mode
 from nbagents.team.run_context import memory_digest
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script
-from nbagents.workspace.storage import digest, write_atomically
+from nbagents.workspace.storage import digest
 from nbagents.workspace.transaction import creating
 
 
@@ -36,7 +36,7 @@ def find_or_create(
     """The run among `reusable` that does the same work, or else a new one."""
     if request and not reusable:
         require_model(settings)
-    template = read_template(settings)
+    templates = read_templates(settings)
     with reading(data, settings, for_recipes=not request) as (inputs, snapshots):
         if inputs.tables:
             previous, state = None, _new_state(request, inputs, settings)
@@ -52,8 +52,7 @@ def find_or_create(
         if statements:
             examine(statements, previous.data if previous else snapshots, settings, previous)
         with new_run(settings.out, state, snapshots, previous) as draft:
-            if template:
-                write_atomically(draft.template, template)
+            store_templates(draft, templates)
     return draft.final_path
 
 
@@ -97,14 +96,6 @@ def examine(
         choose_period(statements.state, backend, settings, scripts_in)
 
 
-def read_template(settings: Settings) -> bytes:
-    """The --template, if any. A bad one fails here, before any work is paid for."""
-    if not settings.template:
-        return b""
-    open_word(settings.template.expanduser(), "en", "")
-    return settings.template.expanduser().read_bytes()
-
-
 def refuse_reading_options(settings: Settings, state: RunState) -> None:
     """For work on data that was read earlier."""
     if settings.read or settings.table or settings.query or set(settings.exclude) - set(state.excluded):
@@ -127,6 +118,7 @@ def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
         working_folder=relative_path(Path.cwd(), settings.out),
         parameters=inputs.parameters,
         excluded=settings.exclude,
+        to_export=settings.exports,
         memory_digest=memory_digest(Memory(Path.cwd())),
         models=[chosen_models(settings)] if settings.has_model else [],
     )
@@ -150,6 +142,7 @@ def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings
     state.language, state.period = settings.language or before.language, before.period
     state.earlier_requests = [*before.earlier_requests, before.request or "The standard analysis."]
     state.inherited_steps = [step.number for step in plan.steps]
+    state.only_files = before.file_requests.get(request)
     link_to_parent(state, previous, settings.out)
     clues = [clue for clue in before.shared_state.clues if clue.step in state.inherited_steps]
     state.shared_state = SharedState(full_plan=plan, clues=clues)

@@ -9,14 +9,16 @@ from nbagents.api.execute import all_or_nothing, require_model, run_context
 from nbagents.api.holding import examine_and_hold
 from nbagents.api.lineage import inherited_edits, take_over_edits
 from nbagents.api.new_data import NewData, reading_new_data
-from nbagents.api.new_runs import new_run, read_template, refuse_reading_options
+from nbagents.api.new_runs import new_run, refuse_reading_options
 from nbagents.api.reopening import differences
+from nbagents.api.templates import read_templates, store_templates
 from nbagents.api.unit_changes import change_metrics, change_scripts, require_new_units
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
 from nbagents.records.periods import LAST
 from nbagents.records.run_state import RunState
 from nbagents.report.carrying_over import wordings_tied_to_the_data
+from nbagents.report.exporting import standing_exports
 from nbagents.report.verdict import derive_verdict
 from nbagents.report.what_changed import take_edition, what_changed
 from nbagents.settings import Settings
@@ -27,7 +29,7 @@ from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.rerunning import rerun_all
 from nbagents.workspace.folder import SEMANTICS_FILE, RunFolder
 from nbagents.workspace.scripts import code_digest, script_digest
-from nbagents.workspace.storage import digest, file_digest, write_atomically
+from nbagents.workspace.storage import digest, file_digest
 from nbagents.workspace.transaction import revising
 
 
@@ -55,7 +57,7 @@ def refresh_folder(
         )
     if rewrite:
         require_model(settings)
-    template, edition = read_template(settings), take_edition(earlier)
+    templates, edition = read_templates(settings), take_edition(earlier)
     tied = wordings_tied_to_the_data(earlier)
     with all_or_nothing(), ExitStack() as stack:
         if is_in_place:
@@ -70,7 +72,7 @@ def refresh_folder(
                 new = stack.enter_context(reading_new_data(earlier, data, settings, out, variables or {}))
             state, notices = new.state, list(new.kept.values())
             statements = Statements(state, settings, earlier)
-            state.refreshed_from = digest(_work_digest(earlier), repr((rewrite, template)))
+            state.refreshed_from = digest(_work_digest(earlier), repr((rewrite, templates.get("docx", b""))))
             if same := next((old for old in reusable if _is_same_refresh(old.load(), state)), None):
                 return same.path
             with new.all_snapshots() as snapshots:
@@ -78,6 +80,9 @@ def refresh_folder(
             _refuse_the_same_period_again(before, new, settings)
             label = state.period.option if state.period else ""
             draft = stack.enter_context(new_run(out, state, new.snapshots, earlier, label))
+        state.to_export = standing_exports(earlier, state.delivery if is_in_place else before.delivery)
+        state.want(settings.exports)
+        state.unknown_formats = []
         change_metrics(state, units)
         write_semantics(draft, state)
         draft.save(state)
@@ -94,8 +99,7 @@ def refresh_folder(
             )
         if accept_wording or is_on_new_data:
             context.state.carried_over = tied if is_on_new_data else []
-        if template:
-            write_atomically(draft.template, template)
+        store_templates(draft, templates)
         rerun_all(context, rewrite=rewrite)
         require_new_units(draft, earlier, units)
         with context.tracker.changing() as state:

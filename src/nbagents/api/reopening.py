@@ -12,7 +12,7 @@ from nbagents.workspace.storage import digest
 
 def fingerprint(state: RunState, settings: Settings) -> str:
     """Equal for the same request on the same data."""
-    choices = repr((settings.mode, settings.language, settings.template, settings.validate_))
+    choices = repr((settings.mode, settings.language, settings.templates.get("docx"), settings.validate_))
     stated = [*settings.means, *([settings.period] if settings.period else [])]
     return digest(state.request, repr(state.parameters), choices, *stated, *_contents(state))
 

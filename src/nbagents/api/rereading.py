@@ -48,7 +48,7 @@ def _read(context: RunContext, verdict: RunVerdict) -> list[tuple[Rewording, lis
     finally:
         with context.tracker.changing() as state:
             for call in state.calls[calls_before:]:
-                call.is_for_an_audit = True
+                call.is_after_delivery = True
     objections = list(_objections(findings, rewordings, verdict))
     for rewording in (rewording for rewording, own in objections if not own):
         rewording.status = "accepted_by_auditor"

@@ -1,5 +1,6 @@
 """A run folder, as an object."""
 
+import warnings
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ import pandas as pd
 
 from nbagents.api import summaries
 from nbagents.api.accepting import accept_rewordings
+from nbagents.api.exports import export_folder
 from nbagents.api.refreshing import refresh_folder, require_finished
 from nbagents.api.rereading import audit_with_auditor
 from nbagents.api.saving_semantics import save_semantics
@@ -18,6 +20,7 @@ from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState, RunStatus
 from nbagents.records.usage import Usage
+from nbagents.report.exporting import exported_files
 from nbagents.report.script_cells import ChartImage, ScriptCell, script_cell
 from nbagents.report.verdict import RunVerdict, derive_verdict
 from nbagents.settings import Settings
@@ -38,6 +41,11 @@ class Run:
     def __init__(self, path: "RunLike") -> None:
         self.folder: Path = path.folder if isinstance(path, Run) else open_run_folder(Path(path)).path
         self._calls_before = len(self.state.calls)
+
+    def become(self, path: Path, calls: int) -> None:
+        """Stands for the run at `path` from now on, on which this command has spent so many `calls`."""
+        self.folder = path
+        self._calls_before = len(self.state.calls) - calls
 
     @property
     def files(self) -> RunFolder:
@@ -60,6 +68,11 @@ class Run:
     def report_page(self) -> Path | None:
         """The same report as a web page."""
         return path if (path := self.files.document("html")).is_file() else None
+
+    @property
+    def exports(self) -> list[Path]:
+        """The slides, PDF, workbook and clean copies that the run has now."""
+        return exported_files(self.files, self.state.delivery)
 
     @property
     def usage(self) -> Usage:
@@ -172,6 +185,20 @@ class Run:
         )
         fresh._calls_before = calls_before if fresh.folder == self.folder else 0
         return fresh
+
+    def export(self, to: str, clean: bool = False, **options: Any) -> Path:
+        """Saves the report in another format beside it, with no model, and gives that file's path.
+
+        Args:
+            to: One of docx, html, pptx, pdf and xlsx.
+            clean: Makes a reader's copy, and puts the evidence in a file beside it.
+            options: Settings, of which `template` matters here.
+        """
+        settings = Settings.load(**options, to=to, clean=clean)
+        exported = export_folder(self.files, settings.exports, settings)
+        for note in exported.notes:
+            warnings.warn(note, stacklevel=2)
+        return exported.files[0]
 
     def save_semantics(self, to: str | PathLike[str] | None = None) -> Path:
         """Saves the run's semantics beside its data, or at the path `to`, for later runs to start from."""

@@ -13,13 +13,16 @@ from nbagents.api.lineage import inherited_edits, relative_path
 from nbagents.api.source_remarks import source_cautions
 from nbagents.api.versions import later_versions
 from nbagents.discovery import recipes
+from nbagents.events import Exported
 from nbagents.language.phrases import phrases_for
+from nbagents.records.exports import no_such_format
 from nbagents.records.run_state import RunState
 from nbagents.records.usage import Usage
 from nbagents.report.caveats import caveats_on, entries_in, period_caveats
 from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparison
 from nbagents.report.document import Document
+from nbagents.report.exporting import exported_files
 from nbagents.report.html.html_page import summary_html
 from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import comparer_for
@@ -35,6 +38,7 @@ def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
         "status": state.status,
         "message": state.message,
         "report": str(report) if report.is_file() else None,
+        "files": list(map(str, exported_files(verdict.folder, state.delivery))),
         "period": state.period.option if state.period else None,
         "answer": opening_text(verdict) if _is_answer(verdict) else None,
         **{status: verdict.counts[status] for status in ("verified", "mismatch", "unchecked", "stale")},
@@ -137,11 +141,21 @@ def _caveats(verdict: RunVerdict) -> list[str]:
 def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:
     folder = verdict.folder
     place = f"{folder.shown}/report.docx" if folder.document("docx").is_file() else folder.shown
-    lines = [f"Run {verdict.state.status}: {place}", opening_text(verdict), *cautions(verdict)]
+    lines = [f"Run {verdict.state.status}: {place}"]
+    lines += [
+        f"Exported: {folder.shown}/{path.name}" for path in exported_files(folder, verdict.state.delivery)
+    ]
+    lines += [opening_text(verdict), *cautions(verdict)]
     lines += [*map(_changes_text, _comparisons(verdict)), *_remarks(verdict, was_free)]
     return "\n".join(
         filter(None, [*lines, f"{verdict.badge}." if verdict.state.status == "finished" else ""])
     )
+
+
+def export_as_text(exported: Exported, verdict: RunVerdict) -> str:
+    lines = [f"Exported: {verdict.folder.shown}/{path.name}" for path in exported.files]
+    lines += [*exported.notes, *(f"Needs review: {finding}" for finding in verdict.findings), *verdict.advice]
+    return "\n".join([*lines, f"{verdict.badge}."])
 
 
 def as_html(verdict: RunVerdict, *, was_free: bool = False) -> str:
@@ -151,8 +165,9 @@ def as_html(verdict: RunVerdict, *, was_free: bool = False) -> str:
     warnings = "".join(f'<p class="nba-warning">{escape(caution)}</p>' for caution in cautions(verdict))
     changes = "".join(_changes_html(each, document) for each in _comparisons(verdict) if document)
     remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, was_free))
-    files = (folder.document("docx"), folder.document("html"), folder.notebook)
-    links = " · ".join(_link(path) for path in files if path.is_file())
+    exports = exported_files(folder, verdict.state.delivery)
+    files = (folder.document("docx"), folder.document("html"), *exports, folder.notebook)
+    links = " · ".join(file_link(path) for path in files if path.is_file())
     return (
         f'<div class="tex2jax_ignore mathjax_ignore">{text}{warnings}{changes}'
         f'<ul style="opacity:.8;font-size:90%">{remarks}</ul>'
@@ -178,7 +193,23 @@ def cautions(verdict: RunVerdict) -> list[str]:
         else f"{edit}, and this run lacks that edit. Bring it in: %deepinsight_refresh {verdict.folder.shown}"
         for edit in inherited_edits(verdict.folder)
     ]
-    return [*(f"Unsettled, in {doubt}" for doubt in doubts if doubt not in found), *changes, *edits]
+    return [
+        *(f"Unsettled, in {doubt}" for doubt in doubts if doubt not in found),
+        *changes,
+        *edits,
+        *_unwritten(verdict),
+    ]
+
+
+def _unwritten(verdict: RunVerdict) -> list[str]:
+    """The files that were asked for, and that the run doesn't have."""
+    folder, delivery = verdict.folder, verdict.state.delivery
+    failed = [
+        f"{folder.export(delivery, each).name} is missing. {each.problem}"
+        for each in (delivery.exports if delivery else [])
+        if delivery and each.problem
+    ]
+    return [*map(no_such_format, verdict.state.unknown_formats), *failed]
 
 
 def notebook_folder() -> Path:
@@ -187,9 +218,10 @@ def notebook_folder() -> Path:
     return notebook.parent if notebook.is_absolute() else Path.cwd()
 
 
-def _link(path: Path) -> str:
+def file_link(path: Path) -> str:
     # The extension reads the title, since JupyterLab rewrites the address.
-    place, download = relative_path(path, notebook_folder()), " download" if path.suffix == ".docx" else ""
+    place = relative_path(path, notebook_folder())
+    download = " download" if path.suffix in (".docx", ".pptx", ".xlsx") else ""
     return f'<a class="nba-file" href="{quote(place)}" title="{escape(place)}"{download}>{path.name}</a>'
 
 

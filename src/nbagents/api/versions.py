@@ -10,6 +10,7 @@ from nbagents.errors import InputError, NbagentsError, file_trouble
 from nbagents.records.plan import Step
 from nbagents.records.revisions import Revision
 from nbagents.records.run_state import RunState
+from nbagents.report.exporting import standing_exports
 from nbagents.report.what_changed import take_edition
 from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
@@ -25,17 +26,22 @@ def become_next_version(folder: RunFolder, revision: Revision) -> RunFolder:
     return _move(folder, revision)
 
 
+def report_before(follow_up: RunFolder) -> RunFolder | None:
+    """The report that it builds on. Questions may have been asked in between."""
+    return next((run for run in _ancestors(follow_up) if run.load().mode != "question"), None)
+
+
 def _take_over_report(folder: RunFolder, revision: Revision) -> None:
     with folder.locked():
         state = folder.load()
         state.revision, revision.original = revision, state.follows or folder.name
         revision.request = state.earlier_requests[0]
-        # Questions may have been asked in between.
-        if report := next((run for run in _ancestors(folder) if run.load().mode != "question"), None):
+        if report := report_before(folder):
             before = report.load()
             revision.request = before.report_request
             revision.original = before.version.original if before.version else report.name
             state.earlier_edition = take_edition(report)
+            state.want(standing_exports(report, before.delivery))
             state.claims, state.carried_over = before.claims, before.carried_over
         folder.save(state)
 

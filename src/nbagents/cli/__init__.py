@@ -1,25 +1,29 @@
 """The `deepinsight` command."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from nbagents.cli.terminal import Terminal, printable
 from nbagents.errors import DataInDoubt, NbagentsError
-from nbagents.settings import OPTIONS, Settings
+from nbagents.settings import EXPORT_OPTIONS, OPTIONS, Option, Settings
 
 if TYPE_CHECKING:
     from nbagents.api import Run
+    from nbagents.events import Exported
 
 _json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object on standard output."
 )
 
 
-def _settings_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(OPTIONS):
+def _settings_options(
+    command: Callable[..., None], options: Sequence[Option] = OPTIONS
+) -> Callable[..., None]:
+    for option in reversed(options):
         if option.takes_value:
             kind = click.Choice(option.choices) if option.choices else click.STRING
             decorate = click.option(
@@ -135,6 +139,23 @@ def audit(folder: str, accept_wording: bool, ask_auditor: bool, as_json: bool, *
 
 @main.command()
 @click.argument("folder", metavar="RUN")
+@_json_option
+@partial(_settings_options, options=EXPORT_OPTIONS)
+def export(folder: str, as_json: bool, **options: Any) -> None:
+    """Save the report of RUN as slides, a PDF, a workbook or a clean copy, with no model call."""
+    try:
+        settings = Settings.load(**_given(options))
+        from nbagents.api import Run, export_folder
+
+        finished = Run(folder)
+        exported = export_folder(finished.files, settings.exports, settings)
+    except NbagentsError as error:
+        _fail(str(error), error.exit_status, None, as_json)
+    _finish_export(finished, exported, as_json)
+
+
+@main.command()
+@click.argument("folder", metavar="RUN")
 @click.option("--save", is_flag=True, help="Save them beside the data, for later runs to start from.")
 @click.option("--to", metavar="PATH", help="Save them at this path instead.")
 def semantics(folder: str, save: bool, to: str | None) -> None:
@@ -163,6 +184,8 @@ def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
             else " Nothing was changed."
         )
         _fail(f"Stopped.{again}", 1, terminal, as_json)
+    if terminal.exported:
+        _finish_export(finished, terminal.exported, as_json)
     verdict = finished.verdict()
     if as_json and verdict.state.message:
         click.echo(printable(verdict.state.message), err=True)
@@ -172,11 +195,30 @@ def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
     raise SystemExit(verdict.exit_status)
 
 
+def _finish_export(finished: "Run", exported: "Exported", as_json: bool) -> NoReturn:
+    from nbagents.api.summaries import export_as_text
+
+    verdict = finished.verdict()
+    if as_json:
+        summary = finished.summary(verdict)
+        summary |= {"files": list(map(str, exported.files)), "warnings": summary["warnings"] + exported.notes}
+        click.echo(json.dumps(summary))
+    else:
+        click.echo(printable(export_as_text(exported, verdict)))
+    raise SystemExit(verdict.exit_status)
+
+
 def _fail(message: str, exit_status: int, terminal: Terminal | None, as_json: bool, **more: Any) -> NoReturn:
     click.echo(printable(f"Error: {message}"), err=True)
     if as_json:
         counts = dict.fromkeys(("verified", "mismatch", "unchecked"), 0)
-        summary = {"run": None, "report": None, **counts, "audit": "needs_review"}
+        summary: dict[str, Any] = {
+            "run": None,
+            "report": None,
+            "files": [],
+            **counts,
+            "audit": "needs_review",
+        }
         if terminal and terminal.folder:
             from nbagents.api import Run
 

@@ -14,6 +14,8 @@ from nbagents.events import (
     Approve,
     Cancel,
     Event,
+    Exported,
+    HandedBack,
     Notice,
     Opened,
     PlanChanged,
@@ -51,6 +53,8 @@ class Terminal(RunUI):
         self.is_interactive = sys.stdin is not None and sys.stdin.isatty()
         self.folder: Path | None = None
         self.calls = 0
+        self.exported: Exported | None = None
+        """Set if the request asked for nothing but files."""
         self._console = Console(stderr=True, soft_wrap=True)
         self._status = Status("Reading the data", console=self._console)
         self._ended: set[int] = set()
@@ -72,6 +76,10 @@ class Terminal(RunUI):
                 was_moved, self.folder = self.folder and not self.folder.exists(), event.folder
                 if not was_moved:
                     self._introduce(event)
+            case HandedBack(folder):
+                self.folder = folder
+            case Exported():
+                self.exported = event
             case Understood(traps):
                 for trap in (trap for trap in traps if trap not in self._traps):
                     self._say(f"{trap.table}: {_in_words(trap)}", "yellow" if trap.choices else "dim")

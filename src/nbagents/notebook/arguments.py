@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from nbagents.errors import InputError
-from nbagents.settings import OPTIONS, Option, Settings
+from nbagents.records.exports import FORMATS
+from nbagents.settings import EXPORT_OPTIONS, OPTIONS, Option, Settings
 
 
 def _own(flag: str, help: str, *, takes_value: bool = False, repeats: bool = False) -> Option:
@@ -29,7 +30,7 @@ OVERWRITE = _own("--overwrite", "Save the cell although the file has changed. A 
 FORGET = _own("--forget", "Remove the entry with this number or text.")
 USER = _own("--user", "Remember it for all your projects.")
 SAVE = _own("--save", "Save them beside the data, for later runs to start from.")
-TO = _own("--to", "Save them at this path instead.", takes_value=True)
+TO = replace(_own("--to", "Save them at this path instead.", takes_value=True), field="save_to")
 OUT = next(option for option in OPTIONS if option.field == "out")
 _FOR_CELL_HELP = re.compile(
     r"(role_|fallback_)?(model|api_base).*|max_.*|mask|exclude|context_window|request_limit"
@@ -48,6 +49,7 @@ COMMANDS: Mapping[str, tuple[Option, ...]] = {
         *OPTIONS,
         HELP,
     ),
+    "deepinsight_export": (*EXPORT_OPTIONS, OUT, HELP),
     "deepinsight_script": (OVERWRITE, *OPTIONS, HELP),
     "deepinsight_runs": (OUT, HELP),
     "deepinsight_usage": (OUT, HELP),
@@ -169,6 +171,7 @@ def completions(line: str) -> list[str]:
     flags, previous, word = _flags(typed[1]), typed[2], typed[3]
     if word.startswith("-"):
         return [flag for flag in flags if flag.startswith(word)]
-    return (
-        [choice for choice in flags[previous].choices if choice.startswith(word)] if previous in flags else []
-    )
+    if previous not in flags:
+        return []
+    choices = FORMATS if flags[previous].field == "to" else flags[previous].choices
+    return [choice for choice in choices if choice.startswith(word)]

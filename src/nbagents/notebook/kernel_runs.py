@@ -15,7 +15,7 @@ from nbagents.api.reopening import differences
 from nbagents.errors import InputError, NbagentsError, Stopped
 from nbagents.events import Notice
 from nbagents.notebook.arguments import BACKGROUND, DATA, NEW, REWRITE, Arguments
-from nbagents.notebook.cell_runs import CellRuns, Place, RunLink
+from nbagents.notebook.cell_runs import CellRun, CellRuns, Place, RunLink
 from nbagents.notebook.job import BackgroundJob
 from nbagents.notebook.kernel import Execution
 from nbagents.notebook.live import LiveUI
@@ -105,12 +105,18 @@ class KernelRuns:
                 # Or the cells below would go on with the data that this one no longer names.
                 self._note(call, place, None, None)
             raise
-        self._note(call, place, run, previous)
+        made = self._note(call, place, run, previous)
         is_reopened = run.status == "finished"
 
         def work(ui: NotebookUI) -> api.Run:
             ui.was_free, ui.remark = is_reopened, REOPENED if is_reopened else _why_redone(own, run)
-            ui.bound = bind_results(_carry_out(run, settings, ui), self._shell.user_ns, asker)
+            try:
+                _carry_out(run, settings, ui)
+            finally:
+                if ui.only_exports:  # The follow-up's folder is gone, so the cells below build on this run.
+                    made.run = RunLink.to(run)
+                    self._record(call, place)
+            ui.bound = {} if ui.only_exports else bind_results(run, self._shell.user_ns, asker)
             return run
 
         return self._start(call, settings, run, work)
@@ -145,6 +151,7 @@ class KernelRuns:
         def work(ui: NotebookUI) -> api.Run:
             if is_in_place and not (rewrite or accept_wording) and is_as_refreshed(run.files, settings):
                 ui.was_free, ui.remark = True, "Reopened, since the run is as its last refresh left it."
+                api.export_what_is_missing(run.files, settings, ui)
                 return run
             neighbours = api.list_runs(run.folder.parent)
             reusable = [*_if_in_place(own, settings), *neighbours]
@@ -207,9 +214,10 @@ class KernelRuns:
     def _place(self, command: str, arguments: Arguments, settings: Settings) -> Place:
         return self.cells.place(Execution.current(self._shell), f"{command} {arguments}", settings.out)
 
-    def _note(self, call: Call, place: Place, run: api.Run | None, parent: api.Run | None) -> None:
-        self.cells.note(place, run, parent)
+    def _note(self, call: Call, place: Place, run: api.Run | None, parent: api.Run | None) -> CellRun:
+        made = self.cells.note(place, run, parent)
         self._record(call, place)
+        return made
 
     def _record(self, call: Call, place: Place) -> None:
         if call.outlet:

@@ -13,7 +13,7 @@ from nbagents.notebook import forms, generated_cells
 from nbagents.notebook.cell_runs import run_id
 from nbagents.notebook.live_card import LiveCard
 from nbagents.notebook.markup import card, escape, muted, tag
-from nbagents.notebook.outcome import NotebookUI, OutcomeCard, suggestions_html
+from nbagents.notebook.outcome import ExportCard, NotebookUI, OutcomeCard, suggestions_html
 from nbagents.notebook.outlet import Bundle, Outlet
 from nbagents.notebook.progress import heading, steps_html
 from nbagents.notebook.replaced_cells import fates_of_steps
@@ -40,7 +40,7 @@ class LiveUI(NotebookUI):
         self._lock = threading.RLock()
         self._scripts: list[api.ScriptCell] = []
         self._asking = ""
-        self._outcome: OutcomeCard | None = None
+        self._outcome: OutcomeCard | ExportCard | None = None
         self._next_paint: threading.Timer | None = None
         self._card = LiveCard(self._request_stop)
         self.show_in(outlet)
@@ -155,6 +155,8 @@ class LiveUI(NotebookUI):
         self._paint()
 
     def _deliver_scripts(self) -> None:
+        if self.only_exports:
+            return
         self._scripts = self.run.cells() if self.run else []
         fates = fates_of_steps(self.run) if self.run and self.run.status == "finished" else {}
         self._scripts = [

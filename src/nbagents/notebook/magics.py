@@ -17,15 +17,16 @@ from IPython.core.magic import (
     no_var_expand,
 )
 
-from nbagents.errors import Stopped
+from nbagents.errors import NbagentsError, Stopped
 from nbagents.notebook.help_magics import helped_with_cell
 from nbagents.notebook.kernel import Execution, interruptible
 from nbagents.notebook.markup import card, muted
 
 if TYPE_CHECKING:
+    from nbagents.api import Run
     from nbagents.notebook.arguments import Arguments
     from nbagents.notebook.kernel_runs import KernelRuns, Started
-    from nbagents.notebook.outlet import Outlet, Outlets
+    from nbagents.notebook.outlet import Bundle, Outlet, Outlets
 
 Namespace = Mapping[str, object]
 
@@ -71,6 +72,43 @@ class DeepInsightMagics(Magics):
         %deepinsight_refresh --data orders=may.csv      (a new run, with a file or a variable for a table)
         """
         return self._run("deepinsight_refresh", line, local_ns)
+
+    @no_var_expand
+    @line_magic
+    def deepinsight_export(self, line: str) -> None:
+        """Saves the report of RUN (or the one above) as slides, a PDF, a workbook or a clean copy.
+
+        %deepinsight_export [RUN] --to pptx
+        %deepinsight_export --to pdf --clean        (no markers or appendix; the evidence goes beside it)
+
+        It calls no model. The files are rebuilt whenever the run is refreshed or revised.
+        """
+        if arguments := self._parse("deepinsight_export", line):
+            run = self._session.find(arguments, arguments.settings())
+            self.shell.display_pub.publish(self._export(run, arguments))
+
+    def export_from_card(self, place: str, options: str) -> None:
+        """What a card's button calls. `place` is the run's folder, seen from the notebook's."""
+        from nbagents.api import Run
+        from nbagents.api.summaries import notebook_folder
+        from nbagents.notebook.arguments import parse
+        from nbagents.notebook.export_views import BUTTON_METADATA, problem_bundle
+
+        try:
+            arguments = parse("deepinsight_export", options)
+            bundle = self._export(Run(notebook_folder() / place), arguments)
+        except NbagentsError as error:
+            bundle = problem_bundle(error)
+        self.shell.display_pub.publish(bundle, BUTTON_METADATA)
+
+    def _export(self, run: "Run", arguments: "Arguments") -> "Bundle":
+        from nbagents.api import export_folder
+        from nbagents.notebook.export_views import exported_bundle
+
+        settings = arguments.settings()
+        exported = export_folder(run.files, settings.exports, settings)
+        self._repaint_cards()
+        return exported_bundle(exported)
 
     @no_var_expand
     @cell_magic

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from nbagents import api
 from nbagents.api import summaries
 from nbagents.errors import NbagentsError, RunInUse, Stopped
-from nbagents.events import Event, Opened, RunUI
+from nbagents.events import Event, Exported, HandedBack, Opened, RunUI
 from nbagents.notebook import generated_cells
+from nbagents.notebook.export_views import export_offer, exported_bundle, problem_bundle
 from nbagents.notebook.markup import card, counted, escape, folded, muted, tag
 from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, describe_parent, facts_html, heading, steps_html
@@ -51,6 +52,7 @@ class OutcomeCard:
             facts_html({name: escape(fact) for name, fact in facts.items()}),
             summaries.as_html(verdict, was_free=self.was_free),
             tables_html(run, self.bound) if shows_tables else "",
+            export_offer(run) if run.report else "",
             self.progress.notices_html(has_ended=True),
             suggestions_html(self.suggestions),
             tag("div", "more", folded("Data and steps", details)),
@@ -102,6 +104,19 @@ def _origins(run: api.Run) -> dict[str, str]:
     }
 
 
+@dataclass(frozen=True)
+class ExportCard:
+    """For a follow-up that asked only for files. The run's own card and cells are further up."""
+
+    exported: Exported | None
+    error: Exception | None
+
+    def bundle(self, *, with_scripts: bool, with_error: bool) -> Bundle:
+        if self.exported:
+            return exported_bundle(self.exported)
+        return problem_bundle(self.error) if self.error and with_error else {}
+
+
 class NotebookUI(RunUI):
     """Follows a run's events and shows its outcome, with or without a front end."""
 
@@ -118,6 +133,9 @@ class NotebookUI(RunUI):
         """The variable that each result was put in."""
         self.changed_a_run = False
         """In place, so that other cards may show it as it was."""
+        self.only_exports = False
+        """Whether the request asked for nothing but files."""
+        self._exported: Exported | None = None
         self.error_is_raised = False
         """Whether the cell waits and raises a failure itself, so that it isn't said twice."""
 
@@ -125,9 +143,15 @@ class NotebookUI(RunUI):
         self.progress.take(event)
         if isinstance(event, Opened) and event.folder:
             self.run = self.run or api.Run(event.folder)
+        elif isinstance(event, HandedBack):
+            self.only_exports = self.changed_a_run = True
+        elif isinstance(event, Exported):
+            self._exported = event
 
-    def outcome(self, run: api.Run | None, error: Exception | None) -> OutcomeCard:
+    def outcome(self, run: api.Run | None, error: Exception | None) -> OutcomeCard | ExportCard:
         self.run = run or self.run
+        if self.only_exports:
+            return ExportCard(self._exported, error)
         return OutcomeCard(
             self.run, error, self.progress, self.suggestions, self.was_free, self.remark, self.bound
         )

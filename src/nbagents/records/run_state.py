@@ -7,6 +7,7 @@ from pydantic import BaseModel, JsonValue
 
 from nbagents.records.claims import AcceptedWording, Claim
 from nbagents.records.editions import Edition
+from nbagents.records.exports import Export, FileRequest, merged
 from nbagents.records.insights import Scan
 from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import Plan
@@ -60,6 +61,23 @@ class Delivery(BaseModel):
     """That of report.docx and report.html. Those of an earlier one are not compared with today's."""
     text_digest: str = ""
     evidence_digest: str = ""
+    exports: list[Export] = []
+    """The other files that were built from the same text and evidence."""
+
+    def includes(self, export: Export) -> bool:
+        """Whether that file is one of the `documents`, which every delivery builds."""
+        return export.form == "whole" and export.format in self.documents
+
+    def digest_of(self, export: Export) -> str:
+        if self.includes(export):
+            return self.documents[export.format]
+        return next((each.digest for each in self.exports if each.key == export.key), "")
+
+    def record(self, export: Export) -> None:
+        if self.includes(export):
+            self.documents[export.format] = export.digest
+        else:
+            self.exports = [*(each for each in self.exports if each.key != export.key), export]
 
 
 class RunState(BaseModel):
@@ -124,6 +142,14 @@ class RunState(BaseModel):
     standard_text_digest: str = ""
     """report.md as the standard analysis wrote it."""
     delivery: Delivery | None = None
+    to_export: list[Export] = []
+    """The files that the next delivery is to have beside its documents."""
+    unknown_formats: list[str] = []
+    """Those that the request asks for, and that can't be written."""
+    only_files: FileRequest | None = None
+    """Set if this follow-up has turned out to ask for nothing else."""
+    file_requests: dict[str, FileRequest] = {}
+    """What such follow-ups of this run have meant, by their words."""
     auditor_findings: list[Finding] = []
     """They stand until an Auditor has read the text again."""
     claims: dict[str, Claim] = {}
@@ -141,6 +167,9 @@ class RunState(BaseModel):
     """Why a run is waiting, stopped or failed, and how to go on."""
     shared_state: SharedState = SharedState()
     calls: list[ModelCall] = []
+
+    def want(self, exports: list[Export]) -> None:
+        self.to_export = merged(self.to_export, exports)
 
     @property
     def semantics(self) -> Semantics:

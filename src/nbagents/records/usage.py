@@ -20,8 +20,8 @@ class ModelCall(BaseModel):
     cost: float | None = None
     """In US dollars; None where the price is unknown."""
     seconds: float = 0
-    is_for_an_audit: bool = False
-    """It read a saved document, and had no part in making one."""
+    is_after_delivery: bool = False
+    """It had no part in making the report: it read a saved document, or a request for another format."""
 
 
 class Usage(BaseModel):

@@ -1,8 +1,8 @@
 """The formats that a report is saved in. Each writes the one Document, and reads its own file back."""
 
 import json
-from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import Protocol
 
 from nbagents.records.results import Finding
 from nbagents.report.expected_text import expected_passages
@@ -21,17 +21,15 @@ from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically
 
 
-class Renderer(ABC):
-    @abstractmethod
+class Renderer(Protocol):
     def render(self, frame: ReportFrame, folder: RunFolder, path: Path) -> None:
         """Saves `frame.blocks` at `path`."""
 
-    @abstractmethod
     def read_back(self, frame: ReportFrame, folder: RunFolder, path: Path) -> ReadBack:
         """Where the saved file differs from the evidence, and how many figures it holds."""
 
 
-class WordRenderer(Renderer):
+class WordRenderer:
     def render(self, frame: ReportFrame, folder: RunFolder, path: Path) -> None:
         template = folder.template if folder.template.is_file() else None
         write_atomically(path, build_word(frame.blocks, frame.document, frame.state.created, template))
@@ -46,7 +44,7 @@ class WordRenderer(Renderer):
         return read
 
 
-class HtmlRenderer(Renderer):
+class HtmlRenderer:
     def render(self, frame: ReportFrame, folder: RunFolder, path: Path) -> None:
         write_atomically(path, build_page(frame, folder))
 
@@ -65,11 +63,14 @@ class HtmlRenderer(Renderer):
             for name, values in found.results
             if (name, values) not in built.results
         ]
-        for finding in read.alterations:
-            finding.message = f"{path.name}: {finding.message}"
         return read
 
 
-RENDERERS: dict[str, Renderer] = {"docx": WordRenderer(), "html": HtmlRenderer()}
+RENDERERS: dict[str, Renderer] = {
+    "docx": WordRenderer(),
+    "html": HtmlRenderer(),
+    "pptx": SlidesRenderer(),
+    "pdf": PdfRenderer(),
+    "xlsx": WorkbookRenderer(),
+}
 """By the file's suffix."""
-RENDERERS |= {"pdf": PdfRenderer(), "xlsx": WorkbookRenderer(), "pptx": SlidesRenderer()}  # type: ignore[dict-item]

@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
+from pathlib import Path
 from typing import Literal
 
 from nbagents.errors import InputError
+from nbagents.language.formatting import printable
 from nbagents.records.evidence import Ledger
+from nbagents.records.exports import Export
 from nbagents.records.results import Finding, Status
 from nbagents.records.run_state import Delivery, RunState, RunStatus
 from nbagents.report.composing import compose
-from nbagents.report.document import Document
+from nbagents.report.document import Document, Paragraph, Span
 from nbagents.report.earlier.earlier_audit import read_earlier_layout
 from nbagents.report.framing import LAYOUT, ReportFrame
+from nbagents.report.read_back import ReadBack
 from nbagents.report.renderers import RENDERERS
 from nbagents.report.rewordings import HOW_TO_ACCEPT, Rewording, rewordings_as_html, rewordings_as_text
 from nbagents.verification.ledger import evidence_digest, load_ledger
@@ -45,6 +49,8 @@ class RunVerdict:
     """Why it needs review."""
     rewordings: list[Rewording] = field(default_factory=list)
     """Every change of words in the saved documents, whether or not it needs review."""
+    faulty_files: list[str] = field(default_factory=list)
+    """The saved documents that any of the findings are about."""
     figures_read: int = 0
 
     @property
@@ -133,12 +139,25 @@ def is_outdated(folder: RunFolder, delivery: Delivery, ledger: Ledger) -> bool:
     return built_from != (folder.text_digest(delivery.text_file), evidence_digest(folder, ledger))
 
 
-def frame_of(verdict: RunVerdict, document: Document) -> ReportFrame:
+def frame_of(verdict: RunVerdict, document: Document, export: Export | None = None) -> ReportFrame:
     """A report says whether a model helped to make it, and asking the Auditor later doesn't change that."""
-    calls = [call for call in verdict.state.calls if not call.is_for_an_audit]
-    return ReportFrame(
-        document, verdict.ledger, verdict.state.model_copy(update={"calls": calls}), verdict.findings
+    state = verdict.state
+    state = state.model_copy(update={"calls": [call for call in state.calls if not call.is_after_delivery]})
+    if export is None:
+        return ReportFrame(document, verdict.ledger, state, verdict.findings)
+    if state.mode == "question":  # An answer has no title of its own.
+        title = printable(state.plan.steps[-1].title)
+        blocks = [Paragraph([Span(title)], "title"), *document.blocks[1:]]
+        document = replace(document, title=title, blocks=blocks)
+    frame = ReportFrame(
+        document,
+        verdict.ledger,
+        state,
+        [*verdict.findings, *export.warnings],
+        is_clean=export.form == "clean",
+        evidence_file=export.evidence.file_name(""),
     )
+    return frame.as_evidence() if export.form == "evidence" else frame
 
 
 def read_documents(verdict: RunVerdict, frame: ReportFrame, names: Iterable[str]) -> list[str]:
@@ -146,19 +165,36 @@ def read_documents(verdict: RunVerdict, frame: ReportFrame, names: Iterable[str]
     folder, delivery = verdict.folder, verdict.state.delivery
     assert delivery
     names, earlier = list(names), {}
-    if delivery.layout < LAYOUT and {"docx", "html"} & set(names):
+    if delivery.layout < LAYOUT and names:
         as_written = [name for name in delivery.documents if _is_as_written(folder, delivery, name)]
         earlier = read_earlier_layout(frame, folder, as_written)
-    read = {n: earlier.get(n) or RENDERERS[n].read_back(frame, folder, folder.document(n)) for n in names}
-    faultless = [name for name, found in read.items() if not (found.alterations or found.rewordings)]
+    return [
+        name
+        for name in names
+        if _read_file(verdict, frame, folder.document(name), delivery.documents[name], earlier.get(name))
+    ]
+
+
+def _read_file(
+    verdict: RunVerdict, frame: ReportFrame, path: Path, digest: str, found: ReadBack | None = None
+) -> bool:
+    """Adds what one saved file says otherwise to the verdict, and gives whether nothing differs."""
+    try:
+        found = found or RENDERERS[path.suffix[1:]].read_back(frame, verdict.folder, path)
+    except InputError as error:
+        verdict.findings.append(Finding(kind="structure", message=str(error)))
+        verdict.faulty_files.append(path.name)
+        return False
+    before = len(verdict.findings)
+    for finding in found.alterations:
+        finding.message = f"{path.name}: {finding.message.removeprefix(f'{path.name}: ')}"
+    verdict.findings += found.alterations
+    verdict.figures_read = max(verdict.figures_read, found.figures)
     # Words that differ because the text or the evidence has moved on were not reworded by anybody.
-    is_current = all(finding.kind != "outdated" for finding in verdict.findings)
-    for name, found in read.items():
-        verdict.findings += found.alterations
-        verdict.figures_read = max(verdict.figures_read, found.figures)
-        if is_current and not _is_as_written(folder, delivery, name):
-            _add_rewordings(verdict, found.rewordings)
-    return faultless
+    if all(finding.kind != "outdated" for finding in verdict.findings) and file_digest(path) != digest:
+        _add_rewordings(verdict, found.rewordings)
+    verdict.faulty_files += [path.name] if len(verdict.findings) > before else []
+    return not (found.alterations or found.rewordings)
 
 
 def _add_rewordings(verdict: RunVerdict, rewordings: list[Rewording]) -> None:
@@ -187,6 +223,13 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
     verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
     frame = frame_of(verdict, verdict.document)
+    exports = [
+        (frame_of(verdict, verdict.document, each), path, each.digest)
+        for each in (delivery.exports if documents != "never" else [])
+        if not each.problem
+        and (path := folder.export(delivery, each)).is_file()
+        and (documents == "always" or file_digest(path) != each.digest)
+    ]
     if folder.has_edited_semantics(state):
         message = "semantics.yaml has changed since the results were computed. Refresh the run."
         verdict.findings.append(Finding(kind="outdated", message=message))
@@ -203,3 +246,5 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
             n for n in delivery.documents if documents == "always" or not _is_as_written(folder, delivery, n)
         ]
         read_documents(verdict, frame, names)
+    for export in exports:
+        _read_file(verdict, *export)

@@ -15,6 +15,7 @@ from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Finding
 from nbagents.records.run_state import Delivery, HandOff, TextFile
 from nbagents.report.composing import compose
+from nbagents.report.exporting import export_after_delivery
 from nbagents.report.markdown import literal
 from nbagents.report.publishing import publish
 from nbagents.report.verdict import RunVerdict
@@ -58,6 +59,13 @@ class Deliverable(ABC):
             self._rewrite(ledger)
         else:
             self._deliver(ledger)
+
+    def export(self) -> None:
+        """Writes the other files that are wanted, once the text is final."""
+        exports = export_after_delivery(self.context.folder, self.context.state.to_export)
+        with self.context.tracker.changing() as state:
+            assert state.delivery
+            state.delivery.exports, state.to_export = exports, []
 
     def translate(self, language: str) -> list[Step] | None:
         """Gives the steps to write anew in another language, or None if the text can't follow."""

@@ -12,6 +12,7 @@ from nbagents.records.plan import Plan, Step
 from nbagents.records.revisions import Amendment
 from nbagents.records.run_state import HandOff
 from nbagents.records.semantics import Metric
+from nbagents.team.asked_files import note_files
 from nbagents.team.feedback import propose_amendments, work_so_far
 from nbagents.team.prompting import column_tools, prompt, sections
 from nbagents.team.recipe_steps import settle_recipe
@@ -70,6 +71,7 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     if isinstance(draft, DraftPlan) and context.adopt_period(draft.period):
         return make_plan(context, current, feedback)  # The scan's findings came from later rows too.
     context.adopt_language(draft.language)
+    note_files(context, draft)
     context.remember(feedback, draft.remember)
     if isinstance(draft, DraftPlan):
         metrics = {m.name: Metric(**m.model_dump(exclude={"name"})) for m in draft.metrics}

@@ -60,6 +60,7 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
     if folder.document("docx").is_file():
         folder.keep_copy(folder.document("docx"))
     deliverable.refresh(context.gather(), rewrite=rewrite)
+    deliverable.export()
 
 
 def _change_language(context: RunContext, deliverable: Deliverable) -> list[Step]:

@@ -4,10 +4,12 @@ import textwrap
 
 from nbagents.agent import shorten
 from nbagents.errors import Declined, GaveUp, Paused, Stopped
+from nbagents.records.exports import FileRequest
 from nbagents.records.plan import AuthorKind, Plan, Step
 from nbagents.records.revisions import Revision
 from nbagents.records.run_state import HandOff, Mode, SharedState
 from nbagents.semantics.briefing import spells_out_calculation
+from nbagents.team.asked_files import note_files
 from nbagents.team.roles.coordinator import CoordinatorBrief, Route, choose_route
 from nbagents.team.run_context import RunContext
 from nbagents.team.standard_report import plan_standard
@@ -29,6 +31,11 @@ def route(context: RunContext) -> None:
         tracker.set_plan(plan_standard(context), "review")
         return
     chosen = _choose(context)
+    if chosen.is_only_for_files and state.inherited_steps:
+        state.only_files = FileRequest(formats=chosen.files, is_for_the_report=chosen.kind == "export_report")
+    note_files(context, chosen)
+    if state.only_files:
+        return
     is_revision = chosen.kind == "extend_report" and bool(context.folder.text_digest("report.md"))
     if not is_revision:  # Feedback in English doesn't translate a German report.
         context.adopt_language(chosen.language)

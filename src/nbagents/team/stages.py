@@ -21,7 +21,7 @@ from nbagents.team.steps import run_open_steps
 
 
 def advance(context: RunContext) -> None:
-    """Goes through the stages that remain, or until a revision's folder is to be renamed.
+    """Goes through the stages that remain, or until a follow-up turns out to be a revision or an export.
 
     Raises Paused if it can't go on without the user.
     """
@@ -39,7 +39,7 @@ def advance(context: RunContext) -> None:
         refuse_late_answers(context)
     elif settle(context):
         replan(context)
-    while context.state.stage != "done" and not context.state.awaits_its_name:
+    while context.state.stage != "done" and not (context.state.awaits_its_name or context.state.only_files):
         if context.ui.stop.is_set():
             raise Stopped
         stages[context.state.stage](context)
@@ -89,6 +89,7 @@ def _write(context: RunContext) -> None:
     drop_dead_ends(context)
     deliverable = deliverable_of(context.state)(context, partial(_one_more_step, context))
     deliverable.write(context.gather())
+    deliverable.export()
     with context.tracker.changing() as state:
         state.changes = what_changed(context.folder) if state.earlier_edition else []
         state.stage = "done"

@@ -14,9 +14,10 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from nbagents.errors import InputError, RunInUse
+from nbagents.records.exports import Export, Format
 from nbagents.records.plan import Step
 from nbagents.records.results import StepOutput
-from nbagents.records.run_state import RunState
+from nbagents.records.run_state import Delivery, RunState
 from nbagents.workspace.storage import digest, write_atomically
 
 MAY_HOLD_ROWS = ("data/", "tables/", "large_tool_results/", "conversation_history/", "trace.jsonl")
@@ -76,7 +77,7 @@ class RunFolder:
 
     @property
     def template(self) -> Path:
-        return self.path / "template.docx"
+        return self.template_for("docx")
 
     @property
     def semantics(self) -> Path:
@@ -104,6 +105,12 @@ class RunFolder:
 
     def document(self, suffix: str) -> Path:
         return self.path / f"report.{suffix}"
+
+    def export(self, delivery: Delivery, export: Export) -> Path:
+        return self.path / export.file_name(Path(delivery.text_file).stem)
+
+    def template_for(self, suffix: Format) -> Path:
+        return self.path / f"template.{suffix}"
 
     def snapshot(self, table: str) -> Path:
         return self.data / Path(f"{table}.parquet").name
@@ -252,7 +259,7 @@ class RunFolder:
 
 def state_files(folder: RunFolder, state: RunState) -> dict[Path, bytes]:
     """The content of run.json, after that of the part which scripts may read."""
-    of_the_text = ("claims", "carried_over", "accepted_wordings", "earlier_edition")
+    of_the_text = ("claims", "carried_over", "accepted_wordings", "earlier_edition", "file_requests")
     private: dict[str, Any] = dict.fromkeys(("calls", "scan", *of_the_text), True)
     private["shared_state"] = {"messages", "clues", "history"}
     return {

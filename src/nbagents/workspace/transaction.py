@@ -12,15 +12,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nbagents.errors import InputError
+from nbagents.records.exports import FILE_NAMES
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically
 
 _PENDING = ".nbagents-pending"
 _INHERITED = (
     *("run.json", "data", "code", "checks", "results", "charts", "tables", "large_tool_results/hand_offs"),
-    *("report.md", "answer.md", "template.docx", "semantics.yaml"),
+    *("report.md", "answer.md", "template.docx", "template.pptx", "semantics.yaml"),
 )
-_CONTINUED = ("earlier", "report.docx", "analysis.ipynb", "template_text.json", "trace.jsonl")
+_CONTINUED = ("earlier", *FILE_NAMES, "analysis.ipynb", "template_text.json", "trace.jsonl")
 _NEVER_EDITED = (".parquet", ".png")
 """These are only ever replaced whole, so runs can share them as hard links and still be moved or deleted."""
 _SWAP_SECONDS = 10
@@ -119,7 +120,7 @@ def _settle(folder: RunFolder) -> None:
                 (ready / relative).replace(target)
             except PermissionError:
                 raise InputError(
-                    f"Can't replace {target}. Close it in Word, and open the run again."
+                    f"Can't replace {target}. Close it in the program that shows it, and open the run again."
                 ) from None
     shutil.rmtree(pending, ignore_errors=True)
 

@@ -9,6 +9,7 @@ from nbagents.agent import Chat, Conversation, Done, Models, Tool, ToolError
 from nbagents.errors import GaveUp
 from nbagents.team.prompting import Brief, prompt
 from nbagents.team.roles.cell_helper import HelpKind
+from nbagents.team.roles.wanted_files import AsksForFiles
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,16 @@ class TriageBrief(Brief):
     request: str
 
 
-class Route(BaseModel):
-    kind: Literal["question", "report", "extend_report", "clarify"]
+class Route(AsksForFiles):
+    kind: Literal["question", "report", "extend_report", "export", "export_report", "clarify"]
     language: str = Field("", description="The request's language code")
     text: str = Field("", description="A short title, or the clarifying question")
     builds_on: list[int] = Field([], description="Earlier steps that a question refers to")
     remember: str = Field("", description="What the user asks you to remember, verbatim")
+
+    @property
+    def is_only_for_files(self) -> bool:
+        return self.kind in ("export", "export_report")
 
 
 class Suggestions(BaseModel):
@@ -41,6 +46,8 @@ def choose_route(models: Models, brief: CoordinatorBrief, *, may_clarify: bool) 
     def accept(route: Route) -> Done[Route]:
         if route.kind == "clarify" and not (may_clarify and route.text):
             raise ToolError("Choose question or report.")
+        if route.is_only_for_files and not (route.files or route.other_file):
+            raise ToolError("Name the `files`, or choose another kind.")
         return Done(route)
 
     tool = Tool("route", "Route the request.", Route, accept)

@@ -10,6 +10,7 @@ from nbagents.agent import Conversation, Done, Models, Tool
 from nbagents.records.plan import Step
 from nbagents.records.semantics import Metric
 from nbagents.team.prompting import Brief, prompt
+from nbagents.team.roles.wanted_files import AsksForFiles
 
 MOST_STEPS = 40
 
@@ -47,7 +48,7 @@ class NamedMetric(Metric):
     name: str
 
 
-class DraftPlan(BaseModel):
+class DraftPlan(AsksForFiles, BaseModel):
     title: str = ""
     language: str = Field("", description="The request's language code")
     period: str = Field("", description="If the request reviews one named period: 2025-04, 2025-Q2 or 2025")
@@ -72,7 +73,7 @@ class WantedRedo(BaseModel):
     title: str = Field("", description="Only if the present one would be wrong")
 
 
-class DraftRevision(BaseModel):
+class DraftRevision(AsksForFiles, BaseModel):
     """A plan for work that is partly done."""
 
     title: str = ""
