@@ -31,7 +31,7 @@ def export_folder(folder: RunFolder, wanted: Sequence[Export], settings: Setting
 def _export(folder: RunFolder, wanted: Sequence[Export], settings: Settings) -> Exported:
     require_finished(folder)
     templates, notes = dict(new_to(folder, read_templates(settings))), []
-    if all(export.format != "docx" for export in wanted) and templates.pop("docx", None):
+    if all(export.format != "docx" for export in wanted) and templates.pop("docx", b""):
         notes.append(f"{settings.templates['docx']} was not used, since no Word file was exported.")
     with all_or_nothing(), revising(folder) as draft:
         present = derive_verdict(folder)
