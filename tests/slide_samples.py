@@ -35,7 +35,7 @@ def shop_frame(path, language="en", more=()):
 
 
 def value(text, **look):
-    return Span(text, role="value", origin="total", **look)
+    return Span(text, role="value", origin="total", sources=("total",), **look)
 
 
 def words(text, style="body", **options):

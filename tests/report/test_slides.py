@@ -181,8 +181,8 @@ def test_a_label_gets_a_format_only_if_that_prints_the_same(value, text, languag
 
 
 def test_dates_on_an_axis_keep_their_languages_order():
-    assert date_code("ko", has_days=False) == 'yyyy"년 "mmm'
-    assert date_code("de", has_days=True) == 'd". "mmm" "yyyy'
+    assert date_code("ko", "yMMMd") == 'yyyy"년 "m"월 "d"일"'
+    assert date_code("de", "yMMMd") == 'd". "mmm" "yyyy'
 
 
 @pytest.mark.parametrize("has_template", [False, True])

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 from nbagents.charting.colours import is_grey
 from nbagents.language.phrases import phrases_for
@@ -50,7 +51,8 @@ class ChartDesign:
         self.chart, self.shown, self.language = shape.chart, shape.shown, language
         self.panel, self.is_first = shape.chart.panels[shape.panel], shape.panel == 0
         self.width, self.height = shape.region.box.width, shape.region.box.height
-        self.face = shape.region.face.sized(12 if self.width > 400 else SMALLEST_LABEL)
+        is_sparse = len(self.chart.categories) <= 6 and self.chart.kind in ("bar", "waterfall")
+        self.face = shape.region.face.sized(SMALLEST_LABEL if self.width <= 400 else 14 if is_sparse else 12)
         self.is_stacked, self.is_horizontal = self.chart.kind in _STACKED, self.chart.is_horizontal
         self._words = dict(phrases_for(language, "slides"))
         self.columns = columns_of(self.chart, shape.panel, self._words)
@@ -127,7 +129,7 @@ class ChartDesign:
         bars = 1 if self.is_stacked else max(bars, 1)
         slot = (self.height - 44 if self.is_horizontal else self.width - 16) / len(self.shown) / bars
         slot *= 0.75 if bars > 1 else 0.62 if any(column.mark == "line" for column in self.columns) else 1
-        for size in (self.face.size, SMALLEST_LABEL):
+        for size in self._sizes:
             if slot >= (size * 1.05 if self.is_horizontal else self._widest_text * size / self.face.size):
                 return size
         return 0
@@ -139,21 +141,28 @@ class ChartDesign:
         )
 
     @cached_property
-    def named_at_end(self) -> list[SheetColumn]:
-        """The lines that are named where they end. Each coloured one must be, or a legend names them."""
+    def named_at_end(self) -> dict[SheetColumn, float]:
+        """The lines that are named where they end, each with how far up its name must move to be clear.
+
+        Every coloured one is, or else a legend names them. A grey one is if there is room.
+        """
         if self.chart.kind != "line" or len(self.lines) < 2 or self.width < 320:
-            return []
+            return {}
+        gap, height = self.face.size * 1.2, self.height - 80
         levels: dict[SheetColumn, float] = {}
         lines = [column for column in self.columns if column.mark == "line"]
         for column in sorted(lines, key=lambda column: is_grey(column.colour)):
-            level = column.values[self.shown[-1]]
-            gaps = (self.scale.share(other - (level or 0)) * (self.height - 80) for other in levels.values())
-            is_clear = all(gap > self.face.size for gap in gaps)
-            if level is not None and is_clear and self.face.width(column.name) < self.width * 0.22:
-                levels[column] = level
+            value = column.values[self.shown[-1]]
+            level = self.scale.share((value or 0) - self.scale.low) * height
+            if value is not None and self.face.width(column.name) < self.width * 0.22:
+                if not is_grey(column.colour) or all(abs(level - other) > gap for other in levels.values()):
+                    levels[column] = level
             elif not is_grey(column.colour):
-                return []
-        return list(levels)
+                return {}
+        rising = sorted(levels, key=levels.__getitem__)
+        # The nearest places that keep a gap: less the gaps below it, each must be no lower than the last.
+        packed = _never_falling([levels[column] - n * gap for n, column in enumerate(rising)])
+        return {column: packed[n] + n * gap - levels[column] for n, column in enumerate(rising)}
 
     @cached_property
     def legend(self) -> list[SheetColumn]:
@@ -195,19 +204,19 @@ class ChartDesign:
     @cached_property
     def key_size(self) -> float:
         """Of the categories' names."""
+        return next((size for size in self._sizes if self._holds_names(size)), SMALLEST_LABEL)
+
+    @property
+    def _sizes(self) -> range:
+        return range(int(self.face.size), SMALLEST_LABEL - 1, -2)
+
+    def _holds_names(self, size: float) -> bool:
+        face, names = self.face.sized(size), self.chart.categories
         if self.is_horizontal:
-            room = self.width * LABEL_SHARE - 12
-            lines = max(lines_for(name, self.face, room) for name in self.chart.categories)
-            fits = (
-                lines * self.face.size * 1.25 * len(self.shown) <= self.height - 44
-                and lines <= MOST_LABEL_LINES
-            )
-        else:
-            slot = (self.width - 50) / len(self.shown) - 4
-            fits = self._is_ordered or all(
-                self.face.extent([Span(n)])[0] <= slot for n in self.chart.categories
-            )
-        return self.face.size if fits else SMALLEST_LABEL
+            lines = max(lines_for(name, face, self.width * LABEL_SHARE - 12) for name in names)
+            return lines <= MOST_LABEL_LINES and lines * size * 1.25 * len(self.shown) <= self.height - 44
+        slot = (self.width - 50) / len(self.shown) - 4
+        return self._is_ordered or all(face.extent([Span(name)])[0] <= slot for name in names)
 
     @cached_property
     def label_step(self) -> int:
@@ -326,3 +335,13 @@ class ChartDesign:
         # Office's axis of numbers takes no areas.
         is_plain_line = self.chart.kind == "line" and all(column.mark != "area" for column in self.columns)
         return places if is_plain_line and len(places) == len(self.chart.keys) and is_uneven(places) else []
+
+
+def _never_falling(levels: list[float]) -> list[float]:
+    """Each run that falls is replaced by its mean."""
+    runs: list[list[float]] = []
+    for level in levels:
+        runs.append([level])
+        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
+            runs[-2:] = [runs[-2] + runs[-1]]
+    return [fmean(run) for run in runs for _ in run]

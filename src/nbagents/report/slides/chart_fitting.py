@@ -41,7 +41,7 @@ def chart_pages(chart: ChartDescription, description: str, region: Region) -> li
             pages.append([])
             for place, panel in enumerate(range(len(chart.panels))[start : start + columns * rows]):
                 row, column = divmod(place, columns)
-                tall = min(height, _ROOM_FOR_HEADINGS + 64 * len(shown)) if chart.is_horizontal else height
+                tall = min(height, _ROOM_FOR_HEADINGS + 76 * len(shown)) if chart.is_horizontal else height
                 box = Box(region.box.left + column * width, region.box.top + row * height, width, tall)
                 frame = replace(region.at(box), placeholder=None if place else region.placeholder)
                 title = chart.panels[panel].title

@@ -175,7 +175,7 @@ class NativeChart:
             return ""
         labels = {n: self._label(column, n) for n in places}
         usual = Counter(labels.values()).most_common(1)[0][0]
-        if 2 * len(places) <= len(design.shown) or usual.startswith("<c:tx>"):
+        if 2 * len(places) <= len(design.shown) or usual.startswith(("<c:tx>", "<c:layout>")):
             usual = ""
         others = "".join(
             f"<c:dLbl>{_settings(idx=place)}{labels.get(n, _settings(delete=1))}</c:dLbl>"
@@ -189,7 +189,9 @@ class NativeChart:
         design, size = self.design, self.design.label_size or self.design.face.size
         if column in design.named_at_end:
             ink = QUIET if is_grey(column.colour) else _colour(column.colour)
-            return self._type(size, ink, bold=int(not is_grey(column.colour))) + _shows("r", name=1)
+            rise = design.named_at_end[column]
+            moved = _manual(_settings(x=0, y=-rise / design.height)) if abs(rise) > 1 else ""
+            return moved + self._type(size, ink, bold=int(not is_grey(column.colour))) + _shows("r", name=1)
         if column.mark == "point":
             return self._rich(Span(design.chart.categories[place]), size, TEXT) + _shows("t", value=1)
         if column.style == "captions":
@@ -226,7 +228,7 @@ class NativeChart:
         if dates := design.dates:
             end = _settings(auto=0, lblOffset=100, baseTimeUnit=dates.unit, majorUnit=dates.step)
             end += _settings(majorTimeUnit=dates.unit)
-            code = self._format(date_code(design.language, has_days=dates.unit == "days"))
+            code = self._format(date_code(design.language, dates.skeleton))
             return f"<c:dateAx>{head}{code}{look}{end}</c:dateAx>"
         end = _settings(auto=0, lblAlgn="ctr", lblOffset=60, tickLblSkip=design.label_step, noMultiLvlLbl=1)
         return f"<c:catAx>{head}{look}{end}</c:catAx>"
@@ -269,10 +271,10 @@ class NativeChart:
         across, down = self.design.width, self.design.height
         shares = _settings(x=box.left / across, y=box.top / down, w=box.width / across, h=box.height / down)
         modes = _settings(layoutTarget="inner") * is_inner + _settings(xMode="edge", yMode="edge")
-        return f"<c:layout><c:manualLayout>{modes}{shares}</c:manualLayout></c:layout>"
+        return _manual(modes + shares)
 
     def _title(self, span: Span, place: str = "") -> str:
-        layout = f"<c:layout><c:manualLayout>{place}</c:manualLayout></c:layout>" if place else ""
+        layout = _manual(place) if place else ""
         colour = TEXT if span.look == "bold" else QUIET
         words = self._rich(span, self.design.face.size, colour)
         return f"<c:title>{words}{layout}{_settings(overlay=0)}</c:title>"
@@ -296,6 +298,10 @@ def _settings(**values: object) -> str:
     """An element for each, in this order."""
     rounded = {name: f"{value:.12g}" if isinstance(value, float) else value for name, value in values.items()}
     return "".join(f'<c:{name} val="{value}"/>' for name, value in rounded.items())
+
+
+def _manual(place: str) -> str:
+    return f"<c:layout><c:manualLayout>{place}</c:manualLayout></c:layout>"
 
 
 def _scaling(

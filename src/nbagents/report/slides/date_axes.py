@@ -23,6 +23,8 @@ class DateAxis:
     unit: Literal["days", "months"]
     step: int
     """Between labels, in that unit."""
+    skeleton: str
+    """What a label says. Of the days of one year, it leaves the year out."""
 
 
 def date_axis(chart: ChartDescription, face: Face, width: float) -> DateAxis | None:
@@ -43,10 +45,12 @@ def date_axis(chart: ChartDescription, face: Face, width: float) -> DateAxis | N
     is_suited = gap == 1 or (gap > 0 and chart.kind == "line" and not is_monthly)
     if not ((is_crowded and is_suited) or (chart.kind == "line" and gap > 0 and is_uneven(places))):
         return None
-    least = (places[-1] - places[0] + 1) * (line + 16) / width
-    steps = [1, 2, 3, 4, 6, 12] if is_monthly else [1, 2, 7]
+    skeleton = "yMMM" if is_monthly else "MMMd" if dates[0].year == dates[-1].year else "yMMMd"
+    line -= face.width("0000,") if skeleton == "MMMd" else 0
+    least = (places[-1] - places[0] + 1) * (line + 12) / width
+    steps = [1, 2, 3, 4, 6, 12] if is_monthly else [1, 2, 3, 7]
     step = next((step for step in steps if step >= least), math.ceil(least / steps[-1]) * steps[-1])
-    return DateAxis(days, "months" if is_monthly else "days", step)
+    return DateAxis(days, "months" if is_monthly else "days", step, skeleton)
 
 
 def is_uneven(places: Sequence[float]) -> bool:

@@ -14,7 +14,7 @@ from nbagents.report.slides.deck import Box, PictureShape, Point, Region, Shape,
 from nbagents.report.slides.layouts import Arrangement
 from nbagents.report.slides.outline import Exhibit
 from nbagents.report.slides.table_fitting import TableFitter, tile_rows
-from nbagents.report.slides.text_flow import height_of
+from nbagents.report.slides.text_flow import height_of, sentences_of
 from nbagents.report.slides.text_metrics import Face
 
 _GAP = 4
@@ -28,6 +28,10 @@ class ExhibitFitter:
             exhibit = Picture(
                 exhibit.png, exhibit.description, exhibit.caption, _made_printable(exhibit.chart)
             )
+        if caption:  # Its first sentence names the exhibit, and any others are notes on it.
+            lead, *notes = sentences_of(caption)
+            quiet = [replace(span, look="quiet") for note in notes for span in note.spans]
+            caption = replace(caption, spans=[*lead.spans, *quiet])
         self.exhibit, self.caption, self.face = exhibit, caption, face
         self._table: TableFitter | None = None
         if isinstance(exhibit, PrintedTable):
@@ -38,7 +42,7 @@ class ExhibitFitter:
         if isinstance(exhibit, Picture) and exhibit.chart and (label := shared_label(exhibit.chart)):
             caption = caption or Point([], "caption", is_by_code=True)
             self.caption = replace(
-                caption, spans=[*caption.spans, Span(" " * bool(caption.spans) + label, "quiet")]
+                caption, spans=[*caption.spans, Span("\n" * bool(caption.spans) + label, "quiet")]
             )
 
     @property
@@ -53,7 +57,7 @@ class ExhibitFitter:
         box, heads = box or arrangement["exhibit"].box, []
         if self.caption:
             strip = arrangement["caption"]
-            size = 14 if height_of([self.caption], strip.at(box), 14) < 40 else 12
+            size = 14 if height_of([self.caption], strip.at(box), 14) < 42 else 12
             height = max(height_of([self.caption], strip.at(box), size) + strip.insets[1], 22)
             heads.append(TextShape(strip.at(box.upper(height)), [self.caption], size))
             box = box.below(height + _GAP)

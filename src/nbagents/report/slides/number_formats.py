@@ -8,7 +8,7 @@ from functools import cache
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from nbagents.language.formatting import MINUS
-from nbagents.language.phrases import locale_of
+from nbagents.language.phrases import EAST_ASIAN, locale_of
 
 _PRINTED = re.compile(r"(?P<before>[^\d<>]*)(?P<digits>\d(?:[\d.,'’\xa0\u202f]*\d)?)(?P<after>\D*)")
 
@@ -45,12 +45,16 @@ def axis_code(step: float, largest: float, example: str | None) -> str:
     return f'{digits};"{MINUS}"{digits};0'
 
 
-def date_code(language: str, *, has_days: bool) -> str:
-    """Such as d mmm yyyy, in the language's order."""
-    pattern = locale_of(language).datetime_skeletons["yMMMd" if has_days else "yMMM"].pattern
-    fields = {"y": "yyyy", "d": "d", "M": "m", "MM": "mm", "MMM": "mmm", "MMMM": "mmm"}
-    parts = re.findall(r"'([^']*)'|([a-zA-Z]+)|([^a-zA-Z']+)", pattern)
-    return "".join(fields.get(field, "") or _quoted(word + mark) for word, field, mark in parts)
+def date_code(language: str, skeleton: str) -> str:
+    """Such as d mmm yyyy for the skeleton yMMMd, in the language's order."""
+    own = locale_of(language)
+    # LibreOffice would name an East Asian month in English.
+    month = "m" + _quoted(own.months["format"]["abbreviated"][1][1:]) if own.language in EAST_ASIAN else "mmm"
+    fields = {"y": "yyyy", "d": "d", "M": "m", "MM": "mm", "MMM": month, "MMMM": month}
+    parts = re.findall(r"'([^']*)'|([a-zA-Z]+)|([^a-zA-Z']+)", own.datetime_skeletons[skeleton].pattern)
+    return "".join(fields.get(field, "") or _quoted(word + mark) for word, field, mark in parts).replace(
+        '""', ""
+    )
 
 
 def format_gist(code: str) -> str:

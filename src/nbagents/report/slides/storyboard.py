@@ -26,8 +26,8 @@ from nbagents.report.slides.text_flow import (
 from nbagents.report.slides.text_metrics import Face
 
 _TITLE_SIZES = (24, 16)
-_LONGEST_LABEL = 12
-"""In ems. A heading as short as "Summary" or "Sales by region" names a topic, and states no finding."""
+_LONGEST_LABELS = (12, 16)
+"""In ems, in a model's report and in the standard analysis. A heading this short only names a topic."""
 
 _Body = tuple[Arrangement, Sequence[Shape]]
 """What stands below a slide's title."""
@@ -48,8 +48,7 @@ def plan_slides(frame: ReportFrame, layouts: DeckLayouts) -> list[PlannedSlide]:
 class _Storyboard:
     def __init__(self, layouts: DeckLayouts, frame: ReportFrame) -> None:
         self.layouts = layouts
-        self.has_topic_headings = bool(frame.state.delivery and not frame.state.delivery.is_by_model)
-        """The standard analysis states a finding in a heading only with a value."""
+        self.is_standard = bool(frame.state.delivery and not frame.state.delivery.is_by_model)
         self.words = phrases_for(frame.state.language, "slides")
 
     def slides(self, topic: Topic) -> list[PlannedSlide]:
@@ -94,8 +93,8 @@ class _Storyboard:
         A heading that states a finding is the title of its section's first slide. Elsewhere a sentence is.
         """
         heading, caption, region = topic.heading, topic.caption, self.layouts.text["title"]
-        is_short = Face(1).width(text_of(heading.spans)) <= _LONGEST_LABEL
-        is_label = (is_short or self.has_topic_headings) and not _is_finding(heading)
+        is_short = Face(1).width(text_of(heading.spans)) <= _LONGEST_LABELS[self.is_standard]
+        is_label = is_short and not self._is_finding(heading)
         if topic.is_first and (heading.is_by_code or not (is_label or heading.level == 0)):
             return heading, caption, points
 
@@ -111,13 +110,22 @@ class _Storyboard:
             else None
         )
         is_prose = bool(topic.points) and topic.points[0].style == "body" and not points[0].is_by_code
-        if lead and _is_finding(lead) and can_be_title(lead):
+        if lead and self._is_finding(lead) and can_be_title(lead):
             return _as_title(lead), rest, points
-        if is_prose and (topic.exhibit or points[1:]) and _is_finding(points[0]) and can_be_title(points[0]):
+        if (
+            is_prose
+            and (topic.exhibit or points[1:])
+            and self._is_finding(points[0])
+            and can_be_title(points[0])
+        ):
             return _as_title(points[0]), caption, points[1:]
         if lead and not topic.is_first and can_be_title(lead):
             return _as_title(lead), rest, points
         return heading, caption, points
+
+    def _is_finding(self, point: Point) -> bool:
+        """The standard analysis has a condition on every heading and caption, so there that tells nothing."""
+        return any(span.sources or (span.is_claim and not self.is_standard) for span in point.spans)
 
     def _bodies(self, topic: Topic, caption: Point | None, points: list[Point]) -> Iterator[_Body]:
         layouts = self.layouts
@@ -151,7 +159,8 @@ class _Storyboard:
     def _text_beside(self, exhibit: ExhibitFitter, points: list[Point]) -> list[_Body]:
         beside = self.layouts.beside
         text = fitted(points, beside["text"], TEXT_SIZES[1:])
-        if not text or exhibit.is_wide(beside["exhibit"].width):
+        is_footnote = all(point.style == "note" for point in points)
+        if not text or is_footnote or exhibit.is_wide(beside["exhibit"].width):
             return []
         first, *others = exhibit.pages(beside)
         return [(beside, [*first, text]), *((beside, page) for page in others)]
@@ -180,10 +189,6 @@ class _Storyboard:
 
 def _under(shapes: Sequence[Shape], body: Box, gap: float) -> Box:
     return body.below(max(shape.region.box.bottom for shape in shapes) + gap - body.top)
-
-
-def _is_finding(point: Point) -> bool:
-    return any(span.role == "value" or span.is_claim for span in point.spans)
 
 
 def _as_title(sentence: Point) -> Point:

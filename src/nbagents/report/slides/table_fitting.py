@@ -69,8 +69,8 @@ class TableFitter:
         )
         if sum(most) <= room:
             # A small table stretched over the slide would leave its numbers far from their labels.
-            spare = (min(room, max(sum(most) * 1.8, 576)) - sum(most)) / len(most)
-            return [width + spare for width in most]
+            spare = min(room, max(sum(most) * 1.8, 576)) - sum(most)
+            return [width + spare * (width / sum(most) + 1 / len(most)) / 2 for width in most]
         widths = [width * min(room / sum(least), 1) for width in least]
         wanted = [math.sqrt(high - low) for low, high in zip(least, most, strict=True)]
         for column in sorted(range(len(most)), key=wanted.__getitem__):

@@ -21,6 +21,7 @@ _NARROW_FONTS = ("Arial", "Helvetica", "Liberation Sans", "Times New Roman")
 """Every system has these, or a stand-in of the same widths."""
 _UNITS_PER_EM = 1000
 _EAST_ASIAN = "\u1100-\u11ff\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef"
+_CHANGE_OF_SCRIPT = re.compile(f"[{_EAST_ASIAN}](?= ?[!-~])|[!-~](?= ?[{_EAST_ASIAN}])")
 # Chinese and Japanese break anywhere but before a closing mark, and Korean at spaces.
 _WORD = re.compile(r"\n|(?:[\u2e80-\u9fff][、。，）」：；]*|[^ \n\u2e80-\u9fff]+) *| +")
 
@@ -95,7 +96,10 @@ class Face:
             for span in spans
             for letter in span.text
         ]
-        return "".join(span.text for span in spans), widths
+        text = "".join(span.text for span in spans)
+        for change in _CHANGE_OF_SCRIPT.finditer(text):  # LibreOffice sets a thin space there.
+            widths[change.start()] += self.size / 4
+        return text, widths
 
 
 def cut_at(spans: Sequence[Span], ends: Sequence[int]) -> Iterator[list[Span]]:
