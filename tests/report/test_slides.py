@@ -96,6 +96,14 @@ def test_a_run_that_needs_review_says_so_first_and_keeps_its_flags(tmp_path):
     assert "77" in marked and "number without evidence" in marked
 
 
+def test_a_heading_with_no_text_of_its_own_is_kept_and_shown_if_flagged(tmp_path):
+    doubted = Paragraph([Span("Sales doubled", flagged=True)], "heading")
+    blocks = [doubted, words("In the North", "heading", level=2), words("By shop", "heading", level=3)]
+    slide = rendered(frame_with([*blocks, chart_blocks({"bars": charts()["bars"]})[1]]), tmp_path).slides[1]
+    assert slide.element.xpath("//a:r[a:rPr/a:highlight]/a:t/text()") == ["Sales doubled"]
+    assert "By shop" in shown(slide) and "In the North" in slide.notes_slide.notes_text_frame.text
+
+
 def test_korean_gets_its_language_and_font(tmp_path):
     deck = rendered(shop_frame(tmp_path, "ko"), tmp_path)
     assert set(deck.slides[1].element.xpath("//a:rPr/@lang")) == {"ko-KR"}

@@ -3,9 +3,7 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
-from statistics import fmean
 
 from nbagents.charting.colours import is_grey
 from nbagents.language.phrases import phrases_for
@@ -17,6 +15,7 @@ from nbagents.report.slides.chart_fitting import (
     lines_for,
     shared_label,
 )
+from nbagents.report.slides.chart_scales import ValueScale, kept_apart
 from nbagents.report.slides.chart_series import SheetColumn, columns_of, extent_of
 from nbagents.report.slides.chart_sheet import DATE_FORMAT, ChartSheet, SheetCell
 from nbagents.report.slides.date_axes import date_axis, is_uneven
@@ -26,24 +25,6 @@ from nbagents.report.slides.number_formats import axis_code, format_code
 _STACKED = ("stacked", "stacked_100", "waterfall", "box")
 _MOST_NAMED_POINTS = 12
 _SHARED_MARGINS = (64, 30)
-
-
-@dataclass(frozen=True)
-class ValueScale:
-    low: float
-    high: float
-    step: float
-
-    @classmethod
-    def around(cls, low: float, high: float, ticks: int = 5) -> "ValueScale":
-        rough = (high - low or abs(high) or 1) / ticks
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * multiple for multiple in (1, 2, 2.5, 5, 10) if power * multiple >= rough)
-        first = math.floor(low / step)
-        return cls(first * step, max(math.ceil(high / step), first + 1) * step, step)
-
-    def share(self, amount: float) -> float:
-        return abs(amount) / (self.high - self.low)
 
 
 class ChartDesign:
@@ -128,7 +109,7 @@ class ChartDesign:
         bars = sum(column.mark == "bar" and not column.style for column in self.columns)
         bars = 1 if self.is_stacked else max(bars, 1)
         slot = (self.height - 44 if self.is_horizontal else self.width - 16) / len(self.shown) / bars
-        slot *= 0.75 if bars > 1 else 0.62 if any(column.mark == "line" for column in self.columns) else 1
+        slot *= 0.75 if bars > 1 else 0.55 if any(column.mark == "line" for column in self.columns) else 1
         for size in self._sizes:
             if slot >= (size * 1.05 if self.is_horizontal else self._widest_text * size / self.face.size):
                 return size
@@ -160,9 +141,8 @@ class ChartDesign:
             elif not is_grey(column.colour):
                 return {}
         rising = sorted(levels, key=levels.__getitem__)
-        # The nearest places that keep a gap: less the gaps below it, each must be no lower than the last.
-        packed = _never_falling([levels[column] - n * gap for n, column in enumerate(rising)])
-        return {column: packed[n] + n * gap - levels[column] for n, column in enumerate(rising)}
+        places = kept_apart([levels[column] for column in rising], gap)
+        return {column: place - levels[column] for column, place in zip(rising, places, strict=True)}
 
     @cached_property
     def legend(self) -> list[SheetColumn]:
@@ -173,6 +153,16 @@ class ChartDesign:
         if self.chart.kind not in ("line", "scatter"):
             told = drawn
         return [column for column in told if column not in self.named_at_end] if len(drawn) > 1 else []
+
+    @property
+    def ends_in_value(self) -> bool:
+        """A lone line has its last value beside it, where the line can't cross it."""
+        return (
+            self.chart.kind == "line"
+            and len(self.lines) == 1
+            and self.width > 300
+            and not self._is_in_a_column
+        )
 
     def has_label_inside(self, column: SheetColumn, place: int) -> bool:
         """At the foot of its bar, a label is clear of a line or a target."""
@@ -266,6 +256,8 @@ class ChartDesign:
             return max(self.face.width(column.name, is_bold=True) for column in self.named_at_end) + 14
         if self.is_horizontal:
             return self._widest_text + 10 if self.label_size else self._tick_width / 2 + 6
+        if self.ends_in_value:
+            return self._widest_text + 8
         if self.dates:
             return self.face.width(self.chart.categories[-1]) / 2
         return 6 if self.label_size else max(self._widest_text / 2, 24)
@@ -335,13 +327,3 @@ class ChartDesign:
         # Office's axis of numbers takes no areas.
         is_plain_line = self.chart.kind == "line" and all(column.mark != "area" for column in self.columns)
         return places if is_plain_line and len(places) == len(self.chart.keys) and is_uneven(places) else []
-
-
-def _never_falling(levels: list[float]) -> list[float]:
-    """Each run that falls is replaced by its mean."""
-    runs: list[list[float]] = []
-    for level in levels:
-        runs.append([level])
-        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
-            runs[-2:] = [runs[-2] + runs[-1]]
-    return [fmean(run) for run in runs for _ in run]

@@ -7,12 +7,14 @@ from pptx.enum.chart import XL_CHART_TYPE
 
 from nbagents.charting.colours import INK, PALETTE, is_grey, paler
 from nbagents.report.document import Span
-from nbagents.report.slides.chart_design import ChartDesign, ValueScale
+from nbagents.report.slides.chart_design import ChartDesign
 from nbagents.report.slides.chart_fitting import SMALLEST_LABEL
+from nbagents.report.slides.chart_scales import ValueScale
 from nbagents.report.slides.chart_series import SheetColumn
 from nbagents.report.slides.deck import Box, ChartShape
 from nbagents.report.slides.drawingml import (
     HAIRLINE,
+    LIGHT,
     NAMESPACES,
     NO_FILL,
     NO_LINE,
@@ -20,6 +22,7 @@ from nbagents.report.slides.drawingml import (
     TEXT,
     fixed,
     lighter,
+    lightness,
     solid,
     stroke,
     themed,
@@ -197,12 +200,20 @@ class NativeChart:
         if column.style == "captions":
             return self._rich(Span(column.texts[place]), size, TEXT) + _shows("inBase", value=1)
         position, ink = "outEnd" if column.mark == "bar" else "t", TEXT
-        if column.mark == "bar" and (design.is_stacked or design.has_label_inside(column, place)):
+        if design.ends_in_value and place == design.shown[-1]:
+            position = "r"
+        elif column.mark == "bar" and (design.is_stacked or design.has_label_inside(column, place)):
             position, size = ("ctr", SMALLEST_LABEL) if design.is_stacked else ("inBase", size)
-            ink = _ink_on(column.point_colours.get(place, column.colour))
+            ink = self._ink_on(column.point_colours.get(place, column.colour))
         if code := format_code(column.values[place] or 0, column.texts[place], design.language):
             return self._format(code) + self._type(size, ink) + _shows(position, value=1)
         return self._rich(Span(column.texts[place]), size, ink) + _shows(position, value=1)
+
+    def _ink_on(self, colour: str) -> str:
+        """Black or white, whichever shows on this colour as the theme gives it."""
+        name, strength = _IN_THE_THEME.get(colour.lower(), ("", 1))
+        full = lightness(self.text.colours.get(name) or bytes.fromhex(colour.removeprefix("#")))
+        return fixed("#000000" if 1 - strength * (1 - full) > LIGHT else "#ffffff")
 
     def _key_axis(self) -> str:
         design = self.design
@@ -323,8 +334,3 @@ def _colour(colour: str, opacity: float = 1) -> str:
     if not name:
         return fixed(colour, opacity)
     return themed(name, opacity * strength) if opacity < 1 or strength == 1 else lighter(name, strength)
-
-
-def _ink_on(colour: str) -> str:
-    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
-    return fixed("#000000" if 0.299 * red + 0.587 * green + 0.114 * blue > 140 else "#ffffff")

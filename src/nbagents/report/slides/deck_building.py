@@ -24,7 +24,7 @@ class DeckBuilder:
             open_template(template) if template.is_file() else _house(frame.document.title)
         )
         self.slides = plan_slides(frame, self.layouts)
-        self.text = TextWriter(frame.state.language, self.layouts.is_dark)
+        self.text = TextWriter(frame.state.language, self.layouts.colours)
 
     def build(self) -> bytes:
         return build_slides(self.deck, self.slides, self.frame, self.text, self.layouts.zoom)

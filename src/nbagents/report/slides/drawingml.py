@@ -10,6 +10,8 @@ NAMESPACES = nsdecls("a", "c", "p", "r")
 NO_FILL = "<a:noFill/>"
 NO_LINE = f"<a:ln>{NO_FILL}</a:ln>"
 EMU_PER_POINT = 12700
+LIGHT = 0.55
+"""The lightness above which a colour needs black on it, or under it."""
 
 
 def emu(points: float) -> int:
@@ -39,6 +41,10 @@ TEXT = themed("tx1")
 QUIET = lighter("tx1", 0.75)
 HAIRLINE = lighter("tx1", 0.16)
 ACCENT = themed("accent1")
+
+
+def lightness(rgb: bytes) -> float:
+    return (0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2]) / 255
 
 
 def solid(colour: str) -> str:

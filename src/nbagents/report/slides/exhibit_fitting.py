@@ -14,7 +14,7 @@ from nbagents.report.slides.deck import Box, PictureShape, Point, Region, Shape,
 from nbagents.report.slides.layouts import Arrangement
 from nbagents.report.slides.outline import Exhibit
 from nbagents.report.slides.table_fitting import TableFitter, tile_rows
-from nbagents.report.slides.text_flow import height_of, sentences_of
+from nbagents.report.slides.text_flow import first_sentence, height_of
 from nbagents.report.slides.text_metrics import Face
 
 _GAP = 4
@@ -29,8 +29,8 @@ class ExhibitFitter:
                 exhibit.png, exhibit.description, exhibit.caption, _made_printable(exhibit.chart)
             )
         if caption:  # Its first sentence names the exhibit, and any others are notes on it.
-            lead, *notes = sentences_of(caption)
-            quiet = [replace(span, look="quiet") for note in notes for span in note.spans]
+            lead, notes = first_sentence(caption)
+            quiet = [replace(span, look="quiet") for span in notes.spans] if notes else []
             caption = replace(caption, spans=[*lead.spans, *quiet])
         self.exhibit, self.caption, self.face = exhibit, caption, face
         self._table: TableFitter | None = None

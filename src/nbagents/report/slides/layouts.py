@@ -1,5 +1,6 @@
 """Chooses among a presentation's layouts by their placeholders, since their names could be anything."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -79,7 +80,7 @@ class DeckLayouts:
         right = self.body._replace(left=left.right + _GAP, width=self.body.width - left.width - _GAP)
         self.beside = (side or plain).arranged(exhibit=left, text=right)
         self.cover = next((layout for layout in layouts if layout.is_cover), plain).as_cover(self.body)
-        self.is_dark = plain.is_dark()
+        self.colours = plain.colours()
 
 
 class _Layout:
@@ -177,12 +178,15 @@ class _Layout:
             regions["text"] = free[0]
         return Arrangement(self.layout, {role: replace(each, role=role) for role, each in regions.items()})
 
-    def is_dark(self) -> bool:
-        """Whether its text is light."""
+    def colours(self) -> dict[str, bytes]:
+        """The red, green and blue of its text's colour and of its accents, by their names in the theme."""
         mapping = self.layout.element.xpath(".//a:overrideClrMapping") or self.master.xpath("p:clrMap")
-        colour = self.theme.find(f".//{qn('a:clrScheme')}/{qn('a:' + mapping[0].get('tx1'))}")[0]
-        rgb = colour.get("lastClr") or colour.get("val")
-        return len(rgb) == 6 and rgb != "window" and sum(bytes.fromhex(rgb)) > 3 * 160
+        found = {}
+        for name, entry in mapping[0].items():
+            colour = self.theme.find(f".//{qn('a:clrScheme')}/{qn(f'a:{entry}')}")[0]
+            rgb = colour.get("lastClr") or colour.get("val", "")
+            found[name] = bytes.fromhex(rgb if re.fullmatch("[0-9a-fA-F]{6}", rgb) else "000000")
+        return found
 
     def _placeholders(self, owner: Any) -> Iterator[tuple[str, Region]]:
         """Those with a place and upright text, each with all that it inherits from the master."""

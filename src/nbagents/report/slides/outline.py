@@ -37,6 +37,8 @@ class Topic:
     """Of its section."""
     asides: list[Point] = field(default_factory=list)
     """For the notes."""
+    bare_headings: Sequence[Point] = ()
+    """Those directly before its own, which have no text and so no slide."""
 
 
 class DeckOutline:
@@ -76,13 +78,15 @@ class DeckOutline:
     def _topics(self, blocks: Sequence[Block]) -> Iterator[Topic]:
         headings = [replace(self.title, style="heading", level=0)]
         content: list[Block] = []
+        bare: list[Point] = []
         for block in [*blocks, Paragraph([], "heading")]:
             if not (isinstance(block, Paragraph) and block.style == "heading"):
                 content.append(block)
                 continue
             if content and not any(map(self._is_evidence, content)):
                 above = headings[-2] if len(headings) > 2 else None
-                yield from self._section(Topic(headings[-1], above), content)
+                yield from self._section(Topic(headings[-1], above, bare_headings=bare), content)
+            bare = [] if content or len(headings) == 1 else [*bare, headings[-1]]
             headings = [*(each for each in headings if each.level < block.level), self._point(block)]
             content = []
 
@@ -103,7 +107,7 @@ class DeckOutline:
             else:
                 is_new = bool(topic.exhibit) or (has_steps and not _is_tiles(block))
             if is_new:
-                topics.append(topic := replace(blank, points=[], asides=[], is_first=False))
+                topics.append(topic := replace(blank, points=[], asides=[], is_first=False, bare_headings=()))
             if isinstance(block, Paragraph):
                 is_aside = block.style == "note" and block.text.startswith(self._phrases["behind_headline"])
                 (topics[0].asides if is_aside else topic.points).append(self._point(block))

@@ -15,6 +15,7 @@ from nbagents.report.slides.speaker_notes import add_evidence
 from nbagents.report.slides.text_flow import (
     SMALLEST,
     TEXT_SIZES,
+    first_sentence,
     fitted,
     fitted_title,
     height_of,
@@ -52,7 +53,7 @@ class _Storyboard:
         self.words = phrases_for(frame.state.language, "slides")
 
     def slides(self, topic: Topic) -> list[PlannedSlide]:
-        points = [part for point in topic.points for part in self._as_talking_points(point)]
+        points = [part for point in topic.points for part in _as_talking_points(point)]
         title, caption, points = self._headline(topic, points)
         kicker = topic.above if title is topic.heading else topic.heading
         kicker = kicker if kicker and kicker.level else None
@@ -60,8 +61,11 @@ class _Storyboard:
         hidden = [span for span in title.spans if span.role == "citation"]
         title = replace(title, spans=[span for span in title.spans if span.role != "citation"])
         points = [*fitted_title(title, self.layouts.text["title"], _TITLE_SIZES)[1], *points]
-        if kicker and any(span.flagged or span.role == "flag" for span in kicker.spans):
-            points, kicker = [replace(kicker, level=1), *points], None
+        # A heading that is no title may be small or in the notes, but not if it is flagged.
+        others = [each for each in topic.bare_headings if each is not kicker]
+        flagged = [each for each in [*others, kicker] if each and _is_flagged(each)]
+        points = [*(replace(each, level=1) for each in flagged), *points]
+        kicker = None if kicker in flagged else kicker
         slides = []
         for number, (arrangement, shapes) in enumerate(self._bodies(topic, caption, points)):
             more = [Span(f" {self.words['continued']}", "quiet")] if number or is_repeated else []
@@ -76,16 +80,8 @@ class _Storyboard:
             ]
             slide.notes = [kicker] if kicker and not above else []
             slides.append(slide)
-        slides[0].notes += topic.asides
+        slides[0].notes += [*(each for each in others if each not in flagged), *topic.asides]
         return slides
-
-    def _as_talking_points(self, point: Point) -> list[Point]:
-        """A paragraph becomes a bullet for each sentence."""
-        return (
-            [replace(part, style="bullet") for part in sentences_of(point)]
-            if point.style == "body"
-            else [point]
-        )
 
     def _headline(self, topic: Topic, points: list[Point]) -> tuple[Point, Point | None, list[Point]]:
         """The title, and the caption and text that are left once it is taken.
@@ -99,25 +95,16 @@ class _Storyboard:
             return heading, caption, points
 
         def can_be_title(point: Point) -> bool:
-            is_flagged = any(span.flagged or span.role == "flag" for span in point.spans)
-            return not is_flagged and bool(fitted([_as_title(point)], region, sizes_for(region, 24, 20)))
+            return not _is_flagged(point) and bool(
+                fitted([_as_title(point)], region, sizes_for(region, 24, 20))
+            )
 
-        parts = sentences_of(caption) if caption else []
-        lead = parts[0] if parts else None
-        rest = (
-            replace(parts[1], spans=[span for part in parts[1:] for span in part.spans])
-            if parts[1:]
-            else None
-        )
+        lead, rest = first_sentence(caption) if caption else (None, None)
         is_prose = bool(topic.points) and topic.points[0].style == "body" and not points[0].is_by_code
         if lead and self._is_finding(lead) and can_be_title(lead):
             return _as_title(lead), rest, points
-        if (
-            is_prose
-            and (topic.exhibit or points[1:])
-            and self._is_finding(points[0])
-            and can_be_title(points[0])
-        ):
+        is_prose = is_prose and bool(topic.exhibit or points[1:])
+        if is_prose and self._is_finding(points[0]) and can_be_title(points[0]):
             return _as_title(points[0]), caption, points[1:]
         if lead and not topic.is_first and can_be_title(lead):
             return _as_title(lead), rest, points
@@ -187,8 +174,17 @@ class _Storyboard:
         yield from self._text(points[len(text.points) :])
 
 
+def _as_talking_points(point: Point) -> list[Point]:
+    """A paragraph becomes a bullet for each sentence."""
+    return sentences_of(replace(point, style="bullet")) if point.style == "body" else [point]
+
+
 def _under(shapes: Sequence[Shape], body: Box, gap: float) -> Box:
     return body.below(max(shape.region.box.bottom for shape in shapes) + gap - body.top)
+
+
+def _is_flagged(point: Point) -> bool:
+    return any(span.flagged or span.role == "flag" for span in point.spans)
 
 
 def _as_title(sentence: Point) -> Point:

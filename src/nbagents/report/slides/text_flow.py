@@ -111,6 +111,12 @@ def sentences_of(point: Point) -> list[Point]:
     ]
 
 
+def first_sentence(point: Point) -> tuple[Point, Point | None]:
+    """And the others, if there are any."""
+    first, *others = sentences_of(point)
+    return first, replace(point, spans=[span for each in others for span in each.spans]) if others else None
+
+
 def _pages(points: list[Point], region: Region, size: float) -> list[list[Point]]:
     pages = []
     while points:

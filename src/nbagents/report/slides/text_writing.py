@@ -1,6 +1,7 @@
 """Writes spans and paragraphs as DrawingML."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
 
@@ -9,7 +10,7 @@ from babel.core import get_global
 from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.report.document import Span
 from nbagents.report.slides.deck import Point, TextShape
-from nbagents.report.slides.drawingml import ACCENT, QUIET, emu, fixed, solid
+from nbagents.report.slides.drawingml import ACCENT, LIGHT, QUIET, emu, fixed, lightness, solid
 from nbagents.report.slides.text_flow import indent_of, size_of, space_above
 from nbagents.report.theme import ALARM, BAD, GOOD, MARK
 
@@ -21,7 +22,8 @@ _SCRIPTS = {"ko": "[가-힣]", "ja": "[ぁ-ヿ]", "zh": "[\u4e00-\u9fff]"}
 @dataclass(frozen=True)
 class TextWriter:
     language: str
-    is_dark: bool
+    colours: Mapping[str, bytes]
+    """The theme's."""
 
     def tag(self, text: str = "") -> str:
         """The language of a run, by which PowerPoint spells it and picks its East Asian font."""
@@ -91,7 +93,7 @@ class TextWriter:
         if span.flagged or span.role == "flag":
             return settings, f"{solid(fixed(ALARM))}<a:highlight>{fixed(MARK)}</a:highlight>"
         if span.tone:
-            colour = fixed(_TONES[span.tone][self.is_dark])
+            colour = fixed(_TONES[span.tone][lightness(self.colours["tx1"]) > LIGHT])
         elif span.role == "citation":
             colour = QUIET
         return settings, solid(colour) if colour else ""
