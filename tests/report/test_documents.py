@@ -33,23 +33,22 @@ def test_the_word_file_is_built_from_styles_links_and_fields(tmp_path):
     assert audit.outcome == "pass"
     assert {child.tag.rpartition("}")[2] for child in find("//w:r/w:rPr/*")} == {"rStyle"}
     assert set(find("//w:pStyle/@w:val | //w:rStyle/@w:val")) <= {style.style_id for style in word.styles}
-    assert set(find("//w:hyperlink/@w:anchor")) == set(find("//w:bookmarkStart/@w:name"))
+    assert set(find("//w:hyperlink/@w:anchor")) <= set(find("//w:bookmarkStart/@w:name"))
     assert len(find("//w:tblHeader")) == len(word.tables) == 4
     assert find("//wp:docPr/@descr") == ["Bar chart of revenue by Category"]
     assert [cell.paragraphs[0].style.name for cell in word.tables[0].rows[1].cells][:2] == [
         "Table Text",
         "Table Number",
     ]
-    assert r' TOC \o "1-1" \n \h \z ' in find("//w:instrText/text()")
     assert not find("//@w:dirty") and "updateFields" not in word.settings.element.xml
     assert word.sections[0].footer._element.xpath("//w:instrText/text()") == [" PAGE "]
     assert word.styles.element.xpath("//@w:eastAsia") == ["Malgun Gothic", "ko-KR"]
-    assert "total · code/01_sales.py · checks/01/total.sql" in text
+    assert "1 │ Definition of total 1단계 │ 16,431,923" in text
 
 
-def test_the_answer_comes_before_the_contents_with_one_citation_a_sentence(tmp_path):
+def test_the_answer_comes_first_with_one_citation_a_sentence(tmp_path):
     _, _, text = published(tmp_path)
-    opening = text.partition("Contents")[0].replace("\xa0", " ")
+    opening = text.partition("Categories")[0].replace("\xa0", " ")
     assert "15 of 15 calculations were computed twice" in opening
     assert "no model was used" in opening
     assert "Sales came to 16,431,923 KRW from 836 orders.[1,2] Soup leads" in opening
@@ -143,12 +142,12 @@ def test_a_bad_template_gets_a_message_and_costs_no_report(tmp_path):
 @pytest.mark.parametrize(
     ("language", "words"),
     [
-        ("de_CH", "Inhalt"),
+        ("de_CH", "Belege"),
         ("pt_BR", "16.431.923"),
-        ("zh_Hant_TW", "目录"),
-        ("ja", "目次"),
-        ("fr", "Sommaire"),
-        ("nl", "Contents"),
+        ("zh_Hant_TW", "依据"),
+        ("ja", "根拠"),
+        ("fr", "Justificatifs"),
+        ("nl", "Evidence"),
     ],
 )
 def test_other_languages_and_regions(tmp_path, language, words):

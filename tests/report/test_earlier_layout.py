@@ -4,6 +4,7 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import docx
 import pytest
 
 import nbagents
@@ -81,3 +82,12 @@ def test_after_the_next_change_of_look_an_intact_page_vouches_for_the_word_file(
     edit(folder.document("docx"), ">336<", ">363<")
     [finding] = audit_report(folder, shop()).findings
     assert finding.kind == "altered" and "363" in finding.message
+
+
+def test_updating_the_contents_in_word_lists_nothing(tmp_path):
+    folder = shutil.copytree(FORMAT_1 / "scripted", tmp_path / "run")
+    word = docx.Document(folder / "report.docx")
+    next(p for p in word.paragraphs if p.style.name == "toc 1").insert_paragraph_before("Summary")
+    word.save(folder / "report.docx")
+    audit = nbagents.Run(folder).audit()
+    assert (audit.findings, audit.rewordings) == ([], [])

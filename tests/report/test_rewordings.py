@@ -164,13 +164,6 @@ def test_typography_and_breaks_list_nothing(copy_of):
     assert listed(english) == listed(french) == []
 
 
-def test_updating_the_contents_lists_nothing(folder):
-    with opened(folder) as word:
-        entry = deepcopy(paragraph_with(word, "Summary"))
-        next(p for p in word.paragraphs if p.text == "Contents")._p.addnext(entry)
-    assert listed(folder) == []
-
-
 def test_a_whole_section_may_move(folder):
     with opened(folder) as word:
         body = list(word.element.body)

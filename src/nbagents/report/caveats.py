@@ -64,4 +64,9 @@ def definition_of(entry: LedgerEntry) -> str:
 
 def opening_sentence(entry: LedgerEntry) -> str:
     """Of a definition: the part that is written for a manager."""
-    return re.split(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)", definition_of(entry))[0]
+    return sentences_of(entry)[0]
+
+
+def sentences_of(entry: LedgerEntry) -> list[str]:
+    """Of a definition."""
+    return re.split(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)(?=.)", definition_of(entry))

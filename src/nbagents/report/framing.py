@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from nbagents.language.formatting import NO_VALUE, format_day, format_period, format_value, printable
+from nbagents.language.formatting import format_day, format_period, format_value, printable
 from nbagents.language.phrases import catalogue_language, phrases_for
 from nbagents.language.values import Value
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import DatabaseOrigin, Table
-from nbagents.report.caveats import caveats_on, definition_of, entries_in, opening_sentence, period_caveats
-from nbagents.report.changes.changes_section import changes_section
-from nbagents.report.changes.comparison import Comparer
+from nbagents.report.appendix import EvidenceTables
+from nbagents.report.caveats import caveats_on, entries_in, opening_sentence, period_caveats
+from nbagents.report.changes.changes_section import changes_section, with_changes
+from nbagents.report.changes.comparison import Comparer, Comparison
 from nbagents.report.document import (
     Block,
     Document,
@@ -22,7 +23,6 @@ from nbagents.report.document import (
     PrintedTable,
     Span,
     Style,
-    anchor_of,
     is_heading,
 )
 from nbagents.report.printing import print_value, shorten
@@ -33,7 +33,12 @@ LAYOUT = 2
 """Raise it in any release that changes what a saved document says, so that stored ones still pass."""
 FINDINGS_ON_FIRST_PAGE = 4
 DEFINED_ON_FIRST_PAGE = 4
+DATA_IN_BYLINE = 80
+"""Sources that take more letters are listed in the appendix."""
 SHORT_CONTENTS = 12
+SHORT_REPORT = 8000
+"""In letters, about three pages. A shorter text has no contents."""
+_LETTERS_IN_A_PICTURE, _LETTERS_IN_A_ROW = 1100, 90
 
 
 class ReportFrame:
@@ -53,7 +58,7 @@ class ReportFrame:
         evidence_file: str = "evidence.docx",
     ) -> None:
         self.document = _without_citations(document) if is_clean else document
-        self.ledger, self.state = ledger, state
+        self._with_citations, self.ledger, self.state = document, ledger, state
         self.is_clean, self.evidence_file = is_clean, evidence_file
         self.phrases = phrases_for(state.language)
         self.is_english = catalogue_language(state.language) == "en"
@@ -65,6 +70,8 @@ class ReportFrame:
         findings = self.findings
         title, *body = self.document.blocks
         summary = len(self.document.summary)
+        tiles = [block for block in body[:summary] if isinstance(block, PrintedTable) and block.is_tiles]
+        answer = [block for block in body[:summary] if not any(block is each for each in tiles)]
         news, edits = self._changes()
         later = [
             *body[summary:],
@@ -75,30 +82,46 @@ class ReportFrame:
         for position, heading in enumerate(headings, 1):
             heading.anchor = f"_Toc{position:06}"
         opening = [title, *self._byline(), self._verification(), *self._warning(findings)]
-        front = [*opening, *body[:summary], *self._about_the_period(), *self._behind_the_headline(), *news]
+        front = [
+            *opening,
+            *map(self._against_earlier, tiles),
+            *answer,
+            *self._about_the_period(),
+            *self._behind_the_headline(),
+            *news,
+        ]
         return [*front, *self._contents(headings), *later]
 
     @cached_property
     def evidence_blocks(self) -> list[Block]:
         """The file beside a clean copy: the title, the byline, the verdict and the whole appendix."""
-        whole = ReportFrame(self.document, self.ledger, self.state, self.findings)
+        whole = ReportFrame(self._with_citations, self.ledger, self.state, self.findings)
         opening = [*whole._byline(), whole._verification(), *whole._warning(self.findings)]
-        return [self.document.blocks[0], *opening, *whole._appendix(self.findings)]
+        return [whole.document.blocks[0], *opening, *whole._appendix(self.findings)]
 
     def as_evidence(self) -> "ReportFrame":
         """A frame whose `blocks` are these `evidence_blocks`, for any renderer."""
-        frame = ReportFrame(self.document, self.ledger, self.state, self.findings)
+        frame = ReportFrame(self._with_citations, self.ledger, self.state, self.findings)
         frame.blocks = self.evidence_blocks
         return frame
 
-    def _pointer(self, phrase: str, count: int = 0) -> str:
+    def _pointer(self, phrase: str, count: int) -> str:
         """Words that send the reader to the appendix, or from a clean copy to the file beside it."""
         words = self.phrases[f"clean.{phrase}" if self.is_clean else phrase]
         return printable(words.format(count=count, file=self.evidence_file))
 
+    @cached_property
+    def _comparison(self) -> Comparison | None:
+        return Comparer(self.document, self.ledger, self.state, self.findings).standing()
+
+    def _against_earlier(self, tiles: PrintedTable) -> PrintedTable:
+        return (
+            with_changes(tiles, self._comparison) if self._comparison and self._comparison.is_news else tiles
+        )
+
     def _changes(self) -> tuple[list[Block], list[Block]]:
         """What changed: for the front if it is news to a reader, and else for the back, if anything did."""
-        comparison = Comparer(self.document, self.ledger, self.state, self.findings).standing()
+        comparison = self._comparison
         if comparison is None or not (comparison.is_news or comparison.figures or comparison.notes):
             return [], []
         section = changes_section(comparison, self.numbers)
@@ -124,7 +147,9 @@ class ReportFrame:
             parts.append(self.phrases["version"].format(number=version.number))
         if self.ledger.uses_period and (period := self.ledger.period):
             parts.append(self.phrases["period"].format(period=format_period(period, language)))
-        lines = [_paragraph(shorten(" · ".join([*parts, *self._data()]), 300), "byline")]
+        if len(data := " · ".join(self._data())) <= DATA_IN_BYLINE:
+            parts.append(data)
+        lines = [_paragraph(" · ".join(filter(None, parts)), "byline")]
         if not self.is_clean and (request := self.state.report_request.strip()):
             lines.append(_paragraph(self.phrases["request"].format(request=shorten(request, 300)), "byline"))
         return lines
@@ -148,7 +173,6 @@ class ReportFrame:
         counts, phrases = self.ledger.counts(), self.phrases
         parts = [
             phrases["agreed"].format(verified=counts["verified"], total=counts.total()),
-            self._pointer("printed"),
         ]
         if backend_kind(self.state.tables).shares_engine:
             parts.append(phrases["one_engine"])
@@ -160,6 +184,8 @@ class ReportFrame:
             parts.append(phrases["no_model"])
         elif not self.state.calls:
             parts.append(phrases["no_model_again" if self.state.follows else "no_model"])
+        if self.is_clean:
+            parts.append(printable(phrases["evidence_file"].format(file=self.evidence_file)))
         statement = re.sub("。 ", "。", " ".join(parts))
         return Paragraph(
             [Span(phrases["verification"] + phrases["colon"], "bold"), Span(statement)], "verified"
@@ -227,6 +253,8 @@ class ReportFrame:
         return entries_in([*self.document.blocks[:1], *self.document.summary], self.ledger)
 
     def _contents(self, headings: list[Paragraph]) -> list[Paragraph]:
+        if sum(map(_room_for, self.document.blocks)) < SHORT_REPORT:
+            return []
         if len(headings) > SHORT_CONTENTS:
             headings = [heading for heading in headings if heading.level == 1]
         entries = [
@@ -273,14 +301,17 @@ class ReportFrame:
             for table in self.state.tables
             for decision in table.decisions
         ]
+        if len(data := " · ".join(self._data())) > DATA_IN_BYLINE:
+            readings.insert(0, data)
         readings += self._later_caveats()
+        tables = EvidenceTables(self.document, self.ledger, self.state, self.numbers)
         listed = findings if len(findings) > FINDINGS_ON_FIRST_PAGE else []
         sections: dict[str, Sequence[Block]] = {
-            "assumptions": self._assumptions(),
+            "assumptions": tables.assumptions(),
             "needs_review": [self._finding(finding, "bullet", 1000) for finding in listed],
             "withheld": [_paragraph(sentence, "bullet") for sentence in self.document.withheld],
             "reading": [_paragraph(reading, "bullet") for reading in readings],
-            "evidence": self._evidence(),
+            "evidence": tables.evidence(),
         }
         blocks: list[Block] = []
         for name, content in sections.items():
@@ -293,49 +324,12 @@ class ReportFrame:
                 blocks += content
         return blocks
 
-    def _assumptions(self) -> list[PrintedTable]:
-        rows = {}
-        for name, number in self.numbers.items():
-            if assumption := self.document.assumptions.get(name):
-                value = print_value(Value.assumed(assumption, name), self.state.language)
-                rows[number] = self._cells(name, assumption.definition, [], value, assumption.kind)
-        return self._grid(rows)
 
-    def _evidence(self) -> list[PrintedTable]:
-        rows = {}
-        for name, number in self.numbers.items():
-            if entry := self.ledger.entries.get(name):
-                paths = [path for path in (entry.script, entry.verdict.check) if path]
-                rows[number] = self._cells(
-                    name, definition_of(entry), paths, self.value_of(entry), entry.verdict.status
-                )
-        return self._grid(rows)
-
-    def _cells(
-        self, name: str, definition: str, paths: list[str], value: str, status: str
-    ) -> list[list[Span]]:
-        return [
-            [Span(printable(definition)), Span("\n" + printable(" · ".join([name, *paths])), "quiet")],
-            [
-                Span(value, role="value", origin=name),
-                Span(f"\n{self.phrases[status]}", "quiet", "value", origin=name),
-            ],
-        ]
-
-    def _grid(self, rows: dict[str, list[list[Span]]]) -> list[PrintedTable]:
-        header = [[Span(self.phrases[name])] for name in ("number", "definition", "value")]
-        cells = [header, *([[Span(number)], *row] for number, row in rows.items())]
-        return [PrintedTable(cells, [False, False, True], anchors=list(map(anchor_of, rows)))] if rows else []
-
-    def value_of(self, entry: LedgerEntry) -> str:
-        calculation = entry.calculation
-        if entry.verdict.status in ("mismatch", "stale"):
-            return NO_VALUE
-        if calculation.kind == "table" and not calculation.collection:
-            return self.phrases["rows"].format(count=len(calculation.rows))
-        if calculation.kind == "derived":
-            return self.phrases["derived"]
-        return shorten(print_value(Value.of(entry.name, calculation), self.state.language), 200)
+def _room_for(block: Block) -> int:
+    """In letters. East Asian ones are twice as wide."""
+    if isinstance(block, Paragraph):
+        return sum(1 + (letter >= "\u3000") for letter in block.text) + _LETTERS_IN_A_ROW
+    return len(block.rows) * _LETTERS_IN_A_ROW if isinstance(block, PrintedTable) else _LETTERS_IN_A_PICTURE
 
 
 def _without_citations(document: Document) -> Document:

@@ -1,10 +1,13 @@
 """The section of the documents that says what changed."""
 
+import ast
 from collections.abc import Collection
+from dataclasses import replace
 
 from nbagents.language.phrases import phrases_for
 from nbagents.report.changes.comparison import Comparison
 from nbagents.report.changes.moved_figures import MovedFigure
+from nbagents.report.changes.printed_expressions import expression_of
 from nbagents.report.document import Block, Paragraph, PrintedTable, Span
 
 _EARLIER, _COMPARISON = "the earlier edition", "the comparison with the earlier edition"
@@ -28,13 +31,30 @@ def changes_section(comparison: Comparison, in_evidence: Collection[str]) -> lis
     return [*blocks, Paragraph([_printed(phrases["nothing"])])] if comparison.is_empty else blocks
 
 
+def with_changes(tiles: PrintedTable, comparison: Comparison) -> PrintedTable:
+    """A tile that the writer sets against nothing is set against the earlier edition."""
+    moved = {figure.written: figure for figure in comparison.figures if figure.change}
+    colon = phrases_for(comparison.language)["colon"]
+
+    def change(spans: list[Span]) -> list[Span]:
+        printed = (ast.unparse(expression_of(span)) for span in spans if span.role == "value")
+        if not (figure := moved.get(next(printed, ""))):
+            return []
+        before = _printed(f" · {comparison.header[1]}{colon}{figure.then}", _EARLIER)
+        return [replace(_printed(figure.change), tone=figure.tone), before]
+
+    names, figures, *given = tiles.rows
+    changes = [(given[0][place] if given else []) or change(spans) for place, spans in enumerate(figures)]
+    return replace(tiles, rows=[names, figures, changes]) if any(changes) and [changes] != given else tiles
+
+
 def _row(figure: MovedFigure, in_evidence: Collection[str]) -> list[list[Span]]:
     sources = tuple(name for name in figure.sources if name in in_evidence)
     return [
         [_printed(figure.name)],
         [_printed(figure.then, _EARLIER)],
         [Span(figure.now, role="value", sources=sources, origin=figure.expression)],
-        [_printed(figure.change)] if figure.change else [],
+        [replace(_printed(figure.change), tone=figure.tone)] if figure.change else [],
     ]
 
 

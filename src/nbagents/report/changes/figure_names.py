@@ -30,6 +30,7 @@ class FigureNames:
     def __init__(self, results: PairedResults) -> None:
         self.results, self.language = results, results.now.language
         self.phrases: Mapping[str, str] = phrases_for(self.language, "changes")
+        self.colon = phrases_for(self.language)["colon"]
 
     def pinned(self, node: ast.expr) -> ast.expr:
         """The figure to follow from edition to edition.
@@ -53,6 +54,10 @@ class FigureNames:
         """Raises Unnamed."""
         name = self._joined(self._name(node))
         return name[:1].upper() + name[1:]
+
+    def details(self, node: ast.expr) -> tuple[str, ...]:
+        """Which row and column of its table it is. Raises Unnamed."""
+        return self._name(node).details
 
     def _term(self, table: str, word: str) -> str:
         """A column's name or a typed key. A recipe's are in English, whatever the report's language."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from nbagents.language import operations
 from nbagents.language.expressions import parse
@@ -23,6 +24,7 @@ from nbagents.sources.privacy import without_private
 from nbagents.verification.compare import SQL_TOLERANCE, same
 
 LONGEST_VALUE, LONGEST_CONTEXT = 80, 140
+Tone = Literal["", "good", "bad"]
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,20 @@ class MovedFigure:
     change: str = ""
     sources: tuple[str, ...] = ()
     expression: str = ""
+    written: str = ""
+    """The reference that the text prints it by."""
+    tone: Tone = ""
 
 
 class MovedFigures:
     def __init__(self, results: PairedResults, names: FigureNames) -> None:
         self.results, self.names, self.language = results, names, results.now.language
+        self._up: dict[str, Tone] = {}
 
     def in_summary(self, summary: Sequence[Block]) -> list[MovedFigure]:
         """Of the numbers that these blocks print. Labels and dates there only say whose a number is."""
         moved = []
+        self._up = dict(_what_a_rise_is(summary))
         for node, context in self._printed(summary):
             if self._is_yardstick(node):
                 continue
@@ -83,6 +90,10 @@ class MovedFigures:
         for block in blocks:
             if isinstance(block, Paragraph):
                 yield from _expressions(block.spans)
+            elif isinstance(block, PrintedTable) and block.is_tiles:
+                for name, figure in zip(*block.rows[:2], strict=True):
+                    yield from _expressions([*name, Span(" "), *figure])
+                continue
             for row in block.rows[1:] if isinstance(block, PrintedTable) else ():
                 spans = [span for cell in row for span in (*cell, Span(" "))]
                 for node, context in _expressions(spans):
@@ -123,6 +134,8 @@ class MovedFigures:
             change=self._change(then, now) if isinstance(then, Value) else "",
             sources=now.sources,
             expression=ast.unparse(node),
+            written=ast.unparse(written),
+            tone=_tone(then, now, self._up.get(ast.unparse(written), "")),
         )
 
     def _told_apart(self, then: Value, now: Value) -> list[str]:
@@ -153,6 +166,24 @@ class MovedFigures:
             change = replace(change, digits=1) if change.unit.is_percentage else change
             return ("+" if change.number > 0 else "") + self._text(change)
         return ""
+
+
+def _what_a_rise_is(summary: Sequence[Block]) -> Iterator[tuple[str, Tone]]:
+    """For each headline figure whose tile says."""
+    for block in summary:
+        if isinstance(block, PrintedTable) and block.is_tiles:
+            for _, figure, *change in zip(*block.rows, strict=True):
+                said = (span.value.up for cell in (figure, *change) for span in cell if span.value)
+                if up := next(filter(None, said), None):
+                    yield from ((ast.unparse(node), up) for node, _ in _expressions(figure))
+
+
+def _tone(then: Value | Unavailable, now: Value, up: Tone) -> Tone:
+    if not (
+        isinstance(then, Value) and isinstance(then.cell, int | float) and isinstance(now.cell, int | float)
+    ):
+        return ""
+    return replace(now, cell=now.cell - then.cell, up=up).tone
 
 
 def _expressions(spans: Sequence[Span]) -> Iterator[tuple[ast.expr, str]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from nbagents.language.formatting import NO_VALUE, format_day, format_value
 from nbagents.language.values import Value
 from nbagents.records.results import Finding
+from nbagents.report.appendix import recorded_value
 from nbagents.report.caveats import definition_of
 from nbagents.report.document import Block, Paragraph, PrintedTable, Span, is_heading, text_of
 from nbagents.report.earlier.marked_page import FramePassage, Place, read_marked_page
@@ -166,5 +167,5 @@ class PublishedText:
         if item.kind == "table" and not item.collection:
             return numbers_of(text) == [str(len(item.rows))]
         if text.endswith("…"):  # A long list was cut.
-            return set(numbers_of(text)) <= set(numbers_of(self.frame.value_of(entry)))
+            return set(numbers_of(text)) <= set(numbers_of(recorded_value(entry, self.frame.state.language)))
         return self.prints.is_true(text, Value.of(name, item))

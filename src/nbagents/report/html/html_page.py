@@ -4,12 +4,15 @@ from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
+from string import Template
 
 from jinja2 import Environment
 from markupsafe import Markup
 
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import LedgerEntry
+from nbagents.report import theme
+from nbagents.report.appendix import recorded_value
 from nbagents.report.caveats import definition_of
 from nbagents.report.document import (
     UNCHECKED_MARK,
@@ -20,6 +23,7 @@ from nbagents.report.document import (
     PrintedTable,
     Span,
     is_heading,
+    text_of,
 )
 from nbagents.report.exhibits import read_inside
 from nbagents.report.framing import ReportFrame
@@ -34,6 +38,7 @@ _LOOKS = {
     "code": "<code>{}</code>",
     "quiet": "<small>{}</small>",
 }
+_TOTAL = ' class="total" style="font-weight:600"'
 _LISTS = {"bullet": "ul", "number": "ol"}
 
 
@@ -64,7 +69,7 @@ def build_page(frame: ReportFrame, folder: RunFolder) -> str:
             value_html=lambda entry: Markup(_value_html(frame, entry)),
             users=users,
             read=lambda path: read_inside(folder, path).decode(errors="replace"),
-            style=Markup(asset("page.css")),
+            style=Markup(Template(asset("page.css")).substitute(theme.COLOURS)),
         )
     )
 
@@ -74,7 +79,7 @@ def _value_html(frame: ReportFrame, entry: LedgerEntry) -> str:
     item = entry.calculation
     if item.is_frame and item.rows and entry.verdict.status not in ("mismatch", "stale"):
         return grid_html(recorded_grid(item, frame.state.language))
-    return f"<b>{text_html(frame.value_of(entry))}</b>"
+    return f"<b>{text_html(recorded_value(entry, frame.state.language))}</b>"
 
 
 def summary_html(document: Document, *, whole: bool = False) -> str:
@@ -145,9 +150,13 @@ class _Html:
                 f'<{tag} style="text-align:{"right" if numeric else "left"}">{text}</{tag}>'
                 for text, numeric in zip(texts, grid.numeric, strict=True)
             ]
-            rows.append(f"<tr>{''.join(html)}</tr>")
+            is_total = grid.has_total and position == len(grid.rows) - 1
+            rows.append(f"<tr{_TOTAL if is_total else ''}>{''.join(html)}</tr>")
         table = f"<table><thead>{rows[0]}</thead><tbody>{''.join(rows[1:])}</tbody></table>"
         caption = self._block(grid.caption) if grid.caption else ""
+        if grid.is_tiles:  # The style sheet sizes the figures so that the longest stays on its line.
+            letters = max(1 + sum(1 + (c >= "\u3000") for c in text_of(cell)) for cell in grid.rows[1])
+            return f'<div class="tiles" style="--tiles:{len(grid.numeric)};--letters:{letters}">{table}</div>'
         return f'{caption}<div class="{"appendix" if grid.anchors else "grid"}">{table}</div>'
 
     def _spans(self, spans: Sequence[Span]) -> str:
@@ -157,6 +166,8 @@ class _Html:
 
     def _span(self, span: Span) -> str:
         html = _LOOKS.get(span.look, "{}").format(text_html(span.text))
+        if span.tone:
+            html = f'<span class="{span.tone}">{html}</span>'
         if span.flagged or span.role == "flag":
             html = f"<mark>{html}</mark>" if span.flagged else f'<b style="color:#c5372c">{html}</b>'
         numbers = [self.numbers[source] for source in span.sources] if self.numbers else []

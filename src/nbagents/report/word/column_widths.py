@@ -18,7 +18,7 @@ def natural_widths(grid: PrintedTable, points: float) -> tuple[list[float], list
         lines = [line for cell in cells for line in cell.split("\n")]
         words = [word for line in (header, *lines) for word in re.split(r" |(?<=[\u3000-\u9fff])", line)]
         least.append(max(_ems(word) for word in words) * points * 20 + PADDING)
-        most.append(max(_ems(header) * 1.06, *map(_ems, lines)) * points * 20 + PADDING)
+        most.append(max([_ems(header) * 1.06, *map(_ems, lines)]) * points * 20 + PADDING)
     return least, most
 
 
@@ -40,6 +40,10 @@ def column_widths(grid: PrintedTable, points: float, page: int) -> list[int]:
             cap *= 0.98
         return [int(min(width, cap)) for width in least]
     widths = list(least)
+    if grid.anchors:  # The values take what they need, up to a fifth, and the definitions the rest.
+        widths[-1] = max(least[-1], min(most[-1], page * 0.2, page - sum(least[:-1])))
+        widths[1] += page - sum(widths)
+        return [int(width) for width in widths]
     by_need = sorted(range(len(most)), key=lambda column: most[column] - least[column])
     for served, column in enumerate(by_need):
         widths[column] += min(most[column] - least[column], (page - sum(widths)) / (len(most) - served))

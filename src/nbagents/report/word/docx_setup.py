@@ -5,6 +5,7 @@ import re
 import zipfile
 from importlib.resources import files
 from pathlib import Path
+from string import Template
 from typing import Any
 
 import docx
@@ -34,7 +35,10 @@ def element(tag: str, *children: Any, **attributes: object) -> Any:
 
 def open_word(template: Path | None, language: str, text: str) -> tuple[WordFile, dict[str, str]]:
     """An empty document, and the id that each of the report's styles has in it."""
-    ours = parse_xml(files(__package__).joinpath("word_styles.xml").read_bytes())
+    styles = Template(files(__package__).joinpath("word_styles.xml").read_text("utf-8"))
+    ours = parse_xml(
+        styles.substitute({name: code[1:] for name, code in theme.COLOURS.items()}, font=theme.FONT)
+    )
     if template:
         word = _open_template(template)
     else:

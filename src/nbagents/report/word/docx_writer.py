@@ -38,7 +38,15 @@ _CHARACTER_STYLES = {
     "bold_italic": "StrongEmphasis",
     "code": "Identifier",
     "quiet": "Identifier",
+    # Only bad news is bold, so that it shows without colour.
+    "good": "Favourable",
+    "bad": "Unfavourable",
 }
+_TILE_FIGURES = {"TileFigure": 19, "SmallTileFigure": 13.5, "TinyTileFigure": 10.5}
+"""With their sizes in points."""
+_TILE_PADDING = 150
+_LONGEST_LEAD = 400
+"""A paragraph between a heading and an exhibit stays with the exhibit, if it has no more letters."""
 _ROWS_KEPT_TOGETHER = 16
 _TALLEST_PICTURE = Cm(20)
 _EMU_PER_TWIP = 635
@@ -48,14 +56,8 @@ def build_word(
     blocks: Sequence[Block], document: Document, created: datetime, template: Path | None
 ) -> bytes:
     writer = _Writer(document, template)
-    earlier: Block | None = None
-    for is_contents, group in groupby(blocks, lambda b: isinstance(b, Paragraph) and b.style == "contents"):
-        if is_contents:
-            writer.add_contents([entry for entry in group if isinstance(entry, Paragraph)])
-            continue
-        for block in group:
-            writer.add(block, after_table=isinstance(earlier, PrintedTable))
-            earlier = block
+    for before, block, after in zip([None, *blocks], blocks, [*blocks[1:], None], strict=False):
+        writer.add(block, before, after)
     writer.finish(created)
     file = io.BytesIO()
     writer.word.save(file)
@@ -70,34 +72,35 @@ class _Writer:
         margins = (self.section.left_margin or 0) + (self.section.right_margin or 0)
         self.width = ((self.section.page_width or Cm(16)) - margins) // _EMU_PER_TWIP
         self.append = self.word.element.body.sectPr.addprevious
-        # Widths are reckoned for Calibri, and a company's font may be much wider.
+        # A company's font may be much wider than ours.
         self.font_scale = 1.25 if template else 1
         self.bookmarks = count(1)
         self.lists: dict[tuple[str, int], int] = {}
 
-    def add(self, block: Block, *, after_table: bool) -> None:
+    def add(self, block: Block, before: Block | None, after: Block | None) -> None:
+        if isinstance(before, PrintedTable):
+            # Word has no space after a table, and joins two that touch.
+            self.append(self._styled("TableGap", []))
         if isinstance(block, Paragraph):
-            self.append(self._paragraph(block, "AfterTable" if after_table and block.style == "body" else ""))
+            is_listed = _style_of(block) == _style_of(after) == "contents"
+            introduces = _style_of(before) == "heading" and isinstance(after, PrintedTable | Picture)
+            is_lead = introduces and len(block.text) <= _LONGEST_LEAD
+            self.append(self._paragraph(block, stays_with_next=is_listed or is_lead))
             return
         if block.caption:
             self.append(self._paragraph(block.caption))
         if isinstance(block, Picture):
             self._add_picture(block)
+        elif block.is_tiles:
+            if _style_of(before) == "warning":
+                self.append(self._styled("TableGap", []))
+            self.append(self._tiles(block))
         else:
             self.append(self._table(block))
 
-    def add_contents(self, entries: list[Paragraph]) -> None:
-        """Adds links without page numbers: only Word knows those, and it would ask before filling them in."""
-        paragraphs = [self._paragraph(entry) for entry in entries]
-        *opening, closing = _field(rf'TOC \o "1-{max(entry.level for entry in entries)}" \n \h \z')
-        paragraphs[0][1:1] = opening
-        paragraphs[-1].append(closing)
-        for paragraph in paragraphs:
-            self.append(paragraph)
-
     def finish(self, created: datetime) -> None:
         # Word needs a paragraph between a last table and the end.
-        self.append(self._styled("SmallTableText", []))
+        self.append(self._styled("TableGap", []))
         if self.section.footer.is_linked_to_previous:
             tabs = element("tabs", element("tab", val="right", pos=self.width))
             runs = [self._run(Span(self.document.title)), element("r", element("tab"))]
@@ -110,16 +113,25 @@ class _Writer:
         properties.author = properties.last_modified_by = properties.comments = ""
         properties.created = properties.modified = created
 
-    def _paragraph(self, paragraph: Paragraph, style: str = "") -> Any:
-        settings = []
+    def _paragraph(self, paragraph: Paragraph, *, stays_with_next: bool = False) -> Any:
+        settings = [element("keepNext")] if stays_with_next else []
+        content = self._content(paragraph.spans, paragraph.anchor)
+        if paragraph.style == "contents":
+            # The number is left empty. LibreOffice fills it in on opening, and Word when fields are
+            # updated. A guess could be wrong, and marking it as out of date makes Word ask a question.
+            settings.append(element("tabs", element("tab", val="right", pos=self.width)))
+            content += [
+                element("r", element("tab")),
+                *_field(rf"PAGEREF {paragraph.spans[0].link} \h", self._run(Span(" "))),
+            ]
         if paragraph.style in ("bullet", "number"):
             key = (paragraph.style, paragraph.group)
             if key not in self.lists:
                 self.lists[key] = add_list(self.word, numbered=paragraph.style == "number")
             level = element("ilvl", val=paragraph.level - 1)
             settings.append(element("numPr", level, element("numId", val=self.lists[key])))
-        style = style or _PARAGRAPH_STYLES[paragraph.style].format(paragraph.level)
-        return self._styled(style, self._content(paragraph.spans, paragraph.anchor), *settings)
+        style = _PARAGRAPH_STYLES[paragraph.style].format(paragraph.level)
+        return self._styled(style, content, *settings)
 
     def _styled(self, style: str, content: list[Any], *settings: Any) -> Any:
         return element("p", element("pPr", element("pStyle", val=self.ids[style]), *settings), *content)
@@ -138,7 +150,7 @@ class _Writer:
         return [element("bookmarkStart", id=number, name=anchor), *nodes, element("bookmarkEnd", id=number)]
 
     def _run(self, span: Span) -> Any:
-        own = _CHARACTER_STYLES.get(span.role) or _CHARACTER_STYLES.get(span.look)
+        own = next(filter(None, map(_CHARACTER_STYLES.get, (span.role, span.tone, span.look))), None)
         style = "Doubted" if span.flagged else own
         run = element("r", *([element("rPr", element("rStyle", val=self.ids[style]))] if style else []))
         for position, line in enumerate(span.text.split("\n")):
@@ -155,29 +167,72 @@ class _Writer:
 
     def _table(self, grid: PrintedTable) -> Any:
         is_small = bool(grid.anchors) or sum(natural_widths(grid, 9 * self.font_scale)[0]) > self.width
-        widths = column_widths(grid, (8 if is_small else 9) * self.font_scale, self.width)
+        widths = column_widths(grid, (7.5 if is_small else 8.5) * self.font_scale, self.width)
+        table = self._empty_table("ReportTable", widths, has_total=grid.has_total)
+        prefix = "Small" if is_small else ""
+        styles = [prefix + ("TableNumber" if is_number else "TableText") for is_number in grid.numeric]
+        last = len(grid.rows) - 1
+        is_short = last <= _ROWS_KEPT_TOGETHER and not grid.anchors
+        for position, cells in enumerate(grid.rows):
+            # Neither the header nor the last row is left alone on a page.
+            stays = position < last and (is_short or position in (0, 1, last - 1))
+            anchor = grid.anchors[position - 1] if grid.anchors and position else ""
+            table.append(row := self._row(cells, styles, widths, anchor, stays_with_next=stays))
+            row[0].extend([] if position else [element("tblHeader")])
+        return table
+
+    def _tiles(self, tiles: PrintedTable) -> Any:
+        """All figures get the largest size at which the longest stays on its line."""
+        names, figures, *changes = tiles.rows
+        width = self.width // max(len(names), 2)
+        alone = PrintedTable([figures], tiles.numeric)
+        fitting = (
+            style
+            for style, points in _TILE_FIGURES.items()
+            if max(natural_widths(alone, points * self.font_scale * 1.05)[1]) + _TILE_PADDING <= width
+        )
+        rows = {
+            "TileName": names,
+            next(fitting, "TinyTileFigure"): figures,
+            "TileChange": changes[0] if changes else [[] for _ in names],
+        }
+        table = self._empty_table("Tiles", widths := [width] * len(names), has_total=False)
+        for style, cells in rows.items():
+            table.append(
+                self._row(cells, [style] * len(cells), widths, stays_with_next=style != "TileChange")
+            )
+        return table
+
+    def _empty_table(self, style: str, widths: list[int], *, has_total: bool) -> Any:
+        look = "0660" if has_total else "0620"
         settings = element(
             "tblPr",
-            element("tblStyle", val=self.ids["ReportTable"]),
+            element("tblStyle", val=self.ids[style]),
             element("tblW", w=sum(widths), type="dxa"),
             element("tblLayout", type="fixed"),
-            element("tblLook", val="0620", firstRow=1, noHBand=1, noVBand=1),
+            element("tblLook", val=look, firstRow=1, lastRow=int(has_total), noHBand=1, noVBand=1),
         )
-        table = element("tbl", settings, element("tblGrid", *(element("gridCol", w=w) for w in widths)))
-        prefix = "Small" if is_small else ""
-        last = len(grid.rows) - 1
-        kept_with_next = last if last <= _ROWS_KEPT_TOGETHER and not grid.anchors else min(last, 2)
-        for position, cells in enumerate(grid.rows):
-            header = [element("tblHeader")] if position == 0 else []
-            row = element("tr", element("trPr", element("cantSplit"), *header))
-            for column, spans in enumerate(cells):
-                style = prefix + ("TableNumber" if grid.numeric[column] else "TableText")
-                anchor = grid.anchors[position - 1] if grid.anchors and position and not column else ""
-                keep = [element("keepNext")] if position < kept_with_next else []
-                size = element("tcPr", element("tcW", w=widths[column], type="dxa"))
-                row.append(element("tc", size, self._styled(style, self._content(spans, anchor), *keep)))
-            table.append(row)
-        return table
+        return element("tbl", settings, element("tblGrid", *(element("gridCol", w=w) for w in widths)))
+
+    def _row(
+        self,
+        cells: list[list[Span]],
+        styles: list[str],
+        widths: list[int],
+        anchor: str = "",
+        *,
+        stays_with_next: bool,
+    ) -> Any:
+        row = element("tr", element("trPr", element("cantSplit")))
+        for column, (spans, style, width) in enumerate(zip(cells, styles, widths, strict=True)):
+            keep = [element("keepNext")] if stays_with_next else []
+            paragraph = self._styled(style, self._content(spans, "" if column else anchor), *keep)
+            row.append(element("tc", element("tcPr", element("tcW", w=width, type="dxa")), paragraph))
+        return row
+
+
+def _style_of(block: Block | None) -> str:
+    return block.style if isinstance(block, Paragraph) else ""
 
 
 def _text(tag: str, text: str) -> Any:
