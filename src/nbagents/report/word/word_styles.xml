@@ -35,7 +35,7 @@
   <w:style w:type="paragraph" w:styleId="TOCHeading"><w:name w:val="TOC Heading"/><w:basedOn w:val="Normal"/><w:next w:val="BodyText"/>
     <w:pPr><w:keepNext/><w:spacing w:before="360" w:after="80"/></w:pPr><w:rPr><w:b/><w:color w:val="$heading"/><w:sz w:val="22"/></w:rPr></w:style>
   <w:style w:type="paragraph" w:styleId="TOC1"><w:name w:val="toc 1"/><w:basedOn w:val="Normal"/>
-    <w:pPr><w:keepLines/><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="2" w:color="$rule"/><w:between w:val="single" w:sz="4" w:space="2" w:color="$rule"/></w:pBdr><w:spacing w:before="30"/></w:pPr><w:rPr><w:sz w:val="18"/></w:rPr></w:style>
+    <w:pPr><w:keepLines/><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="2" w:color="$rule"/><w:between w:val="single" w:sz="4" w:space="2" w:color="$rule"/></w:pBdr><w:spacing w:before="30" w:after="0"/></w:pPr><w:rPr><w:sz w:val="18"/></w:rPr></w:style>
   <w:style w:type="paragraph" w:styleId="TOC2"><w:name w:val="toc 2"/><w:basedOn w:val="TOC1"/><w:pPr><w:ind w:left="280"/></w:pPr></w:style>
   <w:style w:type="paragraph" w:styleId="PageFooter" w:customStyle="1"><w:name w:val="Page Footer"/><w:basedOn w:val="Normal"/>
     <w:rPr><w:color w:val="$muted"/><w:sz w:val="15"/></w:rPr></w:style>
