@@ -75,7 +75,8 @@
   )))
 }
 
-#let contents(lines) = block(breakable: false, above: 20pt, below: 20pt, width: 100%, {
+// They split only if they might not fit on a page of their own.
+#let contents(lines) = block(breakable: lines.len() > 30, above: 20pt, below: 20pt, width: 100%, {
   set text(size: 9.5pt)
   for line in lines {
     if line.style == "contents_title" {
