@@ -143,6 +143,15 @@ def chart_descriptions():
         "histogram": described("histogram", ["0–10", "10–20", "20–30"], series("Rows", [4, 9, 2]), unit=""),
         "scatter": described("scatter", [1.5, 2.0, 4.25], series("Margin", [12.5, 8.0, 3.1]), unit="%"),
         "box": described("box", regions[:2], *(series(name, [n, n + 6], GREY) for name, n in spread)),
+        "overlaid": described(
+            "bar",
+            regions,
+            panels=[
+                ChartPanel([actual], "Revenue", "USD"),
+                ChartPanel([series("Margin", [12, 8, 3, 9], ORANGE, role="line")], "Margin", "%"),
+            ],
+            faint=[3],
+        ),
         "heatmap": described("heatmap", regions, *parts),
         "multiples": described("line", months, panels=panels, is_dated=True),
     }

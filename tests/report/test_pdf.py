@@ -189,7 +189,7 @@ def test_a_changed_figure_is_named_and_nothing_else(hard, tmp_path, seed, withou
     cell[place] = replace(cell[place], text=cell[place].text.replace(old, new))
     without_rebuilding()
     named, _ = rewritten(hard, tmp_path / "report.pdf", blocks)
-    assert re.fullmatch(rf"report.pdf: The report says \S*{new}\S* where .+ gives \S*{old}\S*\.", named)
+    assert re.fullmatch(rf"The report says \S*{new}\S* where .+ gives \S*{old}\S*\.", named)
 
 
 def test_a_missing_row_a_lost_sign_and_an_added_sentence_are_named(hard, tmp_path):

@@ -1,5 +1,6 @@
 """The workbook: its sheets and cells, and what reading it back names."""
 
+import re
 import shutil
 import subprocess
 import zipfile
@@ -127,6 +128,28 @@ def test_disputed_values_stay_out_and_unchecked_ones_are_marked(tmp_path):
     assert all(row[1].number_format.endswith('"†"') for row in body_of(sheet))
 
 
+def test_a_clean_copy_has_no_markers_request_or_paths_but_hides_no_doubt(tmp_path):
+    report = saved(tmp_path, REPORT + "\nWe had 77 cats.", shop(total="unchecked"), is_clean=True)
+    book = openpyxl.load_workbook(report[2])
+    words = "\n".join(map(str, values_in(*book)))
+    assert not re.search(r"\[A?\d|Where can we grow|code/|checks/", words)
+    assert "Needs review" in str(values_in(book.worksheets[0]))
+    assert "Share of the gap recovered" in str(values_in(book.worksheets[0]))
+    assert ["Definition of total", 16_431_923] in [
+        [c.value for c in row[:2]] for row in body_of(book["Definitions"])
+    ]
+    assert "unchecked" in values_in(book["Definitions"])
+    assert listed(*report) == []
+
+
+def test_a_tile_has_its_change_as_a_number(tmp_path):
+    text = '# T\n\n{{tile("Sales", week2, before=week1, against="last week")}}\n\nIt was {{total}}.'
+    first = openpyxl.load_workbook(saved(tmp_path, text)[2]).worksheets[0]
+    _, figure, change, words = next(row[:4] for row in first.values if row[0] == "Sales")
+    assert (figure, change) == (8_285_203, pytest.approx(8_285_203 / 8_146_720 - 1))
+    assert "last week" in words
+
+
 def test_a_label_stays_text(hard, book):
     cells = [row[0] for row in body_of(book["Table 6. Odd labels"])]
     assert [cell.value for cell in cells] == ODD_LABELS
@@ -201,7 +224,7 @@ def edited(tmp_path):
         book = openpyxl.load_workbook(path)
         edit(book.worksheets[1])
         book.save(tmp_path / "edited.xlsx")
-        return [each.partition(": ")[2] for each in listed(frame, folder, tmp_path / "edited.xlsx")]
+        return listed(frame, folder, tmp_path / "edited.xlsx")
 
     return after
 

@@ -14,7 +14,7 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
-import pypdfium2  # type: ignore[import-untyped, unused-ignore]
+import pypdfium2
 
 from nbagents.errors import InputError
 from nbagents.report.document import Block, Paragraph, PrintedTable, Span

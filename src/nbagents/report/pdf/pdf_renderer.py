@@ -30,8 +30,6 @@ class PdfRenderer:
                 if pages == page_texts(_built(frame), title):
                     read.alterations, read.rewordings = [], []
         read.count_figures(found)
-        for finding in read.alterations:
-            finding.message = f"{path.name}: {finding.message}"
         return read
 
 

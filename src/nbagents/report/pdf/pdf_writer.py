@@ -16,12 +16,13 @@ from nbagents.kit.fonts import families_for
 from nbagents.language.phrases import locale_of
 from nbagents.report import theme
 from nbagents.report.document import Block, Document
+from nbagents.report.paper_size import is_on_letter_paper
 from nbagents.report.pdf.pdf_layout import TEXT_WIDTH, PaperLayout, running_title
 
 
 def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) -> bytes:
     locale = locale_of(document.language)
-    width, height = (612, 792) if locale.territory in ("US", "CA", "MX") else (595.28, 841.89)
+    width, height = (612, 792) if is_on_letter_paper(document.language) else (595.28, 841.89)
     layout = PaperLayout(blocks, landscape_width=height - (width - TEXT_WIDTH))
     sections = layout.sections()
     families, missing = families_for(json.dumps(sections, ensure_ascii=False), document.language)
@@ -70,5 +71,7 @@ def _font_files(families: list[str], *, with_emoji: bool) -> list[Path]:
 def _advice(missing: set[str]) -> str:
     return (
         f"Can't make the PDF: no installed font has the characters {''.join(sorted(missing)[:8])}. "
-        "Install Noto Sans CJK (the package fonts-noto-cjk on Debian and Ubuntu), then export again."
+        "Install Noto Sans CJK for Chinese, Japanese or Korean (the package fonts-noto-cjk on Debian and "
+        "Ubuntu), Noto Color Emoji for emoji (fonts-noto-color-emoji) or else Noto Sans (fonts-noto-core), "
+        "then export again."
     )

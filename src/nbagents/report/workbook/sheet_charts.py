@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from datetime import datetime, time
 from itertools import count
 from typing import Any
 
-from xlsxwriter.utility import quote_sheetname, xl_range_abs  # type: ignore[import-untyped, unused-ignore]
+from xlsxwriter.utility import quote_sheetname, xl_range_abs
 
 from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
 from nbagents.report import theme
@@ -16,7 +17,7 @@ Options = dict[str, Any]
 
 CHART_WIDTH = 720
 """In pixels."""
-_MOST_LABELS = 16
+_LETTERS_ACROSS = 90
 _MOST_BAR_LABELS = 40
 _FONT = {"name": theme.FONT, "size": 9, "color": theme.MUTED}
 _STACKS = {"stacked": "stacked", "stacked_100": "percent_stacked", "waterfall": "stacked", "box": "stacked"}
@@ -44,15 +45,19 @@ class _PanelChart:
         self.book, self.sheet, self.chart, self.panel = book, sheet, chart, panel
         self.columns, self.aids = columns, aids
         self.drawn = list(zip(panel.series, columns, strict=True))
+        roles = {series.role for series in panel.series}
+        self.kind = chart.kind if "values" in roles else "line"
         # A spreadsheet draws no line over bars that lie, so there a target is a bar too.
-        self.is_lying = chart.is_horizontal and chart.kind in ("bar", "histogram")
-        if chart.kind in ("stacked", "stacked_100"):
-            self.is_lying = chart.is_horizontal and all(series.role == "values" for series in panel.series)
-        most = _MOST_BAR_LABELS if self.is_lying else _MOST_LABELS
-        self.has_labels = chart.kind == "bar" and len(chart.categories) * len(panel.series) <= most
+        can_lie = ("bar", "histogram", "stacked", "stacked_100") if roles == {"values"} else ("bar",)
+        self.is_lying = chart.is_horizontal and self.kind in can_lie
+        texts = [text for series in panel.series for text in series.texts]
+        room = len(texts) if self.is_lying else len(texts) * (max(map(len, texts), default=0) + 2)
+        self.has_labels = self.kind == "bar" and room <= (
+            _MOST_BAR_LABELS if self.is_lying else _LETTERS_ACROSS
+        )
 
     def draw(self) -> Any:
-        kind = self.chart.kind
+        kind = self.kind
         shape = kind if kind in ("line", "scatter") else "bar" if self.is_lying else "column"
         native = self.book.add_chart(
             {"type": shape} | ({"subtype": _STACKS[kind]} if kind in _STACKS else {})
@@ -92,7 +97,7 @@ class _PanelChart:
         return max(cells, key=lambda c: abs(c.content) if isinstance(c.content, float) else -1).number_format
 
     def _marks(self, series: ChartSeries, column: int) -> Options:
-        if self.chart.kind == "scatter":
+        if self.kind == "scatter":
             dot = {"type": "circle", "size": 6, "fill": {"color": series.colour}, "border": {"none": True}}
             return {"marker": dot, "points": self._points(series)}
         options = self._bars(series)
@@ -101,24 +106,28 @@ class _PanelChart:
         return options
 
     def _bars(self, series: ChartSeries) -> Options:
-        gap = 5 if self.chart.kind == "histogram" else 55
+        gap = 5 if self.kind == "histogram" else 55
         return {"fill": {"color": series.colour}, "points": self._points(series), "gap": gap}
 
-    def _points(self, series: ChartSeries) -> list[Options | None]:
-        colours = map(series.point_colours.get, range(max(series.point_colours, default=-1) + 1))
+    def _points(self, series: ChartSeries, more: dict[int, str] | None = None) -> list[Options | None]:
+        own = series.point_colours | (more or {})
+        colours = map(own.get, range(max(own, default=-1) + 1))
         return [{"fill": {"color": colour}} if colour else None for colour in colours]
 
     def _line(self, series: ChartSeries) -> Options:
         dash = {"target": "dash", "band_low": "square_dot", "band_high": "square_dot"}.get(series.role)
         line = {"color": series.colour, "width": 1.25 if dash else 2.25, "dash_type": dash or "solid"}
         paint = {"fill": {"color": series.colour}, "border": {"color": series.colour}}
-        if series.role == "target" and self.chart.kind != "line" and len(set(series.values)) > 1:
+        if series.role == "target" and self.kind != "line" and len(set(series.values)) > 1:
             return {"line": {"none": True}, "marker": {"type": "long_dash", "size": 14, **paint}}
         # A point with no neighbour makes no line.
         padded = [None, *series.values, None]
         triples = zip(padded, padded[1:], padded[2:], strict=False)
         has_lone_point = any(a is None and b is not None and c is None for a, b, c in triples)
-        return {"line": line} | ({"marker": {"type": "circle", "size": 5, **paint}} if has_lone_point else {})
+        if dash or not (has_lone_point or self.chart.faint or series.point_colours):
+            return {"line": line}
+        points = self._points(series, dict.fromkeys(self.chart.faint, "#FFFFFF"))
+        return {"line": line, "marker": {"type": "circle", "size": 5, **paint}, "points": points}
 
     def _add_floating_bars(self, native: Any) -> None:
         series = self.panel.series[0]
@@ -149,19 +158,27 @@ class _PanelChart:
             keys |= {"name": _as_text(chart.key_label), "name_font": name_font}
         if chart.kind == "scatter" or chart.is_dated:
             keys["num_format"] = self._format(0)
+        starts = (self.sheet.rows[row][0].content for row in self.sheet.body)
+        if chart.kind == "line" and all(
+            isinstance(start, datetime) and start.time() == time() for start in starts
+        ):
+            keys |= {
+                "text_axis": False,
+                "date_axis": True,
+            }  # It keeps the gaps between days, but knows no hours.
         if self.is_lying:
             keys |= {"interval_unit": 1, "crossing": "max"}
         amounts: Options = {
             "name": _as_text(self.panel.label),
             "name_font": name_font,
             "num_font": _FONT,
-            "num_format": "0%" if chart.kind == "stacked_100" else self._format(self.columns[0]),
+            "num_format": "0%" if self.kind == "stacked_100" else self._format(self.columns[0]),
             "line": {"none": True},
             "label_position": "next_to" if self.is_lying else "low",
             "major_gridlines": {"visible": not self.has_labels, "line": {"color": theme.RULE, "width": 0.5}},
         }
         numbers = [value for series in self.panel.series for value in series.values if value is not None]
-        if chart.kind in ("bar", "stacked", "histogram") and min(numbers, default=0) >= 0:
+        if self.kind in ("bar", "stacked", "histogram") and min(numbers, default=0) >= 0:
             amounts["min"] = 0  # Excel cuts the bars short when they are alike.
         if self.panel.title and len({panel.unit for panel in chart.panels}) == 1 < len(chart.panels):
             amounts |= _shared_scale(chart)

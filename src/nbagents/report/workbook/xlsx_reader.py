@@ -10,7 +10,7 @@ from pathlib import Path
 
 from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell  # type: ignore[import-untyped, unused-ignore]
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from nbagents.errors import InputError
 from nbagents.report.printing import shorten

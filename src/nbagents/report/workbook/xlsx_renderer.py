@@ -22,7 +22,7 @@ class WorkbookRenderer:
 
         saved, read = read_workbook(path), ReadBack(path.name, frame.ledger, frame.state)
         read.alterations = [
-            Finding(kind="altered", message=f"{path.name}: {difference}")
+            Finding(kind="altered", message=difference)
             for difference in changed_cells(workbook_sheets(frame), saved)
         ]
         rows = (cells for sheet in saved.values() for cells in sheet.values())

@@ -9,16 +9,17 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-import xlsxwriter  # type: ignore[import-untyped, unused-ignore]
-from xlsxwriter.utility import quote_sheetname  # type: ignore[import-untyped, unused-ignore]
+import xlsxwriter
+from xlsxwriter.utility import quote_sheetname
 
-from nbagents.language.phrases import locale_of
 from nbagents.report import theme
 from nbagents.report.document import Document, Picture
+from nbagents.report.paper_size import is_on_letter_paper
 from nbagents.report.printing import shorten
 from nbagents.report.workbook.sheet_cells import CellStyle, Sheet, SheetCell
 from nbagents.report.workbook.sheet_charts import CHART_WIDTH, sheet_charts
 
+_TYPE = {"font_name": theme.FONT, "font_size": 10}
 _RULED = {"bottom": 1, "bottom_color": theme.RULE}
 _STYLES: dict[CellStyle, dict[str, Any]] = {
     "plain": _RULED,
@@ -27,10 +28,10 @@ _STYLES: dict[CellStyle, dict[str, Any]] = {
     "total": {"bold": True, "top": 1, "top_color": theme.HEADING, "bg_color": theme.TINT},
     "header": {"bold": True, "font_color": "#FFFFFF", "bg_color": theme.HEADING, "valign": "top"},
     "title": {"bold": True, "font_size": 18, "font_color": theme.HEADING},
-    "caption": {"bold": True, "font_size": 13, "font_color": theme.HEADING},
+    "caption": {"bold": True, "font_size": 12, "font_color": theme.HEADING},
     "prose": {},
-    "note": {"font_size": 10, "font_color": theme.MUTED},
-    "verified": {"font_size": 10, "bg_color": theme.TINT},
+    "note": {"font_size": 9, "font_color": theme.MUTED},
+    "verified": {"font_size": 9, "bg_color": theme.TINT},
     "warning": {"bold": True, "font_color": theme.ALARM, "bg_color": theme.ALARM_TINT},
 }
 _TONES = {
@@ -43,13 +44,13 @@ _LINES: tuple[CellStyle, ...] = ("title", "caption", "prose", "note", "verified"
 _USUAL_WIDTH, _WIDEST_COLUMN, _LINE_WIDTH, _UPRIGHT_WIDTH = 9, 60, 90, 110
 """In digits, as a spreadsheet measures columns."""
 _WIDEST_AID = 45
-_ROWS_ON_A_SCREEN = 12
+_ROWS_ON_A_SCREEN, _ROWS_ON_A_PAGE = 8, 60
 _LETTER, _A4 = 1, 9
 
 
 def build_workbook(sheets: Sequence[Sheet], document: Document, created: datetime) -> bytes:
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(file, {"in_memory": True, "default_format_properties": _TYPE}) as book:
         book.set_properties({"title": document.title[:255], "created": created})
         writer = _SheetWriter(book, document)
         for sheet in sheets:
@@ -87,6 +88,8 @@ class _SheetWriter:
         if sheet.picture:
             self._draw(page, sheet, sheet.picture, *corner)
         self._set_up(page, is_wide=bool(sheet.picture) or sum(widths) > _UPRIGHT_WIDTH)
+        # No page break runs through a chart, unless its data is long.
+        page.fit_to_pages(1, 1 if sheet.picture and len(sheet.body) <= _ROWS_ON_A_PAGE else 0)
 
     def _write(self, page: Any, row: int, column: int, cell: SheetCell) -> None:
         """Never by `page.write`, which makes formulas and links of text."""
@@ -125,7 +128,6 @@ class _SheetWriter:
     ) -> Any:
         """The quote prefix keeps text from becoming a formula or a number when its cell is edited."""
         look = {
-            "font_name": theme.FONT,
             "font_color": theme.INK,
             "valign": "vcenter",
             "text_wrap": is_text,
@@ -157,10 +159,9 @@ class _SheetWriter:
     def _set_up(self, page: Any, *, is_wide: bool) -> None:
         page.hide_gridlines(2)
         page.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
-        page.set_paper(_LETTER if locale_of(self.document.language).territory in ("US", "CA", "MX") else _A4)
+        page.set_paper(_LETTER if is_on_letter_paper(self.document.language) else _A4)
         if is_wide:
             page.set_landscape()
-        page.fit_to_pages(1, 0)
         # The space keeps a title's first digits out of the font's size.
         page.set_footer(f"&L&8 {shorten(self.document.title, 90).replace('&', '&&')}&R&8 &P / &N")
 
@@ -205,8 +206,8 @@ def _text_width(text: str) -> float:
 
 def _height(cells: Sequence[SheetCell], widths: Sequence[float]) -> float:
     """In points. A spreadsheet doesn't fit the height of merged cells by itself."""
-    size = _STYLES[cells[0].style].get("font_size", 11)
-    scale = size / 11 * (1.08 if _STYLES[cells[0].style].get("bold") else 1)
+    size = _STYLES[cells[0].style].get("font_size", 10)
+    scale = size / 10 * (1.08 if _STYLES[cells[0].style].get("bold") else 1)
     lines = 1
     for cell, width in zip(cells, widths, strict=False):
         if isinstance(cell.content, str):
