@@ -1,4 +1,4 @@
-"""Drives runs through edits, refreshes, new data and periods, follow-ups, stops, kills, moves and resumes.
+"""Drives runs through edits, refreshes, new data and periods, follow-ups, exports, stops, kills and moves.
 
 One rule holds after every operation: if a run passes, what it shows equals a fresh computation from its
 present scripts and data. An operation that changes a run belongs here. Linux only.
@@ -16,6 +16,7 @@ import sys
 import tempfile
 import threading
 import traceback
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -38,6 +39,7 @@ from nbagents.events import RunUI
 from nbagents.settings import Settings
 from nbagents.workspace.scripts import body_of
 from report_reading import docx_text, files_of
+from saved_text import saved_text
 from scripted_server import ScriptedServer, call
 from scripted_team import ScriptedTeam, names_to_check, sales_frame, section
 
@@ -55,9 +57,12 @@ KINDS = (
     "resume",
     "cell",
     "meaning",
+    "export",
+    "export",
 )
 REGIONS = ("none", "West", "South")
 EDITED = ("code/0[23]*", "code/0[4-9]*", "code/coder*", "*/**/*base.*", "checks/*/*.sql")
+EXPORTED = ("report.pptx", "answer.pptx", "*.clean.*")
 SENTENCE = rf"\b((?:{'|'.join(NAMES)})\w*)(?: is|:) "
 """How a value is introduced by the Reporter below, or in an answer that code had to list."""
 
@@ -120,7 +125,7 @@ class Team(ScriptedTeam):
 
 
 def perform(operation: Json, ui: RunUI | None = None) -> None:
-    """One operation that runs scripts. Being refused, or failing, is no fault."""
+    """One operation that changes a run. Being refused, or failing, is no fault."""
     folder, argument = operation["run"], operation["argument"]
     options = {"api_base": operation["api_base"], "yes": True, "out": Path(folder).parent, "ui": ui}
     with suppress(nbagents.NbagentsError):
@@ -136,6 +141,9 @@ def perform(operation: Json, ui: RunUI | None = None) -> None:
             case "period":
                 export(Path(folder).parent, argument)
                 nbagents.refresh(folder, period=("2025-03", "2025-Q1", "last")[argument - 1], **options)
+            case "export":
+                with warnings.catch_warnings(action="ignore"):
+                    nbagents.Run(folder).export(("pptx", "pdf", "docx")[argument - 1], clean=argument > 1)
             case "question":
                 nbagents.analyze("Which?", {"floor": 1000 * argument}, follow=folder, **options)
             case "redo":
@@ -319,6 +327,11 @@ def machine(first: Path, api_base: str, kill: Callable[[Json], int], tally: Coun
                 for text in (docx_text(run.report), page) if delivery.documents else [run.text()]:
                     shown = re.findall(SENTENCE + r"(\d[\d,]*)", text)
                     assert named and shown == [(name, f"{fresh[name]:,}") for name in named]
+                # Whatever lies beside the report, recorded or not. A slide may repeat a sentence.
+                for path in (path for kind in EXPORTED for path in run.folder.glob(kind)):
+                    shown = re.findall(SENTENCE + r"(\d[\d,]*)", saved_text(path))
+                    assert set(shown) == {(name, f"{fresh[name]:,}") for name in named}
+                    tally["export read"] += 1
 
         def teardown(self) -> None:
             shutil.rmtree(self.root, ignore_errors=True)

@@ -20,6 +20,7 @@ from nbagents import api
 from nbagents.settings import OPTIONS
 from scripted_server import ScriptedServer
 from scripted_team import ScriptedTeam, sales_frame
+from slide_samples import company_template
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,6 +43,7 @@ def project(tmp_path, monkeypatch):
     sales_frame().to_csv("sales.csv", index=False)
     for name in ("next_month.csv", "june.csv"):
         sales_frame().replace(2100, 9000).to_csv(name, index=False)
+    company_template(tmp_path / "company.potx")
     on_sales, on_orders = ScriptedTeam(), ScriptedTeam()
     for texts in (on_orders.scripts, on_orders.checks):
         texts.update({key: text.replace("sales", "orders") for key, text in texts.items()})

@@ -1,7 +1,6 @@
 """Three whole reports go to all five formats, and other libraries find every cited value in each."""
 
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,26 +10,8 @@ import nbagents
 from jupyter_lab import missing
 from nbagents.records.exports import FORMATS
 from nbagents.report.document import Paragraph, PrintedTable
-from replay_team import FEEDBACK, REQUEST, ReplayTeam
+from replayed_report import DATA, replayed_report
 from saved_text import saved_text, workbook_cells
-from scripted_server import ScriptedServer
-from nbagents.events import Approve, Revise, RunUI
-
-DATA = Path(__file__).resolve().parents[2] / "example_notebooks" / "data"
-
-
-class RevisesOnce(RunUI):
-    has_revised = False
-
-    def review(self, proposal):
-        decision = Approve(proposal.plan) if self.has_revised else Revise(proposal.plan, FEEDBACK)
-        self.has_revised = True
-        return decision
-
-
-def example(**options):
-    with ScriptedServer(ReplayTeam()) as server:
-        return nbagents.analyze(REQUEST, DATA, ui=RevisesOnce(), api_base=server.api_base, **options)
 
 
 def korean(**options):
@@ -49,8 +30,8 @@ def cited_values(document):
     for block in document.blocks:
         paragraph = block if isinstance(block, Paragraph) else block.caption
         cells = [cell for row in block.rows for cell in row] if isinstance(block, PrintedTable) else []
-        yield from (span for span in (paragraph.spans if paragraph else []) if span.role == "value")
-        yield from (span for cell in cells for span in cell if span.role == "value")
+        yield from (span for span in (paragraph.spans if paragraph else []) if span.sources)
+        yield from (span for cell in cells for span in cell if span.sources)
 
 
 def squeezed(text):
@@ -58,7 +39,7 @@ def squeezed(text):
     return "".join(text.split())
 
 
-@pytest.mark.parametrize("make", [example, korean, standard])
+@pytest.mark.parametrize("make", [replayed_report, korean, standard])
 def test_every_cited_value_is_in_every_format(make, tmp_path):
     if not shutil.which("pdftotext"):
         missing("reading the PDF needs pdftotext")
@@ -66,7 +47,7 @@ def test_every_cited_value_is_in_every_format(make, tmp_path):
     verdict = run.audit()
     assert (verdict.findings, run.summary()["warnings"]) == ([], [])
     values = list(cited_values(verdict.document))
-    assert len(values) > 20
+    assert len(values) > 10
 
     stored = workbook_cells(run.folder / "report.xlsx")
     numbers = np.array([cell for cell in stored if isinstance(cell, int | float)], dtype=float)

@@ -41,6 +41,7 @@ class Team(ScriptedTeam):
     def __init__(self):
         super().__init__()
         del self.steps[1:]
+        self.scripts["Most units"] = self.scripts["Answer"]
 
     def coordinator(self, request):
         asked = section(request, "Request").rpartition("Now: ")[2].strip()
@@ -91,8 +92,21 @@ def double_the_total(run):
     script.write_text(script.read_text().replace(".sum()", ".sum() * 2"))
 
 
-def test_the_command_needs_no_model_script_runner_or_data(run):
+def test_a_git_clone_is_exported_as_it_was_delivered(run):
+    (run.folder / "data").rename("elsewhere")
+    assert command("export", run.folder, "--to", "pdf").exit_code == 3
+    text = saved_text(run.export("pdf", clean=True))
+    assert "13,580" in text and "The data is not with this copy" in text
+    Path("elsewhere").rename(run.folder / "data")
+    assert run.audit().findings == [] and "13,580" in saved_text(run.folder / "report.pdf")
+
+    double_the_total(run)
     shutil.rmtree(run.folder / "data")
+    with pytest.raises(InputError, match="--data"):
+        run.export("pdf")
+
+
+def test_the_command_needs_no_model(run):
     word = run.report.read_bytes()
     words = ["export", run.folder, "--to", "pptx", "--to", "PDF", "--json"]
     done = subprocess.run(
@@ -148,7 +162,7 @@ def test_an_audit_names_the_file_and_an_edited_one_is_kept(run):
 
     for path in (clean, run.folder / "evidence.docx"):
         path.unlink()
-    with pytest.warns(UserWarning, match="earlier/report.1.pptx"):
+    with pytest.warns(UserWarning, match=r"earlier/report\.1\.pptx"):
         run.export("pptx")
     assert "15,380" in saved_text(run.folder / "earlier" / "report.1.pptx")
     assert (run.audit().findings, run.exports) == ([], [deck])
@@ -177,7 +191,7 @@ def test_clean_copies_gain_the_warning_when_a_refresh_needs_review(run):
     assert "Sum of Amount" in saved_text(run.folder / "evidence.docx")
 
     double_the_total(run)
-    with pytest.raises(InputError, match="deepinsight refresh insights/first --to pdf --clean"):
+    with pytest.raises(InputError, match=r"deepinsight refresh insights/first --to pdf --clean"):
         run.export("pdf", clean=True)
     run.refresh()
     for text in map(saved_text, copies):

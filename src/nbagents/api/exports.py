@@ -1,6 +1,7 @@
 """Exporting a finished run, as a transaction. It needs no model, no script and none of the data."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nbagents.api.execute import all_or_nothing
 from nbagents.api.refreshing import require_finished
@@ -14,6 +15,7 @@ from nbagents.report.exporting import exported_files, keep_if_edited, standing_e
 from nbagents.report.framing import LAYOUT
 from nbagents.report.verdict import RunVerdict, derive_verdict
 from nbagents.settings import Settings
+from nbagents.sources.backends import backend_for
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest
 from nbagents.workspace.transaction import revising
@@ -34,6 +36,7 @@ def _export(folder: RunFolder, wanted: Sequence[Export], settings: Settings) -> 
     if all(export.format != "docx" for export in wanted) and templates.pop("docx", b""):
         notes.append(f"{settings.templates['docx']} was not used, since no Word file was exported.")
     with all_or_nothing(), revising(folder) as draft:
+        folder = _as_delivered(folder)
         present = derive_verdict(folder)
         _refuse_if_outdated(present, wanted)
         verdict = derive_verdict(folder, "never")
@@ -78,11 +81,22 @@ def export_what_is_missing(folder: RunFolder, settings: Settings, ui: RunUI) -> 
         ui.notify(Notice(f"Nothing was exported. {error}", lasts=True))
 
 
+def _as_delivered(folder: RunFolder) -> RunFolder:
+    """A git clone lacks the rows, and has all else that the report was built from."""
+    delivery = folder.load().delivery
+    recorded = {
+        folder.path / name: digest for name, digest in (delivery.row_files if delivery else {}).items()
+    }
+    return replace(folder, absent={path: digest for path, digest in recorded.items() if not path.exists()})
+
+
 def _refuse_if_outdated(verdict: RunVerdict, wanted: Sequence[Export]) -> None:
     """An export would then say something else than the report beside it."""
     if reason := next((f.message for f in verdict.findings if f.kind == "outdated"), None):
+        backend = backend_for(verdict.state.tables, verdict.folder.data)
         options = [f"--to {export.format}" for export in wanted if export.form != "evidence"]
         options += ["--clean"] if any(export.form == "clean" for export in wanted) else []
+        options += [] if all(map(backend.version, backend.tables)) else ["--data PATH"]
         raise InputError(
             f"{reason} This does both: deepinsight refresh {verdict.folder.shown} {' '.join(options)}"
         )
@@ -116,8 +130,10 @@ def _has_edits(verdict: RunVerdict, delivery: Delivery) -> bool:
 
 
 def _warnings_for_a_clean_copy(verdict: RunVerdict, rebuilt: Sequence[str]) -> list[Finding]:
-    """Of the saved documents that keep the run from passing. Their changed words are not repeated."""
-    return [
+    """What keeps the run from passing, apart from its evidence. Changed words are not repeated."""
+    message = "The data is not with this copy of the run, so the results could not be held against it."
+    without_data = [Finding(kind="stale", subject="data/", message=message)] if verdict.folder.absent else []
+    return without_data + [
         Finding(
             kind="altered", subject=name, message=f"{name} is no longer as it was built from the evidence."
         )

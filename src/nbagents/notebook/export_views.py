@@ -44,7 +44,8 @@ def exported_bundle(exported: Exported) -> Bundle:
     place = f"<p>Exported {links} in <code>{escape(verdict.folder.shown)}</code></p>"
     return {
         "text/html": card(
-            heading(verdict.badge, "warn" if verdict.findings else "good", ""),
+            # Unlike the run's own card, this one is never painted again, so it must not promise a pass.
+            heading(verdict.badge, "warn", "") if verdict.findings else "",
             place,
             *(tag("p", "warning", escape(note)) for note in exported.notes),
             *(muted(f"Needs review: {finding}") for finding in verdict.findings),

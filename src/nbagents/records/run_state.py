@@ -61,6 +61,8 @@ class Delivery(BaseModel):
     """That of report.docx and report.html. Those of an earlier one are not compared with today's."""
     text_digest: str = ""
     evidence_digest: str = ""
+    row_files: dict[str, str] = {}
+    """The digest of each snapshot and derived table, so that a copy without them can be exported."""
     exports: list[Export] = []
     """The other files that were built from the same text and evidence."""
 

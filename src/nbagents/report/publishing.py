@@ -20,6 +20,7 @@ def publish(
     delivery.layout = LAYOUT
     delivery.text_digest = folder.text_digest(delivery.text_file)
     delivery.evidence_digest = evidence_digest(folder, ledger)
+    delivery.row_files = {folder.relative(path): file_digest(path) for path in folder.row_files()}
     record(delivery)
     verdict = derive_verdict(folder, "never")
     if verdict.document and delivery.documents:

@@ -87,7 +87,8 @@ class Binding:
         ]
         own = {item.name for item in self._scope.own.calculations}
         used = [self._input(name) for name in verdict.uses if name not in own]
-        return digest(self._script, as_stored(calculation), *used, *map(file_digest, filter(None, files)))
+        digests = [folder.absent.get(path) or file_digest(path) for path in files if path]
+        return digest(self._script, as_stored(calculation), *used, *digests)
 
     @property
     def _period(self) -> str:
@@ -95,7 +96,8 @@ class Binding:
 
     def _input(self, name: str) -> str:
         if name in self._scope.tables:
-            return self._version(name) + str(cleaning_in(self._scope, name)) + self._cutoff.version(name)
+            version = self._scope.folder.absent.get(self._scope.folder.snapshot(name)) or self._version(name)
+            return version + str(cleaning_in(self._scope, name)) + self._cutoff.version(name)
         if name == VIEW and period_in(self._scope):
             return self._period
         found = self._scope.earlier.get(name)

@@ -200,7 +200,7 @@ def _missing_data(folder: RunFolder, state: RunState) -> list[Finding]:
             kind="stale", subject=t.name, message=f"The data of {t.source} is missing. Refresh with --data."
         )
         for t in state.tables
-        if not backend.version(t.name)
+        if not (backend.version(t.name) or folder.snapshot(t.name) in folder.absent)
     ]
 
 

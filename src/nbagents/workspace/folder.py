@@ -33,6 +33,8 @@ class RunFolder:
     """For a draft, where the run is or will be."""
     upgraded: Mapping[Path, bytes] = field(default_factory=dict, compare=False, repr=False)
     """For a run of an older format, the files that read otherwise than they are stored."""
+    absent: Mapping[Path, str] = field(default_factory=dict, compare=False, repr=False)
+    """For an export from a copy without the rows, the digests that those files had at delivery."""
 
     @classmethod
     def create(cls, parent: Path, subject: str, suffix: str = "") -> Self:
@@ -148,6 +150,10 @@ class RunFolder:
 
     def printed(self, step: int) -> Path:
         return self.results(step) / "output.txt"
+
+    def row_files(self) -> list[Path]:
+        """The snapshots and the derived tables, which git leaves out."""
+        return sorted([*self.data.glob("*.parquet"), *self.path.glob("tables/*/*.parquet")])
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix()
