@@ -66,6 +66,10 @@ class DeckOutline:
         if later and is_heading(later[0]) and isinstance(line, Paragraph) and line.style == "body":
             self.cover.insert(0, replace(self._point(line), style="byline"))
             body = [block for block in body if block is not line]
+        # On a page, tiles stand above the summary's heading. In a deck they are on its slide.
+        first = next((n for n, block in enumerate(body) if not _is_tiles(block)), 0)
+        if first and is_heading(body[first]):
+            body.insert(0, body.pop(first))
         self.topics: list[Topic] = []
         self.readings: list[Point] = []
         """How the data was read, under that heading. It is for the presenter."""
