@@ -75,10 +75,11 @@ def test_a_report_becomes_findings_in_real_placeholders_with_the_evidence_in_the
         assert slide.element.xpath("//a:fld/@type") == ["slidenum"]
         assert "Definition of" not in shown(slide)
     notes = summary.notes_slide.notes_text_frame.text
-    assert "Definition of total" in notes and "Definition of week2" in notes and "peak_day" not in notes
+    assert "Definition of total" in notes and "Definition of week2" in notes and "peak" not in notes
     everything = " ".join(read_slides(tmp_path / "report.pptx").body)
+    assert notes.splitlines()[1].startswith("[1] ") and notes.splitlines()[1].endswith(" — verified")
     for name in set(frame.numbers) & set(frame.ledger.entries):
-        assert f"Definition of {name}" in everything
+        assert f"[{frame.numbers[name]}] Definition of" in everything
     for block in frame.document.blocks:
         cells = [cell for row in block.rows for cell in row] if isinstance(block, PrintedTable) else []
         spans = block.spans if isinstance(block, Paragraph) else [span for cell in cells for span in cell]
@@ -102,6 +103,13 @@ def test_a_heading_with_no_text_of_its_own_is_kept_and_shown_if_flagged(tmp_path
     slide = rendered(frame_with([*blocks, chart_blocks({"bars": charts()["bars"]})[1]]), tmp_path).slides[1]
     assert slide.element.xpath("//a:r[a:rPr/a:highlight]/a:t/text()") == ["Sales doubled"]
     assert "By shop" in shown(slide) and "In the North" in slide.notes_slide.notes_text_frame.text
+
+
+def test_the_summarys_tiles_stand_on_its_slide(tmp_path):
+    _, summary = rendered(frame_with(hard_blocks()[:3]), tmp_path).slides
+    assert summary.shapes.title.text == "Sales came to $105K" and "north-western" in shown(summary)
+    (table,) = (shape.table for shape in summary.placeholders if shape.has_table)
+    assert [cell.text for cell in table.rows[1].cells] == ["$105K", "$205K", "$305K", "$405K"]
 
 
 def test_korean_gets_its_language_and_font(tmp_path):

@@ -22,8 +22,9 @@ def add_evidence(slides: Sequence[PlannedSlide], rows: Mapping[str, _Row], frame
             waiting += built_on - anchors
             anchors |= built_on
     cited[0] |= set(rows).difference(*cited)
+    points = {anchor: _line(row, _verdict(names.get(anchor, ""), frame)) for anchor, row in rows.items()}
     for slide, anchors in zip(slides, cited, strict=True):
-        if lines := [_line(row) for anchor, row in rows.items() if anchor in anchors]:
+        if lines := [point for anchor, point in points.items() if anchor in anchors]:
             slide.notes += [Point([Span(frame.phrases["evidence"], "bold")], is_by_code=True), *lines]
 
 
@@ -42,10 +43,17 @@ def _spans_on(slide: PlannedSlide) -> Iterator[Span]:
             yield from (Span("", link=anchor) for anchor in shape.table.anchors)
 
 
-def _line(row: _Row) -> Point:
+def _verdict(name: str, frame: ReportFrame) -> list[Span]:
+    """The appendix gives only the other verdicts, under a note that the notes don't have."""
+    entry = frame.ledger.entries.get(name)
+    is_verified = entry is not None and entry.verdict.status == "verified"
+    return [Span(frame.phrases["verified"], role="value", origin=name)] if is_verified else []
+
+
+def _line(row: _Row, verdict: list[Span]) -> Point:
     number, *cells = row
     spans = [Span("[", "bold"), *(replace(span, look="bold") for span in number), Span("] ", "bold")]
-    for position, cell in enumerate(filter(None, cells)):
-        spans += [Span(" — ")] if position else []
-        spans += [replace(span, text=span.text.replace("\n", " · "), look="plain") for span in cell]
+    for position, cell in enumerate(filter(None, [*cells, verdict])):
+        spans += [Span(" — ")] if position and not cell[0].text.startswith("\n") else []
+        spans += [replace(span, text=span.text.replace("\n", " — "), look="plain") for span in cell]
     return Point(spans, is_by_code=True)
