@@ -22,6 +22,7 @@ from docx.shared import Cm, Emu, Inches
 from nbagents.errors import InputError
 from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.report import theme
+from nbagents.report.paper_size import is_on_letter_paper
 
 _ABOUT_THE_ORIGINAL = ("/thumbnail", "/stylesWithEffects", "/extended-properties")
 _TEXT_WIDTH = Cm(16)
@@ -100,7 +101,7 @@ def _inherit_margins(word: WordFile) -> None:
 
 def _set_page(word: WordFile, language: str) -> None:
     section = word.sections[0]
-    is_letter = locale_of(language).territory in ("US", "CA", "MX")
+    is_letter = is_on_letter_paper(language)
     width, section.page_height = (Inches(8.5), Inches(11)) if is_letter else (Cm(21), Cm(29.7))
     section.page_width = width
     section.left_margin = section.right_margin = Emu((width - _TEXT_WIDTH) // 2)
