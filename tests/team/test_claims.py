@@ -106,3 +106,34 @@ def test_the_auditor_can_clear_a_sentence_that_was_carried_over(stage, typed):
     sales = sales_frame().assign(Qty=2)
     assert [f.kind for f in typed.refresh({"sales": sales}).findings] == ["carried_over"]
     assert typed.refresh({"sales": sales}, rewrite=True, **stage.options).findings == []
+
+
+def edited(run, old, new):
+    text = run.folder / "report.md"
+    text.write_text(text.read_text("utf-8").replace(old, new), "utf-8")
+    return run.refresh()
+
+
+def test_words_keep_their_claim_when_an_edit_swaps_what_is_printed_among_them(stage):
+    north, west = 'by_region["North"].revenue', 'by_region["West"].revenue'
+    sides = f'{{{{compare({north}, {west}, "devant", "derrière")}}}}'
+    stage.team.passages["units"] = f"De {{{{{north}}}}} à {{{{{west}}}}}. Il est {sides}."
+    run = stage.analyze()
+    edited(run, f"{north}}}}} à {{{{{west}", f"{west}}}}} à {{{{{north}")
+    edited(run, '"devant", "derrière"', '"derrière", "devant"')
+    assert {f.quote.replace("\xa0", " ").split()[0] for f in run.findings} == {"De", "Il"}
+
+
+def test_a_threshold_that_a_sentence_types_is_held_to_its_assumption(stage):
+    team = stage.team
+    team.scripts["Units"] = (
+        'big = kit.assume("big", 2000, "Amounts above this are large", unit="EUR")\n'
+        'kit.record("units", (kit.load("sales")["Amount"] > big).sum(), "Rows whose Amount exceeds big")\n'
+    )
+    team.checks["units"] = 'SELECT count(*) FROM sales WHERE "Amount" > (SELECT value FROM big)'
+    team.passages["units"] = "{{units}} orders topped 2,000."
+    run = stage.analyze("How many orders exceed 2000?")
+    assert run.findings == []
+    [script] = run.folder.glob("code/*_units.py")
+    script.write_text(script.read_text().replace("2000", "3000"))
+    assert [f.message[:35] for f in run.refresh().findings] == ["It says 2000, but big is now 3000. "]

@@ -196,6 +196,12 @@ def stands_alone(text: str, start: int, end: int) -> bool:
     return not (in_number.match(text, end - 1) or (start > 1 and in_number.match(text, start - 2)))
 
 
+def numbers_in(text: str) -> set[float]:
+    """Those that are typed in plain digits."""
+    spellings = (_digits(numeral) for numeral in NUMERAL.findall(text))
+    return {float(each) for each in spellings if re.fullmatch(r"[0-9]+(\.[0-9]+)?", each)}
+
+
 def _digits(numeral: str) -> str:
     """The same for 1,000 and 1000, and for 2.5 and 2,5."""
     return re.sub(r"[.,\u202f](?=\d{3}(?!\d))", "", numeral).replace(",", ".")

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 
 class Claim(BaseModel):
-    """One sentence's meaning, in the language of references. With no field set, it claims nothing."""
+    """One sentence's meaning, in the language of references."""
 
     values: list[str] = []
     """For each value that it prints, the one that its words describe. Empty for a label that they don't."""
@@ -12,6 +12,10 @@ class Claim(BaseModel):
     """What else must hold."""
     objection: str = ""
     """Why no result could bear it out."""
+    quotes: dict[str, int | float] = {}
+    """The assumptions whose values it types, with those values."""
+    words: str = ""
+    """The sentence as it was read, without its values. Empty if it has none."""
 
 
 class AcceptedWording(BaseModel, frozen=True):

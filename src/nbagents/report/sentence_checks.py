@@ -1,6 +1,7 @@
 """Holds each sentence to what the Auditor took it to claim, and to the data that it was written for."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from nbagents.language.values import BadExpression, Unavailable
 from nbagents.records.claims import Claim
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
-from nbagents.report.document import PrintedSentence, Slot
+from nbagents.report.document import Document, PrintedSentence, Slot
 from nbagents.report.printing import print_value
 
 _WHY_UNTESTABLE = {
@@ -38,7 +39,7 @@ class SentenceChecks:
         if (times := self._times_seen[sentence.wording]) > 1:
             sentence.wording += f" #{times}"
         self.sentences.append(sentence)
-        sentence.claim = self._state.claims.get(sentence.wording)
+        sentence.claim = self._state.claims.get(sentence.wording) or self._claim_of_the_same_words(sentence)
         sentence.unchecked_names = self._unchecked_names(sentence, backing)
         if not sentence.is_shown:
             return []
@@ -52,7 +53,28 @@ class SentenceChecks:
             findings.append(Finding(kind="carried_over", message=message))
         return findings
 
+    def _claim_of_the_same_words(self, sentence: PrintedSentence) -> Claim | None:
+        """Words mean what they meant, although an edit has put other references among them."""
+        words = words_of(sentence)
+        alike = [
+            (wording, claim)
+            for wording, claim in (self._state.claims.items() if words else ())
+            if _in_any_order(claim.words) == _in_any_order(words)
+        ]
+        if len(alike) != 1 or alike[0][0] in self._times_seen:
+            return None
+        is_reordered = alike[0][1].words != words
+        return (
+            Claim(objection="the words for more and for less have changed places.")
+            if is_reordered
+            else alike[0][1]
+        )
+
     def _faults(self, sentence: PrintedSentence, claim: Claim) -> Iterator[Finding]:
+        for name, typed in claim.quotes.items():
+            if (assumed := self._evaluator.assumptions.get(name)) and assumed.value != typed:
+                message = f"It says {typed:g}, but {name} is now {assumed.value:g}. Write {{{{{name}}}}} in its place."
+                yield Finding(kind="false_claim", message=message)
         if claim.objection:
             yield Finding(kind="unbacked_claim", message=f"No result bears this out: {claim.objection}")
         try:
@@ -87,6 +109,25 @@ class SentenceChecks:
             *(name for name in (*named, *sentence.quoted) if name.casefold() not in mentioned.casefold()),
             *(word for word, month in months.items() if month not in known_months),
         ]
+
+
+def words_of(sentence: PrintedSentence) -> str:
+    """A sentence with a gap for each value, or the choice of words that stands there. Empty without values."""
+
+    def gap(slot: Slot) -> str:
+        return f"⟦{slot.text if slot.source.startswith(('direction', 'compare')) else ''}⟧"
+
+    text = "".join(gap(part) if isinstance(part, Slot) else part for part in sentence.parts)
+    return " ".join(text.split()) if sentence.slots else ""
+
+
+def _in_any_order(words: str) -> str:
+    return re.sub("⟦(.+?)⟧", lambda choice: f"⟦{sorted(choice[1].split('/'))}⟧", words.replace("⟦⟧", "_"))
+
+
+def unread_sentences(document: Document, state: RunState) -> int:
+    """How many have come into a text since the Auditor read it."""
+    return sum(s.is_shown and s.claim is None for s in document.sentences) if state.claims else 0
 
 
 def falsehoods(claim: Claim, slots: Sequence[Slot], evaluator: Evaluator, language: str) -> list[str]:

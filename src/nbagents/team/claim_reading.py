@@ -6,7 +6,7 @@ from itertools import pairwise
 from nbagents.agent import Done, ToolError
 from nbagents.errors import GaveUp
 from nbagents.language.expressions import Evaluator
-from nbagents.language.numerals import Labels
+from nbagents.language.numerals import Labels, numbers_in
 from nbagents.language.stored_claims import take_apart
 from nbagents.language.values import BadExpression, Unavailable
 from nbagents.records.claims import Claim
@@ -14,7 +14,7 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.report.composing import compose
 from nbagents.report.document import PrintedSentence, Slot
-from nbagents.report.sentence_checks import falsehoods
+from nbagents.report.sentence_checks import falsehoods, words_of
 from nbagents.team.prompting import sections
 from nbagents.team.results_index import results_index
 from nbagents.team.roles.claim_reader import (
@@ -128,6 +128,12 @@ class ClaimReader:
         slots = line.sentence.slots
         must_tie = [name for name, slot in zip(line.slots, slots, strict=True) if slot.must_be_tied]
         claim = take_apart(answer.condition, line.slots, self._references, must_tie)
+        typed, assumed = (
+            numbers_in(self._evaluator.labels.blank(line.sentence.typed)),
+            self._ledger.assumptions,
+        )
+        claim.quotes = {name: each.value for name, each in assumed.items() if each.value in typed}
+        claim.words = words_of(line.sentence)
         try:
             falsehoods(claim, slots, self._evaluator, self._context.state.language)
         except Unavailable as cause:
