@@ -2,6 +2,7 @@
 
 import pytest
 
+from report_reading import docx_text
 from scripted_auditor import sentences_to_read
 from scripted_server import call
 from scripted_team import sales_frame
@@ -122,6 +123,13 @@ def test_words_keep_their_claim_when_an_edit_swaps_what_is_printed_among_them(st
     edited(run, f"{north}}}}} à {{{{{west}", f"{west}}}}} à {{{{{north}")
     edited(run, '"devant", "derrière"', '"derrière", "devant"')
     assert {f.quote.replace("\xa0", " ").split()[0] for f in run.findings} == {"De", "Il"}
+
+
+def test_a_pass_says_how_many_sentences_were_edited_since_the_auditor_read_them(stage):
+    run = edited(stage.analyze(), "We sold", "We shipped")
+    assert run.verdict().badge == "Audit passed, with 1 sentence that the Auditor hasn't read"
+    assert "changed since the Auditor read the text: 1." in docx_text(run.report)
+    assert run.refresh(rewrite=True, **stage.options).verdict().badge == "Audit passed"
 
 
 def test_a_threshold_that_a_sentence_types_is_held_to_its_assumption(stage):

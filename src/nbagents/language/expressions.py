@@ -191,7 +191,7 @@ class Evaluator:
 
     def _grounded(self, value: Value, node: ast.expr) -> Value:
         is_of_period = any(map(self.is_period, ast.walk(node)))
-        if not (is_of_period or any(source in self.ledger.entries for source in value.sources)):
+        if not (is_of_period or (self.ledger.entries.keys() | self.ledger.assumptions) & {*value.sources}):
             raise BadExpression("each part of a condition must depend on a calculation")
         return value
 

@@ -27,9 +27,10 @@ def compose(
 ) -> Document:
     """Prints a text's values. Charts come from `folder`, and `judgements` mark the sentences they quote.
 
-    A draft that `will_be_read` by the Auditor is spared the lists of claim words.
+    A draft that `will_be_read` by the Auditor is spared the lists of claim words, and earlier readings.
     """
     parts, sources = read_markdown(markdown)
+    state = state.model_copy(update={"claims": {}, "carried_over": []}) if will_be_read else state
     prose = Prose(ledger, state, judgements, will_be_read=will_be_read)
     prose.declare_assumptions(sources)
     exhibits = Exhibits(prose, folder)

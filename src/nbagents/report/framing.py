@@ -26,6 +26,7 @@ from nbagents.report.document import (
     is_heading,
 )
 from nbagents.report.printing import print_value, shorten
+from nbagents.report.sentence_checks import unread_sentences
 from nbagents.sources.backends import backend_kind
 from nbagents.sources.reading_notes import in_language
 
@@ -150,7 +151,8 @@ class ReportFrame:
         if len(data := " · ".join(self._data())) <= DATA_IN_BYLINE:
             parts.append(data)
         lines = [_paragraph(" · ".join(filter(None, parts)), "byline")]
-        if not self.is_clean and (request := self.state.report_request.strip()):
+        # Feedback may have overruled the request's own words.
+        if not (self.is_clean or self.state.version) and (request := self.state.request.strip()):
             lines.append(_paragraph(self.phrases["request"].format(request=shorten(request, 300)), "byline"))
         return lines
 
@@ -178,6 +180,8 @@ class ReportFrame:
             parts.append(phrases["one_engine"])
         if counts["unchecked"]:
             parts.append(phrases["some_unchecked"].format(count=counts["unchecked"]))
+        if unread := unread_sentences(self.document, self.state):
+            parts.append(phrases_for(self.state.language, "claims")["unread"].format(count=unread))
         if self.document.withheld:
             parts.append(self._pointer("some_withheld", len(self.document.withheld)))
         if self.state.delivery and not self.state.delivery.is_by_model:

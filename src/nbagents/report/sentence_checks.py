@@ -73,7 +73,7 @@ class SentenceChecks:
     def _faults(self, sentence: PrintedSentence, claim: Claim) -> Iterator[Finding]:
         for name, typed in claim.quotes.items():
             if (assumed := self._evaluator.assumptions.get(name)) and assumed.value != typed:
-                message = f"It says {typed:g}, but {name} is now {assumed.value:g}. Write {{{{{name}}}}} in its place."
+                message = f"It says {typed:g}, but {name} is now {assumed.value:g}. Write {{{{{name}}}}}."
                 yield Finding(kind="false_claim", message=message)
         if claim.objection:
             yield Finding(kind="unbacked_claim", message=f"No result bears this out: {claim.objection}")
@@ -112,7 +112,7 @@ class SentenceChecks:
 
 
 def words_of(sentence: PrintedSentence) -> str:
-    """A sentence with a gap for each value, or the choice of words that stands there. Empty without values."""
+    """A sentence with a gap, or the choice of words, for each value. Empty if it has no value."""
 
     def gap(slot: Slot) -> str:
         return f"⟦{slot.text if slot.source.startswith(('direction', 'compare')) else ''}⟧"

@@ -20,6 +20,7 @@ from nbagents.report.framing import LAYOUT, ReportFrame
 from nbagents.report.read_back import ReadBack
 from nbagents.report.renderers import RENDERERS
 from nbagents.report.rewordings import HOW_TO_ACCEPT, Rewording, rewordings_as_html, rewordings_as_text
+from nbagents.report.sentence_checks import unread_sentences
 from nbagents.verification.ledger import evidence_digest, load_ledger
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest
@@ -73,12 +74,12 @@ class RunVerdict:
             return _UNFINISHED[self.state.status][0]
         if self.findings:
             return "Needs review"
-        unchecked = self.counts["unchecked"]
-        return (
-            f"Audit passed, with {unchecked} of {self.counts.total()} unchecked"
-            if unchecked
-            else "Audit passed"
-        )
+        gaps = []
+        if unchecked := self.counts["unchecked"]:
+            gaps.append(f"{unchecked} of {self.counts.total()} unchecked")
+        if unread := self.document and unread_sentences(self.document, self.state):
+            gaps.append(f"{unread} sentence{'s' * (unread > 1)} that the Auditor hasn't read")
+        return f"Audit passed, with {' and '.join(gaps)}" if gaps else "Audit passed"
 
     @property
     def exit_status(self) -> int:

@@ -201,8 +201,7 @@ class Report(Deliverable):
     def _have_read(self, draft: str, ledger: Ledger, auditor: Auditor, reader: ClaimReader) -> None:
         """Judging needs the values and checking must not see them, so they are two conversations."""
         state = self.context.state
-        unread = state.model_copy(update={"claims": {}, "carried_over": []})
-        text = compose(draft, ledger, unread, will_be_read=True).plain_text()
+        text = compose(draft, ledger, state, will_be_read=True).plain_text()
         objections, read = both(self.context, partial(auditor.read, text), partial(reader.read, draft))
         self._keep(read)
         state.auditor_findings = [*objections, *read.findings]

@@ -63,7 +63,8 @@ def _telling_rows(calculation: Calculation, most_rows: int | None) -> set[int]:
             row: cell for row in places if isinstance(cell := calculation.rows[row][column], int | float)
         }
         kept |= {pick(values, key=values.__getitem__) for pick in (max, min) if values}
-    others = dict.fromkeys(place for place in (*places[:1], *places[-2:], *places) if place not in kept)
+    rest = places[::-1] if calculation.fields[0].kind == "date" else places  # The latest matter most.
+    others = dict.fromkeys(place for place in (*places[:1], *places[-2:], *rest) if place not in kept)
     return kept.union(list(others)[: max(0, most_rows - len(kept))])
 
 
