@@ -15,12 +15,11 @@ def byline(state, ledger):
     return [block.text for block in blocks if getattr(block, "style", "") == "byline"]
 
 
-def test_a_revision_gives_its_version_and_the_first_request():
+def test_a_revision_gives_its_version_and_no_request():
     state = run_state(request="Leave out freight.")
     state.revision = Revision(request="Review the month.", number=3)
     assert byline(state, shop()) == [
         "Jan 5, 2026 · Version 3 · sales.csv (836 rows)",
-        "Request: Review the month.",
     ]
 
 
