@@ -39,8 +39,9 @@ class TruePrints:
         found = _NUMBER.search(text)
         if found and isinstance(value.cell, int | float):
             number = format_number(abs(value.cell), self._decimals(found), self.language)
-            if self.is_true(mended := text.replace(found[0], number, 1), value):
-                return mended
+            mended = text.replace(found[0], number, 1)
+            with_its_unit = f"{text[: found.start()]}{number}\xa0{value.unit.text}".strip()
+            return next((each for each in (mended, with_its_unit) if self.is_true(each, value)), today)
         return today
 
     def is_true(self, text: str, value: Value) -> bool:
