@@ -9,7 +9,7 @@ from nbagents.language.phrases import phrases_for
 from nbagents.language.values import Value
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.run_state import RunState
-from nbagents.report.caveats import definition_of, sentences_of
+from nbagents.report.caveats import sentences_of
 from nbagents.report.cited_cells import CitedCells, in_full
 from nbagents.report.document import Document, PrintedTable, Span, anchor_of
 from nbagents.report.printing import print_value, shorten
@@ -72,13 +72,11 @@ class EvidenceTables:
         return self._grid(rows)
 
     def _definition(self, entry: LedgerEntry) -> str:
-        """Of a recipe's, only what is shown and, the first time, what its measure is."""
-        text = definition_of(entry)
-        if entry.step.author == "recipe":
-            first, *later = sentences_of(entry)
-            new = [first, *(sentence for sentence in later[:1] if sentence not in self._said)]
-            self._said.update(new)
-            text = " ".join(new).replace("。 ", "。")
+        """What is shown and, the first time, what its measure is. The page and the workbook have the rest."""
+        first, *later = sentences_of(entry)
+        new = [first, *(sentence for sentence in later[:1] if sentence not in self._said)]
+        self._said.update(new)
+        text = " ".join(new).replace("。 ", "。")
         return _IDENTIFIER.sub(lambda found: self._in_words(found, entry), text)
 
     def _in_words(self, found: re.Match[str], entry: LedgerEntry) -> str:
