@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -8,13 +9,18 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from matplotlib import font_manager
+from matplotlib.colors import to_hex
 from matplotlib.image import imread
 from matplotlib.text import Text
 
 from nbagents import kit
-from nbagents.kit import fonts, plots
+from nbagents.charting.chart_description import describe_chart
+from nbagents.charting.colours import ACCENT, FALL, GREY
+from nbagents.kit import drawing, fonts
 from nbagents.kit.running_step import current
 from nbagents.language.formatting import format_value
+from nbagents.records.charts import ChartRequest
+from nbagents.records.periods import ReportingPeriod
 from nbagents.report.document import text_of
 from report_samples import composed, shop, table
 
@@ -56,16 +62,18 @@ def test_a_bar_rounds_a_half_as_the_text_does(begin, draw):
 def labels_and_cells(calculation, kind, language):
     """The numbers written on a chart, and those in the report's table, column by column."""
     columns = [field.name for field in calculation.fields if not field.is_key]
-    figure, _ = plots.draw(calculation, plots.ChartRequest(kind, columns, None, None, {}, [], language))
+    figure = drawing.draw(
+        describe_chart([calculation], ChartRequest(kind=kind, y=columns), {}, language), language
+    )
     grid = composed("{{table(drawn)}}", shop(calculation), language=language).blocks[-1]
     cells = [text_of(cell) for column in zip(*grid.rows[1:], strict=True) for cell in column]
-    labels = [label for label in texts(figure.axes[0].texts) if label not in ("Key", "")]
+    labels = [label for label in texts(figure.axes[0].texts) if label not in ("Key", "", "–")]
     return labels, [cell for cell in cells[len(calculation.keys) * len(calculation.rows) :] if cell != "–"]
 
 
 @given(
     numbers=st.lists(
-        st.floats(-1e6, 1e6) | st.floats(0, 1) | st.integers(-(10**5), 10**5).map(lambda n: n / 8),
+        st.floats(-9999, 9999) | st.floats(0, 1) | st.integers(-79_999, 79_999).map(lambda n: n / 8),
         min_size=1,
         max_size=4,
     ),
@@ -76,7 +84,7 @@ def labels_and_cells(calculation, kind, language):
 @example(numbers=[2024.0, 1999.0], unit="", name="year", language="en")
 @example(numbers=[0.4, 1e-9, 0.0], unit="", name="p_value", language="fr")
 @example(numbers=[12.25, None, 0.001], unit="%", name="amount", language="de")
-def test_a_label_on_a_chart_equals_the_cell_in_the_table(numbers, unit, name, language):
+def test_a_short_label_on_a_chart_equals_the_cell_in_the_table(numbers, unit, name, language):
     rows = [[f"A long name for row {row}", number] for row, number in enumerate(numbers)]
     labels, cells = labels_and_cells(table("drawn", "key", {name: unit}, rows), "bar", language)
     assert labels == cells
@@ -103,10 +111,11 @@ def test_long_labels_get_horizontal_bars_and_a_cut_is_stated(begin, draw):
     assert len(draw("totals")[1].axes[0].patches) == 30
 
 
-@pytest.mark.parametrize(("language", "expected"), [("en", "20,000"), ("de", "20.000"), ("xx", "20,000")])
+@pytest.mark.parametrize(("language", "expected"), [("en", "20K"), ("de", "20.000"), ("ko", "2만")])
 def test_thousands_follow_the_language(begin, draw, language, expected):
-    record(begin(language).groupby("region")["amount"].sum())
-    assert expected in texts(draw("totals")[1].axes[0].get_yticklabels())
+    begin(language)
+    record(pd.Series({"a": 1000, "b": 40_000}))
+    assert expected in texts(draw("totals", kind="line")[1].axes[0].get_yticklabels())
 
 
 @pytest.mark.parametrize(
@@ -239,3 +248,83 @@ def test_a_line_runs_along_another_column_and_a_band_is_shaded(begin, draw):
         (2, 6),
     }
     assert axes.get_ylim()[1] >= 9
+
+
+def colours(figure):
+    return [to_hex(bar.get_facecolor()) for bar in figure.axes[0].patches]
+
+
+def test_a_highlight_follows_a_recorded_label_and_a_key_that_is_gone_does_no_harm(begin, draw, capsys):
+    begin()
+    record(pd.Series({"North": 9, "South": 5, "top": 1}))
+    record("South", "slowest")
+    assert colours(draw("totals", highlight="{slowest}")[1]) == [GREY, ACCENT, GREY]
+    assert colours(draw("totals", "Why {slowest} lags")[1]) == [GREY, ACCENT, GREY]
+    assert colours(draw("totals", highlight="top")[1]) == [GREY, GREY, ACCENT]
+    assert colours(draw("totals", highlight="East")[1]) == [ACCENT] * 3
+    assert "'East', which is no key of totals" in capsys.readouterr().out
+
+
+def test_the_period_is_highlighted_among_months_and_days(begin, draw):
+    begin()
+    current().state.period = ReportingPeriod(grain="month", start="2025-02-01", end="2025-02-28")
+    record(pd.Series([5, 6, 9], pd.period_range("2025-01", periods=3, freq="M", name="month")))
+    assert colours(draw("totals", highlight="{period}")[1]) == [GREY, ACCENT, GREY]
+    record(pd.Series([5, 6, 9], pd.date_range("2025-01-31", periods=3, name="day")), "days")
+    assert colours(draw("days", "Sales up to {period}")[1]) == [GREY, ACCENT, ACCENT]
+
+
+def test_a_waterfall_floats_its_steps_between_two_recorded_totals(begin, draw):
+    begin()
+    record(pd.Series({"Price": 30, "Volume": -150}))
+    record(100, "last_year"), record(-20, "this_year")
+    chart, figure = draw("totals", kind="waterfall", ends=("last_year", "this_year"))
+    (axes,) = figure.axes
+    assert [(bar.get_y(), bar.get_height()) for bar in axes.patches] == [
+        (0, 100),
+        (100, 30),
+        (130, -150),
+        (0, -20),
+    ]
+    assert texts(axes.texts) == ["100", "+30", "−150", "−20"]
+    assert colours(figure)[1:3] == [ACCENT, FALL]
+    assert chart.shows == ["totals", "last_year", "this_year"]
+    with pytest.raises(ValueError, match="doesn't add up"):
+        draw("totals", kind="waterfall", ends=("this_year", "last_year"))
+
+
+def test_a_target_is_a_recorded_or_assumed_number_and_never_a_typed_one(begin, draw):
+    begin()
+    record(pd.Series({"a": 3, "b": 9, "c": 5}))
+    record(6, "average"), kit.assume("goal", 12, "The goal")
+    assert draw("totals", target="average")[0].shows == ["totals", "average"]
+    (axes,) = draw("totals", target="goal")[1].axes
+    assert "Goal  12" in texts(axes.texts) and axes.get_ylim()[1] > 12
+    with pytest.raises(ValueError, match="target= is a column of totals"):
+        draw("totals", target=12)
+
+
+@pytest.mark.parametrize("kind", ["line", "stacked"])
+def test_series_are_named_at_their_ends_without_touching(begin, draw, kind):
+    begin()
+    keys = pd.MultiIndex.from_product([pd.period_range("2025-01", periods=2, freq="M"), [*"ABCDE"]])
+    record(pd.Series([900, 1, 2, 3, 4, 900, 5, 5, 5, 6], keys))
+    _, figure = draw("totals", kind=kind)
+    names = [text for text in figure.axes[0].texts if text.get_text()[0] in "ABCDE"]
+    boxes = [Text.get_window_extent(name) for name in names]
+    assert len(names) == 5 and not figure.legends
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_small_charts_share_one_scale(begin, draw):
+    record(begin().groupby(["region", "size"])["amount"].sum())
+    _, figure = draw("totals", split="size", kind="line")
+    assert [axes.get_title("left") for axes in figure.axes] == ["1L", "500ml"]
+    assert len({axes.get_ylim() for axes in figure.axes}) == 1
+
+
+def test_a_box_is_drawn_from_what_describe_gives(begin, draw):
+    quartiles = record(begin().groupby("region")["amount"].describe())
+    (axes,) = draw("totals", kind="box")[1].axes
+    assert [bar.get_y() for bar in axes.patches] == list(quartiles["25%"])
+    assert [bar.get_y() + bar.get_height() for bar in axes.patches] == pytest.approx(list(quartiles["75%"]))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from nbagents.charting.chart_grid import Grid, Track, grid_of
 from nbagents.charting.chart_words import LETTERS_ACROSS, ChartWords, letters_in
 from nbagents.charting.emphasis import Emphasis
-from nbagents.charting.kind_rules import amounts, cut_down, refuse_misfit_options, refuse_misfit_table
+from nbagents.charting.kind_rules import amounts, cut_down, refuse_misfit_options, refuse_misfit_table, summed
 from nbagents.charting.scatter_description import describe_scatter
 from nbagents.language.units import canonical
 from nbagents.records.charts import ChartDescription, ChartPanel, ChartRequest, ChartSeries
@@ -20,17 +20,20 @@ WIDEST_RATIO = 25
 def describe_chart(
     shown: Sequence[Calculation], request: ChartRequest, labels: Mapping[str, str], language: str
 ) -> ChartDescription:
-    """`shown` is the table, and then any recorded target. A table that doesn't fit raises a ValueError."""
+    """`shown` is the table, and then any recorded target or totals. A misfit raises a ValueError."""
     words = ChartWords(labels, language)
     refuse_misfit_options(request)
     if request.kind == "scatter":
         return describe_scatter(shown[0], request, words)
     whole = _with_level_target(grid_of(shown[0], request), request, shown[1:])
+    whole = _between_totals(whole, shown[1:], words) if request.ends else whole
     refuse_misfit_table(whole, request)
     grid = cut_down(whole, request)
     emphasis = Emphasis(grid, request)
 
-    categories = words.keys(grid.keys, grid.key, is_dated=grid.is_dated)
+    categories = words.keys(grid.keys[1:-1] if request.ends else grid.keys, grid.key, is_dated=grid.is_dated)
+    if request.ends:
+        categories = [str(grid.keys[0]), *categories, str(grid.keys[-1])]
     for place, count in grid.folded.items():
         categories[place] = words.say("rest", count=count)
     key_label = words.label(grid.key)
@@ -73,6 +76,13 @@ def _with_level_target(grid: Grid, request: ChartRequest, recorded: Sequence[Cal
     return replace(grid, tracks=grid.tracks + targets)
 
 
+def _between_totals(grid: Grid, totals: Sequence[Calculation], words: ChartWords) -> Grid:
+    first, last = (words.name(total.as_field) for total in totals)
+    start, end = (None if total.value is None else float(total.value) for total in totals)
+    tracks = [replace(track, values=[start, *track.values, end]) for track in grid.tracks]
+    return replace(grid, keys=[first, *grid.keys, last], tracks=tracks, is_dated=False)
+
+
 def _panels(grid: Grid, emphasis: Emphasis, words: ChartWords) -> list[ChartPanel]:
     kind, panels = emphasis.kind, []
     second = list(dict.fromkeys(track.key for track in grid.main if not track.folded))
@@ -86,7 +96,10 @@ def _panels(grid: Grid, emphasis: Emphasis, words: ChartWords) -> list[ChartPane
 
     for tracks in _sharing_an_axis(grid, kind):
         columns = list(dict.fromkeys(track.column for track in tracks if track.role in ("values", "line")))
-        label = words.label(*columns)
+        # A box's columns are named for their quartiles, so its table says what they measure.
+        label = words.label(
+            *([columns[0].model_copy(update={"name": grid.name})] if kind == "box" else columns)
+        )
         if kind == "stacked_100":
             label = words.say("share", values=", ".join(map(words.name, columns)))
         series = [
@@ -95,13 +108,20 @@ def _panels(grid: Grid, emphasis: Emphasis, words: ChartWords) -> list[ChartPane
         ]
         for part, title in zip(grid.parts, titles, strict=True):
             own = [each for each, track in zip(series, tracks, strict=True) if track.part == part]
-            panels.append(ChartPanel(own, label, columns[0].unit, title))
+            stack = [track for track in grid.main if track.part == part and kind == "stacked"]
+            panels.append(ChartPanel(own, label, columns[0].unit, title, _total_texts(stack, words)))
     return panels
+
+
+def _total_texts(stack: list[Track], words: ChartWords) -> list[str]:
+    if not stack or any(value < 0 for track in stack for value in track.numbers):
+        return []
+    return words.figures([Track(stack[0].column, summed(stack)), *stack])[0]
 
 
 def _figures(tracks: list[Track], emphasis: Emphasis, words: ChartWords) -> list[list[str]]:
     if emphasis.kind == "stacked_100":
-        return words.figures([_as_shares(track, tracks) for track in tracks])
+        return [_share_texts(track, tracks, words) for track in tracks]
     figures = words.figures(tracks)
     if emphasis.kind == "waterfall":
         rises = [
@@ -111,14 +131,10 @@ def _figures(tracks: list[Track], emphasis: Emphasis, words: ChartWords) -> list
     return figures
 
 
-def _as_shares(track: Track, among: list[Track]) -> Track:
-    stacks = zip(*(other.values for other in among if other.part == track.part), strict=True)
-    wholes = (sum(filter(None, stack)) for stack in stacks)
-    shares = [
-        100 * v / whole if v is not None and whole else None
-        for v, whole in zip(track.values, wholes, strict=True)
-    ]
-    return Track(Field(name="share", kind="number", unit="%"), shares)
+def _share_texts(track: Track, among: list[Track], words: ChartWords) -> list[str]:
+    wholes = summed([other for other in among if other.part == track.part])
+    pairs = zip(track.values, wholes, strict=True)
+    return [words.share(100 * value / whole) if value is not None and whole else "" for value, whole in pairs]
 
 
 def _sharing_an_axis(grid: Grid, kind: str) -> list[list[Track]]:

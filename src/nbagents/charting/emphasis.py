@@ -33,7 +33,7 @@ class Emphasis:
 
     def colour(self, track: Track) -> str:
         if track.role == "target":
-            return INK
+            return INK if self._has_series or self.request.line or self.kind == "line" else PALETTE[1]
         if track.role == "line":
             return INK if self._has_series else PALETTE[1]
         own = self._own_colour(track if track.role == "values" else self.grid.main[-1])
@@ -52,7 +52,9 @@ class Emphasis:
             colours |= dict.fromkeys(self.totals, TOTAL)
         elif self._greys_other_places:
             colours = {n: ACCENT for n in self.places if not self.parts or track.part in self.parts}
-        elif self.places and self.kind != "line":
+        elif self.kind == "line":
+            colours = dict.fromkeys([] if self._has_series else self.places, PALETTE[1])
+        elif self.places:
             colours = {n: paler(colour, 0.5) for n in places if n not in self.places}
         return colours | {n: paler(colours.get(n, colour)) for n in self.faint}
 

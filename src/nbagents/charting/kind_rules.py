@@ -16,6 +16,7 @@ _TAKEN_BY = {
     "band": ("line",),
     "line": ("bar", "stacked"),
     "target": ("bar", "line", "stacked"),
+    "ends": ("waterfall",),
     "subtotals": ("waterfall",),
     "split": ("bar", "line", "stacked", "stacked_100", "histogram", "box"),
 }
@@ -86,10 +87,10 @@ def amounts(grid: Grid, request: ChartRequest) -> dict[int, float]:
         tracks = [track for track in tracks if track.column == tracks[2].column]
     elif not request.kind.startswith("stacked"):
         tracks = [track for track in tracks if track.column == tracks[0].column]
-    return {n: total for n, total in enumerate(_summed(tracks)) if total is not None}
+    return {n: total for n, total in enumerate(summed(tracks)) if total is not None}
 
 
-def _summed(tracks: list[Track]) -> list[float | None]:
+def summed(tracks: list[Track]) -> list[float | None]:
     columns = (
         [v for v in values if v is not None] for values in zip(*(t.values for t in tracks), strict=True)
     )
@@ -101,7 +102,7 @@ def _refuse_open_waterfall(grid: Grid, request: ChartRequest) -> None:
     if len(grid.main) > 1 or len(values) < 3 or any(values[n] is None for n in totals):
         raise ValueError(
             f"A waterfall takes one column of {grid.name}: the starting total in the first row, "
-            "a row for each change, and the final total in the last."
+            "a row for each change, and the final total in the last. Or name two recorded totals as ends=."
         )
     for start, end in pairwise(totals):
         *steps, total = (value or 0 for value in values[start : end + 1])
@@ -157,5 +158,5 @@ def _with_small_layers_folded(grid: Grid, request: ChartRequest) -> Grid:
     tracks = [track for key in kept for track in grid.main if track.key == key]
     for part in grid.parts:
         if rest := [track for track in grid.main if track.part == part and track.key not in kept]:
-            tracks.append(Track(rest[0].column, _summed(rest), part=part, folded=len(sizes) - len(kept)))
+            tracks.append(Track(rest[0].column, summed(rest), part=part, folded=len(sizes) - len(kept)))
     return replace(grid, tracks=tracks + [track for track in grid.tracks if track.role != "values"])

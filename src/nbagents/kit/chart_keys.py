@@ -31,7 +31,7 @@ class ChartKeys:
         """A key of the table's own wins over a word of the same spelling."""
         keys: list[Cell] = []
         extremes: list[Extreme] = []
-        for item in [] if wanted is False and "false" not in self.keys else _listed(wanted):
+        for item in [] if wanted is False else _listed(wanted):
             word = item if isinstance(item, str) else ""
             if found := self.among([item]):
                 keys += found

@@ -2,14 +2,11 @@
 
 from typing import Any
 
+from nbagents.charting.colours import INK, MUTED, PALETTE, RULE
+
 WIDTH = 16 / 2.54
 """In inches: the text width of the report, so that type is printed at the size it was set in."""
 HEIGHT = 2.9
-INK = "#24303c"
-MUTED = "#5d6975"
-RULE = "#dde2e7"
-# Told apart by lightness as well as hue, for colour-blind readers and grey printers.
-PALETTE = ("#24608f", "#e69433", "#45a58f", "#b8484c", "#8d7cc0", "#8fc1e3", "#7a5c42", "#a3abb4")
 
 
 def apply() -> None:

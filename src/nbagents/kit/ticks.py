@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime
 
 from babel.dates import format_skeleton
 from matplotlib import dates, ticker
 from matplotlib.axis import Axis
 
-from nbagents.language.formatting import format_ticks
+from nbagents.charting.chart_words import date_skeletons, tick_texts
+from nbagents.language.formatting import format_value
 from nbagents.language.phrases import locale_of
 
 
@@ -27,13 +28,8 @@ class _AxisFormatter(ticker.Formatter):
 
 def date_texts(moments: Sequence[datetime], language: str) -> list[str]:
     """Labels for dates, as coarse as they allow. The year goes on a second line, where it changes."""
-    if any(moment.time() != time() for moment in moments):
-        fine, coarse = "Hm", "yMMMd"
-    elif any(moment.day != 1 for moment in moments) or len(moments) == 1:
-        fine, coarse = "MMMd", "y"
-    elif any(moment.month != 1 for moment in moments):
-        fine, coarse = "MMM", "y"
-    else:
+    fine, coarse = date_skeletons(moments)
+    if not coarse:
         return [str(moment.year) for moment in moments]
     texts, before, locale = [], "", locale_of(language)
     for moment in moments:
@@ -47,7 +43,15 @@ def localise(axis: Axis, language: str) -> None:
     """Replaces matplotlib's default labels, and keeps any that a script chose."""
     formatter = axis.get_major_formatter()
     if isinstance(formatter, ticker.ScalarFormatter | ticker.LogFormatter):
-        axis.set_major_formatter(_AxisFormatter(lambda numbers: format_ticks(numbers, language)))
+        axis.set_major_formatter(_AxisFormatter(lambda numbers: tick_texts(numbers, language)))
         axis.set_minor_formatter(ticker.NullFormatter())
     elif isinstance(formatter, dates.AutoDateFormatter):
-        axis.set_major_formatter(_AxisFormatter(lambda days: date_texts(dates.num2date(days), language)))  # type: ignore[no-untyped-call]
+        label_dates(axis, language)
+
+
+def label_dates(axis: Axis, language: str) -> None:
+    axis.set_major_formatter(_AxisFormatter(lambda days: date_texts(dates.num2date(days), language)))  # type: ignore[no-untyped-call]
+
+
+def label_shares(axis: Axis, language: str) -> None:
+    axis.set_major_formatter(lambda share, _: format_value(round(share), "number", "%", language))

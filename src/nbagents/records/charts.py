@@ -28,6 +28,8 @@ class ChartRequest(BaseModel, frozen=True):
     target: str | None = None
     """A column, or else the one number named so: an assumption, or the second result that the chart shows."""
     assumed_target: float | None = None
+    ends: tuple[str, str] | None = None
+    """A waterfall's totals, if they aren't its first and last rows: the second and third result shown."""
     subtotals: list[Key] = []
     faint: list[Key] = []
     highlight: list[Key] | None = None
@@ -60,6 +62,8 @@ class ChartPanel:
     unit: str = ""
     title: str = ""
     """Of one among small multiples."""
+    total_texts: list[str] = field(default_factory=list)
+    """Of a stack without negative parts, the sum at each category."""
 
 
 @dataclass(frozen=True)

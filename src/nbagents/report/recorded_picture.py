@@ -19,8 +19,8 @@ class RecordedPicture(Picture):
         if self.chart is None:
             del self.chart  # The field's empty value would hide the property.
 
-    @cached_property
-    def chart(self) -> ChartDescription | None:  # type: ignore[override, misc]
+    @cached_property  # type: ignore[misc]
+    def chart(self) -> ChartDescription | None:  # type: ignore[override]
         if not (self.record and self.record.request and self.shown):
             return None
         try:

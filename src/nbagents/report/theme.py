@@ -1,7 +1,9 @@
 """The colours and type that every format of a report shares."""
 
-INK, MUTED, HEADING, ACCENT = "#24303C", "#5D6975", "#173F5F", "#24608F"
-RULE, TINT, MARK = "#DDE2E7", "#EEF3F8", "#FFEDB8"
+from nbagents.charting import colours
+
+INK, MUTED, ACCENT, RULE = map(str.upper, (colours.INK, colours.MUTED, colours.ACCENT, colours.RULE))
+HEADING, TINT, MARK = "#173F5F", "#EEF3F8", "#FFEDB8"
 ALARM, ALARM_TINT, GOOD, BAD = "#B3261E", "#FDF1E7", "#1B7A4B", "#B3261E"
 
 COLOURS = {name.lower(): code for name, code in dict(vars()).items() if name.isupper()}
