@@ -138,16 +138,22 @@ def can_measure(column: Column, table: Table) -> bool:
     return column.type == "boolean" or (_is_number(column) and not is_code(column, table))
 
 
+def is_side_charge(column: Column) -> bool:
+    """Freight, tax or a fee, but not an amount that is given with or without it."""
+    return says(column, "side_charge") and not says(column, "with_charge")
+
+
 def measures(table: Table) -> list[Column]:
     """Numbers worth analysing, the one that the table is most likely about first."""
 
     def interest(column: Column) -> tuple[bool, int, bool, bool]:
         how = how_to_combine(column)
+        gives_way = has_main_amount and is_side_charge(column)
         tests = [
             says(column, "headline"),
-            how == "sum" and says(column, "money"),
+            how == "sum" and says(column, "money") and not gives_way,
             how == "rate" and says(column, "outcome"),
-            how == "sum" and says(column, "total"),
+            how == "sum" and says(column, "total") and not gives_way,
             how != "rate" and says(column, "notable"),
             how == "sum",
             how != "rate" and column.distinct > 10,
@@ -156,11 +162,14 @@ def measures(table: Table) -> list[Column]:
         return (
             _is_sparse(column, table),
             tests.index(True),
-            says(column, "secondary"),
+            says(column, "secondary") or is_side_charge(column),
             not says(column, "total"),
         )
 
     usable = [column for column in settled(table) if can_measure(column, table)]
+    has_main_amount = any(
+        how_to_combine(c) == "sum" and says(c, "money", "total") and not is_side_charge(c) for c in usable
+    )
     return sorted(
         (c for c in usable if c.distinct > 1 or (c.distinct and how_to_combine(c) == "sum")), key=interest
     )

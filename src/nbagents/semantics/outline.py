@@ -93,7 +93,10 @@ def revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Met
     )
     pieces = [column for column in pieces if column not in prices and not roles.says(column, "stock")]
     amounts = [
-        c for c in numbers if roles.says(c, "money", "total") and not roles.says(c, "secondary", "relative")
+        c
+        for c in numbers
+        if roles.says(c, "money", "total")
+        and not (roles.says(c, "secondary", "relative") or roles.is_side_charge(c))
     ]
     if len(prices) != 1 or len(pieces) != 1 or amounts or meaning.measures[prices[0].name].per:
         return {}

@@ -41,7 +41,19 @@ headline: close closing schlusskurs 종가 收盘 終値
 notable: >-
   price wage salary income value score rating temperature temp duration weight
   preis wert gehalt temperatur 가격 점수 온도 价格 评分 温度 価格 気温
-secondary: prev previous last old imputed subtotal tax shipping
+secondary: prev previous last old imputed subtotal
+# What is charged on top of an amount, unless the name only says whether the amount includes it.
+side_charge: >-
+  freight shipping postage delivery handling carriage tax taxes vat gst duty duties customs fee surcharge tip
+  toll commission fracht frachtkosten versand versandkosten lieferkosten porto steuer steuern steuerbetrag
+  -steuer mwst ust zoll gebühr gebühren gebuehr -gebühr -gebühren zuschlag trinkgeld provision fret port
+  livraison frais taxe tva impôt douane pourboire flete envío envio portes impuesto iva comisión comision
+  recargo propina frete imposto icms comissão comissao gorjeta spedizione imposta tasse commissione btw
+  verzendkosten kargo kdv доставк ндс налог комисси 배송비 배송료 운임 운송비 택배비 세금 세액 부가세 관세 수수료 运费 邮费 配送费 手续费
+  服务费 佣金 税 送料 運賃 手数料
+with_charge: >-
+  incl including inc excl excluding ex with without after before pre net inkl exkl ohne mit nach vor hors avec
+  sans con sin com sem incluido 포함 제외 세전 세후 税込 税抜 込み 含税 未税 税前 税后 含运费
 outcome: >-
   returned return refunded churn churned survived converted cancelled canceled default fraud won success late
   clicked target outcome retoure storniert 반품 취소 이탈 退货 取消 流失 返品 解約 attrition exited readmitted defaulted
