@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 import yaml
@@ -26,7 +26,8 @@ class Outcome:
         self.markdown = (self.folder.path / "report.md").read_text(encoding="utf-8")
         self.document = compose(self.markdown, self.ledger, self.state)
         self.text = self.document.plain_text().replace("\xa0", " ")
-        self.summary = self.document.summary_text().replace("\xa0", " ")
+        sentences = [block for block in self.document.blocks if not getattr(block, "is_tiles", False)]
+        self.summary = replace(self.document, blocks=sentences).summary_text().replace("\xa0", " ")
         self.values, self.plan = self.run.values, self.state.plan
         self.titles = [step.title for step in self.plan.steps]
         assert [str(finding) for finding in self.run.findings if "question" not in finding.kind] == []

@@ -66,7 +66,22 @@ class Breakdown(Recipe):
             table = f"""({rows.figure('["unit", "label"]', "all_units")}).rename("{field}").head(1000)"""
             code.record("_by_unit", table, code.say("define.each_unit"), rows.query(check))
         labels = {"label": code.say.slots["by"], field: code.say.slots["heading"]}
-        code.chart("", self.title(code.say), labels, unless_empty=f'groups["{field}"]', top=str(BARS))
+        self._find(code)
+        options = {"top": str(BARS), "highlight": "found"}
+        code.chart("", self.title(code.say), labels, unless_empty=f'groups["{field}"]', **options)
+
+    def _find(self, code: StepCode) -> None:
+        """The groups that the sentences name."""
+        if self.measured.adds_up:
+            code.block(f"""
+                two = groups.nlargest(2, "total")
+                lead = two["total"].max() - two["total"].min()
+                is_clear = lead > max(two["margin"].sum(), abs(two["total"].max()) * {SLIGHT})
+                found = two.index[: 1 if is_clear else 2]""")
+        else:
+            code.block("""
+                lower, upper = groups["average"] - groups["margin"], groups["average"] + groups["margin"]
+                found = [lower.idxmax()] if lower.max() > upper.min() else []""")
 
     def _totals(self, code: StepCode, rows: StepRows) -> str:
         has_average = self.measured.how == "sum"

@@ -59,7 +59,13 @@ class Concentration(Recipe):
             UNION ALL SELECT 'all', count(*), sum(total / whole) * 100 FROM _ranked"""
         code.record("_parts", "parts", code.define("fifth"), rows.query(parts, **ranked), {"share": "%"})
         labels = {"label": code.say.slots["by"], "total": code.say.slots["heading"]}
-        code.chart("", self.title(code.say), labels, unless_empty='leaders["total"]')
+        code.chart(
+            "",
+            self.title(code.say),
+            labels,
+            unless_empty='leaders["total"]',
+            highlight='leaders.index[: sizes["fifth"]]',
+        )
 
     def write(self, section: Section) -> None:
         parts, say = section.name("_parts"), section.sentence

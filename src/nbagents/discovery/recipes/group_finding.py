@@ -117,7 +117,7 @@ class GroupFinding(FindingRecipe):
             scoped("title.breakdown"),
             {"label": say.slots["by"], field: scoped.slots["heading"]},
             unless_empty=f'largest["{field}"]',
-            faint='largest.index[~largest["is_found"]]',
+            highlight='largest.index[largest["is_found"]]',
         )
 
     def _sides(self, code: StepCode, rows: StepRows, steps: dict[str, str]) -> None:

@@ -33,9 +33,18 @@ def figures_by_period(code: StepCode, rows: StepRows, *, is_split: bool = False)
 
 
 def record_change(
-    code: StepCode, rows: StepRows, timeline: Timeline, figures: str, *, is_split: bool = False
+    code: StepCode,
+    rows: StepRows,
+    timeline: Timeline,
+    figures: str,
+    *,
+    is_split: bool = False,
+    has_ends: bool = False,
 ) -> None:
-    """Records `_change`, with a row for each phase. A total is given per period."""
+    """Records `_change`, with a row for each phase. A total is given per period.
+
+    If it `has_ends`, each phase's figure is recorded alone too, as `_earlier` and `_recent`.
+    """
     measured, series = rows.measured, _series(rows.measured, is_split)
     code.add("", 'spans = pd.Series(phase.index, index=phase.rename("phase")).groupby("phase")')
     code.add('change = pd.DataFrame({"periods": spans.size()})')
@@ -69,6 +78,13 @@ def record_change(
         rows.query(check, _figures=figures),
         units,
     )
+    for phase in ("earlier", "recent") if has_ends else ():
+        check = f"SELECT max({measured.field}) FROM {code.stem}_change WHERE phase = '{phase}'"
+        figure, definition = (
+            f'change["{measured.field}"].get("{phase}")',
+            code.define(phase, *details, **slots),
+        )
+        code.record(f"_{phase}", figure, definition, check, measured.unit, is_key=False)
 
 
 def _series(measured: Measured, is_split: bool) -> dict[str, tuple[str, str]]:

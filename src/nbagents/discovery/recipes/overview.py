@@ -182,6 +182,8 @@ class Overview(Recipe):
             return
         say, rows = section.sentence, section.name("_rows")
         several, section.rests_on = f"{rows} > 1", f"{rows} > 0"
+        if self.measured.how == "count" and not self.leaves_out:
+            section.tile(repr(section.say("axis.rows")), rows, several)
         counting = "_counting" * self.leaves_out
         if self.time:
             ends = {"first": section.name("_first"), "last": section.name("_last")}
@@ -220,6 +222,7 @@ class Overview(Recipe):
     def _write_figure(self, section: Section) -> None:
         value = section.name(f"_{self.measured.field}")
         known = f"abs({value}) >= 0"
+        section.tile(repr(self.wording(Wording(section.say.language)).slots["heading"]), value, known)
         if self.measured.moment:
             section.opening.append(
                 section.sentence("overview.level", known, value=value, at=section.name("_moment"))

@@ -68,6 +68,7 @@ class PeriodColumns(Recipe):
             {"period": code.say("axis.period"), field: code.say.slots["heading"]},
             unless_empty=f'periods["{field}"]',
             kind='"bar"' if measured.adds_up and len(values) <= FEW_LABELS else '"line"',
+            highlight="periods.index[-1:]",
         )
 
     def write(self, section: Section) -> None:

@@ -59,8 +59,30 @@ class PeriodFigure(Recipe):
             return movement.say_move(section, self.measured, new, old, are_whole, slots, phrases=phrases)
 
         stands_alone = f'{this}.partial + {name}["previous"].partial > 0 and {this}.rows > 0'
+        self._write_tiles(section)
         section.opening += [
             section.sentence("move.alone", stands_alone, new=new, recent=recent),
             against("previous", "move"),
             against("year_ago", "year_ago") if timeline.grain != "year" else "",
         ]
+
+    def _write_tiles(self, section: Section) -> None:
+        """The figure with its change, and then the figures that it is compared with."""
+        name, field, timeline = section.name(), self.measured.field, self.timeline
+        this, new = f'{name}["this"]', f'{name}["this"].{field}'
+        heading = repr(self.wording(Wording(section.say.language)).slots["heading"])
+        previous = f'{name}["previous"]'
+        is_weekly = timeline.grain == "week"
+        section.tile(heading, new, f"{this}.partial == 0 and {previous}.partial == 1")
+        section.tile(
+            heading,
+            new,
+            f"{this}.partial + {previous}.partial == 0",
+            before=f"{previous}.{field}",
+            against=f"{previous}.start" if is_weekly else "period.previous",
+        )
+        for which in (
+            () if is_weekly else ("previous",) if timeline.grain == "year" else ("previous", "year_ago")
+        ):
+            row = f'{name}["{which}"]'
+            section.tile(f"period.{which}", f"{row}.{field}", f"{this}.partial + {row}.partial == 0")

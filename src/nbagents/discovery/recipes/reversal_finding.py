@@ -93,7 +93,12 @@ class ReversalFinding(FindingRecipe):
             "rest": self.rival or say("name.others"),
         }
         code.chart(
-            "", say("title.breakdown"), labels, unless_empty='groups["inside"]', y='["inside", "rest"]'
+            "",
+            say("title.breakdown"),
+            labels,
+            unless_empty='groups["inside"]',
+            y='["inside", "rest"]',
+            highlight='"inside"',
         )
 
     def write(self, section: Section) -> None:

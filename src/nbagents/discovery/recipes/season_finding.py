@@ -116,7 +116,7 @@ class SeasonFinding(FindingRecipe):
         table = f'parts.rename("{field}").rename_axis("part")'
         code.record("", table, code.define("groups", *details), check, measured.unit, is_key=False)
         labels = {"part": say.slots["by"], field: say.slots["heading"]}
-        options = {"kind": '"line"' if self.cycle == "hour" else '"bar"', "faint": "parts.index[~is_peak]"}
+        options = {"kind": '"line"' if self.cycle == "hour" else '"bar"', "highlight": "parts.index[is_peak]"}
         code.chart("", say("title.breakdown"), labels, unless_empty="parts", **options)
 
     def write(self, section: Section) -> None:

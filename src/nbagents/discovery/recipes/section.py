@@ -35,6 +35,8 @@ class Section:
     """For plain description, the conditions under which it has something to report after all."""
     telling: str = ""
     """The condition without which it only says that groups are alike."""
+    tiles: list[str] = field(default_factory=list)
+    """The headline figures, above the summary."""
     opening: list[str] = field(default_factory=list)
     """The figures for the summary's first paragraph."""
     size: list[str] = field(default_factory=list)
@@ -99,6 +101,11 @@ class Section:
     def phrase(self, key: str, **slots: str) -> Text:
         filled = {slot: text if isinstance(text, Text) else f"{{{{{text}}}}}" for slot, text in slots.items()}
         return Text(self.say(key, **filled))
+
+    def tile(self, name: str, value: str, when: str, **change: str) -> None:
+        """All are expressions, so a name in words is quoted."""
+        arguments = [name, value, *(f"{option}={source}" for option, source in change.items())]
+        self.tiles.append(f"{{{{tile({', '.join(arguments)})}}}}{self.when(when)}")
 
     def paragraph(self, *sentences: str) -> None:
         self.body.append(self.say.joined(*sentences))

@@ -69,6 +69,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     blocks = [
         f"# {_title(state, leading)}",
         f"## {say('text.summary')}",
+        _tiles(for_period, overviews),
         say.joined(
             *(text for part in for_period for text in part.section.opening),
             *(text for part in whys for text in part.section.summary),
@@ -143,6 +144,13 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
     if state.scan and not (state.scan.insights or leading):
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(lasting_name(table))) if lasting_name(table) else name
+
+
+def _tiles(for_period: Sequence[_Part], overviews: Sequence[_Part]) -> str:
+    """A period's figures are never set beside those of all time, nor one table's beside another's."""
+    table = overviews[0].recipe.measured.measure.table if overviews else None
+    own = [part for part in overviews if part.recipe.measured.measure.table == table]
+    return "\n".join(tile for part in for_period or own for tile in part.section.tiles)
 
 
 def _openings(overviews: Sequence[_Part], say: Wording, lead_in: str) -> list[str]:

@@ -74,8 +74,7 @@ class TimeFinding(FindingRecipe):
             shown = f": pd.Period({python(start)}, {timeline.frequency}) + {after}"
             limit = f" WHERE period <= {sql(start)}::DATE + INTERVAL {after} {timeline.grain.upper()}"
         code.add("", f"table = periods.loc[{shown}, {python([*columns, 'partial'])}].tail({PERIODS_SHOWN})")
-        is_marked = self._has_bars and timeline.start
-        code.add("is_faint = " + ("~table.index.isin(recent)" if is_marked else 'table["partial"] == 1'))
+        code.add(*["is_found = table.index.isin(recent)"] * self._has_bars)
         if timeline.grain != "month":
             code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
         check = f"""
@@ -85,11 +84,12 @@ class TimeFinding(FindingRecipe):
         units = dict.fromkeys(columns, measured.unit)
         code.record("", "table", definition, rows.query(check, _figures=figures), units, is_key=False)
         labels = {"period": movement.axis(say, timeline), field: say.slots["heading"]}
-        options = {"kind": '"line"', "y": python(field), "faint": "table.index[is_faint]"}
+        options = {"kind": '"line"', "y": python(field), "faint": 'table.index[table["partial"] == 1]'}
+        options["highlight"] = "table.index[is_found]" if self._has_bars else "False"
         if self._has_bars:
             options["kind"] = '"bar"'
         elif is_split and not measured.adds_up:
-            options["y"] = python(columns)
+            options |= {"y": python(columns), "highlight": python(field)}
             labels |= {field: say.who(self.where), "rest": say("name.others")}
         code.chart("", say("title.trend"), labels, unless_empty=f'table["{field}"]', **options)
 
@@ -111,5 +111,5 @@ class TimeFinding(FindingRecipe):
             rest = say("move.rest", f"abs({new} - {old}) >= 0", **figures)
         section.summary.append(found)
         section.paragraph(found, rest)
-        marked = say("caption.marked") if self._has_bars and self.timeline.start else ""
+        marked = say("caption.marked") if self._has_bars else ""
         section.chart(say("caption.periods"), marked, movement.mention_partial(section))

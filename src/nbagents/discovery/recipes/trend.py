@@ -42,6 +42,8 @@ class Trend(Recipe):
         code.load(rows)
         figures = movement.figures_by_period(code, rows)
         code.add(f'table = periods[["{field}", "rows", "partial"]].tail(1000)')
+        has_bars = measured.adds_up and timeline.fits_bars(MOST_BARS)
+        code.add(*["is_recent = table.index.isin(recent)"] * has_bars)
         if timeline.grain != "month":
             code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
         check = f"""
@@ -73,8 +75,9 @@ class Trend(Recipe):
             self.title(code.say),
             {"period": movement.axis(code.say, timeline), field: code.say.slots["heading"]},
             unless_empty=f'table["{field}"]',
-            kind='"bar"' if measured.adds_up and timeline.fits_bars(MOST_BARS) else '"line"',
+            kind='"bar"' if has_bars else '"line"',
             faint='table.index[table["partial"] == 1]',
+            highlight="table.index[is_recent]" if has_bars else "False",
         )
 
     def _usual(self, code: StepCode) -> None:

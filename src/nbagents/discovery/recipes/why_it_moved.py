@@ -1,6 +1,7 @@
 """A change between two spans of time, split by segment, and into volume, mix and rate."""
 
 from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.literals import python
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
@@ -49,7 +50,7 @@ class WhyItMoved(Recipe):
             rows.label("label", self.by)
         code.load(rows)
         figures = movement.figures_by_period(code, rows)
-        movement.record_change(code, rows, timeline, figures)
+        movement.record_change(code, rows, timeline, figures, has_ends=bool(self.by))
         self._split(code)
         units = dict.fromkeys(["change", *PARTS], measured.gap_unit) | dict.fromkeys(
             ["before", "after"], measured.unit
@@ -62,8 +63,29 @@ class WhyItMoved(Recipe):
         )
         code.record("_parts", parts, code.define("parts", "split"), check, measured.gap_unit)
         if self.by:
-            labels = {"label": code.say.slots["by"], "change": code.say("axis.change")}
-            code.chart("", self.title(code.say), labels, unless_empty='segments["change"]', y='"change"')
+            self._chart(code)
+
+    def _chart(self, code: StepCode) -> None:
+        say, ends = code.say, {phase: f"{code.stem}_{phase}" for phase in ("earlier", "recent")}
+        code.block(f"""
+            start, end = change["{self.measured.field}"].reindex(["earlier", "recent"]).astype(float)
+            # Without a figure for one of the spans, the steps have no totals to lie between.
+            is_closed = abs(start + segments["change"].sum() - end) <= 1e-7 * max(abs(start), abs(end))""")
+        heading = say.slots["heading"]
+        if self.measured.how in ("sum", "count"):
+            heading = say("move.per", value=heading)
+        labels = {"label": say.slots["by"], "change": heading}
+        labels |= {name: say(f"axis.{phase}") for phase, name in ends.items()}
+        code.chart(
+            "",
+            self.title(say),
+            labels,
+            unless_empty='is_closed and segments["change"]',
+            kind='"waterfall"',
+            y='"change"',
+            ends=python(list(ends.values())),
+            highlight='"top" if end > start else "bottom"',
+        )
 
     def _split(self, code: StepCode) -> None:
         measured = self.measured
