@@ -22,7 +22,9 @@ def add_evidence(slides: Sequence[PlannedSlide], rows: Mapping[str, _Row], frame
             waiting += built_on - anchors
             anchors |= built_on
     cited[0] |= set(rows).difference(*cited)
-    points = {anchor: _line(row, _verdict(names.get(anchor, ""), frame)) for anchor, row in rows.items()}
+    points = {
+        anchor: _line(rows[anchor], _verdict(name, frame)) for anchor, name in _in_order(names, rows, frame)
+    }
     for slide, anchors in zip(slides, cited, strict=True):
         if lines := [point for anchor, point in points.items() if anchor in anchors]:
             slide.notes += [Point([Span(frame.phrases["evidence"], "bold")], is_by_code=True), *lines]
@@ -41,6 +43,14 @@ def _spans_on(slide: PlannedSlide) -> Iterator[Span]:
         elif isinstance(shape, TableShape):
             yield from (span for row in shape.table.rows for cell in row for span in cell)
             yield from (Span("", link=anchor) for anchor in shape.table.anchors)
+
+
+def _in_order(
+    names: Mapping[str, str], rows: Mapping[str, _Row], frame: ReportFrame
+) -> list[tuple[str, str]]:
+    """Each row's anchor and name, with calculations before assumptions."""
+    pairs = [(anchor, names.get(anchor, "")) for anchor in rows]
+    return sorted(pairs, key=lambda pair: pair[1] not in frame.ledger.entries)
 
 
 def _verdict(name: str, frame: ReportFrame) -> list[Span]:
