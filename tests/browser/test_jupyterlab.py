@@ -215,7 +215,7 @@ def test_cells_mean_the_run_above_them_and_replace_their_own_cells(lab, model, t
     current = api.list_runs(lab.folder / "insights")[0]
     assert current.state.request.endswith("on orders")
     assert current.ledger().entries["total"].calculation.unit == "USD"
-    assert "EUR" not in docx_text(current.report)
+    assert "€" not in docx_text(current.report)
 
 
 def test_links_give_the_present_file_after_cd_elsewhere_and_untrusted(lab, model, team):

@@ -55,7 +55,7 @@ def test_a_bar_rounds_a_half_as_the_text_does(begin, draw):
     orders = pd.read_csv(data / "orders.csv").merge(pd.read_csv(data / "customers.csv"), on="customer_id")
     totals = record(orders.groupby("segment")["revenue"].sum(), unit="EUR")
     assert totals["Office"] == 21_584.5
-    assert format_value(totals["Office"], "number", "EUR", "en") == "21,585\xa0EUR"
+    assert format_value(totals["Office"], "number", "EUR", "en") == "€21,585"
     assert texts(draw("totals")[1].axes[0].texts) == ["25,919", "99,708", "21,585"]
 
 

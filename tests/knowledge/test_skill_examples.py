@@ -178,5 +178,5 @@ def test_executive_writing(run_on):
     document = compose(example("executive-writing", "markdown"), run.ledger(), run.state)
     assert (document.findings, document.withheld) == ([], [])
     assert re.search(
-        r"fell to \D*850.*1,200.*North lost the most\D*400.*400 EUR is at stake", document.plain_text(), re.S
+        r"fell to \D*850.*1,200.*North lost the most\D*400.*€400 is at stake", document.plain_text(), re.S
     )

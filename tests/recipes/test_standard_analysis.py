@@ -38,7 +38,7 @@ def fixed_words(language):
 
 def test_moon_market_and_its_first_week(analyse, refresh, shared_data, tmp_path, no_charts):
     whole = analyse(shared_data / "moon_market")
-    assert whole.summary.startswith("Total Amount came to 16,431,923")
+    assert whole.summary.startswith("Total Amount came to 16.4M")
     assert "up 6.2%" in whole.text
     assert "up 6.2%" not in whole.summary
     assert "(May 14, 2025) looks partial" in whole.text
@@ -52,7 +52,7 @@ def test_moon_market_and_its_first_week(analyse, refresh, shared_data, tmp_path,
 
 
 def test_moon_market_in_korean(analyse, shared_data, no_charts):
-    assert "Amount 합계는 16,431,923" in analyse(shared_data / "moon_market_ko", language="ko").summary
+    assert "Amount 합계는 1,643만" in analyse(shared_data / "moon_market_ko", language="ko").summary
 
 
 @pytest.mark.parametrize("name", ["titanic", "insurance", "microsoft", "oecd_education_spending"])
@@ -72,7 +72,7 @@ def test_chinook_gives_revenue_by_genre_and_by_country(analyse, shared_data, no_
 
 
 TRAPS = {
-    "traps/currencies": (["12,232 USD", "1,593,300 JPY", "9,996 EUR"], "1,615,528"),
+    "traps/currencies": (["$12,232", "¥1.59M", "€9,996"], "1,615,528"),
     "traps/sentinel": (["30,210"], "18,222"),
     "traps/repeated_total": (["12,826"], "33,166"),
     "traps/aggregate_rows": (["21,134"], "42,268"),
@@ -131,7 +131,7 @@ def test_the_example_data_is_what_its_generator_writes(tmp_path):
 
 def test_the_planted_effects_and_traps_are_found(analyse):
     outcome = analyse(EXAMPLES / "data")
-    assert outcome.summary.startswith("Total revenue came to 150,549 EUR. The “returned” rate is 6.9%.")
+    assert outcome.summary.startswith("Total revenue came to €151K. The “returned” rate is 6.9%.")
     for words in (
         "The number of orders for region “North” was",
         "13.5% for channel “Marketplace”",

@@ -40,7 +40,7 @@ def test_the_trial_finds_the_planted_effects_and_avoids_the_partial_month(tmp_pa
         "Its daily net revenue rose 98.3%",
         "13.8% of its orders come back, against 5.2%",
         "Discounted orders hold 2.12 items on average and full-price orders 2.16",
-        "A café order nets 56.42 EUR, a household order 29.35 EUR",
+        "A café order nets €56.42, a household order €29.35",
         "November and December bring 36.8% of the year's gift set revenue",
         "The partial month Jan 2026 is left out",
     ):

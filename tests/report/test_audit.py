@@ -28,18 +28,18 @@ def messages(folder, language="en", ledger=None):
 @pytest.mark.parametrize(
     ("old", "new", "named"),
     [
-        ("16,431,923", "16,431,932", "says 16,431,932 where total gives 16,431,923"),
-        ("16,431,923", "16,431,923 million", "where total gives"),
-        ("16,431,923", "sixteen million", "no longer says 16,431,923"),
-        ("16,431,923 KRW", "16,431,923 USD", '"KRW" where total gives'),
+        ("16.4M", "16.5M", "says ₩16.5M where total gives ₩16.4M"),
+        ("16.4M", "16.4M million", "where total gives"),
+        ("₩16.4M", "sixteen million", "no longer says ₩16.4M"),
+        ("₩16.4M", "$16.4M", "says $16.4M where total gives"),
         ("1.7%", "-1.7%", "says -1.7% where change(week2, week1) gives 1.7%"),
         ("1.7%", "1.7", "says 1.7 where"),
         ("7,443,661", "5,000,000", "says 5,000,000 where by_category.revenue gives 7,443,661"),
         ("Soup leads", "Tea leads", '"Soup" where top_category gives'),
-        ("5,000,000 KRW and Fruit 3,988,262", "3,988,262 KRW and Fruit 5,000,000", "3,988,262"),
+        ("₩5M and Fruit ₩3.99M", "₩3.99M and Fruit ₩5M", "₩3.99M"),
         (
-            "Tea brought 5,000,000 KRW and Fruit",
-            "Fruit brought 5,000,000 KRW and Tea",
+            "Tea brought ₩5M and Fruit",
+            "Fruit brought ₩5M and Tea",
             "where the data gives",
         ),
         ("May 2, 2025", "June 2, 2025", "peak_day"),
@@ -94,12 +94,12 @@ def test_a_numeral_in_the_header_is_found(folder):
 
 def test_hiding_the_true_value_behind_a_false_one_is_found(folder):
     word = docx.Document(folder.document("docx"))
-    run = next(run for p in word.paragraphs for run in p.runs if "16,431,923" in run.text)
+    run = next(run for p in word.paragraphs for run in p.runs if "16.4M" in run.text)
     run._r.addnext(deepcopy(run._r))
-    run._r.getnext().text = "17,000,000 KRW"
+    run._r.getnext().text = "₩17,000,000"
     run.font.hidden = True
     word.save(folder.document("docx"))
-    assert "says 17,000,000 where total gives" in messages(folder)
+    assert "says ₩17,000,000 where total gives" in messages(folder)
 
 
 def test_the_audit_changes_no_file_and_keeps_judgements(tmp_path):
@@ -113,7 +113,7 @@ def test_the_audit_changes_no_file_and_keeps_judgements(tmp_path):
 
 
 def test_evidence_that_changed_since_is_named(folder):
-    assert "says 16,431,923 where total gives 5" in messages(folder, ledger=shop(scalar("total", 5, "KRW")))
+    assert "says ₩16.4M where total gives ₩5" in messages(folder, ledger=shop(scalar("total", 5, "KRW")))
 
 
 @pytest.mark.parametrize("content", [None, b"", b"not a zip"])
@@ -134,7 +134,9 @@ def test_any_report_reads_back_clean_and_any_changed_digit_is_named(
         "ko": "합계{}은 {}입니다.",
         "zh": "合计{}属于{}。",
     }
-    folder = run_folder(tmp_path_factory.mktemp("run"), frames[language].format("{{x}}", "{{name}}"))
+    folder = run_folder(
+        tmp_path_factory.mktemp("run"), frames[language].format("{{fmt(x, exact=True)}}", "{{name}}")
+    )
     ledger = shop(scalar("x", number), scalar("name", label, kind="label"))
     assert publish(folder, run_state(language), ledger).findings == []
     shown = format_value(number, "number", "", language)
@@ -142,7 +144,7 @@ def test_any_report_reads_back_clean_and_any_changed_digit_is_named(
     wrong = shown[:at] + str((int(shown[at]) + data.draw(st.integers(1, 9))) % 10) + shown[at + 1 :]
     lead = frames[language].partition("{")[0]
     retype(folder, lead + shown, lead + wrong)
-    assert "x gives" in messages(folder, language, ledger)
+    assert "exact=True) gives" in messages(folder, language, ledger)
 
 
 def test_a_report_saved_by_libreoffice_lists_nothing_but_what_was_edited(tmp_path):

@@ -178,7 +178,7 @@ def test_tied_rows_give_only_what_they_agree_on():
     ("markdown", "language", "expected"),
     [
         ("It {{direction(week1, week2)}} by {{change(week1, week2)}}.", "en", "It fell by 1.7%."),
-        ("It {{direction(week1, week2)}} {{week1 - week2}}.", "en", "It fell 138,483 KRW."),
+        ("It {{direction(week1, week2)}} {{week1 - week2}}.", "en", "It fell ₩138K."),
         (
             "It is {{direction(rate2 - rate1, 'up', 'down')}} {{rate2 - rate1}}.",
             "en",

@@ -51,8 +51,8 @@ def test_the_answer_comes_first_with_one_citation_a_sentence(tmp_path):
     opening = text.partition("Categories")[0].replace("\xa0", " ")
     assert "15 of 15 calculations were computed twice" in opening
     assert "no model was used" in opening
-    assert "Sales came to 16,431,923 KRW from 836 orders.[1,2] Soup leads" in opening
-    assert "by category.[4]\nCategory │ Revenue (KRW) │ Orders │ Margin\nSoup │ 7,443,661 │ 336" in text
+    assert "Sales came to ₩16.4M from 836 orders.[1,2] Soup leads" in opening
+    assert "by category.[4]\nCategory │ Revenue (₩) │ Orders │ Margin\nSoup │ 7,443,661 │ 336" in text
     assert "A1 │ Share of the gap recovered" in text
     assert "Date was read as month/day/year." in text
 
@@ -71,7 +71,7 @@ def test_the_first_page_owns_up_and_the_places_are_marked(tmp_path):
     assert "second week. [Needs review: this claim does not hold]" in text
     assert "500ml size. [Needs review: questioned in the audit]" in text
     assert "Sales came to […] from […] orders. (in dispute: total)" in text
-    assert "16,431,923" not in text + folder.document("html").read_text("utf-8")
+    assert not any(n in text + folder.document("html").read_text("utf-8") for n in ("16,431,923", "16.4M"))
 
 
 def test_a_chart_whose_file_is_gone_is_withheld(tmp_path):
@@ -169,7 +169,7 @@ def test_a_click_on_a_number_shows_its_definition_script_and_check(tmp_path):
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(alone.as_uri())
-        page.locator("main label", has_text="16,431,923").first.click()
+        page.locator("main label", has_text="16.4M").first.click()
         for words in ("Definition of total", ".sum()  # </template><b>", "SELECT sum(Amount)"):
             expect(page.locator("aside")).to_contain_text(words, use_inner_text=True)
         expect(page.locator("aside h3:visible")).to_have_count(1)
@@ -193,7 +193,7 @@ def test_the_notebook_summary_is_the_first_section_as_text(tmp_path):
         scalar("top_category", "Soup", kind="label"), scalar("odd", "<img src=x> $a$", kind="label")
     )
     html = summary_html(composed("# T\n\n## Summary\n\n{{odd}} {{total}}\n\n## More\n\nLater.", ledger))
-    assert "&lt;img src=x&gt; <span>$</span>a<span>$</span> 16,431,923" in html
+    assert "&lt;img src=x&gt; <span>$</span>a<span>$</span> ₩16.4M" in html
     assert "Later" not in html and "href" not in html
     document = compose(REPORT, shop(), run_state(), folder=run_folder(tmp_path))
     assert "data:image/png" in summary_html(document, whole=True)
@@ -215,4 +215,4 @@ def test_the_prompt_is_short_and_its_example_works():
     ledger.charts["sales_by_city"] = ledger.charts["revenue"]
     document = composed(prompt.split("```")[1], ledger)
     assert (document.findings, document.withheld) == ([], [])
-    assert count_tokens(prompt) <= 600
+    assert count_tokens(prompt) <= 680

@@ -34,7 +34,7 @@ MORE = [
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("total", "16,431,923 KRW"),
+        ("total", "₩16.4M"),
         ("peak_day", "May 2, 2025"),
         ("best_year", "2024"),
         ("chi_p_value", "<0.0001"),
@@ -46,11 +46,11 @@ MORE = [
         ("top(by_category.revenue, 2)", "Tea"),
         ("top(by_category.revenue / by_category.orders)", "Soup"),
         ("bottom(by_category.margin)", "Soup"),
-        ('grid[2024, "a|b"]["net sales"]', "1,235 EUR"),
+        ('grid[2024, "a|b"]["net sales"]', "€1,235"),
         ('grid[2025, "}}"].class', "high"),
         ('grid[top(grid["net sales"])].year', "2024"),
-        ("sum(by_category.revenue)", "16,431,923 KRW"),
-        ("mean(week1, week2)", "8,215,962 KRW"),
+        ("sum(by_category.revenue)", "₩16.4M"),
+        ("mean(week1, week2)", "₩8.22M"),
         ("count(by_category)", "3"),
         ("count(by_category.orders > 250)", "2"),
         ('rank(by_category.revenue, "Fruit")', "3"),
@@ -63,11 +63,11 @@ MORE = [
         ('label("2025-05-09")', "May 9, 2025"),
         ('label("7")', "7"),
         ("rate1 - rate2", "3.2 percentage points"),
-        ("total / orders", "19,655 KRW/order"),
-        ("per_day * days", "16,431,923 KRW"),
-        ("total / orders * orders", "16,431,923 KRW"),
-        ("avg_order * orders", "16,720,000 KRW"),
-        ("gap * rate1", "165,600 KRW"),
+        ("total / orders", "₩19,655/order"),
+        ("per_day * days", "₩16.4M"),
+        ("total / orders * orders", "₩16.4M"),
+        ("avg_order * orders", "₩16.7M"),
+        ("gap * rate1", "₩166K"),
         ("week2 / week1", "1.02×"),
         ("max(daily.revenue) / mean(daily.revenue)", "1.5×"),
         ("change(per_day, avg_daily_sales)", "17.4%"),
@@ -127,18 +127,18 @@ def test_an_unclosed_reference_is_reported():
 @pytest.mark.parametrize(
     ("text", "expected", "language"),
     [
-        ("{{total}} KRW", "16,431,923 KRW", "en"),
-        ("**{{total}}** won", "16,431,923 won", "en"),
-        ("₩{{total}}", "₩16,431,923", "en"),
-        ("We won {{total}}", "We won 16,431,923 KRW", "en"),
+        ("{{total}} KRW", "16.4M KRW", "en"),
+        ("**{{total}}** won", "16.4M won", "en"),
+        ("₩{{total}}", "₩16.4M", "en"),
+        ("We won {{total}}", "We won ₩16.4M", "en"),
         ("{{rate1}}%", "41.4%", "en"),
         ("{{rate1 - rate2}} percentage points", "3.2 percentage points", "en"),
         ("{{orders}} online orders", "836 online orders", "en"),
-        ("{{per_day}} a day", "1,173,709 KRW a day", "en"),
-        ("{{per_day}} KRW per day", "1,173,709 KRW per day", "en"),
+        ("{{per_day}} a day", "₩1.17M a day", "en"),
+        ("{{per_day}} KRW per day", "1.17M KRW per day", "en"),
         ("{{week2 / week1}} times", "1.02 times", "en"),
         ("{{rate1}} Prozent", "41,4 Prozent", "de"),
-        ("{{total}}원, {{orders}}건", "16,431,923원, 836건", "ko"),
+        ("{{total}}원, {{orders}}건", "1,643만원, 836건", "ko"),
         ("**{{rate1}}%**입니다", "41.4%입니다", "ko"),
     ],
 )
@@ -185,7 +185,7 @@ def test_nothing_that_rests_on_a_disputed_value_is_printed(status):
 
 def test_whatever_rests_on_an_unchecked_value_is_marked():
     ledger = shop(week1="unchecked", by_category="unchecked")
-    assert printed("{{change(week2, week1)}} on {{week2}}", ledger) == "1.7%† on 8,285,203 KRW"
+    assert printed("{{change(week2, week1)}} on {{week2}}", ledger) == "1.7%† on ₩8.29M"
     assert printed("Sales grew {{check(week2 > week1)}}.", ledger) == "Sales grew.†"
     assert "Soup | 7,443,661† | 336†" in printed("{{table(by_category)}}", ledger)
     assert "† Not checked" in printed("{{chart(revenue)}}", ledger)
@@ -193,7 +193,7 @@ def test_whatever_rests_on_an_unchecked_value_is_marked():
 
 def test_an_assumption_is_printed_as_one_and_may_be_used_before_it_is_declared():
     text = 'It adds {{gap * lift}}. At {{assume("lift", 12.25, "%", "Lift")}}. We assume {{lift}}.'
-    assert printed(text) == "It adds 49,000 KRW. At 12.25% (assumption). We assume 12.25%."
+    assert printed(text) == "It adds ₩49,000. At 12.25% (assumption). We assume 12.25%."
     [finding] = composed('{{assume("a", 1, "%", "A")}} {{assume("a", 2, "%", "A")}}').findings
     assert "already declared" in finding.message
 
@@ -230,7 +230,10 @@ def test_links_images_and_html_stay_text():
 )
 def test_any_number_prints_as_formatted(number, unit, language):
     expected = format_value(number, "number", unit, language).replace("\xa0", " ")
-    assert printed("({{x}})", shop(scalar("x", number, unit)), language=language) == f"({expected})"
+    assert (
+        printed("({{fmt(x, exact=True)}})", shop(scalar("x", number, unit)), language=language)
+        == f"({expected})"
+    )
 
 
 @given(

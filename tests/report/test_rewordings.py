@@ -125,16 +125,15 @@ def test_a_word_that_code_printed_counts_as_altered(tmp_path):
 
 
 def test_split_merged_and_neighbouring_sentences_pair_with_their_own(folder):
-    retype(folder, "KRW from 836 orders.", "KRW. That took 836 orders.")
+    retype(folder, "M from 836 orders.", "M. That took 836 orders.")
     retype(folder, "Soup leads, with", "Soup is ahead, with")
-    retype(folder, "KRW.[4] Customers", "KRW,[4] and customers")
+    retype(folder, "M.[4] Customers", "M,[4] and customers")
     assert [(old[:12], new, status) for old, new, status in listed(folder)] == [
-        ("Sales came t", "Sales came to 16,431,923 KRW. That took 836 orders.[1,2]", "needs_review"),
+        ("Sales came t", "Sales came to ₩16.4M. That took 836 orders.[1,2]", "needs_review"),
         ("Soup leads, ", "Soup is ahead, with 45.3% of the total.[1,3,4]", "needs_review"),
         (
             "Tea brought ",
-            "Tea brought 5,000,000 KRW and Fruit 3,988,262 KRW,[4] "
-            "and customers in their 30s prefer the 500ml size.",
+            "Tea brought ₩5M and Fruit ₩3.99M,[4] and customers in their 30s prefer the 500ml size.",
             "needs_review",
         ),
     ]
@@ -160,7 +159,7 @@ def test_typography_and_breaks_list_nothing(copy_of):
         second = deepcopy(first := paragraph_with(word, "Stock the range"))
         first.addnext(second)
         first.r_lst[0].text, second.r_lst[0].text = "Stock the range", "for the weekend."
-    retype(french, '400\u202f000 KRW : c\'est "le seuil"', "400 000 KRW\u202f: c’est «\xa0le seuil\xa0»")
+    retype(french, '400 k ₩ : c\'est "le seuil"', "400 k ₩\u202f: c’est «\xa0le seuil\xa0»")
     assert listed(english) == listed(french) == []
 
 
@@ -183,7 +182,7 @@ def test_a_bullet_or_a_row_under_something_else_is_named(folder):
     assert [(each.new, each.was_under, each.under) for each in verdict.rewordings] == [
         ("Stock the range for the weekend.", "Next steps", "Categories"),
         (
-            "First │ 8,146,720 KRW",
+            "First │ ₩8,146,720",
             "Next steps › Table 2. › Week │ Sales",
             "Weeks › Table 3[7] › Kind │ Total",
         ),

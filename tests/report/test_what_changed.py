@@ -65,17 +65,17 @@ def changes(text, then, now, **options):
 @pytest.mark.parametrize(
     ("then", "now", "line"),
     [
-        (total(13_580), total(20_480), "Revenue: 13,580 EUR → 20,480 EUR (+50.8%)"),
-        (total(-500), total(1500), "Revenue: −500 EUR → 1,500 EUR (+2,000 EUR)"),
-        (total(0), total(1500), "Revenue: 0 EUR → 1,500 EUR (+1,500 EUR)"),
+        (total(13_580), total(20_480), "Revenue: €13,580 → €20,480 (+50.8%)"),
+        (total(-500), total(1500), "Revenue: −€500 → €1,500 (+€2,000)"),
+        (total(0), total(1500), "Revenue: €0 → €1,500 (+€1,500)"),
         (total(41.4, "%"), total(38.2, "%"), "Revenue: 41.4% → 38.2% (−3.2 percentage points)"),
-        (total(1000), total(1000, "USD"), "Revenue: 1,000 EUR → 1,000 USD"),
+        (total(1000), total(1000, "USD"), "Revenue: €1,000 → $1,000"),
         (
             total(1, definition="x = sum(a*b)"),
             total(2, definition="x = sum(a*b)"),
-            "Total: 1 EUR → 2 EUR (+100.0%)",
+            "Total: €1 → €2 (+100.0%)",
         ),
-        (total(None), total(70), "Revenue: – → 70 EUR"),
+        (total(None), total(70), "Revenue: – → €70"),
     ],
 )
 def test_a_headline_figure_is_given_then_and_now_by_its_definition(then, now, line):
@@ -90,7 +90,7 @@ def test_the_language_and_its_number_formats_are_the_reports():
         language="de",
     )
     assert lines == [
-        "Umsatz: 13.580 EUR → 20.480 EUR (+50,8 %)",
+        "Umsatz: 13.580 € → 20.480 € (+50,8 %)",
         "Revenue by region: West liegt jetzt vorn; zuvor war es Nord.",
     ]
 
@@ -112,7 +112,7 @@ def test_a_rise_that_became_a_fall_keeps_its_sign():
 
 def test_the_cells_of_a_table_in_the_summary_are_figures():
     lines = changes("{{table(by_region)}}", [regions(North=9, West=4)], [regions(North=9, West=5)])
-    assert lines == ["Revenue by region (West): 4 EUR → 5 EUR (+25.0%)"]
+    assert lines == ["Revenue by region (West): €4 → €5 (+25.0%)"]
 
 
 def test_an_expression_with_no_name_is_quoted_in_its_sentence():
@@ -128,7 +128,7 @@ def test_a_period_moves_on_with_the_report_and_both_are_named():
     june = report("Sales were {{months[period].revenue}}.", months, period=month(6), after=april).latest()
     [lead, line] = june.lines()
     assert "Apr" in june.header[1] and "Jun" in june.header[2] and june.header[1] in lead and june.is_news
-    assert line == "Revenue by month: 100 EUR → 150 EUR (+50.0%)"
+    assert line == "Revenue by month: €100 → €150 (+50.0%)"
 
 
 def test_a_definition_names_both_periods():
@@ -164,7 +164,7 @@ def test_ties_and_categories_that_came_or_went():
 def test_a_figure_of_tied_leaders_is_the_first_ones():
     text = "{{by_region[top(by_region.revenue)].revenue}}"
     lines = changes(text, [regions(West=9, North=3)], [regions(West=6, North=6)])
-    assert lines[0] == "Revenue by region (North): 3 EUR → 6 EUR (+100.0%)"
+    assert lines[0] == "Revenue by region (North): €3 → €6 (+100.0%)"
 
 
 def test_a_high_result_is_a_headline_and_an_edit_lists_whatever_it_moved():
@@ -186,12 +186,12 @@ def test_a_disputed_value_is_never_printed(status):
 
     earlier = report(text, total(777), statuses=disputed)
     lines = report(text, total(111), after=earlier).latest().lines()
-    assert "→ 111 EUR" in lines[0] and "777" not in str(lines) + earlier.now.model_dump_json()
+    assert "→ €111" in lines[0] and "777" not in str(lines) + earlier.now.model_dump_json()
 
 
 def test_an_unchecked_value_is_marked():
     lines = changes("Sales were {{total}}.", [total(1)], [total(2)], statuses={"total": "unchecked"})
-    assert lines == ["Revenue: 1 EUR → 2 EUR† (+100.0%)"]
+    assert lines == ["Revenue: €1 → €2† (+100.0%)"]
 
 
 def test_private_values_stay_out():
@@ -209,7 +209,7 @@ def test_on_new_data_only_the_same_definition_is_compared_whatever_its_name():
     earlier = report("{{total}} {{b}}", total(1), total(5, definition="Costs.", name="b"), step=step)
     now = [total(2, definition="Profit."), total(10, definition="Costs.", name="c")]
     later = report("{{total}} {{c}}", *now, after=earlier, data="new", step=step)
-    assert later.latest().lines() == ["Costs: 5 EUR → 10 EUR (+100.0%)"]
+    assert later.latest().lines() == ["Costs: €5 → €10 (+100.0%)"]
 
 
 def meaning(words):
@@ -225,7 +225,7 @@ def test_a_changed_metric_is_explained_before_its_figures():
     )
     assert later.latest().lines() == [
         "Revenue now means “Without”. It meant “With freight”.",
-        "Net revenue: 100 EUR → 90 EUR (−10.0%)",
+        "Net revenue: €100 → €90 (−10.0%)",
     ]
 
 
@@ -254,25 +254,25 @@ def test_work_in_place_keeps_the_comparison_with_last_month_up_to_date():
     assert mended.latest().lines() == [] and mended.standing().lines() == june.latest().lines()
 
     corrected = report(text, total(120), after=mended, data="june")
-    assert corrected.latest().lines() == ["Revenue: 150 EUR → 120 EUR (−20.0%)"]
-    assert corrected.standing().lines() == ["Revenue: 100 EUR → 120 EUR (+20.0%)"]
+    assert corrected.latest().lines() == ["Revenue: €150 → €120 (−20.0%)"]
+    assert corrected.standing().lines() == ["Revenue: €100 → €120 (+20.0%)"]
     july = report(text, total(60), after=corrected, data="july")
-    assert july.standing().lines() == ["Revenue: 120 EUR → 60 EUR (−50.0%)"]
+    assert july.standing().lines() == ["Revenue: €120 → €60 (−50.0%)"]
 
 
 def test_a_revision_shows_its_own_change_unless_it_moves_no_figure_of_a_later_month():
     text = 'Sales were {{total}}, against {{target("goal", %d, "EUR", "The goal")}}.'
     june = report(text % 90, total(150), after=report(text % 90, total(100), data="may"), data="june")
     shorter = report(text % 90, total(150), after=june, data="june", revision=Revision(number=2))
-    assert shorter.standing().lines() == ["Revenue: 100 EUR → 150 EUR (+50.0%)"]
+    assert shorter.standing().lines() == ["Revenue: €100 → €150 (+50.0%)"]
 
     net = total(120, definition="Net revenue.")
     third = report(text % 99, net, after=shorter, data="june", revision=Revision(number=3)).standing()
     assert (third.lead, third.is_news) == ("Compared with version 2.", True)
     assert third.lines() == [
         "“Revenue” is now “Net revenue”.",
-        "The goal: 90 EUR → 99 EUR (+10.0%)",
-        "Net revenue: 150 EUR → 120 EUR (−20.0%)",
+        "The goal: €90 → €99 (+10.0%)",
+        "Net revenue: €150 → €120 (−20.0%)",
     ]
 
 

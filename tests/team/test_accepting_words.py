@@ -116,7 +116,7 @@ def test_the_auditor_accepts_what_holds_and_says_why_not_the_rest(run, stage):
     assert false["status"] == caption["status"] == "needs_review"
     assert "West" in false["objections"][0] and "only you" in caption["objections"][0]
     read = list(sentences_to_read(stage.server.requests[0]).values())
-    assert read[:2] == ["Summary", "Revenue *totalled* [v1: 14,580 EUR]."] and "Keep the shop open." in read
+    assert read[:2] == ["Summary", "Revenue *totalled* [v1: €14,580]."] and "Keep the shop open." in read
     assert [finding.kind for finding in run.findings] == ["reworded"] * 2
 
 

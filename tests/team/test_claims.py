@@ -20,7 +20,7 @@ def test_the_auditor_sees_no_reference_and_no_value_but_those_printed(stage):
     stage.team.passages["units"] = "Few regions sold {{check(count(by_region) < 77)}}."
     stage.analyze()
     [request] = stage.requests("claim_reader")
-    assert "[v2: North] led with [v3: 7,150 EUR]." in request.text
+    assert "[v2: North] led with [v3: €7,150]." in request.text
     assert (
         "by_region, a table of Region (key: North, South, West)|revenue (EUR): Sum of Amount" in request.text
     )
@@ -93,7 +93,7 @@ def test_new_data_flags_a_false_heading_and_an_unchecked_name_with_no_model(stag
     fresh = typed.refresh(with_west_ahead())
     flagged = [("false_claim", "North carries the month"), ("carried_over", "South is the place to look.")]
     assert [(f.kind, f.quote) for f in fresh.findings] == flagged
-    assert "West led with 7,500 EUR." in fresh.text()
+    assert "West led with €7,500." in fresh.text()
     assert [(f.kind, f.quote) for f in fresh.refresh().findings] == flagged
     assert [f.kind for f in fresh.refresh(accept_wording=True).findings] == ["false_claim"]
 

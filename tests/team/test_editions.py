@@ -15,7 +15,7 @@ from report_reading import docx_text
 from scripted_server import ScriptedServer
 from scripted_team import ScriptedTeam, sales_frame
 
-TOTAL = "Sum of Amount: 13,580 EUR → 20,480 EUR (+50.8%)"
+TOTAL = "Sum of Amount: €13,580 → €20,480 (+50.8%)"
 LEADER = "Sum of Amount by Region: West now leads; it was North."
 
 
@@ -45,10 +45,10 @@ def lower_the_total(run):
 
 def test_a_refresh_says_what_a_reader_would_want_to_know_everywhere(months):
     may, june = months
-    assert june.changes == [TOTAL, "Sum of Amount by Region (West): 2,100 EUR → 9,000 EUR (+328.6%)", LEADER]
+    assert june.changes == [TOTAL, "Sum of Amount by Region (West): €2,100 → €9,000 (+328.6%)", LEADER]
     assert june.summary()["changes"] == june.changes and f"- {TOTAL}" in repr(june)
     text = docx_text(june.report)
-    assert text.index("What changed") < text.index("13,580 EUR\n20,480 EUR\n+50.8%") < text.index("Evidence")
+    assert text.index("What changed") < text.index("€13,580\n€20,480\n+50.8%") < text.index("Evidence")
     assert LEADER in text and LEADER in june.report_page.read_text() and LEADER in june._repr_html_()
     assert "What changed" not in docx_text(may.report) + repr(may) and june.audit().findings == []
 
@@ -68,12 +68,12 @@ def test_an_audit_catches_an_edit_of_the_section(months, tmp_path, old, new):
 def test_an_edited_total_is_listed_and_the_report_is_still_set_against_last_months(months, tmp_path):
     run = copy_of(months[1], tmp_path)
     assert run.refresh().changes == [] and "Nothing changed" in repr(run)
-    assert "13,580 EUR\n20,480 EUR" in docx_text(run.report)
+    assert "€13,580\n€20,480" in docx_text(run.report)
 
     lower_the_total(run)
-    assert run.refresh().changes == ["Sum of Amount: 20,480 EUR → 19,480 EUR (−4.9%)"]
+    assert run.refresh().changes == ["Sum of Amount: €20,480 → €19,480 (−4.9%)"]
     text = docx_text(run.report)
-    assert "13,580 EUR\n19,480 EUR\n+43.4%" in text and "20,480" not in text and run.audit().findings == []
+    assert "€13,580\n€19,480\n+43.4%" in text and "20,480" not in text and run.audit().findings == []
 
 
 def orders(dear_region):

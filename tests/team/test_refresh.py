@@ -26,7 +26,7 @@ def test_new_data_gives_a_new_run_whose_labels_follow_it_with_no_model_call(stag
     summary = fresh.summary()
     assert (summary["audit"], summary["model_calls"], len(stage.server.requests)) == ("pass", 0, calls)
     assert "20,480" in docx_text(fresh.report) and "West" in fresh.text() and "North" not in fresh.text()
-    assert "Sum of Amount: 13,580 EUR → 20,480 EUR (+50.8%)" in fresh.changes
+    assert "Sum of Amount: €13,580 → €20,480 (+50.8%)" in fresh.changes
     assert files_of(first.folder) == before
 
 

@@ -84,8 +84,7 @@ assert kit.value("all_sold") is True and kit.value("ranked") == ["North", "South
     run = answer_with(stage, script, checks, text)
     assert (run.verdict().badge, run.summary()["verified"]) == ("Audit passed", 7)
     assert run.text() == (
-        "The best are North and South, of 3. Orders: 3,450 EUR and 2,500 EUR. "
-        "Idle: none. Sold: yes. Large: 2."
+        "The best are North and South, of 3. Orders: €3,450 and €2,500. Idle: none. Sold: yes. Large: 2."
     )
     assert (run["ranked"], run["seen"], run["idle"]) == (["North", "South"], {"North", "South", "West"}, [])
     assert run["all_sold"] is True and run["days"][0] == pd.Timestamp("2025-03-01")
@@ -182,10 +181,8 @@ def test_cells_show_tables_and_verdicts_with_all_text_escaped(stage):
     run = stage.analyze(data={"sales": sales_frame().replace("North", MARKUP)})
     totals, regions, _ = run.cells()
     printed, shown = as_notebook_cells(totals, "run")[1]["outputs"]
-    assert (
-        printed["text"] == "total 13580\n" and shown["data"]["text/plain"] == "total: 13,580 EUR (verified)"
-    )
-    assert rows_of(shown["data"]["text/html"]) == [["total", "13,580\xa0EUR", "✓ verified"]]
+    assert printed["text"] == "total 13580\n" and shown["data"]["text/plain"] == "total: €13,580 (verified)"
+    assert rows_of(shown["data"]["text/html"]) == [["total", "€13,580", "✓ verified"]]
     inserted, saved = (
         as_notebook_cells(regions, "run")[1],
         json.loads(run.files.notebook.read_bytes())["cells"][4],
@@ -210,7 +207,7 @@ def test_a_mismatch_shows_both_values_to_the_user_and_to_no_model(stage):
     ]
     (run.folder / "checks" / "01" / "total.sql").write_text("SELECT sum(Amount) + 900000 FROM sales")
     wrong = edited(run, 1, ".sum()", ".max()")
-    assert wrong.cell.results[0].sides.rows == [["total", "3,450\xa0EUR", "913,580\xa0EUR"]]
+    assert wrong.cell.results[0].sides.rows == [["total", "€3,450", "€913,580"]]
     assert "reword the definition" in wrong.message and "--rewrite" in wrong.message
 
     stage.analyze("Which region sold most units?", follow=run)
@@ -237,7 +234,7 @@ def test_an_unchanged_cell_shows_its_stored_outputs_and_any_other_really_runs(st
     before = files_of(run.folder), {path: path.stat().st_mtime_ns for path in run.folder.rglob("*")}
     capsys.readouterr()
     assert scripts_run_by(source(totals)) == 0
-    assert "total 13580\ntotal: 13,580 EUR (verified)" in capsys.readouterr().out
+    assert "total 13580\ntotal: €13,580 (verified)" in capsys.readouterr().out
     assert before == (files_of(run.folder), {path: path.stat().st_mtime_ns for path in run.folder.rglob("*")})
 
     (run.folder / "checks" / "01" / "total.sql").write_text("SELECT sum(Amount) + 0 FROM sales")

@@ -13,23 +13,26 @@ from typing import Self
 from babel.dates import format_date, format_interval, format_skeleton, format_time
 from babel.lists import format_list
 from babel.numbers import (
-    format_compact_decimal,
     get_currency_precision,
+    get_currency_symbol,
     get_decimal_symbol,
     get_group_symbol,
     is_currency,
 )
 
 from nbagents.language.phrases import EAST_ASIAN, catalogue_language, locale_of, phrases_for
-from nbagents.language.units import POINTS, TIMES, Unit, canonical, singular
+from nbagents.language.singulars import after_one
+from nbagents.language.units import POINTS, TIMES, Unit, canonical
 from nbagents.records.periods import PERIOD_REFERENCE, ReportingPeriod
 from nbagents.records.results import Cell, Field
 
 NO_VALUE = "–"
 MINUS = "−"
+CURRENCY_SIGNS = "$€£¥₩₹"
 SMALLEST_DECIMAL = 1e-4
 P_VALUE_NAME = re.compile(r"(^|_)p([_ -]?val(ue)?(_|$)|$)", re.IGNORECASE)
 _LARGEST_SHORT = 100_000
+_TICK_DIGITS = 8
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufffe\uffff"  # XML can't hold these.
@@ -98,6 +101,8 @@ def choose_digits(numbers: Iterable[float], unit: str = "") -> int:
         return 1 if typical >= 0.1 else 2
     if is_currency(currency) and typical >= 0.1:
         return 0 if typical >= (1000 if get_currency_precision(currency) else 100) else 2
+    if typical >= 100 and Unit.of(unit).counts_whole_things:
+        return 0
     if typical >= 1:
         return min(exact, 0 if typical >= 1000 else 1 if typical >= 100 else 2)
     return min(exact, 2 - math.floor(math.log10(typical))) if typical >= SMALLEST_DECIMAL else 4
@@ -145,16 +150,21 @@ def _short_forms(language: str) -> list[tuple[int, int, str]]:
 
 
 def format_column(
-    numbers: Sequence[float], unit: str, language: str, beside: Iterable[Sequence[float]] = ()
+    numbers: Sequence[float],
+    unit: str,
+    language: str,
+    beside: Iterable[Sequence[float]] = (),
+    like: Sequence[float] = (),
 ) -> list[str]:
     """Numbers with the same decimals throughout. One that would read as zero is shown as a bound.
 
     It takes one more decimal to match a column `beside` it, as an interval's ends should their estimate.
+    A variance is rounded `like` the column that it is of.
     """
     sizes = [abs(number) for number in numbers if number]
     if sizes and median_high(sizes) < SMALLEST_DECIMAL:
         return [format_number(number, choose_digits([number], unit), language) for number in numbers]
-    digits = choose_digits(numbers, unit)
+    digits = choose_digits(like if any(number % 1 for number in like) else numbers, unit)
     if any(number % 1 for number in numbers) and any(choose_digits(b, unit) == digits + 1 for b in beside):
         digits += 1
     texts = []
@@ -167,7 +177,11 @@ def format_column(
 
 
 def format_cells(
-    numbers: Sequence[float], field: Field, language: str, beside: Iterable[Sequence[float]] = ()
+    numbers: Sequence[float],
+    field: Field,
+    language: str,
+    beside: Iterable[Sequence[float]] = (),
+    like: Sequence[float] = (),
 ) -> dict[float, str]:
     """The text of each number in a recorded column. Of its unit, only a percent sign is printed."""
     names = {
@@ -175,7 +189,7 @@ def format_cells(
     }
     amounts = [number for number in numbers if number not in names]
     sign = "%" if Unit.of(field.unit).scale == "percent" else ""
-    column = zip(amounts, format_column(amounts, field.unit, language, beside), strict=True)
+    column = zip(amounts, format_column(amounts, field.unit, language, beside, like), strict=True)
     texts = {number: with_unit(text, sign, language) for number, text in column}
     if P_VALUE_NAME.search(field.name):
         texts |= {n: format_p_value(n, field.unit, language) for n in amounts if n < SMALLEST_DECIMAL}
@@ -200,8 +214,7 @@ def format_ticks(numbers: Sequence[float], language: str) -> list[str]:
         texts = [_power_of_ten(f"{size:e}") if size else "0" for size in sizes]
         return [_localised(number, text, language) for number, text in zip(numbers, texts, strict=True)]
     if step >= 1e7 and largest >= 1e9:
-        texts = [format_compact_decimal(n, locale=locale_of(language), fraction_digits=2) for n in numbers]
-        return [text.replace("-", MINUS) for text in texts]
+        return [format_compact(number, language, _TICK_DIGITS) for number in numbers]
     return [_localised(round(n, digits), f"{_round(_size(n), digits):,f}", language) for n in numbers]
 
 
@@ -230,17 +243,43 @@ def with_unit(number: str, unit: str, language: str) -> str:
     """Joins a printed number and its unit, in the language's order and spacing."""
     locale, words = locale_of(language), phrases_for(language, "numbers")
     unit = printable(Unit.of(unit).text)
-    unit = words.get(f"currency.{unit}", unit)
     if unit == "%":
         return number + ("\xa0%" if re.search(r"\s", locale.percent_formats[None].pattern) else "%")
     if unit == POINTS and catalogue_language(language) == locale.language:
         return number + words["points"]
-    if unit in ("", TIMES) or (locale.language in EAST_ASIAN and unit[0] >= "\u3000"):
+    symbol, rest = currency_symbol(unit, language)
+    unit = symbol + rest
+    if unit in ("", TIMES) or unit[0] == "/":
         return number + unit
-    if unit[0] in "$€£¥₩" and locale.currency_formats["standard"].pattern.startswith("¤"):
-        sign = MINUS if number.startswith(MINUS) else ""
-        return sign + unit[0] + number.removeprefix(MINUS) + unit[1:]
-    return f"{number}\xa0{singular(unit) if (number, locale.language) == ('1', 'en') else unit}"
+    if locale.language in EAST_ASIAN and unit[0].isalpha() and unit[0] >= "\u3000":
+        is_spaced = locale.language == "ko" and number[-1:].isalpha()  # 1,643만 원
+        return number + "\xa0" * is_spaced + unit
+    pattern = locale.currency_formats["standard"].pattern
+    if symbol and number and pattern.startswith("¤"):
+        size = number.lstrip(f"{MINUS}+<>")
+        space = "\xa0" if pattern[1].isspace() or symbol[-1].isalpha() else ""
+        return number.removesuffix(size) + symbol + space + size + rest
+    return f"{number}\xa0{after_one(unit, language) if number == '1' and not symbol else unit}"
+
+
+def unit_label(unit: str, language: str) -> str:
+    """A unit on its own, as in a header or on an axis."""
+    return with_unit("", unit, language).strip()
+
+
+def currency_symbol(unit: str, language: str) -> tuple[str, str]:
+    """The symbol or word for the unit's currency, if it has one, and the rest of the unit."""
+    written = re.split("/| per ", unit)[0].strip()
+    code = canonical(written)
+    # The data doesn't say whose dollars these are.
+    if written.casefold() in ("$", "dollar", "dollars"):
+        return "$", unit.removeprefix(written)
+    if not is_currency(code):
+        return (unit[0], unit[1:]) if unit.startswith(tuple(CURRENCY_SIGNS)) else ("", unit)
+    word = phrases_for(language, "numbers").get(f"currency.{code}", code)
+    return get_currency_symbol(code, locale_of(language)) if word == code else word, unit.removeprefix(
+        written
+    )
 
 
 def format_day(text: str, language: str) -> str:

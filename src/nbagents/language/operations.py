@@ -158,13 +158,13 @@ def _share(part: Value, whole: Value) -> Value:
     return _number(_ratio(part.number, whole) * 100, Unit.of("%"), part, whole)
 
 
-def _change(new: Value, old: Value) -> Value:
+def change(new: Value, old: Value) -> Value:
     return _number(_ratio(subtract(new, old).number, _absolute(old)) * 100, Unit.of("%"), new, old)
 
 
 def _delta(new: Value, old: Value) -> Value:
     """A percentage moves by points, and anything else by percent."""
-    return replace((subtract if new.unit.is_percentage else _change)(new, old), is_signed=True)
+    return replace((subtract if new.unit.is_percentage else change)(new, old), is_signed=True)
 
 
 def _percent(ratio: Value) -> Value:
@@ -302,7 +302,7 @@ FUNCTIONS: Mapping[str, Callable[..., Operand]] = {
     "mean": _mean,
     "count": _count,
     "share": lambda part, whole: by_row(_share, part, whole),
-    "change": lambda new, old: by_row(_change, new, old),
+    "change": lambda new, old: by_row(change, new, old),
     "delta": lambda new, old: by_row(_delta, new, old),
     "percent": lambda ratio: by_row(_percent, ratio),
     "abs": lambda value: by_row(_absolute, value),

@@ -25,12 +25,22 @@ SPELLINGS = {
     "CNY": ("RMB", "yuan", "元", "위안"),
     "hour": ("h", "Stunde", "Stunden", "시간", "小时", "時間"),
     "day": ("Tag", "Tage", "Tagen", "일", "天", "日", "jour", "jours", "día", "días", "dia", "dias"),
-    "week": ("Woche", "Wochen", "주", "周", "週", "semaine", "semana"),
-    "month": ("Monat", "Monate", "Monaten", "월", "개월", "月", "个月", "mois", "mes", "mês"),
-    "year": ("Jahr", "Jahre", "Jahren", "년", "年", "année", "año", "ano"),
+    "week": ("Woche", "Wochen", "주", "周", "週", "semaine", "semaines", "semana", "semanas"),
+    "month": ("Monat", "Monate", "Monaten", "월", "개월", "月", "个月", "mois", "mes", "meses", "mês"),
+    "year": ("Jahr", "Jahre", "Jahren", "년", "年", "année", "années", "año", "años", "ano", "anos"),
     "": ("ratio", "fraction", "proportion", "count", "number", "none"),
 }
 _AVERAGE = r"(?:^|_)(?:avg|average|mean|median|aov)(?:_|$)"
+_PLACEHOLDER = re.compile(
+    r"^((amount|cost|currency|monetary|money|price|revenue|value)[ _]units?|amount|currency)(?=$|/| per )",
+    re.IGNORECASE,
+)
+"""What a model may call an amount whose currency the data doesn't name."""
+_DIVISIBLE = re.compile(
+    r"(point|star|degree|lit(re|er)|met(re|er)|gram|ton|tonne|pound|ounce|gallon|acre|hectare|byte|min|hr|sec|"
+    r"fte|cent|dollar|franc|peso|rupee|thousand|illion)$"
+)
+_COUNTERS = "건명개회곳행件人个名笔单次個回行条位家"
 _PERIOD_IN_NAME = {"day": "daily|per_day", "week": "weekly|per_week", "month": "monthly|per_month"}
 
 Powers = frozenset[tuple[str, int]]
@@ -75,7 +85,7 @@ class Unit:
             below = [period for period, words in _PERIOD_IN_NAME.items() if re.search(words, name.lower())]
         powers = Counter({above: 1} if above not in ("", TIMES) else {})
         powers.subtract(below)
-        shown = text.strip() if above not in ("", TIMES) or below else above
+        shown = _PLACEHOLDER.sub("", text.strip()).strip() if above not in ("", TIMES) or below else above
         return cls(shown, _frozen(powers), is_average=is_average)
 
     @property
@@ -89,6 +99,18 @@ class Unit:
             power == 1 and name not in PERIODS + MEASURES and not is_currency(name)
             for name, power in self.powers
         )
+
+    @property
+    def counts_whole_things(self) -> bool:
+        """Whether it is a word such as "orders", of which there are no halves."""
+        one = singular(self.text.casefold())
+        is_plural = one != self.text.casefold() and not _DIVISIBLE.search(one)
+        return self.counts_things and (is_plural or self.text in ("people", *_COUNTERS))
+
+    @property
+    def currency(self) -> str:
+        """The code, also for a rate such as EUR/order."""
+        return next((name for name, power in self.powers if power > 0 and is_currency(name)), "")
 
     def per_period(self) -> Self:
         if not self.period or not self.powers or self.is_average or any(p < 0 for _, p in self.powers):

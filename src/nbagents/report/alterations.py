@@ -6,12 +6,21 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
-from nbagents.language.numerals import Labels, stands_alone
+from nbagents.language.formatting import CURRENCY_SIGNS
+from nbagents.language.numerals import NUMERAL, SCALE, Labels, stands_alone
 from nbagents.records.results import Finding
 from nbagents.report.alignment import Counterparts
-from nbagents.report.passages import CELL_BREAK, FIGURE, ReadSentence, text_in
+from nbagents.report.passages import CELL_BREAK, CITATION, ReadSentence, text_in
 
 _LONGEST_QUOTE = 200
+_SYMBOL = rf"(?:(?<![A-Za-z])[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]"
+_SIGN = r"(?<![\w%)])[-–](?:[A-Z]{3} |[A-Z]{1,2}\$ )?|[<>≤≥~] ?"
+_SUFFIX = rf"{SCALE}|T\b| ?(?:mil|mi|bi|tri|Bio|Md|Bn|k|M)\b|[万兆]|[천백]?[만조]"
+_FIGURE = re.compile(
+    rf"{CITATION}|(?:{_SIGN})?(?:{_SYMBOL})?{NUMERAL.pattern}"
+    rf"(?: ?[%‰]|(?:{_SUFFIX})*(?:\.? ?{_SYMBOL}(?! ?\d)|[美欧日韩]元)?)"
+)
+"""A number with all that decides how much it is: its sign, its currency's symbol and its short form."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +87,7 @@ def _figures(sentences: Sequence[ReadSentence]) -> list[_Token]:
             sentence.text,
         )
         for sentence in sentences
-        for match in FIGURE.finditer(sentence.text)
+        for match in _FIGURE.finditer(sentence.text)
     ]
 
 
@@ -87,7 +96,7 @@ def _printed_words(sentence: ReadSentence) -> Iterator[str]:
     for source, run in groupby(zip(sentence.text, sentence.pieces, strict=True), lambda pair: pair[1].source):
         if source:
             printed = "".join(character for character, _ in run)
-            yield from filter(None, (part.strip(" ,.") for part in FIGURE.split(printed)))
+            yield from filter(None, (part.strip(" ,.") for part in _FIGURE.split(printed)))
 
 
 def _words(sentences: Sequence[ReadSentence], words: set[str]) -> list[_Token]:

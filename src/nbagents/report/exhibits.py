@@ -5,21 +5,24 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from nbagents.language.expressions import arguments, called, constant, parse
-from nbagents.language.formatting import NO_VALUE, format_cells, printable, with_unit
+from nbagents.language.formatting import NO_VALUE, format_cells, printable, unit_label
+from nbagents.language.names import readable_name
+from nbagents.language.phrases import phrases_for
 from nbagents.language.units import Unit, singular
-from nbagents.language.values import BadExpression, ResultColumn, ResultTable, Unavailable, unknown
+from nbagents.language.values import BadExpression, ResultTable, Unavailable, Value, unknown
 from nbagents.records.results import Chart, Field
 from nbagents.report.document import UNCHECKED_MARK, Block, Paragraph, Picture, PrintedTable, Span, text_of
 from nbagents.report.markdown import SLOT, Atom, PipeTable, joined, sentences, typed_atoms
 from nbagents.report.printing import print_value
 from nbagents.report.prose import Prose, Sentence, bad_reference, trimmed
 from nbagents.report.recorded_picture import RecordedPicture
+from nbagents.report.table_columns import ShownColumn, TableColumns
 from nbagents.report.tiles import rows_of_tiles, tile_cells
 from nbagents.workspace.folder import RunFolder
 
-MOST_COLUMNS = 12
 _PNG = b"\x89PNG\r\n\x1a\n"
 
 
@@ -52,7 +55,7 @@ class Exhibits:
             return []
         rows, sources = [], []
         for position, row in enumerate(table.rows):
-            cells = [self.prose.read(atoms) for atoms in row]
+            cells = [self.prose.read(atoms, is_cell=True) for atoms in row]
             if position == 0 or any(cell.is_backed for cell in cells):
                 for cell in cells:
                     cell.doubts = [doubt for doubt in cell.doubts if doubt.kind != "unbacked_claim"]
@@ -76,10 +79,11 @@ class Exhibits:
         mistakes: list[Block] = []
         for atoms in references:
             try:
-                cells = [self.prose.read(cell) for cell in tile_cells(atoms, self.prose.language)]
+                words, *values = tile_cells(atoms, self.prose.language)
             except BadExpression as error:
                 mistakes.append(self._broken(atoms[0].source, error, []))
                 continue
+            cells = [self.prose.read(words), *(self.prose.read(cell, named=joined(words)) for cell in values)]
             if self._settle_row(cells, "headline tile"):
                 name, *figures = (trimmed(cell.spans) for cell in cells)
                 cited = self.prose.cite(source for cell in cells for source in cell.sources)
@@ -129,28 +133,35 @@ class Exhibits:
         )
 
     def _table(self, call: ast.Call, caption: list[Atom]) -> PrintedTable:
-        given = arguments(call, "name", "columns", "sort", "top")
+        given = arguments(call, "name", "columns", "sort", "top", "total", "variance", "up")
         entry = self.prose.evaluator.entry(_name(given["name"]))
         if entry.calculation.kind != "table":
             raise BadExpression(f"{entry.name} is not a recorded table")
-        table = ResultTable(entry.name, entry.calculation)
-        headers = _headers(table, given.get("columns"))
-        order = _order(table, given)
-        if not order:
-            raise Unavailable("not_computable", entry.name)
-        fields = [field for field, _ in headers]
-        columns = [self._cells(table, field, fields, order) for field in fields]
-        head = [self._header(field, text) for field, text in headers]
-        numeric = [field.kind == "number" and not field.is_key for field, _ in headers]
-        ranked_rows = len(order) if "sort" in given or "top" in given else None
+        recorded = ResultTable(entry.name, entry.calculation)
+        table = TableColumns(recorded, given, self.prose.ledger, self.prose.state)
+        head = [self._header(column.field, column.header) for column in table.columns]
+        rows = [
+            list(row) for row in zip(*(self._cells(c, table.columns) for c in table.columns), strict=True)
+        ]
+        if table.has_total:
+            self._name_sums(rows, len(table.rest))
+        numeric = [column.field.kind == "number" and not column.field.is_key for column in table.columns]
+        ranked_rows = len(table.rows) if "sort" in given or "top" in given else None
         options = [f"{name}={ast.unparse(given[name])}" for name in ("sort", "top") if name in given]
         place = ", ".join([f"caption of the table {entry.name}", *options])
         title = self._caption(
-            "table", caption, _readable(entry.name), [entry.name], place, ranked_rows=ranked_rows
+            "table", caption, readable_name(entry.name), [entry.name], place, ranked_rows=ranked_rows
         )
-        renamed = {field.name: text for field, text in headers if text is not None}
-        self._check_beside(title, typed_atoms(_as_named(renamed)), f"columns of {entry.name}", [entry.name])
-        return PrintedTable([head, *map(list, zip(*columns, strict=True))], numeric, title)
+        said = "; ".join(filter(None, [_as_named(table.renamed), *table.additions()]))
+        self._check_beside(title, typed_atoms(said), f"columns of {entry.name}", [entry.name])
+        return PrintedTable([head, *rows], numeric, title, has_total=table.has_total)
+
+    def _name_sums(self, rows: list[list[list[Span]]], others: int) -> None:
+        words = phrases_for(self.prose.language, "numbers")
+        rows[-1][0] = [Span(words["total"])]
+        if others:
+            count = print_value(Value(others, "number"), self.prose.language)
+            rows[-2][0] = [Span(words["other"].format(count=count))]
 
     def _check_beside(self, caption: Paragraph, atoms: list[Atom], place: str, sources: list[str]) -> None:
         """Checks an exhibit's own words, which only the Auditor can judge. Its caption gets the flag."""
@@ -161,33 +172,49 @@ class Exhibits:
             caption.spans += [span for span in sentence.spans if span.role == "flag"]
 
     def _header(self, field: Field, text: str | None) -> list[Span]:
-        spans = [Span(_readable(field.name))]
+        spans = [
+            Span(printable(field.name) if field.name in self._data_labels else readable_name(field.name))
+        ]
         if text is not None and text != field.name:
             header = self.prose.read(typed_atoms(text))
             self.prose.settle(header)
             spans = header.spans
         unit = Unit.of(field.unit)
-        words = with_unit("", unit.text, self.prose.language).strip()
-        is_said = re.search(
-            rf"(?<![a-z]){re.escape(singular(words))}s?(?![a-z])", text_of(spans), re.IGNORECASE
+        words = unit_label(unit.text, self.prose.language)
+        is_said = any(
+            re.search(rf"(?<![a-z]){re.escape(singular(form))}s?(?![a-z])", text_of(spans), re.IGNORECASE)
+            for form in (words, unit.text)
         )
         if field.kind != "number" or field.is_key or not words or is_said or unit.scale == "percent":
             return spans
         return [*spans, Span(" ("), Span(words, role="value", origin=f"the unit of {field.name}"), Span(")")]
 
-    def _cells(
-        self, table: ResultTable, field: Field, shown: list[Field], order: list[int]
-    ) -> list[list[Span]]:
+    @cached_property
+    def _data_labels(self) -> set[str]:
+        """A pivot's columns are named by these, and keep their spelling."""
+        columns = [column for table in self.prose.state.tables for column in table.columns]
+        labels = {label for column in columns for label in column.labels}
+        for entry in self.prose.ledger.entries.values():
+            labels.update(cell for row in entry.calculation.rows for cell in row if isinstance(cell, str))
+        return labels - {column.name for column in columns}
+
+    def _cells(self, column: ShownColumn, shown: list[ShownColumn]) -> list[list[Span]]:
         """A percent sign stays with each number; any other unit stands once, in the header."""
-        language, column = self.prose.language, table.column(field.name)
-        values, numbers = [column.values[row] for row in order], _numbers(column, order)
-        beside = [_numbers(table.column(other.name), order) for other in shown if other.unit == field.unit]
-        texts = format_cells(numbers, field, language, beside)
-        cells = []
-        for value in values:
+        language, field = self.prose.language, column.field
+        beside = [
+            other.numbers for other in shown if other.field.unit == field.unit and not other.rounded_like
+        ]
+        like = next((other.numbers for other in shown if other.field.name == column.rounded_like), [])
+        texts = format_cells(column.numbers, field, language, beside, like)
+        cells: list[list[Span]] = []
+        for value in column.values:
+            if value is None:
+                cells.append([])
+                continue
             text = texts[value.number] if value.cell in texts else print_value(value, language)
-            origin = f"{column.table.name}.{field.name}"
-            span = self.prose.value_span(text, value, origin)
+            if value.is_signed and value.cell and text[0].isdigit():
+                text = f"+{text}"
+            span = self.prose.value_span(text, value, column.origin)
             cells.append([replace(span, text=text) if field.is_key or value.cell is None else span])
         return cells
 
@@ -232,45 +259,14 @@ def _title_atoms(chart: Chart) -> list[Atom]:
 
 def _as_named(labels: Mapping[str, str]) -> str:
     """The names that say more than a column's own."""
-    renamed = {name: text for name, text in labels.items() if _readable(name).casefold() != text.casefold()}
+    renamed = {
+        name: text for name, text in labels.items() if readable_name(name).casefold() != text.casefold()
+    }
     return "; ".join(f"{name} is called “{text}”" for name, text in renamed.items())
 
 
 def _name(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else str(constant(node, str, "it needs a name"))
-
-
-def _readable(name: str) -> str:
-    words = printable(name).replace("_", " ").strip()
-    return words[:1].upper() + words[1:] if words.islower() else words
-
-
-def _headers(table: ResultTable, node: ast.expr | None) -> list[tuple[Field, str | None]]:
-    usage = 'columns is a list of names, or {"name": "Header"}'
-    chosen = (
-        constant(node, dict | list, usage) if node else [field.name for field in table.calculation.fields]
-    )
-    headers = [
-        (table.field(str(name)), str(chosen[name]) if isinstance(chosen, dict) else None) for name in chosen
-    ]
-    if not 0 < len(headers) <= MOST_COLUMNS:
-        raise BadExpression(
-            f"a page holds from 1 to {MOST_COLUMNS} columns, so choose them with columns=[...]"
-        )
-    return headers
-
-
-def _order(table: ResultTable, given: dict[str, ast.expr]) -> list[int]:
-    order = list(range(len(table.calculation.rows)))
-    if "sort" in given:
-        by = constant(given["sort"], str, 'sort is a column\'s name, as in "-revenue" for largest first')
-        values = table.column(by.removeprefix("-")).values
-        filled = [row for row in order if values[row].cell is not None]
-        filled.sort(key=lambda row: values[row].present, reverse=by.startswith("-"))
-        order = filled + [row for row in order if values[row].cell is None]
-    if "top" in given:
-        order = order[: max(constant(given["top"], int, "top is a number of rows"), 1)]
-    return order
 
 
 def _whole_row(cells: list[Sentence]) -> Sentence:
@@ -286,14 +282,9 @@ def _whole_row(cells: list[Sentence]) -> Sentence:
     )
 
 
-def _numbers(column: ResultColumn, order: list[int]) -> list[float]:
-    values = (column.values[row] for row in order)
-    return [value.cell for value in values if isinstance(value.cell, int | float) and not value.is_name]
-
-
 def _holds_numbers(cells: tuple[list[Span], ...]) -> bool:
     filled = [cell for cell in cells if text_of(cell) not in ("", "-", "—", NO_VALUE)]
     return bool(filled) and all(
-        cell[0].role == "value" and len(cell) <= 2 and re.match(r"−?\d[\d.,\u202f]*(?![a-z\d])", cell[0].text)
+        len(cell) <= 2 and (value := cell[0].value) and value.kind == "number" and not value.is_name
         for cell in filled
     )

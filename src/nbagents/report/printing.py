@@ -2,18 +2,29 @@
 
 import re
 
-from babel.numbers import is_currency
+from babel.numbers import get_currency_name, get_currency_symbol
 
 from nbagents.language import formatting
 from nbagents.language.numerals import SCALE, stands_alone
-from nbagents.language.phrases import phrases_for
+from nbagents.language.phrases import locale_of, phrases_for
 from nbagents.language.units import SPELLINGS, canonical
 from nbagents.language.values import SIDES, BadExpression, Value
 
+PER = re.compile(r"\s*(/|(?:per|an?|each|pro|je|par|por)\b)")
+_SCALE = re.compile(rf"{SCALE}|\s(mil|mill[oó]n|millones|milhão|milhões|milliards?|Md|Bio)\b|[조兆](?!\w)")
 _COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|次|個|回|行|条|位|家)")
 
 
-def print_value(value: Value, language: str, before: str = "", after: str = "") -> str:
+def print_value(
+    value: Value,
+    language: str,
+    before: str = "",
+    after: str = "",
+    *,
+    significant: int = 0,
+    is_said: bool = False,
+) -> str:
+    """A number is shortened to any `significant` digits, and has no unit if that `is_said` elsewhere."""
     if value.is_side:
         return formatting.printable(side_words(value, language)[SIDES.index(str(value.cell))])
     if value.items is not None:
@@ -25,8 +36,8 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
         return formatting.format_key(value.cell, language)
     if value.is_p_value and 0 <= value.cell < formatting.SMALLEST_DECIMAL:
         return formatting.format_p_value(value.cell, value.unit.text, language)
-    if scale := re.match(SCALE, after):
-        raise BadExpression(f'the number is printed in full, so take out "{scale[0].strip()}" after it')
+    if scale := _SCALE.match(after):
+        raise BadExpression(f'code prints the number at its size, so take out "{scale[0].strip()}" after it')
     if (
         re.match(r"\s?(%|percent\b(?!age))(?!p)", after)
         and value.unit.scale != "percent"
@@ -36,8 +47,10 @@ def print_value(value: Value, language: str, before: str = "", after: str = "") 
     unit = value.unit.text
     digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
     number = formatting.format_number(value.cell, digits, language)
+    if significant:
+        number = formatting.format_compact(value.cell, language, significant)
     number = f"+{number}" if value.is_signed and value.cell > 0 else number
-    return formatting.with_unit(number, _unit_to_print(value, before, after), language)
+    return number if is_said else _with_unsaid_unit(number, value, language, before, after)
 
 
 def side_words(value: Value, language: str) -> list[str]:
@@ -52,19 +65,34 @@ def shorten(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[:longest].rstrip("0123456789., ") + "…"
 
 
-def _unit_to_print(value: Value, before: str, after: str) -> str:
-    """The part of the unit that the writer has not typed beside the value."""
-    unit = value.unit.text
+def _with_unsaid_unit(number: str, value: Value, language: str, before: str, after: str) -> str:
+    """Adds the part of the unit that the writer has not typed beside the value."""
+    unit, code = value.unit.text, value.unit.currency
     above, slash, below = unit.replace(" per ", "/").partition("/")
-    name = canonical(above)
-    if _starts_with(after, above) or (is_currency(name) and _ends_with(before, above)):
-        return ""
+    per = PER.match(after)
+    is_per_typed = slash and per and _starts_with(after[per.end() :], below)
+    symbol = formatting.currency_symbol(above, language)[0]
+    names = _currency_names(code, language) if code and above else []
+    if any(_starts_with(after, name) for name in (above, symbol, *names)):
+        return number
+    if symbol and any(_ends_with(before, name) for name in (above, symbol)):
+        return number if is_per_typed else number + slash + below
+    if symbol and code and (sign := before.rstrip()[-1:]) and sign in formatting.CURRENCY_SIGNS:
+        own = get_currency_symbol(code, "en")
+        if sign not in own and not own.isalpha():
+            raise BadExpression(f'it is in {code}, so take out "{sign}" before it')
+        return f"{number}\xa0{code}{'' if is_per_typed else slash + below}"
     is_count = value.unit.counts_things and value.unit.powers
     after_adjective = re.sub(r"^ (?!(?:of|in|for|and|or|to|per) )[\w-]+", "", after)
     if is_count and (_COUNTER.match(after) or _starts_with(after_adjective, above)):
-        return ""
-    per = re.match(r"\s*(/|(?:per|an?|each|pro|je|par|por)\b)", after)
-    return above if slash and per and _starts_with(after[per.end() :], below) else unit
+        return number
+    return formatting.with_unit(number, above if is_per_typed else unit, language)
+
+
+def _currency_names(code: str, language: str) -> list[str]:
+    """Such as "Swiss francs" and "francs"."""
+    names = [get_currency_name(code, count, locale_of(language)) for count in (1, 2)]
+    return [*names, *(word for name in names for word in (name.split()[0], name.split()[-1]))]
 
 
 def _spellings(unit: str) -> list[str]:

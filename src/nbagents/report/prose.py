@@ -22,6 +22,9 @@ from nbagents.report.markdown import SLOT, Atom, joined, sentences
 from nbagents.report.printing import print_value, side_words
 from nbagents.report.sentence_checks import SentenceChecks
 from nbagents.report.signs import without_signs
+from nbagents.report.typesetting import Typesetter
+
+_Outcome = Value | BadExpression | Unavailable
 
 
 @dataclass
@@ -49,7 +52,7 @@ class Prose:
         self, ledger: Ledger, state: RunState, judgements: Sequence[Finding], *, will_be_read: bool
     ) -> None:
         self._will_be_read = will_be_read
-        self.ledger = ledger
+        self.ledger, self.state = ledger, state
         self.language = state.language
         self.phrases = {**phrases_for(state.language), **phrases_for(state.language, "claims")}
         self.labels = Labels(ledger, state)
@@ -80,18 +83,35 @@ class Prose:
             spans += [span for sentence in alike for span in sentence.spans] + self.cite(alike[0].sources)
         return trimmed(spans)
 
-    def read(self, atoms: list[Atom], *, is_title: bool = False, rows: int | None = None) -> Sentence:
-        """A heading or caption may say "top products", and a sorted table's "top 5" if it has five `rows`."""
+    def read(
+        self,
+        atoms: list[Atom],
+        *,
+        is_title: bool = False,
+        rows: int | None = None,
+        is_cell: bool = False,
+        named: str = "",
+    ) -> Sentence:
+        """A heading or caption may say "top products", and a sorted table's "top 5" if it has five `rows`.
+
+        A table's cell stays exact. A tile's figure is `named` by the words above it.
+        """
         sentence = Sentence(atoms=atoms)
         atoms = self._without_conditions(without_signs(atoms), sentence)
         text, position = joined(atoms), 0
+        outcomes = {at: self._evaluate(atom.source) for at, atom in enumerate(atoms) if atom.text == SLOT}
+        values = {at: value for at, value in outcomes.items() if isinstance(value, Value)}
+        is_short = not is_cell and self.state.mode != "question"
+        setter = Typesetter(text, values, self.language, is_short=is_short, named=named)
         for (is_reference, look), group in groupby(atoms, lambda atom: (atom.text == SLOT, atom.look)):
             for run in ([atom] for atom in group) if is_reference else [list(group)]:
                 span = Span(joined(run))
                 if is_reference:
-                    span = self._reference(run[0].source, sentence, text[:position], text[position + 1 :])
+                    span = self._reference(run[0].source, outcomes[position], sentence, setter, position)
                 else:
                     sentence.parts.append(span.text)
+                    if position - 1 in values:
+                        span = Span(setter.words_after(position - 1, sentence.spans[-1].text, span.text))
                 sentence.spans.append(replace(span, look=look))
                 position += len(run)
         if is_title and not self.labels.names_a_value(text):
@@ -215,11 +235,20 @@ class Prose:
                 message = f"{source} is false for this data. Say what the values show, or take the claim out."
                 sentence.problems.append(Finding(kind="false_claim", message=message))
 
-    def _reference(self, source: str, sentence: Sentence, before: str, after: str) -> Span:
+    def _evaluate(self, source: str) -> _Outcome:
         try:
-            node = parse(source)
-            value = self.evaluator.value(node)
-            text = print_value(value, self.language, before, after)
+            return self.evaluator.value(parse(source))
+        except (BadExpression, Unavailable) as failure:
+            return failure
+
+    def _reference(
+        self, source: str, value: _Outcome, sentence: Sentence, setter: Typesetter, at: int
+    ) -> Span:
+        before, after = setter.around(at)
+        try:
+            if not isinstance(value, Value):
+                raise value
+            node, text = parse(source), setter.print(at, source)
         except BadExpression as error:
             sentence.problems.append(bad_reference(source, error))
             sentence.parts.append("[?]")
@@ -228,7 +257,9 @@ class Prose:
             sentence.unavailable = sentence.unavailable or cause
             sentence.parts.append(Slot(source, "…", must_be_tied=False))
             return Span(LEFT_OUT)
-        sentence.parts.append(self._slot(source, node, value, text))
+        sentence.parts.append(
+            self._slot(source, node, value, print_value(value, self.language, before, after))
+        )
         sentence.sources += value.sources
         sentence.expressions.append(node)
         # "Tea leads with {{max(t.sales)}}" computes the amount, but not that it is Tea's.

@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 from dataclasses import replace
 
-from nbagents.language.expressions import parse
+from nbagents.language.expressions import called, parse
 from nbagents.language.values import BadExpression
 from nbagents.report.markdown import Atom
 
@@ -16,17 +16,23 @@ def without_signs(atoms: list[Atom]) -> list[Atom]:
         with suppress(BadExpression):
             match parse(atom.source):
                 case ast.Call(args=[new, old, *_]) if not isinstance(old, ast.Constant):
-                    change = ast.Call(ast.Name("change"), [new, old], [])
-                    signed |= {ast.unparse(change), ast.unparse(ast.BinOp(new, ast.Sub(), old))}
+                    changes = [ast.Call(ast.Name(name), [new, old], []) for name in ("change", "delta")]
+                    signed |= set(map(ast.unparse, [*changes, ast.BinOp(new, ast.Sub(), old)]))
                 case ast.Call(args=[amount, *rest]) if not rest or _is_zero_or_a_word(rest[0]):
                     signed.add(ast.unparse(amount))
 
     def is_signed(atom: Atom) -> bool:
         with suppress(BadExpression):
-            return bool(signed and atom.source) and ast.unparse(parse(atom.source)) in signed
+            node = parse(atom.source)
+            if isinstance(node, ast.Call) and called(node) == "fmt" and node.args:
+                node = node.args[0]
+            return ast.unparse(node) in signed
         return False
 
-    return [replace(atom, source=f"abs({atom.source})") if is_signed(atom) else atom for atom in atoms]
+    return [
+        replace(atom, source=f"abs({atom.source})") if signed and atom.source and is_signed(atom) else atom
+        for atom in atoms
+    ]
 
 
 def _is_zero_or_a_word(node: ast.expr) -> bool:

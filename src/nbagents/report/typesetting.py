@@ -1,0 +1,128 @@
+"""Sets the figures of one sentence together: short where that helps, never alike, and each unit once."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+
+from nbagents.language.formatting import choose_digits, format_compact, format_number
+from nbagents.language.numerals import mentions
+from nbagents.language.phrases import phrases_for
+from nbagents.language.singulars import after_one
+from nbagents.language.units import singular
+from nbagents.language.values import Value, are_equal
+from nbagents.report.printing import PER, print_value
+
+LEAST_SHORT_AMOUNT, LEAST_SHORT_COUNT = 100_000, 1_000_000
+_LEAST_WHOLE_COUNT = 10
+_SIGNIFICANT = (3, 4, 5)
+_MOST_EXTRA_DECIMALS = 2
+_SCALED_UNIT = re.compile(
+    r"(?i:thousand|[mb]illion|\b(mio|mrd|tsd|[mb]n)\b)|000|[천만억千万亿億]|\b[kKmMT]?[A-Z]{3} ?[kKmM]\b"
+    r"|\b[kKmMT] ?([A-Z]{3}\b|[$€£])|[$€£] ?[kKmMB]\b"
+)
+_IDENTIFIER = re.compile(r"(?<![a-z])(id|no|nr|number|code|key)\W*$", re.IGNORECASE)
+_AVERAGED = re.compile(r"(?<![a-z])(avg|average|mean|median|per|daily|weekly|monthly|rate)(?![a-z])|/")
+
+
+class Typesetter:
+    """Prints the values that stand at their positions in a sentence's text."""
+
+    def __init__(
+        self, text: str, values: Mapping[int, Value], language: str, *, is_short: bool, named: str = ""
+    ) -> None:
+        """Only where it `is_short` is an amount shortened. A tile's figure is `named` above it."""
+        self._text, self._values, self._language = text, values, language
+        self._is_short, self._named = is_short, named
+        self._figures = {at: value for at, value in values.items() if _is_figure(value)}
+        self._words = phrases_for(language, "numbers")
+
+    def around(self, at: int) -> tuple[str, str]:
+        return self._text[:at], self._text[at + 1 :]
+
+    def print(self, at: int, source: str) -> str:
+        value, (before, after) = self._values[at], self.around(at)
+        if at not in self._figures:
+            return print_value(value, self._language, before, after)
+        significant = 0
+        if value.digits is None:
+            significant = self._significant(value) if self._is_shortened(value, source) else 0
+            value = replace(value, digits=self._decimals(value, source, after))
+        return print_value(
+            value, self._language, before, after, significant=significant, is_said=self._is_unit_said(at)
+        )
+
+    def words_after(self, at: int, printed: str, words: str) -> str:
+        """The writer's words that follow a printed value: never "1 orders", nor "3 Mio.."."""
+        if at not in self._figures:
+            return words
+        unit = self._figures[at].unit.text
+        if printed == "1" and unit and (typed := re.match(rf" ({re.escape(unit)})\b", words, re.IGNORECASE)):
+            return f" {after_one(typed[1], self._language)}{words[typed.end() :]}"
+        return words.removeprefix(".") if printed.endswith(".") else words
+
+    def _is_shortened(self, value: Value, source: str) -> bool:
+        unit = value.unit
+        if not self._is_short or value.is_exact or unit.is_percentage or _SCALED_UNIT.search(unit.text):
+            return False
+        if not unit.powers and _IDENTIFIER.search(source):
+            return False
+        is_count = unit.counts_whole_things or (unit.counts_things and not value.number % 1)
+        return abs(value.number) >= (LEAST_SHORT_COUNT if is_count else LEAST_SHORT_AMOUNT)
+
+    def _significant(self, value: Value) -> int:
+        """The fewest digits that tell apart all figures in its unit, or 0 if they need to be in full."""
+        large = [n for n in self._alike(value) if abs(n) >= LEAST_SHORT_AMOUNT * 0.99]
+        for digits in _SIGNIFICANT:
+            if _are_told_apart(large, partial(format_compact, language=self._language, significant=digits)):
+                return digits
+        return 0
+
+    def _decimals(self, value: Value, source: str, after: str) -> int:
+        usual = choose_digits([value.number], value.unit.text)
+        is_mean = value.unit.is_average or _AVERAGED.search(source.lower()) or PER.match(after)
+        is_whole = value.unit.counts_whole_things and abs(value.number) >= _LEAST_WHOLE_COUNT
+        if is_whole and self._is_short and not (is_mean or value.is_exact):
+            usual = 0
+        others = [n for n in self._alike(value) if not are_equal(n, value.number, 1e-9)]
+        for digits in range(usual, usual + _MOST_EXTRA_DECIMALS + 1):
+            own = format_number(value.number, digits, self._language)
+            if all(format_number(other, digits, self._language) != own for other in others):
+                return digits
+        return usual
+
+    def _alike(self, value: Value) -> list[float]:
+        """The sentence's figures in the same unit."""
+        return [other.number for other in self._figures.values() if _share_a_unit(value, other)]
+
+    def _is_unit_said(self, at: int) -> bool:
+        """As in "9 of the 14 incidents", "from 3 to 5 days" and "Orders rose to 120"."""
+        value = self._figures[at]
+        unit, text = value.unit, self._text
+        if not unit.powers or unit.currency or (unit.text[:1] >= "\u3000" and unit.counts_things):
+            return False
+        if link := re.match(self._words["between_figures"], text[at + 1 :], re.IGNORECASE):
+            end = at + 1 + link.end()
+            other = self._figures.get(end)
+            if other and other.unit.text and _share_a_unit(value, other):
+                return True
+            if unit.counts_things and text[end + bool(other) :].lstrip().startswith(unit.text):
+                return True
+        if not unit.counts_whole_things or singular(unit.text) == unit.text:
+            return False
+        others = [n for n, each in self._figures.items() if n < at and each.unit.counts_whole_things]
+        start = max((n for n in others if not _share_a_unit(value, self._figures[n])), default=0)
+        return mentions(f"{self._named} {text[start:at]}".casefold(), unit.text.casefold())
+
+
+def _is_figure(value: Value) -> bool:
+    return value.kind == "number" and isinstance(value.cell, int | float) and not value.is_name
+
+
+def _share_a_unit(a: Value, b: Value) -> bool:
+    return (a.unit.powers, a.unit.scale) == (b.unit.powers, b.unit.scale)
+
+
+def _are_told_apart(numbers: list[float], printed: Callable[[float], str]) -> bool:
+    return all(are_equal(a, b, 1e-9) or printed(a) != printed(b) for a, b in combinations(numbers, 2))
