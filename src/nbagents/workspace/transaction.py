@@ -120,7 +120,7 @@ def _settle(folder: RunFolder) -> None:
                 (ready / relative).replace(target)
             except PermissionError:
                 raise InputError(
-                    f"Can't replace {target}. Close it in the program that shows it, and open the run again."
+                    f"Can't replace {target}. Close it in Word, or wherever it is open, and try again."
                 ) from None
     shutil.rmtree(pending, ignore_errors=True)
 
