@@ -38,6 +38,8 @@ _IN_THE_THEME = {INK: ("tx1", 1.0)} | {
 }
 """The palette's colours and their paler forms, as accents and strengths."""
 _MOST_MARKED_POINTS = 16
+_TOO_PALE = 0.68
+"""The lightness above which words can't be set in their line's colour."""
 
 
 class NativeChart:
@@ -191,7 +193,11 @@ class NativeChart:
         """A number with a format wherever one gives the printed text, and else that text."""
         design, size = self.design, self.design.label_size or self.design.face.size
         if column in design.named_at_end:
-            ink = QUIET if is_grey(column.colour) else _colour(column.colour)
+            ink = (
+                QUIET
+                if is_grey(column.colour) or self._lightness(column.colour) > _TOO_PALE
+                else _colour(column.colour)
+            )
             rise = design.named_at_end[column]
             moved = _manual(_settings(x=0, y=-rise / design.height)) if abs(rise) > 1 else ""
             return moved + self._type(size, ink, bold=int(not is_grey(column.colour))) + _shows("r", name=1)
@@ -202,18 +208,23 @@ class NativeChart:
         position, ink = "outEnd" if column.mark == "bar" else "t", TEXT
         if design.ends_in_value and place == design.shown[-1]:
             position = "r"
+        elif column.mark == "line" and _is_a_trough(column.values, place) and design.chart.kind == "line":
+            position = (
+                "b" if design.scale.share((column.values[place] or 0) - design.scale.low) > 0.07 else "t"
+            )
         elif column.mark == "bar" and (design.is_stacked or design.has_label_inside(column, place)):
             position, size = ("ctr", SMALLEST_LABEL) if design.is_stacked else ("inBase", size)
-            ink = self._ink_on(column.point_colours.get(place, column.colour))
+            is_light = self._lightness(column.point_colours.get(place, column.colour)) > LIGHT
+            ink = fixed("#000000" if is_light else "#ffffff")
         if code := format_code(column.values[place] or 0, column.texts[place], design.language):
             return self._format(code) + self._type(size, ink) + _shows(position, value=1)
         return self._rich(Span(column.texts[place]), size, ink) + _shows(position, value=1)
 
-    def _ink_on(self, colour: str) -> str:
-        """Black or white, whichever shows on this colour as the theme gives it."""
+    def _lightness(self, colour: str) -> float:
+        """As the theme gives this colour."""
         name, strength = _IN_THE_THEME.get(colour.lower(), ("", 1))
         full = lightness(self.text.colours.get(name) or bytes.fromhex(colour.removeprefix("#")))
-        return fixed("#000000" if 1 - strength * (1 - full) > LIGHT else "#ffffff")
+        return 1 - strength * (1 - full)
 
     def _key_axis(self) -> str:
         design = self.design
@@ -303,6 +314,11 @@ class NativeChart:
 
     def _format(self, code: str | None) -> str:
         return f'<c:numFmt formatCode="{escape(in_locale(code or "", self.text.tag()))}" sourceLinked="0"/>'
+
+
+def _is_a_trough(values: list[float | None], place: int) -> bool:
+    near = [value for value in values[max(place - 1, 0) : place + 2] if value is not None]
+    return sum(near) / len(near) > (values[place] or 0)
 
 
 def _settings(**values: object) -> str:

@@ -40,7 +40,7 @@ def date_axis(chart: ChartDescription, face: Face, width: float) -> DateAxis | N
     places = [day.year * 12 + day.month for day in dates] if is_monthly else days
     gap = min(b - a for a, b in pairwise(places))
     word, line = (max(face.extent([Span(name)])[n] for name in chart.categories) for n in range(2))
-    is_crowded = (word + 2) * len(days) > width
+    is_crowded = max(word + 2, line * 0.55) * len(days) > width
     # Weekly bars would be a day wide, and quarters and years have names of their own.
     is_suited = gap == 1 or (gap > 0 and chart.kind == "line" and not is_monthly)
     if not ((is_crowded and is_suited) or (chart.kind == "line" and gap > 0 and is_uneven(places))):

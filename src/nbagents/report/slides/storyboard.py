@@ -69,6 +69,12 @@ class _Storyboard:
         slides = []
         for number, (arrangement, shapes) in enumerate(self._bodies(topic, caption, points)):
             more = [Span(f" {self.words['continued']}", "quiet")] if number or is_repeated else []
+            if number and kicker is topic.heading and all(isinstance(shape, TextShape) for shape in shapes):
+                title, kicker, hidden = (
+                    topic.heading,
+                    None,
+                    [],
+                )  # More text is no longer about the first sentence.
             heading = fitted_title(title, arrangement["title"], _TITLE_SIZES, more)[0]
             region = arrangement.regions.get("kicker")
             above = fitted([kicker], region, sizes_for(region, 14, SMALLEST)) if kicker and region else None
@@ -169,7 +175,9 @@ class _Storyboard:
         *earlier, last = tiles.pages(above)
         yield from ((above, page) for page in earlier)
         region = above["text"].at(_under(last, self.layouts.body, 20))
-        text = fitted(points, region, TEXT_SIZES[1:]) or TextShape(region, take(points, region, 14)[0], 14)
+        # If it must go on, the tiles' slide takes half at most, so that no last point stands alone.
+        half, size = points[: (len(points) + 1) // 2], TEXT_SIZES[1]
+        text = fitted(points, region, TEXT_SIZES[1:]) or TextShape(region, take(half, region, size)[0], size)
         yield above, [*last, text] if text.points else last
         yield from self._text(points[len(text.points) :])
 
