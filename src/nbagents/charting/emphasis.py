@@ -72,6 +72,8 @@ class Emphasis:
         others = [key for key, _ in self._layers if key not in self.series]
         if self.kind == "line" and (self.series or len(others) > len(PALETTE)):
             return GREY
+        if self.series and len(others) > len(GREYS):  # A legend couldn't tell so many greys apart.
+            return paler(PALETTE[(len(self.series) + others.index(track.key)) % len(PALETTE)])
         shades = GREYS if self.series else PALETTE
         return shades[others.index(track.key) % len(shades)]
 
