@@ -43,8 +43,8 @@ def test_bars_show_the_recorded_values_with_their_unit(begin, draw):
     (axes,) = figure.axes
     assert [bar.get_height() for bar in axes.patches] == list(totals)
     assert texts(axes.get_xticklabels()) == ["North", "South", "West"]
-    assert axes.get_title("left") == "Amount (KRW)"
-    assert chart.description == "Bar chart: Amount (KRW) by Region"
+    assert axes.get_title("left") == "Amount (₩)"
+    assert chart.description == "Bar chart: Amount (₩) by Region"
     assert imread(current().folder.path / chart.path).shape[1] == 1260
     assert current().folder.output(1).charts == [chart]
 
@@ -142,7 +142,7 @@ def test_a_second_key_gives_series_and_a_second_unit_a_panel(begin, draw):
     assert draw("totals", kind="heatmap")[1].axes[0].images[0].get_array().shape == (3, 2)
     record(sales.groupby("region")[["amount", "qty"]].sum(), "both", unit={"amount": "KRW"})
     assert [axes.get_title("left") for axes in draw("both", y=["amount", "qty"])[1].axes] == [
-        "Amount (KRW)",
+        "Amount (₩)",
         "Qty",
     ]
 

@@ -18,6 +18,7 @@ from nbagents.language.formatting import (
     format_ticks,
     format_value,
     printable,
+    unit_label,
     with_unit,
 )
 from nbagents.language.names import readable_name
@@ -49,7 +50,7 @@ class ChartWords:
     def label(self, *columns: Field) -> str:
         """The columns' names with their unit, which is said once."""
         names, unit = ", ".join(map(self.name, columns)), columns[0].unit
-        shown = with_unit("", unit, self.language).strip()
+        shown = unit_label(unit, self.language)
         is_said = {unit.lower(), shown.lower()} & {word.strip("()") for word in names.lower().split()}
         return f"{names} ({shown})" if shown and not is_said else names
 
