@@ -47,7 +47,7 @@ def test_moon_market_and_its_first_week(analyse, refresh, shared_data, tmp_path,
     first_week = sales[sales["Date"].isin([f"5/{day}/25" for day in range(1, 8)])]
     first_week.to_csv(tmp_path / "sales.csv", index=False)
     week = refresh(whole, tmp_path / "sales.csv")
-    assert f"{first_week['Amount'].astype(int).sum():,}" in week.summary
+    assert f"{first_week['Amount'].astype(int).sum() / 1e6:.3g}M" in week.summary
     assert "May 14" not in week.text
 
 

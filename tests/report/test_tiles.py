@@ -1,11 +1,15 @@
 """Headline tiles."""
 
+import json
+from types import SimpleNamespace
+
 import pytest
 
 from nbagents.language.stored_claims import take_apart
 from nbagents.report.composing import compose
 from nbagents.report.document import Paragraph, PrintedTable, text_of
 from report_samples import composed, run_state, shop
+from scripted_auditor import submit_claims
 
 SALES = '{{tile("Sales", week2, before=week1, against="last week", up="good")}}'
 RETURNS = '{{tile("Returns", rate1, rate2, "plan", up="bad")}}'
@@ -80,3 +84,10 @@ def test_the_auditor_ties_a_tile_to_its_name():
     assert sentence.place == "headline tile"
     state.claims = {sentence.wording: take_apart("v1 == week1", ["v1"], {"v1": "week2"}, ["v1"])}
     assert [finding.kind for finding in compose(text, shop(), state).findings] == ["false_claim"]
+
+
+def test_the_scripted_auditor_ties_both_figures_of_a_tile():
+    asked = "# Sentences\n1. <headline tile> Sales | [v1: ₩8,285,203] | [v2: +1.7%] vs last week"
+    reply = submit_claims(SimpleNamespace(messages=[{"role": "user", "content": asked}]), [SALES])
+    [answer] = json.loads(reply.arguments)["sentences"]
+    assert answer["condition"] == "v1 == (week2) and v2 == (fmt(delta(week2, week1), up='good'))"

@@ -47,7 +47,7 @@ def test_a_rewording_needs_review_everywhere_until_it_is_accepted(run):
     retype(run.files, "Sales came to", "Revenue came to")
     before = files_of(run.folder)
     shown, summary = audit(run), json.loads(audit(run, "--json").stdout)
-    assert shown.exit_code == 3 and "now: {+Revenue+} came to 14,580" in shown.stdout
+    assert shown.exit_code == 3 and "now: {+Revenue+} came to €14,580" in shown.stdout
     assert summary["audit"] == "needs_review"
     assert summary["rewordings"][0]["changes"] == [{"old": "Sales", "new": "Revenue"}]
     assert "“Sales” became “Revenue”" in run._repr_html_() and "Needs review" in repr(run)
@@ -69,7 +69,7 @@ def test_a_stored_claim_makes_a_sentence_hold_a_result(run):
 
 
 def test_nothing_accepts_an_altered_number(run):
-    retype(run.files, "Sales came to 14,580", "Revenue came to 15,580")
+    retype(run.files, "Sales came to €14,580", "Revenue came to €15,580")
     verdict = run.audit(accept_wording=True)
     assert (statuses(verdict), verdict.exit_status, run.state.accepted_wordings) == (["altered"], 3, [])
 
