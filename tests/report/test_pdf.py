@@ -80,7 +80,7 @@ def test_it_has_a_title_a_language_alt_text_links_and_its_fonts(hard):
     page, raw, place, targets = file[0], pypdfium2.raw, ctypes.c_int(0), set()
     while raw.FPDFLink_Enumerate(page, place, link := raw.FPDF_LINK()):
         targets.add(raw.FPDFDest_GetDestPageIndex(file, raw.FPDFLink_GetDest(file, link)))
-    assert next(n for n, text in enumerate(pages_of(hard[2])) if "code/01_sales.py" in text) in targets
+    assert next(n for n, text in enumerate(pages_of(hard[2])) if "Definition of total" in text) in targets
 
 
 def test_a_long_table_repeats_its_header_and_a_wide_one_turns_its_page(hard):

@@ -98,9 +98,9 @@
     (size: exhibit.size * 1pt, weight: "bold", fill: colour.heading),
     (size: 8.5pt, fill: colour.muted),
   )
-  let last = exhibit.rows.len() - 1
+  let (last, count) = (exhibit.rows.len() - 1, exhibit.rows.first().len())
   grid(
-    columns: (1fr,) * exhibit.rows.first().len(), column-gutter: 7pt, fill: colour.tint,
+    columns: if count == 1 { (50%,) } else { (1fr,) * count }, column-gutter: 7pt, fill: colour.tint,
     stroke: (_, y) => if y == 0 { (top: 1.5pt + colour.accent) },
     inset: (_, y) => (x: 9pt, top: if y == 0 { 9pt } else { 3pt }, bottom: if y == last { 9pt } else { 2pt }),
     ..exhibit.rows.zip(looks).map(((row, look)) => row.map(cell => text(..look, words(cell)))).flatten(),

@@ -152,7 +152,7 @@ class PaperLayout:
     def _tiles(self, tiles: PrintedTable) -> Part:
         """All figures get the largest size at which the longest stays on its line."""
         figures = PrintedTable([tiles.rows[1]] * 2, tiles.numeric)
-        room = TEXT_WIDTH / len(tiles.numeric) - 30
+        room = TEXT_WIDTH / max(len(tiles.numeric), 2) - 30
         size = room / (max(natural_widths(figures, 100)[1]) / 100 / _TWIPS * 1.2)
         rows = [[self._spans(cell, int(room / 4.5)) for cell in row] for row in tiles.rows]
         return {"kind": "tiles", "rows": rows, "size": max(min(size, 20), 9)}

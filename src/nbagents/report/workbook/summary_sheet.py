@@ -28,7 +28,8 @@ class SummarySheet:
         opening = list(takewhile(_is_opening, self.frame.blocks))
         sheet.rows += [[self.make.line(block)] for block in opening if isinstance(block, Paragraph)]
         rest = self.frame.blocks[len(opening) :]
-        ends = (n for n, block in enumerate(rest) if n > 1 and is_heading(block, 1))
+        summary = len(self.frame.document.summary)
+        ends = (n for n, block in enumerate(rest) if n >= summary and is_heading(block, 1))
         front = rest[: next(ends, len(rest))]
         if headlines := self._headlines(front):
             sheet.rows += [[], [SheetCell(self.say["headlines"], style="caption")], *headlines]
