@@ -50,8 +50,8 @@ class _PanelChart:
         # A spreadsheet draws no line over bars that lie, so there a target is a bar too.
         can_lie = ("bar", "histogram", "stacked", "stacked_100") if roles == {"values"} else ("bar",)
         self.is_lying = chart.is_horizontal and self.kind in can_lie
-        texts = [text for series in panel.series for text in series.texts]
-        room = len(texts) if self.is_lying else len(texts) * (max(map(len, texts), default=0) + 2)
+        texts = [f"{value or 0:,.1f}" for series in panel.series for value in series.values]
+        room = len(texts) if self.is_lying else len(texts) * (max(map(len, texts), default=0) + 1)
         self.has_labels = self.kind == "bar" and room <= (
             _MOST_BAR_LABELS if self.is_lying else _LETTERS_ACROSS
         )
