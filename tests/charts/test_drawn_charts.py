@@ -328,3 +328,13 @@ def test_a_box_is_drawn_from_what_describe_gives(begin, draw):
     (axes,) = draw("totals", kind="box")[1].axes
     assert [bar.get_y() for bar in axes.patches] == list(quartiles["25%"])
     assert [bar.get_y() + bar.get_height() for bar in axes.patches] == pytest.approx(list(quartiles["75%"]))
+
+
+@pytest.mark.parametrize("language", ["en", "de", "ko"])
+def test_the_names_of_days_do_not_touch(begin, draw, language):
+    begin(language)
+    record(pd.Series(range(14), pd.date_range("2025-05-10", periods=14, name="day")))
+    _, figure = draw("totals")
+    figure.set_dpi(200)  # as it was saved, and its letters measured
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert len(boxes) >= 7 and not any(one.overlaps(other) for one, other in combinations(boxes, 2))

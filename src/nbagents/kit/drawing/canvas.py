@@ -125,15 +125,14 @@ class Canvas:
                 float(np.ptp(places)) * 0.03 or beyond if kind == "line" and len(self.panes) == 1 else beyond
             )
             axes.set_xlim(places.min() - beyond, places.max() + beyond)
-        most = max(int(self.width / 29), 2)
         if not is_named:
             axes.set_xticks([])
         elif self.chart.is_dated and kind != "waterfall":
-            self._dates(pane, most)
+            self._dates(pane)
         elif self.is_numeric:
             are_whole = bool((places % 1 == 0).all())
             axes.xaxis.set_major_locator(
-                ticker.MaxNLocator(min(most, 7), integer=are_whole, steps=[1, 2, 5, 10])
+                ticker.MaxNLocator(7 if self.columns == 1 else 3, integer=are_whole, steps=[1, 2, 5, 10])
             )
         else:
             letters = max(int(pane.slot / _LETTER), 1)
@@ -148,9 +147,14 @@ class Canvas:
             axes.set_xticks(places[::every], names[::every])
             axes.tick_params(axis="x", length=3 if kind == "line" else 0)
 
-    def _dates(self, pane: Pane, most: int) -> None:
+    def _dates(self, pane: Pane) -> None:
         """Evenly spaced dates are labelled where they are, counting back from the latest."""
-        places = self.places
+        places, keys = self.places, self.chart.keys
+        sample = ticks.date_texts(
+            [moment_of(key) for key in keys[:: math.ceil(len(keys) / 15)]], self.language
+        )
+        widest = max(width_of(text.partition("\n")[0]) for text in sample)
+        most = max(int(self.width / max(1.15 * widest + 7, 29)), 2)
         if np.ptp(places) <= pane.step * len(places) * 1.2 and (len(places) <= 3 * most or pane.step > 27):
             steps = (
                 (1, 2, 3, 6, 12, 24, 60, 120, len(places))
