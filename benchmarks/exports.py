@@ -1,7 +1,8 @@
 """How long each export of a ten-page report takes beyond start-up.
 
-The report is the replayed example. Each figure is the median wall time of a whole `deepinsight export`
-command, which also reads the file back, less that of a process that only imports nbagents and opens the run.
+The report is the replayed example, with its sections repeated to fill ten pages. Each figure is the median
+wall time of a whole `deepinsight export` command, which also reads the file back, less that of a process
+that only imports nbagents and opens the run.
 So a format's own libraries count as its time. Run it with PYTHONPATH=tests.
 """
 
@@ -15,10 +16,22 @@ from pathlib import Path
 
 import pypdfium2
 
+import nbagents
 from nbagents.records.exports import FORMATS
 from replayed_report import replayed_report
 
 REPEATS = 5
+PAGES = 10
+
+
+def lengthen(run: nbagents.Run) -> int:
+    """Gives the number of pages that its PDF then has."""
+    text = run.folder / "report.md"
+    sections = "".join(text.read_text("utf-8").partition("\n## ")[1:])
+    while (pages := len(pypdfium2.PdfDocument(run.export("pdf").read_bytes()))) < PAGES:
+        text.write_text(f"{text.read_text('utf-8')}\n{sections}", "utf-8")
+        run.refresh()
+    return pages
 
 
 def seconds(*arguments: str) -> float:
@@ -41,8 +54,7 @@ def measure(folder: Path) -> dict[str, float]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as out:
         run = replayed_report(out=out)
-        timings = measure(run.folder)
-        pages = len(pypdfium2.PdfDocument((run.folder / "report.pdf").read_bytes()))
+        pages, timings = lengthen(run), measure(run.folder)
     print(json.dumps({"pages": pages, "seconds": timings}, indent=1))
 
 
