@@ -38,7 +38,7 @@ def fixed_words(language):
 
 def test_moon_market_and_its_first_week(analyse, refresh, shared_data, tmp_path, no_charts):
     whole = analyse(shared_data / "moon_market")
-    assert whole.summary.startswith("Total Amount came to 16.4M")
+    assert whole.summary.startswith("Total Amount came to ₩16.4M")
     assert "up 6.2%" in whole.text
     assert "up 6.2%" not in whole.summary
     assert "(May 14, 2025) looks partial" in whole.text
@@ -72,7 +72,7 @@ def test_chinook_gives_revenue_by_genre_and_by_country(analyse, shared_data, no_
 
 
 TRAPS = {
-    "traps/currencies": (["$12,232", "¥1.59M", "€9,996"], "1,615,528"),
+    "traps/currencies": (["12,232 USD", "1.59M JPY", "9,996 EUR"], "1.62M"),
     "traps/sentinel": (["30,210"], "18,222"),
     "traps/repeated_total": (["12,826"], "33,166"),
     "traps/aggregate_rows": (["21,134"], "42,268"),
