@@ -45,6 +45,13 @@ def test_a_change_has_no_tone_unless_the_writer_says_what_is_good():
     assert not any(span.tone for span in tiles.rows[2][0])
 
 
+def test_a_tile_may_name_a_year_that_the_data_covers():
+    assert composed('{{tile("Sales in 2025", week2, week1, "early 2025")}}').findings == []
+    assert [finding.kind for finding in composed('{{tile("Sales in 2019", week2)}}').findings] == [
+        "stray_number"
+    ]
+
+
 def test_a_row_holds_four_tiles_at_most():
     assert [len(tiles.numeric) for tiles in tiles_of(composed(ORDERS * 5))] == [3, 2]
 

@@ -20,7 +20,7 @@ from nbagents.report.printing import print_value
 from nbagents.report.prose import Prose, Sentence, bad_reference, trimmed
 from nbagents.report.recorded_picture import RecordedPicture
 from nbagents.report.table_columns import ShownColumn, TableColumns
-from nbagents.report.tiles import rows_of_tiles, tile_cells
+from nbagents.report.tiles import rows_of_tiles, tile_cells, with_years_quoted
 from nbagents.workspace.folder import RunFolder
 
 _PNG = b"\x89PNG\r\n\x1a\n"
@@ -79,10 +79,11 @@ class Exhibits:
         mistakes: list[Block] = []
         for atoms in references:
             try:
-                words, *values = tile_cells(atoms, self.prose.language)
+                written = tile_cells(atoms, self.prose.language)
             except BadExpression as error:
                 mistakes.append(self._broken(atoms[0].source, error, []))
                 continue
+            words, *values = (with_years_quoted(cell, self.prose.labels) for cell in written)
             cells = [self.prose.read(words), *(self.prose.read(cell, named=joined(words)) for cell in values)]
             if self._settle_row(cells, "headline tile"):
                 name, *figures = (trimmed(cell.spans) for cell in cells)

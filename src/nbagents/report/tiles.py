@@ -1,14 +1,16 @@
 """Headline tiles: a name, a figure and its change. Each is checked as a typed row is."""
 
 import ast
+import re
 from collections.abc import Sequence
 from math import ceil
 
 from nbagents.language.expressions import arguments, parse
+from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression
 from nbagents.report.document import Block, PrintedTable, Span
-from nbagents.report.markdown import SLOT, Atom, typed_atoms
+from nbagents.report.markdown import SLOT, Atom, joined, typed_atoms
 
 MOST_TILES = 4
 
@@ -29,6 +31,15 @@ def tile_cells(atoms: list[Atom], language: str) -> list[list[Atom]]:
         first, _, last = phrases_for(language, "numbers")["against"].partition("{change}")
         cells.append([*_naming(first, given), Atom(SLOT, source=change), *_naming(last, given)])
     return cells
+
+
+def with_years_quoted(atoms: list[Atom], labels: Labels) -> list[Atom]:
+    """A tile's words are a string, which can't hold label("2024"), so a year of the data stands for that."""
+    atoms = list(atoms)
+    for stray in reversed(labels.strays(joined(atoms))):
+        if re.fullmatch(r"(19|20)\d\d", stray[0]) and labels.has(stray[0]):
+            atoms[stray.start() : stray.end()] = [Atom(SLOT, source=f'label("{stray[0]}")')]
+    return atoms
 
 
 def rows_of_tiles(tiles: Sequence[list[list[Span]]]) -> list[Block]:
