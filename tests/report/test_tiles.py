@@ -52,6 +52,11 @@ def test_a_tile_may_name_a_year_that_the_data_covers():
     ]
 
 
+def test_tiles_under_the_title_do_not_stand_for_the_summary():
+    document = composed(f"# Title\n\n{ORDERS}\n\n## Summary\n\nWords.\n\n## More\n\nOthers.")
+    assert document.summary_text() == "Words."
+
+
 def test_a_row_holds_four_tiles_at_most():
     assert [len(tiles.numeric) for tiles in tiles_of(composed(ORDERS * 5))] == [3, 2]
 

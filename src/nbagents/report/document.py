@@ -142,11 +142,12 @@ class Document:
 
     @property
     def summary(self) -> list[Block]:
-        """The first section. A line of subtitle before it doesn't count as one."""
+        """The first section. Tiles and a line of subtitle before it don't count as one."""
         body = self.blocks[1:]
-        first = body[0] if body else None
+        places = [n for n, block in enumerate(body) if not _is_tiles(block)]
+        first = body[places[0]] if places else None
         is_subtitle = isinstance(first, Paragraph) and first.style == "body" and len(first.text) < 100
-        ends = [n for n, block in enumerate(body) if n > is_subtitle and is_heading(block, 1)]
+        ends = [n for n in places[1 + is_subtitle :] if is_heading(body[n], 1)]
         return body[: ends[0]] if ends else body
 
     def plain_text(self) -> str:
@@ -156,7 +157,12 @@ class Document:
         return _plain(self.blocks[1:])
 
     def summary_text(self) -> str:
-        return _plain([block for block in self.summary if not is_heading(block, 1)])
+        """Without its tiles, which only repeat its sentences."""
+        return _plain([block for block in self.summary if not (_is_tiles(block) or is_heading(block, 1))])
+
+
+def _is_tiles(block: Block) -> bool:
+    return isinstance(block, PrintedTable) and block.is_tiles
 
 
 def is_heading(block: Block, deepest: int = 9) -> bool:
