@@ -58,7 +58,7 @@ def test_an_unread_text_stands_until_an_auditor_has_read_it(stage):
 def test_whatever_the_documents_no_longer_show_takes_the_pass_away(stage):
     run = stage.analyze()
     text = run.folder / "report.md"
-    text.write_text(text.read_text().replace("{{total}}", "{{units}}"))
+    text.write_text(text.read_text().replace("came to", "were"))
     assert kinds(run) == {"outdated"} and run.refresh().findings == []
 
     word = Document(run.report)
@@ -187,6 +187,7 @@ def test_scripts_and_checks_record_what_they_read(stage):
         "parameters": ["scale"],
         "results": ["by_region"],
         "files": [],
+        "period": False,
     }
     assert run.ledger().entries["total"].verdict.uses == {"sales": ["Amount"]}
 
