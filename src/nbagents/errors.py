@@ -30,9 +30,12 @@ class DataInDoubt(InputError):
         lines = ["The new data differs from what this run was made for, so nothing was run."]
         for text, answers in asked:
             choices = [{"text": answer, "option": option} for answer, option in answers.items()]
-            self.questions.append({"text": text, "option": choices[0]["option"], "choices": choices})
+            self.questions.append(
+                {"text": text, "option": next(iter(answers.values()), ""), "choices": choices}
+            )
             lines += [f"- {text}", *(f"    {answer}: {option}" for answer, option in answers.items())]
-        super().__init__("\n".join([*lines, "Correct the data, or refresh again with an option for each."]))
+        cure = ", or refresh again with an option for each" if all(answers for _, answers in asked) else ""
+        super().__init__("\n".join([*lines, f"Correct the data{cure}."]))
 
 
 class RunInUse(InputError):

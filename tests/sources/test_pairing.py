@@ -1,7 +1,6 @@
 """Which earlier table a new one replaces."""
 
 import re
-import shlex
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -29,8 +28,20 @@ def sources(result):
     return {table.name: table.source for table in result.tables}
 
 
-def options_in(refusal):
-    return shlex.split(str(refusal.value).rpartition("such as: ")[2])[1::2]
+def test_a_refusal_guesses_no_pair_and_a_name_needs_no_month(snapshot):
+    earlier = snapshot(*files("invoices_2026-04.csv", "costs_2026-04.csv")).tables
+    one, two = files("export (1).csv", "export (2).csv")
+    with pytest.raises(InputError, match=r"PATH is 'export \(1\).csv' or 'export \(2\).csv'") as refusal:
+        snapshot(one, two, earlier=earlier)
+    assert re.findall(r"--data (\S+?=\w+)", str(refusal.value)) == [
+        "costs_2026_04=PATH",
+        "invoices_2026_04=PATH",
+    ]
+    named = snapshot(f"invoices={one}", f"costs={two}", earlier=earlier)
+    assert sources(named) == {"invoices_2026_04": one, "costs_2026_04": two}
+    rivals = snapshot(*files("sales_01.csv", "sales_02.csv"), read=["combine=no"]).tables
+    with pytest.raises(InputError, match="no table called sales"):
+        snapshot(f"sales={one}", earlier=rivals)
 
 
 def test_tables_with_the_same_columns_go_by_their_names(snapshot):
@@ -39,16 +50,17 @@ def test_tables_with_the_same_columns_go_by_their_names(snapshot):
     expected = {"sales_jan": "sales_feb.csv", "returns_jan": "returns_feb.csv"}
     assert sources(snapshot("*_feb.csv", earlier=earlier)) == expected
     assert sources(snapshot("returns_feb.csv", earlier=earlier)) == {"returns_jan": "returns_feb.csv"}
-    with pytest.raises(InputError, match=r"--data returns_jan=export\.csv or --data sales_jan=export\.csv"):
+    with pytest.raises(InputError, match=r"--data returns_jan=PATH or --data sales_jan=PATH, .* export\.csv"):
         snapshot(*files("export.csv"), earlier=earlier)
 
 
 def test_a_window_that_moves_on_is_refused_with_the_options_that_settle_it(snapshot):
     first, second, third = files("sales_01.csv", "sales_02.csv", "sales_03.csv")
     earlier = snapshot(first, second, read=["combine=no"]).tables
-    with pytest.raises(InputError, match="Can't tell which") as refusal:
+    with pytest.raises(InputError, match="Can't tell which"):
         snapshot(third, second, earlier=earlier)
-    assert sources(snapshot(*options_in(refusal), earlier=earlier)) == {"sales_01": second, "sales_02": third}
+    named = snapshot(f"sales_01={second}", f"sales_02={third}", earlier=earlier)
+    assert sources(named) == {"sales_01": second, "sales_02": third}
     assert sources(snapshot(second, first, earlier=earlier)) == {"sales_01": first, "sales_02": second}
     combined = snapshot(second, third, earlier=snapshot(first, second).tables)
     assert sources(combined) == {"sales": "sales_02.csv + sales_03.csv"}
@@ -66,9 +78,9 @@ def test_sheets_go_by_their_names_and_can_be_named(snapshot):
     result = snapshot(workbook("feb.xlsx", "Returns", "Sales"), earlier=earlier)
     assert {t.name: t.origin.sheet for t in result.tables} == {"jan_sales": "Sales", "jan_returns": "Returns"}
     assert snapshot("jan_sales=feb.xlsx", earlier=earlier).table.origin.sheet == "Sales"
-    with pytest.raises(InputError, match="Can't tell which") as refusal:
+    with pytest.raises(InputError, match=r"PATH is 'mar.xlsx#Back' or 'mar.xlsx#Out'"):
         snapshot(workbook("mar.xlsx", "Back", "Out"), earlier=earlier)
-    result = snapshot(*options_in(refusal), earlier=earlier)
+    result = snapshot("jan_sales=mar.xlsx#Out", "jan_returns=mar.xlsx#Back", earlier=earlier)
     assert {t.name: t.origin.sheet for t in result.tables} == {"jan_sales": "Out", "jan_returns": "Back"}
 
 

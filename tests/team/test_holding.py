@@ -106,6 +106,12 @@ SURPRISES = {
     "doubled": (with_april(lambda d: orders(4, rows=400)), "rows for each date in 2025-04"),
     "halved": (orders(4, rows=100), "rows for each date in 2025-04"),
     "history halved": (orders(1, 2, 3)[::2], "rows from 2025-01-01"),
+    "emptied": (
+        with_april(lambda d: d.assign(amount=None)),
+        "amount, which the analysis uses, is empty in 175 of 175",
+    ),
+    "half emptied": (with_april(lambda d: d.assign(amount=d.amount[::2])), "is empty in 89 of 175"),
+    "undated": (with_april(lambda d: d.assign(day=pd.NaT)), "day, which the analysis uses, is empty in 200"),
     "key": (orders(4).replace({"order_id": {40_001: 40_000}}), "order_id told the rows apart, and now 1 row"),
 }
 
@@ -125,6 +131,7 @@ ORDINARY = {
     "half a month": orders(4).query("day < '2025-04-15'"),
     "a peak": orders(4, rows=300).eval("amount = amount * 3"),
     "a new category": with_april(lambda d: d.replace("South", "Northeast")),
+    "a few blanks": with_april(lambda d: d.assign(amount=d.amount[10:], region=d.region[::2])),
     "a vanished one": orders(4).query("region != 'Northwest'"),
     "another case in a rule": orders(4).replace("cancelled", "Cancelled"),
 }
@@ -133,6 +140,37 @@ ORDINARY = {
 @pytest.mark.parametrize("name", ORDINARY)
 def test_an_ordinary_month_is_let_be(quarter, name):
     assert held(quarter, {"orders": ORDINARY[name]}) == []
+
+
+def test_a_column_renamed_in_a_new_file_is_a_question_and_never_passes_a_first_run(stage):
+    Path("months").mkdir()
+    for month in (1, 2):
+        orders(month)[["day", "region", "amount"]].to_csv(f"months/orders_2025-0{month}.csv", index=False)
+    folder = opened("months", stage.out)
+    march = orders(3)[["day", "region", "amount"]].rename(columns={"amount": "net"})
+    march.to_csv("months/orders_2025-03.csv", index=False)
+    with pytest.raises(DataInDoubt) as asked:
+        held(folder, "months")
+    [question] = asked.value.questions
+    assert "amount is not in orders_2025-03.csv" in question["text"] and "called net" in question["text"]
+    assert held(folder, "months", question["option"]) == []
+    with pytest.raises(DataInDoubt, match=r"has no column 'amount'.*called net"):
+        held(folder, {"orders": march})
+    findings = stage.analyze(None, "months").findings
+    assert "The report leaves out amount." in " ".join(finding.message for finding in findings)
+
+
+def test_a_table_that_no_longer_reaches_the_period_is_asked_about(tmp_path):
+    def costs(*months):
+        return orders(*months, rows=100)[["day", "amount"]]
+
+    rare = costs(1, 2).iloc[[0, 100]]
+    folder = opened({"orders": orders(1, 2), "costs": costs(1, 2), "claims": rare}, tmp_path)
+    for short in (costs(1, 2), costs(1, 2, 3).query("day < '2025-03-10'")):
+        data = {"orders": orders(1, 2, 3), "costs": short}
+        [question] = held(folder, data)
+        assert "doesn't cover 2025-03" in question["text"] and held(folder, data, question["option"]) == []
+    assert held(folder, {"orders": orders(1, 2, 3), "costs": costs(1, 2, 3)}) == []
 
 
 def test_a_peak_that_last_year_had_is_no_jump(tmp_path):

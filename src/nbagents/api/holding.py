@@ -5,6 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import date
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import RunState
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.statements import from_item, leaves, merged
-from nbagents.semantics.surprises import DETECTORS, returning_columns
+from nbagents.semantics.surprises import DETECTORS, lagging_table, returning_columns
 from nbagents.semantics.surprises.changed_units import earlier_unit, is_same_unit, present_unit
 from nbagents.semantics.surprises.table_versions import Surprise, TableVersions
 from nbagents.settings import Settings
@@ -40,12 +41,13 @@ def examine_and_hold(
     pairs = [pair for pair in zip(before.tables, state.tables, strict=True) if pair[0] != pair[1]]
     _ask(settings, (surprise for old, new in pairs for surprise in returning_columns(old, new)))
     examine(statements, snapshots, settings, earlier)
-    if not pairs:
+    if not pairs and _end(before) == _end(state):
         return []
     backend = backend_for(state.tables, snapshots)
     with backend.connected(settings, threading.Event(), lambda private_values: None):
         tables = list(_versions(earlier, before, state, backend, settings))
-        _ask(settings, (surprise for each in tables for detect in DETECTORS for surprise in detect(each)))
+        surprises = [surprise for each in tables for detect in DETECTORS for surprise in detect(each)]
+        _ask(settings, [*surprises, *_lagging(earlier, before, state, backend)])
     return [
         UnitChange(each.new.name, was.name, old, new)
         for each in tables
@@ -60,6 +62,18 @@ def _ask(settings: Settings, surprises: Iterable[Surprise]) -> None:
     confirmed = set(map(loose, settings.confirm)) - {""}
     if unanswered := [each for each in surprises if loose(each.confirmation) not in confirmed]:
         raise DataInDoubt([(each.text, each.choices) for each in unanswered])
+
+
+def _end(state: RunState) -> date | None:
+    return state.period.end if state.period else None
+
+
+def _lagging(earlier: RunFolder, before: RunState, state: RunState, backend: Backend) -> Iterator[Surprise]:
+    used, counted = columns_used(earlier, before), CountedTables(backend, state.semantics)
+    for old, new in zip(before.tables, state.tables, strict=True):
+        has_moved = old.digest != new.digest or _end(before) != _end(state)
+        if before.period and state.period and has_moved and old.name in used:
+            yield from lagging_table(old, before.period, counted, state.period)
 
 
 def _versions(

@@ -1,5 +1,6 @@
 """Reading a refresh's new data and recorded sources, into the state of a run that isn't stored yet."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,7 @@ from typing import Any
 
 from nbagents.api.lineage import link_to_parent
 from nbagents.api.reopening import fingerprint
-from nbagents.errors import InputError
+from nbagents.errors import DataInDoubt
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Column, Table
 from nbagents.settings import Settings
@@ -90,17 +91,32 @@ def _take_in(state: RunState, inputs: Inputs, settings: Settings) -> None:
 
 def _require_what_was_read(earlier: RunFolder, state: RunState, tables: list[Table]) -> None:
     old, used = {table.name: table for table in state.tables}, columns_used(earlier, state)
-    problems = []
-    for table in tables:
-        columns = {column.name: column for column in table.columns}
-        for was in (column for column in old[table.name].columns if column.name in used.get(table.name, ())):
-            if (now := columns.get(was.name)) is None:
-                problems.append(f"{table.source} has no column {was.name!r}, which the analysis uses.")
-            elif now.missing < table.rows and _family(now) != _family(was):
-                why = [f"{d.text} {d.option}" for d in table.decisions if d.column == was.name]
-                problems.append(" ".join([f"{was.name!r} was {was.type} and is now {now.type}.", *why]))
-    if problems:
-        raise InputError(" ".join([*problems, "Nothing was run."]))
+    if asked := [q for new in tables for q in _lost_columns(old[new.name], new, used.get(new.name, set()))]:
+        raise DataInDoubt(asked)
+
+
+def _lost_columns(old: Table, new: Table, used: set[str]) -> Iterator[tuple[str, dict[str, str]]]:
+    """A question on each used column that is now missing, of another type, or in doubt."""
+    columns = {column.name: column for column in new.columns}
+    gained = [name for name in columns if name not in {column.name for column in old.columns}]
+    gained = [name for name in gained if name != getattr(new.origin, "column", "")]
+    hint = f" If it is now called {' or '.join(gained[:3])}, give it its earlier name." if gained else ""
+    in_doubt = {decision.column for decision in old.decisions if decision.unsettled}
+    for was in (column for column in old.columns if column.name in used):
+        notes = [decision for decision in new.decisions if decision.column == was.name]
+        doubts = [decision for decision in notes if decision.unsettled and was.name not in in_doubt]
+        # Tables that were combined can't be taken apart under scripts that were written for one.
+        options = [option for d in doubts for option in re.split(" or (?=--read )", d.option) if option]
+        options = [option for option in options if option != "--read combine=no"]
+        answers = {f"Read it with {option.removeprefix('--read ')}": option for option in options}
+        if (now := columns.get(was.name)) is None:
+            yield f"{new.source} has no column {was.name!r}, which the analysis uses.{hint}", {}
+        elif now.missing < new.rows and _family(now) != _family(was):
+            why = [f"{d.text} {d.option}" for d in notes]
+            yield " ".join([f"{was.name!r} was {was.type} and is now {now.type}.", *why]), answers
+        elif doubts:
+            texts = " ".join(decision.text for decision in doubts)
+            yield f"{new.source}: {texts} The analysis uses {was.name}.{hint}", answers
 
 
 def _family(column: Column) -> str:

@@ -134,7 +134,7 @@ def _caveats(verdict: RunVerdict) -> list[str]:
     ledger, language = verdict.ledger, verdict.state.language
     return [
         *period_caveats(ledger, document.cited, language),
-        *caveats_on(entries_in(blocks, ledger), language),
+        *caveats_on(entries_in(blocks, ledger), ledger, document),
     ]
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.periods import Gap, ReportingPeriod
 from nbagents.records.plan import Step
 from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
 from nbagents.records.semantics import Lifting, Trap
@@ -45,6 +45,13 @@ class Ledger:
     """The names of the results and charts of steps that have failed."""
     findings: list[Finding] = field(default_factory=list)
     """What is wrong with the evidence, whatever the text says of it."""
+
+    @property
+    def gaps(self) -> list[Gap]:
+        """Those in the tables that results rest on. An unchecked result may rest on any."""
+        sources = [entry.verdict.sources for entry in self.entries.values()]
+        gaps = self.period.gaps if self.period else ()
+        return [gap for gap in gaps if any(gap.table in tables or not tables for tables in sources)]
 
     def counts(self) -> Counter[Status]:
         return Counter(entry.verdict.status for entry in self.entries.values())

@@ -21,6 +21,19 @@ LAST = "last"
 _WRITTEN = re.compile(r"([12]\d{3})(?:-?Q([1-4])|-?W(\d\d?)|-(\d\d?)(?:-(\d\d?))?)?", re.IGNORECASE)
 
 
+class Gap(BaseModel, frozen=True):
+    """Days without a row, far more of them than is usual for the table."""
+
+    table: str
+    first: date
+    last: date
+
+    @property
+    def confirmation(self) -> str:
+        """What `--confirm` takes to say that there were none."""
+        return f"{self.table}.gap.{self.first}.{self.last}"
+
+
 class DatesSeen(BaseModel, frozen=True):
     """The dates of the table of events, without strays."""
 
@@ -46,6 +59,10 @@ class ReportingPeriod(BaseModel, frozen=True):
     is_whole: bool = True
     """Whether the data covers all of it."""
     seen: DatesSeen | None = None
+    gaps: tuple[Gap, ...] = ()
+    """In any table of events, up to the end of a stated period."""
+    confirmed_gaps: tuple[str, ...] = ()
+    """Those that the user has called right, in this run or one that it was refreshed from."""
 
     @classmethod
     def holding(cls, day: date, grain: Grain, year_starts: int = 1) -> Self:

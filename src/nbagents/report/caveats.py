@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping
 from nbagents.language.formatting import format_day, format_period, printable
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger, LedgerEntry
-from nbagents.report.document import Block, Paragraph, PrintedTable, Span
-from nbagents.semantics.readings import trap_in_words
+from nbagents.report.document import Block, Document, Paragraph, PrintedTable, Span
+from nbagents.semantics.readings import about_columns, trap_in_words
+
+MOST_GAPS = 5
 
 
 def entries_in(blocks: Iterable[Block], ledger: Ledger) -> list[LedgerEntry]:
@@ -23,12 +25,14 @@ def entries_in(blocks: Iterable[Block], ledger: Ledger) -> list[LedgerEntry]:
     return [ledger.entries[name] for name in names if name in ledger.entries]
 
 
-def caveats_on(entries: Iterable[LedgerEntry], language: str) -> list[str]:
-    """Each trap behind these calculations, with what was done about it."""
-    caveats = (caveat for entry in entries for caveat in entry.caveats)
-    return list(
-        dict.fromkeys(printable(trap_in_words(trap, language, lifting=lifted)) for trap, lifted in caveats)
-    )
+def caveats_on(entries: Iterable[LedgerEntry], ledger: Ledger, document: Document) -> list[str]:
+    """Each trap behind these calculations of a document, with what was done about it."""
+    printed = [ledger.entries[name].verdict.sources for name in document.cited if name in ledger.entries]
+    caveats = []
+    for trap, lifted in (caveat for entry in entries for caveat in entry.caveats):
+        trap = about_columns(trap, {name for sources in printed for name in sources.get(trap.table, ())})
+        caveats.append(printable(trap_in_words(trap, document.language, lifting=lifted)))
+    return list(dict.fromkeys(caveats))
 
 
 def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> list[str]:
@@ -36,9 +40,20 @@ def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> l
 
     `cited` has what to call each calculation that the report prints.
     """
-    if not (ledger.uses_period and (period := ledger.period) and (seen := period.seen)):
-        return []
     say = phrases_for(language, "periods")
+    latest = sorted(ledger.gaps, key=lambda gap: gap.first, reverse=True)[:MOST_GAPS]
+    gaps = [
+        printable(
+            say["gap"].format(
+                table=gap.table,
+                first=format_day(gap.first.isoformat(), language),
+                last=format_day(gap.last.isoformat(), language),
+            )
+        )
+        for gap in latest
+    ]
+    if not (ledger.uses_period and (period := ledger.period) and (seen := period.seen)):
+        return gaps
     days = {"first": seen.first, "last": seen.last, "end": period.end}
     slots = {name: format_day(day.isoformat(), language) for name, day in days.items()}
     if seen.are_years:
@@ -54,7 +69,7 @@ def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> l
         "later_rows" if period.is_stated else "partial_rest": period.has_later_rows,
         "counted_later": bool(slots["figures"]),
     }
-    return [printable(say[key].format_map(slots)) for key, is_so in holds.items() if is_so]
+    return [*gaps, *(printable(say[key].format_map(slots)) for key, is_so in holds.items() if is_so)]
 
 
 def definition_of(entry: LedgerEntry) -> str:

@@ -249,7 +249,7 @@ class ReportFrame:
                 if defined and not self.is_clean
                 else []
             ),
-            *(_paragraph(caveat, "body") for caveat in caveats_on(entries, self.state.language)),
+            *(_paragraph(caveat, "body") for caveat in caveats_on(entries, self.ledger, self.document)),
         ]
 
     @cached_property
@@ -270,8 +270,8 @@ class ReportFrame:
     def _later_caveats(self) -> list[str]:
         """Those that the first page doesn't give."""
         cited = [entry for name in self.numbers if (entry := self.ledger.entries.get(name))]
-        told = caveats_on(self._in_summary, self.state.language)
-        return [caveat for caveat in caveats_on(cited, self.state.language) if caveat not in told]
+        told = caveats_on(self._in_summary, self.ledger, self.document)
+        return [caveat for caveat in caveats_on(cited, self.ledger, self.document) if caveat not in told]
 
     def _closing_notes(self) -> list[Paragraph]:
         """What a clean copy keeps of the appendix, since its figures would mislead without it."""

@@ -58,7 +58,7 @@ class Coverage:
     @property
     def finest_grain(self) -> Grain:
         """The shortest period that the dates can tell apart."""
-        if not self._is_monthly:
+        if not self.is_monthly:
             is_weekly = len(self.days) > 2 and not (np.diff(self.days).astype(int) % 7).any()
             return "week" if is_weekly else "day"
         months = np.gcd.reduce(self._gaps) if len(self._gaps) else 1
@@ -85,6 +85,22 @@ class Coverage:
         start, end = self.whole_span(period.grain, period.year_starts)
         return start <= period.start and period.end <= end
 
+    @property
+    def steps(self) -> NDArray[np.int64]:
+        """From each date to the next, in months or else in open days."""
+        return np.diff(self._ticks(self.days))
+
+    def open_days_after(self, place: int) -> tuple[date, date]:
+        """The first and the last chance for a row between the date in this place and the next."""
+        before, after = self.days[place : place + 2]
+        if self.is_monthly:
+            first, last = before.astype("datetime64[M]") + 1, after.astype("datetime64[M]")
+            return _date(first.astype("datetime64[D]")), _date(last.astype("datetime64[D]") - 1)
+        return (
+            _date(np.busday_offset(before + 1, 0, "forward", self.open_weekdays)),
+            _date(np.busday_offset(after - 1, 0, "backward", self.open_weekdays)),
+        )
+
     def _is_cut(self, start: date, end: date) -> bool:
         """Whether too many chances for a row lie between a period's edge and the nearest date."""
         ticks = self._ticks(np.array([start, end], "datetime64[D]"), is_before=end == self.first)
@@ -103,17 +119,17 @@ class Coverage:
 
     def _ticks(self, days: NDArray[np.datetime64], *, is_before: bool = False) -> NDArray[np.int64]:
         """How many chances for a row have come by each day, or before it: months, or else open days."""
-        if self._is_monthly:
+        if self.is_monthly:
             return days.astype("datetime64[M]").astype(np.int64)
         ends = days + np.timedelta64(not is_before, "D")
-        return np.asarray(np.busday_count(self.days[0] - np.timedelta64(400, "D"), ends, self._open_weekdays))
+        return np.asarray(np.busday_count(self.days[0] - np.timedelta64(400, "D"), ends, self.open_weekdays))
 
     @cached_property
     def _gaps(self) -> NDArray[np.int64]:
         return np.diff(np.unique(self._ticks(self.days))).astype(np.int64)
 
     @cached_property
-    def _is_monthly(self) -> bool:
+    def is_monthly(self) -> bool:
         """A lone date stands for its month only at an end of it."""
         if len(self.days) == 1:
             return 1 in (self.first.day, (self.first + timedelta(1)).day)
@@ -125,7 +141,7 @@ class Coverage:
         return (self.days.astype(np.int64) + 3) % 7  # 1 January 1970 was a Thursday.
 
     @cached_property
-    def _open_weekdays(self) -> list[bool]:
+    def open_weekdays(self) -> list[bool]:
         seen = np.bincount(self._weekdays, minlength=7)
         is_short = (self.last - self.first).days < DAYS_TO_SHOW_CLOSING
         return [is_short or bool(count >= OPEN * seen.max()) for count in seen]

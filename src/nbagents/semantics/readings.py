@@ -1,6 +1,7 @@
 """What is done about each trap, in words."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 from math import isfinite
 from typing import Any
@@ -56,17 +57,39 @@ def what_it_leaves_out(
     else:
         del lifted.tables[table.name].leave_out[column]
     [without], [with_them] = (
-        tables.aggregate(query).to_pylist() for tables in (counted, CountedTables(counted.backend, lifted))
+        tables.aggregate(query).to_pylist() for tables in (counted, replace(counted, semantics=lifted))
     )
     count, figure = with_them["n"] - without["n"], with_them["total"]
     if key == "leave_out" and not count:
         labels = next(each.labels for each in table.columns if each.name == column)
-        if close := get_close_matches(str(meaning.leave_out[column][0]), labels, n=1):
+        label = str(meaning.leave_out[column][0])
+        if label not in labels and (close := get_close_matches(label, labels, n=1)):
             return [phrase("read.no_such_label", label=excerpt(close[0]))]
     if figure is None or not isfinite(figure) or not count or not with_total:
         return [phrase("read.rows", count=count)]
     figure = round(figure) if abs(figure) >= 1000 else round(figure, 2)
     return [phrase("read.other_total", count=count, column=main, total=figure)]
+
+
+def count_again(traps: Iterable[Trap], counted: CountedTables) -> None:
+    """Brings each trap's count of rows left out in line with the rows that a period reaches."""
+    for trap in traps:
+        if trap.key in ("leave_out", "duplicates") and trap.table in counted.cutoff.tables:
+            table, with_total = counted.backend.tables[trap.table], trap.basis != "proven"
+            trap.reading[1:] = what_it_leaves_out(
+                counted, table, trap.column, trap.key, with_total=with_total
+            )
+
+
+def about_columns(trap: Trap, columns: Collection[str]) -> Trap:
+    """Without its other total, unless that is of one of these columns."""
+    said = [
+        phrase("read.rows", count=each["count"])
+        if each["phrase"] == "read.other_total" and each["column"] not in columns
+        else each
+        for each in trap.reading
+    ]
+    return trap.model_copy(update={"reading": said})
 
 
 def trap_in_words(trap: Trap, language: str = "en", *, lifting: Lifting = "") -> str:

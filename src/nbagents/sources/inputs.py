@@ -25,6 +25,7 @@ from nbagents.sources.names import table_name
 from nbagents.sources.reading_notes import in_words, listed
 from nbagents.sources.seams import GivenSource, ReadAgain, Source
 from nbagents.sources.snapshots.pandas_loader import load_frame
+from nbagents.sources.snapshots.series_names import series_name
 from nbagents.sources.snapshots.snapshotting import take_snapshots
 from nbagents.sources.spark.spark_backend import SparkSource
 from nbagents.sources.variables import VariableSource, parameter
@@ -124,7 +125,10 @@ def _given(data: Any, earlier: Sequence[Table]) -> tuple[list[GivenSource], dict
     given, parameters = [_as_source(argument, earlier) for argument in arguments], {}
     for name, value in variables.items():
         table = names.get(name) or names.get(table_name(str(name)), "") if names else ""
-        if source := source_for(name, value):
+        source = source_for(name, value)
+        if source or (isinstance(value, str | PathLike) and os.path.lexists(value)):
+            table = table or _table_called(table_name(str(name)), earlier)
+        if source:
             given.append(GivenSource(source, "" if name in unnamed else table))
         elif table:
             path = str(value) if isinstance(value, str | PathLike) else {name: value}
@@ -134,8 +138,16 @@ def _given(data: Any, earlier: Sequence[Table]) -> tuple[list[GivenSource], dict
     return given, parameters
 
 
+def _table_called(name: str, earlier: Sequence[Table]) -> str:
+    """`invoices` names invoices_2026_04, unless another table's name has the same words."""
+    names = [table.name for table in earlier]
+    alike = [each for each in names if name and "_".join(series_name(each).words) == name]
+    return name if name in names else alike[0] if len(alike) == 1 else ""
+
+
 def _as_source(named: NamedData, earlier: Sequence[Table]) -> GivenSource:
     name, names = named.name and table_name(named.name), [table.name for table in earlier]
+    name = _table_called(name, earlier) or name
     if name and names and name not in names:
         raise InputError(f"This run has no table called {named.name}. It has: {', '.join(names)}.")
     [(variable, value)] = [(None, named.data)] if isinstance(named.data, str) else named.data.items()

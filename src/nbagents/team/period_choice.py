@@ -1,13 +1,16 @@
 """Settling the period that a run reports on."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from nbagents.errors import InputError
 from nbagents.records.periods import DAYS_IN, LAST, DatesSeen, Grain, ReportingPeriod
 from nbagents.records.run_state import RunState
 from nbagents.semantics.event_dates import event_dates
+from nbagents.semantics.gaps import gaps_in
 from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.readings import count_again
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
 from nbagents.verification.binding import cutoff_of
@@ -26,9 +29,10 @@ def choose_period(
     earlier = state.period
     kept = (earlier.option if earlier.seen else LAST) if earlier and earlier.is_stated else None
     try:
-        set_period(state, find_period(state, backend, settings.period or kept))
+        period = find_period(state, backend, settings.period or kept, settings.confirm)
     except InputError as error:
         raise InputError(f"{error} Nothing was run.") from None
+    set_period(state, backend, period)
     if settings.period and scripts_in and not _could_follow(scripts_in, state):
         raise InputError(
             "None of this run's scripts reads the period, so --period would change no figure. "
@@ -37,18 +41,22 @@ def choose_period(
         )
 
 
-def set_period(state: RunState, period: ReportingPeriod | None) -> None:
-    """The scan holds only for the rows that it searched."""
+def set_period(state: RunState, backend: Backend, period: ReportingPeriod | None) -> None:
+    """The scan holds only for the rows that it searched, and so do the counts of rows left out."""
     searched, state.period = cutoff_of(state), period
     if (cutoff := cutoff_of(state)) != searched and (cutoff.tables or searched.tables):
         state.scan = None
+    if cutoff.tables:
+        count_again(state.traps, CountedTables(backend, state.semantics, period))
 
 
-def find_period(state: RunState, backend: Backend, wanted: str | None) -> ReportingPeriod | None:
+def find_period(
+    state: RunState, backend: Backend, wanted: str | None, confirmed: Sequence[str] = ()
+) -> ReportingPeriod | None:
     """The period that is `wanted`, as `--period` takes it, or else the last whole one."""
     year_starts, today = state.semantics.calendar.year_starts, date.today()
     named = ReportingPeriod.parse(wanted, year_starts) if wanted and wanted.lower() != LAST else None
-    if not (found := event_dates(CountedTables(backend, state.semantics), today)):
+    if not (found := event_dates(counted := CountedTables(backend, state.semantics), today)):
         if wanted:
             raise InputError(
                 f"--period {wanted} needs dates, and no table has a column of them. "
@@ -68,7 +76,17 @@ def find_period(state: RunState, backend: Backend, wanted: str | None) -> Report
     period = named or last_whole(coverage, state.period.grain if state.period else None, year_starts, today)
     is_running = coverage.first <= today <= period.end
     is_whole = coverage.is_whole(period) and not is_running
-    return period.model_copy(update={"is_stated": bool(wanted), "is_whole": is_whole, "seen": seen})
+    gaps = tuple(gap for gap in gaps_in(counted) if not wanted or gap.first <= period.end)
+    confirmed = [*confirmed, *(state.period.confirmed_gaps if state.period else ())]
+    return period.model_copy(
+        update={
+            "is_stated": bool(wanted),
+            "is_whole": is_whole,
+            "seen": seen,
+            "gaps": gaps,
+            "confirmed_gaps": tuple(gap.confirmation for gap in gaps if gap.confirmation in confirmed),
+        }
+    )
 
 
 def last_whole(coverage: Coverage, grain: Grain | None, year_starts: int, today: date) -> ReportingPeriod:

@@ -162,12 +162,12 @@ class RunContext:
         if not named.strip() or period is None or period.is_stated or self.state.plan.done:
             return False
         try:
-            period = find_period(self.state, self.backend, named.strip())
+            period = find_period(self.state, self.backend, named.strip(), self.settings.confirm)
         except InputError as error:
             self.ui.notify(Notice(f"The request seems to be for {named}. {error}", lasts=True))
             return False
         with self.tracker.changing() as state:
-            set_period(state, period)
+            set_period(state, self.backend, period)
         return self.state.scan is None
 
     def remember(self, user_words: str, models_pick: str) -> None:

@@ -14,6 +14,7 @@ from nbagents.semantics.briefing import is_lifted
 from nbagents.sources.backends import backend_for
 from nbagents.sources.reading_notes import in_words
 from nbagents.verification.binding import Binding, as_stored, definition_digest, load_verdicts
+from nbagents.verification.data_doubts import data_doubts
 from nbagents.verification.definitions import builds_on
 from nbagents.verification.period_view import names_period
 from nbagents.workspace.folder import RunFolder
@@ -41,6 +42,7 @@ def load_ledger(folder: RunFolder, state: RunState) -> Ledger:
         *_gaps(folder, state),
         *_unsettled_readings(folder, state, ledger),
         *_open_questions(state, ledger),
+        *data_doubts(state, ledger),
     ]
     return ledger
 

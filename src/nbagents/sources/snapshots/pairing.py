@@ -37,22 +37,16 @@ def pair_recorded(found: Sequence[FoundTable], earlier: Sequence[Table], old: Ta
 
 
 def cannot_tell(found: Sequence[FoundTable], earlier: Sequence[Table]) -> InputError:
-    """The refusal, with options to type."""
-    found = sorted(found, key=lambda one: (series_name(one.source).numbers, one.source))
-    names = [old.name for old in sorted(earlier, key=lambda old: (series_name(old.source).numbers, old.name))]
-    options = [
-        f"--data {shlex.quote(f'{name}={_as_typed(one)}')}"
-        for one, name in (
-            zip(found, names, strict=True)
-            if len(found) == len(names)
-            else ((one, name) for one in found[:3] for name in names[:3])
-        )
-    ]
-    example = (" " if len(found) == len(names) else " or ").join(options)
+    """The refusal. It suggests no pairs, since a guess would be pasted."""
+    earlier = sorted(earlier, key=lambda old: old.name)
+    paths = sorted(shlex.quote(_as_typed(one)) for one in found)
+    options = (" " if len(found) >= len(earlier) else " or ").join(
+        f"--data {old.name}=PATH" for old in earlier
+    )
     return InputError(
-        f"Can't tell which table {' or '.join(one.source for one in found)} replaces. The run has "
+        f"Can't tell which table {' or '.join(sorted(one.source for one in found))} replaces. The run has "
         f"{', '.join(f'{old.name} (from {old.source})' for old in earlier)}. "
-        f"Name each as NAME=PATH, such as: {example}"
+        f"Say which with {options}, where PATH is {' or '.join(paths)}."
     )
 
 
