@@ -13,7 +13,7 @@ from nbagents.records.plan import RecipeCall
 from nbagents.records.results import Field, Finding, Verdict
 from nbagents.records.revisions import Revision
 from nbagents.records.semantics import Metric, Semantics, Understanding
-from nbagents.records.tables import Column
+from nbagents.records.tables import Column, DatabaseOrigin
 from nbagents.report.changes.comparison import Comparer
 from nbagents.report.composing import compose
 from report_samples import STEP, run_state, scalar, table
@@ -286,3 +286,32 @@ def test_nothing_is_said_to_have_changed_exactly_when_nothing_has(then, now, lan
     lines = changes(text, [regions(**then)], [regions(**now)], language=language)
     figures = [line for line in lines if "[…]" not in line and "[?]" not in line]
     assert bool(figures) == (then != now) and "by_region" not in str(figures)
+
+
+def test_the_period_before_is_not_told_a_month_late():
+    def edition(number, now, before, **options):
+        past = defined(regions(**before), "Revenue by region in {period.previous}.", "high")
+        rows = [[name, before[name], now[name]] for name in before]
+        both = defined(table("both", "Region", {"was": "EUR", "now": "EUR"}, rows), "Both months.", "high")
+        return report("Text.", past, both, period=month(number), **options)
+
+    march, april = {"North": 9, "West": 1, "South": 0}, {"North": 2, "West": 7, "South": 1}
+    earlier = edition(4, april, march)
+    lines = edition(5, {"North": 1, "West": 8, "South": 1}, april, after=earlier, data="new").latest().lines()
+    assert not [line for line in lines if "leads" in line or "Revenue by region" in line]
+
+
+def test_the_titles_figure_and_an_edited_query_are_told():
+    def edition(value, query, after=None):
+        tables = run_state().tables
+        tables[0].origin = DatabaseOrigin(database="shop", name="sales", query=query)
+        made = report("{{total}}", total(value), tables=tables, data=query, after=after)
+        document = compose("# Revenue is {{total}}\n\nText.", made.ledger, made.state)
+        return Comparer(document, made.ledger, made.state, [])
+
+    comparison = edition(200, "SELECT 2", edition(100, "SELECT 1")).latest()
+    assert comparison.lines() == [
+        "The saved query sales has been edited since.",
+        "Revenue: €100 → €200 (+100.0%)",
+    ]
+    assert "other data" not in comparison.lead

@@ -50,6 +50,8 @@ class Edition(BaseModel):
     """Each revision adds one."""
     data: str
     """The digest of its tables and parameters."""
+    queries: dict[str, str] = {}
+    """The digest of each table's saved query."""
     period: ReportingPeriod | None = None
     is_of_period: bool = False
     """Whether it reports on that period, which may be no more than the last one in its data."""

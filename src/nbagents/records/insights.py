@@ -111,6 +111,8 @@ class NamedInsight(BaseModel):
     """In the report's language, and without figures, since nothing checks the scan's."""
     has_step: bool = False
     """Whether a step was planned from it, on this data."""
+    insight: Insight | None = None
+    """As it was last found, so that later data can be held against it."""
 
 
 class Scan(BaseModel):
@@ -131,4 +133,4 @@ class Scan(BaseModel):
     left_out: list[str] = []
     """The columns, as TABLE.COLUMN, that were not searched, to keep the search bounded."""
     named: list[NamedInsight] | None = None
-    """`insights`, as they were worded when the run last delivered."""
+    """`insights`, as they were worded when the run last delivered, and the earlier ones that still hold."""

@@ -53,7 +53,7 @@ def silences(coverage: Coverage) -> list[Stretch]:
     quiet = missed[~is_long].sum() / (missed[~is_long] + 1).sum()
     places = np.flatnonzero(is_long & (len(missed) * quiet**missed < BY_CHANCE))
     stretches = {int(at): coverage.open_days_after(int(at)) for at in np.flatnonzero(missed >= fewest / 2)}
-    odd = [at for at in places if not _is_a_closure(stretches[at], list(stretches.values()))]
+    odd = [at for at in places.tolist() if not _is_a_closure(stretches[at], list(stretches.values()))]
     habit = max(2, COMMON * len(missed))
     return [stretches[at] for at in odd if np.count_nonzero(missed[odd] >= missed[at] / 2) <= habit]
 

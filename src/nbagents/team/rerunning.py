@@ -18,7 +18,7 @@ from nbagents.team.scheduling import run_ready_steps
 from nbagents.team.standard_report import StandardReport
 from nbagents.team.steps import finish_step
 from nbagents.verification.binding import load_verdicts
-from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.storage import file_digest, write_atomically
 
 
 def rerun_step(context: RunContext, step: Step, *, new_checks: bool = False) -> str:
@@ -57,10 +57,21 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
         raise NbagentsError(
             f"No script ran, so nothing was changed. Step {steps[0].number}: {steps[0].problem}"
         )
-    if folder.document("docx").is_file():
-        folder.keep_copy(folder.document("docx"))
+    _keep_the_document(context)
     deliverable.refresh(context.gather(), rewrite=rewrite)
     deliverable.export()
+
+
+def _keep_the_document(context: RunContext) -> None:
+    folder, delivery = context.folder, context.state.delivery
+    if (path := folder.document("docx")).is_file():
+        copy = folder.final_path / folder.relative(folder.keep_copy(path))
+        if delivery and delivery.documents.get("docx") not in (None, "", file_digest(path)):
+            notice = (
+                f"{path.name} had been edited, and is now rebuilt without those edits. "
+                f"Your version is {copy}. To keep a wording for good, put it in {delivery.text_file}."
+            )
+            context.ui.notify(Notice(notice, lasts=True))
 
 
 def _change_language(context: RunContext, deliverable: Deliverable) -> list[Step]:

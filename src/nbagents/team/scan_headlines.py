@@ -23,14 +23,18 @@ def name_insights(context: RunContext) -> None:
     if state.scan is None and not (earlier and earlier.insights is not None):
         return
     scan, month = context.scan(), state.semantics.calendar.year_starts
+    found = set(map(_identity, scan.insights))
+    missed = [old.insight for old in (earlier and earlier.insights) or () if old.identity not in found]
+    standing = [insight for insight in missed if insight and recipes.still_holds(context.counted, insight)]
     with context.tracker.changing():
         scan.named = [
             NamedInsight(
                 identity=_identity(insight),
                 headline=recipes.describe(insight, state.language, month, with_figures=False),
                 has_step=_has_step(number, insight, state),
+                insight=insight,
             )
-            for number, insight in enumerate(scan.insights, 1)
+            for number, insight in enumerate([*scan.insights, *standing], 1)
         ]
 
 

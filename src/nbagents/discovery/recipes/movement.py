@@ -7,6 +7,8 @@ from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 
+FEWEST_SWINGS = 3
+
 
 def with_time(say: Wording, timeline: Timeline) -> Wording:
     return say.having(period=say(f"period.{timeline.grain}"), date=say.column(timeline.time))
@@ -85,6 +87,26 @@ def record_change(
             code.define(phase, *details, **slots),
         )
         code.record(f"_{phase}", figure, definition, check, measured.unit, is_key=False)
+
+
+def record_largest_swing(code: StepCode, rows: StepRows, figures: str) -> None:
+    """Records `_swing`, the largest change between two whole periods before the latest."""
+    field = rows.measured.field
+    code.add("", f'swings = periods.loc[periods["partial"] == 0, "{field}"].diff().iloc[:-1].dropna().abs()')
+    check = f"""
+        SELECT CASE WHEN count(swing) >= {FEWEST_SWINGS} THEN round(max(swing), 6) END AS swing
+        FROM (
+            SELECT abs({field} - lag({field}) OVER (ORDER BY period)) AS swing
+            FROM _figures WHERE partial = 0 QUALIFY period < max(period) OVER ()
+        )"""
+    value = f"round(float(swings.max()), 6) if len(swings) >= {FEWEST_SWINGS} else None"
+    query, unit = rows.query(check, _figures=figures), rows.measured.gap_unit
+    code.record("_swing", value, code.define("swing", "partial"), query, unit, is_key=False)
+
+
+def beyond_all_swings(section: Section, new: str, old: str) -> str:
+    """The condition. Its margin keeps a figure that moves in equal steps from setting records."""
+    return f"abs({new} - {old}) > {section.name('_swing')} * 1.01"
 
 
 def _series(measured: Measured, is_split: bool) -> dict[str, tuple[str, str]]:

@@ -41,6 +41,7 @@ class PeriodFigure(Recipe):
         named = {"this": "{period}", "previous": "{period.previous}", "year_ago": "{period.year_ago}"}
         definition = code.define("period_figure", "partial", **named)
         code.record("", "table", definition, rows.query(check, _figures=figures), {field: self.measured.unit})
+        movement.record_largest_swing(code, rows, figures)
 
     def write(self, section: Section) -> None:
         name, field, timeline = section.name(), self.measured.field, self.timeline
@@ -59,11 +60,14 @@ class PeriodFigure(Recipe):
             return movement.say_move(section, self.measured, new, old, are_whole, slots, phrases=phrases)
 
         stands_alone = f'{this}.partial + {name}["previous"].partial > 0 and {this}.rows > 0'
+        is_record = movement.beyond_all_swings(section, new, f'{name}["previous"].{field}')
+        section.notable = [f'{this}.partial + {name}["previous"].partial == 0 and {is_record}']
         self._write_tiles(section)
         section.opening += [
             section.sentence("move.alone", stands_alone, new=new, recent=recent),
             against("previous", "move"),
             against("year_ago", "year_ago") if timeline.grain != "year" else "",
+            section.sentence("move.record", section.notable[0]),
         ]
 
     def _write_tiles(self, section: Section) -> None:

@@ -56,6 +56,7 @@ class Trend(Recipe):
         code.record("_full", full, code.define("full", "partial"), check, measured.unit)
         movement.record_change(code, rows, timeline, figures)
         self._usual(code)
+        movement.record_largest_swing(code, rows, figures)
         if measured.only is not None:
             code.add(
                 "",
@@ -111,12 +112,14 @@ class Trend(Recipe):
         }
         drifts = f"max({column}) - min({column}) > {usual} * {DRIFT}"
         section.notable = [beyond, drifts]
+        is_record = movement.beyond_all_swings(section, new, old)
         section.aside.append(say("trend.range", drifts, **extremes))
         section.paragraph(
             say("trend.range", f"count({full}) > 2 and max({column}) > min({column})", **extremes),
             movement.say_change(section, measured, timeline),
             say("move.unusual", beyond),
-            say("move.usual", f"{new} != {old} and not ({beyond})"),
+            say("move.record", f"{is_record} and not ({beyond})") if timeline.lag == 1 else "",
+            say("move.usual", f"{new} != {old} and not ({beyond}) and not ({is_record})"),
             say("move.unknown", f"{new} != {old} and count({full}) < {FEWEST_CHANGES + 2}"),
         )
         section.chart(say("caption.periods"), movement.mention_partial(section))

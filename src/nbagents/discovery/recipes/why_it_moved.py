@@ -16,6 +16,10 @@ MAIN_SEGMENT = 50
 """The percentage of a change from which one segment is said to have made it."""
 BEYOND_ITS_SIZE = 20
 """By how many points that must exceed its share of the rows."""
+NEAR_NOTHING = 0.005
+"""A change of less than this part of the figure is not shared out."""
+LARGEST_SHARE = 200
+"""Nor is one that is only what is left of larger changes that cancel out."""
 
 
 class WhyItMoved(Recipe):
@@ -187,6 +191,7 @@ class WhyItMoved(Recipe):
                 "new": f"{row}.after",
             }
             moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.
+            moved += f" and abs({new} - {old}) >= abs({old}) * {NEAR_NOTHING} and {part} <= {LARGEST_SHARE}"
             # A segment that is most of the rows makes most of any change.
             size = f"share({row}.size_before, sum({name}.size_before))"
             stands_out = f"{part} >= {MAIN_SEGMENT} and {part} > {size} + {BEYOND_ITS_SIZE}"

@@ -43,6 +43,7 @@ class CategoryChanges:
             and (not kept.recipe or name in self.ranked_tables)
             and (pair := results.comparable(name))
             and pair[1].is_frame
+            and not results.is_of_the_past(name)
         }
 
     def leaders(self) -> list[NewLeader]:
@@ -57,7 +58,13 @@ class CategoryChanges:
             top = ast.Call(ast.Name("top"), [column], [])
             then, now = (evaluated(side, top) for side in (self.results.before, self.results.after))
             old, new = self._categories(then), self._categories(now)
-            if old and new and set(old) != set(new) and isinstance(now, Value):
+            if (
+                old
+                and new
+                and set(old) != set(new)
+                and isinstance(now, Value)
+                and not self._is_old_news(column)
+            ):
                 with suppress(Unnamed):
                     sentence = self._leader_sentence(self.names.of(column), old, new)
                     found.setdefault((old, new, now.sources), NewLeader(old, new, sentence))
@@ -80,6 +87,20 @@ class CategoryChanges:
         if more := len(labels) - len(shown):
             shown.append(self.phrases["more"].format(count=more))
         return format_items(shown, self.names.language)
+
+    def _is_old_news(self, column: ast.expr) -> bool:
+        """Whether it is about the period before, so that the last report has told of it."""
+        names = [
+            n.id for n in ast.walk(column) if isinstance(n, ast.Name) and n.id in self.results.now.results
+        ]
+        if names and all(map(self.results.is_of_the_past, names)):
+            return True
+        match column:
+            case ast.Attribute(ast.Name(name), field):
+                return self.results.has_moved_back(name, field)
+            case ast.Subscript(ast.Name(name), ast.Constant(str(field))):
+                return self.results.has_moved_back(name, field)
+        return False
 
     def _labels(self, name: str, calculation: Calculation, edition: Edition) -> dict[str, dict[str, None]]:
         """For each key of categories. Of a table by period, only the reported period's rows count."""

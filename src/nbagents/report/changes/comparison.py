@@ -122,7 +122,10 @@ class Comparer:
             is_news=results.is_revision or not then.has_same_data(now),
             lead=self._lead(then, periods),
             periods=periods,
-            meanings=list(self._metrics(then)) or self._few(list(self._definitions(results))),
+            meanings=[
+                *self._queries(then),
+                *(list(self._metrics(then)) or self._few(list(self._definitions(results)))),
+            ],
             figures=figures,
             notes=notes,
             to_look_at=[*self._few(self._newly_withheld(then)), *self._few(self._doubted())],
@@ -132,7 +135,7 @@ class Comparer:
         if periods:
             return self.phrases["since.period"].format(then=periods[0], now=periods[1])
         if then.data != self.now.data:
-            return self.phrases["since.data"].format(
+            return self.phrases["since.day" if self._queries(then) else "since.data"].format(
                 day=format_day(then.created.isoformat(), self.now.language)
             )
         if then.version < self.now.version:
@@ -142,9 +145,12 @@ class Comparer:
     def _figures(
         self, results: PairedResults, names: FigureNames, leaders: list[NewLeader]
     ) -> tuple[list[MovedFigure], list[str]]:
-        """The summary's, then other results'. Gives also the results that differ and got no row."""
+        """The title's, the summary's, then other results'. Gives also those that differ and got no row."""
         moved, kept = MovedFigures(results, names), self.now.results
-        figures = [*moved.of_assumptions(), *moved.in_summary(self.document.summary)]
+        figures = [
+            *moved.of_assumptions(),
+            *moved.in_summary([*self.document.blocks[:1], *self.document.summary]),
+        ]
         told = {
             name
             for figure in figures
@@ -168,6 +174,10 @@ class Comparer:
         shown = list(unique.values())[:MOST_FIGURES]
         told = {name for f in figures if f in shown or f not in unique.values() for name in f.sources}
         return shown, [name for name in kept if name not in told and results.differs(name)]
+
+    def _queries(self, then: Edition) -> list[str]:
+        edited = (name for name, query in self.now.queries.items() if then.queries.get(name, query) != query)
+        return [self.phrases["query_edited"].format(name=printable(name)) for name in edited]
 
     def _metrics(self, then: Edition) -> Iterator[str]:
         for name, new in self.now.metrics.items():

@@ -5,6 +5,7 @@ import json
 from nbagents.records.editions import Edition, KeptResult
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.run_state import RunState
+from nbagents.records.tables import DatabaseOrigin
 from nbagents.report.document import Document
 from nbagents.sources.privacy import without_private
 from nbagents.workspace.storage import digest
@@ -20,6 +21,11 @@ def edition_of(document: Document, ledger: Ledger, state: RunState) -> Edition:
         language=state.language,
         version=max(state.version.number, 2) if state.version else 1,
         data=digest(*(table.digest for table in state.tables), parameters),
+        queries={
+            table.name: digest(" ".join(table.origin.query.split()))
+            for table in state.tables
+            if isinstance(table.origin, DatabaseOrigin) and table.origin.query
+        },
         period=state.period,
         is_of_period=ledger.uses_period,
         metrics=state.semantics.metrics,

@@ -20,6 +20,7 @@ from nbagents.report.printing import print_value
 from nbagents.verification.compare import has_same_values
 
 LONGEST_NAME = 160
+LATE_ROWS = 0.01
 YARDSTICKS = {"rest", "earlier", "previous", "year_ago"}
 """The keys of the rows that recipes set a figure against."""
 _SIDES = {"inside", "recent", "this", *YARDSTICKS}
@@ -63,6 +64,23 @@ class PairedResults:
         """Whether a result is only what the period is set against, once the period has moved on."""
         members = PERIOD_REFERENCE.findall(self.now.results[name].calculation.definition)
         return bool(self.periods and members) and set(members) <= {"previous", "year_ago"}
+
+    def has_moved_back(self, name: str, field: str) -> bool:
+        """Whether a column now holds what another held a period ago, as last month's revenue does.
+
+        Rows that come late may have changed it a little.
+        """
+        if not (self.periods and name in self.now.results and (pair := self.comparable(name))):
+            return False
+        then, now = map(_number_columns, pair)
+        new = now.get(field, {})
+
+        def distance(old: dict[object, float]) -> float:
+            return sum(abs(new.get(key, 0) - old.get(key, 0)) for key in {*new, *old})
+
+        nearest = min(then, key=lambda other: (distance(then[other]), other != field), default=field)
+        is_near = nearest != field and distance(then[nearest]) <= LATE_ROWS * sum(map(abs, new.values()))
+        return is_near and distance(then[nearest]) < distance(then.get(field, {})) / 2
 
     def in_words(self, name: str) -> str:
         """What a manager calls a result: the first sentence of its definition, with its labels filled in."""
@@ -150,6 +168,17 @@ def evaluated(evaluator: Evaluator, node: ast.expr) -> Value | Unavailable | Non
         return cause
     except BadExpression:
         return None
+
+
+def _number_columns(table: Calculation) -> dict[str, dict[object, float]]:
+    width = len(table.keys)
+    return {
+        field.name: {
+            tuple(row[:width]): cell for row in table.rows if isinstance(cell := row[place], int | float)
+        }
+        for place, field in enumerate(table.fields)
+        if field.kind == "number" and not field.is_key
+    }
 
 
 def _meaning(kept: KeptResult) -> tuple[object, ...]:
