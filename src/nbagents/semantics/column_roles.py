@@ -1,5 +1,6 @@
 """What a column is good for, judged from its name and profile. In doubt, a number is averaged."""
 
+import math
 import re
 from functools import cache
 from importlib.resources import files
@@ -92,12 +93,20 @@ def is_code(column: Column, table: Table) -> bool:
         return ends_as_code or (says(Column(name=words[-1], type="text"), "code") and not is_rate)
     if says(column, "code") or not is_whole:
         return says(column, "code")
-    span = float(column.maximum or 0) - float(column.minimum or 0) + 1
-    numbers_the_rows = table.rows >= 10 and column.distinct == table.rows and span <= table.rows * 1.5
     run_together = words[-1].endswith(("id", "num", "type", "class", "nummer")) or (
         words[-1] in ("to", "by") and column.name[-1].isalpha()
     )
-    return ends_as_code or run_together or numbers_the_rows or _within(column, 1900, YEARS[1])
+    return ends_as_code or run_together or _is_serial(column, table) or _within(column, 1900, YEARS[1])
+
+
+def _is_serial(column: Column, table: Table) -> bool:
+    """Whole numbers that were handed out in turn: they repeat far less than amounts in so narrow a range."""
+    rows, span = table.rows - column.missing, float(column.maximum or 0) - float(column.minimum or 0) + 1
+    if rows >= 10 and column.distinct == rows and span <= rows * 1.5:
+        return True
+    by_chance = rows + span * math.expm1(-rows / span)
+    repeats = rows - column.distinct
+    return span <= rows * 20 and by_chance >= 12 and repeats <= min(by_chance / 4, rows / 20)
 
 
 def is_named_id(column: Column) -> bool:
