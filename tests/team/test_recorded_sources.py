@@ -175,3 +175,9 @@ def test_a_path_in_a_dict_replaces_the_table_that_it_names(stage):
     assert "20,480" in docx_text(fresh.report) and fresh.state.parameters == {"note": "new.csv"}
     with pytest.raises(InputError, match=r"There is no file nwe\.csv"):
         nbagents.refresh(first, {"sales": "nwe.csv"})
+
+
+def test_a_period_that_only_a_kept_snapshot_lacks_says_why_it_was_kept(stage):
+    run = stage.analyze()
+    with pytest.raises(nbagents.InputError, match=r"no rows for 2025-06.*sales was not read again"):
+        run.refresh(period="2025-06")

@@ -1,7 +1,7 @@
 """Refreshing a finished run, in place or on new data, as a transaction."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +75,7 @@ def refresh_folder(
             state.refreshed_from = digest(_work_digest(earlier), repr((rewrite, templates.get("docx", b""))))
             if same := next((old for old in reusable if _is_same_refresh(old.load(), state)), None):
                 return same.path
-            with new.all_snapshots() as snapshots:
+            with new.all_snapshots() as snapshots, _explained_by(notices):
                 units = examine_and_hold(statements, snapshots, settings, earlier)
             _refuse_the_same_period_again(before, new, settings)
             label = state.period.option if state.period else ""
@@ -127,6 +127,16 @@ def require_finished(folder: RunFolder) -> RunState:
     if (state := folder.load()).status != "finished":
         raise InputError(f"{folder.shown} is not finished. {folder.how_to_resume}")
     return state
+
+
+@contextmanager
+def _explained_by(notices: list[str]) -> Iterator[None]:
+    """Data that lacks the period may only be the snapshot of a source that wasn't read again."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (" ".join([str(error), *dict.fromkeys(notices)]),)
+        raise
 
 
 def _refuse_the_same_period_again(before: RunState, new: NewData, settings: Settings) -> None:

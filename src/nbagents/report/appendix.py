@@ -62,7 +62,7 @@ class EvidenceTables:
                 about = [Span(f"{self._definition(entry)} "), Span(step, "quiet")]
                 is_grid = entry.calculation.kind == "table" and not entry.calculation.collection
                 cells, exhibits = cited.of(name) if is_grid and entry.verdict.is_usable else ("", "")
-                about += [Span("\n"), Span(cells, "italic", "value", origin=name)] if cells else []
+                about += [Span("\n"), Span(cells, "plain", "value", origin=name)] if cells else []
                 value = [
                     _value(exhibits or ("" if cells else recorded_value(entry, self.state.language)), name)
                 ]

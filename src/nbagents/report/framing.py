@@ -242,13 +242,10 @@ class ReportFrame:
         defined = [
             f"[{number}] {shorten(text, 240)}" for text, number in reversed(sentences.items()) if number
         ]
+        defined = sorted(defined[:DEFINED_ON_FIRST_PAGE], key=lambda line: (line.index("]"), line))
         head = Span(self.phrases["behind_headline"] + self.phrases["colon"], "bold")
         return [
-            *(
-                [Paragraph([head, Span(" ".join(defined[:DEFINED_ON_FIRST_PAGE]))], "note")]
-                if defined and not self.is_clean
-                else []
-            ),
+            *([Paragraph([head, Span(" ".join(defined))], "note")] if defined and not self.is_clean else []),
             *(_paragraph(caveat, "body") for caveat in caveats_on(entries, self.ledger, self.document)),
         ]
 

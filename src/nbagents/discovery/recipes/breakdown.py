@@ -12,6 +12,8 @@ MOST_GROUPS = 200
 BARS = 15
 SLIGHT = 0.05
 """A lead that is a smaller part of the leader's total is none, even with one row to a group."""
+NEAR = 0.1
+"""No larger gap is called usual."""
 # In standard errors. Averages need more, since the two that lie furthest apart are compared.
 TOTAL_MARGIN, AVERAGE_MARGIN = 1.5, 2.5
 
@@ -185,7 +187,12 @@ class Breakdown(Recipe):
                 say("breakdown.share", f"{clear} and {shared}", share=f"{name}[{first}].share", **slots),
                 say("breakdown.apart", f"{clear} and not ({shared})", **ends),
             ]
-            close = say("breakdown.close", f"not ({clear})", **slots)
+            # Rows of unlike size make a wide margin, so a large gap within it is only stated.
+            near = "{high} - {low} <= abs({high}) * ".format_map(slots) + str(NEAR)
+            close = section.say.joined(
+                say("breakdown.close", f"not ({clear}) and {near}", **slots),
+                say("breakdown.apart", f"not ({clear}) and not ({near})", last=second, **slots),
+            )
         else:
             lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
             first, last, clear = f"top({lower}, 1)", f"bottom({upper}, 1)", f"max({lower}) > min({upper})"

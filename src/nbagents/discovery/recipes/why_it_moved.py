@@ -189,6 +189,9 @@ class WhyItMoved(Recipe):
                 "share": f"fmt({part}, digits=0)",
                 "old": f"{row}.before",
                 "new": f"{row}.after",
+                # In a summary it may follow another change, so it says which one it explains.
+                "was": old,
+                "now": new,
             }
             moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.
             moved += f" and abs({new} - {old}) >= abs({old}) * {NEAR_NOTHING} and {part} <= {LARGEST_SHARE}"
