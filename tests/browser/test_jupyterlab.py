@@ -201,7 +201,7 @@ def test_cells_mean_the_run_above_them_and_replace_their_own_cells(lab, model, t
     lab.edit(lab.index(add), f"%deepinsight --yes {add} on orders")
     reworded = lab.run(lab.index(add))
     assert "change in the request" in reworded and "Builds on: “Where can we grow?”" in reworded
-    lab.until(lambda: "section-on-orders" in lab.sources()[6])
+    lab.until(lambda: lab.sources()[6] != sources[6])
     assert lab.headings() == ["Totals", "Orders", "Orders"]
 
     lab.edit(3, lab.sources()[3].replace(".sum(), ", ".sum() + 1, "))

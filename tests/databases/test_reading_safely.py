@@ -124,6 +124,8 @@ def test_a_huge_result_is_refused_before_a_row_is_fetched(db, take, monkeypatch)
 
 
 def test_ctrl_c_ends_the_query(shop, take):
+    # A shell starts a job in the background with this signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT])
     timer.start()
     try:
@@ -131,6 +133,7 @@ def test_ctrl_c_ends_the_query(shop, take):
             take(shop.data, queries={"q": ENDLESS[shop.engine]})
     finally:
         timer.cancel()
+        signal.signal(signal.SIGINT, before)
     running = {
         "postgresql": "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'",
         "mariadb": "SELECT count(*) FROM information_schema.processlist WHERE state = 'User sleep'",
