@@ -124,3 +124,28 @@ def test_a_change_in_a_typed_table_takes_its_tone_from_the_writer():
         ("1.7%", ""),
     ]
     assert printed.numeric == [True] * 3
+
+
+def test_the_total_of_a_variance_is_the_sum_of_its_column_and_says_what_it_leaves_out():
+    rows = [["North", 1200, 1000], ["South", 450, 600], ["New", 300, None], ["Shut", None, 90]]
+    ledger = shop(table("t", "region", {"actual": "EUR", "budget": "EUR"}, rows))
+    text = '{{table(t, total=True, variance=("actual", "budget"), top=2)}}'
+    assert texts(composed(text, ledger).blocks[1])[3:] == [
+        ["Other (2)", "300", "90", "–", "–"],
+        ["Total (variance over 2 of 4 rows)", "1,950", "1,690", "+50", "+3.1%"],
+    ]
+
+
+def test_a_single_row_beyond_the_top_is_shown_as_itself():
+    printed = shown('["region", "actual", "customers"], sort="-actual", top=2, total=["actual"]')
+    assert texts(printed)[3:] == [["West", "30", "2"], ["Total", "1,680", ""]]
+
+
+def test_no_two_columns_are_called_variance():
+    def with_recorded(variance):
+        columns = dict.fromkeys(["actual", "budget", "variance"], "EUR")
+        ledger = shop(table("t", "region", columns, [["North", 1200, 1000, variance]]))
+        return composed('{{table(t, variance=("actual", "budget"))}}', ledger)
+
+    assert texts(with_recorded(200).blocks[1])[0][3:] == ["Variance (€)", "Variance (%)"]
+    assert [finding.kind for finding in with_recorded(-200).findings] == ["bad_reference"]

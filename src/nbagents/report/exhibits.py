@@ -145,9 +145,9 @@ class Exhibits:
             list(row) for row in zip(*(self._cells(c, table.columns) for c in table.columns), strict=True)
         ]
         if table.has_total:
-            self._name_sums(rows, len(table.rest))
+            self._name_sums(rows, table)
         numeric = [column.field.kind == "number" and not column.field.is_key for column in table.columns]
-        ranked_rows = len(table.rows) if "sort" in given or "top" in given else None
+        ranked_rows = table.ranked if "sort" in given or "top" in given else None
         options = [f"{name}={ast.unparse(given[name])}" for name in ("sort", "top") if name in given]
         place = ", ".join([f"caption of the table {entry.name}", *options])
         title = self._caption(
@@ -157,12 +157,17 @@ class Exhibits:
         self._check_beside(title, typed_atoms(said), f"columns of {entry.name}", [entry.name])
         return PrintedTable([head, *rows], numeric, title, has_total=table.has_total)
 
-    def _name_sums(self, rows: list[list[list[Span]]], others: int) -> None:
+    def _name_sums(self, rows: list[list[list[Span]]], table: TableColumns) -> None:
         words = phrases_for(self.prose.language, "numbers")
-        rows[-1][0] = [Span(words["total"])]
-        if others:
-            count = print_value(Value(others, "number"), self.prose.language)
-            rows[-2][0] = [Span(words["other"].format(count=count))]
+        every = len(table.rows + table.rest)
+        whole, paired, others = (
+            print_value(Value(count, "number"), self.prose.language)
+            for count in (every, every - table.left_out, len(table.rest))
+        )
+        total = words["partial_total"].format(count=paired, all=whole) if table.left_out else words["total"]
+        rows[-1][0] = [Span(total)]
+        if table.rest:
+            rows[-2][0] = [Span(words["other"].format(count=others))]
 
     def _check_beside(self, caption: Paragraph, atoms: list[Atom], place: str, sources: list[str]) -> None:
         """Checks an exhibit's own words, which only the Auditor can judge. Its caption gets the flag."""

@@ -1,12 +1,15 @@
 """The values that a table(...) shows: its chosen rows and columns, with any variance and total."""
 
 import ast
+import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
 from nbagents.language.expressions import constant, meaning_of_up
+from nbagents.language.names import readable_name
 from nbagents.language.operations import add, change, subtract
 from nbagents.language.phrases import phrases_for
 from nbagents.language.units import Unit, UnitError, difference
@@ -18,6 +21,7 @@ from nbagents.report.totals import totalled_fields
 
 MOST_COLUMNS = 12
 _TOO_WIDE = f"a page holds from 1 to {MOST_COLUMNS} columns, so choose them with columns=[...]"
+_ROUNDING = 0.051
 _Operation = Callable[[Value, Value], Value]
 _Up = Literal["", "good", "bad"]
 
@@ -59,19 +63,36 @@ class TableColumns:
             raise Unavailable("not_computable", table.name)
         self.rows, self.rest = self._order()
         """The places of the rows that are shown, and of those that `top` leaves out."""
+        self.ranked = len(self.rows)
         self.has_total = bool(self._totalled)
+        if self.has_total and len(self.rest) == 1:  # It takes no more room than "Other" would.
+            self.rows, self.rest = self.rows + self.rest, []
         self._sums = [rows for rows in (self.rest, sorted(self.rows + self.rest)) if rows and self.has_total]
         self.columns = [
             ShownColumn(field, text, f"{table.name}.{field.name}", self._values(field))
             for field, text in self._headers
         ]
-        self.columns += self._variances()
+        for added in self._variances():
+            self.columns = [
+                *(each for each in self.columns if not _is_repeated(each, added, len(self.rows))),
+                added,
+            ]
         if len(self.columns) > MOST_COLUMNS:
             raise BadExpression(_TOO_WIDE)
 
     @property
     def renamed(self) -> dict[str, str]:
         return {field.name: text for field, text in self._headers if text is not None}
+
+    @property
+    def left_out(self) -> int:
+        """How many rows the total of the variance leaves out, since they lack one of its two figures."""
+        every = self.rows + self.rest
+        return len(every) - len(self._paired(every)) if self._has_total_variance else 0
+
+    @property
+    def _has_total_variance(self) -> bool:
+        return bool(self._compared) and all(field in self._totalled for field in self._compared)
 
     def additions(self) -> list[str]:
         """What code has added, as the Auditor is told of it."""
@@ -90,6 +111,21 @@ class TableColumns:
         values = self._table.column(field.name).values
         sums = [
             _sum([values[row] for row in rows]) if field in self._totalled else None for rows in self._sums
+        ]
+        return [*(values[row] for row in self.rows), *sums]
+
+    def _paired(self, rows: list[int]) -> list[int]:
+        sides = [self._table.column(field.name).values for field in self._compared]
+        return [row for row in rows if all(side[row].cell is not None for side in sides)]
+
+    def _like_for_like(self, field: Field) -> list[Value | None]:
+        """Its sums are over the rows that have both figures, so that a variance is the sum of its column."""
+        values = self._table.column(field.name).values
+        sums = [
+            _sum([values[row] for row in self._paired(rows) or rows[:1]])
+            if self._has_total_variance
+            else None
+            for rows in self._sums
         ]
         return [*(values[row] for row in self.rows), *sums]
 
@@ -113,7 +149,7 @@ class TableColumns:
         if not self._compared:
             return []
         new, old = self._compared
-        pairs = list(zip(self._values(new), self._values(old), self._ups(), strict=True))
+        pairs = list(zip(self._like_for_like(new), self._like_for_like(old), self._ups(), strict=True))
         a, b = (f"{self._table.name}.{field.name}" for field in self._compared)
 
         def column(name: str, unit: str, origin: str, operation: _Operation, like: str = "") -> ShownColumn:
@@ -154,6 +190,24 @@ class TableColumns:
             sides = (self._table.column(field.name).values for field in self._compared)
             return [_moved(subtract, new, old, "") for new, old in zip(*sides, strict=True)]
         return self._table.column(name).values
+
+
+def _is_repeated(column: ShownColumn, added: ShownColumn, rows: int) -> bool:
+    """Whether a recorded column has the header and, but for rounding, the values of a variance."""
+
+    def heading(each: ShownColumn) -> tuple[str, bool]:
+        words = re.sub(r"\(.*\)|%", "", each.header or readable_name(each.field.name)).strip().casefold()
+        return words, Unit.of(each.field.unit, each.field.name).is_percentage
+
+    if column.field.kind != "number" or column.field.is_key or heading(column) != heading(added):
+        return False
+    pairs = zip(column.values[:rows], added.values, strict=False)
+    filled = [(a.number, b.number) for a, b in pairs if a and b and None not in (a.cell, b.cell)]
+    if all(math.isclose(a, b, abs_tol=_ROUNDING) for a, b in filled):
+        return True
+    raise BadExpression(
+        f"variance= adds a column “{added.header}”, so give {column.field.name} another header"
+    )
 
 
 def _moved(operation: _Operation, new: Value, old: Value, up: _Up) -> Value:
