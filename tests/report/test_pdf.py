@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import zipfile
 from copy import deepcopy
 from dataclasses import replace
 
@@ -249,3 +250,25 @@ def test_the_libraries_are_imported_only_for_an_export():
         "import sys, nbagents.report.verdict; print({'typst', 'pypdfium2', 'xlsxwriter'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_no_line_ends_between_a_sign_and_its_amount(tmp_path):
+    losses = [Paragraph([Span("i" * shift + " lost −$27,426 or +€5" * 9)]) for shift in range(1, 30)]
+    frame, folder, path = saved(tmp_path, more=losses)
+    text = "".join(pages_of(path))
+    assert (text.count("−$27,426"), text.count("+€5")) == (9 * 29, 9 * 29)
+    assert listed(frame, folder, path) == []
+
+
+@pytest.mark.parametrize("kind", ["docx", "html", "pptx", "xlsx"])
+def test_the_other_formats_join_a_sign_to_its_amount_too(tmp_path, kind):
+    frame, folder = framed(tmp_path, "# Sales\n\nThe gap is {{week1 - week2}}.")
+    RENDERERS[kind].render(frame, folder, path := tmp_path / f"report.{kind}")
+    if kind == "html":
+        content = path.read_bytes()
+    else:
+        with zipfile.ZipFile(path) as archive:
+            content = b"".join(map(archive.read, archive.namelist()))
+    assert "−\u2060₩".encode() in content
+    read = RENDERERS[kind].read_back(frame, folder, path)
+    assert read.alterations == read.rewordings == []

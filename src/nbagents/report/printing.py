@@ -13,6 +13,10 @@ from nbagents.language.values import SIDES, BadExpression, Value
 PER = re.compile(r"\s*(/|(?:per|an?|each|pro|je|par|por)\b)")
 _SCALE = re.compile(rf"{SCALE}|\s(mil|mill[oó]n|millones|milhão|milhões|milliards?|Md|Bio)\b|[조兆](?!\w)")
 _COUNTER = re.compile(r"\s?(건|명|개|회|곳|점|행|件|人|个|名|笔|单|次|個|回|行|条|位|家)")
+WORD_JOINER = "\u2060"
+_BREAK_IN_A_FIGURE = re.compile(
+    r"(?<=[−+±-])(?=[$¢-¥฿\u20a0-\u20c0￥])|(?<=\d)(?=[万亿億兆円元])|(?<=\d[万亿億兆])(?=[円元])"
+)
 
 
 def print_value(
@@ -57,6 +61,11 @@ def side_words(value: Value, language: str) -> list[str]:
     """What a direction or a comparison prints for more, for less and for equal."""
     usual = [phrases_for(language, "claims")[f"{value.kind}.{side}"] for side in SIDES]
     return [*value.words, *usual[len(value.words) :]]
+
+
+def unbroken(text: str) -> str:
+    """Joins the parts of a figure that a line might break between, as the sign and the symbol of −$5."""
+    return _BREAK_IN_A_FIGURE.sub(WORD_JOINER, text)
 
 
 def shorten(text: str, longest: int) -> str:

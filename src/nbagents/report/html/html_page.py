@@ -28,6 +28,7 @@ from nbagents.report.document import (
 from nbagents.report.exhibits import read_inside
 from nbagents.report.framing import ReportFrame
 from nbagents.report.html.results_html import grid_html, text_html
+from nbagents.report.printing import unbroken
 from nbagents.report.shown_results import recorded_grid
 from nbagents.workspace.folder import RunFolder
 
@@ -165,7 +166,7 @@ class _Html:
         )
 
     def _span(self, span: Span) -> str:
-        html = _LOOKS.get(span.look, "{}").format(text_html(span.text))
+        html = _LOOKS.get(span.look, "{}").format(text_html(unbroken(span.text)))
         if span.tone:
             html = f'<span class="{span.tone}">{html}</span>'
         if span.flagged or span.role == "flag":

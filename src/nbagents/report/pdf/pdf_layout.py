@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from nbagents.report.document import Block, Paragraph, Picture, PrintedTable, Span, is_heading, text_of
-from nbagents.report.printing import shorten
+from nbagents.report.printing import shorten, unbroken
 from nbagents.report.word.column_widths import column_widths, natural_widths
 
 Part = dict[str, Any]
@@ -106,7 +106,7 @@ class PaperLayout:
             link = span.link if span.link in self._anchors else ""
             marks = {"look": span.look, "role": span.role, "tone": span.tone, "flagged": span.flagged}
             said = {name: mark for name, mark in (marks | {"link": link}).items() if mark}
-            parts.append({"text": _breakable(span.text, longest_word), **said})
+            parts.append({"text": unbroken(_breakable(span.text, longest_word)), **said})
         return parts
 
     def _picture(self, picture: Picture) -> Part:

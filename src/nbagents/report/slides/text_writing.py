@@ -9,6 +9,7 @@ from babel.core import get_global
 
 from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.report.document import Span
+from nbagents.report.printing import unbroken
 from nbagents.report.slides.deck import Point, TextShape
 from nbagents.report.slides.drawingml import ACCENT, LIGHT, QUIET, emu, fixed, lightness, solid
 from nbagents.report.slides.text_flow import indent_of, size_of, space_above
@@ -50,7 +51,8 @@ class TextWriter:
         for settings, children, text in merged:
             look = f'<a:rPr lang="{self.tag(text)}"{settings}>{children}</a:rPr>'
             lines = (
-                f"<a:r>{look}<a:t>{escape(line)}</a:t></a:r>" if line else "" for line in text.split("\n")
+                f"<a:r>{look}<a:t>{escape(unbroken(line))}</a:t></a:r>" if line else ""
+                for line in text.split("\n")
             )
             xml.append(f"<a:br>{look}</a:br>".join(lines))
         return "".join(xml)

@@ -13,6 +13,7 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Emu
 
 from nbagents.report.document import Block, Document, Paragraph, Picture, PrintedTable, Span
+from nbagents.report.printing import unbroken
 from nbagents.report.word.column_widths import column_widths, natural_widths
 from nbagents.report.word.docx_setup import add_list, element, open_word
 
@@ -153,7 +154,7 @@ class _Writer:
         own = next(filter(None, map(_CHARACTER_STYLES.get, (span.role, span.tone, span.look))), None)
         style = "Doubted" if span.flagged else own
         run = element("r", *([element("rPr", element("rStyle", val=self.ids[style]))] if style else []))
-        for position, line in enumerate(span.text.split("\n")):
+        for position, line in enumerate(unbroken(span.text).split("\n")):
             run.extend([element("br"), _text("t", line)] if position else [_text("t", line)])
         return run
 

@@ -13,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
 from nbagents.errors import InputError
-from nbagents.report.printing import shorten
+from nbagents.report.printing import WORD_JOINER, shorten
 from nbagents.report.workbook.sheet_cells import Sheet, SheetCell
 
 SavedRows = dict[int, dict[int, object]]
@@ -130,8 +130,12 @@ def _is_same(written: object, found: object) -> bool:
         moment = found if isinstance(found, datetime) else datetime.combine(found, time())
         return abs(written - moment).total_seconds() < 1
     if isinstance(written, str) and isinstance(found, str):
-        return written == found or written.split() == found.split()
+        return written == found or _words(written) == _words(found)
     return written is None and found is None
+
+
+def _words(text: str) -> list[str]:
+    return text.replace(WORD_JOINER, "").split()
 
 
 def _difference(address: str, cell: SheetCell, found: object) -> str:

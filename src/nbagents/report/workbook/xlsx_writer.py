@@ -15,7 +15,7 @@ from xlsxwriter.utility import quote_sheetname
 from nbagents.report import theme
 from nbagents.report.document import Document, Picture
 from nbagents.report.paper_size import is_on_letter_paper
-from nbagents.report.printing import shorten
+from nbagents.report.printing import shorten, unbroken
 from nbagents.report.workbook.sheet_cells import CellStyle, Sheet, SheetCell
 from nbagents.report.workbook.sheet_charts import CHART_WIDTH, sheet_charts
 
@@ -106,7 +106,7 @@ class _SheetWriter:
             # XlsxWriter would take this for the XML of its own rich text.
             page.write_rich_string(row, column, content[0], content[1], content[2:], look)
         else:
-            page.write_string(row, column, content, look)
+            page.write_string(row, column, unbroken(content) if cell.style in _LINES else content, look)
 
     def _look(self, cell: SheetCell) -> Any:
         is_text = isinstance(cell.content, str)
