@@ -272,6 +272,31 @@ def test_rows_and_sheets_that_come_or_go_are_named(edited):
     ]
 
 
+def test_a_hidden_row_or_column_is_named_unless_a_filter_hides_it(edited):
+    def hide(sheet):
+        sheet.row_dimensions[5].hidden = sheet.row_dimensions[30].hidden = True
+
+    def filter_out(sheet):
+        hide(sheet)
+        sheet.auto_filter.add_filter_column(0, ["Tea"])
+
+    assert edited(hide) == ["On the sheet “Table 1. All”, row 5 is hidden."]
+    assert edited(filter_out) == []
+    assert edited(lambda sheet: setattr(sheet.column_dimensions["A"], "hidden", True)) == [
+        "On the sheet “Table 1. All”, column A is hidden."
+    ]
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"$B$5:", b"$B$6:"), (b"$A$5:", b"$A$6:"), (b"$B$4<", b"$A$4<")])
+def test_a_chart_that_draws_other_cells_is_named(hard, tmp_path, old, new):
+    with zipfile.ZipFile(hard[2]) as source, zipfile.ZipFile(tmp_path / "edited.xlsx", "w") as copy:
+        for name in source.namelist():
+            part = source.read(name)
+            copy.writestr(name, part.replace(old, new) if name.endswith("/chart1.xml") else part)
+    (named,) = listed(*hard[:2], tmp_path / "edited.xlsx")
+    assert "a chart draws" in named and new[:-1].replace(b"$", b"").decode() in named
+
+
 def test_a_damaged_file_gets_a_clear_error(hard, tmp_path):
     (tmp_path / "report.xlsx").write_text("not a workbook")
     with pytest.raises(InputError, match="Export it again"):

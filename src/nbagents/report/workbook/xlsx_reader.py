@@ -1,7 +1,6 @@
 """Reads a saved workbook, and names each cell that is not as it was written."""
 
 import math
-import posixpath
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,11 +9,12 @@ from pathlib import Path
 
 from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_rowcol_to_cell
 
 from nbagents.errors import InputError
 from nbagents.report.printing import WORD_JOINER, shorten
 from nbagents.report.workbook.sheet_cells import Sheet, SheetCell
+from nbagents.report.workbook.sheet_views import SheetView, sheet_parts, sheet_views
 
 SavedRows = dict[int, dict[int, object]]
 """The filled cells of a sheet, by row and column."""
@@ -31,7 +31,7 @@ class _Formula:
     text: str
 
 
-def read_workbook(path: Path) -> dict[str, SavedRows]:
+def read_workbook(path: Path) -> tuple[dict[str, SavedRows], dict[str, SheetView]]:
     """Every sheet, hidden or not. A formula stands in place of its result."""
     sheets: dict[str, SavedRows] = {}
     try:
@@ -42,15 +42,21 @@ def read_workbook(path: Path) -> dict[str, SavedRows]:
                     row: {n: c for n, c in enumerate(cells) if c != ""} for row, cells in rows
                 }
                 sheets[name] = {row: cells for row, cells in filled.items() if cells}
-        for name, address, formula in _formulas(path):
-            row, column = xl_cell_to_rowcol(address)
-            sheets[name].setdefault(row, {})[column] = _Formula(formula)
+        with zipfile.ZipFile(path) as archive:
+            for name, address, formula in _formulas(archive):
+                row, column = xl_cell_to_rowcol(address)
+                sheets[name].setdefault(row, {})[column] = _Formula(formula)
+            return sheets, sheet_views(archive)
     except (OSError, KeyError, CalamineError, zipfile.BadZipFile, etree.XMLSyntaxError):
         raise InputError(f"Can't read {path} as a workbook. Export it again.") from None
-    return sheets
 
 
-def changed_cells(sheets: Sequence[Sheet], saved: dict[str, SavedRows]) -> Iterator[str]:
+def changed_cells(
+    sheets: Sequence[Sheet],
+    saved: dict[str, SavedRows],
+    published: dict[str, SheetView],
+    views: dict[str, SheetView],
+) -> Iterator[str]:
     """A sentence for each difference. Sheets may be renamed or moved, rows inserted and tables sorted."""
     others = {name: rows for name, rows in saved.items() if all(name != sheet.name for sheet in sheets)}
     for sheet in sheets:
@@ -59,23 +65,46 @@ def changed_cells(sheets: Sequence[Sheet], saved: dict[str, SavedRows]) -> Itera
         name = sheet.name if sheet.name in saved else next(renamed, "")
         others.pop(name, None)
         if name:
-            yield from _named(name, list(_differences(sheet, saved[name])))
+            rows, view = saved[name], views[name]
+            # Rows that come or go move a chart's ranges, and have been named.
+            differences = list(_differences(sheet, rows)) or list(
+                _redrawn(sheet, published.get(sheet.name, SheetView()), name, rows, view)
+            )
+            yield from _named(name, [*differences, *_hidden(rows, view)])
         else:
             yield f"The sheet “{sheet.name}” was taken out."
     for name, rows in others.items():
         yield from _named(name, list(_differences(Sheet(name), rows)))
 
 
-def _formulas(path: Path) -> Iterator[tuple[str, str, str]]:
+def _formulas(archive: zipfile.ZipFile) -> Iterator[tuple[str, str, str]]:
     """calamine gives only their results."""
-    parser = etree.XMLParser(resolve_entities=False)
-    with zipfile.ZipFile(path) as archive:
-        relations = etree.fromstring(archive.read("xl/_rels/workbook.xml.rels"), parser)
-        parts = {each.get("Id"): posixpath.join("/xl", each.get("Target")) for each in relations}
-        for sheet in etree.fromstring(archive.read("xl/workbook.xml"), parser).iter("{*}sheet"):
-            part = next(parts[key] for name, key in sheet.items() if name.endswith("}id"))
-            for formula in etree.fromstring(archive.read(part[1:]), parser).iterfind(".//{*}c/{*}f"):
-                yield sheet.get("name"), formula.getparent().get("r", "A1"), formula.text or ""
+    for name, sheet in sheet_parts(archive):
+        for formula in sheet.iterfind(".//{*}c/{*}f"):
+            yield name, formula.getparent().get("r", "A1"), formula.text or ""
+
+
+def _hidden(rows: SavedRows, view: SheetView) -> Iterator[str]:
+    yield from (f"row {row + 1} is hidden." for row in sorted(view.hidden_rows.intersection(rows)))
+    columns = view.hidden_columns & {column for cells in rows.values() for column in cells}
+    yield from (f"column {xl_col_to_name(column)} is hidden." for column in sorted(columns))
+
+
+def _redrawn(
+    sheet: Sheet, published: SheetView, name: str, rows: SavedRows, view: SheetView
+) -> Iterator[str]:
+    filled = [n for n, cells in enumerate(sheet.rows) if any(cell.content is not None for cell in cells)]
+    if published.drawn(sheet.name, filled) != view.drawn(name, sorted(rows)):
+        now, then = (
+            ", ".join(dict.fromkeys(_cells_of(each) for each in side.series)) or "nothing"
+            for side in (view, published)
+        )
+        yield f"a chart draws {now} where it was published with {then}."
+
+
+def _cells_of(series: dict[str, str]) -> str:
+    cells = {role: place.rpartition("!")[2].replace("$", "") for role, place in series.items()}
+    return f"{cells['values']} (name {cells.get('name') or '–'}, labels {cells.get('keys') or '–'})"
 
 
 def _named(sheet: str, differences: list[str]) -> Iterator[str]:
