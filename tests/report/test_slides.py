@@ -327,3 +327,21 @@ def test_a_bad_template_is_a_clear_error(tmp_path):
 def test_python_pptx_is_imported_only_for_slides():
     code = "import sys, nbagents.report.renderers; sys.exit('pptx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_table_that_code_adds_comes_before_the_remarks_on_it(tmp_path):
+    frame = shop_frame(tmp_path)
+    figures = PrintedTable([[[Span(f"Row {n}")], [Span("5")]] for n in range(6)], [False, True])
+    remarks = [words(f"Remark {n}. " + "It goes on. " * 12, "bullet") for n in range(9)]
+    frame.blocks.extend([words("What changed", "heading"), words("Since May", "note"), figures, *remarks])
+    texts = [shown(slide) for slide in rendered(frame, tmp_path).slides]
+    lead, table, remark = (
+        next(n for n, text in enumerate(texts) if part in text) for part in ("Since May", "Row 1", "Remark 0")
+    )
+    assert lead == table < remark
+
+
+def test_a_title_that_the_last_slide_had_is_marked_as_continued(tmp_path):
+    section = [words("Costs", "heading"), words("They need a look.")]
+    titles = [s.shapes.title.text for s in rendered(shop_frame(tmp_path, more=section * 2), tmp_path).slides]
+    assert titles[titles.index("Costs") + 1] == "Costs (continued)"

@@ -12,6 +12,7 @@ from document_edits import retype
 from nbagents.language.formatting import format_value
 from nbagents.language.names import readable_name
 from nbagents.report.composing import compose
+from nbagents.report.printing import unbroken
 from report_samples import (
     audit_report,
     composed,
@@ -208,7 +209,7 @@ def test_two_figures_of_a_sentence_never_read_alike(number, gap, language):
         ("es", "EUR", 104_854, [("105 mil", "105 M"), ("105 mil", "105 mil M")]),
         ("fr", "EUR", 16_431_923, [("16,4 M", "16,4 Md")]),
         ("ko", "KRW", 16_431_923, [("1,643만", "1,643억"), ("만 원", "만 달러")]),
-        ("zh", "CNY", 16_431_923, [("1,643万", "1,643万亿"), ("万元", "万美元")]),
+        ("zh", "CNY", 16_431_923, [("1,643万", "1,643万亿"), ("1,643万元", "1,643万美元")]),
     ],
 )
 def test_the_audit_names_an_altered_suffix_or_symbol(tmp_path, language, unit, number, edits):
@@ -217,6 +218,6 @@ def test_the_audit_names_an_altered_suffix_or_symbol(tmp_path, language, unit, n
     published = folder.document("docx").read_bytes()
     for old, new in edits:
         folder.document("docx").write_bytes(published)
-        retype(folder, old, new)
+        retype(folder, unbroken(old), new)
         findings = audit_report(folder, ledger).findings
         assert any(f.kind == "altered" and "a gives" in f.message for f in findings), (new, findings)

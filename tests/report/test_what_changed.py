@@ -14,8 +14,11 @@ from nbagents.records.results import Field, Finding, Verdict
 from nbagents.records.revisions import Revision
 from nbagents.records.semantics import Metric, Semantics, Understanding
 from nbagents.records.tables import Column, DatabaseOrigin
+from nbagents.report.changes.changes_section import changes_section
 from nbagents.report.changes.comparison import Comparer
 from nbagents.report.composing import compose
+from nbagents.report.document import PrintedTable
+from nbagents.report.workbook.cell_maker import lone_value
 from report_samples import STEP, run_state, scalar, table
 
 SUMMARY = "# Review\n\n## Summary\n\n"
@@ -315,3 +318,10 @@ def test_the_titles_figure_and_an_edited_query_are_told():
         "Revenue: €100 → €200 (+100.0%)",
     ]
     assert "other data" not in comparison.lead
+
+
+def test_a_workbook_can_store_the_figures_as_numbers():
+    earlier = report("{{total}}.", total(1000))
+    section = changes_section(report("{{total}}.", total(1500), after=earlier, data="new").latest(), [])
+    (row,) = next(block for block in section if isinstance(block, PrintedTable)).rows[1:]
+    assert [lone_value(cell).value.cell for cell in row[1:]] == [1000, 1500, 50]

@@ -50,11 +50,12 @@ def with_changes(tiles: PrintedTable, comparison: Comparison) -> PrintedTable:
 
 def _row(figure: MovedFigure, in_evidence: Collection[str]) -> list[list[Span]]:
     sources = tuple(name for name in figure.sources if name in in_evidence)
+    then, now, change = figure.values
     return [
         [_printed(figure.name)],
-        [_printed(figure.then, _EARLIER)],
-        [Span(figure.now, role="value", sources=sources, origin=figure.expression)],
-        [replace(_printed(figure.change), tone=figure.tone)] if figure.change else [],
+        [replace(_printed(figure.then, _EARLIER), value=then)],
+        [Span(figure.now, role="value", sources=sources, origin=figure.expression, value=now)],
+        [replace(_printed(figure.change), tone=figure.tone, value=change)] if figure.change else [],
     ]
 
 

@@ -38,6 +38,8 @@ class MovedFigure:
     written: str = ""
     """The reference that the text prints it by."""
     tone: Tone = ""
+    values: tuple[Value | None, ...] = (None, None, None)
+    """The numbers that `then`, `now` and `change` print."""
 
 
 class MovedFigures:
@@ -123,49 +125,57 @@ class MovedFigures:
         if isinstance(then, Unavailable):
             is_disputed = then.reason in ("mismatch", "stale")
             texts = [phrases_for(self.language)[then.reason] if is_disputed else NO_VALUE, self._text(now)]
-        elif (texts := self._told_apart(replace(then, digits=now.digits), now))[0] == texts[1]:
-            return None
+            earlier = change = None
         else:
-            texts[0] += _mark(then, self.results.earlier)
+            change = self._change(then, now)
+            earlier, shown_now = self._told_apart(replace(then, digits=now.digits), now)
+            texts, now = [self._text(earlier), self._text(shown_now)], shown_now
+            is_same = then.unit.text == now.unit.text and same(then.cell, now.cell, SQL_TOLERANCE)
+            if is_same or texts[0] == texts[1]:
+                return None
+            texts[0] += (mark := _mark(then, self.results.earlier))
+            earlier = None if mark else replace(earlier, sources=())
         return MovedFigure(
             name=name,
             then=texts[0],
             now=texts[1] + _mark(now, self.results.now.results),
-            change=self._change(then, now) if isinstance(then, Value) else "",
+            change="+" * (change.number > 0) + self._text(change) if change else "",
             sources=now.sources,
             expression=ast.unparse(node),
             written=ast.unparse(written),
             tone=_tone(then, now, self._up.get(ast.unparse(written), "")),
+            values=tuple(each if each and _is_number(each) else None for each in (earlier, now, change)),
         )
 
-    def _told_apart(self, then: Value, now: Value) -> list[str]:
+    def _told_apart(self, then: Value, now: Value) -> list[Value]:
         """With more decimals, if both would otherwise read the same."""
-        if then.unit.text == now.unit.text and same(then.cell, now.cell, SQL_TOLERANCE):
-            return ["", ""]
-        texts = [self._text(then), self._text(now)]
+        pair = [then, now]
         if isinstance(now.cell, int | float):
             usual = choose_digits([now.cell], now.unit.text) if now.digits is None else now.digits
             for digits in range(usual + 1, usual + 3):
-                if texts[0] == texts[1]:
-                    texts = [self._text(replace(value, digits=digits)) for value in (then, now)]
-        return texts
+                if self._text(pair[0]) == self._text(pair[1]):
+                    pair = [replace(value, digits=digits) for value in pair]
+        return pair
 
     def _text(self, value: Value) -> str:
         return shorten(print_value(value, self.language), LONGEST_VALUE)
 
-    def _change(self, then: Value, now: Value) -> str:
+    def _change(self, then: Value, now: Value) -> Value | None:
         """In percent, except for percentages and across zero, where that would mislead."""
         if then.kind != "number" or then.is_name or then.is_p_value or then.unit.text != now.unit.text:
-            return ""
+            return None
         with suppress(BadExpression, Unavailable, UnitError):
             is_relative = then.number > 0 and now.number >= 0 and not now.unit.is_percentage
             change = (
                 operations.FUNCTIONS["change"](now, then) if is_relative else operations.subtract(now, then)
             )
             change = operations.scalar(change)
-            change = replace(change, digits=1) if change.unit.is_percentage else change
-            return ("+" if change.number > 0 else "") + self._text(change)
-        return ""
+            return replace(change, digits=1) if change.unit.is_percentage else change
+        return None
+
+
+def _is_number(value: Value) -> bool:
+    return value.kind == "number" and isinstance(value.cell, int | float) and not value.is_name
 
 
 def _what_a_rise_is(summary: Sequence[Block]) -> Iterator[tuple[str, Tone]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from nbagents.language.phrases import phrases_for
 from nbagents.report.document import PrintedTable, Span, text_of
@@ -51,6 +52,7 @@ class _Storyboard:
         self.layouts = layouts
         self.is_standard = bool(frame.state.delivery and not frame.state.delivery.is_by_model)
         self.words = phrases_for(frame.state.language, "slides")
+        self._last_title = ""
 
     def slides(self, topic: Topic) -> list[PlannedSlide]:
         points = [part for point in topic.points for part in _as_talking_points(point)]
@@ -68,13 +70,15 @@ class _Storyboard:
         kicker = None if kicker in flagged else kicker
         slides = []
         for number, (arrangement, shapes) in enumerate(self._bodies(topic, caption, points)):
-            more = [Span(f" {self.words['continued']}", "quiet")] if number or is_repeated else []
             if number and kicker is topic.heading and all(isinstance(shape, TextShape) for shape in shapes):
                 title, kicker, hidden = (
                     topic.heading,
                     None,
                     [],
                 )  # More text is no longer about the first sentence.
+            goes_on = number or is_repeated or text_of(title.spans) == self._last_title
+            more = [Span(f" {self.words['continued']}", "quiet")] if goes_on else []
+            self._last_title = text_of(title.spans)
             heading = fitted_title(title, arrangement["title"], _TITLE_SIZES, more)[0]
             region = arrangement.regions.get("kicker")
             above = fitted([kicker], region, sizes_for(region, 14, SMALLEST)) if kicker and region else None
@@ -141,6 +145,12 @@ class _Storyboard:
         allowed = len(alone) + (len(alone) > 1)
         if shared := [each for each in shared if 0 < len(each) <= allowed]:
             yield from sorted(shared, key=len)[0]
+        elif topic.is_by_code and exhibit.is_table:
+            # Code's remarks follow its table, as on a page. The note that leads to it stays with it.
+            lead = list(takewhile(lambda point: point.style == "note", points))
+            noted = self._text_below(exhibit, lead) if lead else []
+            yield from noted or ((layouts.alone, page) for page in alone)
+            yield from self._text(points[len(lead) :] if noted else points)
         else:
             yield from self._text(points)
             yield from ((layouts.alone, page) for page in alone)
