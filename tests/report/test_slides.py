@@ -1,5 +1,6 @@
 import io
 import random
+import re
 import subprocess
 import sys
 import zipfile
@@ -345,3 +346,16 @@ def test_a_title_that_the_last_slide_had_is_marked_as_continued(tmp_path):
     section = [words("Costs", "heading"), words("They need a look.")]
     titles = [s.shapes.title.text for s in rendered(shop_frame(tmp_path, more=section * 2), tmp_path).slides]
     assert titles[titles.index("Costs") + 1] == "Costs (continued)"
+
+
+@pytest.mark.parametrize("kind", ["pptx", "xlsx"])
+@pytest.mark.parametrize(("start", "is_cut"), [(200_000, True), (5_000, False)])
+def test_a_native_waterfall_of_small_steps_cuts_its_axis_and_says_so(tmp_path, kind, start, is_cut):
+    steps = series("Change", [start, 3000, -1000, start + 2000])
+    bridge = chart("waterfall", ["May", "Price", "Volume", "June"], steps, totals=[0, 3])
+    frame = shop_frame(tmp_path, more=chart_blocks({"waterfall": bridge}))
+    RENDERERS[kind].render(frame, RunFolder(tmp_path), tmp_path / f"report.{kind}")
+    with zipfile.ZipFile(tmp_path / f"report.{kind}") as archive:
+        (drawn,) = (archive.read(n).decode() for n in archive.namelist() if re.search(r"/chart\d+.xml$", n))
+    least = max(map(float, re.findall(r'<c:min val="(.*?)"', drawn)), default=0)
+    assert (start - 3000 < least < start) == ("start at zero" in drawn) == is_cut

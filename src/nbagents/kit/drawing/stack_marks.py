@@ -4,12 +4,10 @@ import numpy as np
 from matplotlib.patches import Patch
 
 from nbagents.charting.colours import MUTED, ink_on
+from nbagents.charting.waterfall_axis import cut_at_level
 from nbagents.kit.drawing.bar_marks import draw_overlays
 from nbagents.kit.drawing.pane import THICKNESS, Numbers, Pane, colours_of, numbers_of
 from nbagents.records.charts import ChartPanel
-
-SMALL_STEPS = 0.2
-"""A waterfall whose levels lie within this part of its totals starts above zero, with its totals cut."""
 
 
 def draw_stacks(pane: Pane) -> None:
@@ -59,10 +57,11 @@ def draw_waterfall(pane: Pane) -> None:
     for place in range(1, len(steps)):
         ends[place] += 0 if place in totals else ends[place - 1]
     starts = ends - steps
-    is_cut = ends.min() > 0 and 0 < np.ptp(ends) < SMALL_STEPS * ends.max()
+    floor = cut_at_level(pane.chart, pane.panel)
+    is_cut = floor > 0
     pane.scale(ends, series.texts, from_zero=not is_cut)
     if is_cut:
-        pane.set_limits(ends.min() - 0.6 * np.ptp(ends), pane.limits[1])
+        pane.set_limits(floor, pane.limits[1])
     else:
         pane.add_baseline()
     colours = colours_of(series)

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cached_property
 
 from nbagents.charting.colours import is_grey
+from nbagents.charting.waterfall_axis import cut_at_level
 from nbagents.language.phrases import phrases_for
 from nbagents.report.document import Span
 from nbagents.report.slides.chart_fitting import (
@@ -37,6 +38,7 @@ class ChartDesign:
         self.is_stacked, self.is_horizontal = self.chart.kind in _STACKED, self.chart.is_horizontal
         self._words = dict(phrases_for(language, "slides"))
         self.columns = columns_of(self.chart, shape.panel, self._words)
+        self._floor = cut_at_level(self.chart, self.panel)
         self.lines = [column for column in self.columns if column.mark == "line" and not column.style]
         self.dates = date_axis(self.chart, self.face, self.width - 70)
         self.places = self.dates.days if self.dates else self._numeric_places()
@@ -56,6 +58,8 @@ class ChartDesign:
         label = "" if shared_label(self.chart) else self.panel.label
         parts = filter(None, [self.panel.title, label, self.chart.key_label * says_key])
         text = self.face.clipped(" · ".join(parts), self.width * 0.8, 2)
+        if self._floor:
+            text = " · ".join(filter(None, [text, phrases_for(self.language, "charts")["not_from_zero"]]))
         return Span(self.face.broken(text, self.width * 0.8), "bold" if self.panel.title else "quiet")
 
     @property
@@ -83,7 +87,9 @@ class ChartDesign:
         ends = [end for columns in panels for end in self._extent(columns)]
         low, high = min(ends), max(ends)
         has_bars = self.chart.kind != "box" and any(column.mark == "bar" for column in self.columns)
-        if has_bars or 0 < low < high / 2:
+        if self._floor:
+            low = self._floor
+        elif has_bars or 0 < low < high / 2:
             low, high = min(low, 0), max(high, 0)
         if low < 0 and self.chart.kind in ("bar", "waterfall"):
             room = (self._widest_text + 10) / (self.width * 0.5) if self.is_horizontal else 0.08

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
+from nbagents.charting.waterfall_axis import cut_at_level
 from nbagents.records.charts import ChartDescription, ChartSeries
 
 Values = list[float | None]
@@ -32,7 +33,7 @@ def columns_of(chart: ChartDescription, panel: int, words: dict[str, str]) -> li
     series = chart.panels[panel].series
     main = [each for each in series if each.role == "values"]
     if chart.kind == "waterfall":
-        columns = _waterfall(main[0], chart.totals, words)
+        columns = _waterfall(main[0], chart.totals, cut_at_level(chart, chart.panels[panel]), words)
     elif chart.kind == "box":
         columns = _box(main, words)
     elif chart.kind == "scatter":
@@ -98,7 +99,9 @@ def _floating(levels: Sequence[Sequence[float] | None]) -> Iterator[tuple[int, V
                 yield stretch, [side * (own[n + 1] - own[n]) or None if own else None for own in reach]
 
 
-def _waterfall(steps: ChartSeries, totals: Sequence[int], words: dict[str, str]) -> list[SheetColumn]:
+def _waterfall(
+    steps: ChartSeries, totals: Sequence[int], floor: float, words: dict[str, str]
+) -> list[SheetColumn]:
     levels: list[Sequence[float] | None] = []
     running = 0.0
     for place, value in enumerate(_finite(steps.values)):
@@ -110,7 +113,7 @@ def _waterfall(steps: ChartSeries, totals: Sequence[int], words: dict[str, str])
         bars = SheetColumn(words["bar"], values, "bar", steps.colour, steps.point_colours)
         columns.append(SheetColumn(words["base"], values, "bar") if stretch < 0 else bars)
     low, high = extent_of(columns[1:], is_stacked=True)
-    room = (high - low or 1) * 0.02
+    room = (high - (floor or low) or 1) * 0.02
     # A bar that lies wholly below zero has its label below it.
     heights: Values = [own and (room if own[1] > 0 or not own[0] else -room) for own in levels]  # type: ignore[misc]
     return [*columns, SheetColumn(words["labels"], heights, "bar", texts=steps.texts, style="captions")]

@@ -1,8 +1,9 @@
 """A chart's data as a table, with the columns that a spreadsheet needs to draw it."""
 
 from dataclasses import replace
-from itertools import accumulate
+from itertools import pairwise
 
+from nbagents.charting.waterfall_axis import levels_of
 from nbagents.language.phrases import phrases_for
 from nbagents.language.units import Unit
 from nbagents.language.values import Value
@@ -31,9 +32,8 @@ def chart_columns(chart: ChartDescription, language: str, *, is_checked: bool) -
 def drawing_aids(chart: ChartDescription, panel: ChartPanel) -> dict[str, Numbers]:
     """A bar that floats is stacked on an unseen one, and is in two parts where it crosses zero."""
     if chart.kind == "waterfall":
-        steps = [(place in chart.totals, value or 0) for place, value in enumerate(panel.series[0].values)]
-        ends = list(accumulate(steps, lambda end, step: step[1] + (0 if step[0] else end), initial=0.0))
-        bars = [(0 if total else ends[n], ends[n + 1]) for n, (total, _) in enumerate(steps)]
+        levels = enumerate(pairwise([0.0, *levels_of(chart, panel)]))
+        bars = [(0 if place in chart.totals else start, end) for place, (start, end) in levels]
         return _floating(bars) | {"top": [max(bar) for bar in bars]}
     if chart.kind != "box":
         return {}

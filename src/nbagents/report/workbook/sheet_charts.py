@@ -8,6 +8,8 @@ from typing import Any
 
 from xlsxwriter.utility import quote_sheetname, xl_range_abs
 
+from nbagents.charting.waterfall_axis import cut_at_level, levels_of
+from nbagents.language.phrases import phrases_for
 from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
 from nbagents.report import theme
 from nbagents.report.workbook.chart_data import drawing_aids
@@ -23,13 +25,13 @@ _FONT = {"name": theme.FONT, "size": 9, "color": theme.MUTED}
 _STACKS = {"stacked": "stacked", "stacked_100": "percent_stacked", "waterfall": "stacked", "box": "stacked"}
 
 
-def sheet_charts(book: Any, sheet: Sheet, chart: ChartDescription) -> Iterator[Any]:
+def sheet_charts(book: Any, sheet: Sheet, chart: ChartDescription, language: str) -> Iterator[Any]:
     """One for each panel."""
     columns = count(1)
     series = [[next(columns) for _ in panel.series] for panel in chart.panels]
     for panel, own in zip(chart.panels, series, strict=True):
         aids = {name: next(columns) for name in drawing_aids(chart, panel)}
-        yield _PanelChart(book, sheet, chart, panel, own, aids).draw()
+        yield _PanelChart(book, sheet, chart, panel, own, aids).draw(language)
 
 
 class _PanelChart:
@@ -56,7 +58,7 @@ class _PanelChart:
             _MOST_BAR_LABELS if self.is_lying else _LETTERS_ACROSS
         )
 
-    def draw(self) -> Any:
+    def draw(self, language: str) -> Any:
         kind = self.kind
         shape = kind if kind in ("line", "scatter") else "bar" if self.is_lying else "column"
         native = self.book.add_chart(
@@ -80,7 +82,7 @@ class _PanelChart:
                 native.add_series(self._cells(column) | self._marks(series, column))
         if lines is not native and lines.series:
             native.combine(lines)
-        self._finish(native)
+        self._finish(native, language)
         return native
 
     def _cells(self, column: int) -> Options:
@@ -150,7 +152,7 @@ class _PanelChart:
                 options["y_error_bars"] = bars | {f"{side}_values": lengths}
             lines.add_series(options)
 
-    def _finish(self, native: Any) -> None:
+    def _finish(self, native: Any, language: str) -> None:
         chart, name_font = self.chart, _FONT | {"bold": False}
         keys: Options = {"num_font": _FONT, "line": {"color": theme.RULE}, "major_tick_mark": "none"}
         keys |= {"label_position": "low", "reverse": self.is_lying, "text_axis": True}
@@ -182,6 +184,10 @@ class _PanelChart:
             amounts["min"] = 0  # Excel cuts the bars short when they are alike.
         if self.panel.title and len({panel.unit for panel in chart.panels}) == 1 < len(chart.panels):
             amounts |= _shared_scale(chart)
+        if floor := cut_at_level(chart, self.panel):
+            step = 10 ** math.floor(math.log10(max(levels_of(chart, self.panel)) - floor))
+            said = filter(None, [self.panel.label, phrases_for(language, "charts")["not_from_zero"]])
+            amounts |= {"min": math.floor(floor / step) * step, "name": _as_text(" · ".join(said))}
         native.set_x_axis(amounts if self.is_lying else keys)
         native.set_y_axis(keys if self.is_lying else amounts)
         title = {"name": _as_text(self.panel.title), "name_font": {"size": 11, "color": theme.INK}}

@@ -144,7 +144,7 @@ class _SheetWriter:
         chart = picture.chart
         if chart and sheet.body and chart.kind != "heatmap":
             top = 4
-            for native in sheet_charts(self.book, sheet, chart):
+            for native in sheet_charts(self.book, sheet, chart, self.document.language):
                 page.insert_chart(row, column, native, placing | {"y_offset": top})
                 top += native.height
         elif chart and sheet.body:
