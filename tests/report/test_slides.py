@@ -359,3 +359,13 @@ def test_a_native_waterfall_of_small_steps_cuts_its_axis_and_says_so(tmp_path, k
         (drawn,) = (archive.read(n).decode() for n in archive.namelist() if re.search(r"/chart\d+.xml$", n))
     least = max(map(float, re.findall(r'<c:min val="(.*?)"', drawn)), default=0)
     assert (start - 3000 < least < start) == ("start at zero" in drawn) == is_cut
+
+
+def test_a_long_label_in_one_tile_leaves_the_other_figures_large(tmp_path):
+    def size_of_first(row):
+        slides = rendered(shop_frame(tmp_path, more=[words("Figures", "heading"), row]), tmp_path).slides
+        return [size for s in slides for size in s.element.xpath("//a:r[a:t='$105K']/a:rPr/@sz")]
+
+    tied = tiles()
+    tied.rows[1][3] = [Span("Leeds, Bristol and Newcastle (tied)", role="value")]
+    assert size_of_first(tied) == size_of_first(tiles()) != []

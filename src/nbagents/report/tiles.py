@@ -9,10 +9,11 @@ from nbagents.language.expressions import arguments, parse
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression
-from nbagents.report.document import Block, PrintedTable, Span
+from nbagents.report.document import Block, PrintedTable, Span, text_of
 from nbagents.report.markdown import SLOT, Atom, joined, typed_atoms
 
 MOST_TILES = 4
+_LONGEST_LARGE_LABEL = 14
 
 
 def tile_cells(atoms: list[Atom], language: str) -> list[list[Atom]]:
@@ -52,6 +53,18 @@ def rows_of_tiles(tiles: Sequence[list[list[Span]]]) -> list[Block]:
         lines = [[tile[n] if n < len(tile) else [] for tile in row] for n in range(max(map(len, row)))]
         blocks.append(PrintedTable(lines, [False] * len(row), is_tiles=True))
     return blocks
+
+
+def is_wordy(figure: list[Span]) -> bool:
+    """A long label in a figure's place is set small and wraps, so that the other tiles stay large."""
+    is_amount = any(s.value and isinstance(s.value.cell, int | float) for s in figure)
+    letters = sum(1 + (letter >= "\u3000") for letter in text_of(figure))
+    return not is_amount and letters > _LONGEST_LARGE_LABEL
+
+
+def large_figures(tiles: PrintedTable) -> list[list[Span]]:
+    """The row of figures that share one size, with the wordy ones left empty."""
+    return [[] if is_wordy(figure) else figure for figure in tiles.rows[1]]
 
 
 def _words(node: ast.expr) -> list[Atom]:

@@ -30,6 +30,7 @@ from nbagents.report.framing import ReportFrame
 from nbagents.report.html.results_html import grid_html, text_html
 from nbagents.report.printing import unbroken
 from nbagents.report.shown_results import recorded_grid
+from nbagents.report.tiles import is_wordy, large_figures
 from nbagents.workspace.folder import RunFolder
 
 _LOOKS = {
@@ -147,6 +148,11 @@ class _Html:
             anchor = grid.anchors[position - 1] if grid.anchors and position else ""
             texts = [self._spans(spans) for spans in cells]
             texts = [_pick(text, [anchor.rpartition("_")[2]]) for text in texts] if anchor else texts
+            if grid.is_tiles and position == 1:
+                texts = [
+                    f'<span class="wordy">{t}</span>' if is_wordy(c) else t
+                    for t, c in zip(texts, cells, strict=True)
+                ]
             html = [
                 f'<{tag} style="text-align:{"right" if numeric else "left"}">{text}</{tag}>'
                 for text, numeric in zip(texts, grid.numeric, strict=True)
@@ -156,7 +162,7 @@ class _Html:
         table = f"<table><thead>{rows[0]}</thead><tbody>{''.join(rows[1:])}</tbody></table>"
         caption = self._block(grid.caption) if grid.caption else ""
         if grid.is_tiles:  # The style sheet sizes the figures so that the longest stays on its line.
-            letters = max(1 + sum(1 + (c >= "\u3000") for c in text_of(cell)) for cell in grid.rows[1])
+            letters = max(1 + sum(1 + (c >= "\u3000") for c in text_of(cell)) for cell in large_figures(grid))
             return f'<div class="tiles" style="--tiles:{len(grid.numeric)};--letters:{letters}">{table}</div>'
         return f'{caption}<div class="{"appendix" if grid.anchors else "grid"}">{table}</div>'
 

@@ -93,9 +93,9 @@
 })
 
 #let tiles(exhibit) = block(breakable: false, above: 14pt, below: 14pt, {
-  let looks = (
+  let looks(x) = (
     (size: 8.5pt, fill: colour.muted),
-    (size: exhibit.size * 1pt, weight: "bold", fill: colour.heading),
+    (size: exhibit.sizes.at(x) * 1pt, weight: "bold", fill: colour.heading),
     (size: 8.5pt, fill: colour.muted),
   )
   let (last, count) = (exhibit.rows.len() - 1, exhibit.rows.first().len())
@@ -103,7 +103,9 @@
     columns: if count == 1 { (50%,) } else { (1fr,) * count }, column-gutter: 7pt, fill: colour.tint,
     stroke: (_, y) => if y == 0 { (top: 1.5pt + colour.accent) },
     inset: (_, y) => (x: 9pt, top: if y == 0 { 9pt } else { 3pt }, bottom: if y == last { 9pt } else { 2pt }),
-    ..exhibit.rows.zip(looks).map(((row, look)) => row.map(cell => text(..look, words(cell)))).flatten(),
+    ..exhibit.rows.enumerate().map(((y, row)) => row.enumerate().map(
+      ((x, cell)) => text(..looks(x).at(y), words(cell)),
+    )).flatten(),
   )
 })
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from nbagents.report.document import Block, Paragraph, Picture, PrintedTable, Span, is_heading, text_of
 from nbagents.report.printing import shorten, unbroken
+from nbagents.report.tiles import is_wordy, large_figures
 from nbagents.report.word.column_widths import column_widths, natural_widths
 
 Part = dict[str, Any]
@@ -151,11 +152,12 @@ class PaperLayout:
 
     def _tiles(self, tiles: PrintedTable) -> Part:
         """All figures get the largest size at which the longest stays on its line."""
-        figures = PrintedTable([tiles.rows[1]] * 2, tiles.numeric)
+        figures = PrintedTable([large_figures(tiles)] * 2, tiles.numeric)
         room = TEXT_WIDTH / max(len(tiles.numeric), 2) - 30
-        size = room / (max(natural_widths(figures, 100)[1]) / 100 / _TWIPS * 1.2)
+        size = room / (max(1, *natural_widths(figures, 100)[1]) / 100 / _TWIPS * 1.2)
         rows = [[self._spans(cell, int(room / 4.5)) for cell in row] for row in tiles.rows]
-        return {"kind": "tiles", "rows": rows, "size": max(min(size, 20), 9)}
+        sizes = [11 if is_wordy(figure) else max(min(size, 20), 9) for figure in tiles.rows[1]]
+        return {"kind": "tiles", "rows": rows, "sizes": sizes}
 
 
 def _with_neighbours(blocks: list[Block]) -> Iterator[tuple[Block | None, Block, Block | None]]:

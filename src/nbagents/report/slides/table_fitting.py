@@ -7,6 +7,7 @@ from dataclasses import replace
 from nbagents.report.document import PrintedTable, Span
 from nbagents.report.slides.deck import Box, Region, TableShape
 from nbagents.report.slides.text_metrics import Face, cut_at
+from nbagents.report.tiles import is_wordy, large_figures
 
 CELL_MARGINS = (6, 3)
 TILE_MARGINS = (14, 6)
@@ -148,11 +149,14 @@ class TableFitter:
         rows, count = self.table.rows, len(self.table.numeric)
         width = min(region.width / count, 288)
         inner, bold = width - 2 * TILE_MARGINS[0], replace(self.face, is_bold=True)
-        widest = max(bold.sized(1).extent(cell)[1] for cell in rows[1])
+        widest = max(bold.sized(1).extent(cell)[1] for cell in large_figures(self.table))
         figure = next((size for size in _FIGURE_SIZES if widest * size <= inner), _FIGURE_SIZES[-1])
         sizes: list[float] = [figure if n == 1 else 13 if width > 160 else 12 for n in range(len(rows))]
         heights = [
-            max((bold if n == 1 else self.face).sized(size).height(cell, inner) for cell in row)
+            max(
+                (bold if n == 1 else self.face).sized(size_in_tile(cell, n, size)).height(cell, inner)
+                for cell in row
+            )
             + TILE_MARGINS[1] * (1.5 * (n == 0) + 1.5 * (n == len(rows) - 1) + 0.5)
             for n, (row, size) in enumerate(zip(rows, sizes, strict=True))
         ]
@@ -160,6 +164,10 @@ class TableFitter:
         return TableShape(
             region, self.table, [width] * count, heights, sizes, self.description, self.is_by_code
         )
+
+
+def size_in_tile(cell: list[Span], row: int, usual: float) -> float:
+    return _FIGURE_SIZES[-1] if row == 1 and is_wordy(cell) else usual
 
 
 def tile_rows(table: PrintedTable, width: float) -> list[PrintedTable]:

@@ -12,7 +12,7 @@ from nbagents.report.slides.drawingml import (
     stroke,
     themed,
 )
-from nbagents.report.slides.table_fitting import CELL_MARGINS, TILE_MARGINS
+from nbagents.report.slides.table_fitting import CELL_MARGINS, TILE_MARGINS, size_in_tile
 from nbagents.report.slides.text_writing import TextWriter
 
 _PLAIN_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -64,15 +64,15 @@ def _cell(shape: TableShape, row: int, column: int, writer: TextWriter) -> str:
 def _tile(shape: TableShape, row: int, column: int, writer: TextWriter) -> str:
     """Tiles are parted by thick rules in the colour of the slide."""
     colour = TEXT if row == 1 else QUIET
-    runs = writer.runs(shape.table.rows[row][column], shape.sizes[row], is_bold=row == 1, colour=colour)
+    cell = shape.table.rows[row][column]
+    size = size_in_tile(cell, row, shape.sizes[row])
+    runs = writer.runs(cell, size, is_bold=row == 1, colour=colour)
     across, down = TILE_MARGINS
     above, below = (down * 1.5 * (row == edge) for edge in (0, len(shape.heights) - 1))
     gap = (themed("bg1"), 8)
     left, right = (_NONE if column == edge else gap for edge in (0, len(shape.widths) - 1))
     settings = _margins(across, above, below) + f' anchor="{"t" if row > 1 else "ctr"}"'
-    return _written(
-        runs, "l", shape.sizes[row], settings, (left, right, _NONE, _NONE), themed("accent1", 0.09)
-    )
+    return _written(runs, "l", size, settings, (left, right, _NONE, _NONE), themed("accent1", 0.09))
 
 
 def _margins(across: float, above: float, below: float) -> str:

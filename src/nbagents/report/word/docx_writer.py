@@ -14,6 +14,7 @@ from docx.shared import Cm, Emu
 
 from nbagents.report.document import Block, Document, Paragraph, Picture, PrintedTable, Span
 from nbagents.report.printing import unbroken
+from nbagents.report.tiles import is_wordy, large_figures
 from nbagents.report.word.column_widths import column_widths, natural_widths
 from nbagents.report.word.docx_setup import add_list, element, open_word
 
@@ -186,7 +187,7 @@ class _Writer:
         """All figures get the largest size at which the longest stays on its line."""
         names, figures, *changes = tiles.rows
         width = self.width // max(len(names), 2)
-        alone = PrintedTable([figures], tiles.numeric)
+        alone = PrintedTable([large_figures(tiles)], tiles.numeric)
         fitting = (
             style
             for style, points in _TILE_FIGURES.items()
@@ -199,9 +200,8 @@ class _Writer:
         }
         table = self._empty_table("Tiles", widths := [width] * len(names), has_total=False)
         for style, cells in rows.items():
-            table.append(
-                self._row(cells, [style] * len(cells), widths, stays_with_next=style != "TileChange")
-            )
+            styles = ["TinyTileFigure" if cells is figures and is_wordy(cell) else style for cell in cells]
+            table.append(self._row(cells, styles, widths, stays_with_next=style != "TileChange"))
         return table
 
     def _empty_table(self, style: str, widths: list[int], *, has_total: bool) -> Any:
