@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 import subprocess
 from copy import deepcopy
@@ -170,3 +171,11 @@ def test_a_missing_or_damaged_deck_is_a_clear_error(published, tmp_path):
     (tmp_path / "report.pptx").write_text("not a deck")
     with pytest.raises(InputError, match="can't be read as slides"):
         SLIDES.read_back(*published, tmp_path / "report.pptx")
+
+
+def test_an_edit_on_an_axis_of_dates_is_named_by_its_date(published, tmp_path):
+    def edit(deck):
+        chart_in(deck, "days")._chartSpace.xpath("//c:val//c:v")[0].text = "7777"
+
+    read = SLIDES.read_back(*published, edited(published, tmp_path / "report.pptx", edit))
+    assert re.match(r"\d{4}-\d\d-\d\d │ 7777", read.alterations[0].quote)

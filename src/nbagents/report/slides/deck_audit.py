@@ -1,7 +1,9 @@
 """Holds a saved deck against the slides that the evidence gives."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 
 from pptx.oxml import parse_xml
@@ -10,9 +12,11 @@ from nbagents.records.results import Finding
 from nbagents.report.document import Paragraph
 from nbagents.report.expected_text import passages_of
 from nbagents.report.framing import ReportFrame
-from nbagents.report.passages import PassageKind, Piece, ReadPassage, plain_passages
+from nbagents.report.passages import CELL_BREAK, PassageKind, Piece, ReadPassage, plain_passages
 from nbagents.report.read_back import ReadBack
+from nbagents.report.slides.chart_design import ChartDesign
 from nbagents.report.slides.chart_writing import NativeChart
+from nbagents.report.slides.date_axes import OFFICE_EPOCH
 from nbagents.report.slides.deck import ChartShape, PlannedSlide, Point, TableShape, TextShape
 from nbagents.report.slides.pptx_reader import chart_passages, fixed_words, read_slides, sheet_passages
 from nbagents.report.slides.text_writing import TextWriter
@@ -43,7 +47,25 @@ def audit_slides(
     read.count_figures(found.prose)
     for finding in read.alterations:
         finding.message = f"{path.name}: {finding.message}"
+    if read.alterations or read.rewordings:
+        _spell_dates(read, slides, text.language)
     return read
+
+
+def _spell_dates(read: ReadBack, slides: Sequence[PlannedSlide], language: str) -> None:
+    """An axis of dates holds serial numbers, which are compared as such but mean nothing to a reader."""
+    charts = (shape for slide in slides for shape in slide.shapes if isinstance(shape, ChartShape))
+    axes = filter(None, (ChartDesign(shape, language).dates for shape in charts))
+    days = {f"{day:.0f}": str(OFFICE_EPOCH + timedelta(day)) for axis in axes for day in axis.days}
+    first_cell = re.compile(rf"(?<!{CELL_BREAK})(?<![\d.,])\d+(?={CELL_BREAK})")
+
+    def spelled(words: str) -> str:
+        return first_cell.sub(lambda serial: days.get(serial[0], serial[0]), words)
+
+    for finding in read.alterations:
+        finding.message, finding.quote = spelled(finding.message), spelled(finding.quote)
+    for rewording in read.rewordings:
+        rewording.old, rewording.new = spelled(rewording.old), spelled(rewording.new)
 
 
 def _passages(
