@@ -1,20 +1,24 @@
-"""Has a model write a monthly review on PostgreSQL and revise it three times, then refreshes it for a year.
+"""Refreshes a monthly review on PostgreSQL for a year, with no model. Each month's text is saved in DIR.
 
-    PYTHONPATH=tests python benchmarks/monthly_review.py --out DIR
+    PYTHONPATH=tests python benchmarks/monthly_review.py --out DIR [--write]
 
-The model comes from the NBAGENTS_* variables. The refreshes call none. Each month's text is saved in DIR.
+The review in monthly_review_run/ is model-written, and its figures are compared with SQL of our own. With
+--write, the model in the NBAGENTS_* variables writes another and revises it three times.
 """
 
 import argparse
 import contextlib
 import os
+import shutil
 import time
 from pathlib import Path
 
 import monthly_shop as shop
 import nbagents
 from database_servers import engine_for, postgresql, run_sql
+from monthly_review_sql import compare
 
+STORED = Path(__file__).resolve().with_name("monthly_review_run")
 REQUEST = (
     "Write our monthly sales review, which we will refresh every month: revenue as billed (goods and "
     "freight) against the month before and against budget, by category and by region, the largest customers, "
@@ -56,9 +60,8 @@ def report(name: str, run: nbagents.Run, note: str = "") -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--run", type=Path, help="A review that was written earlier, to refresh again.")
+    parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    written = options.run and options.run.resolve()
     options.out.mkdir(parents=True, exist_ok=True)
     with postgresql() as server, contextlib.chdir(options.out):
         os.environ["XDG_CONFIG_HOME"] = str(Path("config").resolve())
@@ -66,12 +69,19 @@ def main() -> None:
         run_sql(address, shop.SCHEMA)
         load(address, everything, shop.FIRST_REVIEW)
         shop.write_budget(Path("budget.xlsx"))
-        run = nbagents.Run(written) if written else write_and_revise(address)
+        run = (
+            write_and_revise(address)
+            if options.write
+            else nbagents.Run(shutil.copytree(STORED, "insights/review"))
+        )
         for month in shop.YEAR:
             load(address, everything, month)
             started = time.perf_counter()
-            run = run.refresh(address, period="last")
-            report(month, run, f"{time.perf_counter() - started:.1f} s")
+            run = run.refresh([address, "budget.xlsx"], period="last")
+            note = f"{time.perf_counter() - started:.1f} s."
+            if not options.write:
+                note += " {} of {} figures equal SQL's.".format(*compare(run, address, month))
+            report(month, run, note)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+SELECT COALESCE(SUM(order_lines.amount),0) FROM order_lines JOIN orders USING (order_id) CROSS JOIN reporting_period p WHERE CAST(order_date AS DATE) BETWEEN p.year_ago_first_day AND p.year_ago_last_day

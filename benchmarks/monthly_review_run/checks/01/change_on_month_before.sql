@@ -1,0 +1,1 @@
+SELECT 100.0 * (a.value - b.value) / NULLIF(b.value,0) FROM billed_in_period a, billed_month_before b

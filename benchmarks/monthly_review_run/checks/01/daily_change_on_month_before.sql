@@ -1,0 +1,1 @@
+SELECT 100.0 * ((a.value / (date_diff('day', p.first_day, p.last_day) + 1)) / NULLIF(b.value / (date_diff('day', p.previous_first_day, p.previous_last_day) + 1), 0) - 1) FROM billed_in_period a, billed_month_before b, reporting_period p
