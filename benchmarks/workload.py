@@ -138,6 +138,7 @@ class WorkloadTeam(ScriptedTeam):
     """Plans a step per script. All wait for the first, which writes the helper module."""
 
     def __init__(self, scripts: int) -> None:
+        super().__init__()
         self.numbers = range(1, scripts + 1)
         task = "Group the orders by COLUMN. Record the leading groups, their share and the average order."
         self.steps = [

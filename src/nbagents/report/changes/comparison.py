@@ -170,7 +170,11 @@ class Comparer:
                 figures.append(figure)
         # A result that names the leader says what the line about its table says.
         led = {(leader.then, leader.now) for leader in leaders}
-        unique = {(f.name, f.then, f.now): f for f in figures if ((f.then,), (f.now,)) not in led}
+        unique: dict[tuple[str, ...], MovedFigure] = {}
+        for each in (f for f in figures if ((f.then,), (f.now,)) not in led):
+            # Two results often hold one figure. Only small counts and labels agree by chance.
+            is_telling = sum(map(str.isdigit, each.then + each.now)) > 3
+            unique.setdefault(("" if is_telling else each.name, each.then, each.now), each)
         shown = list(unique.values())[:MOST_FIGURES]
         told = {name for f in figures if f in shown or f not in unique.values() for name in f.sources}
         return shown, [name for name in kept if name not in told and results.differs(name)]
