@@ -4,7 +4,7 @@ import random
 
 from nbagents.language.units import Unit
 from nbagents.language.values import Value
-from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
+from nbagents.records.chart_records import ChartDescription, ChartPanel, ChartSeries
 from nbagents.report.composing import compose
 from nbagents.report.document import Paragraph, Picture, PrintedTable, Span
 from nbagents.report.framing import ReportFrame

@@ -9,7 +9,7 @@ import pptx
 from pptx.opc.constants import RELATIONSHIP_TYPE
 
 from nbagents.charting.colours import PALETTE
-from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
+from nbagents.records.chart_records import ChartDescription, ChartPanel, ChartSeries
 from nbagents.report.composing import compose
 from nbagents.report.document import Paragraph, Picture, PrintedTable, Span
 from nbagents.report.framing import ReportFrame

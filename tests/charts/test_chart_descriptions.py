@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from nbagents.charting.chart_description import describe_chart
 from nbagents.charting.colours import GREY, PALETTE
 from nbagents.kit import drawing
-from nbagents.records.charts import ChartRequest
+from nbagents.records.chart_records import ChartRequest
 from nbagents.records.results import Chart
 from report_samples import composed, shop, table
 

@@ -19,8 +19,8 @@ from nbagents.charting.colours import ACCENT, FALL, GREY
 from nbagents.kit import drawing, fonts
 from nbagents.kit.running_step import current
 from nbagents.language.formatting import format_value
-from nbagents.records.charts import ChartRequest
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.chart_records import ChartRequest
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.report.document import text_of
 from report_samples import composed, shop, table
 

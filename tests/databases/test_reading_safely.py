@@ -14,7 +14,7 @@ import pytest
 
 from database_servers import engine_for
 from nbagents.errors import InputError, Stopped
-from nbagents.sources.databases import streaming
+from nbagents.sources.databases import table_streamer
 from nbagents.sources.databases.database_source import DatabaseSource
 from nbagents.sources.databases.stopping import stopped_by
 
@@ -75,14 +75,14 @@ def test_a_change_during_the_reading_is_in_no_table(new_database, take, monkeypa
     db = new_database(engine)
     db.run(*(["PRAGMA journal_mode = WAL"] * (engine == "sqlite")), "CREATE TABLE a AS SELECT 1 AS n")
     db.run("CREATE TABLE b AS SELECT 1 AS n")
-    store = streaming.TableStreamer.store
+    store = table_streamer.TableStreamer.store
 
     def store_after_a_sale(*arguments):
         stored = store(*arguments)
         db.run("UPDATE a SET n = n + 1", "UPDATE b SET n = n + 1")
         return stored
 
-    monkeypatch.setattr(streaming.TableStreamer, "store", store_after_a_sale)
+    monkeypatch.setattr(table_streamer.TableStreamer, "store", store_after_a_sale)
     taken = take(through(db.data), table=["a", "b"], queries={"q": "SELECT n FROM b"})
     assert [taken.values(name) for name in "abq"] == [{"n": [1]}] * 3
     assert db.run("SELECT n FROM b") == [(4,)]
@@ -105,20 +105,20 @@ def test_rows_still_in_the_write_ahead_log_are_read(new_database, take):
 
 
 def test_too_many_rows_are_refused(shop, take, monkeypatch):
-    monkeypatch.setattr(streaming, "MAX_ROWS", 2)
+    monkeypatch.setattr(table_streamer, "MAX_ROWS", 2)
     for options in [{"table": ["orders"]}, {"queries": {"q": "SELECT DISTINCT amount FROM orders"}}]:
         with pytest.raises(InputError, match=r"limit (is|of) 2\. Narrow it with --query NAME=FILE\.sql"):
             take(shop.data, **options)
     assert take(shop.data, queries={"q": "SELECT * FROM orders WHERE id + 0 = 1"}).tables["q"].rows == 2
-    monkeypatch.setattr(streaming, "MAX_BYTES", 10)
+    monkeypatch.setattr(table_streamer, "MAX_BYTES", 10)
     with pytest.raises(InputError, match=r"passes the limit .* --query"):
         take(shop.data, table=["people"])
 
 
 def test_a_huge_result_is_refused_before_a_row_is_fetched(db, take, monkeypatch):
     db.run("CREATE TABLE t (n INTEGER)", f"INSERT INTO t VALUES {', '.join(['(1)'] * 1000)}")
-    monkeypatch.setattr(streaming, "MAX_ROWS", 100_000)
-    monkeypatch.delattr(streaming.TableStreamer, "store")
+    monkeypatch.setattr(table_streamer, "MAX_ROWS", 100_000)
+    monkeypatch.delattr(table_streamer.TableStreamer, "store")
     with pytest.raises(InputError, match="Narrow it"):
         take(db.data, queries={"q": "SELECT a.n FROM t a, t b, t c, t d"})
 
@@ -180,7 +180,7 @@ def test_files_are_read_without_sqlalchemy_or_a_driver(tmp_path):
 def test_a_stream_is_cut_off_at_the_limit(new_database, take, monkeypatch, engine):
     db = new_database(engine)
     db.run("CREATE TABLE t (n INTEGER)", f"INSERT INTO t VALUES {', '.join(['(1)'] * 150)}")
-    monkeypatch.setattr(streaming, "MAX_BYTES", 1000)
+    monkeypatch.setattr(table_streamer, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match="passes the limit"):
         take(db.data, queries={"q": "SELECT a.n FROM t a, t b, t c"})
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from nbagents.language.claims import find_claims
+from nbagents.language.claim_words import find_claims
 
 CLAIMS = {
     "en": [

@@ -17,7 +17,7 @@ from nbagents.errors import InputError
 from nbagents.kit.reporting_period import ScriptPeriod
 from nbagents.language.period_values import period_value
 from nbagents.records.insights import ColumnPath
-from nbagents.records.periods import Grain, ReportingPeriod
+from nbagents.records.reporting_period import Grain, ReportingPeriod
 from nbagents.records.run_state import RunState
 from nbagents.report.printing import print_value
 from nbagents.semantics.cutoff import Cutoff

@@ -1,26 +1,13 @@
 """Realistic, model-written replies through the whole pipeline: a revised plan, a report and a follow-up."""
 
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
 import nbagents
-from nbagents.events import Approve, Revise, RunUI
-from replay_team import FEEDBACK, FOLLOW_UP, REQUEST, ReplayTeam
+from replay_team import FOLLOW_UP, REQUEST, ReplayTeam
+from replayed_report import DATA, RevisesOnce
 from report_reading import docx_text
 from scripted_server import ScriptedServer
-
-DATA = Path(__file__).resolve().parents[2] / "example_notebooks" / "data"
-
-
-class RevisesOnce(RunUI):
-    has_revised = False
-
-    def review(self, proposal):
-        decision = Approve(proposal.plan) if self.has_revised else Revise(proposal.plan, FEEDBACK)
-        self.has_revised = True
-        return decision
 
 
 def test_the_trial_finds_the_planted_effects_and_avoids_the_partial_month(tmp_path):

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.revisions import Revision
 from nbagents.records.tables import DatabaseOrigin
 from nbagents.report.composing import compose

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from document_edits import retype
 from nbagents.language.formatting import format_value
-from nbagents.language.names import readable_name
+from nbagents.language.readable_names import readable_name
 from nbagents.report.composing import compose
 from nbagents.report.printing import unbroken
 from report_samples import (

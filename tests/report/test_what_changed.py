@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.insights import NamedInsight, Scan
-from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import RecipeCall
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import Field, Finding, Verdict
 from nbagents.records.revisions import Revision
 from nbagents.records.semantics import Metric, Semantics, Understanding

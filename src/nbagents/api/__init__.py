@@ -10,7 +10,7 @@ from nbagents.api.entry_points import (
     resume,
     suggest_questions,
 )
-from nbagents.api.exports import export_folder, export_what_is_missing
+from nbagents.api.export_command import export_folder, export_what_is_missing
 from nbagents.api.run import Run, latest_run, list_runs
 from nbagents.api.scanning import scan
 from nbagents.api.script_editing import Rerun, rerun_script

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from nbagents.api.execute import execute, run_context
-from nbagents.api.exports import export_folder, export_what_is_missing
+from nbagents.api.export_command import export_folder, export_what_is_missing
 from nbagents.api.file_requests import hand_back
 from nbagents.api.new_runs import find_or_create
 from nbagents.api.refreshing import refresh_folder

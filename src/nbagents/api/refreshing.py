@@ -15,7 +15,7 @@ from nbagents.api.templates import read_templates, store_templates
 from nbagents.api.unit_changes import change_metrics, change_scripts, require_new_units
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
-from nbagents.records.periods import LAST
+from nbagents.records.reporting_period import LAST
 from nbagents.records.run_state import RunState
 from nbagents.report.carrying_over import wordings_tied_to_the_data
 from nbagents.report.exporting import standing_exports

@@ -10,9 +10,9 @@ import pandas as pd
 
 from nbagents.api import summaries
 from nbagents.api.accepting import accept_rewordings
-from nbagents.api.exports import export_folder
+from nbagents.api.export_command import export_folder
+from nbagents.api.reading_rewordings import audit_with_auditor
 from nbagents.api.refreshing import refresh_folder, require_finished
-from nbagents.api.rereading import audit_with_auditor
 from nbagents.api.saving_semantics import save_semantics
 from nbagents.errors import InputError
 from nbagents.events import RunUI

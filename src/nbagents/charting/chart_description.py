@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from nbagents.charting.chart_grid import Grid, Track, grid_of
+from nbagents.charting.chart_grid import ChartGrid, Track, grid_of
 from nbagents.charting.chart_words import LETTERS_ACROSS, ChartWords, letters_in
 from nbagents.charting.emphasis import Emphasis
 from nbagents.charting.kind_rules import amounts, cut_down, refuse_misfit_options, refuse_misfit_table, summed
 from nbagents.charting.scatter_description import describe_scatter
 from nbagents.language.units import canonical
-from nbagents.records.charts import ChartDescription, ChartPanel, ChartRequest, ChartSeries
+from nbagents.records.chart_records import ChartDescription, ChartPanel, ChartRequest, ChartSeries
 from nbagents.records.results import Calculation, Field
 
 MOST_PANELS = 3
@@ -65,7 +65,7 @@ def alt_text(chart: ChartDescription, language: str) -> str:
     return words.say("description", kind=words.say(f"kind.{chart.kind}"), values=values, keys=keys)
 
 
-def _with_level_target(grid: Grid, request: ChartRequest, recorded: Sequence[Calculation]) -> Grid:
+def _with_level_target(grid: ChartGrid, request: ChartRequest, recorded: Sequence[Calculation]) -> ChartGrid:
     if not request.target or any(track.role == "target" for track in grid.tracks):
         return grid
     level = recorded[0].value if recorded else request.assumed_target
@@ -76,14 +76,14 @@ def _with_level_target(grid: Grid, request: ChartRequest, recorded: Sequence[Cal
     return replace(grid, tracks=grid.tracks + targets)
 
 
-def _between_totals(grid: Grid, totals: Sequence[Calculation], words: ChartWords) -> Grid:
+def _between_totals(grid: ChartGrid, totals: Sequence[Calculation], words: ChartWords) -> ChartGrid:
     first, last = (words.name(total.as_field) for total in totals)
     start, end = (None if total.value is None else float(total.value) for total in totals)
     tracks = [replace(track, values=[start, *track.values, end]) for track in grid.tracks]
     return replace(grid, keys=[first, *grid.keys, last], tracks=tracks, is_dated=False)
 
 
-def _panels(grid: Grid, emphasis: Emphasis, words: ChartWords) -> list[ChartPanel]:
+def _panels(grid: ChartGrid, emphasis: Emphasis, words: ChartWords) -> list[ChartPanel]:
     kind, panels = emphasis.kind, []
     second = list(dict.fromkeys(track.key for track in grid.main if not track.folded))
     names = dict(zip(second, words.keys(second, grid.series_key), strict=True)) if grid.series_key else {}
@@ -137,7 +137,7 @@ def _share_texts(track: Track, among: list[Track], words: ChartWords) -> list[st
     return [words.share(100 * value / whole) if value is not None and whole else "" for value, whole in pairs]
 
 
-def _sharing_an_axis(grid: Grid, kind: str) -> list[list[Track]]:
+def _sharing_an_axis(grid: ChartGrid, kind: str) -> list[list[Track]]:
     """Columns share an axis only if they share a unit and a rough size. There is never a second axis."""
 
     def are_alike(tracks: list[Track]) -> bool:
@@ -163,7 +163,7 @@ def _sharing_an_axis(grid: Grid, kind: str) -> list[list[Track]]:
     return [*groups, lines] if has_own_axis else groups
 
 
-def _lies_on_its_side(grid: Grid, request: ChartRequest, names: list[str]) -> bool:
+def _lies_on_its_side(grid: ChartGrid, request: ChartRequest, names: list[str]) -> bool:
     """A ranking does, and so does a chart whose names wouldn't fit under their bars."""
     if grid.is_dated or request.kind in ("line", "histogram", "heatmap"):
         return False

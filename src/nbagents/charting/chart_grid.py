@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 
-from nbagents.records.charts import ChartRequest, SeriesRole
+from nbagents.records.chart_records import ChartRequest, SeriesRole
 from nbagents.records.results import Calculation, Cell, Field
 
 _QUARTILES = ("min", "25%", "50%", "75%", "max")
@@ -36,7 +36,7 @@ class Track:
 
 
 @dataclass(frozen=True)
-class Grid:
+class ChartGrid:
     name: str
     key: Field
     keys: list[Cell]
@@ -55,13 +55,13 @@ class Grid:
     def parts(self) -> list[Cell]:
         return list(dict.fromkeys(track.part for track in self.tracks))
 
-    def at(self, places: Sequence[int]) -> "Grid":
+    def at(self, places: Sequence[int]) -> "ChartGrid":
         """Only these keys, in this order."""
         tracks = [replace(track, values=[track.values[n] for n in places]) for track in self.tracks]
         return replace(self, keys=[self.keys[n] for n in places], tracks=tracks)
 
 
-def grid_of(table: Calculation, request: ChartRequest) -> Grid:
+def grid_of(table: Calculation, request: ChartRequest) -> ChartGrid:
     """Keys and series keep their recorded order, but for dates and numbers on a scale."""
     first, second, split = _keys(table, request)
     is_along_x = request.kind == "line" and request.x != first.name
@@ -92,7 +92,7 @@ def grid_of(table: Calculation, request: ChartRequest) -> Grid:
         along.kind == "label" and _are_periods([*keys.values()], request.kind)
     )
     tracks.sort(key=lambda track: track.role != "values")
-    grid = Grid(table.name, along, list(keys.values()), tracks, second, split, is_dated)
+    grid = ChartGrid(table.name, along, list(keys.values()), tracks, second, split, is_dated)
     if not any(track.numbers for track in grid.main):
         raise empty_chart(table)
     if request.kind == "waterfall" or not (is_dated or is_scale):

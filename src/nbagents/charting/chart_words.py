@@ -21,8 +21,8 @@ from nbagents.language.formatting import (
     unit_label,
     with_unit,
 )
-from nbagents.language.names import readable_name
 from nbagents.language.phrases import locale_of, phrases_for
+from nbagents.language.readable_names import readable_name
 from nbagents.language.units import Unit
 from nbagents.records.results import Cell, Field
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from nbagents.charting.chart_grid import Grid, Track
+from nbagents.charting.chart_grid import ChartGrid, Track
 from nbagents.charting.colours import ACCENT, FALL, GREY, GREYS, INK, PALETTE, RISE, TOTAL, paler
 from nbagents.charting.kind_rules import amounts, total_places
-from nbagents.records.charts import ChartRequest, Extreme
+from nbagents.records.chart_records import ChartRequest, Extreme
 from nbagents.records.results import Cell
 
 MOST_COLOURED_LINES = 5
@@ -16,7 +16,7 @@ _Ranked = TypeVar("_Ranked")
 class Emphasis:
     """The finding is some keys along the chart, some of its series, or some of its small charts."""
 
-    def __init__(self, grid: Grid, request: ChartRequest) -> None:
+    def __init__(self, grid: ChartGrid, request: ChartRequest) -> None:
         self.grid, self.request, self.kind = grid, request, request.kind
         self.totals = total_places(grid, request)
         self.faint = [n for n, key in enumerate(grid.keys) if key in request.faint and n not in grid.folded]

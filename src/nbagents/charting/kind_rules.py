@@ -3,10 +3,10 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from nbagents.charting.chart_grid import Grid, Track
+from nbagents.charting.chart_grid import ChartGrid, Track
 from nbagents.charting.colours import PALETTE
 from nbagents.language.units import canonical
-from nbagents.records.charts import ChartRequest
+from nbagents.records.chart_records import ChartRequest
 
 MOST_BARS = 30
 MOST_STEPS = 10
@@ -32,7 +32,7 @@ def refuse_misfit_options(request: ChartRequest) -> None:
         raise ValueError("top= is a number of rows, from one up.")
 
 
-def refuse_misfit_table(grid: Grid, request: ChartRequest) -> None:
+def refuse_misfit_table(grid: ChartGrid, request: ChartRequest) -> None:
     kind, columns = request.kind, list(dict.fromkeys(track.column for track in grid.main))
     on_one_axis = [track.column for track in grid.tracks if track.role in ("target", "band_low", "band_high")]
     on_one_axis += columns if kind in ("stacked", "stacked_100", "box") or grid.split_key else columns[-1:]
@@ -54,14 +54,14 @@ def refuse_misfit_table(grid: Grid, request: ChartRequest) -> None:
         )
 
 
-def total_places(grid: Grid, request: ChartRequest) -> list[int]:
+def total_places(grid: ChartGrid, request: ChartRequest) -> list[int]:
     """A waterfall's first and last rows, and its subtotals."""
     ends = (0, len(grid.keys) - 1)
     places = (n for n, key in enumerate(grid.keys) if n in ends or key in request.subtotals)
     return [n for n in places if n not in grid.folded] if request.kind == "waterfall" else []
 
 
-def cut_down(grid: Grid, request: ChartRequest) -> Grid:
+def cut_down(grid: ChartGrid, request: ChartRequest) -> ChartGrid:
     """Parts of a whole are summed into one, and other rows are left out."""
     if request.kind == "waterfall":
         return _with_small_steps_folded(grid, request)
@@ -80,7 +80,7 @@ def cut_down(grid: Grid, request: ChartRequest) -> Grid:
     return grid.at(sorted(ranked[:top]) if is_ordered else ranked[:top])
 
 
-def amounts(grid: Grid, request: ChartRequest) -> dict[int, float]:
+def amounts(grid: ChartGrid, request: ChartRequest) -> dict[int, float]:
     """What each key is ranked by, by its place: its first column, its median, or the sum of its parts."""
     tracks = grid.main
     if request.kind == "box":
@@ -97,7 +97,7 @@ def summed(tracks: list[Track]) -> list[float | None]:
     return [sum(values) if values else None for values in columns]
 
 
-def _refuse_open_waterfall(grid: Grid, request: ChartRequest) -> None:
+def _refuse_open_waterfall(grid: ChartGrid, request: ChartRequest) -> None:
     values, totals = grid.main[0].values, total_places(grid, request)
     if len(grid.main) > 1 or len(values) < 3 or any(values[n] is None for n in totals):
         raise ValueError(
@@ -114,7 +114,7 @@ def _refuse_open_waterfall(grid: Grid, request: ChartRequest) -> None:
             )
 
 
-def _refuse_disordered_boxes(grid: Grid) -> None:
+def _refuse_disordered_boxes(grid: ChartGrid) -> None:
     usage = "A box takes five columns as y=: the minimum, the three quartiles and the maximum, in that order."
     for part in grid.parts:
         five = [track for track in grid.main if track.part == part]
@@ -127,7 +127,7 @@ def _refuse_disordered_boxes(grid: Grid) -> None:
                     raise ValueError(f"{usage} For {key!r}, {lower} is above {upper}.")
 
 
-def _with_small_steps_folded(grid: Grid, request: ChartRequest) -> Grid:
+def _with_small_steps_folded(grid: ChartGrid, request: ChartRequest) -> ChartGrid:
     """Between each two totals, the largest steps keep their order and the rest follow as one."""
     track, most = grid.main[0], request.top or (len(grid.keys) if grid.is_dated else MOST_STEPS)
     keys, values, folded = [grid.keys[0]], [track.values[0]], {}
@@ -148,7 +148,7 @@ def _with_small_steps_folded(grid: Grid, request: ChartRequest) -> Grid:
     return replace(grid, keys=keys, tracks=[replace(track, values=values)], folded=folded)
 
 
-def _with_small_layers_folded(grid: Grid, request: ChartRequest) -> Grid:
+def _with_small_layers_folded(grid: ChartGrid, request: ChartRequest) -> ChartGrid:
     sizes = {track.key: sum(t.size for t in grid.main if t.key == track.key) for track in grid.main}
     if len(sizes) <= MOST_LAYERS:
         return grid

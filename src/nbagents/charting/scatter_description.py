@@ -4,7 +4,7 @@ from nbagents.charting.chart_grid import Track, empty_chart, measures_of, number
 from nbagents.charting.chart_words import ChartWords
 from nbagents.charting.colours import ACCENT, GREY, PALETTE
 from nbagents.charting.emphasis import extreme_of
-from nbagents.records.charts import ChartDescription, ChartPanel, ChartRequest, ChartSeries
+from nbagents.records.chart_records import ChartDescription, ChartPanel, ChartRequest, ChartSeries
 from nbagents.records.results import Calculation, Field
 
 

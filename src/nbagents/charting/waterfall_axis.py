@@ -1,6 +1,6 @@
 """Where a waterfall's axis starts, in the picture and in native charts alike."""
 
-from nbagents.records.charts import ChartDescription, ChartPanel
+from nbagents.records.chart_records import ChartDescription, ChartPanel
 
 SMALL_STEPS = 0.2
 """A waterfall whose levels lie within this part of its totals starts above zero, with its totals cut."""

@@ -9,8 +9,8 @@ import pandas as pd
 
 from nbagents.charting.chart_grid import moment_of
 from nbagents.kit.running_step import RunningStep
-from nbagents.records.charts import Extreme
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.chart_records import Extreme
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import Calculation, Cell
 from nbagents.verification.result_cells import to_cell
 

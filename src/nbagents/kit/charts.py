@@ -12,8 +12,8 @@ from nbagents.kit.chart_keys import ChartKeys
 from nbagents.kit.loading import load, value
 from nbagents.kit.running_step import RunningStep, checked_name, current
 from nbagents.language.formatting import with_period_in_words
-from nbagents.records.charts import ChartKind, ChartRequest
-from nbagents.records.periods import PERIOD_REFERENCE
+from nbagents.records.chart_records import ChartKind, ChartRequest
+from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.records.results import Assumption, Calculation, Chart
 from nbagents.workspace.storage import digest, file_digest
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from nbagents.kit.running_step import current
-from nbagents.records.periods import Grain, ReportingPeriod
+from nbagents.records.reporting_period import Grain, ReportingPeriod
 from nbagents.semantics.partial_periods import Coverage
 
 

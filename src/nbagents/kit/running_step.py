@@ -12,7 +12,7 @@ from typing import Any
 
 from nbagents.errors import InputError
 from nbagents.kit import style
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import Assumption, Calculation, StepOutput
 from nbagents.records.run_state import FORMAT_VERSION, RunState
 from nbagents.sources.backends import backend_for

@@ -17,6 +17,7 @@ from nbagents.language import operations
 from nbagents.language.numerals import Labels
 from nbagents.language.operations import FUNCTIONS, by_row, is_true, scalar, truth
 from nbagents.language.period_values import period_value
+from nbagents.language.row_choice import pinned_columns, rows_where
 from nbagents.language.units import Unit, UnitError
 from nbagents.language.values import (
     BadExpression,
@@ -264,7 +265,7 @@ class Evaluator:
             is_any = isinstance(node, ast.Slice) and not (node.lower or node.upper or node.step)
             part = None if is_any else self._evaluate(node, True)
             if isinstance(part, ResultColumn) and isinstance(owner, ResultTable | ResultColumn):
-                return _where(owner, part, _pinned_columns(node))
+                return rows_where(owner, part, pinned_columns(node))
             key += part.values if isinstance(part, Several) else [None if part is None else scalar(part)]
         given = [part for part in key if part]
         if isinstance(owner, ResultTable) and len(key) <= (keys := len(owner.calculation.keys)):
@@ -366,27 +367,6 @@ class Evaluator:
                 raise BadExpression("up= needs the change with its sign, so take out abs()")
             value = replace(value, is_signed=True, up=meaning_of_up(given["up"]))
         return value
-
-
-def _where(owner: ResultTable | ResultColumn, condition: ResultColumn, pinned: list[str]) -> Operand:
-    """The rows for which a condition holds."""
-    table = owner if isinstance(owner, ResultTable) else owner.table
-    met = operations.aligned(condition, table).values
-    rows = [row for row, value in enumerate(met) if value.cell is not None and is_true(value)]
-    part = table.part(rows, [field.name for name in pinned if (field := table.find_field(name))], met)
-    return part if isinstance(owner, ResultTable) else ResultColumn(part, [owner.values[row] for row in rows])
-
-
-def _pinned_columns(condition: ast.expr) -> list[str]:
-    """Those that it holds to one value, as `t.month == period` does."""
-    match condition:
-        case ast.Compare(ast.Attribute(_, name) | ast.Subscript(_, ast.Constant(str() as name)), [ast.Eq()]):
-            return [name]
-        case ast.BoolOp(ast.And(), parts):
-            return [name for part in parts for name in _pinned_columns(part)]
-        case ast.BinOp(left, ast.BitAnd(), right):
-            return _pinned_columns(left) + _pinned_columns(right)
-    return []
 
 
 def _is_label(value: Value) -> bool:

@@ -23,7 +23,7 @@ from babel.numbers import (
 from nbagents.language.phrases import EAST_ASIAN, catalogue_language, locale_of, phrases_for
 from nbagents.language.singulars import after_one
 from nbagents.language.units import POINTS, TIMES, Unit, canonical
-from nbagents.records.periods import PERIOD_REFERENCE, ReportingPeriod
+from nbagents.records.reporting_period import PERIOD_REFERENCE, ReportingPeriod
 from nbagents.records.results import Cell, Field
 
 NO_VALUE = "–"

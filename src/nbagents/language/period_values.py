@@ -2,7 +2,7 @@
 
 from nbagents.language.formatting import PeriodLabel
 from nbagents.language.values import BadExpression, Value, unknown
-from nbagents.records.periods import MEMBERS, ReportingPeriod
+from nbagents.records.reporting_period import MEMBERS, ReportingPeriod
 
 
 def period_value(period: ReportingPeriod | None, member: str = "") -> Value:

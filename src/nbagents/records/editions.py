@@ -5,7 +5,7 @@ from datetime import date
 from pydantic import BaseModel
 
 from nbagents.records.insights import NamedInsight
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import USABLE, Assumption, Calculation, Status
 from nbagents.records.semantics import Metric
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from nbagents.records.periods import Gap, ReportingPeriod
 from nbagents.records.plan import Step
+from nbagents.records.reporting_period import Gap, ReportingPeriod
 from nbagents.records.results import Assumption, Calculation, Chart, Finding, Status, Verdict
 from nbagents.records.semantics import Lifting, Trap
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, StringConstraints
 
-from nbagents.records.charts import ChartRequest
+from nbagents.records.chart_records import ChartRequest
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 """Safe as a file name, whoever wrote the record."""

@@ -9,8 +9,8 @@ from nbagents.records.claims import AcceptedWording, Claim
 from nbagents.records.editions import Edition
 from nbagents.records.exports import Export, FileRequest, merged
 from nbagents.records.insights import Scan
-from nbagents.records.periods import ReportingPeriod
 from nbagents.records.plan import Plan
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import Finding
 from nbagents.records.revisions import Revision
 from nbagents.records.semantics import Semantics, Trap, Understanding

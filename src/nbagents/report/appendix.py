@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from nbagents.language.formatting import NO_VALUE, printable
-from nbagents.language.names import readable_name
 from nbagents.language.phrases import phrases_for
+from nbagents.language.readable_names import readable_name
 from nbagents.language.values import Value
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.run_state import RunState

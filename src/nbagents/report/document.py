@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from nbagents.language.values import Value
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 from nbagents.records.claims import Claim
 from nbagents.records.results import Assumption, Finding
 

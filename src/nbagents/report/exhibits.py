@@ -9,8 +9,8 @@ from functools import cached_property
 
 from nbagents.language.expressions import arguments, called, constant, parse
 from nbagents.language.formatting import NO_VALUE, format_cells, printable, unit_label
-from nbagents.language.names import readable_name
 from nbagents.language.phrases import phrases_for
+from nbagents.language.readable_names import readable_name
 from nbagents.language.units import Unit, singular
 from nbagents.language.values import BadExpression, ResultTable, Unavailable, Value, unknown
 from nbagents.records.results import Chart, Field

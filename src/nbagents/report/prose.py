@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from nbagents.language.claims import RANKINGS, computed_rankings, find_claims, misattribution
+from nbagents.language.claim_words import RANKINGS, computed_rankings, find_claims, misattribution
 from nbagents.language.expressions import Evaluator, arguments, called, parse
 from nbagents.language.formatting import printable
 from nbagents.language.numerals import Labels

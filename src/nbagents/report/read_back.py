@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from nbagents.language.claims import find_claims
+from nbagents.language.claim_words import find_claims
 from nbagents.language.numerals import NUMERAL, Labels, mentions
 from nbagents.language.period_words import months_in
 from nbagents.language.phrases import locale_of

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from nbagents.charting.chart_description import describe_chart
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 from nbagents.records.results import Calculation, Chart
 from nbagents.report.document import Picture
 

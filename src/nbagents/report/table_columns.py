@@ -9,15 +9,15 @@ from functools import reduce
 from typing import Literal
 
 from nbagents.language.expressions import constant, meaning_of_up
-from nbagents.language.names import readable_name
 from nbagents.language.operations import add, change, subtract
 from nbagents.language.phrases import phrases_for
+from nbagents.language.readable_names import readable_name
 from nbagents.language.units import Unit, UnitError, difference
 from nbagents.language.values import BadExpression, ResultTable, Unavailable, Value
 from nbagents.records.evidence import Ledger
 from nbagents.records.results import Field
 from nbagents.records.run_state import RunState
-from nbagents.report.totals import totalled_fields
+from nbagents.report.table_totals import totalled_fields
 
 MOST_COLUMNS = 12
 _TOO_WIDE = f"a page holds from 1 to {MOST_COLUMNS} columns, so choose them with columns=[...]"

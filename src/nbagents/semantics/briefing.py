@@ -4,7 +4,7 @@ import calendar
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import EVERYTHING
 from nbagents.records.semantics import ROW_RULES, Lifting, Semantics, Trap
 from nbagents.records.tables import Table

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.semantics import Link, Semantics
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.dated_tables import is_only_looked_up, time_column

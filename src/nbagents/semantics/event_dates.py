@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from nbagents.records.periods import Grain
+from nbagents.records.reporting_period import Grain
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.cleaning import Cleaning
 from nbagents.semantics.dated_tables import has_amounts, is_intended, is_only_looked_up, time_column

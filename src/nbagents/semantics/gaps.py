@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from nbagents.records.periods import DAYS_IN, Gap, ReportingPeriod
+from nbagents.records.reporting_period import DAYS_IN, Gap, ReportingPeriod
 from nbagents.semantics.dated_tables import is_intended, time_column
 from nbagents.semantics.event_dates import coverage_of, is_lookup
 from nbagents.semantics.partial_periods import Coverage

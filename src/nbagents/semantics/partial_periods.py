@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nbagents.records.periods import Grain, ReportingPeriod
+from nbagents.records.reporting_period import Grain, ReportingPeriod
 
 RARE = 0.05
 """A silence is a cut if less than this share of the gaps between dates are as long."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.semantics import Semantics
 from nbagents.semantics.cleaning import as_counted
 from nbagents.semantics.cutoff import Cutoff

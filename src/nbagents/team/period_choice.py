@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from nbagents.errors import InputError
-from nbagents.records.periods import DAYS_IN, LAST, DatesSeen, Grain, ReportingPeriod
+from nbagents.records.reporting_period import DAYS_IN, LAST, DatesSeen, Grain, ReportingPeriod
 from nbagents.records.run_state import RunState
 from nbagents.semantics.event_dates import event_dates
 from nbagents.semantics.gaps import gaps_in

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from nbagents.records.evidence import Ledger, LedgerEntry
-from nbagents.records.periods import PERIOD_REFERENCE
+from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.records.results import IMPORTANCES
 from nbagents.verification.shared_files import shown
 

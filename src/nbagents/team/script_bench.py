@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nbagents.agent import ToolError
 from nbagents.errors import InputError
-from nbagents.language.claims import states_a_finding
+from nbagents.language.claim_words import states_a_finding
 from nbagents.records.plan import Step
 from nbagents.semantics.briefing import is_lifted
 from nbagents.semantics.label_roles import speaks_of

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from nbagents.language.claims import states_a_finding
+from nbagents.language.claim_words import states_a_finding
 from nbagents.language.formatting import format_period, with_period_in_words
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Finding, Verdict

@@ -4,7 +4,7 @@ import re
 from datetime import date, timedelta
 
 from nbagents.language.formatting import format_period
-from nbagents.records.periods import PERIOD_REFERENCE, ReportingPeriod
+from nbagents.records.reporting_period import PERIOD_REFERENCE, ReportingPeriod
 from nbagents.records.results import Calculation
 from nbagents.workspace.scope import Scope
 

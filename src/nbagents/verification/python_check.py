@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.semantics import Semantics
 from nbagents.records.tables import Table
 from nbagents.semantics.cleaning import Cleaning

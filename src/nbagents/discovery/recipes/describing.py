@@ -6,7 +6,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.language.formatting import format_number, format_value, printable
 from nbagents.records.insights import Condition, Insight
-from nbagents.records.periods import DAYS_IN
+from nbagents.records.reporting_period import DAYS_IN
 
 
 def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figures: bool = True) -> str:

@@ -7,7 +7,7 @@ from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.timeline import SEASON, Timeline
 from nbagents.discovery.recipes.wording import Wording
-from nbagents.records.periods import Grain
+from nbagents.records.reporting_period import Grain
 
 AHEAD: dict[Grain, int] = {"day": 7, "week": 4, "month": 3, "quarter": 2, "year": 2}
 MOST_AHEAD = 24

@@ -17,7 +17,7 @@ from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.language.phrases import locale_of
 from nbagents.records.insights import Insight
-from nbagents.records.periods import Grain
+from nbagents.records.reporting_period import Grain
 from nbagents.semantics.querying import CountedTables
 
 Cycle = Literal["hour", "weekday", "month", "quarter"]

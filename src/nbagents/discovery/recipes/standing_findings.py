@@ -4,7 +4,7 @@ from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
-from nbagents.records.periods import DAYS_IN
+from nbagents.records.reporting_period import DAYS_IN
 from nbagents.semantics.querying import CountedTables
 
 

@@ -13,7 +13,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
-from nbagents.records.periods import DAYS_IN
+from nbagents.records.reporting_period import DAYS_IN
 from nbagents.semantics.querying import CountedTables
 
 COMPARISONS = {"trend": "thirds", "step": "since", "burst": "during"}

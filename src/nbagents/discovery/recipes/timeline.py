@@ -10,7 +10,7 @@ from nbagents.discovery.recipes.whole_periods_sql import whole_span_queries
 from nbagents.discovery.scan.measures import column_at, from_sql
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath
-from nbagents.records.periods import DAYS_IN, MONTHS_IN, Grain, ReportingPeriod
+from nbagents.records.reporting_period import DAYS_IN, MONTHS_IN, Grain, ReportingPeriod
 from nbagents.semantics.querying import CountedTables
 from nbagents.verification.period_view import VIEW
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from nbagents.records.periods import Grain
+from nbagents.records.reporting_period import Grain
 from nbagents.semantics import partial_periods as rule
 
 

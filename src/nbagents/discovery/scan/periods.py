@@ -10,8 +10,8 @@ import numpy as np
 from nbagents.discovery.scan.scores import Floats, Ints, Mask
 from nbagents.discovery.scan.searched_rows import Moments
 from nbagents.discovery.scan.series import MOST_PERIODS
-from nbagents.records.periods import DAYS_IN
-from nbagents.records.periods import Grain as CalendarGrain
+from nbagents.records.reporting_period import DAYS_IN
+from nbagents.records.reporting_period import Grain as CalendarGrain
 from nbagents.semantics.partial_periods import Coverage
 
 Grain = CalendarGrain | Literal["hour", "weekday"]

@@ -8,7 +8,7 @@ from nbagents.kit.drawing.line_marks import draw_lines
 from nbagents.kit.drawing.plane_marks import draw_heatmap, draw_scatter
 from nbagents.kit.drawing.spread_marks import draw_boxes, draw_histogram
 from nbagents.kit.drawing.stack_marks import draw_stacks, draw_waterfall
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 
 _MARKS = {
     "bar": draw_bars,

@@ -6,7 +6,7 @@ from matplotlib.patches import Patch
 from nbagents.charting.colours import INK, ink_on
 from nbagents.kit.drawing.line_marks import draw_line, draw_lines, draw_target
 from nbagents.kit.drawing.pane import THICKNESS, Pane, colours_of, numbers_of
-from nbagents.records.charts import ChartSeries
+from nbagents.records.chart_records import ChartSeries
 
 MOST_FIGURES = 90
 

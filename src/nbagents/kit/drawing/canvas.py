@@ -13,7 +13,7 @@ from nbagents.kit import ticks
 from nbagents.kit.drawing.lettering import LONGEST_LABEL, add_legend, fitted, width_of, wrapped
 from nbagents.kit.drawing.pane import Numbers, Pane
 from nbagents.kit.style import HEIGHT, WIDTH
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 
 TALLEST = 8.5
 _LETTER = 5.0

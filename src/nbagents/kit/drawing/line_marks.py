@@ -6,7 +6,7 @@ from matplotlib.lines import Line2D
 from nbagents.charting.colours import is_grey, legible
 from nbagents.kit.drawing.lettering import fitted, width_of
 from nbagents.kit.drawing.pane import Pane, numbers_of
-from nbagents.records.charts import ChartSeries
+from nbagents.records.chart_records import ChartSeries
 
 MOST_DOTS = 16
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nbagents.charting.colours import INK, MUTED, RULE, is_grey, legible
 from nbagents.kit.drawing.lettering import LINE, SMALL, fitted, spread_out, width_of, wrapped
-from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
+from nbagents.records.chart_records import ChartDescription, ChartPanel, ChartSeries
 
 Numbers = NDArray[np.float64]
 THICKNESS = 0.7

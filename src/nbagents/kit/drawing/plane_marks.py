@@ -13,7 +13,7 @@ from nbagents.kit.drawing.canvas import TALLEST
 from nbagents.kit.drawing.lettering import LINE, SMALL, add_legend, fitted, width_of
 from nbagents.kit.drawing.pane import Numbers, colours_of, numbers_of
 from nbagents.kit.style import HEIGHT, WIDTH
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 
 MOST_NAMED_POINTS = 30
 

@@ -7,7 +7,7 @@ from nbagents.charting.colours import MUTED, ink_on
 from nbagents.charting.waterfall_axis import cut_at_level
 from nbagents.kit.drawing.bar_marks import draw_overlays
 from nbagents.kit.drawing.pane import THICKNESS, Numbers, Pane, colours_of, numbers_of
-from nbagents.records.charts import ChartPanel
+from nbagents.records.chart_records import ChartPanel
 
 
 def draw_stacks(pane: Pane) -> None:

@@ -13,7 +13,7 @@ from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression, Unavailable, Value
 from nbagents.records.editions import Edition, KeptResult, RecipeTerms
 from nbagents.records.evidence import Ledger
-from nbagents.records.periods import PERIOD_REFERENCE
+from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.records.results import Calculation, Verdict
 from nbagents.records.run_state import RunState
 from nbagents.report.printing import print_value

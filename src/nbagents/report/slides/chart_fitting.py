@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 from nbagents.report.document import Span
 from nbagents.report.slides.deck import Box, ChartShape, Region, Shape
 from nbagents.report.slides.text_metrics import Face

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from nbagents.charting.waterfall_axis import cut_at_level
-from nbagents.records.charts import ChartDescription, ChartSeries
+from nbagents.records.chart_records import ChartDescription, ChartSeries
 
 Values = list[float | None]
 Mark = Literal["bar", "line", "area", "point", "none"]

@@ -6,8 +6,8 @@ from nbagents.language.phrases import phrases_for
 from nbagents.report.document import Span
 from nbagents.report.framing import ReportFrame
 from nbagents.report.slides.deck import PlannedSlide, Point, Region, TextShape
+from nbagents.report.slides.deck_outline import DeckOutline, Topic
 from nbagents.report.slides.layouts import DeckLayouts
-from nbagents.report.slides.outline import DeckOutline, Topic
 from nbagents.report.slides.text_flow import fitted, fitted_title, height_of, sizes_for, take
 
 _TITLE_SIZES = (40, 20)

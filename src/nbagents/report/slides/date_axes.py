@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal
 
 from nbagents.charting.chart_grid import moment_of
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 from nbagents.report.document import Span
 from nbagents.report.slides.text_metrics import Face
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 from nbagents.report.document import Picture, PrintedTable, Span, Style
 from nbagents.report.slides.text_metrics import Face
 

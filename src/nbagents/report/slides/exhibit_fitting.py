@@ -7,12 +7,12 @@ from dataclasses import replace
 from PIL import Image
 
 from nbagents.language.formatting import printable
-from nbagents.records.charts import ChartDescription
+from nbagents.records.chart_records import ChartDescription
 from nbagents.report.document import Picture, PrintedTable, Span
 from nbagents.report.slides.chart_fitting import chart_pages, shared_label
 from nbagents.report.slides.deck import Box, PictureShape, Point, Region, Shape, TextShape
+from nbagents.report.slides.deck_outline import Exhibit
 from nbagents.report.slides.layouts import Arrangement
-from nbagents.report.slides.outline import Exhibit
 from nbagents.report.slides.table_fitting import TableFitter, tile_rows
 from nbagents.report.slides.text_flow import first_sentence, height_of
 from nbagents.report.slides.text_metrics import Face

@@ -9,9 +9,9 @@ from nbagents.report.document import PrintedTable, Span, text_of
 from nbagents.report.framing import ReportFrame
 from nbagents.report.slides.cover import cover_slide
 from nbagents.report.slides.deck import Box, PlannedSlide, Point, Shape, TextShape
+from nbagents.report.slides.deck_outline import DeckOutline, Topic
 from nbagents.report.slides.exhibit_fitting import ExhibitFitter
 from nbagents.report.slides.layouts import Arrangement, DeckLayouts
-from nbagents.report.slides.outline import DeckOutline, Topic
 from nbagents.report.slides.speaker_notes import add_evidence
 from nbagents.report.slides.text_flow import (
     SMALLEST,

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from nbagents.language.formatting import NO_VALUE
-from nbagents.language.names import readable_name
 from nbagents.language.phrases import EAST_ASIAN, locale_of, phrases_for
+from nbagents.language.readable_names import readable_name
 from nbagents.language.values import Value
 from nbagents.records.evidence import LedgerEntry
 from nbagents.report.caveats import opening_sentence

@@ -7,7 +7,7 @@ from nbagents.charting.waterfall_axis import levels_of
 from nbagents.language.phrases import phrases_for
 from nbagents.language.units import Unit
 from nbagents.language.values import Value
-from nbagents.records.charts import ChartDescription, ChartPanel
+from nbagents.records.chart_records import ChartDescription, ChartPanel
 from nbagents.report.workbook.sheet_cells import SheetCell, value_cells
 
 Numbers = list[float | None]

@@ -10,7 +10,7 @@ from xlsxwriter.utility import quote_sheetname, xl_range_abs
 
 from nbagents.charting.waterfall_axis import cut_at_level, levels_of
 from nbagents.language.phrases import phrases_for
-from nbagents.records.charts import ChartDescription, ChartPanel, ChartSeries
+from nbagents.records.chart_records import ChartDescription, ChartPanel, ChartSeries
 from nbagents.report import theme
 from nbagents.report.workbook.chart_data import drawing_aids
 from nbagents.report.workbook.sheet_cells import Sheet

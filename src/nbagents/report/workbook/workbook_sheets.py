@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from nbagents.language.names import readable_name
+from nbagents.language.readable_names import readable_name
 from nbagents.language.values import ResultTable
 from nbagents.records.evidence import LedgerEntry
 from nbagents.report.caveats import definition_of

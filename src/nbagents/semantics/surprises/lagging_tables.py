@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from nbagents.records.periods import ReportingPeriod
+from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.tables import Table
 from nbagents.semantics.dated_tables import time_column
 from nbagents.semantics.event_dates import coverage_of, is_lookup

@@ -23,7 +23,7 @@ from nbagents.sources.databases.recorded_reads import (
     remember,
 )
 from nbagents.sources.databases.saved_queries import SavedQuery, parse_queries
-from nbagents.sources.databases.streaming import TableStreamer, refuse_if_too_long
+from nbagents.sources.databases.table_streamer import TableStreamer, refuse_if_too_long
 from nbagents.sources.databases.wanted_reads import ReadChoice, WantedRead
 from nbagents.sources.files.locating import as_path, read_definitions
 from nbagents.sources.names import loose, table_name

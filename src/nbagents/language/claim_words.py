@@ -19,17 +19,17 @@ _EXTREME_IN_NAME = re.compile(r"(^|_)(max|min|peak|top|highest|lowest|largest|sm
 
 
 @dataclass(frozen=True)
-class Claim:
+class ClaimWord:
     kind: str
     words: str
 
 
-def find_claims(sentence: str, language: str) -> list[Claim]:
+def find_claims(sentence: str, language: str) -> list[ClaimWord]:
     patterns = _patterns(locale_of(language).language)
     for kind, pattern in patterns:
         if kind == "aside":
             sentence = pattern.sub("_", sentence)
-    return [Claim(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
+    return [ClaimWord(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
 
 
 def states_a_finding(text: str, language: str) -> bool:
