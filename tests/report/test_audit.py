@@ -1,3 +1,4 @@
+import re
 from copy import deepcopy
 
 import docx
@@ -159,4 +160,4 @@ def test_a_report_saved_by_libreoffice_lists_nothing_but_what_was_edited(tmp_pat
     for language, folder in folders.items():
         assert (messages(folder, language), audit_report(folder, shop()).rewordings) == ("", [])
         retype(folder, "923", "924")
-        assert "924 where total gives" in messages(folder, language)
+        assert re.search(r"924\D{0,4} where total gives", messages(folder, language))

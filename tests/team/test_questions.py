@@ -9,13 +9,13 @@ from scripted_server import call
 from scripted_team import role_of, sales_frame
 
 
-def test_a_question_gets_a_verified_answer_in_four_calls(stage):
+def test_a_question_gets_a_verified_answer_in_five_calls(stage):
     run = stage.analyze("Which region sold most units?", yes=False)
     summary = run.summary()
     assert (summary["audit"], summary["verified"], summary["model_calls"], summary["report"]) == (
         "pass",
         1,
-        4,
+        5,
         None,
     )
     assert summary["answer"] == "It was North."

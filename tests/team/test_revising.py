@@ -97,7 +97,7 @@ def test_revenue_excludes_freight_replaces_just_the_steps_that_use_it(desk):
     assert (revised.folder.name, revised.state.plan.title) == ("review-v2", "Where to grow")
     assert "review-v2" in revised.cells()[0].code and cautions(revised.verdict()) == []
     text, changes = docx_text(revised.report), " ".join(revised.changes)
-    assert "Where can we grow?" in text and "Update the report" not in text
+    assert text.startswith("Where to grow") and "Update the report" not in text
     assert all(f"{change:,}" in changes for change in (desk.first["change"], revised["change"]))
     assert labels(desk) == {"review": "v1, superseded", "review-v2": "v2, current"}
 

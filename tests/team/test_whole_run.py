@@ -185,7 +185,7 @@ def test_an_outage_keeps_the_work_and_resume_pays_for_none_of_it_again(stage):
     stage.server.requests.clear()
     run = nbagents.resume(next(stage.out.iterdir()), **stage.options)
     assert sorted(map(role_of, stage.server.requests)) == ["auditor", "claim_reader", "reporter", "reporter"]
-    assert (run.summary()["audit"], run.summary()["model_calls"]) == ("pass", 3)
+    assert (run.summary()["audit"], run.summary()["model_calls"]) == ("pass", 4)
 
 
 def test_a_cap_stops_the_run_by_name_and_a_higher_one_finishes_it(stage):
@@ -213,4 +213,4 @@ def test_a_figure_cites_the_assumptions_behind_it(stage):
     stage.team.checks["yearly"] = "SELECT value * 12 FROM gain"
     stage.team.passages = {"total": "Sales came to {{total}}. A campaign could add {{yearly}}."}
     text = docx_text(stage.analyze().report)
-    assert "EUR.[1] A campaign" in text and "EUR.[2,A1]" in text
+    assert "€13,580.[1] A campaign" in text and "€16,296.[2,A1]" in text

@@ -46,6 +46,8 @@ class CitedCells:
         self._language, self._ledger = state.language, ledger
         self._evaluator = Evaluator(ledger, Labels(ledger, state))
         self._evaluator.assumptions = dict(document.assumptions)
+        # So that a refreshed report names its cells as a new one does.
+        state = state.model_copy(update={"earlier_edition": None})
         edition = edition_of(document, ledger, state)
         self._names = FigureNames(PairedResults(edition, edition, ledger, state))
         self._cells: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)

@@ -8,8 +8,6 @@ from difflib import get_close_matches
 from functools import cache
 from itertools import count
 
-import duckdb
-
 from nbagents.errors import InputError
 from nbagents.records.tables import Table
 
@@ -87,6 +85,8 @@ def _unused(name: str, taken: Collection[str]) -> str:
 
 @cache
 def _reserved() -> frozenset[str]:
+    import duckdb  # Every script imports this module, and none needs the engine.
+
     query = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'"
     with duckdb.connect() as connection:
         in_sql = [word for (word,) in connection.execute(query).fetchall()]
