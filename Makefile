@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 SLOW_TESTS := tests/browser tests/campaigns tests/cli tests/databases tests/docs tests/replay/test_every_format.py \
-	tests/notebook/test_cell_runs.py tests/notebook/test_example_notebooks.py
+	tests/notebook/test_cell_runs.py tests/notebook/test_kernel.py tests/notebook/test_example_notebooks.py
 EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
 
 .PHONY: demo test test-slow test-with-spark lint lab bench campaigns

@@ -113,6 +113,7 @@ def run(tables: dict[str, pd.DataFrame], script: str, text: str, out: Path) -> n
     """None if the run refused to produce a report at all."""
     team = ScriptedTeam()
     team.steps, team.scripts, team.checks = team.steps[:1], {"Totals": script}, CHECKS
+    team.conditions = {"doubled": "march > 1.9 * (total - march)"}
     team.reporter = lambda _: call("submit_report", markdown=text)
     with ScriptedServer(team) as server:
         try:

@@ -19,7 +19,7 @@ def test_a_click_on_a_number_shows_its_table_script_and_check(lab):
     page = lab.page.frame_locator(".jp-HTMLViewer iframe")
     panel = page.locator("aside")
 
-    page.locator("main label", has_text="7,150").click()
+    page.locator("main p label", has_text="7,150").click()
     assert "allow-scripts" not in lab.page.locator(".jp-HTMLViewer iframe").get_attribute("sandbox")
     for words in ("by_region[top_region].revenue", "4,330", 'groupby("Region")', "GROUP BY 1"):
         expect(panel).to_contain_text(words, use_inner_text=True)
