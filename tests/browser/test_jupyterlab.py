@@ -121,6 +121,8 @@ def test_what_is_typed_arrives_whole_and_outlives_a_rerun_a_failure_and_a_restar
     assert "Answered: Growth, by region" in model.requests[-1].text
     lab.button("Cancel").click()
     lab.expect_status("Cancelled")
+    # The cell ends in an error, which would take along a run that was queued before it.
+    lab.wait_for(f"{NOTEBOOK}.model.cells.get(1).executionCount !== null")
     assert steps_coded(model) == []
 
     def expect_all_as_typed():
@@ -215,7 +217,7 @@ def test_cells_mean_the_run_above_them_and_replace_their_own_cells(lab, model, t
     current = api.list_runs(lab.folder / "insights")[0]
     assert current.state.request.endswith("on orders")
     assert current.ledger().entries["total"].calculation.unit == "USD"
-    assert "€" not in docx_text(current.report)
+    assert "Sales came to $13,580" in docx_text(current.report)
 
 
 def test_links_give_the_present_file_after_cd_elsewhere_and_untrusted(lab, model, team):

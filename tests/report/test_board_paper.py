@@ -5,6 +5,7 @@ import lxml.html
 import pytest
 from docx.oxml.ns import qn
 
+from nbagents.records.revisions import Revision
 from nbagents.report.changes.comparison import Comparer
 from nbagents.report.composing import compose
 from nbagents.report.document import PrintedTable, text_of
@@ -45,10 +46,13 @@ def test_tiles_stand_under_the_title_and_bad_news_shows_without_colour(tmp_path)
     assert [tiles.find_class(tone)[0].text[:4] for tone in ("good", "bad")] == ["+1.7", "+3.2"]
 
 
-def test_after_a_refresh_a_bare_tile_is_set_against_the_earlier_edition_and_changes_are_toned():
+def test_after_a_revision_a_bare_tile_is_set_against_the_earlier_edition_and_changes_are_toned():
     state, before = run_state(), shop(scalar("orders", 760, "orders"), scalar("rate1", 45, "%"))
     state.earlier_edition = Comparer(compose(WITH_TILES, before, state), before, state, []).now
-    state.tables[0].digest = "other data"
+    other_span = state.model_copy(deep=True)
+    other_span.tables[0].digest = "other data"
+    assert "Before: 760" not in str(framed(WITH_TILES, shop(), other_span).blocks).replace("\\xa0", " ")
+    state.revision = Revision(request="", number=2)
     frame = framed(WITH_TILES, shop(), state)
     tiles, changed, *_ = (block for block in frame.blocks if isinstance(block, PrintedTable))
     assert text_of(tiles.rows[2][2]).replace("\xa0", " ").startswith("+10.0% · Before: 760")

@@ -116,8 +116,11 @@ class ReportFrame:
         return Comparer(self.document, self.ledger, self.state, self.findings).standing()
 
     def _against_earlier(self, tiles: PrintedTable) -> PrintedTable:
+        changes = self._comparison
         return (
-            with_changes(tiles, self._comparison) if self._comparison and self._comparison.is_news else tiles
+            with_changes(tiles, changes)
+            if changes and changes.is_news and changes.is_like_for_like
+            else tiles
         )
 
     def _changes(self) -> tuple[list[Block], list[Block]]:

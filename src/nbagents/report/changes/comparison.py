@@ -33,6 +33,8 @@ class Comparison:
     """What is compared with what."""
     periods: tuple[str, str] | None = None
     """Then and now, if they differ."""
+    is_like_for_like: bool = False
+    """Whether the data is the same or the period has moved on. Other data may cover any span."""
     meanings: list[str] = field(default_factory=list)
     """These come before the figures, which they explain."""
     figures: list[MovedFigure] = field(default_factory=list)
@@ -122,6 +124,7 @@ class Comparer:
             is_news=results.is_revision or not then.has_same_data(now),
             lead=self._lead(then, periods),
             periods=periods,
+            is_like_for_like=bool(periods) or then.data == now.data,
             meanings=[
                 *self._queries(then),
                 *(list(self._metrics(then)) or self._few(list(self._definitions(results)))),
