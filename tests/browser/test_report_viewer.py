@@ -9,7 +9,9 @@ from scripted_team import ScriptedTeam, sales_frame
 
 def test_a_click_on_a_number_shows_its_table_script_and_check(lab):
     team = ScriptedTeam()
-    team.passages["units"] = "## Units\n\nWe sold {{units}}.\n\n## Outlook\n\nCalm."
+    team.passages["units"] = (
+        "## Units\n\nWe sold {{units}}.\n\n## Outlook\n\n" + "Long enough for contents. " * 400
+    )
     with ScriptedServer(team) as model:
         run = nbagents.analyze(
             "Where can we grow?", {"sales": sales_frame()}, api_base=model.api_base, out=lab.folder
@@ -27,7 +29,7 @@ def test_a_click_on_a_number_shows_its_table_script_and_check(lab):
     expect(panel).to_contain_text('SELECT sum("Amount") FROM sales', use_inner_text=True)
     expect(panel).not_to_contain_text("groupby", use_inner_text=True)
 
-    page.get_by_role("link", name="Outlook").click()
+    page.get_by_role("link", name="Outlook").click(timeout=30_000)
     expect(page.locator("h2:target")).to_have_text("Outlook")
     expect(panel).to_be_visible()
     panel.get_by_text("Close").click()

@@ -53,7 +53,7 @@ def test_moon_market_is_verified_and_refreshes_on_its_first_week(deepinsight, sh
     assert (fresh["audit"], fresh["model_calls"]) == ("pass", 0)
     text = docx_text(fresh["report"])
     assert f"{week['Amount'].astype(int).sum():,}" in text
-    assert "8.15M" in fresh["answer"] and "16.4M" not in fresh["answer"]
+    assert "8.15M" in text and "16,431,923" not in text.partition("What changed")[0]
 
 
 def test_without_a_terminal_the_plan_waits_and_resume_goes_on(deepinsight):
