@@ -20,7 +20,7 @@ import nbagents
 from nbagents.records.exports import FORMATS
 from replayed_report import replayed_report
 
-REPEATS = 5
+REPEATS = 3
 PAGES = 10
 
 
