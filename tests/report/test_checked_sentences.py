@@ -241,3 +241,12 @@ def test_an_objection_to_a_column_heading_flags_its_table():
 def test_a_heading_that_can_not_be_printed_needs_review():
     text = '## {{by_region["North"].revenue}} in the north\n\nText.'
     assert kinds(text, run_state(), regions(north=0)) == {"structure"}
+
+
+def test_an_objection_to_an_axis_label_flags_its_chart():
+    text, ledger, state = "{{chart(revenue)}} By category.", regions(), run_state()
+    ledger.charts["revenue"].labels = {"revenue": "Profit (USD millions)"}
+    axes = compose(text, ledger, state).sentences[-1]
+    assert (axes.place, axes.typed) == ("axes of by_category", "revenue is called “Profit (USD millions)”")
+    state.claims = {axes.wording: Claim(objection="It is revenue, in KRW.")}
+    assert kinds(text, state, ledger) == {"unbacked_claim"}
