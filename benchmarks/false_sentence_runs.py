@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 import nbagents
-from nbagents.events import Approve, Revise, RunUI
-from replay_team import FEEDBACK, REQUEST, ReplayTeam
+from replay_team import REQUEST, ReplayTeam
+from replayed_report import RevisesOnce
 from scripted_server import ScriptedServer, call
 from scripted_team import ScriptedTeam
 
@@ -290,17 +290,6 @@ class StudyTeam(ScriptedTeam):
         return call("submit_report", markdown=f"# {self.title}\n\n{{{{{next(iter(self.checks))}}}}}.")
 
 
-class AsInTheTrial(RunUI):
-    """Revises the plan once, as the replayed replies expect."""
-
-    has_revised = False
-
-    def review(self, proposal):
-        decision = Approve(proposal.plan) if self.has_revised else Revise(proposal.plan, FEEDBACK)
-        self.has_revised = True
-        return decision
-
-
 def make_run(language: str, out: Path) -> nbagents.Run:
     """The NBAGENTS_* variables are left out, since they describe the Auditor under test."""
     study = STUDIES.get(language)
@@ -312,4 +301,4 @@ def make_run(language: str, out: Path) -> nbagents.Run:
         options = {"api_base": server.api_base, "out": out, "language": language}
         if study:
             return nbagents.analyze(study.request, {study.table: study.frame()}, **options)
-        return nbagents.analyze(REQUEST, EXAMPLE_DATA, ui=AsInTheTrial(), **options)
+        return nbagents.analyze(REQUEST, EXAMPLE_DATA, ui=RevisesOnce(), **options)

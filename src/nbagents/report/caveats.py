@@ -9,6 +9,9 @@ from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.report.document import Block, Document, Paragraph, PrintedTable, Span
 from nbagents.semantics.readings import about_columns, trap_in_words
 
+DEFINITION_BREAK = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)(?=.)")
+"""Between the sentences of a definition."""
+
 MOST_GAPS = 5
 
 
@@ -84,4 +87,4 @@ def opening_sentence(entry: LedgerEntry) -> str:
 
 def sentences_of(entry: LedgerEntry) -> list[str]:
     """Of a definition."""
-    return re.split(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)(?=.)", definition_of(entry))
+    return DEFINITION_BREAK.split(definition_of(entry))

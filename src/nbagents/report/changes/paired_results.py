@@ -16,6 +16,7 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.records.results import Calculation, Verdict
 from nbagents.records.run_state import RunState
+from nbagents.report.caveats import DEFINITION_BREAK
 from nbagents.report.printing import print_value
 from nbagents.verification.compare import has_same_values
 
@@ -24,7 +25,6 @@ LATE_ROWS = 0.01
 YARDSTICKS = {"rest", "earlier", "previous", "year_ago"}
 """The keys of the rows that recipes set a figure against."""
 _SIDES = {"inside", "recent", "this", *YARDSTICKS}
-_SENTENCE_END = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)")
 
 
 class PairedResults:
@@ -143,7 +143,7 @@ class PairedResults:
 
         definition = PERIOD_REFERENCE.sub(period, calculation.definition)
         definition = re.sub(r"\{(\w+)\}|[a-z0-9]+(?:_[a-z0-9]+)+", spoken, definition)
-        opening = _SENTENCE_END.split(printable(definition).strip())[0].rstrip(".。")
+        opening = DEFINITION_BREAK.split(printable(definition).strip())[0].rstrip(".。")
         # A definition that opens with formulas says less to a reader than the result's name.
         if len(opening) > LONGEST_NAME or re.search(r"[=*]", opening):
             return calculation.name.replace("_", " ").capitalize()
