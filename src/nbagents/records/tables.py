@@ -5,6 +5,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Discriminator, JsonValue
 
 ColumnType = Literal["integer", "number", "text", "boolean", "date", "datetime", "other"]
+PersonalKind = Literal[
+    "person", "address", "birth_date", "contact", "account", "national_id", "secret", "free_text"
+]
 
 
 class Column(BaseModel):
@@ -23,6 +26,8 @@ class Column(BaseModel):
     """Every value of a small column; otherwise a few examples. Most frequent first."""
     private: bool = False
     """Looks like e-mail addresses, phone numbers, card numbers or secrets. It has no labels or range."""
+    personal: PersonalKind | None = None
+    """What it holds about people, as code found it or the user corrected it. A model gets only tokens."""
     mean_length: float = 0
     """Of a text column's values, in bytes."""
 

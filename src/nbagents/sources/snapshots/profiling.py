@@ -101,6 +101,7 @@ def fill_profile(column: Column, values: list[str], lowest: Any, highest: Any, m
     if column.type == "text":
         column.mean_length, mean = round(mean or 0, 1), None
     column.private = looks_private(column.name, column.type, labels)
+    column.personal = "contact" if column.private else None
     if column.private or not values:
         return
     is_whole = column.distinct <= SMALL and labels == values
