@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.sources.privacy import SHORTEST, STEM, Masker, looks_private, secrets_in_code
+from nbagents.sources.personal.value_patterns import looks_private
+from nbagents.sources.privacy import SHORTEST, STEM, Masker, secrets_in_code
 
 _ROWS_JUDGED = 1000
 _VALUES_JUDGED = 20

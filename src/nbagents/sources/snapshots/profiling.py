@@ -16,7 +16,7 @@ from duckdb import DuckDBPyConnection
 from nbagents.records.tables import Column, ColumnType, DatabaseOrigin, Decision, ForeignKey, Join, Table
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.names import loose
-from nbagents.sources.privacy import looks_private
+from nbagents.sources.personal.value_patterns import looks_private
 from nbagents.sources.reading_notes import Phrase, excerpt, listed, note, phrase
 from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
 

@@ -15,7 +15,7 @@ from nbagents.sources.files.column_types.stated_units import dimension_of, unit_
 from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
 from nbagents.sources.files.read_options import MARKS
 from nbagents.sources.names import words_of
-from nbagents.sources.privacy import has_private_name
+from nbagents.sources.personal.value_patterns import has_private_name
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 EXACT_DIGITS = 15

@@ -1,0 +1,1 @@
+"""Which columns hold personal data, judged by their names and values."""

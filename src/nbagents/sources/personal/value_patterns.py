@@ -1,0 +1,68 @@
+"""The forms by which a private value is known wherever it stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from nbagents.records.tables import ColumnType
+from nbagents.sources.names import words_of
+
+# Only forms that a figure, a date or code never takes. Other spellings are caught by their column.
+_PATTERNS = r"""
+    (?P<SECRET>(?<![A-Za-z0-9_-])(?:
+        (?:sk|pk|rk)[-_](?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}
+        | gh[pousr]_\w{30,} | github_pat_\w{30,}
+        | xox[abprs]-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
+        | \d{3}-\d\d-\d{4}(?![\d-]) | \d{6}-[1-4]\d{6}(?![\d-])))
+    | (?P<EMAIL>(?<![\w.%+-])[\w.%+-]{1,64}@(?:[^\W_][\w-]{0,62}\.){1,8}
+        (?:(?!(?:values|params|coef|weights|loc|iloc)\b)[A-Za-z]{2,24}(?![A-Za-z_(])|\.\.))
+    | (?P<CARD>(?<![0-9A-Za-z_.,-])(?:
+        (?:[3-6]\d{3}|2[2-7]\d\d)(?P<gap>[ -]?)\d{4}(?P=gap)\d{4}(?P=gap)\d{4} | 3[47]\d\d[ -]?\d{6}[ -]?\d{5}
+        )(?![0-9A-Za-z_]|[.-]\d))
+    | (?P<PHONE>(?<![0-9A-Za-z_.+)\]-])(?:
+        \+\d{1,3}[ -](?:\(\d{1,4}\)[ -]?)?\d{1,10}(?:[ -]\d{2,8}){0,4} | \+[1-9]\d{10,13}
+        | (?:1[ -])?\(\d{2,4}\)[ ]?\d{3,4}[ -]\d{4} | (?:1-)?\d{3}-\d{3}-\d{4} | \d{3}\.\d{3}\.\d{4}
+        | 0\d{1,3}-\d{3,4}-\d{4} | 0\d{1,3}[ ]\d{3,4}[ ]\d{4} | 0\d(?:[ .]\d\d){4}
+        )(?![0-9A-Za-z_]|[.-]\d))
+"""
+_PRIVATE_NAME = (
+    r"(?:\b(?:pass ?words?|passwd|pwd|pass ?phrase|passcode|secrets?|token|credentials?|ssn|iban|cvv|cvc|pin"
+    r"|(?:api|access|private|secret|licen[cs]e) ?key|e ?mail|(?:tele|cell|mobile )?phone|mobile|tel|fax"
+    r"|(?:credit |debit )card|(?:card|cc|passport|social security) ?(?:number|no|num|nr)"
+    r"|passwort|kennwort|telefon(?:nummer)?|t[eé]l[eé]phone|tel[eé]fono|contraseña|mot de passe)"
+    r"|비밀번호|전화|휴대폰|연락처|이메일|카드|주민등록|パスワード|電話|メール(?:アドレス)?|密码|电话|手机|邮箱)"
+    r"(?: ?(?:number|no|num|nr|address|hash|value|\d|번호|番号|号码?))?$"
+)
+_PASSWORD_NAME = r"passw|pass word|pwd|secret|kennwort|contraseña|\b(?:pin|cvv|cvc)\b|비밀|パス|密码"
+_TELLING = r"(?:\D*\d){7}|.*@|(?=.*\d)\S{8}|\S{16}"
+_RANDOM = r"(?=(?:.*?[a-z][A-Z]){3})(?=(?:.*?[A-Za-z]\d){2})[\w+/=$.-]{24,}"
+
+
+def has_private_name(name: str) -> bool:
+    return bool(re.search(_PRIVATE_NAME, words_of(name)))
+
+
+def looks_private(name: str, kind: ColumnType, examples: Sequence[str]) -> bool:
+    """Whether a column holds private values. A name alone isn't enough: `Mobile` may count visits."""
+    if kind not in ("text", "integer") or not examples:
+        return False
+    named = has_private_name(name)
+    if named and re.search(_PASSWORD_NAME, words_of(name)):
+        return any(len(example) > 2 and example.lower() not in ("yes", "no") for example in examples)
+
+    def is_private(value: str) -> bool:
+        if named and re.match(r"\d{7}" if kind == "integer" else _TELLING, value):
+            return True
+        caught = any(2 * len(match[0]) > len(value) for match in private_matches(value))
+        return caught or bool(re.fullmatch(_RANDOM, value))
+
+    return 2 * sum(map(is_private, examples)) >= len(examples)
+
+
+def private_matches(text: str) -> Iterator[re.Match[str]]:
+    for match in re.finditer(_PATTERNS, text, re.VERBOSE):
+        digits = [int(char) for char in match[0] if char.isdecimal()]
+        if match["CARD"] and sum(digits[::-2] + [sum(divmod(2 * d, 10)) for d in digits[-2::-2]]) % 10:
+            continue
+        if match["PHONE"] and not 9 <= len(digits) <= 15:
+            continue
+        yield match
