@@ -49,8 +49,12 @@ def submit_claims(request, texts, conditions=None):
 
 
 def texts_in(reply, earlier):
-    """The text that a Reporter's reply submits, if it is one. `earlier` texts come latest first."""
-    if not isinstance(reply, Call) or reply.name not in ("submit_report", "edit_report"):
+    """The text that a reply submits, if it is one. `earlier` texts come latest first."""
+    if not isinstance(reply, Call):
+        return []
+    if reply.name in ("route", "write_and_execute") and '"answer":' in reply.arguments:
+        return [json.loads(reply.arguments)["answer"]]
+    if reply.name not in ("submit_report", "edit_report"):
         return []
     arguments = json.loads(reply.arguments)
     text = arguments.get("markdown") or next(iter(earlier), "")

@@ -9,7 +9,7 @@ from scripted_server import call
 from scripted_team import role_of, sales_frame
 
 
-def test_a_question_gets_a_verified_answer_in_five_calls(stage):
+def test_a_model_that_only_routes_has_the_coder_and_the_reporter_asked(stage):
     run = stage.analyze("Which region sold most units?", yes=False)
     summary = run.summary()
     assert (summary["audit"], summary["verified"], summary["model_calls"], summary["report"]) == (

@@ -124,7 +124,7 @@ def fitted(sales):
 
 def test_a_library_that_is_not_installed_is_not_offered(monkeypatch):
     monkeypatch.setattr(prompting, "LIBRARIES", ("numpy", "not-installed"))
-    text = prompting.prompt("coder", pandas="3")
+    text = prompting.prompt("scripts", pandas="3")
     assert "numpy" in text and "not-installed" not in text and "$" not in text
 
 

@@ -93,11 +93,14 @@ class HelpDesk:
     def _may_be_about_code(self) -> bool:
         """What code can rule out costs no call. That includes a request that a run has answered before."""
         from nbagents import api
+        from nbagents.team.request_hints import asks_only_for_a_figure
 
         arguments, settings = self._arguments, self._settings
         if arguments[DATA] or not arguments.text or "mode" in arguments.given or not settings.has_model:
             return False
         if not (self._around.above or self._around.others(None)):
+            return False
+        if not self._around.failed and asks_only_for_a_figure(arguments.text):
             return False
         return bool(arguments[NEW]) or all(
             run.state.request != arguments.text for run in api.list_runs(settings.out)

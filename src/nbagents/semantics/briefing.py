@@ -58,9 +58,9 @@ def period_in_brief(period: ReportingPeriod, *, loads: bool) -> str:
     return (
         f"{told} Take it, “this {period.grain}” and “the latest” from `p = kit.period()`, never typed: "
         "`p.contains(dates)`, `p.year_to_date(dates)` and `p.up_to_end(dates)` pick rows; `p.label` and "
-        "`p.labels(dates)` are keys; `p.previous` and `p.year_ago` are periods too. In definitions and "
-        "titles write {period}, {period.previous}, {period.year_ago}, {period.end}. End histories with it. "
-        "Give a category that one of two periods lacks a zero."
+        "`p.labels(dates)` are keys (a month's is a Period); `p.previous` and `p.year_ago` are periods too. "
+        "In definitions and titles write {period}, {period.previous}, {period.year_ago}, {period.end}. "
+        "End histories with it."
     )
 
 

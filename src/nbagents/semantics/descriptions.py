@@ -34,8 +34,22 @@ def describe(tables: Sequence[Table], *, focus: str = "", limit: int = 1500) -> 
 
 
 def describe_for_checks(tables: Sequence[Table], *, focus: str = "", limit: int = 1200) -> BlindSchema:
-    """The profile with no count or statistic, from which a check could copy its answer."""
-    return BlindSchema(_fitted(tables, focus, limit, _blind_heading, _blind_line))
+    """The profile with no count or statistic, from which a check could copy its answer.
+
+    Where `focus` names some columns or their labels, the others get only their types.
+    """
+    focus = focus.casefold()
+    columns = [column for table in tables for column in table.columns]
+    needed = {c.name for c in columns if any(_named(word, focus) for word in (c.name, *_all_labels(c)))}
+
+    def line(column: Column, detail: int) -> str:
+        return _blind_line(column, _BARE if needed and column.name not in needed else detail)
+
+    return BlindSchema(_fitted(tables, focus, limit, _blind_heading, line))
+
+
+def _all_labels(column: Column) -> list[str]:
+    return column.labels if column.type == "text" and column.is_small else []
 
 
 def describe_columns(tables: Sequence[Table], pattern: str) -> str:

@@ -59,6 +59,20 @@ month: >-
   abr, ago, dic, enero, febrero, marzo, abril, mayo, junio, julio, agosto, septiembre, octubre, noviembre, diciembre, fev,
   set, out, janeiro, fevereiro, março, maio, junho, julho, setembro, outubro, novembro, dezembro
 # Words by which a request says that it means a column as it stands.
+a_report: >-
+  a report, the report, management report, monthly report, monthly review, a deck, bericht, monatsbericht,
+  un informe, el informe, relatório, rapport mensuel, rédige un rapport, 보고서, 리포트, レポート, 報告書, 报告
+asking_for_a_figure: >-
+  which, who, how many, how much, what is the, what was the, what are the, what were the, what share,
+  average, total, welche, welcher, welches, wie viel, wie viele, quel, quelle, quels, quelles, combien,
+  cuál, cuáles, cuánto, cuántos, cuántas, qual, quais, quanto, quantos, quantas, 얼마, 몇, 어느, いくら, いくつ, どの,
+  多少, 哪
+about_code: >-
+  cell, cells, code, line, lines, script, snippet, function, method, loop, variable, argument, syntax,
+  library, python, pandas, sql, query, regex, error, bug, warning, traceback, exception, above, this, here,
+  way, write, fix, zelle, zeile, fehler, funktion, oben, cellule, ligne, erreur, fonction, ci-dessus, celda,
+  célula, código, línea, linha, erro, función, função, arriba, acima, 셀, 코드, 오류, 에러, 함수, 줄, セル, コード, エラー,
+  関数, 单元格, 代码, 错误, 函数
 column: >-
   column, columns, field, spalte, colonne, columna, coluna, colonna, kolom, 컬럼, 칼럼, 열의, カラム, 列
 operation: >-

@@ -15,6 +15,7 @@ from nbagents.semantics.descriptions import describe_for_checks
 from nbagents.semantics.label_roles import speaks_of
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.clues import clues_for
+from nbagents.team.early_answer import EarlyAnswer
 from nbagents.team.prompting import prompt
 from nbagents.team.recipe_steps import write_from_recipe
 from nbagents.team.redoing import starting_point
@@ -61,7 +62,13 @@ class ModelAuthor(Author):
 
     def write(self) -> None:
         self._is_writing = True
-        self._coder.write()
+        early = self.context.early if self._answers else EarlyAnswer()
+        script, early.script = early.script, ""
+        if script:
+            self._coder.take_over(script, early.text)
+        else:
+            self._coder.write()
+        early.text = self._coder.answer
 
     def check(self) -> dict[str, Verdict]:
         context, step = self.context, self.step
@@ -95,6 +102,10 @@ class ModelAuthor(Author):
         context.tracker.set_step_state(step, "checking")
         return mended
 
+    @property
+    def _answers(self) -> bool:
+        return self.context.state.mode == "question" and self.step is self.context.state.plan.steps[-1]
+
     @cached_property
     def _coder(self) -> Coder:
         context, step, skills = self.context, self.step, self.context.skills
@@ -103,16 +114,17 @@ class ModelAuthor(Author):
         earlier_script = (
             f"\n\n{starting_point(context, step, step.redo)}" if step.redo and self._is_writing else ""
         )
+        focus = f"{step.title} {step.task} {context.state.request}"
         brief = CoderBrief(
             request=f"{context.request()}The report's language: {context.state.language}",
             standing_notes_from_the_user=context.memory.text(),
-            tables=context.profile("coder", f"{step.title} {step.task}", is_as_asked=step.as_asked),
+            tables=context.profile("coder", focus, is_as_asked=step.as_asked),
             earlier_steps=clues_for(context, step),
             a_skill_for_this_step=skill if count_tokens(skill) <= context.room("coder", 4000, 0.25) else "",
             your_step=f"{step.title}\n{step.task}{earlier_script}",
             guidance_after_a_failed_attempt=self.guidance,
         )
-        return Coder(context.models, brief, ScriptBench(context, step), skills)
+        return Coder(context.models, brief, ScriptBench(context, step), skills, answers=self._answers)
 
 
 class PlainAuthor(Author):

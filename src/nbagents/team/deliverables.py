@@ -1,22 +1,19 @@
-"""What a run hands over, by its mode: a report, an answer, or the standard report."""
+"""What a run hands over, and its usual kind: a model's report."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar
 
 from nbagents.errors import GaveUp
 from nbagents.events import Notice
-from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, Finding
+from nbagents.records.results import Verdict
 from nbagents.records.run_state import Delivery, HandOff, TextFile
 from nbagents.report.composing import compose
 from nbagents.report.exporting import export_after_delivery
-from nbagents.report.markdown import literal
 from nbagents.report.publishing import publish
 from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import keep_edition
@@ -51,6 +48,10 @@ class Deliverable(ABC):
     @abstractmethod
     def write(self, ledger: Ledger) -> None:
         """Writes the text for the first time, and delivers it."""
+
+    def beside_checks(self, step: Step, check: Callable[[], dict[str, Verdict]]) -> dict[str, Verdict]:
+        """Has a step checked, and meanwhile does what need not wait for that."""
+        return check()
 
     def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:
         """Delivers again on new evidence. The text stays, unless a model may `rewrite` it."""
@@ -205,56 +206,3 @@ class Report(Deliverable):
         objections, read = both(self.context, partial(auditor.read, text), partial(reader.read, draft))
         self._keep(read)
         state.auditor_findings = [*objections, *read.findings]
-
-
-class Answer(Deliverable):
-    """A few sentences on the last step. If the model can't word them soundly, code lists the results."""
-
-    text_file = "answer.md"
-    formats = ()
-
-    def write(self, ledger: Ledger) -> None:
-        step = self.context.state.plan.steps[-1]
-        self._keep(ClaimsRead({}, []))
-        draft = "" if step.author == "plain" else self._worded(ledger, step)
-        self._save(draft or _listed_results(ledger, step, self.context.state.language))
-        self._deliver(ledger)
-
-    def _worded(self, ledger: Ledger, step: Step) -> str:
-        """Empty unless code and the Auditor find it sound."""
-        folder, state = self.context.folder, self.context.state
-        steps = [step, *state.plan.ancestors(step)]
-        drawn = {chart.path for each in steps for chart in folder.output(each.number).charts}
-        relevant = replace(
-            ledger,
-            entries={name: entry for name, entry in ledger.entries.items() if entry.step in steps},
-            charts={name: chart for name, chart in ledger.charts.items() if chart.path in drawn},
-        )
-        reporter = self._reporter(relevant, "answer", "", 300)
-        reader, mendable = ClaimReader(self.context, ledger, relevant), list[Finding]()
-        with suppress(GaveUp):
-            for is_last_try in (False, True):
-                draft = reporter.mend(mendable) if is_last_try else reporter.write()
-                document = compose(draft, ledger, state, will_be_read=True)
-                mendable = [*document.findings, *([] if is_last_try else slips(document.withheld, ledger))]
-                if mendable:
-                    continue
-                if not document.cited or (read := reader.read(draft)).findings:
-                    break
-                self._keep(read)
-                if not (mendable := compose(draft, ledger, state).findings):
-                    return draft
-        return ""
-
-
-def _listed_results(ledger: Ledger, step: Step, language: str) -> str:
-    def listed(name: str, calculation: Calculation) -> str:
-        if calculation.kind == "derived":
-            rows = phrases_for(language)["rows"].format(count=f"{{{{count({name})}}}}")
-            return f"{literal(name)} ({rows})"
-        if calculation.is_frame:
-            return f"{{{{table({name})}}}} {literal(name)}"
-        return f"{literal(name)}: {{{{{name}}}}}"
-
-    own = [entry for entry in ledger.entries.values() if entry.step.number == step.number]
-    return "\n\n".join(listed(entry.name, entry.calculation) for entry in own)

@@ -10,10 +10,16 @@ from nbagents.records.revisions import Revision
 from nbagents.records.run_state import HandOff, Mode, SharedState
 from nbagents.semantics.briefing import spells_out_calculation
 from nbagents.team.asked_files import note_files
-from nbagents.team.roles.coordinator import CoordinatorBrief, Route, choose_route
+from nbagents.team.clues import clues_for
+from nbagents.team.early_answer import EarlyAnswer
+from nbagents.team.prompting import column_tools, skill_tool
+from nbagents.team.request_hints import asks_for_a_report
+from nbagents.team.roles.coder import on_scripts
+from nbagents.team.roles.coordinator import CoordinatorBrief, Route, RouteWithScript, choose_route
 from nbagents.team.run_context import RunContext
 from nbagents.team.standard_report import plan_standard
 
+WINDOW_FOR_BOTH_JOBS = 12_000
 _ANSWER_TASK = (
     "Answer the request. Record the answer and the few figures behind it. Chart it only if that helps."
 )
@@ -46,6 +52,8 @@ def route(context: RunContext) -> None:
         state.mode = "question"
         step = _answering_step(state.plan, state.request, chosen)
         step.as_asked = spells_out_calculation(state.request, state.tables)
+        if isinstance(chosen, RouteWithScript) and chosen.script.strip():
+            context.early = EarlyAnswer(chosen.script, chosen.answer)
         steps = [*state.plan.steps, step]
         tracker.set_plan(state.plan.model_copy(update={"steps": steps}), "analysis")
     else:
@@ -77,16 +85,53 @@ def _choose(context: RunContext) -> Route:
         )
     if settings.tool_calls == "plain" and context.backend.gives_pandas:
         return Route(kind="question")
-    tables = "\n".join(f"{t.name}: {', '.join(column.name for column in t.columns)}" for t in state.tables)
-    earlier = "\n".join(f"{step.number}. {step.title}" for step in state.plan.done)
-    brief = CoordinatorBrief(shorten(tables, 300), earlier, context.request())
     try:
-        chosen = choose_route(context.models, brief, may_clarify=not state.clarification)
+        chosen = _route_with_script(context) if _may_start_on_it(context) else _route_alone(context)
     except GaveUp:
         # A model that can't route can't plan either. One script is its best chance.
         chosen = Route(kind="question")
     context.tracker.hand_off(HandOff(role="coordinator", completed_tasks=[f"Routed as {chosen.kind}"]))
     return chosen
+
+
+def _may_start_on_it(context: RunContext) -> bool:
+    """The routing call can write a question's script only if it goes to the Coder's model."""
+    models = context.models
+    return (
+        models.endpoint("coordinator") is models.endpoint("coder")
+        and models.window("coder") >= WINDOW_FOR_BOTH_JOBS
+        and not asks_for_a_report(context.state.request)
+    )
+
+
+def _route_alone(context: RunContext) -> Route:
+    state = context.state
+    tables = "\n".join(f"{t.name}: {', '.join(column.name for column in t.columns)}" for t in state.tables)
+    brief = CoordinatorBrief(shorten(tables, 300), _steps_done(state.plan), request=context.request())
+    return choose_route(context.models, brief, may_clarify=not state.clarification)
+
+
+def _route_with_script(context: RunContext) -> Route:
+    state, is_as_asked = context.state, spells_out_calculation(context.state.request, context.state.tables)
+    clues = clues_for(context, _answering_step(state.plan, state.request, Route(kind="question")))
+    brief = CoordinatorBrief(
+        tables=context.profile("coder", state.request, is_as_asked=is_as_asked),
+        earlier_steps=f"{_steps_done(state.plan)}\n{clues}".strip(),
+        standing_notes_from_the_user=context.memory.text(),
+        request=context.request(),
+        language=context.settings.language or "",
+    )
+    return choose_route(
+        context.models,
+        brief,
+        may_clarify=not state.clarification,
+        on_scripts=on_scripts(context.backend.guidance("coder"), context.skills, answers=True),
+        aids=[skill_tool(context.skills), *column_tools(state.tables)],
+    )
+
+
+def _steps_done(plan: Plan) -> str:
+    return "\n".join(f"{step.number}. {step.title}" for step in plan.done)
 
 
 def _clarify(context: RunContext, question: str) -> None:
@@ -101,12 +146,15 @@ def _clarify(context: RunContext, question: str) -> None:
 
 def _answering_step(plan: Plan, request: str, chosen: Route) -> Step:
     done, (first, *rest) = [step.number for step in plan.done], textwrap.wrap(request, 80)
+    named = [number for number in chosen.builds_on if number in done]
+    # A script that came with the routing was written with the last step's results in view.
+    has_script = isinstance(chosen, RouteWithScript) and chosen.script
     return Step(
         number=plan.next_number,
         name="answer",
         title=chosen.text or (f"{first}…" if rest else first),
         task=_ANSWER_TASK,
-        depends_on=[number for number in chosen.builds_on if number in done] or done[-1:],
+        depends_on=sorted({*named, *done[-1:]}) if has_script else named or done[-1:],
     )
 
 

@@ -1,7 +1,7 @@
 """One run's parts, wired together, for the code that directs the roles."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from nbagents.semantics.event_dates import partial_periods
 from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
+from nbagents.team.early_answer import EarlyAnswer
 from nbagents.team.period_choice import find_period, set_period
 from nbagents.team.tracker import Tracker
 from nbagents.verification.checker import Checker
@@ -44,7 +45,8 @@ FEEDBACK_TOLD = 12
 _LATER_WINS = "What a later request changes or drops of an earlier one needs no answer.\n"
 _ALL_ELSE = (
     "Code tested averages and rates against chance, across groups, periods and words. A peak, leader or gap "
-    "that is not listed here is within the usual variation, unless a result tests it, and makes no headline."
+    "that is not listed here is within the usual variation, unless a result tests it. "
+    "It may be stated, but not as something unusual."
 )
 
 
@@ -65,6 +67,7 @@ class RunContext:
     skills: Skills
     memory: Memory
     backend: Backend
+    early: EarlyAnswer = field(default_factory=EarlyAnswer)
 
     @cached_property
     def checker(self) -> Checker:

@@ -28,7 +28,7 @@ _Names = dict[tuple[str, int, str], str]
 
 def load_ledger(folder: RunFolder, state: RunState) -> Ledger:
     """Built in plan order, so the order in which steps finished leaves no trace."""
-    ledger, names = Ledger(period=state.period), _run_wide_names(folder, state)
+    ledger, names = Ledger(period=state.period), run_wide_names(folder, state)
     for step in state.plan.done:
         _add_step(ledger, Scope(folder, state, step), names)
     ledger.lost = {name for (_, number, _), name in names.items() if state.plan.step(number).state != "done"}
@@ -171,7 +171,7 @@ def _present_verdicts(scope: Scope, earlier: dict[str, Verdict]) -> dict[str, Ve
     return verdicts
 
 
-def _run_wide_names(folder: RunFolder, state: RunState) -> _Names:
+def run_wide_names(folder: RunFolder, state: RunState) -> _Names:
     """Where two steps use one name, the later gets its step's number added.
 
     A report must never come to mean another value by a name. So what was once checked keeps its

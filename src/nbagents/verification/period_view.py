@@ -43,8 +43,8 @@ def view_in_brief(period: ReportingPeriod) -> str:
     example = ReportingPeriod.holding(date(2001, 2, 3), period.grain, period.year_starts).label
     return (
         f"{{period}} is the {period.grain} in the one-row view {VIEW}: label (text such as '{example}'), "
-        "first_day, last_day; the same three with previous_ and year_ago_ before them; year_start. "
-        "Compare CAST(time AS DATE) with them, and type no date."
+        "first_day, last_day ({period.end}); the same three with previous_ and year_ago_ before them; "
+        "year_start. Compare CAST(time AS DATE) with them, and type no date."
     )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
 
-from nbagents.agent import Conversation, Done, Models, Tool, ToolError
+from nbagents.agent import Conversation, Done, Models, Tool, ToolError, shorten
 from nbagents.errors import Declined, GaveUp
 from nbagents.knowledge.skills import Skills
 from nbagents.records.results import Verdict
@@ -46,15 +46,35 @@ class Script(Exploration):
     )
 
 
+class AnsweringScript(Script):
+    answer: str = ""
+
+
 class Remark(BaseModel):
     text: str
 
 
+def on_scripts(about_the_backend: str, skills: Skills, *, answers: bool) -> str:
+    """How to write a script, and if it `answers` a question, the sentence that goes with it."""
+    return prompt(
+        "scripts",
+        about_the_backend,
+        prompt("early_answer") if answers else "",
+        sections(skills=skills.catalogue()),
+        pandas=version("pandas"),
+    )
+
+
 class Coder:
-    def __init__(self, models: Models, brief: CoderBrief, bench: "ScriptBench", skills: Skills) -> None:
+    def __init__(
+        self, models: Models, brief: CoderBrief, bench: "ScriptBench", skills: Skills, *, answers: bool
+    ) -> None:
         self._models, self._bench, self._unsent = models, bench, str(brief)
+        self.answer = ""
+        """The latest sentence that came with a script."""
+        form = AnsweringScript if answers else Script
         tools = [
-            Tool("write_and_execute", "Save this step's script and run it.", Script, self._submit, "code"),
+            Tool("write_and_execute", "Save this step's script and run it.", form, self._submit, "code"),
             Tool(
                 "edit_and_execute", "Replace passages of the script, and run it as final.", Edits, self._edit
             ),
@@ -63,9 +83,7 @@ class Coder:
             skill_tool(skills),
             *bench.column_tools,
         ]
-        system = prompt(
-            "coder", bench.guidance, sections(skills=skills.catalogue()), pandas=version("pandas")
-        )
+        system = prompt("coder", on_scripts(bench.guidance, skills, answers=answers))
         self._conversation = Conversation[None](
             models,
             "coder",
@@ -78,6 +96,13 @@ class Coder:
 
     def write(self) -> None:
         self._ask()
+
+    def take_over(self, code: str, answer: str) -> None:
+        """Runs a script that came with the routing. The model is asked only if that won't do."""
+        try:
+            self._submit(AnsweringScript(code=code, answer=answer))
+        except ToolError as error:
+            self._ask(sections(your_script=code, your_answer=answer, to_mend=shorten(str(error), 1000)))
 
     def mend(self, disputed: dict[str, Verdict]) -> None:
         """Says where the checks differ, and never what they gave."""
@@ -100,6 +125,8 @@ class Coder:
         return self._submit(Script(code=changes.applied_to(self._bench.script())))
 
     def _submit(self, script: Script) -> str | Done[None]:
+        if isinstance(script, AnsweringScript):
+            self.answer = script.answer.strip() or self.answer
         printed = self._bench.run(script.code, script.helpers)
         if not script.final:
             return printed

@@ -1,5 +1,6 @@
-"""The Coordinator: says whether a request is a question or a report, and in which language."""
+"""The Coordinator: says whether a request is a question or a report, and may start on a question."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -16,6 +17,7 @@ from nbagents.team.roles.wanted_files import AsksForFiles
 class CoordinatorBrief(Brief):
     tables: str
     earlier_steps: str = ""
+    standing_notes_from_the_user: str = ""
     request: str = ""
     language: str = ""
 
@@ -38,11 +40,25 @@ class Route(AsksForFiles):
         return self.kind in ("export", "export_report")
 
 
+class RouteWithScript(Route):
+    script: str = ""
+    answer: str = ""
+
+
 class Suggestions(BaseModel):
     questions: list[str] = Field(min_length=3, max_length=3)
 
 
-def choose_route(models: Models, brief: CoordinatorBrief, *, may_clarify: bool) -> Route:
+def choose_route(
+    models: Models,
+    brief: CoordinatorBrief,
+    *,
+    may_clarify: bool,
+    on_scripts: str = "",
+    aids: Sequence[Tool] = (),
+) -> Route:
+    """Given the Coder's instructions `on_scripts` and its `aids`, a question may come with its script."""
+
     def accept(route: Route) -> Done[Route]:
         if route.kind == "clarify" and not (may_clarify and route.text):
             raise ToolError("Choose question or report.")
@@ -50,10 +66,13 @@ def choose_route(models: Models, brief: CoordinatorBrief, *, may_clarify: bool) 
             raise ToolError("Name the `files`, or choose another kind.")
         return Done(route)
 
-    tool = Tool("route", "Route the request.", Route, accept)
-    return Conversation[Route](models, "coordinator", prompt("coordinator"), [tool], max_turns=3).ask(
-        str(brief)
-    )
+    if on_scripts:
+        tool = Tool("route", "Route the request.", RouteWithScript, accept, "script")
+        system = prompt("coordinator", prompt("first_script"), on_scripts)
+    else:
+        tool, system = Tool("route", "Route the request.", Route, accept), prompt("coordinator")
+    conversation = Conversation[Route](models, "coordinator", system, [tool, *aids], max_turns=3 + len(aids))
+    return conversation.ask(str(brief))
 
 
 def choose_help(models: Models, brief: TriageBrief) -> HelpKind | None:

@@ -71,7 +71,14 @@ class Reporter:
                 lambda n: open_results(n.names),
             ),
             *(
-                [Tool("ask_for", "Once: have a missing figure or chart made.", NewStep, self._ask_once)]
+                [
+                    Tool(
+                        "ask_for",
+                        "Have a missing figure or chart made. You may ask once.",
+                        NewStep,
+                        self._ask_once,
+                    )
+                ]
                 if ask_for
                 else []
             ),
