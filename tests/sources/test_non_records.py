@@ -161,3 +161,10 @@ def test_random_records_are_never_set_aside(read):
         top, rows = chance.choice([3, 10, 100, 5000]), chance.randint(4, 25)
         lines = [f"n{chance.random()},{chance.choice('ab')},{chance.randint(0, top)}" for _ in range(rows)]
         assert read("\n".join(["Name,Kind,Count", *lines])).table.rows == rows, lines
+
+
+def test_a_total_in_a_dated_file_of_several_pieces(read, monkeypatch):
+    monkeypatch.setattr("nbagents.sources.files.formats.delimited.PIECE_ROWS", 10)
+    monkeypatch.setattr("nbagents.sources.files.size_limits.MAX_ROW_BYTES", 300)
+    rows = "".join(f"2025-03-{day:02},Kiel,{day * 7}\n" for day in range(1, 31))
+    assert read(f"Day,Shop,Sales\n{rows},Total,3255\n").table.rows == 30

@@ -102,7 +102,7 @@ def _measure(
                 wordless[here] &= nulls[within]
             if column in kinds and column not in numbers:
                 texts = cells.take(within).cast(pa.string()).to_pylist()
-                empty[here] |= [is_total_label(text or "") for text in texts]
+                empty[here] |= np.array([is_total_label(text or "") for text in texts], bool)
         own = sum(empty[index] for index, label in enumerate(labels.values()) if not label)
         # A record that happens to be called Total Fitness may well lack a figure.
         gaps |= empty & (plainly | (column not in numbers)) & (lacking - own <= 0.02 * ordinary.sum())
