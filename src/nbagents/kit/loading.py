@@ -64,7 +64,9 @@ def parameter(name: str) -> Any:
     parameters, read = running.state.parameters, running.output.reads.parameters
     if name not in parameters:
         raise KeyError(f"No parameter is named {name!r}. Parameters: {', '.join(parameters) or 'none'}.")
-    read += [] if name in read else [name]
+    if name not in read:
+        read.append(name)
+        running.save()
     return parameters[name]
 
 
@@ -78,6 +80,9 @@ def _cleaning(name: str, keep: str | Sequence[str]) -> Cleaning:
         raise ValueError(
             f"Load {name} with the same `keep` throughout a script, and filter its rows from there."
         )
+    if name not in running.output.reads.tables:
+        running.columns.expect(name)
+        running.save()
     return Cleaning.of(table, running.state.semantics, running.scope.kept(name))
 
 

@@ -37,17 +37,20 @@ class RunningStep:
         owner, item = self.scope.find(name)
         if owner.number != self.number and name not in self.output.reads.results:
             self.output.reads.results.append(name)
+            self.save()
         return item
 
     def period(self) -> ReportingPeriod:
         """The run's period, which is noted as read."""
         if self.state.period is None:
             raise ValueError("This run has no reporting period, since no table has a column of dates.")
-        self.output.reads.period = True
+        if not self.output.reads.period:
+            self.output.reads.period = True
+            self.save()
         return self.state.period
 
     def save(self) -> None:
-        """Writes what has been recorded, with all that was read before it."""
+        """Writes what has been recorded and read. A read counts though no record follows, as in an assert."""
         self.output.reads.tables = self.columns.columns_used()
         self.output.reads.files = self._own_files_read()
         write_atomically(self.folder.records(self.number), self.output.model_dump_json())

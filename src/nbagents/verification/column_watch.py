@@ -28,6 +28,10 @@ class ColumnWatch:
         self._loaded: dict[str, dict[str, bool]] = {}
         """Each table's columns, and whether they were asked for by name."""
 
+    def expect(self, name: str) -> None:
+        """Notes that a table was asked for, even if loading it then fails."""
+        self._loaded.setdefault(name, {})
+
     def watch(self, name: str, frame: Any, asked: Sequence[str] | None) -> Any:
         """Notes that a table was loaded, and gives the frame to hand on."""
         loaded = self._loaded.setdefault(name, {})
