@@ -70,7 +70,7 @@ class Binding:
         self._scope = scope
         self._version = cache(backend_for(scope.state.tables, scope.folder.data).version)
         self._cutoff, reads = cutoff_in(scope), scope.own.reads
-        self._script = digest(
+        self.script = digest(
             code_digest(scope.folder, scope.step),
             json.dumps({name: scope.state.parameters.get(name) for name in reads.parameters}),
             *map(self._input, [*reads.tables, *reads.results]),
@@ -88,7 +88,7 @@ class Binding:
         own = {item.name for item in self._scope.own.calculations}
         used = [self._input(name) for name in verdict.uses if name not in own]
         digests = [folder.absent.get(path) or file_digest(path) for path in files if path]
-        return digest(self._script, as_stored(calculation), *used, *digests)
+        return digest(self.script, as_stored(calculation), *used, *digests)
 
     @property
     def _period(self) -> str:

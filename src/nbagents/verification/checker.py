@@ -3,7 +3,7 @@
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import zip_longest
 from pathlib import Path
 
@@ -37,6 +37,7 @@ from nbagents.verification.meaning_guard import objections, unfair_comparisons
 from nbagents.verification.metric_rules import require_metrics
 from nbagents.verification.period_view import USE_THE_VIEW, names_period
 from nbagents.verification.query_rules import joins_tables
+from nbagents.verification.seals import Seals
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
 from nbagents.workspace.scope import Scope
@@ -56,6 +57,10 @@ class Checker:
     runner: ScriptRunner
     stop: threading.Event
     backend: Backend
+
+    @cached_property
+    def seals(self) -> Seals:
+        return Seals(self.folder, self.state, self.settings, self.backend)
 
     @property
     def _defined_metrics(self) -> dict[str, Metric]:
@@ -95,7 +100,7 @@ class Checker:
     def verify(self, step: Step) -> dict[str, Verdict]:
         """Runs all of a step's checks. One that can't run leaves its calculation stale."""
         stored, scope = load_verdicts(self.folder, step), Scope(self.folder, self.state, step)
-        binding, verdicts = Binding(scope), {}
+        binding, verdicts, seal = Binding(scope), {}, self.seals.begin(step, "checks")
         with open_engine(self.backend.files(), self.settings, self.stop) as engine:
             views = CheckViews(scope, self.backend, engine, self.runner)
             for calculation in scope.own.calculations:
@@ -114,6 +119,7 @@ class Checker:
         # A calculation that has gone keeps its check, in case it comes back.
         gone = {name: old.model_copy(update={"digest": ""}) for name, old in stored.items()}
         save_verdicts(self.folder, step, gone | verdicts)
+        seal()
         return verdicts
 
     def both_sides(self, step: Step) -> dict[str, list[Difference]]:

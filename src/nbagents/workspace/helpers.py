@@ -94,6 +94,18 @@ def helpers_used(folder: RunFolder, script: str) -> list[str]:
     return sorted({ast.unparse(statement) for statement in used if not isinstance(statement, _IMPORTS)})
 
 
+def imports_behind(folder: RunFolder, script: str, helpers: list[str]) -> list[str]:
+    """The imports in the helpers' file that a script, or what `helpers_used` gave for it, may rely on."""
+    if folder.helpers.stem not in script or not folder.helpers.is_file():
+        return []
+    try:
+        statements = ast.parse(folder.helpers.read_text(encoding="utf-8-sig")).body
+    except SyntaxError:
+        return []
+    words = {"*", *re.findall(r"\w+", " ".join([script, *helpers]))}
+    return sorted({ast.unparse(s) for s in statements if isinstance(s, _IMPORTS) and _bound(s) & words})
+
+
 def _sections(folder: RunFolder) -> tuple[str, dict[int, str]]:
     text = folder.helpers.read_text(encoding="utf-8-sig") if folder.helpers.is_file() else _PREAMBLE
     preamble, *rest = _MARK.split(text)
