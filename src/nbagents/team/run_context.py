@@ -106,7 +106,11 @@ class RunContext:
 
     def run(self, step: Step, path: Path | None = None) -> ScriptOutcome:
         """Runs a step's script, or the one at `path` in its place."""
-        return run_script(self.runner, self.folder, step, self.skills.folders, path)
+        seal = self.checker.seals.begin(step, "script")
+        outcome = run_script(self.runner, self.folder, step, self.skills.folders, path)
+        if outcome.ok and path in (None, self.folder.script(step)):
+            seal()
+        return outcome
 
     def run_or_give_up(self, step: Step) -> None:
         if not (outcome := self.run(step)).ok:
