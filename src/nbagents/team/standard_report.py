@@ -1,5 +1,7 @@
 """The standard analysis: planned and written by code."""
 
+from typing import Any
+
 from nbagents.discovery import recipes
 from nbagents.events import Notice
 from nbagents.records.evidence import Ledger
@@ -8,6 +10,8 @@ from nbagents.team.deliverables import Report
 from nbagents.team.recipe_steps import is_as_written, write_from_recipe
 from nbagents.team.run_context import RunContext
 from nbagents.workspace.storage import digest
+
+_PROGRESS: dict[str, Any] = {"state": True, "recipe": {"written"}}
 
 
 def plan_standard(context: RunContext) -> Plan:
@@ -76,7 +80,10 @@ class StandardReport(Report):
         if not steps:
             return None
         for step in old.steps:
-            context.folder.discard(step)
+            if step.number <= len(steps) and _is_planned_again(step, steps[step.number - 1]):
+                steps[step.number - 1] = step  # With its results, which may still hold.
+            else:
+                context.folder.discard(step)
         context.state.shared_state.clues = []
         context.tracker.set_plan(old.model_copy(update={"steps": steps}), context.state.stage)
         return steps
@@ -90,6 +97,10 @@ class StandardReport(Report):
         return bool(stored) and (
             stored != self.context.state.standard_text_digest or not self._has_decisions()
         )
+
+
+def _is_planned_again(old: Step, new: Step) -> bool:
+    return new.model_dump(exclude=_PROGRESS) == old.model_dump(exclude=_PROGRESS)
 
 
 def _title(step: Step, language: str) -> str:
