@@ -58,7 +58,6 @@ def refresh_folder(
     if rewrite:
         require_model(settings)
     templates, edition = read_templates(settings), take_edition(earlier)
-    tied = wordings_tied_to_the_data(earlier)
     with all_or_nothing(), ExitStack() as stack:
         if is_in_place:
             draft = stack.enter_context(revising(earlier))
@@ -98,7 +97,7 @@ def refresh_folder(
                 "The data has changed since the report was built. Refresh it, and read it first."
             )
         if accept_wording or is_on_new_data:
-            context.state.carried_over = tied if is_on_new_data else []
+            context.state.carried_over = wordings_tied_to_the_data(earlier) if is_on_new_data else []
         store_templates(draft, templates)
         rerun_all(context, rewrite=rewrite)
         require_new_units(draft, earlier, units)

@@ -9,6 +9,7 @@ from nbagents.errors import GaveUp, NbagentsError
 from nbagents.events import Notice
 from nbagents.language.phrases import locale_of
 from nbagents.records.plan import Step
+from nbagents.records.results import Verdict
 from nbagents.team.authors import RecipeAuthor
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.deliverables import Deliverable
@@ -26,9 +27,7 @@ def rerun_step(context: RunContext, step: Step, *, new_checks: bool = False) -> 
     before = context.folder.output(step.number)
     context.tracker.set_step_state(step, "checking")
     if (outcome := context.run(step)).ok:
-        finish_step(
-            context, step, check_blindly(context, step, {}) if new_checks else context.checker.verify(step)
-        )
+        finish_step(context, step, _check(context, step, new_checks=new_checks))
     else:
         # The records keep their names from passing to another step's results.
         write_atomically(context.folder.records(step.number), before.model_dump_json())
@@ -37,14 +36,31 @@ def rerun_step(context: RunContext, step: Step, *, new_checks: bool = False) -> 
 
 
 def rerun_all(context: RunContext, *, rewrite: bool) -> None:
-    """Reruns each step that was once done, and delivers again. A failure costs only what read from it."""
+    """Brings up to date each step that was once done, and delivers again.
+
+    A script or its checks run only if their seal no longer holds. A failure costs only what read from it.
+    """
     folder, deliverable = context.folder, deliverable_of(context.state)(context)
     steps = [step for step in context.state.plan.steps if step.state == "done" or load_verdicts(folder, step)]
     to_write = _change_language(context, deliverable)
     if isinstance(deliverable, StandardReport) and (planned := deliverable.plan_again()):
         steps = to_write = planned
 
+    seals, kept, checked = context.checker.seals, list[Step](), list[Step]()
+
     def rerun(step: Step) -> None:
+        if step.state == "done" and seals.holds(step, "script"):
+            # A calculation that has gone leaves a verdict without a digest.
+            verdicts = {name: v for name, v in load_verdicts(folder, step).items() if v.digest}
+            if seals.holds(step, "checks") and not (
+                rewrite and any(v.lacks_check for v in verdicts.values())
+            ):
+                kept.append(step)
+            else:
+                checked.append(step)
+                verdicts = _check(context, step, new_checks=rewrite)
+            finish_step(context, step, verdicts)
+            return
         if step in to_write:
             with suppress(GaveUp):  # It fails again below, and is then dealt with.
                 RecipeAuthor(context, step).write()
@@ -57,9 +73,21 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
         raise NbagentsError(
             f"No script ran, so nothing was changed. Step {steps[0].number}: {steps[0].problem}"
         )
+    _tell_what_was_kept(context, kept, checked)
     _keep_the_document(context)
     deliverable.refresh(context.gather(), rewrite=rewrite)
     deliverable.export()
+
+
+def _check(context: RunContext, step: Step, *, new_checks: bool) -> dict[str, Verdict]:
+    return check_blindly(context, step, {}) if new_checks else context.checker.verify(step)
+
+
+def _tell_what_was_kept(context: RunContext, kept: list[Step], checked: list[Step]) -> None:
+    for steps, what in ((kept, "results and verdicts"), (checked, "results, and checked them again")):
+        if numbers := sorted(step.number for step in steps):
+            listed = f"step{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+            context.ui.notify(Notice(f"Unchanged: {listed}. Kept the {what}."))
 
 
 def _keep_the_document(context: RunContext) -> None:
