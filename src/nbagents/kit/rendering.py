@@ -5,6 +5,7 @@ import warnings
 from pathlib import Path
 
 import matplotlib
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -45,9 +46,11 @@ def save(figure: Figure, path: Path, language: str) -> str:
     for text in texts:
         text.set_fontfamily(families)
         text.set_parse_math(False)
-    with matplotlib.rc_context({"font.family": families}), warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # one for each missing glyph
-        figure.savefig(path, format="png", dpi=PIXELS_ACROSS / max(figure.get_figwidth(), WIDTH))
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close(figure)
+    with matplotlib.rc_context({"font.family": families}), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # one for each missing glyph
+        # savefig would draw it twice, once only to lay it out.
+        figure.set_dpi(PIXELS_ACROSS / max(figure.get_figwidth(), WIDTH))
+        FigureCanvasAgg(figure).print_png(path)  # type: ignore[no-untyped-call]
     return fonts.install_advice(missing) if missing else ""

@@ -7,7 +7,6 @@ import sys
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from nbagents.errors import InputError
@@ -58,16 +57,15 @@ class RunningStep:
     def _own_files_read(self) -> list[str]:
         """The step's script and the helpers are left out, since they are bound more finely."""
         code = f"{self.folder.code}{os.sep}"
-        modules = (
-            vars(module).get("__file__")
-            for module in list(sys.modules.values())
-            if isinstance(module, ModuleType)
-        )
-        paths = {
-            Path(name) for name in (*modules, *self.opened) if isinstance(name, str) and name.startswith(code)
-        }
+        paths = {Path(name) for name in self.opened if name.startswith(code)}
+        paths |= {path for path in self.folder.code.rglob("*") if _is_imported(path, self.folder.code)}
         paths -= {self.folder.helpers, self.folder.script(self.scope.step)}
         return sorted(p.relative_to(code).as_posix() for p in paths if p.is_file() and p.suffix != ".pyc")
+
+
+def _is_imported(file: Path, top: Path) -> bool:
+    name = ".".join([*file.parent.relative_to(top).parts, file.name.partition(".")[0]])
+    return getattr(sys.modules.get(name.removesuffix(".__init__")), "__file__", None) == str(file)
 
 
 _running: ContextVar[RunningStep] = ContextVar("running_step")
