@@ -7,8 +7,7 @@ from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
 from nbagents.settings import Settings
-from nbagents.workspace.launching import WarmHelper
-from nbagents.workspace.runner import ScriptRunner
+from nbagents.workspace.runner import KIT, ScriptRunner
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -16,8 +15,6 @@ settings.load_profile("seeded")
 providers._get_local_constants = lambda: providers._local_constants
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-WARM_UP = "nbagents.kit.warm_up"
-RUN_MANY_SCRIPTS = ("team", "recipes", "campaigns", "replay", "docs", "spark", "kit", "verification")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -32,32 +29,9 @@ def isolated_user(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="module", autouse=True)
-def one_warm_helper(request):
-    """Starting the helper is most of a small run's time, so a module of whole runs shares one."""
-    if request.path.parent.name not in RUN_MANY_SCRIPTS:
-        yield
-        return
-    helpers = {}
-
-    class Shared(WarmHelper):
-        def close(self):
-            pass
-
-    def helper_for(environment, warm_up):
-        key = repr((environment, warm_up))
-        return helpers.get(key) or helpers.setdefault(key, Shared(environment, warm_up))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("nbagents.workspace.runner.WarmHelper", helper_for)
-        yield
-    for helper in helpers.values():
-        WarmHelper.close(helper)
-
-
 @pytest.fixture(scope="module")
 def runner():
-    with ScriptRunner(Settings(), threading.Event(), warm_up=WARM_UP) as opened:
+    with ScriptRunner(Settings(), threading.Event(), warm_up=KIT) as opened:
         yield opened
 
 

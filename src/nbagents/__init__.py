@@ -20,6 +20,9 @@ __all__ = [
     "scan",
 ]
 
+QUIET_BLAS = {"OPENBLAS_THREAD_TIMEOUT": "20"}
+"""For our own processes. Without it, each of OpenBLAS's threads spins for a while whenever it is idle."""
+
 _HOMES = {"read_table": "sources.inputs", "InputError": "errors", "NbagentsError": "errors"}
 
 

@@ -103,17 +103,19 @@ with ScriptRunner(Settings(warm={is_warm}), threading.Event()) as runner:
 
 
 @pytest.mark.parametrize("is_warm", [True, False])
-def test_a_closed_runner_leaves_no_process_thread_or_file(desk, is_warm):
-    def held():
-        host = psutil.Process()
-        return set(host.children(recursive=True)), set(threading.enumerate()), host.num_fds()
+def test_closed_runners_leave_no_thread_or_file_and_no_process_but_one_helper(desk, is_warm):
+    def held_after_running():
+        with ScriptRunner(Settings(warm=is_warm), threading.Event()) as runner:
+            assert [desk.run(runner, code).ok for code in ("pass", "1 / 0")] == [True, False]
+        wait_for(lambda: host.children(recursive=True) == host.children())
+        return set(host.children()), set(threading.enumerate()), host.num_fds()
 
-    before = held()
-    with ScriptRunner(Settings(warm=is_warm), threading.Event()) as runner:
-        assert [desk.run(runner, code).ok for code in ("pass", "1 / 0")] == [True, False]
-    with ScriptRunner(Settings(warm=is_warm), threading.Event(), warm_up="nbagents.kit.warm_up"):
-        pass
-    assert held() == before
+    host = psutil.Process()
+    before = set(host.children()), set(threading.enumerate())
+    first = held_after_running()
+    assert len(first[0] - before[0]) <= is_warm
+    assert first[1] == before[1]
+    assert held_after_running() == first
 
 
 def test_the_memory_limit(open_runner, desk):

@@ -1,6 +1,7 @@
 import json
 import pkgutil
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,8 +9,10 @@ import matplotlib
 import psutil
 import pytest
 
+from agent_rig import eventually
 from nbagents import kit
-from nbagents.workspace.runner import ScriptJob
+from nbagents.settings import Settings
+from nbagents.workspace.runner import ScriptJob, ScriptRunner
 
 
 def test_a_script_runs_as_python_would_run_it(runner, desk):
@@ -91,13 +94,44 @@ def test_a_helper_with_nothing_to_warm_up_leaves_kit_alone(open_runner, desk, wa
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="the warm helper is for Linux")
-def test_scripts_still_run_after_the_helper_has_died(open_runner, desk):
-    before = set(psutil.Process().children())
+def test_scripts_still_run_after_the_helper_has_died_and_the_next_runner_has_a_new_one(open_runner, desk):
     runner = open_runner(warm=True)
-    [helper] = set(psutil.Process().children()) - before
+    helper = helper_of(runner, desk)
     helper.kill()
+    assert eventually(lambda: helper.status() == psutil.STATUS_ZOMBIE, 90)
     assert desk.run(runner, "print('still here')").ok
     assert desk.printed == "still here\n"
+    assert helper_of(open_runner(warm=True), desk) not in (helper, psutil.Process())
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="the warm helper is for Linux")
+def test_runs_share_a_helper_until_the_environment_or_the_installation_changes(desk, monkeypatch, tmp_path):
+    def next_helper():
+        with ScriptRunner(Settings(), threading.Event()) as runner:
+            return helper_of(runner, desk)
+
+    (libraries := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(libraries)
+    first = next_helper()
+    assert next_helper() == first
+    monkeypatch.setenv("TZ", "Asia/Seoul")
+    second = next_helper()
+    (libraries / "installed.py").touch()
+    assert [helper.is_running() for helper in (first, second, next_helper())] == [False, False, True]
+
+
+def helper_of(runner, desk):
+    """The parent of a script's keeper."""
+    job = desk.job("import os, time\nprint(os.getppid())\nwhile not os.path.exists('seen'): time.sleep(0.01)")
+    job.output.unlink(missing_ok=True)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(runner.run, job)
+        assert eventually(lambda: job.output.is_file() and job.output.read_text(), 90)
+        helper = psutil.Process(int(job.output.read_text())).parent()
+        (desk.out / "seen").touch()
+        assert running.result().ok
+    (desk.out / "seen").unlink()
+    return helper
 
 
 def test_scripts_run_side_by_side(warm, desk):

@@ -20,6 +20,7 @@ from nbagents.settings import Settings
 from nbagents.sources.databases.database_address import refuse_password_in_request
 from nbagents.team.roles import coordinator
 from nbagents.verification.stored_runs import upgraded_on_disk
+from nbagents.workspace.runner import start_warming
 
 
 def analyze(
@@ -104,6 +105,7 @@ def open_run(
     The first of the `reusable` runs from which nothing that matters differs is reopened instead.
     """
     refuse_password_in_request(request)
+    start_warming(settings)
     folders = [run.files for run in reusable]
     return Run(find_or_create(request.strip(), data, settings, previous.files if previous else None, folders))
 

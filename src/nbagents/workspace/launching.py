@@ -5,11 +5,16 @@ import select
 import signal
 import socket
 import sys
-from contextlib import suppress
+import threading
+import weakref
+from pathlib import Path
 from subprocess import DEVNULL, Popen
 
 from nbagents.workspace.control_folder import ControlFolder
 from nbagents.workspace.script_environment import PACKAGE
+
+_kept: dict[str, tuple[object, "WarmHelper"]] = {}
+_lock = threading.Lock()
 
 
 def start_worker(
@@ -27,12 +32,20 @@ def start_worker(
 
 
 class WarmHelper:
-    """A process that imports `warm_up` and is forked for each script. It sees neither data nor keys."""
+    """A process that imports `warm_up` and is forked for each script. It sees neither data nor keys.
+
+    It ends when nothing refers to it any more, or with the host.
+    """
 
     def __init__(self, variables: dict[str, str], warm_up: str) -> None:
         self._channel, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with far_end:
             self._process = start_worker(variables, "serve", warm_up, stdin=far_end.fileno())
+        weakref.finalize(self, _end_helper, self._channel, self._process)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
 
     def is_ready(self, seconds: float) -> bool:
         """Waits until it has warmed up or died. Its one message is left unread, so this stays true."""
@@ -48,8 +61,28 @@ class WarmHelper:
             return False
         return True
 
-    def close(self) -> None:
-        self._channel.close()
-        with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+
+def shared_helper(variables: dict[str, str], warm_up: str) -> WarmHelper:
+    """The helper that this process keeps for all of its runs.
+
+    It is replaced once it has died, the scripts' environment has changed, or a package has been installed.
+    """
+    libraries = [Path(folder) for folder in variables["PYTHONPATH"].split(os.pathsep)]
+    occasion = (
+        os.getpid(),
+        variables,
+        [folder.stat().st_mtime_ns for folder in libraries if folder.exists()],
+    )
+    with _lock:
+        started_on, helper = _kept.get(warm_up, (None, None))
+        if not (helper and helper.is_alive and started_on == occasion):
+            helper = WarmHelper(variables, warm_up)
+            _kept[warm_up] = occasion, helper
+        return helper
+
+
+def _end_helper(channel: socket.socket, process: Popen[bytes]) -> None:
+    channel.close()
+    if process.poll() is None:  # In a fork of the host, it counts as ended and is left alone.
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()

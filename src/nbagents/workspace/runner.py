@@ -19,11 +19,13 @@ from nbagents.errors import InputError, Stopped
 from nbagents.settings import Settings
 from nbagents.workspace import linux
 from nbagents.workspace.control_folder import ControlFolder, SandboxSpec
-from nbagents.workspace.launching import WarmHelper, start_worker
+from nbagents.workspace.launching import WarmHelper, shared_helper, start_worker
 from nbagents.workspace.limit_watch import STARTUP_SECONDS, LimitWatch, OutputCopier
 from nbagents.workspace.script_environment import ScriptEnvironment
 from nbagents.workspace.script_errors import MEGABYTE, explain_status
 
+KIT = "nbagents.kit.warm_up"
+"""What to warm up for a run's scripts."""
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
 _MAX_ERROR = 4000
@@ -76,19 +78,14 @@ class ScriptRunner:
         self._closed = False
 
     def __enter__(self) -> Self:
-        # macOS has fork, but its system libraries don't survive one.
-        if self._settings.warm and sys.platform == "linux":
-            self._helper = WarmHelper(self._environment.variables, self._warm_up)
+        self._helper = start_warming(self._settings, self._warm_up)
         return self
 
     def __exit__(self, *exception: object) -> None:
-        try:
-            with self._changed:
-                self._closed = True
-                self._changed.wait_for(lambda: not self._running)
-        finally:
-            if self._helper:
-                self._helper.close()
+        with self._changed:
+            self._closed = True
+            self._changed.wait_for(lambda: not self._running)
+        self._helper = None
 
     def run(self, job: ScriptJob) -> ScriptOutcome:
         """Runs a script to its end or to a limit. Raises `Stopped` if the run is stopped or closed."""
@@ -165,6 +162,14 @@ class ScriptRunner:
             watch.free_disk()
             return limit
         return _error(control, fresh)
+
+
+def start_warming(settings: Settings, warm_up: str = KIT) -> WarmHelper | None:
+    """Starts the helper, unless it is running. Called early, it warms up while the tables are read."""
+    # macOS has fork, but its system libraries don't survive one.
+    if settings.warm and sys.platform == "linux":
+        return shared_helper(ScriptEnvironment(settings).variables, warm_up)
+    return None
 
 
 def describe_confinement(settings: Settings) -> str:

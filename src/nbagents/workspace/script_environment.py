@@ -11,6 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from nbagents import QUIET_BLAS
 from nbagents.settings import Settings
 from nbagents.workspace.font_cache import CACHE_VARIABLE, font_cache_path, font_folders
 
@@ -51,6 +52,7 @@ class ScriptEnvironment:
             "PYTHONHASHSEED": "0",  # The order of a set is then the same at every refresh.
             # A pool of workers needs shared memory, which scripts are denied. So n_jobs runs in turn.
             "JOBLIB_MULTIPROCESSING": "0",
+            **QUIET_BLAS,
             "MPLBACKEND": "Agg",
             CACHE_VARIABLE: str(cache),
         }

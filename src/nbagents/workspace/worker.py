@@ -43,14 +43,16 @@ def _serve(host: psutil.Process, fonts: list[str], warm_up: str) -> None:
     """The warm helper. Each request is a script's folder, with the pipe for its output."""
     channel = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    gc.disable()  # Importing makes next to no garbage.
     if warm_up:
         with suppress(Exception):  # It fails again in the script that needs it, where it is reported.
             import_module(warm_up)
     gc.freeze()  # Or each fork's collector would copy every page.
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     channel.send(b"ready")
     while _is_alive(host):
-        if not select.select([channel], [], [], 0.2)[0]:
+        if not select.select([channel], [], [], 1)[0]:
             continue
         folder, pipes, _, _ = socket.recv_fds(channel, 8192, 1)
         if not folder:
