@@ -10,6 +10,7 @@ import click
 from nbagents.cli.terminal import Terminal, printable
 from nbagents.errors import DataInDoubt, NbagentsError
 from nbagents.settings import EXPORT_OPTIONS, OPTIONS, Option, Settings
+from nbagents.workspace.runner import start_warming
 
 if TYPE_CHECKING:
     from nbagents.api import Run
@@ -66,9 +67,9 @@ def run(
     """Answer REQUEST about some tables. Without one, make the standard analysis, with no model."""
 
     def work(terminal: Terminal) -> "Run":
+        start_warming(settings := Settings.load(**_given(options)))
         from nbagents import api
 
-        settings = Settings.load(**_given(options))
         opened = api.open_run(" ".join(request), data, settings, previous=api.Run(follow) if follow else None)
         if not request and settings.has_model and terminal.is_interactive and not settings.yes:
             terminal.offer(api.suggest_questions(opened, settings, terminal))
@@ -106,6 +107,7 @@ def refresh(
     import nbagents
 
     def work(terminal: Terminal) -> "Run":
+        start_warming(Settings.load(**_given(options)))
         return nbagents.refresh(
             folder,
             data or None,
