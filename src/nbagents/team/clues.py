@@ -4,7 +4,7 @@ from nbagents.records.plan import Step
 from nbagents.records.results import IMPORTANCES, Calculation, Verdict
 from nbagents.records.run_state import HandOff
 from nbagents.team.run_context import RunContext
-from nbagents.team.tracker import clue_text
+from nbagents.team.tracker import HAND_OFF_TOKENS, clue_text
 from nbagents.verification.shared_files import shown
 from nbagents.workspace.helpers import helper_signatures
 
@@ -55,7 +55,7 @@ def clues_for(context: RunContext, step: Step) -> str:
         parts.append("\n".join(["In coder_analysis_utils:", *signatures]))
     named = [earlier for earlier in ancestors if earlier.number in step.depends_on]
     clues = [clue for earlier in named if (clue := context.tracker.clue(earlier))]
-    share = context.room("coder", 4000, 0.2) // max(len(clues), 1)
+    share = min(context.room("coder", 4000, 0.2) // max(len(clues), 1), HAND_OFF_TOKENS["coder"])
     return "\n".join([*parts, *(clue_text(context.tracker.within_budget(clue, share)) for clue in clues)])
 
 

@@ -63,7 +63,10 @@ class Tracker:
 
     def hand_off(self, hand_off: HandOff) -> None:
         """Replaces the same role's earlier clue for the same step."""
-        hand_off = self.within_budget(hand_off, HAND_OFF_TOKENS.get(hand_off.role, SHORT_HAND_OFF_TOKENS))
+        # Counting loads a vocabulary, so a standard report's clues are shortened only if a Coder gets them.
+        if self._state.mode != "standard":
+            budget = HAND_OFF_TOKENS.get(hand_off.role, SHORT_HAND_OFF_TOKENS)
+            hand_off = self.within_budget(hand_off, budget)
         with self.changing() as state:
             shared = state.shared_state
             others = [
