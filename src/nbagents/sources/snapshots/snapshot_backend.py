@@ -1,9 +1,9 @@
 """Tables kept as Parquet files in the run folder: scripts get pandas, and checks run in DuckDB."""
 
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend, CheckQuery, Dialect, GivenSource, Hide, Loader, ReadAgain
-from nbagents.sources.snapshots.duckdb_sql import connect, literal, parquet, quoted
+from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
+from nbagents.sources.snapshots.engines import SMALL_CELLS, KeptEngine, passing_engine
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.workspace.storage import file_digest
 
@@ -66,8 +67,13 @@ class SnapshotBackend(Backend):
         return list(map(self._path, self.tables))
 
     def aggregate(self, sql: str) -> pa.Table:
-        with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
+        is_small = sum(table.rows * len(table.columns) for table in self.tables.values()) <= SMALL_CELLS
+        with self._kept_engine.borrowed() if is_small else passing_engine() as connection:
             return connection.sql(self._bound(sql, {})).to_arrow_table()
+
+    @cached_property
+    def _kept_engine(self) -> KeptEngine:
+        return KeptEngine()
 
     def run_check(self, check: CheckQuery) -> str:
         meanings = {name: f"SELECT {literal(v)}::DOUBLE AS value" for name, v in check.assumptions.items()}
