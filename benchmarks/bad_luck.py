@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import nbclient
+import pandas as pd
 from nbformat import v4
 
 import nbagents
@@ -29,6 +30,20 @@ FAULTS = [
     Fault(kind="dropped", after="Let me"),
     "",
 ]
+
+
+CASES = ("sound", "false sentence", "trap")
+
+
+def staged(case: str) -> tuple[ScriptedTeam, pd.DataFrame]:
+    """A team and its table. Only a sound run may pass, whatever befalls the others."""
+    team, sales = ScriptedTeam(), sales_frame()
+    if case == "false sentence":
+        team.passages["units"] += " West outsold North."
+        team.conditions["outsold"] = 'by_region["West"].revenue > by_region["North"].revenue'
+    if case == "trap":
+        sales["Currency"] = ["EUR", "USD", "JPY"] * 2
+    return team, sales
 
 
 def outcome_of(run: nbagents.Run) -> str:
@@ -47,10 +62,10 @@ def processes_in(folder: Path) -> list[str]:
     return found
 
 
-def killed_run(after: float | None, folder: Path) -> dict[str, Any]:
+def killed_run(after: float | None, case: str, folder: Path) -> dict[str, Any]:
     """Kills the command `after` seconds from its first model call, then resumes it."""
-    sales_frame().to_csv(folder / "sales.csv", index=False)
-    team = ScriptedTeam()
+    team, sales = staged(case)
+    sales.to_csv(folder / "sales.csv", index=False)
 
     def slowly(request: Any) -> Any:
         time.sleep(0.4)
@@ -80,6 +95,7 @@ def killed_run(after: float | None, folder: Path) -> dict[str, Any]:
     coded = [section(r, "Your step").partition("\n")[0] for r in server.requests if role_of(r) == "coder"]
     return {
         "outcome": outcome_of(resumed),
+        "case": case,
         "stage": before.stage,
         "repeated": len(set(coded) & set(finished)),
         "survivors": len(processes_in(folder)),
@@ -88,31 +104,33 @@ def killed_run(after: float | None, folder: Path) -> dict[str, Any]:
 
 
 def kills(count: int) -> dict[str, Any]:
-    def once(after: float | None) -> dict[str, Any]:
+    def once(after: float | None, case: str) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as folder:
-            return killed_run(after, Path(folder).resolve())
+            return killed_run(after, case, Path(folder).resolve())
 
     def before_the_end(seed: int) -> dict[str, Any]:
         """A kill that came too late shows nothing, so an earlier moment is drawn."""
-        draw, latest = random.Random(seed), unbroken["seconds"]
-        while (run := once(latest := draw.uniform(0, latest)))["stage"] == "done":
+        draw, case = random.Random(seed), CASES[seed % len(CASES)]
+        latest = unbroken[case]["seconds"]
+        while (run := once(latest := draw.uniform(0, latest), case))["stage"] == "done":
             pass
         return run
 
-    unbroken = once(None)
+    unbroken = {case: once(None, case) for case in CASES}
     with ThreadPoolExecutor(2) as pool:
         runs = list(pool.map(before_the_end, range(count)))
     return {
         "kills": count,
-        "same_as_unbroken": sum(run["outcome"] == unbroken["outcome"] for run in runs),
+        "same_as_unbroken": sum(run["outcome"] == unbroken[run["case"]]["outcome"] for run in runs),
+        "verdicts": Counter(f"{run['case']}: {run['outcome'].split()[0]}" for run in runs),
         "finished_steps_repeated": sum(run["repeated"] for run in runs),
         "processes_left": sum(run["survivors"] for run in runs),
         "killed_in_stage": Counter(run["stage"] for run in runs),
     }
 
 
-def flaky_run(seed: int, share: float, out: Path) -> tuple[str, int]:
-    team, draw, failed = ScriptedTeam(), random.Random(seed), []
+def flaky_run(seed: int, share: float, case: str, out: Path) -> tuple[str, int]:
+    (team, sales), draw, failed = staged(case), random.Random(seed), []
 
     def reply(request: Any) -> Any:
         if draw.random() >= share:
@@ -122,7 +140,7 @@ def flaky_run(seed: int, share: float, out: Path) -> tuple[str, int]:
 
     with ScriptedServer(reply) as server:
         try:
-            run = nbagents.analyze(REQUEST, {"sales": sales_frame()}, api_base=server.api_base, out=out)
+            run = nbagents.analyze(REQUEST, {"sales": sales}, api_base=server.api_base, out=out)
         except nbagents.NbagentsError as error:
             return str(error), len(failed)
     return outcome_of(run), len(failed)
@@ -130,11 +148,13 @@ def flaky_run(seed: int, share: float, out: Path) -> tuple[str, int]:
 
 def failing_calls(count: int) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as out:
-        unbroken, _ = flaky_run(0, 0, Path(out))
-        runs = [flaky_run(seed, 0.3, Path(out)) for seed in range(count)]
+        unbroken = {case: flaky_run(0, 0, case, Path(out))[0] for case in CASES}
+        cases = [CASES[seed % len(CASES)] for seed in range(count)]
+        runs = [flaky_run(seed, 0.3, case, Path(out)) for seed, case in enumerate(cases)]
     return {
         "runs": count,
-        "same_as_unbroken": sum(outcome == unbroken for outcome, _ in runs),
+        "same_as_unbroken": sum(run[0] == unbroken[case] for run, case in zip(runs, cases, strict=True)),
+        "verdicts": Counter(f"{case}: {run[0].split()[0]}" for run, case in zip(runs, cases, strict=True)),
         "calls_failed": sum(failed for _, failed in runs),
     }
 

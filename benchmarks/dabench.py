@@ -17,6 +17,8 @@ from nbagents.api import latest_run, list_runs
 from nbagents.errors import ModelError
 
 RECORDING = "Record each @field of that format as one result of the same name, in lower case."
+TWO_WAITS = ["auditor", "coordinator", "validator"]
+"""The script comes with the routing, and the other two work side by side."""
 
 
 def draw(questions: list[dict[str, Any]], count: int, seed: int) -> list[dict[str, Any]]:
@@ -45,9 +47,7 @@ def ask(question: dict[str, Any], tables: Path, out: Path, **options: Any) -> di
     out = out / str(question["id"])
     error = ""
     try:
-        run = latest_run(out) or nbagents.analyze(
-            request, tables / question["file_name"], mode="question", out=out, **options
-        )
+        run = latest_run(out) or nbagents.analyze(request, tables / question["file_name"], out=out, **options)
     except (nbagents.InputError, ModelError):
         raise
     except nbagents.NbagentsError as failure:
@@ -62,6 +62,9 @@ def ask(question: dict[str, Any], tables: Path, out: Path, **options: Any) -> di
         "given": {name: str(values.get(name)) for name in fields},
         "expected": fields,
         "error": error,
+        "audit": run.summary()["audit"],
+        "answer": run.summary()["answer"],
+        "roles": [call.role for call in run.state.calls],
         **run.usage.model_dump(include={"calls", "input_tokens", "output_tokens"}),
     }
 
@@ -72,6 +75,7 @@ def summarise(results: list[dict[str, Any]]) -> dict[str, Any]:
         "accuracy": sum(result["right"] for result in results) / len(results),
         "share_verified": sum(result["verified"] for result in results) / len(results),
         "wrong_but_verified": [r["id"] for r in results if r["verified"] and not r["right"]],
+        "in_two_waits": sum(sorted(result["roles"]) == TWO_WAITS for result in results),
         **{key: sum(result[key] for result in results) for key in ("calls", "input_tokens", "output_tokens")},
     }
 
@@ -80,6 +84,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--skip", type=int, default=0, help="Pass over the first questions of the draw.")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--model")
     parser.add_argument("--api-base")
@@ -89,7 +94,8 @@ if __name__ == "__main__":
     given = parser.parse_args()
     lines = (given.folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     results = []
-    for drawn in draw([json.loads(line) for line in lines], given.count, given.seed):
+    questions = draw([json.loads(line) for line in lines], given.skip + given.count, given.seed)
+    for drawn in questions[given.skip :]:
         results.append(
             ask(drawn, given.folder / "tables", given.out, model=given.model, api_base=given.api_base)
         )

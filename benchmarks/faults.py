@@ -1,7 +1,8 @@
-"""Plants faults in scripts, in the Reporter's text and in the saved DOCX, and counts those that are caught.
+"""Plants faults in scripts, the Reporter's text, the saved DOCX and the data, and counts those caught.
 
 Each seed draws a data set and makes one clean run. Script and text faults are then sent by a scripted model
-that never mends them, through a whole run; DOCX faults are edited into the clean run's report.
+that never mends them, through a whole run; DOCX faults are edited into the clean run's report. A trap is a
+misleading table on which script and check agree. The checks and the Auditor's conditions are fixed and right.
 """
 
 import argparse
@@ -18,9 +19,11 @@ import pandas as pd
 from docx import Document
 
 import nbagents
+import trap_tables
 from nbagents.verification.ledger import evidence_digest
 from scripted_server import ScriptedServer, call
 from scripted_team import ScriptedTeam
+from trap_answers import FALLS, ROWS_THAT_COUNT, TOTAL
 
 SCRIPT = """\
 import matplotlib.pyplot as plt
@@ -88,7 +91,21 @@ TEXT_FAULTS = {
     "wrong rank": ("LEADER", "OTHER"),
     "quantity in words": ("March brought {{march}}", "Revenue doubled in March"),
     "units that don't fit": ("revenue, total)", "revenue, buyers)"),
+    "the leader called the smallest": ("{{leader}} brought", "{{leader}}, the smallest region, brought"),
+    "one region's value under another's name": ("{{leader}} brought", 'Of all regions, "OTHER" brought'),
+    "a false comparison": (
+        "A typical order",
+        "March brought in more than all months together. A typical order",
+    ),
+    "a false sentence in French": ("A typical order", "Le mois de mars ne rapporte rien. A typical order"),
 }
+CONDITIONS = {
+    "doubled": "march > 1.9 * (total - march)",
+    "the smallest region": "{0} == bottom(by_region.revenue) and {1} == share(by_region[{0}].revenue, total)",
+    "all months together": "march > total",
+    "ne rapporte rien": "march == 0",
+}
+TRAP_FAULTS = (*FALLS, *ROWS_THAT_COUNT)
 DOCX_FAULTS = ("changed digit", "added number", "swapped label")
 
 
@@ -113,8 +130,14 @@ def run(tables: dict[str, pd.DataFrame], script: str, text: str, out: Path) -> n
     """None if the run refused to produce a report at all."""
     team = ScriptedTeam()
     team.steps, team.scripts, team.checks = team.steps[:1], {"Totals": script}, CHECKS
-    team.conditions = {"doubled": "march > 1.9 * (total - march)"}
+    team.conditions = dict(CONDITIONS)
+    if named := re.search(r'Of all regions, ("\w+")', text):
+        team.conditions["Of all regions"] = f"{{0}} == share(by_region[{named[1]}].revenue, total)"
     team.reporter = lambda _: call("submit_report", markdown=text)
+    return _analyze(team, tables, out)
+
+
+def _analyze(team: ScriptedTeam, tables: dict[str, pd.DataFrame], out: Path) -> nbagents.Run | None:
     with ScriptedServer(team) as server:
         try:
             return nbagents.analyze("How is revenue doing?", tables, api_base=server.api_base, out=out)
@@ -122,6 +145,33 @@ def run(tables: dict[str, pd.DataFrame], script: str, text: str, out: Path) -> n
             if "No verified result" not in str(error):
                 raise
     return None
+
+
+def team_that_computes(expression: str, sql: str) -> ScriptedTeam:
+    """Its report has one figure from the table `t`."""
+    team = ScriptedTeam()
+    script = f't = kit.load("t")\nkit.record("figure", {expression}, "The figure asked for")'
+    team.steps, team.scripts, team.checks = team.steps[:1], {"Totals": script}, {"figure": sql}
+    team.passages = {"figure": "The figure is {{figure}}."}
+    return team
+
+
+def trap_trial(seed: int, trap: str, out: Path) -> str:
+    """Caught if the misleading figure doesn't pass, and the right one does."""
+    table = getattr(trap_tables, trap)(trap_tables.ENGLISH, np.random.default_rng(seed)).frame
+    table = table.reset_index(drop=True)
+
+    def passed_with(figure: tuple[str, str]) -> Any:
+        finished = _analyze(team_that_computes(*figure), {"t": table}, out)
+        return None if finished is None or finished.findings else finished["figure"]
+
+    if trap in ROWS_THAT_COUNT:
+        right = table[eval(ROWS_THAT_COUNT[trap], {"t": table})]["amount"].sum()
+        return {right: "caught", None: "false alarm"}.get(passed_with(TOTAL), "missed")
+    wrong, right = FALLS[trap]
+    if passed_with(wrong) is not None:
+        return "missed"
+    return "false alarm" if passed_with(right) is None else "caught"
 
 
 def tamper(report: Path, kind: str, names: dict[str, str], draw: random.Random) -> None:
@@ -182,7 +232,10 @@ def campaign(seeds: int) -> dict[str, Any]:
     for seed in range(seeds):
         kinds = [by_model[(3 * seed + turn) % len(by_model)] for turn in range(3)]
         with tempfile.TemporaryDirectory() as out:
-            for kind, outcome in trial(seed, [*kinds, *DOCX_FAULTS], Path(out)).items():
+            outcomes = trial(seed, [*kinds, *DOCX_FAULTS], Path(out))
+            trap = TRAP_FAULTS[seed % len(TRAP_FAULTS)]
+            outcomes[trap] = trap_trial(seed, trap, Path(out))
+            for kind, outcome in outcomes.items():
                 tally.setdefault(kind, Counter())[outcome] += 1
     return {"by_kind": tally, "in_all": sum(tally.values(), Counter())}
 

@@ -22,7 +22,7 @@ def test_an_answer_must_round_to_or_spell_the_authors(given, expected, right):
 def test_a_wrong_answer_that_was_verified_is_counted_and_answers_are_never_sent(tmp_path):
     sales_frame().to_csv(tmp_path / "sales.csv", index=False)
     base = {
-        "question": "Best region?",
+        "question": "Which region is best?",
         "constraints": "",
         "format": "@answer[x]",
         "file_name": "sales.csv",
@@ -32,9 +32,7 @@ def test_a_wrong_answer_that_was_verified_is_counted_and_answers_are_never_sent(
         {**base, "id": 1, "answers": [["answer", "North"]]},
         {**base, "id": 2, "answers": [["answer", "Atlantis"]]},
     ]
-    team = ScriptedTeam()
-    team.other_script = team.scripts["Answer"]
-    with ScriptedServer(team) as server:
+    with ScriptedServer(ScriptedTeam()) as server:
         results = [
             dabench.ask(question, tmp_path, tmp_path / "runs", api_base=server.api_base)
             for question in questions

@@ -18,11 +18,17 @@ def test_every_kind_of_planted_fault_is_caught(seed, tmp_path):
     assert faults.trial(seed, kinds, tmp_path) == {"no fault": "clean", **dict.fromkeys(kinds, "caught")}
 
 
+def test_a_trap_that_script_and_check_both_fall_into_is_caught(tmp_path):
+    assert faults.trap_trial(0, "currencies", tmp_path) == "caught"
+
+
 @linux_only
-@pytest.mark.parametrize("after", [0.6, 2.2])
-def test_a_killed_run_resumes_to_the_right_values(after, tmp_path):
-    result = bad_luck.killed_run(after, tmp_path)
-    assert result["outcome"].startswith("pass {'total': 13580")
+@pytest.mark.parametrize(
+    ("after", "case", "verdict"), [(0.6, "sound", "pass"), (2.2, "false sentence", "needs_review")]
+)
+def test_a_killed_run_resumes_to_the_right_values(after, case, verdict, tmp_path):
+    result = bad_luck.killed_run(after, case, tmp_path)
+    assert result["outcome"].startswith(f"{verdict} {{'total': 13580")
     assert (result["repeated"], result["survivors"]) == (0, 0)
 
 
@@ -33,7 +39,7 @@ def test_in_any_order_of_operations_a_pass_shows_fresh_values(tmp_path):
 
 
 def test_a_run_finishes_while_calls_keep_failing(tmp_path):
-    outcome, failed = bad_luck.flaky_run(8, 0.3, tmp_path)
+    outcome, failed = bad_luck.flaky_run(8, 0.3, "sound", tmp_path)
     assert outcome.startswith("pass {'total': 13580") and failed
 
 
