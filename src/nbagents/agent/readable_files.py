@@ -54,6 +54,10 @@ class ReadableFiles:
             for path in (folder / path for path in readable)
         ]
 
+    @property
+    def has_any(self) -> bool:
+        return bool(self._roots)
+
     def allow_requests_in(self, message: str) -> None:
         """Opens the long requests that a message names: whoever is shown part may read the rest."""
         self._roots += [self._folder / name for name in re.findall(rf"{REQUESTS}\w+\.txt", message)]
