@@ -23,18 +23,17 @@ class AnthropicWire(_Wire):
         return {"type": "error", "error": {"type": fault.code or "api_error", "message": fault.message}}
 
     def stream(self, reply, tokens_in, tokens_out):
-        def named(kind, **data):
-            return f"event: {kind}\n".encode() + event({"type": kind, **data})
-
-        blocks = []
-        if reply.signature:
+        def thinking(signature):
             thought = {"type": "thinking_delta", "thinking": reply.thinking}
-            signed = {"type": "signature_delta", "signature": reply.signature}
-            blocks.append(({"type": "thinking", "thinking": ""}, [thought, signed]))
+            signed = {"type": "signature_delta", "signature": signature}
+            return [({"type": "thinking", "thinking": ""}, [thought, signed])] if signature else []
+
+        blocks = thinking(reply.signature)
         if reply.text:
             deltas = [{"type": "text_delta", "text": part} for part in halves(reply.text)]
             blocks.append(({"type": "text", "text": ""}, deltas))
         for made in reply.calls:
+            blocks += thinking(made.signature)
             deltas = [{"type": "input_json_delta", "partial_json": part} for part in halves(made.arguments)]
             blocks.append(({"type": "tool_use", "id": made.id, "name": made.name, "input": {}}, deltas))
         usage = {
@@ -44,14 +43,14 @@ class AnthropicWire(_Wire):
             "output_tokens": 1,
         }
         message = {"id": "m", "type": "message", "role": "assistant", "content": [], "usage": usage}
-        content = [named("message_start", message=message)]
+        content = [_named("message_start", message=message)]
         for index, (block, deltas) in enumerate(blocks):
-            content.append(named("content_block_start", index=index, content_block=block))
-            content += [named("content_block_delta", index=index, delta=delta) for delta in deltas]
-            content.append(named("content_block_stop", index=index))
+            content.append(_named("content_block_start", index=index, content_block=block))
+            content += [_named("content_block_delta", index=index, delta=delta) for delta in deltas]
+            content.append(_named("content_block_stop", index=index))
         reason = _reason(reply, "end_turn", "tool_use", "max_tokens", "refusal")
-        ending = named("message_delta", delta={"stop_reason": reason}, usage={"output_tokens": tokens_out})
-        return content, [ending, named("message_stop")]
+        ending = _named("message_delta", delta={"stop_reason": reason}, usage={"output_tokens": tokens_out})
+        return content, [ending, _named("message_stop")]
 
 
 class BedrockWire(_Wire):
@@ -62,13 +61,15 @@ class BedrockWire(_Wire):
         return {"message": fault.message}
 
     def stream(self, reply, tokens_in, tokens_out):
-        blocks = []
-        if reply.signature:
-            parts = [{"text": reply.thinking}, {"signature": reply.signature}]
-            blocks.append((None, [{"reasoningContent": part} for part in parts]))
+        def thinking(signature):
+            parts = [{"text": reply.thinking}, {"signature": signature}]
+            return [(None, [{"reasoningContent": part} for part in parts])] if signature else []
+
+        blocks = thinking(reply.signature)
         if reply.text:
             blocks.append((None, [{"text": part} for part in halves(reply.text)]))
         for made in reply.calls:
+            blocks += thinking(made.signature)
             start = {"toolUse": {"toolUseId": made.id, "name": made.name}}
             blocks.append((start, [{"toolUse": {"input": part}} for part in halves(made.arguments)]))
         content = [_frame("messageStart", role="assistant")]
@@ -140,13 +141,96 @@ class OllamaWire(_Wire):
         ]
 
 
+class ResponsesWire(_Wire):
+    """OpenAI's Responses API."""
+
+    model = "openai/responses/gpt-6.2-sol"
+    prefix = "/v1"
+    error = OpenAIWire.error
+
+    def stream(self, reply, tokens_in, tokens_out):
+        def reasoning(signature):
+            item = {"type": "reasoning", "id": f"rs_{signature}", "summary": []}
+            return [(item, [], {"encrypted_content": signature})] if signature else []
+
+        items = reasoning(reply.signature)  # Each as it opens, its deltas, and what it has when done.
+        if reply.text:
+            item = {"type": "message", "id": "msg_1", "role": "assistant", "content": []}
+            deltas = [("output_text", part) for part in halves(reply.text)]
+            text = {"type": "output_text", "text": reply.text, "annotations": []}
+            items.append((item, deltas, {"content": [text], "status": "completed"}))
+        for made in reply.calls:
+            items += reasoning(made.signature)
+            item = {
+                "type": "function_call",
+                "id": f"fc_{made.id}",
+                "call_id": f"{made.id}x",
+                "name": made.name,
+            }
+            deltas = [("function_call_arguments", part) for part in halves(made.arguments)]
+            items.append(({**item, "arguments": ""}, deltas, {"arguments": made.arguments}))
+        head = {"id": "resp_1", "object": "response", "created_at": 1, "model": "gpt-6.2-sol", "output": []}
+        content = [_named("response.created", response={**head, "status": "in_progress"})]
+        for index, (item, deltas, done) in enumerate(items):
+            place = {"output_index": index, "item_id": item["id"], "content_index": 0}
+            content.append(_named("response.output_item.added", output_index=index, item=item))
+            content += [_named(f"response.{kind}.delta", delta=part, **place) for kind, part in deltas]
+            content.append(_named("response.output_item.done", output_index=index, item=item | done))
+        usage = {
+            "input_tokens": tokens_in,
+            "input_tokens_details": {"cached_tokens": reply.cached},
+            "output_tokens": tokens_out,
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": tokens_in + tokens_out,
+        }
+        reason = _reason(reply, None, None, "max_output_tokens", "content_filter")
+        status = "incomplete" if reason else "completed"
+        whole = {**head, "status": status, "output": [item | done for item, _, done in items], "usage": usage}
+        whole["incomplete_details"] = reason and {"reason": reason}
+        return content, [_named(f"response.{status}", response=whole)]
+
+
+class AzureWire(ResponsesWire):
+    """litellm itself sends this model's tools to the Responses API."""
+
+    model = "azure/gpt-6.2-sol"
+    prefix = ""
+
+
+class OpenRouterWire(OpenAIWire):
+    """Chat, with thoughts in `reasoning_details`: text in pieces, and a signature for each call."""
+
+    model = "openrouter/google/gemini-3.8-flash"
+
+    def stream(self, reply, tokens_in, tokens_out):
+        content, closing = super().stream(reply, tokens_in, tokens_out)
+        head = {"id": "scripted", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+
+        def detail(**fields):
+            delta = {"role": "assistant", "content": "", "reasoning_details": [{"index": 0, **fields}]}
+            return event({**head, "choices": [{"index": 0, "delta": delta}]})
+
+        thoughts = [detail(type="reasoning.text", text=part) for part in halves(reply.thinking)]
+        if reply.signature:
+            thoughts.append(detail(type="reasoning.text", signature=reply.signature))
+        signed = [made for made in reply.calls if made.signature]
+        content += [detail(type="reasoning.encrypted", id=made.id, data=made.signature) for made in signed]
+        return [*thoughts, *content], closing
+
+
 WIRES = {
     "openai": OpenAIWire(),
+    "responses": ResponsesWire(),
+    "azure": AzureWire(),
     "anthropic": AnthropicWire(),
     "bedrock": BedrockWire(),
     "gemini": GeminiWire(),
     "ollama": OllamaWire(),
 }
+
+
+def _named(kind, **data):
+    return f"event: {kind}\n".encode() + event({"type": kind, **data})
 
 
 def _reason(reply, ended, called, cut_off, refused):

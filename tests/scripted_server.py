@@ -12,8 +12,9 @@ raised again when the `with` block ends.
 
 import json
 import select
+import ssl
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -27,6 +28,8 @@ class Call:
     arguments: str
     """JSON text, which a test may break."""
     id: str = ""
+    signature: str = ""
+    """Of a thought that comes just before this call."""
 
 
 def call(tool, /, **arguments):
@@ -151,7 +154,8 @@ class OpenAIWire:
 
 
 class ScriptedServer:
-    def __init__(self, reply, wire=None):
+    def __init__(self, reply, wire=None, tls=None):
+        self._tls = tls
         self.wire = wire or OpenAIWire()
         self.model = self.wire.model
         self.requests = []
@@ -168,7 +172,10 @@ class ScriptedServer:
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.daemon_threads = False
         self._server.script = self
-        self.api_base = f"http://127.0.0.1:{self._server.server_port}{self.wire.prefix}"
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
+        scheme = "https" if self._tls else "http"
+        self.api_base = f"{scheme}://127.0.0.1:{self._server.server_port}{self.wire.prefix}"
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
         self._thread.start()
         return self
@@ -196,8 +203,8 @@ class ScriptedServer:
             parts = answer if isinstance(answer, list | tuple) else [answer]
             text = "".join(part for part in parts if isinstance(part, str))
             answer = Reply(text, [part for part in parts if isinstance(part, Call)])
-        calls = [Call(c.name, c.arguments, c.id or f"call_{next(self._ids)}") for c in answer.calls]
-        return Reply(**{**vars(answer), "calls": calls})
+        calls = [replace(made, id=made.id or f"call_{next(self._ids)}") for made in answer.calls]
+        return replace(answer, calls=calls)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -213,7 +220,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self.handle_one_request()
                 if self.close_connection:
                     break
-        except ConnectionError:
+        except (ConnectionError, ssl.SSLError):
             pass
         finally:
             with script._lock:

@@ -19,8 +19,9 @@ def dummy_providers(monkeypatch, default_ollama):
     monkeypatch.setenv("OLLAMA_API_BASE", default_ollama.api_base)
     monkeypatch.setenv("AWS_REGION_NAME", "us-east-1")
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "AKIADUMMY0000000")
-    for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "AWS_SECRET_ACCESS_KEY"):
-        monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", KEY)
+    for name in ("OPENAI", "AZURE", "ANTHROPIC", "GEMINI", "GROQ", "OPENROUTER"):
+        monkeypatch.setenv(f"{name}_API_KEY", KEY)
     for name in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "ANTHROPIC_AUTH_TOKEN"):
         monkeypatch.delenv(name, raising=False)
     yield

@@ -104,7 +104,7 @@ def test_the_trace_survives_a_line_that_a_kill_cut_short(rig):
         (run.folder / "trace.jsonl").write_text('{"request": ')
         run.run(message="A broken name: \udcff")
     lines = (run.folder / "trace.jsonl").read_text().splitlines()
-    assert json.loads(lines[1])["request"] == server.requests[0].body
+    assert json.loads(lines[1])["request"]["messages"] == server.requests[0].messages
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from agent_rig import DONE, KEY, eventually
+from agent_rig import DONE, FINISH, KEY, eventually
 from nbagents.errors import GaveUp, ModelError, ModelSetupError, Stopped
 from provider_wires import WIRES
 from scripted_server import Call, Fault, Reply, ScriptedServer, call
 
 OVERFLOWS = {
     "openai": Fault(400, "Your input is too big.", code="context_length_exceeded"),
+    "responses": Fault(400, "Your input exceeds the context window.", code="context_length_exceeded"),
     "anthropic": Fault(400, "prompt is too long: 9000 tokens > 4096 maximum"),
     "bedrock": Fault(400, "Input is too long for requested model."),
     "gemini": Fault(400, "The input token count (9000) exceeds the maximum number of tokens allowed (4096)."),
@@ -25,10 +26,11 @@ def wires(*names):
 
 
 every_wire = wires(*WIRES)
+every_format = wires(*OVERFLOWS)
 
 
 @every_wire
-def test_a_conversation_is_streamed_counted_and_traced_as_sent(rig, wire):
+def test_a_conversation_is_streamed_counted_and_traced(rig, wire):
     first = ["Looking at 매출.", call("echo", text="one"), call("echo", text="two")]
     with ScriptedServer([first, DONE], wire) as server:
         run = rig(server)
@@ -36,7 +38,9 @@ def test_a_conversation_is_streamed_counted_and_traced_as_sent(rig, wire):
     assert run.streamed == "Looking at 매출."
     assert [made.input_tokens for made in run.calls] == [wire.input_tokens(sent) for sent in server.requests]
     assert {(made.role, made.step) for made in run.calls} == {("coder", 3)}
-    assert [line["request"] for line in run.trace if "request" in line] == [r.body for r in server.requests]
+    assert [len(line["request"]["messages"]) for line in run.trace[::2]] == [2, 5]
+    assert [message["content"] for message in run.trace[2]["request"]["messages"][3:]] == ["one", "two"]
+    assert run.trace[0]["request"]["tools"][0] == FINISH.schema
     assert run.trace[1]["reply"]["message"]["content"] == "Looking at 매출."
     assert json.dumps(server.requests[1].body).count("two") == 2
 
@@ -61,7 +65,7 @@ def test_faults_that_pass_are_retried_with_the_same_request(rig, wire):
     assert len(run.calls) == 3, "the two replies that broke off are billed"
 
 
-@every_wire
+@every_format
 def test_a_silent_connection_times_out(rig, wire):
     with ScriptedServer([Fault(kind="silent"), Fault(kind="silent", after="half a")], wire) as server:
         with pytest.raises(ModelError, match=r"(?i)time"):
@@ -69,7 +73,7 @@ def test_a_silent_connection_times_out(rig, wire):
         assert len(server.requests) == 2
 
 
-@every_wire
+@every_format
 @pytest.mark.parametrize("after", [None, "half a"])
 def test_stop_ends_a_silent_call_and_closes_its_socket(rig, wire, after):
     with ScriptedServer([Fault(kind="silent", after=after)], wire) as server:
@@ -84,7 +88,7 @@ def test_stop_ends_a_silent_call_and_closes_its_socket(rig, wire, after):
 
 @every_wire
 @pytest.mark.parametrize(
-    ("status", "cure"), [(401, "refused the key"), (403, "refused the key"), (404, "Check --model")]
+    ("status", "cure"), [(401, "refused the key"), (403, "refused the key"), (404, "not found.*--model")]
 )
 def test_what_cannot_succeed_stops_at_once_and_hides_the_key(rig, wire, status, cure, capfd):
     with ScriptedServer([Fault(status, f"No: {KEY} is wrong")], wire) as server:
@@ -105,7 +109,7 @@ def test_an_empty_reply_is_retried_and_then_nudged(rig, wire):
     assert "Call finish or echo." in json.dumps(server.requests[2].body)
 
 
-@wires("openai", "anthropic", "bedrock", "gemini")
+@wires("openai", "responses", "anthropic", "bedrock", "gemini")
 def test_a_refusal_is_not_retried(rig, wire):
     with ScriptedServer([Reply("I can't help.", finish="content_filter")], wire) as server:
         with pytest.raises(GaveUp, match=r"refused.*I can't help"):
@@ -113,7 +117,7 @@ def test_a_refusal_is_not_retried(rig, wire):
         assert len(server.requests) == 1
 
 
-@wires("openai", "anthropic", "bedrock")
+@wires("openai", "responses", "anthropic", "bedrock")
 @pytest.mark.parametrize("finish", ["length", None])
 def test_a_call_that_is_cut_off_is_never_run(rig, wire, finish):
     broken = Reply(calls=[Call("finish", '{"text": "half a scr')], finish=finish)
@@ -122,7 +126,7 @@ def test_a_call_that_is_cut_off_is_never_run(rig, wire, finish):
     assert "cut off" in json.dumps(server.requests[1].body)
 
 
-@pytest.mark.parametrize("name", WIRES)
+@pytest.mark.parametrize("name", OVERFLOWS)
 def test_an_overflow_starts_a_smaller_conversation(rig, name):
     replies = iter([*(call("echo", text=f"word{n} " * 400) for n in range(5)), OVERFLOWS[name]])
     with ScriptedServer(lambda _: next(replies, DONE), WIRES[name]) as server:
@@ -154,7 +158,7 @@ def test_claude_gets_two_cache_marks_and_its_cache_is_priced(rig, name, mark):
     assert 0 < read.cost < run.models.price("coder", read.input_tokens, read.output_tokens)
 
 
-@wires("openai", "gemini")
+@wires("openai", "responses", "azure", "gemini")
 def test_other_models_get_no_marks_but_report_cache_reads(rig, wire):
     with ScriptedServer([Reply(calls=[DONE], cached=50)], wire) as server:
         run = rig(server)

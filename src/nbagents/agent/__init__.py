@@ -2,6 +2,7 @@
 
 from nbagents.agent.chat import Chat
 from nbagents.agent.conversation import Conversation
+from nbagents.agent.litellm_import import start_importing_litellm
 from nbagents.agent.models import Models
 from nbagents.agent.text_calls import code_in
 from nbagents.agent.tokens import count_tokens, shorten
@@ -17,4 +18,5 @@ __all__ = [
     "code_in",
     "count_tokens",
     "shorten",
+    "start_importing_litellm",
 ]

@@ -31,6 +31,7 @@ _LONGEST_BACKOFF = 60
 _LONGEST_ASKED_WAIT = 600
 _EXPECTED_REPLY = 1000
 _LONGEST_CAUSE = 300
+_FEW_RETRIES = {FaultKind.UNREACHABLE: 1, FaultKind.EMPTY: 1, FaultKind.GARBLED_CALL: 3}
 
 
 class ModelCaller:
@@ -56,6 +57,16 @@ class ModelCaller:
     def call(self, request: ModelRequest) -> ModelReply | ModelFault:
         """The reply, or the fault that retrying did not cure."""
         self._ui.notify(Working(request.role, request.step))
+        endpoint, by_responses = request.endpoint, request.endpoint.uses_responses
+        outcome = self._call_with_retries(replace(request, by_responses=by_responses))
+        if _is(outcome, FaultKind.NEEDS_RESPONSES) and endpoint.may_use_responses and not by_responses:
+            redirected = self._call_with_retries(replace(request, by_responses=True))
+            if not _is(redirected, FaultKind.UNKNOWN_MODEL):  # A gateway may serve nothing but Chat.
+                endpoint.uses_responses = True
+                return redirected
+        return outcome
+
+    def _call_with_retries(self, request: ModelRequest) -> ModelReply | ModelFault:
         # Each kind has its own allowance, or an outage would use up the retry of an empty reply.
         faults = Counter[FaultKind]()
 
@@ -85,7 +96,7 @@ class ModelCaller:
             fault.kind is FaultKind.UNREACHABLE and endpoint.has_answered
         ):
             return allowed
-        return min(allowed, 1) if fault.kind in (FaultKind.UNREACHABLE, FaultKind.EMPTY) else 0
+        return min(allowed, _FEW_RETRIES.get(fault.kind, 0))
 
     def _attempt(self, request: ModelRequest) -> ModelReply | ModelFault:
         if self._ui.stop.is_set():
@@ -114,10 +125,6 @@ class ModelCaller:
         log = partial(self._trace, call=uuid.uuid4().hex[:8], role=role, step=step, model=str(endpoint))
         held = ""
 
-        def on_sent(body: Any, credentials: list[str]) -> None:
-            self._redact.learn(credentials)
-            log(request=body)
-
         def on_text(text: str, is_prose: bool) -> None:
             nonlocal held
             written.append(text)
@@ -125,7 +132,9 @@ class ModelCaller:
                 ready, held = self._redact.split_stream(held + text)
                 self._show(request, ready)
 
-        outcome = StreamedRequest(request, self._settings.model_timeout, on_sent, on_text).send(self._ui.stop)
+        log(request={"messages": request.messages, "tools": request.tools})
+        streamed = StreamedRequest(request, self._settings.model_timeout, self._redact.learn, on_text)
+        outcome = streamed.send(self._ui.stop)
         if isinstance(outcome, ModelFault):
             cause = self._redact(outcome.cause)[:_LONGEST_CAUSE].rstrip(" .") + "."
             log(error=cause, written="".join(written))
@@ -148,6 +157,10 @@ class ModelCaller:
                 file.seek(-1, 2)
                 line = line if file.read(1) == b"\n" else "\n" + line
             file.write(line.encode(errors="backslashreplace"))
+
+
+def _is(outcome: ModelReply | ModelFault, kind: FaultKind) -> bool:
+    return isinstance(outcome, ModelFault) and outcome.kind is kind
 
 
 def _last_fault(state: RetryCallState) -> ModelFault:

@@ -11,7 +11,7 @@ from nbagents.records.usage import Role
 class Chat:
     def __init__(self, models: Models, role: Role, system: str) -> None:
         self._models = models
-        self._window = ContextWindow(models, role, None, system, [])
+        self._window = ContextWindow(models, role, None, system)
         self._history = MessageHistory(ReadableFiles(models.folder, [], models.mask, models.ui.stop))
 
     def ask(self, message: str) -> str:

@@ -1,10 +1,11 @@
 """Sending a conversation's messages in requests that the model at hand can take."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from nbagents.agent import text_calls
+from nbagents.agent.cures import explain_fault
 from nbagents.agent.endpoint import Endpoint
-from nbagents.agent.faults import FaultKind, ModelFault, explain_fault
+from nbagents.agent.faults import FaultKind, ModelFault
 from nbagents.agent.history import MessageHistory
 from nbagents.agent.models import Models
 from nbagents.agent.streaming import ModelReply, ModelRequest
@@ -16,6 +17,7 @@ from nbagents.records.usage import Role
 
 _LEAST_ROOM = 200
 _MOST_OVERFLOWS = 6
+_CURED_BY_TEXT = (FaultKind.NO_TOOLS, FaultKind.NEEDS_RESPONSES, FaultKind.GARBLED_CALL)
 # A cache write costs a quarter more, so only what is likely to be sent again is marked.
 _REPEATS_ITS_PROMPT = ("supervisor", "coder", "validator", "reporter", "auditor")
 _TAKES_SEVERAL_TURNS = ("coder", "reporter")
@@ -25,14 +27,19 @@ class ContextWindow:
     """Sends a history to its role's model, summarising it to fit and falling back after faults."""
 
     def __init__(
-        self, models: Models, role: Role, step: int | None, system: str, tools: Sequence[Tool]
+        self,
+        models: Models,
+        role: Role,
+        step: int | None,
+        system: str,
+        tools: Callable[[], Sequence[Tool]] = list,
     ) -> None:
         self._models = models
         self._role = role
         self._step = step
         self._system = models.mask(system)
         self._tools = tools
-        self._schemas = [tool.schema for tool in tools]
+        self._offered: Sequence[Tool] = []
         self._endpoint: Endpoint | None = None
         self._uses_text = False
         self._undercount = 1.0  # The provider's tokens for each of ours.
@@ -44,9 +51,9 @@ class ContextWindow:
 
     def send(self, history: MessageHistory) -> ModelReply:
         """The model's next reply, which has no content if it stayed empty when retried."""
-        overflows = 0
+        overflows, afresh = 0, False
         while True:
-            request = self._request(history)
+            request = self._request(history, afresh)
             outcome = self._models.caller.call(request)
             sent = count_message_tokens(request.messages, request.tools)
             if isinstance(outcome, ModelReply):
@@ -55,6 +62,10 @@ class ContextWindow:
                 return outcome
             if outcome.kind is FaultKind.EMPTY:
                 return ModelReply({"role": "assistant"})
+            # A new conversation quotes the turns as text, and has no signatures to refuse.
+            afresh = outcome.kind is FaultKind.STALE_THOUGHTS and len(history.messages) > 1
+            if afresh:
+                continue
             if outcome.kind is not FaultKind.OVERFLOW:
                 self._recover(outcome)
             elif (overflows := overflows + 1) > _MOST_OVERFLOWS:
@@ -77,7 +88,7 @@ class ContextWindow:
     def _recover(self, fault: ModelFault) -> None:
         if fault.kind is FaultKind.REFUSAL:
             raise Declined(f"{self.endpoint.model} refused the {self._role}'s task: {fault.cause}")
-        if fault.kind is FaultKind.NO_TOOLS and self._switch_to_text():
+        if fault.kind in _CURED_BY_TEXT and self._switch_to_text():
             return
         error = explain_fault(fault, self.endpoint, self._models.retry_advice)
         if isinstance(error, ModelSetupError) or not self._models.hand_over(self.endpoint, fault.cause):
@@ -89,15 +100,12 @@ class ContextWindow:
         if counted <= endpoint.limit:  # It should have fitted, so the model's tokens are smaller.
             self._undercount *= 1.25 * endpoint.limit / counted
 
-    def _request(self, history: MessageHistory) -> ModelRequest:
-        endpoint = self._models.endpoint(self._role)
-        # Another model, or another system prompt, can't go on from these messages.
-        changed = self._endpoint and (self._endpoint, self._uses_text) != (endpoint, endpoint.text_tools)
+    def _request(self, history: MessageHistory, afresh: bool) -> ModelRequest:
+        endpoint, before = self._models.endpoint(self._role), (self._endpoint, self._uses_text, self._offered)
+        # Another model, another system prompt or other tools can't go on from these messages.
+        afresh |= bool(self._endpoint) and before != (endpoint, endpoint.text_tools, self._tools())
         self._endpoint, self._uses_text = endpoint, endpoint.text_tools
-        prompt, schemas = self._system, self._schemas
-        if self._uses_text and self._tools:
-            prompt, schemas = f"{prompt}\n\n{text_calls.instructions(self._tools)}", []
-        system: Json = {"role": "system", "content": prompt}
+        system, schemas = self._offer_tools()
         fixed = count_message_tokens([system], schemas)
         most = int(endpoint.limit / self._undercount) - fixed
         if most < _LEAST_ROOM:
@@ -105,8 +113,9 @@ class ContextWindow:
         # The working limit is a preference: it gives way to what must be carried over anyway.
         wanted = int(self._models.window(self._role) / self._undercount) - fixed
         room = min(most, max(wanted, sum(map(count_tokens, history.exact)) + 1000))
-        if changed or count_message_tokens(history.messages) > room:
+        if afresh or count_message_tokens(history.messages) > room:
             history.start_afresh(room, self._summarise)
+            system, schemas = self._offer_tools()  # The summary may name a file to read.
         messages = [system, *history.messages]
         if self._models.settings.cache and endpoint.takes_cache_marks:
             goes_on = self._role in _TAKES_SEVERAL_TURNS or len(history.messages) > 1
@@ -114,6 +123,14 @@ class ContextWindow:
                 if marked:
                     messages[place] = {**messages[place], "cache_control": {"type": "ephemeral"}}
         return ModelRequest(endpoint, self._role, self._step, messages, schemas)
+
+    def _offer_tools(self) -> tuple[Json, list[Json]]:
+        """The system message, and the schemas that go with it."""
+        self._offered = self._tools()
+        if self._uses_text and self._offered:
+            prompt = f"{self._system}\n\n{text_calls.instructions(self._offered)}"
+            return {"role": "system", "content": prompt}, []
+        return {"role": "system", "content": self._system}, [tool.schema for tool in self._offered]
 
     def _summarise(self, turns: str, limit: int) -> str:
         # The ends of the turns say as much as a summary this short could, for no call.

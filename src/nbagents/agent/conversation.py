@@ -24,7 +24,7 @@ _CUT_OFF = "Your reply was cut off. Send a shorter one."
 class Conversation(Generic[T]):
     """One agent's talk with its model, which ends when a tool returns `Done` with a `T`.
 
-    Besides `tools`, the model gets `read_file`, for the paths in `readable` and its own long results.
+    Besides `tools`, the model may get `read_file`, for the paths in `readable` and its own long results.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class Conversation(Generic[T]):
         self._reader = Tool("read_file", "Page or search a file.", ReadFile, self._read)
         self._own_tools = list(tools)
         self._tools = {tool.name: tool for tool in (*tools, self._reader)}
-        self._window = ContextWindow(models, role, step, system, list(self._tools.values()))
+        self._window = ContextWindow(models, role, step, system, self._offered_tools)
         self._history = MessageHistory(self._files)
         self._failures: Counter[str] = Counter()
 
@@ -72,6 +72,11 @@ class Conversation(Generic[T]):
                     raise GaveUp(f"The {self._role} called no tool in {_STRIKES} replies.")
                 idle = 0
         raise GaveUp(f"The {self._role} did not finish in {self._max_turns} turns. {self._last_result()}")
+
+    def _offered_tools(self) -> list[Tool]:
+        """Adding a tool means starting afresh, so whoever may get a long result can read from the start."""
+        may_read = len(self._own_tools) > 1 or self._files.has_any
+        return [*self._own_tools, self._reader] if may_read else self._own_tools
 
     def _answer_calls(self, reply: ModelReply) -> Done[T] | bool:
         calls = reply.message["tool_calls"]
@@ -118,7 +123,7 @@ class Conversation(Generic[T]):
             if cut_off:
                 raise ToolError(_CUT_OFF)
             if tool is None:
-                raise ToolError(f"No such tool. Call {' or '.join(self._tools)}.")
+                raise ToolError(f"No such tool. Call {' or '.join(t.name for t in self._offered_tools())}.")
             if arguments is None:
                 raise ToolError("The arguments were cut off or are not a JSON object. Send them again.")
             result = tool.run(tool.parse(arguments, self._models.unmask))

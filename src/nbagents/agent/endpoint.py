@@ -1,9 +1,11 @@
 """One model at one address: how to call it, what it costs, and what the run has learnt about it."""
 
+import os
 from contextlib import suppress
+from importlib import import_module
 from urllib.parse import urlsplit
 
-from nbagents.agent.litellm_import import litellm
+from nbagents.agent.litellm_import import litellm, litellm_internal
 from nbagents.agent.redaction import without_credentials
 from nbagents.agent.tools import Json
 from nbagents.errors import ModelSetupError
@@ -17,6 +19,7 @@ _UNLISTED_WINDOW = 128_000
 _OLLAMA_WINDOW = 16_384
 # These find credentials in files and roles as well as in variables.
 _CLOUDS = ("azure", "azure_ai", "bedrock", "sagemaker", "vertex_ai")
+_SERVE_RESPONSES = ("openai", "azure", "azure_ai")
 
 
 def check_address(api_base: str) -> str:
@@ -37,6 +40,14 @@ class Endpoint:
     def __init__(self, model: str, api_base: str | None, settings: Settings) -> None:
         self.model, self.api_base = model, api_base
         route, self.provider = _route_and_provider(model, api_base)
+        _require_cloud_setup(model, self.provider, api_base)
+        self._name = route.removeprefix(f"{self.provider}/").removeprefix("responses/")
+        self.may_use_responses = self.provider in _SERVE_RESPONSES
+        self.uses_responses = self.may_use_responses and _takes_tools_by_responses(
+            route, self.provider, api_base
+        )
+        if self.may_use_responses:
+            route = f"{self.provider}/{self._name}"
         is_ollama = self.provider == "ollama_chat"
         listed = {} if is_ollama else _listing(route)
         window = settings.context_window or listed.get("max_input_tokens")
@@ -44,6 +55,7 @@ class Endpoint:
         self.priced = bool(listed.get("input_cost_per_token"))
         self.text_tools = settings.tool_calls in ("text", "plain")
         self.calls_natively = bool(listed.get("supports_function_calling"))
+        self._may_reason = bool(listed.get("supports_reasoning") or not self.priced)
         self.has_answered = self.failed = False
         self.options: Json = {"model": route, "api_base": api_base}  # For litellm, with every call.
         if self.provider == "bedrock" and listed.get("max_output_tokens"):
@@ -53,8 +65,7 @@ class Endpoint:
         missing = [name for name in missing if name.endswith("_KEY")]
         if is_ollama:
             self.options["num_ctx"] = self.window  # Its default window is small, and it truncates silently.
-            # litellm asks the default Ollama address, not ours, about any model that it doesn't list.
-            litellm().model_cost.setdefault(route, {"litellm_provider": self.provider, "mode": "chat"})
+            self._add_to_litellms_list()  # Or it asks the default Ollama address, not ours, about the model.
         elif api_base and (missing or model == UNNAMED_MODEL):
             self.options["api_key"] = _NO_KEY
         elif missing:
@@ -75,13 +86,17 @@ class Endpoint:
         return "claude" in self.model.lower() and self.provider in served_by
 
     @property
-    def key_advice(self) -> str:
-        if self.model == UNNAMED_MODEL:
-            return "None is sent with --api-base alone: add --model openai/NAME, and set OPENAI_API_KEY."
-        if self.provider in _CLOUDS:
-            return "Check your cloud credentials, and that they allow this model."
-        name = self.provider.removesuffix("_chat").replace("_ai", "ai").upper()
-        return f"Set {name}_API_KEY to a key that allows this model."
+    def speaks_claudes_format(self) -> bool:
+        return self.takes_cache_marks and self.provider != "openrouter"
+
+    def responses_options(self) -> Json:
+        """What takes a call to OpenAI's Responses API instead of Chat."""
+        self._add_to_litellms_list()  # Or the reply isn't streamed.
+        # By default the provider keeps each response. Without that, reasoning travels with the messages.
+        body: Json = {"store": False}
+        if self._may_reason:
+            body["include"] = ["reasoning.encrypted_content"]
+        return {"model": f"{self.provider}/responses/{self._name}", "extra_body": body}
 
     def price(self, tokens_in: int, tokens_out: int, read: int = 0, written: int = 0) -> float | None:
         """The list price in US dollars, or None if it is unknown. `read` and `written` are cache tokens."""
@@ -97,6 +112,11 @@ class Endpoint:
         )
         return float(sum(costs))
 
+    def _add_to_litellms_list(self) -> None:
+        if not self.priced:
+            entry = {"litellm_provider": self.provider, "mode": "chat"}
+            litellm().model_cost.setdefault(self.options["model"], entry)
+
 
 def _route_and_provider(model: str, api_base: str | None) -> tuple[str, str]:
     # Only Ollama's chat route has tools.
@@ -109,6 +129,29 @@ def _route_and_provider(model: str, api_base: str | None) -> tuple[str, str]:
         f"{model} is not a model that litellm knows. Give --model as PROVIDER/NAME, such as "
         "anthropic/claude-sonnet-5-5, or name its server with --api-base."
     )
+
+
+def _require_cloud_setup(model: str, provider: str, api_base: str | None) -> None:
+    """litellm reports these as it does an outage, which would be retried for minutes."""
+    address = f"{provider.upper()}_API_BASE"
+    if provider in ("azure", "azure_ai") and not (api_base or os.environ.get(address)):
+        raise ModelSetupError(f"{model} needs its resource's address. Give --api-base, or set {address}.")
+    if provider.startswith("vertex_ai"):
+        try:
+            import_module("google.auth")
+        except ImportError:
+            name = model.rpartition("/")[2]
+            by_key = f" With a GEMINI_API_KEY, give --model gemini/{name} instead." * ("gemini" in name)
+            raise ModelSetupError(
+                f"{model} is called through Vertex AI, which needs: pip install google-auth.{by_key}"
+            ) from None
+
+
+def _takes_tools_by_responses(route: str, provider: str, api_base: str | None) -> bool:
+    check = litellm_internal("responses.bridge_check").responses_api_bridge_check
+    tools = [{"type": "function", "function": {}}]
+    listed, _ = check(route.removeprefix(f"{provider}/"), provider, tools=tools, api_base=api_base)
+    return bool(listed.get("mode") == "responses")
 
 
 def _listing(route: str) -> Json:

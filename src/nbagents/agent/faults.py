@@ -1,4 +1,4 @@
-"""What a failed model call means, and what can be done about it."""
+"""What a failed model call means."""
 
 import re
 import time
@@ -8,9 +8,7 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
-from nbagents.agent.endpoint import Endpoint
 from nbagents.agent.litellm_import import litellm
-from nbagents.errors import ModelError, ModelSetupError
 
 
 class FaultKind(Enum):
@@ -19,10 +17,15 @@ class FaultKind(Enum):
     EMPTY = auto()
     OVERFLOW = auto()
     NO_TOOLS = auto()
+    NEEDS_RESPONSES = auto()
+    GARBLED_CALL = auto()
+    STALE_THOUGHTS = auto()
     REFUSAL = auto()
+    CERTIFICATE = auto()
     KEY = auto()
     UNKNOWN_MODEL = auto()
     NO_CREDIT = auto()
+    NO_QUOTA = auto()
     REJECTED = auto()
 
 
@@ -51,7 +54,19 @@ _NO_TOOLS = re.compile(
     r"|enable-auto-tool-choice|requires --jinja|support tool use",
     re.IGNORECASE,
 )
-_BAD_KEY = re.compile(r"API[ _]key[ _](not valid|invalid|expired)|locate credentials", re.IGNORECASE)
+_NEEDS_RESPONSES = re.compile(r"(use|only supported in) (the )?(/?v1/responses|responses API)", re.IGNORECASE)
+_GARBLED_CALL = re.compile(r"tool_use_failed|failed to call a function|tool call validation", re.IGNORECASE)
+_STALE_THOUGHTS = re.compile(
+    r"thought[ _]signature|reasoning[ _]details|`?signature`? in `?thinking|thinking`? (or \S+ )?blocks?\b"
+    r"|encrypted[ _]content|item (with id )?\W*rs_|required \W*reasoning\W* item",
+    re.IGNORECASE,
+)
+_CERTIFICATE = re.compile(r"certificate verify failed[^(\]]*|certificate is not trusted", re.IGNORECASE)
+_NO_QUOTA = re.compile(r"\blimit: 0(?![\d.])")
+_BAD_KEY = re.compile(
+    r"API[ _]key[ _](not valid|invalid|expired)|(locate|missing|default) credentials|reauthentication",
+    re.IGNORECASE,
+)
 _NO_MODEL = re.compile(r"model_not_found|model identifier is invalid|(invalid|unknown) model", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|spend_limit_reached", re.IGNORECASE)
 _UNREACHABLE = re.compile(r"cannot connect|connection refused|all connection attempts failed", re.IGNORECASE)
@@ -60,7 +75,9 @@ _WINDOW = re.compile(
     r"|\(TPM\): Limit)\s*(\d{4,})"
 )
 _MESSAGE = re.compile(r'"(?:message|error)"\s*:\s*"((?:[^"\\]|\\.)+)"')
-_LITELLM_WORDS = re.compile(r"[\w.]+(Error|Exception|Timeout)( -|:) |Handle with `.*|Traceback.*", re.DOTALL)
+_LITELLM_WORDS = re.compile(
+    r"[\w.]+(Error|Exception|Timeout)( -|:) |\w+Exception |Handle with `.*|Traceback.*", re.DOTALL
+)
 
 
 def classify_error(error: BaseException) -> ModelFault:
@@ -69,8 +86,15 @@ def classify_error(error: BaseException) -> ModelFault:
     text = str(error)
     status = getattr(error, "status_code", None)
     wording = f"{getattr(error, 'code', '')} {getattr(error, 'body', '')} {text}"
-    if _NO_CREDIT.search(wording) or status == 402:
+    causes = " ".join(map(str, _chain(error)))
+    if distrust := _CERTIFICATE.search(causes):
+        return ModelFault(FaultKind.CERTIFICATE, distrust[0])
+    if _GARBLED_CALL.search(wording):  # First, since the error quotes what the model wrote.
+        kind = FaultKind.GARBLED_CALL
+    elif _NO_CREDIT.search(wording) or status == 402:
         kind = FaultKind.NO_CREDIT
+    elif status == 429 and _NO_QUOTA.search(wording):
+        kind = FaultKind.NO_QUOTA
     elif status == 429:
         # One request above the account's tokens per minute would be refused however long it waited.
         kind = FaultKind.OVERFLOW if "Request too large" in wording else FaultKind.TRANSIENT
@@ -80,13 +104,17 @@ def classify_error(error: BaseException) -> ModelFault:
         kind = FaultKind.OVERFLOW
     elif isinstance(error, litellm().ContentPolicyViolationError):
         kind = FaultKind.REFUSAL
+    elif _STALE_THOUGHTS.search(wording):
+        kind = FaultKind.STALE_THOUGHTS
+    elif _NEEDS_RESPONSES.search(wording):
+        kind = FaultKind.NEEDS_RESPONSES
     elif _NO_TOOLS.search(wording):
         kind = FaultKind.NO_TOOLS
     elif status in (401, 403) or _BAD_KEY.search(wording):
         kind = FaultKind.KEY
     elif status == 404 or _NO_MODEL.search(wording):
         kind = FaultKind.UNKNOWN_MODEL
-    elif any(_UNREACHABLE.search(str(link)) for link in _chain(error)):
+    elif _UNREACHABLE.search(causes):
         kind = FaultKind.UNREACHABLE
     elif isinstance(status, int) and 400 <= status < 500 and status not in (408, 409, 424, 499):
         kind = FaultKind.REJECTED
@@ -94,28 +122,8 @@ def classify_error(error: BaseException) -> ModelFault:
         kind = FaultKind.TRANSIENT
     message, window = _MESSAGE.search(text), _WINDOW.search(wording)
     cause = " ".join((message[1] if message else _LITELLM_WORDS.sub("", text)).split())
-    return ModelFault(
-        kind, cause or type(error).__name__, _asked_wait(error), int(window[1]) if window else None
-    )
-
-
-def explain_fault(fault: ModelFault, endpoint: Endpoint, retry: str) -> ModelError:
-    """The error to show the user: the fault's cause, and its cure. `retry` says how to try again."""
-    if fault.kind is FaultKind.KEY:
-        return ModelSetupError(f"{endpoint} refused the key: {fault.cause} {endpoint.key_advice}")
-    if fault.kind is FaultKind.UNKNOWN_MODEL:
-        return ModelSetupError(
-            f"{endpoint} was not found: {fault.cause} Check --model, and --api-base if you gave one "
-            "(an OpenAI-compatible server's ends in /v1)."
-        )
-    advice = {
-        FaultKind.NO_TOOLS: f"{retry.capitalize()} with --tool-calls text.",
-        FaultKind.NO_CREDIT: f"Add credit to the account or raise its limit, then {retry}.",
-        FaultKind.UNREACHABLE: f"Check the address and that the server is running, then {retry}.",
-        FaultKind.REJECTED: f"{retry.capitalize()} with another --model.",
-    }.get(fault.kind, f"{retry.capitalize()} later, or set --fallback-model.")
-    asked = f" It asks for a wait of {fault.wait:,.0f} s." if fault.wait else ""
-    return ModelError(f"{endpoint} failed: {fault.cause}{asked} {advice}")
+    wait = None if kind is FaultKind.NO_QUOTA else _asked_wait(error)
+    return ModelFault(kind, cause or type(error).__name__, wait, int(window[1]) if window else None)
 
 
 def _chain(error: BaseException) -> list[BaseException]:

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import get_args
 
 from nbagents.agent.caller import ModelCaller
+from nbagents.agent.cures import explain_fault
 from nbagents.agent.endpoint import UNNAMED_MODEL, Endpoint, check_address, describe_address
-from nbagents.agent.faults import FaultKind, ModelFault, explain_fault
+from nbagents.agent.faults import FaultKind, ModelFault
 from nbagents.agent.litellm_import import load_litellm
 from nbagents.agent.readable_files import REQUESTS, preview, save_overflow
 from nbagents.agent.redaction import Redactor

@@ -2,20 +2,19 @@
 
 import asyncio
 import copy
-import json
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from inspect import isawaitable
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from nbagents.agent.endpoint import LONGEST_REPLY, Endpoint
 from nbagents.agent.faults import FaultKind, ModelFault, classify_error
-from nbagents.agent.litellm_import import litellm
+from nbagents.agent.litellm_import import litellm, litellm_internal
+from nbagents.agent.thoughts import in_written_order, lost_thoughts
 from nbagents.agent.tools import Json
 from nbagents.errors import Stopped
 from nbagents.records.usage import Role
@@ -34,6 +33,8 @@ class ModelRequest:
     messages: list[Json]
     tools: list[Json]
     max_tokens: int | None = None
+    by_responses: bool = False
+    """Whether it goes to OpenAI's Responses API instead of Chat."""
 
 
 @dataclass(frozen=True)
@@ -50,26 +51,27 @@ class ModelReply:
 class StreamedRequest:
     """Sends one request, and reports its progress on the thread that called `send`.
 
-    `on_sent` gets the body in the provider's format and the credentials in its headers. `on_text` gets each
-    piece of the reply, and whether it is prose rather than a call's arguments.
+    `on_sent` gets the credentials in its headers. `on_text` gets each piece of the reply, and whether it is
+    prose rather than a call's arguments.
     """
 
     def __init__(
         self,
         request: ModelRequest,
         timeout: float,
-        on_sent: Callable[[Any, list[str]], None],
+        on_sent: Callable[[list[str]], None],
         on_text: Callable[[str, bool], None],
     ) -> None:
         self._endpoint = request.endpoint
         self._on_sent, self._on_text = on_sent, on_text
         self._progress: SimpleQueue[Callable[[], None] | ModelReply | ModelFault] = SimpleQueue()
         self._abandoned = threading.Event()
+        messages, tools = copy.deepcopy((request.messages, request.tools))  # litellm edits what it is given.
+        takes_parts = request.endpoint.speaks_claudes_format
         self._options = {
             **request.endpoint.options,
-            # litellm edits what it is given.
-            "messages": copy.deepcopy(request.messages),
-            "tools": copy.deepcopy(request.tools) or None,
+            "messages": [part for message in messages for part in in_written_order(message, takes_parts)],
+            "tools": tools or None,
             "stream": True,
             "stream_options": {"include_usage": True},
             "max_retries": 0,
@@ -78,6 +80,10 @@ class StreamedRequest:
         }
         if request.max_tokens:
             self._options["max_tokens"] = request.max_tokens
+        if request.by_responses:
+            self._options |= request.endpoint.responses_options()
+            for tool in tools:
+                tool["function"]["strict"] = False  # Or that API makes every optional argument required.
 
     def send(self, stop: threading.Event) -> ModelReply | ModelFault:
         """Waits for the outcome. A stop or an exception closes the connection."""
@@ -93,7 +99,7 @@ class StreamedRequest:
             self._abandoned.set()
             # Only a name look-up that hangs can take longer; the thread then ends when that does.
             thread.join(_WIND_DOWN)
-        while not self._progress.empty():  # What was sent at the last moment still belongs in the trace.
+        while not self._progress.empty():  # What arrived at the last moment is billed too.
             if callable(progress := self._progress.get()):
                 progress()
         raise Stopped
@@ -115,7 +121,7 @@ class StreamedRequest:
 
     async def _stream(self) -> ModelReply:
         if self._endpoint.provider in _NEED_A_CLIENT:
-            handlers = import_module("litellm.llms.custom_httpx.http_handler")
+            handlers = litellm_internal("llms.custom_httpx.http_handler")
             self._options["client"] = handlers.AsyncHTTPHandler(timeout=self._options["timeout"])
         stream = await litellm().acompletion(**self._options)
         chunks, finish = [], None
@@ -137,7 +143,7 @@ class StreamedRequest:
         whole = litellm().stream_chunk_builder(chunks, messages=self._options["messages"])
         details = whole.usage.prompt_tokens_details
         return ModelReply(
-            whole.choices[0].message.model_dump(exclude_none=True),
+            whole.choices[0].message.model_dump(exclude_none=True) | lost_thoughts(chunks),
             finish or whole.choices[0].finish_reason,
             whole.usage.prompt_tokens,
             whole.usage.completion_tokens,
@@ -148,20 +154,13 @@ class StreamedRequest:
     def _on_log(self, details: Json) -> None:
         if details["log_event_type"] != "pre_api_call":
             return
-        body = details["additional_args"].get("complete_input_dict")
-        body = json.loads(body) if isinstance(body, str | bytes) else copy.deepcopy(body)
-        if isinstance(body, dict):
-            # The two changes that litellm makes after logging.
-            body.update(body.pop("extra_body", None) or {})
-            if self._endpoint.provider == "anthropic":
-                body["stream"] = True
         headers = details["additional_args"].get("headers") or {}
         credentials = [
             str(value).removeprefix("Bearer ")
             for name, value in headers.items()
             if name.lower().endswith(("authorization", "key", "token"))
         ]
-        self._progress.put(partial(self._on_sent, body, credentials))
+        self._progress.put(partial(self._on_sent, credentials))
 
 
 def _pieces(chunk: Any) -> Iterator[tuple[str, bool]]:

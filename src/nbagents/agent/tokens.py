@@ -1,38 +1,21 @@
 """Measuring and cutting text in cl100k tokens, which stand in for every model's own."""
 
 import json
-from base64 import b64decode
 from collections.abc import Sequence
-from functools import cache
-from importlib.metadata import distribution
-
-from tiktoken import Encoding
 
 from nbagents.agent.tools import Json
+from nbagents.agent.vocabulary import encoding
 
-# litellm's copy of the vocabulary. tiktoken's own loader would download it.
-_VOCABULARY = "litellm/litellm_core_utils/tokenizers/9b5ad71b2ce5302211f9c61530b329a4922fc6a4"
-_PIECES = (
-    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
-    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
-)
 _SLICE = 20_000
 _FRAMING = 4
 WIDEST_TOKEN = 16
 """Text with more characters per token than this is padding, and is cut without being counted."""
 
 
-@cache
-def _encoding() -> Encoding:
-    lines = distribution("litellm").locate_file(_VOCABULARY).read_text().splitlines()
-    ranks = {b64decode(token): int(rank) for token, rank in map(str.split, lines)}
-    return Encoding("cl100k", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})
-
-
 def count_tokens(text: str) -> int:
     # In slices, because one unbroken run of a million characters overflows the tokenizer's stack.
     slices = (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
-    return sum(len(_encoding().encode_ordinary(part)) for part in slices)
+    return sum(len(encoding().encode_ordinary(part)) for part in slices)
 
 
 def count_message_tokens(messages: Sequence[Json], tools: Sequence[Json] = ()) -> int:

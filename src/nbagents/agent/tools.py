@@ -4,6 +4,7 @@ import ast
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -12,6 +13,8 @@ T = TypeVar("T")
 Json = dict[str, Any]
 
 _PROBLEMS_SHOWN = 5
+# A model writes no empty text unasked, and `parse` tells one that does.
+_LEFT_OUT = ("title", "discriminator", "minLength")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Tool:
     keep: bool = False
     """Its results stay whole, and outlive summarising."""
 
-    @property
+    @cached_property
     def parameters(self) -> Json:
         schema = self.arguments.model_json_schema()
         schema.pop("description", None)
@@ -90,7 +93,7 @@ def _lean(schema: Json, definitions: Json) -> Json:
         return _lean({**options[0], **own}, definitions)
     lean: Json = {}
     for key, value in schema.items():
-        if key in ("title", "discriminator") or (key == "default" and not value):
+        if key in _LEFT_OUT or (key == "default" and not value):
             continue
         if key == "properties":
             lean[key] = {name: _lean(part, definitions) for name, part in value.items()}

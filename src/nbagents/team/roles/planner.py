@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_serializer
 
 from nbagents.agent import Conversation, Done, Models, Tool
 from nbagents.records.plan import Step
@@ -33,10 +33,24 @@ class NewStep(BaseModel):
     depends_on: list[int] = Field([], description="Numbers of earlier steps, from 1")
 
 
+class RecipeColumns(BaseModel, extra="forbid"):
+    """Every recipe's parameters by name, since Gemini can't fill an object whose keys are open."""
+
+    measure: str = ""
+    date: str = ""
+    by: str = ""
+    number: str = ""
+    ahead: str = ""
+
+    @model_serializer
+    def _given(self) -> dict[str, str]:
+        return {parameter: column for parameter, column in self if column}
+
+
 class WantedRecipe(BaseModel):
     name: str
     table: str
-    columns: dict[str, str] = {}
+    columns: RecipeColumns = Field(default_factory=RecipeColumns)
 
 
 class PlannedStep(NewStep):
