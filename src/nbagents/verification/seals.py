@@ -19,7 +19,7 @@ from nbagents.records.run_state import RunState
 from nbagents.records.semantics import Link
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
-from nbagents.verification.binding import Binding, as_stored, cutoff_of, load_verdicts
+from nbagents.verification.binding import Binding, cutoff_of, load_verdicts
 from nbagents.verification.hidden_inputs import python_has_hidden_inputs, sql_has_hidden_inputs
 from nbagents.verification.period_view import VIEW
 from nbagents.workspace.folder import RunFolder
@@ -104,7 +104,7 @@ class Seals:
             Binding(scope).script,
             state.language,
             repr(names),
-            as_stored(state.period) if state.period and reads.period else "",
+            repr(state.period) * reads.period,
             *self._tables(scope, reads.tables),
             *(f"{self._folder.relative(path)} {file_digest(path)}" for path in sorted(made)),
         ]
@@ -126,9 +126,9 @@ class Seals:
             *(binding.of(item, verdict) for item, verdict in judged),
             repr((step.author, step.as_asked, step.recipe is None, state.period is None)),
             repr((state.semantics.metrics, [part.get("metrics") for part in statements])),
-            as_stored(state.period) if state.period and VIEW in used else "",
+            repr(state.period) * (VIEW in used),
             *self._tables(scope, used),
-            *(as_stored(trap) for trap in state.traps if trap.table in used),
+            *(repr(trap) for trap in state.traps if trap.table in used),
         ]
 
     def _tables(self, scope: Scope, names: Iterable[str]) -> Iterator[str]:
@@ -138,7 +138,7 @@ class Seals:
             table, dating = scope.tables[name], cutoff.tables.get(name)
             yield self._backend.version(name)
             yield table.model_dump_json(include={"name", "columns", "index"})
-            yield as_stored(self._state.semantics.of(name))
+            yield repr(self._state.semantics.of(name))
             yield repr((cutoff.last_day, dating)) if dating else ""
             if dating and isinstance(dating.by, Link):
                 yield from self._tables(scope, [dating.by.ends[2]])
