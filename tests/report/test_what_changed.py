@@ -47,7 +47,7 @@ def report(text, *results, after=None, data="", statuses=None, step=STEP, findin
     """A Comparer for a report on `data`, which follows the Comparer `after`."""
     state = run_state().model_copy(update=stated)
     state.tables[0].digest = data
-    state.tables[0].columns.append(Column(name="Email", type="text", private=True))
+    state.tables[0].columns.append(Column(name="Email", type="text", personal="contact"))
     if after:
         standing = after.standing()
         state.earlier_edition = after.now.model_copy(update={"baseline": standing and standing.baseline})

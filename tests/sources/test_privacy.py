@@ -80,7 +80,7 @@ TRACES = ["ada@", "555", "horse", "hunter2", "qqqq", "z9z9", "xK9f"]
 
 def test_private_columns_leave_nothing_in_the_profile(snapshot):
     table = snapshot(people=PEOPLE).table
-    assert [column.name for column in table.columns if column.private] == PRIVATE
+    assert [column.name for column in table.columns if column.personal] == PRIVATE
     stored = table.model_dump_json(exclude={"digest"})
     texts = [stored, describe([table]), describe_for_checks([table]), describe_columns([table], "*")]
     assert not [trace for trace in TRACES for text in texts if trace in text]

@@ -2,14 +2,17 @@
 
 import re
 import shlex
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from nbagents.records.tables import PersonalKind
 
 Label = bool | int | float | str
 Adding = Literal["sum", "mean", "last", "once_per"]
 BLANK = "(blank)"
 """As a label of a text column, it also stands for no value."""
+NOT_PERSONAL: Final = "none"
 ROW_RULES = ("duplicates", "leave_out", "missing", "not_before")
 """The keys that change which rows and values scripts get."""
 
@@ -61,6 +64,8 @@ class TableMeaning(_Section):
     periods: list[str] = []
     """Columns that hold one measure for one period each, oldest first."""
     outcome: str | None = None
+    personal: dict[str, PersonalKind | Literal["none"]] = {}
+    """The class of each column that holds personal data. `none` says that one doesn't."""
 
 
 class Link(_Section):

@@ -24,10 +24,15 @@ class Column(BaseModel):
     mean: float | None = None
     labels: list[str] = []
     """Every value of a small column; otherwise a few examples. Most frequent first."""
-    private: bool = False
-    """Looks like e-mail addresses, phone numbers, card numbers or secrets. It has no labels or range."""
     personal: PersonalKind | None = None
-    """What it holds about people, as code found it or the user corrected it. A model gets only tokens."""
+    """What it holds about people, as code found it or the user corrected it. A model gets only tokens.
+
+    Such a column has no labels, range or mean.
+    """
+    found_personal: PersonalKind | None = None
+    """What code found, in this data or in the data that it replaced."""
+    words: list[str] | None = None
+    """Of free text, words that many rows share. None until they have been counted."""
     mean_length: float = 0
     """Of a text column's values, in bytes."""
 

@@ -10,6 +10,7 @@ import yaml
 
 from nbagents.records.tables import Column, CombinedOrigin, Table
 from nbagents.semantics.label_roles import among
+from nbagents.semantics.people import may_be_shown
 
 How = Literal["sum", "mean", "rate", "count"]
 
@@ -50,7 +51,7 @@ def settled(table: Table) -> list[Column]:
 
 
 def _is_number(column: Column) -> bool:
-    return column.type in ("integer", "number") and column.minimum is not None and not column.private
+    return column.type in ("integer", "number") and column.minimum is not None and not column.personal
 
 
 def _within(column: Column, lowest: float, highest: float) -> bool:
@@ -190,9 +191,8 @@ def times(table: Table) -> list[Column]:
 
 
 def can_group(column: Column) -> bool:
-    return (
-        column.type in ("text", "boolean", "integer", "number") and not column.private and column.distinct > 0
-    )
+    is_label = column.type in ("text", "boolean", "integer", "number")
+    return is_label and column.personal in (None, "person") and column.distinct > 0
 
 
 def groupings(table: Table) -> list[Column]:
@@ -227,12 +227,15 @@ def entities(table: Table) -> list[Column]:
 
 def _is_label(column: Column, table: Table) -> bool:
     recurs = 2 <= column.distinct <= max((table.rows - column.missing) * 0.7, min(table.rows, FEW_GROUPS))
-    clock = all(re.match(r"\d+[:/.-]\d+[:/.-]\d|\d+:\d\d", label) for label in column.labels)
+    clock = bool(column.labels) and all(
+        re.match(r"\d+[:/.-]\d+[:/.-]\d|\d+:\d\d", label) for label in column.labels
+    )
     # Which monthly file a row is from only repeats its date.
     is_source = isinstance(table.origin, CombinedOrigin) and table.origin.column == column.name
     if is_source and times(table):
         return False
-    return can_group(column) and recurs and column.mean_length <= LONGEST_LABEL and not clock
+    is_shown = can_group(column) and may_be_shown(column, table)
+    return is_shown and recurs and column.mean_length <= LONGEST_LABEL and not clock
 
 
 def _is_sparse(column: Column, table: Table) -> bool:

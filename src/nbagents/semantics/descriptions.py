@@ -161,8 +161,10 @@ def _line(column: Column, detail: int) -> str:
     facts = [f"{_quote(column.name)} {column.type}" + (f" in {column.unit}" if column.unit else "")]
     if detail == _BARE:
         return facts[0]
-    if column.private:
-        facts.append(f"private, {column.distinct} distinct")
+    if column.personal:
+        facts.append(f"personal ({column.personal.replace('_', ' ')}), {column.distinct} distinct")
+        if column.words:
+            facts.append(f"frequent words: {' '.join(column.words[: None if detail == _WHOLE else 5])}")
     elif column.minimum is not None:
         facts.append(f"{_figure(column.minimum)} to {_figure(column.maximum)}")
         if column.mean is not None and detail == _WHOLE:

@@ -51,7 +51,9 @@ def coverage_of(counted: CountedTables, table: Table, time: Column, where: str =
 
 def partial_periods(table: Table, counted: CountedTables) -> Iterator[str]:
     """For a model, a remark on each edge of the table's dates that looks partial."""
-    dates = [column for column in table.columns if column.type in ("date", "datetime") and not column.private]
+    dates = [
+        column for column in table.columns if column.type in ("date", "datetime") and not column.personal
+    ]
     for column in dates[:DATE_COLUMNS]:
         if (seen := coverage_of(counted, table, column)) and len(seen.days) >= 5:
             grain: Grain = "day" if (seen.last - seen.first).days <= DAYS_ANALYSED_BY_DAY else "month"

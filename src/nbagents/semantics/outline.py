@@ -61,6 +61,7 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
         measures=by_period | measures,
         periods=[column.name for column in periods],
         outcome=outcomes[0].name if outcomes else None,
+        personal={column.name: column.personal for column in table.columns if column.personal},
     )
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from nbagents.errors import InputError
-from nbagents.records.semantics import Understanding
+from nbagents.records.semantics import NOT_PERSONAL, Understanding
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.readings import trap_in_words
@@ -144,7 +144,11 @@ class SemanticsFile:
         is_null = node.tag.endswith(":null")
         if _holds_list(place):
             return [] if is_null else [node.value]
-        is_section = len(place) < 3 or (place[2] in ("measures", "dates", *BY_COLUMN) and len(place) < 5)
+        is_section = (
+            len(place) < 3
+            or place[2:] == ("personal",)
+            or (place[2] in ("measures", "dates", *BY_COLUMN) and len(place) < 5)
+        )
         return ([] if place == ("joins",) else {} if is_section else None) if is_null else node.value
 
 
@@ -209,4 +213,6 @@ def edits_between(written: Statement, edited: Statement) -> Statement:
 def _neutral(place: Place) -> Any:
     if _holds_list(place) or place == ("joins",):
         return []
+    if place[2:3] == ("personal",):
+        return NOT_PERSONAL
     return {"duplicates": "keep", "compare_within": {}, "year_starts": 1}.get(str(place[-1]))

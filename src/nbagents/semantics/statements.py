@@ -1,5 +1,6 @@
 """Statements about the tables, as nested dicts in the shape of semantics.yaml, and `--means` items."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
@@ -14,7 +15,7 @@ Place = tuple[str | int, ...]
 
 _TABLE_KEYS = ("one_row_is", "time", "duplicates", "periods", "outcome")
 _COLUMN_KEYS = tuple(
-    dict.fromkeys(["leave_out", "count", *MeasureMeaning.model_fields, *DateMeaning.model_fields])
+    dict.fromkeys(["leave_out", "count", "personal", *MeasureMeaning.model_fields, *DateMeaning.model_fields])
 )
 LISTS = ("one_row_is", "periods", "leave_out", "count", "missing", "negative")
 BY_COLUMN = ("leave_out", "count")
@@ -26,7 +27,7 @@ def place_of(table: Table, column: str, key: str) -> Place:
     """Where semantics.yaml holds one key of a table, or of one of its columns."""
     if not column:
         return "tables", table.name, key
-    if key in BY_COLUMN:
+    if key in (*BY_COLUMN, "personal"):
         return "tables", table.name, key, column
     is_date = any(each.name == column and each.type in ("date", "datetime") for each in table.columns)
     return "tables", table.name, "dates" if is_date else "measures", column, key
@@ -90,6 +91,8 @@ def from_item(item: str, tables: Sequence[Table]) -> Statement:
     table, column = _target(item, target, tables, has_column=key in _COLUMN_KEYS)
     parts = [] if text.lower() == _NONE else [part.strip() for part in text.split("|")]
     value: Any = parts if key in LISTS else text if parts else None
+    if key == "personal":
+        value = re.sub(r"[ -]", "_", text.lower())
     if key == "compare_within":
         value = dict(part.partition(":")[::2] for part in parts)
     return statement(place_of(table, column, key), value)

@@ -5,7 +5,7 @@ from copy import deepcopy
 from datetime import date
 from difflib import get_close_matches
 from math import isfinite
-from typing import Any
+from typing import Any, get_args
 
 import sqlglot
 from pydantic import ValidationError
@@ -13,6 +13,7 @@ from sqlglot import exp
 
 from nbagents.errors import InputError
 from nbagents.records.semantics import (
+    NOT_PERSONAL,
     Calendar,
     DateMeaning,
     Label,
@@ -21,7 +22,7 @@ from nbagents.records.semantics import (
     Semantics,
     TableMeaning,
 )
-from nbagents.records.tables import Column, Table
+from nbagents.records.tables import Column, PersonalKind, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.statements import BY_COLUMN, Place, Statement
@@ -55,6 +56,9 @@ def parsed(stated: Mapping[str, Any]) -> Semantics:
             close = get_close_matches(str(place[-1]), _KEYS, n=1)
             advice = f" Did you mean {close[0]}?" if close and close[0] != place[-1] else ""
             message = f"There is no key {place[-1]} here.{advice}"
+        elif place[2:3] == ("personal",) and place[3:]:
+            place, classes = place[:4], ", ".join(get_args(PersonalKind))
+            message = f"The class of {place[3]} should be one of {classes}, or {NOT_PERSONAL}."
         elif problem["type"] == "missing":
             message = f"This needs the key {place[-1]}."
         elif problem["type"] in ("model_type", "dict_type"):
@@ -91,7 +95,8 @@ def still_applying(stated: Mapping[str, Any], tables: Sequence[Table]) -> Statem
     for table in tables:
         names = {column.name for column in table.columns}
         for section in (
-            kept.get("tables", {}).get(table.name, {}).get(key, {}) for key in ("measures", "dates", "count")
+            kept.get("tables", {}).get(table.name, {}).get(key, {})
+            for key in ("measures", "dates", "count", "personal")
         ):
             for name in section.keys() - names:
                 del section[name]
@@ -111,6 +116,11 @@ def _table(place: Place, table: Table, meaning: Statement) -> Statement:
     for key in result.keys() & {"time", "outcome"}:
         result[key] = named(key, meaning[key], *((*_DATES, "integer") if key == "time" else ()))
     excluded = set(map(loose, table.excluded))
+    if "personal" in meaning:
+        classes = {name: kind for name, kind in meaning["personal"].items() if loose(name) not in excluded}
+        result["personal"] = {
+            _column((*place, "personal", name), table, name).name: kind for name, kind in classes.items()
+        }
     for key in result.keys() & {*BY_COLUMN, "measures", "dates"}:
         result[key] = {}
         for name, details in meaning[key].items():

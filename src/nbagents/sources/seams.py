@@ -4,6 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -144,6 +145,12 @@ class Backend(ABC):
 
         `earlier` are the tables that they replace. Those that none replaces are read `again`.
         """
+
+    def describing(self, tables: Sequence[Table]) -> Self:
+        """The same rows, on the same connection, under other profiles."""
+        other = copy(self)
+        other.tables = {table.name: table for table in tables}
+        return other
 
     def profile_again(self, settings: Settings) -> list[Table]:
         """The tables as they are now, for a backend whose rows can change under a run."""

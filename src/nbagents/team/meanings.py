@@ -7,6 +7,7 @@ from nbagents.errors import InputError
 from nbagents.records.run_state import RunState
 from nbagents.records.semantics import Understanding
 from nbagents.records.tables import DatabaseOrigin, Table
+from nbagents.semantics.personal_classes import apply_classes
 from nbagents.semantics.semantics_file import (
     SemanticsFile,
     as_yaml,
@@ -89,6 +90,7 @@ class Statements:
 
         try:
             stated = merged(state.stated_in_file, state.stated)
+            apply_classes(backend := backend.describing(state.tables), stated)
             state.understanding = understand(
                 backend, stated, suggested=state.suggested, language=state.language, hold_back=hold_back
             )

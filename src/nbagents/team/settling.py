@@ -85,6 +85,9 @@ def put_in_force(context: RunContext, new: RunState) -> bool:
     with context.tracker.changing() as state:
         state.stated, state.stated_in_file, state.suggested = new.stated, new.stated_in_file, new.suggested
         state.understanding, state.scan = new.understanding, new.scan
+        # The backend and the masker hold these very tables.
+        for table, profiled in zip(state.tables, new.tables, strict=True):
+            table.columns, table.decisions = profiled.columns, profiled.decisions
         write_semantics(context.folder, state)
     context.ui.notify(Understood(state.traps))
     return has_changed

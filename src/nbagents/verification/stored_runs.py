@@ -18,6 +18,7 @@ from nbagents.records.plan import Step
 from nbagents.records.results import Finding, Reads, Verdict
 from nbagents.records.run_state import FORMAT_VERSION, Delivery, RunState
 from nbagents.sources.backends import backend_for
+from nbagents.sources.personal.withholding import mark_from_labels
 from nbagents.verification.binding import VERDICTS, Binding, check_file
 from nbagents.verification.ledger import evidence_digest, load_ledger
 from nbagents.workspace.folder import RunFolder, state_files
@@ -64,6 +65,8 @@ def _from_format_1(stored: RunFolder, *_changes_with_content: int) -> RunFolder:
     old = json.loads(stored.state_file.read_bytes())
     tables = [table | {"origin": _origin(table)} for table in old["tables"]]
     state = RunState.model_validate(old | {"format_version": FORMAT_VERSION, "tables": tables})
+    for table, as_stored in zip(state.tables, tables, strict=True):
+        mark_from_labels(table, [column["name"] for column in as_stored["columns"] if column.get("private")])
     files: dict[Path, bytes] = {}
     folder = replace(stored, upgraded=files)
     outputs = {step.number: _json(stored.records(step.number)) for step in state.plan.steps}

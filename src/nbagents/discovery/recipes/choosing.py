@@ -82,7 +82,8 @@ def breakdown(asked: Asked) -> Recipe:
 
 
 def broken_down(counted: CountedTables, measured: Measured, by: ColumnPath) -> Breakdown:
-    is_ordered = all(label[:1].isdigit() for label in column_at(counted, by).labels)
+    labels = column_at(counted, by).labels
+    is_ordered = bool(labels) and all(label[:1].isdigit() for label in labels)
     return Breakdown(measured=measured, by=by, is_ordered=is_ordered)
 
 

@@ -139,7 +139,7 @@ def durations(counted: CountedTables, table: Table) -> list[Measure]:
         for c in column_roles.settled(table)
         if c.type in ("date", "datetime")
         and c.distinct > 1
-        and not c.private
+        and not c.personal
         and not is_named(c.name, "no_span")
     ]
     spans = [
@@ -209,7 +209,7 @@ def is_status(rate: Measure) -> bool:
 
 
 def _counted_labels(column: Column, left_out: list[Label], is_outcome: bool) -> list[list[Label]]:
-    if column.private or not 2 <= column.distinct <= MOST_STATUS_LABELS:
+    if column.personal or not 2 <= column.distinct <= MOST_STATUS_LABELS:
         return []
     if column_roles.is_flag(column):
         return [[True if column.type == "boolean" else 1]]

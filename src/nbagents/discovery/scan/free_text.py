@@ -1,5 +1,6 @@
 """The words that recur in a column of free text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -21,8 +22,10 @@ MOST_LETTERS = 20_000_000
 
 def is_free_text(column: Column) -> bool:
     """Whether a column holds phrases, and not labels that happen to have a space."""
-    if column.type != "text" or column.private or column.distinct < 8 or is_named(column.name, "proper"):
+    if column.type != "text" or column.distinct < 8:
         return False
+    if column.personal or is_named(column.name, "proper"):
+        return column.personal == "free_text"
     words = sum(len(label.split()) for label in column.labels) / max(len(column.labels), 1)
     return words >= (2 if column.distinct > 60 else 3.5) or column.mean_length > 60
 
@@ -38,7 +41,7 @@ class WordIndex:
     length: int
 
     @classmethod
-    def of(cls, path: ColumnPath, cells: pa.Array) -> Self:
+    def of(cls, path: ColumnPath, cells: pa.Array, allows: Callable[[str], bool] = lambda word: True) -> Self:
         pieces = pc.utf8_split_whitespace(pc.utf8_lower(cells.fill_null("")))
         # Punctuation is dealt with once for each distinct piece, which is far quicker than for each row.
         coded = pc.list_flatten(pieces).dictionary_encode()
@@ -50,6 +53,7 @@ class WordIndex:
         common = np.argsort(-counts, kind="stable")[: 2 * MOST_WORDS]
         named = zip(tokens.dictionary.take(common).to_pylist(), common, strict=True)
         kept = [(word, code) for word, code in named if counts[code] >= FEWEST_ROWS and not is_filler(word)]
+        kept = [(word, code) for word, code in kept if allows(word)]
         # Of words that always come together, the longest says most, and the first wins a tie.
         kept = sorted(kept[:MOST_WORDS], key=lambda pair: (-len(pair[0]), pair[0]))
         places = np.full(len(counts), -1)

@@ -7,6 +7,7 @@ from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles
+from nbagents.semantics.people import is_roster, may_be_shown
 from nbagents.semantics.querying import CountedTables
 from nbagents.sources.seams import Dialect
 
@@ -46,7 +47,8 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
             columns += [c for c in _names(counted, name)[:1] if c not in columns]
         for place, column in enumerate(columns):
             path = ColumnPath(table=name, column=column.name)
-            if path not in keys or not (route or _names(counted, keys[path])):
+            is_plain = path not in keys or not (route or _names(counted, keys[path]))
+            if is_plain and may_name(counted, table, path):
                 is_many = column.distinct > column_roles.FEW_GROUPS
                 is_sparse = column.missing > other.rows / 4
                 found.append(((column.type != "text", is_many or is_sparse, place + len(route) / 2), path))
@@ -67,7 +69,15 @@ def entities(counted: CountedTables, table: str) -> list[ColumnPath]:
                 else ColumnPath(table=start, column=column)
             )
         found += [ColumnPath(table=name, column=column.name) for column in column_roles.entities(other)]
-    return [path for path in dict.fromkeys(found) if not column_at(counted, path).private]
+    return [path for path in dict.fromkeys(found) if may_name(counted, table, path)]
+
+
+def may_name(counted: CountedTables, table: str, path: ColumnPath) -> bool:
+    """Whether findings on `table` may print a column's labels. None stands for a person of a roster."""
+    tables, column, target = counted.backend.tables, column_at(counted, path), _keys(counted).get(path)
+    if (target and is_roster(tables[target])) or (column.personal and path.table != table):
+        return False
+    return may_be_shown(column, tables[path.table])
 
 
 def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:
@@ -137,7 +147,7 @@ def _names(counted: CountedTables, table: str) -> list[Column]:
         column
         for column in found.columns
         if column.type == "text"
-        and not column.private
+        and not column.personal
         and not column.missing
         and column.distinct >= max(2, 0.9 * found.rows)
         and column.mean_length <= column_roles.LONGEST_LABEL

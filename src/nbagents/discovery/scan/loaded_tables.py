@@ -16,6 +16,7 @@ from nbagents.discovery.scan.scores import Floats
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Moments, SearchedRows, Target
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.semantics import column_roles
+from nbagents.semantics.personal_classes import ROWS_READ, NameFilter
 from nbagents.semantics.querying import CountedTables
 
 CELLS = 1_000_000
@@ -60,13 +61,13 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
         _split, (few, many, texts), (width, MOST_ENTITIES, MOST_TEXTS)
     )
     named = [*few, *many, *(m.per for m in numbers if m.per), *(m.columns[0] for m in counts if m.columns)]
-    named = [path for path in dict.fromkeys(named) if not joining.column_at(counted, path).private]
+    named = [path for path in dict.fromkeys(named) if joining.may_name(counted, table.name, path)]
     keys = [path for path in _keys(counted, table.name, numbers) if path not in named]
     time = joining.time_of(counted, Measure(kind="rows", name="rows", table=table.name))
     times = [path for path in dict.fromkeys([time, *(joining.time_of(counted, m) for m in numbers)]) if path]
 
     cell = {path: joining.column_sql(path, dialect) for path in [*times, *keys, *named]}
-    cell |= {path: f"hash({cell[path]})" for path in keys if joining.column_at(counted, path).private}
+    cell |= {path: f"hash({cell[path]})" for path in keys if joining.column_at(counted, path).personal}
     text_cell = {
         path: f"substr({joining.column_sql(path, dialect)}, 1, {MOST_LETTERS // size})" for path in texts
     }
@@ -82,7 +83,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     rows = SearchedRows(
         np.arange(length),
         _without_twins([groupings[path] for path in named], needed),
-        [WordIndex.of(path, cells[sql]) for path, sql in text_cell.items()],
+        [_word_index(counted, path, cells[sql]) for path, sql in text_cell.items()],
         time,
         moments[time] if time else np.full(length, "NaT", dtype="datetime64[s]"),
         [replace(groupings[path], is_entity=True) for path in keys],
@@ -98,6 +99,14 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     return LoadedTable(rows, targets, counts, share, [p for p in skipped if p not in used])
 
 
+def _word_index(counted: CountedTables, path: ColumnPath, cells: pa.Array) -> WordIndex:
+    table = counted.backend.tables[path.table]
+    if not any(column.personal in ("person", "free_text") for column in table.columns):
+        return WordIndex.of(path, cells)
+    names = NameFilter(counted.backend, table, cells[:ROWS_READ].drop_null().to_pylist())
+    return WordIndex.of(path, cells, names.allows)
+
+
 def _split(items: list[Item], most: int) -> tuple[list[Item], list[Item]]:
     return items[:most], items[most:]
 
@@ -109,7 +118,7 @@ def _keys(counted: CountedTables, table: str, measures: Sequence[Measure]) -> li
         c.name
         for c in profile.columns
         if c.type in ("integer", "text") and MANY_LABELS <= c.distinct <= 0.8 * (profile.rows - c.missing)
-        if c.private or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
+        if c.personal or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
     ]
     names = [*(m.key for m in measures if m.key), *recurring[:MOST_ENTITIES]]
     return [ColumnPath(table=table, column=name) for name in dict.fromkeys(names)]

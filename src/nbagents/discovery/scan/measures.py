@@ -61,7 +61,7 @@ def _without_queries(counted: CountedTables, table: Table) -> list[Measure]:
         derived_measures.column_measure(table, columns[name], how)
         for name, how in meaning.measures.items()
         if name in columns and name not in passed_over and columns[name].type in ("integer", "number")
-        if not columns[name].private
+        if not columns[name].personal
     ]
     return [
         *derived_measures.sales_measures(counted, table, plain),

@@ -60,7 +60,7 @@ def _may_be_private(entry: LedgerEntry, state: RunState) -> bool:
     """Whether it may hold values of a private column. Only a check says which columns are behind it."""
     calculation, sources = entry.calculation, entry.verdict.sources
     columns = [(table.name, column) for table in state.tables for column in table.columns]
-    private = [c for table, c in columns if c.private and (not sources or c.name in sources.get(table, ()))]
+    private = [c for table, c in columns if c.personal and (not sources or c.name in sources.get(table, ()))]
     if not private or calculation.kind == "derived":
         return False
     public = {label for _, column in columns for label in column.labels}

@@ -71,7 +71,7 @@ def replaced_labels(versions: TableVersions) -> Iterator[Surprise]:
 def _label_columns(versions: TableVersions) -> Iterator[tuple[Column, Column]]:
     parts = getattr(versions.new.origin, "column", "")
     for was, now in versions.columns:
-        is_text = was.type == now.type == "text" and not (was.private or now.private) and was.name != parts
+        is_text = was.type == now.type == "text" and not (was.personal or now.personal) and was.name != parts
         is_known = was.is_small or (versions.before and was.distinct <= MOST_LABELS)
         matters = was.name in versions.used or _rules(versions, was.name)
         if is_text and is_known and matters and now.distinct <= 2 * MOST_LABELS:

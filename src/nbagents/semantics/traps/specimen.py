@@ -113,7 +113,9 @@ class Specimen:
         """Columns whose values recur, those with a few groups first."""
         found = [*roles.groupings(self.table), *roles.entities(self.table)]
         measured = {column.name for column in self.measures if column.distinct > 8}
-        return list({c.name: c for c in found if c.name not in measured}.values())[:MOST_LABELS]
+        return list({c.name: c for c in found if c.name not in measured and not c.personal}.values())[
+            :MOST_LABELS
+        ]
 
     @cached_property
     def keys(self) -> list[Column]:

@@ -77,7 +77,7 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
         column
         for column in specimen.table.columns
         if column.type == "text" or (column.type == "integer" and column in specimen.labels)
-        if 3 <= column.distinct + bool(column.missing) <= MOST_GROUPS and not column.private
+        if 3 <= column.distinct + bool(column.missing) <= MOST_GROUPS and not column.personal
         if not are_versions(column.labels)
     ][:8]
     # A big table of single records, unlike a cross-table, would name a total row as such.

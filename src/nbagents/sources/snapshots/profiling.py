@@ -16,7 +16,6 @@ from duckdb import DuckDBPyConnection
 from nbagents.records.tables import Column, ColumnType, DatabaseOrigin, Decision, ForeignKey, Join, Table
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.names import loose
-from nbagents.sources.personal.value_patterns import looks_private
 from nbagents.sources.reading_notes import Phrase, excerpt, listed, note, phrase
 from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
 
@@ -42,18 +41,22 @@ def _column_type(stored: pa.DataType) -> ColumnType:
     return next((name for name, holds in tests.items() if holds), "other")
 
 
-def profile_columns(connection: DuckDBPyConnection, path: Path) -> list[Column]:
+def profile_columns(connection: DuckDBPyConnection, path: Path) -> tuple[list[Column], dict[str, list[str]]]:
+    """The columns, and the most frequent values of each, by which it is classified."""
     with pq.ParquetFile(path) as file:
         schema, rows = file.schema_arrow, file.metadata.num_rows
     columns = [Column(name=field.name, type=_column_type(field.type), missing=rows) for field in schema]
+    frequent: dict[str, list[str]] = {}
     for group in _groups(columns, schema, rows):
         found = connection.execute(_query(path, group)).fetchall()
         for position, filled, distinct, *figures, values, weights in found:
             column = group[int(position)]
             column.missing, column.distinct = rows - filled, distinct
             ranked = sorted(zip(weights, values, strict=True), key=lambda pair: (-(pair[0] >> 30), pair[1]))
-            fill_profile(column, [str(value) for _, value in ranked], *figures)
-    return columns
+            texts = [str(value) for _, value in ranked]
+            frequent[column.name] = [text[: 2 * LABEL_LENGTH] for text in texts]
+            fill_profile(column, texts, *figures)
+    return columns, frequent
 
 
 def _stacked(path: Path, columns: list[Column]) -> str:
@@ -94,15 +97,13 @@ def _query(path: Path, group: list[Column]) -> str:
 
 
 def fill_profile(column: Column, values: list[str], lowest: Any, highest: Any, mean: float | None) -> None:
-    """Gives a counted column its labels, range and mean, unless it is private. Frequent values come first."""
+    """Gives a counted column its labels, range and mean. Frequent values come first."""
     labels = [
         v if len(v) <= LABEL_LENGTH else v[:LABEL_LENGTH].rpartition(" ")[0] + "…" for v in values[:SMALL]
     ]
     if column.type == "text":
         column.mean_length, mean = round(mean or 0, 1), None
-    column.private = looks_private(column.name, column.type, labels)
-    column.personal = "contact" if column.private else None
-    if column.private or not values:
+    if not values:
         return
     is_whole = column.distinct <= SMALL and labels == values
     column.labels = labels if is_whole else labels[: min(EXAMPLES, column.distinct - 1)]
@@ -121,7 +122,7 @@ def unit_for_values(column: Column, unit: str) -> str:
 def near_duplicates(path: Path, columns: list[Column]) -> list[Decision]:
     """Points out labels that are probably one, written in two ways."""
     decisions = []
-    chosen = [c for c in columns if c.type == "text" and 1 < c.distinct <= MOST_LABELS and not c.private]
+    chosen = [c for c in columns if c.type == "text" and 1 < c.distinct <= MOST_LABELS and not c.personal]
     chosen = [column for column in chosen if column.mean_length < 100]
     with pq.ParquetFile(path, read_dictionary=[column.name for column in chosen]) as file:
         for column in chosen:

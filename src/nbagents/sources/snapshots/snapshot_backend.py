@@ -82,7 +82,7 @@ class SnapshotBackend(Backend):
 
     def private_values(self) -> Iterator[str]:
         for table in self.tables.values():
-            if names := [column.name for column in table.columns if column.private]:
+            if names := [column.name for column in table.columns if column.personal]:
                 with pq.ParquetFile(self._path(table.name)) as file:
                     for batch in file.iter_batches(columns=names):
                         for column in batch.columns:

@@ -24,6 +24,7 @@ from nbagents.sources.files.formats.frames import TypedTable, settle_type
 from nbagents.sources.files.grid import BoolArray, CellGrid, map_in_threads, prefetched, text_buffers
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
+from nbagents.sources.personal.withholding import mark_personal
 from nbagents.sources.reading_notes import add_sentence, in_words, listed, note, phrase
 from nbagents.sources.snapshots.duckdb_sql import parquet
 from nbagents.sources.snapshots.local_source import FoundTable
@@ -78,7 +79,7 @@ def build_table(
     content_digest = _write_snapshot(path, grid, keep, names, typed)
     if isinstance(content, TypedTable) and not content.is_ordered:
         content_digest = _digest_in_any_order(connection, path)
-    columns = profile_columns(connection, path)
+    columns, frequent = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
         column.description = descriptions.get(column.name, "")
         if typed[number].is_number:
@@ -94,7 +95,7 @@ def build_table(
         decisions.append(note("excluded", columns=listed(excluded, 10)))
     remembered = [f"{name}={value}" for number, name in names.items() for value in typed[number].remember]
     repeated = options.to_repeat("totals", "missing", "fill", "formats")
-    return Table(
+    table = Table(
         name=path.stem,
         origin=found.origin,
         source=found.source,
@@ -102,11 +103,14 @@ def build_table(
         columns=columns,
         digest=content_digest,
         index=index,
-        decisions=[*found.decisions, *grid.decisions, *decisions, *near_duplicates(path, columns)],
+        decisions=[*found.decisions, *grid.decisions, *decisions],
         reading=list(dict.fromkeys([*found.reading, *repeated, *remembered])),
         remarks=remarks,
         excluded=list(dict.fromkeys([*excluded, *(earlier.excluded if earlier else ())])),
     )
+    mark_personal(table, frequent, earlier)
+    table.decisions += near_duplicates(path, table.columns)
+    return table
 
 
 def _unit(column: Column, in_cells: str, in_row: str, earlier: str) -> str:

@@ -29,7 +29,7 @@ class Relay:
         """`hide` is told each value of a private column that a script fetches."""
         self._cluster, self._hide = cluster, hide
         self._private = {
-            column.name.lower() for table in tables for column in table.columns if column.private
+            column.name.lower() for table in tables for column in table.columns if column.personal
         }
         self._options: dict[str, str | None] = dict(_OWN_OPTIONS)
 

@@ -8,6 +8,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Column, ColumnType, Decision, SparkOrigin, Table
 from nbagents.sources.files.column_types.stated_units import unit_in_name
 from nbagents.sources.names import excluded_columns
+from nbagents.sources.personal.withholding import mark_personal
 from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.snapshots.profiling import EXAMPLES, LABEL_LENGTH, SMALL, fill_profile, unit_for_values
 from nbagents.sources.spark.addresses import SparkTable, quoted
@@ -38,13 +39,19 @@ def profile_tables(
     for name, source, every, left_out in zip(names, sources, columns, excluded, strict=True):
         if not (kept := [column for column in every if column not in left_out]):
             raise InputError(f"{source.shown} has no columns left after --exclude.")
-        before = [column for old in earlier if old.name == name for column in old.excluded]
-        tables.append(_profile_table(cluster, name, source, kept, sorted({*left_out, *before})))
+        old = next((old for old in earlier if old.name == name), None)
+        before = old.excluded if old else []
+        tables.append(_profile_table(cluster, name, source, kept, sorted({*left_out, *before}), old))
     return tables
 
 
 def _profile_table(
-    cluster: Cluster, name: str, source: SparkTable, columns: list[str], excluded: list[str]
+    cluster: Cluster,
+    name: str,
+    source: SparkTable,
+    columns: list[str],
+    excluded: list[str],
+    earlier: Table | None,
 ) -> Table:
     fields = cluster.attach(name, source, columns)
     view, described = cluster.views[name], [_column(field) for field in fields]
@@ -55,9 +62,10 @@ def _profile_table(
     ).to_pylist()
     if not totals["n"]:
         raise InputError(f"{source.shown} has no rows. Check the filter or the query that made it.")
+    values: dict[str, list[str]] = {}
     for start in range(0, len(described), COLUMNS_PER_QUERY):
-        _measure(cluster, view, described[start : start + COLUMNS_PER_QUERY], totals["n"])
-    return Table(
+        values |= _measure(cluster, view, described[start : start + COLUMNS_PER_QUERY], totals["n"])
+    table = Table(
         name=name,
         origin=SparkOrigin(
             address=source.address, name=source.table or source.name, is_in_catalog=bool(source.table)
@@ -69,6 +77,8 @@ def _profile_table(
         decisions=_decisions(cluster, fields, described, excluded),
         excluded=excluded,
     )
+    mark_personal(table, values, earlier)
+    return table
 
 
 def _column(field: Any) -> Column:
@@ -76,7 +86,8 @@ def _column(field: Any) -> Column:
     return Column(name=field.name, type=kind)
 
 
-def _measure(cluster: Cluster, view: str, columns: list[Column], rows: int) -> None:
+def _measure(cluster: Cluster, view: str, columns: list[Column], rows: int) -> dict[str, list[str]]:
+    """Fills in the columns' profiles, and gives some values of each."""
     wanted = {
         f"{figure}_{place}": sql
         for place, column in enumerate(columns)
@@ -86,14 +97,17 @@ def _measure(cluster: Cluster, view: str, columns: list[Column], rows: int) -> N
     [found] = cluster.query(f"SELECT {selection} FROM {view}").to_pylist()
     few = [place for place in range(len(columns)) if found[f"distinct_{place}"] <= _COUNTED_EXACTLY]
     labels = _labels(cluster, view, columns, few)
+    some = {}
     for place, column in enumerate(columns):
         figures = {figure: found[f"{figure}_{place}"] for figure in _aggregates(column)}
         column.missing = rows - figures["filled"]
         column.distinct = len(labels[place]) if place in few else min(figures["distinct"], figures["filled"])
         values = labels[place] or list(dict.fromkeys(filter(None, figures["examples"])))
+        some[column.name] = values
         fill_profile(column, values, *map(figures.get, ("lowest", "highest", "mean")))
         if column.type in ("integer", "number"):
             column.unit = unit_for_values(column, unit_in_name(column.name))
+    return some
 
 
 def _aggregates(column: Column) -> dict[str, str]:

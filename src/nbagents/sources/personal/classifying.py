@@ -1,0 +1,275 @@
+"""The class of personal data in each column of a table, from the names and a few values of each."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from nbagents.records.tables import Column, ColumnType, PersonalKind
+from nbagents.sources.personal.checked_numbers import are_phone_numbers, checked_kind, nearly_all
+from nbagents.sources.personal.headers import Header, header_of, unaccented
+from nbagents.sources.personal.people_names import is_company, mean_likeness, people_named_in
+from nbagents.sources.personal.value_patterns import private_matches
+
+_NO_VALUE = (
+    r"|-+|\?+|n/?a|none|null|nan|unknown|unassigned|other|yes|no|y|n|true|false|ja|nein|oui|non|si|sim|nao"
+)
+_KINDS_OF_PEOPLE = (
+    r"new|returning|existing|regular|loyal|vip|guest|member|non-?member|retail|wholesale|online|business|consumer"
+    r"|corporate|individual|private|public|internal|external|b2b|b2c|smb|enterprise|premium|basic|standard|free|paid"
+    r"|gold|silver|bronze|active|inactive|male|female|casual|registered|subscriber|customer|cellular|telephone|phone"
+    r"|admin|system|employee|e-?mail|chat|web|(?:full|part)[ -]time"
+    r"|(?:first|second|third) owner|neu|bestand|privat|신규|기존|新規|既存"
+)
+_RANDOM = (
+    r"(?=(?:.*?[a-z][A-Z]){3})(?=(?:.*?[A-Za-z]\d){2})[\w+/=$.-]{24,}|\$(?:2[aby]|argon2\w*|[156])\$\S{20,}"
+)
+_STREET = re.compile(
+    r"""\b\d+[a-z]?,?\ (?:[\w.'-]+\ ){1,4}(?:street|st|avenue|ave|road|rd|lane|ln|drive|dr|boulevard|blvd
+        |way|court|ct|place|pl|square|sq|terrace|parkway|pkwy|highway|hwy|circle|close|crescent|trail)\b
+    | \b(?:apt|suite|flat|p\.?o\.?\ box)\.?\ \d
+    | (?:strasse|str\.|weg|gasse|platz|allee|damm|ufer|straat|laan|gatan)\ ?\d
+    | \b\d+(?:\ ?bis)?,?\ (?:rue|avenue|av\.|boulevard|bd|chemin|impasse|allee|quai|place|route)\ \w
+    | ^(?:calle|c/|avenida|avda\.?|av\.|paseo|plaza|camino|carrer|rua|travessa
+        |alameda|praca|estrada|viale|piazza)\ \D+\d
+    | [가-힣\d](?:로|길)\ ?\d+(?![\d가-힣])|\d번[지길]|\d丁目|\d番地|[市区町村]\D{0,8}\d+-\d+|[路街道巷]\d+号
+    | ^\d+-\d+-\d+\ [a-z]{4}""",
+    re.VERBOSE,
+)
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+_IP_ADDRESS = (
+    rf"(?=.*\d{{3}}|.{{11}})(?:{_OCTET}\.){{3}}{_OCTET}"
+    r"|(?=.*::|(?:.*:){6})(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}"
+)
+_DATE = r"(?:19|20)?\d\d[01]\d[0-3]\d|\d{1,4}\D{1,2}\d\d?\D{1,2}\d.*|.*[^\W\d]{3}.*\d\d.*|\d\d?[/.-]\d\d?\.?"
+_SURROGATE = r"(?:([^\W\d]+)[ _#-]*)?\d[\d_.-]*|[A-Z\d_@-]*\d[A-Z\d_@-]*|[\da-f-]{16,}"
+_CONTACT_PATTERNS: dict[str | None, PersonalKind] = {
+    "EMAIL": "contact",
+    "PHONE": "contact",
+    "CARD": "account",
+}
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """A column, with some of its distinct values."""
+
+    column: Column
+    values: Sequence[str]
+    rows: int
+
+    @property
+    def header(self) -> Header:
+        return header_of(self.column.name)
+
+    def share(self, test: Callable[[str], object]) -> float:
+        return sum(map(bool, map(test, self.values))) / len(self.values)
+
+    def are_mostly(self, pattern: str) -> bool:
+        return self.share(re.compile(pattern).fullmatch) >= 0.5
+
+    def have_digits(self, fewest: int) -> bool:
+        return self.are_mostly(rf"(?:\D*\d){{{fewest}}}.*")
+
+
+def classify(
+    table: str, rows: int, columns: Sequence[Column], values: Mapping[str, Sequence[str]]
+) -> dict[str, PersonalKind]:
+    """The personal columns of a table. `values` has some distinct values of each column, as text."""
+    samples = [sample for c in columns if (sample := _sample(c, values.get(c.name, ()), rows)).values]
+    found = {s.column.name: kind for s in samples if (kind := _by_itself(s))}
+    subject, headers = header_of(table), [header_of(column.name) for column in columns]
+    is_of_things = subject.has("thing") and not (subject.ends_with("role") or subject.has("remarks", "event"))
+    speaks_of_people = (
+        subject.has("role")
+        or any(header.has("about_a_person") for header in headers)
+        or bool({"contact", "birth_date", "national_id"} & {*found.values()})
+    )
+    for sample in (s for s in samples if s.column.type == "text" and s.column.name not in found):
+        if _holds_people(sample, is_of_things=is_of_things, speaks_of_people=speaks_of_people):
+            found[sample.column.name] = "person"
+        elif _is_free_text(sample, is_of_things=is_of_things):
+            found[sample.column.name] = "free_text"
+    has_people = subject.ends_with("role") or bool({"person", "contact"} & {*found.values()})
+    for sample in (s for s in samples if s.column.name not in found):
+        if _locates_someone(sample, has_people=has_people and not is_of_things):
+            found[sample.column.name] = "address"
+        elif has_people and _spans_lifetimes(sample):
+            found[sample.column.name] = "birth_date"
+    return {column.name: found[column.name] for column in columns if column.name in found}
+
+
+def class_of(name: str, kind: ColumnType, values: Sequence[str]) -> PersonalKind | None:
+    """The class of a column that stands alone, by some of its distinct values."""
+    length = sum(map(len, values)) / max(len(values), 1)
+    column = Column(name=name, type=kind, distinct=len(values), mean_length=length)
+    return classify("", len(values), [column], {name: values}).get(name)
+
+
+def _sample(column: Column, values: Sequence[str], rows: int) -> _Sample:
+    if column.type == "number" and all(value.endswith(".0") for value in values):
+        # pandas turns whole numbers with a gap among them into floats.
+        column, values = column.model_copy(update={"type": "integer"}), [value[:-2] for value in values]
+    if column.type == "text":
+        values = [value.strip() for value in values if not re.fullmatch(_NO_VALUE, unaccented(value.strip()))]
+    return _Sample(column, values, rows)
+
+
+def _by_itself(sample: _Sample) -> PersonalKind | None:
+    kind = sample.column.type
+    if sample.header.has("birth") and (
+        kind in ("date", "datetime") or (kind in ("text", "integer") and sample.are_mostly(_DATE))
+    ):
+        return "birth_date"
+    return (_by_header(sample) or _by_values(sample)) if kind in ("text", "integer") else None
+
+
+def _by_header(sample: _Sample) -> PersonalKind | None:
+    """A header needs values that bear it out: `Mobile` may count visits."""
+    header, is_text = sample.header, sample.column.type == "text"
+    if header.is_about("secret") and sample.are_mostly(".{3,}"):
+        return "secret"
+    is_indian_postcode = header.is_only("pin") and len(header.words[-1]) > 3 and sample.are_mostly(r"\d{6}")
+    if header.is_about("pin") and sample.have_digits(3) and not is_indian_postcode:
+        return "secret"
+    if header.is_about("token") and is_text and sample.are_mostly(r"(?=.*\d)\S{8,}|\S{16,}"):
+        return "secret"
+    is_numbered = is_text or not header.has("attribute")
+    if header.has("national_id") and sample.have_digits(6) and is_numbered:
+        return "national_id" if is_text or _is_number_of(sample, "national_id") else None
+    if header.has("account") and sample.have_digits(7) and _is_number_of(sample, "account"):
+        return "account"
+    if header.has("contact") and (
+        sample.are_mostly(".+@.+") or (sample.have_digits(7) and _is_number_of(sample, "contact"))
+    ):
+        return "contact"
+    if is_text and header.is_about("address") and not sample.are_mostly(r"https?:.*|www\..*|.+@.+"):
+        is_label = _recurs(sample) and not sample.have_digits(1) and sample.are_mostly(r"\S+")
+        return None if is_label and sample.column.distinct <= 3 else "address"
+    return None
+
+
+def _is_number_of(sample: _Sample, kind: str) -> bool:
+    """`phone_home` holds phone numbers, and `card_spend` no card numbers: those are all about as long."""
+    if sample.header.is_about(kind):
+        return True
+    lengths = [len(re.sub(r"\D", "", value)) for value in sample.values]
+    is_other = sample.header.has("thing", "event") or sample.header.words[-1] in ("id", "date", "time", "at")
+    return not is_other and min(lengths) >= 9 and max(lengths) - min(lengths) <= 3
+
+
+def _by_values(sample: _Sample) -> PersonalKind | None:
+    values, header = sample.values, sample.header
+    if sample.column.type == "integer" and not sample.have_digits(9):
+        return None
+    is_code_of_a_thing = header.has("thing", "event") and not header.has("role") and len(header.words) > 1
+    if not is_code_of_a_thing and (kind := checked_kind(values)):
+        return kind
+    caught = [match.lastgroup for v in values for match in private_matches(v) if 2 * len(match[0]) > len(v)]
+    if 2 * len(caught) >= len(values):
+        return _CONTACT_PATTERNS.get(max(caught, key=caught.count), "secret")
+    if sample.are_mostly(_RANDOM):
+        return "secret"
+    if not header.has("id", "thing", "event") and are_phone_numbers(values):
+        return "contact"
+    if sample.are_mostly(_IP_ADDRESS) and not header.has("version"):
+        return "address"
+    is_street = sample.share(lambda value: len(value) < 120 and _STREET.search(unaccented(value))) >= 0.4
+    return "address" if is_street and not header.has("remarks") else None
+
+
+def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool) -> bool:
+    header, values = sample.header, sample.values
+    if header.is_about("own_name") and not sample.are_mostly(r"[\d\W]+"):
+        return True
+    if _are_surrogates(values) or sample.are_mostly(f"(?i){_KINDS_OF_PEOPLE}"):
+        return False
+    if _names_a_role(header):
+        are_companies = sample.share(is_company) >= 0.4 and mean_likeness(values) < 0.2
+        return not are_companies and (sample.column.mean_length <= 60 or mean_likeness(values) > 0.2)
+    if header.is_only("surname_or_sex") and len(values) > 3:
+        return True
+    if header.is_only("name") or header.is_only("name_part"):
+        if is_of_things:
+            return _are_full_names(sample)
+        is_likely = speaks_of_people and header.is_only("name") and sample.share(is_company) < 0.3
+        return is_likely or mean_likeness(values) >= 0.3
+    if header.has("thing", "attribute"):
+        return _are_full_names(sample)
+    # Of a few single words, each may be a surname by chance.
+    are_single = sample.are_mostly(r"[^\W\d_]+")
+    if len(values) < (4 if are_single else 2) and not header.has("role", "name"):
+        return _are_full_names(sample)
+    is_hinted = header.has("role", "name") or (speaks_of_people and _is_meaningless(header))
+    return mean_likeness(values) >= (0.35 if is_hinted else 0.5 if are_single else 0.45)
+
+
+def _names_a_role(header: Header) -> bool:
+    """As `assigned_to`, `Kundenname`, `nom_du_client` and `store_manager` do, and `tipo_cliente` doesn't."""
+    if not header.ends_with("role", before="name") and not header.ends_with("role"):
+        return False
+    return not header.has("attribute", "id") or header.words[0] in ("team", "department", "area", "region")
+
+
+def _are_full_names(sample: _Sample) -> bool:
+    """Beyond doubt, whatever the header says. Only some brands and bands are named after people."""
+    return sample.share(re.compile(r"\D+ \D+").fullmatch) >= 0.9 and mean_likeness(sample.values) >= 0.9
+
+
+def _are_surrogates(values: Sequence[str]) -> bool:
+    """Such as C0017 or Customer 17. User names such as anna17 differ in their letters too."""
+    matches = [match for value in values if (match := re.fullmatch(_SURROGATE, value))]
+    stems = {match[1] for match in matches if match[1] and not match[1].isupper()}
+    return len(matches) >= 0.8 * len(values) and len(stems) <= max(1, len(values) / 8)
+
+
+def _is_meaningless(header: Header) -> bool:
+    return not header.words or header.is_only("meaningless")
+
+
+def _recurs(sample: _Sample) -> bool:
+    """Whether the values are picked from a list, and not typed anew."""
+    filled, distinct = sample.rows - sample.column.missing, sample.column.distinct
+    return filled >= (3 if distinct <= 30 else 10) * distinct
+
+
+def _is_free_text(sample: _Sample, *, is_of_things: bool) -> bool:
+    header, values = sample.header, sample.values
+    lengths = [len(v.split()) + len(re.findall("[\u3040-\u9fff]", v)) / 2 for v in values]
+    if (words := sum(lengths) / len(values)) < 2 and max(lengths) < 5:
+        return False
+    if sample.share(lambda value: next(private_matches(value), None)) >= 0.1:
+        return True
+    are_remarks = header.has("remarks") and not header.has("attribute")
+    if not are_remarks and (header.has("thing", "name", "attribute") or is_of_things):
+        return False
+    # Names and titles capitalise their words, and sentences don't.
+    are_sentences = sample.share(lambda value: re.search(r" [a-zà-ÿ]+ [a-zà-ÿ]|[^\0-\u2e7f]", value)) >= 0.4
+    is_described = header.has("description")
+    if (are_remarks or is_described or are_sentences) and sample.share(lambda v: people_named_in([v])) >= 0.2:
+        return are_remarks or words >= 4
+    if are_remarks:
+        return not _recurs(sample) or (sample.column.distinct > 30 and words >= 4)
+    if _recurs(sample) or not are_sentences:
+        return False
+    return words >= (3 if is_described and sample.column.distinct > 30 else 7)
+
+
+def _locates_someone(sample: _Sample, *, has_people: bool) -> bool:
+    """Coordinates to a hundred metres or better."""
+    header = sample.header
+    is_named = header.ends_with("coordinate") or (header.has("coordinate") and len(header.words) <= 2)
+    if not is_named or header.has("thing", "attribute"):
+        return False
+    is_exact = sample.are_mostly(r"\W*\d{1,3}\.\d{3,}(?:[,; ]+-?\d{1,3}\.\d{3,}\W*)?")
+    return is_exact and (has_people or header.has("role", "home"))
+
+
+def _spans_lifetimes(sample: _Sample) -> bool:
+    """Dates under a header that says nothing, which are spread as adults' birth dates are."""
+    if sample.column.type not in ("date", "datetime") or not _is_meaningless(sample.header):
+        return False
+    if len(sample.values) < 4 or not nearly_all(re.compile(r"\d{4}-").match, sample.values):
+        return False
+    years = sorted(int(value[:4]) for value in sample.values if value[:4].isdigit())
+    return years[-1] - years[0] >= 15 and 20 <= date.today().year - years[len(years) // 2] <= 90

@@ -1,0 +1,161 @@
+"""Telling people's names from other words, by Faker's lists of common given names and surnames."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib import import_module
+from typing import NamedTuple
+
+from nbagents.sources.personal.headers import unaccented
+
+_LOCALES = """
+    en en_US en_GB en_IN de_DE fr_FR fr_CA es_ES es_MX pt_BR pt_PT it_IT nl_NL pl_PL sv_SE tr_TR ru_RU ko_KR
+    ja_JP zh_CN
+"""
+# Faker has the fifty commonest Japanese surnames, and few Korean ones in Latin letters.
+_MORE_SURNAMES = """
+    原田 小野 田村 竹内 和田 中山 石田 上田 森田 柴田 酒井 工藤 横山 宮崎 宮本 内田 高木 安藤 島田 谷口 大野
+    高田 丸山 今井 河野 藤本 村田 武田 上野 杉山 増田 小山 大塚 平野 菅原 久保 松井 千葉 岩崎 桜井 木下 野口
+    松尾 菊地 野村 新井 渡部 佐野 杉本 大西 古川 浜田 市川 小松 高野 水野 吉川 山内 西田 西川 菊池 北村
+    五十嵐 安田 中田 choi jung jeong kang cho yoon jang lim shin kwon hwang ahn
+"""
+_ORDINARY_WORDS = """
+    will may june april august march mark bill grace hope joy faith summer autumn winter spring dawn rose
+    ruby pearl amber jade crystal olive ginger cherry berry apple rice bean coffee pepper honey sunny rain
+    storm snow price cash case key page post mail long short little small young best good new early love
+    free rich strong low white black brown green gray grey blue gold silver north south east west hall hill
+    wood stone park lane field street bank banks church bell ball day weeks king cook baker miller fox wolf
+    bird fish lamb lee house sales service power love link chip max min art pat van von der den del das dos
+    les los las con sin son mar sol luz paz real nova lang klein gross kurz neu gut petit grand blanc bon
+    mesa casa campo norte sur sul leite branco blanco rosa login lead manual call close fix bad can end man
+    men not one run she the and are for was has had her his china india france georgia virginia carolina
+    dakota montana kenya jordan israel chad asia america holland
+"""
+_TITLES = "mr mrs ms miss dr prof herr herrn frau mme mlle monsieur madame sr sra srta senor senora dona"
+_PARTICLES = "van von der den de del da das do dos di du la le bin al el y e jr sr ii iii"
+_COMPANY = re.compile(
+    r"""\b(?:inc|ltd|llc|llp|plc|corp|corporation|co|company|group|holdings?|gmbh|ag|kg|ug|sarl|sas|sa|sl|ltda|bv|ab
+    |partners|industries|systems|solutions|services|technologies|tech|labs|bank|foods?|market|markets|stores?|trading
+    |traders|logistics|international|enterprises|consulting|associates|sons|university|hospital|hotel|news|team|desk
+    |support|department|s\.a|s\.l)\b|&|주식회사|\(주\)|株式会社|有限|公司|集团|商事|상사""",
+    re.VERBOSE,
+)
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff々"
+_PLACE_ENDINGS = tuple("시구군동도점팀부市省区県府都州店部课課")
+_NAMED_IN_TEXT = re.compile(
+    rf"([가-힣]{{2,4}}) ?(?:님|씨|고객님)|([{_IDEOGRAPHS}]{{1,5}}?)(?:さん|様|先生|女士|小姐)"
+)
+
+
+class _Names(NamedTuple):
+    given: frozenset[str]
+    family: frozenset[str]
+
+
+@cache
+def _known() -> _Names:
+    providers = [import_module(f"faker.providers.person.{name}").Provider for name in _LOCALES.split()]
+
+    def listed(*lists: str) -> set[str]:
+        names = {name for provider in providers for each in lists for name in getattr(provider, each, ())}
+        return set(unaccented("\n".join(names)).split("\n"))
+
+    return _Names(
+        frozenset(listed("first_names", "first_romanized_names")),
+        frozenset(
+            listed("last_names", "last_romanized_names", "unisex_last_names") | {*_MORE_SURNAMES.split()}
+        ),
+    )
+
+
+@cache
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def is_name_word(word: str) -> bool:
+    """Whether a word is a given name or a surname, and no everyday word as well."""
+    word = unaccented(word)
+    if word in _set(_ORDINARY_WORDS) or len(word) < 2:
+        return False
+    return word in _known().given or word in _known().family
+
+
+def is_company(value: str) -> bool:
+    return bool(_COMPANY.search(unaccented(value)))
+
+
+def _parts(value: str) -> list[str]:
+    """The words of what could be a name, given name first. None of anything else."""
+    text = unaccented(re.sub(r"\(.*?\)", "", value)).strip()
+    text = text if " " in text else text.rstrip("0123456789")
+    if not re.fullmatch(r"(?:[^\W\d]|[ .,'’\"-]){2,60}", text) or is_company(text):
+        return []
+    family, _, given = text.partition(",")
+    words = re.findall(r"[^\W_]+", f"{given} {family}")
+    words = [word for word in words if word not in _set(_TITLES)]
+    return words[:1] + [word for word in words[1:] if word not in _set(_PARTICLES)]
+
+
+def _is_east_asian_name(value: str) -> bool:
+    text = "".join(value.split())
+    if text.endswith(_PLACE_ENDINGS):
+        return False
+    if re.fullmatch("[가-힣]{3}", text) or re.fullmatch("[\u4e00-\u9fff]{2,3}", text):
+        return any(text[:end] in _known().family for end in (1, 2))
+    is_shaped = re.fullmatch(f"[{_IDEOGRAPHS}]{{3,7}}", text)
+    return bool(is_shaped) and any(text[:end] in _known().family for end in (2, 3))
+
+
+def name_likeness(value: str) -> float:
+    """1 for a known given name with a known surname, and less for a value that has only one of them."""
+    if not (words := _parts(value)) or len(words) > 5:
+        return 0
+    if words[0] >= "\u2e80":
+        return 0.8 if _is_east_asian_name(value) else 0
+    if not (telling := [word for word in words if is_name_word(word)]):
+        return 0
+    given, family = _known()
+    if len(words) == 1:
+        return 0.65
+    if (words[0] in given and words[-1] in family) or (words[0] in family and words[-1] in given):
+        return 1
+    if len(words[0]) == 1 or (words[0] in telling and words[0] in given):
+        return 0.65
+    return 0.4 if words[-1] in telling else 0.2
+
+
+def mean_likeness(values: Sequence[str]) -> float:
+    """Values that start alike count as one, as the models of a brand with a person's name do."""
+    by_start = {value.partition(" ")[0]: value for value in reversed(values)}
+    are_titled = any(unaccented(start).strip(".") in _set(_TITLES) for start in by_start)
+    judged = values if are_titled else list(by_start.values())
+    return sum(map(name_likeness, judged)) / max(len(judged), len(values) / 2)
+
+
+def people_named_in(texts: Iterable[str]) -> set[str]:
+    """The words, in lower case, of the names in running text: those after a title, or after a given name."""
+    found: set[str] = set()
+    for text in texts:
+        for first, second in re.findall(r"\b(?=([^\W\d_]+)\.? ([^\W\d_a-z][^\W\d_A-Z]+))", text):
+            plain = unaccented(first)
+            if plain in _set(_TITLES):
+                found.add(second.lower())
+            elif first.istitle() and is_name_word(first) and plain in _known().given:
+                found |= {first.lower(), second.lower()}
+        found |= {
+            name for match in _NAMED_IN_TEXT.finditer(text) for name in (match[0], match[1] or match[2])
+        }
+    return found - {"고객", "고객님", "お客", "お客様"}
+
+
+def holds_a_name(word: str) -> bool:
+    """For a word of running text, which in Korean, Japanese and Chinese is more than the name."""
+    if word < "\u2e80":
+        return is_name_word(word)
+    given, family = _known()
+    return any(
+        word[start : start + length] in family and (length > 1 or word[start + 1 : start + 3] in given)
+        for start in range(len(word) - 1)
+        for length in (1, 2)
+    )
