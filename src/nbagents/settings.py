@@ -23,6 +23,8 @@ from nbagents.errors import InputError
 from nbagents.records.exports import FORMATS, Export, Format, exports_in, no_such_format
 from nbagents.records.usage import Role
 
+UNNAMED_MODEL = "openai/local"
+
 
 def user_folder() -> Path:
     """Holds the user's settings.toml, AGENTS.md and skills."""
@@ -172,25 +174,36 @@ class Settings(BaseSettings):
         except ValidationError as error:
             problem = error.errors()[0]
             cause = "there is no such option" if problem["type"] == "extra_forbidden" else problem["msg"]
-            raise InputError(f"Bad option {flag(str(problem['loc'][0]))}: {cause}.") from None
-        except (tomllib.TOMLDecodeError, SettingsError) as error:
+            field = str(problem["loc"][0]).removeprefix("nbagents_")
+            is_given = any(options.get(name) is not None for name in (field, f"{field}_"))
+            where = "" if is_given else f" in {_variable_for(field) or settings_file()}"
+            raise InputError(f"Bad option {flag(field)}{where}: {cause}.") from None
+        except (tomllib.TOMLDecodeError, SettingsError, UnicodeError, OSError) as error:
             raise InputError(f"Can't read the settings in {settings_file()}: {error}") from None
 
     def origin_of(self, field: str, options: Collection[str]) -> str:
         """Where a value came from, given the names of the `options` that these were loaded with."""
-        variable = f"NBAGENTS_{field.rstrip('_').upper()}"
         if field in options:
             return "this line"
-        if any(name.upper() == variable and value for name, value in os.environ.items()):
-            return variable
-        return settings_file().name if field in self.model_fields_set else "default"
+        return _variable_for(field) or (settings_file().name if field in self.model_fields_set else "default")
 
     def model_for(self, role: Role) -> str | None:
         # A local server usually serves one model, under any name.
-        return self.role_model.get(role) or self.model or ("openai/local" if self.api_base else None)
+        return self.role_model.get(role) or self.model or (UNNAMED_MODEL if self.api_base else None)
 
     def api_base_for(self, role: Role) -> str | None:
         return self.role_api_base.get(role) or self.api_base
+
+    @property
+    def model_uses(self) -> dict[tuple[str, str | None], list[str]]:
+        """Each distinct model and --api-base, with the roles that it serves, and "fallback" if it is that."""
+        spare = self.fallback_model or (UNNAMED_MODEL if self.fallback_api_base else None)
+        given = [(role, self.model_for(role), self.api_base_for(role)) for role in get_args(Role)]
+        uses: dict[tuple[str, str | None], list[str]] = {}
+        for use, model, api_base in [*given, ("fallback", spare, self.fallback_api_base)]:
+            if model:
+                uses.setdefault((model, api_base), []).append(use)
+        return uses
 
     @property
     def templates(self) -> dict[Format, Path]:
@@ -204,6 +217,12 @@ class Settings(BaseSettings):
     @property
     def has_model(self) -> bool:
         return bool(self.model or self.api_base)
+
+
+def _variable_for(field: str) -> str | None:
+    """The name of the field's variable, if that is set."""
+    variable = f"NBAGENTS_{field.rstrip('_').upper()}"
+    return variable if any(name.upper() == variable and value for name, value in os.environ.items()) else None
 
 
 def flag(field: str) -> str:
@@ -236,3 +255,8 @@ OPTIONS = tuple(
     for name, field in Settings.model_fields.items()
 )
 EXPORT_OPTIONS = tuple(option for option in OPTIONS if option.field in ("to", "clean", "template"))
+MODEL_OPTIONS = tuple(
+    option
+    for option in OPTIONS
+    if option.field.endswith(("model", "api_base", "tool_calls", "model_timeout"))
+)

@@ -8,7 +8,7 @@ import pytest
 from nbclient import NotebookClient
 
 from nbagents import api
-from scripted_server import ScriptedServer
+from scripted_server import ScriptedServer, call
 from scripted_team import ScriptedTeam
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "example_notebooks"
@@ -55,7 +55,9 @@ def test_the_notebook_for_a_model_and_the_analysis_that_it_leaves(folder, monkey
         return coder(request)
 
     team.coder = code_each_answer_differently
-    with ScriptedServer(team) as server:
+    with ScriptedServer(
+        lambda r: call("confirm", word="ready") if "confirm" in r.tools else team(r)
+    ) as server:
         monkeypatch.setenv("NBAGENTS_API_BASE", server.api_base)
         execute(EXAMPLES / "with_a_model.ipynb", folder)
     assert outcomes(folder) == [("finished", [])] * 4

@@ -198,16 +198,37 @@ def test_a_refused_key_is_said_once(kernel, model, team):
     assert "key" in shown and shown not in output.text
 
 
-def test_config_shows_no_key(kernel):
+def test_config_with_other_options_than_a_models_calls_none_and_shows_no_key(kernel, model):
+    address = model.api_base.replace("//", "//me:hunter2@") + "?key=abc123"
     output = kernel(
         "os.environ['EXAMPLE_API_KEY'] = 'sk-not-a-real-key'\n"
         "os.environ['NBAGENTS_PARALLEL'] = '5'\n"
-        "%deepinsight_config --api-base http://me:hunter2@localhost:1/v1?key=abc123 --max-calls 7"
+        f"os.environ['NBAGENTS_API_BASE'] = {address!r}\n"
+        "%deepinsight_config --max-calls 7"
     )
-    assert "--max-calls | 7 | this line" in output.text and "http://localhost:1/v1" in output.text
+    assert "--max-calls | 7 | this line" in output.text and model.api_base in output.text
     assert "--parallel | 5 | NBAGENTS_PARALLEL" in output.text and "--mask | True | default" in output.text
-    assert "EXAMPLE_API_KEY" in output.text
+    assert "EXAMPLE_API_KEY" in output.text and not model.requests
     assert not any(key in output.text + output.html for key in ("sk-not", "hunter2", "abc123"))
+
+
+def test_config_shows_the_checkup_with_a_servers_words_as_text(kernel):
+    with ScriptedServer([Fault(400, "<img src=x> is wrong")]) as server:
+        output = kernel(f"%deepinsight_config --api-base {server.api_base}")
+    assert output.text.index("--api-base") < output.text.index("<img src=x> is wrong")
+    assert "Failed: Model." in output.text and "&lt;img" in output.html and "<img" not in output.html
+
+
+def test_an_interrupt_ends_the_checkup_and_its_processes(kernel):
+    def interrupt(request):
+        kernel.manager.interrupt_kernel()
+        return Fault(kind="silent")
+
+    with ScriptedServer(interrupt) as server:
+        output = kernel(f"%deepinsight_config --api-base {server.api_base}", front_end=True)
+    assert output.error == ["Stopped."] and "Stopped before all was checked." in output.text
+    children = kernel.text("import psutil; [child.cmdline() for child in psutil.Process().children()]")
+    assert "probe_program" not in children
 
 
 def test_memory_and_skills(kernel):

@@ -6,9 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
+from rich.console import Console
 
 from nbagents.cli.terminal import Terminal, printable
-from nbagents.errors import DataInDoubt, NbagentsError
+from nbagents.errors import DataInDoubt, NbagentsError, Stopped
 from nbagents.settings import EXPORT_OPTIONS, OPTIONS, Option, Settings
 from nbagents.workspace.runner import start_warming
 
@@ -169,6 +170,31 @@ def semantics(folder: str, save: bool, to: str | None) -> None:
         click.echo(printable(f"Saved {run.save_semantics(to)}" if save or to else run.semantics))
     except NbagentsError as error:
         _fail(str(error), error.exit_status, None, as_json=False)
+
+
+@main.command()
+@_json_option
+@_settings_options
+def doctor(as_json: bool, **options: Any) -> None:
+    """Check the installation, and make one small call to each model that is set.
+
+    Exit status: 0 if nothing failed, otherwise 1.
+    """
+    try:
+        from nbagents.doctor import examine
+
+        with Console(stderr=True).status("Checking") as spinner:
+            checkup = examine(
+                _given(options), on_progress=lambda _, names: spinner.update(f"Checking: {', '.join(names)}")
+            )
+    except (Stopped, ImportError) as error:
+        broken = f"The doctor itself lacks a library: {error}. Install nbagents again, which adds it."
+        message = str(error) if isinstance(error, Stopped) else broken
+        if as_json:
+            click.echo(json.dumps({"ok": False, "checks": [], "error": message}))
+        _fail(message, 1, None, as_json=False)
+    click.echo(json.dumps(checkup.summary()) if as_json else printable(str(checkup)))
+    raise SystemExit(1 if checkup.failures else 0)
 
 
 def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:

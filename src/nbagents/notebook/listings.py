@@ -1,15 +1,12 @@
 """What the magics that only show something show."""
 
-import os
 from base64 import b64encode
 from collections.abc import Callable, Collection, Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 
 from nbagents import api
-from nbagents.agent.redaction import Redactor, without_credentials
 from nbagents.api.versions import version_labels
-from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.knowledge.skills import Skills
@@ -18,13 +15,11 @@ from nbagents.notebook.kernel_runs import KernelRuns
 from nbagents.notebook.markup import card, escape, muted, table
 from nbagents.notebook.outlet import Bundle
 from nbagents.records.usage import ModelCall, Usage
-from nbagents.settings import OPTIONS, settings_file
 
 REQUEST_SHOWN = 80
 
 
 def runs(arguments: Arguments, session: KernelRuns) -> Bundle:
-    _refuse_text(arguments, "runs")
     out = arguments.settings().out
     rows, listed = [], api.list_runs(out)
     versions = version_labels({run.folder.name: run.state for run in listed})
@@ -69,28 +64,6 @@ def semantics(arguments: Arguments, session: KernelRuns) -> Bundle:
     }
 
 
-def config(arguments: Arguments, session: KernelRuns) -> Bundle:
-    _refuse_text(arguments, "config")
-    settings, hide_keys = arguments.settings(), Redactor([])
-    rows = [
-        [
-            option.flag,
-            hide_keys(_setting(getattr(settings, option.field))),
-            settings.origin_of(option.field, arguments.options),
-            option.help,
-        ]
-        for option in OPTIONS
-    ]
-    keys = sorted(name for name in os.environ if name.endswith("_API_KEY"))
-    notes = [
-        f"Options win over NBAGENTS_* variables, and those over {settings_file()}.",
-        f"Keys in the environment: {', '.join(keys) or 'none'}.",
-    ]
-    return _listing(
-        ["Option", "Value", "From", "Meaning"], sorted(rows, key=lambda row: row[2] == "default"), notes
-    )
-
-
 def skills(arguments: Arguments, session: KernelRuns) -> Bundle:
     found = Skills.discover(Path.cwd())
     if arguments.text:
@@ -127,7 +100,7 @@ def _memory_listing(kept: Memory, notes: list[str]) -> Bundle:
 
 
 LISTINGS: Mapping[str, Callable[[Arguments, KernelRuns], Bundle]] = {
-    listing.__name__: listing for listing in (runs, usage, semantics, config, skills, memory)
+    listing.__name__: listing for listing in (runs, usage, semantics, skills, memory)
 }
 
 
@@ -141,13 +114,6 @@ def _listing(
     lines = [" | ".join(map(str, row)) for row in (header, *rows)] if rows else []
     html = card(table(header, rows, numeric) if rows else "", below, *map(muted, notes))
     return {"text/html": html, "text/plain": "\n".join([*lines, *notes])}
-
-
-def _refuse_text(arguments: Arguments, subject: str) -> None:
-    if arguments.text:
-        raise InputError(
-            f"%deepinsight_{subject} takes options only. %deepinsight_{subject} --help lists them."
-        )
 
 
 def _usage_row(name: str, calls: Sequence[ModelCall]) -> list[str]:
@@ -174,12 +140,3 @@ def _context_plot(calls: Sequence[ModelCall]) -> bytes:
     figure.legend(loc="outside right upper", frameon=False)
     figure.savefig(image := BytesIO(), format="png")
     return image.getvalue()
-
-
-def _setting(value: object) -> str:
-    if isinstance(value, dict):
-        return "; ".join(f"{role}={_setting(target)}" for role, target in value.items())
-    if isinstance(value, list):
-        return "; ".join(map(_setting, value))
-    text = "" if value is None else str(value)
-    return without_credentials(text) if "://" in text else text

@@ -17,7 +17,7 @@ from IPython.core.magic import (
     no_var_expand,
 )
 
-from nbagents.errors import NbagentsError, Stopped
+from nbagents.errors import InputError, NbagentsError, Stopped
 from nbagents.notebook.help_magics import helped_with_cell
 from nbagents.notebook.kernel import Execution, interruptible
 from nbagents.notebook.markup import card, muted
@@ -156,8 +156,18 @@ class DeepInsightMagics(Magics):
     @no_var_expand
     @line_magic
     def deepinsight_config(self, line: str) -> None:
-        """Shows the settings that a run would use, with any options given here. It never shows a key."""
-        self._list("config", line)
+        """Shows the settings that a run would use, and checks the installation and each model.
+
+        %deepinsight_config                     (makes one small call to each model that is set)
+        %deepinsight_config --model NAME        (tries that model)
+        %deepinsight_config --max-calls 50      (any other option: the settings alone, with no call)
+
+        Options given here last for this line only. It never shows a key.
+        """
+        if arguments := self._parse("deepinsight_config", line):
+            from nbagents.notebook.config_view import show_config
+
+            show_config(self.shell, arguments)
 
     @no_var_expand
     @line_magic
@@ -270,6 +280,8 @@ class DeepInsightMagics(Magics):
         if arguments[HELP]:
             print(f"{getdoc(getattr(self, command))}\n\nOptions:\n{describe_options(command)}")
             return None
+        if arguments.text and command in ("deepinsight_runs", "deepinsight_config"):
+            raise InputError(f"%{command} takes options only. %{command} --help lists them.")
         return arguments
 
     def _list(self, subject: str, line: str) -> None:
