@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from nbagents.records.tables import Column, Decision
 from nbagents.sources.databases.python_values import MIXED_AS_TEXT, NUMBERS_AS_TEXT
 from nbagents.sources.databases.read_session import Sent
-from nbagents.sources.files.formats.frames import TypedTable, plain_storage
+from nbagents.sources.files.formats.frames import TypedTable, plain_storage, recast
 from nbagents.sources.files.grid import CellGrid
 from nbagents.sources.reading_notes import note
 
@@ -44,12 +44,12 @@ class FetchedColumn:
         if values.type == pa.null():
             return values
         if self.sent == "decimal" or values.type == NUMBERS_AS_TEXT:
-            values = self._numbers(values.cast(pa.string()))
+            values = self._numbers(recast(values, pa.string()))
         elif self.sent == "interval":
             micro = pc.round(pc.multiply(values.cast(pa.float64()), 1e6))
             values = micro.cast(pa.int64()).cast(pa.duration("us"))
         elif self.sent in ("date", "zoned") and values.type in (MIXED_AS_TEXT, pa.string()):
-            values = self._real_dates(values.cast(pa.string()))
+            values = self._real_dates(recast(values, pa.string()))
         self.is_mixed |= values.type == MIXED_AS_TEXT
         if values.type == pa.null():
             return values

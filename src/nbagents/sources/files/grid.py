@@ -71,7 +71,7 @@ class DistinctCells:
         if self.places is None:
             # Usually only a header is left out, and a slice copies nothing.
             first = int(kept.argmax())
-            return DistinctCells(self.values[first:] if kept[first:].all() else self.values.filter(kept))
+            return DistinctCells(self.values[first:] if kept[first:].all() else pc.filter(self.values, kept))
         rest = DistinctCells(self.values, self.places[kept])
         return DistinctCells(pc.if_else(rest.counts > 0, self.values, None), rest.places)
 

@@ -46,7 +46,7 @@ def take_date_census(column: TextColumn) -> DateCensus:
         counts = cells.counts
         for alike in date_parts(cells.values):
             exists = ~np.isnan(alike.clock)
-            census.days.update(dict(tally(alike.days.filter(exists), counts[alike.positions][exists])))
+            census.days.update(dict(tally(pc.filter(alike.days, exists), counts[alike.positions][exists])))
             census.timed = census.timed or bool((alike.clock > 0).any())
             if alike.zones is not None:
                 for zone in alike.zones.unique().to_pylist():

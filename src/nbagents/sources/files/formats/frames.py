@@ -181,8 +181,16 @@ def plain_storage(values: pa.Array) -> pa.Array:
     if types.is_date(kind):
         return values.cast(pa.date32(), safe=False)
     if types.is_null(kind) or types.is_large_string(kind) or types.is_string_view(kind):
-        return values.cast(pa.string())
-    return values.cast(pa.binary()) if types.is_binary_view(kind) else values
+        return recast(values, pa.string())
+    return recast(values, pa.binary()) if types.is_binary_view(kind) else values
+
+
+def recast(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    """Casts also the views of text and bytes, which pyarrow before 18 can only read out."""
+    try:
+        return values.cast(kind)
+    except pa.ArrowNotImplementedError:
+        return pa.array(values.to_numpy(zero_copy_only=False), kind)
 
 
 def settle_type(name: str, pieces: Callable[[], Iterator[pa.Array]]) -> TypedColumn:
