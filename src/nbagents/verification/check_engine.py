@@ -47,7 +47,7 @@ class CheckEngine:
         watcher = threading.Thread(target=self._interrupt_when_due, args=(finished,), daemon=True)
         watcher.start()
         try:
-            if len(duckdb.extract_statements(sql)) != 1:
+            if len(self._connection.extract_statements(sql)) != 1:
                 raise BadCheck("A check is exactly one SELECT.")
             # Through Arrow, because DuckDB's own conversion of zoned times needs another library.
             result: Any = self._connection.sql(sql)
