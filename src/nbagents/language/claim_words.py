@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from nbagents.language.expressions import called
+from nbagents.language.expressions import called, nodes_of
 from nbagents.language.numerals import mentions
 from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.records.evidence import Ledger
@@ -41,7 +41,7 @@ def states_a_finding(text: str, language: str) -> bool:
 def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
     """The kinds of ranking that an expression backs: top(column) backs "highest", but not "lowest"."""
     kinds: set[str] = set()
-    for node in ast.walk(expression):
+    for node in nodes_of(expression):
         if isinstance(node, ast.Call) and (function := called(node)) in _EXTREMES:
             places = [ast.unparse(n) for n in [*node.args[1:], *(option.value for option in node.keywords)]]
             is_first = function in ("max", "min") or places in ([], ["1"])
@@ -57,12 +57,12 @@ def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:
 def misattribution(sentence: str, expressions: list[ast.expr], ledger: Ledger) -> str:
     """A message if a sentence names one key but prints another's value, and otherwise nothing."""
     looked_up = []
-    for node in (node for expression in expressions for node in ast.walk(expression)):
+    for node in (node for expression in expressions for node in nodes_of(expression)):
         match node:
             case ast.Subscript(ast.Name(table), ast.Constant(str() as key)) if table in ledger.entries:
                 looked_up.append((table, key))
     used = {key.casefold() for _, key in looked_up}
-    for table, key in looked_up:
+    for table, key in dict.fromkeys(looked_up):
         keys = [str(row[0]) for row in ledger.entries[table].calculation.rows]
         # Keys such as "all", "median" or "A" are everyday words too.
         others = [

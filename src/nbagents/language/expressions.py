@@ -7,7 +7,7 @@ import math
 import re
 import warnings
 from dataclasses import replace
-from functools import partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -44,10 +44,15 @@ _ARITHMETIC = {
 }
 _OPERATOR_WORDS = ("and", "or", "not", "in", "True", "False", "None")
 _KEYWORD_MARK = "__keyword"
+_signature_of = cache(inspect.signature)
 
 
+@lru_cache(maxsize=2048)
 def parse(source: str) -> ast.expr:
-    """Parses a reference. Python's keywords count as names, since a column may be called `class`."""
+    """Parses a reference. Python's keywords count as names, since a column may be called `class`.
+
+    The tree is shared with other callers, so copy it before changing it.
+    """
 
     def mark(match: re.Match[str]) -> str:
         reserved = keyword.iskeyword(match[0]) and match[0] not in _OPERATOR_WORDS
@@ -62,12 +67,28 @@ def parse(source: str) -> ast.expr:
         raise BadExpression(
             'it is not an expression. Write name, t["key"].column, t["key"]["a column"] or function(...)'
         ) from None
-    for node in ast.walk(tree):
+    for node in nodes_of(tree):
         if isinstance(node, ast.Name):
             node.id = node.id.removesuffix(_KEYWORD_MARK)
         elif isinstance(node, ast.Attribute):
             node.attr = node.attr.removesuffix(_KEYWORD_MARK)
     return tree
+
+
+@lru_cache(maxsize=4096)
+def nodes_of(tree: ast.AST) -> tuple[ast.AST, ...]:
+    """A tree and all that is in it."""
+    return tuple(node for node in ast.walk(tree) if not isinstance(node, ast.Load))
+
+
+@lru_cache(maxsize=2048)
+def _compares_with_itself(condition: ast.expr) -> bool:
+    return any(
+        type(left) is type(right) and ast.dump(left) == ast.dump(right)
+        for node in nodes_of(condition)
+        if isinstance(node, ast.Compare)
+        for left, right in pairwise([node.left, *node.comparators])
+    )
 
 
 def called(node: ast.AST) -> str:
@@ -109,6 +130,7 @@ class Evaluator:
         self.ledger = ledger
         self.labels = labels
         self.assumptions = dict(ledger.assumptions)
+        self._tables: dict[str, ResultTable] = {}
 
     def value(self, node: ast.expr, *, is_stored: bool = False) -> Value:
         """The value that a reference prints. The Auditor's stored one may hold typed numbers and labels."""
@@ -132,12 +154,10 @@ class Evaluator:
 
     def condition(self, node: ast.expr, *, is_claim: bool, is_stored: bool = False) -> Value:
         """A stored one may compare a value with itself, since the Auditor can't see that it does."""
-        for part in ast.walk(node) if not is_stored else ():
-            sides = map(ast.dump, [part.left, *part.comparators]) if isinstance(part, ast.Compare) else ()
-            if any(left == right for left, right in pairwise(sides)):
-                raise BadExpression("it compares a value with itself")
+        if not is_stored and _compares_with_itself(node):
+            raise BadExpression("it compares a value with itself")
         result = self._guarded(node, literals=True)
-        for part in ast.walk(node) if is_claim else ():
+        for part in nodes_of(node) if is_claim else ():
             if isinstance(part, ast.Compare):
                 self._refuse_fraction([part.left, *part.comparators])
         return self._grounded(truth(is_true(result), scalar(result).sources), node)
@@ -191,8 +211,10 @@ class Evaluator:
                     raise BadExpression("percentages run to 100, so write 50 for a half, not 0.5")
 
     def _grounded(self, value: Value, node: ast.expr) -> Value:
-        is_of_period = any(map(self.is_period, ast.walk(node)))
-        if not (is_of_period or (self.ledger.entries.keys() | self.ledger.assumptions) & {*value.sources}):
+        is_recorded = any(
+            name in self.ledger.entries or name in self.ledger.assumptions for name in value.sources
+        )
+        if not (is_recorded or any(map(self.is_period, nodes_of(node)))):
             raise BadExpression("each part of a condition must depend on a calculation")
         return value
 
@@ -248,7 +270,7 @@ class Evaluator:
             raise BadExpression(f"{name} holds rows of data, and only count({name}) can be printed")
         if calculation.kind != "table":
             return Value.of(name, calculation)
-        table = ResultTable(name, calculation)
+        table = self._tables.setdefault(name, ResultTable(name, calculation))  # It keeps its columns.
         return table.column(calculation.fields[-1].name) if calculation.collection else table
 
     def _member(self, owner: Operand, name: str) -> Operand:
@@ -343,7 +365,7 @@ class Evaluator:
         literals = literals or name in ("top", "bottom", "rank", "count", "direction", "compare")
         values = [self._evaluate(node, literals) for node in call.args]
         options = {str(option.arg): self._evaluate(option.value, literals) for option in call.keywords}
-        signature = inspect.signature(FUNCTIONS[name])
+        signature = _signature_of(FUNCTIONS[name])
         try:
             signature.bind(*values, **options)
         except TypeError:

@@ -109,7 +109,11 @@ class Labels:
 
     def names_a_value(self, text: str) -> bool:
         text = text.casefold()
-        return any(mentions(text, label.casefold()) for label in self._values if len(label) > 1)
+        return any(mentions(text, label) for label in self._folded_values if label in text)
+
+    @cached_property
+    def _folded_values(self) -> list[str]:
+        return [label.casefold() for label in self._values if len(label) > 1]
 
     def named_in(self, text: str) -> list[str]:
         """The labels that a text names and that new data could make something else of."""
@@ -183,8 +187,9 @@ def is_bare_number(text: str) -> bool:
 
 
 def mentions(text: str, label: str) -> bool:
-    found = re.finditer(re.escape(label), text) if label in text and not is_bare_number(label) else ()
-    return any(stands_alone(text, *match.span()) for match in found)
+    if label not in text or is_bare_number(label):
+        return False
+    return any(stands_alone(text, *match.span()) for match in re.finditer(re.escape(label), text))
 
 
 def stands_alone(text: str, start: int, end: int) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 from nbagents.language.expressions import Evaluator, parse
@@ -47,7 +48,7 @@ def take_apart(
             return parse(references[node.id]) if node.id in references else node
 
     def text(node: ast.expr) -> str:
-        return ast.unparse(Expand().visit(node))
+        return ast.unparse(Expand().visit(deepcopy(node)))
 
     whole = ast.BoolOp(ast.And(), rest) if len(rest) > 1 else next(iter(rest), None)
     values = [text(ties[slot]) if slot in ties else "" for slot in own]

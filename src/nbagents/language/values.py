@@ -208,14 +208,22 @@ class ResultTable:
         raise BadExpression(f"{self.name} has no column {name!r}. Its columns are {names}")
 
     def column(self, name: str) -> ResultColumn:
-        column = self.field(name)
+        if name not in self._columns:
+            self._columns[name] = self._values_of(self.field(name))
+        return ResultColumn(self, list(self._columns[name]))
+
+    @cached_property
+    def _columns(self) -> dict[str, list[Value]]:
+        return {}
+
+    def _values_of(self, column: Field) -> list[Value]:
         position = self.calculation.fields.index(column)
         unit = replace(Unit.of(column.unit, column.name), period=self.period)
         cells = (row[position] for row in self.calculation.rows)
         values = [Value.recorded(cell, column, self.name, unit) for cell in cells]
         if self.chosen_by:
             values = [replace(value, sources=sources_of([value], self.chosen_by)) for value in values]
-        return ResultColumn(self, values)
+        return values
 
     def find_row(self, key: Sequence[Value]) -> int | None:
         wanted, keys = tuple(_key_text(part.present) for part in key), self.key_texts

@@ -58,6 +58,8 @@ class Slot:
     text: str
     must_be_tied: bool
     """Words always say what a figure or a direction is, but may only mention a label."""
+    is_side: bool = False
+    """Whether it is a direction or a comparison, whose `text` is the choice of words."""
 
 
 @dataclass

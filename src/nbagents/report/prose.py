@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from nbagents.language.claim_words import RANKINGS, computed_rankings, find_claims, misattribution
-from nbagents.language.expressions import Evaluator, arguments, called, parse
+from nbagents.language.expressions import Evaluator, arguments, called, nodes_of, parse
 from nbagents.language.formatting import printable
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for
@@ -68,7 +68,7 @@ class Prose:
         """So that a summary may use one that a later section declares. Mistakes are reported in place."""
         for source in sources:
             with suppress(BadExpression):
-                for node in ast.walk(parse(source)):
+                for node in nodes_of(parse(source)):
                     if isinstance(node, ast.Call) and called(node) in ("assume", "target"):
                         self.evaluator.declare(node)
 
@@ -114,6 +114,8 @@ class Prose:
                         span = Span(setter.words_after(position - 1, sentence.spans[-1].text, span.text))
                 sentence.spans.append(replace(span, look=look))
                 position += len(run)
+        if sentence.is_dropped:  # It is never printed, so nothing in its words can be wrong.
+            return sentence
         if is_title and not self.labels.names_a_value(text):
             sentence.rankings = set(RANKINGS)
         for stray in self.labels.strays(text):
@@ -277,9 +279,8 @@ class Prose:
         if self.ledger.entries.keys().isdisjoint(value.sources) and not self.evaluator.is_period(node):
             return text
         text = "/".join(side_words(value, self.language)) if value.is_side else text.replace("\xa0", " ")
-        return Slot(
-            source, text, must_be_tied=value.is_side or (value.kind == "number" and not value.is_name)
-        )
+        is_figure = value.kind == "number" and not value.is_name
+        return Slot(source, text, must_be_tied=value.is_side or is_figure, is_side=value.is_side)
 
     def _require_backing(self, text: str, sentence: Sentence) -> None:
         claims = find_claims(self.labels.blank(text), self.language)

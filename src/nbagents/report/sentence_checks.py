@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from nbagents.language.expressions import Evaluator, parse
+from nbagents.language.expressions import Evaluator, nodes_of, parse
 from nbagents.language.period_words import months_in, months_of_dates
 from nbagents.language.stored_claims import described_value, expressions_of, holds
 from nbagents.language.values import BadExpression, Unavailable
@@ -95,7 +95,7 @@ class SentenceChecks:
         tested = list(backing)
         with suppress(BadExpression):
             tested += expressions_of(sentence.claim) if sentence.claim else []
-        nodes = [node for expression in tested for node in ast.walk(expression)]
+        nodes = [node for expression in tested for node in nodes_of(expression)]
         used = {*sentence.exhibit, *(node.id for node in nodes if isinstance(node, ast.Name))}
         entries = self._evaluator.ledger.entries
         mentioned = "\n".join(
@@ -115,7 +115,7 @@ def words_of(sentence: PrintedSentence) -> str:
     """A sentence with a gap, or the choice of words, for each value. Empty if it has no value."""
 
     def gap(slot: Slot) -> str:
-        return f"⟦{slot.text if slot.source.startswith(('direction', 'compare')) else ''}⟧"
+        return f"⟦{slot.text if slot.is_side else ''}⟧"
 
     text = "".join(gap(part) if isinstance(part, Slot) else part for part in sentence.parts)
     return " ".join(text.split()) if sentence.slots else ""
