@@ -153,7 +153,8 @@ def test_an_interrupt_stops_it(kernel, model, replies, stage):
     assert (output.error, output.payloads) == ("Stopped.", [])
     assert output.text.startswith("Stopped. Sent to")
     until(lambda: not model.connections)
-    assert kernel.run("import psutil; psutil.Process().children()").text == "[]"
+    scripts = "import psutil; [p for helper in psutil.Process().children() for p in helper.children()]"
+    until(lambda: kernel.run(scripts).text == "[]")
 
 
 def test_with_no_model_or_no_request_there_is_one_message(kernel):

@@ -20,7 +20,7 @@ from nbagents.records.run_state import RunState
 from nbagents.report.carrying_over import wordings_tied_to_the_data
 from nbagents.report.exporting import standing_exports
 from nbagents.report.verdict import derive_verdict
-from nbagents.report.what_changed import take_edition, what_changed
+from nbagents.report.what_changed import take_edition
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for, backend_kind
 from nbagents.sources.databases.stopping import stopped_by
@@ -102,7 +102,6 @@ def refresh_folder(
         rerun_all(context, rewrite=rewrite)
         require_new_units(draft, earlier, units)
         with context.tracker.changing() as state:
-            state.changes = what_changed(draft)
             state.refreshed_to = _work_digest(draft)
         if ui.stop.is_set():
             raise Stopped

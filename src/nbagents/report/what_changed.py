@@ -26,9 +26,9 @@ def take_edition(folder: RunFolder) -> Edition:
     return _edition(derive_verdict(folder))
 
 
-def what_changed(folder: RunFolder) -> list[str]:
-    """A line for each change since the `earlier_edition` of a run that has delivered."""
-    comparison = comparer_for(derive_verdict(folder, "never")).latest()
+def what_changed(verdict: RunVerdict) -> list[str]:
+    """A line for each change since the `earlier_edition` of a run that has just delivered."""
+    comparison = comparer_for(verdict).latest() if verdict.state.earlier_edition else None
     return comparison.lines() if comparison else []
 
 

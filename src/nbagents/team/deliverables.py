@@ -16,7 +16,7 @@ from nbagents.report.composing import compose
 from nbagents.report.exporting import export_after_delivery
 from nbagents.report.publishing import publish
 from nbagents.report.verdict import RunVerdict
-from nbagents.report.what_changed import keep_edition
+from nbagents.report.what_changed import keep_edition, what_changed
 from nbagents.team.claim_reading import ClaimReader, ClaimsRead
 from nbagents.team.proofs import proof_of, slips
 from nbagents.team.results_index import results_index
@@ -100,6 +100,7 @@ class Deliverable(ABC):
         name_insights(self.context)
         verdict = publish(folder, ledger, delivery, tracker.set_delivery)
         keep_edition(verdict)
+        self.context.state.changes = what_changed(verdict)
         tracker.hand_off(
             HandOff(
                 role="auditor",

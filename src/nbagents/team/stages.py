@@ -6,7 +6,6 @@ from functools import partial
 from nbagents.agent import ToolError
 from nbagents.errors import NbagentsError, Stopped
 from nbagents.records.run_state import Stage
-from nbagents.report.what_changed import what_changed
 from nbagents.team.amending import amend
 from nbagents.team.early_answer import EarlyAnswer
 from nbagents.team.investigation import add_steps, allowed, can_afford, drop_dead_ends, plan_next_round
@@ -94,6 +93,4 @@ def _write(context: RunContext) -> None:
     deliverable = deliverable_of(context.state)(context, partial(_one_more_step, context))
     deliverable.write(context.gather())
     deliverable.export()
-    with context.tracker.changing() as state:
-        state.changes = what_changed(context.folder) if state.earlier_edition else []
-        state.stage = "done"
+    context.tracker.enter("done")
