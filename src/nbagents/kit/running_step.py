@@ -1,5 +1,6 @@
 """The step that the running script belongs to, and the note of what it has read."""
 
+import io
 import json
 import os
 import re
@@ -18,7 +19,7 @@ from nbagents.sources.backends import backend_for
 from nbagents.verification.column_watch import ColumnWatch
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scope import Scope
-from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.storage import WINDOWS_DEVICES, write_atomically
 
 
 class RunningStep:
@@ -88,6 +89,8 @@ def step(run: str, number: int) -> None:
     sys.modules.pop(folder.helpers.stem, None)
     sys.path[:] = [str(folder.code), *(entry for entry in sys.path if entry != str(folder.code))]
     style.apply()
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # A Windows code page lacks most labels' letters.
     _running.set(running)
     _watch_opened_files()
     running.save()
@@ -125,4 +128,6 @@ def checked_name(name: str) -> str:
     """Names become file and view names, so they are held to one safe form."""
     if not re.fullmatch(r"[a-z][a-z0-9_]{0,62}", name):
         raise ValueError(f"{name!r} can't be a name. Use a-z, 0-9 and _, and start with a letter.")
+    if name in WINDOWS_DEVICES and sys.platform == "win32":
+        raise ValueError(f"{name!r} can't be a file's name on Windows. Use a longer one.")
     return name

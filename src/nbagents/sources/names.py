@@ -10,6 +10,7 @@ from itertools import count
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Table
+from nbagents.workspace.storage import WINDOWS_DEVICES
 
 
 def table_name(text: str, taken: Collection[str] = ()) -> str:
@@ -90,5 +91,4 @@ def _reserved() -> frozenset[str]:
     query = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'"
     with duckdb.connect() as connection:
         in_sql = [word for (word,) in connection.execute(query).fetchall()]
-    devices = ["con", "prn", "aux", "nul"]  # Windows has no files of these names.
-    return frozenset([*in_sql, *keyword.kwlist, *devices])
+    return frozenset([*in_sql, *keyword.kwlist, *WINDOWS_DEVICES])

@@ -2,9 +2,20 @@
 
 import hashlib
 import os
+import time
 import uuid
 from functools import lru_cache
 from pathlib import Path
+
+WINDOWS_DEVICES = (
+    "con",
+    "prn",
+    "aux",
+    "nul",
+    *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10)),
+)
+"""Windows has no files of these names, whatever their suffix."""
+_IN_USE_ON_WINDOWS = (5, 32)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -15,9 +26,21 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        replace_path(partial, path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def replace_path(source: Path, target: Path) -> None:
+    """Windows refuses this while a reader or a virus scanner has either open, so it waits two seconds."""
+    for attempts_left in reversed(range(100)):
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if not attempts_left or getattr(error, "winerror", None) not in _IN_USE_ON_WINDOWS:
+                raise
+        time.sleep(0.02)
 
 
 def digest(*parts: str) -> str:

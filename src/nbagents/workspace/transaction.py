@@ -14,7 +14,7 @@ from pathlib import Path
 from nbagents.errors import InputError
 from nbagents.records.exports import FILE_NAMES
 from nbagents.workspace.folder import RunFolder
-from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.storage import replace_path, write_atomically
 
 _PENDING = ".nbagents-pending"
 _INHERITED = (
@@ -104,7 +104,7 @@ def _commit(folder: RunFolder, draft: RunFolder, seen: _Stamps, copied: _Stamps)
         (draft.path / relative).unlink()
     removed = [relative.as_posix() for relative in copied if relative not in built]
     write_atomically(draft.path.with_name("removed.json"), json.dumps(removed))
-    draft.path.rename(draft.path.with_name("ready"))
+    replace_path(draft.path, draft.path.with_name("ready"))
 
 
 def _settle(folder: RunFolder) -> None:
@@ -117,7 +117,7 @@ def _settle(folder: RunFolder) -> None:
         for relative in sorted(_stamps(ready, ["."]), key=lambda path: path.name == "run.json"):
             (target := _inside(folder, relative)).parent.mkdir(parents=True, exist_ok=True)
             try:
-                (ready / relative).replace(target)
+                replace_path(ready / relative, target)
             except PermissionError:
                 raise InputError(
                     f"Can't replace {target}. Close it in Word, or wherever it is open, and try again."

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from nbagents.workspace.storage import replace_path
+
 MOST_ROWS = 10_000
 """Of a result that a script fetches."""
 
@@ -51,4 +53,4 @@ class Mailbox:
 def _deliver(path: Path, content: bytes) -> None:
     with (draft := path.with_suffix(".draft")).open("xb") as file:
         file.write(content)
-    draft.replace(path)
+    replace_path(draft, path)
