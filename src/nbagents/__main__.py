@@ -1,7 +1,9 @@
 """The process of the `deepinsight` command."""
 
 import gc
+import io
 import os
+import sys
 
 from nbagents import QUIET_BLAS
 
@@ -10,6 +12,10 @@ def main() -> None:
     """Runs the command with the garbage collector held back, since nearly all that it makes is kept."""
     os.environ.update({name: value for name, value in QUIET_BLAS.items() if name not in os.environ})
     gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows gives pipes and files a code page, which lacks most labels' letters.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     from nbagents import cli
 
     try:
