@@ -136,7 +136,7 @@ class ScriptRunner:
             network=self._settings.allow_network,
             file_bytes=self._settings.script_disk * MEGABYTE,
             landlock=linux.landlock_version() > 0,
-            fork=hasattr(os, "fork"),
+            fork=hasattr(os, "fork") and sys.platform != "darwin",
         )
         control.spec.write_text(json.dumps(asdict(spec)))
 
