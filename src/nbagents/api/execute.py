@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from nbagents.agent import Models
+from nbagents.agent import Models, start_importing_litellm
 from nbagents.api.reopening import chosen_models
 from nbagents.api.templates import new_to, read_templates, store_templates
 from nbagents.api.versions import become_next_version
@@ -105,6 +105,7 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def require_model(settings: Settings) -> None:
+    """For work that is sure to call a model, whose client then loads in the background."""
     if not settings.has_model:
         raise InputError(
             "A request needs a model, and none is set. Pass --model (such as anthropic/claude-sonnet-5-5, "
@@ -113,3 +114,4 @@ def require_model(settings: Settings) -> None:
             f'model = "..." in {settings_file()}. Without a request you get the standard analysis, '
             "which needs no model."
         )
+    start_importing_litellm()
