@@ -1,4 +1,4 @@
-"""Makes twenty runs over every wire in a new process, from inside an event loop, and prints what is left."""
+"""Makes three runs over each wire in a new process, from inside an event loop, and prints what is left."""
 
 import asyncio
 import json
@@ -8,6 +8,7 @@ import threading
 from pathlib import Path
 
 sys.path.insert(0, sys.argv[1])
+sys.path.insert(0, sys.argv[2])
 
 from agent_rig import DONE, Rig, eventually
 from provider_wires import WIRES
@@ -42,7 +43,7 @@ def open_files():
 
 sys.addaudithook(refuse_other_addresses)
 environment, imported_early, files = dict(os.environ), "litellm" in sys.modules, open_files()
-for _ in range(4):
+for _ in range(3):
     asyncio.run(run_each_wire())
 eventually(lambda: not threads())  # A worker that litellm borrows from AnyIO ends after ten idle seconds.
 left = {

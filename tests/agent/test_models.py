@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_rig import DONE, KEY, assert_append_only, eventually, returning
+from litellm_copy import install_litellm
 from nbagents.agent.redaction import HIDDEN, Redactor
 from nbagents.errors import BudgetError, InputError, ModelError, ModelSetupError, Stopped
 from nbagents.events import Streamed
@@ -230,9 +231,10 @@ def test_a_cost_cap_is_refused_where_a_price_is_unknown(rig):
 def test_a_process_is_left_as_it_was_found(tmp_path):
     (tmp_path / ".env").write_text("PLANTED=1")
     script = Path(__file__).with_name("footprint.py")
+    site = install_litellm(tmp_path / "site", "missing")
     # Under -c, as in a kernel, dotenv looks in the working folder.
     done = subprocess.run(
-        [sys.executable, "-c", script.read_text(), str(script.parents[1])],
+        [sys.executable, "-B", "-c", script.read_text(), str(script.parents[1]), str(site)],
         cwd=tmp_path,
         capture_output=True,
         text=True,
