@@ -7,7 +7,7 @@ from nbagents.api.execute import all_or_nothing
 from nbagents.records.claims import AcceptedWording
 from nbagents.report.rewordings import Rewording
 from nbagents.report.verdict import derive_verdict
-from nbagents.verification.stored_runs import upgraded_on_disk
+from nbagents.verification.sharing.changes import amending
 from nbagents.workspace.folder import RunFolder
 
 
@@ -15,7 +15,7 @@ def accept_rewordings(folder: RunFolder) -> None:
     """Records that the user stands by the present rewordings. It changes no document."""
     if not any(rewording.status == "needs_review" for rewording in derive_verdict(folder).rewordings):
         return
-    with all_or_nothing(), (folder := upgraded_on_disk(folder)).locked():
+    with all_or_nothing(), amending(folder) as folder:
         verdict = derive_verdict(folder)
         for rewording in verdict.rewordings:
             if rewording.status == "needs_review":

@@ -19,7 +19,7 @@ from nbagents.report.verdict import RunVerdict
 from nbagents.settings import Settings
 from nbagents.sources.databases.database_address import refuse_password_in_request
 from nbagents.team.roles import coordinator
-from nbagents.verification.stored_runs import upgraded_on_disk
+from nbagents.verification.sharing.changes import amending, upgraded_on_disk
 from nbagents.workspace.runner import start_warming
 
 
@@ -140,8 +140,11 @@ def _only_export(run: Run, state: RunState, settings: Settings, ui: RunUI) -> No
 def suggest_questions(run: Run, settings: Settings, ui: RunUI) -> list[str]:
     """Three questions that the data could answer. They are kept, so that reopening the run pays nothing."""
     if not run.state.suggestions:
-        folder = upgraded_on_disk(run.files)
-        with folder.locked(), run_context(folder, settings, ui, with_model=True) as context, suppress(GaveUp):
+        with (
+            amending(run.files) as folder,
+            run_context(folder, settings, ui, with_model=True) as context,
+            suppress(GaveUp),
+        ):
             tables = context.profile("coordinator", wanted=800)
             brief = coordinator.CoordinatorBrief(tables, language=settings.language or "")
             questions = coordinator.suggest_questions(context.models, brief)

@@ -19,6 +19,7 @@ from nbagents.team.modes import deliverable_of
 from nbagents.team.run_context import RunContext
 from nbagents.team.stages import advance
 from nbagents.team.tracker import Tracker
+from nbagents.verification.sharing.screening import share
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner, describe_confinement
 
@@ -50,6 +51,7 @@ def _advance(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
             context.tracker.show_plan()
             advance(context)
             mark("finished" if context.state.stage == "done" else "running")
+            share(folder)
         except Paused as pause:
             mark(pause.status, str(pause))
         except Stopped:

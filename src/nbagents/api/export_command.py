@@ -16,9 +16,9 @@ from nbagents.report.framing import LAYOUT
 from nbagents.report.verdict import RunVerdict, derive_verdict
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
+from nbagents.verification.sharing.changes import changing
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest
-from nbagents.workspace.transaction import revising
 
 _WORD = Export(format="docx")
 
@@ -35,7 +35,7 @@ def _export(folder: RunFolder, wanted: Sequence[Export], settings: Settings) -> 
     templates, notes = dict(new_to(folder, read_templates(settings))), []
     if all(export.format != "docx" for export in wanted) and templates.pop("docx", b""):
         notes.append(f"{settings.templates['docx']} was not used, since no Word file was exported.")
-    with all_or_nothing(), revising(folder) as draft:
+    with all_or_nothing(), changing(folder) as draft:
         folder = _as_delivered(folder)
         present = derive_verdict(folder)
         _refuse_if_outdated(present, wanted)

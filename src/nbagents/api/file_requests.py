@@ -6,7 +6,8 @@ from nbagents.api.lineage import parent_of
 from nbagents.api.versions import report_before
 from nbagents.errors import InputError
 from nbagents.records.run_state import RunState
-from nbagents.verification.stored_runs import open_run_folder, upgraded_on_disk
+from nbagents.verification.sharing.changes import amending
+from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
 
 
@@ -22,7 +23,7 @@ def hand_back(follow_up: RunFolder, state: RunState) -> RunFolder:
     if parent is None:
         raise InputError(f"The run to export, {state.follows}, is gone.")
     if state.calls:
-        with (parent := upgraded_on_disk(parent)).locked():
+        with amending(parent) as parent:
             before = parent.load()
             before.calls += [call.model_copy(update={"is_after_delivery": True}) for call in state.calls]
             if not state.unknown_formats:

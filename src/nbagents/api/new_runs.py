@@ -24,6 +24,9 @@ from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.period_choice import choose_period, refuse_another_period
 from nbagents.team.routing import opening_mode
 from nbagents.team.run_context import memory_digest
+from nbagents.verification.sharing.clones import require_results
+from nbagents.verification.sharing.screen import Screen
+from nbagents.verification.sharing.screening import personal_values_in, share
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script
 from nbagents.workspace.storage import digest
@@ -68,8 +71,11 @@ def new_run(
     out: Path, state: RunState, snapshots: Path, previous: RunFolder | None, suffix: str = ""
 ) -> Iterator[RunFolder]:
     """The draft of a run with these snapshots, which takes over the work of the steps in its plan."""
-    subject = state.report_request or " ".join(table.name for table in state.tables)
+    known = personal_values_in(previous) if previous else []
+    screen = Screen(state.tables, previous.data if previous else snapshots, known)
+    subject = screen.cleaned(state.report_request or " ".join(table.name for table in state.tables))
     with creating(out, subject, previous, suffix) as draft:
+        draft.keep_personal_values(sorted(screen.found))
         for snapshot in snapshots.iterdir():
             (draft.data / snapshot.name).unlink(missing_ok=True)  # Or the copy would write to a shared file.
             shutil.move(snapshot, draft.data)
@@ -83,6 +89,7 @@ def new_run(
             write_semantics(draft, state)
         draft.save(state)
         yield draft
+        share(draft)
 
 
 def examine(
@@ -130,6 +137,7 @@ def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings
     before = previous.load()
     refuse_reading_options(settings, before)
     refuse_another_period(settings, before)
+    require_results(previous, before)
     steps = [step.model_copy(update={"redo": None}) for step in before.plan.done]
     plan = Plan(title=before.plan.title, steps=steps, removed=before.plan.removed)
     state = _new_state(request, Inputs(before.tables, before.parameters | inputs.parameters), settings)

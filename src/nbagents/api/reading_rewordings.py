@@ -13,7 +13,7 @@ from nbagents.report.verdict import RunVerdict, derive_verdict
 from nbagents.settings import Settings
 from nbagents.team.claim_reading import read_claims
 from nbagents.team.run_context import RunContext
-from nbagents.verification.stored_runs import upgraded_on_disk
+from nbagents.verification.sharing.changes import amending
 from nbagents.workspace.folder import RunFolder
 
 _ONLY_THE_USER = "The Auditor can't judge this from its words alone, so only you can accept it."
@@ -26,7 +26,7 @@ def audit_with_auditor(folder: RunFolder, settings: Settings, ui: RunUI) -> RunV
     if _readable(derive_verdict(folder)):
         with (
             all_or_nothing(),
-            (folder := upgraded_on_disk(folder)).locked(),
+            amending(folder) as folder,
             run_context(folder, settings, ui, with_model=True) as context,
         ):
             objections = _read(context, derive_verdict(folder))

@@ -27,10 +27,11 @@ from nbagents.sources.databases.stopping import stopped_by
 from nbagents.sources.rereading import unread_servers
 from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.rerunning import rerun_all
+from nbagents.verification.sharing.changes import changing
+from nbagents.verification.sharing.clones import require_work
 from nbagents.workspace.folder import SEMANTICS_FILE, RunFolder
 from nbagents.workspace.scripts import code_digest, script_digest
 from nbagents.workspace.storage import digest, file_digest
-from nbagents.workspace.transaction import revising
 
 
 def refresh_folder(
@@ -49,6 +50,7 @@ def refresh_folder(
     One of the `reusable` runs is given instead if it is that copy already. `variables` are the kernel's.
     """
     before = require_finished(earlier)
+    require_work(earlier, before)
     is_in_place = data is None and not settings.period
     if accept_wording and not is_in_place:
         raise InputError(
@@ -60,7 +62,7 @@ def refresh_folder(
     templates, edition = read_templates(settings), take_edition(earlier)
     with all_or_nothing(), ExitStack() as stack:
         if is_in_place:
-            draft = stack.enter_context(revising(earlier))
+            draft = stack.enter_context(changing(earlier))
             refuse_reading_options(settings, state := draft.load())
             state.tables = backend_for(state.tables, draft.data).profile_again(settings)
             units = examine_and_hold(Statements(state, settings, draft), draft.data, settings, earlier)
@@ -81,7 +83,7 @@ def refresh_folder(
             draft = stack.enter_context(new_run(out, state, new.snapshots, earlier, label))
         state.to_export = standing_exports(earlier, state.delivery if is_in_place else before.delivery)
         state.want(settings.exports)
-        state.unknown_formats = []
+        state.unknown_formats, state.left_out = [], None
         change_metrics(state, units)
         write_semantics(draft, state)
         draft.save(state)

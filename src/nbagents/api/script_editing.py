@@ -16,10 +16,10 @@ from nbagents.settings import Settings
 from nbagents.team.rerunning import rerun_step
 from nbagents.verification.compare import Difference
 from nbagents.verification.ledger import load_ledger
+from nbagents.verification.sharing.changes import changing
 from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script, script_digest
-from nbagents.workspace.transaction import revising
 
 _IN_WORDS = {"mismatch": "in dispute"}
 
@@ -45,7 +45,7 @@ def rerun_script(
     folder = open_run_folder(script.parent.parent)
     with (
         all_or_nothing(),
-        revising(folder) as draft,
+        changing(folder) as draft,
         run_context(draft, settings, ui, with_model=False) as context,
     ):
         if (step := _step_of(folder, context.state.plan.steps, script)) is None:

@@ -28,6 +28,7 @@ from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import comparer_for
 from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_kind
+from nbagents.verification.sharing.clones import still_tracked
 
 
 def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
@@ -198,6 +199,7 @@ def cautions(verdict: RunVerdict) -> list[str]:
         *changes,
         *edits,
         *_unwritten(verdict),
+        *still_tracked(verdict.folder),
     ]
 
 

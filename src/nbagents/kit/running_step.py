@@ -113,9 +113,13 @@ def _find_run(run: str, script: str | None) -> RunFolder:
     # A confined script can't read run.json, and its host has opened the run for it.
     if folder and json.loads(folder.script_context.read_bytes())["format_version"] == FORMAT_VERSION:
         return folder
-    from nbagents.verification.stored_runs import open_run_folder, upgraded_on_disk
+    from nbagents.verification.sharing.changes import upgraded_on_disk
+    from nbagents.verification.stored_runs import open_run_folder
 
-    return upgraded_on_disk(open_run_folder(folder.path if folder else run))
+    folder = upgraded_on_disk(open_run_folder(folder.path if folder else run))
+    if not folder.script_context.is_file():
+        raise InputError(f"{folder.shown} has no data, as happens in a git clone. Refresh it with --data.")
+    return folder
 
 
 def current() -> RunningStep:

@@ -65,6 +65,8 @@ class Delivery(BaseModel):
     """The digest of each snapshot and derived table, so that a copy without them can be exported."""
     exports: list[Export] = []
     """The other files that were built from the same text and evidence."""
+    tied_wordings: list[str] = []
+    """The sentences that name a label which nothing checks. A copy without the rows can't tell them."""
 
     def includes(self, export: Export) -> bool:
         """Whether that file is one of the `documents`, which every delivery builds."""
@@ -80,6 +82,15 @@ class Delivery(BaseModel):
             self.documents[export.format] = export.digest
         else:
             self.exports = [*(each for each in self.exports if each.key != export.key), export]
+
+
+class LeftOut(BaseModel):
+    """The files that git doesn't get and that a clone may miss, as patterns that name nobody."""
+
+    work: list[str] = []
+    """A refresh needs these."""
+    results: list[str] = []
+    """A refresh makes these again."""
 
 
 class RunState(BaseModel):
@@ -169,6 +180,8 @@ class RunState(BaseModel):
     """Why a run is waiting, stopped or failed, and how to go on."""
     shared_state: SharedState = SharedState()
     calls: list[ModelCall] = []
+    left_out: LeftOut | None = None
+    """Set in the form that git gets, which is all that a clone knows."""
 
     def want(self, exports: list[Export]) -> None:
         self.to_export = merged(self.to_export, exports)
@@ -203,3 +216,14 @@ class RunState(BaseModel):
     @property
     def plan(self) -> Plan:
         return self.shared_state.full_plan
+
+
+class LocalState(BaseModel):
+    """run.local.json: the whole state of a finished run, whose run.json is fit for git."""
+
+    state: RunState | None = None
+    """None while run.json holds it all."""
+    stands_for: list[str] = []
+    """Digests of run.json. Once git has put another there, this state is no longer the run's."""
+    personal_values: list[str] = []
+    """Those that were found in its files, which later data may no longer have."""

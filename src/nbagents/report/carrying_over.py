@@ -11,4 +11,5 @@ def wordings_tied_to_the_data(earlier: RunFolder) -> list[str]:
     if not (state.delivery and earlier.text_digest(state.delivery.text_file)):
         return []
     document = compose(earlier.text(state.delivery.text_file), load_ledger(earlier, state), state)
-    return [s.wording for s in document.sentences if s.unchecked_names or s.wording in state.carried_over]
+    noted = {*state.carried_over, *state.delivery.tied_wordings}
+    return [s.wording for s in document.sentences if s.unchecked_names or s.wording in noted]

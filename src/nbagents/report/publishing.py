@@ -23,13 +23,15 @@ def publish(
     delivery.row_files = {folder.relative(path): file_digest(path) for path in folder.row_files()}
     record(delivery)
     verdict = derive_verdict(folder, "never")
+    sentences = verdict.document.sentences if verdict.document else []
+    delivery.tied_wordings = [sentence.wording for sentence in sentences if sentence.unchecked_names]
     if verdict.document and delivery.documents:
         frame = frame_of(verdict, verdict.document)
         for name in delivery.documents:
             RENDERERS[name].render(frame, folder, folder.document(name))
         for name in read_documents(verdict, frame, delivery.documents):
             delivery.documents[name] = file_digest(folder.document(name))
-        record(delivery)
+    record(delivery)
     findings = [finding.model_dump() for finding in verdict.findings]
     audit = {"findings": findings, "withheld": verdict.withheld, "figures_read": verdict.figures_read}
     write_atomically(folder.audit_file, json.dumps(audit, ensure_ascii=False, indent=1))

@@ -22,6 +22,7 @@ from nbagents.report.renderers import RENDERERS
 from nbagents.report.rewordings import HOW_TO_ACCEPT, Rewording, rewordings_as_html, rewordings_as_text
 from nbagents.report.sentence_checks import unread_sentences
 from nbagents.verification.ledger import evidence_digest, load_ledger
+from nbagents.verification.sharing.clones import require_results
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest
 
@@ -220,6 +221,7 @@ def _is_as_written(folder: RunFolder, delivery: Delivery, name: str) -> bool:
 
 def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Documents) -> None:
     folder, state, ledger = verdict.folder, verdict.state, verdict.ledger
+    require_results(folder, state)
     text = folder.text(delivery.text_file)
     verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]

@@ -11,19 +11,18 @@ from nbagents.report.verdict import RunVerdict, derive_verdict
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically
 
-_EDITION_FILE = "results/edition.json"
-
 
 def keep_edition(verdict: RunVerdict) -> None:
     """Notes what a run has just delivered, since an edited script replaces its results at once."""
-    write_atomically(verdict.folder.path / _EDITION_FILE, _edition(verdict).model_dump_json())
+    write_atomically(verdict.folder.edition, _edition(verdict).model_dump_json())
 
 
-def take_edition(folder: RunFolder) -> Edition:
+def take_edition(folder: RunFolder) -> Edition | None:
     """What a finished run said when it last delivered. Its next version keeps this as `earlier_edition`."""
     with suppress(FileNotFoundError, ValidationError):  # A run of format 1 has kept none.
-        return Edition.model_validate_json((folder.path / _EDITION_FILE).read_bytes())
-    return _edition(derive_verdict(folder))
+        return Edition.model_validate_json(folder.edition.read_bytes())
+    # A clone that git gave none has no usable results to take one from.
+    return None if folder.load().left_out else _edition(derive_verdict(folder))
 
 
 def what_changed(verdict: RunVerdict) -> list[str]:

@@ -26,7 +26,7 @@ from nbagents.workspace.helpers import helpers_used
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import code_digest, read_script
 from nbagents.workspace.storage import digest, file_digest
-from nbagents.workspace.transaction import finish_swap, revising
+from nbagents.workspace.transaction import finish_swap
 
 Json = dict[str, Any]
 
@@ -50,14 +50,6 @@ def open_run_folder(path: str | Path) -> RunFolder:
         return _from_format_1(folder, *(file.stat().st_mtime_ns for file in sources))
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{folder.state_file} is damaged. Restore it, or start a new run.") from None
-
-
-def upgraded_on_disk(folder: RunFolder) -> RunFolder:
-    """The same run, fit to be written to directly."""
-    if folder.upgraded:
-        with revising(folder):
-            pass
-    return RunFolder(folder.path)
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Where everything in a run lives."""
 
+import json
 import re
 import shutil
 import tempfile
@@ -7,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any, Self
@@ -16,12 +18,13 @@ from filelock import FileLock, Timeout
 from nbagents.errors import InputError, RunInUse
 from nbagents.records.exports import Export, Format
 from nbagents.records.plan import Step
-from nbagents.records.results import StepOutput
-from nbagents.records.run_state import Delivery, RunState
+from nbagents.records.results import Reads, StepOutput
+from nbagents.records.run_state import Delivery, LocalState, RunState
+from nbagents.workspace.git_rules import allow_only
 from nbagents.workspace.storage import digest, write_atomically
 
-MAY_HOLD_ROWS = ("data/", "tables/", "large_tool_results/", "conversation_history/", "trace.jsonl")
 SEMANTICS_FILE = "semantics.yaml"
+LOCAL_STATE_FILE = "run.local.json"
 
 
 @dataclass(frozen=True)
@@ -39,14 +42,13 @@ class RunFolder:
     @classmethod
     def create(cls, parent: Path, subject: str, suffix: str = "") -> Self:
         """Claims an empty folder, named after today, the subject and any suffix."""
-        slug = "-".join(re.findall(r"[^\W_]+", subject.lower())[:6])[:48].rstrip("-") or "analysis"
-        name = "-".join([str(date.today()), slug, *re.findall(r"[^\W_]+", suffix.lower())])
+        name = "-".join([str(date.today()), slug_of(subject), *re.findall(r"[^\W_]+", suffix.lower())])
         try:
             parent.expanduser().mkdir(parents=True, exist_ok=True)
             path = _claim_folder(parent.expanduser().resolve(), name)
         except OSError as error:
             raise InputError(f"Can't write to {parent}: {error.strerror}. Choose another --out.") from None
-        write_atomically(path / ".gitignore", "\n".join([*MAY_HOLD_ROWS, ".lock", ""]))
+        allow_only(path, ())
         return cls(path)
 
     @property
@@ -67,6 +69,14 @@ class RunFolder:
     @property
     def state_file(self) -> Path:
         return self.path / "run.json"
+
+    @property
+    def local_state_file(self) -> Path:
+        return self.path / LOCAL_STATE_FILE
+
+    @property
+    def edition(self) -> Path:
+        return self.path / "results" / "edition.json"
 
     @property
     def script_context(self) -> Path:
@@ -145,6 +155,10 @@ class RunFolder:
     def records(self, step: int) -> Path:
         return self.results(step) / "records.json"
 
+    def reads(self, step: int) -> Path:
+        """What git gets in place of records that it may not have."""
+        return self.checks(step) / "reads.json"
+
     def verdicts(self, step: int) -> Path:
         return self.checks(step) / "verdicts.json"
 
@@ -200,6 +214,8 @@ class RunFolder:
     def output(self, step: int) -> StepOutput:
         """What a step recorded. A script wrote it, so it is not trusted to be whole or to name a path."""
         try:
+            if not self.records(step).exists():
+                return StepOutput(reads=Reads.model_validate_json(self.read(self.reads(step))))
             output = StepOutput.model_validate_json(self.read(self.records(step)))
         except (FileNotFoundError, IsADirectoryError, ValueError):
             return StepOutput()
@@ -217,8 +233,39 @@ class RunFolder:
         return state
 
     def save(self, state: RunState) -> None:
-        for path, content in state_files(self, state).items():
+        """A run.json that git may have stays as it is, until the change has been screened."""
+        files, local = state_files(self, state), self.local_state()
+        if not self.home and (self._is_in_force(local) or state.left_out):
+            values = local.personal_values if local else []
+            local = LocalState(stands_for=[self.state_digest], personal_values=values, state=state)
+            del files[self.state_file]
+            files[self.local_state_file] = local.model_dump_json().encode()
+        for path, content in files.items():
             write_atomically(path, content)
+
+    def save_for_git(self, state: RunState, public: RunState, personal_values: list[str]) -> None:
+        """Makes `public` the run.json, and keeps the whole `state` beside it."""
+        content = public.model_dump_json(indent=1).encode()
+        both = [_json_digest(content), *([] if self.home else [self.state_digest])]
+        local = LocalState(stands_for=both, personal_values=personal_values, state=state)
+        write_atomically(self.local_state_file, local.model_dump_json())
+        write_atomically(self.state_file, content)
+
+    def keep_personal_values(self, values: list[str]) -> None:
+        """For a draft, whose run.json is whole."""
+        write_atomically(self.local_state_file, LocalState(personal_values=values).model_dump_json())
+
+    def local_state(self) -> LocalState | None:
+        try:
+            return LocalState.model_validate_json(self.local_state_file.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValueError:
+            raise InputError(f"{self.local_state_file} is damaged. Restore it, or delete it.") from None
+
+    @property
+    def state_digest(self) -> str:
+        return _json_digest(self.read(self.state_file))
 
     @property
     def how_to_resume(self) -> str:
@@ -257,10 +304,20 @@ class RunFolder:
             return isinstance(error, RunInUse)
 
     def _stored_state(self) -> RunState:
+        local = self.local_state()
         try:
+            if local and local.state and self._is_in_force(local):
+                return local.state
             return RunState.model_validate_json(self.read(self.state_file))
         except ValueError:
             raise InputError(f"{self.state_file} is damaged. Restore it, or start a new run.") from None
+
+    def _is_in_force(self, local: LocalState | None) -> bool:
+        return bool(local and local.state and self.state_digest in local.stands_for)
+
+
+def slug_of(subject: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", subject.lower())[:6])[:48].rstrip("-") or "analysis"
 
 
 def state_files(folder: RunFolder, state: RunState) -> dict[Path, bytes]:
@@ -272,6 +329,12 @@ def state_files(folder: RunFolder, state: RunState) -> dict[Path, bytes]:
         folder.script_context: state.model_dump_json(exclude=private).encode(),
         folder.state_file: state.model_dump_json(indent=1).encode(),
     }
+
+
+@lru_cache(maxsize=8)
+def _json_digest(content: bytes) -> str:
+    """The same however git or a formatter lays the file out."""
+    return digest(json.dumps(json.loads(content), sort_keys=True))
 
 
 def _claim_folder(parent: Path, name: str) -> Path:

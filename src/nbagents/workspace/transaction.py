@@ -13,15 +13,16 @@ from pathlib import Path
 
 from nbagents.errors import InputError
 from nbagents.records.exports import FILE_NAMES
-from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.folder import LOCAL_STATE_FILE, RunFolder
+from nbagents.workspace.git_rules import RULES_FILE, allow_only
 from nbagents.workspace.storage import replace_path, write_atomically
 
 _PENDING = ".nbagents-pending"
 _INHERITED = (
     *("run.json", "data", "code", "checks", "results", "charts", "tables", "large_tool_results/hand_offs"),
-    *("report.md", "answer.md", "template.docx", "template.pptx", "semantics.yaml"),
+    *("report.md", "answer.md", "template.docx", "template.pptx", "semantics.yaml", LOCAL_STATE_FILE),
 )
-_CONTINUED = ("earlier", *FILE_NAMES, "analysis.ipynb", "template_text.json", "trace.jsonl")
+_CONTINUED = ("earlier", *FILE_NAMES, "analysis.ipynb", "template_text.json", "trace.jsonl", RULES_FILE)
 _NEVER_EDITED = (".parquet", ".png")
 """These are only ever replaced whole, so runs can share them as hard links and still be moved or deleted."""
 _SWAP_SECONDS = 10
@@ -31,7 +32,10 @@ _Stamps = dict[Path, tuple[int, int, int]]
 
 @contextmanager
 def revising(folder: RunFolder) -> Iterator[RunFolder]:
-    """A draft of a run, which takes its place if the block ends without an error."""
+    """A draft of a run, which takes its place if the block ends without an error.
+
+    Git gets nothing of it unless it is screened, which `verification.sharing.changing` sees to.
+    """
     with _draft_for(folder, folder, (*_INHERITED, *_CONTINUED)) as draft:
         yield draft
 
@@ -68,13 +72,17 @@ def _draft_for(folder: RunFolder, original: RunFolder, names: Sequence[str]) -> 
     with folder.locked():
         _settle(folder)
         try:
-            write_atomically(pending / ".gitignore", "*\n")
+            write_atomically(pending / RULES_FILE, "*\n")
             draft.data.mkdir(parents=True)
             seen = _stamps(folder.path, names)
             _copy(original, draft, names)
             copied = _stamps(draft.path, names) if original is folder else {}
             for path, content in original.upgraded.items():
                 write_atomically(draft.path / path.relative_to(original.path), content)
+            if local := draft.local_state():
+                write_atomically(draft.state_file, original.load().model_dump_json())
+                draft.keep_personal_values(local.personal_values)
+            allow_only(draft.path, ())
             yield draft
             _commit(folder, draft, seen, copied)
         finally:
@@ -113,8 +121,11 @@ def _settle(folder: RunFolder) -> None:
     if (ready := pending / "ready").is_dir() and ready.resolve() == ready:
         for relative in json.loads((pending / "removed.json").read_bytes()):
             _inside(folder, relative).unlink(missing_ok=True)
-        # A new folder becomes a run when run.json arrives.
-        for relative in sorted(_stamps(ready, ["."]), key=lambda path: path.name == "run.json"):
+        if (ready / RULES_FILE).exists():
+            allow_only(folder.path, ())
+        # A new folder becomes a run when run.json arrives, and git gets none of it until all is there.
+        last = {"run.json": 1, RULES_FILE: 2}
+        for relative in sorted(_stamps(ready, ["."]), key=lambda path: last.get(path.name, 0)):
             (target := _inside(folder, relative)).parent.mkdir(parents=True, exist_ok=True)
             try:
                 replace_path(ready / relative, target)
@@ -143,5 +154,5 @@ def _stamps(root: Path, names: Sequence[str]) -> _Stamps:
 
 def _remove_if_empty(folder: RunFolder) -> None:
     with suppress(OSError):
-        if {path.name for path in folder.path.iterdir()} <= {".gitignore", ".lock"}:
+        if {path.name for path in folder.path.iterdir()} <= {RULES_FILE, ".lock"}:
             shutil.rmtree(folder.path)

@@ -1,0 +1,81 @@
+"""A run's state as git gets it."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from nbagents.records.run_state import RunState
+from nbagents.verification.sharing.screen import GAP, Screen
+from nbagents.verification.sharing.telling_results import lists_its_groups
+
+
+def without_cells(state: RunState) -> RunState:
+    """A copy whose profile has no examples, and no labels that belong to single rows."""
+    public = state.model_copy(deep=True)
+    for table in public.tables:
+        for column in table.columns:
+            column.labels = column.labels if lists_its_groups(column, table) else []
+    return public
+
+
+def drop_results(public: RunState) -> None:
+    """Removes all that repeats the run's results. A refresh makes it again."""
+    shared = public.shared_state
+    shared.clues, shared.messages = [], None
+    public.changes, public.earlier_edition, public.accepted_wordings = [], None, []
+    for finding in public.auditor_findings:
+        finding.message, finding.quote = "The Auditor objected, in words that git doesn't get.", ""
+    for step in public.plan.steps:
+        step.problem = step.problem and GAP
+
+
+def with_gaps(state: RunState, screen: Screen) -> RunState:
+    public: RunState = _mapped(state, screen.cleaned)
+    return public
+
+
+def texts_in(value: Any) -> list[str]:
+    """Every text in a record, in JSON data or in a list of these."""
+    found: list[str] = []
+
+    def note(text: str) -> str:
+        found.append(text)
+        return text
+
+    _mapped(value, note)
+    return found
+
+
+def what_a_refresh_needs(state: RunState) -> Iterator[Any]:
+    """The parts of a state that would give other results, or another verdict, if they had gaps."""
+    yield from (state.parameters, state.stated_in_file, state.stated, state.suggested, state.semantics)
+    yield from (state.claims, state.carried_over, state.excluded)
+    yield from ((step.stem, step.recipe, step.pinned_names) for step in state.plan.steps)
+    for table in state.tables:
+        yield table.name, table.reading, [column.name for column in table.columns]
+        yield getattr(table.origin, "query", "")
+
+
+def _mapped(value: Any, change: Callable[[str], str]) -> Any:
+    """The value with each text changed, but for those that its type dictates."""
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, BaseModel):
+        fields = {name: _mapped(getattr(value, name), change) for name in _free_fields(type(value))}
+        return value.model_copy(update=fields)
+    if isinstance(value, dict):
+        return {_mapped(key, change): _mapped(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(_mapped(item, change) for item in value)
+    return value
+
+
+@cache
+def _free_fields(model: type[BaseModel]) -> list[str]:
+    def is_fixed(kind: Any) -> bool:
+        parts = [part for part in get_args(kind) if part is not type(None)]
+        return get_origin(kind) is Literal or (bool(parts) and all(map(is_fixed, parts)))
+
+    return [name for name, field in model.model_fields.items() if not is_fixed(field.annotation)]
