@@ -1,6 +1,8 @@
 """The example notebooks, and the one that a run writes, top to bottom."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import nbformat
@@ -35,6 +37,18 @@ def outcomes(folder):
 def test_the_quick_start_needs_no_model(folder):
     execute(EXAMPLES / "quick_start.ipynb", folder)
     assert outcomes(folder) == [("finished", [])] * 2
+
+
+def test_the_monthly_review_is_refreshed_from_its_database_and_exported(tmp_path):
+    notebook = execute(EXAMPLES / "monthly_review.ipynb", tmp_path)
+    assert outcomes(tmp_path) == [("finished", [])] * 2
+    may = api.latest_run(tmp_path / "insights")
+    with closing(sqlite3.connect(tmp_path / "example_shop.db")) as shop:
+        [(total,)] = shop.execute("SELECT sum(revenue) FROM orders WHERE order_date LIKE '2025-05%'")
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    cards = "".join(output.get("data", {}).get("text/html", "") for output in outputs)
+    assert "What changed" in cards and f"{total:,.0f}" in "".join(may.changes)
+    assert any("West" in line for line in may.changes) and (may.folder / "report.pptx").is_file()
 
 
 def test_the_notebook_for_a_model_and_the_analysis_that_it_leaves(folder, monkeypatch):
