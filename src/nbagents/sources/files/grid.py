@@ -73,7 +73,7 @@ class DistinctCells:
             first = int(kept.argmax())
             return DistinctCells(self.values[first:] if kept[first:].all() else pc.filter(self.values, kept))
         rest = DistinctCells(self.values, self.places[kept])
-        return DistinctCells(pc.if_else(rest.counts > 0, self.values, None), rest.places)
+        return DistinctCells(blanked(self.values, rest.counts == 0), rest.places)
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,12 @@ class SheetRemark:
 
 def _recur(cells: pa.Array) -> bool:
     return len(cells) >= _TRIED and 2 * len(cells[:_TRIED].unique()) <= _TRIED
+
+
+def blanked(values: pa.Array, where: pa.Array | BoolArray) -> pa.Array:
+    """The values, with nulls at these places."""
+    # Given a single null instead, older releases of pyarrow garble the text of a slice.
+    return pc.if_else(where, pa.nulls(len(values), values.type), values)
 
 
 def tally(values: pa.Array, counts: npt.NDArray[np.intp]) -> Iterator[tuple[str, int]]:
@@ -316,7 +322,7 @@ class TextSheet(CellGrid):
             if (padded := (trimmed < sizes) & (trimmed > 0)).any():
                 self.padded[number] = int(rows_where(padded)[-1])
             sizes = trimmed
-        return DistinctCells(values if sizes.all() else pc.if_else(sizes > 0, values, None), cells.places)
+        return DistinctCells(values if sizes.all() else blanked(values, sizes == 0), cells.places)
 
 
 def _may_hold_space(data: npt.NDArray[np.uint8]) -> bool:

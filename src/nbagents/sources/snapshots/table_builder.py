@@ -21,7 +21,7 @@ from nbagents.sources.files.finding.remarks import told
 from nbagents.sources.files.finding.row_figures import RowNumbers
 from nbagents.sources.files.finding.table_layout import TableLayout, renamed
 from nbagents.sources.files.formats.frames import TypedTable, settle_type
-from nbagents.sources.files.grid import BoolArray, CellGrid, map_in_threads, prefetched, text_buffers
+from nbagents.sources.files.grid import BoolArray, CellGrid, blanked, map_in_threads, prefetched, text_buffers
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
 from nbagents.sources.personal.withholding import mark_personal
@@ -209,7 +209,7 @@ def _holds_dates(pieces: Iterator[pa.Array]) -> bool:
 def _as_text(view: Callable[[pa.Array], pa.Array] | None, typed: TypedColumn, values: pa.Array) -> pa.Array:
     values = view(values) if view else values
     text = pc.utf8_trim_whitespace(typed.convert(values).cast(pa.string()))
-    return pc.if_else(pc.equal(text, ""), None, text)
+    return blanked(text, pc.equal(text, ""))
 
 
 def _write_snapshot(

@@ -43,7 +43,7 @@ from nbagents.sources.files.column_types.text_columns import (
 )
 from nbagents.sources.files.column_types.unit_columns import add_unit_column, unit_column_name
 from nbagents.sources.files.column_types.wrapped_cells import is_wrapped, unwrapped
-from nbagents.sources.files.grid import BoolArray, CellGrid, DistinctCells, map_in_threads, tally
+from nbagents.sources.files.grid import BoolArray, CellGrid, DistinctCells, blanked, map_in_threads, tally
 from nbagents.sources.files.read_options import MARKS, ORDERS, ReadOptions
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
@@ -274,7 +274,7 @@ def _missing_marks(column: TextColumn, marks: Counter[str]) -> Decision:
 
 
 def _without(cells: pa.Array, marks: list[str]) -> pa.Array:
-    return pc.if_else(pc.is_in(cells, pa.array(marks)), None, cells) if marks else cells
+    return blanked(cells, pc.is_in(cells, pa.array(marks))) if marks else cells
 
 
 def _to_booleans(cells: pa.Array) -> pa.Array:

@@ -13,6 +13,7 @@ from nbagents.sources.files.column_types.marked_numbers import negative_side
 from nbagents.sources.files.column_types.numbers import fits, to_numbers
 from nbagents.sources.files.column_types.stated_units import dimension_of, unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
+from nbagents.sources.files.grid import blanked
 from nbagents.sources.files.read_options import MARKS
 from nbagents.sources.names import words_of
 from nbagents.sources.personal.value_patterns import has_private_name
@@ -187,7 +188,7 @@ def _read_as_numbers(
 def _plain(cells: pa.Array, to: pa.DataType, clean: bool) -> pa.Array:
     if not clean:
         pattern = r"^-?\d{1,18}$" if to == pa.int64() else r"^-?\d+\.?\d*(e[-+]?\d\d?)?$"
-        cells = pc.if_else(pc.match_substring_regex(cells, pattern), cells, None)
+        cells = blanked(cells, pc.invert(pc.match_substring_regex(cells, pattern)))
     return cells.cast(to)
 
 

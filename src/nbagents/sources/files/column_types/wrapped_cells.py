@@ -5,6 +5,8 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nbagents.sources.files.grid import blanked
+
 FORMULA = r'="([^"]*)"'
 _APOSTROPHE = r"'([-+]?\d[\d.,:/ -]{2,})"
 """Three characters at least, since '07 is a year."""
@@ -17,4 +19,4 @@ def is_wrapped(cell: str) -> bool:
 def unwrapped(cells: pa.Array) -> pa.Array:
     inner = pc.replace_substring_regex(cells, f"^(?:{FORMULA}|{_APOSTROPHE})$", r"\1\2")
     inner = pc.utf8_trim_whitespace(inner)
-    return pc.if_else(pc.equal(inner, ""), None, inner)
+    return blanked(inner, pc.equal(inner, ""))

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import numpy.typing as npt
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from nbagents.sources.files.column_types.text_columns import CellKind, TypedColumn
 from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, agree, as_floats
 from nbagents.sources.files.finding.row_labels import MEANS, ONLY_TOTAL, TOTAL, is_total_label, labelled_rows
 from nbagents.sources.files.finding.table_layout import TableLayout
-from nbagents.sources.files.grid import BoolArray, TextSheet, map_in_threads
+from nbagents.sources.files.grid import BoolArray, TextSheet, blanked, map_in_threads
 
 _LOOK_BACK = 40
 
@@ -86,7 +85,7 @@ def _measure(
         empty, lacking = np.zeros(len(rows), bool), 0
         for piece in sheet.pieces:
             span = sheet.span(piece)
-            cells = reading.convert(pc.if_else(keep[span], sheet.distinct(piece, column).every_cell(), None))
+            cells = reading.convert(blanked(sheet.distinct(piece, column).every_cell(), ~keep[span]))
             here = np.flatnonzero((rows >= span.start) & (rows < span.stop))
             within, nulls = rows[here] - span.start, np.asarray(cells.is_null())
             empty[here], lacking = nulls[within], lacking + (nulls & ordinary[span]).sum()
