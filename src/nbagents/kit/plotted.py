@@ -117,7 +117,10 @@ def _line(axes: Axes, line: Line2D, *, beside_points: bool) -> Iterator[Marks]:
             yield Marks("line", name, pd.Series([""]), level, may_be_a_guide=True)
     else:
         fitted = beside_points and line.get_linestyle() != "None"
-        has_whiskers = any(other.get_label() == "_nolegend_" for other in axes.lines)
+        # Before matplotlib 3.9, a box plot's only sign is that its medians are raised a little.
+        has_whiskers = any(
+            o.get_label() == "_nolegend_" or o.zorder == Line2D.zorder + 0.1 for o in axes.lines
+        )
         kind = "point" if line.get_linestyle() == "None" else "line"
         yield _points(kind, name, axes, x, y, guide=fitted or has_whiskers)
 
