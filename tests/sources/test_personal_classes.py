@@ -1,5 +1,7 @@
 """Which columns are taken for personal, and what their profiles keep."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -125,3 +127,18 @@ def test_a_column_stays_personal_in_new_data(snapshot):
     assert classes(snapshot(log=pd.DataFrame({"x": ["Xolani", "Ngozi"]}), earlier=earlier).table) == {
         "x": "person"
     }
+
+
+def test_no_question_of_dabench_loses_a_label(snapshot, shared_data):
+    folder = shared_data / "dabench"
+    questions = list(map(json.loads, (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()))
+    found = {}
+    for path in sorted((folder / "tables").glob("*.csv")):
+        frame = pd.read_csv(path, nrows=500)
+        asked = " ".join(q["question"] + q["constraints"] for q in questions if q["file_name"] == path.name)
+        for name in classes(snapshot(data=frame).table):
+            found.setdefault(path.stem, []).append(name)
+            labels = {label for label in frame[name].dropna().astype(str) if len(label) > 2}
+            assert not [label for label in labels if label in asked]
+    assert found["titanic"] == ["Name"]
+    assert len(found) <= 5

@@ -29,6 +29,7 @@ from nbagents.events import (
 )
 from nbagents.records.plan import Plan
 from nbagents.records.semantics import Trap
+from nbagents.records.tables import Table
 
 _ENDINGS = {"done": ("✓", "green"), "failed": ("✗", "red"), "dropped": ("✗", "yellow")}
 _HOW_TO_ANSWER = "Enter to approve, {} to tick or untick, n to cancel"
@@ -104,6 +105,9 @@ class Terminal(RunUI):
             return Revise(plan, "", answers)
         while True:
             self._show_plan(plan, proposal.estimate)
+            self._show_personal(
+                proposal.tables, "To correct a column, type COLUMN.personal=CLASS, such as person or none."
+            )
             how = _HOW_TO_ANSWER.format("numbers such as c1" if plan.amendments else "step numbers")
             answer = self.ask(how + (", or say what to change" if proposal.can_revise else ""))
             if answer is None:
@@ -112,6 +116,10 @@ class Terminal(RunUI):
                 return Approve(plan)
             if answer.lower() in ("n", "no", "q"):
                 return Cancel()
+            if re.fullmatch(
+                r"[^=]+\.personal ?=[\w -]+", setting := answer.removeprefix("--means ").strip("'\"")
+            ):
+                return Revise(plan, "", [setting])
             if not re.fullmatch(r"(c?[0-9]|[, ])+", answer.lower()):
                 return Revise(plan, answer)
             named = re.findall(r"c?\d+", answer.lower())
@@ -157,9 +165,16 @@ class Terminal(RunUI):
             )
             for decision in table.decisions:
                 self._say(f"  {decision.text} {decision.option}", "yellow" if decision.unsettled else "dim")
+        self._show_personal(opened.tables, "--means COLUMN.personal=none corrects one.")
         self._say(f"Model: {'; '.join(opened.models) or 'none. Nothing leaves this machine.'}")
         self._say(opened.confinement, "dim")
         self._status.update("Working")
+
+    def _show_personal(self, tables: Sequence[Table], how_to_correct: str) -> None:
+        from nbagents.semantics.people import personal_in_words
+
+        if personal := personal_in_words(tables):
+            self._say(f"{personal} {how_to_correct}", "dim")
 
     def _show_plan(self, plan: Plan, estimate: str) -> None:
         self._say(f"\n{plan.title or 'The plan'}", "bold")

@@ -9,7 +9,10 @@ from typing import Any
 from nbagents.events import Approve, Cancel, Proposal, Review, Revise
 from nbagents.records.plan import Step
 from nbagents.records.revisions import Amendment
-from nbagents.records.semantics import Trap
+from nbagents.records.semantics import NOT_PERSONAL, Trap
+from nbagents.records.tables import Table
+from nbagents.semantics.people import CLASS_NAMES, named_columns, personal_in_words
+from nbagents.semantics.statements import as_item
 from nbagents.sources.reading_notes import in_words
 
 Json = dict[str, Any]
@@ -23,6 +26,8 @@ def plan_form(proposal: Proposal) -> Json:
     if proposal.plan.amendments:
         sections.insert(0, _amendments(proposal.plan.amendments))
     sections[:0] = map(_choices, proposal.questions)
+    if proposal.tables:
+        sections.append(_classes(proposal.tables))
     if proposal.can_revise:
         sections.append(
             {
@@ -52,7 +57,7 @@ def review_from(proposal: Proposal, reply: Json) -> Review:
     amendments = [amendment.model_copy(update={"selected": tick}) for amendment, tick in ticks]
     plan = proposal.plan.model_copy(update={"steps": [s for s in steps if s.title], "amendments": amendments})
     feedback = reply["values"].get("feedback", "").strip()
-    answers = choices_from(proposal.questions, reply)
+    answers = [*choices_from(proposal.questions, reply), *_classes_from(proposal.tables, reply)]
     return Revise(plan, feedback, answers) if feedback else Approve(plan, answers)
 
 
@@ -98,6 +103,31 @@ def _choices(trap: Trap) -> Json:
         "choices": [choice.model_dump() for choice in trap.choices],
         "hint": "Left open, the first is used, and figures that rest on it need review.",
     }
+
+
+def _classes(tables: Sequence[Table]) -> Json:
+    """Its value holds only what the user has changed."""
+    rows = [
+        {"key": f"{table.name}.{column.name}", "label": name, "kind": column.personal or NOT_PERSONAL}
+        for name, table, column in named_columns(tables)
+    ]
+    return {
+        "name": "personal",
+        "kind": "classes",
+        "value": {},
+        "prompt": personal_in_words(tables) or "No column is taken for personal data.",
+        "rows": sorted(rows, key=lambda row: row["kind"] == NOT_PERSONAL),
+        "kinds": {NOT_PERSONAL: "not personal", **CLASS_NAMES},
+    }
+
+
+def _classes_from(tables: Sequence[Table], reply: Json) -> list[str]:
+    chosen = reply["values"].get("personal", {})
+    return [
+        as_item(table.name, column.name, "personal", kind)
+        for _, table, column in named_columns(tables)
+        if (kind := chosen.get(f"{table.name}.{column.name}")) and kind != (column.personal or NOT_PERSONAL)
+    ]
 
 
 def question_form(question: str) -> Json:

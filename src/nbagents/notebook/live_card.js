@@ -179,8 +179,24 @@ function ticksSection(section, ticks, { change }) {
   return element('div', 'checklist', { role: 'group', ariaLabel: 'Changes to the finished work' }, ...rows);
 }
 
+function classesSection(section, changed, { change }) {
+  const row = ({ key, label, kind }) => {
+    const options = Object.entries(section.kinds).map(([value, name]) =>
+      element('option', '', { value, selected: value === (changed[key] ?? kind) }, name)
+    );
+    const onchange = event => change(Object.assign(changed, { [key]: event.target.value }));
+    return element('label', 'class', {}, element('span', '', {}, label), element('select', '', { ariaLabel: label, onchange }, ...options));
+  };
+  const list = element('div', 'classes');
+  // A table may have thousands of columns, so they are drawn only when they are asked for.
+  const ontoggle = () => list.firstChild || list.append(...section.rows.map(row));
+  const summary = element('summary', '', {}, section.prompt, element('span', 'link', {}, 'change'));
+  const open = section.rows.some(({ key, kind }) => (changed[key] ?? kind) !== kind);
+  return element('details', 'personal', { ontoggle, open }, summary, list);
+}
+
 /** Each draws one kind of section from its value, and calls `change` with the new one. */
-const SECTIONS = { steps: stepsSection, words: wordsSection, choices: choicesSection, ticks: ticksSection };
+const SECTIONS = { steps: stepsSection, words: wordsSection, choices: choicesSection, ticks: ticksSection, classes: classesSection };
 
 function formView(form, send) {
   const proposed = Object.fromEntries(form.sections.map(section => [section.name, section.value]));

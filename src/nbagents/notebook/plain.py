@@ -7,6 +7,7 @@ from nbagents.events import Event, Notice, Opened, PlanChanged
 from nbagents.notebook.outcome import NotebookUI
 from nbagents.notebook.progress import describe_decision, describe_table
 from nbagents.notebook.script_versions import note_shown
+from nbagents.semantics.people import personal_in_words
 
 
 class PlainUI(NotebookUI):
@@ -23,6 +24,8 @@ class PlainUI(NotebookUI):
                     for decision in table.decisions:
                         if decision.unsettled:
                             self._tell(f"  {describe_decision(decision)}")
+                if personal := personal_in_words(tables):
+                    self._tell(personal)
                 self._tell(f"Model: {self.progress.model}")
             case PlanChanged(plan):
                 for step in plan.steps:

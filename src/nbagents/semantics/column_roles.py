@@ -10,7 +10,7 @@ import yaml
 
 from nbagents.records.tables import Column, CombinedOrigin, Table
 from nbagents.semantics.label_roles import among
-from nbagents.semantics.people import may_be_shown
+from nbagents.semantics.people import shown_columns
 
 How = Literal["sum", "mean", "rate", "count"]
 
@@ -210,7 +210,7 @@ def groupings(table: Table) -> list[Column]:
         named = says(column, "grouping")
         return column.type != "text", column.distinct > FEW_GROUPS, not named, not 3 <= column.distinct <= 16
 
-    return sorted(filter(fits, settled(table)), key=interest)
+    return sorted(filter(fits, _showable(table)), key=interest)
 
 
 def entities(table: Table) -> list[Column]:
@@ -222,7 +222,12 @@ def entities(table: Table) -> list[Column]:
         )
         return named and column.distinct >= 20 and _is_label(column, table) and not _is_sparse(column, table)
 
-    return sorted(filter(fits, settled(table)), key=lambda c: (not says(c, "entity"), says(c, "code")))
+    return sorted(filter(fits, _showable(table)), key=lambda c: (not says(c, "entity"), says(c, "code")))
+
+
+def _showable(table: Table) -> list[Column]:
+    shown = shown_columns(table)
+    return [column for column in settled(table) if column.name in shown]
 
 
 def _is_label(column: Column, table: Table) -> bool:
@@ -234,8 +239,7 @@ def _is_label(column: Column, table: Table) -> bool:
     is_source = isinstance(table.origin, CombinedOrigin) and table.origin.column == column.name
     if is_source and times(table):
         return False
-    is_shown = can_group(column) and may_be_shown(column, table)
-    return is_shown and recurs and column.mean_length <= LONGEST_LABEL and not clock
+    return can_group(column) and recurs and column.mean_length <= LONGEST_LABEL and not clock
 
 
 def _is_sparse(column: Column, table: Table) -> bool:

@@ -1,49 +1,92 @@
-"""Which tables have a row per person, and which columns could single a person out."""
+"""Which tables have a row per person, which columns could single one out, and their classes in words."""
 
-from nbagents.records.tables import Column, Table
+from collections.abc import Iterator, Sequence
+
+from nbagents.records.tables import Column, PersonalKind, Table
 from nbagents.sources.personal.headers import header_of
+from nbagents.sources.reading_notes import in_words, listed
 
 MOST_PEOPLE, FEWEST_ROWS_EACH = 200, 5
 """Of a column of people by whom the rows may be compared."""
 FEWEST_ALIKE = 3
 """The fewest people that a group may have."""
 _IDENTIFYING = ("person", "contact", "national_id")
+CLASS_NAMES: dict[PersonalKind, str] = {
+    "person": "person",
+    "address": "address",
+    "birth_date": "birth date",
+    "contact": "e-mail or phone",
+    "account": "account or card",
+    "national_id": "national or tax number",
+    "secret": "secret",
+    "free_text": "free text",
+}
+MOST_LISTED = 20
+
+
+def named_columns(tables: Sequence[Table]) -> Iterator[tuple[str, Table, Column]]:
+    """Each column with its name for a reader, which has its table's if there are several."""
+    for table in tables:
+        for column in table.columns:
+            yield f"{table.name}.{column.name}" if tables[1:] else column.name, table, column
+
+
+def personal_in_words(tables: Sequence[Table]) -> str:
+    """The personal columns by class, for plan review. Empty if there are none."""
+    by_class: dict[str, list[str]] = {}
+    for name, _, column in named_columns(tables):
+        if column.personal:
+            by_class.setdefault(CLASS_NAMES[column.personal], []).append(name)
+    parts = [f"{in_words(listed(names, MOST_LISTED))} ({kind})" for kind, names in by_class.items()]
+    return f"Personal data: {'; '.join(parts)}." if parts else ""
 
 
 def is_roster(table: Table) -> bool:
     """Whether a table's rows are people, or describe them as a payroll's do."""
-    subject, kinds = header_of(table.name), {column.personal for column in table.columns}
-    headers = {column.name: header_of(column.name) for column in table.columns}
-    unique = [c for c in table.columns if c.distinct >= 0.8 * table.rows and c.type in ("text", "integer")]
-    if any(header.has("about_a_person") for header in headers.values()) and (
-        kinds & {*_IDENTIFYING} or any(h.has("role") and h.has("id") for h in headers.values())
-    ):
+    subject, kinds = header_of(table.name), {column.personal for column in table.columns} - {None}
+    headers = [header_of(column.name) for column in table.columns]
+    identifies = not kinds.isdisjoint(_IDENTIFYING)
+    is_intimate = any(header.has("about_a_person") for header in headers)
+    if is_intimate and (identifies or any(map(_is_person_id, table.columns))):
         return True
-    if subject.has("event") or any(headers[c.name].has("event") and not c.personal for c in unique):
+    unique = [c for c in table.columns if c.distinct >= 0.8 * table.rows and c.type in ("text", "integer")]
+    ids = [header_of(column.name) for column in unique if not column.personal]
+    is_of_others = subject.has("event", "thing") and not subject.ends_with("role")
+    if is_of_others or any(header.has("event") and not header.has("role") for header in ids):
         return False
-    is_keyed = any(headers[c.name].ends_with("role", before="id") for c in unique if not c.personal)
-    is_named = any(column.personal in _IDENTIFYING for column in unique)
-    if subject.has("thing") and not subject.ends_with("role"):
-        return False
-    has_traits = any(header.has("trait", "about_a_person") for header in headers.values())
-    is_of_people = subject.ends_with("role") and bool(kinds & {*_IDENTIFYING} or has_traits)
-    has_row_id = any(headers[c.name].is_only("id") for c in unique)
+    has_traits = is_intimate or any(header.is_only("trait") for header in headers)
+    is_keyed = subject.ends_with("role") or any(map(_is_person_id, unique))
     return (
-        is_named
-        or is_of_people
-        or (is_keyed and (has_traits or bool(kinds - {None})))
-        or (has_row_id and has_traits)
+        any(column.personal in _IDENTIFYING for column in unique)
+        or (is_keyed and (has_traits or bool(kinds)))
+        or (has_traits and any(header.is_only("id") for header in ids))
         or "birth_date" in kinds
     )
 
 
-def may_be_shown(column: Column, table: Table) -> bool:
-    """Whether the standard report may name the values of a column of the table that it analyses."""
-    filled = table.rows - column.missing
-    if column.personal:
-        are_few = column.distinct <= min(MOST_PEOPLE, filled / FEWEST_ROWS_EACH)
-        return column.personal == "person" and are_few and not is_roster(table)
-    if not is_roster(table):
-        return True
+def _is_person_id(column: Column) -> bool:
     header = header_of(column.name)
-    return column.distinct * FEWEST_ALIKE <= filled and not (header.has("role") and header.has("id"))
+    return header.ends_with("role", before="id") and not header.has("attribute")
+
+
+def shown_columns(table: Table, *, is_looked_up: bool = False) -> set[str]:
+    """The columns whose labels the standard report may print, for the table that it analyses or a lookup."""
+    if not is_roster(table):
+        few = {c.name for c in table.columns if c.personal == "person" and _are_few_people(c, table)}
+        return {column.name for column in table.columns if not column.personal} | (
+            set() if is_looked_up else few
+        )
+    keys = [c for c in table.columns if c.personal in _IDENTIFYING or _is_person_id(c)]
+    people = max((key.distinct for key in keys if key.distinct > table.rows / 100), default=table.rows)
+    # Where the rows are the people themselves, a step can leave out each group that is too small.
+    alike = 2 if people >= 0.8 * table.rows and not is_looked_up else FEWEST_ALIKE
+    return {
+        column.name
+        for column in table.columns
+        if not column.personal and not (_is_person_id(column) and column.distinct > 2)
+        if column.distinct * alike <= min(people, table.rows - column.missing)
+    }
+
+
+def _are_few_people(column: Column, table: Table) -> bool:
+    return column.distinct <= min(MOST_PEOPLE, (table.rows - column.missing) / FEWEST_ROWS_EACH)

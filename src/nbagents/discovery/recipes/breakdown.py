@@ -1,8 +1,10 @@
 """A figure for each group, and whether the groups differ by more than chance would have them."""
 
+from contextlib import suppress
+
 from nbagents.discovery.recipes.literals import slug
 from nbagents.discovery.recipes.recipe import Recipe
-from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.wording import Wording
@@ -38,7 +40,7 @@ class Breakdown(Recipe):
     def build(self, code: StepCode) -> None:
         measured, field, unit = self.measured, self.measured.field, self.measured.unit
         rows = StepRows(measured, code.tables)
-        rows.label("label", self.by)
+        blank = "_too_few" if rows.group(self.by) else "_blank"
         if self.time and self.is_year:
             rows.label("day", self.time, "{}.astype(float)", "{}")
         elif self.time:
@@ -60,7 +62,7 @@ class Breakdown(Recipe):
         }
         code.record("", "groups", code.define("groups", *details, **slots), check, units)
         check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
-        code.record("_blank", 'data["label"].isna().sum()', code.say("define.blank"), check, is_key=False)
+        code.record(blank, 'data["label"].isna().sum()', code.say(f"define.{blank[1:]}"), check, is_key=False)
         if measured.only is not None:
             check = f"""
                 SELECT unit, label, {rows.figure_sql()} AS {field} FROM _all_units
@@ -160,7 +162,7 @@ class Breakdown(Recipe):
         )
 
     def write(self, section: Section) -> None:
-        name, blank, say = section.name(), section.name("_blank"), section.sentence
+        name, say = section.name(), section.sentence
         section.holds = f"count({name}) > 1"
         if self.measured.adds_up:
             first, second = f"top({name}.total, 1)", f"top({name}.total, 2)"
@@ -214,4 +216,7 @@ class Breakdown(Recipe):
                 self.measured.field: plain.slots["heading"],
             }
             section.table("_by_unit", headers, say("caption.each_unit", per=Text(section.say.column(per))))
-        section.limits.append(say("breakdown.blank", f"{blank} > 0", rows=blank))
+        for why in ("blank", "too_few"):
+            with suppress(NotRecorded):
+                rows = section.name(f"_{why}")
+                section.limits.append(say(f"breakdown.{why}", f"{rows} > 0", rows=rows))

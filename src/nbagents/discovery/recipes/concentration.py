@@ -15,6 +15,8 @@ NARROW = 45
 class Concentration(Recipe):
     key = "concentration"
     by: ColumnPath
+    is_anonymous: bool = False
+    """The members are people, so the leaders are not listed."""
 
     @property
     def stem(self) -> str:
@@ -34,7 +36,6 @@ class Concentration(Recipe):
             totals = totals.iloc[np.argsort(-totals.round(6).to_numpy(), kind="stable")]
             whole = data["value"].sum()
             whole = whole if whole > 0 and totals.min() >= 0 else np.nan
-            leaders = pd.DataFrame({{"total": totals.head(10), "share": totals.head(10) / whole * 100}})
             sizes = pd.Series({{"fifth": -(-len(totals) // 5), "all": len(totals)}}).rename_axis("part")
             shares = [totals.head(size).sum() / whole * 100 for size in sizes]
             parts = pd.DataFrame({{"members": sizes, "share": shares}})""")
@@ -52,12 +53,20 @@ class Concentration(Recipe):
         check = rows.query(
             "SELECT label, total, total / whole * 100 AS share FROM _ranked WHERE place <= 10", **ranked
         )
-        code.record("", "leaders", code.define("leaders"), check, {"total": self.measured.unit, "share": "%"})
+        if not self.is_anonymous:
+            code.add(
+                'leaders = pd.DataFrame({"total": totals.head(10), "share": totals.head(10) / whole * 100})'
+            )
+            code.record(
+                "", "leaders", code.define("leaders"), check, {"total": self.measured.unit, "share": "%"}
+            )
         parts = """
             SELECT 'fifth' AS part, count(*) AS members, sum(total / whole) * 100 AS share
             FROM _ranked WHERE place <= ceil(members / 5)
             UNION ALL SELECT 'all', count(*), sum(total / whole) * 100 FROM _ranked"""
         code.record("_parts", "parts", code.define("fifth"), rows.query(parts, **ranked), {"share": "%"})
+        if self.is_anonymous:
+            return
         labels = {"label": code.say.slots["by"], "total": code.say.slots["heading"]}
         code.chart(
             "",
@@ -74,4 +83,5 @@ class Concentration(Recipe):
         slots = {"members": f"{fifth}.members", "all": f'{parts}["all"].members', "share": f"{fifth}.share"}
         section.summary.append(say("breakdown.fifth", f"{fifth}.share >= {NARROW}", **slots))
         section.paragraph(say("breakdown.fifth", **slots))
-        section.chart(say("caption.leaders"))
+        if not self.is_anonymous:
+            section.chart(say("caption.leaders"))

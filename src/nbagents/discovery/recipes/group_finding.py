@@ -70,7 +70,7 @@ class GroupFinding(FindingRecipe):
         if context:
             rows.flag("near", context)
         if not last.is_word:
-            rows.label("label", last.column)
+            rows.group(last.column)
         code.load(rows)
         source = "_data"
         if last.is_word:

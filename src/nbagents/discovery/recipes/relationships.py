@@ -23,7 +23,7 @@ class Relationships(Recipe):
         for place, other in enumerate(self.others, 1):
             rows.number(f"other_{place}", other, is_needed=False)
         if self.by:
-            rows.label("label", self.by)
+            rows.group(self.by)
         code.load(rows)
         if self.others:
             self._correlations(code, rows)

@@ -54,7 +54,7 @@ class ReversalFinding(FindingRecipe):
         rows, say, unit = StepRows(self.measured, code.tables), code.say, self.measured.unit
         rows.flag("inside", [self.ahead])
         rows.label("is_known", self.ahead.column, "{}.notna()", "{} IS NOT NULL")
-        rows.label("label", self.within)
+        rows.group(self.within)
         code.load(rows)
         code.block(f"""
             data = data[data["is_known"] & data["label"].notna()]

@@ -20,6 +20,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording
+from nbagents.discovery.scan.joining import nameable
 from nbagents.discovery.scan.measures import column_at, measures_of, routes, time_of
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
@@ -220,7 +221,9 @@ def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterat
             headline.table == found.measure.table and measured.adds_up and can_split(counted, headline, by)
         ):
             measured = Measured.of(counted, found.measure, "count")
-        yield Concentration(measured=measured, by=by)
+        yield Concentration(
+            measured=measured, by=by, is_anonymous=by not in nameable(counted, measured.measure.table)
+        )
 
 
 def _other_tables(counted: CountedTables, measures: list[Measure]) -> list[Measure]:

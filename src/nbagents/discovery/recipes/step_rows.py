@@ -14,6 +14,7 @@ from nbagents.discovery.recipes.value_translation import Translated, translate
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Table
+from nbagents.semantics.people import FEWEST_ALIKE, is_roster
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 _TAKEN = {"kit", "np", "pd", "weighted_mean", *keyword.kwlist, *dir(builtins)}
@@ -60,6 +61,19 @@ class StepRows:
     def label(self, name: str, path: ColumnPath, pandas: str = "{}", query: str = "{}") -> None:
         """Adds a column as it is, or put into these two forms."""
         self._columns[name] = Translated(pandas.format(self._series(path)), query.format(sql_column(path)))
+
+    def group(self, path: ColumnPath) -> bool:
+        """Adds a column as `label`. Gives whether labels that too few people share are left blank."""
+        measure, table = self.measured.measure, self._tables[path.table]
+        if path.table != measure.table or measure.kind == "rows" or not is_roster(table):
+            self.label("label", path)
+            return False
+        is_text = any(column.name == path.column and column.type == "text" for column in table.columns)
+        alike = f'lambda labels: labels.groupby(labels).transform("size") >= {FEWEST_ALIKE}'
+        pandas = f"{{}}{'' if is_text else '.convert_dtypes()'}.where({alike})"
+        query = f"CASE WHEN count(*) OVER (PARTITION BY {{0}}) >= {FEWEST_ALIKE} THEN {{0}} END"
+        self.label("label", path, pandas, query)
+        return True
 
     def flag(self, name: str, conditions: Sequence[Condition]) -> None:
         """Adds whether a row meets all of these."""

@@ -51,7 +51,7 @@ class WhyItMoved(Recipe):
         measured, timeline = self.measured, self.timeline
         rows = StepRows(measured, code.tables, timeline)
         if self.by:
-            rows.label("label", self.by)
+            rows.group(self.by)
         code.load(rows)
         figures = movement.figures_by_period(code, rows)
         movement.record_change(code, rows, timeline, figures, has_ends=bool(self.by))

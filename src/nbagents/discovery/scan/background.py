@@ -19,7 +19,7 @@ NO_LIFT = 0.1
 
 
 def busy_few(table: LoadedTable) -> Iterator[Insight]:
-    for measure, grouping in product(table.counts, table.rows.groupings):
+    for measure, grouping in product(table.counts, [*table.rows.groupings, *table.rows.keys]):
         sizes = np.sort(grouping.sizes[grouping.sizes > 0])[::-1]
         if measure.columns == [grouping.path] and len(sizes) >= FEWEST_ENTITIES and table.share == 1:
             top, rest = np.split(sizes, [len(sizes) // 10])

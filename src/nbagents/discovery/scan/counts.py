@@ -166,7 +166,7 @@ class RowCounts:
 
 def busier_entities(rows: SearchedRows, measure: Measure, weight: float, tally: Tally) -> Iterator[Candidate]:
     """Groups whose entities have far more or far fewer rows each, as one department's managers may."""
-    entity = next((g for g in rows.groupings if g.path == measure.columns[0]), None)
+    entity = next((g for g in [*rows.groupings, *rows.keys] if g.path == measure.columns[0]), None)
     if entity is None or np.count_nonzero(entity.sizes) < 12:
         return
     present = entity.sizes > 0

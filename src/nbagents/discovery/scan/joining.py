@@ -7,11 +7,12 @@ from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles
-from nbagents.semantics.people import is_roster, may_be_shown
+from nbagents.semantics.people import is_roster, shown_columns
 from nbagents.semantics.querying import CountedTables
 from nbagents.sources.seams import Dialect
 
 MOST_HOPS = 3
+FEWEST_ENTITIES = 20
 
 
 def routes(counted: CountedTables, table: str) -> dict[str, list[Link]]:
@@ -38,7 +39,7 @@ def column_at(counted: CountedTables, path: ColumnPath) -> Column:
 def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
     """The columns that split a table's rows into a few groups, the most telling first."""
     found: list[tuple[tuple[float, ...], ColumnPath]] = []
-    keys = _keys(counted)
+    keys, shown = _keys(counted), nameable(counted, table)
     for name, route in routes(counted, table).items():
         other = counted.backend.tables[name]
         columns = column_roles.groupings(other)
@@ -48,7 +49,7 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
         for place, column in enumerate(columns):
             path = ColumnPath(table=name, column=column.name)
             is_plain = path not in keys or not (route or _names(counted, keys[path]))
-            if is_plain and may_name(counted, table, path):
+            if is_plain and path in shown:
                 is_many = column.distinct > column_roles.FEW_GROUPS
                 is_sparse = column.missing > other.rows / 4
                 found.append(((column.type != "text", is_many or is_sparse, place + len(route) / 2), path))
@@ -56,7 +57,10 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
 
 
 def entities(counted: CountedTables, table: str) -> list[ColumnPath]:
-    """The columns of many recurring names or ids, such as customers. A name stands for its table's key."""
+    """The columns of many recurring names or ids, such as customers. A name stands for its table's key.
+
+    Their rows may be counted, but `nameable` says whose labels may be printed.
+    """
     rows, found = counted.backend.tables[table].rows, []
     for name, route in routes(counted, table).items():
         other = counted.backend.tables[name]
@@ -69,15 +73,20 @@ def entities(counted: CountedTables, table: str) -> list[ColumnPath]:
                 else ColumnPath(table=start, column=column)
             )
         found += [ColumnPath(table=name, column=column.name) for column in column_roles.entities(other)]
-    return [path for path in dict.fromkeys(found) if may_name(counted, table, path)]
+    people = (c for c in counted.backend.tables[table].columns if c.personal == "person")
+    found += [ColumnPath(table=table, column=c.name) for c in people if c.distinct >= FEWEST_ENTITIES]
+    return [path for path in dict.fromkeys(found) if column_at(counted, path).personal in (None, "person")]
 
 
-def may_name(counted: CountedTables, table: str, path: ColumnPath) -> bool:
-    """Whether findings on `table` may print a column's labels. None stands for a person of a roster."""
-    tables, column, target = counted.backend.tables, column_at(counted, path), _keys(counted).get(path)
-    if (target and is_roster(tables[target])) or (column.personal and path.table != table):
-        return False
-    return may_be_shown(column, tables[path.table])
+def nameable(counted: CountedTables, table: str) -> set[ColumnPath]:
+    """The columns whose labels a finding on `table` may print. None stands for a person of a roster."""
+    tables = {name: counted.backend.tables[name] for name in routes(counted, table)}
+    rosters = {name for name, each in counted.backend.tables.items() if is_roster(each)}
+    return {
+        ColumnPath(table=name, column=column)
+        for name, each in tables.items()
+        for column in shown_columns(each, is_looked_up=name != table)
+    } - {path for path, target in _keys(counted).items() if target in rosters}
 
 
 def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:

@@ -57,17 +57,24 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     texts = [ColumnPath(table=table.name, column=c.name) for c in table.columns if is_free_text(c)]
     few = [path for path in joining.dimensions(counted, table.name) if path not in texts]
     many = [path for path in joining.entities(counted, table.name) if path not in few and path not in texts]
+    shown = joining.nameable(counted, table.name)
+    many = [path for path in many if path in shown]
     (few, more), (many, others), (texts, unread) = map(
         _split, (few, many, texts), (width, MOST_ENTITIES, MOST_TEXTS)
     )
     named = [*few, *many, *(m.per for m in numbers if m.per), *(m.columns[0] for m in counts if m.columns)]
-    named = [path for path in dict.fromkeys(named) if joining.may_name(counted, table.name, path)]
-    keys = [path for path in _keys(counted, table.name, numbers) if path not in named]
+    named = [path for path in dict.fromkeys(named) if path in shown]
+    keys = [*_keys(counted, table.name, numbers), *(m.columns[0] for m in counts if m.columns)]
+    keys = [path for path in dict.fromkeys(keys) if path not in named]
     time = joining.time_of(counted, Measure(kind="rows", name="rows", table=table.name))
     times = [path for path in dict.fromkeys([time, *(joining.time_of(counted, m) for m in numbers)]) if path]
 
     cell = {path: joining.column_sql(path, dialect) for path in [*times, *keys, *named]}
-    cell |= {path: f"hash({cell[path]})" for path in keys if joining.column_at(counted, path).personal}
+    cell |= {
+        path: f"CASE WHEN {cell[path]} IS NOT NULL THEN hash({cell[path]}) END"
+        for path in keys
+        if joining.column_at(counted, path).personal
+    }
     text_cell = {
         path: f"substr({joining.column_sql(path, dialect)}, 1, {MOST_LETTERS // size})" for path in texts
     }
@@ -112,13 +119,14 @@ def _split(items: list[Item], most: int) -> tuple[list[Item], list[Item]]:
 
 
 def _keys(counted: CountedTables, table: str, measures: Sequence[Measure]) -> list[ColumnPath]:
-    """Ids and private columns whose values recur. A measure's own key is always among them."""
+    """Ids and personal columns whose values recur. A measure's own key is always among them."""
     profile = counted.backend.tables[table]
     recurring = [
         c.name
         for c in profile.columns
         if c.type in ("integer", "text") and MANY_LABELS <= c.distinct <= 0.8 * (profile.rows - c.missing)
-        if c.personal or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
+        if c.personal not in (None, "free_text")
+        or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
     ]
     names = [*(m.key for m in measures if m.key), *recurring[:MOST_ENTITIES]]
     return [ColumnPath(table=table, column=name) for name in dict.fromkeys(names)]

@@ -79,11 +79,10 @@ def classify(
     samples = [sample for c in columns if (sample := _sample(c, values.get(c.name, ()), rows)).values]
     found = {s.column.name: kind for s in samples if (kind := _by_itself(s))}
     subject, headers = header_of(table), [header_of(column.name) for column in columns]
-    is_of_things = subject.has("thing") and not (subject.ends_with("role") or subject.has("remarks", "event"))
+    is_intimate = "birth_date" in found.values() or any(header.has("about_a_person") for header in headers)
+    is_of_things = subject.has("thing") and not (is_intimate or subject.has("role", "remarks", "event"))
     speaks_of_people = (
-        subject.has("role")
-        or any(header.has("about_a_person") for header in headers)
-        or bool({"contact", "birth_date", "national_id"} & {*found.values()})
+        is_intimate or subject.has("role") or bool({"contact", "national_id"} & {*found.values()})
     )
     for sample in (s for s in samples if s.column.type == "text" and s.column.name not in found):
         if _holds_people(sample, is_of_things=is_of_things, speaks_of_people=speaks_of_people):
@@ -191,7 +190,7 @@ def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool
         return True
     if header.is_only("name") or header.is_only("name_part"):
         if is_of_things:
-            return _are_full_names(sample)
+            return mean_likeness(values) >= 0.6
         is_likely = speaks_of_people and header.is_only("name") and sample.share(is_company) < 0.3
         return is_likely or mean_likeness(values) >= 0.3
     if header.has("thing", "attribute"):

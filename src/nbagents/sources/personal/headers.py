@@ -46,16 +46,17 @@ class Header:
     def __init__(self, name: str) -> None:
         spaced = re.sub(r"(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFKC", name))
         self.words = re.findall(r"[a-z]+|[^\W\da-z]+", unaccented(words_of(spaced)))
-        self._phrases = {
-            phrase for end in range(len(self.words)) for phrase in _phrases_ending(self.words[: end + 1])
+        phrases = {p for end in range(len(self.words)) for p in _phrases_ending(self.words[: end + 1])}
+        unspaced = "" if name.isascii() else "".join(self.words)
+        self._kinds = {
+            kind
+            for kind, words in _lists().items()
+            if _is_listed(phrases, words) or (unspaced and any(word in unspaced for word in words.anywhere))
         }
 
     def has(self, *kinds: str) -> bool:
         """Whether a word of these lists stands anywhere in it."""
-        return any(
-            _is_listed(self._phrases, words) or any(w in each for each in self.words for w in words.anywhere)
-            for words in map(_lists().__getitem__, kinds)
-        )
+        return not self._kinds.isdisjoint(kinds)
 
     def is_only(self, kind: str) -> bool:
         return "".join(self.words) in _lists()[kind].whole
@@ -92,7 +93,9 @@ def _phrases_ending(words: list[str]) -> set[str]:
 
 
 def _is_listed(phrases: set[str], words: _WordList) -> bool:
-    return not words.whole.isdisjoint(phrases) or any(phrase.endswith(words.endings) for phrase in phrases)
+    if not words.whole.isdisjoint(phrases):
+        return True
+    return bool(words.endings) and any(phrase.endswith(words.endings) for phrase in phrases)
 
 
 @lru_cache(maxsize=4096)
