@@ -72,7 +72,9 @@ class NameFilter:
         self._unspaced = [name for name in self._names if name >= "\u2e80" and len(name) > 1]
 
     def allows(self, word: str) -> bool:
-        if word in self._names or any(map(str.isdigit, word)) or holds_a_name(word):
+        # A few digits after a word name a thing, as in printer546.
+        letters = re.sub(r"(?<=\D{5})\d{1,4}$", "", word)
+        if {word, letters} & self._names or any(map(str.isdigit, letters)) or holds_a_name(letters):
             return False
         return word.isascii() or not any(name in word for name in self._unspaced)
 

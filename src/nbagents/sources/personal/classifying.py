@@ -31,7 +31,7 @@ _STREET = re.compile(
     | (?:strasse|str\.|weg|gasse|platz|allee|damm|ufer|straat|laan|gatan)\ ?\d
     | \b\d+(?:\ ?bis)?,?\ (?:rue|avenue|av\.|boulevard|bd|chemin|impasse|allee|quai|place|route)\ \w
     | ^(?:calle|c/|avenida|avda\.?|av\.|paseo|plaza|camino|carrer|rua|travessa
-        |alameda|praca|estrada|viale|piazza)\ \D+\d
+        |alameda|praca|estrada|via|viale|piazza)\ \D+\d
     | [가-힣\d](?:로|길)\ ?\d+(?![\d가-힣])|\d번[지길]|\d丁目|\d番地|[市区町村]\D{0,8}\d+-\d+|[路街道巷]\d+号
     | ^\d+-\d+-\d+\ [a-z]{4}""",
     re.VERBOSE,
@@ -173,8 +173,17 @@ def _by_values(sample: _Sample) -> PersonalKind | None:
         return "contact"
     if sample.are_mostly(_IP_ADDRESS) and not header.has("version"):
         return "address"
-    is_street = sample.share(lambda value: len(value) < 120 and _STREET.search(unaccented(value))) >= 0.4
-    return "address" if is_street and not header.has("remarks") else None
+    return "address" if sample.share(_is_street) >= 0.4 and not header.has("remarks") else None
+
+
+def _is_street(value: str) -> bool:
+    text = unaccented(value) if len(value) < 120 else ""
+    if numbered := re.match(r"\d{2,5} (?:[a-z']{3,} ){1,2}([a-z]+)(?:,|$)", text):
+        from faker.providers.address.en_US import Provider
+
+        if numbered[1].title() in Provider.street_suffixes:
+            return True
+    return bool(_STREET.search(text))
 
 
 def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool) -> bool:
@@ -200,7 +209,7 @@ def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool
     if len(values) < (4 if are_single else 2) and not header.has("role", "name"):
         return _are_full_names(sample)
     is_hinted = header.has("role", "name") or (speaks_of_people and _is_meaningless(header))
-    return mean_likeness(values) >= (0.35 if is_hinted else 0.5 if are_single else 0.45)
+    return mean_likeness(values) >= (0.25 if is_hinted else 0.45 if are_single and len(values) < 10 else 0.32)
 
 
 def _names_a_role(header: Header) -> bool:

@@ -112,7 +112,14 @@ def name_likeness(value: str) -> float:
     if not (words := _parts(value)) or len(words) > 5:
         return 0
     if words[0] >= "\u2e80":
-        return 0.8 if _is_east_asian_name(value) else 0
+        is_spaced = re.fullmatch(rf"[\u4e00-\u9fff々]{{1,3}}\s[{_IDEOGRAPHS}]{{1,4}}", value)
+        return (
+            0.8
+            if _is_east_asian_name(value)
+            else 0.4
+            if is_spaced and not value.endswith(_PLACE_ENDINGS)
+            else 0
+        )
     if not (telling := [word for word in words if is_name_word(word)]):
         return 0
     given, family = _known()
@@ -130,7 +137,7 @@ def mean_likeness(values: Sequence[str]) -> float:
     by_start = {value.partition(" ")[0]: value for value in reversed(values)}
     are_titled = any(unaccented(start).strip(".") in _set(_TITLES) for start in by_start)
     judged = values if are_titled else list(by_start.values())
-    return sum(map(name_likeness, judged)) / max(len(judged), len(values) / 2)
+    return sum(map(name_likeness, judged)) / max(len(judged), 0.7 * len(values))
 
 
 def people_named_in(texts: Iterable[str]) -> set[str]:
