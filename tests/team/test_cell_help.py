@@ -104,10 +104,10 @@ def test_no_mask_sends_values_as_they_are():
 
 
 def test_a_masked_value_returns_in_the_cell_and_is_masked_again_in_a_repair():
-    namespace = {"people": pd.DataFrame({"pin": ["zebra-1", "zebra-2"]})}
-    replies = [block("int(people.pin[1])"), block("people[people.pin == '<PRIVATE_1>']")]
+    namespace = {"people": pd.DataFrame({"pwd": ["zebra-1", "zebra-2"]})}
+    replies = [block("int(people.pwd[1])"), block("people[people.pwd == '<SECRET_1>']")]
     progress, sent = ask(replies, "fix", namespace, cell="people.pn == 'zebra-1'", traceback="AttributeError")
-    assert progress.suggestion.code == "people[people.pin == 'zebra-1']"
+    assert progress.suggestion.code == "people[people.pwd == 'zebra-1']"
     assert "invalid literal" in sent[1].last and "zebra" not in sent[1].text
     assert (progress.trial.outcome, progress.repairs, len(progress.calls)) == ("ran", 1, 2)
 

@@ -10,7 +10,7 @@ from nbagents.agent import text_calls
 from nbagents.agent.context_window import ContextWindow
 from nbagents.agent.history import MessageHistory
 from nbagents.agent.models import Models
-from nbagents.agent.readable_files import RESULTS, ReadableFiles, ReadFile
+from nbagents.agent.readable_files import RESULTS, GuardedFolder, ReadableFiles, ReadFile
 from nbagents.agent.streaming import ModelReply
 from nbagents.agent.tokens import shorten
 from nbagents.agent.tools import Done, Json, T, Tool, ToolError, parse_lenient_json
@@ -36,7 +36,7 @@ class Conversation(Generic[T]):
         *,
         step: int | None = None,
         max_turns: int = 12,
-        readable: Sequence[Path] = (),
+        readable: Sequence[Path | GuardedFolder] = (),
     ) -> None:
         self._models = models
         self._role = role

@@ -4,6 +4,7 @@ import hashlib
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -17,7 +18,7 @@ RESULTS = "large_tool_results/"
 HISTORY = "conversation_history/"
 REQUESTS = "conversation_history/request-"
 
-_BLOCK = 1 << 18
+_BLOCK = 1 << 16
 
 
 class ReadFile(BaseModel):
@@ -41,9 +42,21 @@ def preview(text: str, name: str, limit: int, mask: Callable[[str], str]) -> str
     return shorten(mask(ends), limit, f"all {lines} lines: read_file {name}")
 
 
+@dataclass(frozen=True)
+class GuardedFolder:
+    """A readable folder in the run, whose files need masking of their own as well."""
+
+    path: Path
+    mask: Callable[[str], str]
+
+
 class ReadableFiles:
     def __init__(
-        self, folder: Path, readable: Sequence[Path], mask: Callable[[str], str], stop: threading.Event
+        self,
+        folder: Path,
+        readable: Sequence[Path | GuardedFolder],
+        mask: Callable[[str], str],
+        stop: threading.Event,
     ) -> None:
         self._folder = folder.resolve()
         self._mask = mask
@@ -51,8 +64,13 @@ class ReadableFiles:
         # Inside the run a script could have made a root a link, so there it is taken as written.
         self._roots = [
             self._folder / path.relative_to(folder) if path.is_relative_to(folder) else path.resolve()
-            for path in (folder / path for path in readable)
+            for path in (folder / (item if isinstance(item, Path) else item.path) for item in readable)
         ]
+        self._guards = {
+            root: item.mask
+            for root, item in zip(self._roots, readable, strict=True)
+            if isinstance(item, GuardedFolder)
+        }
 
     @property
     def has_any(self) -> bool:
@@ -102,11 +120,13 @@ class ReadableFiles:
         """Masked, with long lines broken so that every part of a file can be reached."""
         try:
             with path.open(encoding="utf-8-sig", errors="replace") as file:
-                while block := file.read(_BLOCK) + file.readline(_BLOCK):
+                while block := file.read(_BLOCK) + file.readline(4 * _BLOCK):
                     if self._stop.is_set():
                         raise Stopped
                     if block.count("\0") > len(block) // 1000:
                         raise ToolError("Not a text file.")
+                    for root, mask in self._guards.items():
+                        block = mask(block) if path.is_relative_to(root) else block
                     for line in self._mask(block).removesuffix("\n").split("\n"):
                         yield from _broken(line, width)
         except OSError as error:

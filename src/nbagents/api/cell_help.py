@@ -73,7 +73,9 @@ def help_with_cell(request: HelpRequest, settings: Settings, ui: HelpUI) -> None
             while progress.suggestion.code:
                 ui.begin("Trying it on copies")
                 progress.trial = try_cell(progress.suggestion.code, request.namespace, runner)
-                if progress.trial.outcome != "failed" or not _repair(helper, progress.trial, models, ui):
+                if progress.trial.outcome != "failed" or not _repair(
+                    helper, progress.trial, models, masker, ui
+                ):
                     break
         if HIDDEN in progress.suggestion.code:
             progress.warnings.append(
@@ -89,12 +91,13 @@ def kind_of_help(
         return choose_help(models, TriageBrief(situation, masked_within(models, request, _TRIAGE_TOKENS)))
 
 
-def _repair(helper: CellHelper, trial: Trial, models: Models, ui: HelpUI) -> bool:
+def _repair(helper: CellHelper, trial: Trial, models: Models, masker: VariableMasker, ui: HelpUI) -> bool:
     """Whether there is a new cell to try. If not, the last one stands, with its failure."""
     progress = ui.progress
     if progress.repairs == MOST_REPAIRS:
         return False
-    progress.messages.append(repair_request(masked_within(models, trial.detail, TRACEBACK_TOKENS)))
+    detail = masked_within(models, trial.detail, TRACEBACK_TOKENS, masker.mask_strictly)
+    progress.messages.append(repair_request(detail))
     ui.begin("Repairing")
     try:
         repaired = helper.ask(progress.messages[-1])

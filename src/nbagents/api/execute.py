@@ -14,7 +14,7 @@ from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.skills import Skills
 from nbagents.settings import Settings, settings_file
 from nbagents.sources.backends import backend_for
-from nbagents.sources.privacy import Masker
+from nbagents.sources.masking.run_masker import RunMasker
 from nbagents.team.modes import deliverable_of
 from nbagents.team.run_context import RunContext
 from nbagents.team.stages import advance
@@ -78,12 +78,11 @@ def run_context(
     state = folder.load()
     tracker, backend = Tracker(folder, state, ui), backend_for(state.tables, folder.data)
     backend.require_data()
-    masker = Masker(state.tables, backend.private_values())
-    masking = {"mask": masker.mask, "unmask": masker.unmask} if settings.mask else {}
+    masker = RunMasker(folder, state, is_on=settings.mask)
     skills, memory = Skills.discover(Path.cwd()), Memory(Path.cwd())
-    models = Models(settings, folder.path, ui, list(state.calls), tracker.count, **masking)
+    models = Models(settings, folder.path, ui, list(state.calls), tracker.count, masker.mask, masker.unmask)
     with (
-        backend.connected(settings, ui.stop, masker.learn) as connection,
+        backend.connected(settings, ui.stop, masker.take_fetched) as connection,
         ScriptRunner(settings, ui.stop, backend.attend, warm_up="nbagents.kit.warm_up") as runner,
     ):
         confinement = f"{describe_confinement(settings)} {connection}".strip()
@@ -92,7 +91,13 @@ def run_context(
         ui.notify(Understood(state.traps))
         for problem in skills.problems if with_model else []:
             ui.notify(Notice(problem, lasts=True))
-        yield RunContext(folder, state, settings, ui, tracker, models, runner, skills, memory, backend)
+        try:
+            yield RunContext(
+                folder, state, settings, ui, tracker, models, runner, skills, memory, backend, masker
+            )
+        finally:
+            with suppress(OSError):  # Without the file, a resumed run only numbers its tokens anew.
+                masker.save()
 
 
 @contextmanager

@@ -28,10 +28,10 @@ def load(name: str, columns: Sequence[str] | None = None, keep: str | Sequence[s
     """
     running = current()
     if name not in running.scope.tables:
-        return running.columns.watch(name, load_frame(_derived(name), columns), columns)
+        return running.watched(name, load_frame(_derived(name), columns), columns)
     load_table, dialect = partial(running.load_table, name), running.backend.dialect
     frame = _cleaning(name, keep).frame(load_table, columns, dialect, _later_rows(name))
-    return running.columns.watch(name, frame, columns)
+    return running.watched(name, frame, columns)
 
 
 def batches(
@@ -47,7 +47,7 @@ def batches(
     )
     if is_source:
         parts = _cleaning(name, keep).parts(partial(running.load_table, name), parts, _later_rows(name))
-    return (running.columns.watch(name, part, columns) for part in parts)
+    return (running.watched(name, part, columns) for part in parts)
 
 
 def value(name: str) -> Any:

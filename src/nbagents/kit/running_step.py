@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+from collections.abc import Sequence
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -48,6 +49,14 @@ class RunningStep:
             self.output.reads.period = True
             self.save()
         return self.state.period
+
+    def watched(self, name: str, frame: Any, asked: Sequence[str] | None) -> Any:
+        """Notes a load at once, since what the script prints next may hold these columns' values."""
+        frame = self.columns.watch(name, frame, asked)
+        if (loaded := self.columns.columns_loaded()) != self.output.reads.loaded:
+            self.output.reads.loaded = loaded
+            self.save()
+        return frame
 
     def save(self) -> None:
         """Writes what has been recorded and read. A read counts though no record follows, as in an assert."""

@@ -111,6 +111,8 @@ class Reads(BaseModel):
 
     tables: dict[str, list[str]] = {}
     """Source and derived tables, each with the columns that were used."""
+    loaded: dict[str, list[str]] = {}
+    """The same tables, each with all the columns that the script could see."""
     kept: dict[str, list[str]] = {}
     """For a source table, the columns whose left-out rows and missing marks it asked to keep."""
     parameters: list[str] = []

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 Loader = Callable[[str, Sequence[str] | None], Any]
 """Gives a table as scripts get it, from its name and the columns wanted."""
-Hide = Callable[[Iterable[str]], None]
-"""Is told of private values, to keep them from the model."""
+Hide = Callable[["pa.Table"], None]
+"""Is given the personal columns that a script fetches, to keep their values from the model."""
 
 
 class Source(ABC):
@@ -191,8 +191,8 @@ class Backend(ABC):
     def run_check(self, check: CheckQuery) -> str:
         """A DuckDB query whose rows are the check's result."""
 
-    def private_values(self) -> Iterable[str]:
-        """The values of private columns that are known before any script has run."""
+    def column_values(self, table: str, column: str) -> Iterable["pa.Array"]:
+        """A column in batches, for masking. Nothing if its rows are not kept here."""
         return ()
 
     def guidance(self, role: str) -> str:

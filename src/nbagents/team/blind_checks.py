@@ -48,7 +48,9 @@ def _ask_for_checks(
             has_run = verdicts[name].status in ("verified", "mismatch")
             if has_run or (verdicts[name].status == "unchecked" and name not in standing):
                 kept[name] = check
-        return typed | {name: verdicts[name].reason for name in checks if verdicts[name].status == "stale"}
+        reasons = {name: verdicts[name].reason for name in checks if verdicts[name].status == "stale"}
+        # An engine's error may quote a cell of any column.
+        return typed | {name: context.masker.mask_strictly(reason) for name, reason in reasons.items()}
 
     try:
         for batch in in_batches(calculations, context.room("validator", 4000, 0.25)):

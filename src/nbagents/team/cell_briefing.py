@@ -1,7 +1,7 @@
 """Choosing what the cell helper sees of a notebook, masked and within a fixed size."""
 
 import builtins
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from inspect import ismodule
@@ -48,10 +48,11 @@ class Briefing:
     """What the brief holds, in words for the user."""
 
 
-def masked_within(models: Models, text: str, limit: int) -> str:
-    """Masks before cutting, as half an address would be missed."""
+def masked_within(models: Models, text: str, limit: int, first: Callable[[str], str] = str) -> str:
+    """Masks before cutting, as half an address would be missed. `first` is a stricter masking."""
     reach = limit * WIDEST_TOKEN
-    return shorten(models.mask(text if len(text) <= 2 * reach else f"{text[:reach]}\n{text[-reach:]}"), limit)
+    ends = text if len(text) <= 2 * reach else f"{text[:reach]}\n{text[-reach:]}"
+    return shorten(models.mask(first(models.redact(ends))), limit)
 
 
 def prepare_briefing(request: HelpRequest, models: Models, masker: VariableMasker) -> Briefing:
@@ -85,8 +86,8 @@ def prepare_briefing(request: HelpRequest, models: Models, masker: VariableMaske
         cell=_fenced(
             models.mask(cell.source) if request.kind == "fix" else masked_within(models, cell.source, limit)
         ),
-        traceback=masked_within(models, cell.traceback, TRACEBACK_TOKENS),
-        request=masked_within(models, request.text, limit),
+        traceback=masked_within(models, cell.traceback, TRACEBACK_TOKENS, masker.mask_strictly),
+        request=masked_within(models, request.text, limit, masker.mask_request),
     )
     shown = [name for name in names if not (ismodule(namespace[name]) or callable(namespace[name]))]
     contents = [

@@ -26,6 +26,7 @@ from nbagents.semantics.descriptions import describe
 from nbagents.semantics.event_dates import partial_periods
 from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
+from nbagents.sources.masking.run_masker import RunMasker
 from nbagents.sources.seams import Backend
 from nbagents.team.early_answer import EarlyAnswer
 from nbagents.team.period_choice import find_period, set_period
@@ -43,6 +44,10 @@ TABLES_WITH_EDGES_SHOWN = 8
 FINDINGS_TOLD = 8
 FEEDBACK_TOLD = 12
 _LATER_WINS = "What a later request changes or drops of an earlier one needs no answer.\n"
+_TOKENS = (
+    "Scripts get personal columns' real values; you see only tokens. A token in a plain string "
+    "(not in `query`) becomes its value. A _PART token is only some words of a value."
+)
 _ALL_ELSE = (
     "Code tested averages and rates against chance, across groups, periods and words. A peak, leader or gap "
     "that is not listed here is within the usual variation, unless a result tests it. "
@@ -67,6 +72,7 @@ class RunContext:
     skills: Skills
     memory: Memory
     backend: Backend
+    masker: RunMasker
     early: EarlyAnswer = field(default_factory=EarlyAnswer)
 
     @cached_property
@@ -135,7 +141,9 @@ class RunContext:
         earlier = _LATER_WINS if revision else ""
         earlier += "".join(f"Earlier: {shorten(text, 200)}\n" for text in told)
         now = self.models.offload_request(self.state.request)
-        return f"{earlier}{'Now: ' if earlier else ''}{now}\n{self.state.clarification}"
+        return self.masker.mask_request(
+            f"{earlier}{'Now: ' if earlier else ''}{now}\n{self.state.clarification}"
+        )
 
     def profile(self, role: Role, focus: str = "", wanted: int = 1500, *, is_as_asked: bool = False) -> str:
         """The tables and parameters for a brief, with most detail on what `focus` names."""
@@ -149,6 +157,8 @@ class RunContext:
         )
         if (period := self.state.period) and not is_as_asked:
             meaning.append(period_in_brief(period, loads=role == "coder"))
+        if role == "coder" and self.masker.has_columns:
+            meaning.append(_TOKENS)
         return "\n".join([tables, *meaning, *self._partial_periods, *parameters])
 
     def adopt_language(self, code: str) -> None:

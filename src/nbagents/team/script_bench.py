@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from nbagents.agent import ToolError
+from nbagents.agent.readable_files import GuardedFolder
 from nbagents.errors import InputError
 from nbagents.language.claim_words import states_a_finding
 from nbagents.records.plan import Step
@@ -20,33 +21,52 @@ from nbagents.workspace.helpers import save_helpers
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.scripts import body_of, line_as_written, read_script, save_script
 
+_MASKED_AT_EACH_END = 40_000
+
 
 class ScriptBench:
     def __init__(self, context: RunContext, step: Step) -> None:
         self._context, self._folder, self.step = context, context.folder, step
         self.guidance = context.backend.guidance("coder")
         self.column_tools = column_tools(context.state.tables)
-        self.readable = [*context.readable, context.folder.results(step.number)]
+        self.readable: list[Path | GuardedFolder] = [
+            *context.readable,
+            GuardedFolder(context.folder.results(step.number), self._masked),
+        ]
         self.profile = partial(context.profile, "coder")
-        self.last_error = ""
+        self.last_error, self._last_run = "", context.folder.script(step)
         self._was_advised = False
 
     def script(self) -> str:
         return body_of(read_script(self._folder, self.step))
 
-    def run(self, code: str, helpers: str) -> str:
-        """Saves and runs the step's script. Gives what it recorded and printed, or raises a ToolError."""
+    def run(self, code: str, helpers: str) -> None:
+        """Saves and runs the step's script, or raises a ToolError."""
         if helpers.strip():
             try:
                 with self._context.tracker.changing():
                     save_helpers(self._folder, self.step.number, helpers)
             except InputError as error:
                 raise ToolError(str(error)) from None
-        return self._run_at(self._folder.script(self.step), code)
+        self._run_at(self._folder.script(self.step), code)
 
     def explore(self, code: str) -> str:
         """The same for a passing look, which leaves the step's script alone."""
-        return self._run_at(self._folder.exploration(self.step.number), code)
+        self._run_at(self._folder.exploration(self.step.number), code)
+        return self.printed()
+
+    def printed(self) -> str:
+        """What the last script recorded and printed, masked."""
+        output, file = self._folder.output(self.step.number), self._folder.printed(self.step.number)
+        made = [item.name for item in output.calculations] + [chart.path for chart in output.charts]
+        text = file.read_text(encoding="utf-8", errors="replace")
+        if self._context.masker.has_columns and len(text) > 2 * _MASKED_AT_EACH_END:
+            # Without the line at each cut, which may hold half a value.
+            head = text[:_MASKED_AT_EACH_END].rpartition("\n")[0]
+            tail = text[-_MASKED_AT_EACH_END:].partition("\n")[2]
+            text = f"{head}\n[… the rest is in {self._folder.relative(file)} …]\n{tail}"
+        ran = f"{self._folder.relative(self._last_run)} ran. Recorded: {', '.join(made) or 'nothing'}."
+        return f"{ran}\n{self._masked(text)}"
 
     def problems_with_records(self) -> list[str]:
         """What would keep the script's results from being checked blindly."""
@@ -106,17 +126,16 @@ class ScriptBench:
             if note not in written or states_a_finding(note, scope.state.language)
         ][:3]
 
-    def _run_at(self, path: Path, code: str) -> str:
+    def _run_at(self, path: Path, code: str) -> None:
         save_script(self._folder, self.step, code, path)
         outcome = self._context.run(self.step, path)
-        self.last_error = outcome.last_line
+        self.last_error, self._last_run = outcome.last_line, path
         if not outcome.ok:
+            self._context.masker.learn_printed(self.last_error, self.step.number)
             # The Coder never sees the opening lines that the file has.
             line = rf'({re.escape(path.name)}"?, line )(\d+)'
-            raise ToolError(
-                re.sub(line, lambda at: f"{at[1]}{line_as_written(code, int(at[2]))}", outcome.error)
-            )
-        output = self._folder.output(self.step.number)
-        made = [item.name for item in output.calculations] + [chart.path for chart in output.charts]
-        printed = self._folder.printed(self.step.number).read_text(encoding="utf-8", errors="replace")
-        return f"{self._folder.relative(path)} ran. Recorded: {', '.join(made) or 'nothing'}.\n{printed}"
+            error = re.sub(line, lambda at: f"{at[1]}{line_as_written(code, int(at[2]))}", outcome.error)
+            raise ToolError(self._masked(error))
+
+    def _masked(self, printed: str) -> str:
+        return self._context.masker.mask_printed(self._context.models.redact(printed), self.step.number)

@@ -3,19 +3,26 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from datetime import date
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from nbagents.sources.personal.value_patterns import looks_private
-from nbagents.sources.privacy import SHORTEST, STEM, Masker, secrets_in_code
+from nbagents.records.tables import Column, ColumnType, PersonalKind
+from nbagents.sources.masking.masker import IsStrict, Masker
+from nbagents.sources.masking.public_words import LONGEST_LABEL, MOST_LABELS, PublicValues
+from nbagents.sources.masking.token_book import TOKEN
+from nbagents.sources.masking.value_index import ValueIndex
+from nbagents.sources.personal.classifying import class_of, classify
 
 _ROWS_JUDGED = 1000
-_VALUES_JUDGED = 20
+_VALUES_JUDGED = 50
 _LONGEST_JUDGED = 500
+_TYPES: dict[str, ColumnType] = {"i": "integer", "u": "integer", "f": "number", "M": "datetime", "O": "text"}
+
+_Columns = list[tuple[object, "pd.Series[Any]"]]
 
 
 def is_eager_table(value: object) -> bool:
@@ -42,73 +49,109 @@ def index_levels(frame: pd.DataFrame) -> Iterator[tuple[Any, "pd.Series[Any]"]]:
             yield name, pd.Series(frame.index.get_level_values(level))
 
 
-class VariableMasker:
-    """Hides what `Masker` does, the values of private columns, and secrets in variables and code."""
+class VariableMasker(Masker):
+    """Hides the values of the variables' personal and excluded columns, and secrets in code."""
 
     def __init__(self, namespace: Mapping[str, object], excluded: Collection[str], *, is_on: bool) -> None:
-        self._namespace = namespace
+        super().__init__(is_on=is_on)
+        self._unread = dict(namespace)
         self._excluded = {name.casefold() for name in excluded}
-        self._is_on = is_on
-        self._masker = Masker()
-        self.unmask = self._masker.unmask
 
-    def mask(self, text: str) -> str:
-        if not self._is_on:
-            return text
-        self._masker.learn(secrets_in_code(text))
-        if len(self._private):
-            self._masker.learn(self._private_values_in(text))
-        return self._masker.mask(text)
+    def _mask(self, text: str, is_strict: IsStrict, *, is_typed: bool = False) -> str:
+        """Any text may quote the user's code."""
+        for secret in _secrets_in_code(text) if self.is_on else ():
+            self.hide(secret)
+        return super()._mask(text, is_strict, is_typed=True)
 
-    def hides(self, name: object, values: "pd.Series[Any]") -> bool:
-        """Whether none of these values may be shown."""
-        if str(name).casefold() in self._excluded:
-            return True
-        if not self._is_on or values.dtype.kind in "bmMc":
-            return False
-        sample = _as_text(values.dropna().head(_ROWS_JUDGED)).unique()[:_VALUES_JUDGED]
-        examples = [text[:_LONGEST_JUDGED] for text in sample]
-        return looks_private(str(name), "integer" if values.dtype.kind in "iuf" else "text", examples)
+    def hidden_in(self, name: str, columns: _Columns) -> dict[str, PersonalKind]:
+        """The columns of a variable none of whose values may be shown."""
+        excluded: dict[str, PersonalKind] = {
+            str(column): "secret" for column, _ in columns if str(column).casefold() in self._excluded
+        }
+        return excluded | (_classes(name, columns) if self.is_on else {})
 
-    def _private_values_in(self, text: str) -> list[str]:
-        """Those whose start the text holds. Learning all of a million would take seconds."""
-        text = text.encode(errors="replace").decode()
-        starts = (found.start() for found in re.finditer(r"(?<![A-Za-z0-9])\S", text))
-        stems = {text[start : start + length] for start in starts for length in range(SHORTEST, STEM + 1)}
-        is_there = pc.is_in(self._private_stems, pa.array(stems, pa.large_string()))
-        return list(self._private.filter(is_there).unique().to_pylist())
+    def _catch_up(self) -> None:
+        if not self._unread:
+            return
+        variables, self._unread = self._unread, {}
+        names, labels = list(variables), []
+        for name, value in variables.items():
+            columns = columns_of(name, value)
+            hidden = self.hidden_in(name, columns)
+            for column, values in columns:
+                index = ValueIndex(name, str(column), hidden.get(str(column)), partial(_batches, values))
+                if index.kind:
+                    self._indexes.append(index)
+                elif is_eager_table(value) and str(column) not in ("None", name) and _holds_labels(values):
+                    labels.append(index)
+            names += [str(column) for column, _ in columns if is_eager_table(value)]
+        self._public = PublicValues(names, labels)
 
-    @cached_property
-    def _private(self) -> Any:
-        columns = (_as_text(values.dropna()) for name, values in self._columns() if self.hides(name, values))
-        return pa.array(pd.concat([pd.Series([], dtype="str"), *columns]), pa.large_string())
 
-    @cached_property
-    def _private_stems(self) -> Any:
-        return pc.utf8_slice_codeunits(self._private, 0, STEM)
+def columns_of(name: str, value: object) -> _Columns:
+    """A list counts as one column, and a dictionary as a row."""
+    if is_eager_table(value):
+        frame = as_frame(name, value)
+        return [*index_levels(frame), *frame.items()]
+    if isinstance(value, str | list | tuple):
+        items = [value] if isinstance(value, str) else value[:_ROWS_JUDGED]
+        return [(name, pd.Series([item for item in items if isinstance(item, str)], dtype=object))]
+    if isinstance(value, dict) and len(value) <= _ROWS_JUDGED:
+        return [
+            (key, pd.Series([item], dtype=object)) for key, item in value.items() if isinstance(item, str)
+        ]
+    return []
 
-    def _columns(self) -> Iterator[tuple[object, "pd.Series[Any]"]]:
-        for name, value in self._namespace.items():
-            if is_eager_table(value):
-                frame = as_frame(name, value)
-                yield from frame.items()
-                yield from index_levels(frame)
-            elif isinstance(value, str | list | tuple):
-                items = [value] if isinstance(value, str) else value
-                yield (
-                    name,
-                    pd.Series([item for item in items[:_ROWS_JUDGED] if isinstance(item, str)], dtype=object),
-                )
-            elif isinstance(value, dict) and len(value) <= _ROWS_JUDGED:
-                texts = ((key, item) for key, item in value.items() if isinstance(item, str))
-                yield from ((key, pd.Series([item], dtype=object)) for key, item in texts)
+
+def _classes(table: str, columns: _Columns) -> dict[str, PersonalKind]:
+    described, samples, rows = [], {}, 0
+    for name, values in columns:
+        head = values.head(_ROWS_JUDGED)
+        kind = "text" if pd.api.types.is_string_dtype(head.dtype) else _TYPES.get(head.dtype.kind, "other")
+        texts: list[str] = list(_as_text(head.dropna()).unique()) if kind != "other" else []
+        samples[str(name)] = sample = [text[:_LONGEST_JUDGED] for text in texts[:_VALUES_JUDGED]]
+        if kind == "number" and all(map(str.isdigit, sample)):
+            kind = "integer"
+        elif kind == "text" and sample and pd.api.types.infer_dtype(head) in ("date", "datetime"):
+            kind = "date"
+        length = sum(map(len, sample)) / max(len(sample), 1)
+        missing, rows = int(head.isna().sum()), len(head)
+        described.append(
+            Column(name=str(name), type=kind, missing=missing, distinct=len(texts), mean_length=length)
+        )
+    return classify(table, rows, described, samples)
+
+
+def _holds_labels(values: "pd.Series[Any]") -> bool:
+    head = values.head(_ROWS_JUDGED).dropna()
+    if values.dtype.kind not in "OU" or len(values) > 10 * MOST_LABELS:
+        return False
+    return all(isinstance(value, str) and len(value) <= LONGEST_LABEL for value in head)
+
+
+def _secrets_in_code(text: str) -> Iterator[str]:
+    """Passwords in addresses, and the strings that code gives to names such as `password` or `api_key`."""
+    yield from re.findall(r"://[^\s:/@]{0,200}:([^\s/@]{6,200})@", text)
+    # With its name or its user, even a short password is long enough to be told from other text.
+    yield from re.findall(r"""(?<=[?&])(?i:password|passwd|pwd)=[^\s&"']{1,200}""", text)
+    yield from re.findall(r"://([^\s:/@]{1,200}:[^\s/@]{1,5})@", text)
+    for name, _, value in re.findall(r"""\b(\w{1,60})["'\]]{0,2} ?[=:] ?[rb]?(["'])(.{4,500}?)\2""", text):
+        if not TOKEN.search(value) and class_of(name, "text", [value]) not in (None, "person", "free_text"):
+            yield value
+
+
+def _batches(values: "pd.Series[Any]") -> list[pa.Array]:
+    texts = pa.array(_as_text(values.dropna()), pa.large_string())
+    return list(texts.chunks) if isinstance(texts, pa.ChunkedArray) else [texts]
 
 
 def _as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
     if values.dtype.kind == "f" and (values.abs() < 2**63).all() and (values == values.round()).all():
         values = values.astype("int64")  # A gap turns a column of phone numbers into floats.
     if values.dtype == object:
-        values = values[[isinstance(v, str) or (isinstance(v, int) and abs(v) < 2**63) for v in values]]
+        values = values[
+            [isinstance(v, str | date) or (isinstance(v, int) and abs(v) < 2**63) for v in values]
+        ]
     with suppress(ValueError, TypeError, NotImplementedError):
         return values.astype("str")
     return values.astype(object).map(lambda value: str(value).encode(errors="replace").decode()).astype("str")

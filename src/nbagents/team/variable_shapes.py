@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from nbagents.team.cell_names import words_in
-from nbagents.team.variable_privacy import VariableMasker, as_frame, index_levels, is_eager_table
+from nbagents.team.variable_privacy import VariableMasker, as_frame, columns_of, index_levels, is_eager_table
 
 _COLUMNS_DESCRIBED = 30
 _COLUMNS_NAMED = 100
@@ -56,8 +56,9 @@ def _describe_table(name: str, table: object, masker: VariableMasker, mentioned:
     )
     described, rest = sorted(places[:_COLUMNS_DESCRIBED]), places[_COLUMNS_DESCRIBED:]
     lines = [_heading(name, table, frame)]
-    lines += [f"index {_describe_column(level, values, masker)}" for level, values in index_levels(head)]
-    lines += [_describe_column(labels[at], head.iloc[:, at], masker) for at in described]
+    hidden = masker.hidden_in(name, columns_of(name, head))
+    lines += [f"index {_describe_column(*level, masker, hidden)}" for level in index_levels(head)]
+    lines += [_describe_column(labels[at], head.iloc[:, at], masker, hidden) for at in described]
     if rest:
         lines.append(f"also {_some((_example(labels[at]) for at in rest), len(rest), _COLUMNS_NAMED)}")
     if len(frame) > len(head):
@@ -69,11 +70,13 @@ def _heading(name: str, table: object, frame: pd.DataFrame) -> str:
     return f"{name}: {_kind(table)}, {len(frame):,} rows × {frame.shape[1]:,} columns"
 
 
-def _describe_column(name: object, values: "pd.Series[Any]", masker: VariableMasker) -> str:
+def _describe_column(
+    name: object, values: "pd.Series[Any]", masker: VariableMasker, hidden: Collection[str]
+) -> str:
     present = values.dropna()
     missing = f", {len(values) - len(present):,} missing" if len(present) < len(values) else ""
     opening = f"{_example(name)} {values.dtype}{missing}"
-    if masker.hides(name, values):
+    if str(name) in hidden:
         return f"{opening}: private"
     try:
         distinct = present.drop_duplicates()
@@ -81,7 +84,10 @@ def _describe_column(name: object, values: "pd.Series[Any]", masker: VariableMas
         distinct = present
     else:
         opening += f", {len(distinct):,} distinct"
-    examples = (_sketch(name, value, masker, 1) for value in _unlike_first(distinct.head(_LABELS_COMPARED)))
+    examples = (
+        _example(value) if isinstance(value, str | int) else _sketch(name, value, masker, 1)
+        for value in _unlike_first(distinct.head(_LABELS_COMPARED))
+    )
     most = _ALL_LABELS if len(distinct) <= _ALL_LABELS else _EXAMPLES
     return f"{opening}: {_some(examples, len(distinct), most)}"
 
@@ -110,7 +116,9 @@ def _sketch(name: object, value: object, masker: VariableMasker, depth: int = 2)
         return f"[{_some(items, len(value), _EXAMPLES)}]"
     is_short = isinstance(value, str | int) and not _example(value).startswith("<")
     return (
-        "<private>" if is_short and masker.hides(name, pd.Series([value], dtype=object)) else _example(value)
+        "<private>"
+        if is_short and masker.hidden_in("", [(name, pd.Series([value], dtype=object))])
+        else _example(value)
     )
 
 

@@ -41,6 +41,9 @@ class ColumnWatch:
         loaded |= {str(level): True for level in frame.index.names if level}
         return WatchedFrame(frame)
 
+    def columns_loaded(self) -> dict[str, list[str]]:
+        return {name: list(columns) for name, columns in self._loaded.items() if columns}
+
     def columns_used(self) -> dict[str, list[str]]:
         return {
             name: [column for column, was_asked in columns.items() if was_asked or column in _picked]

@@ -80,13 +80,10 @@ class SnapshotBackend(Backend):
         meanings |= {name: f"FROM {quoted(view)}" for name, view in check.earlier.items()}
         return self._bound(check.sql, meanings)
 
-    def private_values(self) -> Iterator[str]:
-        for table in self.tables.values():
-            if names := [column.name for column in table.columns if column.personal]:
-                with pq.ParquetFile(self._path(table.name)) as file:
-                    for batch in file.iter_batches(columns=names):
-                        for column in batch.columns:
-                            yield from map(str, column.drop_null().unique().to_pylist())
+    def column_values(self, table: str, column: str) -> Iterator[pa.Array]:
+        if self._path(table).is_file():
+            with pq.ParquetFile(self._path(table)) as file:
+                yield from (batch[0] for batch in file.iter_batches(columns=[column], use_threads=False))
 
     @staticmethod
     def loading_advice(table: Table) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from pyspark.sql.connect import proto
 
 from nbagents.errors import NbagentsError
 from nbagents.records.tables import Table
+from nbagents.sources.seams import Hide
 from nbagents.sources.spark.cluster import Cluster
 from nbagents.sources.spark.connection import QueryFailed
 from nbagents.sources.spark.mailbox import MOST_ROWS, Mailbox
@@ -23,14 +24,8 @@ _OWN_OPTIONS = {"spark.connect.session.planCompression.threshold": "-1"}
 
 
 class Relay:
-    def __init__(
-        self, cluster: Cluster, tables: Sequence[Table], hide: Callable[[Iterable[str]], None]
-    ) -> None:
-        """`hide` is told each value of a private column that a script fetches."""
-        self._cluster, self._hide = cluster, hide
-        self._private = {
-            column.name.lower() for table in tables for column in table.columns if column.personal
-        }
+    def __init__(self, cluster: Cluster, tables: Sequence[Table], hide: Hide) -> None:
+        self._cluster, self._tables, self._hide = cluster, tables, hide
         self._options: dict[str, str | None] = dict(_OWN_OPTIONS)
 
     @contextmanager
@@ -80,7 +75,7 @@ class Relay:
         bind(plan.root, self._cluster.views)
         kind = plan.root.WhichOneof("rel_type")
         if kind in ("show_string", "html_string"):
-            # The rows come here first, so that they are counted and their private values known.
+            # The rows come here first, so that they are counted and their personal values known.
             shown = getattr(plan.root, kind)
             rows = self._fetch(_first(shown.input, min(shown.num_rows, MOST_ROWS) + 1), ended)
             shown.input.CopyFrom(self._cluster.as_relation(self._cluster.to_table(rows)))
@@ -93,11 +88,11 @@ class Relay:
                 f"The result has over {MOST_ROWS:,} rows, and only small ones leave the cluster. "
                 "Aggregate with the DataFrame API, then call toPandas()."
             )
-        if self._private:
+        if personal := {c.name.lower(): c.name for t in self._tables for c in t.columns if c.personal}:
             table = self._cluster.to_table(responses)
-            for name, column in zip(table.column_names, table.columns, strict=True):
-                if self._private.intersection([name.lower(), *re.findall(r"\((.*)\)", name.lower())]):
-                    self._hide(map(str, column.drop_null().to_pylist()))
+            for place, name in enumerate(table.column_names):
+                for source in personal.keys() & {name.lower(), *re.findall(r"\((.*)\)", name.lower())}:
+                    self._hide(table.select([place]).rename_columns([personal[source]]))
         return responses
 
     def _analyze(self, request: Any) -> Any:

@@ -127,9 +127,9 @@ class Coder:
     def _submit(self, script: Script) -> str | Done[None]:
         if isinstance(script, AnsweringScript):
             self.answer = script.answer.strip() or self.answer
-        printed = self._bench.run(script.code, script.helpers)
+        self._bench.run(script.code, script.helpers)
         if not script.final:
-            return printed
+            return self._bench.printed()
         if problems := self._bench.problems_with_records():
             raise ToolError("\n".join(problems))
         return Done(None)

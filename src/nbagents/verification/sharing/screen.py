@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbagents.records.tables import Table
 from nbagents.sources.backends import backend_for
-from nbagents.sources.privacy import Masker
+from nbagents.sources.masking.table_masker import TableMasker
 
 GAP = "…"
 _TOKEN = re.compile(r"<[A-Z_]+_\d+>")
@@ -20,10 +20,10 @@ class Screen:
     def __init__(self, tables: Sequence[Table], snapshots: Path, known: Iterable[str] = ()) -> None:
         self.found = set(known)
         backend = backend_for(tables, snapshots)
-        at_hand = [table for table in tables if backend.version(table.name)]
-        self.has_data = len(at_hand) == len(tables)
-        self._masker = Masker(tables, backend_for(at_hand, snapshots).private_values())
-        self._masker.learn(self.found)
+        self.has_data = all(backend.version(table.name) for table in tables)
+        self._masker = TableMasker(tables, snapshots)
+        for value in self.found:
+            self._masker.hide(value)
         self._cleaned: dict[str, str] = {}
 
     def holds_any(self, texts: Iterable[str]) -> bool:

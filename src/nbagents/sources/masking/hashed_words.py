@@ -1,0 +1,73 @@
+"""A text's words, with a hash of any stretch of them that ignores case, accents, spaces and punctuation."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+Places = NDArray[np.intp]
+Hashes = NDArray[np.uint64]
+
+UNSPACED = 0x2E80
+"""From here on, as in Chinese, Japanese and Korean, each character counts as a word."""
+_BASE = 0x9E3779B97F4A7C15
+
+
+class HashedWords:
+    """Works on whole arrays, so that it can take a million values. Places count letters and digits only."""
+
+    def __init__(self, text: str) -> None:
+        self.codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        folded = _folded().take(self.codes, mode="clip")
+        self.offsets = np.flatnonzero(folded != 0)
+        """Where in the text each place is."""
+        self._letters = folded.take(self.offsets)
+        powers, self._inverses = _powers(len(self.offsets).bit_length())
+        self._sums = np.zeros(len(self.offsets) + 1, np.uint64)
+        np.multiply(self._letters, powers[: len(self.offsets)], out=self._sums[1:])
+        np.cumsum(self._sums, out=self._sums)
+
+    def hashes(self, starts: Places, ends: Places) -> Hashes:
+        found: Hashes = (self._sums[ends] - self._sums[starts]) * self._inverses[starts]
+        return found
+
+    def words(self) -> tuple[Places, Places]:
+        """The places at which the words start and end."""
+        is_alone, is_edge = self._letters >= UNSPACED, np.ones(len(self.offsets) + 1, bool)
+        is_edge[1:-1] = (np.diff(self.offsets) > 1) | is_alone[1:] | is_alone[:-1]
+        edges = np.flatnonzero(is_edge)
+        return edges[:-1], edges[1:]
+
+    def parts(self) -> tuple[Places, Places]:
+        """The words, but in unspaced scripts each pair of neighbouring characters."""
+        starts, ends = self.words()
+        is_alone = self._letters[starts] >= UNSPACED
+        if not is_alone.any():
+            return starts, ends
+        is_paired = np.append(is_alone[:-1] & is_alone[1:] & (np.diff(self.offsets[starts]) == 1), False)
+        kept = is_paired | ~is_alone
+        return starts[kept], (ends + is_paired)[kept]
+
+    def spans(self, starts: Places, ends: Places) -> list[tuple[int, int]]:
+        """The same stretches, as positions in the text."""
+        return list(zip(self.offsets[starts].tolist(), (self.offsets[ends - 1] + 1).tolist(), strict=True))
+
+
+@cache
+def _folded() -> NDArray[np.uint16]:
+    """Each character's plain lower-case form, or 0 if it is no part of a word."""
+    table = np.arange(0x10000, dtype=np.uint16)
+    table[0xD800:0xF900] = table[0xFE00:] = 0
+    for code in (*range(0x3100), *range(0xFF00, 0xFFA0)):
+        char = chr(code)
+        plain = char if UNSPACED <= code < 0xFF00 else unicodedata.normalize("NFKD", char.upper().lower())[0]
+        table[code] = ord(plain) if unicodedata.category(char)[0] in "LMN" else 0
+    return table
+
+
+@cache
+def _powers(bits: int) -> tuple[Hashes, Hashes]:
+    factors = np.array([[_BASE], [pow(_BASE, -1, 1 << 64)]], np.uint64)
+    powers, inverses = np.cumprod(factors.repeat(1 << bits, axis=1), axis=1)
+    return powers, inverses

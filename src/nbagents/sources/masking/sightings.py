@@ -1,0 +1,235 @@
+"""Deciding which stretches of a text are personal values.
+
+A column is looked for strictly in text that may have come from it. Elsewhere, what may be an ordinary word,
+a figure or another date is left alone.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from nbagents.sources.masking.date_spellings import dates_in, month_numbers
+from nbagents.sources.masking.hashed_words import UNSPACED, HashedWords
+from nbagents.sources.masking.public_words import PRINTED_BY_PANDAS, PublicValues, is_ordinary
+from nbagents.sources.masking.telltale_forms import telltale_spans
+from nbagents.sources.masking.value_index import Span, ValueIndex
+
+PART = "_PART"
+"""Ends the kind of a token that stands for some words of a value."""
+_ROUNDED = re.compile(r"(?<![\w.])\d+\.(\d{3,})(?:[eE]\+?(\d\d?))?(?![\w.])")
+_BETWEEN_CELLS = re.compile(r"""['"]\s*[,:]\s*['"]|\||\s\s\s""")
+_BETWEEN_WORDS = re.compile(r"[ ._'’/@-]?|[.,] ")
+_THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+")
+_CUT_WORD = re.compile(r"[^\s,|]*(?: [^\s,|]+)?(?=\.\.\.|…)")
+_REST_OF_CODE = re.compile(r"""[^\s,|'"]*?(?=\.\.\.|[\s,|'"]|$)""")
+
+
+@dataclass(frozen=True)
+class Sighting:
+    start: int
+    end: int
+    kind: str
+    """As its token names it."""
+
+
+class Search:
+    """One text's. The user's own words are searched a little more strictly than a prompt."""
+
+    def __init__(self, text: str, public: PublicValues, *, is_typed: bool = False) -> None:
+        self.text, self._public, self._is_typed = text, public, is_typed
+        self.words = HashedWords(text)
+        self.dates = list(dates_in(text))
+
+    def sightings(self, indexes: Sequence[ValueIndex], strict: Collection[ValueIndex]) -> list[Sighting]:
+        """They may overlap."""
+        found = [Sighting(*span) for span in telltale_spans(self._without_dates)]
+        for index in indexes:
+            if index.kind == "birth_date":
+                found += self._birth_dates(index, index in strict)
+            elif index in strict or index.kind != "free_text":
+                found += self._values(index, index in strict)
+        return found
+
+    def is_in_a_figure(self, start: int, end: int) -> bool:
+        """Whether these digits are only some of a decimal's or a date's."""
+        before, after = self.text[max(0, start - 2) : start], self.text[end : end + 20]
+        is_decimal = re.fullmatch(r"\d\.", before) or re.match(r"\.\d*[1-9]", after)
+        return bool(is_decimal) or not self._without_dates[start:end].strip("\0")
+
+    def is_a_month(self, start: int, end: int) -> bool:
+        return self.text[start:end].lower() in month_numbers() and (
+            self._without_dates[start] == "\0"
+            or bool(re.match(r"[ -](?:19|20)\d\d\b", self.text[end : end + 6]))
+        )
+
+    @cached_property
+    def _without_dates(self) -> str:
+        """A date would run into the phone number before it."""
+        characters = list(self.text)
+        for (start, end), _ in self.dates:
+            if not self.text[start:end].lstrip("-").isdigit():
+                characters[start:end] = "\0" * (end - start)
+        return "".join(characters)
+
+    def _birth_dates(self, index: ValueIndex, is_strict: bool) -> Iterator[Sighting]:
+        for (start, end), days in self.dates:
+            days = days if is_strict else self._unlike_other_dates(self.text[start:end], days)
+            if days and not index.dates.isdisjoint(days):
+                yield Sighting(start, end, "BIRTH_DATE")
+
+    def _unlike_other_dates(self, spelling: str, days: list[date]) -> list[date]:
+        is_other = spelling.lstrip("-").isdigit() or any(self._public.spans(str(day)) for day in days)
+        return [] if is_other else days
+
+    def _values(self, index: ValueIndex, is_strict: bool) -> Iterator[Sighting]:
+        kind = "TEXT" if index.kind == "free_text" else str(index.kind).upper()
+        wholes = [span for span in index.wholes_in(self.words) if self._is_whole(span, index, is_strict)]
+        yield from (Sighting(*self._with_edges(span, index), kind) for span in wholes)
+        if is_strict or index.kind == "secret":
+            for start, end in index.stems_in(self.words):
+                if is_strict or not re.search(r"\s", self.text[start:end]):
+                    rest = _REST_OF_CODE.match(self.text, end)
+                    yield Sighting(start, rest.end() if rest else end, kind + PART)
+        if is_strict:
+            yield from (Sighting(*span, kind + PART) for span in self._rounded(index))
+        if index.kind == "person" or (is_strict and index.kind in ("address", "contact", "free_text")):
+            is_whole = _covered(len(self.text), wholes)
+            parts = [span for span in index.parts_in(self.words) if not is_whole[span[0]]]
+            yield from (Sighting(*span, kind + PART) for span in self._runs(parts, index, is_strict))
+
+    def _is_whole(self, span: Span, index: ValueIndex, is_strict: bool) -> bool:
+        value = self.text[slice(*span)]
+        if index.kind != "secret" and _BETWEEN_CELLS.search(value):
+            return False
+        if "\n" in value and index.kind not in ("address", "free_text", "secret"):
+            return False
+        if not any(map(str.isalpha, value)):
+            return self._is_whole_number(span, index, is_strict)
+        if value.isalpha():
+            return self._is_telling(span, index, is_strict, is_whole=True)
+        if _covers(self._labels, span) or self.is_a_month(*span):
+            return False
+        if is_strict or index.kind not in ("person", "secret"):
+            return is_strict or len(value) >= 6
+        words = re.findall(r"[^\W_]+", value)
+        return not all(map(is_ordinary, words)) or (len(words) > 1 and value.istitle()) or len(value) > 11
+
+    def _is_whole_number(self, span: Span, index: ValueIndex, is_strict: bool) -> bool:
+        value = self.text[slice(*span)]
+        digits = len(re.sub(r"\D", "", value))
+        if digits < 3 or self.is_in_a_figure(*span):
+            return False
+        if re.fullmatch(r"\d+\.\d+", value) and index.kind not in ("address", "secret"):
+            return False
+        if not value.isdigit() and digits < 7 and not (is_strict and _THOUSANDS.fullmatch(value)):
+            return False
+        is_year = digits == 4 and self._public.spans(value)
+        if is_strict:
+            return not is_year or index.column in self.text
+        if self._is_typed and digits >= 4 and not re.fullmatch(r"(?:19|20)\d\d|.*00", value):
+            return True
+        return digits >= 6 and index.chance_of(digits) < 1e-3 and not _THOUSANDS.fullmatch(value)
+
+    def _is_telling(self, span: Span, index: ValueIndex, is_strict: bool, *, is_whole: bool = False) -> bool:
+        """Whether one word is to be hidden, whatever stands beside it."""
+        word = self.text[slice(*span)]
+        if word.isdigit():
+            fewest = 4 if index.kind == "free_text" else 7
+            is_figure = self.is_in_a_figure(*span) or self._public.spans(word[:5])
+            return is_strict and len(word) >= fewest and not is_figure
+        if ord(word[0]) >= UNSPACED:
+            is_alone = not any(
+                map(str.isalpha, self.text[span[0] - 1 : span[0]] + self.text[span[1] : span[1] + 1])
+            )
+            is_odd = len(word) > 1 and (is_whole or is_strict or self._is_typed) and not is_ordinary(word)
+            is_telling = is_odd or (is_strict and is_whole and is_alone)
+        elif is_strict:
+            is_name = index.kind == "person" and len(word) > 1 and not word.islower()
+            is_telling = is_whole or is_name or (len(word) > 1 and not is_ordinary(word))
+        elif index.kind == "person":
+            is_telling = (word[0].isupper() or len(word) >= 7) and len(word) > 1 and not is_ordinary(word)
+        else:
+            is_telling = len(word) >= 6 and not is_ordinary(word)
+        return is_telling and not self._is_public(span, index)
+
+    def _is_public(self, span: Span, index: ValueIndex) -> bool:
+        word = self.text[slice(*span)]
+        if word in PRINTED_BY_PANDAS or self.is_a_month(*span):
+            return True
+        if word.lower() in month_numbers() and self._lists_months(index):
+            return True
+        return _covers(self._labels, span) or _covers(self._public_values, span)
+
+    def _lists_months(self, index: ValueIndex) -> bool:
+        """Whether the text names two months that nobody is called."""
+        months = HashedWords(self._months)
+        return len(months.words()[0]) - len(index.parts_in(months)) >= 2
+
+    @cached_property
+    def _months(self) -> str:
+        return " ".join({word for word in re.findall(r"\w+", self.text) if word.lower() in month_numbers()})
+
+    @cached_property
+    def _labels(self) -> bytearray:
+        return _covered(len(self.text), self._public.labels_in(self.words))
+
+    @cached_property
+    def _public_values(self) -> bytearray:
+        return _covered(len(self.text), self._public.values_in(self.words))
+
+    def _runs(self, parts: list[Span], index: ValueIndex, is_strict: bool) -> Iterator[Span]:
+        """Neighbouring words go together if one is telling, or if the user typed two odd ones."""
+        runs: list[list[Span]] = []
+        for span in parts:
+            if runs and _BETWEEN_WORDS.fullmatch(self.text[runs[-1][-1][1] : span[0]]):
+                runs[-1].append(span)
+            else:
+                runs.append([span])
+        for run in runs:
+            telling = [span for span in run if self._is_telling(span, index, is_strict)]
+            if is_strict and telling:
+                cut = _CUT_WORD.match(self.text, run[-1][1])
+                yield run[0][0], cut.end() if cut else run[-1][1]
+            elif not is_strict and (telling or (self._is_typed and len(run) > 1)):
+                names = [span for span in run if self._may_be_a_name(span, index, is_beside=bool(telling))]
+                if telling or len(names) > 1:
+                    yield min(telling + names)[0], max(telling + names)[1]
+
+    def _may_be_a_name(self, span: Span, index: ValueIndex, *, is_beside: bool) -> bool:
+        word = self.text[slice(*span)]
+        is_odd = word.isalpha() and ((is_beside and word[0].isupper()) or not is_ordinary(word))
+        return is_odd and not self._is_public(span, index)
+
+    def _rounded(self, index: ValueIndex) -> Iterator[Span]:
+        """Long numbers in exponent form, and coordinates with fewer decimals."""
+        for match in _ROUNDED.finditer(self.text):
+            if match[2] or index.kind == "address":
+                last_digit = 10.0 ** (int(match[2] or 0) - len(match[1]))
+                if index.has_number_near(float(match[0]), last_digit * 0.51):
+                    yield match.span()
+
+    def _with_edges(self, span: Span, index: ValueIndex) -> Span:
+        """Takes in the signs that belong to a phone number or a password."""
+        start, end = span
+        before, after = {"contact": ("+(", ""), "secret": ("!@#$%^&*~", "!@#$%^&*~?+=")}.get(
+            str(index.kind), ("", "")
+        )
+        before = before if ")" in self.text[start:end] else before.replace("(", "")
+        while start and self.text[start - 1] in before:
+            start -= 1
+        while end < len(self.text) and self.text[end] in after:
+            end += 1
+        return start, end
+
+
+def _covered(size: int, spans: Iterable[Span]) -> bytearray:
+    marks = bytearray(size)
+    for start, end in spans:
+        marks[start:end] = b"\1" * (end - start)
+    return marks
+
+
+def _covers(marks: bytearray, span: Span) -> bool:
+    return 0 not in marks[slice(*span)]

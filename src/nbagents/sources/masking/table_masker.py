@@ -1,0 +1,76 @@
+"""A masker for the personal columns of some tables."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from nbagents.records.tables import Column, Table
+from nbagents.sources.backends import backend_for
+from nbagents.sources.masking.masker import Masker
+from nbagents.sources.masking.public_words import LONGEST_LABEL, MOST_LABELS, PublicValues
+from nbagents.sources.masking.token_book import SavedTokens
+from nbagents.sources.masking.value_index import ValueIndex
+from nbagents.sources.seams import Backend
+
+
+class TableMasker(Masker):
+    """Making one reads nothing. A table whose snapshot is missing counts as having no rows."""
+
+    def __init__(
+        self,
+        tables: Sequence[Table],
+        snapshots: Path,
+        saved: SavedTokens | None = None,
+        *,
+        is_on: bool = True,
+    ) -> None:
+        super().__init__(saved, is_on=is_on)
+        self._tables, self._backend = tables, backend_for(tables, snapshots)
+        self._classes: list[str | None] = []
+        self._fetched: list[pa.Table] = []
+
+    def take_fetched(self, rows: pa.Table) -> None:
+        """Personal columns that a script has fetched from tables which are not kept here."""
+        with self._lock:
+            self._fetched.append(rows)
+            self._classes = []
+
+    def _catch_up(self) -> None:
+        """The user may correct a column's class at plan review."""
+        columns = [(table, column) for table in self._tables for column in table.columns]
+        if (classes := [column.personal for _, column in columns]) != self._classes:
+            self._classes = list(classes)
+            self._indexes = [self._index(table, column) for table, column in columns if column.personal]
+            self._public = _public_values(self._tables, self._backend)
+
+    def _sql_literal(self, value: str) -> str:
+        return self._backend.dialect.literal(value)
+
+    def _index(self, table: Table, column: Column) -> ValueIndex:
+        def read() -> Iterator[pa.Array]:
+            yield from self._backend.column_values(table.name, column.name)
+            for rows in self._fetched:
+                yield from rows[column.name].chunks if column.name in rows.column_names else ()
+
+        return ValueIndex(table.name, column.name, column.personal, read)
+
+
+def _public_values(tables: Sequence[Table], backend: Backend) -> PublicValues:
+    names = [name for table in tables for name in (table.name, *(column.name for column in table.columns))]
+    columns = [(table, column) for table in tables for column in table.columns if not column.personal]
+    texts = [(table, column) for table, column in columns if column.type == "text"]
+    return PublicValues(
+        [*names, *(label for _, column in texts for label in column.labels if column.is_small)],
+        [
+            ValueIndex(table.name, c.name, None, partial(backend.column_values, table.name, c.name))
+            for table, c in texts
+            if not c.is_small and c.distinct <= MOST_LABELS and c.mean_length <= LONGEST_LABEL
+        ],
+        [
+            (str(c.minimum), str(c.maximum))
+            for _, c in columns
+            if c.type in ("date", "datetime") and c.minimum
+        ],
+    )
