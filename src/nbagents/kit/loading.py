@@ -83,12 +83,15 @@ def _cleaning(name: str, keep: str | Sequence[str]) -> Cleaning:
     if name not in running.output.reads.tables:
         running.columns.expect(name)
         running.save()
-    return Cleaning.of(table, running.state.semantics, running.scope.kept(name))
+    rules = Cleaning.of(table, running.state.semantics, running.scope.kept(name))
+    return running.cleanings.setdefault(name, rules)
 
 
 def _later_rows(name: str) -> Any:
     running = current()
-    return cutoff_in(running.scope).later_rows(name, running.load_table)
+    if name not in running.later_rows:
+        running.later_rows[name] = cutoff_in(running.scope).later_rows(name, running.load_table)
+    return running.later_rows[name]
 
 
 def _derived(name: str) -> Path:

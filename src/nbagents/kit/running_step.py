@@ -16,6 +16,7 @@ from nbagents.kit import style
 from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import Assumption, Calculation, StepOutput
 from nbagents.records.run_state import FORMAT_VERSION, RunState
+from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.backends import backend_for
 from nbagents.verification.column_watch import ColumnWatch
 from nbagents.workspace.folder import RunFolder
@@ -31,6 +32,8 @@ class RunningStep:
         self.backend = backend_for(state.tables, folder.data)
         self.load_table = self.backend.loader()
         self.columns = ColumnWatch()
+        self.cleanings: dict[str, Cleaning] = {}
+        self.later_rows: dict[str, Any] = {}
         self.opened: set[str] = set()
 
     def result(self, name: str) -> Calculation | Assumption:

@@ -1,7 +1,7 @@
 """The rows and values that count. Scripts get them through pandas, and checks, separately, through SQL."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +25,8 @@ class Cleaning:
     leave_out: dict[str, list[Label]]
     missing: dict[str, Sequence[Label]]
     not_before: dict[str, str]
+    _found: list[tuple[Any, dict[str, Any]]] = field(default_factory=list, compare=False, repr=False)
+    """What `_find` gave, since a script may load the table many times."""
 
     @classmethod
     def of(cls, table: Table, semantics: Semantics, keep: Collection[str] = ()) -> Self:
@@ -71,22 +73,9 @@ class Cleaning:
 
     def parts(self, load: Load, frames: Iterable[pd.DataFrame], later: Any = False) -> Iterable[pd.DataFrame]:
         """The same for the successive parts of a pandas table."""
-
-        def column(name: str) -> "pd.Series[Any]":
-            return load([name]).reset_index(drop=not self.table.index)[name]  # type: ignore[no-any-return]
-
-        dropped = np.zeros(self.table.rows, dtype=bool) | later
-        if self.drops_duplicates:
-            dropped |= _repeats(column(each.name) for each in self.table.columns)
-        for name, labels in self.leave_out.items():
-            dropped |= _holds(column(name), labels)
-        blank = {name: _holds(column(name), marks) for name, marks in self.missing.items()}
-        for name, start in self.not_before.items():
-            ends, starts = column(name), column(start)
-            if not self._are_times(name, start):
-                ends, starts = ends.dt.normalize(), starts.dt.normalize()
-            early = (ends < starts).to_numpy()
-            blank[name] = blank.get(name, False) | (early & ~blank.get(start, np.False_))
+        if not self._found:
+            self._found.append(self._find(load))
+        dropped, blank = self._found[0][0] | later, self._found[0][1]
         first = counted = 0
         for frame in frames:
             rows = slice(first, first + len(frame))
@@ -99,16 +88,38 @@ class Cleaning:
             first, counted = rows.stop, counted + len(frame)
             yield frame
 
+    def _find(self, load: Load) -> tuple[Any, dict[str, Any]]:
+        """Which rows are left out, and which values of each column are missing."""
+
+        def column(name: str) -> "pd.Series[Any]":
+            return load([name]).reset_index(drop=not self.table.index)[name]  # type: ignore[no-any-return]
+
+        dropped = np.zeros(self.table.rows, dtype=bool)
+        if self.drops_duplicates:
+            dropped |= _repeats((column(each.name) for each in self.table.columns), self.table.rows)
+        for name, labels in self.leave_out.items():
+            dropped |= _holds(column(name), labels)
+        blank = {name: _holds(column(name), marks) for name, marks in self.missing.items()}
+        for name, start in self.not_before.items():
+            ends, starts = column(name), column(start)
+            if not self._are_times(name, start):
+                ends, starts = ends.dt.normalize(), starts.dt.normalize()
+            early = (ends < starts).to_numpy()
+            blank[name] = blank.get(name, False) | (early & ~blank.get(start, np.False_))
+        return dropped, blank
+
     def is_among(self, name: str, labels: Sequence[Label], dialect: Dialect) -> str:
         """SQL that is true, and otherwise false, where a column holds one of these labels."""
         cell, kind = dialect.quote(name), next(c.type for c in self.table.columns if c.name == name)
-        values = [dialect.literal(label) for label in labels]
+        values, holds_blank = [dialect.literal(label) for label in labels], False
         if kind == "text":
-            cell = f"lower(trim(coalesce({cell}, '{BLANK}')))"
-            values = [f"lower({dialect.literal(str(label).strip())})" for label in labels]
+            # With only functions around the column, DuckDB works on each distinct label once.
+            cell, texts = f"lower(trim({cell}))", [str(label).strip() for label in labels]
+            values = [f"lower({dialect.literal(text)})" for text in texts]
+            holds_blank = BLANK in map(str.lower, texts)
         elif kind in ("date", "datetime"):
             cell, values = f"CAST({cell} AS DATE)", [f"CAST({value} AS DATE)" for value in values]
-        return f"coalesce({cell} IN ({', '.join(values)}), false)"
+        return f"coalesce({cell} IN ({', '.join(values)}), {str(holds_blank).lower()})"
 
     def is_blank(self, name: str, dialect: Dialect) -> str:
         """SQL that is true where a column's value counts as missing. Empty if none does."""
@@ -156,14 +167,20 @@ def _holds(cells: "pd.Series[Any]", labels: Sequence[Label]) -> Any:
     if cells.dtype.kind in "biuf":
         return cells.isin(labels).to_numpy(dtype=bool, na_value=False)
     wanted = {str(label).strip().lower() for label in labels}
-    found = cells.isin([cell for cell in cells.dropna().unique() if cell.strip().lower() in wanted])
-    return (found | cells.isna() if BLANK in wanted else found).to_numpy()
+    codes, values = pd.factorize(cells)
+    # A missing cell has the code -1.
+    return np.array([*(value.strip().lower() in wanted for value in values), BLANK in wanted])[codes]
 
 
-def _repeats(columns: Iterable["pd.Series[Any]"]) -> Any:
+def _repeats(columns: Iterable["pd.Series[Any]"], rows: int) -> Any:
     """Which rows repeat an earlier one. A column at a time, so that a big table fits in memory."""
-    groups: Any = 0
-    for cells in columns:
+    places, groups, repeats = np.arange(rows), np.zeros(rows, np.int64), np.zeros(rows, bool)
+    for column in columns:
+        cells = column.take(places) if len(places) < rows else column
         codes, values = pd.factorize(cells.map(repr) if cells.dtype == object else cells)
         groups = pd.factorize(groups * (len(values) + 1) + codes + 1)[0]
-    return pd.Series(groups).duplicated().to_numpy()
+        # A row that stands alone by now repeats none.
+        has_twin = np.bincount(groups)[groups] > 1
+        places, groups = places[has_twin], groups[has_twin]
+    repeats[places] = pd.Series(groups).duplicated()
+    return repeats
