@@ -18,7 +18,8 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
 
     After an error nothing new starts, but running steps may finish, so that their work is kept.
     """
-    is_big = any(t.rows * len(t.columns) > CELLS_WORKED_ONE_AT_A_TIME for t in context.state.tables)
+    # A step works on several columns of its own, however few the table has.
+    is_big = any(t.rows * max(len(t.columns), 8) > CELLS_WORKED_ONE_AT_A_TIME for t in context.state.tables)
     width = 1 if is_big else context.settings.parallel
     order, ready, running = ready_order(steps), list[int](), dict[Future[object], int]()
     errors: list[BaseException] = []
