@@ -185,9 +185,20 @@ class CellGrid:
     def column(self, column: int, keep: BoolArray | None = None) -> Iterator[pa.Array]:
         return (cells.every_cell() for cells in self.distincts(column, keep))
 
-    def cells_at(self, column: int, rows: npt.NDArray[np.intp]) -> pa.Array:
-        """A column's cells in these rows, which are in order."""
-        parts = [self.distinct(piece, column).take(within) for piece, within, _ in self._by_piece(rows)]
+    def cells_at(
+        self, column: int, rows: npt.NDArray[np.intp], read: Callable[[pa.Array], pa.Array] | None = None
+    ) -> pa.Array:
+        """A column's cells in these rows, which are in order, or what they are `read` as."""
+        parts = []
+        for piece, within, _ in self._by_piece(rows):
+            cells, span = self.distinct(piece, column), self.span(piece)
+            if read is None:
+                parts.append(cells.take(within))
+                continue
+            is_wanted = np.zeros(span.stop - span.start, bool)
+            is_wanted[within] = True
+            cells = cells.where(is_wanted)
+            parts.append(cells.spread(read(cells.values)))
         return pa.concat_arrays(parts or [pa.array([], pa.string())])
 
     def _by_piece(self, rows: npt.NDArray[np.intp]) -> Iterator[tuple[int, npt.NDArray[np.intp], slice]]:

@@ -15,6 +15,7 @@ def load_frame(path: Path, columns: Sequence[str] | None = None, index: Sequence
     with pq.ParquetFile(path) as file:
         wanted = None if columns is None else [*index, *columns]
         frame = _to_pandas(file.read(_present(file, wanted)))
+    pa.default_memory_pool().release_unused()  # NumPy can't use what Arrow keeps for later.
     return frame.set_index(list(index)) if index else frame
 
 
@@ -46,7 +47,8 @@ def _to_pandas(table: pa.Table) -> pd.DataFrame:
             column = column.cast(pa.timestamp("us"))
         # Left alone, whole numbers with gaps would become floats, and booleans objects.
         gaps = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()} if column.null_count else {}
-        return column.to_pandas(types_mapper=gaps.get)
+        # With any mapper, text takes a detour through Python's strings.
+        return column.to_pandas(types_mapper=gaps.get if column.type in gaps else None)
 
     columns = {name: series(column) for name, column in zip(table.column_names, table.columns, strict=True)}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(table)), copy=False)

@@ -81,7 +81,9 @@ def group_parts(found: Sequence[FoundTable], earlier: Sequence[Table]) -> list[P
     groups = []
     for parts in _with_drifting_columns(alike.values()):
         before = [table for table in earlier if parts[0].found.overlap(table) > 0.5]
-        combined = _groups_among(parts, before)
+        # Reading a name takes the calendars of many languages, and a lone table has nothing to join.
+        is_lone = len(parts) == 1 and not any(isinstance(table.origin, CombinedOrigin) for table in before)
+        combined = [] if is_lone else _groups_among(parts, before)
         groups += combined
         _point_out(parts, combined)
     return groups

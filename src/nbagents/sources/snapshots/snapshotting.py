@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pyarrow as pa
+
 from nbagents.records.tables import CombinedOrigin, FileOrigin, Table
 from nbagents.sources.files.read_options import ReadItem, ReadOptions
 from nbagents.sources.names import excluded_columns, table_name
@@ -44,6 +46,7 @@ def take_snapshots(
         ]
         options.check_all_used([column.name for table in tables for column in table.columns] + names)
         find_joins(connection, tables, into)
+    pa.default_memory_pool().release_unused()  # Scripts run in other processes, and need it more.
     for table in tables:
         _spell_options(table, scoped=len(tables) > 1)
     return tables

@@ -6,12 +6,14 @@ from difflib import SequenceMatcher
 from itertools import combinations, pairwise
 
 import numpy as np
+import pyarrow.compute as pc
 
 from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, last_digit
 from nbagents.sources.files.finding.row_labels import BALANCE, labelled_rows
 from nbagents.sources.files.grid import BoolArray
 
 _MOST_COLUMNS = 8
+_SAMPLE = 1000
 
 
 def find_balances(head: RowFigures, tail: RowFigures, whole: RowFigures, keep: BoolArray) -> Suspects:
@@ -27,9 +29,10 @@ def find_balances(head: RowFigures, tail: RowFigures, whole: RowFigures, keep: B
         return Suspects()
     if len(places) > 0.7 * len(whole.rows):  # A table of balances.
         return Suspects()
-    movements, proved = list(_movements(whole)), set()
-    for first, second in pairwise(places or [0, last]):
-        if _leads_to(whole.values, movements, first, second, by_values_alone=not places):
+    ends_at, proved = np.array(places or [0, last]), set()
+    nets = np.abs([running[ends_at[1:] - 1] - running[ends_at[:-1]] for running in _movements(whole)])
+    for (first, second), between in zip(pairwise(ends_at.tolist()), nets.T, strict=True):
+        if _leads_to(whole.values[first], whole.values[second], between, by_values_alone=not places):
             proved |= {first, second}
     proved |= {place for place in places if _is_running_balance(whole.values, place)}
     doubtful = [place for place in places if place not in proved and np.nan_to_num(whole.values[place]).any()]
@@ -56,23 +59,22 @@ def _are_a_pair(head: RowFigures, tail: RowFigures) -> bool:
 def _movements(figures: RowFigures) -> Iterator[FloatArray]:
     """Running sums of each way to net the rows: signed, in two columns, or by a column of sides."""
     amounts = list(np.nan_to_num(figures.values).T)
-    sides = []
-    for column, cells in figures.cells.items():
-        if column not in figures.numbers and len(labels := cells.drop_null().unique()) == 2:
-            sides.append(np.where(cells.to_numpy(zero_copy_only=False) == labels[0].as_py(), 1, -1))
+    sides, first = [], figures.of(figures.rows[:_SAMPLE])
+    for column in figures.typed:
+        if column in figures.numbers or len(first.cells(column).drop_null().unique()) > 2:
+            continue
+        if len(labels := (cells := figures.cells(column)).drop_null().unique()) == 2:
+            sides.append(np.where(pc.equal(cells, labels[0]).fill_null(False), np.int8(1), np.int8(-1)))
     yield from map(np.cumsum, amounts)
     yield from (np.cumsum(np.abs(one) - np.abs(other)) for one, other in combinations(amounts, 2))
     yield from (np.cumsum(amount * side) for amount in amounts for side in sides[:3])
 
 
-def _leads_to(
-    values: FloatArray, movements: list[FloatArray], first: int, second: int, *, by_values_alone: bool
-) -> bool:
+def _leads_to(first: FloatArray, second: FloatArray, nets: FloatArray, *, by_values_alone: bool) -> bool:
     """Balances are often written without a sign, and the newest may come first."""
-    opening, closing = (np.abs(row[~np.isnan(row)]) for row in (values[first], values[second]))
+    opening, closing = (np.abs(row[~np.isnan(row)]) for row in (first, second))
     changes = np.abs([np.subtract.outer(closing, opening), np.add.outer(closing, opening)]).ravel()
     changes = changes[changes / last_digit(changes) >= (100 if by_values_alone else 1)]
-    nets = np.abs([running[second - 1] - running[first] for running in movements])
     return bool(np.isclose(changes[:, None], nets, rtol=1e-10, atol=1e-4).any())
 
 

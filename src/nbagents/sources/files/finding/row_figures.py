@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import numpy.typing as npt
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from nbagents.sources.files.column_types.numbers import to_numbers
 from nbagents.sources.files.column_types.text_columns import CellKind, TypedColumn, kind_of
-from nbagents.sources.files.grid import BoolArray, TextSheet
+from nbagents.sources.files.grid import PIECE_ROWS, BoolArray, TextSheet
 
 FloatArray = npt.NDArray[np.float64]
 RowNumbers = npt.NDArray[np.intp]
@@ -32,6 +32,7 @@ class RowFigures:
     rows: RowNumbers
     typed: Mapping[int, TypedColumn]
     kinds: Mapping[int, CellKind]
+    _cells: dict[int, pa.Array] = field(default_factory=dict)
     _words: dict[int, dict[int, str]] = field(default_factory=dict)
 
     def of(self, rows: RowNumbers) -> "RowFigures":
@@ -49,29 +50,35 @@ class RowFigures:
         """The places of the other columns, among all."""
         return [place for place, column in enumerate(self.typed) if column not in self.numbers]
 
-    @cached_property
-    def cells(self) -> dict[int, pa.Array]:
-        return {column: self.sheet.cells_at(column, self.rows) for column in self.typed}
+    def cells(self, column: int) -> pa.Array:
+        """Those of a long table are read anew each time, so that it is never all in memory."""
+        if column in self._cells:
+            return self._cells[column]
+        cells = self.sheet.cells_at(column, self.rows)
+        if len(self.rows) <= PIECE_ROWS:
+            self._cells[column] = cells
+        return cells
 
     @cached_property
     def values(self) -> FloatArray:
         """A column for each of `numbers`, with NaN where a cell holds none."""
-        values = np.empty((len(self.rows), len(self.numbers)))
+        values = np.empty((len(self.rows), len(self.numbers)), order="F")
         for place, column in enumerate(self.numbers):
-            typed, cells = self.typed[column], self.cells[column]
-            read = typed.convert(cells) if typed.is_number else to_numbers(cells, self.sheet.decimal or ",")
-            values[:, place] = as_floats(read)
+            typed = self.typed[column]
+            read = typed.convert if typed.is_number else partial(to_numbers, mark=self.sheet.decimal or ",")
+            values[:, place] = as_floats(self.sheet.cells_at(column, self.rows, read))
         return values
 
     @cached_property
     def empty(self) -> BoolArray:
         """A column for each of the table's."""
-        return np.stack([np.asarray(cells.is_null()) for cells in self.cells.values()], axis=1)
+        return np.stack([np.asarray(self.cells(column).is_null()) for column in self.typed], axis=1)
 
     def words(self, place: int) -> dict[int, str]:
         """The cells of a row that hold text, by their columns."""
         if place not in self._words:
-            row = {column: cells[place].as_py() or "" for column, cells in self.cells.items()}
+            own, at = (self, place) if len(self.rows) <= PIECE_ROWS else (self.of(self.rows[[place]]), 0)
+            row = {column: own.cells(column)[at].as_py() or "" for column in self.typed}
             self._words[place] = {column: cell for column, cell in row.items() if kind_of(cell) == "text"}
         return self._words[place]
 

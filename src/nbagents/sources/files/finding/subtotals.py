@@ -39,7 +39,7 @@ def _marks(figures: RowFigures, place: int) -> list[BoolArray]:
     """The rows that lack the same cell as this one, or have the same word, where those above it don't."""
     marks = [figures.empty[:, n] for n in figures.worded if figures.empty[place, n]]
     for column, label in figures.words(place).items() if len(figures.worded) == 1 else ():
-        cells = [cell or "" for cell in figures.cells[column].to_pylist()]
+        cells = [cell or "" for cell in figures.cells(column).to_pylist()]
         words = re.findall(r"[^\W\d]{2,}", label)[:4]
         marks += [np.array([word in cell for cell in cells]) for word in words]
     return [marked for marked in marks if not marked[:place].any()]

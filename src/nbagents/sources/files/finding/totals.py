@@ -13,7 +13,7 @@ from nbagents.sources.files.column_types.text_columns import CellKind, TypedColu
 from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, agree, as_floats
 from nbagents.sources.files.finding.row_labels import MEANS, ONLY_TOTAL, TOTAL, is_total_label, labelled_rows
 from nbagents.sources.files.finding.table_layout import TableLayout
-from nbagents.sources.files.grid import BoolArray, TextSheet, blanked, map_in_threads
+from nbagents.sources.files.grid import BoolArray, TextSheet, map_in_threads
 
 _LOOK_BACK = 40
 
@@ -85,7 +85,9 @@ def _measure(
         empty, lacking = np.zeros(len(rows), bool), 0
         for piece in sheet.pieces:
             span = sheet.span(piece)
-            cells = reading.convert(blanked(sheet.distinct(piece, column).every_cell(), ~keep[span]))
+            kept = sheet.distinct(piece, column, keep)
+            places = pa.array(np.cumsum(keep[span]) - 1, mask=~keep[span])
+            cells = kept.spread(reading.convert(kept.values)).take(places)
             here = np.flatnonzero((rows >= span.start) & (rows < span.stop))
             within, nulls = rows[here] - span.start, np.asarray(cells.is_null())
             empty[here], lacking = nulls[within], lacking + (nulls & ordinary[span]).sum()
