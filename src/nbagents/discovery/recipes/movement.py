@@ -20,7 +20,7 @@ def axis(say: Wording, timeline: Timeline) -> str:
 
 def figures_by_period(code: StepCode, rows: StepRows, *, is_split: bool = False) -> str:
     """Adds the figure to `periods`, and gives the same in SQL. If it `is_split`, `rest` is of other rows."""
-    cells = []
+    cells, shown = [], []
     for column, (frame, where) in _series(rows.measured, is_split).items():
         figure = rows.figure('"period"', frame)
         filled = ".reindex(periods.index, fill_value=0)" if rows.measured.how in ("sum", "count") else ""
@@ -29,9 +29,12 @@ def figures_by_period(code: StepCode, rows: StepRows, *, is_split: bool = False)
         if rows.measured.how == "level":  # Without rows it is unknown, not zero.
             figure = f"CASE WHEN count(value) FILTER ({where or 'true'}) > 0 THEN {figure} END"
         cells.append(f"{figure} AS {column}")
+        shown.append(f"coalesce({column}, 0) AS {column}" if filled else column)
     return f"""
-        SELECT period, n, partial, phase, {", ".join(cells)}
-        FROM _periods LEFT JOIN _data USING (period) GROUP BY period, n, partial, phase"""
+        SELECT period, n, partial, phase, {", ".join(shown)}
+        FROM _periods LEFT JOIN (
+            SELECT period, {", ".join(cells)} FROM _data GROUP BY period
+        ) USING (period)"""
 
 
 def record_change(

@@ -14,13 +14,14 @@ from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows, loading
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.insights import ColumnPath
-from nbagents.records.tables import Table
+from nbagents.records.tables import Column, Table
 from nbagents.semantics.column_roles import settled
 from nbagents.semantics.querying import CountedTables
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 UNITS_IN_A_SENTENCE = 6
 MOST_REMARKS = 3
+LONG_TABLE = 50_000
 
 
 class Overview(Recipe):
@@ -111,10 +112,8 @@ class Overview(Recipe):
         is_year = any(column.name == time.column and column.type == "integer" for column in table.columns)
         keep = self.measured.keep.get(table.name, [])
         cells = f"{loading(table, python([time.column]), keep)}[{python(time.column)}]"
-        code.add(
-            "",
-            f"dates = {cells}{'.dropna().drop_duplicates().astype(str)' if is_year else '.dt.normalize()'}",
-        )
+        days = ".dropna().drop_duplicates().astype(str)" if is_year else ".dt.normalize().drop_duplicates()"
+        code.add("", f"dates = {cells}{days}")
         for end, pick in (("first", "min"), ("last", "max")):
             check = f"SELECT {pick}({quoted(time.column)})::{'VARCHAR' if is_year else 'DATE'}"
             definition = code.say(f"define.{end}", date=time.column)
@@ -122,23 +121,30 @@ class Overview(Recipe):
 
     def _quality(self, code: StepCode, table: Table) -> None:
         columns, source, say = settled(table), quoted(table.name), code.say
+        keep, telling = self.measured.measure.keep, _telling_column(table, columns)
+        if telling:
+            cells = f"{loading(table, python([telling]), keep)}[{python(telling)}]"
+            code.add("", "# A row can be a repeat only if it shares this column's value with another.")
+            code.add(f"could_repeat = {cells}.duplicated(keep=False)")
         code.add(
             "",
             f"COLUMNS = {python([column.name for column in columns])}",
             "missing, fingerprints = {}, 0",
             "for name in COLUMNS:  # one at a time, so that a big table fits in memory",
-            f"    cells = {loading(table, '[name]', self.measured.measure.keep)}[name]",
+            f"    cells = {loading(table, '[name]', keep)}[name]",
             "    missing[name] = (~np.isfinite(cells) if cells.dtype == float else cells.isna()).sum()",
+            "    row_count = len(cells)",
+            *["    cells = cells[could_repeat]"] * bool(telling),
             *["    cells = cells.map(repr) if cells.dtype == object else cells"]
             * any(column.type == "other" for column in columns),
             "    # Two rows keep the same 64-bit fingerprint for as long as they agree in every column.",
             '    fingerprints = pd.util.hash_array(fingerprints + pd.factorize(cells)[0].view("uint64"))',
             "fingerprints.sort()",
             'gaps = pd.Series(missing, name="missing").rename_axis("column").to_frame()',
-            'gaps["share"] = gaps["missing"] / len(fingerprints) * 100',
+            'gaps["share"] = gaps["missing"] / row_count * 100',
             'gaps = gaps[gaps["missing"] > 0].sort_values("missing", ascending=False, kind="stable")',
         )
-        code.record("_rows", "len(fingerprints)", say("define.rows"), f"SELECT count(*) FROM {source}")
+        code.record("_rows", "row_count", say("define.rows"), f"SELECT count(*) FROM {source}")
         names = [quoted(column.name) for column in columns]
         check = f"SELECT count(*) - count(DISTINCT hash({', '.join(names)})) FROM {source}"
         repeats = "(fingerprints[1:] == fingerprints[:-1]).sum()"
@@ -163,7 +169,7 @@ class Overview(Recipe):
         said = (remark.partition("“")[2].rpartition("”")[0] for remark in table.remarks)
         if texts := list(dict.fromkeys(filter(None, said)))[:MOST_REMARKS]:
             places = list(range(1, len(texts) + 1))
-            cells = f'{{"remark": {python(texts)}, "place": {places}, "rows": len(fingerprints)}}'
+            cells = f'{{"remark": {python(texts)}, "place": {places}, "rows": row_count}}'
             check = (
                 f'SELECT unnest({sql(texts)}) AS remark, unnest({places}) AS place, count(*) AS "rows" '
                 f"FROM {quoted(table.name)}"
@@ -258,3 +264,9 @@ class Overview(Recipe):
         plain = self.wording(Wording(section.say.language))
         headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}
         section.table("_by_unit", headers, section.titled("breakdown", more))
+
+
+def _telling_column(table: Table, columns: list[Column]) -> str:
+    """One that tells most rows of a long table apart, if it has any. Numbers compare faster than text."""
+    fine = [c for c in columns if c.type != "other" and 2 * c.distinct > table.rows > LONG_TABLE]
+    return min(fine, key=lambda column: (column.mean_length, -column.distinct)).name if fine else ""

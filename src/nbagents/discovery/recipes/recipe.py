@@ -61,11 +61,12 @@ class Recipe(BaseModel, ABC):
         self.build(code)
         return code
 
-    def preview(self, counted: CountedTables, suffix: str = "") -> list[dict[str, Any]]:
-        """The rows of one of its checks, for a decision that depends on the values."""
+    def preview(self, counted: CountedTables, *suffixes: str) -> list[dict[str, Any]]:
+        """The rows of one of its checks, or of several side by side, for a decision that depends on them."""
         code = self.code(list(counted.backend.tables.values()), "en")
         checks = ", ".join(f'"{name}" AS ({query})' for name, query in code.checks.items())
-        query = f'SELECT * FROM (WITH {checks} SELECT * FROM "{code.stem}{suffix}")'
+        wanted = ", ".join(f'"{code.stem}{suffix}"' for suffix in suffixes or [""])
+        query = f"SELECT * FROM (WITH {checks} SELECT * FROM {wanted})"
         if counted.period and VIEW not in counted.backend.tables:
             query = counted.backend.dialect.with_views(query, {VIEW: view_sql(counted.period)})
         rows: list[dict[str, Any]] = counted.aggregate(query, self.measured.keep).to_pylist()

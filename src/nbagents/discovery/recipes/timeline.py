@@ -195,8 +195,9 @@ class Timeline(BaseModel):
         if self.reaches_period:
             last_day = f"greatest(last_day, (SELECT last_day FROM {VIEW} WHERE is_whole))"
         return {
-            "_calendar": f"SELECT period, count(*) AS n FROM {rows} WHERE period IS NOT NULL GROUP BY period",
             **whole_span_queries(rows, self.grain, self.start_sql),
+            "_calendar": f"""
+                SELECT {self.start_sql("day")} AS period, sum(n)::BIGINT AS n FROM _daily GROUP BY 1""",
             "_whole": f"""
                 SELECT period FROM _calendar, _span WHERE period >= first_day
                     AND (period + INTERVAL 1 {self.grain.upper()})::DATE - 1 <= {last_day}

@@ -29,11 +29,12 @@ class Trend(Recipe):
         return movement.with_time(super().wording(say), self.timeline)
 
     def has_moved(self, counted: CountedTables) -> bool:
-        phases = {row["phase"]: row[self.measured.field] for row in self.preview(counted, "_change")}
+        rows = self.preview(counted, "_change", "_usual")
+        phases = {row["phase"]: row[self.measured.field] for row in rows}
         new, old = phases.get("recent"), phases.get("earlier")
         if new is None or old is None:
             return False
-        usual = self.preview(counted, "_usual")[0]["usual"]
+        usual = rows[0]["usual"]
         return usual is not None and bool(abs(new - old) > usual)
 
     def build(self, code: StepCode) -> None:

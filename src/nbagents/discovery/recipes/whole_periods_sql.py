@@ -52,12 +52,13 @@ def whole_span_queries(rows: str, grain: Grain, start_of: Callable[[str], str]) 
 
 
 def _body(rows: str) -> dict[str, str]:
-    """The days that have rows, without strays."""
+    """From `_daily`, the rows of each day, to the days that are no strays."""
     return {
-        "_days": f"""
-            SELECT day, count(*) AS n, day - lag(day) OVER (ORDER BY day) AS gap,
+        "_daily": f"SELECT day, count(*) AS n FROM {rows} WHERE day IS NOT NULL GROUP BY day",
+        "_days": """
+            SELECT day, n, day - lag(day) OVER (ORDER BY day) AS gap,
                 lead(day) OVER (ORDER BY day) - day AS next_gap
-            FROM {rows} WHERE year(day) BETWEEN 3 AND 9997 GROUP BY day""",
+            FROM _daily WHERE year(day) BETWEEN 3 AND 9997""",
         "_runs": """
             SELECT *, count(*) FILTER (gap > long_gap) OVER (ORDER BY day) AS run FROM _days, (
                 SELECT 2 * list_sort(list(gap))[(count(gap) - 1) * 9 // 10 + 1] + 3 AS long_gap,
