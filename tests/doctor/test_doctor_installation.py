@@ -90,8 +90,18 @@ def test_a_disabled_extension_and_a_default_kernel_of_another_python(tmp_path, m
     assert extension.status == "failed" and "labextension enable nbagents" in extension.cure
 
 
+def test_a_server_that_has_no_extensions(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import jupyter_core.paths\njupyter_core.paths.jupyter_path = lambda *folders: []"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    _, extension, widgets = jupyter_checks.check_jupyter(None, NEVER)
+    assert extension.status == "failed" and "pip install --force-reinstall --no-deps" in extension.cure
+    assert widgets.status == "failed" and "pip install anywidget jupyterlab-widgets" in widgets.cure
+
+
 def extension_in(folder, cell=None):
-    seen = {"version": "4.7.0", "prefix": sys.prefix, "folder": folder and str(folder), "disabled": []}
+    seen = {"version": "4.7.0", "prefix": sys.prefix, "folders": {"nbagents": folder}, "disabled": []}
     return jupyter_checks._extension(seen, "/server/bin/python", cell)
 
 

@@ -1,6 +1,8 @@
 """The doctor's call to each model, against servers on loopback."""
 
 import socket
+import ssl
+import subprocess
 
 import pytest
 
@@ -59,6 +61,22 @@ def test_a_server_that_is_down():
         found = diagnose(api_base=f"http://127.0.0.1:{held.getsockname()[1]}/v1?key=hunter2-hunter2")
     assert found.status == "failed" and "running" in found.message + found.cure
     assert "hunter2" not in repr(found)
+
+
+def test_a_certificate_that_no_known_authority_signed(tmp_path):
+    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key.pem"]
+    command = ["openssl", "req", "-x509", *key, "-subj", "/CN=company", "-out", "server.pem"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "server.pem", tmp_path / "key.pem")
+    with ScriptedServer([], tls=tls) as server:
+        found = diagnose(api_base=server.api_base)
+    assert found.status == "failed" and "SSL_CERT_FILE" in found.message
+
+
+def test_a_missing_key_names_its_variable():
+    found, [_] = ask([Fault(401, "No key")])
+    assert found.status == "failed" and "OPENAI_API_KEY" in found.message
 
 
 def test_a_silent_server_is_given_up_on():

@@ -18,6 +18,8 @@ from nbagents.doctor.library_checks import DISTRIBUTION, python_command
 from nbagents.doctor.probe import Probe, ProbeFailure
 
 _EXTENSION = "nbagents"
+_FOR_WIDGETS = {"anywidget": "anywidget", "@jupyter-widgets/jupyterlab-manager": "jupyterlab-widgets"}
+"""The other extensions that a run's card needs, each with its package."""
 _SERVER = re.compile(r"jupyter[-_]?(lab|notebook|server|hub)|notebook$")
 _IN_A_CLONE = Path(__file__).resolve().parents[3] / "labextension" / "prebuilt"
 _RELOAD = "and reload the page."
@@ -36,12 +38,16 @@ def check_jupyter(cell: AskingCell | None, stop: threading.Event) -> list[Diagno
     python = server or sys.executable
     try:
         with Probe(stop, server) as probe:
-            seen = probe.ask("jupyter", _EXTENSION)
+            seen = probe.ask("jupyter", [_EXTENSION, *_FOR_WIDGETS])
     except ProbeFailure as failure:
         cure = f"Run {python_command('pip install --upgrade jupyterlab', python)}"
         return [Diagnosis("Extension", "failed", f"JupyterLab can't be loaded: {failure}", cure)]
     # Under another front end, such as VS Code, no JupyterLab is there to answer.
-    return [_kernel(seen, cell, server), _extension(seen, python, cell if server else None)]
+    found = [_kernel(seen, cell, server), _extension(seen, python, cell if server else None)]
+    if lacking := " ".join(package for name, package in _FOR_WIDGETS.items() if name not in seen["folders"]):
+        cure = f"Run {python_command(f'pip install {lacking}', python)} {_RELOAD}"
+        found.append(Diagnosis("Widgets", "failed", "JupyterLab lacks what shows a plan's checklist.", cure))
+    return found
 
 
 def _server_python() -> str | None:
@@ -61,7 +67,7 @@ def _server_python() -> str | None:
 def _kernel(seen: dict[str, Any], cell: AskingCell | None, server: str | None) -> Diagnosis:
     if server and not _is_ours(seen["prefix"]):
         message = f"It runs in {sys.prefix}, and the server in another environment, {seen['prefix']}."
-        advice = "Install libraries with `%pip install`. Only the extension must be in the server's."
+        advice = "Install libraries with `%pip install`. Only extensions must be in the server's."
         return Diagnosis("Kernel", "ok", message, advice)
     if cell:
         return Diagnosis(
@@ -81,12 +87,13 @@ def _is_ours(prefix: str) -> bool:
 
 
 def _extension(seen: dict[str, Any], python: str, cell: AskingCell | None) -> Diagnosis:
-    lab, folder = f"JupyterLab {seen['version']}", seen["folder"] and Path(seen["folder"])
+    lab, folder = f"JupyterLab {seen['version']}", seen["folders"].get(_EXTENSION)
+    folder = folder and Path(folder)
     install = python_command(f"pip install --force-reinstall --no-deps {_installed_from()}", python)
     if seen["disabled"]:
         enable = [python_command(f"jupyter labextension enable {name}", python) for name in seen["disabled"]]
         cure = f"Run {' and '.join(enable)} {_RELOAD}"
-        return Diagnosis("Extension", "failed", f"It is disabled in {lab}.", cure)
+        return Diagnosis("Extension", "failed", f"{lab} has disabled {', '.join(seen['disabled'])}.", cure)
     if folder and not _is_this_version(folder):
         is_own_copy = folder.resolve().is_relative_to(Path(seen["prefix"]).resolve())
         cure = f"{'Run' if is_own_copy else 'Delete that folder, run'} {install} {_RELOAD}"

@@ -121,4 +121,5 @@ def _whose(uses: Sequence[str]) -> str:
     """Nothing for the model that most roles share."""
     if len(uses) > len(get_args(Role)) / 2:
         return ""
-    return f"For the {' and the '.join(uses)}: "
+    options = dict.fromkeys("--fallback-model" if use == "fallback" else "--role-model" for use in uses)
+    return f"For the {' and the '.join(uses)} ({', '.join(options)}): "

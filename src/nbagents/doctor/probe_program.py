@@ -30,7 +30,7 @@ def fonts(samples: dict[str, str]) -> dict[str, Any]:
     return {language: [families, sorted(missing)] for language, (families, missing) in found.items()}
 
 
-def jupyter(extension: str) -> dict[str, Any]:
+def jupyter(extensions: list[str]) -> dict[str, Any]:
     """What JupyterLab would load, by its own functions."""
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_core.paths import jupyter_path
@@ -38,14 +38,14 @@ def jupyter(extension: str) -> dict[str, Any]:
     from jupyterlab_server.config import get_federated_extensions, get_page_config
 
     folders = jupyter_path("labextensions")
-    found = get_federated_extensions(folders).get(extension)
+    installed = get_federated_extensions(folders)
     disabled = get_page_config(folders, str(Path(get_app_dir(), "settings")))["disabledExtensions"]
     default = KernelSpecManager().get_all_specs().get("python3")
     return {
         "prefix": sys.prefix,
         "version": import_module("jupyterlab").__version__,
-        "folder": found and found["ext_path"],
-        "disabled": [name for name in disabled if name.partition(":")[0] == extension],
+        "folders": {name: found["ext_path"] for name, found in installed.items()},
+        "disabled": [name for name in disabled if name.partition(":")[0] in extensions],
         "kernel": default["spec"]["argv"][0] if default else "",
     }
 
