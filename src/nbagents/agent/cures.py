@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from nbagents.agent.endpoint import UNNAMED_MODEL, Endpoint
+from nbagents.agent.endpoint import Endpoint
 from nbagents.agent.faults import FaultKind, ModelFault
 from nbagents.errors import ModelError, ModelSetupError
+from nbagents.settings import UNNAMED_MODEL
 
 _CLOUD_KEYS = {
     "azure": "Set AZURE_API_KEY to a key of this Azure resource.",

@@ -9,9 +9,8 @@ from nbagents.agent.litellm_import import litellm, litellm_internal
 from nbagents.agent.redaction import without_credentials
 from nbagents.agent.tools import Json
 from nbagents.errors import ModelSetupError
-from nbagents.settings import Settings
+from nbagents.settings import UNNAMED_MODEL, Settings
 
-UNNAMED_MODEL = "openai/local"
 LONGEST_REPLY = 32_000
 
 _NO_KEY = "no-key"

@@ -7,7 +7,7 @@ from typing import get_args
 
 from nbagents.agent.caller import ModelCaller
 from nbagents.agent.cures import explain_fault
-from nbagents.agent.endpoint import UNNAMED_MODEL, Endpoint, check_address, describe_address
+from nbagents.agent.endpoint import Endpoint, check_address, describe_address
 from nbagents.agent.faults import FaultKind, ModelFault
 from nbagents.agent.litellm_import import load_litellm
 from nbagents.agent.readable_files import REQUESTS, preview, save_overflow
@@ -45,10 +45,8 @@ class Models:
         self.unmask = unmask
         self._mask = mask
         self.summary_prompt = _read_summary_prompt(settings)
-        spare = settings.fallback_model or (UNNAMED_MODEL if settings.fallback_api_base else None)
-        self._fallback = (spare, settings.fallback_api_base)
-        given = [(settings.model_for(role), settings.api_base_for(role)) for role in get_args(Role)]
-        self._addresses = [(model, base) for model, base in dict.fromkeys([*given, self._fallback]) if model]
+        self._addresses = list(uses := settings.model_uses)
+        self._fallback: Address = next((at for at in uses if "fallback" in uses[at]), (None, None))
         self.redact = Redactor(check_address(base) for _, base in self._addresses if base)
         self.caller = ModelCaller(settings, folder, ui, calls, on_call, self.redact)
         self._endpoints: dict[Address, Endpoint] = {}
