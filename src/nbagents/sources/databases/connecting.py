@@ -197,7 +197,7 @@ def _open_address(address: DatabaseAddress) -> AbstractContextManager[ReadSessio
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         if address.engine in _EXTRAS and not address.driver:
             extra = _EXTRAS[address.engine]
-            advice = f"the {extra} extra. Install nbagents with it: pip install '.[{extra}]'"
+            advice = f"the {extra} extra. `deepinsight doctor` gives the command to install it."
         else:
             advice = f"a driver that isn't installed: {getattr(error, 'name', '') or url.drivername}."
             advice += f" Or start it with {address.engine}:// alone." if address.engine in _EXTRAS else ""

@@ -83,5 +83,5 @@ def require_pyspark() -> None:
             import_module("pyspark.sql.connect.session")
     except ImportError:
         raise InputError(
-            "Spark tables need the spark extra. Install nbagents with it: pip install '.[spark]'"
+            "Spark tables need the spark extra. `deepinsight doctor` gives the command to install it."
         ) from None
