@@ -148,6 +148,14 @@ class ResponsesWire(_Wire):
     prefix = "/v1"
     error = OpenAIWire.error
 
+    def error_events(self, fault):
+        error = {"code": fault.code, "message": fault.message}
+        failed = {"id": "resp_1", "object": "response", "created_at": 1, "status": "failed", "output": []}
+        return [
+            _named("error", error={**error, "type": "invalid_request_error", "param": None}),
+            _named("response.failed", response={**failed, "error": error}),
+        ]
+
     def stream(self, reply, tokens_in, tokens_out):
         def reasoning(signature):
             item = {"type": "reasoning", "id": f"rs_{signature}", "summary": []}
@@ -201,6 +209,10 @@ class OpenRouterWire(OpenAIWire):
     """Chat, with thoughts in `reasoning_details`: text in pieces, and a signature for each call."""
 
     model = "openrouter/google/gemini-3.8-flash"
+
+    def error(self, fault):
+        told = {"raw": fault.message, "provider_name": "Google AI Studio"}
+        return {"error": {"message": "Provider returned error", "code": fault.status, "metadata": told}}
 
     def stream(self, reply, tokens_in, tokens_out):
         content, closing = super().stream(reply, tokens_in, tokens_out)

@@ -50,7 +50,10 @@ class Reply:
 
 @dataclass
 class Fault:
-    """An HTTP error; or, by `kind`, a connection that is "dropped", "ended" early or "silent"."""
+    """An HTTP error; or, by `kind`, a connection that is "dropped", "ended" early or "silent".
+
+    An error of the kind "streamed" comes as an event, after a status of 200.
+    """
 
     status: int = 500
     message: str = "Something went wrong."
@@ -124,6 +127,9 @@ class OpenAIWire:
 
     def error(self, fault):
         return {"error": {"message": fault.message, "type": "error", "code": fault.code}}
+
+    def error_events(self, fault):
+        return [event(self.error(fault))]
 
     def stream(self, reply, tokens_in, tokens_out):
         """The chunks of the reply's content, and those that close it."""
@@ -244,6 +250,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self.send_chunks([*content, *closing, b""])
         if answer.kind == "status":
             return self.send_json(answer.status, wire.error(answer), answer.retry_after)
+        if answer.kind == "streamed":
+            return self.send_chunks([*wire.stream(Reply(), 1, 1)[0], *wire.error_events(answer), b""])
         if answer.after is not None:
             content, _ = wire.stream(Reply(answer.after), 1, 1)
             self.send_chunks([*content, b""] if answer.kind == "ended" else content)

@@ -9,6 +9,7 @@ import pytest
 
 from agent_rig import DONE, ECHO, FINISH, KEY, assert_append_only
 from nbagents.agent import Conversation, Tool, ToolError
+from nbagents.agent.streaming import ModelRequest
 from nbagents.errors import ModelError, ModelSetupError
 from provider_wires import WIRES, OpenRouterWire
 from scripted_server import Call, Fault, Reply, ScriptedServer, call
@@ -128,8 +129,25 @@ def test_a_gateway_without_responses_gets_its_tools_as_text(rig):
     assert len(server.requests) == 3
 
 
-def test_groqs_failed_call_is_retried_and_then_asked_for_in_text(rig):
-    garbled = Fault(400, "Failed to call a function. See 'failed_generation'.", code="tool_use_failed")
+@pytest.mark.parametrize(
+    ("code", "message", "kind"),
+    [
+        ("context_length_exceeded", "Your input exceeds the context window of this model.", "OVERFLOW"),
+        ("insufficient_quota", "You exceeded your current quota.", "NO_CREDIT"),
+        ("rate_limit_exceeded", "Rate limit reached. Please try again in 1s.", "TRANSIENT"),
+        ("server_error", "An error occurred while processing your request.", "TRANSIENT"),
+    ],
+)
+def test_an_error_inside_a_responses_stream_is_understood(rig, code, message, kind):
+    with ScriptedServer([Fault(200, message, code, kind="streamed")], WIRES["responses"]) as server:
+        models, go = rig(server, model_retries=0).models, [{"role": "user", "content": "Go."}]
+        fault = models.caller.call(ModelRequest(models.endpoint("coder"), "coder", 1, go, []))
+    assert (fault.kind.name, fault.cause) == (kind, message)
+
+
+@pytest.mark.parametrize("kind", ["status", "streamed"])
+def test_groqs_failed_call_is_retried_and_then_asked_for_in_text(rig, kind):
+    garbled = Fault(400, "Failed to call a function. See 'failed_generation'.", "tool_use_failed", kind=kind)
     with ScriptedServer([garbled, DONE, *[garbled] * 4, "```\ndone\n```"]) as server:
         run = rig(server, model="groq/llama")
         assert [run.run(), run.run()] == ["done", "done"]
