@@ -51,6 +51,8 @@ def file_digest(path: Path) -> str:
     """Empty for a file that isn't there. A big file is read again only once it has changed."""
     if not path.is_file():
         return ""
+    if path.suffix in (".py", ".sql"):  # Git for Windows changes their line ends.
+        return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:20]
     status = path.stat()
     hash_file = _hash_file if status.st_size > 1_000_000 else _hash_file.__wrapped__
     return hash_file(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
