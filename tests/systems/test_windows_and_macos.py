@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -82,6 +83,14 @@ def test_litellm_is_imported_while_the_data_is_read_and_never_without_a_model(re
     with ScriptedServer([]) as server:
         _, notes = deepinsight(report.top, "refresh", str(report.run), server=server)
     assert not notes["litellm"]
+
+
+def test_a_run_still_passes_with_the_line_ends_that_git_for_windows_gives_it(report, tmp_path):
+    copy = shutil.copytree(report.run, tmp_path / report.run.name)
+    for path in copy.rglob("*"):
+        if path.suffix in (".py", ".sql", ".md", ".json", ".yaml", ".html", ".txt"):
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert nbagents.Run(copy).summary()["audit"] == "pass"
 
 
 def test_a_script_run_by_hand_prints_what_its_console_lacks(report):
