@@ -29,8 +29,11 @@ def families_for(text: str, language: str) -> tuple[list[str], set[str]]:
     """Fonts that cover `text`, and the characters that no font on this machine has."""
     wanted = {letter for letter in text if unicodedata.category(letter)[0] not in "CZ"}
     families = installed_families(language)
-    if not _lacking(wanted, families):
-        return families, set()
+    # Each further font is looked up for every piece of text.
+    western = families if language[:2] in EAST_ASIAN else families[: families.index(BUNDLED) + 1]
+    for enough in (western, families):
+        if not _lacking(wanted, enough):
+            return enough, set()
     _add_new_fonts()
     families = installed_families(language)
     missing = _lacking(wanted, families)

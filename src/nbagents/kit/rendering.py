@@ -3,6 +3,7 @@
 import sys
 import warnings
 from pathlib import Path
+from typing import BinaryIO
 
 import matplotlib
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -29,7 +30,7 @@ def drop_title(figure: Figure) -> list[str]:
     return [text for _, _, text in titled]
 
 
-def save(figure: Figure, path: Path, language: str) -> str:
+def save(figure: Figure, path: Path | BinaryIO, language: str) -> str:
     """Writes the figure as a PNG. Returns advice for the user if a font is missing, or else nothing."""
     width, height = figure.get_size_inches()
     if width > WIDEST:  # its type would be too small to read on the page

@@ -1,8 +1,8 @@
 """Numbers and dates on axes, as the run's language writes them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from babel.dates import format_skeleton
 from matplotlib import dates, ticker
@@ -13,17 +13,18 @@ from nbagents.language.formatting import format_value
 from nbagents.language.phrases import locale_of
 
 
-@dataclass
 class _AxisFormatter(ticker.Formatter):
     """Labels all of an axis's ticks at once, so that they match."""
 
-    texts: Callable[[list[float]], list[str]]
+    def __init__(self, texts: Callable[[list[float]], list[str]]) -> None:
+        # Laying a figure out asks for the same labels again and again.
+        self._texts = cache(lambda values: texts(list(values)))
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return self.format_ticks([x])[0]
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        return self.texts([float(value) for value in values])
+        return list(self._texts(tuple(map(float, values))))
 
 
 def date_texts(moments: Sequence[datetime], language: str) -> list[str]:
