@@ -16,9 +16,9 @@ from nbagents.language.units import canonical
 from nbagents.language.values import BadExpression, Value
 from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import RunState
+from nbagents.report.changes.edition_results import EditionResults, evaluated
 from nbagents.report.changes.edition_taking import edition_of
 from nbagents.report.changes.figure_names import FigureNames, Unnamed
-from nbagents.report.changes.paired_results import PairedResults, evaluated
 from nbagents.report.document import Document, Paragraph, Picture, PrintedTable
 from nbagents.report.printing import print_value
 
@@ -46,10 +46,7 @@ class CitedCells:
         self._language, self._ledger = state.language, ledger
         self._evaluator = Evaluator(ledger, Labels(ledger, state))
         self._evaluator.assumptions = dict(document.assumptions)
-        # So that a refreshed report names its cells as a new one does.
-        state = state.model_copy(update={"earlier_edition": None})
-        edition = edition_of(document, ledger, state)
-        self._names = FigureNames(PairedResults(edition, edition, ledger, state))
+        self._names = FigureNames(EditionResults(edition_of(document, ledger, state), ledger, state))
         self._cells: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
         self._exhibits: dict[str, dict[str, None]] = defaultdict(dict)
         shown = (sentence.wording for sentence in document.sentences if sentence.is_shown)

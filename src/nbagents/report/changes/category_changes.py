@@ -11,8 +11,9 @@ from nbagents.language.period_values import period_value
 from nbagents.language.values import ResultTable, Unavailable, Value
 from nbagents.records.editions import Edition
 from nbagents.records.results import Calculation
+from nbagents.report.changes.edition_results import evaluated
 from nbagents.report.changes.figure_names import FigureNames, Unnamed
-from nbagents.report.changes.paired_results import PairedResults, evaluated
+from nbagents.report.changes.paired_results import PairedResults
 from nbagents.report.changes.printed_expressions import printed_nodes
 from nbagents.report.document import Document
 from nbagents.report.printing import print_value, shorten

@@ -8,7 +8,7 @@ from nbagents.language.expressions import called
 from nbagents.language.formatting import printable
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import ResultTable, Value
-from nbagents.report.changes.paired_results import PairedResults, evaluated
+from nbagents.report.changes.edition_results import EditionResults, evaluated
 from nbagents.report.printing import print_value
 
 _SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
@@ -27,7 +27,7 @@ class FigureName:
 
 
 class FigureNames:
-    def __init__(self, results: PairedResults) -> None:
+    def __init__(self, results: EditionResults) -> None:
         self.results, self.language = results, results.now.language
         self.phrases: Mapping[str, str] = phrases_for(self.language, "changes")
         self.colon = phrases_for(self.language)["colon"]
@@ -158,8 +158,8 @@ class FigureNames:
             return str(pick.value)
         if isinstance(pick, ast.Slice):
             return ""
-        sides = [evaluated(side, pick) for side in (self.results.before, self.results.after)]
-        if not isinstance(sides[1], Value):  # A condition chooses the rows.
+        sides = [evaluated(side, pick) for side in self.results.sides]
+        if not isinstance(sides[-1], Value):  # A condition chooses the rows.
             raise Unnamed
         printed = (print_value(value, self.language) for value in sides if isinstance(value, Value))
         # The columns are headed by the reporting periods.

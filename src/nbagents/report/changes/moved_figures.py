@@ -15,8 +15,9 @@ from nbagents.language.units import UnitError
 from nbagents.language.values import BadExpression, ResultTable, Unavailable, Value
 from nbagents.records.editions import KeptResult
 from nbagents.records.results import Calculation, Cell
+from nbagents.report.changes.edition_results import evaluated
 from nbagents.report.changes.figure_names import FigureNames, Unnamed
-from nbagents.report.changes.paired_results import YARDSTICKS, PairedResults, evaluated
+from nbagents.report.changes.paired_results import YARDSTICKS, PairedResults
 from nbagents.report.changes.printed_expressions import expression_of
 from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Block, Paragraph, PrintedTable, Span, text_of
 from nbagents.report.printing import print_value, shorten

@@ -1,44 +1,33 @@
 """Which results of two editions stand for the same thing, and what an expression gives in each."""
 
-import ast
-import re
-from collections.abc import Callable
-from dataclasses import replace
-
 from nbagents.language.expressions import Evaluator
-from nbagents.language.formatting import format_period, printable
-from nbagents.language.numerals import Labels
-from nbagents.language.period_values import period_value
-from nbagents.language.phrases import phrases_for
-from nbagents.language.values import BadExpression, Unavailable, Value
+from nbagents.language.formatting import format_period
 from nbagents.records.editions import Edition, KeptResult, RecipeTerms
 from nbagents.records.evidence import Ledger
 from nbagents.records.reporting_period import PERIOD_REFERENCE
-from nbagents.records.results import Calculation, Verdict
+from nbagents.records.results import Calculation
 from nbagents.records.run_state import RunState
-from nbagents.report.caveats import DEFINITION_BREAK
-from nbagents.report.printing import print_value
+from nbagents.report.changes.edition_results import EditionResults
 from nbagents.verification.compare import has_same_values
 
-LONGEST_NAME = 160
 LATE_ROWS = 0.01
 YARDSTICKS = {"rest", "earlier", "previous", "year_ago"}
 """The keys of the rows that recipes set a figure against."""
 _SIDES = {"inside", "recent", "this", *YARDSTICKS}
 
 
-class PairedResults:
+class PairedResults(EditionResults):
     """The results of the edition `then`, under the names that they have `now`."""
 
     def __init__(self, then: Edition, now: Edition, ledger: Ledger, state: RunState) -> None:
-        self.then, self.now, self.ledger = then, now, ledger
+        super().__init__(now, ledger, state)
+        self.then, self._editions = then, (then, now)
         self.is_revision = then.version < now.version and then.has_same_data(now)
         self.earlier_names = {name: old for name in now.results if (old := self._earlier_name(name))}
         self.earlier = {name: then.results[old] for name, old in self.earlier_names.items()}
         self._terms = state.earlier_edition.later_terms if state.earlier_edition else {}
-        labels = Labels(ledger, state)
-        self.before = Evaluator(self._ledger(then, self.earlier), labels)
-        self.after = Evaluator(self._ledger(now, now.results), labels)
+        self.before = Evaluator(self._ledger(then, self.earlier), self.after.labels)
+        self.sides = (self.before, self.after)
 
     @property
     def periods(self) -> tuple[str, str] | None:
@@ -83,7 +72,7 @@ class PairedResults:
         return is_near and distance(then[nearest]) < distance(then.get(field, {})) / 2
 
     def in_words(self, name: str) -> str:
-        """What a manager calls a result: the first sentence of its definition, with its labels filled in."""
+        """In a recipe's own terms, where it has them."""
         calculation = self.now.results[name].calculation
         if terms := self.terms(name):
             keys = {row[0] for row in calculation.rows}
@@ -91,7 +80,7 @@ class PairedResults:
                 return terms.measure
             if keys and keys <= _SIDES and any(field.name == terms.column for field in calculation.fields):
                 return terms.per_period if "recent" in keys else terms.measure
-        return self._opening(calculation, self._label, self.then, self.now)
+        return super().in_words(name)
 
     def terms(self, name: str) -> RecipeTerms | None:
         """For a result of a recipe, unless its definition has changed."""
@@ -118,56 +107,10 @@ class PairedResults:
         )
         return olds[0] if len(olds) == len(news) == 1 else ""
 
-    def _ledger(self, edition: Edition, results: dict[str, KeptResult]) -> Ledger:
-        entries = {
-            name: replace(
-                self.ledger.entries[name], calculation=kept.calculation, verdict=Verdict(status=kept.status)
-            )
-            for name, kept in results.items()
-            if kept.has_values or not kept.is_usable
-        }
-        return replace(self.ledger, entries=entries, assumptions=edition.assumptions, period=edition.period)
-
-    def _opening(self, calculation: Calculation, label: Callable[[str], str], *editions: Edition) -> str:
-        def spoken(match: re.Match[str]) -> str:
-            if match[1]:
-                return label(match[1]) or match[1].replace("_", " ")
-            is_result = match[0] in self.now.results or match[0] in self.then.results
-            return match[0].replace("_", " ") if is_result else match[0]
-
-        def period(match: re.Match[str]) -> str:
-            values = (period_value(side.period, match[1] or "") for side in editions if side.period)
-            printed = {print_value(value, self.now.language) for value in values}
-            relative = phrases_for(self.now.language, "changes")[f"period.{match[1] or 'itself'}"]
-            return printed.pop() if len(printed) == 1 else relative
-
-        definition = PERIOD_REFERENCE.sub(period, calculation.definition)
-        definition = re.sub(r"\{(\w+)\}|[a-z0-9]+(?:_[a-z0-9]+)+", spoken, definition)
-        opening = DEFINITION_BREAK.split(printable(definition).strip())[0].rstrip(".。")
-        # A definition that opens with formulas says less to a reader than the result's name.
-        if len(opening) > LONGEST_NAME or re.search(r"[=*]", opening):
-            return calculation.name.replace("_", " ").capitalize()
-        return opening
-
     def _label(self, name: str) -> str:
         """Both labels, if the data has chosen another since."""
         sides = (self.earlier.get(name), self.now.results.get(name))
         return " → ".join(dict.fromkeys(filter(None, (self._printed(name, kept) for kept in sides))))
-
-    def _printed(self, name: str, kept: KeptResult | None) -> str:
-        if not (kept and kept.has_values) or kept.calculation.is_frame:
-            return ""
-        return printable(print_value(Value.of(name, kept.calculation), self.now.language))
-
-
-def evaluated(evaluator: Evaluator, node: ast.expr) -> Value | Unavailable | None:
-    """None where the expression means nothing, as when a result in it is unpaired or private."""
-    try:
-        return evaluator.value(node)
-    except Unavailable as cause:
-        return cause
-    except BadExpression:
-        return None
 
 
 def _number_columns(table: Calculation) -> dict[str, dict[object, float]]:
