@@ -117,10 +117,17 @@ class RunVerdict:
         return [finding for finding in self.findings if finding.kind != "reworded"]
 
 
-def derive_verdict(folder: RunFolder, documents: Documents = "if_changed") -> RunVerdict:
-    """Judges a run from what is in its folder now. No stored verdict is trusted, and no file is changed."""
+def derive_verdict(
+    folder: RunFolder, documents: Documents = "if_changed", *, like: RunVerdict | None = None
+) -> RunVerdict:
+    """Judges a run from what is in its folder now. No stored verdict is trusted, and no file is changed.
+
+    A caller that holds the run's lock may pass the verdict that it has just derived, whose evidence and
+    printed text are then used again.
+    """
     state = folder.load()
-    verdict = RunVerdict(folder, state, load_ledger(folder, state))
+    verdict = RunVerdict(folder, state, like.ledger if like else load_ledger(folder, state))
+    verdict.document = like.document if like else None
     if state.status != "finished" and documents == "if_changed":
         return verdict
     verdict.findings = list(verdict.ledger.findings)
@@ -222,8 +229,9 @@ def _is_as_written(folder: RunFolder, delivery: Delivery, name: str) -> bool:
 def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Documents) -> None:
     folder, state, ledger = verdict.folder, verdict.state, verdict.ledger
     require_results(folder, state)
-    text = folder.text(delivery.text_file)
-    verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
+    if verdict.document is None:
+        text = folder.text(delivery.text_file)
+        verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
     frame = frame_of(verdict, verdict.document)
     exports = [
