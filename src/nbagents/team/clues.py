@@ -10,7 +10,7 @@ from nbagents.workspace.helpers import helper_signatures
 
 
 def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -> None:
-    """Leaves the Coder's and the Validator's hand-offs for a step, written by code from its records."""
+    """Leaves the Coder's and the Validator's hand-offs from a step's records, to be saved with its state."""
     folder, output = context.folder, context.folder.output(step.number)
     # A clue is cut from its end, and later steps can't do without the derived tables.
     calculations = sorted(
@@ -19,7 +19,7 @@ def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdic
     insights = [_insight(item, verdicts.get(item.name)) for item in calculations]
     insights += [f"assumed {item.name} = {item.value} {item.unit}" for item in output.assumptions]
     files = [folder.relative(folder.script(step)), *(chart.path for chart in output.charts)]
-    context.tracker.hand_off(
+    context.tracker.keep_clue(
         HandOff(
             role="coder",
             step=step.number,
@@ -30,7 +30,7 @@ def hand_off_results(context: RunContext, step: Step, verdicts: dict[str, Verdic
         )
     )
     verified = sum(verdict.status == "verified" for verdict in verdicts.values())
-    context.tracker.hand_off(
+    context.tracker.keep_clue(
         HandOff(
             role="validator",
             step=step.number,

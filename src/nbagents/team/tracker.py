@@ -62,13 +62,18 @@ class Tracker:
             self._ui.notify(Spent(Usage.of(state.calls)))
 
     def hand_off(self, hand_off: HandOff) -> None:
-        """Replaces the same role's earlier clue for the same step."""
+        self.keep_clue(hand_off)
+        with self._lock:
+            self._folder.save(self._state)
+
+    def keep_clue(self, hand_off: HandOff) -> None:
+        """Replaces the same role's earlier clue for the same step. It is saved with the next change."""
         # Counting loads a vocabulary, so a standard report's clues are shortened only if a Coder gets them.
         if self._state.mode != "standard":
             budget = HAND_OFF_TOKENS.get(hand_off.role, SHORT_HAND_OFF_TOKENS)
             hand_off = self.within_budget(hand_off, budget)
-        with self.changing() as state:
-            shared = state.shared_state
+        with self._lock:
+            shared = self._state.shared_state
             others = [
                 clue for clue in shared.clues if (clue.role, clue.step) != (hand_off.role, hand_off.step)
             ]
