@@ -11,7 +11,7 @@ from nbagents import QUIET_BLAS
 def main() -> None:
     """Runs the command with the garbage collector held back, since nearly all that it makes is kept."""
     os.environ.update({name: value for name, value in QUIET_BLAS.items() if name not in os.environ})
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows gives pipes and files a code page, which lacks most labels' letters.

@@ -1,5 +1,6 @@
 """Running the steps that are ready, side by side."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
@@ -21,6 +22,8 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
     # A step works on several columns of its own, however few the table has.
     is_big = any(t.rows * max(len(t.columns), 8) > CELLS_WORKED_ONE_AT_A_TIME for t in context.state.tables)
     width = 1 if is_big else context.settings.parallel
+    if context.state.mode == "standard":  # No step waits for a model, so more would only crowd each other.
+        width = min(width, (os.cpu_count() or 1) + 1)
     order, ready, running = ready_order(steps), list[int](), dict[Future[object], int]()
     errors: list[BaseException] = []
     with ThreadPoolExecutor(width, thread_name_prefix="nbagents-step") as pool:
