@@ -34,10 +34,12 @@ lab: $(VENV)/.installed
 	$(BIN)/jupyter lab example_notebooks/quick_start.ipynb
 
 # In an environment of its own, since deepagents brings many packages.
-bench:
+bench: $(VENV)/.installed-dev
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/python -m pip install --quiet --editable ".[bench]"
 	PYTHONPATH=tests .venv-bench/bin/python benchmarks/context.py $(if $(DATA),--data "$(DATA)")
+	$(BIN)/python benchmarks/peers.py
+	PYTHONPATH=tests $(BIN)/python benchmarks/interfaces.py
 
 campaigns: $(VENV)/.installed-dev
 	PYTHONPATH=tests $(BIN)/python benchmarks/faults.py
