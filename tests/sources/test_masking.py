@@ -211,6 +211,19 @@ def test_other_text_keeps_what_may_be_ordinary(masker):
     )
 
 
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("Is sean o'brien or Sean here?", "Is <PERSON> or <PERSON> here?"),
+        ("Who has 4821, of those over 5000 in 2025?", "Who has <SECRET>, of those over 5000 in 2025?"),
+        ("Who was born on 7.3.1985?", "Who was born on <BIRTH_DATE>?"),
+        ("Will the price rise in May?", "Will the price rise in May?"),
+    ],
+)
+def test_a_request_is_masked_and_keeps_its_sense(masker, typed, expected):
+    assert kinds(masker.mask_request(typed)).split("\n")[0] == expected
+
+
 def test_a_short_value_that_a_model_has_used_is_hidden_from_then_on(masker):
     masker.unmask(masker.mask_strictly("May | 4821"))
     assert kinds(masker.mask("May paid with 4,821 in May 2025")) == "<PERSON> paid with <SECRET> in May 2025"

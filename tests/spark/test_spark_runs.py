@@ -139,7 +139,7 @@ def test_a_dataframe_stays_in_its_session_with_masking_and_exclusion(stage, spar
     assert (run.ledger().counts(), run.findings) == ({"verified": 6}, [])
     assert (run["answer"], run["best"], run["later"]) == (pd.Timestamp("2025-03-01 02:30"), 148.5, 99)
     sent = stage.sent_to()
-    assert "<PRIVATE_" in sent and "<EMAIL_" in sent
+    assert "<SECRET_" in sent and "<EMAIL_" in sent
     assert not any(text in sent for text in ("hunter-", "@example.com", "classified"))
     assert "`salary` cannot be resolved" in sent
     assert "no filter on it" in sent

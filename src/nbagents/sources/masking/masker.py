@@ -6,12 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from nbagents.sources.masking.escapes import string_writers, unescaped
+from nbagents.sources.masking.hashed_words import HashedWords
 from nbagents.sources.masking.public_words import PublicValues
 from nbagents.sources.masking.sightings import PART, Search, Sighting
 from nbagents.sources.masking.token_book import TOKEN, SavedTokens, TokenBook, kind_of
-from nbagents.sources.masking.value_index import ValueIndex
-
-_MATCHES_TOLD = 5
+from nbagents.sources.masking.value_index import MOST_MATCHES, ValueIndex
 
 IsStrict = Callable[[ValueIndex], bool]
 """Whether a text may have come from a column."""
@@ -29,7 +28,6 @@ class Masker:
         self._public = PublicValues()
         self._book = TokenBook(saved or SavedTokens())
         self._lock = threading.RLock()
-        self._matches: dict[tuple[str, ValueIndex], list[str]] = {}
 
     def mask(self, text: str) -> str:
         """For any text. It differs from what it was if it holds a personal value."""
@@ -56,6 +54,9 @@ class Masker:
                 tokens.append((seen, token))
                 if places := [self._place(index, found, meant) for index, found in matches.items()]:
                     lines[f"{token} is {'; '.join(places)}."] = None
+                elif seen.kind == "BIRTH_DATE":
+                    form = re.sub(r"[^\W\d]+", "Month", re.sub(r"\d", "9", typed))
+                    lines[f"{token} is a date, written as {form}."] = None
             return _replaced(text, tokens) + "".join(f"\n{line}" for line in lines) + "\n" * bool(lines)
 
     def unmask(self, text: str) -> str:
@@ -97,18 +98,20 @@ class Masker:
                 self._book.use(value, seen.kind)
 
     def _stored_as(self, typed: str) -> dict[ValueIndex, list[str]]:
-        words = Search(typed, self._public).words
-        for index in self._indexes:
-            if (typed, index) not in self._matches and index.kind not in ("free_text", "birth_date"):
-                may_hold = index.wholes_in(words) or (index.kind == "person" and index.parts_in(words))
-                self._matches[typed, index] = index.values_with(typed, _MATCHES_TOLD + 1) if may_hold else []
-        return {index: found for index in self._indexes if (found := self._matches.get((typed, index)))}
+        words = HashedWords(typed)
+        return {
+            index: found
+            for index in self._indexes
+            if index.kind not in ("free_text", "birth_date")
+            if index.wholes_in(words) or (index.kind == "person" and index.parts_in(words))
+            if (found := index.values_with(typed))
+        }
 
     def _place(self, index: ValueIndex, found: list[str], meant: str) -> str:
         column = f"{index.table}.{index.column}"
         if found == [meant]:
             return f"a value of {column}"
-        tokens = [self._book.token(value, str(index.kind).upper()) for value in found[:_MATCHES_TOLD]]
+        tokens = [self._book.token(value, str(index.kind).upper()) for value in found[: MOST_MATCHES - 1]]
         return f"in these values of {column}: {', '.join(tokens)}{' and more' * (len(found) > len(tokens))}"
 
     def _find(self, text: str, is_strict: IsStrict, *, is_typed: bool = False) -> list[tuple[Sighting, str]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from nbagents.sources.masking.date_spellings import month_numbers
 from nbagents.sources.masking.hashed_words import UNSPACED, HashedWords
 from nbagents.sources.masking.value_index import Span, ValueIndex, index_of
+from nbagents.sources.personal.people_names import is_name_word
 
 _PACKAGE = Path(__file__).parents[2]
 _CONTEXT = 12
@@ -44,25 +45,25 @@ class PublicValues:
 
 
 def is_ordinary(word: str) -> bool:
-    """Whether the prompts or a report's phrases use it, in any of their languages."""
-    return word in _own_text() if ord(word[0]) >= UNSPACED else word.lower() in _own_words()
+    """Whether the prompts or a report's phrases use it. Spanish has "sean", and Sean is still a name."""
+    if ord(word[0]) >= UNSPACED:
+        return word in _own_text("*")
+    word = word.lower()
+    return word in _own_words("en") or (word in _own_words("*") and not is_name_word(word))
 
 
 def is_in_a_prompt(text: str, start: int, end: int) -> bool:
     passage = text[max(0, start - _CONTEXT) : end + _CONTEXT]
-    return len(passage) >= end - start + _CONTEXT and passage in _own_text()
+    return len(passage) >= end - start + _CONTEXT and passage in _own_text("en")
 
 
 @cache
-def _own_text() -> str:
-    files = [
-        *_PACKAGE.glob("*/*.md"),
-        *_PACKAGE.glob("*/*/*.md"),
-        *_PACKAGE.glob("language/catalogue/*/*.toml"),
-    ]
-    return "\n".join(path.read_text("utf-8") for path in files)
+def _own_text(language: str) -> str:
+    patterns = ("*/*.md", "*/*/*.md", f"language/catalogue/{language}/*.toml")
+    return "\n".join(path.read_text("utf-8") for pattern in patterns for path in _PACKAGE.glob(pattern))
 
 
 @cache
-def _own_words() -> set[str]:
-    return {*re.findall(r"[^\W\d_]+", _own_text().lower()), *month_numbers(), *_ALSO_SURNAMES.split()}
+def _own_words(language: str) -> set[str]:
+    words = re.findall(r"[^\W\d_]+", _own_text(language).lower())
+    return {*words, *month_numbers(), *_ALSO_SURNAMES.split()}

@@ -50,7 +50,24 @@ class Search:
                 found += self._birth_dates(index, index in strict)
             elif index in strict or index.kind != "free_text":
                 found += self._values(index, index in strict)
+        is_found = _covered(len(self.text), ((seen.start, seen.end) for seen in found))
+        for index in indexes:
+            is_split = index in strict and index.kind in ("address", "contact", "free_text")
+            if (is_split or index.kind == "person") and self._has_more_words(is_found):
+                parts = [span for span in index.parts_in(self.words) if not _covers(is_found, span)]
+                found += (
+                    Sighting(*run, _kind(index) + PART) for run in self._runs(parts, index, index in strict)
+                )
         return found
+
+    def _has_more_words(self, is_found: bytearray) -> bool:
+        """If not, a column need not be split into words."""
+        return any(
+            not (_covers(is_found, span) or _covers(self._labels, span) or self.is_in_a_figure(*span))
+            for span in self.words.spans(*self.words.words())
+            if (word := self.text[slice(*span)]) not in PRINTED_BY_PANDAS
+            and not (word.isdigit() and len(word) < 4)
+        )
 
     def is_in_a_figure(self, start: int, end: int) -> bool:
         """Whether these digits are only some of a decimal's or a date's."""
@@ -84,7 +101,7 @@ class Search:
         return [] if is_other else days
 
     def _values(self, index: ValueIndex, is_strict: bool) -> Iterator[Sighting]:
-        kind = "TEXT" if index.kind == "free_text" else str(index.kind).upper()
+        kind = _kind(index)
         wholes = [span for span in index.wholes_in(self.words) if self._is_whole(span, index, is_strict)]
         yield from (Sighting(*self._with_edges(span, index), kind) for span in wholes)
         if is_strict or index.kind == "secret":
@@ -94,10 +111,6 @@ class Search:
                     yield Sighting(start, rest.end() if rest else end, kind + PART)
         if is_strict:
             yield from (Sighting(*span, kind + PART) for span in self._rounded(index))
-        if index.kind == "person" or (is_strict and index.kind in ("address", "contact", "free_text")):
-            is_whole = _covered(len(self.text), wholes)
-            parts = [span for span in index.parts_in(self.words) if not is_whole[span[0]]]
-            yield from (Sighting(*span, kind + PART) for span in self._runs(parts, index, is_strict))
 
     def _is_whole(self, span: Span, index: ValueIndex, is_strict: bool) -> bool:
         value = self.text[slice(*span)]
@@ -149,7 +162,10 @@ class Search:
             is_name = index.kind == "person" and len(word) > 1 and not word.islower()
             is_telling = is_whole or is_name or (len(word) > 1 and not is_ordinary(word))
         elif index.kind == "person":
-            is_telling = (word[0].isupper() or len(word) >= 7) and len(word) > 1 and not is_ordinary(word)
+            is_odd = (word[0].isupper() or len(word) >= 7) and not is_ordinary(word)
+            is_mid_sentence = re.fullmatch(r"[a-z] ", self.text[max(0, span[0] - 2) : span[0]])
+            is_typed_name = self._is_typed and word.istitle() and word.lower() not in month_numbers()
+            is_telling = len(word) > 1 and (is_odd or bool(is_typed_name and is_mid_sentence and is_whole))
         else:
             is_telling = len(word) >= 6 and not is_ordinary(word)
         return is_telling and not self._is_public(span, index)
@@ -180,7 +196,7 @@ class Search:
         return _covered(len(self.text), self._public.values_in(self.words))
 
     def _runs(self, parts: list[Span], index: ValueIndex, is_strict: bool) -> Iterator[Span]:
-        """Neighbouring words go together if one is telling, or if the user typed two odd ones."""
+        """Neighbouring words go together if one is telling, or if two are not ordinary."""
         runs: list[list[Span]] = []
         for span in parts:
             if runs and _BETWEEN_WORDS.fullmatch(self.text[runs[-1][-1][1] : span[0]]):
@@ -192,15 +208,19 @@ class Search:
             if is_strict and telling:
                 cut = _CUT_WORD.match(self.text, run[-1][1])
                 yield run[0][0], cut.end() if cut else run[-1][1]
-            elif not is_strict and (telling or (self._is_typed and len(run) > 1)):
-                names = [span for span in run if self._may_be_a_name(span, index, is_beside=bool(telling))]
-                if telling or len(names) > 1:
-                    yield min(telling + names)[0], max(telling + names)[1]
+            elif not is_strict and (names := self._as_a_name(run, telling, index)):
+                yield min(names)[0], max(names)[1]
 
-    def _may_be_a_name(self, span: Span, index: ValueIndex, *, is_beside: bool) -> bool:
-        word = self.text[slice(*span)]
-        is_odd = word.isalpha() and ((is_beside and word[0].isupper()) or not is_ordinary(word))
-        return is_odd and not self._is_public(span, index)
+    def _as_a_name(self, run: list[Span], telling: list[Span], index: ValueIndex) -> list[Span]:
+        words = {span: self.text[slice(*span)] for span in run}
+        odd = [span for span, word in words.items() if word.isalpha() and not is_ordinary(word)]
+        if len(run) > 1 and odd and self._is_typed and index.values_with(self.text[run[0][0] : run[-1][1]]):
+            return run if not all(self._is_public(span, index) for span in odd) else []
+        if not telling and (len(odd) < 2 or ord(self.text[run[0][0]]) >= UNSPACED):
+            return []
+        beside = [span for span, word in words.items() if telling and word[0].isupper()]
+        names = {span for span in (*odd, *beside) if not self._is_public(span, index)}
+        return [*telling, *names] if telling or len(names) > 1 else []
 
     def _rounded(self, index: ValueIndex) -> Iterator[Span]:
         """Long numbers in exponent form, and coordinates with fewer decimals."""
@@ -222,6 +242,10 @@ class Search:
         while end < len(self.text) and self.text[end] in after:
             end += 1
         return start, end
+
+
+def _kind(index: ValueIndex) -> str:
+    return "TEXT" if index.kind == "free_text" else str(index.kind).upper()
 
 
 def _covered(size: int, spans: Iterable[Span]) -> bytearray:

@@ -12,7 +12,6 @@ from nbagents.sources.masking.masker import Masker
 from nbagents.sources.masking.public_words import LONGEST_LABEL, MOST_LABELS, PublicValues
 from nbagents.sources.masking.token_book import SavedTokens
 from nbagents.sources.masking.value_index import ValueIndex
-from nbagents.sources.seams import Backend
 
 
 class TableMasker(Masker):
@@ -43,7 +42,7 @@ class TableMasker(Masker):
         if (classes := [column.personal for _, column in columns]) != self._classes:
             self._classes = list(classes)
             self._indexes = [self._index(table, column) for table, column in columns if column.personal]
-            self._public = _public_values(self._tables, self._backend)
+            self._public = self._public_values()
 
     def _sql_literal(self, value: str) -> str:
         return self._backend.dialect.literal(value)
@@ -54,23 +53,24 @@ class TableMasker(Masker):
             for rows in self._fetched:
                 yield from rows[column.name].chunks if column.name in rows.column_names else ()
 
-        return ValueIndex(table.name, column.name, column.personal, read)
+        is_kept_here = self._backend.gives_pandas
+        version = partial(self._backend.version, table.name) if is_kept_here else str
+        return ValueIndex(table.name, column.name, column.personal, read, version)
 
-
-def _public_values(tables: Sequence[Table], backend: Backend) -> PublicValues:
-    names = [name for table in tables for name in (table.name, *(column.name for column in table.columns))]
-    columns = [(table, column) for table in tables for column in table.columns if not column.personal]
-    texts = [(table, column) for table, column in columns if column.type == "text"]
-    return PublicValues(
-        [*names, *(label for _, column in texts for label in column.labels if column.is_small)],
-        [
-            ValueIndex(table.name, c.name, None, partial(backend.column_values, table.name, c.name))
-            for table, c in texts
-            if not c.is_small and c.distinct <= MOST_LABELS and c.mean_length <= LONGEST_LABEL
-        ],
-        [
-            (str(c.minimum), str(c.maximum))
-            for _, c in columns
-            if c.type in ("date", "datetime") and c.minimum
-        ],
-    )
+    def _public_values(self) -> PublicValues:
+        tables = self._tables
+        names = [
+            name for table in tables for name in (table.name, *(column.name for column in table.columns))
+        ]
+        columns = [(table, column) for table in tables for column in table.columns if not column.personal]
+        texts = [(table, column) for table, column in columns if column.type == "text"]
+        dates = [column for _, column in columns if column.type in ("date", "datetime") and column.minimum]
+        return PublicValues(
+            [*names, *(label for _, column in texts for label in column.labels if column.is_small)],
+            [
+                self._index(table, column)
+                for table, column in texts
+                if len(column.labels) < column.distinct <= MOST_LABELS and column.mean_length <= LONGEST_LABEL
+            ],
+            [(str(column.minimum), str(column.maximum)) for column in dates],
+        )

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +16,11 @@ from nbagents.sources.masking.date_spellings import dates_in
 from nbagents.sources.masking.hashed_words import HashedWords, Hashes, Places
 
 Span = tuple[int, int]
+T = TypeVar("T")
 
 FREQUENT = 5
 """A word of free text may be shown if it stands in this many different texts."""
+MOST_MATCHES = 6
 _STEM = 12
 _MOST_WORDS = 32
 _LONGEST = 1000
@@ -25,12 +28,21 @@ _CHARACTERS_AT_ONCE = 100_000
 
 
 class ValueIndex:
-    """Holds sorted hashes, and never the values. `kind` is None for values that are not personal."""
+    """Holds sorted hashes, and never the values. `kind` is None for values that are not personal.
+
+    Indexes of one column with the same `version` share their hashes.
+    """
 
     def __init__(
-        self, table: str, column: str, kind: PersonalKind | None, read: Callable[[], Iterable[pa.Array]]
+        self,
+        table: str,
+        column: str,
+        kind: PersonalKind | None,
+        read: Callable[[], Iterable[pa.Array]],
+        version: Callable[[], str] = str,
     ) -> None:
-        self.table, self.column, self.kind, self._read = table, column, kind, read
+        self.table, self.column, self.kind, self._read, self._version = table, column, kind, read, version
+        self._matches: dict[str, list[str]] = {}
 
     def wholes_in(self, text: HashedWords) -> list[Span]:
         """Where the text holds a whole value."""
@@ -59,8 +71,13 @@ class ValueIndex:
         low, high = np.searchsorted(self._numbers, [number - tolerance, number + tolerance])
         return bool(high > low)
 
-    def values_with(self, words: str, most: int) -> list[str]:
-        """Some values that are these words, or hold them all in any order."""
+    def values_with(self, words: str) -> list[str]:
+        """A few values that are these words, or hold them all in any order. It reads the column again."""
+        if words not in self._matches:
+            self._matches[words] = self._search(words)
+        return self._matches[words]
+
+    def _search(self, words: str) -> list[str]:
         typed, found = HashedWords(words), dict[str, None]()
         whole = typed.hashes(np.array([0]), np.array([len(typed.offsets)]))[0]
         parts = typed.hashes(*typed.parts())
@@ -72,9 +89,9 @@ class ValueIndex:
                 owners = (np.searchsorted(ends, first[hashes == part], "right") for part in parts)
                 has_all = np.all([np.bincount(rows, minlength=len(values)) for rows in owners], axis=0)
             found |= dict.fromkeys(values.filter(has_all | (text.hashes(starts, ends) == whole)).to_pylist())
-            if len(found) >= most:
+            if len(found) >= MOST_MATCHES:
                 break
-        return list(found)[:most]
+        return list(found)[:MOST_MATCHES]
 
     @cached_property
     def dates(self) -> set[date]:
@@ -90,6 +107,22 @@ class ValueIndex:
 
     @cached_property
     def _wholes(self) -> tuple[Hashes, Places, Hashes]:
+        return self._shared(self._hash_wholes)
+
+    @cached_property
+    def _parts(self) -> Hashes:
+        return self._shared(self._hash_parts)
+
+    def _shared(self, build: Callable[[], T]) -> T:
+        """A run is searched for its model, and again for what may be committed."""
+        if not (version := self._version()):
+            return build()
+        kept = _kept(version, self.column, self.kind, build.__name__)
+        if not kept:
+            kept.append(build())
+        return cast(T, kept[0])
+
+    def _hash_wholes(self) -> tuple[Hashes, Places, Hashes]:
         """The values' hashes, how many there are of each length, and the hashes of long codes' starts."""
         wholes, stems, counts = [], [], np.zeros(_LONGEST + 1, np.intp)
         for _, text, starts, ends in self._batches():
@@ -100,8 +133,7 @@ class ValueIndex:
                 stems.append(text.hashes(long, long + _STEM))
         return _sorted(wholes), counts, _sorted(stems)
 
-    @cached_property
-    def _parts(self) -> Hashes:
+    def _hash_parts(self) -> Hashes:
         if self.kind not in ("free_text", "contact"):
             return _sorted([_once(text.hashes(*text.parts())) for _, text, _, _ in self._batches()])
         found, wholes, sizes = [], [], []
@@ -140,6 +172,11 @@ class ValueIndex:
                 text = HashedWords(joined[0].as_py())
                 ends = np.searchsorted(text.offsets, np.cumsum(pc.utf8_length(values).to_numpy() + 1))
                 yield values, text, np.append(0, ends[:-1]), ends
+
+
+@lru_cache(maxsize=24)
+def _kept(*key: str | None) -> list[object]:
+    return []
 
 
 def index_of(values: Sequence[str], kind: PersonalKind | None = None) -> ValueIndex:
