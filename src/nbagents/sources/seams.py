@@ -87,6 +87,8 @@ class Dialect:
     """An expression that differs on every row."""
     inlined: str = ""
     """What keeps the engine from storing a CTE whole."""
+    once: str = ""
+    """After a table's name, it names the table without its repeated rows, if the backend provides that."""
 
     def literal(self, value: bool | int | float | str) -> str:
         from sqlglot import exp  # Scripts import this module, and seldom need the parser.

@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend, CheckQuery, Dialect, GivenSource, Hide, Loader, ReadAgain
+from nbagents.sources.snapshots.distinct_rows import distinct_rows
 from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
 from nbagents.sources.snapshots.engines import SMALL_CELLS, KeptEngine, passing_engine
 from nbagents.sources.snapshots.pandas_loader import load_frame
@@ -24,7 +25,7 @@ PANDAS_BYTES = 1_000_000_000
 class SnapshotBackend(Backend):
     place = "local"
     dialect = Dialect(
-        "DuckDB", "duckdb", quoted, "hash", "error", "row_number() OVER ()", "NOT MATERIALIZED "
+        "DuckDB", "duckdb", quoted, "hash", "error", "row_number() OVER ()", "NOT MATERIALIZED ", ", once"
     )
     gives_pandas = True
     counts_exactly = True
@@ -93,6 +94,9 @@ class SnapshotBackend(Backend):
 
     def _bound(self, sql: str, others: dict[str, str]) -> str:
         meanings = {name: f"FROM {parquet(self._path(name))}" for name in self.tables} | others
+        for name, table in self.tables.items():
+            if quoted(once := name + self.dialect.once) in sql:
+                meanings[once] = distinct_rows(table, self._path(name))
         return self.dialect.with_views(sql, meanings)
 
     def _path(self, table: str) -> Path:
