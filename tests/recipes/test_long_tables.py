@@ -37,6 +37,20 @@ def test_an_overview_compares_only_the_rows_that_share_an_id(analyse, no_charts,
     assert found.values["t_overview_repeats"] == paid.duplicated().sum() > 0
 
 
+@pytest.mark.parametrize("copies", [True, False])
+def test_repeated_rows_that_were_found_once_stay_out_of_a_period(analyse, no_charts, monkeypatch, copies):
+    monkeypatch.setattr("nbagents.sources.snapshots.distinct_rows.SMALL_CELLS", 0)
+    frame = orders(1) if copies else orders(1).drop_duplicates()
+    frame["date"] = pd.Timestamp("2025-01-01") + pd.to_timedelta(frame["order_id"] % 120, unit="D")
+    found = analyse(
+        {"t": frame.reset_index(drop=True)},
+        {"duplicates": "drop", "leave_out": {"status": ["void"]}},
+        period="2025-03",
+    )
+    counted = frame[(frame["date"] < "2025-04-01") & (frame["status"] != " Void")].drop_duplicates()
+    assert (found.values["t_overview_rows"], found.values["t_overview_repeats"]) == (len(counted), 0)
+
+
 def test_text_loads_as_pandas_reads_it(tmp_path):
     orders(0).to_parquet(path := tmp_path / "t.parquet")
     pd.testing.assert_frame_equal(load_frame(path), pd.read_parquet(path))

@@ -54,7 +54,9 @@ class Cleaning:
     def sql(self, dialect: Dialect) -> str:
         """A query for the table as it counts."""
         rows = dialect.quote(self.table.name)
-        rows = f"(SELECT DISTINCT * FROM {rows}) AS {rows}" if self.drops_duplicates else rows
+        if self.drops_duplicates:
+            once = dialect.quote(self.table.name + dialect.once)
+            rows = f"{once if dialect.once else f'(SELECT DISTINCT * FROM {rows})'} AS {rows}"
         return f"SELECT {', '.join(self._selection(dialect))} FROM {rows} WHERE {self._counts(dialect)}"
 
     def frame(self, load: Load, columns: Sequence[str] | None, dialect: Dialect, later: Any = False) -> Any:

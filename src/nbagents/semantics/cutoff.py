@@ -59,8 +59,10 @@ class Cutoff:
         """A query in which each table lacks its later rows."""
         # Lines come outermost, since they must still see the later orders.
         for name in sorted(self.tables, key=lambda name: self.tables[name].hops):
-            rows = f"SELECT * FROM {dialect.quote(name)} WHERE NOT {self._is_later(name, dialect)}"
-            sql = dialect.with_views(sql, {name: rows})
+            test = f"AS {dialect.quote(name)} WHERE NOT {self._is_later(name, dialect)}"
+            forms = [name, *(once for once in [name + dialect.once] if dialect.quote(once) in sql)]
+            views = {form: f"SELECT * FROM {dialect.quote(form)} {test}" for form in forms}
+            sql = dialect.with_views(sql, views)
         return sql
 
     def later_rows(self, table: str, load: Loader) -> Any:
