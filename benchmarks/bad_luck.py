@@ -161,6 +161,8 @@ def failing_calls(count: int) -> dict[str, Any]:
 
 LOOKING = """
 import gc, json, threading, time, psutil
+from nbagents.settings import Settings
+from nbagents.workspace.runner import start_warming
 
 def held():
     gc.collect()
@@ -176,6 +178,7 @@ def at_rest():
         time.sleep(0.5)
     return held()
 
+start_warming(Settings())  # The kernel keeps this one helper for all of its runs.
 before, megabytes = held(), []
 """
 
