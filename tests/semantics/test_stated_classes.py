@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -19,6 +20,7 @@ from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import read_inputs
 from nbagents.team.meanings import Statements
+from nbagents.team.settling import take_suggestions
 
 VISITS = pd.DataFrame(
     {
@@ -103,3 +105,9 @@ def test_a_stated_class_holds_from_the_first_call_and_through_follow_ups_and_ref
     stored = yaml.safe_load((later.folder / "semantics.yaml").read_text(encoding="utf-8"))
     assert stored["tables"]["t"]["personal"]["crew"] == "person"
     assert "Okonkwo" not in (later.folder / "run.json").read_text(encoding="utf-8")
+
+
+def test_a_planner_can_not_clear_a_class(state_with):
+    state = state_with()
+    take_suggestions(SimpleNamespace(state=state), ["t.owner.personal=none"], {})
+    assert (state.suggested, state.tables[0].columns[0].personal) == ({}, "person")

@@ -46,8 +46,8 @@ def test_a_pound_sign_is_read(read):
 
 def test_a_question_shows_each_reading(read):
     [question] = read(table(["José", "Müller", "François", "Søren"]).encode("cp1252")).questions
-    assert "“Søren”" in question.text
-    assert "“Sřren” (cp1250)" in question.text
+    assert "“…ø…”" in question.text
+    assert "“…ř…” (cp1250)" in question.text
 
 
 @pytest.mark.parametrize("places", [["Bonn"], ["£"], [text for _, text in PLACES]])

@@ -88,6 +88,7 @@ def test_text_is_judged_by_its_header_and_values(header, values, kind):
         ("dob", [19800403, 19751112], "birth_date"),
         ("x", [39053344705, 11144477735, 52998224725, 16899535009], "national_id"),
         ("mobile", [120, 80], None),
+        ("cif", [120_000, 34_000_000, 5_600_000], None),
         ("tokens", [1200, 80_000], None),
         ("tax", [1_200_000, 3_400_000], None),
         ("birth_weight", [3200, 2900], None),

@@ -150,9 +150,11 @@ def _by_header(sample: _Sample) -> PersonalKind | None:
 
 def _is_number_of(sample: _Sample, kind: str) -> bool:
     """`phone_home` holds phone numbers, and `card_spend` no card numbers: those are all about as long."""
-    if sample.header.is_about(kind):
-        return True
     lengths = [len(re.sub(r"\D", "", value)) for value in sample.values]
+    if sample.header.is_about(kind):
+        # Short headers such as `tin` and `cif` also stand over amounts.
+        is_clear = sample.column.type == "text" or len("".join(sample.header.words)) > 3
+        return is_clear or max(lengths) - min(lengths) <= 1 or min(lengths) >= 9
     is_other = sample.header.has("thing", "event") or sample.header.words[-1] in ("id", "date", "time", "at")
     return not is_other and min(lengths) >= 9 and max(lengths) - min(lengths) <= 3
 
@@ -204,6 +206,8 @@ def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool
         return is_likely or mean_likeness(values) >= 0.3
     if header.has("thing", "attribute"):
         return _are_full_names(sample)
+    if sample.share(is_company) >= 0.3:
+        return False
     # Of a few single words, each may be a surname by chance.
     are_single = sample.are_mostly(r"[^\W\d_]+")
     if len(values) < (4 if are_single else 2) and not header.has("role", "name"):

@@ -1,9 +1,8 @@
 """The forms by which a private value is known wherever it stands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from nbagents.records.tables import ColumnType
 from nbagents.sources.names import words_of
 
 # Only forms that a figure, a date or code never takes. Other spellings are caught by their column.
@@ -32,30 +31,11 @@ _PRIVATE_NAME = (
     r"|비밀번호|전화|휴대폰|연락처|이메일|카드|주민등록|パスワード|電話|メール(?:アドレス)?|密码|电话|手机|邮箱)"
     r"(?: ?(?:number|no|num|nr|address|hash|value|\d|번호|番号|号码?))?$"
 )
-_PASSWORD_NAME = r"passw|pass word|pwd|secret|kennwort|contraseña|\b(?:pin|cvv|cvc)\b|비밀|パス|密码"
-_TELLING = r"(?:\D*\d){7}|.*@|(?=.*\d)\S{8}|\S{16}"
-_RANDOM = r"(?=(?:.*?[a-z][A-Z]){3})(?=(?:.*?[A-Za-z]\d){2})[\w+/=$.-]{24,}"
 
 
 def has_private_name(name: str) -> bool:
+    """Whether long runs of digits under this name are read as text."""
     return bool(re.search(_PRIVATE_NAME, words_of(name)))
-
-
-def looks_private(name: str, kind: ColumnType, examples: Sequence[str]) -> bool:
-    """Whether a column holds private values. A name alone isn't enough: `Mobile` may count visits."""
-    if kind not in ("text", "integer") or not examples:
-        return False
-    named = has_private_name(name)
-    if named and re.search(_PASSWORD_NAME, words_of(name)):
-        return any(len(example) > 2 and example.lower() not in ("yes", "no") for example in examples)
-
-    def is_private(value: str) -> bool:
-        if named and re.match(r"\d{7}" if kind == "integer" else _TELLING, value):
-            return True
-        caught = any(2 * len(match[0]) > len(value) for match in private_matches(value))
-        return caught or bool(re.fullmatch(_RANDOM, value))
-
-    return 2 * sum(map(is_private, examples)) >= len(examples)
 
 
 def private_matches(text: str) -> Iterator[re.Match[str]]:

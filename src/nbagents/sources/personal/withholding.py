@@ -21,17 +21,26 @@ def mark_personal(table: Table, values: Mapping[str, Sequence[str]], earlier: Ta
         column.found_personal = found.get(column.name)
         if column.found_personal:
             withhold(table, column, column.found_personal)
+    if not any(column.personal and column.type == "text" for column in table.columns):
+        return
     people = [value for name, kind in found.items() if kind == "person" for value in values.get(name, ())]
-    words = set(re.findall(r"\w{2,}", " ".join(people)))
+    names = set(re.findall(r"\w{2,}", " ".join(people)))
+    public = " ".join(text for column in table.columns for text in (column.name, *column.labels))
 
     def without_names(text: str) -> str:
-        is_name = words.__contains__
-        return re.sub(r"\w+", lambda w: _WITHHELD if is_name(w[0]) or _is_capital_name(w[0]) else w[0], text)
+        return re.sub(r"\w+", lambda w: _WITHHELD if w[0] in names or _is_capital_name(w[0]) else w[0], text)
 
     # A note on the encoding, or on a row that was set aside, quotes a cell of any column.
-    for decision in table.decisions if people else ():
-        if not decision.column:
+    for decision in (decision for decision in table.decisions if not decision.column):
+        if not any(choice.startswith("encoding=") for choice in decision.choices):
             _reword(decision, without_names)
+        elif not any(word in public for word in re.findall("“(.+?)”", decision.text)):
+            _reword(decision, _letter_in_doubt)
+
+
+def _letter_in_doubt(word: str) -> str:
+    """Enough of a word to choose an encoding by."""
+    return f"{_WITHHELD}{next((letter for letter in word if not letter.isascii()), '')}{_WITHHELD}"
 
 
 def mark_from_labels(table: Table, private: Sequence[str]) -> None:
