@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,15 @@ def test_git_gets_nothing_of_a_run_until_it_has_finished(stage, repository):
     assert (run.status, repository.staged()) == ("waiting", set())
     nbagents.resume(run, **stage.options)
     assert seen == [set()] and "run.json" in repository.staged(run.folder)
+
+
+def test_new_results_of_a_script_that_is_run_by_hand_are_withdrawn(stage, repository):
+    run = stage.analyze("Which region?")
+    [script] = run.folder.glob("code/01*")
+    for addition, is_allowed in {"": True, LISTING: False}.items():
+        script.write_text(script.read_text() + addition)
+        subprocess.run([sys.executable, script], check=True)
+        assert ("results/01/records.json" in allowed_in(run.folder)) == is_allowed
 
 
 def test_an_old_run_gets_the_new_rules_when_it_is_first_changed(repository, tmp_path, monkeypatch):

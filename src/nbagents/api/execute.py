@@ -34,6 +34,9 @@ def execute(
         if on_move:
             on_move(folder.path)
         _advance(folder, settings, ui)
+    if folder.load().status == "finished":
+        with folder.locked():
+            share(folder)
 
 
 def _advance(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
@@ -51,7 +54,6 @@ def _advance(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
             context.tracker.show_plan()
             advance(context)
             mark("finished" if context.state.stage == "done" else "running")
-            share(folder)
         except Paused as pause:
             mark(pause.status, str(pause))
         except Stopped:

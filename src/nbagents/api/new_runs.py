@@ -20,13 +20,15 @@ from nbagents.records.run_state import RunState, SharedState
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import Inputs, read_inputs
+from nbagents.sources.masking.run_masker import RunMasker
+from nbagents.sources.masking.table_masker import TableMasker
 from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.period_choice import choose_period, refuse_another_period
 from nbagents.team.routing import opening_mode
 from nbagents.team.run_context import memory_digest
 from nbagents.verification.sharing.clones import require_results
 from nbagents.verification.sharing.screen import Screen
-from nbagents.verification.sharing.screening import personal_values_in, share
+from nbagents.verification.sharing.screening import pass_on_values, share
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script
 from nbagents.workspace.storage import digest
@@ -71,11 +73,10 @@ def new_run(
     out: Path, state: RunState, snapshots: Path, previous: RunFolder | None, suffix: str = ""
 ) -> Iterator[RunFolder]:
     """The draft of a run with these snapshots, which takes over the work of the steps in its plan."""
-    known = personal_values_in(previous) if previous else []
-    screen = Screen(state.tables, previous.data if previous else snapshots, known)
-    subject = screen.cleaned(state.report_request or " ".join(table.name for table in state.tables))
+    masker = RunMasker(previous, previous.load()) if previous else TableMasker(state.tables, snapshots)
+    subject = state.report_request and Screen(masker, state).cleaned(state.report_request)
+    subject = subject or " ".join(table.name for table in state.tables)
     with creating(out, subject, previous, suffix) as draft:
-        draft.keep_personal_values(sorted(screen.found))
         for snapshot in snapshots.iterdir():
             (draft.data / snapshot.name).unlink(missing_ok=True)  # Or the copy would write to a shared file.
             shutil.move(snapshot, draft.data)
@@ -87,6 +88,8 @@ def new_run(
                 save_script(draft, step, script)  # Its opening line now names this run.
         if not (previous and previous.has_edited_semantics(state)):
             write_semantics(draft, state)
+        if previous:
+            pass_on_values(previous, draft, state)
         draft.save(state)
         yield draft
         share(draft)

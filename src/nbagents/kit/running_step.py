@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,7 @@ from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.backends import backend_for
 from nbagents.verification.column_watch import ColumnWatch
 from nbagents.workspace.folder import RunFolder
+from nbagents.workspace.git_rules import allow_only, allowed_in
 from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import WINDOWS_DEVICES, write_atomically
 
@@ -35,6 +37,11 @@ class RunningStep:
         self.cleanings: dict[str, Cleaning] = {}
         self.later_rows: dict[str, Any] = {}
         self.opened: set[str] = set()
+        self._screened: StepOutput | None = None
+        """What the step had recorded, while git may have its files."""
+        with suppress(OSError):  # A confined script can't read the rules, and its host screens what it made.
+            if folder.relative(folder.records(number)) in allowed_in(folder.path):
+                self._screened = folder.output(number)
 
     def result(self, name: str) -> Calculation | Assumption:
         """A recorded result in this step's scope. An earlier step's is noted as read."""
@@ -65,6 +72,10 @@ class RunningStep:
         """Writes what has been recorded and read. A read counts though no record follows, as in an assert."""
         self.output.reads.tables = self.columns.columns_used()
         self.output.reads.files = self._own_files_read()
+        if self._screened and not self.output.repeats(self._screened):
+            own = tuple(f"{self.folder.relative(each)}/" for each in self.folder.step_folders(self.number))
+            allow_only(self.folder.path, [n for n in allowed_in(self.folder.path) if not n.startswith(own)])
+            self._screened = None
         write_atomically(self.folder.records(self.number), self.output.model_dump_json())
 
     def _own_files_read(self) -> list[str]:

@@ -134,6 +134,11 @@ class StepOutput(BaseModel):
     """For the user, such as a font to install."""
     reads: Reads = Reads()
 
+    def repeats(self, other: "StepOutput") -> bool:
+        """Whether all that it has recorded so far is in `other` too."""
+        lists = ("calculations", "assumptions", "charts", "notes")
+        return all(item in getattr(other, name) for name in lists for item in getattr(self, name))
+
 
 @dataclass(frozen=True)
 class Check:

@@ -221,9 +221,6 @@ class RunState(BaseModel):
 class LocalState(BaseModel):
     """run.local.json: the whole state of a finished run, whose run.json is fit for git."""
 
-    state: RunState | None = None
-    """None while run.json holds it all."""
-    stands_for: list[str] = []
+    state: RunState
+    stands_for: list[str]
     """Digests of run.json. Once git has put another there, this state is no longer the run's."""
-    personal_values: list[str] = []
-    """Those that were found in its files, which later data may no longer have."""

@@ -234,38 +234,21 @@ class RunFolder:
 
     def save(self, state: RunState) -> None:
         """A run.json that git may have stays as it is, until the change has been screened."""
-        files, local = state_files(self, state), self.local_state()
-        if not self.home and (self._is_in_force(local) or state.left_out):
-            values = local.personal_values if local else []
-            local = LocalState(stands_for=[self.state_digest], personal_values=values, state=state)
+        files = state_files(self, state)
+        if (state.left_out and not self.home) or self._local_state():
             del files[self.state_file]
+            local = LocalState(state=state, stands_for=[self._state_digest])
             files[self.local_state_file] = local.model_dump_json().encode()
         for path, content in files.items():
             write_atomically(path, content)
 
-    def save_for_git(self, state: RunState, public: RunState, personal_values: list[str]) -> None:
+    def save_for_git(self, state: RunState, public: RunState) -> None:
         """Makes `public` the run.json, and keeps the whole `state` beside it."""
         content = public.model_dump_json(indent=1).encode()
-        both = [_json_digest(content), *([] if self.home else [self.state_digest])]
-        local = LocalState(stands_for=both, personal_values=personal_values, state=state)
-        write_atomically(self.local_state_file, local.model_dump_json())
+        # Outside a draft, a crash may come between the two files.
+        digests = [_json_digest(content), *([] if self.home else [self._state_digest])]
+        write_atomically(self.local_state_file, LocalState(state=state, stands_for=digests).model_dump_json())
         write_atomically(self.state_file, content)
-
-    def keep_personal_values(self, values: list[str]) -> None:
-        """For a draft, whose run.json is whole."""
-        write_atomically(self.local_state_file, LocalState(personal_values=values).model_dump_json())
-
-    def local_state(self) -> LocalState | None:
-        try:
-            return LocalState.model_validate_json(self.local_state_file.read_bytes())
-        except FileNotFoundError:
-            return None
-        except ValueError:
-            raise InputError(f"{self.local_state_file} is damaged. Restore it, or delete it.") from None
-
-    @property
-    def state_digest(self) -> str:
-        return _json_digest(self.read(self.state_file))
 
     @property
     def how_to_resume(self) -> str:
@@ -304,16 +287,24 @@ class RunFolder:
             return isinstance(error, RunInUse)
 
     def _stored_state(self) -> RunState:
-        local = self.local_state()
         try:
-            if local and local.state and self._is_in_force(local):
-                return local.state
-            return RunState.model_validate_json(self.read(self.state_file))
+            return self._local_state() or RunState.model_validate_json(self.read(self.state_file))
         except ValueError:
             raise InputError(f"{self.state_file} is damaged. Restore it, or start a new run.") from None
 
-    def _is_in_force(self, local: LocalState | None) -> bool:
-        return bool(local and local.state and self.state_digest in local.stands_for)
+    def _local_state(self) -> RunState | None:
+        """The whole state, if it belongs to the present run.json."""
+        try:
+            local = LocalState.model_validate_json(self.local_state_file.read_bytes())
+        except FileNotFoundError:
+            return None
+        except ValueError:
+            raise InputError(f"{self.local_state_file} is damaged. Restore it, or delete it.") from None
+        return local.state if self._state_digest in local.stands_for else None
+
+    @property
+    def _state_digest(self) -> str:
+        return _json_digest(self.read(self.state_file))
 
 
 def slug_of(subject: str) -> str:

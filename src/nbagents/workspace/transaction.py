@@ -79,9 +79,9 @@ def _draft_for(folder: RunFolder, original: RunFolder, names: Sequence[str]) -> 
             copied = _stamps(draft.path, names) if original is folder else {}
             for path, content in original.upgraded.items():
                 write_atomically(draft.path / path.relative_to(original.path), content)
-            if local := draft.local_state():
+            if draft.local_state_file.exists():
                 write_atomically(draft.state_file, original.load().model_dump_json())
-                draft.keep_personal_values(local.personal_values)
+                draft.local_state_file.unlink()
             allow_only(draft.path, ())
             yield draft
             _commit(folder, draft, seen, copied)

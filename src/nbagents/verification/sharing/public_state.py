@@ -32,7 +32,8 @@ def drop_results(public: RunState) -> None:
 
 
 def with_gaps(state: RunState, screen: Screen) -> RunState:
-    public: RunState = _mapped(state, screen.cleaned)
+    changes = screen.changes(list(dict.fromkeys(texts_in(state))))
+    public: RunState = _mapped(state, lambda text: changes.get(text, text))
     return public
 
 

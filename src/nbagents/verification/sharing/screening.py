@@ -6,6 +6,8 @@ from pathlib import Path
 
 from nbagents.records.plan import Step
 from nbagents.records.run_state import Delivery, LeftOut, RunState
+from nbagents.sources.backends import backend_for
+from nbagents.sources.masking.run_masker import RunMasker
 from nbagents.verification.binding import check_file, load_verdicts
 from nbagents.verification.ledger import evidence_digest, load_ledger
 from nbagents.verification.sharing.public_state import (
@@ -32,12 +34,13 @@ def share(folder: RunFolder) -> None:
     if (state := folder.load()).status != "finished":
         return
     screening = Screening(folder, state)
-    if not (screening.screen.has_data or screening.allowed_before):
+    if not (screening.has_data or screening.allowed_before):
         return  # Nothing says what is personal in it.
     for step in screening.without_results:
         write_atomically(folder.reads(step.number), folder.output(step.number).reads.model_dump_json())
     public, allowed = screening.public_state(), screening.allowed()
-    folder.save_for_git(state, public, sorted(screening.screen.found))
+    screening.masker.save()
+    folder.save_for_git(state, public)
     allow_only(folder.path, allowed)
 
 
@@ -45,9 +48,12 @@ class Screening:
     """One look through a run, which changes no file."""
 
     def __init__(self, folder: RunFolder, state: RunState) -> None:
-        self._folder, self._state, local = folder, state, folder.local_state()
+        self._folder, self._state = folder, state
         self._cells_left_out = without_cells(state)
-        self.screen = Screen(state.tables, folder.data, local.personal_values if local else ())
+        self.masker = RunMasker(folder, state)
+        self.screen = Screen(self.masker, state)
+        backend = backend_for(state.tables, folder.data)
+        self.has_data = all(map(backend.version, backend.tables))
         self.allowed_before = allowed_in(folder.final_path)
         self._results = TellingResults(folder, state)
         self._work = {path: self._is_clean(path) for path in self._work_files()}
@@ -74,7 +80,7 @@ class Screening:
             elif not self.screen.holds_any(texts_in(folder.output(step.number).reads)):
                 paths.append(folder.reads(step.number))
         names = {RULES_FILE, *_TEMPLATES, *map(folder.relative, paths)}
-        names = names if self.screen.has_data else names & self.allowed_before
+        names = names if self.has_data else names & self.allowed_before
         if self._is_all_clean and self._state.delivery:
             names |= self._documents(self._state.delivery)
         return names
@@ -138,9 +144,8 @@ class Screening:
     def _tells(self, step: Step) -> bool:
         """Whether its results hold rows or personal values, or are missing because they did."""
         output = self._folder.output(step.number)
-        numbers = [number for item in output.calculations for number in self._results.numbers_to_screen(item)]
         return (
-            self.screen.holds_any([*texts_in(output), *numbers])
+            self.screen.holds_any([*texts_in(output), *self._results.numbers_to_screen(output)])
             or self._results.in_step(step)
             or (self._folder.reads(step.number).exists() and not self._folder.records(step.number).exists())
         )
@@ -157,7 +162,7 @@ class Screening:
         exports = [folder.export(delivery, each) for each in delivery.exports if not each.problem]
         names = {*_GATHERED, *map(folder.relative, [*own, *exports, folder.audit_file, folder.edition])}
         is_current = (
-            self.screen.has_data
+            self.has_data
             and delivery.text_digest == folder.text_digest(delivery.text_file)
             and delivery.evidence_digest == evidence_digest(folder, load_ledger(folder, self._state))
         )
@@ -182,8 +187,10 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text.lower()))
 
 
-def personal_values_in(folder: RunFolder) -> list[str]:
-    """Those that the run's files hold."""
-    if local := folder.local_state():
-        return local.personal_values
-    return sorted(Screening(folder, folder.load()).screen.found)
+def pass_on_values(earlier: RunFolder, draft: RunFolder, state: RunState) -> None:
+    """An old run's scripts may name somebody whom only its own data knows. Any other run has noted those."""
+    if earlier.upgraded:
+        masker = RunMasker(draft, state)
+        for value in Screening(earlier, earlier.load()).screen.found:
+            masker.hide(value)
+        masker.save()

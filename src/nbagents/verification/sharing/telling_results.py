@@ -6,7 +6,7 @@ from functools import cached_property
 
 from nbagents.records.editions import Edition
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, Chart, Field, Verdict
+from nbagents.records.results import Calculation, Chart, Field, StepOutput, Verdict
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.column_roles import is_named_id
@@ -73,11 +73,12 @@ class TellingResults:
             if kept.has_values and (item := kept.calculation).kind != "derived"
         )
 
-    def numbers_to_screen(self, item: Calculation) -> Iterator[str]:
+    def numbers_to_screen(self, output: StepOutput) -> Iterator[str]:
         """A personal column of digits may come out as a number."""
         if any(c.personal and c.type in ("integer", "number") for c, _ in self._columns(None)):
-            cells = (cell for row in item.rows or [[item.value]] for cell in row)
-            yield from (f"{cell:.0f}" for cell in cells if isinstance(cell, int | float) and cell % 1 == 0)
+            rows = (row for item in output.calculations for row in item.rows or [[item.value]])
+            numbers = (cell for row in rows for cell in row if isinstance(cell, int | float))
+            yield from (str(number).removesuffix(".0") for number in numbers)
 
     def _singles_out(self, item: Calculation, sources: Sources | None, code: str) -> bool:
         """Without `sources`, any column may be behind it."""
