@@ -1,6 +1,7 @@
 """What real git takes from a run, and what a clone can do with it."""
 
 import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -14,7 +15,9 @@ from git_repository import Repository
 from nbagents import api
 from nbagents.events import RunUI
 from nbagents.settings import Settings
+from nbagents.verification.sharing.changes import upgraded_on_disk
 from nbagents.verification.sharing.row_queries import passes_rows_on
+from nbagents.verification.stored_runs import open_run_folder
 from nbagents.workspace.git_rules import allow_only, allowed_in
 from report_reading import files_of
 from saved_text import saved_text
@@ -137,6 +140,15 @@ def test_an_old_run_gets_the_new_rules_when_it_is_first_changed(repository, tmp_
     assert {"run.json", "notes.md", "answer.md", "answer.html"} <= after and "citations.json" not in after
     assert not [name for name in after if any(part in name for part in NEVER)]
     assert run.summary()["warnings"] == [] and set(files) <= set(files_of(folder))
+
+
+@pytest.mark.parametrize("name", ["standard", "replayed", "follow-up", "scripted"])
+def test_every_old_run_keeps_its_work_and_loses_its_examples(repository, tmp_path, name):
+    old = open_run_folder(shutil.copytree(FORMAT_1 / name, tmp_path / name))
+    folder, staged = upgraded_on_disk(old), repository.staged(old.path)
+    work = {folder.relative(path) for top in ("code", "checks") for path in folder.path.glob(f"{top}/**/*.*")}
+    assert work <= staged and not [name for name in staged if any(part in name for part in NEVER)]
+    assert not re.search(r'"C\d{4}"|"10250"', repository.staged_text()) and folder.load() == old.load()
 
 
 def test_the_rules_name_exactly_the_allowed_files(repository, tmp_path):
