@@ -1,3 +1,4 @@
+import compileall
 import shutil
 import subprocess
 import sys
@@ -101,3 +102,16 @@ def test_no_step_changes_a_helper_under_another(run):
         "share(a, b=1) A of b.",
         "final()",
     ]
+
+
+def test_a_scripts_own_modules_are_noted_however_they_are_imported(run):
+    names = ["lib/aside.py", "package/__init__.py", "package/part.py", "plain.py"]
+    for path in (run.folder.code / name for name in [*names, "unused.py"]):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("RATE = 1")
+    compileall.compile_dir(run.folder.code, quiet=1)
+    run.add(
+        "import sys; sys.path.append(sys.path[0] + '/lib')\nimport aside, package.part, plain\n"
+        'kit.record("rate", aside.RATE, "The rate")'
+    )
+    assert run.folder.output(1).reads.files == names

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache
+from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
@@ -81,10 +82,17 @@ class RunningStep:
     def _own_files_read(self) -> list[str]:
         """The step's script and the helpers are left out, since they are bound more finely."""
         code = f"{self.folder.code}{os.sep}"
-        paths = {Path(name) for name in self.opened if name.startswith(code)}
+        paths = {_source_of(name) for name in self.opened if name.startswith(code)}
         paths |= {path for path in self.folder.code.rglob("*") if _is_imported(path, self.folder.code)}
         paths -= {self.folder.helpers, self.folder.script(self.scope.step)}
         return sorted(p.relative_to(code).as_posix() for p in paths if p.is_file() and p.suffix != ".pyc")
+
+
+def _source_of(opened: str) -> Path:
+    """An import opens only the bytecode, if that is up to date."""
+    with suppress(ValueError):
+        opened = source_from_cache(opened) if opened.endswith(".pyc") else opened
+    return Path(opened)
 
 
 def _is_imported(file: Path, top: Path) -> bool:
