@@ -118,7 +118,7 @@ class DuckdbSession(ReadSession):
         casts = [_CASTS.get(column[1].id, ("{}::VARCHAR", "plain")) for column in described]
         selected = ", ".join(cast.format(f"#{number}") for number, (cast, _) in enumerate(casts, 1))
         result = self._connection.sql(f"SELECT {selected} FROM {nested(sql)}")
-        batches: Any = result.to_arrow_reader(piece_rows(len(casts)))
+        batches: Any = result.arrow(piece_rows(len(casts)))
         pieces = (batch.columns for batch in batches)
         return Fetched([column[0] for column in described], [sent for _, sent in casts], pieces, zone)
 

@@ -119,6 +119,7 @@ def pieces_of_rows(fetch_many: Callable[[int], Sequence[Sequence[Any]]]) -> Iter
     wanted = _FIRST_ROWS
     while rows := fetch_many(wanted):
         columns = [arrow_column(values) for values in zip(*rows, strict=True)]
-        fitting = 1 + PIECE_BYTES * len(rows) // (1 + sum(column.nbytes for column in columns))
+        size = sum(column.get_total_buffer_size() for column in columns)
+        fitting = 1 + PIECE_BYTES * len(rows) // (1 + size)
         wanted = min(piece_rows(len(columns)) // 2, fitting, wanted * 20)
         yield columns
