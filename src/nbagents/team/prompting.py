@@ -27,6 +27,12 @@ def prompt(name: str, *additions: str, **values: str) -> str:
     return "\n\n".join(filter(None, [Template(text).safe_substitute(values).strip(), *additions]))
 
 
+def pandas_in_scripts() -> str:
+    """Its version, as scripts find it to behave."""
+    found = version("pandas")
+    return f"{found} (with the defaults of 3)" if found.startswith("2.") else found
+
+
 def installed_libraries() -> str:
     """Those that a script may use beside pandas, with their versions. None is imported to find out."""
     found = []

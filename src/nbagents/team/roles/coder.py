@@ -1,7 +1,6 @@
 """The Coder: writes one step's script, in a conversation that no other step sees."""
 
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field
@@ -10,7 +9,7 @@ from nbagents.agent import Conversation, Done, Models, Tool, ToolError, shorten
 from nbagents.errors import Declined, GaveUp
 from nbagents.knowledge.skills import Skills
 from nbagents.records.results import Verdict
-from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
+from nbagents.team.prompting import Brief, Edits, pandas_in_scripts, prompt, sections, skill_tool
 
 if TYPE_CHECKING:
     from nbagents.team.script_bench import ScriptBench
@@ -61,7 +60,7 @@ def on_scripts(about_the_backend: str, skills: Skills, *, answers: bool) -> str:
         about_the_backend,
         prompt("early_answer") if answers else "",
         sections(skills=skills.catalogue()),
-        pandas=version("pandas"),
+        pandas=pandas_in_scripts(),
     )
 
 
@@ -148,7 +147,7 @@ class Coder:
             Tool("conclude", "Give the conclusion.", Remark, Done),
             *bench.column_tools,
         ]
-        system = prompt("explorer", bench.guidance, pandas=version("pandas"))
+        system = prompt("explorer", bench.guidance, pandas=pandas_in_scripts())
         explorer = Conversation[Remark](
             self._models, "coder", system, tools, step=bench.step.number, max_turns=MOST_TURNS
         )
