@@ -21,6 +21,7 @@ from nbagents.records.run_state import FORMAT_VERSION, RunState
 from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.backends import backend_for
 from nbagents.verification.column_watch import ColumnWatch
+from nbagents.verification.pandas_defaults import adopt_pandas_3_defaults
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.git_rules import allow_only, allowed_in
 from nbagents.workspace.scope import Scope
@@ -110,7 +111,11 @@ def step(run: str, number: int) -> None:
         run: The run's folder. The script's own place wins over it, so that a run can be moved.
         number: The step's number in the plan.
     """
-    folder = _find_run(run, sys._getframe(1).f_globals.get("__file__"))
+    script = sys._getframe(1).f_globals
+    # The process is the script's own, and not a kernel.
+    if script.get("__name__") == "__main__" and "IPython" not in sys.modules:
+        adopt_pandas_3_defaults()
+    folder = _find_run(run, script.get("__file__"))
     state = RunState.model_validate_json(folder.script_context.read_bytes())
     if number not in (planned.number for planned in state.plan.steps):
         raise InputError(f"{folder.shown} has no step {number}.")

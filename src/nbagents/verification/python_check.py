@@ -19,6 +19,7 @@ from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.backends import backend_for
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.verification.column_watch import ColumnWatch
+from nbagents.verification.pandas_defaults import adopt_pandas_3_defaults
 from nbagents.verification.period_view import VIEW, view_row
 from nbagents.verification.result_cells import as_table, flatten, storable
 
@@ -69,4 +70,5 @@ def main(script: str, inputs: CheckInputs, out: Path) -> None:
 
 if __name__ == "__main__":
     sys.path.pop(0)  # This package's modules must not shadow the libraries that the check imports.
+    adopt_pandas_3_defaults()
     main(sys.argv[1], CheckInputs.model_validate_json(Path(sys.argv[2]).read_bytes()), Path(sys.argv[3]))

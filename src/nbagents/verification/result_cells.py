@@ -120,7 +120,8 @@ def to_frame(calculation: Calculation) -> pd.DataFrame:
     frame = pd.DataFrame(calculation.rows, columns=[field.name for field in calculation.fields])
     for field in calculation.fields:
         if field.kind == "date":
-            frame[field.name] = pd.to_datetime(frame[field.name], format="ISO8601")
+            # Not to_datetime, which on pandas 2 knows only the years from 1678 to 2261.
+            frame[field.name] = np.array(list(map(to_cell, frame[field.name])), "datetime64[us]")
         elif field.kind == "number":
             frame[field.name] = pd.to_numeric(frame[field.name])
         elif field.kind == "boolean":
