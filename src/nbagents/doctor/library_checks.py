@@ -20,6 +20,7 @@ DRIVERS = {"PostgreSQL": "postgres", "MySQL": "mysql", "Spark": "spark"}
 """Each with its extra."""
 # Where a library's name isn't its module's, or importing that would load none of its native code.
 _MODULES = {
+    "ipython": "IPython",
     "lxml": "lxml.etree",
     "markdown-it-py": "markdown_it",
     "pillow": "PIL.Image",
