@@ -70,3 +70,10 @@ def test_a_finding_may_be_about_an_agent_or_a_word_but_not_a_name_in_the_text():
     assert {"assigned_to": AGENTS[1]} in places
     assert {"notes": "printer"} in places
     assert not [word for word in ("okonkwo", "julia", "4471") if word in repr(found).lower()]
+
+
+def test_a_column_that_is_marked_later_leaves_the_refreshed_report(analyse, refresh, no_charts):
+    first = analyse({"tickets": tickets().drop(columns=["notes", "department"])})
+    assert AGENTS[1] in first.text
+    later = refresh(first, means=["assigned_to.personal=secret"])
+    assert AGENTS[1] not in later.text + (later.folder.path / "report.html").read_text(encoding="utf-8")

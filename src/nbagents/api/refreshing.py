@@ -27,6 +27,7 @@ from nbagents.sources.databases.stopping import stopped_by
 from nbagents.sources.rereading import unread_servers
 from nbagents.team.meanings import Statements, write_semantics
 from nbagents.team.rerunning import rerun_all
+from nbagents.verification.ledger import columns_used
 from nbagents.verification.sharing.changes import changing
 from nbagents.verification.sharing.clones import require_work
 from nbagents.workspace.folder import SEMANTICS_FILE, RunFolder
@@ -92,7 +93,9 @@ def refresh_folder(
         for notice in notices:
             ui.notify(Notice(notice, lasts=True))
         context = stack.enter_context(run_context(draft, settings, ui, with_model=rewrite))
-        context.state.earlier_edition = edition
+        context.state.earlier_edition = (
+            None if _showed_what_is_now_personal(earlier, before, state) else edition
+        )
         is_on_new_data = _is_about_other_data(before, context.state)
         if accept_wording and is_on_new_data:
             raise InputError(
@@ -121,6 +124,19 @@ def is_as_refreshed(folder: RunFolder, settings: Settings) -> bool:
     if Statements(state, settings, folder).have_changed:
         return False
     return state.refreshed_to == _work_digest(folder) and derive_verdict(folder).outcome == "pass"
+
+
+def _showed_what_is_now_personal(earlier: RunFolder, before: RunState, state: RunState) -> bool:
+    """If so, "What changed" would quote those values again."""
+    was = {(table.name, c.name): c.personal for table in before.tables for c in table.columns}
+    gained = [
+        (t.name, c.name)
+        for t in state.tables
+        for c in t.columns
+        if c.personal not in (None, was.get((t.name, c.name)))
+    ]
+    used = columns_used(earlier, before) if gained else {}
+    return any(column in used.get(table, ()) for table, column in gained)
 
 
 def require_finished(folder: RunFolder) -> RunState:
