@@ -37,6 +37,7 @@ from printing_ways import WAYS_TO_PRINT, traces_of
         "+33 6 12 34 56 78",
         "390.533.447-05",
         "12345678Z",
+        "020-04-1959",
     ],
 )
 def test_private_values_become_stable_tokens(value):
@@ -203,6 +204,14 @@ def test_years_months_labels_and_frequent_words_stay_even_in_output(masker, prin
     assert masker.mask_strictly(printed) == printed
 
 
+def test_grouped_digits_are_masked_though_they_are_few_or_read_as_a_date(snapshot):
+    codes = ["10.9.0.5", "20-03-11", "55-0134"]
+    result = snapshot(people=pd.DataFrame({"code": codes}))
+    result.table.columns[0].personal = "account"
+    masked = masker_of(result).mask_strictly(" ".join([*codes, "2020-03-11"]))
+    assert kinds(masked) == "<ACCOUNT> <ACCOUNT> <ACCOUNT> 2020-03-11"
+
+
 def test_other_text_keeps_what_may_be_ordinary(masker):
     text = "Will sales rise in May? Price: 1234 on 2025-03-06 in Doe Valley."
     assert masker.mask(text) == text
@@ -227,6 +236,22 @@ def test_a_request_is_masked_and_keeps_its_sense(masker, typed, expected):
 def test_a_short_value_that_a_model_has_used_is_hidden_from_then_on(masker):
     masker.unmask(masker.mask_strictly("May | 4821"))
     assert kinds(masker.mask("May paid with 4,821 in May 2025")) == "<PERSON> paid with <SECRET> in May 2025"
+
+
+def test_a_request_keeps_its_sense_among_people_named_after_its_words(snapshot):
+    people = {"first": ["John", "Will", "Max", "Ann"] * 2}
+    people["last"] = ["Smith", "Black", "Winter", "Price", "Page", "Best", "Pina", "Young"]
+    result = snapshot(people=pd.DataFrame(people))
+    for column in result.table.columns:
+        column.personal = "person"
+    masker, plain = (
+        masker_of(result),
+        "On Black Friday and im Winter, pin a best price, page views of the young",
+    )
+    assert masker.mask_request(plain) == plain
+    assert kinds(masker.mask_request("Did john smith or Will buy?")).startswith(
+        "Did <PERSON> <PERSON> or <PERSON> "
+    )
 
 
 def test_no_prompt_is_garbled_by_people_named_after_its_words(snapshot):

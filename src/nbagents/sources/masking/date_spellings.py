@@ -41,7 +41,8 @@ def dates_in(text: str) -> Iterator[tuple[tuple[int, int], list[date]]]:
     while match := _SPELLINGS.search(text, place):
         days = []
         for year, month, day in _readings(match):
-            for century in (0,) if len(year) == 4 else (1900, 2000) if len(year) == 2 else ():
+            is_a_date = re.fullmatch(r"(?:18|19|2[01])?\d\d", year) and len(month) <= 2 and len(day) <= 2
+            for century in () if not is_a_date else (0,) if len(year) == 4 else (1900, 2000):
                 with suppress(ValueError):
                     days.append(date(century + int(year), int(month), int(day)))
         if days:

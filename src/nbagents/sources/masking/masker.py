@@ -132,13 +132,18 @@ class Masker:
                     seen = replace(seen, start=places[seen.start], end=places[seen.end])
                 found.append((seen, value))
         apart, done = [], 0
-        for seen, value in sorted(found, key=lambda f: (f[0].start, -f[0].end, f[0].kind.endswith(PART))):
+        for seen, value in sorted(found, key=lambda each: _precedence(each[0])):
             if seen.start >= done:
                 apart.append((seen, value))
             elif rest := re.search(r"[^\W_].*", text[done : seen.end], re.DOTALL):
                 apart.append((replace(seen, start=done + rest.start()), rest[0]))
             done = max(done, seen.end)
         return apart
+
+
+def _precedence(seen: Sighting) -> tuple[int, int, bool, bool]:
+    """The longest comes first, and then the one whose kind says most."""
+    return seen.start, -seen.end, seen.kind.endswith(PART), seen.kind == "SECRET"
 
 
 def _replaced(text: str, tokens: Sequence[tuple[Sighting, str]]) -> str:

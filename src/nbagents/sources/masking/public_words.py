@@ -12,9 +12,9 @@ from nbagents.sources.personal.people_names import is_name_word
 
 _PACKAGE = Path(__file__).parents[2]
 _CONTEXT = 12
-_ALSO_SURNAMES = (
+_TIMES_AND_PLACES = (
     "spring summer autumn fall winter sommer herbst christmas easter black friday monday sunday "
-    "north south east west gold silver"
+    "north south east west"
 )
 MOST_LABELS, LONGEST_LABEL = 200_000, 40
 """Of a column whose values count as labels."""
@@ -52,6 +52,10 @@ def is_ordinary(word: str) -> bool:
     return word in _own_words("en") or (word in _own_words("*") and not is_name_word(word))
 
 
+def names_a_time_or_place(word: str) -> bool:
+    return word.lower() in month_numbers() or word.lower() in _TIMES_AND_PLACES.split()
+
+
 def is_in_a_prompt(text: str, start: int, end: int) -> bool:
     passage = text[max(0, start - _CONTEXT) : end + _CONTEXT]
     return len(passage) >= end - start + _CONTEXT and passage in _own_text("en")
@@ -66,4 +70,4 @@ def _own_text(language: str) -> str:
 @cache
 def _own_words(language: str) -> set[str]:
     words = re.findall(r"[^\W\d_]+", _own_text(language).lower())
-    return {*words, *month_numbers(), *_ALSO_SURNAMES.split()}
+    return {*words, *month_numbers(), *_TIMES_AND_PLACES.split()}

@@ -14,6 +14,9 @@ from nbagents.sources.masking.token_book import SavedTokens
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically
 
+_OFTEN_SHORT = ("person", "secret")
+"""Whole values of the other classes are found in any text."""
+
 
 class RunMasker(TableMasker):
     """What a step has recorded of a personal column is hidden in any text, however short it is."""
@@ -83,7 +86,7 @@ class RunMasker(TableMasker):
         is_wordy = any(len(label) > LONGEST_LABEL for label in labels)
         self._learn(
             " | ".join([*labels, *output.notes]),
-            lambda index: is_picked(index) or (is_loaded(index) and (is_wordy or index.kind != "free_text")),
+            lambda index: is_picked(index) or (is_loaded(index) and (is_wordy or index.kind in _OFTEN_SHORT)),
         )
         self._learn(
             " | ".join(str(cell).removesuffix(".0") for kind, cell in cells if kind != "label"),

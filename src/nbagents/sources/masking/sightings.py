@@ -12,9 +12,15 @@ from functools import cached_property
 
 from nbagents.sources.masking.date_spellings import dates_in, month_numbers
 from nbagents.sources.masking.hashed_words import UNSPACED, HashedWords
-from nbagents.sources.masking.public_words import PRINTED_BY_PANDAS, PublicValues, is_ordinary
+from nbagents.sources.masking.public_words import (
+    PRINTED_BY_PANDAS,
+    PublicValues,
+    is_ordinary,
+    names_a_time_or_place,
+)
 from nbagents.sources.masking.telltale_forms import telltale_spans
 from nbagents.sources.masking.value_index import Span, ValueIndex
+from nbagents.sources.personal.people_names import is_name_word
 
 PART = "_PART"
 """Ends the kind of a token that stands for some words of a value."""
@@ -23,7 +29,7 @@ _BETWEEN_CELLS = re.compile(r"""['"]\s*[,:]\s*['"]|\||\s\s\s""")
 _BETWEEN_WORDS = re.compile(r"[ ._'’/@-]?|[.,] ")
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+")
 _CUT_WORD = re.compile(r"[^\s,|]*(?: [^\s,|]+)?(?=\.\.\.|…)")
-_REST_OF_CODE = re.compile(r"""[^\s,|'"]*?(?=\.\.\.|[\s,|'"]|$)""")
+_REST_OF_CODE = re.compile(r"""[^\s,|'"<]*?(?=\.\.\.|[\s,|'"<]|$)""")
 
 
 @dataclass(frozen=True)
@@ -105,8 +111,9 @@ class Search:
         wholes = [span for span in index.wholes_in(self.words) if self._is_whole(span, index, is_strict)]
         yield from (Sighting(*self._with_edges(span, index), kind) for span in wholes)
         if is_strict or index.kind == "secret":
+            starts = {start for start, _ in wholes}
             for start, end in index.stems_in(self.words):
-                if is_strict or not re.search(r"\s", self.text[start:end]):
+                if start not in starts and (is_strict or not re.search(r"\s", self.text[start:end])):
                     rest = _REST_OF_CODE.match(self.text, end)
                     yield Sighting(start, rest.end() if rest else end, kind + PART)
         if is_strict:
@@ -127,11 +134,17 @@ class Search:
         if is_strict or index.kind not in ("person", "secret"):
             return is_strict or len(value) >= 6
         words = re.findall(r"[^\W_]+", value)
-        return not all(map(is_ordinary, words)) or (len(words) > 1 and value.istitle()) or len(value) > 11
+        is_odd = not all(map(is_ordinary, words)) and (len(value) > 6 or not value.islower())
+        return is_odd or (len(words) > 1 and value.istitle()) or len(value) > 11
 
     def _is_whole_number(self, span: Span, index: ValueIndex, is_strict: bool) -> bool:
         value = self.text[slice(*span)]
         digits = len(re.sub(r"\D", "", value))
+        before = self.text[max(0, span[0] - 2) : span[0]]
+        # As an IP address or a sort code is, which may also read as a date.
+        is_grouped = re.fullmatch(r"\d+(?:[-/]\d+)+|\d+(?:\.\d+){2,}", value)
+        if is_strict and is_grouped and digits >= 4 and not re.search(r"\d[-./]$", before):
+            return not re.match(r"[-./]\d", self.text[span[1] : span[1] + 2])
         if digits < 3 or self.is_in_a_figure(*span):
             return False
         if re.fullmatch(r"\d+\.\d+", value) and index.kind not in ("address", "secret"):
@@ -142,7 +155,7 @@ class Search:
         if is_strict:
             return not is_year or index.column in self.text
         if self._is_typed and digits >= 4 and not re.fullmatch(r"(?:19|20)\d\d|.*00", value):
-            return True
+            return index.chance_of(digits) < 0.05 or index.column.casefold() in self.text.casefold()
         return digits >= 6 and index.chance_of(digits) < 1e-3 and not _THOUSANDS.fullmatch(value)
 
     def _is_telling(self, span: Span, index: ValueIndex, is_strict: bool, *, is_whole: bool = False) -> bool:
@@ -162,17 +175,27 @@ class Search:
             is_name = index.kind == "person" and len(word) > 1 and not word.islower()
             is_telling = is_whole or is_name or (len(word) > 1 and not is_ordinary(word))
         elif index.kind == "person":
-            is_odd = (word[0].isupper() or len(word) >= 7) and not is_ordinary(word)
-            is_mid_sentence = re.fullmatch(r"[a-z] ", self.text[max(0, span[0] - 2) : span[0]])
-            is_typed_name = self._is_typed and word.istitle() and word.lower() not in month_numbers()
-            is_telling = len(word) > 1 and (is_odd or bool(is_typed_name and is_mid_sentence and is_whole))
+            is_telling = len(word) > 1 and self._reads_as_a_name(span, is_whole=is_whole)
         else:
             is_telling = len(word) >= 6 and not is_ordinary(word)
         return is_telling and not self._is_public(span, index)
 
+    def _reads_as_a_name(self, span: Span, *, is_whole: bool) -> bool:
+        word, before = self.text[slice(*span)], self.text[max(0, span[0] - 30) : span[0]]
+        if is_ordinary(word):
+            # As in "what did Will buy".
+            is_stressed = word.istitle() and re.search(r"[a-z] $", before) and not names_a_time_or_place(word)
+            return bool(self._is_typed and is_whole and is_stressed)
+        if word[0].isupper() or len(word) >= 7:
+            return True
+        neighbours = re.findall(r"(\w+)[ _-]$", before) + re.findall(
+            r"^[ _-](\w+)", self.text[span[1] : span[1] + 30]
+        )
+        return is_name_word(word) and any(map(is_name_word, neighbours))
+
     def _is_public(self, span: Span, index: ValueIndex) -> bool:
         word = self.text[slice(*span)]
-        if word in PRINTED_BY_PANDAS or self.is_a_month(*span):
+        if word in PRINTED_BY_PANDAS or self.is_a_month(*span) or (word == "max" and "mean" in self.text):
             return True
         if word.lower() in month_numbers() and self._lists_months(index):
             return True
@@ -196,7 +219,7 @@ class Search:
         return _covered(len(self.text), self._public.values_in(self.words))
 
     def _runs(self, parts: list[Span], index: ValueIndex, is_strict: bool) -> Iterator[Span]:
-        """Neighbouring words go together if one is telling, or if two are not ordinary."""
+        """Neighbouring words go together if one is telling."""
         runs: list[list[Span]] = []
         for span in parts:
             if runs and _BETWEEN_WORDS.fullmatch(self.text[runs[-1][-1][1] : span[0]]):
@@ -216,11 +239,8 @@ class Search:
         odd = [span for span, word in words.items() if word.isalpha() and not is_ordinary(word)]
         if len(run) > 1 and odd and self._is_typed and index.values_with(self.text[run[0][0] : run[-1][1]]):
             return run if not all(self._is_public(span, index) for span in odd) else []
-        if not telling and (len(odd) < 2 or ord(self.text[run[0][0]]) >= UNSPACED):
-            return []
-        beside = [span for span, word in words.items() if telling and word[0].isupper()]
-        names = {span for span in (*odd, *beside) if not self._is_public(span, index)}
-        return [*telling, *names] if telling or len(names) > 1 else []
+        beside = [span for span, word in words.items() if span in odd or word[0].isupper()]
+        return [*telling, *(span for span in beside if not self._is_public(span, index))] if telling else []
 
     def _rounded(self, index: ValueIndex) -> Iterator[Span]:
         """Long numbers in exponent form, and coordinates with fewer decimals."""
