@@ -42,7 +42,9 @@ def slips(withheld: list[str], ledger: Ledger) -> list[Finding]:
 
 def _invented_rates(document: Document, users_words: str) -> list[Finding]:
     """Figures that multiply a result by a rate which neither the data nor the user gave."""
-    given = {float(number.replace(",", ".")) for number in re.findall(r"\d+(?:[.,]\d+)?", users_words)}
+    given = {
+        float(number.replace(",", ".")) for number in re.findall(r"(?<![_\d])\d+(?:[.,]\d+)?", users_words)
+    }
     invented = {
         name
         for name, assumed in document.assumptions.items()
