@@ -191,7 +191,7 @@ def test_the_standard_report_keeps_the_steps_that_new_data_does_not_reach(tmp_pa
     ],
 )
 def test_hidden_inputs_are_noticed(code):
-    assert python_has_hidden_inputs(code, ["coder_analysis_utils"])
+    assert python_has_hidden_inputs(code, "coder_analysis_utils")
 
 
 def test_ordinary_code_has_no_hidden_inputs():

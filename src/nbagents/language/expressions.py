@@ -17,6 +17,7 @@ from nbagents.language import operations
 from nbagents.language.numerals import Labels
 from nbagents.language.operations import FUNCTIONS, by_row, is_true, scalar, truth
 from nbagents.language.period_values import period_value
+from nbagents.language.python_syntax import parse_python_expression
 from nbagents.language.row_choice import pinned_columns, rows_where
 from nbagents.language.units import Unit, UnitError
 from nbagents.language.values import (
@@ -62,7 +63,7 @@ def parse(source: str) -> ast.expr:
         raise BadExpression(f"it is longer than {LONGEST} characters")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse("(" + re.sub(STRING + r"|\w+", mark, source) + ")", mode="eval").body
+            tree = parse_python_expression("(" + re.sub(STRING + r"|\w+", mark, source) + ")").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise BadExpression(
             'it is not an expression. Write name, t["key"].column, t["key"]["a column"] or function(...)'

@@ -8,6 +8,7 @@ from functools import cached_property
 from nbagents.agent import code_in, count_tokens
 from nbagents.errors import GaveUp
 from nbagents.events import Notice
+from nbagents.language.python_syntax import parse_python
 from nbagents.records.plan import AuthorKind, Step
 from nbagents.records.results import Check, Verdict
 from nbagents.records.usage import Role
@@ -165,7 +166,7 @@ class PlainAuthor(Author):
     def _write_script(self) -> bool:
         context, state = self.context, self.context.state
         try:
-            *earlier, last = ast.parse(self._ask("coder")).body
+            *earlier, last = parse_python(self._ask("coder")).body
         except (SyntaxError, ValueError):
             return False
         if not isinstance(last, ast.Expr | ast.Assign):

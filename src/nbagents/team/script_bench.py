@@ -9,6 +9,7 @@ from nbagents.agent import ToolError
 from nbagents.agent.readable_files import GuardedFolder
 from nbagents.errors import InputError
 from nbagents.language.claim_words import states_a_finding
+from nbagents.language.python_syntax import parse_python
 from nbagents.records.plan import Step
 from nbagents.semantics.briefing import is_lifted
 from nbagents.semantics.label_roles import speaks_of
@@ -118,7 +119,7 @@ class ScriptBench:
 
     def _telling_notes(self, scope: Scope) -> list[str]:
         written = [
-            node.value for node in ast.walk(ast.parse(self.script())) if isinstance(node, ast.Constant)
+            node.value for node in ast.walk(parse_python(self.script())) if isinstance(node, ast.Constant)
         ]
         return [
             f"Nobody checks a note, so record what this one states, or cut it: {note[:200]}"

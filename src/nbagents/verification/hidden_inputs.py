@@ -2,7 +2,10 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
+
+from nbagents.language.python_syntax import parse_python
 
 _SELF_CONTAINED = """
     __future__ bisect calendar collections copy dataclasses datetime decimal enum fractions functools heapq
@@ -24,10 +27,11 @@ _BUILT_IN = ("open", "eval", "exec", "vars")
 """Harmless as attributes: prices have an `open`, and a DataFrame has `eval`."""
 
 
-def python_has_hidden_inputs(code: str, own_modules: Collection[str] = ()) -> bool:
+@lru_cache(maxsize=64)
+def python_has_hidden_inputs(code: str, *own_modules: str) -> bool:
     """Errs towards yes. The code of `own_modules` is part of `code`."""
     try:
-        nodes = list(ast.walk(ast.parse(code)))
+        nodes = list(ast.walk(parse_python(code)))
     except (SyntaxError, ValueError):
         return True
     known = {*_SELF_CONTAINED.split(), *own_modules}

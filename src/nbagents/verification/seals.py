@@ -83,7 +83,7 @@ class Seals:
             script = read_script(folder, step)
             helpers = helpers_used(folder, script)
             code = "\n".join([body_of(script), *imports_behind(folder, script, helpers), *helpers])
-            return None if python_has_hidden_inputs(code, [folder.helpers.stem]) else code
+            return None if python_has_hidden_inputs(code, folder.helpers.stem) else code
         checks = {}
         for path in sorted(folder.checks(step.number).glob("*")):
             if path.suffix in (".sql", ".py") and path.is_file():

@@ -6,6 +6,7 @@ import re
 from importlib.util import find_spec
 
 from nbagents.errors import InputError
+from nbagents.language.python_syntax import parse_python
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import write_atomically
 
@@ -23,13 +24,13 @@ def save_helpers(folder: RunFolder, step: int, code: str) -> None:
     """Replaces the step's own section. The caller holds the run's lock."""
     preamble, sections = _sections(folder)
     sections.pop(step, None)
-    others = [statement for text in (preamble, *sections.values()) for statement in ast.parse(text).body]
+    others = [statement for text in (preamble, *sections.values()) for statement in parse_python(text).body]
     taken = {name: ast.unparse(statement) for statement in others for name in _bound(statement)}
     try:
         compile(f"pass\n{code}", "helpers", "exec", dont_inherit=True)
     except SyntaxError as error:
         raise InputError(f"The helpers don't compile: {error.msg}.") from None
-    for statement in ast.parse(code).body:
+    for statement in parse_python(code).body:
         _refuse_side_effects(statement)
         for name in _bound(statement):
             repeats_import = isinstance(statement, _IMPORTS) and taken.get(name) == ast.unparse(statement)
@@ -43,8 +44,8 @@ def remove_helpers(folder: RunFolder, step: int) -> None:
     """Removes a step's section. Its imports move to the top if other sections may count on them."""
     preamble, sections = _sections(folder)
     if step in sections:
-        imports = [node for node in ast.parse(sections.pop(step)).body if isinstance(node, _IMPORTS)]
-        wanted = _free_names(ast.parse("\n".join(sections.values())))
+        imports = [node for node in parse_python(sections.pop(step)).body if isinstance(node, _IMPORTS)]
+        wanted = _free_names(parse_python("\n".join(sections.values())))
         kept = [ast.unparse(node) for node in imports if _bound(node) & wanted]
         _write(folder, "\n".join([preamble.rstrip(), *kept]), sections)
 
@@ -53,7 +54,7 @@ def steps_with_helpers(folder: RunFolder, helpers: list[str]) -> set[int]:
     """The steps whose sections hold any of what `helpers_used` gave."""
     sections = _sections(folder)[1] if helpers else {}
     return {
-        step for step, text in sections.items() if {*map(ast.unparse, ast.parse(text).body)} & set(helpers)
+        step for step, text in sections.items() if {*map(ast.unparse, parse_python(text).body)} & set(helpers)
     }
 
 
@@ -71,7 +72,7 @@ def helper_signatures(folder: RunFolder, steps: list[int]) -> list[str]:
     return [
         f"{node.name}({ast.unparse(node.args)}) " + (ast.get_docstring(node) or "").partition("\n")[0]
         for step in steps
-        for node in ast.parse(sections.get(step, "")).body
+        for node in parse_python(sections.get(step, "")).body
         if isinstance(node, ast.FunctionDef)
     ]
 
@@ -82,7 +83,7 @@ def helpers_used(folder: RunFolder, script: str) -> list[str]:
         return []
     text = folder.helpers.read_text(encoding="utf-8-sig")
     try:
-        statements, tree = ast.parse(text).body, ast.parse(script)
+        statements, tree = parse_python(text).body, parse_python(script)
     except SyntaxError:
         return [text]
     wanted = _free_names(tree) | {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)}
@@ -99,7 +100,7 @@ def imports_behind(folder: RunFolder, script: str, helpers: list[str]) -> list[s
     if folder.helpers.stem not in script or not folder.helpers.is_file():
         return []
     try:
-        statements = ast.parse(folder.helpers.read_text(encoding="utf-8-sig")).body
+        statements = parse_python(folder.helpers.read_text(encoding="utf-8-sig")).body
     except SyntaxError:
         return []
     words = {"*", *re.findall(r"\w+", " ".join([script, *helpers]))}

@@ -1,10 +1,11 @@
 """Reading through the escapes that JSON, repr, bytes and HTML put in a value, and writing one into code."""
 
-import ast
 import html
 import re
 import warnings
 from collections.abc import Callable
+
+from nbagents.language.python_syntax import parse_python
 
 _ESCAPE = re.compile(
     r"""(?:\\+x[0-9a-f]{2})+ | \\+u[0-9a-fA-F]{4} | \\+[nrt'"/] | \\\\ | (?<=\w)''(?=\w)
@@ -76,6 +77,6 @@ def _python_writer(string: re.Match[str]) -> Writer:
 def _is_python(text: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return bool(ast.parse(text).body)
+            return bool(parse_python(text).body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
