@@ -46,6 +46,9 @@ class PairedResults(EditionResults):
         """Whether a result that was and is usable has other values."""
         old, new = self.earlier.get(name), self.now.results[name]
         if pair := self.comparable(name):
+            if pair[1].kind == "derived":
+                # Its value is its file's digest, which also changes with the release of pyarrow.
+                return pair[0].row_count not in (None, pair[1].row_count)
             return not has_same_values(*pair)
         return bool(old and old.digest and new.digest and old.digest != new.digest)
 
