@@ -12,7 +12,7 @@ CORE_TESTS := tests/sources/test_column_types.py tests/sources/test_variables.py
 	"tests/replay/test_every_format.py::test_every_cited_value_is_in_every_format[standard]" \
 	tests/team/test_whole_run.py::test_a_request_becomes_a_verified_report_with_its_evidence \
 	tests/team/test_refresh.py::test_new_data_gives_a_new_run_whose_labels_follow_it_with_no_model_call \
-	tests/team/test_stored_runs.py::test_a_run_of_format_1_opens_audits_and_refreshes_to_the_same_values \
+	"tests/team/test_stored_runs.py::test_a_run_of_format_1_opens_audits_and_refreshes_to_the_same_values[scripted]" \
 	tests/notebook/test_kernel.py::test_a_kernel_table_becomes_a_usable_run_and_nothing_else_is_sent
 CORE_TEST_TOOLS := "hypothesis==6.179.*" openpyxl playwright polars pytest pytest-xdist
 EXAMPLE_REQUEST := Where can we grow, and what should we stop doing?
