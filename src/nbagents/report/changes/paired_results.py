@@ -46,9 +46,8 @@ class PairedResults(EditionResults):
         """Whether a result that was and is usable has other values."""
         old, new = self.earlier.get(name), self.now.results[name]
         if pair := self.comparable(name):
-            if pair[1].kind == "derived":
-                # Its value is its file's digest, which also changes with the release of pyarrow.
-                return pair[0].row_count not in (None, pair[1].row_count)
+            if pair[0].kind == "derived" and pair[0].row_count is None:
+                return False  # Format 1 kept only its file's digest, which changes with pyarrow's release.
             return not has_same_values(*pair)
         return bool(old and old.digest and new.digest and old.digest != new.digest)
 
