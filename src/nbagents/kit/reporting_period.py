@@ -99,7 +99,8 @@ def period() -> ScriptPeriod:
 
 def whole_span(dates: Any, grain: Grain, year_starts: int = 1) -> tuple[pd.Timestamp, pd.Timestamp]:
     """The first and last day of the periods that a pandas column of dates covers whole."""
-    rows = _days(dates).value_counts()
+    rows = dates.value_counts()  # First, since a long column has few distinct days.
+    rows = rows.groupby(_days(rows.index).to_numpy()).sum()
     rows = rows[rows.index.to_series().dt.year.between(3, 9997)]
     if rows.empty:
         return pd.Timestamp.max.normalize(), pd.Timestamp(0)

@@ -53,6 +53,8 @@ class ScriptEnvironment:
             # A pool of workers needs shared memory, which scripts are denied. So n_jobs runs in turn.
             "JOBLIB_MULTIPROCESSING": "0",
             **QUIET_BLAS,
+            # Arrow's own allocator keeps what a table's loading has freed, and NumPy can't use that.
+            "ARROW_DEFAULT_MEMORY_POOL": "system",
             "MPLBACKEND": "Agg",
             CACHE_VARIABLE: str(cache),
         }
