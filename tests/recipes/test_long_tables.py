@@ -28,7 +28,8 @@ def test_repeated_rows_are_those_that_pandas_finds(seed):
 
 
 def test_an_overview_compares_only_the_rows_that_share_an_id(analyse, no_charts, monkeypatch):
-    monkeypatch.setattr("nbagents.discovery.recipes.overview.LONG_TABLE", 100)
+    for module in ("overview", "step_rows"):
+        monkeypatch.setattr(f"nbagents.discovery.recipes.{module}.LONG_TABLE", 100)
     frame = orders(0)
     found = analyse({"t": frame}, {"duplicates": "keep", "leave_out": {"status": ["void", "(blank)"]}})
     paid = frame[frame["status"] == "paid"]

@@ -8,6 +8,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 
 FEWEST_SWINGS = 3
+PHASE_OF_EACH_ROW = 'data["phase"] = data["period"].map(phase.astype("category"))'
 
 
 def with_time(say: Wording, timeline: Timeline) -> Wording:
@@ -60,7 +61,7 @@ def record_change(
         code.add(*(f'change["{column}"] = periods["{column}"].groupby(phase).mean()' for column in series))
         cells, source = [f"avg({column}) AS {column}" for column in series], "_figures"
     else:
-        code.add('data["phase"] = data["period"].map(phase)')
+        code.add(PHASE_OF_EACH_ROW)
         code.add(
             *(
                 f"""change["{name}"] = {rows.figure('"phase"', frame)}"""

@@ -11,7 +11,7 @@ from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.recipe import SMALL_GROUP, Recipe
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
-from nbagents.discovery.recipes.step_rows import StepRows, loading
+from nbagents.discovery.recipes.step_rows import LONG_TABLE, StepRows, loading
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.insights import ColumnPath
 from nbagents.records.tables import Column, Table
@@ -21,7 +21,6 @@ from nbagents.sources.snapshots.duckdb_sql import quoted
 
 UNITS_IN_A_SENTENCE = 6
 MOST_REMARKS = 3
-LONG_TABLE = 50_000
 
 
 class Overview(Recipe):

@@ -17,7 +17,9 @@ from nbagents.records.tables import Table
 from nbagents.semantics.people import FEWEST_ALIKE, is_roster
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
-_TAKEN = {"kit", "np", "pd", "weighted_mean", *keyword.kwlist, *dir(builtins)}
+LONG_TABLE = 50_000
+"""From so many rows, a script spends a few lines on saving time and memory."""
+_TAKEN = {"data", "kit", "np", "pd", "weighted_mean", *keyword.kwlist, *dir(builtins)}
 _WEIGHTED_MEAN = """
 def weighted_mean(rows, by):
     sums = rows.assign(weighted=rows["value"] * rows["weight"]).groupby(by)[["weighted", "weight"]].sum()
@@ -112,6 +114,8 @@ class StepRows:
         lines += ["data = pd.DataFrame(", "    {"]
         lines += [f'        "{name}": {column.pandas},' for name, column in columns.items()]
         lines += ["    },", "    copy=False,", ")"]
+        if self._tables[measured.measure.table].rows > LONG_TABLE:
+            lines.append(f"del {self._variable(measured.measure.table)}  # to free its memory")
         if self._steady and self._dating:
             lines += ['data = data[data["counts"]]'] * bool(measured.among)
             lines += self._steady.finding_short(self._dating)

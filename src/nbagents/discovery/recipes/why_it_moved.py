@@ -94,7 +94,7 @@ class WhyItMoved(Recipe):
     def _split(self, code: StepCode) -> None:
         measured = self.measured
         code.add("", *['data["label"] = "all"'] * (not self.by))
-        code.add(*['data["phase"] = data["period"].map(phase)'] * measured.adds_up)
+        code.add(*[movement.PHASE_OF_EACH_ROW] * measured.adds_up)
         code.add(*['data["weight"] = 1.0'] * (not measured.is_weighted))
         if measured.adds_up:
             what, divisor, centre = "per period", "(phase == name).sum()", "0"
