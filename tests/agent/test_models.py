@@ -71,6 +71,33 @@ def test_credentials_in_an_address_are_not_shown(rig):
     assert models.mask("pass-word-1 query-key-1") == f"{HIDDEN} {HIDDEN}"
 
 
+def test_a_login_that_the_provider_would_drop_is_refused(rig):
+    with ScriptedServer([]) as server, pytest.raises(ModelSetupError, match="as openai/NAME"):
+        rig(model="hosted_vllm/x", api_base=server.api_base.replace("//", "//ann:secret@")).run()
+
+
+@pytest.mark.parametrize(
+    ("wire", "key"), [("openai", f"{KEY}\r"), ("openai", f"“{KEY}”"), ("anthropic", f"“{KEY}”")]
+)
+def test_a_key_that_no_header_can_hold_is_not_retried(rig, monkeypatch, wire, key):
+    monkeypatch.setenv(f"{wire.upper()}_API_KEY", key)
+    with ScriptedServer([], WIRES[wire]) as server:
+        run = rig(server)
+        with pytest.raises(ModelSetupError, match="line break or curly quotes") as error:
+            run.run()
+    assert (run.notices, KEY in str(error.value)) == ([], False)
+
+
+def test_a_login_in_a_providers_own_variable_is_not_retried(rig, monkeypatch):
+    with ScriptedServer([]) as server:
+        for name in ("OPENAI_BASE_URL", "OPENAI_API_BASE"):
+            monkeypatch.setenv(name, server.api_base.replace("//", "//ann:secret@"))
+        run = rig(model=server.model)
+        with pytest.raises(ModelSetupError, match="must be given as --api-base"):
+            run.run()
+    assert run.notices == []
+
+
 def test_a_key_that_a_server_or_a_tool_echoes_goes_nowhere(rig):
     replies = [Fault(500, f"Bad {KEY}"), [f"a {KEY} b", call("fetch", text="")], call("finish", text=KEY)]
     with ScriptedServer(replies) as server:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -43,6 +44,19 @@ def test_a_conversation_is_streamed_counted_and_traced(rig, wire):
     assert run.trace[0]["request"]["tools"][0] == FINISH.schema
     assert run.trace[1]["reply"]["message"]["content"] == "Looking at 매출."
     assert json.dumps(server.requests[1].body).count("two") == 2
+
+
+@every_wire
+def test_a_login_in_the_address_is_sent_as_basic_authentication_and_never_shown(rig, wire):
+    token = b64encode("ann:p@ß/1".encode()).decode()
+    with ScriptedServer([DONE, Fault(401, f"Who is {token}?")], wire) as server:
+        run = rig(server, api_base=server.api_base.replace("//", "//ann:p%40ß%2F1@"))
+        assert run.run() == "done"
+        with pytest.raises(ModelSetupError, match="Check the user and password") as refused:
+            run.run()
+    assert [request.headers["authorization"] for request in server.requests] == [f"Basic {token}"] * 2
+    shown = f"{refused.value} {run.trace} {run.events}"
+    assert token not in shown and "ann:" not in shown
 
 
 @every_wire

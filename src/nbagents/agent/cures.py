@@ -29,6 +29,11 @@ def explain_fault(fault: ModelFault, endpoint: Endpoint, retry: str) -> ModelErr
     match fault.kind:
         case FaultKind.KEY:
             return ModelSetupError(f"{endpoint} refused the key: {fault.cause} {_key_cure(endpoint)}")
+        case FaultKind.BAD_HEADER:
+            return ModelSetupError(
+                f"No request could be sent to {endpoint}: {fault.cause} Check the key for a line break or "
+                "curly quotes. An address with a user and password must be given as --api-base."
+            )
         case FaultKind.UNKNOWN_MODEL:
             usual = "Check --model, and --api-base if you gave one (an OpenAI-compatible one ends in /v1)."
             cure = _MODEL_NAMES.get(endpoint.provider, usual)
@@ -53,6 +58,8 @@ def explain_fault(fault: ModelFault, endpoint: Endpoint, retry: str) -> ModelErr
 
 
 def _key_cure(endpoint: Endpoint) -> str:
+    if endpoint.has_login:
+        return "Check the user and password in --api-base. They replace a key in the Authorization header."
     if endpoint.model == UNNAMED_MODEL:
         return "None is sent with --api-base alone: add --model openai/NAME, and set OPENAI_API_KEY."
     if endpoint.provider == "sagemaker":

@@ -6,7 +6,7 @@ from importlib import import_module
 from urllib.parse import urlsplit
 
 from nbagents.agent.litellm_import import litellm, litellm_internal
-from nbagents.agent.redaction import without_credentials
+from nbagents.agent.redaction import split_login, without_credentials
 from nbagents.agent.tools import Json
 from nbagents.errors import ModelSetupError
 from nbagents.settings import UNNAMED_MODEL, Settings
@@ -19,6 +19,8 @@ _OLLAMA_WINDOW = 16_384
 # These find credentials in files and roles as well as in variables.
 _CLOUDS = ("azure", "azure_ai", "bedrock", "sagemaker", "vertex_ai")
 _SERVE_RESPONSES = ("openai", "azure", "azure_ai")
+# For others, litellm overwrites the Authorization header with a key.
+_TAKE_A_LOGIN = ("anthropic", "azure", "bedrock", "gemini", "ollama_chat", "openai")
 
 
 def check_address(api_base: str) -> str:
@@ -56,7 +58,16 @@ class Endpoint:
         self.calls_natively = bool(listed.get("supports_function_calling"))
         self._may_reason = bool(listed.get("supports_reasoning") or not self.priced)
         self.has_answered = self.failed = False
-        self.options: Json = {"model": route, "api_base": api_base}  # For litellm, with every call.
+        address, login = split_login(api_base) if api_base else (None, "")
+        self.has_login = bool(login)
+        self.options: Json = {"model": route, "api_base": address}  # For litellm, with every call.
+        if login and self.provider not in _TAKE_A_LOGIN:
+            raise ModelSetupError(
+                f"{model} can't be sent the user and password in --api-base. "
+                "If the server is OpenAI-compatible, give --model as openai/NAME."
+            )
+        if login:  # litellm's HTTP client refuses one in the address.
+            self.options["extra_headers"] = {"Authorization": f"Basic {login}"}
         if self.provider == "bedrock" and listed.get("max_output_tokens"):
             # Bedrock holds this much of the account's quota for every call, by default the model's most.
             self.options["max_tokens"] = min(listed["max_output_tokens"], LONGEST_REPLY)
@@ -140,7 +151,9 @@ def _require_cloud_setup(model: str, provider: str, api_base: str | None) -> Non
             import_module("google.auth")
         except ImportError:
             name = model.rpartition("/")[2]
-            by_key = f" With a GEMINI_API_KEY, give --model gemini/{name} instead." * ("gemini" in name)
+            by_key = (
+                f" With a GEMINI_API_KEY, give --model gemini/{name} instead." if "gemini" in name else ""
+            )
             raise ModelSetupError(
                 f"{model} is called through Vertex AI, which needs: pip install google-auth.{by_key}"
             ) from None

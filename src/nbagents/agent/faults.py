@@ -23,6 +23,7 @@ class FaultKind(Enum):
     REFUSAL = auto()
     CERTIFICATE = auto()
     KEY = auto()
+    BAD_HEADER = auto()
     UNKNOWN_MODEL = auto()
     NO_CREDIT = auto()
     NO_QUOTA = auto()
@@ -62,6 +63,7 @@ _STALE_THOUGHTS = re.compile(
     re.IGNORECASE,
 )
 _CERTIFICATE = re.compile(r"certificate verify failed[^(\]]*|certificate is not trusted", re.IGNORECASE)
+_BAD_HEADER = re.compile(r"Cannot combine AUTHORIZATION|control character detected in header|Illegal header")
 _NO_QUOTA = re.compile(r"\blimit: 0(?![\d.])")
 _BAD_KEY = re.compile(
     r"API[ _]key[ _](not valid|invalid|expired)|(locate|missing|default) credentials|reauthentication",
@@ -91,6 +93,8 @@ def classify_error(error: BaseException) -> ModelFault:
         return ModelFault(FaultKind.CERTIFICATE, distrust[0])
     if _GARBLED_CALL.search(wording):  # First, since the error quotes what the model wrote.
         kind = FaultKind.GARBLED_CALL
+    elif _BAD_HEADER.search(causes) or any(isinstance(cause, UnicodeEncodeError) for cause in _chain(error)):
+        kind = FaultKind.BAD_HEADER
     elif _NO_CREDIT.search(wording) or status == 402:
         kind = FaultKind.NO_CREDIT
     elif status == 429 and _NO_QUOTA.search(wording):

@@ -3,17 +3,25 @@
 import os
 import re
 import threading
+from base64 import b64encode
 from collections.abc import Iterable
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, unquote_to_bytes, urlsplit
 
 HIDDEN = "[key hidden]"
 
 _KEY_VARIABLE = re.compile(r"(API_?KEY|ACCESS_KEY|(\b|_)(TOKEN|SECRET))(_|$)(?!(.*_)?(FILE|PATH|DIR|URL)$)")
 
 
-def without_credentials(url: str) -> str:
+def split_login(url: str) -> tuple[str, str]:
+    """The address without its user and password, and those as a token for Basic authentication, if any."""
     parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="", fragment="").geturl()
+    login, _, host = parts.netloc.rpartition("@")
+    token = b64encode(unquote_to_bytes(f"{parts.username}:{parts.password or ''}")).decode() if login else ""
+    return parts._replace(netloc=host).geturl(), token
+
+
+def without_credentials(url: str) -> str:
+    return urlsplit(split_login(url)[0])._replace(query="", fragment="").geturl()
 
 
 class Redactor:
@@ -23,8 +31,9 @@ class Redactor:
         self._keys: tuple[str, ...] = ()
         self._learning = threading.Lock()
         self.learn(value for name, value in os.environ.items() if _KEY_VARIABLE.search(name.upper()))
-        for parts in map(urlsplit, urls):
-            self.learn([unquote(parts.password or parts.username or "")])
+        for url in urls:
+            parts = urlsplit(url)
+            self.learn([unquote(parts.password or parts.username or ""), split_login(url)[1]])
             self.learn(value for name, value in parse_qsl(parts.query) if "version" not in name)
 
     def learn(self, keys: Iterable[str]) -> None:
