@@ -265,6 +265,16 @@ def test_a_follow_up_for_files_only_exports_and_is_paid_for_once(run, model):
     assert names(run.folder.parent.iterdir()) == ["first"] and run.audit().findings == []
 
 
+def test_a_follow_up_for_files_can_be_resumed_if_the_run_was_in_use(run, model):
+    settings = Settings.load()
+    follow_up = api.open_run("Now as slides", None, settings, previous=run)
+    with run.files.locked(), pytest.raises(RunInUse):
+        api.carry_out(follow_up, settings, RunUI())
+    before = len(model.requests)
+    assert names(nbagents.resume(follow_up).exports) == ["report.pptx"]
+    assert (len(model.requests), names(run.folder.parent.iterdir())) == (before, ["first"])
+
+
 def test_an_answer_is_exported_under_its_own_name(run):
     answer = nbagents.analyze("Which one, in Excel?", follow=run)
     assert names(answer.exports) == ["answer.xlsx"] and "North" in saved_text(answer.exports[0])

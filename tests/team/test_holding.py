@@ -13,10 +13,12 @@ import nbagents
 from nbagents.api.holding import examine_and_hold
 from nbagents.api.new_data import reading_new_data
 from nbagents.api.new_runs import new_run
+from nbagents.api.unit_changes import UnitChange, change_metrics
 from nbagents.cli import main
 from nbagents.errors import DataInDoubt
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Reads, StepOutput
+from nbagents.records.semantics import Metric
 from nbagents.settings import Settings
 from nbagents.team.meanings import Statements
 from nbagents.workspace.scripts import save_script
@@ -223,6 +225,21 @@ def test_dollars_after_euros_are_a_question_and_then_dollars(stage, request_):
     fresh = first.refresh("feb.csv", means=shlex.split(asked.value.questions[0]["option"])[1])
     text = docx_text(fresh.report).rpartition("What changed")[0]
     assert ("$" in text, "EUR" in text, "euro" in text, fresh.findings) == (True, False, False, [])
+
+
+def test_a_new_unit_reaches_only_the_metrics_of_that_very_column(quarter):
+    state = quarter.load()
+    columns = ["orders.amount", "orders.amount_net", "refunds.amount"]
+    state.semantics.metrics = {name: Metric(means=name, sql=f"SUM({name})", unit="EUR") for name in columns}
+    change_metrics(state, [UnitChange("orders", "amount", "EUR", "USD")])
+    assert [metric.unit for metric in state.semantics.metrics.values()] == ["USD", "EUR", "EUR"]
+
+
+def test_a_scan_for_a_period_leaves_out_later_rows():
+    frame = orders(1, 2, 3, 4)
+    frame.loc[(frame.day >= "2025-03-01") & (frame.region == "South"), "amount"] *= 50
+    found = [nbagents.scan({"orders": frame}, period=period) for period in (None, "2025-02")]
+    assert [any(each["where"].get("region") == "South" for each in some) for some in found] == [True, False]
 
 
 def test_a_currency_column_that_changes_or_gains_a_currency_is_asked_about(tmp_path):

@@ -4,8 +4,9 @@ import nbagents
 from nbagents import api
 from nbagents.events import RunUI
 from nbagents.settings import Settings
+from nbagents.team.estimates import Estimate
 from report_reading import docx_text, files_of
-from scripted_server import call
+from scripted_server import Fault, ScriptedServer, call
 from scripted_team import role_of, sales_frame
 
 
@@ -64,6 +65,23 @@ def test_the_same_request_on_the_same_data_reopens_its_run(stage):
     assert reopened("Where can we grow?", sales_frame())
     assert not reopened("Where can we save?", sales_frame())
     assert not reopened("Where can we grow?", sales_frame().replace(1200, 1201))
+
+
+def test_a_refused_key_costs_the_standard_analysis_only_its_questions(tmp_path):
+    ui, events = RunUI(), []
+    ui.notify = events.append
+    with ScriptedServer([Fault(401)]) as server:
+        settings = Settings(api_base=server.api_base, out=tmp_path)
+        assert api.suggest_questions(api.open_run("", {"sales": sales_frame()}, settings), settings, ui) == []
+    assert "No questions could be suggested" in events[-1].text
+
+
+def test_a_small_estimate_is_not_shown_as_free():
+    assert [str(Estimate(8, 40_000, price)).partition("; ")[2] for price in (0.003, 1.5, None)] == [
+        "under $0.01.",
+        "about $1.50.",
+        "price unknown.",
+    ]
 
 
 def test_with_a_model_and_no_request_three_questions_are_offered(stage):

@@ -99,6 +99,21 @@ def test_a_value_that_stays_in_dispute_is_never_printed(stage):
     assert "total" not in run.values
 
 
+def test_a_mend_that_is_given_up_leaves_no_helper_behind(stage):
+    team = stage.team
+    replies = [
+        call("write_and_execute", code=WRONG_TOTAL),
+        call("write_and_execute", code="untried()", helpers="def untried():\n    return 1"),
+        call("give_up", text="No."),
+    ]
+    team.coder = lambda request: (
+        replies[request.turn] if "Total the" in request.text else ScriptedTeam.coder(team, request)
+    )
+    run = stage.analyze()
+    assert run.summary()["mismatch"] == 1
+    assert "untried" not in run.files.helpers.read_text()
+
+
 def test_a_dispute_cannot_be_turned_into_unchecked(stage):
     team = stage.team
     team.coder = coder_with(team, "Totals", [WRONG_TOTAL, WRONG_TOTAL.replace("Sum of", "A secret sum of")])

@@ -1,7 +1,6 @@
 """Starting, resuming, refreshing and auditing a run."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,8 +10,8 @@ from nbagents.api.file_requests import hand_back
 from nbagents.api.new_runs import find_or_create
 from nbagents.api.refreshing import refresh_folder
 from nbagents.api.run import Run, RunLike
-from nbagents.errors import GaveUp, InputError
-from nbagents.events import HandedBack, RunUI
+from nbagents.errors import InputError, NbagentsError
+from nbagents.events import HandedBack, Notice, RunUI
 from nbagents.records.exports import exports_in, merged, no_such_format
 from nbagents.records.run_state import RunState
 from nbagents.report.verdict import RunVerdict
@@ -138,18 +137,21 @@ def _only_export(run: Run, state: RunState, settings: Settings, ui: RunUI) -> No
 
 
 def suggest_questions(run: Run, settings: Settings, ui: RunUI) -> list[str]:
-    """Three questions that the data could answer. They are kept, so that reopening the run pays nothing."""
-    if not run.state.suggestions:
-        with (
-            amending(run.files) as folder,
-            run_context(folder, settings, ui, with_model=True) as context,
-            suppress(GaveUp),
-        ):
+    """Three questions that the data could answer. They are kept, so that reopening the run pays nothing.
+
+    A failure gives none, since the standard analysis needs no model and must go on.
+    """
+    if suggestions := run.state.suggestions:
+        return suggestions
+    try:
+        with amending(run.files) as folder, run_context(folder, settings, ui, with_model=True) as context:
             tables = context.profile("coordinator", wanted=800)
             brief = coordinator.CoordinatorBrief(tables, language=settings.language or "")
             questions = coordinator.suggest_questions(context.models, brief)
             with context.tracker.changing() as state:
                 state.suggestions = questions
+    except NbagentsError as error:
+        ui.notify(Notice(f"No questions could be suggested. {error}", lasts=True))
     return run.state.suggestions
 
 

@@ -17,11 +17,9 @@ def hand_back(follow_up: RunFolder, state: RunState) -> RunFolder:
     The run that it followed takes over its model call, and notes the request so that it is paid for once.
     """
     assert state.only_files
-    parent = parent_of(follow_up, state)
-    report = report_before(follow_up) if state.only_files.is_for_the_report else None
-    shutil.rmtree(follow_up.path)
-    if parent is None:
+    if (parent := parent_of(follow_up, state)) is None:
         raise InputError(f"The run to export, {state.follows}, is gone.")
+    report = report_before(follow_up) if state.only_files.is_for_the_report else None
     if state.calls:
         with amending(parent) as parent:
             before = parent.load()
@@ -29,4 +27,5 @@ def hand_back(follow_up: RunFolder, state: RunState) -> RunFolder:
             if not state.unknown_formats:
                 before.file_requests[state.request] = state.only_files
             parent.save(before)
+    shutil.rmtree(follow_up.path)  # Last, so that it can be resumed if the other run was in use.
     return open_run_folder((report or parent).path)

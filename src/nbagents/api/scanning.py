@@ -16,6 +16,7 @@ from nbagents.semantics.readings import trap_in_words
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.team.meanings import Statements
+from nbagents.team.period_choice import choose_period
 
 Insight = dict[str, Any]
 
@@ -77,7 +78,7 @@ def scan(data: Any, **options: Any) -> Findings:
 
     Args:
         data: A path, a DataFrame, a dict of named tables, or a list of these.
-        options: Any setting, such as `language`, `exclude` or `means`.
+        options: Any setting, such as `language`, `exclude`, `means` or `period`.
     """
     settings = Settings.load(**options)
     with reading(data, settings) as (inputs, snapshots):
@@ -89,5 +90,7 @@ def scan(data: Any, **options: Any) -> Findings:
         statements, backend = Statements(state, settings), backend_for(state.tables, snapshots)
         with backend.connected(settings, threading.Event(), lambda private_values: None):
             statements.apply(backend, None)
-            state.scan = search(CountedTables(backend, state.semantics))
+            if settings.period:
+                choose_period(state, backend, settings, None)
+            state.scan = search(CountedTables(backend, state.semantics, state.period))
     return Findings(state)

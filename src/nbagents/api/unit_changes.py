@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import sqlglot
+
 from nbagents.errors import InputError
 from nbagents.records.evidence import LedgerEntry
 from nbagents.records.run_state import RunState
@@ -42,8 +44,11 @@ class UnitChange:
 
 
 def change_metrics(state: RunState, changes: Sequence[UnitChange]) -> None:
+    """Gives the new unit to each metric that is computed from a column that changed."""
     for name, metric in state.semantics.metrics.items():
-        for change in (change for change in changes if change.column in metric.sql):
+        columns = sqlglot.parse_one(metric.sql, dialect="duckdb").find_all(sqlglot.exp.Column)
+        used = {(column.table, column.name) for column in columns}
+        for change in (change for change in changes if (change.table, change.column) in used):
             if (unit := change.applied_to(metric.unit)) != metric.unit:
                 metric.unit = unit
                 state.stated = merged(state.stated, {"metrics": {name: metric.model_dump()}})
@@ -86,7 +91,7 @@ def require_new_units(draft: RunFolder, earlier: RunFolder, changes: Sequence[Un
 
 def _reword(draft: RunFolder, text_file: str, change: UnitChange) -> None:
     """A heading such as "Revenue in EUR" follows too. References stay as they are."""
-    parts = re.split(r"(\{\{.*?\}\})", text := draft.text(text_file))
+    parts = re.split(r"(\{\{.*?\}\})", text := draft.text(text_file), flags=re.DOTALL)
     parts[::2] = map(change.applied_to, parts[::2])
     if "".join(parts) != text:
         draft.keep_copy(draft.path / text_file)

@@ -153,7 +153,8 @@ class Terminal(RunUI):
             self._status.start()
 
     def offer(self, questions: list[str]) -> None:
-        self._say("Questions that you could ask of this data:", "bold")
+        if questions:
+            self._say("Questions that you could ask of this data:", "bold")
         for question in questions:
             self._say(f"  {question}")
 

@@ -12,9 +12,9 @@ from nbagents import api
 from nbagents.api.lineage import inherited_edits
 from nbagents.api.refreshing import is_as_refreshed
 from nbagents.api.reopening import differences
-from nbagents.errors import InputError, NbagentsError, Stopped
+from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice
-from nbagents.notebook.arguments import BACKGROUND, DATA, NEW, REWRITE, Arguments
+from nbagents.notebook.arguments import ACCEPT_WORDING, BACKGROUND, DATA, NEW, REWRITE, Arguments
 from nbagents.notebook.cell_runs import CellRun, CellRuns, Place, RunLink
 from nbagents.notebook.job import BackgroundJob
 from nbagents.notebook.kernel import Execution
@@ -48,7 +48,9 @@ class Call:
             return "block"
         if self.arguments[BACKGROUND]:
             return "return"
-        return "await" if self.is_awaited else "return" if needs_clicks else "block"
+        if self.is_awaited:
+            return "await"
+        return "return" if needs_clicks else "block"
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class KernelRuns:
         inputs = NamedInputs.find(others, "", call.namespace)
         data = [*named, *inputs.paths, inputs.variables] if arguments[DATA] else None
         is_in_place = not (data or settings.period)
-        rewrite, accept_wording = bool(arguments[REWRITE]), bool(arguments.given.get("accept_wording"))
+        rewrite, accept_wording = bool(arguments[REWRITE]), bool(arguments[ACCEPT_WORDING])
         own = place.own.open()
         made = self.cells.note(place, run if is_in_place else None, run)
         self._record(call, place)
@@ -318,9 +320,5 @@ def _tell_of_runs_left_behind(refreshed: api.Run, others: list[api.Run], ui: Not
 
 def _carry_out(run: api.Run, settings: Settings, ui: NotebookUI) -> api.Run:
     if settings.has_model and not run.state.request:
-        try:
-            ui.suggestions = api.suggest_questions(run, settings, ui)
-        except NbagentsError as error:
-            # The standard analysis needs no model, so it goes on.
-            ui.notify(Notice(f"No questions could be suggested. {error}", lasts=True))
+        ui.suggestions = api.suggest_questions(run, settings, ui)
     return api.carry_out(run, settings, ui)

@@ -24,6 +24,13 @@ class ModelCall(BaseModel):
     """It had no part in making the report: it read a saved document, or a request for another format."""
 
 
+def price_in_words(cost: float | None, before_figure: str = "") -> str:
+    """A cost in US dollars. What is paid for is never shown as free."""
+    if cost is None:
+        return "price unknown"
+    return "under $0.01" if 0 < cost < 0.01 else f"{before_figure}${cost:,.2f}"
+
+
 class Usage(BaseModel):
     calls: int
     input_tokens: int
@@ -46,10 +53,7 @@ class Usage(BaseModel):
 
     @property
     def price(self) -> str:
-        """The cost in words. What was paid for is never shown as free."""
-        if self.cost is None:
-            return "price unknown"
-        return "under $0.01" if 0 < self.cost < 0.01 else f"${self.cost:,.2f}"
+        return price_in_words(self.cost)
 
     def __str__(self) -> str:
         calls = "1 model call" if self.calls == 1 else f"{self.calls} model calls"

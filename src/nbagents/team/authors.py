@@ -23,7 +23,7 @@ from nbagents.team.redoing import starting_point
 from nbagents.team.roles.coder import Coder, CoderBrief
 from nbagents.team.run_context import RunContext
 from nbagents.team.script_bench import ScriptBench
-from nbagents.workspace.helpers import own_helpers, save_helpers
+from nbagents.workspace.helpers import own_helpers, remove_helpers, save_helpers
 from nbagents.workspace.scripts import read_script, save_script
 
 MOST_MENDS = 2
@@ -96,9 +96,11 @@ class ModelAuthor(Author):
         except GaveUp:
             mended = False
             save_script(folder, step, script)
-            if helpers:
-                with context.tracker.changing():
+            with context.tracker.changing():
+                if helpers:
                     save_helpers(folder, step.number, helpers)
+                else:
+                    remove_helpers(folder, step.number)
             context.run_or_give_up(step)
         context.tracker.set_step_state(step, "checking")
         return mended

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from nbagents.agent import Models
+from nbagents.records.usage import price_in_words
 
 # Rounded up from the trials in docs/figures.md, which count no thinking tokens.
 CALLS_PER_STEP, INPUT_PER_STEP, OUTPUT_PER_STEP = 3, 6_000, 2_500
@@ -15,7 +16,7 @@ class Estimate(NamedTuple):
     price: float | None
 
     def __str__(self) -> str:
-        price = "price unknown" if self.price is None else f"about ${self.price:.2f}"
+        price = price_in_words(self.price, "about ")
         return f"Roughly {self.calls} model calls and {self.tokens:,} tokens; {price}."
 
 
