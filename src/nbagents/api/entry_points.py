@@ -1,6 +1,7 @@
 """Starting, resuming, refreshing and auditing a run."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from nbagents.api.file_requests import hand_back
 from nbagents.api.new_runs import find_or_create
 from nbagents.api.refreshing import refresh_folder
 from nbagents.api.run import Run, RunLike
-from nbagents.errors import InputError, NbagentsError
+from nbagents.errors import InputError, NbagentsError, RunInUse
 from nbagents.events import HandedBack, Notice, RunUI
 from nbagents.records.exports import exports_in, merged, no_such_format
 from nbagents.records.run_state import RunState
@@ -19,6 +20,7 @@ from nbagents.settings import Settings
 from nbagents.sources.databases.database_address import refuse_password_in_request
 from nbagents.team.roles import coordinator
 from nbagents.verification.sharing.changes import amending, upgraded_on_disk
+from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import start_warming
 
 
@@ -141,18 +143,22 @@ def suggest_questions(run: Run, settings: Settings, ui: RunUI) -> list[str]:
 
     A failure gives none, since the standard analysis needs no model and must go on.
     """
-    if suggestions := run.state.suggestions:
-        return suggestions
-    try:
-        with amending(run.files) as folder, run_context(folder, settings, ui, with_model=True) as context:
-            tables = context.profile("coordinator", wanted=800)
-            brief = coordinator.CoordinatorBrief(tables, language=settings.language or "")
-            questions = coordinator.suggest_questions(context.models, brief)
-            with context.tracker.changing() as state:
-                state.suggestions = questions
-    except NbagentsError as error:
-        ui.notify(Notice(f"No questions could be suggested. {error}", lasts=True))
+    if not run.state.suggestions:
+        with suppress(RunInUse), amending(run.files) as folder:
+            try:
+                _store_suggestions(folder, settings, ui)
+            except NbagentsError as error:
+                ui.notify(Notice(f"No questions could be suggested. {error}", lasts=True))
     return run.state.suggestions
+
+
+def _store_suggestions(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
+    with run_context(folder, settings, ui, with_model=True) as context:
+        tables = context.profile("coordinator", wanted=800)
+        brief = coordinator.CoordinatorBrief(tables, language=settings.language or "")
+        questions = coordinator.suggest_questions(context.models, brief)
+        with context.tracker.changing() as state:
+            state.suggestions = questions
 
 
 def _settings(ui: RunUI | None, options: dict[str, Any]) -> Settings:
