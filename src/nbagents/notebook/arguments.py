@@ -1,9 +1,10 @@
 """A magic's line: options first, then text that is left exactly as it was typed."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from inspect import getdoc
 from typing import Any
 
 from nbagents.errors import InputError
@@ -96,6 +97,18 @@ class Arguments:
         return Settings.load(**self.options)
 
 
+def parse_or_help(magic: Callable[..., object], line: str) -> Arguments | None:
+    """A magic's arguments. None if the line asks for its help, which is then printed."""
+    command = magic.__name__
+    arguments = parse(command, line)
+    if arguments[HELP]:
+        print(f"{getdoc(magic)}\n\nOptions:\n{_describe_options(command)}")
+        return None
+    if arguments.text and command in ("deepinsight_runs", "deepinsight_config"):
+        raise InputError(f"%{command} takes options only. %{command} --help lists them.")
+    return arguments
+
+
 def parse(command: str, line: str) -> Arguments:
     if command in TAKE_TEXT:
         return _options_then_text(command, line)
@@ -151,7 +164,7 @@ def _value(flag: str, line: str, position: int) -> tuple[str, int]:
     return "".join(part for part in found.groups() if part), found.end()
 
 
-def describe_options(command: str) -> str:
+def _describe_options(command: str) -> str:
     rows = {_synopsis(option): option.help for option in COMMANDS[command]}
     width = max(map(len, rows))
     return "\n".join(f"  {synopsis:{width}}  {help}" for synopsis, help in rows.items())

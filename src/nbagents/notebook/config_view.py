@@ -93,10 +93,8 @@ def _settings_bundle(settings: Settings, arguments: Arguments, more_notes: Seque
         ]
         for option in OPTIONS
     ]
-    chosen, defaults = (
-        [row for row in rows if row[2] != "default"],
-        [row for row in rows if row[2] == "default"],
-    )
+    chosen = [row for row in rows if row[2] != "default"]
+    defaults = [row for row in rows if row[2] == "default"]
     keys = sorted(name for name in os.environ if name.endswith("_API_KEY"))
     notes = [
         f"Options win over NBAGENTS_* variables, and those over {settings_file()}.",

@@ -7,9 +7,8 @@ from nbagents import api
 from nbagents.api import summaries
 from nbagents.api.lineage import relative_path
 from nbagents.events import Exported
-from nbagents.notebook.markup import card, escape, muted, tag
+from nbagents.notebook.markup import card, escape, heading, muted, tag
 from nbagents.notebook.outlet import Bundle
-from nbagents.notebook.progress import heading
 
 BUTTON_METADATA = {"nbagents_export": True}
 """Marks what a click gives, for labextension/src/exports.ts."""
@@ -52,7 +51,3 @@ def exported_bundle(exported: Exported) -> Bundle:
         ),
         "text/plain": summaries.export_as_text(exported, verdict),
     }
-
-
-def problem_bundle(error: Exception) -> Bundle:
-    return {"text/html": card(tag("div", "problem", escape(error))), "text/plain": str(error)}

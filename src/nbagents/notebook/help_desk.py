@@ -11,7 +11,7 @@ from nbagents.notebook.arguments import DATA, NEW, Arguments
 from nbagents.notebook.help_history import CellHistory, PastCell
 from nbagents.notebook.help_output import HelpOutput
 from nbagents.notebook.help_surroundings import Surroundings
-from nbagents.notebook.kernel import interruptible
+from nbagents.notebook.kernel import interruptible, user_variables
 
 if TYPE_CHECKING:
     from nbagents.notebook.help_view import HelpView
@@ -114,12 +114,8 @@ class HelpDesk:
 
     @cached_property
     def _variables(self) -> dict[str, object]:
-        hidden = self._shell.user_ns_hidden
-        return {
-            name: value
-            for name, value in self._shell.user_ns.items()
-            if not name.startswith("__") and (name not in hidden or hidden[name] is not value)
-        }
+        variables = user_variables(self._shell)
+        return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
 def _for_model(cell: PastCell, if_unnumbered: str) -> "UserCell":

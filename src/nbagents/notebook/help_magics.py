@@ -1,7 +1,6 @@
 """The magics that help with the user's own cells. Their docstrings are their help."""
 
 from collections.abc import Callable
-from inspect import getdoc
 from typing import TYPE_CHECKING
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -56,16 +55,12 @@ class CellHelpMagics(Magics):
         self._help("code", line)
 
     def _help(self, kind: "HelpKind", line: str) -> None:
-        from nbagents.notebook.arguments import HELP, describe_options, parse
+        from nbagents.notebook.arguments import parse_or_help
 
-        command = f"deepinsight_{kind}"
-        arguments = parse(command, line)
-        if arguments[HELP]:
-            print(f"{getdoc(getattr(self, command))}\n\nOptions:\n{describe_options(command)}")
-            return
-        from nbagents.notebook.help_desk import HelpDesk
+        if arguments := parse_or_help(getattr(self, f"deepinsight_{kind}"), line):
+            from nbagents.notebook.help_desk import HelpDesk
 
-        HelpDesk(self.shell, self.history, arguments).answer(kind)
+            HelpDesk(self.shell, self.history, arguments).answer(kind)
 
 
 def helped_with_cell(shell: InteractiveShell, arguments: "Arguments", make_way: Callable[[], None]) -> bool:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from IPython.core.interactiveshell import InteractiveShell
 
 from nbagents.notebook.help_history import CellHistory, PastCell
+from nbagents.notebook.kernel import execute_request
 
 PAGE_METADATA = "nbagents_page"
 
 
 class Surroundings:
     def __init__(self, shell: InteractiveShell, history: CellHistory) -> None:
-        message = shell.get_parent() if hasattr(shell, "get_parent") else {}
-        page = message.get("metadata", {}).get(PAGE_METADATA)
+        page = execute_request(shell).get("metadata", {}).get(PAGE_METADATA)
         self._history = history
         self._has_page = page is not None
         self._on_page = [self._as_last_run(PastCell(**cell)) for cell in page["above"]] if page else []

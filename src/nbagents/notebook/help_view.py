@@ -8,7 +8,7 @@ from difflib import SequenceMatcher, unified_diff
 from nbagents.api.cell_help import HelpUI
 from nbagents.events import Event, Notice, Streamed, Working
 from nbagents.notebook.help_output import HelpOutput
-from nbagents.notebook.markup import counted, escape, folded, muted, tag
+from nbagents.notebook.markup import counted, escape, folded, heading, muted, tag
 from nbagents.records.usage import Usage
 from nbagents.team.cell_briefing import HelpRequest
 from nbagents.team.cell_trial import Trial
@@ -61,7 +61,9 @@ class HelpView(HelpUI):
 
     def end_early(self, status: str) -> None:
         self._cancel_draw()
-        self._output.show([self._heading(status, "quiet"), self._sent()], f"{status}. {self._sent_line()}")
+        self._output.show(
+            [heading(status, "quiet", self._title), self._sent()], f"{status}. {self._sent_line()}"
+        )
 
     def finish(self) -> None:
         self._cancel_draw()
@@ -88,12 +90,12 @@ class HelpView(HelpUI):
         usage = Usage.of(progress.calls)
         summary = {"trial": trial and trial.outcome, "repairs": progress.repairs, **usage.model_dump()}
         text = "\n".join(filter(None, [*lines, *progress.warnings, self._sent_line(), str(usage)]))
-        self._output.show([self._heading(status, tone), *parts, self._sent()], text, summary)
+        self._output.show([heading(status, tone, self._title), *parts, self._sent()], text, summary)
 
     def _draw(self) -> None:
         self._cancel_draw()
         if self._output.is_live:
-            parts = [self._heading(self._activity, "busy"), _prose(self._written), muted(self._notice)]
+            parts = [heading(self._activity, "busy", self._title), _prose(self._written), muted(self._notice)]
             self._output.show([*parts, self._sent()], f"{self._activity}…\n{self._written}")
 
     def _draw_soon(self) -> None:
@@ -116,22 +118,12 @@ class HelpView(HelpUI):
         with self._drawing:
             self._next_draw = None
 
-    def _heading(self, status: str, tone: str) -> str:
-        return tag(
-            "div",
-            "heading",
-            tag("span", f"status nba-{tone}", escape(status)),
-            tag("span", "title", escape(self._title)),
-        )
-
     def _sent_line(self) -> str:
         progress = self.progress
-        errors = (
-            [f"the {'error' if len(progress.messages) == 2 else 'errors'} from trying it"]
-            if progress.messages[1:]
-            else []
-        )
-        return f"Sent to {progress.model}: {'; '.join([*progress.contents, *errors])}."
+        contents = list(progress.contents)
+        if errors := progress.messages[1:]:
+            contents.append(f"the {'error' if len(errors) == 1 else 'errors'} from trying it")
+        return f"Sent to {progress.model}: {'; '.join(contents)}."
 
     def _sent(self) -> str:
         calls = self.progress.calls
@@ -182,14 +174,8 @@ def _diff(changes: list[str]) -> str:
             rows.append(tag("div", "gap", "⋯") if at else "")
             continue
         kind = {"-": "removed", "+": "added"}.get(line[0], "kept")
-        rows.append(
-            tag(
-                "div",
-                f"line nba-{kind}",
-                tag("span", "sign", line[0]),
-                f"<span>{_marked(at, changes)}</span>",
-            )
-        )
+        sign = tag("span", "sign", line[0])
+        rows.append(tag("div", f"line nba-{kind}", sign, f"<span>{_marked(at, changes)}</span>"))
     return tag("div", "listing nba-diff", *rows)
 
 

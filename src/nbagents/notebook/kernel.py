@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -22,7 +22,7 @@ class Execution:
 
     @classmethod
     def current(cls, shell: InteractiveShell) -> Self:
-        message = shell.get_parent() if hasattr(shell, "get_parent") else {}
+        message = execute_request(shell)
         metadata = message.get("metadata", {})
         return cls(
             id=message.get("header", {}).get("msg_id") or str(shell.execution_count),
@@ -38,8 +38,19 @@ class Execution:
         return self.cell is not None and self.cell == earlier.cell and self.id != earlier.id
 
 
+def execute_request(shell: InteractiveShell) -> dict[str, Any]:
+    """The message that sent the running cell. Empty in a terminal."""
+    return shell.get_parent() if hasattr(shell, "get_parent") else {}
+
+
+def user_variables(shell: InteractiveShell, local: Mapping[str, object] | None = None) -> dict[str, object]:
+    """The kernel's variables under any `local` ones, without those that IPython put there."""
+    hidden, visible = shell.user_ns_hidden, {**shell.user_ns, **(local or {})}
+    return {name: value for name, value in visible.items() if name not in hidden or hidden[name] is not value}
+
+
 def hears_clicks_while_awaiting() -> bool:
-    """Older kernels hold a widget's messages back until the cell has ended."""
+    """Whether a widget's messages arrive while a cell awaits. Older kernels hold them until it ends."""
     import ipykernel
 
     return ipykernel.version_info >= (7, 4)  # type: ignore[attr-defined]
@@ -47,7 +58,7 @@ def hears_clicks_while_awaiting() -> bool:
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """In a cell that awaits, ipykernel puts an interrupt off until the next await."""
+    """Has an interrupt raise at once. In a cell that awaits, ipykernel puts it off until the next await."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -43,9 +43,8 @@ def usage(arguments: Arguments, session: KernelRuns) -> Bundle:
     calls = run.state.calls
     if not calls:
         return _listing([], [], [f"{run.folder.name} made no model call."])
-    by_role = {
-        role.capitalize(): [c for c in calls if c.role == role] for role in (call.role for call in calls)
-    }
+    roles = dict.fromkeys(call.role for call in calls)
+    by_role = {role.capitalize(): [call for call in calls if call.role == role] for role in roles}
     rows = [_usage_row(name, its_calls) for name, its_calls in {**by_role, "Total": calls}.items()]
     header = ["Role", "Calls", "Tokens in", "Read from cache", "Cache hits", "Tokens out", "Cost"]
     plot = b64encode(_context_plot(calls)).decode()

@@ -12,10 +12,10 @@ from nbagents.events import Event, Proposal, Review, ScriptFinished
 from nbagents.notebook import forms, generated_cells
 from nbagents.notebook.cell_runs import run_id
 from nbagents.notebook.live_card import LiveCard
-from nbagents.notebook.markup import card, escape, muted, tag
+from nbagents.notebook.markup import card, escape, heading, message_bundle, muted, tag
 from nbagents.notebook.outcome import ExportCard, NotebookUI, OutcomeCard, suggestions_html
 from nbagents.notebook.outlet import Bundle, Outlet
-from nbagents.notebook.progress import heading, steps_html
+from nbagents.notebook.progress import steps_html
 from nbagents.notebook.replaced_cells import fates_of_steps
 from nbagents.notebook.script_versions import note_shown
 from nbagents.records.semantics import Trap
@@ -48,9 +48,8 @@ class LiveUI(NotebookUI):
     def show_in(self, outlet: Outlet) -> None:
         with self._lock:
             if outlet is not self.outlet:
-                moved = "This run goes on under the cell that was run last."
                 self.outlet.paint = lambda: None
-                self.outlet.show({"text/html": card(muted(moved)), "text/plain": moved})
+                self.outlet.show(message_bundle("This run goes on under the cell that was run last."))
                 self._clear_below()
             self.outlet = outlet
             outlet.paint = self._repaint
@@ -204,5 +203,5 @@ class LiveUI(NotebookUI):
                 "usage": progress.usage_html() + how_to_stop,
                 "scripts": "".join(map(generated_cells.as_html, scripts)),
             }
-            can_stop = self._hears_clicks and not self._asking
-            self._card.stop_button = "pressed" if self.stop.is_set() else "shown" if can_stop else "hidden"
+            button = "shown" if self._hears_clicks and not self._asking else "hidden"
+            self._card.stop_button = "pressed" if self.stop.is_set() else button

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from inspect import getdoc
 from typing import TYPE_CHECKING, Any
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -17,10 +16,10 @@ from IPython.core.magic import (
     no_var_expand,
 )
 
-from nbagents.errors import InputError, NbagentsError, Stopped
+from nbagents.errors import NbagentsError, Stopped
 from nbagents.notebook.help_magics import helped_with_cell
-from nbagents.notebook.kernel import Execution, interruptible
-from nbagents.notebook.markup import card, muted
+from nbagents.notebook.kernel import Execution, interruptible, user_variables
+from nbagents.notebook.markup import message_bundle
 
 if TYPE_CHECKING:
     from nbagents.api import Run
@@ -92,13 +91,13 @@ class DeepInsightMagics(Magics):
         from nbagents.api import Run
         from nbagents.api.summaries import notebook_folder
         from nbagents.notebook.arguments import parse
-        from nbagents.notebook.export_views import BUTTON_METADATA, problem_bundle
+        from nbagents.notebook.export_views import BUTTON_METADATA
 
         try:
             arguments = parse("deepinsight_export", options)
             bundle = self._export(Run(notebook_folder() / place), arguments)
         except NbagentsError as error:
-            bundle = problem_bundle(error)
+            bundle = message_bundle(str(error), "problem")
         self.shell.display_pub.publish(bundle, BUTTON_METADATA)
 
     def _export(self, run: "Run", arguments: "Arguments") -> "Bundle":
@@ -125,7 +124,7 @@ class DeepInsightMagics(Magics):
 
             stamp = Execution.current(self.shell).stamp
             if reason := why_passed_over(self._session.cells, stamp, arguments.path, cell):
-                self.shell.display_pub.publish({"text/html": card(muted(reason)), "text/plain": reason})
+                self.shell.display_pub.publish(message_bundle(reason))
             else:
                 rerun(self.shell, arguments, cell, self._repaint_cards)
 
@@ -220,7 +219,7 @@ class DeepInsightMagics(Magics):
                 return None
             if command == "deepinsight" and helped_with_cell(self.shell, arguments, lambda: _wipe(outlet)):
                 return None
-            call = Call(arguments, self._variables(local_ns), outlet, is_awaited)
+            call = Call(arguments, user_variables(self.shell, local_ns), outlet, is_awaited)
             session = self._session
             starts = {"deepinsight_resume": session.resume, "deepinsight_refresh": session.refresh}
             return starts.get(command, session.ask)(call)
@@ -229,12 +228,7 @@ class DeepInsightMagics(Magics):
     def _first_sign(self) -> Iterator["Outlet | None"]:
         """Shows before anything slow is imported or read."""
         has_front_end = Execution.current(self.shell).has_front_end
-        sign = "Opening the data…"
-        outlet = (
-            self._outlets.open({"text/html": card(muted(sign)), "text/plain": sign})
-            if has_front_end
-            else None
-        )
+        outlet = self._outlets.open(message_bundle("Opening the data…")) if has_front_end else None
         try:
             yield outlet
         except KeyboardInterrupt:
@@ -265,24 +259,10 @@ class DeepInsightMagics(Magics):
         if "_outlets" in vars(self):
             self._outlets.repaint()
 
-    def _variables(self, local_ns: Namespace | None) -> Namespace:
-        hidden = self.shell.user_ns_hidden
-        visible = {**self.shell.user_ns, **(local_ns or {})}
-        return {
-            name: value for name, value in visible.items() if name not in hidden or hidden[name] is not value
-        }
-
     def _parse(self, command: str, line: str) -> "Arguments | None":
-        """None if the line only asked for help."""
-        from nbagents.notebook.arguments import HELP, describe_options, parse
+        from nbagents.notebook.arguments import parse_or_help
 
-        arguments = parse(command, line)
-        if arguments[HELP]:
-            print(f"{getdoc(getattr(self, command))}\n\nOptions:\n{describe_options(command)}")
-            return None
-        if arguments.text and command in ("deepinsight_runs", "deepinsight_config"):
-            raise InputError(f"%{command} takes options only. %{command} --help lists them.")
-        return arguments
+        return parse_or_help(getattr(self, command), line)
 
     def _list(self, subject: str, line: str) -> None:
         if arguments := self._parse(f"deepinsight_{subject}", line):

@@ -20,6 +20,11 @@ def muted(text: str) -> str:
     return tag("div", "muted", escape(text))
 
 
+def heading(status: str, tone: str, title: str = "") -> str:
+    badge = tag("span", f"status nba-{tone}", escape(status))
+    return tag("div", "heading", badge, tag("span", "title", escape(title)))
+
+
 def folded(summary: str, content: str, *, is_open: bool = False) -> str:
     return f"<details{' open' if is_open else ''}><summary>{summary}</summary>{content}</details>"
 
@@ -40,6 +45,11 @@ def stylesheet() -> str:
 
 def card(*parts: str) -> str:
     return stylesheet() + tag("div", "card", *parts)
+
+
+def message_bundle(text: str, kind: str = "muted") -> dict[str, str]:
+    """An output that is one message, on a card and as plain text."""
+    return {"text/html": card(tag("div", kind, escape(text))), "text/plain": text}
 
 
 def counted(number: int, noun: str) -> str:

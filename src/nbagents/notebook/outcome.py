@@ -8,10 +8,10 @@ from nbagents.api import summaries
 from nbagents.errors import NbagentsError, RunInUse, Stopped
 from nbagents.events import Event, Exported, HandedBack, Opened, RunUI
 from nbagents.notebook import generated_cells
-from nbagents.notebook.export_views import export_offer, exported_bundle, problem_bundle
-from nbagents.notebook.markup import card, counted, escape, folded, muted, tag
+from nbagents.notebook.export_views import export_offer, exported_bundle
+from nbagents.notebook.markup import card, counted, escape, folded, heading, message_bundle, muted, tag
 from nbagents.notebook.outlet import Bundle
-from nbagents.notebook.progress import Progress, describe_parent, facts_html, heading, steps_html
+from nbagents.notebook.progress import Progress, describe_parent, facts_html, steps_html
 from nbagents.notebook.result_views import tables_html, tables_text
 
 FEW = 8
@@ -68,7 +68,9 @@ class OutcomeCard:
             return problem, [tag("div", "problem", escape(problem))]
         verdict = self.run.verdict()
         state = verdict.state
-        status = "Failed" if has_failed else "Stopped" if self.error else verdict.badge
+        status = verdict.badge
+        if self.error:
+            status = "Failed" if has_failed else "Stopped"
         resume = f", or %deepinsight_resume {self.run.files.shown}" if state.status != "finished" else "."
         if state.status == "waiting" and not has_failed:
             reason, advice = state.message, ""
@@ -114,7 +116,7 @@ class ExportCard:
     def bundle(self, *, with_scripts: bool, with_error: bool) -> Bundle:
         if self.exported:
             return exported_bundle(self.exported)
-        return problem_bundle(self.error) if self.error and with_error else {}
+        return message_bundle(str(self.error), "problem") if self.error and with_error else {}
 
 
 class NotebookUI(RunUI):

@@ -113,15 +113,6 @@ def describe_parent(run: api.Run) -> str:
     return f"“{textwrap.shorten(state.earlier_requests[-1], 80, placeholder='…')}” ({state.follows})"
 
 
-def heading(status: str, tone: str, title: str = "") -> str:
-    return tag(
-        "div",
-        "heading",
-        tag("span", f"status nba-{tone}", escape(status)),
-        tag("span", "title", escape(title)),
-    )
-
-
 def steps_html(plan: Plan, *, is_live: bool) -> str:
     return tag("div", "steps", *(_step_html(step, is_live) for step in plan.steps if step.selected))
 

@@ -14,7 +14,7 @@ from nbagents.events import RunUI
 from nbagents.notebook.arguments import OVERWRITE, Arguments
 from nbagents.notebook.job import BackgroundJob
 from nbagents.notebook.kernel import Execution
-from nbagents.notebook.markup import card, escape, tag
+from nbagents.notebook.markup import card, escape, message_bundle, tag
 from nbagents.notebook.replaced_cells import why_superseded
 from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
 from nbagents.report.script_cells import cell_outputs
@@ -30,9 +30,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str, on_change: C
         )
     run = api.Run(script.resolve().parent.parent)
     if not arguments[OVERWRITE] and (reason := why_superseded(run, script)):
-        shell.display_pub.publish(
-            {"text/html": card(tag("div", "warning", escape(reason))), "text/plain": reason}
-        )
+        shell.display_pub.publish(message_bundle(reason, "warning"))
         return
     execution = Execution.current(shell)
     made_from = execution.stamp.get("digest")

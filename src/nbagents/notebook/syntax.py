@@ -18,7 +18,7 @@ _AWAITED = "await get_ipython().magics_manager.registry['DeepInsightMagics'].awa
 
 
 def keep_requests_verbatim(lines: list[str]) -> list[str]:
-    """IPython would take a final `?` for a call for help, and a final backslash for a continued line."""
+    """Turns our magics into calls, before IPython takes a final `?` or backslash for its own syntax."""
     text = "".join(lines)
     if "%deepinsight" not in text:
         return lines
