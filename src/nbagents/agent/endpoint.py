@@ -142,7 +142,7 @@ def _route_and_provider(model: str, api_base: str | None) -> tuple[str, str]:
 
 
 def _require_cloud_setup(model: str, provider: str, api_base: str | None) -> None:
-    """litellm reports these as it does an outage, which would be retried for minutes."""
+    """Refuses a missing address or library, which litellm would report as an outage to be retried."""
     address = f"{provider.upper()}_API_BASE"
     if provider in ("azure", "azure_ai") and not (api_base or os.environ.get(address)):
         raise ModelSetupError(f"{model} needs its resource's address. Give --api-base, or set {address}.")

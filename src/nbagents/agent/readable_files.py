@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from nbagents.agent.tokens import WIDEST_TOKEN, count_tokens, fits, shorten
+from nbagents.agent.tokens import WIDEST_TOKEN, count_tokens, ends_of, fits, shorten
 from nbagents.agent.tools import ToolError
 from nbagents.errors import Stopped
 from nbagents.workspace.storage import write_atomically
@@ -37,9 +37,8 @@ def save_overflow(folder: Path, prefix: str, text: str) -> str:
 
 def preview(text: str, name: str, limit: int, mask: Callable[[str], str]) -> str:
     """The text's ends and its file's name. Masks before cutting, as half an address would be missed."""
-    lines, reach = text.count("\n") + 1, limit * WIDEST_TOKEN
-    ends = text if len(text) <= 2 * reach else text[:reach] + "\n" + text[-reach:]
-    return shorten(mask(ends), limit, f"all {lines} lines: read_file {name}")
+    lines = text.count("\n") + 1
+    return shorten(mask(ends_of(text, limit)), limit, f"all {lines} lines: read_file {name}")
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,12 @@ def fits(text: str, limit: int) -> bool:
     return len(text) <= limit * WIDEST_TOKEN and count_tokens(text) <= limit
 
 
+def ends_of(text: str, limit: int) -> str:
+    """Far more of both ends than `shorten` keeps, so that a huge text can be masked before it is cut."""
+    reach = limit * WIDEST_TOKEN
+    return text if len(text) <= 2 * reach else f"{text[:reach]}\n{text[-reach:]}"
+
+
 def shorten(text: str, limit: int, note: str = "shortened") -> str:
     """The text itself, or its head and tail around `[… note …]`, within `limit` tokens."""
     if fits(text, limit):

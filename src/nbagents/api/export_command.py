@@ -82,7 +82,7 @@ def export_what_is_missing(folder: RunFolder, settings: Settings, ui: RunUI) -> 
 
 
 def _as_delivered(folder: RunFolder) -> RunFolder:
-    """A git clone lacks the rows, and has all else that the report was built from."""
+    """The folder, with the recorded digests standing in for the rows that a git clone lacks."""
     delivery = folder.load().delivery
     recorded = {
         folder.path / name: digest for name, digest in (delivery.row_files if delivery else {}).items()
@@ -91,7 +91,7 @@ def _as_delivered(folder: RunFolder) -> RunFolder:
 
 
 def _refuse_if_outdated(verdict: RunVerdict, wanted: Sequence[Export]) -> None:
-    """An export would then say something else than the report beside it."""
+    """Refuses a run whose report is out of date, since an export would contradict it."""
     if reason := next((f.message for f in verdict.findings if f.kind == "outdated"), None):
         backend = backend_for(verdict.state.tables, verdict.folder.data)
         options = [f"--to {export.format}" for export in wanted if export.form != "evidence"]
@@ -105,7 +105,7 @@ def _refuse_if_outdated(verdict: RunVerdict, wanted: Sequence[Export]) -> None:
 def _that_must_follow(
     verdict: RunVerdict, delivery: Delivery, wanted: Sequence[Export], templates: Templates
 ) -> list[Export]:
-    """A run has one template for each format, and one layout for report.docx and report.html."""
+    """The other files to rebuild: a run has one template for each format, and one layout."""
     folder = verdict.folder
     own = [Export(format=suffix) for suffix in FORMATS if suffix in delivery.documents]
     others = [
@@ -122,7 +122,7 @@ def _that_must_follow(
 
 
 def _has_edits(verdict: RunVerdict, delivery: Delivery) -> bool:
-    """A run of format 1 has no digest of its Word file."""
+    """Whether the Word file was edited. A run of format 1 has no digest of it, and goes by its words."""
     path = verdict.folder.document("docx")
     if digest := delivery.digest_of(_WORD):
         return file_digest(path) not in ("", digest)

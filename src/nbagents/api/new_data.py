@@ -1,6 +1,5 @@
 """Reading a refresh's new data and recorded sources, into the state of a run that isn't stored yet."""
 
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -106,8 +105,7 @@ def _lost_columns(old: Table, new: Table, used: set[str]) -> Iterator[tuple[str,
         notes = [decision for decision in new.decisions if decision.column == was.name]
         doubts = [decision for decision in notes if decision.unsettled and was.name not in in_doubt]
         # Tables that were combined can't be taken apart under scripts that were written for one.
-        options = [option for d in doubts for option in re.split(" or (?=--read )", d.option) if option]
-        options = [option for option in options if option != "--read combine=no"]
+        options = [option for d in doubts for option in d.options if option not in ("", "--read combine=no")]
         answers = {f"Read it with {option.removeprefix('--read ')}": option for option in options}
         if (now := columns.get(was.name)) is None:
             yield f"{new.source} has no column {was.name!r}, which the analysis uses.{hint}", {}

@@ -147,7 +147,7 @@ def require_finished(folder: RunFolder) -> RunState:
 
 @contextmanager
 def _explained_by(notices: list[str]) -> Iterator[None]:
-    """Data that lacks the period may only be the snapshot of a source that wasn't read again."""
+    """Adds the notices to an error: data may lack the period only because a source wasn't read again."""
     try:
         yield
     except InputError as error:

@@ -44,7 +44,7 @@ def _contents(state: RunState) -> list[str]:
 
 
 def _doubts(state: RunState) -> list[str | None]:
-    """Settling a reading matters even where it changes no value."""
+    """The columns whose reading is unsettled. Settling one matters even where it changes no value."""
     return [decision.column for table in state.tables for decision in table.decisions if decision.unsettled]
 
 

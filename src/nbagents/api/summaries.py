@@ -1,7 +1,6 @@
 """A run's verdict as JSON, as text and as HTML."""
 
 import os
-import re
 from collections import Counter
 from dataclasses import replace
 from html import escape
@@ -112,7 +111,7 @@ def insights(state: RunState) -> list[dict[str, Any]]:
 def questions(state: RunState) -> list[dict[str, Any]]:
     """What is open about how the tables were read, or what they mean. The likeliest choice is first."""
     found = [
-        (f"{table.source}: {decision.text}", [(o, o) for o in re.split(" or (?=--read )", decision.option)])
+        (f"{table.source}: {decision.text}", [(option, option) for option in decision.options])
         for table in state.tables
         for decision in table.decisions
         if decision.unsettled

@@ -1,5 +1,6 @@
 """What is known about an input table without opening it."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Discriminator, JsonValue
@@ -57,6 +58,11 @@ class Decision(BaseModel):
     """An analysis should allow for it, so a model is told."""
     choices: list[str] = []
     """The KEY=VALUE items that `option` offers. Those of an unsettled decision can be used as they are."""
+
+    @property
+    def options(self) -> list[str]:
+        """Each alternative in `option`, as a user would type it."""
+        return re.split(" or (?=--read )", self.option)
 
 
 class Join(BaseModel):

@@ -23,7 +23,10 @@ from nbagents.workspace.scripts import body_of, code_digest, read_script
 
 
 def amend(context: RunContext) -> None:
-    """Its last act saves the new plan, and all before that can be done twice, so a kill loses nothing."""
+    """Puts the plan's amendments in force, drops the unwanted steps and reopens those to be redone.
+
+    Its last act saves the new plan, and all before that can be done twice, so a kill loses nothing.
+    """
     state, folder, plan = context.state, context.folder, context.state.plan
     uses, unwanted = StepUses(folder, state), plan.steps_to("drop")
     going = uses.free_to_go(unwanted | {step.number for step in plan.done if step.is_unwanted})
@@ -70,7 +73,7 @@ def amend(context: RunContext) -> None:
 
 
 def _pin_names(context: RunContext, step: Step, ledger: Ledger) -> None:
-    """Or `total_4` would become `total` when the step that has that name is dropped or fails."""
+    """Pins a step's suffixed names, so that `total_4` stays so when the step that has `total` goes."""
     output, values = context.folder.output(step.number), {*ledger.entries, *ledger.assumptions}
     own = {item.name for item in output.calculations} | {item.name for item in output.assumptions}
     for kind, names, known in (
@@ -124,7 +127,7 @@ def _reopen(context: RunContext, step: Step, *, is_redone: bool) -> None:
 
 
 def _bring_new_step_up_to_date(context: RunContext, step: Step) -> None:
-    """Its recipe's measure was chosen before the metrics changed."""
+    """Gives a planned step the changed metrics, since its recipe's measure was chosen before them."""
     for metric in (each for each in context.state.plan.in_force if each.kind == "metric"):
         recipe = recipes.recipe_of(step.recipe)
         is_touched = recipe and is_recipe_of(recipe, metric.subject, set(metric.columns))
@@ -137,10 +140,8 @@ def _give_recipe_the_metric(context: RunContext, step: Step, meaning: Amendment)
     state, counted, recipe = context.state, context.counted, recipes.recipe_of(step.recipe)
     if not (step.recipe and recipe and meaning.kind == "metric"):
         return False
-    old, measure = (
-        recipe.measured,
-        metric_measure(counted, meaning.subject, state.semantics.metrics[meaning.subject]),
-    )
+    old = recipe.measured
+    measure = metric_measure(counted, meaning.subject, state.semantics.metrics[meaning.subject])
     if not (measure and is_measure_of(old.measure, meaning.subject, set(meaning.columns))):
         return False
     if measure.table != old.measure.table or old.sign or old.measure.add in ("last", "once_per"):

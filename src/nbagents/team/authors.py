@@ -32,7 +32,7 @@ PLAIN_SCRIPTS, QUERIES_PER_SCRIPT = 3, 2
 
 @dataclass
 class Author(ABC):
-    """Either method raises GaveUp if the step can't be done."""
+    """Writes a step's script and has it checked. Either method raises GaveUp if the step can't be done."""
 
     context: RunContext
     step: Step
@@ -86,7 +86,7 @@ class ModelAuthor(Author):
         return verdicts
 
     def _mend(self, places: dict[str, Verdict]) -> bool:
-        """A failed attempt puts the earlier script back, since most of its results may be sound."""
+        """Whether the Coder mended the script. If not, the earlier one is put back: most of it may hold."""
         context, step, folder = self.context, self.step, self.context.folder
         script, helpers = read_script(folder, step), own_helpers(folder, step.number)
         context.tracker.set_step_state(step, "coding")
@@ -156,8 +156,8 @@ class PlainAuthor(Author):
         message = prompt(f"plain_{role}", tables=tables, question=context.request().strip())
         return code_in(context.models.complete(role, self.step.number, message))
 
-    def _keep(self, table: str) -> str:
-        """A question about cancelled orders needs them."""
+    def _keep_argument(self, table: str) -> str:
+        """Has `kit.load` keep the left-out rows that the question names, such as cancelled orders."""
         state = self.context.state
         left_out = state.semantics.of(table).leave_out.items()
         named = [
@@ -178,7 +178,10 @@ class PlainAuthor(Author):
             result = result.args[-1]
         lines = [
             "import pandas as pd\n",
-            *(f"{table.name} = kit.load({table.name!r}{self._keep(table.name)})" for table in state.tables),
+            *(
+                f"{table.name} = kit.load({table.name!r}{self._keep_argument(table.name)})"
+                for table in state.tables
+            ),
             f"df = {state.tables[0].name}",  # A small model copies the example's name.
             *map(ast.unparse, earlier),
             f"kit.record('answer', {ast.unparse(result)}, {state.request!r}, importance='high')",

@@ -63,7 +63,7 @@ def _ask_for_checks(
 def _typing_the_period(
     context: RunContext, step: Step, calculations: list[Calculation], checks: dict[str, Check]
 ) -> dict[str, str]:
-    """Such a check agrees today, and would fail on the next period."""
+    """Objects to each check that types the period's dates: it agrees today, and would fail on the next."""
     scope, period = context.scope(step), context.state.period
     return {
         item.name: USE_THE_VIEW

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from inspect import ismodule
 
 from nbagents.agent import Models, shorten
-from nbagents.agent.tokens import WIDEST_TOKEN, fits
+from nbagents.agent.tokens import ends_of, fits
 from nbagents.errors import InputError
 from nbagents.team.cell_names import names_set, names_used, words_in
 from nbagents.team.roles.cell_helper import CellBrief, HelpKind
@@ -50,17 +50,12 @@ class Briefing:
 
 def masked_within(models: Models, text: str, limit: int, first: Callable[[str], str] = str) -> str:
     """Masks before cutting, as half an address would be missed. `first` is a stricter masking."""
-    reach = limit * WIDEST_TOKEN
-    ends = text if len(text) <= 2 * reach else f"{text[:reach]}\n{text[-reach:]}"
-    return shorten(models.mask(first(models.redact(ends))), limit)
+    return shorten(models.mask(first(models.redact(ends_of(text, limit)))), limit)
 
 
 def prepare_briefing(request: HelpRequest, models: Models, masker: VariableMasker) -> Briefing:
-    cell, namespace, limit = (
-        request.cell or UserCell("", ""),
-        request.namespace,
-        models.settings.request_limit,
-    )
+    cell = request.cell or UserCell("", "")
+    namespace, limit = request.namespace, models.settings.request_limit
     if request.kind == "fix" and not fits(cell.source, limit):
         raise InputError(
             f"That cell has more than {limit:,} tokens, and a fix needs all of it. "
@@ -123,8 +118,10 @@ def _misspelt(cell: UserCell, used: Sequence[str], namespace: Mapping[str, objec
 
 
 def _as_earlier(cell: UserCell, models: Models) -> str:
-    remark = "This one failed:\n" if cell.traceback else "" if cell.has_run else "This one hasn't run:\n"
-    return remark + _fenced(masked_within(models, cell.source, _EARLIER_CELL_TOKENS))
+    code = _fenced(masked_within(models, cell.source, _EARLIER_CELL_TOKENS))
+    if cell.traceback:
+        return f"This one failed:\n{code}"
+    return code if cell.has_run else f"This one hasn't run:\n{code}"
 
 
 def _fenced(source: str) -> str:

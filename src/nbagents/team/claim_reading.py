@@ -47,11 +47,8 @@ class _Line:
         names = iter(self.slots)
         parts = (f"[{next(names)}: {p.text}]" if isinstance(p, Slot) else p for p in self.sentence.parts)
         words = " ".join("".join(parts).split())
-        return (
-            f"{self.number}. <{place}> {words}"
-            if (place := self.sentence.place)
-            else f"{self.number}. {words}"
-        )
+        place = f"<{self.sentence.place}> " if self.sentence.place else ""
+        return f"{self.number}. {place}{words}"
 
 
 class ClaimReader:
@@ -128,10 +125,8 @@ class ClaimReader:
         slots = line.sentence.slots
         must_tie = [name for name, slot in zip(line.slots, slots, strict=True) if slot.must_be_tied]
         claim = take_apart(answer.condition, line.slots, self._references, must_tie)
-        typed, assumed = (
-            numbers_in(self._evaluator.labels.blank(line.sentence.typed)),
-            self._ledger.assumptions,
-        )
+        typed = numbers_in(self._evaluator.labels.blank(line.sentence.typed))
+        assumed = self._ledger.assumptions
         claim.quotes = {name: each.value for name, each in assumed.items() if each.value in typed}
         claim.words = words_of(line.sentence)
         try:

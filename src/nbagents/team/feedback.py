@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from nbagents.agent import ToolError
 from nbagents.discovery.scan.joining import routes
@@ -89,7 +88,7 @@ def propose_amendments(context: RunContext, draft: DraftRevision, added: Sequenc
 
 
 def _metric(uses: StepUses, wanted: StatedMetric, *, is_alone: bool) -> Amendment:
-    """A metric that comes with no new step can only be a correction."""
+    """The amendment for a metric. One that `is_alone`, with no new step, can only be a correction."""
     state = uses.state
     name = next(
         (name for name in state.semantics.metrics if folded(name) == folded(wanted.name)), wanted.name
@@ -124,31 +123,35 @@ def _metric(uses: StepUses, wanted: StatedMetric, *, is_alone: bool) -> Amendmen
 
 
 def _rules(context: RunContext, uses: StepUses, items: Sequence[str]) -> list[Amendment]:
+    """An amendment for each rule that these `--means` items change, with the steps that it touches."""
     state, rules = context.state, dict[Place, Amendment]()
     in_force = dict(leaves(state.semantics.model_dump()))
     meant = dict(in_force)
     for item in items:
         [(place, value)] = leaves(checked(from_item(item, state.tables), state.tables))
-        column, more = place[3] if place[3:] else "", dict[str, Any]()
-        if place[2:3] in (("leave_out",), ("count",)) and value:
+        # A place reads ("tables", table, section, column, key), as far as it goes.
+        section, column = (*place, "", "")[2:4]
+        is_about_labels = section in ("leave_out", "count")
+        counted: Statement = {}
+        if is_about_labels and value:
             _require_labels(context, place, value)
-        if place[2:3] == ("count",):
-            more, place = statement(place, value), (*place[:2], "leave_out", column)
+        if section == "count":
+            counted, place = statement(place, value), (*place[:2], "leave_out", column)
             value = [label for label in meant.get(place, []) if folded(label) not in map(folded, value)]
-        elif value and (place[2:3] == ("leave_out",) or place[-1] == "missing"):
+        elif value and (section == "leave_out" or place[-1] == "missing"):
             # "Leave out the test orders" doesn't bring back the cancelled ones.
             value = list(dict.fromkeys([*meant.get(place, []), *value]))
         meant[place] = value
-        key = place[2] if place[2:3] == ("leave_out",) else place[-1]
+        key = "leave_out" if is_about_labels else place[-1]
         # Scripts get their rows by the rules for rows, and need only run again.
         used = {(str(place[1]), str(column))} if column and key not in ROW_RULES else set()
         stated = counting_what_was_dropped(statement(place, value), state.semantics.model_dump())
         rules[place] = rule = Amendment(
             kind="rule",
-            subject=".".join(map(str, filter(None, [place[1], column]))) if place[2:] else str(place[0]),
+            subject=".".join(map(str, filter(None, [place[1], column]))) if section else str(place[0]),
             old=_in_words(key, in_force.get(place)),
             new=_in_words(key, value),
-            statement=merged(more, stated),
+            statement=merged(counted, stated),
             steps=[step.number for step in state.plan.done if not step.as_asked and uses.reads(step, used)],
         )
         if key == "leave_out" and (others := _tables_referring_to(context, str(place[1]))):
@@ -160,14 +163,14 @@ def _rules(context: RunContext, uses: StepUses, items: Sequence[str]) -> list[Am
 
 
 def _tables_referring_to(context: RunContext, table: str) -> list[str]:
-    """Leaving out a customer leaves their orders in, unless the scripts see to that."""
+    """The tables that join to this one, whose rows stay in unless the scripts leave them out."""
     return [
         name for name in context.backend.tables if name != table and table in routes(context.counted, name)
     ]
 
 
 def _require_labels(context: RunContext, place: Place, labels: Sequence[Label]) -> None:
-    """A label that no row has would change nothing, and the report would claim that it had."""
+    """Refuses a label that no row has: it would change nothing, and the report would claim that it had."""
     backend, table, column = context.backend, str(place[1]), str(place[3])
     rules = Cleaning.of(backend.tables[table], context.state.semantics)
     for label in labels:

@@ -136,7 +136,7 @@ def _semantics_files(state: RunState, settings: Settings, project: Project | Non
 def _could_break_scripts(
     earlier: Understanding | None, table: Table, suspicion: Suspicion, used: set[str]
 ) -> bool:
-    """A script that counts cancelled orders would count none, if they were left out behind its back."""
+    """Whether a new rule could upset the scripts: one that counts cancelled orders would count none."""
     if earlier is None:
         return True
     in_force = dict(leaves(earlier.semantics.model_dump())).get(

@@ -42,7 +42,7 @@ def choose_period(
 
 
 def set_period(state: RunState, backend: Backend, period: ReportingPeriod | None) -> None:
-    """The scan holds only for the rows that it searched, and so do the counts of rows left out."""
+    """Sets the period. If it cuts off other rows, the scan lapses and left-out rows are counted again."""
     searched, state.period = cutoff_of(state), period
     if (cutoff := cutoff_of(state)) != searched and (cutoff.tables or searched.tables):
         state.scan = None
@@ -104,7 +104,7 @@ def last_whole(coverage: Coverage, grain: Grain | None, year_starts: int, today:
 
 
 def refuse_another_period(settings: Settings, state: RunState) -> None:
-    """For a follow-up, which builds on results for the run's period."""
+    """Refuses a follow-up any --period but its run's, since it builds on results for that one."""
     if not (wanted := settings.period):
         return
     period = state.period
@@ -119,7 +119,7 @@ def refuse_another_period(settings: Settings, state: RunState) -> None:
 
 
 def _could_follow(folder: RunFolder, state: RunState) -> bool:
-    """A script that was just edited to read the period has yet to run."""
+    """Whether any script reads the period, even one that was just edited to and has yet to run."""
     scripts = (read_script(folder, step) for step in state.plan.steps)
     return is_period_read(folder, state) or any("kit.period(" in script for script in scripts)
 

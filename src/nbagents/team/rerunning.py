@@ -86,7 +86,7 @@ def _check(context: RunContext, step: Step, *, new_checks: bool) -> dict[str, Ve
 def _tell_what_was_kept(context: RunContext, kept: list[Step], checked: list[Step]) -> None:
     for steps, what in ((kept, "results and verdicts"), (checked, "results, and checked them again")):
         if numbers := sorted(step.number for step in steps):
-            listed = f"step{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+            listed = f"{'steps' if len(numbers) > 1 else 'step'} {', '.join(map(str, numbers))}"
             context.ui.notify(Notice(f"Unchanged: {listed}. Kept the {what}."))
 
 

@@ -48,9 +48,11 @@ def results_index(
     lines = [*_others(ledger, 0), *(describe(entry, 0, 0) for entry in ranked[len(leading) :])]
     room, left_out = limit - 30 - _tokens("\n".join(kept)), 0
     for line in lines:
-        if (room := room - _tokens(line + "\n")) >= 0:
+        room -= _tokens(line + "\n")
+        if room >= 0:
             kept.append(line)
-        left_out += room < 0
+        else:
+            left_out += 1
     return "\n".join([*kept, f"({left_out} more are in all_results.txt.)"])
 
 

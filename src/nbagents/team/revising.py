@@ -45,7 +45,7 @@ def adds_steps(state: RunState) -> bool:
 
 
 def new_meaning(context: RunContext, amendment: Amendment) -> str:
-    """A metric's SQL is the check, so nobody but the Validator is given it."""
+    """A changed meaning in words. A metric's SQL is the check, so nobody but the Validator is given it."""
     if amendment.kind == "metric":
         return f"“{amendment.subject}” now means: {context.state.semantics.metrics[amendment.subject].means}."
     return f"{amendment.subject} is now “{amendment.new}”, and was “{amendment.old}”."

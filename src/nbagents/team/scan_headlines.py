@@ -57,7 +57,7 @@ def _identity(insight: Insight) -> str:
     where = sorted(condition.model_dump_json() for condition in insight.where)
     is_up = insight.inside > (0 if kind == "relation" else insight.usual or insight.outside)
     measures = sorted(measure.name for measure in (insight.measure, insight.other) if measure)
-    when = insight.start if kind == "burst" else insight.grain if kind == "seasonality" else ""
+    when = {"burst": insight.start, "seasonality": insight.grain}.get(kind, "")
     return repr((kind, measures, insight.statistic, where, is_up, when, insight.by, insight.within))
 
 

@@ -74,16 +74,11 @@ class ScriptBench:
         scope = self._context.scope(self.step)
         if not scope.own.calculations:
             return ["A final script must kit.record its results. To only look, pass final=false."]
-        # The script may be sound all the same, so these are said once.
-        problems = (
-            []
-            if self._was_advised
-            else [
-                *self._left_out_rows_missed(scope),
-                *self._telling_notes(scope),
-                *problems_with_the_period(scope),
-            ]
-        )
+        problems = []
+        if not self._was_advised:  # The script may be sound all the same, so these are said once.
+            problems += self._left_out_rows_missed(scope)
+            problems += self._telling_notes(scope)
+            problems += problems_with_the_period(scope)
         if redo := self.step.redo:
             problems += problems_with_redo(self._context, self.step, redo, was_advised=self._was_advised)
         self._was_advised |= bool(problems)
@@ -94,8 +89,9 @@ class ScriptBench:
                     "name a label only among all the possible ones, each in quotes."
                 )
             named = set(re.findall(r"\{([a-z][a-z0-9_]*)\}", item.definition))
-            known = [*scope.results, *scope.state.parameters, *["period"] * names_period(item, scope)]
-            if unknown := named.difference(known):
+            if names_period(item, scope):
+                named.discard("period")
+            if unknown := named.difference(scope.results, scope.state.parameters):
                 problems.append(
                     f"The definition of {item.name} names {sorted(unknown)}, which isn't recorded."
                 )

@@ -44,7 +44,7 @@ def with_statements(context: RunContext, stated: Sequence[Statement]) -> RunStat
 
 
 def refuse_late_answers(context: RunContext) -> None:
-    """Some steps are done under the present semantics, so a new `--means` would hold for only the rest."""
+    """Refuses a new `--means` once steps have begun, since it would hold for only the rest of them."""
     if context.settings.means:
         state = context.state.model_copy(deep=True)
         Statements(state, context.settings)

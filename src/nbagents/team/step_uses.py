@@ -70,11 +70,12 @@ class StepUses:
         for step in (step for step in self.state.plan.done if not step.as_asked):
             if is_as_written(self.folder, step) and (recipe := recipes.recipe_of(step.recipe)):
                 # An overview reads every column, so a recipe goes by its decisions.
-                does = is_recipe_of(recipe, metric, columns)
+                computes_it = is_recipe_of(recipe, metric, columns)
             else:
                 is_named = self.names(step, metric) and step.number not in self.readers(found)
-                does = is_named or self.reads(step, columns)
-            found += [step.number] if does else []
+                computes_it = is_named or self.reads(step, columns)
+            if computes_it:
+                found.append(step.number)
         return found
 
     def reads(self, step: Step, columns: set[TableColumn]) -> bool:
@@ -102,7 +103,8 @@ class StepUses:
         """The other steps that rest on these, directly or not."""
         reached = set(numbers)
         for step in self.state.plan.done if numbers else ():
-            reached |= {step.number} if self.needs(step) & reached else set()
+            if self.needs(step) & reached:
+                reached.add(step.number)
         return reached - set(numbers)
 
     def free_to_go(self, unwanted: Collection[int]) -> set[int]:

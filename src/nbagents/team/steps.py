@@ -25,7 +25,7 @@ _SKIPPED = Check("none", "Left out by --validate priority.", "priority")
 
 
 def run_open_steps(context: RunContext) -> None:
-    """Returns only when no step is open."""
+    """Writes and checks every open step, and returns when each is done or given up."""
     plan = context.state.plan
     steps = [step for step in plan.steps if step.state in _OPEN]
     # A step that only runs again needs the new checks of those that it reads.
@@ -59,12 +59,11 @@ def finish_step(context: RunContext, step: Step, verdicts: dict[str, Verdict]) -
 
 
 def _carry_out(context: RunContext, step: Step, *, check: bool, guidance: str = "") -> None:
-    if (
-        step.redo
-        and step.redo.by != "model"
-        and not (guidance := _try_without_model(context, step, step.redo))
-    ):
-        return
+    """Has a step written and, with `check`, checked. After a failure it may try again in another way."""
+    if step.redo and step.redo.by != "model":
+        guidance = _try_without_model(context, step, step.redo)
+        if not guidance:
+            return
     lost = [
         earlier for earlier in context.state.plan.ancestors(step) if earlier.state in ("failed", "dropped")
     ]

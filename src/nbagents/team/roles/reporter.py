@@ -60,30 +60,17 @@ class Reporter:
         ask_for: Callable[[NewStep], str] | None = None,
     ) -> None:
         self._unsent, self._draft = str(brief), brief.earlier_report
-        self._proof, self._ask_for = proof, ask_for
+        self._open_results, self._proof, self._ask_for = open_results, proof, ask_for
         tools = [
             Tool("submit_report", "Submit the whole text.", ReportText, self._submit, "markdown"),
             Tool("edit_report", "Replace passages of your text, and submit it.", Edits, self._edit),
-            Tool(
-                "open_results",
-                "See results that the index cut short.",
-                ResultNames,
-                lambda n: open_results(n.names),
-            ),
-            *(
-                [
-                    Tool(
-                        "ask_for",
-                        "Have a missing figure or chart made. You may ask once.",
-                        NewStep,
-                        self._ask_once,
-                    )
-                ]
-                if ask_for
-                else []
-            ),
-            *([skill_tool(skills)] if skills else []),
+            Tool("open_results", "See results that the index cut short.", ResultNames, self._open),
         ]
+        if ask_for:
+            offer = "Have a missing figure or chart made. You may ask once."
+            tools.append(Tool("ask_for", offer, NewStep, self._ask_once))
+        if skills:
+            tools.append(skill_tool(skills))
         system = prompt(
             task, prompt("report_language"), sections(skills=skills.catalogue() if skills else "")
         )
@@ -98,6 +85,9 @@ class Reporter:
             draft = self._ask(self._proof(draft)) if self._proof else draft
         self._ask_for = None  # The Auditor is given the results once.
         return draft
+
+    def _open(self, wanted: ResultNames) -> str:
+        return self._open_results(wanted.names)
 
     def _ask_once(self, wanted: NewStep) -> str:
         ask_for, self._ask_for = self._ask_for, None
