@@ -52,7 +52,9 @@ class TellingResults:
             sources = verdict.sources if verdict.status == "verified" else None
             if self._singles_out(item, sources, code) or self._is_rows(item, step, verdict):
                 return True
-        return any(self._draws_rows(chart, output.reads.tables) for chart in output.charts)
+        return any(
+            self._draws_rows(chart, output.reads.tables | output.reads.loaded) for chart in output.charts
+        )
 
     def in_edition(self, edition: Edition | None) -> bool:
         """An earlier result is judged as today's of the same definition, which `in_step` covers."""
