@@ -1,8 +1,11 @@
 """Whether an earlier run has already done the work that is asked for."""
 
-from typing import get_args
+from typing import Any, get_args
+
+from pydantic_core import to_json
 
 from nbagents.records.run_state import RunState
+from nbagents.records.tables import Table
 from nbagents.records.usage import Role
 from nbagents.semantics.semantics_file import settled_part
 from nbagents.semantics.statements import leaves
@@ -14,7 +17,7 @@ def fingerprint(state: RunState, settings: Settings) -> str:
     """Equal for the same request on the same data."""
     choices = repr((settings.mode, settings.language, settings.templates.get("docx"), settings.validate_))
     stated = [*settings.means, *([settings.period] if settings.period else [])]
-    return digest(state.request, repr(state.parameters), choices, *stated, *_contents(state))
+    return digest(state.request, repr(state.parameters), choices, *stated, *map(_profile, state.tables))
 
 
 def chosen_models(settings: Settings) -> str:
@@ -40,7 +43,20 @@ def differences(old: RunState, new: RunState) -> list[str]:
 
 
 def _contents(state: RunState) -> list[str]:
-    return [table.model_dump_json(include={"name", "digest", "columns"}) for table in state.tables]
+    """Without the statistics, which the digest covers, and which a personal column or a clone lacks."""
+    parts: dict[str, Any] = {"name": True, "digest": True}
+    parts["columns"] = {"__all__": {"name", "type", "description", "unit"}}
+    return [table.model_dump_json(include=parts) for table in state.tables]
+
+
+def _profile(table: Table) -> str:
+    """As format 1 wrote it, whose fingerprints are stored."""
+    columns = [
+        column.model_dump(exclude={"personal", "found_personal", "words", "mean_length"})
+        | {"private": bool(column.personal), "mean_length": float(column.mean_length)}
+        for column in table.columns
+    ]
+    return to_json({"name": table.name, "columns": columns, "digest": table.digest}).decode()
 
 
 def _doubts(state: RunState) -> list[str | None]:
