@@ -18,7 +18,7 @@ import nbagents
 from hand_made_run import HandMadeRun, open_runner
 from nbagents import api
 from nbagents.settings import OPTIONS
-from scripted_server import ScriptedServer
+from scripted_server import ScriptedServer, call
 from scripted_team import ScriptedTeam, sales_frame
 from slide_samples import company_template
 
@@ -43,11 +43,19 @@ def project(tmp_path, monkeypatch):
     sales_frame().to_csv("sales.csv", index=False)
     for name in ("next_month.csv", "june.csv"):
         sales_frame().replace(2100, 9000).to_csv(name, index=False)
+    visits = sales_frame().assign(crew=["Ann Lee", "Bo Chen"] * 3, owner=["Shops", "Online"] * 3)
+    visits.to_csv("visits.csv", index=False)
     company_template(tmp_path / "company.potx")
     on_sales, on_orders = ScriptedTeam(), ScriptedTeam()
     for texts in (on_orders.scripts, on_orders.checks):
         texts.update({key: text.replace("sales", "orders") for key, text in texts.items()})
-    with ScriptedServer(lambda r: (on_orders if "Table orders" in r.text else on_sales)(r)) as server:
+
+    def reply(request):
+        if "confirm" in request.tools:  # The doctor's trial.
+            return call("confirm", word="ready")
+        return (on_orders if "Table orders" in request.text else on_sales)(request)
+
+    with ScriptedServer(reply) as server:
         monkeypatch.setenv("NBAGENTS_API_BASE", server.api_base)
         monkeypatch.setenv("NBAGENTS_YES", "true")
         yield tmp_path
