@@ -5,7 +5,7 @@ PYTEST := IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxp
 SLOW_TESTS := tests/browser tests/campaigns tests/cli tests/databases tests/docs tests/replay/test_every_format.py \
 	tests/notebook/test_cell_runs.py tests/notebook/test_kernel.py tests/notebook/test_example_notebooks.py
 CORE_TESTS := tests/sources/test_column_types.py tests/sources/test_variables.py tests/sources/test_layouts.py \
-	tests/semantics/test_traps.py::test_a_trap_s_relatives \
+	tests/sources/test_masking.py tests/semantics/test_traps.py::test_a_trap_s_relatives \
 	tests/semantics/test_traps.py::test_pandas_and_sql_count_the_same_rows tests/kit/test_pandas_defaults.py \
 	"tests/databases/test_stored_values.py::test_null_is_not_empty_text_and_big_integers_are_whole[duckdb]" \
 	tests/databases/test_stored_values.py::test_sqlite_columns_may_change_type_from_row_to_row \

@@ -40,6 +40,11 @@ def as_frame(name: str, table: Any) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     arrow = table.to_arrow() if hasattr(table, "to_arrow") else table
+    for place, field in enumerate(arrow.schema):
+        # Polars numbers its categories without a sign, which older releases of pyarrow can't give to pandas.
+        if pa.types.is_dictionary(field.type):
+            signed = pa.dictionary(pa.int32(), field.type.value_type, field.type.ordered)
+            arrow = arrow.set_column(place, field.name, arrow.column(place).cast(signed))
     return pd.DataFrame(arrow.to_pandas(types_mapper=pd.ArrowDtype))
 
 
@@ -146,7 +151,7 @@ def _batches(values: "pd.Series[Any]") -> list[pa.Array]:
 
 
 def _as_text(values: "pd.Series[Any]") -> "pd.Series[str]":
-    if values.dtype.kind == "f" and (values.abs() < 2**63).all() and (values == values.round()).all():
+    if values.dtype.kind == "f" and (values.abs() < 2**63).all() and not (values.to_numpy(float) % 1).any():
         values = values.astype("int64")  # A gap turns a column of phone numbers into floats.
     if values.dtype == object:
         values = values[

@@ -130,4 +130,4 @@ def _font(is_bold: bool) -> ImageFont.FreeTypeFont:
     assert package and package.origin
     name = "DejaVuSans-Bold.ttf" if is_bold else "DejaVuSans.ttf"
     path = Path(package.origin).parent / "mpl-data/fonts/ttf" / name
-    return ImageFont.truetype(path, _UNITS_PER_EM, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(str(path), _UNITS_PER_EM, layout_engine=ImageFont.Layout.BASIC)

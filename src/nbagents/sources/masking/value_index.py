@@ -88,7 +88,8 @@ class ValueIndex:
                 hashes = text.hashes(first, last)
                 owners = (np.searchsorted(ends, first[hashes == part], "right") for part in parts)
                 has_all = np.all([np.bincount(rows, minlength=len(values)) for rows in owners], axis=0)
-            found |= dict.fromkeys(values.filter(has_all | (text.hashes(starts, ends) == whole)).to_pylist())
+            is_found = has_all | (text.hashes(starts, ends) == whole)
+            found |= dict.fromkeys(pc.filter(values, is_found).to_pylist())
             if len(found) >= MOST_MATCHES:
                 break
         return list(found)[:MOST_MATCHES]
