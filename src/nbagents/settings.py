@@ -45,7 +45,10 @@ def _split(value: Any) -> Any:
 def _pairs(value: Any) -> Any:
     value = _split(value)
     if isinstance(value, list | tuple):
-        return {role: target for role, _, target in (item.partition("=") for item in value)}
+        pairs = {role: target for role, _, target in (item.partition("=") for item in value)}
+        if not all(pairs.values()):
+            raise ValueError("give a role, then = and its value, as in auditor=...")
+        return pairs
     return value
 
 
