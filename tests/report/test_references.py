@@ -198,6 +198,29 @@ def test_an_assumption_is_printed_as_one_and_may_be_used_before_it_is_declared()
     assert "already declared" in finding.message
 
 
+@pytest.mark.parametrize(
+    ("asked", "value", "unit", "is_marked"),
+    [
+        ("Who has been idle for over 90 days?", 90, "days", False),
+        ("Which orders are above €1,500 each?", 1500, "EUR", False),
+        ("Which orders are above 500?", 500, "EUR", False),
+        ("What if prices rise by 2.5 percent?", 2.5, "%", False),
+        ("반품률이 5% 넘는 상품은?", 5, "%", False),
+        ("Who has been idle for over 90 days?", 60, "days", True),
+        ("Show the top 5 shops", 5, "days", True),
+        ("Show the top 5", 5, "%", True),
+        ("What happened on 2025-05-10?", 10, "days", True),
+        ("What happened in Q3?", 3, "days", True),
+    ],
+)
+def test_a_number_that_the_request_gives_is_listed_but_not_called_an_assumption(
+    asked, value, unit, is_marked
+):
+    document = composed(f'The limit is {{{{assume("limit", {value}, "{unit}", "Limit")}}}}.', request=asked)
+    assert ("(assumption)" in document.summary_text()) == is_marked
+    assert document.cited == {"limit": "A1"}
+
+
 def test_a_table_is_sorted_cut_and_headed_as_asked():
     columns = '{"Category": "Kind", "margin": "Margin"}'
     text = "{{table(by_category, columns=" + columns + ', sort="-margin", top=2)}} The top 2.'

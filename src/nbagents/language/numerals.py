@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from nbagents.language.formatting import format_day, printable
-from nbagents.language.units import singular
+from nbagents.language.formatting import CURRENCY_SIGNS, format_day, printable
+from nbagents.language.units import canonical, singular
 from nbagents.records.evidence import Ledger
+from nbagents.records.results import Assumption
 from nbagents.records.run_state import RunState
 
 DIGIT = r"[\d²³¹¼-¾⁰⁴-⁹₀-₉⅐-ↂ①-⒛❶-➓]"
@@ -30,6 +31,7 @@ _LEVEL = re.compile(r"(?<![\d.,])(50|68|80|90|95|99)\s?(?:%|percent)")
 _INTERVAL = re.compile("interval|confiden|구간|区间|区間", re.IGNORECASE)
 _EVERYDAY_LABELS = frozenset(["true", "false", "yes", "no", "none", "other", "total", "all", "unknown"])
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
+_DATE_OR_TOKEN = re.compile(r"\d+(?:[-/]\d+){2}|\d{4}-\d\d|[A-Za-z_]\d+")
 
 
 class Labels:
@@ -80,7 +82,7 @@ class Labels:
                     yield from column.labels
         for entry in ledger.entries.values():
             calculation = entry.calculation
-            if entry.verdict.status in ("mismatch", "stale"):
+            if not entry.verdict.is_usable:
                 continue
             is_label = calculation.kind in ("label", "date")
             cells = [(str(calculation.kind), calculation.value)] if is_label else []
@@ -164,6 +166,20 @@ class Labels:
         wanted = (_digits(match[0]), _neighbours(text, match)[0])
         others = NUMERAL.finditer(self._requests)
         return any((_digits(other[0]), _neighbours(self._requests, other)[0]) == wanted for other in others)
+
+    def request_gives(self, assumption: Assumption) -> bool:
+        """Whether the request has an assumption's number in its unit. "Top 5 shops" gives no 5 days or 5%."""
+        text, unit = self._requests, canonical(assumption.unit)
+        for match in NUMERAL.finditer(_DATE_OR_TOKEN.sub(lambda found: "_" * len(found[0]), text)):
+            if assumption.value not in numbers_in(match[0]):
+                continue
+            has_percent_sign, _, word = _neighbours(text, match)
+            said = "%" if has_percent_sign else canonical(word)
+            if text[: match.start()].endswith(tuple(CURRENCY_SIGNS)):
+                said = canonical(text[match.start() - 1])
+            if said == unit or ("%" not in (said, unit) and "" in (said, unit)):
+                return True
+        return False
 
     def _is_level(self, text: str, match: re.Match[str]) -> bool:
         """Of an interval that a definition gives, as in "80% interval"."""

@@ -267,12 +267,16 @@ class Prose:
         # "Tea leads with {{max(t.sales)}}" computes the amount, but not that it is Tea's.
         if value.kind != "number" or value.is_name or not self.labels.names_a_value(before + after):
             sentence.rankings |= computed_rankings(node, self.ledger)
-        assumption = self.evaluator.assumptions.get(value.sources[0]) if len(value.sources) == 1 else None
-        if assumption and not re.search(
-            self.phrases[f"{assumption.kind}_said"], before + after, re.IGNORECASE
-        ):
-            text += f" ({self.phrases[assumption.kind]})"
-        return self.value_span(text, value, source)
+        return self.value_span(text + self._chosen_mark(value, before + after), value, source)
+
+    def _chosen_mark(self, value: Value, words: str) -> str:
+        """Marks an assumption or a target, unless the `words` around it say so or it is the user's own."""
+        chosen = self.evaluator.assumptions.get(value.sources[0]) if len(value.sources) == 1 else None
+        if not chosen or re.search(self.phrases[f"{chosen.kind}_said"], words, re.IGNORECASE):
+            return ""
+        if chosen.kind == "assumption" and self.labels.request_gives(chosen):
+            return ""
+        return f" ({self.phrases[chosen.kind]})"
 
     def _slot(self, source: str, node: ast.expr, value: Value, text: str) -> str | Slot:
         """What the writer chose, such as a label or an assumption, is as good as typed."""
