@@ -8,6 +8,7 @@ import pytest
 from nbagents.language.stored_claims import take_apart
 from nbagents.report.composing import compose
 from nbagents.report.document import Paragraph, PrintedTable, text_of
+from nbagents.team.proofs import proof_of
 from report_samples import composed, run_state, shop
 from scripted_auditor import submit_claims
 
@@ -37,6 +38,11 @@ def test_tiles_in_a_row_are_one_block_with_changes_tones_and_citations():
     assert [cell[0].value.cell for cell in tiles.rows[1]] == [8_285_203, 41.4, 836]
     assert "".join(span.text for span in tiles.rows[0][0]) == "Sales[1,2]"
     assert document.blocks[-1].text.startswith("Sales came to")
+
+
+def test_the_writers_proof_shows_each_tile_as_printed():
+    proof = proof_of(f"# Title\n\n{SALES}\n{ORDERS}", shop(), run_state(), "")
+    assert "Tile: Sales | ₩8.29M | +1.7% vs last week\nTile: Orders | 836\n" in proof
 
 
 def test_a_change_has_no_tone_unless_the_writer_says_what_is_good():

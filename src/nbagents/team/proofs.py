@@ -6,14 +6,13 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.report.composing import compose
-from nbagents.report.document import Document, Paragraph, Picture, PrintedTable
+from nbagents.report.document import Block, Document, Paragraph, PrintedTable, text_of
 
 
 def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> str:
     """The passages in which code prints something, and what code finds wrong with them."""
     document = compose(draft, ledger, state, will_be_read=True)
-    paragraphs = [b.caption if isinstance(b, Picture | PrintedTable) else b for b in document.blocks]
-    printed = [p.text for p in paragraphs if p and any(span.role == "value" for span in p.spans)]
+    printed = [passage for block in document.blocks for passage in _passages_with_values(block)]
     problems = [
         *document.findings,
         *slips(document.withheld, ledger),
@@ -31,6 +30,14 @@ def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> s
             "\nCall edit_report to mend what is wrong or reads badly, or with no edits to keep it.",
         ]
     )
+
+
+def _passages_with_values(block: Block) -> list[str]:
+    if isinstance(block, PrintedTable) and block.is_tiles:
+        tiles = zip(*block.rows, strict=True)
+        return ["Tile: " + " | ".join(text_of(cell) for cell in tile if cell) for tile in tiles]
+    paragraph = block if isinstance(block, Paragraph) else block.caption
+    return [paragraph.text] if paragraph and any(span.role == "value" for span in paragraph.spans) else []
 
 
 def slips(withheld: list[str], ledger: Ledger) -> list[Finding]:
