@@ -93,6 +93,8 @@ def test_no_step_changes_a_helper_under_another(run):
         "def sum(a): ...",
         "rows = kit.load('sales')",
         "def (",
+        "share, other = 1, 2",
+        "pd.NA = 0",
     ):
         with pytest.raises(InputError):
             save_helpers(run.folder, 2, code)

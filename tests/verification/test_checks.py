@@ -167,10 +167,12 @@ def test_any_change_makes_a_verdict_and_all_that_builds_on_it_stale(run):
 
 
 def test_only_the_helpers_that_a_script_reaches_bear_on_its_verdicts(run):
-    save_helpers(run.folder, 1, "def inner(x):\n    return x.sum()\ndef outer(x):\n    return inner(x)")
+    save_helpers(
+        run.folder, 1, "def inner(x):\n    return x.sum()\ndef outer(x, inner=inner):\n    return inner(x)"
+    )
     step = run.add('from coder_analysis_utils import outer\nkit.record("total", outer(sales.Amount), "Sum")')
     run.check(step, total=TOTAL_SQL)
-    save_helpers(run.folder, 2, "def other(x):\n    return x")
+    save_helpers(run.folder, 2, '"""For the second step."""\ndef other(x):\n    return x')
     assert run.statuses() == {"total": "verified"}
     run.folder.helpers.write_text(run.folder.helpers.read_text().replace("x.sum()", "x.mean()"))
     assert run.statuses() == {"total": "stale"}

@@ -30,6 +30,7 @@ def save_helpers(folder: RunFolder, step: int, code: str) -> None:
         compile(f"pass\n{code}", "helpers", "exec", dont_inherit=True)
     except SyntaxError as error:
         raise InputError(f"The helpers don't compile: {error.msg}.") from None
+    code = _with_docstring_as_comment(code)
     for statement in parse_python(code).body:
         _refuse_side_effects(statement)
         for name in _bound(statement):
@@ -113,6 +114,15 @@ def _sections(folder: RunFolder) -> tuple[str, dict[int, str]]:
     return preamble, {int(number): code for number, code in zip(rest[::2], rest[1::2], strict=True)}
 
 
+def _with_docstring_as_comment(code: str) -> str:
+    """A statement that binds no name bears on every script, so it would void the other steps' verdicts."""
+    tree = parse_python(code)
+    if (docstring := ast.get_docstring(tree)) is None:
+        return code
+    comment = "\n".join(f"# {line}".rstrip() for line in docstring.splitlines())
+    return code.replace(ast.get_source_segment(code, tree.body[0]) or "", comment, 1)
+
+
 def _bound(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return {statement.name}
@@ -127,7 +137,10 @@ def _free_names(tree: ast.AST) -> set[str]:
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     local = {node.id for node in names if isinstance(node.ctx, ast.Store)}
     local |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
-    return {node.id for node in names} - local
+    # A default is read outside its function, as in `def net(rows, rate=rate)`.
+    signatures = [node for node in ast.walk(tree) if isinstance(node, ast.arguments)]
+    in_defaults = {node.id for each in signatures for node in ast.walk(each) if isinstance(node, ast.Name)}
+    return ({node.id for node in names} - local) | in_defaults
 
 
 def _refuse_side_effects(statement: ast.stmt) -> None:
@@ -138,8 +151,10 @@ def _refuse_side_effects(statement: ast.stmt) -> None:
             if module == "." or find_spec(module.partition(".")[0]) is None:
                 raise InputError(f"The library {module} is not installed.")
         return
-    is_constant = isinstance(statement, ast.Assign | ast.Expr) and not any(
-        isinstance(node, ast.Call | ast.Name) for node in ast.walk(statement.value)
+    is_constant = (
+        isinstance(statement, ast.Assign)
+        and all(isinstance(target, ast.Name) for target in statement.targets)
+        and not any(isinstance(node, ast.Call | ast.Name) for node in ast.walk(statement.value))
     )
     if not (is_constant or isinstance(statement, ast.FunctionDef)):
-        raise InputError("Helpers may hold only imports, functions and literal constants.")
+        raise InputError("Helpers may hold only imports, functions and literal constants as NAME = value.")
