@@ -5,7 +5,6 @@ import inspect
 import keyword
 import math
 import re
-import warnings
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from itertools import pairwise
@@ -62,8 +61,7 @@ def parse(source: str) -> ast.expr:
     if len(source) > LONGEST:
         raise BadExpression(f"it is longer than {LONGEST} characters")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = parse_python_expression("(" + re.sub(STRING + r"|\w+", mark, source) + ")").body
+        tree = parse_python_expression("(" + re.sub(STRING + r"|\w+", mark, source) + ")").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise BadExpression(
             'it is not an expression. Write name, t["key"].column, t["key"]["a column"] or function(...)'

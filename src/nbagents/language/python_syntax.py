@@ -5,6 +5,7 @@ Some releases of Python 3.11 and 3.12 raise a SystemError when two threads build
 
 import ast
 import threading
+import warnings
 
 _PARSING = threading.RLock()
 
@@ -15,5 +16,6 @@ def parse_python(code: str) -> ast.Module:
 
 
 def parse_python_expression(code: str) -> ast.Expression:
-    with _PARSING:
+    """Without warnings. Two threads that silenced them at once could leave them silenced for good."""
+    with _PARSING, warnings.catch_warnings(action="ignore"):
         return ast.parse(code, mode="eval")
