@@ -13,9 +13,14 @@ from nbagents.agent import count_tokens
 from nbagents.errors import InputError
 from nbagents.records.results import Finding
 from nbagents.records.usage import ModelCall
+from nbagents.report import office_archives
 from nbagents.report.composing import compose
 from nbagents.report.html.html_page import summary_html
+from nbagents.report.slides.company_template import open_template
+from nbagents.report.slides.pptx_reader import read_slides
 from nbagents.report.word.docx_reader import read_word
+from nbagents.report.word.docx_setup import open_word
+from nbagents.report.workbook.xlsx_reader import read_workbook
 from nbagents.team.results_index import results_index
 from report_samples import REPORT, audit_report, composed, publish, run_folder, run_state, scalar, shop, table
 
@@ -137,6 +142,23 @@ def test_a_bad_template_gets_a_message_and_costs_no_report(tmp_path):
     with pytest.raises(InputError, match="--template"):
         publish(folder, run_state(), shop(), template=(folder.path / "report.md"))
     assert folder.document("docx").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "read", [read_word, read_slides, read_workbook, open_template, lambda path: open_word(path, "en", "")]
+)
+def test_a_damaged_or_huge_office_file_gets_a_message(tmp_path, monkeypatch, read):
+    path = tmp_path / "damaged"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("[Content_Types].xml", "x" * 2000)
+    content = path.read_bytes()
+    start = content.index(b".xml") + len(".xml")
+    path.write_bytes(content[:start] + b"\xff" * 4 + content[start + 4 :])
+    with pytest.raises(InputError, match=r"(?i)can't"):
+        read(path)
+    monkeypatch.setattr(office_archives, "LARGEST_UNPACKED", 1000)
+    with pytest.raises(InputError, match="too large"):
+        read(path)
 
 
 @pytest.mark.parametrize(

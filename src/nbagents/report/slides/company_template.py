@@ -1,8 +1,5 @@
 """Opens a company's .pptx or .potx, for its masters and layouts alone."""
 
-import io
-import zipfile
-import zlib
 from pathlib import Path
 
 import pptx
@@ -11,11 +8,11 @@ from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
 
 from nbagents.errors import InputError
+from nbagents.report.office_archives import DAMAGED, template_as
 from nbagents.report.slides.drawingml import NAMESPACES
 from nbagents.report.slides.layouts import DeckLayouts, UnfitTemplate
-from nbagents.report.word.docx_reader import LARGEST_PART
 
-UNREADABLE = (OSError, LookupError, ValueError, SyntaxError, zipfile.BadZipFile, zlib.error, PythonPptxError)
+UNREADABLE = (*DAMAGED, PythonPptxError)
 _KEPT_PARTS = ("slideMaster", "notesMaster", "theme", "tableStyles", "font")
 _SETTINGS = {"presProps": "presentationPr", "viewProps": "viewPr"}
 _LISTS_OF_DROPPED_PARTS = ("sldIdLst", "handoutMasterIdLst", "custShowLst", "custDataLst", "extLst")
@@ -24,11 +21,11 @@ _LISTS_OF_DROPPED_PARTS = ("sldIdLst", "handoutMasterIdLst", "custShowLst", "cus
 def open_template(path: Path) -> tuple[Presentation, DeckLayouts]:
     """The template without its slides, or their notes, comments and sections."""
     try:
-        deck = pptx.Presentation(_as_presentation(path))
+        deck = pptx.Presentation(template_as(b"presentation", path))
         layouts = DeckLayouts(deck)
     except UnfitTemplate as error:
         raise InputError(f"Can't build slides on the template {path}: {error}.") from None
-    except (*UNREADABLE, AttributeError, RuntimeError):
+    except (*UNREADABLE, AttributeError):
         raise InputError(f"Can't read the template {path}. Give --template a .pptx or .potx file.") from None
     for tag in (*_LISTS_OF_DROPPED_PARTS, "modifyVerifier"):
         for child in deck.element.findall(qn(f"p:{tag}")):
@@ -49,19 +46,3 @@ def open_template(path: Path) -> tuple[Presentation, DeckLayouts]:
                 for link in layout.element.xpath(f'.//*[@r:id="{key}"]'):
                     link.getparent().remove(link)
     return deck, layouts
-
-
-def _as_presentation(path: Path) -> io.BytesIO:
-    """python-pptx opens a .potx only once it is labelled as a presentation."""
-    relabelled = io.BytesIO()
-    with zipfile.ZipFile(path) as source, zipfile.ZipFile(relabelled, "w") as copy:
-        if sum(item.file_size for item in source.infolist()) > LARGEST_PART:
-            raise UnfitTemplate(f"it unpacks to over {LARGEST_PART // 10**6} MB")
-        for name in source.namelist():
-            content = source.read(name)
-            if name == "[Content_Types].xml":
-                if b"macroEnabled.main" in content:
-                    raise UnfitTemplate("it may hold macros, so save it as .pptx or .potx")
-                content = content.replace(b"ml.template.main", b"ml.presentation.main")
-            copy.writestr(name, content)
-    return relabelled

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -15,11 +14,11 @@ from pptx.oxml.ns import qn
 from python_calamine import CalamineError, CalamineWorkbook
 
 from nbagents.errors import InputError
+from nbagents.report.office_archives import open_archive
 from nbagents.report.passages import CELL_BREAK
 from nbagents.report.slides.company_template import UNREADABLE
 from nbagents.report.slides.date_axes import OFFICE_EPOCH
 from nbagents.report.slides.number_formats import format_gist
-from nbagents.report.word.docx_reader import LARGEST_PART
 
 _MARGINS = ("ftr", "hdr", "dt", "sldNum")
 _TITLES = ("title", "ctrTitle")
@@ -50,9 +49,7 @@ class DeckText:
 def read_slides(path: Path) -> DeckText:
     text = DeckText()
     try:
-        with zipfile.ZipFile(path) as archive:
-            if any(item.file_size > LARGEST_PART for item in archive.infolist()):
-                raise InputError(f"{path} has a part of over {LARGEST_PART // 10**6} MB, too large to audit.")
+        open_archive(path).close()
         deck = pptx.Presentation(str(path))
         for slide in deck.slides:
             reader = _SlideReader(text, slide.part, (deck.slide_width or 0, deck.slide_height or 0))

@@ -1,8 +1,6 @@
 """The text of a Word file as a reader sees it, whichever program saved it."""
 
 import re
-import zipfile
-import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,9 +9,9 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from nbagents.errors import InputError
+from nbagents.report.office_archives import DAMAGED, open_archive
 from nbagents.report.passages import CELL_BREAK
 
-LARGEST_PART = 200_000_000
 _PARTS = re.compile(r"word/(document|footnotes|endnotes|header|footer)\d*\.xml")
 _CHANGING_FIELD = re.compile(r"\s*(PAGE|NUMPAGES|SECTIONPAGES|PAGEREF|DATE|TIME|SAVEDATE|PRINTDATE)\b")
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-", "sym": "\ufffd"}
@@ -31,15 +29,13 @@ class WordText:
 
 def read_word(path: Path) -> WordText:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if any(item.file_size > LARGEST_PART for item in archive.infolist()):
-                raise InputError(f"{path} has a part of over {LARGEST_PART // 10**6} MB, too large to audit.")
+        with open_archive(path) as archive:
             styles = parse_xml(archive.read("word/styles.xml"))
             names = sorted(name for name in archive.namelist() if _PARTS.fullmatch(name))
             parts = {name: parse_xml(archive.read(name)) for name in names}
     except FileNotFoundError:
         raise InputError(f"{path} doesn't exist. Refresh the run to build it.") from None
-    except (OSError, KeyError, SyntaxError, zipfile.BadZipFile, zlib.error):
+    except DAMAGED:
         raise InputError(
             f"{path} can't be read as a Word file. Save it as .docx, or refresh the run."
         ) from None

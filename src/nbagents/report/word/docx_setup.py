@@ -1,8 +1,6 @@
 """An empty Word document with the report's styles, page and language, or with a company's."""
 
-import io
 import re
-import zipfile
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -22,6 +20,7 @@ from docx.shared import Cm, Emu, Inches
 from nbagents.errors import InputError
 from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.report import theme
+from nbagents.report.office_archives import DAMAGED, template_as
 from nbagents.report.paper_size import is_on_letter_paper
 
 _ABOUT_THE_ORIGINAL = ("/thumbnail", "/stylesWithEffects", "/extended-properties")
@@ -58,17 +57,9 @@ def open_word(template: Path | None, language: str, text: str) -> tuple[WordFile
 
 
 def _open_template(path: Path) -> WordFile:
-    """python-docx opens a .dotx only once it is labelled as a document."""
-    relabelled = io.BytesIO()
     try:
-        with zipfile.ZipFile(path) as source, zipfile.ZipFile(relabelled, "w") as copy:
-            for name in source.namelist():
-                content = source.read(name)
-                if name == "[Content_Types].xml":
-                    content = content.replace(b"ml.template.main", b"ml.document.main")
-                copy.writestr(name, content)
-        word = docx.Document(relabelled)
-    except (OSError, KeyError, ValueError, SyntaxError, zipfile.BadZipFile):
+        word = docx.Document(template_as(b"document", path))
+    except DAMAGED:
         raise InputError(f"Can't read the template {path}. Give --template a .docx or .dotx file.") from None
     word.element.body.get_or_add_sectPr()
     _inherit_margins(word)

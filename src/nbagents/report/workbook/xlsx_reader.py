@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
 
-from lxml import etree
 from python_calamine import CalamineError, CalamineWorkbook
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name, xl_rowcol_to_cell
 
 from nbagents.errors import InputError
+from nbagents.report.office_archives import DAMAGED, open_archive
 from nbagents.report.printing import WORD_JOINER, shorten
 from nbagents.report.workbook.sheet_cells import Sheet, SheetCell
 from nbagents.report.workbook.sheet_views import SheetView, sheet_parts, sheet_views
@@ -35,19 +35,22 @@ def read_workbook(path: Path) -> tuple[dict[str, SavedRows], dict[str, SheetView
     """Every sheet, hidden or not. A formula stands in place of its result."""
     sheets: dict[str, SavedRows] = {}
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with (
+            open_archive(path) as archive,
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file) as book,
+        ):
             for name in book.sheet_names:
                 rows = enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
                 filled: SavedRows = {
                     row: {n: c for n, c in enumerate(cells) if c != ""} for row, cells in rows
                 }
                 sheets[name] = {row: cells for row, cells in filled.items() if cells}
-        with zipfile.ZipFile(path) as archive:
             for name, address, formula in _formulas(archive):
                 row, column = xl_cell_to_rowcol(address)
                 sheets[name].setdefault(row, {})[column] = _Formula(formula)
             return sheets, sheet_views(archive)
-    except (OSError, KeyError, CalamineError, zipfile.BadZipFile, etree.XMLSyntaxError):
+    except (*DAMAGED, CalamineError):
         raise InputError(f"Can't read {path} as a workbook. Export it again.") from None
 
 
