@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from nbagents.charting.chart_grid import ChartGrid, Track, grid_of
-from nbagents.charting.chart_words import LETTERS_ACROSS, ChartWords, letters_in
+from nbagents.charting.chart_words import LETTERS_ACROSS, ChartWords
 from nbagents.charting.emphasis import Emphasis
 from nbagents.charting.kind_rules import amounts, cut_down, refuse_misfit_options, refuse_misfit_table, summed
 from nbagents.charting.scatter_description import describe_scatter
+from nbagents.language.formatting import letters_in
 from nbagents.language.units import canonical
 from nbagents.records.chart_records import ChartDescription, ChartPanel, ChartRequest, ChartSeries
 from nbagents.records.results import Calculation, Field

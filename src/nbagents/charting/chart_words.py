@@ -121,8 +121,3 @@ def date_skeletons(moments: Sequence[datetime]) -> tuple[str, str]:
     if any(moment.day != 1 for moment in moments) or len(moments) == 1:
         return "MMMd", "y"
     return ("MMM", "y") if any(moment.month != 1 for moment in moments) else ("y", "")
-
-
-def letters_in(text: str) -> int:
-    """An East Asian letter is as wide as two."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)

@@ -139,7 +139,7 @@ class Evaluator:
         if (
             isinstance(operand, ResultColumn)
             and operand.table.is_part
-            and all(map(_is_label, operand.values))
+            and not any(value.is_amount for value in operand.values)
         ):
             return operations.listed(operand.filled, sources_of(operand.values, [operand.table.name]))
         value = scalar(operand)
@@ -152,7 +152,7 @@ class Evaluator:
         return replace(value, cell=value.present)
 
     def condition(self, node: ast.expr, *, is_claim: bool, is_stored: bool = False) -> Value:
-        """A stored one may compare a value with itself, since the Auditor can't see that it does."""
+        """Whether a condition holds. Only a stored one may compare a value with itself, as it is blind."""
         if not is_stored and _compares_with_itself(node):
             raise BadExpression("it compares a value with itself")
         result = self._guarded(node, literals=True)
@@ -388,10 +388,6 @@ class Evaluator:
                 raise BadExpression("up= needs the change with its sign, so take out abs()")
             value = replace(value, is_signed=True, up=meaning_of_up(given["up"]))
         return value
-
-
-def _is_label(value: Value) -> bool:
-    return value.kind != "number" or value.is_name
 
 
 def _is_typed_text(node: ast.expr) -> bool:

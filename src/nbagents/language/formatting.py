@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -58,6 +59,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", re.sub(r"[^\S\xa0\u202f\u3000]+", " ", text))
 
 
+def letters_in(text: str) -> int:
+    """How wide a text is. An East Asian letter is as wide as two."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
 def format_value(cell: Cell, kind: str, unit: str, language: str) -> str:
     """One recorded number, date, label or yes or no, with its unit."""
     if cell is None:
@@ -101,10 +107,10 @@ def choose_digits(numbers: Iterable[float], unit: str = "") -> int:
         return 1 if typical >= 0.1 else 2
     if is_currency(currency) and typical >= 0.1:
         return 0 if typical >= (1000 if get_currency_precision(currency) else 100) else 2
-    if typical >= 100 and Unit.of(unit).counts_whole_things:
+    if typical >= 1000 or (typical >= 100 and Unit.of(unit).counts_whole_things):
         return 0
     if typical >= 1:
-        return min(exact, 0 if typical >= 1000 else 1 if typical >= 100 else 2)
+        return min(exact, 1 if typical >= 100 else 2)
     return min(exact, 2 - math.floor(math.log10(typical))) if typical >= SMALLEST_DECIMAL else 4
 
 
@@ -253,7 +259,7 @@ def with_unit(number: str, unit: str, language: str) -> str:
         return number + unit
     if locale.language in EAST_ASIAN and unit[0].isalpha() and unit[0] >= "\u3000":
         is_spaced = locale.language == "ko" and number[-1:].isalpha()  # 1,643만 원
-        return number + "\xa0" * is_spaced + unit
+        return f"{number}\xa0{unit}" if is_spaced else number + unit
     pattern = locale.currency_formats["standard"].pattern
     if symbol and number and pattern.startswith("¤"):
         size = number.lstrip(f"{MINUS}+<>")
@@ -277,9 +283,8 @@ def currency_symbol(unit: str, language: str) -> tuple[str, str]:
     if not is_currency(code):
         return (unit[0], unit[1:]) if unit.startswith(tuple(CURRENCY_SIGNS)) else ("", unit)
     word = phrases_for(language, "numbers").get(f"currency.{code}", code)
-    return get_currency_symbol(code, locale_of(language)) if word == code else word, unit.removeprefix(
-        written
-    )
+    symbol = get_currency_symbol(code, locale_of(language)) if word == code else word
+    return symbol, unit.removeprefix(written)
 
 
 def format_day(text: str, language: str) -> str:

@@ -218,7 +218,7 @@ def stands_alone(text: str, start: int, end: int) -> bool:
 
 
 def numbers_in(text: str) -> set[float]:
-    """Those that are typed in plain digits."""
+    """The numbers that a text gives in plain digits."""
     spellings = (_digits(numeral) for numeral in NUMERAL.findall(text))
     return {float(each) for each in spellings if re.fullmatch(r"[0-9]+(\.[0-9]+)?", each)}
 

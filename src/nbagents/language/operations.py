@@ -143,7 +143,7 @@ def compare(name: str, a: Value, b: Value) -> Value:
     if isinstance(left, str) != isinstance(right, str):
         if name not in ("Eq", "NotEq") or not (a.is_name or b.is_name or "label" in (a.kind, b.kind)):
             raise BadExpression(f"it compares a {a.kind} with a {b.kind}")
-        if any(v.kind == "number" and v.sources and not v.is_name for v in (a, b)):
+        if any(side.is_amount and side.sources for side in (a, b)):
             raise BadExpression("it compares an amount with a label")
         left, right = str(left), str(right)
     elif not isinstance(left, str):

@@ -15,7 +15,7 @@ def months_in(text: str, language: str) -> dict[str, int]:
 
 
 def months_of_dates(text: str) -> set[int]:
-    """Of the ISO dates in the text."""
+    """The months of the ISO dates in the text."""
     return {int(month) for month in re.findall(r"(?<!\d)\d{4}-(\d\d)(?!\d)", text)}
 
 

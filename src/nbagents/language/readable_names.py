@@ -20,14 +20,14 @@ def readable_name(name: str) -> str:
         return name[:1].upper() + name[1:] if name.islower() else name
     parts = _HUMP.sub(" ", name).replace("_", " ").split()
     is_shouted = name.isupper() and len(name) > _LONGEST_INITIALS
-    words = [
-        part.upper()
-        if _INITIALS.fullmatch(part.lower())
-        else part.lower()
-        if is_shouted or (part.istitle() and "_" not in name and len(part) > 1)
-        else part
-        for part in parts
-    ]
+
+    def in_its_case(part: str) -> str:
+        if _INITIALS.fullmatch(part.lower()):
+            return part.upper()
+        is_hump = part.istitle() and "_" not in name and len(part) > 1
+        return part.lower() if is_shouted or is_hump else part
+
+    words = list(map(in_its_case, parts))
     if words and words[0].islower():
         words[0] = words[0].capitalize()
     return " ".join(words) or name

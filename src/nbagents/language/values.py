@@ -87,6 +87,16 @@ class Value:
         return cls(assumption.value, "number", Unit.of(assumption.unit), (name,), digits=len(decimals))
 
     @property
+    def is_amount(self) -> bool:
+        """Whether it is a number that measures something, unlike a year or a key. Its cell may be empty."""
+        return self.kind == "number" and not self.is_name
+
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is an amount that has a value."""
+        return self.is_amount and isinstance(self.cell, int | float)
+
+    @property
     def is_side(self) -> bool:
         """Whether it is printed as one of three words."""
         return self.kind in ("direction", "comparison")

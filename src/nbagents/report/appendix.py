@@ -21,7 +21,7 @@ _IDENTIFIER = re.compile(r"""(["“][^"”]*["”])|\b[^\W_]+(?:_[^\W_]+)+\b""")
 def recorded_value(entry: LedgerEntry, language: str) -> str:
     """A single value or a list. Of a table, only what it is."""
     calculation, phrases = entry.calculation, phrases_for(language)
-    if entry.verdict.status in ("mismatch", "stale"):
+    if not entry.verdict.is_usable:
         return NO_VALUE
     if calculation.kind == "table" and not calculation.collection:
         return phrases["table"]
@@ -85,11 +85,8 @@ class EvidenceTables:
         if name not in self._names:
             return name
         words = readable_name(name)
-        words = (
-            words[0].lower() + words[1:]
-            if found.start() and name.islower() and not words[:2].isupper()
-            else words
-        )
+        if found.start() and name.islower() and not words[:2].isupper():
+            words = words[0].lower() + words[1:]
         return f"{words} [{self.numbers[name]}]" if name in self.numbers and name != entry.name else words
 
     def _grid(self, rows: dict[str, list[list[Span]]]) -> list[PrintedTable]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from nbagents.language.formatting import format_day, format_period, printable
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger, LedgerEntry
-from nbagents.report.document import Block, Document, Paragraph, PrintedTable, Span
+from nbagents.report.document import Block, Document, spans_in
 from nbagents.semantics.readings import about_columns, trap_in_words
 
 DEFINITION_BREAK = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)(?=.)")
@@ -17,14 +17,7 @@ MOST_GAPS = 5
 
 def entries_in(blocks: Iterable[Block], ledger: Ledger) -> list[LedgerEntry]:
     """The calculations behind the values that these blocks print, in order."""
-    spans: list[Span] = []
-    for block in blocks:
-        caption = block if isinstance(block, Paragraph) else block.caption
-        spans += caption.spans if caption else []
-        spans += (
-            [s for row in block.rows for cell in row for s in cell] if isinstance(block, PrintedTable) else []
-        )
-    names = dict.fromkeys(name for span in spans for name in span.sources)
+    names = dict.fromkeys(name for span in spans_in(blocks) for name in span.sources)
     return [ledger.entries[name] for name in names if name in ledger.entries]
 
 
@@ -81,10 +74,10 @@ def definition_of(entry: LedgerEntry) -> str:
 
 
 def opening_sentence(entry: LedgerEntry) -> str:
-    """Of a definition: the part that is written for a manager."""
+    """The first sentence of a definition, which is written for a manager."""
     return sentences_of(entry)[0]
 
 
 def sentences_of(entry: LedgerEntry) -> list[str]:
-    """Of a definition."""
+    """The sentences of a calculation's definition."""
     return DEFINITION_BREAK.split(definition_of(entry))

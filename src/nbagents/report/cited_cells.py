@@ -85,19 +85,14 @@ class CitedCells:
                     self._collect(part, left_out)
             return
         value = evaluated(self._evaluator, node)
-        if (
-            table not in left_out
-            and isinstance(value, Value)
-            and value.kind == "number"
-            and not value.is_name
-        ):
+        if table not in left_out and isinstance(value, Value) and value.is_amount:
             details: tuple[str, ...] = (ast.unparse(node),)
-            for form in (node, *self._as_a_cell(node, value)):
+            for form in (node, *self._as_a_cell(node)):
                 with suppress(Unnamed):
                     details = self._names.details(self._names.pinned(form))
             self._cells[table][details] = in_full(value, self._language)
 
-    def _as_a_cell(self, node: ast.expr, value: Value) -> Iterator[ast.expr]:
+    def _as_a_cell(self, node: ast.expr) -> Iterator[ast.expr]:
         """A column's highest value is named by its row, unless rows tie."""
         match node:
             case ast.Call(ast.Name(function), [ast.Attribute(ast.Name()) as column]) if (

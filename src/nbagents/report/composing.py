@@ -106,7 +106,7 @@ def _is_tile(passage: Passage) -> bool:
 
 
 def _heading(passage: Passage, prose: Prose) -> list[Span]:
-    """Its evidence is listed, but shows no marks, which the contents would repeat."""
+    """Prints a heading. Its evidence is listed but not marked, since the contents would repeat the marks."""
     sentence = prose.check(prose.read(passage.atoms, is_title=True), "heading")
     if prose.settle(sentence):
         prose.cite(sentence.sources)
@@ -115,17 +115,13 @@ def _heading(passage: Passage, prose: Prose) -> list[Span]:
 
 
 def _is_lost_heading(block: Block) -> bool:
-    return isinstance(block, Paragraph) and is_heading(block) and block.text == LEFT_OUT
+    return is_heading(block) and block.text == LEFT_OUT
 
 
 def _without_empty_sections(blocks: list[Block]) -> list[Block]:
     kept: list[Block] = []
     for block in reversed(blocks):
-        is_empty = (
-            isinstance(block, Paragraph)
-            and is_heading(block)
-            and (not kept or is_heading(kept[-1], block.level))
-        )
+        is_empty = is_heading(block) and (not kept or is_heading(kept[-1], block.level))
         if not is_empty:
             kept.append(block)
     return kept[::-1]

@@ -1,8 +1,8 @@
 """A report with its values printed, before it becomes Word or HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeGuard
 
 from nbagents.language.values import Value
 from nbagents.records.chart_records import ChartDescription
@@ -146,10 +146,10 @@ class Document:
     def summary(self) -> list[Block]:
         """The first section. Tiles and a line of subtitle before it don't count as one."""
         body = self.blocks[1:]
-        places = [n for n, block in enumerate(body) if not _is_tiles(block)]
+        places = [n for n, block in enumerate(body) if not is_tile_row(block)]
         first = body[places[0]] if places else None
         is_subtitle = isinstance(first, Paragraph) and first.style == "body" and len(first.text) < 100
-        ends = [n for n in places[1 + is_subtitle :] if is_heading(body[n], 1)]
+        ends = [n for n in places[2 if is_subtitle else 1 :] if is_heading(body[n], 1)]
         return body[: ends[0]] if ends else body
 
     def plain_text(self) -> str:
@@ -160,15 +160,29 @@ class Document:
 
     def summary_text(self) -> str:
         """Without its tiles, which only repeat its sentences."""
-        return _plain([block for block in self.summary if not (_is_tiles(block) or is_heading(block, 1))])
+        return _plain([block for block in self.summary if not (is_tile_row(block) or is_heading(block, 1))])
 
 
-def _is_tiles(block: Block) -> bool:
+def is_tile_row(block: Block) -> TypeGuard[PrintedTable]:
     return isinstance(block, PrintedTable) and block.is_tiles
 
 
-def is_heading(block: Block, deepest: int = 9) -> bool:
+def is_heading(block: Block, deepest: int = 9) -> TypeGuard[Paragraph]:
     return isinstance(block, Paragraph) and block.style == "heading" and block.level <= deepest
+
+
+def paragraph_of(block: Block) -> Paragraph | None:
+    """A paragraph itself, or an exhibit's caption."""
+    return block if isinstance(block, Paragraph) else block.caption
+
+
+def spans_in(blocks: Iterable[Block]) -> Iterator[Span]:
+    """Those of every paragraph, caption and cell, in order."""
+    for block in blocks:
+        if paragraph := paragraph_of(block):
+            yield from paragraph.spans
+        if isinstance(block, PrintedTable):
+            yield from (span for row in block.rows for cell in row for span in cell)
 
 
 def anchor_of(number: str) -> str:

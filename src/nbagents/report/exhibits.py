@@ -50,7 +50,7 @@ class Exhibits:
             return [self._broken(source, error, opening.spans)]
 
     def typed(self, table: PipeTable) -> list[Block]:
-        """A row with a value that can't be printed is withheld, like a sentence."""
+        """A table that the writer typed. A row with a value that can't be printed is withheld."""
         if self.prose.read(next(sentences(table.caption), [])).is_dropped:
             return []
         rows, sources = [], []
@@ -74,7 +74,7 @@ class Exhibits:
         ]
 
     def tiles(self, references: list[list[Atom]]) -> list[Block]:
-        """A tile with a value that can't be printed is withheld, like a sentence."""
+        """Rows of headline tiles. A tile with a value that can't be printed is withheld."""
         tiles: list[list[list[Span]]] = []
         mistakes: list[Block] = []
         for atoms in references:
@@ -291,6 +291,5 @@ def _whole_row(cells: list[Sentence]) -> Sentence:
 def _holds_numbers(cells: tuple[list[Span], ...]) -> bool:
     filled = [cell for cell in cells if text_of(cell) not in ("", "-", "—", NO_VALUE)]
     return bool(filled) and all(
-        len(cell) <= 2 and (value := cell[0].value) and value.kind == "number" and not value.is_name
-        for cell in filled
+        len(cell) <= 2 and (value := cell[0].value) and value.is_amount for cell in filled
     )

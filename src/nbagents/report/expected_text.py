@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nbagents.report.document import Block, Paragraph, PrintedTable, Span, Style
+from nbagents.report.document import Block, PrintedTable, Span, Style, paragraph_of
 from nbagents.report.framing import ReportFrame
 from nbagents.report.passages import CELL_BREAK, PassageKind, Piece, ReadPassage
 
@@ -27,7 +27,7 @@ def expected_passages(frame: ReportFrame) -> Iterator[ReadPassage]:
 
 def passages_of(blocks: Sequence[Block], *, is_by_code: bool = False) -> Iterator[ReadPassage]:
     for block in blocks:
-        if paragraph := block if isinstance(block, Paragraph) else block.caption:
+        if paragraph := paragraph_of(block):
             kind = _KINDS.get(paragraph.style, "prose")
             depth = {"heading": paragraph.level, "caption": _EXHIBIT_DEPTH}.get(kind, 0)
             yield ReadPassage(_pieces(paragraph.spans), kind, depth, is_by_code)

@@ -1,11 +1,10 @@
 """What code adds around the writer's text: the byline, the verification, the contents and the appendix."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from nbagents.language.formatting import format_day, format_period, format_value, printable
+from nbagents.language.formatting import format_day, format_period, format_value, letters_in, printable
 from nbagents.language.phrases import catalogue_language, phrases_for
 from nbagents.language.values import Value
 from nbagents.records.evidence import Ledger, LedgerEntry
@@ -24,6 +23,7 @@ from nbagents.report.document import (
     Span,
     Style,
     is_heading,
+    is_tile_row,
 )
 from nbagents.report.printing import print_value, shorten
 from nbagents.report.sentence_checks import unread_sentences
@@ -68,21 +68,20 @@ class ReportFrame:
 
     @cached_property
     def blocks(self) -> list[Block]:
-        findings = self.findings
         title, *body = self.document.blocks
         summary = len(self.document.summary)
-        tiles = [block for block in body[:summary] if isinstance(block, PrintedTable) and block.is_tiles]
-        answer = [block for block in body[:summary] if not any(block is each for each in tiles)]
+        tiles = [block for block in body[:summary] if is_tile_row(block)]
+        answer = [block for block in body[:summary] if not is_tile_row(block)]
         news, edits = self._changes()
         later = [
             *body[summary:],
             *edits,
-            *(self._closing_notes() if self.is_clean else self._appendix(findings)),
+            *(self._closing_notes() if self.is_clean else self._appendix()),
         ]
-        headings = [block for block in later if isinstance(block, Paragraph) and is_heading(block, 2)]
+        headings = [block for block in later if is_heading(block, 2)]
         for position, heading in enumerate(headings, 1):
             heading.anchor = f"_Toc{position:06}"
-        opening = [title, *self._byline(), self._verification(), *self._warning(findings)]
+        opening = [title, *self._byline(), self._verification(), *self._warning()]
         front = [
             *opening,
             *map(self._against_earlier, tiles),
@@ -97,8 +96,8 @@ class ReportFrame:
     def evidence_blocks(self) -> list[Block]:
         """The file beside a clean copy: the title, the byline, the verdict and the whole appendix."""
         whole = ReportFrame(self._with_citations, self.ledger, self.state, self.findings)
-        opening = [*whole._byline(), whole._verification(), *whole._warning(self.findings)]
-        return [whole.document.blocks[0], *opening, *whole._appendix(self.findings)]
+        opening = [*whole._byline(), whole._verification(), *whole._warning()]
+        return [whole.document.blocks[0], *opening, *whole._appendix()]
 
     def as_evidence(self) -> "ReportFrame":
         """A frame whose `blocks` are these `evidence_blocks`, for any renderer."""
@@ -176,9 +175,7 @@ class ReportFrame:
 
     def _verification(self) -> Paragraph:
         counts, phrases = self.ledger.counts(), self.phrases
-        parts = [
-            phrases["agreed"].format(verified=counts["verified"], total=counts.total()),
-        ]
+        parts = [phrases["agreed"].format(verified=counts["verified"], total=counts.total())]
         if backend_kind(self.state.tables).shares_engine:
             parts.append(phrases["one_engine"])
         if counts["unchecked"]:
@@ -193,21 +190,23 @@ class ReportFrame:
             parts.append(phrases["no_model_again" if self.state.follows else "no_model"])
         if self.is_clean:
             parts.append(printable(phrases["evidence_file"].format(file=self.evidence_file)))
-        statement = re.sub("。 ", "。", " ".join(parts))
+        statement = " ".join(parts).replace("。 ", "。")
         return Paragraph(
             [Span(phrases["verification"] + phrases["colon"], "bold"), Span(statement)], "verified"
         )
 
-    def _warning(self, findings: Sequence[Finding]) -> list[Paragraph]:
-        if not findings:
+    def _warning(self) -> list[Paragraph]:
+        if not self.findings:
             return []
         head = [
             Span(self.phrases["needs_review"] + self.phrases["colon"], "bold", "flag"),
             Span(self.phrases["review_first"]),
         ]
         lines = [Paragraph(head, "warning")]
-        lines += [self._finding(finding, "warning", 220) for finding in findings[:FINDINGS_ON_FIRST_PAGE]]
-        if more := findings[FINDINGS_ON_FIRST_PAGE:]:
+        lines += [
+            self._finding(finding, "warning", 220) for finding in self.findings[:FINDINGS_ON_FIRST_PAGE]
+        ]
+        if more := self.findings[FINDINGS_ON_FIRST_PAGE:]:
             lines.append(_paragraph(self._pointer("review_more", len(more)), "warning"))
         return lines
 
@@ -230,7 +229,7 @@ class ReportFrame:
             if (entry := self.ledger.entries.get(name))
         }
         caveats = period_caveats(self.ledger, names, self.state.language)
-        return [_paragraph(re.sub("。 ", "。", " ".join(caveats)), "body")] if caveats else []
+        return [_paragraph(" ".join(caveats).replace("。 ", "。"), "body")] if caveats else []
 
     def _behind_the_headline(self) -> list[Paragraph]:
         """The definitions of the summary's first figures, and the traps that any of its figures rest on."""
@@ -297,7 +296,7 @@ class ReportFrame:
             if spans
         ]
 
-    def _appendix(self, findings: Sequence[Finding]) -> list[Block]:
+    def _appendix(self) -> list[Block]:
         several = len(self.state.tables) > 1
         readings = [
             (f"{self._source(table)}{self.phrases['colon']}" if several else "")
@@ -309,7 +308,7 @@ class ReportFrame:
             readings.insert(0, data)
         readings += self._later_caveats()
         tables = EvidenceTables(self.document, self.ledger, self.state, self.numbers)
-        listed = findings if len(findings) > FINDINGS_ON_FIRST_PAGE else []
+        listed = self.findings if len(self.findings) > FINDINGS_ON_FIRST_PAGE else []
         sections: dict[str, Sequence[Block]] = {
             "assumptions": tables.assumptions(),
             "needs_review": [self._finding(finding, "bullet", 1000) for finding in listed],
@@ -330,9 +329,9 @@ class ReportFrame:
 
 
 def _room_for(block: Block) -> int:
-    """In letters. East Asian ones are twice as wide."""
+    """About how much of a page it fills, in letters."""
     if isinstance(block, Paragraph):
-        return sum(1 + (letter >= "\u3000") for letter in block.text) + _LETTERS_IN_A_ROW
+        return letters_in(block.text) + _LETTERS_IN_A_ROW
     return len(block.rows) * _LETTERS_IN_A_ROW if isinstance(block, PrintedTable) else _LETTERS_IN_A_PICTURE
 
 

@@ -73,7 +73,7 @@ class Prose:
                         self.evaluator.declare(node)
 
     def passage(self, atoms: list[Atom]) -> list[Span]:
-        """Sentences in a row that rest on the same evidence share one citation."""
+        """Prints a paragraph. Sentences in a row that rest on the same evidence share one citation."""
         kept = [
             sentence for sentence in map(self.read, sentences(atoms)) if self.settle(self.check(sentence))
         ]
@@ -92,8 +92,9 @@ class Prose:
         is_cell: bool = False,
         named: str = "",
     ) -> Sentence:
-        """A heading or caption may say "top products", and a sorted table's "top 5" if it has five `rows`.
+        """Prints one sentence's values, and notes what is wrong with it.
 
+        A heading or caption may say "top products", and a sorted table's "top 5" if it has five `rows`.
         A table's cell stays exact. A tile's figure is `named` by the words above it.
         """
         sentence = Sentence(atoms=atoms)
@@ -181,7 +182,7 @@ class Prose:
         return words
 
     def cite(self, sources: Iterable[str]) -> list[Span]:
-        """In brackets, so that no reader or program takes a citation for an exponent or a digit."""
+        """Numbers these sources and gives their citation, in brackets so that it reads as no exponent."""
         names, entries = list(sources), self.ledger.entries
         assumed = [each for name in names if name in entries for each in entries[name].assumes]
         names = list(dict.fromkeys([*names, *assumed]))
@@ -265,7 +266,7 @@ class Prose:
         sentence.sources += value.sources
         sentence.expressions.append(node)
         # "Tea leads with {{max(t.sales)}}" computes the amount, but not that it is Tea's.
-        if value.kind != "number" or value.is_name or not self.labels.names_a_value(before + after):
+        if not value.is_amount or not self.labels.names_a_value(before + after):
             sentence.rankings |= computed_rankings(node, self.ledger)
         return self.value_span(text + self._chosen_mark(value, before + after), value, source)
 
@@ -283,8 +284,7 @@ class Prose:
         if self.ledger.entries.keys().isdisjoint(value.sources) and not self.evaluator.is_period(node):
             return text
         text = "/".join(side_words(value, self.language)) if value.is_side else text.replace("\xa0", " ")
-        is_figure = value.kind == "number" and not value.is_name
-        return Slot(source, text, must_be_tied=value.is_side or is_figure, is_side=value.is_side)
+        return Slot(source, text, must_be_tied=value.is_side or value.is_amount, is_side=value.is_side)
 
     def _require_backing(self, text: str, sentence: Sentence) -> None:
         claims = find_claims(self.labels.blank(text), self.language)

@@ -63,12 +63,10 @@ class SentenceChecks:
         ]
         if len(alike) != 1 or alike[0][0] in self._times_seen:
             return None
-        is_reordered = alike[0][1].words != words
-        return (
-            Claim(objection="the words for more and for less have changed places.")
-            if is_reordered
-            else alike[0][1]
-        )
+        [(_, claim)] = alike
+        if claim.words != words:
+            return Claim(objection="the words for more and for less have changed places.")
+        return claim
 
     def _faults(self, sentence: PrintedSentence, claim: Claim) -> Iterator[Finding]:
         for name, typed in claim.quotes.items():

@@ -44,7 +44,7 @@ class ShownColumn:
 
 
 class TableColumns:
-    """Raises BadExpression for options that don't fit the table."""
+    """The `columns` that a table's options ask for. Raises BadExpression for options that don't fit it."""
 
     def __init__(
         self, table: ResultTable, given: dict[str, ast.expr], ledger: Ledger, state: RunState

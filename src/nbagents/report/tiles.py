@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from nbagents.language.expressions import arguments, parse
+from nbagents.language.formatting import letters_in
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression
@@ -58,8 +59,7 @@ def rows_of_tiles(tiles: Sequence[list[list[Span]]]) -> list[Block]:
 def is_wordy(figure: list[Span]) -> bool:
     """A long label in a figure's place is set small and wraps, so that the other tiles stay large."""
     is_amount = any(s.value and isinstance(s.value.cell, int | float) for s in figure)
-    letters = sum(1 + (letter >= "\u3000") for letter in text_of(figure))
-    return not is_amount and letters > _LONGEST_LARGE_LABEL
+    return not is_amount and letters_in(text_of(figure)) > _LONGEST_LARGE_LABEL
 
 
 def large_figures(tiles: PrintedTable) -> list[list[Span]]:

@@ -35,7 +35,7 @@ class Typesetter:
         """Only where it `is_short` is an amount shortened. A tile's figure is `named` above it."""
         self._text, self._values, self._language = text, values, language
         self._is_short, self._named = is_short, named
-        self._figures = {at: value for at, value in values.items() if _is_figure(value)}
+        self._figures = {at: value for at, value in values.items() if value.is_figure}
         self._words = phrases_for(language, "numbers")
 
     def around(self, at: int) -> tuple[str, str]:
@@ -114,10 +114,6 @@ class Typesetter:
         others = [n for n, each in self._figures.items() if n < at and each.unit.counts_whole_things]
         start = max((n for n in others if not _share_a_unit(value, self._figures[n])), default=0)
         return mentions(f"{self._named} {text[start:at]}".casefold(), unit.text.casefold())
-
-
-def _is_figure(value: Value) -> bool:
-    return value.kind == "number" and isinstance(value.cell, int | float) and not value.is_name
 
 
 def _share_a_unit(a: Value, b: Value) -> bool:

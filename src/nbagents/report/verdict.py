@@ -79,7 +79,7 @@ class RunVerdict:
         if unchecked := self.counts["unchecked"]:
             gaps.append(f"{unchecked} of {self.counts.total()} unchecked")
         if unread := self.document and unread_sentences(self.document, self.state):
-            gaps.append(f"{unread} sentence{'s' * (unread > 1)} that the Auditor hasn't read")
+            gaps.append(f"{unread} sentence{'s' if unread > 1 else ''} that the Auditor hasn't read")
         return f"Audit passed, with {' and '.join(gaps)}" if gaps else "Audit passed"
 
     @property
@@ -149,7 +149,7 @@ def is_outdated(folder: RunFolder, delivery: Delivery, ledger: Ledger) -> bool:
 
 
 def frame_of(verdict: RunVerdict, document: Document, export: Export | None = None) -> ReportFrame:
-    """A report says whether a model helped to make it, and asking the Auditor later doesn't change that."""
+    """A document as the report or an `export` saves it. Model calls after its delivery don't count."""
     state = verdict.state
     state = state.model_copy(update={"calls": [call for call in state.calls if not call.is_after_delivery]})
     if export is None:
@@ -202,7 +202,8 @@ def _read_file(
     # Words that differ because the text or the evidence has moved on were not reworded by anybody.
     if all(finding.kind != "outdated" for finding in verdict.findings) and file_digest(path) != digest:
         _add_rewordings(verdict, found.rewordings)
-    verdict.faulty_files += [path.name] if len(verdict.findings) > before else []
+    if len(verdict.findings) > before:
+        verdict.faulty_files.append(path.name)
     return not (found.alterations or found.rewordings)
 
 

@@ -6,7 +6,14 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.report.composing import compose
-from nbagents.report.document import Block, Document, Paragraph, PrintedTable, text_of
+from nbagents.report.document import (
+    Block,
+    Document,
+    Paragraph,
+    is_tile_row,
+    paragraph_of,
+    text_of,
+)
 
 
 def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> str:
@@ -33,10 +40,10 @@ def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> s
 
 
 def _passages_with_values(block: Block) -> list[str]:
-    if isinstance(block, PrintedTable) and block.is_tiles:
+    if is_tile_row(block):
         tiles = zip(*block.rows, strict=True)
         return ["Tile: " + " | ".join(text_of(cell) for cell in tile if cell) for tile in tiles]
-    paragraph = block if isinstance(block, Paragraph) else block.caption
+    paragraph = paragraph_of(block)
     return [paragraph.text] if paragraph and any(span.role == "value" for span in paragraph.spans) else []
 
 

@@ -38,14 +38,8 @@ def tracked_though_ignored(run: Path) -> list[str]:
     if not any((folder / ".git").exists() for folder in (run, *run.parents)):
         return []
     # A repository that came with a run must not choose a program to start.
-    command = [
-        "git",
-        "-c",
-        "core.fsmonitor=false",
-        "ls-files",
-        "-ciz",
-        f"--exclude-per-directory={RULES_FILE}",
-    ]
+    git = ["git", "-c", "core.fsmonitor=false"]
+    command = [*git, "ls-files", "-ciz", f"--exclude-per-directory={RULES_FILE}"]
     try:
         listed = subprocess.run(command, cwd=run, capture_output=True, check=False, stdin=subprocess.DEVNULL)
     except OSError:  # git is not installed.

@@ -144,7 +144,7 @@ def _free_names(tree: ast.AST) -> set[str]:
 
 
 def _refuse_side_effects(statement: ast.stmt) -> None:
-    """Every script imports the whole file, so nothing in it may run or fail on import."""
+    """Refuses what would run or fail on import, since every script imports the whole file."""
     if isinstance(statement, _IMPORTS):
         modules = [statement.module or "."] if isinstance(statement, ast.ImportFrom) else []
         for module in modules or [alias.name for alias in statement.names]:

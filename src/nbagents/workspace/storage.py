@@ -8,10 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 WINDOWS_DEVICES = (
-    "con",
-    "prn",
-    "aux",
-    "nul",
+    *("con", "prn", "aux", "nul"),
     *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10)),
 )
 """Windows has no files of these names, whatever their suffix."""

@@ -7,12 +7,12 @@ from matplotlib import dates, ticker
 from matplotlib.figure import Figure
 
 from nbagents.charting.chart_grid import moment_of
-from nbagents.charting.chart_words import letters_in
 from nbagents.charting.colours import INK, MUTED
 from nbagents.kit import ticks
 from nbagents.kit.drawing.lettering import LONGEST_LABEL, add_legend, fitted, width_of, wrapped
 from nbagents.kit.drawing.pane import Numbers, Pane
 from nbagents.kit.style import HEIGHT, WIDTH
+from nbagents.language.formatting import letters_in
 from nbagents.records.chart_records import ChartDescription
 
 TALLEST = 8.5
@@ -85,21 +85,20 @@ class Canvas:
         """About how wide and high a pane will be in points, and the figure's height in inches."""
         chart, series = self.chart, self.chart.panels[0].series
         has_names = len(series) > 1 and chart.kind != "box"
+        for_legend = 0.3 if has_names else 0
         if chart.is_horizontal:
             abreast = sum(each.role == "values" for each in series) if chart.kind == "bar" else 1
             row = max(0.31 if any("\n" in name for name in self.names) else 0.23, 0.14 * abreast + 0.08)
-            frame = 0.25 + 0.3 * self.rows + 0.3 * has_names
+            frame = 0.25 + 0.3 * self.rows + for_legend
             inches = min(frame + row * len(self.names) * self.rows, TALLEST)
             lines = [fitted(chart.key_label, 40), *(line for name in self.names for line in name.split("\n"))]
             width = WIDTH * 72 - 1.15 * max(map(width_of, lines)) - 14
             return width / self.columns - 6, (inches - frame) * 72 / self.rows, inches
-        inches = 0.9 + 1.35 * self.rows + 0.3 * has_names if self.is_split else HEIGHT + 1.3 * (self.rows - 1)
-        inches += 0.7 * (len(series) > 6 and not self.is_split)
-        margin = min(max(width_of(each.name) for each in series) + 20, 130) * (
-            has_names and not self.is_split
-        )
-        height = 75 if self.is_split else (inches * 72 - 45) / self.rows - 20
-        return (WIDTH * 72 - 36 - margin) / self.columns, height, inches
+        if self.is_split:
+            return (WIDTH * 72 - 36) / self.columns, 75, 0.9 + 1.35 * self.rows + for_legend
+        inches = HEIGHT + 1.3 * (self.rows - 1) + (0.7 if len(series) > 6 else 0)
+        margin = min(max(width_of(each.name) for each in series) + 20, 130) if has_names else 0
+        return (WIDTH * 72 - 36 - margin) / self.columns, (inches * 72 - 45) / self.rows - 20, inches
 
     def _lying_keys(self, pane: Pane, *, is_named: bool) -> None:
         axes, is_tight = pane.axes, pane.slot < 21
@@ -121,9 +120,8 @@ class Canvas:
         else:
             # One or two bars don't fill the page.
             beyond = pane.step * max(0.6, (5 - len(places)) / 2)
-            beyond = (
-                float(np.ptp(places)) * 0.03 or beyond if kind == "line" and len(self.panes) == 1 else beyond
-            )
+            if kind == "line" and len(self.panes) == 1:
+                beyond = float(np.ptp(places)) * 0.03 or beyond
             axes.set_xlim(places.min() - beyond, places.max() + beyond)
         if not is_named:
             axes.set_xticks([])

@@ -6,7 +6,8 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from nbagents.charting.chart_words import LETTERS_ACROSS, letters_in
+from nbagents.charting.chart_words import LETTERS_ACROSS
+from nbagents.language.formatting import letters_in
 
 SMALL = 8
 """The size of the figures on a chart."""

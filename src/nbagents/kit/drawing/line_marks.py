@@ -61,8 +61,8 @@ def draw_line(pane: Pane, series: ChartSeries, *, is_named: bool) -> None:
         _name_line(pane, series, line, last, figure)
     elif len(values) == 1:
         pane.write(figure, places[0], values[0], 1, gap=5)
-    elif pane.has_margin:
-        pane.margin += [(values[last], "", figure, colour)] * bool(figure)
+    elif pane.has_margin and figure:
+        pane.margin.append((values[last], "", figure, colour))
     if pane.chart.kind == "line" and not is_backdrop:
         _mark_findings(
             pane, series, is_labelled=not is_named, said=last if figure and pane.has_margin else None

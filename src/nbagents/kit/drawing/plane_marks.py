@@ -1,5 +1,6 @@
 """Charts that fill a plane: scatter plots and heat maps."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 
-from nbagents.charting.chart_words import LETTERS_ACROSS, letters_in
+from nbagents.charting.chart_words import LETTERS_ACROSS
 from nbagents.charting.colours import ACCENT, FALL, INK, MUTED, ink_on, is_grey, paler
 from nbagents.kit.drawing.canvas import TALLEST
 from nbagents.kit.drawing.lettering import LINE, SMALL, add_legend, fitted, width_of
 from nbagents.kit.drawing.pane import Numbers, colours_of, numbers_of
 from nbagents.kit.style import HEIGHT, WIDTH
+from nbagents.language.formatting import letters_in
 from nbagents.records.chart_records import ChartDescription
 
 MOST_NAMED_POINTS = 30
@@ -26,12 +28,8 @@ def draw_scatter(chart: ChartDescription) -> Figure:
         y, colours = numbers_of(series), np.array(colours_of(series))
         shown = sorted(np.flatnonzero(~np.isnan(y)), key=lambda n: not is_grey(colours[n]))
         size = 28 if len(x) <= 100 else 12
-        entries.append(
-            (
-                series.name,
-                axes.scatter(x[shown], y[shown], size, list(colours[shown]), alpha=0.85, linewidths=0),
-            )
-        )
+        dots = axes.scatter(x[shown], y[shown], size, list(colours[shown]), alpha=0.85, linewidths=0)
+        entries.append((series.name, dots))
     axes.grid(True, axis="both")
     axes.margins(0.08)
     axes.locator_params(nbins=6)
@@ -84,8 +82,9 @@ def draw_heatmap(chart: ChartDescription) -> Figure:
     )
     across = [fitted(series.name, 20) for series in panel.series]
     is_slanted = (max(map(letters_in, across)) + 1) * columns > LETTERS_ACROSS * 0.75
-    axes.set_xticks(range(columns), across, rotation=45 * is_slanted, ha="right" if is_slanted else "center")
-    every, names = -(-rows // 50), [fitted(name, 24) for name in chart.categories]
+    angle, side = (45, "right") if is_slanted else (0, "center")
+    axes.set_xticks(range(columns), across, rotation=angle, ha=side)
+    every, names = math.ceil(rows / 50), [fitted(name, 24) for name in chart.categories]
     axes.set_yticks(range(0, rows, every), names[::every])
     axes.set(xlabel=fitted(chart.series_label, 60), ylabel=fitted(chart.key_label, 14 + 3 * rows))
     axes.set_title(fitted(panel.label, 60), fontsize=9, color=MUTED, y=1)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.patches import Patch
 
 from nbagents.charting.colours import MUTED, ink_on
-from nbagents.charting.waterfall_axis import cut_at_level
+from nbagents.charting.waterfall_axis import cut_at_level, levels_of
 from nbagents.kit.drawing.bar_marks import draw_overlays
 from nbagents.kit.drawing.pane import THICKNESS, Numbers, Pane, colours_of, numbers_of
 from nbagents.records.chart_records import ChartPanel
@@ -53,9 +53,7 @@ def _layers(panel: ChartPanel, *, is_whole: bool) -> tuple[Numbers, Numbers]:
 def draw_waterfall(pane: Pane) -> None:
     (series,), totals, places = pane.main, pane.chart.totals, pane.places
     steps = np.nan_to_num(numbers_of(series))
-    ends = steps.copy()
-    for place in range(1, len(steps)):
-        ends[place] += 0 if place in totals else ends[place - 1]
+    ends = np.array(levels_of(pane.chart, pane.panel), dtype=float)
     starts = ends - steps
     floor = cut_at_level(pane.chart, pane.panel)
     is_cut = floor > 0

@@ -14,7 +14,7 @@ MOST_UNSHOWN_ROWS = 100
 
 
 def edition_of(document: Document, ledger: Ledger, state: RunState) -> Edition:
-    """Without its baseline."""
+    """What is kept of a report to compare the next with. It has no baseline yet."""
     parameters = json.dumps(state.parameters, sort_keys=True)
     return Edition(
         created=state.created.date(),

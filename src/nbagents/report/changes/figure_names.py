@@ -51,7 +51,7 @@ class FigureNames:
         return node
 
     def of(self, node: ast.expr) -> str:
-        """Raises Unnamed."""
+        """What a reader would call an expression. Raises Unnamed."""
         name = self._joined(self._name(node))
         return name[:1].upper() + name[1:]
 

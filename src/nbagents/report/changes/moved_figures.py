@@ -19,7 +19,16 @@ from nbagents.report.changes.edition_results import evaluated
 from nbagents.report.changes.figure_names import FigureNames, Unnamed
 from nbagents.report.changes.paired_results import YARDSTICKS, PairedResults
 from nbagents.report.changes.printed_expressions import expression_of
-from nbagents.report.document import LEFT_OUT, UNCHECKED_MARK, Block, Paragraph, PrintedTable, Span, text_of
+from nbagents.report.document import (
+    LEFT_OUT,
+    UNCHECKED_MARK,
+    Block,
+    Paragraph,
+    PrintedTable,
+    Span,
+    is_tile_row,
+    text_of,
+)
 from nbagents.report.printing import print_value, shorten
 from nbagents.sources.privacy import without_private
 from nbagents.verification.compare import SQL_TOLERANCE, same
@@ -56,7 +65,7 @@ class MovedFigures:
             if self._is_yardstick(node):
                 continue
             value = evaluated(self.results.after, node)
-            is_amount = isinstance(value, Value) and value.kind == "number" and not value.is_name
+            is_amount = isinstance(value, Value) and value.is_amount
             if (is_amount or isinstance(node, ast.Name)) and (figure := self._moved(node, context)):
                 moved.append(figure)
         return moved
@@ -93,7 +102,7 @@ class MovedFigures:
         for block in blocks:
             if isinstance(block, Paragraph):
                 yield from _expressions(block.spans)
-            elif isinstance(block, PrintedTable) and block.is_tiles:
+            elif is_tile_row(block):
                 for name, figure in zip(*block.rows[:2], strict=True):
                     yield from _expressions([*name, Span(" "), *figure])
                 continue
@@ -134,18 +143,19 @@ class MovedFigures:
             is_same = then.unit.text == now.unit.text and same(then.cell, now.cell, SQL_TOLERANCE)
             if is_same or texts[0] == texts[1]:
                 return None
-            texts[0] += (mark := _mark(then, self.results.earlier))
+            mark = _mark(then, self.results.earlier)
+            texts[0] += mark
             earlier = None if mark else replace(earlier, sources=())
         return MovedFigure(
             name=name,
             then=texts[0],
             now=texts[1] + _mark(now, self.results.now.results),
-            change="+" * (change.number > 0) + self._text(change) if change else "",
+            change=self._signed(change) if change else "",
             sources=now.sources,
             expression=ast.unparse(node),
             written=ast.unparse(written),
             tone=_tone(then, now, self._up.get(ast.unparse(written), "")),
-            values=tuple(each if each and _is_number(each) else None for each in (earlier, now, change)),
+            values=tuple(each if each and each.is_figure else None for each in (earlier, now, change)),
         )
 
     def _told_apart(self, then: Value, now: Value) -> list[Value]:
@@ -161,28 +171,24 @@ class MovedFigures:
     def _text(self, value: Value) -> str:
         return shorten(print_value(value, self.language), LONGEST_VALUE)
 
+    def _signed(self, change: Value) -> str:
+        return f"+{self._text(change)}" if change.number > 0 else self._text(change)
+
     def _change(self, then: Value, now: Value) -> Value | None:
         """In percent, except for percentages and across zero, where that would mislead."""
-        if then.kind != "number" or then.is_name or then.is_p_value or then.unit.text != now.unit.text:
+        if not then.is_amount or then.is_p_value or then.unit.text != now.unit.text:
             return None
         with suppress(BadExpression, Unavailable, UnitError):
             is_relative = then.number > 0 and now.number >= 0 and not now.unit.is_percentage
-            change = (
-                operations.FUNCTIONS["change"](now, then) if is_relative else operations.subtract(now, then)
-            )
-            change = operations.scalar(change)
+            change = operations.change(now, then) if is_relative else operations.subtract(now, then)
             return replace(change, digits=1) if change.unit.is_percentage else change
         return None
-
-
-def _is_number(value: Value) -> bool:
-    return value.kind == "number" and isinstance(value.cell, int | float) and not value.is_name
 
 
 def _what_a_rise_is(summary: Sequence[Block]) -> Iterator[tuple[str, Tone]]:
     """For each headline figure whose tile says."""
     for block in summary:
-        if isinstance(block, PrintedTable) and block.is_tiles:
+        if is_tile_row(block):
             for _, figure, *change in zip(*block.rows, strict=True):
                 said = (span.value.up for cell in (figure, *change) for span in cell if span.value)
                 if up := next(filter(None, said), None):
@@ -227,9 +233,10 @@ def _most_moved_cell(name: str, old: Calculation, new: Calculation) -> ast.expr 
     for place, field in list(enumerate(new.fields))[width:]:
         moves = []
         for row in new.rows if field.name in places else ():
-            if (was := earlier.get(tuple(row[:width]))) and not same(
-                then := was[places[field.name]], now := row[place], SQL_TOLERANCE
-            ):
+            if not (was := earlier.get(tuple(row[:width]))):
+                continue
+            then, now = was[places[field.name]], row[place]
+            if not same(then, now, SQL_TOLERANCE):
                 are_numbers = isinstance(then, int | float) and isinstance(now, int | float)
                 moves.append((abs(float(now or 0) - float(then or 0)) if are_numbers else 0, row[:width]))
         if moves:

@@ -1,11 +1,11 @@
 """The expressions behind the values that a document prints."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from nbagents.language.expressions import parse
 from nbagents.language.values import BadExpression
-from nbagents.report.document import Block, Document, Paragraph, PrintedTable, Span
+from nbagents.report.document import Document, Span, spans_in
 
 
 def expression_of(span: Span) -> ast.expr:
@@ -19,14 +19,6 @@ def expression_of(span: Span) -> ast.expr:
 
 def printed_nodes(document: Document) -> Iterator[ast.AST]:
     """Every part of every expression, in the text's order."""
-    values = {span.origin: span for span in _spans(document.blocks) if span.role == "value"}
+    values = {span.origin: span for span in spans_in(document.blocks) if span.role == "value"}
     for span in values.values():
         yield from ast.walk(expression_of(span))
-
-
-def _spans(blocks: Sequence[Block]) -> Iterator[Span]:
-    for block in blocks:
-        if paragraph := block if isinstance(block, Paragraph) else block.caption:
-            yield from paragraph.spans
-        if isinstance(block, PrintedTable):
-            yield from (span for row in block.rows for cell in row for span in cell)

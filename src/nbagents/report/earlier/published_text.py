@@ -32,7 +32,7 @@ class PublishedText:
     def __init__(self, frame: ReportFrame, page: Path, word_text: Sequence[str]) -> None:
         self.frame, self.word_text = frame, word_text
         blocks, summary = frame.document.blocks, len(frame.document.summary)
-        written = {block.text for block in blocks if isinstance(block, Paragraph) and is_heading(block)}
+        written = {block.text for block in blocks if is_heading(block)}
         self.page = read_marked_page(page, {frame.phrases[name] for name in _APPENDIX} - written)
         self.prints = TruePrints(frame.state.language)
         self.unfounded: list[Finding] = []
@@ -129,9 +129,7 @@ class PublishedText:
             ]
             return [format_day(state.created.date().isoformat(), language), state.request, *rows]
         if passage.place == "contents":
-            return [
-                block.text for block in self._blocks if isinstance(block, Paragraph) and is_heading(block)
-            ]
+            return [block.text for block in self._blocks if is_heading(block)]
         if self.frame.findings:  # They are listed here in the words of their day, and fail the run anyway.
             return [passage.text]
         readings = [f"{t.source} {in_language(each, language)}" for t in state.tables for each in t.decisions]
@@ -160,7 +158,7 @@ class PublishedText:
             return self.prints.is_true(text, Value.assumed(assumption, name))
         entry = self.frame.ledger.entries[name]
         item = entry.calculation
-        if entry.verdict.status in ("mismatch", "stale"):
+        if not entry.verdict.is_usable:
             return text == NO_VALUE
         if item.kind == "derived":
             return not numbers_of(text)

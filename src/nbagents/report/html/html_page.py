@@ -9,6 +9,7 @@ from string import Template
 from jinja2 import Environment
 from markupsafe import Markup
 
+from nbagents.language.formatting import letters_in
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import LedgerEntry
 from nbagents.report import theme
@@ -79,7 +80,7 @@ def build_page(frame: ReportFrame, folder: RunFolder) -> str:
 def _value_html(frame: ReportFrame, entry: LedgerEntry) -> str:
     """A recorded table is shown whole, unless it is in doubt."""
     item = entry.calculation
-    if item.is_frame and item.rows and entry.verdict.status not in ("mismatch", "stale"):
+    if item.is_frame and item.rows and entry.verdict.is_usable:
         return grid_html(recorded_grid(item, frame.state.language))
     return f"<b>{text_html(recorded_value(entry, frame.state.language))}</b>"
 
@@ -112,9 +113,9 @@ class _Html:
         parts: list[str] = []
         open_lists: list[tuple[str, int]] = []
         for block in [*blocks, Paragraph([])]:
-            is_item = isinstance(block, Paragraph) and block.style in _LISTS
-            own = (_LISTS[block.style], block.group) if is_item and isinstance(block, Paragraph) else None
-            level = block.level if own and isinstance(block, Paragraph) else 0
+            own, level = None, 0
+            if isinstance(block, Paragraph) and block.style in _LISTS:
+                own, level = (_LISTS[block.style], block.group), block.level
             while len(open_lists) > level or (own and len(open_lists) == level and open_lists[-1] != own):
                 parts.append(f"</{open_lists.pop()[0]}>")
             while own and len(open_lists) < level:
@@ -162,7 +163,7 @@ class _Html:
         table = f"<table><thead>{rows[0]}</thead><tbody>{''.join(rows[1:])}</tbody></table>"
         caption = self._block(grid.caption) if grid.caption else ""
         if grid.is_tiles:  # The style sheet sizes the figures so that the longest stays on its line.
-            letters = max(1 + sum(1 + (c >= "\u3000") for c in text_of(cell)) for cell in large_figures(grid))
+            letters = max(1 + letters_in(text_of(cell)) for cell in large_figures(grid))
             return f'<div class="tiles" style="--tiles:{len(grid.numeric)};--letters:{letters}">{table}</div>'
         return f'{caption}<div class="{"appendix" if grid.anchors else "grid"}">{table}</div>'
 

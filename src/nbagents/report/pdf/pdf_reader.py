@@ -17,7 +17,7 @@ from typing import Any
 import pypdfium2
 
 from nbagents.errors import InputError
-from nbagents.report.document import Block, Paragraph, PrintedTable, Span
+from nbagents.report.document import Block, PrintedTable, Span, paragraph_of
 from nbagents.report.passages import CELL_BREAK
 from nbagents.report.pdf.pdf_layout import list_markers
 
@@ -176,7 +176,7 @@ def _as_edited(published: Sequence[_Printed], shown: str) -> list[str]:
 def _printed(blocks: Sequence[Block]) -> Iterator[_Printed]:
     markers = list_markers(blocks)
     for block in blocks:
-        if paragraph := block if isinstance(block, Paragraph) else block.caption:
+        if paragraph := paragraph_of(block):
             is_entry = paragraph.style == "contents"
             yield _Printed(_text(paragraph.spans), markers.get(id(block), ""), has_page_number=is_entry)
         if isinstance(block, PrintedTable):

@@ -56,7 +56,7 @@ class ChartDesign:
         """What is measured stands above the plot, where nobody has to turn their head."""
         says_key = self.is_horizontal and self.is_first and "(" in self.chart.key_label
         label = "" if shared_label(self.chart) else self.panel.label
-        parts = filter(None, [self.panel.title, label, self.chart.key_label * says_key])
+        parts = filter(None, [self.panel.title, label, self.chart.key_label if says_key else ""])
         text = self.face.clipped(" · ".join(parts), self.width * 0.8, 2)
         if self._floor:
             text = " · ".join(filter(None, [text, phrases_for(self.language, "charts")["not_from_zero"]]))
@@ -115,7 +115,10 @@ class ChartDesign:
         bars = sum(column.mark == "bar" and not column.style for column in self.columns)
         bars = 1 if self.is_stacked else max(bars, 1)
         slot = (self.height - 44 if self.is_horizontal else self.width - 16) / len(self.shown) / bars
-        slot *= 0.75 if bars > 1 else 0.55 if any(column.mark == "line" for column in self.columns) else 1
+        if bars > 1:
+            slot *= 0.75
+        elif any(column.mark == "line" for column in self.columns):
+            slot *= 0.55
         for size in self._sizes:
             if slot >= (size * 1.05 if self.is_horizontal else self._widest_text * size / self.face.size):
                 return size
@@ -186,7 +189,8 @@ class ChartDesign:
         if column.mark == "bar" and self.chart.kind in ("stacked", "stacked_100"):
             return [n for n in filled if self._holds_its_label(column, n)]
         if column.mark == "bar":
-            return filled if self.label_size else [] if self.legend else found[:1]
+            without_room = [] if self.legend else found[:1]
+            return filled if self.label_size else without_room
         if column.mark == "point":
             return filled if len(self.shown) <= _MOST_NAMED_POINTS else found[:_MOST_NAMED_POINTS]
         if column in self.named_at_end:
@@ -239,12 +243,9 @@ class ChartDesign:
             left = max(left, _SHARED_MARGINS[0]) if self._is_in_a_column else left
             slot = (self.width - left - self._right_margin) / len(self.shown) * self.label_step
             lines = 1 if self.places else max(lines_for(name, face, slot) for name in self._category_labels)
-            left = (
-                max(left, face.width(self._category_labels[0]) / 2)
-                if self.label_step > 1 or self.dates
-                else left
-            )
-            bottom = lines * line + 10 + (line + 4) * bool(self.key_title)
+            if self.label_step > 1 or self.dates:
+                left = max(left, face.width(self._category_labels[0]) / 2)
+            bottom = lines * line + 10 + (line + 4 if self.key_title else 0)
         return Box(left, top, self.width - left - self._right_margin, max(self.height - top - bottom, 20))
 
     @cached_property

@@ -45,9 +45,8 @@ def chart_pages(chart: ChartDescription, description: str, region: Region) -> li
                 box = Box(region.box.left + column * width, region.box.top + row * height, width, tall)
                 frame = replace(region.at(box), placeholder=None if place else region.placeholder)
                 title = chart.panels[panel].title
-                pages[-1].append(
-                    ChartShape(frame, chart, panel, shown, f"{title}: " * bool(title) + description)
-                )
+                about = f"{title}: {description}" if title else description
+                pages[-1].append(ChartShape(frame, chart, panel, shown, about))
     return pages
 
 

@@ -103,11 +103,12 @@ class NativeChart:
         column, sheet = self.design.columns[number], self.sheet
         keys, values = ("xVal", "yVal") if self.design.is_xy else ("cat", "val")
         is_line = column.mark in ("line", "point")
+        straight = _settings(smooth=0) if is_line else ""
         return (
             f"<c:ser>{_settings(idx=order, order=order)}<c:tx>{sheet.name_reference(number)}</c:tx>"
             f"{self._line_look(column) if is_line else self._bar_look(column)}{self._labels(column)}"
             f"{self._whisker(column)}<c:{keys}>{sheet.key_reference()}</c:{keys}>"
-            f"<c:{values}>{sheet.value_reference(number)}</c:{values}>{_settings(smooth=0) * is_line}</c:ser>"
+            f"<c:{values}>{sheet.value_reference(number)}</c:{values}>{straight}</c:ser>"
         )
 
     def _bar_look(self, column: SheetColumn) -> str:
@@ -134,14 +135,14 @@ class NativeChart:
         def look(colour: str, *, is_marked: bool) -> tuple[str, str]:
             ink = _colour(colour)
             line = (
-                stroke(ink, 1.5 if is_target or is_grey(colour) else 2.5, dash="dash" * is_target)
+                stroke(ink, 1.5 if is_target or is_grey(colour) else 2.5, dash="dash" if is_target else "")
                 if is_joined
                 else NO_LINE
             )
             size = min(max(int(design.plot.width / len(design.shown) * 0.6), 6), 28) if is_stepped else 7
             mark = _settings(symbol="dash" if is_stepped else "circle", size=size)
             mark = f"{mark}<c:spPr>{solid(ink)}{NO_LINE}</c:spPr>" if is_marked else _settings(symbol="none")
-            return f"<c:spPr>{solid(ink) * (not is_joined)}{line}</c:spPr>", f"<c:marker>{mark}</c:marker>"
+            return f"<c:spPr>{'' if is_joined else solid(ink)}{line}</c:spPr>", f"<c:marker>{mark}</c:marker>"
 
         is_few = (
             len(design.shown) <= _MOST_MARKED_POINTS
@@ -267,7 +268,7 @@ class NativeChart:
         return (
             f"<c:valAx>{_scaling(2, low=scale.low, high=None if is_open else scale.high)}"
             f"{_settings(delete=int(not design.has_value_axis), axPos=side)}"
-            f"{grid * design.has_value_axis}{self._format(design.tick_code)}"
+            f"{grid if design.has_value_axis else ''}{self._format(design.tick_code)}"
             f"{_settings(majorTickMark='none', minorTickMark='none', tickLblPos=labels)}"
             f"<c:spPr>{NO_LINE}</c:spPr>{self._type(design.face.size, QUIET)}"
             f"{_settings(crossAx=1, crosses='autoZero', crossBetween=between)}"
@@ -292,8 +293,8 @@ class NativeChart:
     def _layout(self, box: Box, *, is_inner: bool = False) -> str:
         across, down = self.design.width, self.design.height
         shares = _settings(x=box.left / across, y=box.top / down, w=box.width / across, h=box.height / down)
-        modes = _settings(layoutTarget="inner") * is_inner + _settings(xMode="edge", yMode="edge")
-        return _manual(modes + shares)
+        target = _settings(layoutTarget="inner") if is_inner else ""
+        return _manual(target + _settings(xMode="edge", yMode="edge") + shares)
 
     def _title(self, span: Span, place: str = "") -> str:
         layout = _manual(place) if place else ""

@@ -12,6 +12,7 @@ from nbagents.report.document import (
     Span,
     anchor_of,
     is_heading,
+    is_tile_row,
     text_of,
 )
 from nbagents.report.framing import ReportFrame
@@ -67,7 +68,7 @@ class DeckOutline:
             self.cover.insert(0, replace(self._point(line), style="byline"))
             body = [block for block in body if block is not line]
         # On a page, tiles stand above the summary's heading. In a deck they are on its slide.
-        first = next((n for n, block in enumerate(body) if not _is_tiles(block)), 0)
+        first = next((n for n, block in enumerate(body) if not is_tile_row(block)), 0)
         if first and is_heading(body[first]):
             body.insert(0, body.pop(first))
         self.topics: list[Topic] = []
@@ -109,7 +110,7 @@ class DeckOutline:
             if is_text:
                 is_new = bool(topic.exhibit) and not text_follows and position < last
             else:
-                is_new = bool(topic.exhibit) or (has_steps and not _is_tiles(block))
+                is_new = bool(topic.exhibit) or (has_steps and not is_tile_row(block))
             if is_new:
                 topics.append(topic := replace(blank, points=[], asides=[], is_first=False, bare_headings=()))
             if isinstance(block, Paragraph):
@@ -130,10 +131,6 @@ class DeckOutline:
         return Point(
             paragraph.spans, paragraph.style, paragraph.level, id(paragraph) not in self._written, number
         )
-
-
-def _is_tiles(block: Block) -> bool:
-    return isinstance(block, PrintedTable) and block.is_tiles
 
 
 def _without_number(caption: list[Span]) -> list[Span]:

@@ -42,7 +42,7 @@ class ExhibitFitter:
         if isinstance(exhibit, Picture) and exhibit.chart and (label := shared_label(exhibit.chart)):
             caption = caption or Point([], "caption", is_by_code=True)
             self.caption = replace(
-                caption, spans=[*caption.spans, Span("\n" * bool(caption.spans) + label, "quiet")]
+                caption, spans=[*caption.spans, Span(f"\n{label}" if caption.spans else label, "quiet")]
             )
 
     @property

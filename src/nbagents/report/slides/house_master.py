@@ -26,10 +26,8 @@ from nbagents.report.slides.drawingml import (
     themed,
 )
 from nbagents.report.slides.text_metrics import Face
-from nbagents.report.theme import HEADING, INK, TINT
+from nbagents.report.theme import FONT, HEADING, INK, TINT
 
-FONT = "Arial"
-"""Every system has it or a stand-in of the same widths, so a slide looks the same everywhere."""
 _WIDTH, _HEIGHT = 960, 540
 _TITLE = Box(48, 42, 864, 62)
 _BODY = Box(48, 120, 864, 378)

@@ -28,7 +28,7 @@ def format_code(value: float, text: str, language: str) -> str | None:
     thousands = next((n for n in scales if abs(abs(value) / 1000**n - shown) <= slack), None)
     if thousands is None or (value < 0) != (MINUS in text or "-" in match["before"]):
         return None
-    digits = f"#,##0{'.' * bool(decimals)}{'0' * len(decimals)}{',' * thousands}"
+    digits = f"#,##0{_decimal_places(len(decimals))}{',' * thousands}"
     before = re.sub(f"[+{MINUS}-]", "", match["before"])
     signs = ("+" if "+" in match["before"] else "", MINUS)
     return ";".join(f"{_quoted(sign + before)}{digits}{_quoted(match['after'])}" for sign in signs)
@@ -41,7 +41,7 @@ def axis_code(step: float, largest: float, example: str | None) -> str:
     before, step = before.replace("+", "").replace('""', ""), step / 1000 ** len(thousands)
     decimals = next((d for d in range(9) if math.isclose(round(step, d), step, rel_tol=1e-6)), 9)
     digits = f"{before}{'0' if 1800 <= largest <= 2200 and step < 50 else '#,##0'}"
-    digits += f"{'.' * bool(decimals)}{'0' * decimals}{thousands}{after}"
+    digits += f"{_decimal_places(decimals)}{thousands}{after}"
     return f'{digits};"{MINUS}"{digits};0'
 
 
@@ -72,6 +72,10 @@ def in_locale(code: str, tag: str) -> str:
 @cache
 def _locale_numbers() -> dict[str, int]:
     return {name: number for number, name in locale.windows_locale.items() if number >= 0x400}
+
+
+def _decimal_places(count: int) -> str:
+    return "." + "0" * count if count else ""
 
 
 def _quoted(text: str) -> str:

@@ -30,4 +30,4 @@ def check_slide_template(path: Path) -> None:
 def _builder(frame: ReportFrame, folder: RunFolder) -> "DeckBuilder":
     from nbagents.report.slides.deck_building import DeckBuilder
 
-    return DeckBuilder(frame, folder.path / "template.pptx")
+    return DeckBuilder(frame, folder.template_for("pptx"))

@@ -28,8 +28,8 @@ from nbagents.report.slides.text_flow import (
 from nbagents.report.slides.text_metrics import Face
 
 _TITLE_SIZES = (24, 16)
-_LONGEST_LABELS = (12, 16)
-"""In ems, in a model's report and in the standard analysis. A heading this short only names a topic."""
+_LONGEST_LABEL, _LONGEST_STANDARD_LABEL = 12, 16
+"""In ems. A heading this short only names a topic."""
 
 _Body = tuple[Arrangement, Sequence[Shape]]
 """What stands below a slide's title."""
@@ -71,11 +71,8 @@ class _Storyboard:
         slides = []
         for number, (arrangement, shapes) in enumerate(self._bodies(topic, caption, points)):
             if number and kicker is topic.heading and all(isinstance(shape, TextShape) for shape in shapes):
-                title, kicker, hidden = (
-                    topic.heading,
-                    None,
-                    [],
-                )  # More text is no longer about the first sentence.
+                # More text is no longer about the first sentence.
+                title, kicker, hidden = topic.heading, None, []
             goes_on = number or is_repeated or text_of(title.spans) == self._last_title
             more = [Span(f" {self.words['continued']}", "quiet")] if goes_on else []
             self._last_title = text_of(title.spans)
@@ -99,8 +96,8 @@ class _Storyboard:
         A heading that states a finding is the title of its section's first slide. Elsewhere a sentence is.
         """
         heading, caption, region = topic.heading, topic.caption, self.layouts.text["title"]
-        is_short = Face(1).width(text_of(heading.spans)) <= _LONGEST_LABELS[self.is_standard]
-        is_label = is_short and not self._is_finding(heading)
+        longest = _LONGEST_STANDARD_LABEL if self.is_standard else _LONGEST_LABEL
+        is_label = Face(1).width(text_of(heading.spans)) <= longest and not self._is_finding(heading)
         if topic.is_first and (heading.is_by_code or not (is_label or heading.level == 0)):
             return heading, caption, points
 
@@ -142,9 +139,9 @@ class _Storyboard:
         alone = exhibit.pages(layouts.alone)
         shared = [self._text_beside(exhibit, points), self._text_below(exhibit, points)] if points else []
         # Sharing is worth it unless the exhibit then needs more slides than the text alone would.
-        allowed = len(alone) + (len(alone) > 1)
+        allowed = len(alone) + 1 if len(alone) > 1 else len(alone)
         if shared := [each for each in shared if 0 < len(each) <= allowed]:
-            yield from sorted(shared, key=len)[0]
+            yield from min(shared, key=len)
         elif topic.is_by_code and exhibit.is_table:
             # Code's remarks follow its table, as on a page. The note that leads to it stays with it.
             lead = list(takewhile(lambda point: point.style == "note", points))
@@ -178,7 +175,7 @@ class _Storyboard:
                 first, *others = exhibit.pages(above, body.upper(body.height - needed))
                 text = TextShape(above["text"].at(_under(first, body, 15)), points, size)
                 options.append([(above, [*first, text]), *((above, page) for page in others)])
-        return sorted(options, key=len)[0] if options else []
+        return min(options, key=len, default=[])
 
     def _under_tiles(self, tiles: ExhibitFitter, points: list[Point]) -> Iterator[_Body]:
         above = self.layouts.above

@@ -68,7 +68,7 @@ def _tile(shape: TableShape, row: int, column: int, writer: TextWriter) -> str:
     size = size_in_tile(cell, row, shape.sizes[row])
     runs = writer.runs(cell, size, is_bold=row == 1, colour=colour)
     across, down = TILE_MARGINS
-    above, below = (down * 1.5 * (row == edge) for edge in (0, len(shape.heights) - 1))
+    above, below = (down * 1.5 if row == edge else 0 for edge in (0, len(shape.heights) - 1))
     gap = (themed("bg1"), 8)
     left, right = (_NONE if column == edge else gap for edge in (0, len(shape.widths) - 1))
     settings = _margins(across, above, below) + f' anchor="{"t" if row > 1 else "ctr"}"'

@@ -16,7 +16,6 @@ from nbagents.report.slides.text_flow import indent_of, size_of, space_above
 from nbagents.report.theme import ALARM, BAD, GOOD, MARK
 
 _TONES = {"good": (GOOD, "#7FD6B5"), "bad": (BAD, "#FF9D94")}
-"""On a light ground and on a dark one."""
 _SCRIPTS = {"ko": "[가-힣]", "ja": "[ぁ-ヿ]", "zh": "[\u4e00-\u9fff]"}
 
 
@@ -95,7 +94,8 @@ class TextWriter:
         if span.flagged or span.role == "flag":
             return settings, f"{solid(fixed(ALARM))}<a:highlight>{fixed(MARK)}</a:highlight>"
         if span.tone:
-            colour = fixed(_TONES[span.tone][lightness(self.colours["tx1"]) > LIGHT])
+            on_light, on_dark = _TONES[span.tone]
+            colour = fixed(on_dark if lightness(self.colours["tx1"]) > LIGHT else on_light)
         elif span.role == "citation":
             colour = QUIET
         return settings, solid(colour) if colour else ""

@@ -9,12 +9,7 @@ from nbagents.language.readable_names import readable_name
 from nbagents.language.values import Value
 from nbagents.records.evidence import LedgerEntry
 from nbagents.report.caveats import opening_sentence
-from nbagents.report.document import (
-    UNCHECKED_MARK,
-    Paragraph,
-    Span,
-    text_of,
-)
+from nbagents.report.document import UNCHECKED_MARK, Paragraph, Span, text_of
 from nbagents.report.framing import ReportFrame
 from nbagents.report.printing import shorten
 from nbagents.report.workbook.sheet_cells import CellStyle, Sheet, SheetCell, signed, value_cells

@@ -61,7 +61,6 @@ def _cells(numbers: Numbers, panel: ChartPanel, language: str, *, is_checked: bo
 
 
 def _keys(chart: ChartDescription, language: str) -> list[SheetCell]:
-
     values = [Value(key, "date" if chart.is_dated else "number") for key in chart.keys]
     is_scale = chart.is_dated or chart.kind == "scatter"
     return [

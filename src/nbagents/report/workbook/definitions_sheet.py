@@ -7,12 +7,7 @@ from dataclasses import replace
 from nbagents.language.formatting import printable
 from nbagents.language.values import Value
 from nbagents.report.caveats import definition_of
-from nbagents.report.document import (
-    Block,
-    Paragraph,
-    PrintedTable,
-    Span,
-)
+from nbagents.report.document import Block, PrintedTable, Span, paragraph_of
 from nbagents.report.workbook.cell_maker import CellMaker, lone_value
 from nbagents.report.workbook.sheet_cells import Sheet, SheetCell
 
@@ -75,7 +70,7 @@ class DefinitionsSheet:
 def _printed_values(blocks: Sequence[Block]) -> Iterator[tuple[Span, str]]:
     """The values among words, each with the words around it. A table's own cells have their sheet."""
     for block in blocks:
-        paragraph = block if isinstance(block, Paragraph) else block.caption
+        paragraph = paragraph_of(block)
         passages = [paragraph.spans] if paragraph else []
         if isinstance(block, PrintedTable):
             passages += [cell for row in block.rows for cell in row if not lone_value(cell)]

@@ -63,7 +63,7 @@ class Sheet:
         self.header = len(self.rows)
         self.rows += [[replace(cell, style="header") for cell in header], *rows]
         has_total = bool(rows) and rows[-1][0].style == "total"
-        self.body = range(self.header + 1, len(self.rows) - has_total)
+        self.body = range(self.header + 1, len(self.rows) - 1 if has_total else len(self.rows))
 
 
 def value_cells(
@@ -81,7 +81,7 @@ def value_cells(
     for value, moment in zip(values, moments, strict=True):
         content: str | float | datetime | None
         content, pattern = moment, date_format
-        if isinstance(value.cell, int | float) and value.kind == "number" and not value.is_name:
+        if isinstance(value.cell, int | float) and value.is_amount:
             places = digits[value.unit.text] if value.digits is None else value.digits
             content = as_stored(value.cell, value.unit)
             pattern = number_format(value.cell, value.unit, places, language, with_unit=with_unit)

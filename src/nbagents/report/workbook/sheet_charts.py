@@ -164,10 +164,8 @@ class _PanelChart:
         if chart.kind == "line" and all(
             isinstance(start, datetime) and start.time() == time() for start in starts
         ):
-            keys |= {
-                "text_axis": False,
-                "date_axis": True,
-            }  # It keeps the gaps between days, but knows no hours.
+            # An axis of dates keeps the gaps between days, but knows no hours.
+            keys |= {"text_axis": False, "date_axis": True}
         if self.is_lying:
             keys |= {"interval_unit": 1, "crossing": "max"}
         amounts: Options = {

@@ -5,14 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from nbagents.report.caveats import entries_in
-from nbagents.report.document import (
-    Block,
-    Paragraph,
-    PrintedTable,
-    Span,
-    is_heading,
-    text_of,
-)
+from nbagents.report.document import Block, Paragraph, Span, is_heading, is_tile_row, text_of
 from nbagents.report.printing import shorten
 from nbagents.report.workbook.cell_maker import CellMaker
 from nbagents.report.workbook.sheet_cells import Sheet, SheetCell
@@ -60,7 +53,7 @@ class SummarySheet:
     def _headlines(self, front: Sequence[Block]) -> list[list[SheetCell]]:
         """The tiles, or else the single figures that the summary prints."""
         rows: list[list[SheetCell]] = []
-        for tiles in (block for block in front if isinstance(block, PrintedTable) and block.is_tiles):
+        for tiles in (block for block in front if is_tile_row(block)):
             names, figures, *changes = tiles.rows
             columns = [
                 [SheetCell(text_of(name)) for name in names],
@@ -80,10 +73,7 @@ class SummarySheet:
 
     def _changes(self, cells: Sequence[list[Span]]) -> list[list[SheetCell]]:
         """A column of the tiles' changes as numbers, and one of the words around them."""
-        numbers = [
-            [s for s in cell if s.value and s.value.kind == "number" and not s.value.is_name][:1]
-            for cell in cells
-        ]
+        numbers = [[s for s in cell if s.value and s.value.is_amount][:1] for cell in cells]
         words = [
             text_of([s for s in cell if s not in number]) for cell, number in zip(cells, numbers, strict=True)
         ]

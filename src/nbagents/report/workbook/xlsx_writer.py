@@ -192,16 +192,15 @@ def _width(cell: SheetCell) -> float:
 
 
 def _text_width(text: str) -> float:
-    return sum(
-        2
-        if unicodedata.east_asian_width(c) in "WF"
-        else 1.25
-        if c.isupper()
-        else 0.92
-        if c.islower() or c == " "
-        else 1
-        for c in text
-    )
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 2
+    if letter.isupper():
+        return 1.25
+    return 0.92 if letter.islower() or letter == " " else 1
 
 
 def _height(cells: Sequence[SheetCell], widths: Sequence[float]) -> float:
