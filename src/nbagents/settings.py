@@ -112,7 +112,7 @@ class Settings(BaseSettings):
     means: Texts = Field([], description="TABLE.COLUMN.KEY=VALUE: settles what a column means.")
     confirm: Texts = Field([], description="Says that a change which a refresh asked about is right.")
     exclude: Texts = Field([], description="A column to drop before the snapshot.")
-    mask: bool = Field(True, description="Hide e-mail addresses, phones, cards and secrets from the model.")
+    mask: bool = Field(True, description="Show personal values to the model only as tokens.")
 
     max_calls: int = Field(200, gt=0, description="Cap on a run's model calls.")
     max_tokens: int = Field(2_000_000, gt=0, description="Cap on a run's tokens, in and out.")
