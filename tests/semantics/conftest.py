@@ -42,7 +42,8 @@ class Analyst(ScriptedTeam):
 
     def validator(self, request):
         sql = self.tries[self.turn][1]
-        return call("submit_checks", checks=[{"name": name, "sql": sql} for name in names_to_check(request)])
+        kind = "python" if "def check" in sql else "sql"
+        return call("submit_checks", checks=[{"name": name, kind: sql} for name in names_to_check(request)])
 
     def ask(self, question, data, *tries, **options):
         self.tries, self.turn = list(tries), -1

@@ -85,6 +85,16 @@ def test_a_python_check_covers_statistics_and_feeds_sql(run):
     assert run.check(step, p=script.replace("fit.pvalue", "fit.pvalue / 2"))["p"].status == "mismatch"
 
 
+def test_a_python_check_loads_an_assumption_but_not_that_alone(run):
+    step = run.add(
+        'kit.record("big", (sales.Amount > kit.assume("floor", 2400, "A floor")).sum(), "Above floor")'
+    )
+    script = "def check(load):\n    floor = load('floor').value[0]\n    return {'big': FIGURE}"
+    counted = script.replace("FIGURE", "(load('sales').Amount > floor).sum()")
+    assert run.check(step, big=counted)["big"].status == "verified"
+    assert "constant" in run.check(step, big=script.replace("FIGURE", "floor / 1200"))["big"].reason
+
+
 def test_a_python_check_is_blind_and_no_constant(run):
     step = run.add(TOTAL)
     records = str(run.folder.records(1))

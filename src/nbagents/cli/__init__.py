@@ -45,7 +45,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.group()
 @click.version_option(package_name="nbagents-deepinsight")
 def main() -> None:
-    """A cited Word report in which every number was computed twice.
+    """A cited report whose numbers are computed by scripts and checked blindly.
 
     Exit status: 0 passed, 3 needs review, 2 bad usage or input, 1 failed.
     """

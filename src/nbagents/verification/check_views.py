@@ -31,6 +31,7 @@ from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import digest
 
 Uses = dict[str, list[str]]
+_AVERAGING = re.compile(r"mean|avg|average|sum|agg|describe|pivot|crosstab", re.IGNORECASE)
 
 
 class NoCheck(BadCheck):
@@ -53,6 +54,8 @@ class CheckView:
     """Its SQL, and that of the checks behind it."""
     reads_period: bool
     """Whether it, or a check behind it, reads the period's view."""
+    may_average: bool
+    """Whether it, or a check behind it, names a way to add up or average. A statistical test need not."""
 
 
 class CheckViews:
@@ -136,7 +139,11 @@ class CheckViews:
         sources = source_columns(scope, uses, [view.sources for view in behind])
         queries_behind = (query for view in behind for query in view.queries)
         reads_period = VIEW in uses or any(view.reads_period for view in behind)
-        return CheckView(name, uses, by_python, sources, (*queries, *queries_behind), reads_period)
+        may_average = bool(_AVERAGING.search(path.read_text(encoding="utf-8-sig")))
+        may_average |= any(view.may_average for view in behind)
+        return CheckView(
+            name, uses, by_python, sources, (*queries, *queries_behind), reads_period, may_average
+        )
 
     def _cutoff(self, scope: Scope) -> Cutoff:
         return cutoff_of(self._state) if self._as_of_period else cutoff_in(scope)
@@ -186,7 +193,7 @@ class CheckViews:
         if not (out / "index.json").is_file():
             self._run_harness(scope, script, out)
         index = json.loads((out / "index.json").read_text())
-        if not index["uses"].keys() - {VIEW}:
+        if not index["uses"].keys() - {VIEW, *scope.assumptions}:
             raise BadCheck("Its result is a constant. Compute it from load(...).")
         if name not in index["names"]:
             raise BadCheck(f"check(load) returns no {name!r}.")
@@ -201,6 +208,7 @@ class CheckViews:
             semantics=self._state.semantics,
             kept={name: scope.kept(name) for name in scope.tables},
             period=period_in(scope),
+            assumptions={name: assumed.value for name, assumed in scope.assumptions.items()},
             is_cut_off=bool(self._cutoff(scope).tables),
         )
         while True:

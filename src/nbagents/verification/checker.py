@@ -160,11 +160,16 @@ class Checker:
         for item in scope.own.calculations:
             if not (verdict := verdicts[item.name]).is_usable:
                 continue
-            queries = views.of(step, item).queries if verdict.status == "verified" else ()
+            view = views.of(step, item) if verdict.status == "verified" else None
+            # Only its check can tell an average from a test, so one that is yet to be written gets its turn.
+            has_had_its_turn = verdict.definition_digest == definition_digest(item)
+            queries, may_average = (view.queries, view.may_average) if view else ((), has_had_its_turn)
             # A recipe joins only along the semantics' own joins.
             has_join = step.author != "recipe" and any(joins_tables(sql, dialect.parser) for sql in queries)
             trips = partial(views.trips, step, item)
-            verdict.objections = objections(scope, verdict.sources, trips, dialect, has_join=has_join)
+            verdict.objections = objections(
+                scope, verdict.sources, trips, dialect, has_join=has_join, may_average=may_average
+            )
             if item.kind != "derived" and step.author != "recipe":
                 verdict.objections += unfair_comparisons(scope, verdict.sources, fellows)
             if verdict.objections:

@@ -16,12 +16,14 @@ Trips = Callable[[Probe], bool | None]
 
 
 def objections(
-    scope: Scope, sources: Sources, trips: Trips, dialect: Dialect, *, has_join: bool
+    scope: Scope, sources: Sources, trips: Trips, dialect: Dialect, *, has_join: bool, may_average: bool
 ) -> list[str]:
     """Each way in which a calculation combines numbers against their meaning, with what to do instead."""
     found = []
     for table, columns in () if scope.step.as_asked else sources.items():
         for probe in _probes(scope, table, columns, dialect, has_join):
+            if probe.is_only_for_averages and not may_average:
+                continue
             tripped = trips(probe)
             if tripped or (tripped is None and probe.needs and probe.needs not in columns):
                 found.append(probe.objection)
@@ -102,7 +104,15 @@ def _by_meaning(
             yield Probe(table, name, dialect.quote(meaning.time), objection)
     if weight := measure.weight:
         objection = f"It gives each row's {name} the same weight. Weight it by {weight}."
-        yield Probe(table, name, dialect.row_number, objection, watches_means=True, needs=weight)
+        yield Probe(
+            table,
+            name,
+            dialect.row_number,
+            objection,
+            watches_means=True,
+            needs=weight,
+            is_only_for_averages=True,
+        )
     elif measure.add == "mean":
         yield Probe(
             table,

@@ -35,6 +35,7 @@ class Probe:
     watches_means: bool = False
     forbids_repeats: bool = False
     follows_products: bool = False
+    is_only_for_averages: bool = False
     needs: str = ""
     """A column that no sound calculation can do without."""
 

@@ -32,6 +32,7 @@ class CheckInputs(BaseModel):
     period: ReportingPeriod | None = None
     is_cut_off: bool = False
     """Rows after the period's end are left out."""
+    assumptions: dict[str, float] = {}
     views: dict[str, Path] = {}
     """What other checks gave. One is supplied once the check has asked for it."""
 
@@ -51,6 +52,8 @@ def main(script: str, inputs: CheckInputs, out: Path) -> None:
             cells = view_row(inputs.period).items()
             row = {key: pd.Timestamp(cell) if isinstance(cell, date) else cell for key, cell in cells}
             return columns_watch.watch(name, pd.DataFrame([row]), None)
+        if name in inputs.assumptions:
+            return columns_watch.watch(name, pd.DataFrame({"value": [inputs.assumptions[name]]}), None)
         if name not in inputs.views:
             (out / "wanted").write_text(str(name), encoding="utf-8")
             raise KeyError(f"Can't load {name!r}. Name a table or an earlier check.")
