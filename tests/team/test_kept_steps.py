@@ -166,6 +166,19 @@ def test_the_standard_report_keeps_the_steps_that_new_data_does_not_reach(tmp_pa
     assert 0 < len(scripts) < len(steps) and fresh.findings == []
 
 
+def test_the_standard_report_quotes_a_new_note_above_the_same_cells(tmp_path):
+    def with_note(note):
+        path = tmp_path / "stock.csv"
+        path.write_text(f"{note}\n\n{stock_frame().to_csv(index=False)}")
+        return path
+
+    first = nbagents.analyze(data=with_note("These counts are provisional"), out=tmp_path)
+    fresh = first.refresh(with_note("These counts are final"))
+    results = (fresh.folder / "all_results.txt").read_text()
+    assert "counts are final" in results and "provisional" not in results
+    assert fresh.findings == []
+
+
 @pytest.mark.parametrize(
     "code",
     [
@@ -177,6 +190,8 @@ def test_the_standard_report_keeps_the_steps_that_new_data_does_not_reach(tmp_pa
         "from datetime import date\ndate.today()",
         "pd.Timestamp.now()",
         "np.datetime64('now')",
+        "bills.query(\"due < 'today'\")",
+        "bills.eval('due < @pd.Timestamp.now()')",
         "pd.read_parquet('../../data/sales.parquet')",
         "from pandas import read_csv as get",
         "from numpy import load",

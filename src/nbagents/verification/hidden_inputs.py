@@ -19,6 +19,10 @@ _REACHES_OUT = re.compile(
     | memmap | imread | io | os | sys | ExcelFile | HDFStore | datasets | running_step""",
     re.VERBOSE,
 )
+_CLOCK_IN_TEXT = re.compile(
+    r"""(?:^|['"])\s*(?:now|today)\s*(?:$|['"])|\.(?:now|utcnow|today)\b""", re.IGNORECASE
+)
+"""The word as a date, alone or in an expression for `query` or `eval`."""
 _CLOCK_IN_SQL = re.compile(
     r"\b(?:(?:now|today|age|ago)\s*\(|(?:get_)?current_(?:date|time|local)|localtime|transaction_timestamp)",
     re.IGNORECASE,
@@ -29,7 +33,7 @@ _BUILT_IN = ("open", "eval", "exec", "vars")
 
 @lru_cache(maxsize=64)
 def python_has_hidden_inputs(code: str, *own_modules: str) -> bool:
-    """Errs towards yes. The code of `own_modules` is part of `code`."""
+    """Whether code may read the clock or a file, erring towards yes. It includes that of `own_modules`."""
     try:
         nodes = list(ast.walk(parse_python(code)))
     except (SyntaxError, ValueError):
@@ -42,7 +46,7 @@ def python_has_hidden_inputs(code: str, *own_modules: str) -> bool:
 
 
 def sql_has_hidden_inputs(query: str) -> bool:
-    """A check can open no file, which leaves the clock."""
+    """Whether a check reads the clock. It can open no file."""
     return bool(_CLOCK_IN_SQL.search(query))
 
 
@@ -60,7 +64,7 @@ def _is_kit(name: str) -> bool:
 def _reaches_out(node: ast.AST) -> bool:
     match node:
         case ast.Constant(value=str(text)):
-            return text.strip().lower() in ("now", "today")
+            return bool(_CLOCK_IN_TEXT.search(text))
         case ast.Attribute(attr="load", value=owner):
             return not (isinstance(owner, ast.Name) and owner.id == "kit")
         case ast.Attribute(attr=name):

@@ -17,6 +17,7 @@ from typing import Literal
 from nbagents.records.plan import Step
 from nbagents.records.run_state import RunState
 from nbagents.records.semantics import Link
+from nbagents.semantics.column_roles import settled
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
 from nbagents.verification.binding import Binding, cutoff_of, load_verdicts
@@ -40,7 +41,7 @@ class Seals:
         self._reads_elsewhere = settings.allow_read or settings.allow_network or not backend.gives_pandas
 
     def begin(self, step: Step, work: Work) -> Callable[[], None]:
-        """Call the result once the work is done. It seals nothing that was edited meanwhile."""
+        """A function that seals the work once it is done, unless its code or inputs were edited meanwhile."""
 
         def given() -> str:
             state, code = self._state, self._code(step, work)
@@ -55,7 +56,7 @@ class Seals:
         return seal
 
     def holds(self, step: Step, work: Work) -> bool:
-        """Ask once the steps that it builds on are up to date."""
+        """Whether the work would give what it gave. Ask once the steps that it builds on are up to date."""
         stored = self._stored(step).get(work)
         return bool(stored) and stored == self._present(step, work)
 
@@ -69,7 +70,7 @@ class Seals:
             return {}
 
     def _present(self, step: Step, work: Work) -> str:
-        """Empty if the work can't be sealed."""
+        """The seal of the work as it now stands. Empty if it can't be sealed."""
         if self._reads_elsewhere or (code := self._code(step, work)) is None:
             return ""
         scope = Scope(self._folder, self._state, step)
@@ -77,7 +78,7 @@ class Seals:
         return "" if parts is None else digest(self._installation, code, *parts)
 
     def _code(self, step: Step, work: Work) -> str | None:
-        """None if it has hidden inputs."""
+        """The script with its helpers, or all the checks. None if it has hidden inputs."""
         folder = self._folder
         if work == "script":
             script = read_script(folder, step)
@@ -104,7 +105,7 @@ class Seals:
             Binding(scope).script,
             state.language,
             repr(names),
-            repr(state.period) * reads.period,
+            repr(state.period) if reads.period else "",
             *self._tables(scope, reads.tables),
             *(f"{self._folder.relative(path)} {file_digest(path)}" for path in sorted(made)),
         ]
@@ -126,18 +127,20 @@ class Seals:
             *(binding.of(item, verdict) for item, verdict in judged),
             repr((step.author, step.as_asked, step.recipe is None, state.period is None)),
             repr((state.semantics.metrics, [part.get("metrics") for part in statements])),
-            repr(state.period) * (VIEW in used),
+            repr(state.period) if VIEW in used else "",
             *self._tables(scope, used),
             *(repr(trap) for trap in state.traps if trap.table in used),
         ]
 
     def _tables(self, scope: Scope, names: Iterable[str]) -> Iterator[str]:
-        """A table counts whole, since pandas can reach a column without picking it."""
+        """What these tables put into a seal. Each counts whole, as pandas can use a column unpicked."""
         cutoff = cutoff_of(self._state)
         for name in sorted(scope.tables.keys() & set(names)):
             table, dating = scope.tables[name], cutoff.tables.get(name)
             yield self._backend.version(name)
             yield table.model_dump_json(include={"name", "columns", "index"})
+            # A recipe writes these into its script, which a seal that holds would keep as it is.
+            yield repr((table.remarks, [column.name for column in settled(table)]))
             yield repr(self._state.semantics.of(name))
             yield repr((cutoff.last_day, dating)) if dating else ""
             if dating and isinstance(dating.by, Link):
@@ -145,7 +148,7 @@ class Seals:
 
     @cached_property
     def _installation(self) -> str:
-        """A kernel that outlives an upgrade works with a mixture of both."""
+        """That at the first seal and that of now, since a kernel that outlives an upgrade mixes both."""
         return _first_installation() + _installation()
 
 
@@ -159,7 +162,7 @@ def _installation() -> str:
         (name, (status := os.stat(f"{folder}/{name}")).st_size, status.st_mtime_ns)  # noqa: PTH116 (faster)
         for folder, _, names in os.walk(_PACKAGE)
         for name in names
-        if name.endswith((".py", ".toml"))
+        if name.endswith((".py", ".toml", ".yaml"))
     ]
     return digest(sys.version, repr(time.tzname), repr(sorted(libraries)), repr(sorted(own)))
 
