@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from nbagents.discovery.scan.measures import dimensions, from_sql, measures_of, time_of, value_sql
+from nbagents.discovery.scan.joining import dimensions, from_sql, time_of, value_sql
+from nbagents.discovery.scan.measures import measures_of
 from planted_effects import counted_tables, scanned
 
 EXAMPLE = tuple(sorted((Path(__file__).parents[2] / "example_notebooks" / "data").glob("*.csv")))

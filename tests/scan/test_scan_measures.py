@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nbagents.discovery.scan.measures import from_sql, measures_of, value_sql
+from nbagents.discovery.scan.joining import from_sql, value_sql
+from nbagents.discovery.scan.measures import measures_of
 from planted_effects import counted_tables
 
 ROWS = 60

@@ -21,11 +21,11 @@ def meaning_in_brief(
     """For those who plan, compute and write. Only one who `loads` the tables is told how."""
     lines = []
     for name, meaning in semantics.tables.items():
+        keys, periods = meaning.one_row_is, meaning.periods
         facts = {
-            "one row per": " and ".join(meaning.one_row_is[1:] and meaning.one_row_is),
+            "one row per": " and ".join(keys) if len(keys) > 1 else "",
             "the outcome is in": meaning.outcome,
-            "one column per period, from": meaning.periods
-            and f"{meaning.periods[0]} to {meaning.periods[-1]}",
+            "one column per period, from": f"{periods[0]} to {periods[-1]}" if periods else "",
         }
         facts |= {f"{column} is in": measure.unit for column, measure in meaning.measures.items()}
         if told := "; ".join(f"{label} {fact}" for label, fact in facts.items() if fact):
@@ -87,10 +87,8 @@ def is_lifted(trap: Trap, kept: Collection[str]) -> bool:
 
 def spells_out_calculation(question: str, tables: Sequence[Table]) -> bool:
     """Whether a question says what to do to which column, as "the mean of column X" does."""
-    text, numbers = (
-        folded(question),
-        [c.name for t in tables for c in t.columns if c.type in ("integer", "number")],
-    )
+    text = folded(question)
+    numbers = [c.name for t in tables for c in t.columns if c.type in ("integer", "number")]
     if not speaks_of(question, labels_of("operation")):
         return False
     operations = "|".join(map(re.escape, labels_of("operation")))

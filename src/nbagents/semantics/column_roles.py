@@ -30,12 +30,14 @@ def words_in(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", spaced.lower())
 
 
-def says(column: Column, *kinds: str) -> bool:
-    words = set(words_in(column.name))
+def says(named: Column | str, *kinds: str) -> bool:
+    """Whether a name, or a column's, holds a word from one of these lists of vocabulary.yaml."""
+    name = named if isinstance(named, str) else named.name
+    words = set(words_in(name))
     # "Hour" places a row in time, but "hours" is a quantity.
     words |= set() if "code" in kinds else {word.removesuffix("s") for word in words}
     known = (word for kind in kinds for word in _vocabulary()[kind])
-    return any(_holds(word, words, column.name.lower()) for word in known)
+    return any(_holds(word, words, name.lower()) for word in known)
 
 
 def _holds(word: str, words: set[str], name: str) -> bool:
@@ -91,7 +93,7 @@ def is_code(column: Column, table: Table) -> bool:
     if says(column, "money", "quantity", "level", "notable", "total"):
         # The last word decides: "invoice amount" is a quantity and "sales rank" is not.
         is_rate = "per" in words or (words[-1] == "index" and not is_whole)
-        return ends_as_code or (says(Column(name=words[-1], type="text"), "code") and not is_rate)
+        return ends_as_code or (says(words[-1], "code") and not is_rate)
     if says(column, "code") or not is_whole:
         return says(column, "code")
     run_together = words[-1].endswith(("id", "num", "type", "class", "nummer")) or (
@@ -110,14 +112,14 @@ def _is_serial(column: Column, table: Table) -> bool:
     return span <= rows * 20 and by_chance >= 12 and repeats <= min(by_chance / 4, rows / 20)
 
 
-def is_named_id(column: Column) -> bool:
-    last = (words_in(column.name) or [""])[-1]
-    return says(column, "id") or last in ("no", "nr", "num", "number", "order", "invoice", "ticket")
+def is_named_id(named: Column | str) -> bool:
+    last = (words_in(named if isinstance(named, str) else named.name) or [""])[-1]
+    return says(named, "id") or last in ("no", "nr", "num", "number", "order", "invoice", "ticket")
 
 
 def is_own_id(column: Column, table: Table) -> bool:
     """Whether a column is named as the id of its table's rows: `id`, or `customer_id` in customers."""
-    stem = "".join(word for word in words_in(column.name) if not is_named_id(Column(name=word, type="text")))
+    stem = "".join(word for word in words_in(column.name) if not is_named_id(word))
     return is_named_id(column) and "".join(words_in(table.name)).startswith(stem.removesuffix("y"))
 
 

@@ -18,7 +18,7 @@ def is_only_looked_up(table: Table, tables: Mapping[str, Table], semantics: Sema
     dated = [other for other in referring if semantics.of(other.name).time]
     if not dated:
         return False
-    if _says(table.name, "entity", "product"):
+    if roles.says(table.name, "entity", "product"):
         return True
     lines = [other for other in referring if other not in dated]
     return not any(has_amounts(semantics, each) for each in (table, *lines)) and any(
@@ -33,8 +33,4 @@ def has_amounts(semantics: Semantics, table: Table) -> bool:
 
 def is_intended(name: str) -> bool:
     """Whether a table, a column or a label is named as a budget or a plan."""
-    return _says(name, "intended")
-
-
-def _says(name: str, *kinds: str) -> bool:
-    return roles.says(Column(name=name, type="text"), *kinds)
+    return roles.says(name, "intended")

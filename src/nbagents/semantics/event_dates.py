@@ -10,8 +10,6 @@ from nbagents.semantics.dated_tables import has_amounts, is_intended, is_only_lo
 from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
 
-__all__ = ["coverage_of", "event_dates", "is_lookup", "partial_periods", "time_column"]
-
 DAYS_ANALYSED_BY_DAY = 62
 DATE_COLUMNS = 2
 DAYS_BETWEEN_SUMMARIES = 20

@@ -64,9 +64,8 @@ def falls_short(coverage: Coverage, period: ReportingPeriod) -> bool:
         return False
     if coverage.last < period.start or coverage.first > period.end:
         periods = max((coverage.last - coverage.first).days / DAYS_IN[period.grain], 1)
-        return _has_monthly_figures(coverage) or len(coverage.days) / periods >= min(
-            4, DAYS_IN[period.grain] / 2
-        )
+        is_frequent = len(coverage.days) / periods >= min(4, DAYS_IN[period.grain] / 2)
+        return is_frequent or _has_monthly_figures(coverage)
     if coverage.last >= period.end or coverage.is_monthly or not period.is_whole:
         return False
     resumed = Coverage(np.append(coverage.days, np.datetime64(period.end + timedelta(1))), coverage.rows)

@@ -38,15 +38,14 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     usable = [column for column in usable if column.name not in keys]
     flags = [column for column in usable if roles.is_flag(column)]
     measures = {column.name: MeasureMeaning(add=_adding(column)) for column in usable if column not in flags}
-    if is_looked_up and roles.says(Column(name=table.name, type="text"), "product"):
+    if is_looked_up and roles.says(table.name, "product"):
         # A product's cost is incurred anew with each sale of it.
         measures = {
             name: MeasureMeaning(add="mean" if m.add == "mean" else None) for name, m in measures.items()
         }
-    are_counts = all(c.type == "integer" or c.unit not in ("", "%") for c in periods) or roles.says(
-        Column(name=table.name, type="text"), "money", "quantity"
-    )
-    adds_up = are_counts and not roles.says(Column(name=table.name, type="text"), "relative", "level")
+    are_counts = all(c.type == "integer" or c.unit not in ("", "%") for c in periods)
+    are_amounts = are_counts or roles.says(table.name, "money", "quantity")
+    adds_up = are_amounts and not roles.says(table.name, "relative", "level")
     by_period = {column.name: MeasureMeaning(add="sum" if adds_up else None) for column in reversed(periods)}
     two_sided = [c for c in roles.settled(table) if c in flags or (c.type == "text" and c.distinct == 2)]
     outcomes = [column for column in two_sided if roles.says(column, "outcome")]

@@ -54,11 +54,8 @@ def _some_cells(backend: Backend, table: Table, column: Column) -> list[str]:
     name, source = backend.dialect.quote(column.name), backend.dialect.quote(table.name)
     cell = f"substr(CAST({name} AS STRING), 1, {LETTERS_READ})"
     query = f"SELECT DISTINCT v FROM (SELECT {cell} AS v FROM {source} WHERE {name} IS NOT NULL LIMIT 50000)"
-    return list(
-        backend.aggregate(f"{query} ORDER BY {backend.dialect.fingerprint}(v) LIMIT {ROWS_READ}")[
-            0
-        ].to_pylist()
-    )
+    query += f" ORDER BY {backend.dialect.fingerprint}(v) LIMIT {ROWS_READ}"
+    return list(backend.aggregate(query)[0].to_pylist())
 
 
 class NameFilter:

@@ -1,8 +1,9 @@
 """Asking the backend for aggregates of the rows that count."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import pyarrow as pa
 
@@ -31,3 +32,11 @@ class CountedTables:
         backend = self.backend
         sql = as_counted(sql, backend.tables.values(), self.semantics, backend.dialect, keep)
         return backend.aggregate(self.cutoff.around(sql, backend.dialect))
+
+    def select(self, table: str, terms: Sequence[str], rest: str = "") -> list[tuple[Any, ...]]:
+        """The rows of `SELECT terms FROM table rest`."""
+        named = ", ".join(f"{term} AS c{number}" for number, term in enumerate(terms))
+        result = self.aggregate(f"SELECT {named} FROM {self.backend.dialect.quote(table)} {rest}")
+        # DuckDB counts and sums whole numbers in 128 bits.
+        columns = (c.cast(pa.float64()) if pa.types.is_decimal(c.type) else c for c in result.columns)
+        return list(zip(*(column.to_pylist() for column in columns), strict=True))

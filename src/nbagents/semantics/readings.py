@@ -40,11 +40,8 @@ def what_it_leaves_out(
 ) -> list[Phrase]:
     """For a rule that drops rows: how many, and perhaps the main total if they were counted."""
     meaning, quote = counted.semantics.of(table.name), counted.backend.dialect.quote
-    if not (
-        meaning.leave_out.get(column)
-        if key == "leave_out"
-        else key == "duplicates" and meaning.duplicates == "drop"
-    ):
+    drops_rows = {"leave_out": meaning.leave_out.get(column), "duplicates": meaning.duplicates == "drop"}
+    if not drops_rows.get(key):
         return []
     main = next(
         (name for name, m in meaning.measures.items() if m.add == "sum" and not (m.per or m.sign)), None

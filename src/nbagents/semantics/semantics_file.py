@@ -144,12 +144,16 @@ class SemanticsFile:
         is_null = node.tag.endswith(":null")
         if _holds_list(place):
             return [] if is_null else [node.value]
+        if not is_null:
+            return node.value
+        if place == ("joins",):
+            return []
         is_section = (
             len(place) < 3
             or place[2:] == ("personal",)
             or (place[2] in ("measures", "dates", *BY_COLUMN) and len(place) < 5)
         )
-        return ([] if place == ("joins",) else {} if is_section else None) if is_null else node.value
+        return {} if is_section else None
 
 
 def _holds_list(place: Place) -> bool:

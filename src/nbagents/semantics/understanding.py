@@ -145,10 +145,8 @@ class _Draft:
             named |= {column for name, column, _ in self.suspicions if name == table.name}
             columns = ["", *(column.name for column in table.columns if column.name in named)]
             for column, key in ((column, key) for key in _NOTED for column in columns):
-                place, suspicion = (
-                    place_of(table, column, key),
-                    self.suspicions.get((table.name, column, key)),
-                )
+                place = place_of(table, column, key)
+                suspicion = self.suspicions.get((table.name, column, key))
                 value, origin = in_force.get(place), origins.get(place)
                 if suspicion:
                     agrees = suspicion.basis != "open" and _same(value, suspicion.value)

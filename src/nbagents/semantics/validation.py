@@ -184,15 +184,11 @@ def _labels(place: Place, column: Column, labels: Sequence[Label]) -> list[Label
             if not among([text], "affirmative", "negative") and text not in ("0", "1"):
                 raise ValueError(text)
             return bool(among([text], "affirmative")) or text == "1"
-        if column.type in _NUMBERS and not isfinite(float(text)):
+        if column.type not in _NUMBERS:
+            return text
+        if not isfinite(number := float(text)):
             raise ValueError(text)
-        return (
-            text
-            if column.type not in _NUMBERS
-            else int(float(text))
-            if float(text).is_integer()
-            else float(text)
-        )
+        return int(number) if number.is_integer() else number
 
     try:
         if column.type == "other":
@@ -266,8 +262,7 @@ def require_whole(semantics: Semantics, tables: Sequence[Table]) -> None:
     by_name = {table.name: table for table in tables}
     for number, (_, _, target, key) in enumerate(link.ends for link in semantics.joins):
         unique = _column((), by_name[target], key)
-        if unique.distinct < by_name[target].rows - unique.missing and semantics.of(target).one_row_is != [
-            key
-        ]:
+        repeats = unique.distinct < by_name[target].rows - unique.missing
+        if repeats and semantics.of(target).one_row_is != [key]:
             problem = f"{key} repeats in {target}, so this join would multiply rows."
             raise Mistake(("joins", number), problem)

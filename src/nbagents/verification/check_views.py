@@ -91,7 +91,7 @@ class CheckViews:
 
     def of(self, step: Step, calculation: Calculation) -> CheckView:
         name = f"{calculation.name}#{step.number}" + (f"#{digest(repr(self._probe))}" if self._probe else "")
-        name += "#as_of" * self._as_of_period
+        name += "#as_of" if self._as_of_period else ""
         if name not in self._built:
             self._built[name] = BadCheck(f"The check of {calculation.name} depends on itself.")
             try:
@@ -157,11 +157,12 @@ class CheckViews:
             name: [field.name for field in item.fields] for name, (_, item) in scope.calculations.items()
         }
         columns |= {name: [column.name for column in table.columns] for name, table in scope.tables.items()}
-        parser, assumptions = self._backend.dialect.parser, scope.assumptions
-        period = period_in(scope)
+        dialect, assumptions, period = self._backend.dialect, scope.assumptions, period_in(scope)
         constants = [*assumptions, *([VIEW] if period else [])]
-        names, named = tables_read(sql, parser, columns, constants), columns_named(sql, parser)
-        dialect = self._backend.dialect
+        names, named = (
+            tables_read(sql, dialect.parser, columns, constants),
+            columns_named(sql, dialect.parser),
+        )
         views = {name: view for name in names if name in scope.tables and (view := self._rows(scope, name))}
         views |= {VIEW: view_sql(period)} if period and VIEW in names else {}
         sql = dialect.with_views(self._probe.watching(sql, dialect) if self._probe else sql, views)

@@ -18,7 +18,7 @@ def _gaps_that_matter(state: RunState, ledger: Ledger) -> Iterator[Finding]:
     """Without a stated period, the standard analysis still compares its last with the one before."""
     if not ((period := ledger.period) and (ledger.uses_period or state.mode == "standard")):
         return
-    compared = [period, period.previous, *[period.year_ago] * ledger.uses_period]
+    compared = [period, period.previous, *([period.year_ago] if ledger.uses_period else [])]
     for gap in ledger.gaps:
         hit = next((each for each in compared if gap.first <= each.end and each.start <= gap.last), None)
         if hit and gap.confirmation not in period.confirmed_gaps:

@@ -162,10 +162,8 @@ def _present_verdicts(scope: Scope, earlier: dict[str, Verdict]) -> dict[str, Ve
         stale |= users
     for own, verdict in verdicts.items():
         if own in stale:
-            verdict.status, verdict.reason = (
-                "stale",
-                "It, or what it builds on, changed after it was checked.",
-            )
+            verdict.status = "stale"
+            verdict.reason = "It, or what it builds on, changed after it was checked."
         elif disputed and verdict.status == "unchecked":
             verdict.status, verdict.reason = "mismatch", f"It builds on {disputed}, which is in dispute."
     return verdicts

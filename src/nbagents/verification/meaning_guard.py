@@ -114,9 +114,5 @@ def _by_meaning(
             is_only_for_averages=True,
         )
     elif measure.add == "mean":
-        yield Probe(
-            table,
-            name,
-            dialect.row_number,
-            f"It adds up {name}, which doesn't add up. Take a mean or the latest.",
-        )
+        objection = f"It adds up {name}, which doesn't add up. Take a mean or the latest."
+        yield Probe(table, name, dialect.row_number, objection)

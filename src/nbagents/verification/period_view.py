@@ -30,10 +30,12 @@ def view_row(period: ReportingPeriod) -> dict[str, str | date | bool]:
 
 
 def view_sql(period: ReportingPeriod) -> str:
-    """It reads the same in each dialect."""
+    """The view's query, which reads the same in each dialect."""
 
     def literal(value: str | date | bool) -> str:
-        return str(value) if isinstance(value, bool) else f"{'DATE ' * isinstance(value, date)}'{value}'"
+        if isinstance(value, bool):
+            return str(value)
+        return f"DATE '{value}'" if isinstance(value, date) else f"'{value}'"
 
     return "SELECT " + ", ".join(f"{literal(value)} AS {name}" for name, value in view_row(period).items())
 

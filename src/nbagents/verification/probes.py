@@ -42,11 +42,7 @@ class Probe:
     def view(self, table: Table, rows: str, measures: Collection[str], dialect: Dialect) -> str:
         """The query `rows` with the measure tagged, if this is its table."""
         cells = {column.name: dialect.quote(column.name) for column in table.columns}
-        for column in (
-            column
-            for column in table.columns
-            if column.name in measures and column.type in ("integer", "number")
-        ):
+        for column in (c for c in table.columns if c.name in measures and c.type in ("integer", "number")):
             # Price times quantity is still in the price's currency. Any other product must leave the tags.
             is_neutral = self.follows_products and column_roles.says(column, "quantity")
             cells[column.name] = (

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.scan.derived_measures import column_measure
-from nbagents.discovery.scan.measures import column_at, measures_of, routes
+from nbagents.discovery.scan.joining import column_at, routes
+from nbagents.discovery.scan.measures import measures_of
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Measure, Scan
 from nbagents.records.semantics import MeasureMeaning

@@ -55,7 +55,7 @@ class Breakdown(Recipe):
         units |= {"share": "%"} if measured.adds_up else {}
         units |= {"average": unit} if measured.how == "sum" else {}
         units |= {"share_before": "%", "share_after": "%", "shift": "pp"} if self.time else {}
-        details = ["shares" * measured.adds_up, "margin", "halves" * bool(self.time)]
+        details = ["shares" if measured.adds_up else "", "margin", "halves" if self.time else ""]
         slots = {
             "times": TOTAL_MARGIN if measured.adds_up else AVERAGE_MARGIN,
             "date": self.time and self.time.column,
@@ -89,7 +89,8 @@ class Breakdown(Recipe):
 
     def _totals(self, code: StepCode, rows: StepRows) -> str:
         has_average = self.measured.how == "sum"
-        code.add(*['groups["average"] = values.mean()'] * has_average)
+        if has_average:
+            code.add('groups["average"] = values.mean()')
         code.block(f"""
             # A share means nothing once a part is negative.
             has_shares = groups["total"].min() >= 0 and data["value"].sum() > 0
@@ -119,15 +120,14 @@ class Breakdown(Recipe):
             SELECT label, {rows.figure_sql()} AS total, avg(value) AS average, count(*) AS n,
                 var_pop(value) AS variance{halves}
             FROM _data{ends} GROUP BY label"""
+        half_sums = ", sum(early) AS all_early, sum(late) AS all_late" if self.time else ""
         overall = f"""
             SELECT sum(total) AS whole,
                 min(total) FILTER (label IS NOT NULL) >= 0 AND whole > 0 AS has_shares,
-                (count(DISTINCT n) FILTER (label IS NOT NULL) > 1)::INTEGER AS is_uneven{
-            ", sum(early) AS all_early, sum(late) AS all_late" if self.time else ""
-        }
+                (count(DISTINCT n) FILTER (label IS NOT NULL) > 1)::INTEGER AS is_uneven{half_sums}
             FROM _groups"""
         check = f"""
-            SELECT label, total, n AS "rows",{" average," * has_average}
+            SELECT label, total, n AS "rows",{" average," if has_average else ""}
                 CASE WHEN has_shares THEN total / whole * 100 END AS share,
                 round({TOTAL_MARGIN} * sqrt((variance + average * average * is_uneven) * n), 6)
                     AS margin{shifts}
@@ -143,10 +143,8 @@ class Breakdown(Recipe):
                 spread = (squares * weights).sum() / weights.sum()
                 size = weights.groupby(data["label"]).sum() ** 2
                 size /= (weights**2).groupby(data["label"]).sum()""")
-            spread, size = (
-                "sum(pow(value - average, 2) * weight) / sum(weight)",
-                "pow(sum(weight), 2) / sum(weight * weight)",
-            )
+            spread = "sum(pow(value - average, 2) * weight) / sum(weight)"
+            size = "pow(sum(weight), 2) / sum(weight * weight)"
         else:
             code.add('spread, size = squares.mean(), groups["rows"]')
             spread, size = "avg(pow(value - average, 2))", "count(*)"
@@ -166,31 +164,21 @@ class Breakdown(Recipe):
         section.holds = f"count({name}) > 1"
         if self.measured.adds_up:
             first, second = f"top({name}.total, 1)", f"top({name}.total, 2)"
-            slots = {
-                "first": first,
-                "second": second,
-                "high": f"{name}[{first}].total",
-                "low": f"{name}[{second}].total",
-            }
+            high, low = f"{name}[{first}].total", f"{name}[{second}].total"
             # Totals whose margins don't touch differ by about two standard errors of their difference.
-            clear = (
-                "{high} - {low}".format_map(slots) + f" > {name}[{first}].margin + {name}[{second}].margin"
-            )
-            clear += " and {high} - {low} > abs({high}) * ".format_map(slots) + str(SLIGHT)
-            ends = {
-                "first": first,
-                "high": slots["high"],
-                "last": f"bottom({name}.total, 1)",
-                "low": f"min({name}.total)",
-            }
-            slots |= {end: section.to_the_cent(slots[end], "") for end in ("high", "low")}
+            clear = f"{high} - {low} > {name}[{first}].margin + {name}[{second}].margin"
+            clear += f" and {high} - {low} > abs({high}) * {SLIGHT}"
+            last = f"bottom({name}.total, 1)"
+            ends = {"first": first, "high": high, "last": last, "low": f"min({name}.total)"}
+            high, low = section.to_the_cent(high, ""), section.to_the_cent(low, "")
+            slots = {"first": first, "second": second, "high": high, "low": low}
             shared = f"count({name}.share) > 0"
             leads = [
                 say("breakdown.share", f"{clear} and {shared}", share=f"{name}[{first}].share", **slots),
                 say("breakdown.apart", f"{clear} and not ({shared})", **ends),
             ]
             # Rows of unlike size make a wide margin, so a large gap within it is only stated.
-            near = "{high} - {low} <= abs({high}) * ".format_map(slots) + str(NEAR)
+            near = f"{high} - {low} <= abs({high}) * {NEAR}"
             close = section.say.joined(
                 say("breakdown.close", f"not ({clear}) and {near}", **slots),
                 say("breakdown.apart", f"not ({clear}) and not ({near})", last=second, **slots),

@@ -21,7 +21,7 @@ from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
-from nbagents.discovery.scan.measures import column_at
+from nbagents.discovery.scan.joining import column_at
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Insight, Measure, Scan
 from nbagents.records.results import MAX_ROWS

@@ -1,6 +1,7 @@
 """A forecast with an interval, by the method that did best on the past, or else by the seasonal naive one."""
 
 from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.literals import python
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
@@ -81,15 +82,15 @@ class Forecast(Recipe):
         rows = StepRows(measured, code.tables, timeline)
         code.load(rows)
         steps = self._queries(movement.figures_by_period(code, rows))
-        has_zeros = measured.how in ("sum", "count")
+        fill = ", fill_value=0" if measured.how in ("sum", "count") else ""
         code.block(f"""
             calendar = pd.period_range(whole.min(), whole.max() + {self.ahead})
-            history = periods["{field}"].reindex(calendar[: -{self.ahead}]{", fill_value=0" * has_zeros})
+            history = periods["{field}"].reindex(calendar[: -{self.ahead}]{fill})
             history = history.reset_index(drop=True).dropna()
 
             SEASON, AHEAD, FEWEST_KNOWN, TRIALS = {self.season}, {self.ahead}, {self._fewest_known}, {TRIALS}
             FADING, GAIN = {FADING}, {GAIN}
-            METHODS = {str(list(METHODS)).replace("'", '"')}""")
+            METHODS = {python(METHODS)}""")
         code.add("", _FITTING)
         slots = {"season": self.season, "trials": TRIALS, "fading": FADING, "gain": GAIN}
         check = rows.query("SELECT method, error FROM _scores", **steps)

@@ -80,7 +80,7 @@ class GroupFinding(FindingRecipe):
         steps = {"_labelled": "SELECT *, CASE WHEN inside THEN 'inside' ELSE 'rest' END AS label FROM _data"}
         steps["_groups"] = f"""
             SELECT label, {rows.figure_sql()} AS {field}, count(*) AS n, bool_or(inside) AS is_found
-            FROM {source} WHERE label IS NOT NULL{" AND near" * bool(context)} GROUP BY label"""
+            FROM {source} WHERE label IS NOT NULL{" AND near" if context else ""} GROUP BY label"""
         near = 'data[data["near"]]' if context else "data"
         code.block(f"""
             groups = {near}.groupby("label")["inside"].agg(rows="size", is_found="any")
@@ -152,13 +152,11 @@ class GroupFinding(FindingRecipe):
         row = f'{name}["inside"]'
         inside, rest = f"{row}.{measured.field}", f'{name}["rest"].{measured.field}'
         section.holds = self.still_apart(inside, rest)
-        section.holds += f" and count({section.name('_groups')}) == 2" * bool(self.rival)
+        section.holds += f" and count({section.name('_groups')}) == 2" if self.rival else ""
         slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
         if measured.adds_up:
-            found, more = (
-                say("group.total", **slots | {"rest": movement.rounded(section, measured, rest, "")}),
-                [],
-            )
+            found = say("group.total", **slots | {"rest": movement.rounded(section, measured, rest, "")})
+            more = []
         else:
             found = say("group.average", **slots)
             more = [say("group.size", gap=f"abs({inside} - {rest})", **slots)]

@@ -110,7 +110,7 @@ class LevelSeries(BaseModel):
         if not self.is_steady:
             end = '.groupby("period")["day"].transform("max")' if by_period else '["day"].max()'
             lines.append(f'data = data[(data{end} - data["day"]).dt.days <= {self.reach}]')
-        keys = python(["period"] * by_period + self.names)
+        keys = python(["period", *self.names] if by_period else self.names)
         return [
             *lines,
             f'latest = data.groupby({keys}, dropna=False)["moment"].transform("max")',
@@ -119,9 +119,10 @@ class LevelSeries(BaseModel):
 
     def latest_sql(self, *, by_period: bool) -> str:
         """The same, to follow `FROM _rows`."""
-        keys = ", ".join(["period"] * by_period + self.names)
+        keys = ", ".join(["period", *self.names] if by_period else self.names)
         clause = f" QUALIFY moment = max(moment) OVER (PARTITION BY {keys})"
         if not self.is_steady:
-            return f"{clause} AND max(day) OVER ({'PARTITION BY period' * by_period}) - day <= {self.reach}"
+            window = "PARTITION BY period" if by_period else ""
+            return f"{clause} AND max(day) OVER ({window}) - day <= {self.reach}"
         complete = "SELECT max(period) FROM _rows ANTI JOIN _short USING (period)"
         return clause if by_period else f" WHERE period = ({complete}){clause}"

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from nbagents.discovery.recipes.level_series import LevelSeries
 from nbagents.discovery.recipes.literals import slug, sql_column
-from nbagents.discovery.scan.measures import column_at, from_sql, routes, time_of
+from nbagents.discovery.scan.joining import column_at, from_sql, routes, time_of
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
 from nbagents.records.semantics import Label, Link

@@ -74,22 +74,16 @@ def record_change(
         SELECT phase, count(DISTINCT period) AS periods, {timeline.named_sql("min(period)")} AS start,
             {timeline.named_sql("max(period)", as_end=True)} AS "end", {", ".join(cells)}
         FROM {source} WHERE phase IS NOT NULL GROUP BY phase"""
-    details = [str(timeline.compare), "per_period" * measured.adds_up, "rest" * is_split, "partial"]
+    per, rest = "per_period" if measured.adds_up else "", "rest" if is_split else ""
+    details = [str(timeline.compare), per, rest, "partial"]
     slots = {"lag": timeline.lag, "width": timeline.width, "start": timeline.start, "end": timeline.end}
     units = dict.fromkeys(series, measured.unit)
-    code.record(
-        "_change",
-        "change",
-        code.define("change", *details, **slots),
-        rows.query(check, _figures=figures),
-        units,
-    )
+    definition = code.define("change", *details, **slots)
+    code.record("_change", "change", definition, rows.query(check, _figures=figures), units)
     for phase in ("earlier", "recent") if has_ends else ():
         check = f"SELECT max({measured.field}) FROM {code.stem}_change WHERE phase = '{phase}'"
-        figure, definition = (
-            f'change["{measured.field}"].get("{phase}")',
-            code.define(phase, *details, **slots),
-        )
+        figure = f'change["{measured.field}"].get("{phase}")'
+        definition = code.define(phase, *details, **slots)
         code.record(f"_{phase}", figure, definition, check, measured.unit, is_key=False)
 
 
@@ -163,7 +157,7 @@ def say_change(
     tests = [when] if when else []
     for phase, slot, figure in (("recent", "new", new), ("earlier", "old", old)):
         row, is_single = f'{change}["{phase}"]', bool(lengths.get(phase) == 1)
-        tests += [f"{row}.periods == 1"] * is_single
+        tests += [f"{row}.periods == 1"] if is_single else []
         is_mean_of_totals = measured.how in ("sum", "count") and not is_single
         slots[slot] = per_period(section, measured, figure, "_change") if is_mean_of_totals else figure
         if phase == "earlier" and timeline.compare in ("since", "during"):

@@ -62,7 +62,7 @@ class Overview(Recipe):
         if self.time:
             self._dates(code, self.time)
         if not self.is_brief:
-            table = next(t for t in code.tables if t.name == self.measured.measure.table)
+            table = code.table(self.measured.measure.table)
             self._quality(code, table)
             self._remarks(code, table)
 
@@ -89,8 +89,7 @@ class Overview(Recipe):
             f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit
         )
         if measured.moment:
-            column = next(t for t in code.tables if t.name == measured.moment.table).columns
-            is_year = any(c.name == measured.moment.column and c.type == "integer" for c in column)
+            is_year = _holds_years(code.table(measured.moment.table), measured.moment.column)
             latest = 'str(data["moment"].max())' if is_year else 'data["moment"].max()'
             check = rows.query("SELECT max(moment) FROM _data")
             code.record("_moment", latest, code.say("define.last", date=measured.moment.column), check)
@@ -106,9 +105,9 @@ class Overview(Recipe):
             code.record("_sides", table, code.define("sides"), rows.query(check), measured.unit)
 
     def _dates(self, code: StepCode, time: ColumnPath) -> None:
-        """Of the table that holds them."""
-        table = next(table for table in code.tables if table.name == time.table)
-        is_year = any(column.name == time.column and column.type == "integer" for column in table.columns)
+        """Records the first and the last date of the table that holds them."""
+        table = code.table(time.table)
+        is_year = _holds_years(table, time.column)
         keep = self.measured.keep.get(table.name, [])
         cells = f"{loading(table, python([time.column]), keep)}[{python(time.column)}]"
         days = ".dropna().drop_duplicates().astype(str)" if is_year else ".dt.normalize().drop_duplicates()"
@@ -133,9 +132,12 @@ class Overview(Recipe):
             f"    cells = {loading(table, '[name]', keep)}[name]",
             "    missing[name] = (~np.isfinite(cells) if cells.dtype == float else cells.isna()).sum()",
             "    row_count = len(cells)",
-            *["    cells = cells[could_repeat]"] * bool(telling),
-            *["    cells = cells.map(repr) if cells.dtype == object else cells"]
-            * any(column.type == "other" for column in columns),
+        )
+        if telling:
+            code.add("    cells = cells[could_repeat]")
+        if any(column.type == "other" for column in columns):
+            code.add("    cells = cells.map(repr) if cells.dtype == object else cells")
+        code.add(
             "    # Two rows keep the same 64-bit fingerprint for as long as they agree in every column.",
             '    fingerprints = pd.util.hash_array(fingerprints + pd.factorize(cells)[0].view("uint64"))',
             "fingerprints.sort()",
@@ -189,7 +191,7 @@ class Overview(Recipe):
         several, section.rests_on = f"{rows} > 1", f"{rows} > 0"
         if self.measured.how == "count" and not self.leaves_out:
             section.tile(repr(section.say("axis.rows")), rows, several)
-        counting = "_counting" * self.leaves_out
+        counting = "_counting" if self.leaves_out else ""
         if self.time:
             ends = {"first": section.name("_first"), "last": section.name("_last")}
             apart = "{first} != {last}".format_map(ends)
@@ -243,18 +245,18 @@ class Overview(Recipe):
 
     def _write_units(self, section: Section) -> None:
         name, field = section.name("_by_unit"), self.measured.field
-        shown = min(len(section.value("_by_unit")), UNITS_IN_A_SENTENCE)
         table = section.value("_by_unit")
+        shown = min(len(table), UNITS_IN_A_SENTENCE)
         # A statement's lines have as many rows each, and its largest should lead.
         order = field if table["rows"].nunique() == 1 and table[field].notna().all() else "rows"
         units = [f"top({name}.{order}, {place})" for place in range(1, shown + 1)]
         figures = {unit: f"{name}[{unit}].{field}" for unit in units}
         items = [f"{{{{{figure}}}}}\xa0{{{{{unit}}}}}" for unit, figure in figures.items()]
-        if not all(is_currency(str(label).upper()) for label in section.value("_by_unit").index):
+        if not all(is_currency(str(label).upper()) for label in table.index):
             items = [
                 section.phrase("name.of_unit", value=figure, at=unit) for unit, figure in figures.items()
             ]
-        items += [section.say("name.more")] * (len(section.value("_by_unit")) > shown)
+        items += [section.say("name.more")] if len(table) > shown else []
         values = Text(section.say.listed(items))
         section.opening.append(
             section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values)
@@ -263,6 +265,10 @@ class Overview(Recipe):
         plain = self.wording(Wording(section.say.language))
         headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}
         section.table("_by_unit", headers, section.titled("breakdown", more))
+
+
+def _holds_years(table: Table, time: str) -> bool:
+    return any(column.name == time and column.type == "integer" for column in table.columns)
 
 
 def _telling_column(table: Table, columns: list[Column]) -> str:

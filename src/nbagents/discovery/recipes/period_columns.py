@@ -30,7 +30,7 @@ class PeriodColumns(Recipe):
 
     def build(self, code: StepCode) -> None:
         measured, field, per = self.measured, self.measured.field, self.measured.measure.per
-        table = next(table for table in code.tables if table.name == measured.measure.table)
+        table = code.table(measured.measure.table)
         source, columns = quoted(table.name), f"[*PERIODS, {python(per.column)}]" if per else "PERIODS"
         code.add(f"PERIODS = {python(self.columns)}", "", f"data = {loading(table, columns, [])}")
         if per and measured.only is not None:

@@ -85,8 +85,6 @@ class PeriodFigure(Recipe):
             before=f"{previous}.{field}",
             against=f"{previous}.start" if is_weekly else "period.previous",
         )
-        for which in (
-            () if is_weekly else ("previous",) if timeline.grain == "year" else ("previous", "year_ago")
-        ):
+        for which in {"week": [], "year": ["previous"]}.get(timeline.grain, ["previous", "year_ago"]):
             row = f'{name}["{which}"]'
             section.tile(f"period.{which}", f"{row}.{field}", f"{this}.partial + {row}.partial == 0")

@@ -10,7 +10,7 @@ from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.wording import Wording, label_text
-from nbagents.discovery.scan.measures import column_at
+from nbagents.discovery.scan.joining import column_at
 from nbagents.errors import InputError
 from nbagents.records.insights import Condition
 from nbagents.records.tables import Table

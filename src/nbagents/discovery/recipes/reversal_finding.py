@@ -108,9 +108,7 @@ class ReversalFinding(FindingRecipe):
         section.holds = f"{inside} < {rest} and {count} * 2 > count({name})"
         by_size = table.sort_values("rows", ascending=False, kind="stable")
         places = [place for place, holds in enumerate(by_size["inside"] > by_size["rest"], 1) if holds]
-        keys = [f"top({name}.rows, {place})" for place in places[:PAIRS_IN_A_SENTENCE]] or [
-            f"top({name}.rows, 1)"
-        ]
+        keys = [f"top({name}.rows, {place})" for place in places[:PAIRS_IN_A_SENTENCE] or [1]]
         pairs = [
             section.phrase("reversal.pair", first=k, inside=f"{name}[{k}].inside", rest=f"{name}[{k}].rest")
             for k in keys

@@ -102,7 +102,7 @@ class SeasonFinding(FindingRecipe):
         else:
             code.add(f"""parts, peak = {rows.figure('"part"')}, {rows.figure('"side"')}""")
             figure = f"{rows.figure_sql()} AS average FROM _counted"
-        details = ["per_period" * measured.adds_up, "partial"]
+        details = ["per_period" if measured.adds_up else "", "partial"]
         check = rows.query(f"SELECT {side} AS side, {figure} GROUP BY 1", **steps)
         table = f'peak.rename("{field}").rename_axis("side")'
         code.record("_peak", table, code.define("peak", *details), check, measured.unit)
@@ -160,9 +160,8 @@ def peak_in_words(say: Wording, cycle: Cycle, peak: Sequence[int]) -> str:
     """Three or more in a row read as a span, also across the end of the cycle."""
     names = {number: say.escape(name) for number, name in part_names(cycle, say.language).items()}
     order = list(names)
-    starts = [part for part in order if part in peak and order[order.index(part) - 1] not in peak] or order[
-        :1
-    ]
+    starts = [part for part in order if part in peak and order[order.index(part) - 1] not in peak]
+    starts = starts or order[:1]
     turned = order[order.index(starts[0]) :] + order[: order.index(starts[0])]
     parts = [names[part] for part in turned if part in peak]
     return f"{parts[0]}–{parts[-1]}" if len(starts) == 1 and len(parts) > 2 else say.listed(parts)

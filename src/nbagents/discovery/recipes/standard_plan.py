@@ -20,8 +20,8 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording
-from nbagents.discovery.scan.joining import nameable
-from nbagents.discovery.scan.measures import column_at, measures_of, routes, time_of
+from nbagents.discovery.scan.joining import column_at, nameable, routes, time_of
+from nbagents.discovery.scan.measures import measures_of
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import Insight, Measure, Scan

@@ -193,7 +193,7 @@ def _left_out(state: RunState, overview: Section, metrics: list[str]) -> list[st
     sentences = []
     for key, names in lists.items():
         shown = [literal(name) for name in names[:NAMES_IN_A_SENTENCE]]
-        shown += [overview.say("name.more")] * (len(names) > NAMES_IN_A_SENTENCE)
+        shown += [overview.say("name.more")] if len(names) > NAMES_IN_A_SENTENCE else []
         if shown and known:
             sentences.append(overview.sentence(f"text.{key}", known, names=Text(overview.say.listed(shown))))
     return sentences

@@ -23,8 +23,11 @@ class StepCode:
     def script(self) -> str:
         """Without the opening lines that name the run and the step."""
         body = "\n".join(self._lines).rstrip()
-        imports = ["import numpy as np"] * ("np." in body) + ["import pandas as pd"]
-        return "\n".join([*imports, "", body, ""])
+        imports = ["import numpy as np"] if "np." in body else []
+        return "\n".join([*imports, "import pandas as pd", "", body, ""])
+
+    def table(self, name: str) -> Table:
+        return next(table for table in self.tables if table.name == name)
 
     def add(self, *lines: str) -> None:
         self._lines += lines

@@ -117,10 +117,11 @@ class StepRows:
         if self._tables[measured.measure.table].rows > LONG_TABLE:
             lines.append(f"del {self._variable(measured.measure.table)}  # to free its memory")
         if self._steady and self._dating:
-            lines += ['data = data[data["counts"]]'] * bool(measured.among)
+            lines += ['data = data[data["counts"]]'] if measured.among else []
             lines += self._steady.finding_short(self._dating)
         tests = [f'np.isfinite(data["{name}"])' for name in self._finite]
-        tests += ['(data["weight"] > 0)'] * measured.is_weighted + ['data["counts"]'] * bool(measured.among)
+        tests += ['(data["weight"] > 0)'] if measured.is_weighted else []
+        tests += ['data["counts"]'] if measured.among else []
         if tests:
             lines.append(f"data = data[{' & '.join(tests)}]")
         if measured.measure.add == "once_per":
@@ -175,10 +176,12 @@ class StepRows:
         rows = "    SELECT " + ",\n        ".join(cells) + "\n    FROM " + "\n    ".join(source)
         queries = {}
         if self._steady:
-            queries["_listed"] = f"    SELECT * FROM (\n{rows}\n    ){' WHERE counts' * bool(measured.among)}"
+            where = " WHERE counts" if measured.among else ""
+            queries["_listed"] = f"    SELECT * FROM (\n{rows}\n    ){where}"
             queries |= {name: _indented(text) for name, text in self._steady.queries().items()}
         tests = [f"isfinite({name})" for name in self._finite]
-        tests += ["weight > 0"] * measured.is_weighted + ["counts"] * bool(measured.among)
+        tests += ["weight > 0"] if measured.is_weighted else []
+        tests += ["counts"] if measured.among else []
         # In a query of its own, since a table may have a column of one of these names.
         if tests:
             rows = f"    SELECT * FROM (\n{rows}\n    ) WHERE {' AND '.join(tests)}"

@@ -6,7 +6,7 @@ from math import log
 from nbagents.discovery.recipes.literals import sql_column
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.scan.measures import column_at, dimensions, from_sql
+from nbagents.discovery.scan.joining import column_at, dimensions, from_sql
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics import column_roles
 from nbagents.semantics.querying import CountedTables

@@ -68,19 +68,20 @@ class TimeFinding(FindingRecipe):
         figures = movement.figures_by_period(code, rows, is_split=is_split)
         movement.record_change(code, rows, timeline, figures, is_split=is_split)
 
-        columns, shown, limit = [field, *["rest"] * is_split], ":", ""
+        columns, shown, limit = [field, "rest"] if is_split else [field], ":", ""
         if timeline.start and timeline.length > PERIODS_SHOWN:
             start, after = timeline.start, PERIODS_SHOWN // 2
             shown = f": pd.Period({python(start)}, {timeline.frequency}) + {after}"
             limit = f" WHERE period <= {sql(start)}::DATE + INTERVAL {after} {timeline.grain.upper()}"
         code.add("", f"table = periods.loc[{shown}, {python([*columns, 'partial'])}].tail({PERIODS_SHOWN})")
-        code.add(*["is_found = table.index.isin(recent)"] * self._has_bars)
+        if self._has_bars:
+            code.add("is_found = table.index.isin(recent)")
         if timeline.grain != "month":
             code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
         check = f"""
             SELECT {timeline.named_sql()} AS period, {", ".join(columns)}, partial
             FROM _figures{limit} ORDER BY 1 DESC LIMIT {PERIODS_SHOWN}"""
-        definition = code.define("periods", "rest" * is_split, "partial")
+        definition = code.define("periods", "rest" if is_split else "", "partial")
         units = dict.fromkeys(columns, measured.unit)
         code.record("", "table", definition, rows.query(check, _figures=figures), units, is_key=False)
         labels = {"period": movement.axis(say, timeline), field: say.slots["heading"]}

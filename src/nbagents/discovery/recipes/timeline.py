@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from nbagents.discovery.recipes.literals import python, sql, sql_column
 from nbagents.discovery.recipes.whole_periods_sql import whole_span_queries
-from nbagents.discovery.scan.measures import column_at, from_sql
+from nbagents.discovery.scan.joining import column_at, from_sql
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath
 from nbagents.records.reporting_period import DAYS_IN, MONTHS_IN, Grain, ReportingPeriod
@@ -137,21 +137,21 @@ class Timeline(BaseModel):
 
         If it `has_short`, the periods in `short` are partial too.
         """
-        calendar = f", year_starts={self.year_starts}" * bool(self.shift)
+        calendar = f", year_starts={self.year_starts}" if self.shift else ""
+        guard = f'assert kit.period().grain == "{self.grain}", "This step was written for a {self.grain}."'
+        to_period_end = "last_day = max(last_day, kit.period().end) if kit.period().is_whole else last_day"
         lines = [
-            *[f'assert kit.period().grain == "{self.grain}", "This step was written for a {self.grain}."']
-            * (self.compare == "period"),
+            *([guard] if self.compare == "period" else []),
             f'data["period"] = data["day"].dt.to_period({self.frequency})',
             "",
             f"# The first and the last {self.grain} may have been cut short.",
             f'first_day, last_day = kit.whole_span(data["day"], "{self.grain}"{calendar})',
-            *["last_day = max(last_day, kit.period().end) if kit.period().is_whole else last_day"]
-            * self.reaches_period,
+            *([to_period_end] if self.reaches_period else []),
             'periods = pd.DataFrame({"rows": data.groupby("period").size()})',
             "starts, ends = periods.index.start_time, periods.index.end_time.normalize()",
             'periods["partial"] = ((starts < first_day) | (ends > last_day)).astype(int)',
         ]
-        lines += ['periods.loc[periods.index.isin(short), "partial"] = 1'] * has_short
+        lines += ['periods.loc[periods.index.isin(short), "partial"] = 1'] if has_short else []
         return [*lines, 'whole = periods.index[periods["partial"] == 0]', *self._phases()]
 
     def _phases(self) -> list[str]:
@@ -201,7 +201,7 @@ class Timeline(BaseModel):
             "_whole": f"""
                 SELECT period FROM _calendar, _span WHERE period >= first_day
                     AND (period + INTERVAL 1 {self.grain.upper()})::DATE - 1 <= {last_day}
-                {"EXCEPT SELECT period FROM _short" * has_short}""",
+                {"EXCEPT SELECT period FROM _short" if has_short else ""}""",
             "_placed": f"""
                 SELECT period, date_diff('{self.grain}', period, max(period) OVER ()) AS back,
                     row_number() OVER (ORDER BY period) AS place, count(*) OVER () AS places

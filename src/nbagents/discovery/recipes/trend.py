@@ -44,7 +44,8 @@ class Trend(Recipe):
         figures = movement.figures_by_period(code, rows)
         code.add(f'table = periods[["{field}", "rows", "partial"]].tail(1000)')
         has_bars = measured.adds_up and timeline.fits_bars(MOST_BARS)
-        code.add(*["is_recent = table.index.isin(recent)"] * has_bars)
+        if has_bars:
+            code.add("is_recent = table.index.isin(recent)")
         if timeline.grain != "month":
             code.add(f'table.index = {timeline.named("table.index")}.rename("period")')
         check = f"""

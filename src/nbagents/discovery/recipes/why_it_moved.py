@@ -56,15 +56,12 @@ class WhyItMoved(Recipe):
         figures = movement.figures_by_period(code, rows)
         movement.record_change(code, rows, timeline, figures, has_ends=bool(self.by))
         self._split(code)
-        units = dict.fromkeys(["change", *PARTS], measured.gap_unit) | dict.fromkeys(
-            ["before", "after"], measured.unit
-        )
+        units = dict.fromkeys(["change", *PARTS], measured.gap_unit)
+        units |= dict.fromkeys(["before", "after"], measured.unit)
         code.record("", "segments", code.define("segments", "split"), self._check(rows), units)
         sums = ", ".join(f"round(coalesce(sum({part}), 0), 6)" for part in PARTS)
         check = f"SELECT unnest({list(PARTS)}) AS part,\n    unnest([{sums}]) AS change\nFROM {code.stem}"
-        parts = f'segments[{list(PARTS)}].sum().round(6).rename("change").rename_axis("part")'.replace(
-            "'", '"'
-        )
+        parts = f'segments[{python(PARTS)}].sum().round(6).rename("change").rename_axis("part")'
         code.record("_parts", parts, code.define("parts", "split"), check, measured.gap_unit)
         if self.by:
             self._chart(code)
@@ -93,9 +90,13 @@ class WhyItMoved(Recipe):
 
     def _split(self, code: StepCode) -> None:
         measured = self.measured
-        code.add("", *['data["label"] = "all"'] * (not self.by))
-        code.add(*[movement.PHASE_OF_EACH_ROW] * measured.adds_up)
-        code.add(*['data["weight"] = 1.0'] * (not measured.is_weighted))
+        code.add("")
+        if not self.by:
+            code.add('data["label"] = "all"')
+        if measured.adds_up:
+            code.add(movement.PHASE_OF_EACH_ROW)
+        if not measured.is_weighted:
+            code.add('data["weight"] = 1.0')
         if measured.adds_up:
             what, divisor, centre = "per period", "(phase == name).sum()", "0"
         else:
@@ -135,10 +136,9 @@ class WhyItMoved(Recipe):
             else ("count(*)", "avg(value) * count(*)")
         )
         divisor = "(SELECT count(*) FROM _periods WHERE phase = _sums.phase)"
-        if not measured.adds_up:
-            divisor = "sum(sum(size)) OVER (PARTITION BY phase)"
         centre, before, after = "0", "a0", "a1"
         if not measured.adds_up:
+            divisor = "sum(sum(size)) OVER (PARTITION BY phase)"
             centre, before, after = "sum(a0) OVER ()", "a0 / nullif(n0, 0)", "a1 / nullif(n1, 0)"
         snapped = ",\n                ".join(
             f"CASE WHEN abs({part}) < noise THEN 0 ELSE {part} END AS {name}"

@@ -7,9 +7,8 @@ from nbagents.semantics.querying import CountedTables
 
 
 def scan(counted: CountedTables) -> Scan:
-    from nbagents.discovery.scan.searching import (
-        search,
-    )  # It brings in SciPy, which most commands never need.
+    # It brings in SciPy, which most commands never need.
+    from nbagents.discovery.scan.searching import search
 
     # The matrices are small, so more threads would only spin.
     with threadpool_limits(1, "blas"):

@@ -79,10 +79,7 @@ def _changes(
     tally: Tally,
 ) -> Iterator[Candidate]:
     dated = ~np.isnat(rows.moments)
-    rows, dimensions = (
-        rows.among(dated),
-        [g.among(dated) for g in dimensions],
-    )
+    rows, dimensions = rows.among(dated), [g.among(dated) for g in dimensions]
     if len(rows) < FEWEST_ROWS or _is_regular(rows):
         return
     for grid in clock.of(rows):
@@ -108,12 +105,7 @@ def _changes(
             least = SMALLEST_RATIO if insight.where else SMALLEST_COUNT_RATIO
             if is_as_shown and max(here, there) >= least * min(here, there):
                 size = excess(here, there, *periods) * (TREND_REACH if insight.kind == "trend" else 1)
-                figures = {
-                    "inside": here,
-                    "outside": there,
-                    "rows": int(cells @ when),
-                    "size": size,
-                }
+                figures = {"inside": here, "outside": there, "rows": int(cells @ when), "size": size}
                 insight = insight.model_copy(update=figures | {"statistic": "count"})
                 importance = weight * size / len(rows)
                 yield Candidate(

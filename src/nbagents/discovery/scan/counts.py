@@ -114,9 +114,8 @@ class RowCounts:
             )
             for grouping in (g for g in groupings if len(g) <= FEW_LABELS and text.words):
                 cells = grouping.codes[text.rows] * len(rows) + text.codes
-                inside = np.bincount(cells, minlength=(len(grouping) + 1) * len(rows)).reshape(-1, len(rows))[
-                    :-1
-                ]
+                counts = np.bincount(cells, minlength=(len(grouping) + 1) * len(rows))
+                inside = counts.reshape(-1, len(rows))[:-1]
                 sizes = grouping.sizes[:, None]
                 here = inside / np.maximum(sizes, 1)
                 there = (rows - inside) / np.maximum(len(self.rows) - sizes, 1)

@@ -203,8 +203,8 @@ def rates(counted: CountedTables, table: Table) -> list[Measure]:
 
 def is_status(rate: Measure) -> bool:
     """Whether a rate is of how things turned out, and not of a trait such as being a member."""
-    column = Column(name=rate.columns[0].column, type="text")
-    is_result = column_roles.says(column, "outcome") or is_named(column.name, "status", "setback", "subject")
+    name = rate.columns[0].column
+    is_result = column_roles.says(name, "outcome") or is_named(name, "status", "setback", "subject")
     return rate.is_outcome or is_result or any(is_named(str(label), "setback") for label in rate.labels)
 
 

@@ -1,36 +1,13 @@
-"""What is worth measuring in a run's tables, best first, with what else a recipe needs to use a measure."""
+"""What is worth measuring in a run's tables, best first."""
 
 from nbagents.discovery.scan import derived_measures
-from nbagents.discovery.scan.joining import (
-    column_at,
-    column_sql,
-    dimensions,
-    entities,
-    from_sql,
-    links_to,
-    routes,
-    time_of,
-    value_sql,
-)
+from nbagents.discovery.scan.joining import column_at, routes, time_of
 from nbagents.discovery.scan.naming import is_named, snake_case
 from nbagents.discovery.scan.stated_metrics import metric_measure
 from nbagents.records.insights import Measure
 from nbagents.records.tables import Table
 from nbagents.semantics import column_roles
 from nbagents.semantics.querying import CountedTables
-
-__all__ = [
-    "column_at",
-    "column_sql",
-    "dimensions",
-    "entities",
-    "from_sql",
-    "links_to",
-    "measures_of",
-    "routes",
-    "time_of",
-    "value_sql",
-]
 
 MOST_DERIVED_TABLES = 12
 """Durations take a query a table, so only the likeliest tables get them."""

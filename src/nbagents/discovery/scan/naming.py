@@ -5,7 +5,6 @@ from importlib.resources import files
 
 import yaml
 
-from nbagents.records.tables import Column
 from nbagents.semantics.column_roles import says, words_in
 
 _SHARED = ("price", "pieces", "discount")
@@ -20,7 +19,7 @@ def _words() -> dict[str, list[str]]:
 @lru_cache(maxsize=20_000)
 def is_named(name: str, *kinds: str) -> bool:
     """Whether a name holds a word from one of these lists of name_words.yaml."""
-    if says(Column(name=name, type="text"), *(kind for kind in kinds if kind in _SHARED)):
+    if says(name, *(kind for kind in kinds if kind in _SHARED)):
         return True
     words = set(words_in(name))
     words |= {word.removesuffix("s") for word in words}

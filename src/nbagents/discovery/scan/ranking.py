@@ -50,6 +50,4 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
         for c in found_in_order
         if c.target and max(c.target.weight, c.other.weight if c.other else 0) <= ASIDE
     ]
-    return [candidate for candidate in found_in_order if candidate not in asides[MOST_ASIDES:]][
-        :MOST_FINDINGS
-    ]
+    return [c for c in found_in_order if c not in asides[MOST_ASIDES:]][:MOST_FINDINGS]

@@ -20,11 +20,8 @@ def recount(counted: CountedTables, candidates: Sequence[Candidate], share: floa
     cells, exact = [], []
     for candidate in candidates:
         found = candidate.insight
-        found.rows, found.size, found.usual = (
-            round(found.rows / share),
-            found.size / share,
-            found.usual / share,
-        )
+        found.rows = round(found.rows / share)
+        found.size, found.usual = found.size / share, found.usual / share
         if found.kind != "relation" and found.measure.add != "once_per":
             exact.append(candidate)
             cells += [cell for side in _sides(counted, candidate) for cell in _sums(counted, found, side)]
@@ -44,11 +41,8 @@ def recount(counted: CountedTables, candidates: Sequence[Candidate], share: floa
         if found.statistic == "count":
             weight, other_weight = candidate.periods
         in_sample = found.inside - found.outside
-        found.inside, found.outside, found.rows = (
-            total / (weight or 1),
-            other_total / (other_weight or 1),
-            int(rows),
-        )
+        found.inside, found.outside = total / (weight or 1), other_total / (other_weight or 1)
+        found.rows = int(rows)
         is_crowd = found.statistic == "count" and not found.time
         if not weight or (not is_crowd and (found.inside - found.outside) / in_sample < BORNE_OUT):
             refuted.append(candidate)

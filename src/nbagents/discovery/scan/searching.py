@@ -45,7 +45,8 @@ def search(counted: CountedTables) -> Scan:
         table = load(counted, batch, weights)
         searched.append((list(_candidates(counted, table, weights, tally)), table.share))
         left_out += [f"{path.table}.{path.column}" for path in table.left_out]
-        outcome.background += [*busy_few(table), *idle_discounts(table)] if name == names[0] else []
+        if name == names[0]:
+            outcome.background += [*busy_few(table), *idle_discounts(table)]
         outcome.sampled |= {name: len(table.rows)} if table.share < 1 else {}
     searched = [
         (merged([c for c in found if tally.passes(c.family, c.z)]), share) for found, share in searched

@@ -46,10 +46,10 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
     leads = leads[:MOST_TRIED] + sorted(_words(target, tally), key=lambda lead: lead.order)[:MOST_TRIED]
     explained, accepted = Explained(target.scores), list[tuple[_Lead, Mask]]()
     for lead in leads:
+        if len(accepted) == MOST_ACCEPTED:
+            break
         inside = target.rows.meeting(lead.where)
-        if len(accepted) < MOST_ACCEPTED and tally.passes(
-            lead.family, _z(target, explained, lead, inside, [])
-        ):
+        if tally.passes(lead.family, _z(target, explained, lead, inside, [])):
             accepted.append((lead, inside))
             explained.accept(inside.astype(float))
     found = []

@@ -83,7 +83,7 @@ def _labels(versions: TableVersions, was: Column, now: Column) -> tuple[list[str
 
     def query(tables: CountedTables, rows: str) -> list[str]:
         name, as_read = versions.quote(was.name), CountedTables(tables.backend, Semantics())
-        found = versions.select(as_read, [name], f"WHERE {name} IS NOT NULL AND {rows} GROUP BY 1")
+        found = as_read.select(versions.new.name, [name], f"WHERE {name} IS NOT NULL AND {rows} GROUP BY 1")
         return sorted(str(label) for (label,) in found)
 
     old = query(versions.before, "true") if versions.before and not was.is_small else was.labels

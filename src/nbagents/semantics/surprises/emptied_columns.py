@@ -33,9 +33,8 @@ def emptied_columns(versions: TableVersions) -> Iterator[Surprise]:
 def _was_just_confirmed(versions: TableVersions, column: Column) -> bool:
     """The user has been asked about the files that lack it."""
     notes = (d.phrases[0]["phrase"] for d in versions.new.decisions if d.column == column.name and d.phrases)
-    return "column_in_some" in notes and "combine=confirmed" in {*versions.new.reading} - {
-        *versions.old.reading
-    }
+    new_options = set(versions.new.reading) - set(versions.old.reading)
+    return "column_in_some" in notes and "combine=confirmed" in new_options
 
 
 def _earlier_share(versions: TableVersions, was: Column) -> float:
@@ -44,8 +43,8 @@ def _earlier_share(versions: TableVersions, was: Column) -> float:
     if not (was.missing and versions.before and versions.time):
         return share
     latest = f"WHERE CAST({versions.quote(versions.time.name)} AS DATE) >= DATE '{versions.old_end}'"
-    [(filled, rows)] = versions.select(
-        versions.before, [f"count({versions.quote(was.name)})", "count(*)"], latest
+    [(filled, rows)] = versions.before.select(
+        versions.new.name, [f"count({versions.quote(was.name)})", "count(*)"], latest
     )
     return max(share, 1 - filled / rows) if rows >= 3 or not filled < rows else share
 
@@ -54,7 +53,7 @@ def _counts(versions: TableVersions, was: Column, now: Column) -> Iterator[tuple
     """Empty cells and rows: of the later dates, of what the table has gained, and of all of it."""
     for later in versions.row_sets[1:]:
         terms = [f"count({versions.quote(now.name)})", "count(*)"]
-        [(filled, rows)] = versions.select(versions.now, terms, f"WHERE {later}")
+        [(filled, rows)] = versions.now.select(versions.new.name, terms, f"WHERE {later}")
         yield rows - filled, rows
     yield now.missing - was.missing, versions.new.rows - versions.old.rows
     yield now.missing, versions.new.rows

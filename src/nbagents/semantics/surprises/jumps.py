@@ -74,7 +74,7 @@ def _sizes(versions: TableVersions, tables: CountedTables, columns: list[Column]
     amounts = [f"abs(CAST({versions.quote(column.name)} AS DOUBLE))" for column in columns]
     logs = [f"ln(CASE WHEN {amount} > 0 AND {amount} < 1e300 THEN {amount} END)" for amount in amounts]
     terms = [f"{how}({log})" for log in logs for how in ("count", "avg", "stddev_pop")]
-    [found] = versions.select(tables, terms, f"WHERE {rows}")
+    [found] = tables.select(versions.new.name, terms, f"WHERE {rows}")
     return [_Sizes(found[at], found[at + 1] or 0, found[at + 2] or 0) for at in range(0, len(found), 3)]
 
 

@@ -113,12 +113,6 @@ class TableVersions:
     def quote(self, name: str) -> str:
         return self.now.backend.dialect.quote(name)
 
-    def select(self, tables: CountedTables, terms: Sequence[str], rest: str = "") -> list[tuple[Any, ...]]:
-        """The rows of a SELECT from one version of the table."""
-        named = ", ".join(f"{term} AS c{number}" for number, term in enumerate(terms))
-        found = tables.aggregate(f"SELECT {named} FROM {self.quote(self.new.name)} {rest}")
-        return list(zip(*found.to_pydict().values(), strict=True))
-
     def subject(self, *parts: str) -> str:
         """Such as `orders.amount.scale`."""
         return ".".join([self.new.name, *parts])

@@ -118,7 +118,8 @@ def grain(specimen: Specimen) -> Iterator[Suspicion]:
         return
     lines = [column.name for column in specimen.lines]
     ids = [column.name for column in specimen.keys if roles.is_named_id(column)]
-    key = [str(time), *series] if series is not None else [ids[0], lines[0]] if ids and lines else []
+    line_key = [ids[0], lines[0]] if ids and lines else []
+    key = line_key if series is None else [str(time), *series]
     if key and not specimen.sample.duplicated(key).any():
         yield Suspicion("", "one_row_is", key, "proven", {})
 
@@ -136,9 +137,8 @@ def _series_keys(specimen: Specimen, frame: pd.DataFrame, time: str) -> list[str
     has_id = any(c.distinct == table.rows and roles.is_own_id(c, table) for c in table.columns)
     names = list(dict.fromkeys(column.name for column in (*specimen.labels, *specimen.keys)))
     distinct = dict(frame[names].nunique(dropna=False))
-    names = [
-        name for name in names if periods * distinct[name] <= 2 * len(frame)
-    ]  # Or too few cells are filled.
+    # With more labels, too few cells would be filled.
+    names = [name for name in names if periods * distinct[name] <= 2 * len(frame)]
     for keys in (list(keys) for size in range(4) for keys in combinations(names[:8], size)):
         if (
             periods * prod(distinct[key] for key in keys) >= len(frame)

@@ -11,21 +11,7 @@ from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
-_COMMON_CURRENCIES = {
-    "USD",
-    "EUR",
-    "GBP",
-    "JPY",
-    "CNY",
-    "KRW",
-    "CHF",
-    "CAD",
-    "AUD",
-    "INR",
-    "BRL",
-    "MXN",
-    "SEK",
-}
+_COMMON_CURRENCIES = "usd eur gbp jpy cny krw chf cad aud inr brl mxn sek"
 _NAMES_MONEY = re.compile(r"(?i)\beuros?\b|doll?[aá]r|\b(usd|eur|gbp)\b|달러|유로|ドル|ユーロ|美元|欧元")
 
 
@@ -55,12 +41,8 @@ def units(specimen: Specimen) -> Iterator[Suspicion]:
 
 
 def _is_named_for(column: Column, measure: Column) -> bool:
-    rest = Column(name=column.name.removeprefix(measure.name), type="text")
-    return (
-        rest.name != column.name
-        and len(roles.words_in(rest.name)) == 1
-        and roles.says(rest, "currency", "unit")
-    )
+    rest = column.name.removeprefix(measure.name)
+    return rest != column.name and len(roles.words_in(rest)) == 1 and roles.says(rest, "currency", "unit")
 
 
 def _qualified_by(column: Column, numbers: list[Column]) -> list[Column]:
@@ -81,7 +63,7 @@ def _qualified_by(column: Column, numbers: list[Column]) -> list[Column]:
         roles.says(column, "unit") and (known or (len(roles.words_in(column.name)) == 1 and values))
     ):
         quantities = [c for c in numbers if roles.says(c, "quantity") and not roles.says(c, "money", "price")]
-        return quantities or values or unknown[:1] or numbers[:1] * (len(numbers) == 1)
+        return quantities or values or unknown[:1] or (numbers if len(numbers) == 1 else [])
     # As `obs_type` says what `obs_value` is.
     *stem, last = roles.words_in(column.name) or [""]
     typed = [c for c in values if stem and last == "type" and roles.words_in(c.name)[:-1] == stem]
@@ -94,14 +76,13 @@ def _holds_currencies(column: Column) -> bool:
     if all(plain_currency(label.strip().upper()) for label in column.labels):
         return True
     # The names of all currencies take a while to load, so most columns are ruled out first.
-    is_named = any(_NAMES_MONEY.search(label) for label in column.labels)
-    return is_named and sum(bool(currency_named(label.strip())) for label in column.labels) >= 0.8 * len(
-        column.labels
-    )
+    if not any(_NAMES_MONEY.search(label) for label in column.labels):
+        return False
+    return sum(bool(currency_named(label.strip())) for label in column.labels) >= 0.8 * len(column.labels)
 
 
 def _names_a_currency(column: Column) -> bool:
-    return not _COMMON_CURRENCIES.isdisjoint(word.upper() for word in roles.words_in(column.name))
+    return any(word in _COMMON_CURRENCIES.split() for word in roles.words_in(column.name))
 
 
 def directions(specimen: Specimen) -> Iterator[Suspicion]:
@@ -131,8 +112,7 @@ def _direction(column: Column, specimen: Specimen) -> tuple[list[str], Basis]:
     if debits and len(debits) < len(among(labels, "debit", "credit")) == len(labels):
         is_ledger = says_so or any(roles.says(other, "ledger") for other in specimen.table.columns)
         return ([], "open") if roles.says(column, "card") else (debits, "usual" if is_ledger else "open")
-    for first in labels if len(labels) == 2 else []:
-        second = labels[labels[0] == first]
+    for first, second in (labels, labels[::-1]) if len(labels) == 2 else []:
         if folded(f"{first}/{second}") in labels_of("direction_letters"):
             return [first], "usual" if says_so else "open"
     return [], "open"

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from nbagents.records.semantics import Basis, Semantics, TableMeaning
 from nbagents.records.tables import Column, Table
@@ -67,12 +66,8 @@ class Specimen:
 
     def ending_early(self, keys: Sequence[str]) -> list[Phrase]:
         """Names the series that stop well before the others do, and so are missing from the later figures."""
-        if (
-            not (time := self.meaning.time)
-            or not keys
-            or self.table.rows > SAMPLE_ROWS
-            or not set(keys) <= set(self.sample)
-        ):
+        time = self.meaning.time
+        if not (time and keys and self.table.rows <= SAMPLE_ROWS and set(keys) <= set(self.sample)):
             return []
         times = self.sample.dropna(subset=time).sort_values(time).groupby(list(keys))[time]
         ends, steps = times.max(), times.diff()
@@ -92,30 +87,22 @@ class Specimen:
         return self.dialect.quote(column if isinstance(column, str) else column.name)
 
     def select(self, selection: Sequence[str], rest: str = "") -> list[tuple[Any, ...]]:
-        """The rows of `SELECT selection FROM the table rest`."""
-        named = ", ".join(f"{part} AS c{number}" for number, part in enumerate(selection))
-        result = self.counted.aggregate(f"SELECT {named} FROM {self.quote(self.table.name)} {rest}")
-        # DuckDB counts and sums whole numbers in 128 bits.
-        columns = (c.cast(pa.float64()) if pa.types.is_decimal(c.type) else c for c in result.columns)
-        return list(zip(*(column.to_pylist() for column in columns), strict=True))
+        return self.counted.select(self.table.name, selection, rest)
 
     @cached_property
     def measures(self) -> list[Column]:
         """The first few numbers, apart from yes-or-no columns."""
         columns = {column.name: column for column in self.table.columns}
-        numbers = (columns[name] for name in self.meaning.measures if name not in self.meaning.periods)
-        return [column for column in numbers if column.type != "text" and not roles.is_flag(column)][
-            :MOST_MEASURES
-        ]
+        stated = (columns[name] for name in self.meaning.measures if name not in self.meaning.periods)
+        return [c for c in stated if c.type != "text" and not roles.is_flag(c)][:MOST_MEASURES]
 
     @cached_property
     def labels(self) -> list[Column]:
         """Columns whose values recur, those with a few groups first."""
         found = [*roles.groupings(self.table), *roles.entities(self.table)]
         measured = {column.name for column in self.measures if column.distinct > 8}
-        return list({c.name: c for c in found if c.name not in measured and not c.personal}.values())[
-            :MOST_LABELS
-        ]
+        by_name = {c.name: c for c in found if c.name not in measured and not c.personal}
+        return list(by_name.values())[:MOST_LABELS]
 
     @cached_property
     def keys(self) -> list[Column]:

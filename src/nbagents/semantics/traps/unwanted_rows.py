@@ -51,7 +51,7 @@ def duplicates(specimen: Specimen) -> Iterator[Suspicion]:
     cells = prod(max(c.distinct, 1) for c in table.columns if c not in specimen.measures[:2])
     varied = max(specimen.measures or table.columns, key=lambda column: column.distinct)
     near = distinct - specimen.as_read().count_distinct([c for c in table.columns if c is not varied])
-    by_labels = table.rows**2 / 2 / cells * (not near)
+    by_labels = 0 if near else table.rows**2 / 2 / cells
     if repeats > max(near * min(1, 10 / max(varied.distinct, 1)), 3 * by_labels):
         basis: Basis = "open" if ids or repeats >= max(3, MANY_REPEATS * table.rows) else "usual"
         yield Suspicion("", "duplicates", "keep", basis, phrase("seen.same_rows", count=repeats), ["drop"])
@@ -145,15 +145,10 @@ def _aggregate(
     if add_up(parts):
         return found([top, *wholes], "proven", "sum_of_others")
     # A total can exceed its parts, if some aren't listed. It falls short of them only if they overlap.
-    is_plain = folded(top) in labels_of("total")
+    is_plain = folded(top) in labels_of("total") and folded(top) not in _VAGUE_TOTALS
     if abs(totals[top]) > abs(sum(totals[label] for label in parts)):
-        is_usual = is_plain and folded(top) not in _VAGUE_TOTALS
-        return found([top, *wholes], "usual" if is_usual else "open", "named_total")
-    return (
-        found([top, *wholes], "open", "named_total")
-        if is_plain and folded(top) not in _VAGUE_TOTALS
-        else None
-    )
+        return found([top, *wholes], "usual" if is_plain else "open", "named_total")
+    return found([top, *wholes], "open", "named_total") if is_plain else None
 
 
 def _subtotals(specimen: Specimen, column: str, totals: dict[str, dict[str, float]]) -> Iterator[Suspicion]:

@@ -144,6 +144,6 @@ def _could_fill(column: Column, field: Field) -> bool:
     is_dated, is_its_name = column.type in ("date", "datetime"), loose(field.name) == loose(column.name)
     if field.kind == "number":
         # A count of orders is often called by the column that was counted.
-        is_named_so = is_its_name or is_named_id(Column(name=field.name, type="integer"))
+        is_named_so = is_its_name or is_named_id(field.name)
         return column.type == "integer" and is_named_so and (field.is_key or is_its_name)
     return field.kind == "label" or (field.kind == "date" and is_dated)
