@@ -110,6 +110,17 @@ def test_a_true_sentence_passes_whatever_its_words(markdown, condition):
     assert kinds(markdown, read_as(markdown, condition, request="Which regions sell 3000 or more?")) == set()
 
 
+@pytest.mark.parametrize(
+    "part", ["whole * pct", "whole * pct / 100", "pct * whole / 100", "whole * (pct / 100)"]
+)
+def test_a_percentage_of_a_figure_is_the_same_however_the_auditor_writes_it(part):
+    whole = "sum(by_region.revenue)"
+    part = part.replace("whole", whole).replace("pct", f'share(by_region["West"].revenue, {whole})')
+    markdown = 'West sold {{by_region["West"].revenue}}.'
+    assert kinds(markdown, read_as(markdown, f"v1 == {part}")) == set()
+    assert kinds(markdown, read_as(markdown, f"v1 == {part} / 100")) == {"false_claim"}
+
+
 def test_a_number_from_the_request_needs_an_auditor_and_a_level_needs_its_interval():
     state = run_state(request="Which regions sell 3000 or more?")
     assert kinds("We lost 3,000 customers.", state) == {"stray_number"}

@@ -103,6 +103,7 @@ def test_a_router_on_another_model_is_not_asked_for_a_script(stage):
         ("Wie viele Bestellungen gab es im März?", False, True),
         ("Report the mean of Amount", False, False),
         ("Write a report on growth", True, False),
+        ("Where can we grow?", True, False),
         ("매출 보고서를 써줘", True, False),
         ("Which line of the cell above is slow?", False, False),
         ("What does this do?", False, False),

@@ -241,6 +241,10 @@ class Evaluator:
                 return self._part(inner(owner), index)
             case ast.Tuple(items) | ast.List(items):
                 return Several([scalar(inner(item)) for item in items])
+            case ast.BinOp(ast.BinOp(left, ast.Mult(), right), ast.Div(), ast.Constant(100)) if literals:
+                return by_row(operations.hundredth_of_product, inner(left), inner(right))
+            case ast.BinOp(left, ast.Div(), ast.Constant(100)) if literals:
+                return by_row(operations.hundredth, inner(left))
             case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
                 return by_row(_ARITHMETIC[type(sign)], inner(left), inner(right))
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as sign, right):

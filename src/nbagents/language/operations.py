@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from nbagents.language import units
 from nbagents.language.numerals import NUMERAL
-from nbagents.language.units import Unit
+from nbagents.language.units import TIMES, Unit
 from nbagents.language.values import (
     SIDES,
     BadExpression,
@@ -119,6 +119,16 @@ def multiply(a: Value, b: Value) -> Value:
 def divide(a: Value, b: Value) -> Value:
     unit, factor = units.quotient(a.unit, b.unit)
     return _number(_ratio(a.number, b) * factor, unit, a, b)
+
+
+def hundredth(a: Value) -> Value:
+    """`a / 100`. A percentage becomes a plain fraction, or a product with it would divide by 100 again."""
+    return _number(a.number / 100, Unit(TIMES) if a.unit.is_percentage else a.unit, a)
+
+
+def hundredth_of_product(a: Value, b: Value) -> Value:
+    """`a * b / 100`, where the 100 belongs to whichever is a percentage."""
+    return multiply(hundredth(a), b) if a.unit.is_percentage else multiply(a, hundredth(b))
 
 
 def _ratio(number: float, divisor: Value) -> float:

@@ -60,6 +60,8 @@ month: >-
   set, out, janeiro, fevereiro, março, maio, junho, julho, setembro, outubro, novembro, dezembro
 # Words by which a request says that it means a column as it stands.
 a_report: >-
+  what stands out, what should we, where should we, where can, recommend, recommendations, insights,
+  was fällt auf, was sollten wir, que devons-nous, qué deberíamos, 눈에 띄는, 무엇을 해야,
   a report, the report, management report, monthly report, monthly review, a deck, bericht, monatsbericht,
   un informe, el informe, relatório, rapport mensuel, rédige un rapport, 보고서, 리포트, レポート, 報告書, 报告
 asking_for_a_figure: >-
