@@ -123,6 +123,18 @@ def test_reading_notes_quote_no_personal_value(read):
     assert not [value for value in ("1980", "1975", "rgen", "ller", "Käthe", "Schäfer") if value in said]
 
 
+def test_reading_notes_quote_no_excluded_value(read):
+    said = read("who,hours\nJürgen Müller,3\nKäthe Schäfer,5\n".encode("cp1252"), exclude=["who"]).said
+    assert "cp1252" in said
+    assert not [value for value in ("rgen", "ller", "Käthe", "Schäfer") if value in said]
+
+
+def test_the_order_of_a_personal_column_is_told_without_its_values(snapshot):
+    owners = pd.Categorical(["Anna Schmidt", "John Smith"], ordered=True)
+    said = snapshot(log=pd.DataFrame({"owner": owners})).said
+    assert said == "owner is ordered in pandas (…), not in SQL."
+
+
 def test_a_column_stays_personal_in_new_data(snapshot):
     earlier = snapshot(log=pd.DataFrame({"x": ["Anna Schmidt", "John Smith"]})).tables
     assert classes(snapshot(log=pd.DataFrame({"x": ["Xolani", "Ngozi"]}), earlier=earlier).table) == {

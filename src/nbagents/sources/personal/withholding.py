@@ -10,7 +10,7 @@ from nbagents.sources.personal.people_names import is_name_word
 from nbagents.sources.reading_notes import in_words
 
 _WITHHELD = "…"
-_SLOTS_OF_VALUES = ("text", "value", "dates")
+_SLOTS_OF_VALUES = ("text", "value", "dates", "labels")
 
 
 def mark_personal(table: Table, values: Mapping[str, Sequence[str]], earlier: Table | None = None) -> None:
@@ -21,16 +21,19 @@ def mark_personal(table: Table, values: Mapping[str, Sequence[str]], earlier: Ta
         column.found_personal = found.get(column.name)
         if column.found_personal:
             withhold(table, column, column.found_personal)
-    if not any(column.personal and column.type == "text" for column in table.columns):
-        return
-    people = [value for name, kind in found.items() if kind == "person" for value in values.get(name, ())]
+    if table.excluded or any(column.personal and column.type == "text" for column in table.columns):
+        people = [value for name, kind in found.items() if kind == "person" for value in values.get(name, ())]
+        _withhold_from_general_notes(table, people)
+
+
+def _withhold_from_general_notes(table: Table, people: Sequence[str]) -> None:
+    """A note on the encoding, or on a row that was set aside, quotes a cell of any column."""
     names = set(re.findall(r"\w{2,}", " ".join(people)))
     public = " ".join(text for column in table.columns for text in (column.name, *column.labels))
 
     def without_names(text: str) -> str:
         return re.sub(r"\w+", lambda w: _WITHHELD if w[0] in names or _is_capital_name(w[0]) else w[0], text)
 
-    # A note on the encoding, or on a row that was set aside, quotes a cell of any column.
     for decision in (decision for decision in table.decisions if not decision.column):
         if not any(choice.startswith("encoding=") for choice in decision.choices):
             _reword(decision, without_names)
