@@ -288,3 +288,58 @@ def test_a_person_in_a_request_gets_the_stored_value_s_token(masker, typed):
         f"What did {token} buy?",
         f"{token} is a value of staff.name.",
     ]
+
+
+def masker_for(snapshot, kind, values):
+    """For one column, of the class that the user gave it."""
+    result = snapshot(people=pd.DataFrame({"x": values}))
+    result.column("x").personal = kind
+    return masker_of(result)
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [("Jörg Strauß", "Jörg"), ("Jörg Strauß", "jorg strauss"), ("Jörg Strauss", "Jörg Strauß")],
+)
+def test_a_name_comes_back_as_it_is_stored_with_or_without_a_sharp_s(snapshot, stored, typed):
+    masker = masker_for(snapshot, "person", [stored, "Anna Weber"])
+    asked = masker.mask_request(f"Sales of {typed}?")
+    assert masker.unmask(asked) == f"Sales of {stored}?\n{stored} is a value of people.x.\n"
+
+
+@pytest.mark.parametrize(
+    "texts", [["Okonkwo: hello. " * 6], [f"Okonkwo, Hauptstraße {number}" for number in range(4)]]
+)
+def test_a_word_of_free_text_is_frequent_by_the_texts_that_hold_it(snapshot, texts):
+    masker = masker_for(snapshot, "free_text", [*texts, *(f"kaputt {number}" for number in range(5))])
+    assert kinds(masker.mask_strictly("Okonkwo | kaputt")) == "<TEXT_PART> | kaputt"
+
+
+@pytest.mark.parametrize(
+    "values", [[850512, 910103], ["12/05", "03/01"], ["12 maja 1985", "3 stycznia 1991"], [1985, 1991]]
+)
+def test_a_birth_date_in_an_unusual_form_is_masked_as_it_is_stored(snapshot, values):
+    masked = masker_for(snapshot, "birth_date", values).mask_strictly(f"{values[0]} | 17 | {values[1]}")
+    assert re.sub(r"<BIRTH_DATE_\d>", "born", masked) == "born | 17 | born"
+
+
+def test_a_name_is_masked_among_other_escaped_bytes(snapshot):
+    masked = masker_for(snapshot, "person", ["김민준", "이서연"]).mask_strictly(str("김민준님".encode()))
+    assert masked == r"b'<PERSON_1>\xeb\x8b\x98'"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [["Okonkwo", "Adeyemi"], [], None],
+        [{"name": "Okonkwo", "friends": ["Adeyemi"]}, {"name": None, "friends": None}],
+        [b"Okonkwo", b"Adeyemi", b"\xff"],
+    ],
+)
+def test_values_inside_lists_records_and_bytes_are_masked(snapshot, values):
+    masked = masker_for(snapshot, "person", values).mask_strictly(str(values))
+    assert not re.search("Okonkwo|Adeyemi", masked)
+
+
+def test_a_personal_column_may_be_empty(snapshot):
+    assert masker_for(snapshot, "contact", [None, None]).mask_strictly("Nobody") == "Nobody"

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from nbagents.language.python_syntax import parse_python
 
 _ESCAPE = re.compile(
-    r"""(?:\\+x[0-9a-f]{2})+ | \\+u[0-9a-fA-F]{4} | \\+[nrt'"/] | \\\\ | (?<=\w)''(?=\w)
+    r"""\\+x[c-f][0-9a-f](?:\\+x[89ab][0-9a-f]){0,3} | \\+x[0-9a-f]{2}  # The bytes of one character.
+    | \\+u[0-9a-fA-F]{4} | \\+[nrt'"/] | \\\\ | (?<=\w)''(?=\w)
     | &(?:\#x?[0-9a-f]{2,5}|amp|quot|lt|gt);""",
     re.VERBOSE,
 )

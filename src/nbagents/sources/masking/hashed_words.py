@@ -18,10 +18,12 @@ class HashedWords:
     """Works on whole arrays, so that it can take a million values. Places count letters and digits only."""
 
     def __init__(self, text: str) -> None:
-        self.codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-        folded = _folded().take(self.codes, mode="clip")
+        codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+        folded = _folded().take(codes, mode="clip")
         self.offsets = np.flatnonzero(folded != 0)
         """Where in the text each place is."""
+        if "ß" in text:  # It takes two places, as ss does.
+            self.offsets = self.offsets.repeat(np.where(codes[self.offsets] == ord("ß"), 2, 1))
         self._letters = folded.take(self.offsets)
         powers, self._inverses = _powers(len(self.offsets).bit_length())
         self._sums = np.zeros(len(self.offsets) + 1, np.uint64)

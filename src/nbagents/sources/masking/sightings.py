@@ -31,6 +31,9 @@ _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+")
 _CUT_WORD = re.compile(r"[^\s,|]*(?: [^\s,|]+)?(?=\.\.\.|…)")
 _REST_OF_CODE = re.compile(r"""[^\s,|'"<]*?(?=\.\.\.|[\s,|'"<]|$)""")
 
+_EDGES: dict[str | None, tuple[str, str]] = {"contact": ("+(", ""), "secret": ("!@#$%^&*~", "!@#$%^&*~?+=")}
+"""The signs that a value may start with, and end with."""
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -41,7 +44,7 @@ class Sighting:
 
 
 class Search:
-    """One text's. The user's own words are searched a little more strictly than a prompt."""
+    """Finds the personal values in one text. What the user has typed is searched a little more strictly."""
 
     def __init__(self, text: str, public: PublicValues, *, is_typed: bool = False) -> None:
         self.text, self._public, self._is_typed = text, public, is_typed
@@ -49,7 +52,7 @@ class Search:
         self.dates = list(dates_in(text))
 
     def sightings(self, indexes: Sequence[ValueIndex], strict: Collection[ValueIndex]) -> list[Sighting]:
-        """They may overlap."""
+        """Every stretch that is a personal value or a part of one. They may overlap."""
         found = [Sighting(*span) for span in telltale_spans(self._without_dates)]
         for index in indexes:
             if index.kind == "birth_date":
@@ -67,7 +70,7 @@ class Search:
         return found
 
     def _has_more_words(self, is_found: bytearray) -> bool:
-        """If not, a column need not be split into words."""
+        """Whether any word is left that could be personal. If not, no column need be split into words."""
         return any(
             not (_covers(is_found, span) or _covers(self._labels, span) or self.is_in_a_figure(*span))
             for span in self.words.spans(*self.words.words())
@@ -89,7 +92,7 @@ class Search:
 
     @cached_property
     def _without_dates(self) -> str:
-        """A date would run into the phone number before it."""
+        """The text with its dates blanked, since one would run into the phone number before it."""
         characters = list(self.text)
         for (start, end), _ in self.dates:
             if not self.text[start:end].lstrip("-").isdigit():
@@ -101,6 +104,8 @@ class Search:
             days = days if is_strict else self._unlike_other_dates(self.text[start:end], days)
             if days and not index.dates.isdisjoint(days):
                 yield Sighting(start, end, "BIRTH_DATE")
+        if is_strict and not index.is_typed_as_dates:  # The column may spell them in a way of its own.
+            yield from self._values(index, is_strict)
 
     def _unlike_other_dates(self, spelling: str, days: list[date]) -> list[date]:
         is_other = spelling.lstrip("-").isdigit() or any(self._public.spans(str(day)) for day in days)
@@ -166,9 +171,8 @@ class Search:
             is_figure = self.is_in_a_figure(*span) or self._public.spans(word[:5])
             return is_strict and len(word) >= fewest and not is_figure
         if ord(word[0]) >= UNSPACED:
-            is_alone = not any(
-                map(str.isalpha, self.text[span[0] - 1 : span[0]] + self.text[span[1] : span[1] + 1])
-            )
+            neighbours = self.text[span[0] - 1 : span[0]] + self.text[span[1] : span[1] + 1]
+            is_alone = not any(map(str.isalpha, neighbours))
             is_odd = len(word) > 1 and (is_whole or is_strict or self._is_typed) and not is_ordinary(word)
             is_telling = is_odd or (is_strict and is_whole and is_alone)
         elif is_strict:
@@ -188,9 +192,8 @@ class Search:
             return bool(self._is_typed and is_whole and is_stressed)
         if word[0].isupper() or len(word) >= 7:
             return True
-        neighbours = re.findall(r"(\w+)[ _-]$", before) + re.findall(
-            r"^[ _-](\w+)", self.text[span[1] : span[1] + 30]
-        )
+        after = self.text[span[1] : span[1] + 30]
+        neighbours = re.findall(r"(\w+)[ _-]$", before) + re.findall(r"^[ _-](\w+)", after)
         return is_name_word(word) and any(map(is_name_word, neighbours))
 
     def _is_public(self, span: Span, index: ValueIndex) -> bool:
@@ -253,9 +256,7 @@ class Search:
     def _with_edges(self, span: Span, index: ValueIndex) -> Span:
         """Takes in the signs that belong to a phone number or a password."""
         start, end = span
-        before, after = {"contact": ("+(", ""), "secret": ("!@#$%^&*~", "!@#$%^&*~?+=")}.get(
-            str(index.kind), ("", "")
-        )
+        before, after = _EDGES.get(index.kind, ("", ""))
         before = before if ")" in self.text[start:end] else before.replace("(", "")
         while start and self.text[start - 1] in before:
             start -= 1

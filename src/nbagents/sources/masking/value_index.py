@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property, lru_cache
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -25,6 +26,14 @@ _STEM = 12
 _MOST_WORDS = 32
 _LONGEST = 1000
 _CHARACTERS_AT_ONCE = 100_000
+
+
+class _Wholes(NamedTuple):
+    hashes: Hashes
+    counts: Places
+    """How many values there are of each length."""
+    stems: Hashes
+    """The hashes of long codes' starts."""
 
 
 class ValueIndex:
@@ -46,18 +55,19 @@ class ValueIndex:
 
     def wholes_in(self, text: HashedWords) -> list[Span]:
         """Where the text holds a whole value."""
-        hashes, counts, (starts, ends), found = *self._wholes[:2], text.words(), []
+        starts, ends = text.words()
+        found = []
         for more in range(min(_MOST_WORDS, len(starts))):
             first, last = starts[: len(starts) - more], ends[more:]
-            may_be = counts.take(last - first, mode="clip") > 0
-            found += _among(hashes, text, first[may_be], last[may_be])
+            may_be = self._wholes.counts.take(last - first, mode="clip") > 0
+            found += _among(self._wholes.hashes, text, first[may_be], last[may_be])
         return found
 
     def stems_in(self, text: HashedWords) -> list[Span]:
         """Where it holds the start of a long code, as it does when pandas has cut the cell short."""
         starts = text.words()[0]
         starts = starts[starts + _STEM <= len(text.offsets)]
-        return _among(self._wholes[2], text, starts, starts + _STEM)
+        return _among(self._wholes.stems, text, starts, starts + _STEM)
 
     def parts_in(self, text: HashedWords) -> list[Span]:
         """Where it holds a word of a value. The frequent words of free text and contacts don't count."""
@@ -65,7 +75,7 @@ class ValueIndex:
 
     def chance_of(self, digits: int) -> float:
         """That a figure of so many digits equals a value by accident."""
-        return float(self._wholes[1].take(digits, mode="clip") / 10.0 ** min(digits, 30))
+        return float(self._wholes.counts.take(digits, mode="clip") / 10.0 ** min(digits, 30))
 
     def has_number_near(self, number: float, tolerance: float) -> bool:
         low, high = np.searchsorted(self._numbers, [number - tolerance, number + tolerance])
@@ -95,10 +105,14 @@ class ValueIndex:
         return list(found)[:MOST_MATCHES]
 
     @cached_property
+    def is_typed_as_dates(self) -> bool:
+        return bool(pa.types.is_temporal(next(iter(self._read()), pa.nulls(0)).type))
+
+    @cached_property
     def dates(self) -> set[date]:
         found: set[date] = set()
         days = [pa.array([], pa.date32())]
-        for values in self._read():
+        for values in self._values():
             if pa.types.is_date(values.type) or pa.types.is_timestamp(values.type):
                 days.append(values.cast(pa.date32(), safe=False))
             else:
@@ -107,7 +121,7 @@ class ValueIndex:
         return found.union(pa.chunked_array(days).unique().drop_null().to_pylist())
 
     @cached_property
-    def _wholes(self) -> tuple[Hashes, Places, Hashes]:
+    def _wholes(self) -> _Wholes:
         return self._shared(self._hash_wholes)
 
     @cached_property
@@ -123,8 +137,7 @@ class ValueIndex:
             kept.append(build())
         return cast(T, kept[0])
 
-    def _hash_wholes(self) -> tuple[Hashes, Places, Hashes]:
-        """The values' hashes, how many there are of each length, and the hashes of long codes' starts."""
+    def _hash_wholes(self) -> _Wholes:
         wholes, stems, counts = [], [], np.zeros(_LONGEST + 1, np.intp)
         for _, text, starts, ends in self._batches():
             wholes.append(text.hashes(starts, ends))
@@ -132,7 +145,7 @@ class ValueIndex:
             if self.kind in ("secret", "account", "national_id"):
                 long = starts[ends - starts > _STEM]
                 stems.append(text.hashes(long, long + _STEM))
-        return _sorted(wholes), counts, _sorted(stems)
+        return _Wholes(_sorted(wholes), counts, _sorted(stems))
 
     def _hash_parts(self) -> Hashes:
         if self.kind not in ("free_text", "contact"):
@@ -140,9 +153,12 @@ class ValueIndex:
         found, wholes, sizes = [], [], []
         for _, text, starts, ends in self._batches():
             first, last = text.parts()
-            found.append(text.hashes(first, last))
+            hashes, owners = text.hashes(first, last), np.searchsorted(ends, first, "right")
             wholes.append(text.hashes(starts, ends))
-            sizes.append(np.diff(np.searchsorted(first, ends), prepend=0))
+            # A word counts once in a text, however often it stands there.
+            is_new = ~pd.Index(hashes ^ (owners.astype(np.uint64) << np.uint64(40))).duplicated()
+            found.append(hashes[is_new])
+            sizes.append(np.bincount(owners[is_new], minlength=len(ends)))
         if not found:
             return _sorted([])
         # A text that stands on many rows makes none of its words frequent.
@@ -157,16 +173,16 @@ class ValueIndex:
 
     @cached_property
     def _numbers(self) -> NDArray[np.float64]:
-        texts = map(_as_text, self._read())
+        texts = map(_as_text, self._values())
         numbers = (t.filter(pc.match_substring_regex(t, r"^[+-]?\d+(\.\d+)?$")) for t in texts)
         return np.sort(np.abs(np.concatenate([[], *(n.cast(pa.float64()).to_numpy() for n in numbers)])))
 
+    def _values(self) -> Iterator[pa.Array]:
+        return (leaf for values in self._read() for leaf in _leaves(values))
+
     def _batches(self) -> Iterator[tuple[pa.Array, HashedWords, Places, Places]]:
         """Some values, their joined text, and where each starts and ends. Small ones stay in the cache."""
-        for texts in map(_as_text, self._read()):
-            if b"\xc3\x9f" in texts.buffers()[2].to_pybytes():
-                sharp = texts.filter(pc.match_substring(texts, "ß"))
-                texts = pa.concat_arrays([texts, pc.replace_substring(sharp, "ß", "ss")])
+        for texts in map(_as_text, self._values()):
             rows = 1 + len(texts) * _CHARACTERS_AT_ONCE // (texts.nbytes + 1)
             for values in (texts.slice(start, rows) for start in range(0, len(texts), rows)):
                 joined = pc.binary_join(pa.ListArray.from_arrays([0, len(values)], values), "\n")
@@ -177,6 +193,7 @@ class ValueIndex:
 
 @lru_cache(maxsize=24)
 def _kept(*key: str | None) -> list[object]:
+    """The place for what was built under this key: empty, or holding just that."""
     return []
 
 
@@ -185,8 +202,18 @@ def index_of(values: Sequence[str], kind: PersonalKind | None = None) -> ValueIn
     return ValueIndex("", "", kind, lambda: [pa.array(texts, pa.string())])
 
 
+def _leaves(values: pa.Array) -> list[pa.Array]:
+    """The plain values inside lists and records."""
+    if not pa.types.is_nested(values.type):
+        return [values]
+    inner = values.flatten() if pa.types.is_struct(values.type) else [values.values]
+    return [leaf for each in inner for leaf in _leaves(each)]
+
+
 def _as_text(values: pa.Array) -> pa.Array:
     values = values.drop_null()
+    if values.type in (pa.binary(), pa.large_binary()):
+        values = pa.array([value.decode(errors="replace") for value in values.to_pylist()], pa.string())
     if pa.types.is_floating(values.type):
         with suppress(pa.ArrowInvalid):  # A gap turns a column of phone numbers into floats.
             values = values.cast(pa.int64())
