@@ -64,11 +64,13 @@ class Project:
 
 def _with_paths_moved(tables: Sequence[Table], start: Path, to: Path) -> list[Table]:
     copies = [table.model_copy(deep=True) for table in tables]
-    for origin in (origin for table in copies for origin in table.files) if start != to else ():
-        origin.path, origin.found_in = (_moved(path, start, to) for path in (origin.path, origin.found_in))
-    for read in (table.origin for table in copies) if start != to else ():
-        if isinstance(read, DatabaseOrigin):
-            read.path, read.query_file = (_moved(path, start, to) for path in (read.path, read.query_file))
+    if start == to:
+        return copies
+    for table in copies:
+        for file in table.files:
+            file.path, file.found_in = _moved(file.path, start, to), _moved(file.found_in, start, to)
+        if isinstance(read := table.origin, DatabaseOrigin):
+            read.path, read.query_file = _moved(read.path, start, to), _moved(read.query_file, start, to)
     return copies
 
 

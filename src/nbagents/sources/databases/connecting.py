@@ -22,13 +22,13 @@ from nbagents.sources.databases.database_files import engine_of
 from nbagents.sources.databases.duckdb_session import open_duckdb, open_duckdb_file
 from nbagents.sources.databases.postgres_session import open_with_adbc
 from nbagents.sources.databases.read_session import ReadSession
-from nbagents.sources.databases.saved_queries import from_working_folder
 from nbagents.sources.databases.sqlite_session import (
     SqliteSession,
     open_sqlite,
     open_sqlite_copy,
     open_sqlite_file,
 )
+from nbagents.sources.files.locating import from_working_folder
 from nbagents.sources.reading_notes import note
 
 CONNECT_SECONDS = 10
@@ -38,7 +38,7 @@ _SOCKET_FOLDER = Path("/var/run/postgresql")
 
 @dataclass(frozen=True)
 class Database:
-    """Making one connects nowhere."""
+    """A database and the way to open it. Making one connects nowhere."""
 
     shown: str
     open: Callable[[], AbstractContextManager[ReadSession]] = field(repr=False)

@@ -58,7 +58,7 @@ class Fetched:
 
 
 class ReadSession(ABC):
-    """All that it reads comes from one transaction, which is never committed."""
+    """An open database. All that it reads comes from one transaction, which is never committed."""
 
     parser: ClassVar[str] = ""
     """sqlglot's name for its SQL."""

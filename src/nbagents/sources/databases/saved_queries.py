@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from nbagents.errors import InputError
-from nbagents.sources.files.locating import as_path, as_recorded
+from nbagents.sources.files.locating import as_path, from_working_folder
 from nbagents.sources.names import table_name
 
 _MOST_BYTES = 1_000_000
@@ -72,7 +72,3 @@ def read_query(path: Path) -> str:
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as that.") from None
     return text.replace("\r\n", "\n").strip()
-
-
-def from_working_folder(path: Path) -> str:
-    return as_recorded(path, Path.cwd(), Path.cwd())

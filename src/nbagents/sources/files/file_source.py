@@ -26,8 +26,8 @@ from nbagents.sources.files.locating import (
     JSON_SUFFIXES,
     DataFile,
     as_path,
-    as_recorded,
     find_files,
+    from_working_folder,
     named_places,
     read_definitions,
     unread_files,
@@ -70,7 +70,7 @@ class FileSource(LocalSource):
         changed = []
         for place in named_places(tables):
             with suppress(InputError, OSError):
-                now = {_recorded(file.path): file for file in find_files(place)}
+                now = {from_working_folder(file.path): file for file in find_files(place)}
                 changed += [p for p in now if p in read and file_digest(now[p].path) != read[p]]
                 new = [file for path, file in now.items() if path not in read and not file.is_optional]
                 gone = {o.path for table in tables for o in table.files if o.found_in == place} - set(now)
@@ -106,7 +106,7 @@ class FileSource(LocalSource):
             for table in tables:
                 table.definitions = read_definitions(file.path.parent)
                 if not file.is_named and isinstance(table.origin, FileOrigin):
-                    table.origin.found_in = _recorded(self._path)
+                    table.origin.found_in = from_working_folder(self._path)
             found += tables
         if refusals and not found:
             raise InputError(refusals[0][1])
@@ -117,10 +117,6 @@ class FileSource(LocalSource):
         if refusals[5:]:
             found[0].decisions.append(note("files_passed_over", count=len(refusals) - 5))
         return found
-
-
-def _recorded(path: str | Path) -> str:
-    return as_recorded(path, Path.cwd(), Path.cwd())
 
 
 def _open_as_before(source: DataFile, context: ReadContext) -> list[FoundTable]:
@@ -173,7 +169,7 @@ def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTa
 
 
 def _origin(path: Path) -> FileOrigin:
-    return FileOrigin(file=path.name, path=_recorded(path), digest=file_digest(path))
+    return FileOrigin(file=path.name, path=from_working_folder(path), digest=file_digest(path))
 
 
 def _read(source: DataFile, options: ReadOptions, scratch: Path) -> TypedTable | list[TextSheet]:

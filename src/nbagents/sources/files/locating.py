@@ -97,6 +97,11 @@ def as_recorded(given: str | Path, start: Path, working_folder: Path) -> str:
         return (start / path).as_posix()
 
 
+def from_working_folder(path: str | Path) -> str:
+    """A path that was typed here, as a run records it."""
+    return as_recorded(path, Path.cwd(), Path.cwd())
+
+
 def fixed_part(pattern: Path) -> Path:
     """The deepest folder of a path that exists, whatever characters its name has."""
     return next(filter(os.path.isdir, [pattern, *pattern.parents]), Path(pattern.anchor))

@@ -41,8 +41,9 @@ def dates_in(text: str) -> Iterator[tuple[tuple[int, int], list[date]]]:
     while match := _SPELLINGS.search(text, place):
         days = []
         for year, month, day in _readings(match):
-            is_a_date = re.fullmatch(r"(?:18|19|2[01])?\d\d", year) and len(month) <= 2 and len(day) <= 2
-            for century in () if not is_a_date else (0,) if len(year) == 4 else (1900, 2000):
+            if not re.fullmatch(r"(?:18|19|2[01])?\d\d", year) or len(month) > 2 or len(day) > 2:
+                continue
+            for century in (0,) if len(year) == 4 else (1900, 2000):
                 with suppress(ValueError):
                     days.append(date(century + int(year), int(month), int(day)))
         if days:

@@ -30,11 +30,11 @@ class Masker:
         self._lock = threading.RLock()
 
     def mask(self, text: str) -> str:
-        """For any text. It differs from what it was if it holds a personal value."""
+        """The text with a token for each personal value, but for those that may be ordinary words."""
         return self._mask(text, lambda index: False)
 
     def mask_strictly(self, text: str) -> str:
-        """For text that may have come from any column, so that even a short or ordinary value is hidden."""
+        """Hides even a short or ordinary value, for text that may have come from any column."""
         return self._mask(text, lambda index: True)
 
     def mask_request(self, text: str) -> str:
@@ -57,10 +57,11 @@ class Masker:
                 elif seen.kind == "BIRTH_DATE":
                     form = re.sub(r"[^\W\d]+", "Month", re.sub(r"\d", "9", typed))
                     lines[f"{token} is a date, written as {form}."] = None
-            return _replaced(text, tokens) + "".join(f"\n{line}" for line in lines) + "\n" * bool(lines)
+            masked = _replaced(text, tokens)
+            return "\n".join([masked, *lines, ""]) if lines else masked
 
     def unmask(self, text: str) -> str:
-        """Inside a string of Python or SQL, a value is escaped as that string needs."""
+        """Puts the values back. Inside a string of Python or SQL, each is escaped as that string needs."""
         with self._lock:
             if not (self.is_on and TOKEN.search(text)):
                 return text
@@ -76,7 +77,7 @@ class Masker:
             return TOKEN.sub(value_of, text)
 
     def hide(self, value: str, kind: str = "SECRET") -> None:
-        """From now on, in any text."""
+        """Has this value hidden in any text from now on."""
         with self._lock:
             self._book.use(value, kind)
 
@@ -98,6 +99,7 @@ class Masker:
                 self._book.use(value, seen.kind)
 
     def _stored_as(self, typed: str) -> dict[ValueIndex, list[str]]:
+        """A few values of each column that the typed words may mean."""
         words = HashedWords(typed)
         return {
             index: found
@@ -112,7 +114,8 @@ class Masker:
         if found == [meant]:
             return f"a value of {column}"
         tokens = [self._book.token(value, str(index.kind).upper()) for value in found[: MOST_MATCHES - 1]]
-        return f"in these values of {column}: {', '.join(tokens)}{' and more' * (len(found) > len(tokens))}"
+        more = " and more" if len(found) > len(tokens) else ""
+        return f"in these values of {column}: {', '.join(tokens)}{more}"
 
     def _find(self, text: str, is_strict: IsStrict, *, is_typed: bool = False) -> list[tuple[Sighting, str]]:
         """Sightings in order and apart, each with the value as it reads without escapes."""

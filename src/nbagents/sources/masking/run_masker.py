@@ -35,11 +35,11 @@ class RunMasker(TableMasker):
         return self.is_on and any(column.personal for table in self._tables for column in table.columns)
 
     def mask_printed(self, text: str, step: int) -> str:
-        """Strict about the columns that the step's last script loaded."""
+        """Masks a step's output, strictly for the columns that its last script loaded."""
         return self._mask(text, self._could_see(step))
 
     def learn_printed(self, text: str, step: int) -> None:
-        """For output that other roles will be shown, with its values as they are."""
+        """Has the values in a step's output hidden from now on, since other roles will be shown it."""
         self._learn(text, self._could_see(step))
 
     def save(self) -> None:

@@ -15,7 +15,7 @@ from nbagents.sources.masking.value_index import ValueIndex
 
 
 class TableMasker(Masker):
-    """Making one reads nothing. A table whose snapshot is missing counts as having no rows."""
+    """Masks the tables' personal columns, and reads none until needed. A missing snapshot has no rows."""
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class TableMasker(Masker):
             self._classes = []
 
     def _catch_up(self) -> None:
-        """The user may correct a column's class at plan review."""
+        """Indexes the columns anew if their classes have changed, as the user may do at plan review."""
         columns = [(table, column) for table in self._tables for column in table.columns]
         if (classes := [column.personal for _, column in columns]) != self._classes:
             self._classes = list(classes)

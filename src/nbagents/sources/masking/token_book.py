@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain
 
 from pydantic import BaseModel
 
@@ -25,7 +26,7 @@ class SavedTokens(BaseModel):
 
 
 class TokenBook:
-    """Each spelling has a token of its own, since a script may tell two spellings apart."""
+    """Gives out tokens. Each spelling has one of its own, since a script may tell two spellings apart."""
 
     def __init__(self, saved: SavedTokens) -> None:
         self.values = dict(saved.values)
@@ -48,11 +49,10 @@ class TokenBook:
 
     def use(self, value: str, kind: str) -> None:
         """From now on this value is hidden in any text, however short or ordinary it is."""
-        grouped = f"{int(value):,}" if re.fullmatch(r"[1-9][0-9]{3,20}", value) else value
-        for spelling in {
-            value,
-            *(grouped.replace(",", mark) for mark in ",. \xa0\u202f" if grouped != value),
-        }:
+        spellings = {value}
+        if re.fullmatch(r"[1-9][0-9]{3,20}", value):
+            spellings |= {f"{int(value):,}".replace(",", mark) for mark in ",. \xa0\u202f"}
+        for spelling in spellings:
             self._in_use.setdefault(spelling[:2], {})[spelling] = kind
         if kind == "BIRTH_DATE":
             self._birth_dates.update(day for _, days in dates_in(value) for day in days)
@@ -69,9 +69,8 @@ class TokenBook:
         text, words = search.text, search.words.spans(*search.words.words())
         ends = {end for _, end in words}
         for start in {*(start for start, _ in words), *(m.start() for m in re.finditer(r"[^\w\s]", text))}:
-            for value, kind in (
-                i for n in (1, 2) for i in self._in_use.get(text[start : start + n], {}).items()
-            ):
+            by_one, by_two = (self._in_use.get(text[start : start + size], {}) for size in (1, 2))
+            for value, kind in chain(by_one.items(), by_two.items()):
                 end = start + len(value)
                 if not text.startswith(value, start) or (value[-1].isalnum() and end not in ends):
                     continue

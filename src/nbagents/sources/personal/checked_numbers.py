@@ -37,7 +37,7 @@ FEWEST = 4
 
 
 def nearly_all(test: Callable[[str], object], values: Sequence[str]) -> bool:
-    """Stops as soon as more than a quarter have failed."""
+    """Whether at least three quarters pass. It stops as soon as more have failed."""
     failures = (value for value in values if not test(value))
     return not any(count > len(values) / 4 for count, _ in enumerate(failures, 1))
 

@@ -124,7 +124,7 @@ def _by_itself(sample: _Sample) -> PersonalKind | None:
 
 
 def _by_header(sample: _Sample) -> PersonalKind | None:
-    """A header needs values that bear it out: `Mobile` may count visits."""
+    """The class that the header gives, if the values bear it out: `Mobile` may count visits."""
     header, is_text = sample.header, sample.column.type == "text"
     if header.is_about("secret") and sample.are_mostly(".{3,}"):
         return "secret"
@@ -268,7 +268,7 @@ def _is_free_text(sample: _Sample, *, is_of_things: bool) -> bool:
 
 
 def _locates_someone(sample: _Sample, *, has_people: bool) -> bool:
-    """Coordinates to a hundred metres or better."""
+    """Whether it holds people's coordinates, to a hundred metres or better."""
     header = sample.header
     is_named = header.ends_with("coordinate") or (header.has("coordinate") and len(header.words) <= 2)
     if not is_named or header.has("thing", "attribute"):

@@ -11,6 +11,8 @@ from nbagents.sources.names import words_of
 
 _FIRST_IDEOGRAPH = "\u2e80"
 _LONGEST_PHRASE = 4
+_RUN_ON = {"name": ("name", "명", "名"), "id": ("id", "nummer", "nr"), "filler": ("nummer",)}
+"""Endings that are written with no space before them, as in `Kundenname`."""
 
 
 class _WordList(NamedTuple):
@@ -33,7 +35,7 @@ def _lists() -> dict[str, _WordList]:
 
 
 def unaccented(text: str) -> str:
-    """In lower case."""
+    """The text in lower case and without accents."""
     if text.isascii():
         return text.lower()
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
@@ -64,11 +66,11 @@ class Header:
     def ends_with(self, kind: str, *, before: str = "filler") -> bool:
         """Whether a word of the list ends it, or is followed only by words of the list `before`."""
         wanted, skipped, words = _lists()[kind], _lists()[before], list(self.words)
+        tails = (*skipped.anywhere, *_RUN_ON.get(before, ()))
         while words:
             if _is_listed(_phrases_ending(words), wanted) or words[-1].endswith(wanted.anywhere):
                 return True
             last = words.pop()
-            tails = (*skipped.anywhere, *("명名" if before == "name" else ""), *_run_on(before))
             if last not in skipped.whole:
                 if not (tail := max((t for t in tails if last.endswith(t)), key=len, default="")):
                     return False
@@ -80,11 +82,6 @@ class Header:
         if self.ends_with(kind):
             return True
         return self.has(kind) and not self.has("attribute") and self.ends_with("role")
-
-
-def _run_on(kind: str) -> tuple[str, ...]:
-    """Endings that are written with no space before them, as in `Kundenname`."""
-    return {"name": ("name",), "id": ("id", "nummer", "nr"), "filler": ("nummer",)}.get(kind, ())
 
 
 def _phrases_ending(words: list[str]) -> set[str]:

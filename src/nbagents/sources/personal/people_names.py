@@ -112,14 +112,10 @@ def name_likeness(value: str) -> float:
     if not (words := _parts(value)) or len(words) > 5:
         return 0
     if words[0] >= "\u2e80":
+        if _is_east_asian_name(value):
+            return 0.8
         is_spaced = re.fullmatch(rf"[\u4e00-\u9fff々]{{1,3}}\s[{_IDEOGRAPHS}]{{1,4}}", value)
-        return (
-            0.8
-            if _is_east_asian_name(value)
-            else 0.4
-            if is_spaced and not value.endswith(_PLACE_ENDINGS)
-            else 0
-        )
+        return 0.4 if is_spaced and not value.endswith(_PLACE_ENDINGS) else 0
     if not (telling := [word for word in words if is_name_word(word)]):
         return 0
     given, family = _known()
@@ -133,7 +129,7 @@ def name_likeness(value: str) -> float:
 
 
 def mean_likeness(values: Sequence[str]) -> float:
-    """Values that start alike count as one, as the models of a brand with a person's name do."""
+    """How like names the values are. Those that start alike count as one, as a brand's models do."""
     by_start = {value.partition(" ")[0]: value for value in reversed(values)}
     are_titled = any(unaccented(start).strip(".") in _set(_TITLES) for start in by_start)
     judged = values if are_titled else list(by_start.values())
@@ -157,7 +153,7 @@ def people_named_in(texts: Iterable[str]) -> set[str]:
 
 
 def holds_a_name(word: str) -> bool:
-    """For a word of running text, which in Korean, Japanese and Chinese is more than the name."""
+    """Whether a word of running text is a name or, in Korean, Japanese and Chinese, has one in it."""
     if word < "\u2e80":
         return is_name_word(word)
     given, family = _known()

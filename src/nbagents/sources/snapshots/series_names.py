@@ -71,7 +71,7 @@ def series_name(name: str) -> SeriesName:
             is_period |= bool(re.fullmatch(_PERIODS, word))
             continue
         is_year = bool(re.fullmatch(r"(19|20)\d\d(\d\d){0,2}", word))
-        tokens.append("#" + "y" * is_year)
+        tokens.append("#y" if is_year else "#")
         numbers.append((not is_year, ord(word) if number is None else number))
         is_period |= is_year or word in _calendar()
     ordered = tuple(number for _, number in sorted(numbers, key=lambda pair: pair[0]))

@@ -58,8 +58,8 @@ def build_table(
 
     if isinstance(content, TypedTable):
         grid: CellGrid = content.grid
-        keep, typed, decisions = _type_frame(content, names, options, descriptions, earlier)
-        decisions += renamed(content.written, list(every.values()))
+        keep, typed = _type_frame(content, names, options, descriptions, earlier)
+        decisions = renamed(content.written, list(every.values()))
         index, units = [name for number, name in names.items() if number < content.index], {}
     else:
         grid, index, units = content.sheet, [], content.units
@@ -177,24 +177,24 @@ def _type_frame(
     options: ReadOptions,
     descriptions: Mapping[str, str],
     earlier: Table | None,
-) -> tuple[BoolArray, dict[int, TypedColumn], list[Decision]]:
-    """Types stay as they are, unless the user names the column or its text is dates."""
+) -> tuple[BoolArray, dict[int, TypedColumn]]:
+    """The rows to keep and the types, which stay unless the user names the column or its text is dates."""
     grid = frame.grid
     if not grid.height:
         raise InputError(f"{grid.source} has no rows. Check the filter or the query that made it.")
     keep = np.ones(grid.height, bool)
     typed = {number: settle_type(name, partial(grid.column, number)) for number, name in names.items()}
-    told = {number for number, name in names.items() if options.column(name, names.values())}
-    for number in told:
+    given = {number for number, name in names.items() if options.column(name, names.values())}
+    for number in given:
         if pa.types.is_nested(typed[number].type) or pa.types.is_binary(typed[number].type):
             raise InputError(f"{names[number]} holds {typed[number].type}, which --read can't convert.")
     recalled = {n for n in names if typed[n].type == pa.string() and options.recalled_column(names[n])}
     dated = {n for n in names if typed[n].type == pa.string() and _holds_dates(grid.column(n))}
-    retyped = {n: name for n, name in names.items() if n in told | recalled | dated | frame.mixed}
+    retyped = {n: name for n, name in names.items() if n in given | recalled | dated | frame.mixed}
     for number in retyped:
         grid.views[number] = partial(_as_text, grid.views.get(number), typed[number])
         grid.native |= {number} if typed[number].is_number or number in frame.mixed else set()
-    return keep, typed | ColumnTyper(grid, keep, retyped, options, descriptions, earlier).type_all(), []
+    return keep, typed | ColumnTyper(grid, keep, retyped, options, descriptions, earlier).type_all()
 
 
 def _holds_dates(pieces: Iterator[pa.Array]) -> bool:

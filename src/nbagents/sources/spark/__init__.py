@@ -1,1 +1,1 @@
-"""Tables that stay on a Spark cluster. `sources` and `opening` can be imported without pyspark."""
+"""Tables that stay on a Spark cluster. `spark_backend` can be imported without pyspark."""

@@ -7,25 +7,8 @@ from typing import Literal
 
 from babel.dates import get_day_names, get_month_names
 
-_COMMON = ("en", "de", "fr", "es", "it", "pt", "nl")
-_FURTHER: tuple[str, ...] = (
-    "pl",
-    "cs",
-    "sk",
-    "sl",
-    "hu",
-    "ro",
-    "bg",
-    "ru",
-    "uk",
-    "el",
-    "tr",
-    "sv",
-    "da",
-    "nb",
-    "fi",
-)
-_FURTHER += ("et", "lt", "lv", "id", "ca", "he", "ar")
+_COMMON = "en de fr es it pt nl"
+_FURTHER = "pl cs sk sl hu ro bg ru uk el tr sv da nb fi et lt lv id ca he ar"
 """Loaded only for a word that the common ones lack. Croatian's listopad, October, is November in others."""
 _Width = Literal["wide", "abbreviated"]
 _WIDTHS: tuple[_Width, ...] = ("wide", "abbreviated")
@@ -46,9 +29,9 @@ def is_weekday(word: str) -> bool:
 
 
 @cache
-def _months(languages: tuple[str, ...], widths: tuple[_Width, ...]) -> dict[str, str]:
+def _months(languages: str, widths: tuple[_Width, ...]) -> dict[str, str]:
     names = {"sept": "9", "mrz": "3", "mär": "3", "fév": "2"}
-    for language, width in product(languages, widths):
+    for language, width in product(languages.split(), widths):
         for months in (
             get_month_names(width, "format", language),
             get_month_names(width, "stand-alone", language),
@@ -58,8 +41,8 @@ def _months(languages: tuple[str, ...], widths: tuple[_Width, ...]) -> dict[str,
 
 
 @cache
-def _weekdays(languages: tuple[str, ...]) -> frozenset[str]:
-    days = (get_day_names(width, locale=language) for language, width in product(languages, _WIDTHS))
+def _weekdays(languages: str) -> frozenset[str]:
+    days = (get_day_names(width, locale=language) for language, width in product(languages.split(), _WIDTHS))
     return frozenset(form for names in days for name in names.values() for form in _forms(name))
 
 

@@ -21,23 +21,7 @@ LAST_SHORT_YEAR = 49
 """A two-digit year up to this is in the 2000s, and a later one in the 1900s."""
 SHORT_MONTH = r"([^\W\d]{3,5})\.?(?:-| ?['’])([0-9]{2})"
 """A month as a spreadsheet shows it: Jan-25."""
-_FILLERS: tuple[str, ...] = (
-    "st",
-    "nd",
-    "rd",
-    "th",
-    "er",
-    "de",
-    "del",
-    "den",
-    "of",
-    "r",
-    "г",
-    "р",
-    "года",
-    "º",
-)
-_FILLERS += ("년", "월", "일", "年", "月", "日")
+_FILLERS = "st nd rd th er de del den of r г р года º 년 월 일 年 月 日"
 _ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
 _HALF = r"[AaPp]\.?\s?[Mm]\.?"
 _ZONE = (
@@ -120,7 +104,8 @@ def _fields(day: str) -> dict[str, tuple[str, str, str]]:
     )
     if not re.fullmatch(r"\w[\w\s.,/-]*", day):
         return {}
-    tokens = [token for token in re.findall(r"[0-9]+|[^\W0-9]+", day.lower()) if token not in _FILLERS]
+    fillers = _FILLERS.split()
+    tokens = [token for token in re.findall(r"[0-9]+|[^\W0-9]+", day.lower()) if token not in fillers]
     if len(tokens) == 4 and tokens[0].isalpha() and not re.search(r"\d{5}", day) and is_weekday(tokens[0]):
         del tokens[0]
         day = re.sub(r"^\w+\W+", "", day)

@@ -25,20 +25,7 @@ _LENGTH_NAME = (
     r"|durée|duraci|duraç|durata|\bduur|süre|длительн|所要|通話時間|时长|소요|통화 ?시간"
 )
 _WORK_NAME = r"worked|overtime|arbeitszeit|überstunden|勤務時間|残業|工时|근무 ?시간"
-_HOUR_OF_DAY = (
-    "hour",
-    "hr",
-    "hora",
-    "heure",
-    "stunde",
-    "ora",
-    "uur",
-    "saat",
-    "godzina",
-    "час",
-    "시간",
-    "時間",
-)
+_HOUR_OF_DAY = "hour hr hora heure stunde ora uur saat godzina час 시간 時間"
 _CLOCK_NAME = r"start|\bend|begin|arriv|depart|\bopen|\bclos|\b(?:at|in|out|from|to)$|開始|終了|시작|종료"
 
 
@@ -159,7 +146,7 @@ def _durations_in(column: TextColumn) -> dict[str, _DurationSpelling]:
 
 def _unit_named(name: str) -> str:
     """The unit that a column's name gives. "Hour" heads times of day, and "min" may be the least."""
-    words = [word for word in name.split() if word not in _HOUR_OF_DAY and (len(word) > 1 or word == "h")]
+    words = [w for w in name.split() if w not in _HOUR_OF_DAY.split() and (len(w) > 1 or w == "h")]
     sizes = [_unit_words().get(word) for word in (words[1:] if words[:1] == ["min"] else words)]
     named = next((unit for unit in ("hours", "minutes", "seconds") if _SECONDS[unit] in sizes), "")
     return named or ("hours" if re.search(_WORK_NAME, name) else "")

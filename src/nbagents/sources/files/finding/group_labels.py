@@ -61,7 +61,8 @@ def _written_once(layout: TableLayout, rows: RowNumbers, totals: list[int]) -> t
     parents = np.zeros(len(rows), int)
     order = list(layout.names)
     is_numbered = sheet.cells_at(order[0], rows[:3]).to_pylist() == ["1", "2", "3"]
-    for column in (order := order[is_numbered:])[:-1]:
+    order = order[1:] if is_numbered else order
+    for column in order[:-1]:
         cells = sheet.cells_at(column, rows)
         starts = np.flatnonzero(cells.is_valid())
         if np.mean(np.asarray(cells.is_null()) & (sheet.fill[rows] > 1)) < 0.2:

@@ -110,79 +110,79 @@ def _measure(
     return _TotalCandidates(rows, list(labels.values()), gaps, wordless, values, sums, counts, largest)
 
 
-def _judge(c: _TotalCandidates) -> tuple[BoolArray, BoolArray]:
+def _judge(found: _TotalCandidates) -> tuple[BoolArray, BoolArray]:
     """Which are totals, and which might be."""
-    labelled = np.array([bool(label) for label in c.labels])
-    exact = np.array([bool(re.match(ONLY_TOTAL, label)) for label in c.labels])
-    spans = _spans_either_way(c, labelled, 0.01)
+    labelled = np.array([bool(label) for label in found.labels])
+    exact = np.array([bool(re.match(ONLY_TOTAL, label)) for label in found.labels])
+    spans = _spans_either_way(found, labelled, 0.01)
     # Rounding can move a small sum by far more than a hundredth. That it does so each time is no chance.
     if labelled.sum() > 1 and not spans[labelled].all():
-        rounded = _spans_either_way(c, labelled, 0.34)
+        rounded = _spans_either_way(found, labelled, 0.34)
         spans = rounded if np.mean(rounded[labelled] > 0) >= 0.9 else spans
     # A record equals the one before it often enough, and one of many records with a label adds up by chance.
-    confirmed = (spans > 1) | ((spans == 1) & (c.gaps | (spans > 1).any()))
-    outsized = np.asarray((np.abs(c.values) > c.largest).any(axis=1))
-    means = np.abs(c.sums[-1]) / np.maximum(c.counts[-1], 1)
+    confirmed = (spans > 1) | ((spans == 1) & (found.gaps | (spans > 1).any()))
+    outsized = np.asarray((np.abs(found.values) > found.largest).any(axis=1))
+    means = np.abs(found.sums[-1]) / np.maximum(found.counts[-1], 1)
     alike = defaultdict(list)
-    for index in np.flatnonzero(labelled & ~c.gaps):
-        alike[c.labels[index] if exact[index] else ""].append(index)
+    for index in np.flatnonzero(labelled & ~found.gaps):
+        alike[found.labels[index] if exact[index] else ""].append(index)
     for indices in alike.values():
         # Where records with such a label abound, only a large figure is beyond chance.
-        large = (spans[indices] > 1) & (np.abs(c.values[indices]) >= 1000).any(axis=1) & outsized[indices]
+        large = (spans[indices] > 1) & (np.abs(found.values[indices]) >= 1000).any(axis=1) & outsized[indices]
         confirmed[indices] &= large | (2 * confirmed[indices].sum() >= max(len(indices), 2))
         outsized[indices] = 2 * outsized[indices].sum() >= len(indices) or (
-            len(indices) > 2 and (np.abs(c.values[indices]).mean(axis=0) > 1.5 * means).any()
+            len(indices) > 2 and (np.abs(found.values[indices]).mean(axis=0) > 1.5 * means).any()
         )
-    has_figures = ~np.isnan(c.values).all(axis=1) | (c.values.shape[1] == 0)
-    suspect = c.gaps | (exact & (outsized | (c.values.shape[1] == 0))) | (outsized & confirmed.any())
-    doubtful = labelled & ~confirmed & has_figures & suspect & ~_in_a_total(c, labelled, confirmed)
+    has_figures = ~np.isnan(found.values).all(axis=1) | (found.values.shape[1] == 0)
+    suspect = found.gaps | (exact & (outsized | (found.values.shape[1] == 0))) | (outsized & confirmed.any())
+    doubtful = labelled & ~confirmed & has_figures & suspect & ~_in_a_total(found, labelled, confirmed)
     for index in np.flatnonzero(~labelled):
-        values, count = np.nan_to_num(c.values[index]), c.counts[-1] - 1
-        hits = agree(values, c.sums[-1] - values, count) & (count > 1)
+        values, count = np.nan_to_num(found.values[index]), found.counts[-1] - 1
+        hits = agree(values, found.sums[-1] - values, count) & (count > 1)
         telling = hits.sum() >= 2 or (np.abs(values[hits]) >= 100).any()
         most = 2 * hits.sum() >= np.count_nonzero(values)
-        bare = c.gaps[index] and c.wordless[index]
+        bare = found.gaps[index] and found.wordless[index]
         confirmed[index] = bare and hits.any() and (telling or most)
-        is_exact = (np.isclose(values, c.sums[-1] - values) & (np.abs(values) >= 20)).any()
-        is_last = index == len(c.rows) - 1 and (c.counts[index] >= count).all()
-        striking = (telling or (is_exact and is_last)) and (c.gaps[index] or (most and count.max() >= 3))
+        is_exact = (np.isclose(values, found.sums[-1] - values) & (np.abs(values) >= 20)).any()
+        is_last = index == len(found.rows) - 1 and (found.counts[index] >= count).all()
+        striking = (telling or (is_exact and is_last)) and (found.gaps[index] or (most and count.max() >= 3))
         towering = bare and outsized[index] and count.max() >= 3
         doubtful[index] = not confirmed[index] and (striking or towering)
     return confirmed, doubtful
 
 
-def _in_a_total(c: _TotalCandidates, labelled: BoolArray, confirmed: BoolArray) -> BoolArray:
+def _in_a_total(found: _TotalCandidates, labelled: BoolArray, confirmed: BoolArray) -> BoolArray:
     """A row without which the grand total would not add up is a record."""
-    values = np.nan_to_num(c.values)
-    whole, counts = c.sums[-1] + values[labelled & ~confirmed].sum(axis=0), c.counts[-1]
+    values = np.nan_to_num(found.values)
+    whole, counts = found.sums[-1] + values[labelled & ~confirmed].sum(axis=0), found.counts[-1]
     needed = np.zeros(values.shape, bool)
     for total in values[confirmed & agree(values, whole, counts).any(axis=1)][:1]:
         needed = agree(total, whole, counts) & ~agree(total, whole - values, counts)
     return np.asarray(needed.any(axis=1))
 
 
-def _spans_either_way(c: _TotalCandidates, labelled: BoolArray, share: float) -> FloatArray:
-    upward = _spans(c, labelled, np.zeros(len(c.rows)), share, downward=False)
-    return _spans(c, labelled, upward, share, downward=True)
+def _spans_either_way(found: _TotalCandidates, labelled: BoolArray, share: float) -> FloatArray:
+    upward = _spans(found, labelled, np.zeros(len(found.rows)), share, downward=False)
+    return _spans(found, labelled, upward, share, downward=True)
 
 
 def _spans(
-    c: _TotalCandidates, labelled: BoolArray, known: FloatArray, share: float, *, downward: bool
+    found: _TotalCandidates, labelled: BoolArray, known: FloatArray, share: float, *, downward: bool
 ) -> FloatArray:
     """How many rows each candidate adds up, or 0. A total starts at an end, or at an earlier total."""
-    spans, width = known.copy(), c.values.shape[1]
-    running = np.stack([c.sums, c.counts], axis=1)
+    spans, width = known.copy(), found.values.shape[1]
+    running = np.stack([found.sums, found.counts], axis=1)
     running = running[-1] - running if downward else running
     kept = np.zeros((2, width))  # Of the candidates that turn out to be records.
     starts = [(np.zeros((2, width)), kept)]
     for index in np.flatnonzero(labelled)[:: -1 if downward else 1]:
-        values = c.values[index]
+        values = found.values[index]
         present = ~np.isnan(values)
         if not spans[index]:
             bases, extras = map(np.array, zip(*starts[-_LOOK_BACK:][::-1], starts[0], strict=True))
             parts = np.concatenate([running[index] - bases + kept - extras, running[index] - bases])
             sums, counts = parts[:, 0], parts[:, 1]
-            is_mean = re.search(f"(?i)^(?:{MEANS})", c.labels[index])
+            is_mean = re.search(f"(?i)^(?:{MEANS})", found.labels[index])
             expected, rounded = (
                 (sums / np.maximum(counts, 1), np.zeros_like(counts)) if is_mean else (sums, counts)
             )
@@ -190,9 +190,9 @@ def _spans(
             hits &= (counts > 1) | ((counts == 1) & (hits | ~present).all(axis=1, keepdims=True))
             # Prices and years don't add up, so half of a full row's columns will do, or one large figure.
             large = (hits & (counts > 1) & (np.abs(values) >= 1000)).any(axis=1)
-            fits = hits.any(axis=1) & (c.gaps[index] | large | (2 * hits.sum(axis=1) >= present.sum()))
+            fits = hits.any(axis=1) & (found.gaps[index] | large | (2 * hits.sum(axis=1) >= present.sum()))
             spans[index] = counts[fits].max(initial=0)
-        if spans[index] or c.gaps[index] or re.match(ONLY_TOTAL, c.labels[index]):
+        if spans[index] or found.gaps[index] or re.match(ONLY_TOTAL, found.labels[index]):
             starts.append((running[index], kept))
         if not spans[index]:
             kept = kept + np.stack([np.nan_to_num(values), present])
