@@ -109,6 +109,31 @@ def test_the_rest_of_the_table_says_what_a_name_or_a_coordinate_is_of(snapshot):
     assert classes(snapshot(data=frame.assign(salary=3)).table) == {"name": "person", "latitude": "address"}
 
 
+def test_lists_and_records_are_judged_by_their_fields(snapshot):
+    names = ["Anna Schmidt", "John Smith", "Maria Garcia", "Peter Weber", "Julia Brown"]
+    rows = [
+        {
+            "customer": {"age": 30 + number, "name": name},
+            "attendees": [name, "Bo Li"],
+            "x": [f"{name.split()[0]}@example.org"],
+            "delivery": {"street": f"{number} Elm Street", "city": "Leeds"},
+            "tags": ["red", "blue", "small"][: number % 4],
+            "embedding": [0.123456 * number, 0.98765],
+            "items": [{"sku": f"A{number}", "title": "Blue cotton shirt with long sleeves"}],
+            "picture": bytes(range(number, number + 40)),
+        }
+        for number, name in enumerate(names)
+    ]
+    table = snapshot(log=pd.DataFrame(rows)).table
+    assert classes(table) == {
+        "customer": "person",
+        "attendees": "person",
+        "x": "contact",
+        "delivery": "address",
+    }
+    assert not [value for value in ("Anna", "Smith", "Elm") if value in table.model_dump_json()]
+
+
 def test_short_descriptions_that_recur_are_labels(snapshot):
     frame = pd.DataFrame({"description": ["Cannot connect to the VPN", "Printer is out of paper"] * 20})
     assert classes(snapshot(tickets=frame).table) == {}

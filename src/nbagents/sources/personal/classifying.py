@@ -43,6 +43,7 @@ _IP_ADDRESS = (
 )
 _DATE = r"(?:19|20)?\d\d[01]\d[0-3]\d|\d{1,4}\D{1,2}\d\d?\D{1,2}\d.*|.*[^\W\d]{3}.*\d\d.*|\d\d?[/.-]\d\d?\.?"
 _SURROGATE = r"(?:([^\W\d]+)[ _#-]*)?\d[\d_.-]*|[A-Z\d_@-]*\d[A-Z\d_@-]*|[\da-f-]{16,}"
+_FIELD_VALUES = 30
 _CONTACT_PATTERNS: dict[str | None, PersonalKind] = {
     "EMAIL": "contact",
     "PHONE": "contact",
@@ -116,11 +117,24 @@ def _sample(column: Column, values: Sequence[str], rows: int) -> _Sample:
 
 def _by_itself(sample: _Sample) -> PersonalKind | None:
     kind = sample.column.type
+    if kind == "other":
+        return _by_fields(sample)
     if sample.header.has("birth") and (
         kind in ("date", "datetime") or (kind in ("text", "integer") and sample.are_mostly(_DATE))
     ):
         return "birth_date"
     return (_by_header(sample) or _by_values(sample)) if kind in ("text", "integer") else None
+
+
+def _by_fields(sample: _Sample) -> PersonalKind | None:
+    """The class of the first personal field in lists and records, which come as `[a, b]` or `{'k': a}`."""
+    fields: dict[str, dict[str, None]] = {}
+    for value in (value for value in sample.values if value.startswith(("[", "{"))):
+        for piece in re.split(r"[\[\]{}]|, ", value):
+            key, _, cell = piece.rpartition("': ")
+            fields.setdefault(f"{sample.column.name} {key}", {})[cell.strip("'")] = None
+    kinds = (class_of(name, "text", list(cells)[:_FIELD_VALUES]) for name, cells in fields.items())
+    return next((kind for kind in kinds if kind not in (None, "free_text")), None)
 
 
 def _by_header(sample: _Sample) -> PersonalKind | None:
