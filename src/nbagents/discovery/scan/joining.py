@@ -73,7 +73,9 @@ def entities(counted: CountedTables, table: str) -> list[ColumnPath]:
                 else ColumnPath(table=start, column=column)
             )
         found += [ColumnPath(table=name, column=column.name) for column in column_roles.entities(other)]
-    people = (c for c in counted.backend.tables[table].columns if c.personal == "person")
+    people = (
+        c for c in counted.backend.tables[table].columns if c.personal == "person" and c.type != "other"
+    )
     found += [ColumnPath(table=table, column=c.name) for c in people if c.distinct >= FEWEST_ENTITIES]
     return [path for path in dict.fromkeys(found) if column_at(counted, path).personal in (None, "person")]
 
