@@ -118,7 +118,7 @@ def test_a_percentage_of_a_figure_is_the_same_however_the_auditor_writes_it(part
     part = part.replace("whole", whole).replace("pct", f'share(by_region["West"].revenue, {whole})')
     markdown = 'West sold {{by_region["West"].revenue}}.'
     assert kinds(markdown, read_as(markdown, f"v1 == {part}")) == set()
-    assert kinds(markdown, read_as(markdown, f"v1 == {part} / 100")) == {"false_claim"}
+    assert kinds(markdown, read_as(markdown, f"v1 == {part} * 2")) == {"false_claim"}
 
 
 def test_a_number_from_the_request_needs_an_auditor_and_a_level_needs_its_interval():

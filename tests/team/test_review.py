@@ -68,7 +68,7 @@ def test_only_the_users_own_words_are_remembered_and_the_next_run_gets_them(stag
     stage.analyze(ui=user)
     assert any(isinstance(e, Notice) and "fiscal year starts in April" in e.text for e in user.events)
     stage.server.requests.clear()
-    stage.analyze()
+    stage.analyze("Write a report")
     told = {role_of(request) for request in stage.server.requests if "fiscal year" in request.text}
     assert told == {"planner", "coder", "reporter"}
 

@@ -91,6 +91,12 @@ def test_a_follow_up_prints_its_own_result_under_a_name_that_is_taken(stage):
     assert "The Region with the largest sum of Qty): North" in stage.requests("coordinator")[-1].text
 
 
+def test_whoever_writes_the_first_script_gets_the_memory(stage):
+    stage.analyze("Remember that our fiscal year starts in April. Which region sold most units?")
+    stage.analyze(QUESTION)
+    assert "fiscal year starts in April" in stage.requests("coordinator")[-1].text
+
+
 def test_a_router_on_another_model_is_not_asked_for_a_script(stage):
     stage.analyze(QUESTION, role_model={"coordinator": "openai/small"})
     assert "kit.load" not in stage.requests("coordinator")[0].text

@@ -183,6 +183,7 @@ def test_scripts_and_checks_record_what_they_read(stage):
     run = stage.analyze(data={**tables, "scale": 1, "unread": 2})
     assert run.files.output(3).reads.model_dump() == {
         "tables": {"sales": ["Date", "Region", "Qty"]},
+        "loaded": {"sales": ["Date", "Region", "Amount", "Qty"]},
         "kept": {"sales": []},
         "parameters": ["scale"],
         "results": ["by_region"],
