@@ -154,10 +154,10 @@ def test_reading_notes_quote_no_excluded_value(read):
     assert not [value for value in ("rgen", "ller", "Käthe", "Schäfer") if value in said]
 
 
-def test_the_order_of_a_personal_column_is_told_without_its_values(snapshot):
+def test_the_order_of_a_personal_column_is_not_told(snapshot):
     owners = pd.Categorical(["Anna Schmidt", "John Smith"], ordered=True)
     said = snapshot(log=pd.DataFrame({"owner": owners})).said
-    assert said == "owner is ordered in pandas (…), not in SQL."
+    assert not said
 
 
 def test_a_column_stays_personal_in_new_data(snapshot):

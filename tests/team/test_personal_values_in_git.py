@@ -1,9 +1,11 @@
 """Planted personal values are printed, recorded and typed, and real git stages none of them."""
 
+import json
 import re
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import nbagents
@@ -117,6 +119,20 @@ def test_a_standard_report_on_people_is_shared_and_its_clone_refreshes(repositor
     clone = repository.clone(tmp_path_factory.mktemp("clone")) / "insights" / run.folder.name
     fresh = nbagents.refresh(clone, {"staff": table.frame})
     assert (fresh.verdict().badge, fresh.text()) == ("Audit passed", run.text())
+
+
+def test_git_gets_nobody_s_pay_and_a_clone_still_notices_another_unit(repository, tmp_path_factory):
+    pay = [19907.5, *(3011.25 + 7 * n for n in range(19))]
+    frame = pd.DataFrame({"surname": [f"Quill{c}" for c in "abcdefghijklmnopqrst"], "salary": pay})
+    frame = pd.concat([frame.assign(month=pd.Timestamp(2025, month, 1)) for month in (1, 2, 3)])
+    run = nbagents.analyze(None, {"payroll": frame.reset_index(drop=True)})
+    repository.staged(run.folder)
+    clone = repository.clone(tmp_path_factory.mktemp("clone")) / "insights" / run.folder.name
+    salary = json.loads((clone / "run.json").read_text(encoding="utf-8"))["tables"][0]["columns"][1]
+    assert (salary["minimum"], salary["maximum"], salary.get("labels", [])) == (0, 100_000, [])
+    with pytest.raises(Exception, match="times larger"):
+        nbagents.refresh(clone, {"payroll": frame.assign(salary=frame.salary * 100).reset_index(drop=True)})
+    assert nbagents.refresh(clone, {"payroll": frame.reset_index(drop=True)}).text() == run.text()
 
 
 def test_an_old_run_that_is_named_after_somebody_stays_out_and_its_refresh_is_clean(repository):

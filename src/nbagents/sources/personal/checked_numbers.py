@@ -29,8 +29,18 @@ _SCHEMES: tuple[tuple[PersonalKind, str, str], ...] = (
     ("national_id", "pt.nif", r"\d{9}"),
     ("national_id", "eu.vat", r"[A-Z]{2}[A-Z\d]\d{7,10}[A-Z\d]{0,3}"),
 )
-_WITHOUT_CHECK = r"\d{3}-\d\d-\d{4}|\d{6}-[1-4]\d{6}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?(?:\d\d ?){3}[A-D]"
-"""American, Korean, Brazilian and British numbers, as they are written."""
+_WITHOUT_CHECK = (
+    r"\d{3}-\d\d-\d{4}|\d{6}-[1-4]\d{6}|\d{3}\.\d{3}\.\d{3}-\d\d|[A-Z]{2} ?(?:\d\d ?){3}[A-D]"
+    r"|[A-Z]{3}[PCHFT][A-Z]\d{4}[A-Z]|\d\d ?[0-3]\d[01]\d{3} ?[A-Z] ?\d{3}"
+)
+"""American, Korean, Brazilian, British, Indian and German numbers, as they are written."""
+_LIKE_AN_ACCOUNT = (
+    r"(?:GB|IE)\d\d[A-Z]{4}\d{14}|NL\d\d[A-Z]{4}\d{10}|DE\d{20}|ES\d{22}|PT\d{23}|FR\d{12}\w{11}\d\d"
+    r"|\d{0,6}[*X•]{6,12}\d{4}"
+)
+"""IBANs whatever their check digits, and card numbers that are partly hidden."""
+_LIKE_A_MOBILE = r"07\d{3} ?\d{3} ?\d{3}|01[5-7]\d[ /-]?\d{7,8}|0[1789]0\d{8}"
+"""British, German, Korean and Japanese ones, whether or not their range is in use."""
 _REGIONS = ("US", "GB", "DE", "FR", "ES", "BR", "PT", "MX", "KR", "JP", "CN", "IN")
 FEWEST = 4
 """One in ten numbers has a right check digit by chance."""
@@ -42,13 +52,16 @@ def nearly_all(test: Callable[[str], object], values: Sequence[str]) -> bool:
     return not any(count > len(values) / 4 for count, _ in enumerate(failures, 1))
 
 
-def checked_kind(values: Sequence[str]) -> PersonalKind | None:
-    """The kind of the scheme that these numbers follow."""
-    if nearly_all(re.compile(_WITHOUT_CHECK).fullmatch, values):
+def checked_kind(values: Sequence[str], *, of_things: bool) -> PersonalKind | None:
+    """The kind of the scheme that these numbers follow. Codes `of_things` have forms and check digits too."""
+    if not of_things and nearly_all(re.compile(_WITHOUT_CHECK).fullmatch, values):
         return "national_id"
     compact = [re.sub(r"[ ./-]", "", value).upper() for value in values]
+    if nearly_all(re.compile(_LIKE_AN_ACCOUNT).fullmatch, compact):
+        return "account"
+    fewest = 2 * FEWEST if of_things else FEWEST if compact[0].isdigit() else 1
     for kind, module, shape in _SCHEMES:
-        is_enough = len(values) >= FEWEST or not compact[0].isdigit()
+        is_enough = len(values) >= fewest or module == "iban"
         are_shaped = is_enough and nearly_all(re.compile(shape).fullmatch, compact)
         if are_shaped and nearly_all(import_module(f"stdnum.{module}").is_valid, compact):
             return kind
@@ -61,6 +74,8 @@ def are_phone_numbers(values: Sequence[str]) -> bool:
     other = r"-?\d+\.\d+|\d{4}-\d\d-\d\d.*|\d\d?[./-]\d\d?[./-]\d{4}.*|(?!0|1[3-9]\d{9}$)\d+"
     if not nearly_all(lambda value: re.fullmatch(shape, value) and not re.fullmatch(other, value), values):
         return False
+    if nearly_all(re.compile(_LIKE_A_MOBILE).fullmatch, values):
+        return True
     # Numbers that were handed out in turn share their start.
     if values[0][0] != "+" and len({re.sub(r"\D", "", value)[:6] for value in values}) <= len(values) / 3:
         return False

@@ -41,9 +41,20 @@ _IP_ADDRESS = (
     rf"(?=.*\d{{3}}|.{{11}})(?:{_OCTET}\.){{3}}{_OCTET}"
     r"|(?=.*::|(?:.*:){6})(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}"
 )
-_DATE = r"(?:19|20)?\d\d[01]\d[0-3]\d|\d{1,4}\D{1,2}\d\d?\D{1,2}\d.*|.*[^\W\d]{3}.*\d\d.*|\d\d?[/.-]\d\d?\.?"
+_DATE_IN_DIGITS = r"(?:19|20)\d\d[01]\d[0-3]\d|[0-3]?\d[0-3]\d(?:19|20)\d\d"
+_DATE = (
+    rf"{_DATE_IN_DIGITS}|\d\d[01]\d[0-3]\d|[0-3]\d[01]\d{{3}}"
+    r"|\d{1,4}\D{1,2}\d\d?\D{1,2}\d.*|.*[^\W\d]{3}.*\d\d.*|\d\d?[/.-]\d\d?\.?"
+)
+_MOMENT = (
+    rf"(?:{_DATE_IN_DIGITS})(?:\d{{6}})?|1[2-9]\d{{8}}(?:\d{{3}})?|\d{{1,4}}([./-])\d\d?\1\d{{1,4}}(?: .*)?"
+)
+_IN_A_CHART = r"\d(?:\.\d+){2,}|\d{2,4}000\d{1,3}"
+"""The numbers in a chart of accounts."""
+_PLATE = r"(?=.*\d)(?=.*[A-Z].*[A-Z]|.*[^\0-\u2e7f])[^a-z]{5,12}"
 _SURROGATE = r"(?:([^\W\d]+)[ _#-]*)?\d[\d_.-]*|[A-Z\d_@-]*\d[A-Z\d_@-]*|[\da-f-]{16,}"
 _FIELD_VALUES = 30
+_OF_ONE_PERSON = ("person", "contact", "national_id", "birth_date")
 _CONTACT_PATTERNS: dict[str | None, PersonalKind] = {
     "EMAIL": "contact",
     "PHONE": "contact",
@@ -96,6 +107,12 @@ def classify(
             found[sample.column.name] = "address"
         elif has_people and _spans_lifetimes(sample):
             found[sample.column.name] = "birth_date"
+    people = max((c.distinct for c in columns if found.get(c.name) in _OF_ONE_PERSON), default=0)
+    if not is_of_things and (is_intimate or subject.ends_with("role") or people >= 0.8 * rows):
+        key = _key_of(columns)
+        for sample in (s for s in samples if s.column.name not in (*found, key)):
+            if _are_unknown_identifiers(sample, people or rows):
+                found[sample.column.name] = "account" if sample.header.has("account") else "national_id"
     return {column.name: found[column.name] for column in columns if column.name in found}
 
 
@@ -116,14 +133,45 @@ def _sample(column: Column, values: Sequence[str], rows: int) -> _Sample:
 
 
 def _by_itself(sample: _Sample) -> PersonalKind | None:
-    kind = sample.column.type
-    if kind == "other":
+    if sample.column.type == "other":
         return _by_fields(sample)
-    if sample.header.has("birth") and (
-        kind in ("date", "datetime") or (kind in ("text", "integer") and sample.are_mostly(_DATE))
-    ):
+    if sample.column.type == "boolean":
+        return None
+    if _are_birth_dates(sample):
         return "birth_date"
-    return (_by_header(sample) or _by_values(sample)) if kind in ("text", "integer") else None
+    is_code = sample.column.type in ("text", "integer")
+    return ((_by_header(sample) or _by_values(sample)) if is_code else None) or _by_plain_header(sample)
+
+
+def _are_birth_dates(sample: _Sample) -> bool:
+    """`Births` counts them, and a year of birth is a label."""
+    header, kind = sample.header, sample.column.type
+    if not header.has("birth", "birth_date"):
+        return False
+    if kind in ("date", "datetime") or (kind != "number" and sample.are_mostly(_DATE)):
+        return True
+    is_plain = header.has("birth_date") or (header.is_only("birth") and sample.are_mostly(r"[1-4]\d{4}"))
+    return is_plain and sample.have_digits(4) and not sample.are_mostly(r"(?:19|20)\d\d")
+
+
+def _by_plain_header(sample: _Sample) -> PersonalKind | None:
+    """A header that can mean nothing else needs only values that are no counts and no few labels."""
+    header, column = sample.header, sample.column
+    if header.has("plate") and sample.are_mostly(_PLATE):
+        are_in_turn = len({re.sub(r"\d", "", value) for value in sample.values}) == 1
+        return "national_id" if not are_in_turn or header.is_about("plate") else None
+    kinds: tuple[PersonalKind, ...] = ("national_id", "account", "contact")
+    kind = next(filter(header.is_about, kinds), None)
+    if not kind or (header.ends_with("ledger") and not sample.are_mostly(r"[*xX•]{2}.*\d")):
+        return None
+    is_text, is_numbered = column.type == "text", header.ends_with("numbered", before="numbered")
+    if header.has("doubtful") and not is_numbered:
+        is_code = is_text and sample.are_mostly(r"(?=(?:\D*\d){4})[A-Z\d*• -]{8,}") and not _recurs(sample)
+        return kind if is_code else None
+    if not is_text:
+        return kind if sample.have_digits(4) and not header.has("attribute", "figure") else None
+    are_labels = _recurs(sample) or column.distinct <= 3
+    return kind if sample.have_digits(3) or not (are_labels or sample.are_mostly(r"\d+")) else None
 
 
 def _by_fields(sample: _Sample) -> PersonalKind | None:
@@ -150,6 +198,8 @@ def _by_header(sample: _Sample) -> PersonalKind | None:
     is_numbered = is_text or not header.has("attribute")
     if header.has("national_id") and sample.have_digits(6) and is_numbered:
         return "national_id" if is_text or _is_number_of(sample, "national_id") else None
+    if header.ends_with("ledger") and sample.are_mostly(_IN_A_CHART):
+        return None
     if header.has("account") and sample.have_digits(7) and _is_number_of(sample, "account"):
         return "account"
     if header.has("contact") and (
@@ -169,16 +219,23 @@ def _is_number_of(sample: _Sample, kind: str) -> bool:
         # Short headers such as `tin` and `cif` also stand over amounts.
         is_clear = sample.column.type == "text" or len("".join(sample.header.words)) > 3
         return is_clear or max(lengths) - min(lengths) <= 1 or min(lengths) >= 9
-    is_other = sample.header.has("thing", "event") or sample.header.words[-1] in ("id", "date", "time", "at")
+    header = sample.header
+    is_other = _is_of_a_thing(header) or header.has("figure") or header.words[-1] in ("id", "date", "time")
     return not is_other and min(lengths) >= 9 and max(lengths) - min(lengths) <= 3
+
+
+def _is_of_a_thing(header: Header) -> bool:
+    """As `order_no` and `product_code` are. `Bank ref` and `Ref number` may be anybody's."""
+    rest = header_of(" ".join(word for word in header.words if word not in ("number", "bank")))
+    return rest.has("thing", "event")
 
 
 def _by_values(sample: _Sample) -> PersonalKind | None:
     values, header = sample.values, sample.header
     if sample.column.type == "integer" and not sample.have_digits(9):
         return None
-    is_code_of_a_thing = header.has("thing", "event") and not header.has("role") and len(header.words) > 1
-    if not is_code_of_a_thing and (kind := checked_kind(values)):
+    of_things = _is_of_a_thing(header) and not header.has("role") and len(header.words) > 1
+    if kind := checked_kind(values, of_things=of_things):
         return kind
     caught = [match.lastgroup for v in values for match in private_matches(v) if 2 * len(match[0]) > len(v)]
     if 2 * len(caught) >= len(values):
@@ -218,7 +275,9 @@ def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool
             return mean_likeness(values) >= 0.6
         is_likely = speaks_of_people and header.is_only("name") and sample.share(is_company) < 0.3
         return is_likely or mean_likeness(values) >= 0.3
-    if header.has("thing", "attribute"):
+    if _are_labels_of_things(sample):
+        return False
+    if header.has("thing", "attribute") or (header.has("place") and not header.has("role")):
         return _are_full_names(sample)
     if sample.share(is_company) >= 0.3:
         return False
@@ -228,6 +287,15 @@ def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool
         return _are_full_names(sample)
     is_hinted = header.has("role", "name") or (speaks_of_people and _is_meaningless(header))
     return mean_likeness(values) >= (0.25 if is_hinted else 0.45 if are_single and len(values) < 10 else 0.32)
+
+
+def _are_labels_of_things(sample: _Sample) -> bool:
+    """A few offices, teams or brands, however like names they sound. `Gerente oficina` is no office."""
+    header = sample.header
+    if not (_recurs(sample) and sample.column.distinct <= 30):
+        return False
+    is_named = any(header.ends_with(kind, before="name") for kind in ("place", "thing", "attribute"))
+    return is_named and (not header.has("role") or sample.are_mostly(r"\S+"))
 
 
 def _names_a_role(header: Header) -> bool:
@@ -289,6 +357,36 @@ def _locates_someone(sample: _Sample, *, has_people: bool) -> bool:
         return False
     is_exact = sample.are_mostly(r"\W*\d{1,3}\.\d{3,}(?:[,; ]+-?\d{1,3}\.\d{3,}\W*)?")
     return is_exact and (has_people or header.has("role", "home"))
+
+
+def _key_of(columns: Sequence[Column]) -> str:
+    """The column by which a table of people knows its rows: one that is named so, or else the first."""
+    ids = (c for c in columns if header_of(c.name).is_only("id") or _is_role_id(header_of(c.name)))
+    return next(ids, columns[0]).name if columns else ""
+
+
+def _is_role_id(header: Header) -> bool:
+    return header.ends_with("role", before="id")
+
+
+def _are_unknown_identifiers(sample: _Sample, people: int) -> bool:
+    """Long codes of which each person has their own, and which are no amounts, dates or keys of tables."""
+    header, column = sample.header, sample.column
+    if column.type not in ("text", "integer") or column.distinct < 3:
+        return False
+    if column.distinct < 0.8 * min(people, sample.rows - column.missing):
+        return False
+    is_named = header.has("id", "account")
+    fewest = 5 if header.has("account") else 7 if is_named or column.type == "text" else 8
+    if not sample.are_mostly(rf"[A-Z]{{0,4}}(?:\d[ ./-]?){{{fewest},}}[A-Z]{{0,2}}"):
+        return False
+    is_other = header.has("attribute", "figure", "about_a_person", "coordinate") or _is_of_a_thing(header)
+    if is_other or _is_role_id(header) or sample.are_mostly(rf"{_MOMENT}|\d+\.\d+|.*\.\d{{3}}\.000"):
+        return False
+    lengths = sorted(map(len, sample.values))
+    # Amounts differ in length, or are round.
+    are_alike = lengths[len(lengths) // 6] == lengths[-1] and not sample.are_mostly(r"\d+00")
+    return column.type == "text" or is_named or are_alike
 
 
 def _spans_lifetimes(sample: _Sample) -> bool:

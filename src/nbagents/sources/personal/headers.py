@@ -11,7 +11,7 @@ from nbagents.sources.names import words_of
 
 _FIRST_IDEOGRAPH = "\u2e80"
 _LONGEST_PHRASE = 4
-_RUN_ON = {"name": ("name", "명", "名"), "id": ("id", "nummer", "nr"), "filler": ("nummer",)}
+_RUN_ON = {"name": ("name", "명", "名"), "id": ("id", "nummer", "nr"), "filler": ("nummer", "nr")}
 """Endings that are written with no space before them, as in `Kundenname`."""
 
 

@@ -1,5 +1,6 @@
 """A run's state as git gets it."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
@@ -7,17 +8,41 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from nbagents.records.run_state import RunState
+from nbagents.records.tables import Column
+from nbagents.semantics.column_roles import is_flag, is_year
+from nbagents.sources.personal.withholding import tells_of_people
 from nbagents.verification.sharing.screen import GAP, Screen
 from nbagents.verification.sharing.telling_results import lists_its_groups
 
 
 def without_cells(state: RunState) -> RunState:
-    """A copy whose profile has no examples, and no labels that belong to single rows."""
+    """A copy whose profile has no examples, no labels that belong to single rows, and nobody's extremes."""
     public = state.model_copy(deep=True)
     for table in public.tables:
+        is_private, time = tells_of_people(table), state.semantics.of(table.name).time
         for column in table.columns:
             column.labels = column.labels if lists_its_groups(column, table) else []
+            # A refresh tells new rows from old ones by the range of the table's time column.
+            if is_private and column.name != time and not (is_flag(column) or is_year(column)):
+                _blur(column)
     return public
+
+
+def _blur(column: Column) -> None:
+    """Widens a range to whole years or powers of ten. Its signs and its size are all that a refresh needs."""
+    lowest, highest = column.minimum, column.maximum
+    if lowest is None or highest is None:
+        return
+    if isinstance(lowest, str) or isinstance(highest, str):
+        column.minimum, column.maximum = f"{str(lowest)[:4]}-01-01", f"{str(highest)[:4]}-12-31"
+    else:
+        column.minimum, column.maximum = -_power_above(-lowest), _power_above(highest)
+    column.labels = []
+    column.mean = column.mean if column.distinct > 2 else None
+
+
+def _power_above(number: float) -> int:
+    return int(10 ** max(math.ceil(math.log10(number)), 0)) if number > 0 else 0
 
 
 def drop_results(public: RunState) -> None:
