@@ -7,7 +7,7 @@ from nbagents.events import Approve, Cancel, Notice, Opened, Revise, RunUI
 from nbagents.records.plan import Plan, Step
 from nbagents.team.review import approved
 from scripted_server import Fault, call
-from scripted_team import role_of
+from scripted_team import role_of, sales_frame
 
 
 class User(RunUI):
@@ -54,6 +54,16 @@ def test_nothing_runs_before_approval(stage, decision, status):
     assert not run.files.code.exists()
     assert nbagents.resume(run, **stage.options).summary()["audit"] == "pass"
     assert len(stage.requests("planner")) == 1
+
+
+def test_a_name_in_plan_feedback_is_resolved_to_the_stored_person(stage):
+    sales = sales_frame().assign(Customer="Jörg Müller-Lüdenscheidt")
+    user = User(lambda plan: Revise(plan, "Leave out Luedenscheidts orders."), lambda plan: Cancel())
+    nbagents.analyze(
+        "Where can we grow?", {"sales": sales}, ui=user, means=["Customer.personal=person"], **stage.options
+    )
+    brief = stage.requests("planner")[-1].text
+    assert "Leave out <PERSON_1>s orders.\n<PERSON_1> is a value of sales.Customer." in brief
 
 
 def test_a_vague_request_gets_one_question(stage):

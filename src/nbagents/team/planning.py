@@ -42,7 +42,7 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
         request=context.request(),
         steps_done=work_so_far(context) if settled.done else "",
         plan_to_revise="\n".join(so_far),
-        feedback=feedback,
+        feedback=context.masker.mask_request(feedback),
     )
     ready_made = f"Free, ready-made steps. Use one where it fits as is.\n{recipes.catalogue()}"
     catalogues = sections(

@@ -51,6 +51,13 @@ def dates_in(text: str) -> Iterator[tuple[tuple[int, int], list[date]]]:
         place = match.end() if days else match.start() + 1
 
 
+def packed_days(digits: str) -> list[date]:
+    """What a birth date such as 750519 may mean. As a number, it has lost its leading zeros."""
+    if len(digits) > 6:
+        return [day for _, days in dates_in(digits.zfill(8)) for day in days]
+    return [day for _, days in dates_in("-".join(re.findall("..", digits.zfill(6)))) for day in days]
+
+
 def _readings(match: re.Match[str]) -> list[tuple[str, ...]]:
     """As year, month and day."""
     text, figures = match[0], re.findall(r"\d+", match[0])

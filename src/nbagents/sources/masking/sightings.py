@@ -24,7 +24,8 @@ from nbagents.sources.personal.people_names import is_name_word
 
 PART = "_PART"
 """Ends the kind of a token that stands for some words of a value."""
-_ROUNDED = re.compile(r"(?<![\w.])\d+\.(\d{3,})(?:[eE]\+?(\d\d?))?(?![\w.])")
+_ROUNDED = re.compile(r"(?<![\w.])\d+\.(\d+)(?:[eE]\+?(\d\d?))?(?![\w.])")
+_ENDS_IN_S = re.compile(r"(?<![^\W_])[^\W\d_]{3,}[sS](?![^\W_])")
 _BETWEEN_CELLS = re.compile(r"""['"]\s*[,:]\s*['"]|\||\s\s\s""")
 _BETWEEN_WORDS = re.compile(r"[ ._'’/@-]?|[.,] ")
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+")
@@ -54,10 +55,12 @@ class Search:
     def sightings(self, indexes: Sequence[ValueIndex], strict: Collection[ValueIndex]) -> list[Sighting]:
         """Every stretch that is a personal value or a part of one. They may overlap."""
         found = [Sighting(*span) for span in telltale_spans(self._without_dates)]
+        if breaks := self._before_endings([index for index in indexes if index.kind == "person"]):
+            self.words = HashedWords(self.text, breaks)
         for index in indexes:
-            if index.kind == "birth_date":
-                found += self._birth_dates(index, index in strict)
-            elif index in strict or index.kind != "free_text":
+            if index.kind == "birth_date" or (self.dates and index.is_typed_as_dates):
+                found += self._dates(index, index in strict)
+            if (index in strict or index.kind != "free_text") and not index.is_typed_as_dates:
                 found += self._values(index, index in strict)
         is_found = _covered(len(self.text), ((seen.start, seen.end) for seen in found))
         for index in indexes:
@@ -68,6 +71,21 @@ class Search:
                     Sighting(*run, _kind(index) + PART) for run in self._runs(parts, index, index in strict)
                 )
         return found
+
+    def _before_endings(self, people: Sequence[ValueIndex]) -> list[int]:
+        """Where the name ends in a word such as "Jörgs" or "Joneses", unless that is a name itself."""
+        matches = [m for m in _ENDS_IN_S.finditer(self.text) if people and not is_ordinary(m[0])]
+        if not matches:
+            return []
+        forms = {m[0][: len(m[0]) - cut] for m in matches for cut in (0, 1, 2)}
+        listed = " ".join(forms)
+        words = HashedWords(listed)
+        names = {listed[slice(*span)] for index in people for span in index.parts_in(words)}
+        breaks = []
+        for match in (match for match in matches if match[0] not in names):
+            cuts = (1, 2) if re.search(r"(?:[sxz]|[cs]h)es$", match[0], re.IGNORECASE) else (1,)
+            breaks += [match.end() - cut for cut in cuts if match[0][:-cut] in names][:1]
+        return breaks
 
     def _has_more_words(self, is_found: bytearray) -> bool:
         """Whether any word is left that could be personal. If not, no column need be split into words."""
@@ -99,13 +117,11 @@ class Search:
                 characters[start:end] = "\0" * (end - start)
         return "".join(characters)
 
-    def _birth_dates(self, index: ValueIndex, is_strict: bool) -> Iterator[Sighting]:
+    def _dates(self, index: ValueIndex, is_strict: bool) -> Iterator[Sighting]:
         for (start, end), days in self.dates:
             days = days if is_strict else self._unlike_other_dates(self.text[start:end], days)
             if days and not index.dates.isdisjoint(days):
-                yield Sighting(start, end, "BIRTH_DATE")
-        if is_strict and not index.is_typed_as_dates:  # The column may spell them in a way of its own.
-            yield from self._values(index, is_strict)
+                yield Sighting(start, end, _kind(index))
 
     def _unlike_other_dates(self, spelling: str, days: list[date]) -> list[date]:
         is_other = spelling.lstrip("-").isdigit() or any(self._public.spans(str(day)) for day in days)
@@ -130,6 +146,8 @@ class Search:
             return False
         if "\n" in value and index.kind not in ("address", "free_text", "secret"):
             return False
+        if index.kind == "person" and not is_strict and re.search("['’][sS]$", value):
+            return False  # "William's" is not Williams.
         if not any(map(str.isalpha, value)):
             return self._is_whole_number(span, index, is_strict)
         if value.isalpha():
@@ -153,7 +171,7 @@ class Search:
         if digits < 3 or self.is_in_a_figure(*span):
             return False
         if re.fullmatch(r"\d+\.\d+", value) and index.kind not in ("address", "secret"):
-            return False
+            return is_strict and index.has_number_near(float(value), 1e-9)
         if not value.isdigit() and digits < 7 and not (is_strict and _THOUSANDS.fullmatch(value)):
             return False
         is_year = digits == 4 and self._public.spans(value)
@@ -246,9 +264,9 @@ class Search:
         return [*telling, *(span for span in beside if not self._is_public(span, index))] if telling else []
 
     def _rounded(self, index: ValueIndex) -> Iterator[Span]:
-        """Long numbers in exponent form, and coordinates with fewer decimals."""
+        """Long numbers in exponent form, and coordinates or other fractions with fewer decimals, or more."""
         for match in _ROUNDED.finditer(self.text):
-            if match[2] or index.kind == "address":
+            if (len(match[1]) >= 3 and (match[2] or index.kind == "address")) or index.holds_fractions:
                 last_digit = 10.0 ** (int(match[2] or 0) - len(match[1]))
                 if index.has_number_near(float(match[0]), last_digit * 0.51):
                     yield match.span()

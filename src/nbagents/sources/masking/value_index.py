@@ -7,21 +7,23 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from nbagents.records.tables import PersonalKind
-from nbagents.sources.masking.date_spellings import dates_in
-from nbagents.sources.masking.hashed_words import HashedWords, Hashes, Places
+from nbagents.sources.masking.date_spellings import dates_in, packed_days
+from nbagents.sources.masking.hashed_words import TWO_LETTERS, HashedWords, Hashes, Places
+from nbagents.sources.masking.rare_words import RareWords
 
 Span = tuple[int, int]
 T = TypeVar("T")
+Piece = tuple[Places, HashedWords, Places, Places]
+"""Some values' rows in their batch, their joined text, and where each starts and ends."""
 
-FREQUENT = 5
-"""A word of free text may be shown if it stands in this many different texts."""
 MOST_MATCHES = 6
+_TYPED_FREELY = ("person", "address")
+"""People type these with the words in any order, and with oe for ö."""
 _STEM = 12
 _MOST_WORDS = 32
 _LONGEST = 1000
@@ -34,6 +36,8 @@ class _Wholes(NamedTuple):
     """How many values there are of each length."""
     stems: Hashes
     """The hashes of long codes' starts."""
+    rare_words: Hashes
+    """Of free text, which is too long to read twice."""
 
 
 class ValueIndex:
@@ -54,14 +58,19 @@ class ValueIndex:
         self._matches: dict[str, list[str]] = {}
 
     def wholes_in(self, text: HashedWords) -> list[Span]:
-        """Where the text holds a whole value."""
-        starts, ends = text.words()
-        found = []
-        for more in range(min(_MOST_WORDS, len(starts))):
-            first, last = starts[: len(starts) - more], ends[more:]
-            may_be = self._wholes.counts.take(last - first, mode="clip") > 0
-            found += _among(self._wholes.hashes, text, first[may_be], last[may_be])
-        return found
+        """Where the text holds a whole value, with or without leading zeros."""
+        hashes, counts = self._wholes.hashes, self._wholes.counts
+        found: list[Span] = []
+        for spelling in (text, *text.spelt_out):
+            starts, ends = spelling.words()
+            bare = spelling.past_zeros(starts, ends) if self.kind else starts
+            for more in range(min(_MOST_WORDS, len(starts))):
+                count, last = len(starts) - more, ends[more:]
+                for first in (starts, bare) if (bare != starts).any() else (starts,):
+                    at = np.flatnonzero(counts.take(last - first[:count], mode="clip"))
+                    at = at[_is_among(hashes, spelling.hashes(first[at], last[at]))]
+                    found += spelling.spans(starts[at], last[at])
+        return list(dict.fromkeys(found))
 
     def stems_in(self, text: HashedWords) -> list[Span]:
         """Where it holds the start of a long code, as it does when pandas has cut the cell short."""
@@ -71,7 +80,17 @@ class ValueIndex:
 
     def parts_in(self, text: HashedWords) -> list[Span]:
         """Where it holds a word of a value. The frequent words of free text and contacts don't count."""
-        return _among(self._parts, text, *text.parts())
+        spellings = (text, *text.spelt_out)
+        return sorted({span for each in spellings for span in _among(self._parts, each, *each.parts())})
+
+    @cached_property
+    def holds_fractions(self) -> bool:
+        return pa.types.is_floating(self._first.type) and bool((self._numbers % 1).any())
+
+    @cached_property
+    def _first(self) -> pa.Array:
+        """No rows, with the column's type."""
+        return pa.array([], next((values.type for values in self._values()), pa.null()))
 
     def chance_of(self, digits: int) -> float:
         """That a figure of so many digits equals a value by accident."""
@@ -89,35 +108,44 @@ class ValueIndex:
 
     def _search(self, words: str) -> list[str]:
         typed, found = HashedWords(words), dict[str, None]()
-        whole = typed.hashes(np.array([0]), np.array([len(typed.offsets)]))[0]
-        parts = typed.hashes(*typed.parts())
-        for values, text, starts, ends in self._batches():
-            has_all = np.zeros(len(values), bool)
-            if self.kind in ("person", "address") and len(parts):
-                first, last = text.parts()
-                hashes = text.hashes(first, last)
-                owners = (np.searchsorted(ends, first[hashes == part], "right") for part in parts)
-                has_all = np.all([np.bincount(rows, minlength=len(values)) for rows in owners], axis=0)
-            is_found = has_all | (text.hashes(starts, ends) == whole)
-            found |= dict.fromkeys(pc.filter(values, is_found).to_pylist())
+        spellings, start = (typed, *typed.spelt_out), np.array([0])
+        wholes = np.concatenate(
+            [_whole_hashes(each, start, np.array([len(each.offsets)]))[1] for each in spellings]
+        )
+        parts = np.column_stack([each.hashes(*each.parts()) for each in spellings])
+        parts = parts if self.kind in _TYPED_FREELY else parts[:0]
+        for values in map(_as_text, self._values()):
+            is_whole, has_part = np.zeros(len(values), bool), np.zeros((len(parts), len(values)), bool)
+            for rows, text, starts, ends in self._spellings(values):
+                owners, hashes, _ = _whole_hashes(text, starts, ends)
+                is_whole[rows[owners[np.isin(hashes, wholes)]]] = True
+                if len(parts):
+                    first, last = text.parts()
+                    hashes = text.hashes(first, last)
+                    for has, forms in zip(has_part, parts, strict=True):
+                        has[rows[np.searchsorted(ends, first[np.isin(hashes, forms)], "right")]] = True
+            is_found = is_whole | has_part.all(axis=0) if len(parts) else is_whole
+            found |= dict.fromkeys(pc.filter(values, is_found)[:MOST_MATCHES].to_pylist())
             if len(found) >= MOST_MATCHES:
                 break
         return list(found)[:MOST_MATCHES]
 
     @cached_property
     def is_typed_as_dates(self) -> bool:
-        return bool(pa.types.is_temporal(next(iter(self._read()), pa.nulls(0)).type))
+        return _is_dated(self._first)
 
     @cached_property
     def dates(self) -> set[date]:
         found: set[date] = set()
         days = [pa.array([], pa.date32())]
+        texts: set[str] = set()
         for values in self._values():
-            if pa.types.is_date(values.type) or pa.types.is_timestamp(values.type):
+            if _is_dated(values):
                 days.append(values.cast(pa.date32(), safe=False))
             else:
-                text = " | ".join(_as_text(values).to_pylist())
-                found.update(day for _, readings in dates_in(text) for day in readings)
+                texts.update(_as_text(values).to_pylist())
+        found.update(day for _, readings in dates_in(" | ".join(texts)) for day in readings)
+        found.update(day for text in texts if text.isdecimal() for day in packed_days(text))
         return found.union(pa.chunked_array(days).unique().drop_null().to_pylist())
 
     @cached_property
@@ -126,7 +154,7 @@ class ValueIndex:
 
     @cached_property
     def _parts(self) -> Hashes:
-        return self._shared(self._hash_parts)
+        return self._wholes.rare_words if self.kind == "free_text" else self._shared(self._hash_parts)
 
     def _shared(self, build: Callable[[], T]) -> T:
         """A run is searched for its model, and again for what may be committed."""
@@ -139,37 +167,25 @@ class ValueIndex:
 
     def _hash_wholes(self) -> _Wholes:
         wholes, stems, counts = [], [], np.zeros(_LONGEST + 1, np.intp)
+        rare = RareWords()
         for _, text, starts, ends in self._batches():
-            wholes.append(text.hashes(starts, ends))
-            counts += np.bincount(np.minimum(ends - starts, _LONGEST), minlength=len(counts))
+            if self.kind == "free_text":
+                rare.add(text, starts, ends)
+            _, hashes, sizes = _whole_hashes(text, starts, ends, also_bare=bool(self.kind))
+            wholes.append(hashes)
+            counts += np.bincount(np.minimum(sizes, _LONGEST), minlength=len(counts))
             if self.kind in ("secret", "account", "national_id"):
                 long = starts[ends - starts > _STEM]
                 stems.append(text.hashes(long, long + _STEM))
-        return _Wholes(_sorted(wholes), counts, _sorted(stems))
+        return _Wholes(_sorted(wholes), counts, _sorted(stems), rare.hashes())
 
     def _hash_parts(self) -> Hashes:
-        if self.kind not in ("free_text", "contact"):
+        if self.kind != "contact":
             return _sorted([_once(text.hashes(*text.parts())) for _, text, _, _ in self._batches()])
-        found, wholes, sizes = [], [], []
+        rare = RareWords()
         for _, text, starts, ends in self._batches():
-            first, last = text.parts()
-            hashes, owners = text.hashes(first, last), np.searchsorted(ends, first, "right")
-            wholes.append(text.hashes(starts, ends))
-            # A word counts once in a text, however often it stands there.
-            is_new = ~pd.Index(hashes ^ (owners.astype(np.uint64) << np.uint64(40))).duplicated()
-            found.append(hashes[is_new])
-            sizes.append(np.bincount(owners[is_new], minlength=len(ends)))
-        if not found:
-            return _sorted([])
-        # A text that stands on many rows makes none of its words frequent.
-        is_first = np.zeros(sum(map(len, wholes)), bool)
-        is_first[np.unique(np.concatenate(wholes), return_index=True)[1]] = True
-        firsts = np.split(is_first, np.cumsum(list(map(len, wholes))))
-        for place, size in enumerate(sizes):
-            found[place] = found[place][firsts[place].repeat(size)]
-        hashes = _sorted(found)
-        edges = np.flatnonzero(np.concatenate([[True], hashes[1:] != hashes[:-1], [True]]))
-        return hashes[edges[:-1][np.diff(edges) < FREQUENT]] if len(hashes) else hashes
+            rare.add(text, starts, ends)
+        return rare.hashes()
 
     @cached_property
     def _numbers(self) -> NDArray[np.float64]:
@@ -180,15 +196,41 @@ class ValueIndex:
     def _values(self) -> Iterator[pa.Array]:
         return (leaf for values in self._read() for leaf in _leaves(values))
 
-    def _batches(self) -> Iterator[tuple[pa.Array, HashedWords, Places, Places]]:
-        """Some values, their joined text, and where each starts and ends. Small ones stay in the cache."""
-        for texts in map(_as_text, self._values()):
-            rows = 1 + len(texts) * _CHARACTERS_AT_ONCE // (texts.nbytes + 1)
-            for values in (texts.slice(start, rows) for start in range(0, len(texts), rows)):
-                joined = pc.binary_join(pa.ListArray.from_arrays([0, len(values)], values), "\n")
-                text = HashedWords(joined[0].as_py())
-                ends = np.searchsorted(text.offsets, np.cumsum(pc.utf8_length(values).to_numpy() + 1))
-                yield values, text, np.append(0, ends[:-1]), ends
+    def _batches(self) -> Iterator[Piece]:
+        for values in map(_as_text, self._values()):
+            yield from self._spellings(values)
+
+    def _spellings(self, values: pa.Array) -> Iterator[Piece]:
+        yield from _pieces(values)
+        if self.kind in _TYPED_FREELY:
+            yield from _pieces(values, is_spelt_out=True)
+
+
+def _pieces(values: pa.Array, *, is_spelt_out: bool = False) -> Iterator[Piece]:
+    """Small ones stay in the cache. Only values that differ when spelt out are given so."""
+    rows = np.arange(len(values))
+    if is_spelt_out:
+        if values.buffers()[2].to_pybytes().isascii():
+            return
+        differs = pc.match_substring_regex(values, TWO_LETTERS)
+        rows, values = rows[differs.to_numpy(zero_copy_only=False)], values.filter(differs)
+    size = 1 + len(values) * _CHARACTERS_AT_ONCE // (values.nbytes + 1)
+    for start in range(0, len(values), size):
+        some = values.slice(start, size)
+        joined = pc.binary_join(pa.ListArray.from_arrays([0, len(some)], some), "\n")
+        text = HashedWords(joined[0].as_py(), is_spelt_out=is_spelt_out)
+        ends = np.searchsorted(text.offsets, np.cumsum(pc.utf8_length(some).to_numpy() + 1))
+        yield rows[start : start + size], text, np.append(0, ends[:-1]), ends
+
+
+def _whole_hashes(
+    text: HashedWords, starts: Places, ends: Places, *, also_bare: bool = True
+) -> tuple[Places, Hashes, Places]:
+    """Of each value, and again without any leading zeros: whose hash it is, the hash, and its length."""
+    bare = text.past_zeros(starts, ends) if also_bare else starts
+    padded = np.flatnonzero(bare != starts)
+    owners, starts = np.append(np.arange(len(starts)), padded), np.append(starts, bare[padded])
+    return owners, text.hashes(starts, ends[owners]), ends[owners] - starts
 
 
 @lru_cache(maxsize=24)
@@ -208,6 +250,10 @@ def _leaves(values: pa.Array) -> list[pa.Array]:
         return [values]
     inner = values.flatten() if pa.types.is_struct(values.type) else [values.values]
     return [leaf for each in inner for leaf in _leaves(each)]
+
+
+def _is_dated(values: pa.Array) -> bool:
+    return bool(pa.types.is_date(values.type) or pa.types.is_timestamp(values.type))
 
 
 def _as_text(values: pa.Array) -> pa.Array:
@@ -232,9 +278,13 @@ def _once(hashes: Hashes) -> Hashes:
     return hashes.compress(np.diff(hashes, prepend=np.uint64(0)) != 0)
 
 
+def _is_among(known: Hashes, hashes: Hashes) -> NDArray[np.bool_]:
+    if not len(known):
+        return np.zeros(len(hashes), bool)
+    found: NDArray[np.bool_] = known.take(np.searchsorted(known, hashes), mode="clip") == hashes
+    return found
+
+
 def _among(known: Hashes, text: HashedWords, starts: Places, ends: Places) -> list[Span]:
-    if not len(known) or not len(starts):
-        return []
-    hashes = text.hashes(starts, ends)
-    is_known = known.take(np.searchsorted(known, hashes), mode="clip") == hashes
+    is_known = _is_among(known, text.hashes(starts, ends))
     return text.spans(starts[is_known], ends[is_known])
