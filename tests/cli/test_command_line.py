@@ -56,6 +56,13 @@ def test_moon_market_is_verified_and_refreshes_on_its_first_week(deepinsight, sh
     assert "8.15M" in text and "16,431,923" not in text.partition("What changed")[0]
 
 
+def test_a_refresh_in_place_tells_its_own_calls_from_earlier_ones(deepinsight):
+    with ScriptedServer(ScriptedTeam()) as server:
+        options = ("--data", "sales.csv", "--api-base", server.api_base, "--yes", "--json")
+        run = deepinsight("run", "Where can we grow?", *options)["run"]
+    assert "No model was called this time. At first: " in deepinsight("refresh", run)
+
+
 def test_without_a_terminal_the_plan_waits_and_resume_goes_on(deepinsight):
     waiting = deepinsight("run", "--data", "sales.csv", "--json", status=2)
     assert waiting["report"] is None and "--yes" in waiting["message"]

@@ -61,7 +61,7 @@ def test_a_follow_up_means_the_run_above_it_and_never_another_notebooks(kernel, 
         assert "South" in page.run(2)
         calls = len(model.requests)
         again = page.run(1)
-        assert "North" in again and "Reopened" in again and "Nothing was paid" in again
+        assert "North" in again and "Reopened" in again and "No model was called" in again
         assert (len(model.requests), len(runs(tmp_path))) == (calls, 3)
 
     kernel.restart()

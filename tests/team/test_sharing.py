@@ -58,6 +58,7 @@ def test_a_report_of_aggregates_is_shared_whole_and_its_clone_exports_and_refres
     columns = json.loads(run.files.state_file.read_bytes())["tables"][0]["columns"]
     assert [len(column["labels"]) for column in columns[:3]] == [0, 3, 0]
     assert len(run.state.tables[0].columns[2].labels) == 6
+    assert "Git leaves out" not in repr(run)
 
     clone = cloned(repository, run, tmp_path_factory, monkeypatch)
     assert "is missing" in clone.audit().findings[0].message
@@ -78,6 +79,14 @@ def test_recorded_rows_keep_the_results_and_documents_out_even_once_the_script_i
     assert {"results/02/records.json", "code/03_units.py", "checks/03/units.sql", "report.md"} <= staged
     assert not staged & {"results/03/records.json", "report.docx", "report.xlsx", "citations.json"}
     assert "2500" not in repository.staged_text().replace(",", "")
+    why = "Git leaves out report.docx, report.html, report.xlsx, because the results of “Units” hold rows"
+    assert why in repr(run) and why in run._repr_html_()
+    elsewhere = shutil.copytree(run.folder, tmp_path_factory.mktemp("no_repository") / run.folder.name)
+    assert "Git leaves out" not in repr(nbagents.Run(elsewhere))
+    rules = (run.folder / ".gitignore").read_text()
+    (run.folder / ".gitignore").write_text(f"{rules}!report.docx\n")
+    assert "Git leaves out report.html, report.xlsx, because" in repr(run)
+    (run.folder / ".gitignore").write_text(rules)
 
     clone = cloned(repository, run, tmp_path_factory, monkeypatch)
     files = files_of(clone.folder)

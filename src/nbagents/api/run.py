@@ -232,10 +232,13 @@ class Run:
         return derive_verdict(self.files, "always")
 
     def __repr__(self) -> str:
-        return summaries.as_text(self.verdict())
+        return summaries.as_text(self.verdict(), was_free=self._was_free())
 
     def _repr_html_(self) -> str:
-        return summaries.as_html(self.verdict())
+        return summaries.as_html(self.verdict(), was_free=self._was_free())
+
+    def _was_free(self) -> bool:
+        return len(self.state.calls) == self._calls_before
 
     def _usable(self) -> list[LedgerEntry]:
         return [entry for entry in self.ledger().entries.values() if entry.verdict.is_usable]

@@ -27,7 +27,7 @@ from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import comparer_for
 from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.backends import backend_kind
-from nbagents.verification.sharing.clones import still_tracked
+from nbagents.verification.sharing.clones import documents_left_out, still_tracked
 
 
 def as_json(verdict: RunVerdict, calls_before: int) -> dict[str, Any]:
@@ -155,6 +155,7 @@ def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:
 def export_as_text(exported: Exported, verdict: RunVerdict) -> str:
     lines = [f"Exported: {verdict.folder.shown}/{path.name}" for path in exported.files]
     lines += [*exported.notes, *(f"Needs review: {finding}" for finding in verdict.findings), *verdict.advice]
+    lines += documents_left_out(verdict.folder, verdict.state, exported.files)
     return "\n".join([*lines, f"{verdict.badge}."])
 
 
@@ -238,7 +239,7 @@ def _remarks(verdict: RunVerdict, was_free: bool) -> list[str]:
         return []
     readings = [f"Reading {t.source}: {d.text}" for t in state.tables for d in t.decisions if not d.unsettled]
     newest = [] if _is_answer(verdict) else later_versions(verdict.folder)[:1]
-    spent = f"{'Nothing was paid this time. At first: ' if was_free else ''}{Usage.of(state.calls)}"
+    spent = f"{'No model was called this time. At first: ' if was_free else ''}{Usage.of(state.calls)}"
     return [
         _tally(verdict),
         *(f"This report has a later version: {later.shown}" for later, _ in newest),
@@ -249,8 +250,15 @@ def _remarks(verdict: RunVerdict, was_free: bool) -> list[str]:
         *(f"Withheld: {sentence}" for sentence in verdict.withheld),
         *(readings if _is_answer(verdict) else []),
         *_warnings(verdict),
+        *_left_out_of_git(verdict),
         spent if state.calls else "No model was called.",
     ]
+
+
+def _left_out_of_git(verdict: RunVerdict) -> list[str]:
+    folder, state = verdict.folder, verdict.state
+    documents = [folder.document("docx"), folder.document("html"), *exported_files(folder, state.delivery)]
+    return documents_left_out(folder, state, documents)
 
 
 def _tally(verdict: RunVerdict) -> str:

@@ -219,7 +219,10 @@ def _finish(work: Callable[[Terminal], "Run"], as_json: bool) -> NoReturn:
         click.echo(printable(verdict.state.message), err=True)
     from nbagents.api.summaries import as_text
 
-    click.echo(json.dumps(finished.summary(verdict)) if as_json else printable(as_text(verdict)))
+    if as_json:
+        click.echo(json.dumps(finished.summary(verdict)))
+    else:
+        click.echo(printable(as_text(verdict, was_free=not terminal.calls)))
     raise SystemExit(verdict.exit_status)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from nbagents.workspace.storage import write_atomically
@@ -35,11 +35,20 @@ def allowed_in(run: Path) -> set[str]:
 
 def tracked_though_ignored(run: Path) -> list[str]:
     """The files that git goes on staging because it had them before they were ignored."""
+    return _ignored(run, "--cached")
+
+
+def ignored_among(run: Path, names: Sequence[str]) -> list[str]:
+    """Those of these files that the run's rules keep from git, if the run is in a repository."""
+    return _ignored(run, "--others", "--", *names) if names else []
+
+
+def _ignored(run: Path, *which: str) -> list[str]:
     if not any((folder / ".git").exists() for folder in (run, *run.parents)):
         return []
     # A repository that came with a run must not choose a program to start.
     git = ["git", "-c", "core.fsmonitor=false"]
-    command = [*git, "ls-files", "-ciz", f"--exclude-per-directory={RULES_FILE}"]
+    command = [*git, "ls-files", "-iz", f"--exclude-per-directory={RULES_FILE}", *which]
     try:
         listed = subprocess.run(command, cwd=run, capture_output=True, check=False, stdin=subprocess.DEVNULL)
     except OSError:  # git is not installed.

@@ -1,12 +1,14 @@
-"""What a copy that came through git lacks, and what git still tracks of a run although it shouldn't."""
+"""What a copy that came through git lacks, and what git leaves out of a run or still tracks of it."""
 
 import fnmatch
 import shlex
+from collections.abc import Sequence
+from pathlib import Path
 
 from nbagents.errors import InputError
 from nbagents.records.run_state import LeftOut, RunState
 from nbagents.workspace.folder import LOCAL_STATE_FILE, RunFolder
-from nbagents.workspace.git_rules import tracked_though_ignored
+from nbagents.workspace.git_rules import RULES_FILE, allowed_in, ignored_among, tracked_though_ignored
 
 _MOST_NAMED = 5
 
@@ -38,6 +40,27 @@ def still_tracked(folder: RunFolder) -> list[str]:
     return [
         f"Git still tracks {_some(names)}, which may hold rows or personal values. Before your next commit, "
         f"run this, which deletes no file: git -C {shlex.quote(folder.shown)} rm -rfq --cached ."
+    ]
+
+
+def documents_left_out(folder: RunFolder, state: RunState, documents: Sequence[Path]) -> list[str]:
+    """A line on which of these git doesn't get and why, if the run is in a repository."""
+    allowed = allowed_in(folder.path)
+    names = [name for path in documents if path.is_file() and (name := folder.relative(path)) not in allowed]
+    if not (names := ignored_among(folder.path, names)):
+        return []
+    steps = [
+        f"“{step.title}”"
+        for step in state.plan.done
+        if folder.relative(folder.records(step.number)) not in allowed
+    ]
+    if allowed and steps:
+        reason = f"the results of {_some(steps)} hold rows or personal values"
+    else:
+        reason = "the run may hold rows or personal values"
+    return [
+        f"Git leaves out {_some(names)}, because {reason}. "
+        f"To share one anyway, end the run's {RULES_FILE} with a line such as !{names[0]}"
     ]
 
 
