@@ -69,6 +69,8 @@ class Notice:
     text: str
     lasts: bool = False
     """Whether it still matters once the run has ended, as a retry doesn't."""
+    is_for_review: bool = False
+    """Whether it explains the next plan review, and so goes when that is answered."""
 
 
 @dataclass(frozen=True)

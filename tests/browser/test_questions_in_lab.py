@@ -25,6 +25,7 @@ def test_a_clicked_choice_settles_a_question_and_a_rerun_reopens_the_run(lab):
     expect(lab.page.get_by_role("radio")).to_have_count(0)
     lab.button("Approve").click()
     lab.expect_status("Audit passed")
+    expect(lab.page.locator(".nba-card").first).not_to_contain_text("Your answer changed the plan")
     paid = frame[frame["status"] == "paid"]["amount"].sum()
     expect(lab.page.locator(".nba-card").first).to_contain_text(f"{paid:,}")
     lab.photograph("settled")

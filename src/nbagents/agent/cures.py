@@ -61,7 +61,10 @@ def _key_cure(endpoint: Endpoint) -> str:
     if endpoint.has_login:
         return "Check the user and password in --api-base. They replace a key in the Authorization header."
     if endpoint.model == UNNAMED_MODEL:
-        return "None is sent with --api-base alone: add --model openai/NAME, and set OPENAI_API_KEY."
+        return (
+            "With --api-base alone, the placeholder no-key is sent in place of your key: "
+            "add --model openai/NAME, and set OPENAI_API_KEY."
+        )
     if endpoint.provider == "sagemaker":
         return _CLOUD_KEYS["bedrock"]
     name = endpoint.provider.removesuffix("_chat").replace("_ai", "ai").upper()

@@ -146,7 +146,9 @@ class LiveUI(NotebookUI):
         with self._lock:
             self._asking = title
             self.progress.at_work.clear()
-            self.progress.notices = [notice for notice in self.progress.notices if notice.lasts]
+            self.progress.notices = [
+                each for each in self.progress.notices if each.lasts and (title or not each.is_for_review)
+            ]
             self._paint()
 
     def _request_stop(self) -> None:

@@ -84,7 +84,7 @@ def _plan_changes(context: RunContext, answers: Sequence[str], edited: Plan) -> 
     for step in plan.steps:
         step.selected = step.title not in unticked
     context.tracker.set_plan(plan, "review")
-    context.ui.notify(Notice("Your answer changed the plan.", lasts=True))
+    context.ui.notify(Notice("Your answer changed the plan.", lasts=True, is_for_review=True))
     return True
 
 
