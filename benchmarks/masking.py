@@ -3,7 +3,11 @@
     PYTHONPATH=tests python benchmarks/masking.py [--rows 1000000] [--repeats 3]
 
 A scripted Coder looks at the first rows, and records totals and the top customers. Each run has a process of
-its own, and its time includes its scripts'. Prints one JSON object. It needs a Unix.
+its own, and its time includes its scripts'. Prints one JSON object. It needs a Unix. The baselines:
+
+- `unmasked` has masking off, but its files are still screened for git, which indexes the columns.
+- `cleared` has no personal column, so it also profiles and scans the columns that the others leave alone.
+- `unsearched` is the masked run with no text searched, for a model or for git. It does the least work.
 """
 
 import argparse
@@ -14,13 +18,25 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
 import nbagents
+from nbagents.sources.masking.masker import Masker
 from scripted_server import ScriptedServer, call
 from scripted_team import ScriptedTeam
+
+PERSONAL = ("Customer name", "Email", "Phone", "Address", "Date of birth", "Notes")
+LOOK = 'rows = kit.load("sales").head(20)\nprint(rows.to_string(), rows["Notes"])'
+"""pandas cuts the notes short the second time, so they must be found word by word."""
+KINDS: dict[str, dict[str, Any]] = {
+    "masked": {},
+    "unmasked": {"mask": False},
+    "cleared": {"mask": False, "means": [f"{column}.personal=none" for column in PERSONAL]},
+    "unsearched": {},
+}
 
 
 def write_sales(path: Path, rows: int) -> None:
@@ -51,6 +67,7 @@ def write_sales(path: Path, rows: int) -> None:
         "Phone": "+49 151 " + digits(8),
         "Address": digits(3) + " " + drawn(fake.street_name),
         "Date of birth": np.datetime64("1950-01-01") + random.integers(18_000, size=rows),
+        "Notes": drawn(fake.sentence) + " Ask for " + drawn(fake.first_name) + " about order " + digits(6),
     }
     pd.DataFrame(columns).to_csv(path, index=False)
 
@@ -68,18 +85,21 @@ class LookingTeam(ScriptedTeam):
 
     def coder(self, request: Any) -> Any:
         if request.turn == 0 and "Total the sales" in request.text:
-            return call(
-                "write_and_execute", code='print(kit.load("sales").head(20).to_string())', final=False
-            )
+            return call("write_and_execute", code=LOOK, final=False)
         return super().coder(request)
 
 
-def run_once(path: Path, *, mask: bool) -> dict[str, float]:
+def run_once(path: Path, kind: str) -> dict[str, float]:
+    if kind == "unsearched":
+        patch.object(Masker, "_find", return_value=[]).start()
     with TemporaryDirectory() as out, ScriptedServer(LookingTeam()) as server:
-        run = nbagents.analyze("Where can we grow?", path, api_base=server.api_base, out=out, mask=mask)
+        run = nbagents.analyze("Where can we grow?", path, api_base=server.api_base, out=out, **KINDS[kind])
         if set(run.ledger().counts()) != {"verified"}:
             raise RuntimeError(f"The run did not pass: {run.summary()}")
-    if any("<PERSON_" in request.last for request in server.requests if request.turn) != mask:
+        personal = {column.name for column in run.state.tables[0].columns if column.personal}
+    if personal != set(() if kind == "cleared" else PERSONAL):
+        raise RuntimeError(f"The personal columns were {personal}.")
+    if any("<PERSON_" in request.last for request in server.requests if request.turn) != (kind == "masked"):
         raise RuntimeError("The names were not masked as asked.")
     own, scripts = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     seconds = own.ru_utime + own.ru_stime + scripts.ru_utime + scripts.ru_stime
@@ -93,18 +113,17 @@ def main() -> None:
     parser.add_argument("--one", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one:
-        print(json.dumps(run_once(Path(options.one[0]), mask=options.one[1] == "masked")))
+        print(json.dumps(run_once(Path(options.one[0]), options.one[1])))
         return
-    runs: dict[str, list[dict[str, float]]] = {"masked": [], "plain": []}
+    runs: dict[str, list[dict[str, float]]] = {kind: [] for kind in KINDS}
     with TemporaryDirectory() as folder:
         write_sales(path := Path(folder, "sales.csv"), options.rows)
         for kind in [*runs] * options.repeats:
             command = [sys.executable, __file__, "--one", str(path), kind]
             runs[kind].append(json.loads(subprocess.check_output(command).splitlines()[-1]))
-    masked, plain = (min(run["cpu_seconds"] for run in runs[kind]) for kind in runs)
-    print(
-        json.dumps({"rows": options.rows, **runs, "more_cpu_percent": round(100 * (masked / plain - 1), 1)})
-    )
+    best = {kind: min(run["cpu_seconds"] for run in runs[kind]) for kind in runs}
+    more = {kind: round(100 * (best["masked"] / best[kind] - 1), 1) for kind in [*runs][1:]}
+    print(json.dumps({"rows": options.rows, **runs, "percent_more_cpu_than": more}))
 
 
 if __name__ == "__main__":
