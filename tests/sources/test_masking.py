@@ -341,5 +341,21 @@ def test_values_inside_lists_records_and_bytes_are_masked(snapshot, values):
     assert not re.search("Okonkwo|Adeyemi", masked)
 
 
+def test_a_first_name_that_is_also_a_title_or_a_city_is_masked(snapshot):
+    people = pd.DataFrame(
+        {
+            "first_name": ["Frank", "Florence", "Helena", "Luis"],
+            "last_name": ["Ralston", "Kovacs", "Holy", "Rojas"],
+            "city": ["Florence", "Leeds"] * 2,
+        }
+    )
+    albums = pd.DataFrame({"album": ["Frank", *(f"Volume {n}" for n in range(200))]})
+    masker = masker_of(snapshot({"people": people, "albums": albums}))
+    for mask in (masker.mask, masker.mask_strictly):
+        assert not re.search("Frank|Florence", mask("Frank Ralston|Florence Kovacs"))
+    assert "Frank" not in masker.mask_strictly(str(people["first_name"]))
+    assert masker.mask("Frank sold well in Florence") == "Frank sold well in Florence"
+
+
 def test_a_personal_column_may_be_empty(snapshot):
     assert masker_for(snapshot, "contact", [None, None]).mask_strictly("Nobody") == "Nobody"

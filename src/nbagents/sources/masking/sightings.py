@@ -70,7 +70,20 @@ class Search:
                 found += (
                     Sighting(*run, _kind(index) + PART) for run in self._runs(parts, index, index in strict)
                 )
-        return found
+        return found + self._rest_of_names(found, [index for index in indexes if index.kind == "person"])
+
+    def _rest_of_names(self, found: list[Sighting], people: Sequence[ValueIndex]) -> list[Sighting]:
+        """A first name that is also a city or a title is a name when it stands beside a surname."""
+        names = [seen for seen in found if seen.kind.startswith("PERSON")]
+        starts, ends = {seen.start for seen in names}, {seen.end for seen in names}
+        return [
+            Sighting(start, end, "PERSON")
+            for index in (people if names else ())
+            for start, end in index.wholes_in(self.words)
+            if self.text[start].isupper() and not is_ordinary(self.text[start:end])
+            if (self.text[end : end + 1] == " " and end + 1 in starts)
+            or (self.text[start - 1 : start] == " " and start - 1 in ends)
+        ]
 
     def _before_endings(self, people: Sequence[ValueIndex]) -> list[int]:
         """Where the name ends in a word such as "Jörgs" or "Joneses", unless that is a name itself."""
@@ -200,6 +213,9 @@ class Search:
             is_telling = len(word) > 1 and self._reads_as_a_name(span, is_whole=is_whole)
         else:
             is_telling = len(word) >= 6 and not is_ordinary(word)
+        if is_telling and is_strict and is_whole and index.kind == "person" and is_name_word(word):
+            # Among thousands of titles, many are somebody's name.
+            return not self._is_a_label(span, index)
         return is_telling and not self._is_public(span, index)
 
     def _reads_as_a_name(self, span: Span, *, is_whole: bool) -> bool:
@@ -215,12 +231,15 @@ class Search:
         return is_name_word(word) and any(map(is_name_word, neighbours))
 
     def _is_public(self, span: Span, index: ValueIndex) -> bool:
+        return self._is_a_label(span, index) or _covers(self._public_values, span)
+
+    def _is_a_label(self, span: Span, index: ValueIndex) -> bool:
         word = self.text[slice(*span)]
         if word in PRINTED_BY_PANDAS or self.is_a_month(*span) or (word == "max" and "mean" in self.text):
             return True
         if word.lower() in month_numbers() and self._lists_months(index):
             return True
-        return _covers(self._labels, span) or _covers(self._public_values, span)
+        return _covers(self._labels, span)
 
     def _lists_months(self, index: ValueIndex) -> bool:
         """Whether the text names two months that nobody is called."""
