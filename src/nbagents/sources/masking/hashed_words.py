@@ -50,6 +50,9 @@ class HashedWords:
         differs = re.search(TWO_LETTERS, self._text)
         return [HashedWords(self._text, self._breaks, is_spelt_out=True)] if differs else []
 
+    def has_letters(self) -> bool:
+        return bool(self._letters.max(initial=0) > ord("9"))
+
     def past_zeros(self, starts: Places, ends: Places) -> Places:
         """Where these stretches start without their leading zeros. One character always stays."""
         starts, moving = starts.copy(), np.arange(len(starts))

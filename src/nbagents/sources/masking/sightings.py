@@ -65,7 +65,7 @@ class Search:
         is_found = _covered(len(self.text), ((seen.start, seen.end) for seen in found))
         for index in indexes:
             is_split = index in strict and index.kind in ("address", "contact", "free_text")
-            if (is_split or index.kind == "person") and self._has_more_words(is_found):
+            if (is_split or index.kind == "person") and self._has_more_words(is_found, index):
                 parts = [span for span in index.parts_in(self.words) if not _covers(is_found, span)]
                 found += (
                     Sighting(*run, _kind(index) + PART) for run in self._runs(parts, index, index in strict)
@@ -100,13 +100,13 @@ class Search:
             breaks += [match.end() - cut for cut in cuts if match[0][:-cut] in names][:1]
         return breaks
 
-    def _has_more_words(self, is_found: bytearray) -> bool:
+    def _has_more_words(self, is_found: bytearray, index: ValueIndex) -> bool:
         """Whether any word is left that could be personal. If not, no column need be split into words."""
         return any(
             not (_covers(is_found, span) or _covers(self._labels, span) or self.is_in_a_figure(*span))
             for span in self.words.spans(*self.words.words())
             if (word := self.text[slice(*span)]) not in PRINTED_BY_PANDAS
-            and not (word.isdigit() and len(word) < 4)
+            and (len(word) >= _fewest_digits(index) if word.isdigit() else index.has_letters)
         )
 
     def is_in_a_figure(self, start: int, end: int) -> bool:
@@ -198,9 +198,8 @@ class Search:
         """Whether one word is to be hidden, whatever stands beside it."""
         word = self.text[slice(*span)]
         if word.isdigit():
-            fewest = 4 if index.kind == "free_text" else 7
             is_figure = self.is_in_a_figure(*span) or self._public.spans(word[:5])
-            return is_strict and len(word) >= fewest and not is_figure
+            return is_strict and len(word) >= _fewest_digits(index) and not is_figure
         if ord(word[0]) >= UNSPACED:
             neighbours = self.text[span[0] - 1 : span[0]] + self.text[span[1] : span[1] + 1]
             is_alone = not any(map(str.isalpha, neighbours))
@@ -300,6 +299,11 @@ class Search:
         while end < len(self.text) and self.text[end] in after:
             end += 1
         return start, end
+
+
+def _fewest_digits(index: ValueIndex) -> int:
+    """That a word of digits needs to be hidden by itself."""
+    return 4 if index.kind == "free_text" else 7
 
 
 def _kind(index: ValueIndex) -> str:

@@ -36,8 +36,9 @@ class _Wholes(NamedTuple):
     """How many values there are of each length."""
     stems: Hashes
     """The hashes of long codes' starts."""
-    rare_words: Hashes
-    """Of free text, which is too long to read twice."""
+    parts: Hashes
+    """Of names, addresses and free text, whose words are nearly always wanted too."""
+    has_letters: bool
 
 
 class ValueIndex:
@@ -91,6 +92,10 @@ class ValueIndex:
     def _first(self) -> pa.Array:
         """No rows, with the column's type."""
         return pa.array([], next((values.type for values in self._values()), pa.null()))
+
+    @property
+    def has_letters(self) -> bool:
+        return self._wholes.has_letters
 
     def chance_of(self, digits: int) -> float:
         """That a figure of so many digits equals a value by accident."""
@@ -154,7 +159,7 @@ class ValueIndex:
 
     @cached_property
     def _parts(self) -> Hashes:
-        return self._wholes.rare_words if self.kind == "free_text" else self._shared(self._hash_parts)
+        return self._shared(self._hash_rare_words) if self.kind == "contact" else self._wholes.parts
 
     def _shared(self, build: Callable[[], T]) -> T:
         """A run is searched for its model, and again for what may be committed."""
@@ -167,21 +172,22 @@ class ValueIndex:
 
     def _hash_wholes(self) -> _Wholes:
         wholes, stems, counts = [], [], np.zeros(_LONGEST + 1, np.intp)
-        rare = RareWords()
+        rare, parts, has_letters = RareWords(), [], False
         for _, text, starts, ends in self._batches():
+            has_letters = has_letters or text.has_letters()
             if self.kind == "free_text":
                 rare.add(text, starts, ends)
+            elif self.kind in _TYPED_FREELY:
+                parts.append(_once(text.hashes(*text.parts())))
             _, hashes, sizes = _whole_hashes(text, starts, ends, also_bare=bool(self.kind))
             wholes.append(hashes)
             counts += np.bincount(np.minimum(sizes, _LONGEST), minlength=len(counts))
             if self.kind in ("secret", "account", "national_id"):
                 long = starts[ends - starts > _STEM]
                 stems.append(text.hashes(long, long + _STEM))
-        return _Wholes(_sorted(wholes), counts, _sorted(stems), rare.hashes())
+        return _Wholes(_sorted(wholes), counts, _sorted(stems), _sorted([*parts, rare.hashes()]), has_letters)
 
-    def _hash_parts(self) -> Hashes:
-        if self.kind != "contact":
-            return _sorted([_once(text.hashes(*text.parts())) for _, text, _, _ in self._batches()])
+    def _hash_rare_words(self) -> Hashes:
         rare = RareWords()
         for _, text, starts, ends in self._batches():
             rare.add(text, starts, ends)
