@@ -45,9 +45,11 @@ def test_a_pound_sign_is_read(read):
 
 
 def test_a_question_shows_each_reading(read):
-    [question] = read(table(["José", "Müller", "François", "Søren"]).encode("cp1252")).questions
-    assert "“…ø…”" in question.text
-    assert "“…ř…” (cp1250)" in question.text
+    text = table(["José", "Müller", "François", "Søren"])
+    [question] = read(text.encode("cp1252")).questions
+    assert "“Søren”. It could also be “Sřren” (cp1250)" in question.text
+    [of_people] = read(text.replace("place", "surname").encode("cp1252")).questions
+    assert "“ø”. It could also be “ř” (cp1250)" in of_people.text
 
 
 @pytest.mark.parametrize("places", [["Bonn"], ["£"], [text for _, text in PLACES]])

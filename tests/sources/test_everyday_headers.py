@@ -5,6 +5,8 @@ import random
 import pandas as pd
 import pytest
 
+from nbagents.semantics.personal_classes import apply_classes
+from nbagents.sources.backends import backend_for
 from nbagents.sources.personal.classifying import class_of
 from nbagents.sources.personal.quoted_cells import unquote_columns
 from nbagents.sources.reading_notes import in_language
@@ -124,3 +126,12 @@ def test_notes_on_people_show_spellings_and_no_cell(read):
 def test_a_question_on_dates_is_asked_of_a_made_up_one(read):
     [asked] = read(b"surname,start\nQuill,07/08/2019\nAdeyemi,05/06/2018\n").table.decisions
     assert "“02/03/2001” may be 2001-03-02 (day/month/year) or 2001-02-03 (month/day/year)" in asked.text
+
+
+def test_a_class_stated_later_takes_its_values_out_of_notes_on_rows(read):
+    result = read(b"Rota of Xolani\n\ncrew,hours\nXolani,3\nNgozi,4\nXolani,5\n")
+    table = result.table
+    assert "Xolani" in " ".join(decision.text for decision in table.decisions)
+    stated = {"tables": {table.name: {"personal": {"crew": "person"}}}}
+    apply_classes(backend_for([table], result.folder), stated)
+    assert "Xolani" not in table.model_dump_json(include={"decisions"})

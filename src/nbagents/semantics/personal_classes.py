@@ -8,6 +8,7 @@ from typing import Any
 from nbagents.records.semantics import NOT_PERSONAL
 from nbagents.records.tables import Column, Table
 from nbagents.sources.personal.people_names import holds_a_name, people_named_in
+from nbagents.sources.personal.quoted_cells import unquote_layout
 from nbagents.sources.personal.withholding import withhold
 from nbagents.sources.seams import Backend
 from nbagents.sources.snapshots.profiling import SMALL, fill_profile
@@ -30,6 +31,10 @@ def apply_classes(backend: Backend, stated: Mapping[str, Any]) -> None:
             elif column.personal:
                 _restore(backend, table, column)
         has_changed = before != [column.personal for column in table.columns]
+        marked = [c for c, was in zip(table.columns, before, strict=True) if c.personal and not was]
+        if texts := [c for c in marked if c.type == "text" and c.personal != "free_text"]:
+            cells = " ".join(cell for column in texts for cell in _some_cells(backend, table, column))
+            unquote_layout(table, set(re.findall(r"\w{2,}", cells)))
         for column in table.columns:
             if column.personal == "free_text" and (column.words is None or has_changed):
                 column.words = _frequent_words(backend, table, column)
