@@ -78,6 +78,8 @@ def test_a_packed_birth_date_is_masked_once_it_is_parsed(stored):
         ("Łukasz Wałęsa", "Lukasz Walesa", ""),
         ("Lukasz Walesa", "Łukasz Wałęsa", "s"),
         ("Þóra Đorđević", "Thora Djordjevic", ""),
+        ("Jo\u0308rg Rene\u0301", "Jörg René", "s"),
+        ("Jo\u0308rg Rene\u0301", "Joerg Rene", ""),
         ("Ada Jones", "Jones", "es"),
         ("William", "William", "'s"),
     ],

@@ -1,5 +1,6 @@
 """Looking a text up in a column. Each kind of look-up reads the column when it is first needed."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
@@ -210,6 +211,11 @@ class ValueIndex:
         yield from _pieces(values)
         if self.kind in _TYPED_FREELY:
             yield from _pieces(values, is_spelt_out=True)
+            # A table may keep an accent apart from its letter, which a keyboard doesn't.
+            if not unicodedata.is_normalized("NFC", values.buffers()[2].to_pybytes().decode()):
+                composed = pa.array([unicodedata.normalize("NFC", value) for value in values.to_pylist()])
+                yield from _pieces(composed)
+                yield from _pieces(composed, is_spelt_out=True)
 
 
 def _pieces(values: pa.Array, *, is_spelt_out: bool = False) -> Iterator[Piece]:
