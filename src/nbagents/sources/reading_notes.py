@@ -9,7 +9,7 @@ from babel.numbers import format_decimal, get_decimal_symbol
 
 from nbagents.language.phrases import Area, catalogue_language, locale_of, phrases_for
 from nbagents.records.tables import Decision
-from nbagents.sources.privacy import without_private
+from nbagents.sources.personal.value_patterns import without_private
 
 Phrase = dict[str, Any]
 """A key of `reader_phrases` under "phrase", and its slots: text, numbers, phrases or lists of these."""

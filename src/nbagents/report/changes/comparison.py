@@ -16,7 +16,7 @@ from nbagents.report.changes.moved_figures import MovedFigure, MovedFigures
 from nbagents.report.changes.paired_results import PairedResults
 from nbagents.report.document import Document
 from nbagents.report.printing import shorten
-from nbagents.sources.privacy import without_private
+from nbagents.sources.personal.value_patterns import without_private
 
 MOST_FIGURES, MOST_OF_A_KIND, LONGEST_QUOTE = 10, 4, 220
 

@@ -7,7 +7,7 @@ from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import DatabaseOrigin
 from nbagents.report.document import Document
-from nbagents.sources.privacy import without_private
+from nbagents.sources.personal.value_patterns import without_private
 from nbagents.workspace.storage import digest
 
 MOST_UNSHOWN_ROWS = 100

@@ -30,7 +30,7 @@ from nbagents.report.document import (
     text_of,
 )
 from nbagents.report.printing import print_value, shorten
-from nbagents.sources.privacy import without_private
+from nbagents.sources.personal.value_patterns import without_private
 from nbagents.verification.compare import SQL_TOLERANCE, same
 
 LONGEST_VALUE, LONGEST_CONTEXT = 80, 140

@@ -46,3 +46,10 @@ def private_matches(text: str) -> Iterator[re.Match[str]]:
         if match["PHONE"] and not 9 <= len(digits) <= 15:
             continue
         yield match
+
+
+def without_private(text: str) -> str:
+    """The text without e-mail addresses, phone numbers, card numbers and secrets."""
+    for match in reversed(list(private_matches(text))):
+        text = f"{text[: match.start()]}…{text[match.end() :]}"
+    return text
