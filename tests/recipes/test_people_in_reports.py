@@ -30,7 +30,7 @@ def test_a_report_on_staff_is_by_department_and_singles_out_nobody(analyse, no_c
     assert not [name for name in AGENTS if name in written]
     results = outcome.text + (outcome.folder.path / "all_results.txt").read_text(encoding="utf-8")
     assert not [label for label in ("Boardroom", "E70") if label in results]
-    assert "Research" in results
+    assert sum(name in results for name in DEPARTMENTS) >= 2
 
 
 def test_customers_of_a_lookup_are_counted_and_never_listed(analyse, no_charts):

@@ -1,7 +1,9 @@
 """Which tables have a row per person, which columns could single one out, and their classes in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
+from nbagents.records.semantics import Semantics
 from nbagents.records.tables import Column, PersonalKind, Table
 from nbagents.sources.personal.headers import header_of
 from nbagents.sources.reading_notes import in_words, listed
@@ -45,9 +47,9 @@ def is_roster(table: Table) -> bool:
     """Whether a table's rows are people, or describe them as a payroll's do."""
     subject, kinds = header_of(table.name), {column.personal for column in table.columns} - {None}
     headers = [header_of(column.name) for column in table.columns]
-    identifies = not kinds.isdisjoint(_IDENTIFYING)
     is_intimate = any(header.has("about_a_person") for header in headers)
-    if is_intimate and (identifies or any(map(_is_person_id, table.columns))):
+    is_of_staff = any(header.has("staff_record") for header in (subject, *headers))
+    if (is_intimate or is_of_staff) and _names_people(table):
         return True
     unique = [c for c in table.columns if c.distinct >= 0.8 * table.rows and c.type in ("text", "integer")]
     ids = [header_of(column.name) for column in unique if not column.personal]
@@ -64,6 +66,69 @@ def is_roster(table: Table) -> bool:
     )
 
 
+class People(NamedTuple):
+    """Those whom a table's rows describe."""
+
+    key: str
+    """The column that tells them apart. Empty if only the rows do."""
+    have_one_row: bool
+    """Then a date is a fact about a person, such as their start, and gives no series of their measures."""
+
+
+def people_in(name: str, tables: Mapping[str, Table], semantics: Semantics) -> People | None:
+    """None unless the table has a row for each person, or for each person and period."""
+    table, meaning = tables[name], semantics.of(name)
+    ends = (link.ends for link in semantics.joins)
+    referring = {c for start, c, end, _ in ends if start == name and end in tables and is_roster(tables[end])}
+    members = [c for c in table.columns if c.name in meaning.one_row_is and c.name != meaning.time]
+    if meaning.time in meaning.one_row_is:
+        names = [c for c in table.columns if c.personal in _IDENTIFYING and not _is_overseer(c)]
+        for member in members:
+            is_named = any(0.8 * member.distinct <= c.distinct <= member.distinct for c in names)
+            is_person = member.personal in _IDENTIFYING or member.name in referring or is_named
+            is_other = header_of(member.name).has("thing", "event") and not _is_key(member)
+            if is_person and not is_other and member.distinct < 0.8 * table.rows:
+                return People(member.name, have_one_row=False)
+    if not is_roster(table):
+        return None
+    keys = [c for c in table.columns if _is_key(c) and (c in members or not _is_overseer(c))]
+    key = max(keys, key=lambda column: column.distinct, default=None)
+    if key is None or key.distinct == table.rows - key.missing:
+        return People("", have_one_row=True)
+    return People(key.name, have_one_row=key.distinct >= 0.8 * table.rows)
+
+
+def sensitive_columns(table: Table) -> set[str]:
+    """Religion, diagnosis and the like, if the table names people. Only a request may compare by them."""
+    return (
+        {column.name for column in table.columns if _is_sensitive(column)} if _names_people(table) else set()
+    )
+
+
+def _is_sensitive(column: Column) -> bool:
+    header, telling = (
+        header_of(column.name),
+        sum(header_of(text).has("sensitive_label") for text in column.labels),
+    )
+    return (
+        header.has("sensitive")
+        or header.is_only("sensitive_alone")
+        or telling >= max(2, len(column.labels) / 3)
+    )
+
+
+def _names_people(table: Table) -> bool:
+    return any(map(_is_key, table.columns))
+
+
+def _is_key(column: Column) -> bool:
+    return column.personal in _IDENTIFYING or _is_person_id(column)
+
+
+def _is_overseer(column: Column) -> bool:
+    return header_of(column.name).has("overseer")
+
+
 def _is_person_id(column: Column) -> bool:
     header = header_of(column.name)
     return header.ends_with("role", before="id") and not header.has("attribute")
@@ -71,12 +136,13 @@ def _is_person_id(column: Column) -> bool:
 
 def shown_columns(table: Table, *, is_looked_up: bool = False) -> set[str]:
     """The columns whose labels the standard report may print, for the table that it analyses or a lookup."""
+    sensitive = sensitive_columns(table)
     if not is_roster(table):
         few = {c.name for c in table.columns if c.personal == "person" and _are_few_people(c, table)}
-        return {column.name for column in table.columns if not column.personal} | (
+        return {column.name for column in table.columns if not column.personal} - sensitive | (
             set() if is_looked_up else few
         )
-    keys = [c for c in table.columns if c.personal in _IDENTIFYING or _is_person_id(c)]
+    keys = [c for c in table.columns if _is_key(c) and not _is_overseer(c)]
     people = max((key.distinct for key in keys if key.distinct > table.rows / 100), default=table.rows)
     # Where the rows are the people themselves, a step can leave out each group that is too small.
     alike = 2 if people >= 0.8 * table.rows and not is_looked_up else FEWEST_ALIKE
@@ -85,7 +151,7 @@ def shown_columns(table: Table, *, is_looked_up: bool = False) -> set[str]:
         for column in table.columns
         if not column.personal and not (_is_person_id(column) and column.distinct > 2)
         if column.distinct * alike <= min(people, table.rows - column.missing)
-    }
+    } - sensitive
 
 
 def _are_few_people(column: Column, table: Table) -> bool:

@@ -63,7 +63,7 @@ class Breakdown(Recipe):
         code.record("", "groups", code.define("groups", *details, **slots), check, units)
         check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
         code.record(blank, 'data["label"].isna().sum()', code.say(f"define.{blank[1:]}"), check, is_key=False)
-        if measured.only is not None:
+        if measured.only is not None and blank == "_blank":
             check = f"""
                 SELECT unit, label, {rows.figure_sql()} AS {field} FROM _all_units
                 WHERE unit IS NOT NULL AND label IS NOT NULL GROUP BY ALL ORDER BY 1, 2 LIMIT 1000"""
@@ -196,7 +196,7 @@ class Breakdown(Recipe):
         section.summary.append(section.say.joined(*leads))
         section.paragraph(*leads, close)
         section.chart(section.titled("breakdown"))
-        if per := self.measured.measure.per:
+        if (per := self.measured.measure.per) and not self.measured.is_of_people:
             plain = self.wording(Wording(section.say.language)).about(self.measured, [])
             headers = {
                 "unit": plain.column(per),

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from nbagents.discovery.recipes.level_series import LevelSeries
 from nbagents.discovery.recipes.literals import slug, sql_column
-from nbagents.discovery.scan.joining import column_at, from_sql, routes, time_of
+from nbagents.discovery.scan.joining import column_at, from_sql, people_of, routes, time_of
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
 from nbagents.records.semantics import Label, Link
@@ -48,6 +48,10 @@ class Measured(BaseModel):
     """What the rows are, in English, if a column such as order_id has a value of its own for each."""
     is_one_period: bool = False
     """Its column is named after a period, and not after what it holds."""
+    is_of_people: bool = False
+    """Its table has a row for each person, or for each person and period."""
+    person: str = ""
+    """The column that tells those people apart, unless the rows do."""
 
     @classmethod
     def alone(cls, measure: Measure, statistic: Statistic | None) -> Self:
@@ -71,8 +75,10 @@ class Measured(BaseModel):
         measure, found.among = found.measure, among or []
         found.links = [route[-1] for route in routes(counted, measure.table).values() if route]
         found.noun = _noun(counted.backend.tables[measure.table])
+        if people := people_of(counted, measure.table):
+            found.is_of_people, found.person = True, people.key
         if found.how == "level":
-            found.moment = time_of(counted, measure)
+            found.moment = None if people and people.have_one_row else time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
             found.series = LevelSeries.of(counted, measure, found.moment) if found.moment else None
         if measure.kind == "column":

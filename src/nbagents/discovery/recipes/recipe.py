@@ -66,7 +66,11 @@ class Recipe(BaseModel, ABC):
         code = self.code(list(counted.backend.tables.values()), "en")
         checks = ", ".join(f'"{name}" AS ({query})' for name, query in code.checks.items())
         wanted = ", ".join(f'"{code.stem}{suffix}"' for suffix in suffixes or [""])
-        query = f"SELECT * FROM (WITH {checks} SELECT * FROM {wanted})"
+        return self.rows_of(counted, f"WITH {checks} SELECT * FROM {wanted}")
+
+    def rows_of(self, counted: CountedTables, query: str) -> list[dict[str, Any]]:
+        """Runs a query on the rows that its checks see."""
+        query = f"SELECT * FROM ({query})"
         if counted.period and VIEW not in counted.backend.tables:
             query = counted.backend.dialect.with_views(query, {VIEW: view_sql(counted.period)})
         rows: list[dict[str, Any]] = counted.aggregate(query, self.measured.keep).to_pylist()

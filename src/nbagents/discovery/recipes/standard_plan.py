@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from nbagents.discovery.recipes import choosing
 from nbagents.discovery.recipes.concentration import Concentration
+from nbagents.discovery.recipes.discretion import headcount, is_discreet
+from nbagents.discovery.recipes.distribution import MOST_BANDS
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.lasting_names import lasting_name
@@ -20,7 +22,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording
-from nbagents.discovery.scan.joining import column_at, nameable, routes, time_of
+from nbagents.discovery.scan.joining import column_at, nameable, people_of, routes, time_of
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
@@ -37,16 +39,22 @@ OTHER_TABLES = 6
 OTHER_AMOUNTS = 2
 UNITS_OVER_TIME = 5
 PERIODS_FOR_A_FORECAST = 24
+FEWEST_FOR_A_DISTRIBUTION = 20
+PEOPLE_TO_A_BAND = 4
 
 
 def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
-    measures = measures_of(counted)
+    measures = [
+        measure
+        for measure in measures_of(counted)
+        if not people_of(counted, measure.table) or _can_be_given(counted, measure)
+    ]
     headline = measures[0]
     reached = routes(counted, headline.table)
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
     findings, elsewhere = _findings(counted, scan), _other_tables(counted, measures)
     seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
-    for_period = list(_for_the_period(counted, headline))
+    for_period = [recipe for recipe in _for_the_period(counted, headline) if is_discreet(counted, recipe)]
     recipes: list[Recipe] = [
         *for_period,
         _overview(counted, headline),
@@ -55,10 +63,10 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
         *(
             recipe
             for recipe in _over_time(counted, scan, headline, findings)
-            if not (for_period and isinstance(recipe, WhyItMoved))
+            if not (for_period and isinstance(recipe, WhyItMoved)) and is_discreet(counted, recipe)
         ),
         *_by_group(counted, headline, list(findings.values())),
-        *_background(counted, scan, headline),
+        *(recipe for recipe in _background(counted, scan, headline) if is_discreet(counted, recipe)),
         *(_overview(counted, measure) for measure in elsewhere),
     ]
     numbers = {id(recipe): number for number, recipe in findings.items()}
@@ -102,7 +110,17 @@ def _for_the_period(counted: CountedTables, headline: Measure) -> Iterator[Recip
 
 
 def _overview(counted: CountedTables, measure: Measure) -> Overview:
-    return Overview.of(counted, Measured.of(counted, measure), time_of(counted, measure))
+    people = people_of(counted, measure.table)
+    time = None if people and people.have_one_row else time_of(counted, measure)
+    return Overview.of(counted, Measured.of(counted, measure), time)
+
+
+def _can_be_given(counted: CountedTables, measure: Measure) -> bool:
+    """Whether enough people have a value of it."""
+    try:
+        return is_discreet(counted, _overview(counted, measure))
+    except InputError:  # Its unit's column is empty.
+        return False
 
 
 def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
@@ -133,6 +151,8 @@ def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
         if len(chosen) < MOST_FINDINGS and not is_overturned(found):
             with suppress(InputError):
                 recipe = choosing.finding(counted, found)
+                if not is_discreet(counted, recipe):
+                    continue
                 if isinstance(recipe, GroupFinding):
                     recipe.has_chart = not any(map(recipe.shows_the_groups_of, chosen.values()))
                     if not recipe.has_chart and len(chosen) >= MANY_FINDINGS:
@@ -206,9 +226,15 @@ def _by_group(counted: CountedTables, headline: Measure, findings: list[FindingR
     if (
         not measured.adds_up
         and headline.kind in ("column", "duration")
-        and counted.backend.tables[headline.table].rows >= 20
+        and counted.backend.tables[headline.table].rows >= FEWEST_FOR_A_DISTRIBUTION
     ):
-        yield choosing.spread_of(counted, headline)
+        spread = choosing.spread_of(counted, headline)
+        if measured.is_of_people:
+            people = headcount(counted, spread)
+            spread.hides_few, spread.bands = True, min(MOST_BANDS, people // PEOPLE_TO_A_BAND)
+            if people < FEWEST_FOR_A_DISTRIBUTION or not is_discreet(counted, spread):
+                return
+        yield spread
 
 
 def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterator[Recipe]:
@@ -221,9 +247,8 @@ def _background(counted: CountedTables, scan: Scan, headline: Measure) -> Iterat
             headline.table == found.measure.table and measured.adds_up and can_split(counted, headline, by)
         ):
             measured = Measured.of(counted, found.measure, "count")
-        yield Concentration(
-            measured=measured, by=by, is_anonymous=by not in nameable(counted, measured.measure.table)
-        )
+        is_anonymous = measured.is_of_people or by not in nameable(counted, measured.measure.table)
+        yield Concentration(measured=measured, by=by, is_anonymous=is_anonymous)
 
 
 def _other_tables(counted: CountedTables, measures: list[Measure]) -> list[Measure]:

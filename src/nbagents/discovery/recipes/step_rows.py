@@ -14,7 +14,7 @@ from nbagents.discovery.recipes.value_translation import Translated, translate
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Table
-from nbagents.semantics.people import FEWEST_ALIKE, is_roster
+from nbagents.semantics.people import FEWEST_ALIKE
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 LONG_TABLE = 50_000
@@ -26,6 +26,14 @@ def weighted_mean(rows, by):
     return sums["weighted"] / sums["weight"]
 
 """
+_HIDING_FEW = f"""
+# A group of fewer than {FEWEST_ALIKE} people is not shown.
+people = data.groupby("label")["person"].nunique()
+shown = people[people >= {FEWEST_ALIKE}]"""
+_HIDING_THE_SMALLEST = f"""\
+if 0 < data.loc[~data["label"].isin(shown.index), "person"].nunique() < {FEWEST_ALIKE}:
+    # The overall figure would give those few away, so the smallest group joins them.
+    shown = shown.sort_values(kind="stable").iloc[1:]"""
 
 
 class StepRows:
@@ -42,6 +50,7 @@ class StepRows:
         self._columns: dict[str, Translated] = {}
         self._links = {link.ends[2]: link for link in measured.links}
         self._finite = ["value"] if measure.value != "1" else []
+        self._hides_few = False
         self.conditions = [*measured.among, *filter(None, [measured.share_with])]
         """All that the step names."""
         series = measured.series
@@ -66,16 +75,27 @@ class StepRows:
 
     def group(self, path: ColumnPath) -> bool:
         """Adds a column as `label`. Gives whether labels that too few people share are left blank."""
-        measure, table = self.measured.measure, self._tables[path.table]
-        if path.table != measure.table or measure.kind == "rows" or not is_roster(table):
-            self.label("label", path)
-            return False
-        is_text = any(column.name == path.column and column.type == "text" for column in table.columns)
-        alike = f'lambda labels: labels.groupby(labels).transform("size") >= {FEWEST_ALIKE}'
-        pandas = f"{{}}{'' if is_text else '.convert_dtypes()'}.where({alike})"
-        query = f"CASE WHEN count(*) OVER (PARTITION BY {{0}}) >= {FEWEST_ALIKE} THEN {{0}} END"
-        self.label("label", path, pandas, query)
-        return True
+        column = next(c for c in self._tables[path.table].columns if c.name == path.column)
+        # Only a request groups by the people themselves.
+        is_by_person = bool(column.personal) or path.column == self.measured.person
+        self._hides_few = self.measured.is_of_people and not is_by_person
+        is_plain = column.type == "text" or not self._hides_few
+        self.label("label", path, "{}" if is_plain else "{}.convert_dtypes()")
+        if self._hides_few:
+            self.identify()
+        return self._hides_few
+
+    def identify(self) -> None:
+        """Adds `person`, which is the same in all of one person's rows."""
+        table = self.measured.measure.table
+        if self._owner:  # Its rows count as one, and must stay alike.
+            self.label("person", self._owner)
+        elif self.measured.person:
+            self.label("person", ColumnPath(table=table, column=self.measured.person))
+        else:
+            self._columns["person"] = Translated(
+                f"np.arange(len({self._variable(table)}))", "row_number() OVER ()"
+            )
 
     def flag(self, name: str, conditions: Sequence[Condition]) -> None:
         """Adds whether a row meets all of these."""
@@ -144,6 +164,9 @@ class StepRows:
             lines.append(f'data = data[data["moment"] == data{latest}]  # a level never adds up over time')
         if own_unit and not self._has_own_periods:
             lines.append(f"all_units, data = data, {own_unit}")
+        if self._hides_few:
+            lines += [_HIDING_FEW, *([_HIDING_THE_SMALLEST] if measured.how != "count" else [])]
+            lines.append('data = data.assign(label=data["label"].where(data["label"].isin(shown.index)))')
         return [*lines, ""]
 
     @property
@@ -155,7 +178,7 @@ class StepRows:
 
     def query(self, select: str, **steps: str) -> str:
         """A check on `_data`, after these further named queries. They hold no text from the data."""
-        parts = self._queries() | {name: _indented(text) for name, text in steps.items()}
+        parts = self._hiding_few(self._queries()) | {name: _indented(text) for name, text in steps.items()}
         select, needed = inspect.cleandoc(select), list[str]()
         for name, text in reversed(parts.items()):
             if re.search(rf"\b{name}\b", " ".join([select, *needed])):
@@ -163,6 +186,24 @@ class StepRows:
                 is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data")
                 needed.append(f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)")
         return f"WITH {', '.join(reversed(needed))}\n{select}"
+
+    def _hiding_few(self, queries: dict[str, str]) -> dict[str, str]:
+        if not self._hides_few:
+            return queries
+        queries["_everyone"] = queries.pop("_data")
+        large = f"""
+            SELECT label, count(DISTINCT person) AS people FROM _everyone
+            WHERE label IS NOT NULL GROUP BY label HAVING people >= {FEWEST_ALIKE}"""
+        shown = "SELECT label FROM _large"
+        if self.measured.how != "count":
+            shown += f"""
+                QUALIFY row_number() OVER (ORDER BY people, label) > 1 OR (
+                    SELECT count(DISTINCT person) FROM _everyone ANTI JOIN _large USING (label)
+                ) NOT BETWEEN 1 AND {FEWEST_ALIKE - 1}"""
+        data = """
+            SELECT _everyone.* REPLACE (_shown.label AS label)
+            FROM _everyone LEFT JOIN _shown ON _everyone.label = _shown.label"""
+        return queries | {"_large": _indented(large), "_shown": _indented(shown), "_data": _indented(data)}
 
     def _queries(self) -> dict[str, str]:
         measured, timeline, columns = self.measured, self.timeline, self._all_columns()

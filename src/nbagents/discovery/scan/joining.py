@@ -7,7 +7,7 @@ from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles
-from nbagents.semantics.people import is_roster, shown_columns
+from nbagents.semantics.people import People, is_roster, people_in, shown_columns
 from nbagents.semantics.querying import CountedTables
 from nbagents.sources.seams import Dialect
 
@@ -84,11 +84,19 @@ def nameable(counted: CountedTables, table: str) -> set[ColumnPath]:
     """The columns whose labels a finding on `table` may print. None stands for a person of a roster."""
     tables = {name: counted.backend.tables[name] for name in routes(counted, table)}
     rosters = {name for name, each in counted.backend.tables.items() if is_roster(each)}
+    hidden = {path for path, target in _keys(counted).items() if target in rosters}
+    if people := people_of(counted, table):
+        own = (c.name for c in tables[table].columns if c.personal or c.name == people.key)
+        hidden |= {ColumnPath(table=table, column=column) for column in own}
     return {
         ColumnPath(table=name, column=column)
         for name, each in tables.items()
         for column in shown_columns(each, is_looked_up=name != table)
-    } - {path for path, target in _keys(counted).items() if target in rosters}
+    } - hidden
+
+
+def people_of(counted: CountedTables, table: str) -> People | None:
+    return people_in(table, counted.backend.tables, counted.semantics)
 
 
 def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:

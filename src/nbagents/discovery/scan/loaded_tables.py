@@ -16,6 +16,7 @@ from nbagents.discovery.scan.scores import Floats
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Moments, SearchedRows, Target
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.semantics import column_roles
+from nbagents.semantics.people import sensitive_columns
 from nbagents.semantics.personal_classes import ROWS_READ, NameFilter
 from nbagents.semantics.querying import CountedTables
 
@@ -55,6 +56,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     # A wide table's outcome must not be crowded out by its plain columns.
     numbers, passed_over = _split(sorted(numbers, key=lambda m: -weights[m.name]), width)
     texts = [ColumnPath(table=table.name, column=c.name) for c in table.columns if is_free_text(c)]
+    texts = [path for path in texts if path.column not in sensitive_columns(table)]
     few = [path for path in joining.dimensions(counted, table.name) if path not in texts]
     many = [path for path in joining.entities(counted, table.name) if path not in few and path not in texts]
     shown = joining.nameable(counted, table.name)
@@ -129,6 +131,7 @@ def _keys(counted: CountedTables, table: str, measures: Sequence[Measure]) -> li
         or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
     ]
     names = [*(m.key for m in measures if m.key), *recurring[:MOST_ENTITIES]]
+    names += [people.key] if (people := joining.people_of(counted, table)) and people.key else []
     return [ColumnPath(table=table, column=name) for name in dict.fromkeys(names)]
 
 

@@ -7,6 +7,7 @@ from nbagents.discovery.scan.stated_metrics import metric_measure
 from nbagents.records.insights import Measure
 from nbagents.records.tables import Table
 from nbagents.semantics import column_roles
+from nbagents.semantics.people import sensitive_columns
 from nbagents.semantics.querying import CountedTables
 
 MOST_DERIVED_TABLES = 12
@@ -31,9 +32,10 @@ def measures_of(counted: CountedTables) -> list[Measure]:
 def _without_queries(counted: CountedTables, table: Table) -> list[Measure]:
     meaning = counted.semantics.of(table.name)
     columns = {column.name: column for column in table.columns}
-    rates = derived_measures.rates(counted, table)
+    unasked = sensitive_columns(table) - {meaning.outcome}
+    rates = [rate for rate in derived_measures.rates(counted, table) if rate.columns[0].column not in unasked]
     # Of one measure's periods, the latest speaks for the rest.
-    passed_over = {*meaning.periods[:-1], *(rate.columns[0].column for rate in rates)}
+    passed_over = {*unasked, *meaning.periods[:-1], *(rate.columns[0].column for rate in rates)}
     plain = [
         derived_measures.column_measure(table, columns[name], how)
         for name, how in meaning.measures.items()

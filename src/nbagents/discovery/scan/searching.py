@@ -10,7 +10,8 @@ from nbagents.discovery.scan.changing_counts import changing_counts
 from nbagents.discovery.scan.changing_means import changing_means
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
-from nbagents.discovery.scan.joining import members_of, routes
+from nbagents.discovery.scan.few_people import is_about_enough
+from nbagents.discovery.scan.joining import members_of, people_of, routes
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable, load
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.discovery.scan.merging import merged
@@ -43,7 +44,10 @@ def search(counted: CountedTables) -> Scan:
     searched = []
     for (name, *_), batch in batches.items():
         table = load(counted, batch, weights)
-        searched.append((list(_candidates(counted, table, weights, tally)), table.share))
+        people, found = people_of(counted, name), _candidates(counted, table, weights, tally)
+        searched.append(
+            ([c for c in found if not people or is_about_enough(c, table.rows, people)], table.share)
+        )
         left_out += [f"{path.table}.{path.column}" for path in table.left_out]
         if name == names[0]:
             outcome.background += [*busy_few(table), *idle_discounts(table)]

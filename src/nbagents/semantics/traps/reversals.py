@@ -9,6 +9,7 @@ import pandas as pd
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among
+from nbagents.semantics.people import FEWEST_ALIKE, people_in
 from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, phrase
 
@@ -40,6 +41,7 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
         ]
     if not measures or len(groupings) < 2:
         return
+    people = people_in(specimen.table.name, specimen.counted.backend.tables, specimen.counted.semantics)
     cells = list(map(specimen.quote, groupings))
     values = [f"CAST({_as_number(specimen, columns[name])} AS DOUBLE)" for name in measures]
     moments = [moment for v in values for moment in (f"count({v})", f"sum({v})", f"sum({v} * {v})")]
@@ -48,11 +50,15 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
         figures = cube.iloc[:, len(cells) + 3 * number :].iloc[:, :3].astype(float).fillna(0).to_numpy()
         others = [place for place, name in enumerate(groupings) if name != measure]
         for by, within in permutations(others, 2):
-            (rows, labels), (places, _) = pd.factorize(cube[by]), pd.factorize(cube[within])
+            (rows, labels), (places, parts) = pd.factorize(cube[by]), pd.factorize(cube[within])
             grid = np.zeros((len(labels) + 1, places.max() + 2, 3))  # Missing labels go to the last places.
             np.add.at(grid, (rows, places), figures)
             with np.errstate(all="ignore"):  # An infinite value gives no comparison.
                 pair = _reversed_pair(grid[:-1, :-1])
+                if pair and people:
+                    for label, part in _of_few(specimen, people.key, groupings[by], groupings[within]):
+                        grid[labels.get_indexer([label]), parts.get_indexer([part])] = 0
+                    pair = _reversed_pair(grid[:-1, :-1])
             if pair:
                 ahead, behind = (excerpt(str(labels[place])) for place in pair)
                 yes = roles.yes_label(columns[measure])
@@ -66,6 +72,13 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
                     measure, "compare_within", {groupings[by]: groupings[within]}, "proven", evidence
                 )
                 break
+
+
+def _of_few(specimen: Specimen, person: str, by: str, within: str) -> list[tuple[object, ...]]:
+    """The pairs of labels that too few people have."""
+    cells = [specimen.quote(by), specimen.quote(within)]
+    count = f"count(DISTINCT {specimen.quote(person)})" if person else "count(*)"
+    return specimen.select(cells, f"GROUP BY {', '.join(cells)} HAVING {count} < {FEWEST_ALIKE}")
 
 
 def _is_yes_or_no(column: Column) -> bool:
