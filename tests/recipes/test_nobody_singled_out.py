@@ -86,6 +86,15 @@ def test_a_change_that_is_one_persons_pay_is_not_given(analyse, no_charts):
     assert_hidden(analyse({"payroll": frame}), frame, "amount")
 
 
+def test_no_note_or_shared_file_quotes_the_first_rows_pay(analyse, refresh, no_charts, tmp_path):
+    frame = staff(6)
+    frame.assign(salary=[f"£{pay:,}" for pay in frame["salary"]]).to_csv(tmp_path / "staff.csv", index=False)
+    outcome = refresh(analyse(tmp_path / "staff.csv"))
+    for name in ("report.html", "run.json"):
+        written = (outcome.folder.path / name).read_text(encoding="utf-8")
+        assert not re.search(r"\b41,?873\b", written)
+
+
 def compared_by(frame):
     return repr(list(nbagents.scan({"staff": frame})))
 

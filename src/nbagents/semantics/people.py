@@ -122,7 +122,8 @@ def _names_people(table: Table) -> bool:
 
 
 def _is_key(column: Column) -> bool:
-    return column.personal in _IDENTIFYING or _is_person_id(column)
+    # With two values, a column such as union_member is a flag.
+    return column.personal in _IDENTIFYING or (_is_person_id(column) and column.distinct > 2)
 
 
 def _is_overseer(column: Column) -> bool:

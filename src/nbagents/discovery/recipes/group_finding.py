@@ -1,12 +1,13 @@
 """A finding on some rows: a subgroup, one entity, or those with a word in their text."""
 
+from contextlib import suppress
 from typing import Self
 
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, slug, sql
 from nbagents.discovery.recipes.measured import Measured, split_off_unit
 from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe, Recipe
-from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.wording import Wording, capital, label_text
@@ -69,9 +70,11 @@ class GroupFinding(FindingRecipe):
         rows.flag("inside", self.where)
         if context:
             rows.flag("near", context)
-        if not last.is_word:
-            rows.group(last.column)
+        hides_few = not last.is_word and rows.group(last.column)
         code.load(rows)
+        if hides_few:
+            check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
+            code.record("_too_few", 'data["label"].isna().sum()', say("define.too_few"), check, is_key=False)
         source = "_data"
         if last.is_word:
             names = [say.who([last]), say("name.others")]
@@ -173,3 +176,6 @@ class GroupFinding(FindingRecipe):
         heading = section.say.about(measured, [*measured.conditions, *self.where[:-1]]).slots["heading"]
         cut = say("caption.largest", f"count({section.name('_groups')}) == {BARS}")
         section.chart(section.titled("breakdown", heading=Text(heading)), cut, suffix="_groups")
+        with suppress(NotRecorded):  # Only a table of people has it.
+            hidden = section.name("_too_few")
+            section.limits.append(say("breakdown.too_few", f"{hidden} > 0", rows=hidden))

@@ -44,7 +44,7 @@ def search(counted: CountedTables) -> Scan:
     searched = []
     for (name, *_), batch in batches.items():
         table = load(counted, batch, weights)
-        people, found = people_of(counted, name), _candidates(counted, table, weights, tally)
+        people, found = people_of(counted, name), list(_candidates(counted, table, weights, tally))
         searched.append(
             ([c for c in found if not people or is_about_enough(c, table.rows, people)], table.share)
         )

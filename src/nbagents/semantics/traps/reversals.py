@@ -57,7 +57,7 @@ def reversed_comparisons(specimen: Specimen) -> Iterator[Suspicion]:
                 pair = _reversed_pair(grid[:-1, :-1])
                 if pair and people:
                     for label, part in _of_few(specimen, people.key, groupings[by], groupings[within]):
-                        grid[labels.get_indexer([label]), parts.get_indexer([part])] = 0
+                        grid[labels.get_indexer(pd.Index([label])), parts.get_indexer(pd.Index([part]))] = 0
                     pair = _reversed_pair(grid[:-1, :-1])
             if pair:
                 ahead, behind = (excerpt(str(labels[place])) for place in pair)
