@@ -92,7 +92,9 @@ def killed_run(after: float | None, case: str, folder: Path) -> dict[str, Any]:
     finished = [step.title for step in before.plan.steps if step.state in ("checking", "done")]
     with ScriptedServer(team) as server:
         resumed = nbagents.resume(path, api_base=server.api_base)
-    coded = [section(r, "Your step").partition("\n")[0] for r in server.requests if role_of(r) == "coder"]
+    # A script that falls into a trap goes back to its Coder, which is a mend and no repeat.
+    afresh = [r for r in server.requests if role_of(r) == "coder" and not section(r, "Your script")]
+    coded = [section(request, "Your step").partition("\n")[0] for request in afresh]
     return {
         "outcome": outcome_of(resumed),
         "case": case,
