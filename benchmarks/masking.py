@@ -3,7 +3,8 @@
     PYTHONPATH=tests python benchmarks/masking.py [--rows 1000000] [--repeats 3]
 
 A scripted Coder looks at the first rows, and records totals and the top customers. Each run has a process of
-its own, and its time includes its scripts'. Prints one JSON object. It needs a Unix. The baselines:
+its own, and its time includes its scripts'. Prints one JSON object. It needs an idle Unix.
+The baselines:
 
 - `unmasked` has masking off, but its files are still screened for git, which indexes the columns.
 - `cleared` has no personal column, so it also profiles and scans the columns that the others leave alone.
@@ -22,6 +23,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import psutil
 
 import nbagents
 from nbagents.sources.masking.masker import Masker
@@ -89,7 +91,14 @@ class LookingTeam(ScriptedTeam):
         return super().coder(request)
 
 
+def busy_seconds() -> float:
+    """Of the whole machine, since scripts are forked from a helper that no parent waits for."""
+    times = psutil.cpu_times()
+    return times.user + times.system
+
+
 def run_once(path: Path, kind: str) -> dict[str, float]:
+    began = busy_seconds()
     if kind == "unsearched":
         patch.object(Masker, "_find", return_value=[]).start()
     with TemporaryDirectory() as out, ScriptedServer(LookingTeam()) as server:
@@ -101,9 +110,8 @@ def run_once(path: Path, kind: str) -> dict[str, float]:
         raise RuntimeError(f"The personal columns were {personal}.")
     if any("<PERSON_" in request.last for request in server.requests if request.turn) != (kind == "masked"):
         raise RuntimeError("The names were not masked as asked.")
-    own, scripts = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    seconds = own.ru_utime + own.ru_stime + scripts.ru_utime + scripts.ru_stime
-    return {"cpu_seconds": round(seconds, 2), "peak_mb": own.ru_maxrss // 1024}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    return {"cpu_seconds": round(busy_seconds() - began, 2), "peak_mb": peak}
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import threading
 
 import pytest
 
+from nbagents.events import Notice, RunUI
 from nbagents.team.request_hints import asks_for_a_report, asks_only_for_a_figure
 from scripted_server import call
 from scripted_team import role_of
@@ -64,6 +65,15 @@ def test_a_wrong_sentence_goes_to_the_reporter(stage, sentence):
     run = stage.analyze(QUESTION)
     assert (run.summary()["audit"], run.summary()["answer"]) == ("pass", "It was North.")
     assert sentence in stage.requests("reporter")[0].text
+
+
+def test_the_user_is_told_when_no_sentence_passes(stage):
+    answer_at_once(stage.team, "It was 99 units.")
+    stage.team.reporter = lambda _: call("submit_report", markdown="It was 98 units.")
+    events, user = [], RunUI()
+    user.notify = events.append
+    assert stage.analyze(QUESTION, ui=user).summary()["answer"] == "answer: North"
+    assert any("No sentence passed" in event.text for event in events if isinstance(event, Notice))
 
 
 def test_a_sentence_that_was_read_on_a_disputed_value_is_not_kept(stage):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from nbagents.errors import GaveUp
+from nbagents.events import Notice
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
@@ -44,6 +45,9 @@ class Answer(Deliverable):
         if not self._still_holds(early, ledger, step):
             self._keep(ClaimsRead({}, []))
             early.read_text = "" if step.author == "plain" else self._worded(ledger, step)
+        if not early.read_text and step.author != "plain":
+            notice = "No sentence passed its checks, so the results are listed instead."
+            self.context.ui.notify(Notice(notice, lasts=True))
         self._save(early.read_text or _listed_results(ledger, step, self.context.state.language))
         self._deliver(ledger)
 
