@@ -157,3 +157,23 @@ def odd_table(seed):
 def test_odd_tables_give_finite_figures(seed):
     found = scanned(odd_table(seed))
     assert all(np.isfinite([i.inside, i.outside, i.size]).all() and 0 <= i.p <= 0.03 for i in found.insights)
+
+
+def split_timesheet(seed, spike=0):
+    """Random hours of 40 people, with each month's split over four projects."""
+    months = pd.date_range("2026", periods=8, freq="MS")
+    rows = [(month, f"E{n:03}", f"Unit {'ABCD'[n % 4]}") for month in months for n in range(40)]
+    frame = pd.DataFrame(rows, columns=["month", "employee_id", "department"])
+    frame["hours"] = np.random.default_rng(seed).normal(155, 8, len(frame))
+    frame.loc[(frame.month == months[2]) & (frame.department == "Unit A"), "hours"] += spike
+    shares = {"Clinic": 0.27, "Admin": 0.26, "Audit": 0.24, "Study": 0.23}
+    parts = [frame.assign(project=name, hours=(frame.hours * x).round(1)) for name, x in shares.items()]
+    return pd.concat(parts, ignore_index=True)
+
+
+def test_splitting_a_persons_month_over_rows_adds_no_evidence():
+    def changes(frame):
+        return [[c.label for c in found.where] for found in scanned(frame).insights if found.time]
+
+    assert [seed for seed in range(12) if changes(split_timesheet(seed))] == []
+    assert changes(split_timesheet(0, spike=40)) == [["Unit A"]]

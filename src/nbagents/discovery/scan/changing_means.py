@@ -60,6 +60,7 @@ class _Means:
         self._is_unusual = target.values != np.median(target.values)
         # When most rows hold one number, a few cells can be without any spread by chance.
         self._is_lumpy = bool(self._is_unusual.mean() < 0.5)
+        self._repetition = self.rows.repetition(self.scores)
 
     def series(
         self, where: list[Condition], rows: Floats, totals: Floats, squares: float, least: float = 0
@@ -67,9 +68,9 @@ class _Means:
         """From each cell's rows and summed scores. `least` is the lowest noise to believe."""
         count, means = float(rows.sum()), totals / np.maximum(rows, 1)
         spare = count - np.count_nonzero(rows)
-        noise = max(least, float(squares - totals @ means) / spare) if spare >= 30 else 0.0
+        noise = max(least, self._repetition * float(squares - totals @ means) / spare) if spare >= 30 else 0.0
         if self._is_lumpy:
-            noise = max(1.0, squares / count - (totals.sum() / count) ** 2)
+            noise = self._repetition * max(1.0, squares / count - (totals.sum() / count) ** 2)
 
         def caution(window: Floats) -> float:
             if not noise:

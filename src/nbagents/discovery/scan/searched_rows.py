@@ -50,8 +50,12 @@ class SearchedRows:
         )
 
     @property
+    def _entities(self) -> list[Grouping]:
+        return [g for g in [*self.groupings, *self.keys] if g.is_entity]
+
+    @property
     def entity_clusterings(self) -> list[Ints]:
-        return [g.clusters for g in [*self.groupings, *self.keys] if g.is_entity]
+        return [g.clusters for g in self._entities]
 
     @cached_property
     def clusterings(self) -> list[Ints]:
@@ -63,6 +67,29 @@ class SearchedRows:
             days = np.unique(np.where(dated, days, days[dated].min() - 1), return_inverse=True)[1]
             found += [days, days * TIME_BLOCKS // (days.max() + 1)]
         return found
+
+    @cached_property
+    def _splits(self) -> list[tuple[Grouping, Ints, Ints]]:
+        """Each kind of entity that often has several rows a day, with codes by day and by entity and day."""
+        if not (keys := self._entities):
+            return []
+        days = np.unique(self.moments.astype("datetime64[D]"), return_inverse=True)[1]
+        pairs = (np.unique(key.clusters * len(self) + days, return_inverse=True)[1] for key in keys)
+        keyed = zip(keys, pairs, strict=True)
+        return [(key, days, codes) for key, codes in keyed if codes.max() < 0.9 * len(self)]
+
+    def repetition(self, scores: Floats) -> float:
+        """How many rows count as one, where a person's figure for a date is split over several rows."""
+        most = 1.0
+        for key, days, codes in self._splits:
+            left = scores - key.levels(scores)
+            left = left - (np.bincount(days, left) / np.bincount(days))[days]
+            together = float(np.sum(np.bincount(codes, left) ** 2)) / max(float(left @ left), 1e-9)
+            size = float(np.bincount(codes)[codes].mean())
+            # A real change makes such rows a little alike too, so only a close likeness counts.
+            if together - 1 > (size - 1) / 2:
+                most = max(most, together)
+        return most
 
     def meeting(self, conditions: Sequence[Condition]) -> Mask:
         found = np.ones(len(self), dtype=bool)
