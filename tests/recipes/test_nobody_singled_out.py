@@ -134,3 +134,20 @@ def test_a_reversal_takes_three_people(analyse, no_charts, directors, reverses):
         frame.loc[place.between(37, 39), ["department", "shift", "amount"]] = "Boardroom", "late", 43_000
     outcome = analyse({"payroll": frame.drop(columns=["title", "office"])})
     assert bool(outcome.state.semantics.of("payroll").measures["amount"].compare_within) == reverses
+
+
+@pytest.mark.parametrize(
+    ("key", "column", "labels", "is_compared"),
+    [
+        ("patient_id", "Condition", ("A1", "B2"), False),
+        ("employee_id", "Condition", ("A1", "B2"), True),
+        ("employee_id", "col_7", ("HIV", "Type 2 diabetes"), False),
+        ("employee_id", "col_7", ("White", "Asian"), False),
+        ("employee_id", "col_7", ("White", "Black"), True),
+    ],
+)
+def test_a_sensitive_column_is_known_by_its_table_or_its_labels(key, column, labels, is_compared):
+    frame = staff(3, 150).drop(index=0).rename(columns={"employee_id": key})
+    frame[column] = [labels[place % 2] for place in range(len(frame))]
+    frame["salary"] += 4000 * (frame[column] == labels[0])
+    assert (column in compared_by(frame)) == is_compared

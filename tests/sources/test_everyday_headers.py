@@ -135,3 +135,38 @@ def test_a_class_stated_later_takes_its_values_out_of_notes_on_rows(read):
     stated = {"tables": {table.name: {"personal": {"crew": "person"}}}}
     apply_classes(backend_for([table], result.folder), stated)
     assert "Xolani" not in table.model_dump_json(include={"decisions"})
+
+
+def full_names(given, family):
+    return [f"{first} {last}" for last in family.split() for first in given.split()]
+
+
+def test_given_names_are_enough_beside_rare_surnames():
+    given = "Amparo Eusebio Nerea Begoña Xoán"
+    assert (
+        class_of("Parte", "text", full_names(given, "Zubizarreta Olabarría Madariaga Etxeberria")) == "person"
+    )
+    goods = full_names(given, "Sofa Armchair Bookcase Wardrobe")
+    assert class_of("Product", "text", goods) is None
+    assert class_of("x", "text", full_names("San Santa Fort Port Saint", "Clara Louis Pedro")) is None
+
+
+def test_a_column_that_shares_the_names_of_people_holds_people(snapshot):
+    names = full_names("Isaure Tancrède Xolani Ngozi Anna", "Chassagne Montclair Trémoulet")
+    frame = pd.DataFrame([name.upper().split() for name in names], columns=["Prénom", "Nom"])
+    frame["Proche"], frame["Cuvée"] = names[::-1], full_names("Clos Domaine Château", "Chassagne Rully A B C")
+    assert classes(snapshot(data=frame).table) == dict.fromkeys(["Prénom", "Nom", "Proche"], "person")
+    assert classes(snapshot(data=frame[["Proche"]]).table) == {}
+
+
+@pytest.mark.parametrize("header", ["Policy No", "Póliza", "Nº de póliza", "Apólice"])
+def test_a_policy_number_is_personal_but_not_its_premium_or_kind(header):
+    assert class_of(header, "text", [f"AS-{code}" for code in codes(5)]) == "national_id"
+    assert class_of("Prima póliza", "integer", list(map(str, codes(5)))) is None
+    assert class_of("Póliza", "text", ["Hogar", "Auto", "Vida", "Salud"]) is None
+
+
+def test_no_note_says_that_an_address_is_not_a_number(read):
+    rows = "".join(f"{number} rue du Pressoir;{number} boxes\n" for number in range(10, 30))
+    decisions = read(f"Adresse;Colis\n{rows}".encode()).table.decisions
+    assert [decision.column for decision in decisions if "no known unit" in decision.text] == ["Colis"]

@@ -100,21 +100,21 @@ def people_in(name: str, tables: Mapping[str, Table], semantics: Semantics) -> P
 
 def sensitive_columns(table: Table) -> set[str]:
     """Religion, diagnosis and the like, if the table names people. Only a request may compare by them."""
-    return (
-        {column.name for column in table.columns if _is_sensitive(column)} if _names_people(table) else set()
-    )
+    if not _names_people(table):
+        return set()
+    names = (table.name, *(column.name for column in table.columns))
+    of_patients = any(header_of(name).has("patient") for name in names)
+    return {column.name for column in table.columns if _is_sensitive(column, of_patients=of_patients)}
 
 
-def _is_sensitive(column: Column) -> bool:
-    header, telling = (
-        header_of(column.name),
-        sum(header_of(text).has("sensitive_label") for text in column.labels),
-    )
-    return (
-        header.has("sensitive")
-        or header.is_only("sensitive_alone")
-        or telling >= max(2, len(column.labels) / 3)
-    )
+def _is_sensitive(column: Column, *, of_patients: bool) -> bool:
+    header, labels = header_of(column.name), [header_of(text) for text in column.labels]
+    if header.has("sensitive") or header.is_only("sensitive_alone"):
+        return True
+    if of_patients and header.has("sensitive_of_patients"):
+        return True
+    telling = sum(label.has("sensitive_label", "sensitive_label_too") for label in labels)
+    return telling >= max(2, len(labels) / 3) and any(label.has("sensitive_label") for label in labels)
 
 
 def _names_people(table: Table) -> bool:

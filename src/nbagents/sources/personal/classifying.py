@@ -8,7 +8,13 @@ from datetime import date
 from nbagents.records.tables import Column, ColumnType, PersonalKind
 from nbagents.sources.personal.checked_numbers import are_phone_numbers, checked_kind, nearly_all
 from nbagents.sources.personal.headers import Header, header_of, unaccented
-from nbagents.sources.personal.people_names import is_company, mean_likeness, people_named_in
+from nbagents.sources.personal.people_names import (
+    is_company,
+    mean_likeness,
+    people_named_in,
+    share_names,
+    start_with_given_names,
+)
 from nbagents.sources.personal.value_patterns import private_matches
 
 _NO_VALUE = (
@@ -94,13 +100,20 @@ def classify(
     is_intimate = "birth_date" in found.values() or any(header.has("about_a_person") for header in headers)
     is_of_things = subject.has("thing") and not (is_intimate or subject.has("role", "remarks", "event"))
     speaks_of_people = (
-        is_intimate or subject.has("role") or bool({"contact", "national_id"} & {*found.values()})
+        is_intimate
+        or subject.has("role")
+        or bool({"contact", "national_id"} & {*found.values()})
+        or any(header.is_about("own_name") for header in headers)
     )
     for sample in (s for s in samples if s.column.type == "text" and s.column.name not in found):
         if _holds_people(sample, is_of_things=is_of_things, speaks_of_people=speaks_of_people):
             found[sample.column.name] = "person"
         elif _is_free_text(sample, is_of_things=is_of_things):
             found[sample.column.name] = "free_text"
+    named = [value for s in samples if found.get(s.column.name) == "person" for value in s.values]
+    for sample in (s for s in samples if named and s.column.type == "text" and s.column.name not in found):
+        if not sample.header.has("thing", "attribute", "place") and share_names(sample.values, named):
+            found[sample.column.name] = "person"
     has_people = subject.ends_with("role") or bool({"person", "contact"} & {*found.values()})
     for sample in (s for s in samples if s.column.name not in found):
         if _locates_someone(sample, has_people=has_people and not is_of_things):
@@ -198,6 +211,8 @@ def _by_header(sample: _Sample) -> PersonalKind | None:
     is_numbered = is_text or not header.has("attribute")
     if header.has("national_id") and sample.have_digits(6) and is_numbered:
         return "national_id" if is_text or _is_number_of(sample, "national_id") else None
+    if header.is_only("national_id_alone") and sample.have_digits(5):
+        return "national_id"
     if header.ends_with("ledger") and sample.are_mostly(_IN_A_CHART):
         return None
     if header.has("account") and sample.have_digits(7) and _is_number_of(sample, "account"):
@@ -281,6 +296,8 @@ def _holds_people(sample: _Sample, *, is_of_things: bool, speaks_of_people: bool
         return _are_full_names(sample)
     if sample.share(is_company) >= 0.3:
         return False
+    if not is_of_things and start_with_given_names(values):
+        return True
     # Of a few single words, each may be a surname by chance.
     are_single = sample.are_mostly(r"[^\W\d_]+")
     if len(values) < (4 if are_single else 2) and not header.has("role", "name"):

@@ -136,6 +136,34 @@ def mean_likeness(values: Sequence[str]) -> float:
     return sum(map(name_likeness, judged)) / max(len(judged), 0.7 * len(values))
 
 
+def _capitalised_names(values: Sequence[str]) -> list[list[str]]:
+    """The words of each value, if nearly all are written as names are. Otherwise none."""
+    names = [
+        words
+        for value in values
+        if 0 < len(words := _parts(value)) <= 5
+        if all(word in _set(_PARTICLES) for word in value.split() if word.islower())
+    ]
+    return names if len(names) >= 0.8 * len(values) else []
+
+
+def start_with_given_names(values: Sequence[str]) -> bool:
+    """Whether they are full names by their first words, however rare the surnames are."""
+    names = _capitalised_names(values)
+    starts = {words[0] for words in names}
+    if len(starts) < 4 or sum(len(words) > 1 for words in names) < 0.8 * len(values):
+        return False
+    return sum(is_name_word(word) and word in _known().given for word in starts) > len(starts) / 2
+
+
+def share_names(values: Sequence[str], people: Iterable[str]) -> bool:
+    """Whether most of their words are in the names of these people."""
+    words = {word for name in _capitalised_names(values) for word in name}
+    shared = words & {word for person in people for word in _parts(person)}
+    # A column such as `owner` may hold departments, which another column lists too.
+    return len(shared) > max(3, len(words) / 2) and any(map(is_name_word, shared))
+
+
 def people_named_in(texts: Iterable[str]) -> set[str]:
     """The words, in lower case, of the names in running text: those after a title, or after a given name."""
     found: set[str] = set()

@@ -27,6 +27,8 @@ def unquote_columns(table: Table) -> None:
         if not decision.phrases:
             if kind:
                 _reword_text(decision, lambda text: _WITHHELD)
+        elif kind and decision.phrases[0]["phrase"] == "like_numbers" and not decision.unsettled:
+            table.decisions.remove(decision)  # Nobody expects an address to be read as a number.
         elif decision.phrases[0]["phrase"] not in _LIST_LABELS:
             _set_phrases(decision, [_made_up(sentence, kind) for sentence in decision.phrases])
         elif kind:
