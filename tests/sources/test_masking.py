@@ -11,9 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbagents
+from nbagents.records.run_state import RunState
 from nbagents.semantics.descriptions import describe, describe_columns, describe_for_checks
+from nbagents.semantics.personal_classes import apply_classes
 from nbagents.sources.masking.masker import Masker
 from nbagents.sources.masking.table_masker import TableMasker
+from nbagents.verification.sharing.public_state import without_cells
 from personal_tables import personal_table
 from printing_ways import WAYS_TO_PRINT, traces_of
 
@@ -359,3 +362,59 @@ def test_a_first_name_that_is_also_a_title_or_a_city_is_masked(snapshot):
 
 def test_a_personal_column_may_be_empty(snapshot):
     assert masker_for(snapshot, "contact", [None, None]).mask_strictly("Nobody") == "Nobody"
+
+
+NOTES = [
+    "Has HIV.\nWife does not know.\nTook an overdose last week, now in prison.",
+    "Tested positive... for HIV last spring and has not told his wife yet, or anybody.",
+    "Rosalind reports chest pain for 30 days. Started sertraline; her daughter will drive.",
+    "Not at home.  Has no work,  and is in debt | see the letter from the court of May.",
+    "Asked for a call",
+    "Asked for a call about the test that she took last week, and is afraid of it.",
+]
+
+
+@pytest.mark.parametrize("width", [30, 41, 50, 64])
+def test_a_text_that_is_cut_short_is_one_token(snapshot, width):
+    notes = [f"{note} {number}" if len(note) > 20 else note for number in range(5) for note in NOTES]
+    result = snapshot(visits=pd.DataFrame({"who": "Rosalind Doe", "note": notes, "site": "Leeds"}))
+    result.column("who").personal, result.column("note").personal = "person", "free_text"
+    with pd.option_context(
+        "display.max_colwidth", width, "display.expand_frame_repr", False, "display.max_columns", None
+    ):
+        printed = str(result.frame.head(6))
+    masked = kinds(masker_of(result).mask_strictly(printed))
+    cells = ["<TEXT_PART>..."] * 4 + ["<TEXT>", "<TEXT_PART>..."]
+    assert [line.split()[1:] for line in masked.splitlines()[1:]] == [
+        ["<PERSON>", cell, "Leeds"] for cell in cells
+    ]
+
+
+@pytest.mark.parametrize(
+    ("stored", "typed"),
+    [
+        ("O'BRIEN, Siobhan", "siobhan obrien"),
+        ("Siobhan O’Brien", "OBrien"),
+        ("WHITFIELD-JONES, Fatima", "fatima whitfieldjones"),
+        ("WHITFIELD-JONES, Fatima", "fatima whitfield jones"),
+        ("D'Arcy-Müller, Jo-Ann", "joann darcymueller"),
+    ],
+)
+def test_a_name_matches_without_its_apostrophe_or_hyphen(snapshot, stored, typed):
+    masker = masker_for(snapshot, "person", [stored, "UNDERHILL, Siobhan"])
+    assert masker.mask_request(f"Fees of {typed}?").startswith(f"Fees of {masker.mask(stored)}?")
+
+
+@pytest.mark.parametrize(
+    ("note", "words"),
+    [
+        ("Broken Printer546, says Ottoline at Grimsdyke", {"broken", "printer546", "says"}),
+        ("Drucker ist ohne Papier", {"drucker", "ohne", "papier"}),
+    ],
+)
+def test_frequent_words_hold_no_name_and_git_gets_none(snapshot, note, words):
+    result = snapshot(visits=pd.DataFrame({"note": [f"{note} {number}" for number in range(9)]}))
+    apply_classes(result.backend, {"tables": {"visits": {"personal": {"note": "free_text"}}}})
+    tables = list(result.backend.tables.values())
+    assert set(tables[0].columns[0].words) == words
+    assert not without_cells(RunState.model_construct(tables=tables)).tables[0].columns[0].words

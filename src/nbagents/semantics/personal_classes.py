@@ -17,6 +17,7 @@ ROWS_READ, LETTERS_READ = 2000, 500
 MOST_WORDS = 20
 FEWEST_ROWS, LEAST_SHARE = 5, 0.02
 """Of the rows that a word must stand in, for a model to be told of it."""
+_GERMAN = re.compile(r"\b(?:und|ist|nicht|mit|für|wurde|eine?|keine?|bei|zu[mr]?|auf|wegen|nach|bitte)\b")
 
 
 def apply_classes(backend: Backend, stated: Mapping[str, Any]) -> None:
@@ -71,6 +72,7 @@ class NameFilter:
         people = " ".join(cell for column in named for cell in _some_cells(backend, table, column))
         mailboxes = " ".join(re.findall(r"(?<!\S)\S+@\S+", " ".join(texts)))
         self._names = people_named_in(texts) | set(words_of_text(f"{people} {mailboxes}"))
+        self._proper_nouns = _proper_nouns(texts)
         self._unspaced = [name for name in self._names if name >= "\u2e80" and len(name) > 1]
 
     def allows(self, word: str) -> bool:
@@ -78,7 +80,19 @@ class NameFilter:
         letters = re.sub(r"(?<=\D{5})\d{1,4}$", "", word)
         if {word, letters} & self._names or any(map(str.isdigit, letters)) or holds_a_name(letters):
             return False
+        if word in self._proper_nouns:
+            return False
         return word.isascii() or not any(name in word for name in self._unspaced)
+
+
+def _proper_nouns(texts: list[str]) -> set[str]:
+    """The words that are capitalised wherever they stand in mid-sentence. In German, that says nothing."""
+    if sum(bool(_GERMAN.search(text)) for text in texts) > len(texts) / 10:
+        return set()
+    prose = "\n".join(text for text in texts if not text.istitle())
+    inner = re.findall(r"(?<=[\w,;] )\(?([^\W\d_]+)\b", prose)
+    lower = set(filter(str.islower, re.findall(r"[^\W_]+", prose)))
+    return {word.lower() for word in inner if word.istitle()} - lower
 
 
 def words_of_text(text: str) -> list[str]:

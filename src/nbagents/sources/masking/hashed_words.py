@@ -19,6 +19,7 @@ _PLAIN = dict(zip("øæœþłđðħ", "oaotlddh", strict=True))
 _SECOND = dict(zip("äöüøæœåþđĳÄÖÜØÆŒÅÞĐĲ", "eeeeeeahjj" * 2, strict=True))
 TWO_LETTERS = f"[{''.join(_SECOND)}]"
 """Matches a letter that people also type as two, as ö is typed oe."""
+_JOINT = re.compile(r"['’`´‐‑-](?<=\w.)")
 
 
 class HashedWords:
@@ -82,6 +83,16 @@ class HashedWords:
         is_paired = np.append(is_alone[:-1] & is_alone[1:] & (np.diff(self.offsets[starts]) == 1), False)
         kept = is_paired | ~is_alone
         return starts[kept], (ends + is_paired)[kept]
+
+    def parts_and_compounds(self) -> tuple[Places, Places]:
+        """The parts, and as one word each two or three that an apostrophe or a hyphen joins."""
+        starts, ends = self.parts()
+        joints = [match.end() for match in _JOINT.finditer(self._text)]
+        if not joints:
+            return starts, ends
+        is_joined = np.isin(self.offsets[starts[1:]], joints)
+        twos, threes = np.flatnonzero(is_joined), np.flatnonzero(is_joined[:-1] & is_joined[1:])
+        return np.r_[starts, starts[twos], starts[threes]], np.r_[ends, ends[twos + 1], ends[threes + 2]]
 
     def spans(self, starts: Places, ends: Places) -> list[tuple[int, int]]:
         """The same stretches, as positions in the text."""

@@ -5,10 +5,12 @@ a figure or another date is left alone.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import chain, pairwise
 
 from nbagents.sources.masking.date_spellings import dates_in, month_numbers
 from nbagents.sources.masking.hashed_words import UNSPACED, HashedWords
@@ -30,6 +32,9 @@ _BETWEEN_CELLS = re.compile(r"""['"]\s*[,:]\s*['"]|\||\s\s\s""")
 _BETWEEN_WORDS = re.compile(r"[ ._'’/@-]?|[.,] ")
 _THOUSANDS = re.compile(r"\d{1,3}(?:,\d{3})+")
 _CUT_WORD = re.compile(r"[^\s,|]*(?: [^\s,|]+)?(?=\.\.\.|…)")
+_DOTS = re.compile(r"\.\.\.(?!\.)|…")
+_CELL_EDGE = re.compile(rf"{_BETWEEN_CELLS.pattern}|  |\.\.\.\n")
+_WIDEST_CELL = 1000
 _REST_OF_CODE = re.compile(r"""[^\s,|'"<]*?(?=\.\.\.|[\s,|'"<]|$)""")
 
 _EDGES: dict[str | None, tuple[str, str]] = {"contact": ("+(", ""), "secret": ("!@#$%^&*~", "!@#$%^&*~?+=")}
@@ -144,7 +149,9 @@ class Search:
         kind = _kind(index)
         wholes = [span for span in index.wholes_in(self.words) if self._is_whole(span, index, is_strict)]
         yield from (Sighting(*self._with_edges(span, index), kind) for span in wholes)
-        if is_strict or index.kind == "secret":
+        if index.kind == "free_text":
+            yield from (Sighting(*span, kind + PART) for span in self._cut_texts(index, wholes))
+        elif is_strict or index.kind == "secret":
             starts = {start for start, _ in wholes}
             for start, end in index.stems_in(self.words):
                 if start not in starts and (is_strict or not re.search(r"\s", self.text[start:end])):
@@ -152,6 +159,24 @@ class Search:
                     yield Sighting(start, rest.end() if rest else end, kind + PART)
         if is_strict:
             yield from (Sighting(*span, kind + PART) for span in self._rounded(index))
+
+    def _cut_texts(self, index: ValueIndex, wholes: list[Span]) -> Iterator[Span]:
+        """From the first word of a text to the dots at which it was cut short."""
+        cuts = [match.start() for match in _DOTS.finditer(self.text)]
+        stems, whole_ends = index.stems_in(self.words) if cuts else [], dict(sorted(wholes))
+        for last_cut, cut in pairwise([0, *cuts]):
+            near = stems[bisect_left(stems, (cut - _WIDEST_CELL,)) : bisect_left(stems, (cut,))]
+            # One text may be all of another's start, so a whole one counts if the dots are close.
+            near = [(start, end) for start, end in near if end <= cut < whole_ends.get(start, cut) + 50]
+            in_cell = (start for start, _ in near if not _CELL_EDGE.search(self.text, start, cut))
+            # A text may itself hold what looks like the edge of a cell.
+            further = (
+                start
+                for start, end in reversed(near)
+                if start >= last_cut and start not in whole_ends and not _covers(self._labels, (start, end))
+            )
+            if (first := next(chain(in_cell, further), None)) is not None:
+                yield first, cut
 
     def _is_whole(self, span: Span, index: ValueIndex, is_strict: bool) -> bool:
         value = self.text[slice(*span)]

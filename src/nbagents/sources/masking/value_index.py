@@ -36,7 +36,7 @@ class _Wholes(NamedTuple):
     counts: Places
     """How many values there are of each length."""
     stems: Hashes
-    """The hashes of long codes' starts."""
+    """The hashes of the starts of long codes and texts."""
     parts: Hashes
     """Of names, addresses and free text, whose words are nearly always wanted too."""
     has_letters: bool
@@ -75,7 +75,7 @@ class ValueIndex:
         return list(dict.fromkeys(found))
 
     def stems_in(self, text: HashedWords) -> list[Span]:
-        """Where it holds the start of a long code, as it does when pandas has cut the cell short."""
+        """Where it holds the start of a long code or text, as when pandas has cut the cell short."""
         starts = text.words()[0]
         starts = starts[starts + _STEM <= len(text.offsets)]
         return _among(self._wholes.stems, text, starts, starts + _STEM)
@@ -126,7 +126,7 @@ class ValueIndex:
                 owners, hashes, _ = _whole_hashes(text, starts, ends)
                 is_whole[rows[owners[np.isin(hashes, wholes)]]] = True
                 if len(parts):
-                    first, last = text.parts()
+                    first, last = self._parts_of(text)
                     hashes = text.hashes(first, last)
                     for has, forms in zip(has_part, parts, strict=True):
                         has[rows[np.searchsorted(ends, first[np.isin(hashes, forms)], "right")]] = True
@@ -179,14 +179,18 @@ class ValueIndex:
             if self.kind == "free_text":
                 rare.add(text, starts, ends)
             elif self.kind in _TYPED_FREELY:
-                parts.append(_once(text.hashes(*text.parts())))
+                parts.append(_once(text.hashes(*self._parts_of(text))))
             _, hashes, sizes = _whole_hashes(text, starts, ends, also_bare=bool(self.kind))
             wholes.append(hashes)
             counts += np.bincount(np.minimum(sizes, _LONGEST), minlength=len(counts))
-            if self.kind in ("secret", "account", "national_id"):
+            if self.kind in ("secret", "account", "national_id", "free_text"):
                 long = starts[ends - starts > _STEM]
                 stems.append(text.hashes(long, long + _STEM))
         return _Wholes(_sorted(wholes), counts, _sorted(stems), _sorted([*parts, rare.hashes()]), has_letters)
+
+    def _parts_of(self, values: HashedWords) -> tuple[Places, Places]:
+        """People type O'Brien as obrien."""
+        return values.parts_and_compounds() if self.kind == "person" else values.parts()
 
     def _hash_rare_words(self) -> Hashes:
         rare = RareWords()

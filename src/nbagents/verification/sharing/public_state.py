@@ -16,12 +16,13 @@ from nbagents.verification.sharing.telling_results import lists_its_groups
 
 
 def without_cells(state: RunState) -> RunState:
-    """A copy whose profile has no examples, no labels that belong to single rows, and nobody's extremes."""
+    """A copy whose profile has no examples, frequent words, labels of single rows or people's extremes."""
     public = state.model_copy(deep=True)
     for table in public.tables:
         is_private, time = tells_of_people(table), state.semantics.of(table.name).time
         for column in table.columns:
             column.labels = column.labels if lists_its_groups(column, table) else []
+            column.words = column.words and []
             # A refresh tells new rows from old ones by the range of the table's time column.
             if is_private and column.name != time and not (is_flag(column) or is_year(column)):
                 _blur(column)
