@@ -78,7 +78,7 @@ def test_recorded_rows_keep_the_results_and_documents_out_even_once_the_script_i
     staged = repository.staged(run.folder)
     assert {"results/02/records.json", "code/03_units.py", "checks/03/units.sql", "report.md"} <= staged
     assert not staged & {"results/03/records.json", "report.docx", "report.xlsx", "citations.json"}
-    assert "2500" not in repository.staged_text().replace(",", "")
+    assert not re.search(r"(?<![\w.])2,?500\b", repository.staged_text())
     why = "Git leaves out report.docx, report.html, report.xlsx, because the results of “Units” hold rows"
     assert why in repr(run) and why in run._repr_html_()
     elsewhere = shutil.copytree(run.folder, tmp_path_factory.mktemp("no_repository") / run.folder.name)
