@@ -35,8 +35,12 @@ def execute(
             on_move(folder.path)
         _advance(folder, settings, ui)
     if folder.load().status == "finished":
-        with folder.locked():
-            share(folder)
+        try:
+            with folder.locked():
+                share(folder)
+        except OSError as error:
+            cure = "The run is finished, but git gets none of it until it is refreshed."
+            raise NbagentsError(f"{file_trouble(error)} {cure}") from None
 
 
 def _advance(folder: RunFolder, settings: Settings, ui: RunUI) -> None:
