@@ -20,10 +20,12 @@ DRIVERS = {"PostgreSQL": "postgres", "MySQL": "mysql", "Spark": "spark"}
 """Each with its extra."""
 # Where a library's name isn't its module's, or importing that would load none of its native code.
 _MODULES = {
+    "grpcio": "grpc",
     "ipython": "IPython",
     "lxml": "lxml.etree",
     "markdown-it-py": "markdown_it",
     "pillow": "PIL.Image",
+    "protobuf": "google.protobuf",
     "pyspark-client": "pyspark.sql.connect.session",
     "python-docx": "docx",
     "python-pptx": "pptx",

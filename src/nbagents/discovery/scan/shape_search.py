@@ -135,7 +135,7 @@ def _misfit(grid: TimeGrid, series: Series, shapes: list[int]) -> float:
     """What some shapes leave unexplained, with a price for each by the number of its kind."""
     root = np.sqrt(series.weights)
     design = np.column_stack([np.ones(len(root)), *map(grid.profile, shapes)]) * root[:, None]
-    left = series.values * root - design @ np.linalg.lstsq(design, series.values * root)[0]
+    left = series.values * root - design @ np.linalg.lstsq(design, series.values * root, rcond=None)[0]
     price = sum(PROMISING**2 + np.log(len(grid.kinds[grid.shapes[shape].kind])) for shape in shapes)
     return float(left @ left / series.scatter + price)
 
@@ -199,7 +199,7 @@ def _recurs(grid: TimeGrid, series: Series, profile: Floats, others: list[int], 
     for year in range(years.max() + 1):
         root = np.sqrt(series.weights * (years != year))
         design = np.column_stack([np.ones(len(profile)), *map(grid.profile, others), profile]) * root[:, None]
-        height = np.linalg.lstsq(design, series.values * root)[0][-1]
+        height = np.linalg.lstsq(design, series.values * root, rcond=None)[0][-1]
         if height * np.sign(z) < 0.4 * abs(series.slope(profile)[0]):
             return False
     return True
