@@ -21,7 +21,7 @@ from nbagents.team.stages import advance
 from nbagents.team.tracker import Tracker
 from nbagents.verification.sharing.screening import share
 from nbagents.workspace.folder import RunFolder
-from nbagents.workspace.runner import ScriptRunner, describe_confinement
+from nbagents.workspace.runner import KIT, ScriptRunner, describe_confinement
 
 
 def execute(
@@ -89,7 +89,7 @@ def run_context(
     models = Models(settings, folder.path, ui, list(state.calls), tracker.count, masker.mask, masker.unmask)
     with (
         backend.connected(settings, ui.stop, masker.take_fetched) as connection,
-        ScriptRunner(settings, ui.stop, backend.attend, warm_up="nbagents.kit.warm_up") as runner,
+        ScriptRunner(settings, ui.stop, backend.attend, warm_up=KIT) as runner,
     ):
         confinement = f"{describe_confinement(settings)} {connection}".strip()
         resumable = None if folder.home else folder.path
