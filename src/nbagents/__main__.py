@@ -10,7 +10,8 @@ from nbagents import QUIET_BLAS
 
 def main() -> None:
     """Runs the command with the garbage collector held back, since nearly all that it makes is kept."""
-    os.environ.update({name: value for name, value in QUIET_BLAS.items() if name not in os.environ})
+    defaults = QUIET_BLAS | {"PYDANTIC_DISABLE_PLUGINS": "__all__"}  # Looking for them reads every package.
+    os.environ.update({name: value for name, value in defaults.items() if name not in os.environ})
     gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

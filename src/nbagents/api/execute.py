@@ -97,11 +97,13 @@ def run_context(
         ui.notify(Understood(state.traps))
         for problem in skills.problems if with_model else []:
             ui.notify(Notice(problem, lasts=True))
+        context = RunContext(
+            folder, state, settings, ui, tracker, models, runner, skills, memory, backend, masker
+        )
         try:
-            yield RunContext(
-                folder, state, settings, ui, tracker, models, runner, skills, memory, backend, masker
-            )
+            yield context
         finally:
+            context.close()
             with suppress(OSError):  # Without the file, a resumed run only numbers its tokens anew.
                 masker.save()
 

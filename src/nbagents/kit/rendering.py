@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+import zlib
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +17,8 @@ from nbagents.kit.style import WIDTH
 PIXELS_ACROSS = 1260
 """200 dots an inch in the report, whatever size the figure was given."""
 WIDEST = WIDTH * 1.3
+_QUICK_PNG = {"compress_type": zlib.Z_RLE}
+"""A chart is mostly runs of one colour, so looking only for those packs it as tightly."""
 
 
 def drop_title(figure: Figure) -> list[str]:
@@ -53,5 +56,5 @@ def save(figure: Figure, path: Path | BinaryIO, language: str) -> str:
         warnings.simplefilter("ignore", UserWarning)  # one for each missing glyph
         # savefig would draw it twice, once only to lay it out.
         figure.set_dpi(PIXELS_ACROSS / max(figure.get_figwidth(), WIDTH))
-        FigureCanvasAgg(figure).print_png(path)  # type: ignore[no-untyped-call]
+        FigureCanvasAgg(figure).print_png(path, pil_kwargs=dict(_QUICK_PNG))  # type: ignore[no-untyped-call]
     return fonts.install_advice(missing) if missing else ""

@@ -78,7 +78,9 @@ class RunningStep:
             own = tuple(f"{self.folder.relative(each)}/" for each in self.folder.step_folders(self.number))
             allow_only(self.folder.path, [n for n in allowed_in(self.folder.path) if not n.startswith(own)])
             self._screened = None
-        write_atomically(self.folder.records(self.number), self.output.model_dump_json())
+        write_atomically(
+            self.folder.records(self.number), self.output.model_dump_json(), waits_for_disk=False
+        )
 
     def _own_files_read(self) -> list[str]:
         """The step's script and the helpers are left out, since they are bound more finely."""

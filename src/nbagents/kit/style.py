@@ -22,6 +22,8 @@ def apply() -> None:
         "font.family": installed_families(),
         "font.size": 9,
         "text.color": INK,
+        # At 200 dots an inch, fitting the letters to the pixels only takes time.
+        "text.hinting": "no_hinting",
         # "$5 to $10" is a label, not a formula.
         "text.parse_math": False,
         "axes.prop_cycle": cycler(color=PALETTE),

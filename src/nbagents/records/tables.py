@@ -1,9 +1,15 @@
 """What is known about an input table without opening it."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Discriminator, JsonValue
+
+SMALL_CELLS = 2_000_000
+"""Up to this size, starting an engine or a process takes longer than most of the work on a run's tables."""
+BIG_CELLS = 20_000_000
+"""Past this size, memory matters more than time."""
 
 ColumnType = Literal["integer", "number", "text", "boolean", "date", "datetime", "other"]
 PersonalKind = Literal[
@@ -176,6 +182,10 @@ class Table(BaseModel):
     """Titles, notes and cell comments, each with where it stood. They are the file's words, and untrusted."""
 
     @property
+    def cells(self) -> int:
+        return self.rows * len(self.columns)
+
+    @property
     def files(self) -> list[FileOrigin]:
         """The files and sheets that it was read from."""
         if isinstance(self.origin, CombinedOrigin):
@@ -195,3 +205,7 @@ class Table(BaseModel):
     def doubt(self, decision: Decision) -> str:
         """An unsettled decision in words, with the option that settles it."""
         return f"{self.source}: {decision.text} {decision.option}".strip()
+
+
+def cells_in(tables: Iterable[Table]) -> int:
+    return sum(table.cells for table in tables)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
@@ -165,8 +166,13 @@ def _atoms(node: SyntaxTreeNode, sources: list[str]) -> list[Atom]:
                 if (index := ord(character) - _FIRST_PLACEHOLDER) >= 0:
                     atoms.append(Atom(SLOT, look, source=sources[index]))
                 else:
-                    atoms.append(Atom(printable(character), look, is_escaped, ends_line=is_break))
+                    atoms.append(_letter(character, look, is_escaped, is_break))
     return atoms
+
+
+@lru_cache(maxsize=4096)
+def _letter(character: str, look: Look, is_escaped: bool, ends_line: bool) -> Atom:
+    return Atom(printable(character), look, is_escaped, ends_line=ends_line)
 
 
 def sentences(atoms: list[Atom]) -> Iterator[list[Atom]]:

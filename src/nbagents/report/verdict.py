@@ -13,7 +13,6 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.exports import Export
 from nbagents.records.results import Finding, Status
 from nbagents.records.run_state import Delivery, RunState, RunStatus
-from nbagents.report.composing import compose
 from nbagents.report.document import Document, Paragraph, Span
 from nbagents.report.earlier.earlier_audit import read_earlier_layout
 from nbagents.report.framing import LAYOUT, ReportFrame
@@ -21,6 +20,7 @@ from nbagents.report.read_back import ReadBack
 from nbagents.report.renderers import RENDERERS
 from nbagents.report.rewordings import HOW_TO_ACCEPT, Rewording, rewordings_as_html, rewordings_as_text
 from nbagents.report.sentence_checks import unread_sentences
+from nbagents.report.stored_text import print_stored_text
 from nbagents.verification.ledger import evidence_digest, load_ledger
 from nbagents.verification.sharing.clones import require_results
 from nbagents.workspace.folder import RunFolder
@@ -231,8 +231,7 @@ def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Document
     folder, state, ledger = verdict.folder, verdict.state, verdict.ledger
     require_results(folder, state)
     if verdict.document is None:
-        text = folder.text(delivery.text_file)
-        verdict.document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
+        verdict.document = print_stored_text(folder, delivery.text_file, ledger, state)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
     frame = frame_of(verdict, verdict.document)
     exports = [

@@ -10,6 +10,7 @@ from itertools import count
 
 from nbagents.errors import InputError
 from nbagents.records.tables import Table
+from nbagents.sources.snapshots.engines import engine_for
 from nbagents.workspace.storage import WINDOWS_DEVICES
 
 
@@ -86,9 +87,7 @@ def _unused(name: str, taken: Collection[str]) -> str:
 
 @cache
 def _reserved() -> frozenset[str]:
-    import duckdb  # Every script imports this module, and none needs the engine.
-
     query = "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'"
-    with duckdb.connect() as connection:
+    with engine_for() as connection:
         in_sql = [word for (word,) in connection.execute(query).fetchall()]
     return frozenset([*in_sql, *keyword.kwlist, *WINDOWS_DEVICES])

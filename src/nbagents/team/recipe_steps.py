@@ -1,13 +1,20 @@
 """Steps that a recipe writes."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from nbagents.discovery import recipes
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.errors import GaveUp, InputError
 from nbagents.records.plan import RecipeCall, Step
 from nbagents.records.results import Check
+from nbagents.records.tables import SMALL_CELLS, cells_in
 from nbagents.team.run_context import RunContext
+from nbagents.team.scheduling import is_big
 from nbagents.workspace.folder import RunFolder
-from nbagents.workspace.scripts import code_digest, save_script
+from nbagents.workspace.script_series import script_series
+from nbagents.workspace.scripts import code_digest, save_script, script_job
 from nbagents.workspace.storage import digest, file_digest
 
 
@@ -26,12 +33,29 @@ def write_from_recipe(context: RunContext, step: Step) -> None:
         recipe.build(code)
     save_script(context.folder, step, code.script)
     try:
-        context.run_or_give_up(step)
+        context.run_ready_made(step)
         # The semicolon marks the end, since a name in a query's last line may hold one too.
         context.checker.save(step, {name: Check("sql", f"{query}\n;") for name, query in code.checks.items()})
     finally:
         with context.tracker.changing():
             step.recipe.written = _work_digest(context.folder, step)
+
+
+@contextmanager
+def sharing_processes(context: RunContext, steps: list[Step]) -> Iterator[None]:
+    """Meanwhile, those of a standard report's steps that recipes write don't each start a process."""
+    cells, steps = cells_in(context.state.tables), [step for step in steps if step.recipe]
+    if context.state.mode != "standard" or len(steps) < 2 or is_big(context):
+        yield
+        return
+    # On small tables, one process keeps up with the checks.
+    processes = 1 if cells <= SMALL_CELLS else min(context.settings.parallel, os.cpu_count() or 1)
+    jobs = [script_job(context.folder, step, []) for step in steps]
+    try:
+        with script_series(context.runner, jobs, processes) as context.series:
+            yield
+    finally:
+        context.series = None
 
 
 def settle_recipe(context: RunContext, asked: RecipeCall) -> RecipeCall:

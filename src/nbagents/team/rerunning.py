@@ -14,6 +14,7 @@ from nbagents.team.authors import RecipeAuthor
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.deliverables import Deliverable
 from nbagents.team.modes import deliverable_of
+from nbagents.team.recipe_steps import sharing_processes
 from nbagents.team.run_context import RunContext
 from nbagents.team.scheduling import run_ready_steps
 from nbagents.team.standard_report import StandardReport
@@ -68,7 +69,8 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
                 return
         rerun_step(context, step, new_checks=rewrite)
 
-    run_ready_steps(context, steps, rerun)
+    with sharing_processes(context, [step for step in to_write if not seals.holds(step, "script")]):
+        run_ready_steps(context, steps, rerun)
     if steps and not context.state.plan.done:
         raise NbagentsError(
             f"No script ran, so nothing was changed. Step {steps[0].number}: {steps[0].problem}"

@@ -37,7 +37,8 @@ from nbagents.verification.shared_files import write_shared_files
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptOutcome, ScriptRunner
 from nbagents.workspace.scope import Scope
-from nbagents.workspace.scripts import run_script
+from nbagents.workspace.script_series import ScriptSeries
+from nbagents.workspace.scripts import run_script, script_job
 from nbagents.workspace.storage import digest
 
 TABLES_WITH_EDGES_SHOWN = 8
@@ -74,10 +75,16 @@ class RunContext:
     backend: Backend
     masker: RunMasker
     early: EarlyAnswer = field(default_factory=EarlyAnswer)
+    series: ScriptSeries | None = None
+    """While there is one, the scripts that recipes write share its processes."""
 
     @cached_property
     def checker(self) -> Checker:
         return Checker(self.folder, self.state, self.settings, self.runner, self.ui.stop, self.backend)
+
+    def close(self) -> None:
+        """Ends what was kept from one step to the next."""
+        self.checker.engines.close()
 
     @property
     def readable(self) -> list[Path]:
@@ -121,6 +128,14 @@ class RunContext:
     def run_or_give_up(self, step: Step) -> None:
         if not (outcome := self.run(step)).ok:
             raise GaveUp(outcome.last_line)
+
+    def run_ready_made(self, step: Step) -> None:
+        """Runs the script that a recipe has just written. Raises GaveUp if it fails."""
+        seal = self.checker.seals.begin(step, "script")
+        if self.series and self.series.run(script_job(self.folder, step, [])):
+            seal()
+        else:
+            self.run_or_give_up(step)
 
     def gather(self) -> Ledger:
         """Reads the evidence, and rebuilds the run's shared files from it."""

@@ -1,17 +1,16 @@
 """Running the steps that are ready, side by side."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 from nbagents.errors import Stopped
 from nbagents.records.plan import Step, ready_order
+from nbagents.records.tables import BIG_CELLS
 from nbagents.team.run_context import RunContext
 
 A = TypeVar("A")
 B = TypeVar("B")
-CELLS_WORKED_ONE_AT_A_TIME = 20_000_000
 
 
 def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step], object]) -> None:
@@ -19,11 +18,7 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
 
     After an error nothing new starts, but running steps may finish, so that their work is kept.
     """
-    # A step works on several columns of its own, however few the table has.
-    is_big = any(t.rows * max(len(t.columns), 8) > CELLS_WORKED_ONE_AT_A_TIME for t in context.state.tables)
-    width = 1 if is_big else context.settings.parallel
-    if context.state.mode == "standard":  # No step waits for a model, so more would only crowd each other.
-        width = min(width, (os.cpu_count() or 1) + 1)
+    width = 1 if is_big(context) else context.settings.parallel
     order, ready, running = ready_order(steps), list[int](), dict[Future[object], int]()
     errors: list[BaseException] = []
     with ThreadPoolExecutor(width, thread_name_prefix="nbagents-step") as pool:
@@ -43,6 +38,11 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
             raise
     if errors:
         raise errors[0]
+
+
+def is_big(context: RunContext) -> bool:
+    """Whether memory allows only one step at a time. Each has several columns of its own to work on."""
+    return any(table.rows * max(len(table.columns), 8) > BIG_CELLS for table in context.state.tables)
 
 
 def both(context: RunContext, first: Callable[[], A], second: Callable[[], B]) -> tuple[A, B]:

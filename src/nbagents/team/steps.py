@@ -13,6 +13,7 @@ from nbagents.records.run_state import HandOff
 from nbagents.team.authors import AUTHORS, Author
 from nbagents.team.clues import hand_off_results
 from nbagents.team.modes import deliverable_of
+from nbagents.team.recipe_steps import sharing_processes
 from nbagents.team.redoing import redo_without_model, refuse_rejected_figures
 from nbagents.team.roles.supervisor import FailureBrief, decide_on_failure
 from nbagents.team.routing import choose_author
@@ -30,7 +31,8 @@ def run_open_steps(context: RunContext) -> None:
     steps = [step for step in plan.steps if step.state in _OPEN]
     # A step that only runs again needs the new checks of those that it reads.
     checks_all = context.settings.validate_ == "all" or any(step.redo for step in steps)
-    run_ready_steps(context, steps, partial(_carry_out, context, check=checks_all))
+    with sharing_processes(context, steps):
+        run_ready_steps(context, steps, partial(_carry_out, context, check=checks_all))
     if checks_all:
         return
     # The choice of what to check needs the whole run's calculations, so every script came first.

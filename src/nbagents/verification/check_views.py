@@ -123,9 +123,7 @@ class CheckViews:
             self._run_sql(scope, *queries) if queries else self._run_python(scope, calculation.name, path)
         )
         if calculation.kind != "derived":  # Kept first, so that it is planned only once.
-            self._engine.execute(
-                f"CREATE TABLE {quoted(name + '#rows')} AS FROM ({query}) LIMIT {MAX_ROWS + 1}"
-            )
+            self._engine.create("TABLE", f"{name}#rows", f"FROM ({query}) LIMIT {MAX_ROWS + 1}")
             query = f"FROM {quoted(name + '#rows')}"
         given = list(self._engine.columns(query))
         names = [field.name for field in calculation.fields] or ["value"]
@@ -133,7 +131,7 @@ class CheckViews:
         selection = ", ".join(
             f"{quoted(old)} AS {quoted(new)}" for old, new in zip(picked, names, strict=True)
         )
-        self._engine.execute(f"CREATE VIEW {quoted(name)} AS SELECT {selection} FROM ({query})")
+        self._engine.create("VIEW", name, f"SELECT {selection} FROM ({query})")
         behind = list(self._views(scope, uses).values())
         by_python = not queries or any(view.by_python for view in behind)
         sources = source_columns(scope, uses, [view.sources for view in behind])

@@ -23,7 +23,7 @@ from nbagents.verification.binding import (
     load_verdicts,
     save_verdicts,
 )
-from nbagents.verification.check_engine import CheckEngine, open_engine
+from nbagents.verification.check_engine import CheckEngine, CheckEngines, open_engine
 from nbagents.verification.check_views import CheckView, CheckViews, NoCheck, source_columns
 from nbagents.verification.compare import (
     PYTHON_TOLERANCE,
@@ -61,6 +61,10 @@ class Checker:
     @cached_property
     def seals(self) -> Seals:
         return Seals(self.folder, self.state, self.settings, self.backend)
+
+    @cached_property
+    def engines(self) -> CheckEngines:
+        return CheckEngines(self.backend, self.settings, self.stop)
 
     @property
     def _defined_metrics(self) -> dict[str, Metric]:
@@ -101,7 +105,7 @@ class Checker:
         """Runs all of a step's checks. One that can't run leaves its calculation stale."""
         stored, scope = load_verdicts(self.folder, step), Scope(self.folder, self.state, step)
         binding, verdicts, seal = Binding(scope), {}, self.seals.begin(step, "checks")
-        with open_engine(self.backend.files(), self.settings, self.stop) as engine:
+        with self.engines.borrowed() as engine:
             views = CheckViews(scope, self.backend, engine, self.runner)
             for calculation in scope.own.calculations:
                 verdict = stored.get(calculation.name) or Verdict(status="unchecked")
@@ -129,7 +133,7 @@ class Checker:
         if not (items := [item for item in scope.own.calculations if item.name in disputed]):
             return {}
         sides = {}
-        with open_engine(self.backend.files(), self.settings, self.stop) as engine:
+        with self.engines.borrowed() as engine:
             views = CheckViews(scope, self.backend, engine, self.runner)
             for item in items:
                 with suppress(BadCheck):

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -31,6 +31,7 @@ from nbagents.workspace.storage import digest, file_digest, write_atomically
 
 Work = Literal["script", "checks"]
 _PACKAGE = Path(__file__).resolve().parents[1]
+_script_has_hidden_inputs = lru_cache(maxsize=32)(python_has_hidden_inputs)
 
 
 class Seals:
@@ -50,7 +51,7 @@ class Seals:
         def seal() -> None:
             stored, new = self._stored(step), self._present(step, work) if given() == before else ""
             if stored.get(work, "") != new:
-                write_atomically(self._file(step), json.dumps(stored | {work: new}))
+                write_atomically(self._file(step), json.dumps(stored | {work: new}), waits_for_disk=False)
 
         before = given()
         return seal
@@ -84,7 +85,7 @@ class Seals:
             script = read_script(folder, step)
             helpers = helpers_used(folder, script)
             code = "\n".join([body_of(script), *imports_behind(folder, script, helpers), *helpers])
-            return None if python_has_hidden_inputs(code, folder.helpers.stem) else code
+            return None if _script_has_hidden_inputs(code, folder.helpers.stem) else code
         checks = {}
         for path in sorted(folder.checks(step.number).glob("*")):
             if path.suffix in (".sql", ".py") and path.is_file():

@@ -9,6 +9,7 @@ import stat
 import struct
 import sys
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from nbagents.workspace.control_folder import SandboxSpec
@@ -130,9 +131,14 @@ def _drop_capabilities() -> None:
     _call("capset", header, struct.pack("6I", kept, kept, 0, 0, 0, 0))
 
 
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
+
+
 def _call(function: str, *arguments: int | bytes) -> int:
     converted = (item if isinstance(item, bytes) else ctypes.c_long(item) for item in arguments)
-    result: int = getattr(ctypes.CDLL(None, use_errno=True), function)(*converted)
+    result: int = getattr(_libc(), function)(*converted)
     if result < 0:
         raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return result

@@ -72,6 +72,7 @@ class ScriptRunner:
         self._stop = stop
         self._warm_up = warm_up
         self._environment = ScriptEnvironment(settings)
+        self._installation = _resolved(self._environment.readable)
         self._helper: WarmHelper | None = None
         self._changed = threading.Condition()
         self._running = 0
@@ -131,7 +132,7 @@ class ScriptRunner:
             script=str(job.script.resolve()),
             args=job.args,
             folder=str([*job.writable, control.home][0].resolve()),
-            readable=_resolved([job.script, *job.readable, *self._environment.readable]),
+            readable=[*_resolved([job.script, *job.readable]), *self._installation],
             writable=_resolved([*job.writable, control.private, Path(os.devnull)]),
             network=self._settings.allow_network,
             file_bytes=self._settings.script_disk * MEGABYTE,

@@ -51,14 +51,17 @@ def code_digest(folder: RunFolder, step: Step) -> str:
     return digest(script_digest(script), *helpers_used(folder, script))
 
 
+def script_job(folder: RunFolder, step: Step, skills: list[Path], path: Path | None = None) -> ScriptJob:
+    """A step's script, or the one at `path`, confined to the step's own folders."""
+    shared = [folder.data, folder.code, folder.path / "results", folder.path / "tables"]
+    own = folder.step_folders(step.number)
+    return ScriptJob(path or folder.script(step), [*shared, *skills], own, folder.printed(step.number))
+
+
 def run_script(
     runner: ScriptRunner, folder: RunFolder, step: Step, skills: list[Path], path: Path | None = None
 ) -> ScriptOutcome:
-    """Runs a step's script, or the one at `path`, confined to the step's own folders."""
-    shared = [folder.data, folder.code, folder.path / "results", folder.path / "tables"]
+    """Runs a step's script, or the one at `path`, in a process of its own."""
     # Here too, since a script may die before kit.step, and these files may be shared with another run.
     folder.clear_results(step.number)
-    own = folder.step_folders(step.number)
-    return runner.run(
-        ScriptJob(path or folder.script(step), [*shared, *skills], own, folder.printed(step.number))
-    )
+    return runner.run(script_job(folder, step, skills, path))

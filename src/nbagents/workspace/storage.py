@@ -15,17 +15,20 @@ WINDOWS_DEVICES = (
 _IN_USE_ON_WINDOWS = (5, 32)
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes, *, waits_for_disk: bool = True) -> None:
+    """Only a file that is made again when it is lost need not wait for the disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         with partial.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+            if waits_for_disk:
+                file.flush()
+                os.fsync(file.fileno())
         replace_path(partial, path)
-    finally:
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise
 
 
 def replace_path(source: Path, target: Path) -> None:

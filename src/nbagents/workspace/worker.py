@@ -48,6 +48,7 @@ def _serve(host: psutil.Process, fonts: list[str], warm_up: str) -> None:
         with suppress(Exception):  # It fails again in the script that needs it, where it is reported.
             import_module(warm_up)
     gc.freeze()  # Or each fork's collector would copy every page.
+    gc.set_threshold(50_000)  # Nearly all that a script makes lives until it ends.
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     channel.send(b"ready")

@@ -162,8 +162,10 @@ def explained(
     """By the column in which the change is most confined to one segment."""
     few = [path for path in paths if column_at(counted, path).distinct <= FEW_GROUPS][:SEGMENTINGS_TRIED]
     tries = [WhyItMoved(measured=measured, timeline=timeline, by=by) for by in few]
-    tries = tries or [WhyItMoved(measured=measured, timeline=timeline)]
-    return max(tries, key=lambda found: round(found.surprise(counted), 9)) if len(tries) > 1 else tries[0]
+    if len(tries) < 2:
+        return tries[0] if tries else WhyItMoved(measured=measured, timeline=timeline)
+    surprises = counted.side_by_side(lambda found: round(found.surprise(counted), 9), tries)
+    return tries[surprises.index(max(surprises))]
 
 
 def forecast(asked: Asked) -> Recipe:

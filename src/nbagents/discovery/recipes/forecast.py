@@ -25,24 +25,31 @@ _FITTING = '''
 def predict(past, places, method):
     """The naive method repeats the last cycle. The others fit a season or a slope, from the recent level."""
     season = SEASON if method in ("naive", "season", "season_trend") else 1
-    t, slot = past.index.to_series(), past.index % season
+    times, figures = past.index.to_numpy(), past.to_numpy(float)
+    slots = times % season
     if method == "naive":
-        return past.groupby(slot).last().reindex(places % season).to_numpy()
-    spread = t - t.groupby(slot).transform("mean")
-    rise = past - past.groupby(slot).transform("mean")
+        latest = dict(zip(slots, figures))
+        return np.array([latest.get(slot, np.nan) for slot in places % season])
+
+    def by_slot(numbers):
+        """Their mean at each place in the cycle."""
+        sizes = np.bincount(slots, minlength=season)
+        return np.bincount(slots, numbers, season) / np.where(sizes, sizes, np.nan)
+
+    spread, rise = times - by_slot(times)[slots], figures - by_slot(figures)[slots]
     slope = (spread * rise).sum() / ((spread**2).sum() or 1) if method.endswith("trend") else 0
-    base = (past - slope * t).groupby(slot).mean()
-    surprise = past - slope * t - base[slot].to_numpy()
-    level = np.average(surprise, weights=FADING ** (t.max() - t))
-    return base.reindex(places % season).to_numpy() + slope * places + level
+    base = by_slot(figures - slope * times)
+    level = np.average(figures - slope * times - base[slots], weights=FADING ** (times.max() - times))
+    return base[places % season] + slope * places + level
 
 
 # From each of the latest periods, forecast those after it with nothing but the earlier ones.
 trials = []
 for origin in history.index[FEWEST_KNOWN - 1 :][-TRIALS - 1 :]:
     places = np.arange(origin + 1, origin + AHEAD + 1)
-    forecasts = {method: predict(history.loc[:origin], places, method) for method in METHODS}
-    trials.append(pd.DataFrame(forecasts, index=places).assign(ahead=places - origin))
+    past = history.loc[:origin]
+    forecasts = {method: predict(past, places, method) for method in METHODS}
+    trials.append(pd.DataFrame(forecasts | {"ahead": places - origin}, index=places))
 future, trials = trials[-1], pd.concat(trials)
 errors = trials[METHODS].sub(history.reindex(trials.index).to_numpy(), axis=0).assign(ahead=trials["ahead"])
 errors = errors.dropna()

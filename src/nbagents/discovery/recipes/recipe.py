@@ -1,5 +1,6 @@
 """What every recipe has: its decisions, its script and checks, and its sentences."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -64,9 +65,12 @@ class Recipe(BaseModel, ABC):
     def preview(self, counted: CountedTables, *suffixes: str) -> list[dict[str, Any]]:
         """The rows of one of its checks, or of several side by side, for a decision that depends on them."""
         code = self.code(list(counted.backend.tables.values()), "en")
-        checks = ", ".join(f'"{name}" AS ({query})' for name, query in code.checks.items())
         wanted = ", ".join(f'"{code.stem}{suffix}"' for suffix in suffixes or [""])
-        return self.rows_of(counted, f"WITH {checks} SELECT * FROM {wanted}")
+        needed: list[str] = []
+        for name, query in reversed(code.checks.items()):
+            if re.search(rf"\b{name}\b", " ".join([wanted, *needed])):
+                needed.append(f'"{name}" AS ({query})')
+        return self.rows_of(counted, f"WITH {', '.join(reversed(needed))} SELECT * FROM {wanted}")
 
     def rows_of(self, counted: CountedTables, query: str) -> list[dict[str, Any]]:
         """Runs a query on the rows that its checks see."""

@@ -2,11 +2,12 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from html import escape
 from importlib.resources import files
 from string import Template
 
-from jinja2 import Environment
+import jinja2
 from markupsafe import Markup
 
 from nbagents.language.formatting import letters_in
@@ -47,10 +48,6 @@ _LISTS = {"bullet": "ul", "number": "ol"}
 
 def build_page(frame: ReportFrame, folder: RunFolder) -> str:
     """The report with its scripts and checks, which a click on a number shows, with no JavaScript."""
-
-    def asset(name: str) -> str:
-        return files(__package__).joinpath(name).read_text("utf-8")
-
     numbers = {} if frame.is_clean else frame.numbers
     entries = {n: frame.ledger.entries[name] for name, n in numbers.items() if name in frame.ledger.entries}
     users: dict[str, list[str]] = {}
@@ -59,22 +56,27 @@ def build_page(frame: ReportFrame, folder: RunFolder) -> str:
             users.setdefault(path, []).append(number)
     html = _Html(numbers)
     body = html.blocks(frame.blocks)
-    return (
-        Environment(autoescape=True)
-        .from_string(asset("page.html"))
-        .render(
-            frame=frame,
-            phrases=frame.phrases,
-            body=Markup(body),
-            expressions=html.expressions,
-            entries=entries,
-            definition_of=definition_of,
-            value_html=lambda entry: Markup(_value_html(frame, entry)),
-            users=users,
-            read=lambda path: read_inside(folder, path).decode(errors="replace"),
-            style=Markup(Template(asset("page.css")).substitute(theme.COLOURS)),
-        )
+    return _page_template().render(
+        frame=frame,
+        phrases=frame.phrases,
+        body=Markup(body),
+        expressions=html.expressions,
+        entries=entries,
+        definition_of=definition_of,
+        value_html=lambda entry: Markup(_value_html(frame, entry)),
+        users=users,
+        read=lambda path: read_inside(folder, path).decode(errors="replace"),
+        style=Markup(Template(_asset("page.css")).substitute(theme.COLOURS)),
     )
+
+
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
+
+
+@cache
+def _page_template() -> jinja2.Template:
+    return jinja2.Environment(autoescape=True).from_string(_asset("page.html"))
 
 
 def _value_html(frame: ReportFrame, entry: LedgerEntry) -> str:

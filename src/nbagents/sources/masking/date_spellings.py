@@ -6,9 +6,8 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 
-from babel.dates import get_month_names
+from nbagents.language.calendar_names import COMMON_LANGUAGES, WIDTHS, month_names
 
-_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl")
 _NAME = r"[^\W\d_]{3,10}"
 _DAY = r"\d\d?(?:st|nd|rd|th|er|º)?"
 _SPELLINGS = re.compile(
@@ -29,9 +28,9 @@ def month_numbers() -> dict[str, int]:
     """By lower-case name, whole or short."""
     return {"sept": 9} | {
         name.lower().rstrip("."): number
-        for language in _LANGUAGES
-        for width in ("wide", "abbreviated")
-        for number, name in get_month_names(width, locale=language).items()
+        for language in COMMON_LANGUAGES.split()
+        for width in WIDTHS
+        for number, name in month_names(language, width).items()
     }
 
 

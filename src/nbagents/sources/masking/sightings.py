@@ -92,7 +92,7 @@ class Search:
 
     def _before_endings(self, people: Sequence[ValueIndex]) -> list[int]:
         """Where the name ends in a word such as "Jörgs" or "Joneses", unless that is a name itself."""
-        matches = [m for m in _ENDS_IN_S.finditer(self.text) if people and not is_ordinary(m[0])]
+        matches = [m for m in _ENDS_IN_S.finditer(self.text if people else "") if not is_ordinary(m[0])]
         if not matches:
             return []
         forms = {m[0][: len(m[0]) - cut] for m in matches for cut in (0, 1, 2)}

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from nbagents.sources.names import words_of
 
 # Only forms that a figure, a date or code never takes. Other spellings are caught by their column.
+# The first line only saves time.
 _PATTERNS = r"""
+    (?<![A-Za-z0-9])(?=\S)(?:
     (?P<SECRET>(?<![A-Za-z0-9_-])(?:
         (?:sk|pk|rk)[-_](?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}
         | gh[pousr]_\w{30,} | github_pat_\w{30,}
@@ -21,7 +23,7 @@ _PATTERNS = r"""
         \+\d{1,3}[ -](?:\(\d{1,4}\)[ -]?)?\d{1,10}(?:[ -]\d{2,8}){0,4} | \+[1-9]\d{10,13}
         | (?:1[ -])?\(\d{2,4}\)[ ]?\d{3,4}[ -]\d{4} | (?:1-)?\d{3}-\d{3}-\d{4} | \d{3}\.\d{3}\.\d{4}
         | 0\d{1,3}-\d{3,4}-\d{4} | 0\d{1,3}[ ]\d{3,4}[ ]\d{4} | 0\d(?:[ .]\d\d){4}
-        )(?![0-9A-Za-z_]|[.-]\d))
+        )(?![0-9A-Za-z_]|[.-]\d)))
 """
 _PRIVATE_NAME = (
     r"(?:\b(?:pass ?words?|passwd|pwd|pass ?phrase|passcode|secrets?|token|credentials?|ssn|iban|cvv|cvc|pin"

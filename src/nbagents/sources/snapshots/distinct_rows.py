@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from nbagents.records.tables import Table
+from nbagents.records.tables import SMALL_CELLS, Table
 from nbagents.sources.snapshots.duckdb_sql import parquet, quoted
-from nbagents.sources.snapshots.engines import SMALL_CELLS, passing_engine
+from nbagents.sources.snapshots.engines import engine_for
 from nbagents.workspace.storage import file_digest
 
 _PLACE = "file_row_number"
@@ -16,20 +16,19 @@ _repeats: dict[str, str | None] = {}
 
 
 def distinct_rows(table: Table, path: Path) -> str:
-    names = [column.name for column in table.columns]
-    is_long = table.rows * len(names) > SMALL_CELLS and _PLACE not in map(str.lower, names)
-    if not is_long or (places := _places_of_repeats(path, names)) is None:
+    is_long = table.cells > SMALL_CELLS and all(column.name.lower() != _PLACE for column in table.columns)
+    if not is_long or (places := _places_of_repeats(path, table)) is None:
         return f"SELECT DISTINCT * FROM {parquet(path)}"
     listed = f"SELECT unnest(string_split(nullif('{places}', ''), ','))::BIGINT AS {_PLACE}"
     numbered = f"SELECT *, {_PLACE} FROM {parquet(path)}"
     return f"SELECT * EXCLUDE ({_PLACE}) FROM ({numbered}) ANTI JOIN ({listed}) USING ({_PLACE})"
 
 
-def _places_of_repeats(path: Path, names: list[str]) -> str | None:
+def _places_of_repeats(path: Path, table: Table) -> str | None:
     """Those of the rows that equal an earlier one, between commas. None if they are too many to list."""
     if (places := _repeats.get(version := file_digest(path), _UNKNOWN)) == _UNKNOWN:
-        cells, rows = ", ".join(map(quoted, names)), parquet(path)
-        with passing_engine() as connection:
+        cells, rows = ", ".join(quoted(column.name) for column in table.columns), parquet(path)
+        with engine_for(table.cells) as connection:
             found = connection.sql(f"""
                 SELECT {_PLACE} FROM {rows}
                 WHERE hash({cells}) IN (SELECT hash({cells}) FROM {rows} GROUP BY 1 HAVING count(*) > 1)

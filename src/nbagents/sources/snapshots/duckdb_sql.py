@@ -23,6 +23,15 @@ def connect(scratch: Path) -> "DuckDBPyConnection":
     )
     # Each thread needs its share of the memory, however many cores there are.
     connection.execute("SET threads = least(4, current_setting('threads'))")
+    return _set_up(connection)
+
+
+def cursor_of(connection: "DuckDBPyConnection") -> "DuckDBPyConnection":
+    """Another connection to the same engine, for another thread."""
+    return _set_up(connection.cursor())
+
+
+def _set_up(connection: "DuckDBPyConnection") -> "DuckDBPyConnection":
     # Ids of up to a million are then counted in an array, not a hash table.
     connection.execute("SET perfect_ht_threshold = 20")
     connection.execute("SET enable_progress_bar = false")

@@ -1,38 +1,47 @@
-"""How long a DuckDB engine lives: for one query, which gives its memory back, or for many small ones."""
+"""How long a DuckDB engine lives: for one job, which gives its memory back, or as long as the process."""
 
+import os
 import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nbagents.sources.snapshots.duckdb_sql import connect
+from nbagents.records.tables import BIG_CELLS
+from nbagents.sources.snapshots.duckdb_sql import connect, cursor_of
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-SMALL_CELLS = 2_000_000
-"""Up to this size, starting an engine takes longer than most queries."""
+_lock = threading.Lock()
+
+
+def engine_for(cells: int = 0) -> AbstractContextManager["DuckDBPyConnection"]:
+    """A connection for one thread's queries on so many cells. Starting an engine takes longer than most."""
+    if cells > BIG_CELLS:
+        return _passing_engine()
+    with _lock:
+        return cursor_of(_kept_engine(os.getpid()).connection)
 
 
 @contextmanager
-def passing_engine() -> Iterator["DuckDBPyConnection"]:
+def _passing_engine() -> Iterator["DuckDBPyConnection"]:
     with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
         yield connection
 
 
-class KeptEngine:
-    """Serves one thread at a time, and is closed when nothing refers to it any more."""
-
+class _KeptEngine:
     def __init__(self) -> None:
-        self._lock, held = threading.Lock(), ExitStack()
-        self._connection = held.enter_context(passing_engine())
-        self._connection.execute("SET enable_external_file_cache = false")  # A snapshot may be replaced.
+        held = ExitStack()
+        self.connection = held.enter_context(_passing_engine())
+        self.connection.execute("SET GLOBAL enable_external_file_cache = false")  # Snapshots get replaced.
         weakref.finalize(self, held.close)
 
-    @contextmanager
-    def borrowed(self) -> Iterator["DuckDBPyConnection"]:
-        with self._lock:
-            yield self._connection
+
+@cache
+def _kept_engine(process: int) -> _KeptEngine:
+    """One for each process, since a fork has none of an engine's threads."""
+    return _KeptEngine()

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import takewhile
 
-from babel.dates import get_day_names, get_month_names
-
+from nbagents.language.calendar_names import WIDTHS, month_names, weekday_names
 from nbagents.sources.names import words_of
 
 _LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "pl", "cs", "sv", "da", "fi", "tr", "id", "ru", "uk")
@@ -93,8 +92,8 @@ def _calendar() -> dict[str, int]:
     """The names of months and weekdays, also as they are typed without accents."""
     names = {"sept": 9, "mrz": 3, "maerz": 3}
     for language in _LANGUAGES[::-1]:
-        forms = [get_month_names(width, "stand-alone", language) for width in ("wide", "abbreviated")]
-        forms += [get_day_names("wide", locale=language)]
+        forms = [month_names(language, width, alone=True) for width in WIDTHS]
+        forms += [weekday_names(language, "wide")]
         for number, name in (pair for form in forms for pair in form.items()):
             word = name.lower().rstrip(".")
             plain = "".join(c for c in unicodedata.normalize("NFD", word) if not unicodedata.combining(c))

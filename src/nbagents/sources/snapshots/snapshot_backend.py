@@ -3,18 +3,17 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from nbagents.records.tables import Table
+from nbagents.records.tables import Table, cells_in
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend, CheckQuery, Dialect, GivenSource, Hide, Loader, ReadAgain
 from nbagents.sources.snapshots.distinct_rows import distinct_rows
 from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
-from nbagents.sources.snapshots.engines import SMALL_CELLS, KeptEngine, passing_engine
+from nbagents.sources.snapshots.engines import engine_for
 from nbagents.sources.snapshots.pandas_loader import load_frame
 from nbagents.workspace.storage import file_digest
 
@@ -68,13 +67,8 @@ class SnapshotBackend(Backend):
         return list(map(self._path, self.tables))
 
     def aggregate(self, sql: str) -> pa.Table:
-        is_small = sum(table.rows * len(table.columns) for table in self.tables.values()) <= SMALL_CELLS
-        with self._kept_engine.borrowed() if is_small else passing_engine() as connection:
+        with engine_for(cells_in(self.tables.values())) as connection:
             return connection.sql(self._bound(sql, {})).to_arrow_table()
-
-    @cached_property
-    def _kept_engine(self) -> KeptEngine:
-        return KeptEngine()
 
     def run_check(self, check: CheckQuery) -> str:
         meanings = {name: f"SELECT {literal(v)}::DOUBLE AS value" for name, v in check.assumptions.items()}

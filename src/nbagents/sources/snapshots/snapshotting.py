@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
-from nbagents.records.tables import CombinedOrigin, FileOrigin, Table
+from nbagents.records.tables import CombinedOrigin, FileOrigin, Table, cells_in
 from nbagents.sources.files.read_options import ReadItem, ReadOptions
 from nbagents.sources.names import excluded_columns, table_name
 from nbagents.sources.seams import GivenSource, ReadAgain
-from nbagents.sources.snapshots.duckdb_sql import connect
+from nbagents.sources.snapshots.engines import engine_for
 from nbagents.sources.snapshots.gathering import TableGathering
 from nbagents.sources.snapshots.local_source import FoundTable, ReadContext
 from nbagents.sources.snapshots.profiling import find_joins
@@ -34,17 +34,18 @@ def take_snapshots(
     options = ReadOptions.parse(read)
     # In the order in which they are read.
     sources = [each.source for each in sorted(given, key=lambda each: bool(each.name))]
-    with TemporaryDirectory(dir=into, prefix=".reading-") as scratch, connect(Path(scratch)) as connection:
+    with TemporaryDirectory(dir=into, prefix=".reading-") as scratch:
         context = ReadContext(options, earlier, Path(scratch), wanted_tables, queries, sources)
         found = TableGathering(context, exclude).gather(given, again)
         replaced = [next((old for old in earlier if old.name == one.replaces), None) for one in found]
         names = _names(found, replaced, earlier)
         excluded = excluded_columns([one.columns for one in found], names, exclude, earlier)
         tables = [
-            build_table(one, into / f"{name}.parquet", connection, exclude=left_out, earlier=old)
+            build_table(one, into / f"{name}.parquet", exclude=left_out, earlier=old)
             for one, name, left_out, old in zip(found, names, excluded, replaced, strict=True)
         ]
         options.check_all_used([column.name for table in tables for column in table.columns] + names)
+    with engine_for(cells_in(tables)) as connection:
         find_joins(connection, tables, into)
     pa.default_memory_pool().release_unused()  # Scripts run in other processes, and need it more.
     for table in tables:

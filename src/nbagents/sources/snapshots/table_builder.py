@@ -27,6 +27,7 @@ from nbagents.sources.names import loose
 from nbagents.sources.personal.withholding import mark_personal
 from nbagents.sources.reading_notes import add_sentence, in_words, listed, note, phrase
 from nbagents.sources.snapshots.duckdb_sql import parquet
+from nbagents.sources.snapshots.engines import engine_for
 from nbagents.sources.snapshots.local_source import FoundTable
 from nbagents.sources.snapshots.profiling import near_duplicates, profile_columns, unit_for_values
 from nbagents.sources.snapshots.row_settling import settle_rows
@@ -36,7 +37,6 @@ from nbagents.workspace.storage import digest
 def build_table(
     found: FoundTable,
     path: Path,
-    connection: DuckDBPyConnection,
     *,
     exclude: Collection[str],
     earlier: Table | None,
@@ -77,9 +77,10 @@ def build_table(
     both = names | {key: name for key, (name, _) in added.items()}
     names = {key: both[key] for number in names for key in (number, ~number) if key in both}
     content_digest = _write_snapshot(path, grid, keep, names, typed)
-    if isinstance(content, TypedTable) and not content.is_ordered:
-        content_digest = _digest_in_any_order(connection, path)
-    columns, frequent = profile_columns(connection, path)
+    with engine_for(len(keep) * len(names)) as connection:
+        if isinstance(content, TypedTable) and not content.is_ordered:
+            content_digest = _digest_in_any_order(connection, path)
+        columns, frequent = profile_columns(connection, path)
     for column, number in zip(columns, names, strict=True):
         column.description = descriptions.get(column.name, "")
         if typed[number].is_number:
