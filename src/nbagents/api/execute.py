@@ -1,6 +1,7 @@
 """Wiring a run folder to the team, and recording how the work ended."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,9 +13,11 @@ from nbagents.errors import InputError, NbagentsError, Paused, Stopped, file_tro
 from nbagents.events import Notice, Opened, RunUI, Understood
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.skills import Skills
+from nbagents.records.tables import BIG_CELLS, SMALL_CELLS, cells_in
 from nbagents.settings import Settings, settings_file
 from nbagents.sources.backends import backend_for
 from nbagents.sources.masking.run_masker import RunMasker
+from nbagents.sources.masking.table_masker import TableMasker
 from nbagents.team.modes import deliverable_of
 from nbagents.team.run_context import RunContext
 from nbagents.team.stages import advance
@@ -90,7 +93,12 @@ def run_context(
     with (
         backend.connected(settings, ui.stop, masker.take_fetched) as connection,
         ScriptRunner(settings, ui.stop, backend.attend, warm_up=KIT) as runner,
+        ThreadPoolExecutor(1) as aside,
     ):
+        if backend.gives_pandas and SMALL_CELLS < cells_in(state.tables) <= BIG_CELLS:
+            aside.submit(
+                TableMasker(state.tables, folder.data).read_columns
+            )  # All maskers share what it reads.
         confinement = f"{describe_confinement(settings)} {connection}".strip()
         resumable = None if folder.home else folder.path
         ui.notify(Opened(resumable, state.tables, models.describe() if with_model else [], confinement))

@@ -1,23 +1,17 @@
 """Asking the backend for aggregates of the rows that count."""
 
-import os
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import pyarrow as pa
 
 from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.semantics import Semantics
-from nbagents.records.tables import SMALL_CELLS, cells_in
 from nbagents.semantics.cleaning import as_counted
 from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.seams import Backend
-
-Item = TypeVar("Item")
-Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -38,13 +32,6 @@ class CountedTables:
         backend = self.backend
         sql = as_counted(sql, backend.tables.values(), self.semantics, backend.dialect, keep)
         return backend.aggregate(self.cutoff.around(sql, backend.dialect))
-
-    def side_by_side(self, ask: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
-        """Makes queries for each item. One on a small table takes mostly planning, which uses one core."""
-        if cells_in(self.backend.tables.values()) > SMALL_CELLS:
-            return list(map(ask, items))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return list(pool.map(ask, items))
 
     def select(self, table: str, terms: Sequence[str], rest: str = "") -> list[tuple[Any, ...]]:
         """The rows of `SELECT terms FROM table rest`."""

@@ -55,6 +55,8 @@ class ScriptEnvironment:
             **QUIET_BLAS,
             # Arrow's own allocator keeps what a table's loading has freed, and NumPy can't use that.
             "ARROW_DEFAULT_MEMORY_POOL": "system",
+            # Large pages make loading a long table, and forking, cheaper.
+            "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
             "MPLBACKEND": "Agg",
             CACHE_VARIABLE: str(cache),
         }

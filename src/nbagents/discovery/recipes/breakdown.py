@@ -47,7 +47,8 @@ class Breakdown(Recipe):
             rows.label("day", self.time, "{}.dt.normalize()", "{}::DATE")
         code.load(rows)
         code.add('values = data.groupby("label")["value"]')
-        code.add(f"""groups = pd.DataFrame({{"{field}": {rows.figure('"label"')}, "rows": values.size()}})""")
+        figure = rows.figure('"label"') if measured.is_weighted else rows.figure_of("values")
+        code.add(f'groups = pd.DataFrame({{"{field}": {figure}, "rows": values.size()}})')
         check = (self._totals if measured.adds_up else self._averages)(code, rows)
         if not self.is_ordered:
             code.add(f'groups = groups.sort_values("{field}", ascending=False, kind="stable")')
@@ -102,11 +103,12 @@ class Breakdown(Recipe):
         if self.time:
             code.block("""
                 since_first, until_last = data["day"] - data["day"].min(), data["day"].max() - data["day"]
-                halves = {"before": since_first <= until_last, "after": since_first > until_last}
-                for half, within in halves.items():
-                    part = data["value"].where(within, 0)
-                    share = part.groupby(data["label"]).sum() / part.sum() * 100
-                    groups[f"share_{half}"] = share if has_shares and part.sum() > 0 else np.nan
+                early = data["value"].where(since_first <= until_last, 0)
+                late = data["value"].where(since_first > until_last, 0)
+                halves = pd.DataFrame({"share_before": early, "share_after": late})
+                for name, sums in halves.groupby(data["label"]).sum().items():
+                    whole = halves[name].sum()
+                    groups[name] = sums / whole * 100 if has_shares and whole > 0 else np.nan
                 groups["shift"] = (groups["share_after"] - groups["share_before"]).round(9)""")
             halves = f""",
                 {rows.figure_sql("day - first_day <= last_day - day")} AS early,
@@ -136,9 +138,9 @@ class Breakdown(Recipe):
 
     def _averages(self, code: StepCode, rows: StepRows) -> str:
         code.add("# How far chance could move an average, from the spread within the groups.")
-        code.add('squares = (data["value"] - data["label"].map(groups["average"]).astype(float)) ** 2')
         if self.measured.is_weighted:
             code.block("""
+                squares = (data["value"] - data["label"].map(groups["average"]).astype(float)) ** 2
                 weights = data["weight"].where(squares.notna())
                 spread = (squares * weights).sum() / weights.sum()
                 size = weights.groupby(data["label"]).sum() ** 2
@@ -146,7 +148,8 @@ class Breakdown(Recipe):
             spread = "sum(pow(value - average, 2) * weight) / sum(weight)"
             size = "pow(sum(weight), 2) / sum(weight * weight)"
         else:
-            code.add('spread, size = squares.mean(), groups["rows"]')
+            code.add('spread = ((data["value"] - values.transform("mean")) ** 2).mean()')
+            code.add('size = groups["rows"]')
             spread, size = "avg(pow(value - average, 2))", "count(*)"
         code.add(f'groups["margin"] = ({AVERAGE_MARGIN} * np.sqrt(spread / size)).round(6)')
         return rows.query(

@@ -164,8 +164,8 @@ def explained(
     tries = [WhyItMoved(measured=measured, timeline=timeline, by=by) for by in few]
     if len(tries) < 2:
         return tries[0] if tries else WhyItMoved(measured=measured, timeline=timeline)
-    surprises = counted.side_by_side(lambda found: round(found.surprise(counted), 9), tries)
-    return tries[surprises.index(max(surprises))]
+    phases = tries[0].phases(counted)
+    return max(tries, key=lambda found: round(found.surprise(counted, phases), 9))
 
 
 def forecast(asked: Asked) -> Recipe:

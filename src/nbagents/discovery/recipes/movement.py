@@ -8,7 +8,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 
 FEWEST_SWINGS = 3
-PHASE_OF_EACH_ROW = 'data["phase"] = data["period"].map(phase.astype("category"))'
+PHASE_OF_EACH_ROW = 'data["phase"] = phase.astype("category").reindex(data["period"]).array'
 
 
 def with_time(say: Wording, timeline: Timeline) -> Wording:

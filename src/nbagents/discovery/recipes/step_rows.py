@@ -112,7 +112,10 @@ class StepRows:
         if self.measured.is_weighted:
             overall = f'({rows}["value"] * {rows}["weight"]).sum() / {rows}["weight"].sum()'
             return f"weighted_mean({rows}, {by})" if by else overall
-        values = f'{rows}{f".groupby({by})" if by else ""}["value"]'
+        return self.figure_of(f'{rows}{f".groupby({by})" if by else ""}["value"]')
+
+    def figure_of(self, values: str) -> str:
+        """The same for a measure without weights, from the code for its values or their groups."""
         if not self.measured.adds_up:
             return f"{values}.mean()"
         # Amounts that cancel out would otherwise leave the last bits of their sum.

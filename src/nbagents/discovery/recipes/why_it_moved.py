@@ -1,7 +1,9 @@
 """A change between two spans of time, split by segment, and into volume, mix and rate."""
 
+from collections.abc import Sequence
+
 from nbagents.discovery.recipes import movement
-from nbagents.discovery.recipes.literals import python
+from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
@@ -9,6 +11,7 @@ from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.insights import ColumnPath
+from nbagents.records.tables import Table
 from nbagents.semantics.querying import CountedTables
 
 PARTS = ("volume", "mix", "rate")
@@ -37,9 +40,19 @@ class WhyItMoved(Recipe):
         say = movement.with_time(super().wording(say), self.timeline)
         return say.having(by=say.column(self.by) if self.by else say("name.rows"))
 
-    def surprise(self, counted: CountedTables) -> float:
+    def phases(self, counted: CountedTables) -> str:
+        """A query that lists the periods which are compared. They are the same whatever the segments are."""
+        rows = self._rows(list(counted.backend.tables.values()))
+        found = self.rows_of(
+            counted, rows.query("SELECT period, phase FROM _periods WHERE phase IS NOT NULL")
+        )
+        days, phases = ([str(row[name]) for row in found] for name in ("period", "phase"))
+        return f"SELECT unnest({sql(days)}::DATE[]) AS period, unnest({sql(phases)}::TEXT[]) AS phase"
+
+    def surprise(self, counted: CountedTables, phases: str) -> float:
         """How far one segment's part of the change exceeds its part of the rows."""
-        segments = self.preview(counted)
+        rows = self._rows(list(counted.backend.tables.values()))
+        segments = self.rows_of(counted, self._check(rows, _periods=phases))
         change, size = sum(row["change"] for row in segments), sum(row["size_before"] for row in segments)
         if not (change and size) or len(segments) < 2:
             return -1
@@ -49,10 +62,7 @@ class WhyItMoved(Recipe):
 
     def build(self, code: StepCode) -> None:
         measured, timeline = self.measured, self.timeline
-        rows = StepRows(measured, code.tables, timeline)
-        if self.by:
-            rows.group(self.by)
-        code.load(rows)
+        code.load(rows := self._rows(code.tables))
         figures = movement.figures_by_period(code, rows)
         movement.record_change(code, rows, timeline, figures, has_ends=bool(self.by))
         self._split(code)
@@ -65,6 +75,12 @@ class WhyItMoved(Recipe):
         code.record("_parts", parts, code.define("parts", "split"), check, measured.gap_unit)
         if self.by:
             self._chart(code)
+
+    def _rows(self, tables: Sequence[Table]) -> StepRows:
+        rows = StepRows(self.measured, tables, self.timeline)
+        if self.by:
+            rows.group(self.by)
+        return rows
 
     def _chart(self, code: StepCode) -> None:
         say, ends = code.say, {phase: f"{code.stem}_{phase}" for phase in ("earlier", "recent")}
@@ -128,7 +144,7 @@ class WhyItMoved(Recipe):
         code.add('segments = segments.dropna(subset="volume") if growth > 0 else segments.head(0)')
         code.add('segments = segments.sort_values("change", ascending=False, kind="stable")')
 
-    def _check(self, rows: StepRows) -> str:
+    def _check(self, rows: StepRows, **known: str) -> str:
         measured = self.measured
         size, amount = (
             ("sum(weight)", "sum(value * weight)")
@@ -149,6 +165,7 @@ class WhyItMoved(Recipe):
             SELECT label, {snapped},
                 n0 AS size_before, n1 AS size_after, {before} AS "before", {after} AS "after"
             FROM _parts WHERE growth > 0""",
+            **known,
             _sums=f"""
                 SELECT phase, period, {"label" if self.by else "'all' AS label"},
                     {size} AS size, {amount} AS amount

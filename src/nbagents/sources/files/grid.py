@@ -1,4 +1,4 @@
-"""A sheet's cells, kept on disk and read a piece of a column at a time."""
+"""A sheet's cells, read a piece of a column at a time."""
 
 import uuid
 from bisect import bisect_right
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import numpy.typing as npt
@@ -22,12 +23,16 @@ from nbagents.sources.files import size_limits
 PIECE_BYTES = 32_000_000
 PIECE_ROWS = 100_000
 _TRIED = 10_000
-_NOWHERE = (0, 0)
+_BYTES_IN_MEMORY = 150_000_000
+"""Of all sheets together. The rest goes to disk."""
 
 TextRow = list[str]
 BoolArray = npt.NDArray[np.bool_]
 T = TypeVar("T")
 U = TypeVar("U")
+_Place = pa.Array | tuple[int, int] | None
+"""A piece of a column itself, or where it starts in its sheet's file and its size there."""
+_in_memory: "WeakKeyDictionary[CellGrid, int]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -134,7 +139,7 @@ class CellGrid:
         """Conversions that a column goes through whenever it is read."""
         self._path = scratch / uuid.uuid4().hex
         self._starts: list[int] = []
-        self._places: list[list[tuple[int, int]]] = []
+        self._places: list[list[_Place]] = []
 
     def append(self, columns: Sequence[pa.Array]) -> None:
         size_limits.check_columns(self.source, len(columns))
@@ -144,8 +149,12 @@ class CellGrid:
         self._places.append(self._store(columns))
         self.height, self.width = self.height + len(columns[0]), max(self.width, len(columns))
 
-    def _store(self, columns: Sequence[pa.Array]) -> list[tuple[int, int]]:
-        places = []
+    def _store(self, columns: Sequence[pa.Array]) -> list[_Place]:
+        size = sum(column.get_total_buffer_size() for column in columns)
+        if sum(_in_memory.values()) + size <= _BYTES_IN_MEMORY:
+            _in_memory[self] = _in_memory.get(self, 0) + size
+            return list(columns)
+        places: list[_Place] = []
         with self._path.open("ab") as file:
             for column in columns:
                 start, batch = file.tell(), pa.record_batch([column], ["v"])
@@ -164,13 +173,15 @@ class CellGrid:
 
     def distinct(self, piece: int, column: int, keep: BoolArray | None = None) -> DistinctCells:
         span = self.span(piece)
-        if column < len(self._places[piece]) and self._places[piece][column] != _NOWHERE:
-            start, size = self._places[piece][column]
-            with pa.OSFile(str(self._path)) as file:
-                file.seek(start)
-                values = pa.ipc.open_stream(file.read_buffer(size)).read_next_batch().column(0)
-        else:
-            values = pa.nulls(span.stop - span.start, pa.string())
+        match self._places[piece][column] if column < len(self._places[piece]) else None:
+            case None:
+                values = pa.nulls(span.stop - span.start, pa.string())
+            case (int(start), int(size)):
+                with pa.OSFile(str(self._path)) as file:
+                    file.seek(start)
+                    values = pa.ipc.open_stream(file.read_buffer(size)).read_next_batch().column(0)
+            case held:
+                values = held
         cells = self._unpack(self.views[column](values) if column in self.views else values)
         return cells if keep is None else cells.where(keep[span])
 
@@ -262,9 +273,7 @@ class TextSheet(CellGrid):
     def only(self, columns: Collection[int]) -> "TextSheet":
         """The same sheet with every other column empty."""
         part = copy(self)
-        part._places = [
-            [at if n in columns else _NOWHERE for n, at in enumerate(ats)] for ats in self._places
-        ]
+        part._places = [[at if n in columns else None for n, at in enumerate(ats)] for ats in self._places]
         valid = (np.concatenate([cells.is_valid() for cells in self.column(n)]) for n in columns)
         part._fills = [sum(valid, np.zeros(self.height, np.int16))]
         part.decisions, part.ragged = [decision.model_copy(deep=True) for decision in self.decisions], {}
@@ -276,7 +285,7 @@ class TextSheet(CellGrid):
         for piece, within, among in self._by_piece(rows):
             old, places = self.distinct(piece, column).every_cell(), self._places[piece]
             new = pc.replace_with_mask(old, np.isin(np.arange(len(old)), within), cells[among])
-            places += [_NOWHERE] * (column + 1 - len(places))
+            places += [None] * (column + 1 - len(places))
             [places[column]] = self._store([self._pack(DistinctCells.of(new))])
 
     def append_cells(self, columns: Sequence[pa.Array | pa.ChunkedArray]) -> None:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from nbagents.records.tables import Column, Table
 from nbagents.sources.backends import backend_for
+from nbagents.sources.masking.hashed_words import HashedWords
 from nbagents.sources.masking.masker import Masker
 from nbagents.sources.masking.public_words import LONGEST_LABEL, MOST_LABELS, PublicValues
 from nbagents.sources.masking.token_book import SavedTokens
@@ -35,6 +36,13 @@ class TableMasker(Masker):
         with self._lock:
             self._fetched.append(rows)
             self._classes = []
+
+    def read_columns(self) -> None:
+        """Does now what the first search would have to wait for."""
+        with self._lock:
+            self._catch_up()
+            for index in self._indexes:
+                index.wholes_in(HashedWords("any text"))
 
     def _catch_up(self) -> None:
         """Indexes the columns anew if their classes have changed, as the user may do at plan review."""

@@ -1,5 +1,6 @@
 """Looking a text up in a column. Each kind of look-up reads the column when it is first needed."""
 
+import threading
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -29,6 +30,8 @@ _STEM = 12
 _MOST_WORDS = 32
 _LONGEST = 1000
 _CHARACTERS_AT_ONCE = 100_000
+
+_building = threading.RLock()
 
 
 class _Wholes(NamedTuple):
@@ -166,9 +169,9 @@ class ValueIndex:
         """A run is searched for its model, and again for what may be committed."""
         if not (version := self._version()):
             return build()
-        kept = _kept(version, self.column, self.kind, build.__name__)
-        if not kept:
-            kept.append(build())
+        with _building:
+            if not (kept := _kept(version, self.column, self.kind, build.__name__)):
+                kept.append(build())
         return cast(T, kept[0])
 
     def _hash_wholes(self) -> _Wholes:
