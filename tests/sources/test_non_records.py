@@ -168,3 +168,14 @@ def test_a_total_in_a_dated_file_of_several_pieces(read, monkeypatch):
     monkeypatch.setattr("nbagents.sources.files.size_limits.MAX_ROW_BYTES", 300)
     rows = "".join(f"2025-03-{day:02},Kiel,{day * 7}\n" for day in range(1, 31))
     assert read(f"Day,Shop,Sales\n{rows},Total,3255\n").table.rows == 30
+
+
+@pytest.mark.parametrize("room", [0, 600])
+def test_pieces_that_memory_has_no_room_for_are_read_the_same(read, monkeypatch, room):
+    monkeypatch.setattr("nbagents.sources.files.formats.delimited.PIECE_ROWS", 10)
+    monkeypatch.setattr("nbagents.sources.files.size_limits.MAX_ROW_BYTES", 300)
+    rows = "".join(f"2025-03-{day:02},{'Kiel' * (day % 5 == 1)},{day * 7}\n" for day in range(1, 31))
+    held = read(text := f"Day,Shop,Sales\n{rows},Total,3255\n")
+    monkeypatch.setattr("nbagents.sources.files.grid._BYTES_IN_MEMORY", room)
+    spilt = read(text)
+    assert (spilt.values, spilt.table.digest) == (held.values, held.table.digest)

@@ -213,3 +213,18 @@ def test_a_name_never_passes_to_another_steps_value(run):
 def test_a_run_works_in_a_folder_whose_name_looks_like_a_pattern(tmp_path, runner):
     run = HandMadeRun(tmp_path / "it's [new]" / "year=2025", runner)
     assert run.check(run.add(BIG), big=BIG_SQL)["big"].status == "verified"
+
+
+def test_an_engine_that_is_lent_again_holds_nothing_of_the_earlier_checks(run):
+    step = run.add(f'{TOTAL}\n{BIG}\nkit.record("rows", len(sales), "Rows")')
+    rows = "def check(load):\n    return {'rows': len(load('sales'))}"
+    assert {v.status for v in run.check(step, total=TOTAL_SQL, big=BIG_SQL, rows=rows).values()} == {
+        "verified"
+    }
+    with run.checker.engines.borrowed() as engine:
+        assert engine.execute("SHOW TABLES") == []
+        assert not list(engine.scratch.iterdir())
+    with run.checker.engines.borrowed() as again, run.checker.engines.borrowed() as other:
+        assert again is engine is not other
+    run.checker.engines.close()
+    assert not engine.scratch.exists()

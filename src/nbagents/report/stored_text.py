@@ -1,6 +1,6 @@
 """A run's stored text, printed. The verdict is derived again and again, and printing is most of that work."""
 
-from pydantic_core import to_json
+import pickle
 
 from nbagents.records.evidence import Ledger
 from nbagents.records.run_state import RunState, SharedState
@@ -20,8 +20,8 @@ def print_stored_text(folder: RunFolder, text_file: str, ledger: Ledger, state: 
     state = state.model_copy(update=unset | {"shared_state": SharedState(full_plan=state.plan)})
     text = folder.text(text_file)
     pictures = [file_digest(folder.path / chart.path) for chart in ledger.charts.values()]
-    given = to_json([ascii(folder.path), text, pictures, ledger, state])
-    if (latest := _latest) is None or latest[0] != given:
+    given = [folder.path, text, pictures, ledger, state]
+    if (latest := _latest) is None or pickle.loads(latest[0]) != given:
         document = compose(text, ledger, state, folder=folder, judgements=state.auditor_findings)
-        latest = _latest = given, document
+        latest = _latest = pickle.dumps(given), document  # A copy, which no caller can change.
     return latest[1]

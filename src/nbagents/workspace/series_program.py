@@ -5,7 +5,6 @@ A script that fails ends the program.
 
 import json
 import os
-import runpy
 import sys
 import time
 from contextlib import redirect_stderr, redirect_stdout
@@ -29,8 +28,10 @@ def main(mailbox: Path) -> None:
         script, folder, output = map(Path, paths)
         os.chdir(folder)
         output.unlink(missing_ok=True)  # Another run may share the file.
+        variables = {"__name__": "__main__", "__file__": str(script)}
         with output.open("x", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
-            runpy.run_path(str(script), run_name="__main__")
+            exec(compile(script.read_bytes(), script, "exec"), variables)
+        variables.clear()  # Its functions would keep its tables in memory.
         request.unlink()
 
 

@@ -3,7 +3,6 @@
 import gzip
 import zlib
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -159,9 +158,7 @@ def _together_as_before(
 def _open(source: DataFile, options: ReadOptions, scratch: Path) -> list[FoundTable]:
     path = source.path
     try:
-        with ThreadPoolExecutor(1) as aside:
-            aside.submit(file_digest, path)  # That of a big file is kept for `_origin`.
-            content = _read(source, options, scratch)
+        content = _read(source, options, scratch)
     except (EOFError, zlib.error, gzip.BadGzipFile, pa.ArrowException) as error:
         raise InputError(f"{path.name} is damaged or incomplete ({error}). Export it again.") from None
     except OSError as error:

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -30,7 +30,7 @@ TextRow = list[str]
 BoolArray = npt.NDArray[np.bool_]
 T = TypeVar("T")
 U = TypeVar("U")
-_Place = pa.Array | tuple[int, int] | None
+_Place: TypeAlias = pa.Array | tuple[int, int] | None
 """A piece of a column itself, or where it starts in its sheet's file and its size there."""
 _in_memory: "WeakKeyDictionary[CellGrid, int]" = WeakKeyDictionary()
 
