@@ -56,6 +56,10 @@ class Header:
             if _is_listed(phrases, words) or (unspaced and any(word in unspaced for word in words.anywhere))
         }
 
+    @property
+    def is_meaningless(self) -> bool:
+        return not self.words or self.is_only("meaningless")
+
     def has(self, *kinds: str) -> bool:
         """Whether a word of these lists stands anywhere in it."""
         return not self._kinds.isdisjoint(kinds)
