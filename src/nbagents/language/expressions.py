@@ -2,21 +2,26 @@
 
 import ast
 import inspect
-import keyword
 import math
-import re
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from itertools import pairwise
-from typing import Any, Literal
 
 from pydantic import ValidationError
 
 from nbagents.language import operations
+from nbagents.language.expression_syntax import (
+    STRING,
+    arguments,
+    called,
+    constant,
+    meaning_of_up,
+    nodes_of,
+    parse,
+)
 from nbagents.language.numerals import Labels
 from nbagents.language.operations import FUNCTIONS, by_row, is_true, scalar, truth
 from nbagents.language.period_values import period_value
-from nbagents.language.python_syntax import parse_python_expression
 from nbagents.language.row_choice import pinned_columns, rows_where
 from nbagents.language.units import Unit, UnitError
 from nbagents.language.values import (
@@ -34,94 +39,14 @@ from nbagents.language.values import (
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Assumption
 
-LONGEST = 2_000
-STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+__all__ = ["STRING", "Evaluator", "arguments", "called", "constant", "meaning_of_up", "nodes_of", "parse"]
 _ARITHMETIC = {
     ast.Add: operations.add,
     ast.Sub: operations.subtract,
     ast.Mult: operations.multiply,
     ast.Div: operations.divide,
 }
-_OPERATOR_WORDS = ("and", "or", "not", "in", "True", "False", "None")
-_KEYWORD_MARK = "__keyword"
 _signature_of = cache(inspect.signature)
-
-
-@lru_cache(maxsize=2048)
-def parse(source: str) -> ast.expr:
-    """Parses a reference. Python's keywords count as names, since a column may be called `class`.
-
-    The tree is shared with other callers, so copy it before changing it.
-    """
-
-    def mark(match: re.Match[str]) -> str:
-        reserved = keyword.iskeyword(match[0]) and match[0] not in _OPERATOR_WORDS
-        return match[0] + _KEYWORD_MARK if reserved else match[0]
-
-    if len(source) > LONGEST:
-        raise BadExpression(f"it is longer than {LONGEST} characters")
-    try:
-        tree = parse_python_expression("(" + re.sub(STRING + r"|\w+", mark, source) + ")").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise BadExpression(
-            'it is not an expression. Write name, t["key"].column, t["key"]["a column"] or function(...)'
-        ) from None
-    for node in nodes_of(tree):
-        if isinstance(node, ast.Name):
-            node.id = node.id.removesuffix(_KEYWORD_MARK)
-        elif isinstance(node, ast.Attribute):
-            node.attr = node.attr.removesuffix(_KEYWORD_MARK)
-    return tree
-
-
-@lru_cache(maxsize=4096)
-def nodes_of(tree: ast.AST) -> tuple[ast.AST, ...]:
-    """A tree and all that is in it."""
-    return tuple(node for node in ast.walk(tree) if not isinstance(node, ast.Load))
-
-
-@lru_cache(maxsize=2048)
-def _compares_with_itself(condition: ast.expr) -> bool:
-    return any(
-        type(left) is type(right) and ast.dump(left) == ast.dump(right)
-        for node in nodes_of(condition)
-        if isinstance(node, ast.Compare)
-        for left, right in pairwise([node.left, *node.comparators])
-    )
-
-
-def called(node: ast.AST) -> str:
-    """The name of the function that a node calls, or nothing."""
-    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
-
-
-def arguments(call: ast.Call, required: str, *optional: str) -> dict[str, ast.expr]:
-    names = [*required.split(), *optional]
-    given = dict(zip(names, call.args, strict=False)) | {str(k.arg): k.value for k in call.keywords}
-    if len(call.args) > len(names) or not set(required.split()) <= set(given) <= set(names):
-        usage = ", ".join([*required.split(), *(f"{name}=..." for name in optional)])
-        raise BadExpression(f"write {called(call)}({usage})")
-    return given
-
-
-def constant(node: ast.expr, kind: Any, usage: str) -> Any:
-    """A literal's value. If it is not of the type `kind`, raises BadExpression with `usage`."""
-    try:
-        value = ast.literal_eval(node)
-    except (ValueError, TypeError):
-        raise BadExpression(usage) from None
-    if not isinstance(value, kind):
-        raise BadExpression(usage)
-    return value
-
-
-def meaning_of_up(node: ast.expr) -> Literal["good", "bad"]:
-    match node:
-        case ast.Constant("good"):
-            return "good"
-        case ast.Constant("bad"):
-            return "bad"
-    raise BadExpression('up is "good" or "bad", for what a rise is')
 
 
 class Evaluator:
@@ -392,6 +317,16 @@ class Evaluator:
                 raise BadExpression("up= needs the change with its sign, so take out abs()")
             value = replace(value, is_signed=True, up=meaning_of_up(given["up"]))
         return value
+
+
+@lru_cache(maxsize=2048)
+def _compares_with_itself(condition: ast.expr) -> bool:
+    return any(
+        type(left) is type(right) and ast.dump(left) == ast.dump(right)
+        for node in nodes_of(condition)
+        if isinstance(node, ast.Compare)
+        for left, right in pairwise([node.left, *node.comparators])
+    )
 
 
 def _is_typed_text(node: ast.expr) -> bool:
