@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from nbagents.language.expressions import called, nodes_of
+from nbagents.language.expression_syntax import called, nodes_of
 from nbagents.language.numerals import mentions
 from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.records.evidence import Ledger

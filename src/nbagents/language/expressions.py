@@ -11,13 +11,11 @@ from pydantic import ValidationError
 
 from nbagents.language import operations
 from nbagents.language.expression_syntax import (
-    STRING,
     arguments,
     called,
     constant,
     meaning_of_up,
     nodes_of,
-    parse,
 )
 from nbagents.language.numerals import Labels
 from nbagents.language.operations import FUNCTIONS, by_row, is_true, scalar, truth
@@ -39,7 +37,6 @@ from nbagents.language.values import (
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Assumption
 
-__all__ = ["STRING", "Evaluator", "arguments", "called", "constant", "meaning_of_up", "nodes_of", "parse"]
 _ARITHMETIC = {
     ast.Add: operations.add,
     ast.Sub: operations.subtract,

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 
-from nbagents.language.expressions import Evaluator, parse
+from nbagents.language.expression_syntax import parse
+from nbagents.language.expressions import Evaluator
 from nbagents.language.values import BadExpression, Value, are_equal
 from nbagents.records.claims import Claim
 

@@ -10,7 +10,8 @@ from dataclasses import replace
 
 from babel.numbers import is_currency
 
-from nbagents.language.expressions import Evaluator, called, parse
+from nbagents.language.expression_syntax import called, parse
+from nbagents.language.expressions import Evaluator
 from nbagents.language.numerals import Labels
 from nbagents.language.units import canonical
 from nbagents.language.values import BadExpression, Value

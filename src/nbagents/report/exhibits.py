@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from nbagents.language.expressions import arguments, called, constant, parse
+from nbagents.language.expression_syntax import arguments, called, constant, parse
 from nbagents.language.formatting import NO_VALUE, format_cells, printable, unit_label
 from nbagents.language.phrases import phrases_for
 from nbagents.language.readable_names import readable_name

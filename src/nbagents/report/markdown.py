@@ -10,7 +10,7 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from nbagents.language.expressions import STRING
+from nbagents.language.expression_syntax import STRING
 from nbagents.language.formatting import printable
 from nbagents.language.numerals import is_bare_number
 from nbagents.report.document import Look

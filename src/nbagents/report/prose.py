@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from nbagents.language.claim_words import RANKINGS, computed_rankings, find_claims, misattribution
-from nbagents.language.expressions import Evaluator, arguments, called, nodes_of, parse
+from nbagents.language.expression_syntax import arguments, called, nodes_of, parse
+from nbagents.language.expressions import Evaluator
 from nbagents.language.formatting import printable
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for

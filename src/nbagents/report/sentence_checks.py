@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from nbagents.language.expressions import Evaluator, nodes_of, parse
+from nbagents.language.expression_syntax import nodes_of, parse
+from nbagents.language.expressions import Evaluator
 from nbagents.language.period_words import months_in, months_of_dates
 from nbagents.language.stored_claims import described_value, expressions_of, holds
 from nbagents.language.values import BadExpression, Unavailable

@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 from dataclasses import replace
 
-from nbagents.language.expressions import called, parse
+from nbagents.language.expression_syntax import called, parse
 from nbagents.language.values import BadExpression
 from nbagents.report.markdown import Atom
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
-from nbagents.language.expressions import constant, meaning_of_up
+from nbagents.language.expression_syntax import constant, meaning_of_up
 from nbagents.language.operations import add, change, subtract
 from nbagents.language.phrases import phrases_for
 from nbagents.language.readable_names import readable_name

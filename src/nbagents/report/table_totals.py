@@ -5,7 +5,7 @@ import re
 
 from babel.numbers import is_currency
 
-from nbagents.language.expressions import constant
+from nbagents.language.expression_syntax import constant
 from nbagents.language.readable_names import readable_name
 from nbagents.language.units import Unit
 from nbagents.language.values import BadExpression, ResultTable, are_equal

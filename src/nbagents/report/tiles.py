@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from math import ceil
 
-from nbagents.language.expressions import arguments, parse
+from nbagents.language.expression_syntax import arguments, parse
 from nbagents.language.formatting import letters_in
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for

@@ -6,7 +6,8 @@ from typing import Any
 import pandas as pd
 
 from nbagents.discovery.recipes.wording import Wording
-from nbagents.language.expressions import Evaluator, parse
+from nbagents.language.expression_syntax import parse
+from nbagents.language.expressions import Evaluator
 from nbagents.language.numerals import Labels
 from nbagents.language.values import BadExpression, Unavailable
 from nbagents.records.evidence import Ledger

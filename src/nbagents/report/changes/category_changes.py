@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from nbagents.language.expressions import called
+from nbagents.language.expression_syntax import called
 from nbagents.language.formatting import format_items
 from nbagents.language.period_values import period_value
 from nbagents.language.values import ResultTable, Unavailable, Value

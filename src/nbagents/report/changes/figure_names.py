@@ -4,7 +4,7 @@ import ast
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from nbagents.language.expressions import called
+from nbagents.language.expression_syntax import called
 from nbagents.language.formatting import printable
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import ResultTable, Value

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from nbagents.language import operations
-from nbagents.language.expressions import parse
+from nbagents.language.expression_syntax import parse
 from nbagents.language.formatting import NO_VALUE, choose_digits
 from nbagents.language.phrases import phrases_for
 from nbagents.language.units import UnitError

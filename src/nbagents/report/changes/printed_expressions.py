@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from nbagents.language.expressions import parse
+from nbagents.language.expression_syntax import parse
 from nbagents.language.values import BadExpression
 from nbagents.report.document import Document, Span, spans_in
 
