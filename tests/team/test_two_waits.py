@@ -5,6 +5,8 @@ import threading
 import pytest
 
 from nbagents.events import Notice, RunUI
+from nbagents.report.markdown import rewritten
+from nbagents.team.early_answer import renamed
 from nbagents.team.request_hints import asks_for_a_report, asks_only_for_a_figure
 from scripted_server import call
 from scripted_team import role_of
@@ -128,3 +130,18 @@ def test_a_router_on_another_model_is_not_asked_for_a_script(stage):
 )
 def test_what_a_request_makes_plain(request_, is_report, is_figure):
     assert (asks_for_a_report(request_), asks_only_for_a_figure(request_)) == (is_report, is_figure)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('total {{ t["total"].total }}', "total {{t_2['total'].total}}"),
+        ('{{t["}}"].class / count(count)}}', "{{t_2['}}'].class / count(count_2)}}"),
+        ("{{fmt(total, total=1)}} {{yield}}", "{{fmt(total_2, total=1)}} {{yield_2}}"),
+        ('{{chart(t)}} {{chart("t")}} {{table("t")}}', "{{chart(t_3)}} {{chart('t_3')}} {{table('t_2')}}"),
+        ('{{ other["t"] }} \\{{total}} {{total +}} {{total', None),
+    ],
+)
+def test_only_the_names_of_results_and_charts_are_renamed(text, expected):
+    values = {name: f"{name}_2" for name in ("total", "t", "count", "yield")}
+    assert rewritten(text, source=lambda source: renamed(source, values, {"t": "t_3"})) == (expected or text)

@@ -11,6 +11,7 @@ import sqlglot
 from nbagents.errors import InputError
 from nbagents.records.evidence import LedgerEntry
 from nbagents.records.run_state import RunState
+from nbagents.report.markdown import rewritten
 from nbagents.semantics.statements import merged
 from nbagents.semantics.surprises.changed_units import is_same_unit
 from nbagents.sources.files.column_types.currencies import plain_currency
@@ -91,11 +92,10 @@ def require_new_units(draft: RunFolder, earlier: RunFolder, changes: Sequence[Un
 
 def _reword(draft: RunFolder, text_file: str, change: UnitChange) -> None:
     """A heading such as "Revenue in EUR" follows too. References stay as they are."""
-    parts = re.split(r"(\{\{.*?\}\})", text := draft.text(text_file), flags=re.DOTALL)
-    parts[::2] = map(change.applied_to, parts[::2])
-    if "".join(parts) != text:
+    text = draft.text(text_file)
+    if (reworded := rewritten(text, words=change.applied_to)) != text:
         draft.keep_copy(draft.path / text_file)
-        write_atomically(draft.path / text_file, "".join(parts))
+        write_atomically(draft.path / text_file, reworded)
 
 
 def _retyped(script: str, change: UnitChange, definitions: Collection[str]) -> str:

@@ -2,7 +2,6 @@
 
 import ast
 import math
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -21,13 +20,13 @@ from nbagents.report.changes.edition_results import EditionResults, evaluated
 from nbagents.report.changes.edition_taking import edition_of
 from nbagents.report.changes.figure_names import FigureNames, Unnamed
 from nbagents.report.document import Document, Paragraph, Picture, PrintedTable
+from nbagents.report.markdown import references_in
 from nbagents.report.printing import print_value
 
 SIGNIFICANT_DIGITS = 6
 _RANKED_BY = {"max": "top", "min": "bottom"}
 _CONDITIONS = ("check", "when")
 _OF_A_COLUMN = ("max", "min", "sum", "mean", "count")
-_REFERENCE = re.compile(r"\{\{(.+?)\}\}(?!\})")
 
 
 def in_full(value: Value, language: str) -> str:
@@ -52,7 +51,7 @@ class CitedCells:
         self._exhibits: dict[str, dict[str, None]] = defaultdict(dict)
         shown = (sentence.wording for sentence in document.sentences if sentence.is_shown)
         references = []
-        for source in dict.fromkeys(found for wording in shown for found in _REFERENCE.findall(wording)):
+        for source in dict.fromkeys(found for wording in shown for found in references_in(wording)):
             with suppress(BadExpression):
                 references.append(parse(source))
         for block in document.blocks:

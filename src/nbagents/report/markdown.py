@@ -1,7 +1,7 @@
 """Reads report.md into blocks and sentences, with each {{reference}} kept whole."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
@@ -98,6 +98,20 @@ def read_markdown(markdown: str) -> tuple[list[Passage | PipeTable], list[str]]:
             blocks.pop()
         blocks += _split_at_exhibits(block) if isinstance(block, Passage) else [block]
     return blocks, sources
+
+
+def references_in(markdown: str) -> list[str]:
+    """The source of each closed reference."""
+    return [found[1] for found in _REFERENCE.finditer(markdown) if found[1]]
+
+
+def rewritten(markdown: str, *, words: Callable[[str], str] = str, source: Callable[[str], str] = str) -> str:
+    """With a change made to the words between the references, or to each reference's source."""
+    parts, start = [], 0
+    for found in (found for found in _REFERENCE.finditer(markdown) if found[1]):
+        parts += [words(markdown[start : found.start()]), "{{", source(found[1]), "}}"]
+        start = found.end()
+    return "".join([*parts, words(markdown[start:])])
 
 
 def _is_caption(passage: Passage) -> bool:

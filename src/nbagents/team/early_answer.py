@@ -1,21 +1,21 @@
 """A question's script and sentence, where they are written before their turn to save the user a wait."""
 
-import re
+import ast
+from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
+from functools import partial
 
+from nbagents.language.expression_syntax import called, parse
+from nbagents.language.values import BadExpression
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
 from nbagents.records.results import StepOutput, Verdict
 from nbagents.records.run_state import RunState
+from nbagents.report.markdown import rewritten
 from nbagents.verification.ledger import load_ledger, run_wide_names
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scope import Scope
-
-_REFERENCE = re.compile(r"\{\{.*?\}\}", re.DOTALL)
-# Text in quotes is matched only to pass it over. A function, a keyword or a column is no result.
-_NAME = re.compile(
-    r""""[^"]*"|'[^']*'|(?P<chart>\bchart\(\s*)?(?<![\w.])(?P<name>[A-Za-z_]\w*)\b(?!\s*(?:\(|=[^=]))"""
-)
 
 
 @dataclass
@@ -51,9 +51,21 @@ def in_run_wide_names(text: str, scope: Scope, ledger: Ledger) -> str:
     values = {own: name for own, name in values.items() if name in known}
     charts = {chart.name: names["chart", scope.step.number, chart.name] for chart in scope.own.charts}
 
-    def renamed(found: re.Match[str]) -> str:
-        if not (own := found["name"]):
-            return found[0]
-        return (found["chart"] or "") + (charts if found["chart"] else values).get(own, own)
+    return rewritten(text, source=partial(renamed, values=values, charts=charts))
 
-    return _REFERENCE.sub(lambda reference: _NAME.sub(renamed, reference[0]), text)
+
+def renamed(source: str, values: Mapping[str, str], charts: Mapping[str, str]) -> str:
+    """A reference that needs no other name stays as it was written, and so does one that doesn't parse."""
+    try:
+        tree = deepcopy(original := parse(source))
+    except BadExpression:
+        return source
+    functions = [node.func for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    names = charts if called(tree) == "chart" else values
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node not in functions:
+            node.id = names.get(node.id, node.id)
+    match tree:
+        case ast.Call(ast.Name("chart" | "table"), [ast.Constant(str(name)) as quoted, *_]):
+            quoted.value = names.get(name, name)
+    return source if ast.dump(tree) == ast.dump(original) else ast.unparse(tree)
