@@ -1,6 +1,5 @@
 """The answer to a question: a few sentences on one step."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,9 +12,10 @@ from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Finding, Verdict
 from nbagents.report.composing import compose
 from nbagents.report.markdown import literal
+from nbagents.team.authors import Author
 from nbagents.team.claim_reading import ClaimReader, ClaimsRead
 from nbagents.team.deliverables import Deliverable
-from nbagents.team.early_answer import EarlyAnswer, as_if_verified, in_run_wide_names
+from nbagents.team.early_answer import ReadSentence, as_if_verified, in_run_wide_names
 from nbagents.team.proofs import slips
 from nbagents.team.scheduling import both
 
@@ -28,34 +28,36 @@ class Answer(Deliverable):
     text_file = "answer.md"
     formats = ()
 
-    def beside_checks(self, step: Step, check: Callable[[], dict[str, Verdict]]) -> dict[str, Verdict]:
+    def beside_checks(self, author: Author) -> dict[str, Verdict]:
         """The Auditor reads the script's sentence while the Validator writes the checks."""
-        context, early = self.context, self.context.early
-        if not early.text:
-            return check()
+        context, step = self.context, author.step
+        if not author.sentence:
+            return author.check()
         ledger, scope = as_if_verified(context.folder, context.state, step), context.scope(step)
-        word = partial(self._worded, ledger, step, in_run_wide_names(early.text, scope, ledger))
-        early.read_text, verdicts = both(context, word, check)
-        early.read_against = scope.own
+        word = partial(self._worded, ledger, step, in_run_wide_names(author.sentence, scope, ledger))
+        text, verdicts = both(context, word, author.check)
+        context.read_sentence = ReadSentence(text, scope.own) if text else None
         return verdicts
 
     def write(self, ledger: Ledger) -> None:
         step = self.context.state.plan.steps[-1]
-        early, self.context.early = self.context.early, EarlyAnswer()
-        if not self._still_holds(early, ledger, step):
+        read, self.context.read_sentence = self.context.read_sentence, None
+        if read and self._still_holds(read, ledger, step):
+            text = read.text
+        else:
             self._keep(ClaimsRead({}, []))
-            early.read_text = "" if step.author == "plain" else self._worded(ledger, step)
-        if not early.read_text and step.author != "plain":
+            text = "" if step.author == "plain" else self._worded(ledger, step)
+        if not text and step.author != "plain":
             notice = "No sentence passed its checks, so the results are listed instead."
             self.context.ui.notify(Notice(notice, lasts=True))
-        self._save(early.read_text or _listed_results(ledger, step, self.context.state.language))
+        self._save(text or _listed_results(ledger, step, self.context.state.language))
         self._deliver(ledger)
 
-    def _still_holds(self, early: EarlyAnswer, ledger: Ledger, step: Step) -> bool:
+    def _still_holds(self, read: ReadSentence, ledger: Ledger, step: Step) -> bool:
         """It was read on the results as they now are, and the checks have borne those out."""
-        if not early.read_text or early.read_against != self.context.folder.output(step.number):
+        if read.results != self.context.folder.output(step.number):
             return False
-        document = compose(early.read_text, ledger, self.context.state)
+        document = compose(read.text, ledger, self.context.state)
         return not (document.findings or document.withheld)
 
     def _worded(self, ledger: Ledger, step: Step, draft: str = "") -> str:

@@ -2,7 +2,7 @@
 
 import ast
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from nbagents.agent import code_in, count_tokens
@@ -16,7 +16,6 @@ from nbagents.semantics.descriptions import describe_for_checks
 from nbagents.semantics.label_roles import speaks_of
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.clues import clues_for
-from nbagents.team.early_answer import EarlyAnswer
 from nbagents.team.prompting import prompt
 from nbagents.team.recipe_steps import write_from_recipe
 from nbagents.team.redoing import starting_point
@@ -38,6 +37,8 @@ class Author(ABC):
     step: Step
     guidance: str = ""
     """What to do differently, after a failed attempt."""
+    sentence: str = field(default="", init=False)
+    """The answer to a question, if `write` brought one along with the script."""
 
     @abstractmethod
     def write(self) -> None:
@@ -63,13 +64,12 @@ class ModelAuthor(Author):
 
     def write(self) -> None:
         self._is_writing = True
-        early = self.context.early if self._answers else EarlyAnswer()
-        script, early.script = early.script, ""
-        if script:
-            self._coder.take_over(script, early.text)
+        if self._answers and (routed := self.context.routed_script):
+            self.context.routed_script = None  # A second attempt starts afresh.
+            self._coder.take_over(routed.code, routed.sentence)
         else:
             self._coder.write()
-        early.text = self._coder.answer
+        self.sentence = self._coder.answer
 
     def check(self) -> dict[str, Verdict]:
         context, step = self.context, self.step

@@ -17,6 +17,7 @@ from nbagents.report.exporting import export_after_delivery
 from nbagents.report.publishing import publish
 from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import keep_edition, what_changed
+from nbagents.team.authors import Author
 from nbagents.team.claim_reading import ClaimReader, ClaimsRead
 from nbagents.team.proofs import proof_of, slips
 from nbagents.team.results_index import results_index
@@ -49,9 +50,9 @@ class Deliverable(ABC):
     def write(self, ledger: Ledger) -> None:
         """Writes the text for the first time, and delivers it."""
 
-    def beside_checks(self, step: Step, check: Callable[[], dict[str, Verdict]]) -> dict[str, Verdict]:
+    def beside_checks(self, author: Author) -> dict[str, Verdict]:
         """Has a step checked, and meanwhile does what need not wait for that."""
-        return check()
+        return author.check()
 
     def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:
         """Delivers again on new evidence. The text stays, unless a model may `rewrite` it."""

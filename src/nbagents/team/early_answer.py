@@ -1,9 +1,12 @@
-"""A question's script and sentence, where they are written before their turn to save the user a wait."""
+"""A question's script and sentence, where they are written before their turn to save the user a wait.
+
+Neither record is stored, so a resumed run asks the Coder and the Reporter as usual.
+"""
 
 import ast
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from nbagents.language.expression_syntax import called, parse
@@ -18,16 +21,21 @@ from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scope import Scope
 
 
-@dataclass
-class EarlyAnswer:
-    """It is not stored, so a resumed run asks the Coder and the Reporter as usual."""
+@dataclass(frozen=True)
+class RoutedScript:
+    """What the Coordinator wrote along with its routing."""
 
-    script: str = ""
-    text: str = ""
+    code: str
+    sentence: str
     """In the script's own names for its results."""
-    read_text: str = ""
-    """What was found sound while the checks were written."""
-    read_against: StepOutput = field(default_factory=StepOutput)
+
+
+@dataclass(frozen=True)
+class ReadSentence:
+    """What was found sound while the checks were written, and the results that it was read against."""
+
+    text: str
+    results: StepOutput
 
 
 def as_if_verified(folder: RunFolder, state: RunState, step: Step) -> Ledger:

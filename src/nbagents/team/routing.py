@@ -11,7 +11,7 @@ from nbagents.records.run_state import HandOff, Mode, SharedState
 from nbagents.semantics.briefing import spells_out_calculation
 from nbagents.team.asked_files import note_files
 from nbagents.team.clues import clues_for
-from nbagents.team.early_answer import EarlyAnswer
+from nbagents.team.early_answer import RoutedScript
 from nbagents.team.prompting import column_tools, skill_tool
 from nbagents.team.request_hints import asks_for_a_report
 from nbagents.team.roles.coder import on_scripts
@@ -30,18 +30,18 @@ def opening_mode(request: str) -> Mode | None:
     return None if request else "standard"
 
 
-def route(context: RunContext) -> None:
-    """Settles the mode, and enters the stage that it begins with."""
+def route(context: RunContext) -> RoutedScript | None:
+    """Settles the mode, and enters the stage that it begins with. Gives a question's script, if one came."""
     state, tracker = context.state, context.tracker
     if state.mode == "standard":
         tracker.set_plan(plan_standard(context), "review")
-        return
+        return None
     chosen = _choose(context)
     if chosen.is_only_for_files and state.inherited_steps:
         state.only_files = FileRequest(formats=chosen.files, is_for_the_report=chosen.kind == "export_report")
     note_files(context, chosen)
     if state.only_files:
-        return
+        return None
     is_revision = chosen.kind == "extend_report" and bool(context.folder.text_digest("report.md"))
     if not is_revision:  # Feedback in English doesn't translate a German report.
         context.adopt_language(chosen.language)
@@ -52,16 +52,17 @@ def route(context: RunContext) -> None:
         state.mode = "question"
         step = _answering_step(state.plan, state.request, chosen)
         step.as_asked = spells_out_calculation(state.request, state.tables)
-        if isinstance(chosen, RouteWithScript) and chosen.script.strip():
-            context.early = EarlyAnswer(chosen.script, chosen.answer)
         steps = [*state.plan.steps, step]
         tracker.set_plan(state.plan.model_copy(update={"steps": steps}), "analysis")
+        if isinstance(chosen, RouteWithScript) and chosen.script.strip():
+            return RoutedScript(chosen.script, chosen.answer)
     else:
         if chosen.kind == "report" and state.inherited_steps:
             _keep_only_the_data(context)
         state.mode = "report"
         state.revision = Revision(opened_as=context.folder.name) if is_revision else None
         tracker.enter("planning")
+    return None
 
 
 def choose_author(context: RunContext, step: Step, failure: GaveUp | None = None) -> AuthorKind:

@@ -1,7 +1,7 @@
 """One run's parts, wired together, for the code that directs the roles."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -28,7 +28,7 @@ from nbagents.semantics.querying import CountedTables
 from nbagents.settings import Settings
 from nbagents.sources.masking.run_masker import RunMasker
 from nbagents.sources.seams import Backend
-from nbagents.team.early_answer import EarlyAnswer
+from nbagents.team.early_answer import ReadSentence, RoutedScript
 from nbagents.team.period_choice import find_period, set_period
 from nbagents.team.tracker import Tracker
 from nbagents.verification.checker import Checker
@@ -74,7 +74,10 @@ class RunContext:
     memory: Memory
     backend: Backend
     masker: RunMasker
-    early: EarlyAnswer = field(default_factory=EarlyAnswer)
+    routed_script: RoutedScript | None = None
+    """Left by the routing stage, for the first author of the answering step to take."""
+    read_sentence: ReadSentence | None = None
+    """The Answer's own, kept from its step's checks until it is written."""
     series: ScriptSeries | None = None
     """While there is one, the scripts that recipes write share its processes."""
 

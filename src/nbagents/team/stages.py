@@ -7,7 +7,6 @@ from nbagents.agent import ToolError
 from nbagents.errors import NbagentsError, Stopped
 from nbagents.records.run_state import Stage
 from nbagents.team.amending import amend
-from nbagents.team.early_answer import EarlyAnswer
 from nbagents.team.investigation import add_steps, allowed, can_afford, drop_dead_ends, plan_next_round
 from nbagents.team.modes import deliverable_of
 from nbagents.team.planning import make_plan
@@ -46,12 +45,10 @@ def advance(context: RunContext) -> None:
 
 
 def _route(context: RunContext) -> None:
-    route(context)
+    script, written_for = route(context), context.state.semantics.model_copy(deep=True)
     if context.state.stage == "analysis" and not context.state.plan.steps[-1].as_asked:
-        written_for = context.state.semantics.model_copy(deep=True)
         ask_what_the_request_touches(context)
-        if context.state.semantics != written_for:
-            context.early = EarlyAnswer()
+    context.routed_script = script if context.state.semantics == written_for else None
 
 
 def _plan(context: RunContext) -> None:

@@ -78,7 +78,7 @@ def _carry_out(context: RunContext, step: Step, *, check: bool, guidance: str = 
     try:
         _write_script(author)
         if check:
-            verdicts = deliverable_of(context.state)(context).beside_checks(step, author.check)
+            verdicts = deliverable_of(context.state)(context).beside_checks(author)
             if step.redo:
                 refuse_rejected_figures(context, step, step.redo, verdicts)
             finish_step(context, step, verdicts)
