@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nbagents.language.stored_claims import take_apart
+from nbagents.language.expressions import Evaluator
+from nbagents.language.numerals import Labels
+from nbagents.language.stored_claims import holds, take_apart
 from nbagents.language.values import BadExpression
 from nbagents.records.claims import Claim
 from nbagents.records.results import Calculation, Field
@@ -111,7 +113,21 @@ def test_a_true_sentence_passes_whatever_its_words(markdown, condition):
 
 
 @pytest.mark.parametrize(
-    "part", ["whole * pct", "whole * pct / 100", "pct * whole / 100", "whole * (pct / 100)"]
+    "part",
+    [
+        "whole * pct",
+        "whole * pct / 100",
+        "pct * whole / 100",
+        "pct / 100 * whole",
+        "whole * (pct / 100)",
+        "(whole * (1 + pct / 100) - whole)",
+        "(whole * (100 + pct) / 100 - whole)",
+        "whole / (pct / 100) * pct * pct",
+        "whole * pct * 2 / 100 / 2",
+        "whole * pct / 100 / 100 * 100",
+        "sum(by_region.revenue * pct) / 100",
+        "(whole + whole * pct) / 100 * 100 * pct / (1 + pct / 100)",
+    ],
 )
 def test_a_percentage_of_a_figure_is_the_same_however_the_auditor_writes_it(part):
     whole = "sum(by_region.revenue)"
@@ -119,6 +135,36 @@ def test_a_percentage_of_a_figure_is_the_same_however_the_auditor_writes_it(part
     markdown = 'West sold {{by_region["West"].revenue}}.'
     assert kinds(markdown, read_as(markdown, f"v1 == {part}")) == set()
     assert kinds(markdown, read_as(markdown, f"v1 == {part} * 2")) == {"false_claim"}
+
+
+COUNTED = [
+    scalar("rows", 42, "rows"),
+    scalar("sites", 3, "sites"),
+    scalar("basket", 2.5, "items"),
+    scalar("items", 2090, "items"),
+    scalar("worked", 42, "days"),
+    scalar("fee", 10, "EUR"),
+    scalar("fees", 8360, "EUR"),
+]
+
+
+@pytest.mark.parametrize(
+    "equation",
+    ["rows == sites * days", "worked == days * sites", "items == orders * basket", "fees == fee * orders"],
+)
+def test_a_condition_may_multiply_by_a_count(equation):
+    ledger, text = shop(*COUNTED), "Nothing is missing."
+    assert kinds(text, read_as(text, equation, ledger), ledger) == set()
+    assert kinds(text, read_as(text, f"{equation} * sites", ledger), ledger) == {"false_claim"}
+
+
+@pytest.mark.parametrize(
+    "condition", ["fees == fee * fee", "rows == fee * sites", "total == per_day * sites"]
+)
+def test_a_condition_whose_units_make_no_sense_is_still_refused(condition):
+    ledger = shop(*COUNTED)
+    with pytest.raises(BadExpression, match=r"has no meaning|don't fit"):
+        holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
 
 
 def test_a_number_from_the_request_needs_an_auditor_and_a_level_needs_its_interval():

@@ -37,12 +37,7 @@ from nbagents.language.values import (
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.results import Assumption
 
-_ARITHMETIC = {
-    ast.Add: operations.add,
-    ast.Sub: operations.subtract,
-    ast.Mult: operations.multiply,
-    ast.Div: operations.divide,
-}
+_ARITHMETIC = {ast.Add: operations.add, ast.Sub: operations.subtract, ast.Div: operations.divide}
 _signature_of = cache(inspect.signature)
 
 
@@ -163,10 +158,10 @@ class Evaluator:
                 return self._part(inner(owner), index)
             case ast.Tuple(items) | ast.List(items):
                 return Several([scalar(inner(item)) for item in items])
-            case ast.BinOp(ast.BinOp(left, ast.Mult(), right), ast.Div(), ast.Constant(100)) if literals:
-                return by_row(operations.hundredth_of_product, inner(left), inner(right))
-            case ast.BinOp(left, ast.Div(), ast.Constant(100)) if literals:
-                return by_row(operations.hundredth, inner(left))
+            case ast.BinOp(left, ast.Mult(), right):
+                return by_row(
+                    partial(operations.multiply, is_printed=not literals), inner(left), inner(right)
+                )
             case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
                 return by_row(_ARITHMETIC[type(sign)], inner(left), inner(right))
             case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as sign, right):

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from nbagents.language import units
 from nbagents.language.numerals import NUMERAL
-from nbagents.language.units import TIMES, Unit
+from nbagents.language.units import PERIODS, TIMES, Unit, UnitError
 from nbagents.language.values import (
     SIDES,
     BadExpression,
@@ -95,40 +95,50 @@ def aligned(column: ResultColumn, table: ResultTable) -> ResultColumn:
     return ResultColumn(table, [by_key.get(key, absent) for key in table.key_texts])
 
 
-def _number(result: float, unit: Unit, *operands: Value) -> Value:
-    return Value(result if math.isfinite(result) else None, "number", unit, sources_of(operands))
+def _number(result: float, unit: Unit, *operands: Value, is_percent_of: bool = False) -> Value:
+    cell = result if math.isfinite(result) else None
+    return Value(cell, "number", unit, sources_of(operands), is_percent_of=is_percent_of)
 
 
 def add(a: Value, b: Value) -> Value:
-    unit = replace(units.common(a.unit, b.unit), period="")
-    return _number(0 if are_equal(a.number, -b.number) else a.number + b.number, unit, a, b)
+    return _plus(a, b, 1, replace(units.common(a.unit, b.unit), period=""))
 
 
 def subtract(a: Value, b: Value) -> Value:
     if a.kind == b.kind == "date":
         return _number((_moment(a) - _moment(b)).total_seconds() / 86_400, Unit.of("days"), a, b)
-    unit = units.difference(a.unit, b.unit)
-    return _number(0 if are_equal(a.number, b.number) else a.number - b.number, unit, a, b)
+    return _plus(a, b, -1, units.difference(a.unit, b.unit))
 
 
-def multiply(a: Value, b: Value) -> Value:
-    unit, factor = units.product(a.unit, b.unit)
-    return _number(a.number * b.number * factor, unit, a, b)
+def _plus(a: Value, b: Value, sign: int, unit: Unit) -> Value:
+    total = 0 if are_equal(a.number, -sign * b.number) else a.number + sign * b.number
+    return _number(total, unit, a, b, is_percent_of=a.is_percent_of and b.is_percent_of)
+
+
+def multiply(a: Value, b: Value, *, is_printed: bool = True) -> Value:
+    """Where the product is only tested and needs no unit to print, a count is as good as a plain number."""
+    try:
+        unit, factor = units.product(a.unit, b.unit)
+    except UnitError:
+        amounts = [value.unit for value in (a, b) if not _is_count(value.unit)]
+        if is_printed or len(amounts) == 2:
+            raise
+        unit, factor = next(iter(amounts), Unit(scale="any")), 1
+    is_percent_of = factor != 1 or a.is_percent_of or b.is_percent_of
+    return _number(a.number * b.number * factor, unit, a, b, is_percent_of=is_percent_of)
+
+
+def _is_count(unit: Unit) -> bool:
+    """Of things, or of days and the like."""
+    return unit.counts_things or all(name in PERIODS and power == 1 for name, power in unit.powers)
 
 
 def divide(a: Value, b: Value) -> Value:
+    """A typed 100 under a percentage is that percentage's own, which is divided out only once."""
+    if b.cell == 100 and not b.sources and (a.is_percent_of or a.unit.is_percentage):
+        return replace(a, is_percent_of=False) if a.is_percent_of else _number(a.number / 100, Unit(TIMES), a)
     unit, factor = units.quotient(a.unit, b.unit)
     return _number(_ratio(a.number, b) * factor, unit, a, b)
-
-
-def hundredth(a: Value) -> Value:
-    """`a / 100`. A percentage becomes a plain fraction, or a product with it would divide by 100 again."""
-    return _number(a.number / 100, Unit(TIMES) if a.unit.is_percentage else a.unit, a)
-
-
-def hundredth_of_product(a: Value, b: Value) -> Value:
-    """`a * b / 100`, where the 100 belongs to whichever is a percentage."""
-    return multiply(hundredth(a), b) if a.unit.is_percentage else multiply(a, hundredth(b))
 
 
 def _ratio(number: float, divisor: Value) -> float:

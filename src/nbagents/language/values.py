@@ -48,6 +48,8 @@ class Value:
     """A number that names something: a key or a year."""
     is_p_value: bool = False
     """A p-value of zero is only too small for a float, and is printed as a bound."""
+    is_percent_of: bool = False
+    """A product with a percentage, whose 100 has been divided out."""
     digits: int | None = None
     is_exact: bool = False
     """The writer asked for it in full, where a sentence would shorten it."""
