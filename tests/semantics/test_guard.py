@@ -20,7 +20,7 @@ def test_a_calculation_against_the_meaning_goes_back_to_the_coder(analyst, trap)
 @pytest.mark.parametrize(("method", "outcome"), [("skew", "pass"), ("mean", "needs_review")])
 def test_in_python_only_an_average_of_a_rate_needs_its_weight(analyst, method, outcome):
     figure = f't["conversion_rate"].{method}()'
-    check = f'def check(load):\n    t = load("t")\n    return {{"answer": {figure}}}'
+    check = f'def check(load):\n    t = load("t")  # The sum of all.\n    return {{"answer": {figure}}}'
     run = analyst.ask("What is the figure?", {"t": plain(traps.mean_of_rates)}, (figure, check))
     assert run.verdict().outcome == outcome, run.findings
 

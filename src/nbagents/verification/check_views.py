@@ -13,6 +13,7 @@ from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.seams import Backend, CheckQuery
 from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
 from nbagents.verification import python_check
+from nbagents.verification.averaging import python_may_average, sql_may_average
 from nbagents.verification.binding import (
     check_file,
     cleaning_in,
@@ -31,7 +32,6 @@ from nbagents.workspace.scope import Scope
 from nbagents.workspace.storage import digest
 
 Uses = dict[str, list[str]]
-_AVERAGING = re.compile(r"mean|avg|average|sum|agg|describe|pivot|crosstab", re.IGNORECASE)
 
 
 class NoCheck(BadCheck):
@@ -55,7 +55,7 @@ class CheckView:
     reads_period: bool
     """Whether it, or a check behind it, reads the period's view."""
     may_average: bool
-    """Whether it, or a check behind it, names a way to add up or average. A statistical test need not."""
+    """Whether it, or a check behind it, may add up or average. A statistical test need not."""
 
 
 class CheckViews:
@@ -137,8 +137,11 @@ class CheckViews:
         sources = source_columns(scope, uses, [view.sources for view in behind])
         queries_behind = (query for view in behind for query in view.queries)
         reads_period = VIEW in uses or any(view.reads_period for view in behind)
-        may_average = bool(_AVERAGING.search(path.read_text(encoding="utf-8-sig")))
-        may_average |= any(view.may_average for view in behind)
+        may_average = any(view.may_average for view in behind) or (
+            sql_may_average(queries[0], self._backend.dialect.parser)
+            if queries
+            else python_may_average(path.read_text(encoding="utf-8-sig"), _data_names(scope))
+        )
         return CheckView(
             name, uses, by_python, sources, (*queries, *queries_behind), reads_period, may_average
         )
@@ -151,10 +154,7 @@ class CheckViews:
         return {name: self.of(*reach[name]) for name in names if name in reach}
 
     def _run_sql(self, scope: Scope, sql: str) -> tuple[str, Uses]:
-        columns = {
-            name: [field.name for field in item.fields] for name, (_, item) in scope.calculations.items()
-        }
-        columns |= {name: [column.name for column in table.columns] for name, table in scope.tables.items()}
+        columns = _columns_in(scope)
         dialect, assumptions, period = self._backend.dialect, scope.assumptions, period_in(scope)
         constants = [*assumptions, *([VIEW] if period else [])]
         names, named = (
@@ -239,6 +239,16 @@ def source_columns(
     for name, found in sources.items():
         found.update(passed_on.intersection(column.name for column in scope.tables[name].columns))
     return sources
+
+
+def _columns_in(scope: Scope) -> dict[str, list[str]]:
+    """The columns of each table and result that a check can read."""
+    columns = {name: [field.name for field in item.fields] for name, (_, item) in scope.calculations.items()}
+    return columns | {name: [column.name for column in table.columns] for name, table in scope.tables.items()}
+
+
+def _data_names(scope: Scope) -> set[str]:
+    return {name for table, columns in _columns_in(scope).items() for name in (table, *columns)}
 
 
 def _without_ending(sql: str) -> str:

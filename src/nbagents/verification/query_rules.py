@@ -15,7 +15,7 @@ _COUNTS = exp.Count | exp.CountIf | exp.Sum
 def tables_read(sql: str, dialect: str, tables: Collection[str], constants: Collection[str]) -> list[str]:
     """The names that an acceptable check reads. `constants` are views that don't come from the data."""
     try:
-        statements = _statements(sql, dialect)
+        statements = parsed_statements(sql, dialect)
     except SqlglotError as error:
         raise BadCheck(f"It doesn't parse: {str(error).splitlines()[0]}") from None
     if len(statements) != 1 or not isinstance(query := statements[0], exp.Query) or query.find(exp.Into):
@@ -38,7 +38,7 @@ def tables_read(sql: str, dialect: str, tables: Collection[str], constants: Coll
 
 def columns_named(sql: str, dialect: str) -> set[str]:
     """In lower case, every name in an acceptable check that may be a column's."""
-    names = [name for part in _statements(sql, dialect) for name in part.find_all(exp.Identifier)]
+    names = [name for part in parsed_statements(sql, dialect) for name in part.find_all(exp.Identifier)]
     return {
         name.name.lower()
         for name in names
@@ -47,11 +47,11 @@ def columns_named(sql: str, dialect: str) -> set[str]:
 
 
 def joins_tables(sql: str, dialect: str) -> bool:
-    return _statements(sql, dialect)[0].find(exp.Join) is not None
+    return parsed_statements(sql, dialect)[0].find(exp.Join) is not None
 
 
 @lru_cache(maxsize=32)
-def _statements(sql: str, dialect: str) -> list[exp.Expr]:
+def parsed_statements(sql: str, dialect: str) -> list[exp.Expr]:
     """Shared between callers, so never changed."""
     return [s for s in sqlglot.parse(sql, dialect=dialect) if s and not isinstance(s, exp.Semicolon)]
 
