@@ -30,28 +30,45 @@ def amend(context: RunContext) -> None:
     state, folder, plan = context.state, context.folder, context.state.plan
     uses, unwanted = StepUses(folder, state), plan.steps_to("drop")
     going = uses.free_to_go(unwanted | {step.number for step in plan.done if step.is_unwanted})
-    with context.tracker.changing():
-        ledger = load_ledger(folder, state)
-        for step in plan.done:
-            _pin_names(context, step, ledger)
-            if step.number in going | unwanted:
-                step.is_unwanted = True
-                plan.dropped.setdefault(step.stem, referred_names(context, step))
-        titles = [*plan.removed, *(step.title for step in plan.steps if step.is_unwanted)]
-        wanted = {step.title for step in plan.steps if not step.is_unwanted}
-        plan.removed = [title for title in dict.fromkeys(titles) if title not in wanted]
+    _note_unwanted(context, going | unwanted)
     if stated := [each.statement for each in plan.in_force if each.statement]:
         put_in_force(context, with_statements(context, stated))
     for meaning in (each for each in plan.in_force if not each.is_of_a_step):
         context.ui.notify(Notice(f"From now on, “{meaning.subject}” is: {meaning.new}"))
-    redone = plan.steps_to("redo") - going
-    opened = redone | _stale_steps(context)
+    opened = (plan.steps_to("redo") - going) | _stale_steps(context)
     opened = (opened | uses.readers(opened)) - going
     for number in plan.kept_as_they_were - opened - going:
         context.checker.verify(plan.step(number))  # A figure that still claims the metric is withheld.
     for number in going:
         folder.discard(plan.step(number))
         remove_helpers(folder, number)
+    revised = _revised_plan(context, opened, going)
+    with context.tracker.changing():
+        gone = opened | going
+        state.inherited_steps = [number for number in state.inherited_steps if number not in gone]
+        state.inherited_scripts = {n: d for n, d in state.inherited_scripts.items() if n not in gone}
+        state.shared_state.clues = [clue for clue in state.shared_state.clues if clue.step not in gone]
+        context.tracker.set_plan(revised, "analysis")
+
+
+def _note_unwanted(context: RunContext, unwanted: set[int]) -> None:
+    """Marks the unwanted steps, and stores the names and titles that must outlast them."""
+    plan = context.state.plan
+    with context.tracker.changing():
+        ledger = load_ledger(context.folder, context.state)
+        for step in plan.done:
+            _pin_names(context, step, ledger)
+            if step.number in unwanted:
+                step.is_unwanted = True
+                plan.dropped.setdefault(step.stem, referred_names(context, step))
+        titles = [*plan.removed, *(step.title for step in plan.steps if step.is_unwanted)]
+        wanted = {step.title for step in plan.steps if not step.is_unwanted}
+        plan.removed = [title for title in dict.fromkeys(titles) if title not in wanted]
+
+
+def _revised_plan(context: RunContext, opened: set[int], going: set[int]) -> Plan:
+    """A copy of the plan without the steps that are `going`, and with the `opened` ones pending again."""
+    plan = context.state.plan
     revised = plan.model_copy(deep=True)
     revised.steps = [step for step in revised.steps if step.number not in going]
     for step in revised.steps:
@@ -63,13 +80,8 @@ def amend(context: RunContext) -> None:
         if step.state == "pending":
             _bring_new_step_up_to_date(context, step)
         elif step.number in opened:
-            _reopen(context, step, is_redone=step.number in redone)
-    with context.tracker.changing():
-        gone = opened | going
-        state.inherited_steps = [number for number in state.inherited_steps if number not in gone]
-        state.inherited_scripts = {n: d for n, d in state.inherited_scripts.items() if n not in gone}
-        state.shared_state.clues = [clue for clue in state.shared_state.clues if clue.step not in gone]
-        context.tracker.set_plan(revised, "analysis")
+            _reopen(context, step, is_redone=step.number in plan.steps_to("redo"))
+    return revised
 
 
 def _pin_names(context: RunContext, step: Step, ledger: Ledger) -> None:
