@@ -58,37 +58,35 @@ class _Storyboard:
         points = [part for point in topic.points for part in _as_talking_points(point)]
         title, caption, points = self._headline(topic, points)
         kicker = topic.above if title is topic.heading else topic.heading
-        kicker = kicker if kicker and kicker.level else None
         is_repeated = title is topic.heading and not topic.is_first
         hidden = [span for span in title.spans if span.role == "citation"]
         title = replace(title, spans=[span for span in title.spans if span.role != "citation"])
         points = [*fitted_title(title, self.layouts.text["title"], _TITLE_SIZES)[1], *points]
-        # A heading that is no title may be small or in the notes, but not if it is flagged.
-        others = [each for each in topic.bare_headings if each is not kicker]
-        flagged = [each for each in [*others, kicker] if each and _is_flagged(each)]
-        points = [*(replace(each, level=1) for each in flagged), *points]
-        kicker = None if kicker in flagged else kicker
+        kicker, flagged, noted = _place_headings(topic, kicker)
         slides = []
-        for number, (arrangement, shapes) in enumerate(self._bodies(topic, caption, points)):
-            if number and kicker is topic.heading and all(isinstance(shape, TextShape) for shape in shapes):
+        for number, body in enumerate(self._bodies(topic, caption, [*flagged, *points])):
+            if number and kicker is topic.heading and all(isinstance(shape, TextShape) for shape in body[1]):
                 # More text is no longer about the first sentence.
                 title, kicker, hidden = topic.heading, None, []
-            goes_on = number or is_repeated or text_of(title.spans) == self._last_title
-            more = [Span(f" {self.words['continued']}", "quiet")] if goes_on else []
-            self._last_title = text_of(title.spans)
-            heading = fitted_title(title, arrangement["title"], _TITLE_SIZES, more)[0]
-            region = arrangement.regions.get("kicker")
-            above = fitted([kicker], region, sizes_for(region, 14, SMALLEST)) if kicker and region else None
-            slide = PlannedSlide(
-                arrangement.layout, [heading, *filter(None, [above]), *shapes], sources=hidden
-            )
-            slide.margins = [
-                arrangement[role] for role in ("footer", "number") if role in arrangement.regions
-            ]
-            slide.notes = [kicker] if kicker and not above else []
-            slides.append(slide)
-        slides[0].notes += [*(each for each in others if each not in flagged), *topic.asides]
+            slides.append(self._slide(body, title, kicker, hidden, goes_on=bool(number) or is_repeated))
+        slides[0].notes += [*noted, *topic.asides]
         return slides
+
+    def _slide(
+        self, body: _Body, title: Point, kicker: Point | None, sources: list[Span], *, goes_on: bool
+    ) -> PlannedSlide:
+        """A body under its title. A kicker that finds no room above that goes to the notes."""
+        arrangement, shapes = body
+        goes_on = goes_on or text_of(title.spans) == self._last_title
+        more = [Span(f" {self.words['continued']}", "quiet")] if goes_on else []
+        self._last_title = text_of(title.spans)
+        heading = fitted_title(title, arrangement["title"], _TITLE_SIZES, more)[0]
+        region = arrangement.regions.get("kicker")
+        above = fitted([kicker], region, sizes_for(region, 14, SMALLEST)) if kicker and region else None
+        slide = PlannedSlide(arrangement.layout, [heading, *filter(None, [above]), *shapes], sources=sources)
+        slide.margins = [arrangement[role] for role in ("footer", "number") if role in arrangement.regions]
+        slide.notes = [kicker] if kicker and not above else []
+        return slide
 
     def _headline(self, topic: Topic, points: list[Point]) -> tuple[Point, Point | None, list[Point]]:
         """The title, and the caption and text that are left once it is taken.
@@ -187,6 +185,18 @@ class _Storyboard:
         text = fitted(points, region, TEXT_SIZES[1:]) or TextShape(region, take(half, region, size)[0], size)
         yield above, [*last, text] if text.points else last
         yield from self._text(points[len(text.points) :])
+
+
+def _place_headings(topic: Topic, kicker: Point | None) -> tuple[Point | None, list[Point], list[Point]]:
+    """Of the headings that are no title: the small one above it, those in the text and those in the notes.
+
+    A flagged one must be seen, so it goes in the text.
+    """
+    kicker = kicker if kicker and kicker.level else None
+    others = [each for each in topic.bare_headings if each is not kicker]
+    flagged = [each for each in [*others, kicker] if each and _is_flagged(each)]
+    noted = [each for each in others if each not in flagged]
+    return None if kicker in flagged else kicker, [replace(each, level=1) for each in flagged], noted
 
 
 def _as_talking_points(point: Point) -> list[Point]:
