@@ -1,7 +1,7 @@
 """Charts that show recorded results, and nothing else."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 import pandas as pd
@@ -9,11 +9,10 @@ import pandas as pd
 from nbagents.charting.chart_description import alt_text, describe_chart
 from nbagents.charting.chart_words import ChartWords
 from nbagents.kit.chart_keys import ChartKeys
+from nbagents.kit.chart_titles import quotable_labels, read_title, refuse_numerals
 from nbagents.kit.loading import load, value
 from nbagents.kit.running_step import RunningStep, checked_name, current
-from nbagents.language.formatting import with_period_in_words
 from nbagents.records.chart_records import ChartKind, ChartRequest
-from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.records.results import Assumption, Calculation, Chart
 from nbagents.workspace.storage import digest, file_digest
 
@@ -71,24 +70,15 @@ def chart(
     running = current()
     if checked_name(name) in (drawn.name for drawn in running.output.charts):
         raise ValueError(f"This script already has a chart named {name!r}.")
-    names = [shows] if isinstance(shows, str) else list(shows)
-    if not names or not all(isinstance(shown, str) for shown in names):
-        raise ValueError("`shows` is the name of a recorded table. Call kit.record first, and pass the name.")
+    names = _names(shows)
     frames = {shown: _frame(running, shown) for shown in names}
-    known = _labels(running, frames.values())
-    # A column may itself be called "{x}".
-    quoted = (re.escape(label) for label in sorted(known, key=len, reverse=True) if "{" in label)
-    reference = re.compile("|".join([*quoted, r"\{([a-z][a-z0-9_]*(?:\.[a-z_]+)?)\}"]))
-    _refuse_numerals(reference.sub(" ", title), known)
-    parts = _title_parts(title, reference)
-    title = reference.sub(lambda found: _label(running, found[1]) if found[1] else found[0], title)
+    known = quotable_labels(running, frames.values())
+    title, parts = read_title(running, title, known)
     language, checked, asked, request = running.state.language, True, "", None
     labels = {str(column): str(text) for column, text in (labels or {}).items()}
 
     if figure is None:
-        table = None if len(names) > 1 or names[0] in running.scope.tables else running.result(names[0])
-        if not isinstance(table, Calculation) or table.kind != "table":
-            raise ValueError("Without figure=, `shows` names one table that kit.record has recorded.")
+        table = _table(running, names)
         if kind not in get_args(ChartKind):
             kinds = ", ".join(get_args(ChartKind))
             raise ValueError(f"kind is one of {kinds}. For any other chart, draw it and pass figure=.")
@@ -120,19 +110,15 @@ def chart(
         asked = digest(title, request.model_dump_json(), repr(labels), language, *names)
     else:
         for panel_title in rendering.drop_title(figure):
-            _refuse_numerals(panel_title, known)
+            refuse_numerals(panel_title, known)
         checked = plotted.compare(figure, frames)
         description = _describe_figure(figure, names, language)
 
-    path = running.folder.charts(running.number) / f"{name}.png"
-    warning = rendering.save(figure, path, language)
-    if warning and warning not in running.output.warnings:
-        running.output.warnings.append(warning)
-    place = running.folder.relative(path)
+    path = _save_picture(running, figure, name)
     running.output.charts.append(
         Chart(
             name=name,
-            path=place,
+            path=running.folder.relative(path),
             title=title,
             title_parts=parts,
             description=description,
@@ -144,6 +130,30 @@ def chart(
         )
     )
     running.save()
+
+
+def _names(shows: str | Sequence[str]) -> list[str]:
+    names = [shows] if isinstance(shows, str) else list(shows)
+    if not names or not all(isinstance(shown, str) for shown in names):
+        raise ValueError("`shows` is the name of a recorded table. Call kit.record first, and pass the name.")
+    return names
+
+
+def _table(running: RunningStep, names: list[str]) -> Calculation:
+    table = None if len(names) > 1 or names[0] in running.scope.tables else running.result(names[0])
+    if not isinstance(table, Calculation) or table.kind != "table":
+        raise ValueError("Without figure=, `shows` names one table that kit.record has recorded.")
+    return table
+
+
+def _save_picture(running: RunningStep, figure: "Figure", name: str) -> Path:
+    from nbagents.kit import rendering
+
+    path = running.folder.charts(running.number) / f"{name}.png"
+    warning = rendering.save(figure, path, running.state.language)
+    if warning and warning not in running.output.warnings:
+        running.output.warnings.append(warning)
+    return path
 
 
 def _level(running: RunningStep, table: Calculation, target: Any) -> Calculation | Assumption | None:
@@ -179,50 +189,6 @@ def _describe_figure(figure: "Figure", shows: list[str], language: str) -> str:
     return say("description_without_axes", kind=say("kind.other"), names=names)
 
 
-def _title_parts(title: str, reference: re.Pattern[str]) -> list[str]:
-    parts, start = [], 0
-    for found in (found for found in reference.finditer(title) if found[1]):
-        parts += [title[start : found.start()], found[1]]
-        start = found.end()
-    return [*parts, title[start:]]
-
-
 def _frame(running: RunningStep, name: str) -> pd.DataFrame:
     found = load(name) if name in running.scope.tables else value(name)
     return pd.DataFrame(found if isinstance(found, pd.DataFrame) else {name: [found]})
-
-
-def _label(running: RunningStep, name: str) -> str:
-    if PERIOD_REFERENCE.fullmatch(reference := f"{{{name}}}") and "period" not in running.scope.results:
-        return with_period_in_words(reference, running.period(), running.state.language)
-    calculation = running.result(name)
-    if calculation.kind in ("table", "derived"):
-        raise ValueError(f"{{{name}}} in a title must be one recorded label or date, not a table.")
-    return "–" if calculation.value is None else str(calculation.value)
-
-
-def _labels(running: RunningStep, frames: Iterable[pd.DataFrame]) -> set[str]:
-    """The names and labels in the data that a title may quote."""
-    columns = [column for table in running.state.tables for column in table.columns]
-    found = {table.name for table in running.state.tables} | {column.name for column in columns}
-    found |= {label for column in columns if column.type == "text" for label in column.labels}
-    for frame in frames:
-        found.update(map(str, frame.columns))
-        for position, (_, cells) in enumerate(frame.head(1000).items()):
-            if pd.api.types.is_datetime64_any_dtype(cells):
-                found.update(*(cells.dropna().dt.strftime(form) for form in ("%Y", "%Y-%m", "%Y-%m-%d")))
-            elif not pd.api.types.is_numeric_dtype(cells) or (position == 0 and len(frame.columns) > 1):
-                found.update(map(str, cells))
-    return found
-
-
-def _refuse_numerals(title: str, labels: set[str]) -> None:
-    rest = title
-    for label in sorted((label for label in labels if re.search(r"\d", label)), key=len, reverse=True):
-        if label in rest:
-            rest = re.sub(rf"(?<!\d)(?<!\d[.,]){re.escape(label)}(?![.,]?\d|%)", " ", rest)
-    if numeral := re.search(r"\d+(?:[.,]\d+)*", rest):
-        raise ValueError(
-            f"The chart title {title!r} holds the typed number {numeral[0]}, which would not follow new "
-            "data. Say what is plotted without it, or record a label and write {its_name}, or {period}."
-        )
