@@ -12,7 +12,7 @@ from nbagents.api.new_data import NewData, reading_new_data
 from nbagents.api.new_runs import new_run, refuse_reading_options
 from nbagents.api.reopening import differences
 from nbagents.api.templates import read_templates, store_templates
-from nbagents.api.unit_changes import change_metrics, change_scripts, require_new_units
+from nbagents.api.unit_changes import UnitChange, change_metrics, change_scripts, require_new_units
 from nbagents.errors import InputError, Stopped
 from nbagents.events import Notice, RunUI
 from nbagents.records.reporting_period import LAST
@@ -83,26 +83,13 @@ def refresh_folder(
             label = state.period.option if state.period else ""
             draft = stack.enter_context(new_run(out, state, new.snapshots, earlier, label))
         state.to_export = standing_exports(earlier, state.delivery if is_in_place else before.delivery)
-        state.want(settings.exports)
-        state.unknown_formats, state.left_out = [], None
-        change_metrics(state, units)
-        write_semantics(draft, state)
-        draft.save(state)
-        notices += [f"{edit}, and this run now has that edit." for edit in take_over_edits(draft)]
-        change_scripts(draft, earlier, units)
-        for notice in notices:
+        for notice in [*notices, *_prepare(draft, earlier, state, settings, units)]:
             ui.notify(Notice(notice, lasts=True))
         context = stack.enter_context(run_context(draft, settings, ui, with_model=rewrite))
         context.state.earlier_edition = (
             None if _showed_what_is_now_personal(earlier, before, state) else edition
         )
-        is_on_new_data = _is_about_other_data(before, context.state)
-        if accept_wording and is_on_new_data:
-            raise InputError(
-                "The data has changed since the report was built. Refresh it, and read it first."
-            )
-        if accept_wording or is_on_new_data:
-            context.state.carried_over = wordings_tied_to_the_data(earlier) if is_on_new_data else []
+        _carry_over_wording(earlier, before, context.state, is_accepted=accept_wording)
         store_templates(draft, templates)
         rerun_all(context, rewrite=rewrite)
         require_new_units(draft, earlier, units)
@@ -111,6 +98,32 @@ def refresh_folder(
         if ui.stop.is_set():
             raise Stopped
     return draft.final_path
+
+
+def _prepare(
+    draft: RunFolder, earlier: RunFolder, state: RunState, settings: Settings, units: list[UnitChange]
+) -> list[str]:
+    """Brings a draft's state, semantics and scripts up to date. Gives a notice of each edit taken over."""
+    state.want(settings.exports)
+    state.unknown_formats, state.left_out = [], None
+    change_metrics(state, units)
+    write_semantics(draft, state)
+    draft.save(state)
+    notices = [f"{edit}, and this run now has that edit." for edit in take_over_edits(draft)]
+    change_scripts(draft, earlier, units)
+    return notices
+
+
+def _carry_over_wording(earlier: RunFolder, before: RunState, state: RunState, *, is_accepted: bool) -> None:
+    """Notes the sentences that were written for other data, or clears them once the user has read them."""
+    if _is_about_other_data(before, state):
+        if is_accepted:
+            raise InputError(
+                "The data has changed since the report was built. Refresh it, and read it first."
+            )
+        state.carried_over = wordings_tied_to_the_data(earlier)
+    elif is_accepted:
+        state.carried_over = []
 
 
 def is_as_refreshed(folder: RunFolder, settings: Settings) -> bool:
