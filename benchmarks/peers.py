@@ -1,4 +1,4 @@
-"""The whole standard report, beside sweetviz and fg-data-profiling, on one CSV file.
+"""The whole standard report, beside sweetviz and fg-data-profiling, on two kinds of CSV file.
 
     python benchmarks/peers.py [--rows 6000 --rows 1000000] [--peers .venv-peers]
 
@@ -13,9 +13,11 @@ import sys
 import tempfile
 import time
 import venv
+from itertools import product
 from pathlib import Path
 
 from invoices import write_invoices
+from tickets import write_tickets
 
 PEERS = {
     "sweetviz==2.3.3": "import sweetviz; sweetviz.analyze(table).show_html('out.html', open_browser=False)",
@@ -28,6 +30,7 @@ NO_TELEMETRY = dict.fromkeys(
     "true",
 )
 SMALL = 100_000
+TABLES = {"invoices": write_invoices, "tickets": write_tickets}
 
 
 def peers_python(folder: Path) -> str:
@@ -46,9 +49,9 @@ def seconds(command: list[str]) -> float:
         return time.perf_counter() - began
 
 
-def measure(rows: int, python: str) -> dict[str, float]:
+def measure(table: str, rows: int, python: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        data = str(write_invoices(Path(folder, "invoices.csv"), rows))
+        data = str(TABLES[table](Path(folder, f"{table}.csv"), rows))
         commands = {"nbagents": [sys.executable, "-m", "nbagents", "run", "--data", data, "--yes"]}
         for peer, code in PEERS.items():
             commands[peer] = [python, "-c", f"import pandas; table = pandas.read_csv({data!r}); {code}"]
@@ -65,10 +68,13 @@ def main() -> None:
     parser.add_argument("--peers", type=Path, default=Path(".venv-peers"), help="The peers' environment.")
     options = parser.parse_args()
     python = peers_python(options.peers)
-    for rows in options.rows or [6_000, 1_000_000]:
-        timings = measure(rows, python)
+    for rows, table in product(options.rows or [6_000, 1_000_000], TABLES):
+        timings = measure(table, rows, python)
+        ours = timings["nbagents"]
         for name, spent in timings.items():
-            print(f"{rows:>10,} rows  {name:<26}{spent:6.2f} s{spent / timings['nbagents']:6.1f} times ours")
+            print(
+                f"{rows:>10,} {table:<10}{name:<26}{spent:6.2f} s{spent / timings['nbagents']:6.1f} times ours"
+            )
 
 
 if __name__ == "__main__":

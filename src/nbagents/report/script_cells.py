@@ -106,11 +106,10 @@ def cell_outputs(cell: ScriptCell) -> list[dict[str, Any]]:
     return [*(printed if cell.output.strip() else []), *results, *charts]
 
 
-def write_notebook(folder: RunFolder, state: RunState) -> None:
+def write_notebook(folder: RunFolder, state: RunState, ledger: Ledger) -> None:
     """Writes analysis.ipynb. It is plain Python, so it runs top to bottom in any kernel that has nbagents."""
     title = markdown_text(state.plan.title or state.request or folder.name)
     cells: list[dict[str, Any]] = [{"cell_type": "markdown", "source": f"# {title}"}]
-    ledger = load_ledger(folder, state)
     for step in state.plan.done:
         cell = script_cell(folder, step, ledger)
         cell = replace(cell, results=[result.without_rows() for result in cell.results])

@@ -144,7 +144,7 @@ class RunContext:
         """Reads the evidence, and rebuilds the run's shared files from it."""
         ledger = load_ledger(self.folder, self.state)
         write_shared_files(self.folder, ledger)
-        write_notebook(self.folder, self.state)
+        write_notebook(self.folder, self.state, ledger)
         return ledger
 
     def room(self, role: Role, wanted: int, share: float) -> int:

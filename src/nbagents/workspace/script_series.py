@@ -31,10 +31,15 @@ class ScriptSeries:
             lane = min(self._lanes, key=lambda lane: (not lane.is_alive(), lane.backlog))
             request = lane.post([job.script, job.writable[0], job.output])
             self._expected.remove(job.script)
+            before, lane.answered = lane.answered, (answered := threading.Event())
             for each in () if self._expected else self._lanes:
                 each.post([])  # It can exit while the last checks run.
-        while request.exists() and lane.is_alive():
-            time.sleep(series_program.POLL_SECONDS)
+        try:
+            before.wait()  # So that only one thread polls.
+            while request.exists() and lane.is_alive():
+                time.sleep(series_program.POLL_SECONDS)
+        finally:
+            answered.set()
         return not request.exists()
 
 
@@ -44,6 +49,9 @@ class _Lane(threading.Thread):
     def __init__(self, runner: ScriptRunner, jobs: Sequence[ScriptJob], mailbox: Path) -> None:
         super().__init__(name="nbagents-series")
         self._runner, self._mailbox, self._posted = runner, mailbox, list[Path]()
+        self.answered = threading.Event()
+        """Set once the wait for the latest script is over."""
+        self.answered.set()
         readable = list(dict.fromkeys(path for job in jobs for path in job.readable))
         writable = [mailbox, *(folder for job in jobs for folder in job.writable)]
         program = Path(series_program.__file__)
