@@ -72,9 +72,7 @@ def main() -> None:
         timings = measure(table, rows, python)
         ours = timings["nbagents"]
         for name, spent in timings.items():
-            print(
-                f"{rows:>10,} {table:<10}{name:<26}{spent:6.2f} s{spent / timings['nbagents']:6.1f} times ours"
-            )
+            print(f"{rows:>10,} {table:<10}{name:<26}{spent:6.2f} s{spent / ours:6.1f} times ours")
 
 
 if __name__ == "__main__":

@@ -15,8 +15,8 @@ from nbagents.language.phrases import phrases_for
 from nbagents.records.tables import Column, Decision, FileOrigin, Table
 from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.stated_units import unit_in_name, unit_named
-from nbagents.sources.files.grid import TextSheet
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.files.text_sheet import TextSheet
 from nbagents.sources.reading_notes import in_language
 
 

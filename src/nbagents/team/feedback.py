@@ -10,6 +10,7 @@ from nbagents.errors import InputError
 from nbagents.records.plan import Step
 from nbagents.records.revisions import Amendment
 from nbagents.records.semantics import ROW_RULES, Label
+from nbagents.report.markdown import references_in
 from nbagents.semantics.cleaning import Cleaning
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.statements import (
@@ -46,7 +47,7 @@ def work_so_far(context: RunContext) -> str:
 
 
 def _names_referred_to(text: str) -> list[str]:
-    return re.findall(r"\w+", " ".join(re.findall(r"\{\{.*?\}\}", text)))
+    return re.findall(r"\w+", " ".join(references_in(text)))
 
 
 def propose_amendments(context: RunContext, draft: DraftRevision, added: Sequence[Step]) -> list[Amendment]:

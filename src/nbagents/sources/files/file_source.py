@@ -21,7 +21,6 @@ from nbagents.sources.files.formats.frames import TypedTable, from_parquet
 from nbagents.sources.files.formats.json_files import read_json
 from nbagents.sources.files.formats.markup_tables import is_markup, read_markup
 from nbagents.sources.files.formats.workbooks import read_workbook
-from nbagents.sources.files.grid import TextSheet
 from nbagents.sources.files.locating import (
     JSON_SUFFIXES,
     DataFile,
@@ -33,6 +32,7 @@ from nbagents.sources.files.locating import (
     unread_files,
 )
 from nbagents.sources.files.read_options import FINDING_KEYS, ReadItem, ReadOptions
+from nbagents.sources.files.text_sheet import TextSheet
 from nbagents.sources.names import table_name
 from nbagents.sources.project import remember_path
 from nbagents.sources.reading_notes import listed, note, phrase

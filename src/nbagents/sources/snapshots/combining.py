@@ -9,10 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from nbagents.records.tables import CombinedOrigin, Decision, Table
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.formats.frames import TypedTable
-from nbagents.sources.files.grid import BoolArray, CellGrid, SheetRemark, TextSheet
+from nbagents.sources.files.grid import CellGrid
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.files.text_sheet import SheetRemark, TextSheet
 from nbagents.sources.names import column_names, loose, table_name
 from nbagents.sources.reading_notes import add_sentence, listed, note, phrase
 from nbagents.sources.snapshots.local_source import FoundTable, ReadContext

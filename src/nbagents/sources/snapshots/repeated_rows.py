@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nbagents.records.tables import Decision
-from nbagents.sources.files.grid import BoolArray, CellGrid, DistinctCells
+from nbagents.sources.files.distinct_cells import BoolArray, DistinctCells
+from nbagents.sources.files.grid import CellGrid
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.reading_notes import listed, note
 from nbagents.sources.snapshots.part_grouping import TablePart, are_in_turn

@@ -17,12 +17,14 @@ from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.currencies import is_sign_of
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.distinct_cells import BoolArray, blanked, text_buffers
 from nbagents.sources.files.finding.remarks import told
 from nbagents.sources.files.finding.row_figures import RowNumbers
 from nbagents.sources.files.finding.table_layout import TableLayout, renamed
 from nbagents.sources.files.formats.frames import TypedTable, settle_type
-from nbagents.sources.files.grid import BoolArray, CellGrid, blanked, map_in_threads, prefetched, text_buffers
+from nbagents.sources.files.grid import CellGrid
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.files.threads import map_in_threads, prefetched
 from nbagents.sources.names import loose
 from nbagents.sources.personal.withholding import mark_personal
 from nbagents.sources.reading_notes import add_sentence, in_words, listed, note, phrase

@@ -43,8 +43,10 @@ from nbagents.sources.files.column_types.text_columns import (
 )
 from nbagents.sources.files.column_types.unit_columns import add_unit_column, unit_column_name
 from nbagents.sources.files.column_types.wrapped_cells import is_wrapped, unwrapped
-from nbagents.sources.files.grid import BoolArray, CellGrid, DistinctCells, blanked, map_in_threads, tally
+from nbagents.sources.files.distinct_cells import BoolArray, DistinctCells, blanked, tally
+from nbagents.sources.files.grid import CellGrid
 from nbagents.sources.files.read_options import MARKS, ORDERS, ReadOptions
+from nbagents.sources.files.threads import map_in_threads
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
 

@@ -24,7 +24,7 @@ from nbagents.sources.files.column_types.dates import (
 from nbagents.sources.files.column_types.numbers import to_numbers
 from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
 from nbagents.sources.files.column_types.time_zones import is_one_place, zone_minutes, zone_name
-from nbagents.sources.files.grid import tally
+from nbagents.sources.files.distinct_cells import tally
 from nbagents.sources.files.read_options import ORDERS
 from nbagents.sources.names import words_of
 from nbagents.sources.reading_notes import add_sentence, excerpt, listed, phrase

@@ -13,7 +13,7 @@ from nbagents.sources.files.column_types.marked_numbers import negative_side
 from nbagents.sources.files.column_types.numbers import fits, to_numbers
 from nbagents.sources.files.column_types.stated_units import dimension_of, unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.text_columns import TextColumn, TypedColumn
-from nbagents.sources.files.grid import blanked
+from nbagents.sources.files.distinct_cells import blanked
 from nbagents.sources.files.read_options import MARKS
 from nbagents.sources.names import words_of
 from nbagents.sources.personal.value_patterns import has_private_name

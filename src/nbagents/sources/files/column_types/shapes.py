@@ -11,7 +11,7 @@ import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.sources.files.grid import text_buffers
+from nbagents.sources.files.distinct_cells import text_buffers
 
 LONGEST = 80
 """No number or date is longer."""

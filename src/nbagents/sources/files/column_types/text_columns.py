@@ -15,7 +15,7 @@ from nbagents.sources.files.column_types.numbers import Leeway, NumberSpelling, 
 from nbagents.sources.files.column_types.other_digits import in_plain_digits
 from nbagents.sources.files.column_types.shapes import LONGEST, pattern_of, shape_of, shapes_of
 from nbagents.sources.files.column_types.wrapped_cells import FORMULA
-from nbagents.sources.files.grid import DistinctCells, tally
+from nbagents.sources.files.distinct_cells import DistinctCells, tally
 from nbagents.sources.reading_notes import Phrase, excerpt, note
 
 CellKind = Literal["empty", "missing", "number", "date", "boolean", "text"]

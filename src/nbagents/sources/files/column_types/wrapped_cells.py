@@ -5,7 +5,7 @@ import re
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.sources.files.grid import blanked
+from nbagents.sources.files.distinct_cells import blanked
 
 FORMULA = r'="([^"]*)"'
 _APOSTROPHE = r"'([-+]?\d[\d.,:/ -]{2,})"

@@ -8,9 +8,9 @@ from itertools import combinations, pairwise
 import numpy as np
 import pyarrow.compute as pc
 
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, last_digit
 from nbagents.sources.files.finding.row_labels import BALANCE, labelled_rows
-from nbagents.sources.files.grid import BoolArray
 
 _MOST_COLUMNS = 8
 _SAMPLE = 1000

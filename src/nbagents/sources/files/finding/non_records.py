@@ -6,13 +6,13 @@ import numpy as np
 
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.balance_rows import find_balances
 from nbagents.sources.files.finding.row_figures import RowFigures, Suspects
 from nbagents.sources.files.finding.subtotals import find_subtotals
 from nbagents.sources.files.finding.summary_rows import find_summary
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.finding.totals import find_totals
-from nbagents.sources.files.grid import BoolArray
 from nbagents.sources.reading_notes import Phrase, excerpt, note, phrase, rows_named
 
 _HEAD, _TAIL = 300, 60

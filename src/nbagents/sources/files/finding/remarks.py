@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
 
 from nbagents.records.tables import Decision
-from nbagents.sources.files.grid import SheetRemark, TextSheet
+from nbagents.sources.files.text_sheet import SheetRemark, TextSheet
 from nbagents.sources.reading_notes import Phrase, add_sentence, excerpt, in_words, note, phrase
 
 MOST_REMARKS = 12

@@ -10,7 +10,9 @@ import pyarrow as pa
 
 from nbagents.sources.files.column_types.numbers import to_numbers
 from nbagents.sources.files.column_types.text_columns import CellKind, TypedColumn, kind_of
-from nbagents.sources.files.grid import PIECE_ROWS, BoolArray, TextSheet
+from nbagents.sources.files.distinct_cells import BoolArray
+from nbagents.sources.files.grid import PIECE_ROWS
+from nbagents.sources.files.text_sheet import TextSheet
 
 FloatArray = npt.NDArray[np.float64]
 RowNumbers = npt.NDArray[np.intp]

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nbagents.sources.files.grid import BoolArray, TextSheet
+from nbagents.sources.files.distinct_cells import BoolArray
+from nbagents.sources.files.text_sheet import TextSheet
 
 _WORDS = (
     "(?:grand |sub[- ]?|sous-)?total(?:s|e|es|t)?|(?:sub|eind)?totaal|(?:zwischen|gesamt|end)?summe"

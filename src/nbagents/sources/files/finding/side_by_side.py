@@ -7,7 +7,8 @@ import numpy as np
 
 from nbagents.sources.files.finding.headers_and_footers import FirstRows, filled
 from nbagents.sources.files.finding.remarks import remarks_in
-from nbagents.sources.files.grid import TextRow, TextSheet
+from nbagents.sources.files.grid import TextRow
+from nbagents.sources.files.text_sheet import TextSheet
 from nbagents.sources.reading_notes import note, phrase
 
 _HEAD, _MOST_SIDES = 100, 30

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.headers_and_footers import FirstRows, filled
 from nbagents.sources.files.finding.row_labels import is_total_label
-from nbagents.sources.files.grid import BoolArray, TextSheet
+from nbagents.sources.files.text_sheet import TextSheet
 
 _GAPS = 200
 

@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, agree, grain
-from nbagents.sources.files.grid import BoolArray
 
 _MOST_COLUMNS = 12
 

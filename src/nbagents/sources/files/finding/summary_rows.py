@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, agree, grain
 from nbagents.sources.files.finding.row_labels import STATISTIC
-from nbagents.sources.files.grid import BoolArray
 
 _LONGEST_SUMMARY, _FEWEST_RECORDS = 12, 3
 _CHANCY = {"min", "max", "median", "count"}

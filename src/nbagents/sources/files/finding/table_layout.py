@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from nbagents.errors import InputError
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.text_columns import CellKind, kind_of
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.headers_and_footers import (
     FirstRows,
     filled,
@@ -21,8 +22,9 @@ from nbagents.sources.files.finding.remarks import remarks_in
 from nbagents.sources.files.finding.row_labels import is_total_label
 from nbagents.sources.files.finding.side_by_side import split_sideways
 from nbagents.sources.files.finding.stacked_tables import later_starts
-from nbagents.sources.files.grid import BoolArray, SheetRemark, TextRow, TextSheet
+from nbagents.sources.files.grid import TextRow
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.files.text_sheet import SheetRemark, TextSheet
 from nbagents.sources.names import column_names, tidy
 from nbagents.sources.reading_notes import (
     add_sentence,

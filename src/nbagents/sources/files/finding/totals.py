@@ -10,10 +10,12 @@ import numpy.typing as npt
 import pyarrow as pa
 
 from nbagents.sources.files.column_types.text_columns import CellKind, TypedColumn
+from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.row_figures import FloatArray, RowFigures, Suspects, agree, as_floats
 from nbagents.sources.files.finding.row_labels import MEANS, ONLY_TOTAL, TOTAL, is_total_label, labelled_rows
 from nbagents.sources.files.finding.table_layout import TableLayout
-from nbagents.sources.files.grid import BoolArray, TextSheet, map_in_threads
+from nbagents.sources.files.text_sheet import TextSheet
+from nbagents.sources.files.threads import map_in_threads
 
 _LOOK_BACK = 40
 

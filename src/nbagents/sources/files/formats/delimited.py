@@ -16,17 +16,12 @@ import pyarrow.csv as arrow_csv
 
 from nbagents.errors import InputError
 from nbagents.sources.files import size_limits
+from nbagents.sources.files.distinct_cells import text_buffers
 from nbagents.sources.files.formats.decoding import decode
-from nbagents.sources.files.grid import (
-    PIECE_BYTES,
-    PIECE_ROWS,
-    TextRow,
-    TextSheet,
-    columns_of,
-    prefetched,
-    text_buffers,
-)
+from nbagents.sources.files.grid import PIECE_BYTES, PIECE_ROWS, TextRow
 from nbagents.sources.files.read_options import SEPARATORS, ReadOptions
+from nbagents.sources.files.text_sheet import TextSheet, columns_of
+from nbagents.sources.files.threads import prefetched
 from nbagents.sources.reading_notes import note, phrase
 
 _NO_QUOTES = "give --read quote=none if quotes are ordinary characters in this file"

@@ -10,8 +10,9 @@ from typing import Any
 from nbagents.errors import InputError
 from nbagents.sources.files import size_limits
 from nbagents.sources.files.formats.decoding import decode
-from nbagents.sources.files.grid import TextRow, TextSheet
+from nbagents.sources.files.grid import TextRow
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.files.text_sheet import TextSheet
 
 Records = Callable[[], Iterable[Any]]
 """Read twice: first for the columns' names."""

@@ -14,8 +14,9 @@ from nbagents.sources.files.column_types.text_columns import kind_of
 from nbagents.sources.files.formats.decoding import decode
 from nbagents.sources.files.formats.sheet_details import SheetDetails, mark_of
 from nbagents.sources.files.formats.workbooks import cell_text, chosen_sheets
-from nbagents.sources.files.grid import SheetRemark, TextRow, TextSheet
+from nbagents.sources.files.grid import TextRow
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.files.text_sheet import SheetRemark, TextSheet
 from nbagents.sources.names import tidy
 from nbagents.sources.reading_notes import listed, note, phrase
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from nbagents.sources.files.column_types.stated_units import unit_named
-from nbagents.sources.files.grid import SheetRemark, TextSheet
+from nbagents.sources.files.text_sheet import SheetRemark, TextSheet
 from nbagents.sources.reading_notes import phrase
 
 Cell = tuple[int, int]

@@ -27,8 +27,9 @@ from nbagents.sources.files.formats.formulas import FormulaResults
 from nbagents.sources.files.formats.other_workbook_details import ods_details, xls_details
 from nbagents.sources.files.formats.sheet_details import Cell, SheetDetails
 from nbagents.sources.files.formats.xlsx_parts import XlsxParts
-from nbagents.sources.files.grid import TextRow, TextSheet
+from nbagents.sources.files.grid import TextRow
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.files.text_sheet import TextSheet
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import in_words, listed, note, rows_named
 
