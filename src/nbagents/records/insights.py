@@ -100,6 +100,13 @@ class Insight(BaseModel):
     """How much it matters, in the measure's own units."""
     p: float = 1
     """Corrected for all that was searched."""
+    has_step_figures: bool = False
+    """`inside` and `outside` come from its step's own check, on the data in which it was found."""
+
+    @property
+    def scale(self) -> int:
+        """A rate is held as a fraction, and shown as a percentage."""
+        return 100 if self.measure.kind == "rate" and self.statistic != "count" else 1
 
 
 class NamedInsight(BaseModel):
@@ -132,5 +139,7 @@ class Scan(BaseModel):
     tests: int = 0
     left_out: list[str] = []
     """The columns, as TABLE.COLUMN, that were not searched, to keep the search bounded."""
+    unjudged: list[ColumnPath] = []
+    """The columns whose groups differ in every period, which may be only their size."""
     named: list[NamedInsight] | None = None
     """`insights`, as they were worded when the run last delivered, and the earlier ones that still hold."""

@@ -21,7 +21,7 @@ from nbagents.discovery.scan.changes import (
 )
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.periods import TimeGrid
-from nbagents.discovery.scan.scores import Floats, Mask
+from nbagents.discovery.scan.scores import Floats, Ints, Mask
 from nbagents.discovery.scan.searched_rows import SearchedRows
 from nbagents.discovery.scan.shape_search import Series
 from nbagents.discovery.scan.significance import Tally
@@ -30,6 +30,9 @@ from nbagents.records.insights import Condition, Measure
 SMALLEST_COUNT_RATIO = 1.15
 MOST_LINES = 10
 """A key with more rows on average, such as a day's batch, stands for no single event."""
+MOST_SEARCHES = 3
+FEWEST_DAYS = 5
+"""One entity's rows on fewer days are a batch, however many they are."""
 
 
 def changing_counts(
@@ -41,12 +44,21 @@ def changing_counts(
     tally: Tally,
 ) -> Iterator[Candidate]:
     """The lines of one order or claim come together, so a change must also show with one line for each."""
-    found = list(_changes(rows, dimensions, measure, weight, clock, tally))
+    for attempt in range(MOST_SEARCHES):
+        batches: list[Ints] = []
+        found = list(
+            _changes(rows, dimensions, measure, weight, clock, Tally() if attempt else tally, batches)
+        )
+        if not batches:
+            break
+        # A batch also shrinks the other groups' shares, and may hide a real change.
+        kept = ~np.isin(rows.places, np.concatenate(batches))
+        rows, dimensions = rows.among(kept), [grouping.among(kept) for grouping in dimensions]
     if not found or (firsts := _first_lines(rows)) is None:
         yield from found
         return
     fewer = [grouping.among(firsts) for grouping in dimensions]
-    events = list(_changes(rows.among(firsts), fewer, measure, weight, clock, Tally()))
+    events = list(_changes(rows.among(firsts), fewer, measure, weight, clock, Tally(), []))
     for candidate in found:
         own = candidate.insight
         alike = [
@@ -77,7 +89,9 @@ def _changes(
     weight: float,
     clock: Clock,
     tally: Tally,
+    batches: list[Ints],
 ) -> Iterator[Candidate]:
+    """`batches` gains the places of the rows with which one entity made what looked like a change."""
     dated = ~np.isnat(rows.moments)
     rows, dimensions = rows.among(dated), [g.among(dated) for g in dimensions]
     if len(rows) < FEWEST_ROWS or _is_regular(rows):
@@ -100,8 +114,21 @@ def _changes(
             periods = float(exposure @ when), float(exposure @ before)
             if min(periods) < (1.5 if insight.kind == "step" else 1e-9):
                 continue
+            is_rise, now = shown.z > 0 or bool(insight.peak), when[grid.cells]
+            if is_rise and (sole := _sole_source(rows, among, now, before[grid.cells], periods)):
+                entity, code = sole
+                own_rows = entity.codes == code
+                is_batch = len(np.unique(rows.moments[own_rows & now].astype("datetime64[D]"))) < FEWEST_DAYS
+                can_name = entity in rows.groupings and not insight.peak
+                if all(condition.column != entity.path for condition in insight.where):
+                    if is_batch or (insight.kind == "burst" and not can_name):
+                        batches.append(rows.places[own_rows & now])
+                        continue
+                    if can_name:
+                        insight.where, among = [entity.condition(code)], own_rows
+                        cells = by_cell(grid, among.astype(float))
             here, there = float(cells @ when) / periods[0], float(cells @ before) / periods[1]
-            is_as_shown = (here > there) == (shown.z > 0 or bool(insight.peak))
+            is_as_shown = (here > there) == is_rise
             least = SMALLEST_RATIO if insight.where else SMALLEST_COUNT_RATIO
             if is_as_shown and max(here, there) >= least * min(here, there):
                 size = excess(here, there, *periods) * (TREND_REACH if insight.kind == "trend" else 1)
@@ -117,6 +144,24 @@ def _changes(
                     spans=spans,
                     periods=periods,
                 )
+
+
+def _sole_source(
+    rows: SearchedRows, among: Mask, now: Mask, before: Mask, periods: tuple[float, float]
+) -> tuple[Grouping, int] | None:
+    """The customer, order or other entity without whose rows less than half of a rise is left."""
+    gains = (now.astype(float) - before * periods[0] / periods[1]) * among
+    found = []
+    for entity in rows.entities if gains.sum() > 0 else ():
+        if len(entity):
+            code = int((own := entity.totals(gains)).argmax())
+            is_its = entity.codes == code
+            # A large customer has a large part in any rise.
+            usual = max(is_its[side].sum() / max(side.sum(), 1) for side in (among & before, ~now))
+            if (left := 1 - own[code] / gains.sum()) < (1 - usual) / 2:
+                found.append((usual, left, entity, code))
+    # The customer says more than the town that it is in.
+    return min(found, key=lambda each: each[:2])[2:] if found else None
 
 
 def _label_counts(

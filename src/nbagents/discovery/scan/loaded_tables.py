@@ -68,13 +68,15 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     named = [path for path in dict.fromkeys(named) if path in shown]
     keys = [*_keys(counted, table.name, numbers), *(m.columns[0] for m in counts if m.columns)]
     keys = [path for path in dict.fromkeys(keys) if path not in named]
+    members = joining.members_of(counted, table.name) if any(m.add == "last" for m in numbers) else []
+    unnamed = [path for path in dict.fromkeys([*keys, *members]) if path not in named]
     time = joining.time_of(counted, Measure(kind="rows", name="rows", table=table.name))
     times = [path for path in dict.fromkeys([time, *(joining.time_of(counted, m) for m in numbers)]) if path]
 
-    cell = {path: joining.column_sql(path, dialect) for path in [*times, *keys, *named]}
+    cell = {path: joining.column_sql(path, dialect) for path in [*times, *unnamed, *named]}
     cell |= {
         path: f"CASE WHEN {cell[path]} IS NOT NULL THEN hash({cell[path]}) END"
-        for path in keys
+        for path in unnamed
         if joining.column_at(counted, path).personal
     }
     text_cell = {
@@ -86,7 +88,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     cells = fetch(counted, table.name, wanted, paths, measures[0].keep)
 
     length = len(cells[wanted[0]])
-    groupings = {path: _grouping(counted, path, cells[cell[path]]) for path in [*named, *keys]}
+    groupings = {path: _grouping(counted, path, cells[cell[path]]) for path in [*named, *unnamed]}
     moments = {path: _moments(cells[cell[path]]) for path in times}
     needed = {*(m.per for m in numbers), *(m.columns[0] for m in counts if m.columns)}
     rows = SearchedRows(
@@ -96,6 +98,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
         time,
         moments[time] if time else np.full(length, "NaT", dtype="datetime64[s]"),
         [replace(groupings[path], is_entity=True) for path in keys],
+        [groupings[path] for path in members],
     )
     values = {sql: cells[each].to_numpy(zero_copy_only=False) for sql, each in value_cell.items()}
     targets: list[Target] = []
@@ -123,12 +126,20 @@ def _split(items: list[Item], most: int) -> tuple[list[Item], list[Item]]:
 def _keys(counted: CountedTables, table: str, measures: Sequence[Measure]) -> list[ColumnPath]:
     """Ids and personal columns whose values recur. A measure's own key is always among them."""
     profile = counted.backend.tables[table]
+    columns = [c for c in profile.columns if c.type in ("integer", "text") and c.distinct >= MANY_LABELS]
     recurring = [
         c.name
-        for c in profile.columns
-        if c.type in ("integer", "text") and MANY_LABELS <= c.distinct <= 0.8 * (profile.rows - c.missing)
+        for c in columns
+        if c.distinct <= 0.8 * (profile.rows - c.missing)
         if c.personal not in (None, "free_text")
         or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
+    ]
+    # An id that is nearly unique may still have a batch of rows.
+    recurring += [
+        c.name
+        for c in columns
+        if c.name not in recurring and column_roles.is_named_id(c)
+        if 0.8 * (profile.rows - c.missing) < c.distinct <= profile.rows - c.missing - MANY_LABELS
     ]
     names = [*(m.key for m in measures if m.key), *recurring[:MOST_ENTITIES]]
     names += [people.key] if (people := joining.people_of(counted, table)) and people.key else []

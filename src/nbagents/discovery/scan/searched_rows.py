@@ -33,6 +33,8 @@ class SearchedRows:
     """To the second. Not-a-time where a row has none."""
     keys: list[Grouping]
     """Ids that recur, such as an order's. They make clusters, and are never named."""
+    members: list[Grouping]
+    """In a table of levels with one row for each member and time, the columns that tell the members apart."""
 
     def __len__(self) -> int:
         return len(self.places)
@@ -47,15 +49,16 @@ class SearchedRows:
             texts=[text.among(rows) for text in self.texts],
             moments=self.moments[rows],
             keys=[key.among(rows) for key in self.keys],
+            members=[member.among(rows) for member in self.members],
         )
 
     @property
-    def _entities(self) -> list[Grouping]:
+    def entities(self) -> list[Grouping]:
         return [g for g in [*self.groupings, *self.keys] if g.is_entity]
 
     @property
     def entity_clusterings(self) -> list[Ints]:
-        return [g.clusters for g in self._entities]
+        return [g.clusters for g in self.entities]
 
     @cached_property
     def clusterings(self) -> list[Ints]:
@@ -71,7 +74,7 @@ class SearchedRows:
     @cached_property
     def _splits(self) -> list[tuple[Grouping, Ints, Ints]]:
         """Each kind of entity that often has several rows a day, with codes by day and by entity and day."""
-        if not (keys := self._entities):
+        if not (keys := self.entities):
             return []
         days = np.unique(self.moments.astype("datetime64[D]"), return_inverse=True)[1]
         pairs = (np.unique(key.clusters * len(self) + days, return_inverse=True)[1] for key in keys)

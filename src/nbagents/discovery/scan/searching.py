@@ -14,6 +14,7 @@ from nbagents.discovery.scan.few_people import is_about_enough
 from nbagents.discovery.scan.joining import members_of, people_of, routes
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable, load
 from nbagents.discovery.scan.measures import measures_of
+from nbagents.discovery.scan.members import differing_members, lasting_z
 from nbagents.discovery.scan.merging import merged
 from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.ranking import ranked, weights_of
@@ -24,7 +25,7 @@ from nbagents.discovery.scan.significance import Tally
 from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
 from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
-from nbagents.records.insights import Measure, Scan
+from nbagents.records.insights import ColumnPath, Measure, Scan
 from nbagents.semantics.querying import CountedTables
 
 MOST_TABLES = 6
@@ -44,7 +45,10 @@ def search(counted: CountedTables) -> Scan:
     searched = []
     for (name, *_), batch in batches.items():
         table = load(counted, batch, weights)
-        people, found = people_of(counted, name), list(_candidates(counted, table, weights, tally))
+        people, found = (
+            people_of(counted, name),
+            list(_candidates(counted, table, weights, tally, outcome.unjudged)),
+        )
         searched.append(
             ([c for c in found if not people or is_about_enough(c, table.rows, people)], table.share)
         )
@@ -85,8 +89,13 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
 
 
 def _candidates(
-    counted: CountedTables, table: LoadedTable, weights: dict[str, float], tally: Tally
+    counted: CountedTables,
+    table: LoadedTable,
+    weights: dict[str, float],
+    tally: Tally,
+    unjudged: list[ColumnPath],
 ) -> Iterator[Candidate]:
+    """`unjudged` gains the columns whose groups differ, though not in a way that makes a finding."""
     rows, clock, found = table.rows, Clock(counted.semantics.calendar.year_starts), list[Candidate]()
     if len(rows) < FEWEST_ROWS:
         return
@@ -106,7 +115,14 @@ def _candidates(
             own = group.insight.where[len(target.scope) :]
             is_unfair = len(own) == 1 and own[0].column.column in unfair
             is_size = target.measure.add in ("sum", "last") and all(c.column in members for c in own)
+            if target.measure.add == "last" and not is_size:
+                group.z = min(group.z, lasting_z(target, target.rows.meeting(own)))
+                is_size = not tally.passes(group.family, group.z)
+            unjudged += [c.column for c in own if is_size and c.column not in unjudged]
             found += [] if is_unfair or is_size else [group]
+        if target.measure.add == "last":
+            lasting = differing_members(target, tally)
+            found += [c for c in lasting if c.insight.where[-1].column.column not in unfair]
         found += changing_means(target, clock, tally, within=is_deep)
         found += reversed_comparisons(target, unfair, outcomes, tally) if is_deep else []
     yield from found
