@@ -8,7 +8,8 @@ from nbagents.language.phrases import phrases_for
 CATALOGUE = files("nbagents.language") / "catalogue"
 LANGUAGES = sorted(folder.name for folder in CATALOGUE.iterdir())
 # Every phrase of a recipe may use these or go without, as its grammar needs.
-OPTIONAL_SLOTS = {"recipes": {"metric", "Metric", "heading", "period", "items"}}
+OPTIONAL_SLOTS = {"recipes": {"metric", "Metric", "heading", "period", "items", "item"}}
+IN_THE_PLURAL = {"groups": "by"}
 
 
 def areas(language):
@@ -17,7 +18,8 @@ def areas(language):
 
 def slots_by_key(language, area):
     return {
-        key: {slot for _, slot, _, _ in Formatter().parse(text) if slot} - OPTIONAL_SLOTS.get(area, set())
+        key: {IN_THE_PLURAL.get(slot, slot) for _, slot, _, _ in Formatter().parse(text) if slot}
+        - OPTIONAL_SLOTS.get(area, set())
         for key, text in phrases_for(language, area).items()
     }
 

@@ -22,7 +22,7 @@ SENTENCES = {
     "Unusually many rows have region “North” and “jam” in title: 90, where about 20 would be usual.": Insight(
         kind="word", measure=AMOUNT, statistic="count", where=[NORTH, JAM], inside=90, outside=400, usual=20
     ),
-    "Average order value for region “North” stepped down (Mar 2025): €8 against €11.": Insight(
+    "Average order value per row for region “North” stepped down (Mar 2025): €8 against €11.": Insight(
         kind="step", measure=AMOUNT, where=[NORTH], start="2025-03-01", inside=8, outside=11, **MONTHS
     ),
     "The number of rows has a recurring high (Nov–Jan): 70 per month against 30 per month.": Insight(

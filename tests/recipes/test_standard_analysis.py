@@ -135,10 +135,10 @@ def test_the_planted_effects_and_traps_are_found(analyse):
     for words in (
         "The number of orders for region “North” was",
         "13.5% for channel “Marketplace”",
-        "Average quantity does not rise with discount pct",
+        "Average quantity per order does not rise with discount pct",
         "3.87 for segment “Café”",
         "category “Gift sets”",
-        "The top 109 of the 545 values of customer id",
+        "The top 109 of the 545 customers",
     ):
         assert words in outcome.summary
     assert "One month (Jan 2026) looks partial" in outcome.text

@@ -8,8 +8,10 @@ from typing import Any, overload
 
 from nbagents.api.new_runs import reading
 from nbagents.api.summaries import insights, questions
-from nbagents.discovery.scan import scan as search
+from nbagents.discovery.standing_out import what_stands_out
 from nbagents.errors import InputError
+from nbagents.language.formatting import format_items
+from nbagents.language.phrases import phrases_for
 from nbagents.records.run_state import RunState
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import trap_in_words
@@ -37,10 +39,15 @@ class Findings(Sequence[Insight]):
         self.notes += [f"{question['text']} {question['option']}" for question in self.questions]
         if scan and scan.left_out:
             self.notes.append(f"Not searched: {len(scan.left_out)} columns, such as {scan.left_out[0]}.")
+        if scan and scan.unjudged and not self._found:
+            names = format_items([path.column for path in scan.unjudged], state.language)
+            self.notes.append(phrases_for(state.language, "recipes")["text.unjudged"].format(names=names))
         tests = f"{scan.tests if scan else 0:,} comparisons"
         self._heading = (
             f"What stands out beyond chance, in {tests}:"
             if self._found
+            else f"No finding in {tests}."
+            if scan and scan.unjudged
             else f"Nothing stands out in {tests}."
         )
 
@@ -92,5 +99,5 @@ def scan(data: Any, **options: Any) -> Findings:
             statements.apply(backend, None)
             if settings.period:
                 choose_period(state, backend, settings, None)
-            state.scan = search(CountedTables(backend, state.semantics, state.period))
+            state.scan = what_stands_out(CountedTables(backend, state.semantics, state.period))
     return Findings(state)

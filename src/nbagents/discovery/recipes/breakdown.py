@@ -37,6 +37,9 @@ class Breakdown(Recipe):
         say = super().wording(say)
         return say.having(by=say.column(self.by))
 
+    def task(self, say: Wording) -> str:
+        return say("define.groups")
+
     def build(self, code: StepCode) -> None:
         measured, field, unit = self.measured, self.measured.field, self.measured.unit
         rows = StepRows(measured, code.tables)
@@ -186,6 +189,8 @@ class Breakdown(Recipe):
                 say("breakdown.close", f"not ({clear}) and {near}", **slots),
                 say("breakdown.apart", f"not ({clear}) and not ({near})", last=second, **slots),
             )
+            if self.measured.how == "level":  # One count doesn't show how a level usually varies.
+                close = say("breakdown.apart", f"not ({clear})", last=second, **slots)
         else:
             lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
             first, last, clear = f"top({lower}, 1)", f"bottom({upper}, 1)", f"max({lower}) > min({upper})"

@@ -24,7 +24,10 @@ class Concentration(Recipe):
 
     def wording(self, say: Wording) -> Wording:
         say = super().wording(say)
-        return say.having(by=say.column(self.by))
+        return say.having(**say.kinds(self.by))
+
+    def task(self, say: Wording) -> str:
+        return say("define.fifth")
 
     def build(self, code: StepCode) -> None:
         rows = StepRows(self.measured, code.tables)

@@ -40,15 +40,15 @@ def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figu
     elif insight.kind in ("trend", "step", "burst"):
         claim = f"found.{insight.kind}_{way}"
     elif not where:
-        claim, slots = "found.few", {"by": say.column(insight.measure.columns[0])}
+        claim, slots = "found.few", say.kinds(insight.measure.columns[0])
     else:
         claim, slots, where = f"found.group_{way}", {"who": say.who(where)}, []
         if measured.how == "count":
             claim, sentence, outside = "found.share_up", "sentence.expected", insight.usual
     say = say.about(measured, where).having(**slots)
-    scale = 100 if measured.unit == "%" and insight.measure.kind == "rate" else 1
     figures = [
-        format_value(figure * scale, "number", measured.unit, language) for figure in (inside, outside)
+        format_value(figure * insight.scale, "number", measured.unit, language)
+        for figure in (inside, outside)
     ]
     if insight.time and measured.adds_up and insight.grain:
         period = say(f"period.{'day' if insight.grain == 'weekday' else insight.grain}")

@@ -4,6 +4,7 @@ from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.wording import Wording
 from nbagents.semantics.people import FEWEST_ALIKE
 
 MOST_BANDS = 24
@@ -20,6 +21,9 @@ class Distribution(Recipe):
     @property
     def stem(self) -> str:
         return f"{self.measured.stem}_spread"
+
+    def task(self, say: Wording) -> str:
+        return say("define.middle" if self.hides_few else "define.quartiles")
 
     def build(self, code: StepCode) -> None:
         rows, unit = StepRows(self.measured, code.tables), self.measured.unit

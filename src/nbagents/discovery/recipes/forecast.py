@@ -84,6 +84,9 @@ class Forecast(Recipe):
     def wording(self, say: Wording) -> Wording:
         return movement.with_time(super().wording(say), self.timeline)
 
+    def task(self, say: Wording) -> str:
+        return say("define.forecast")
+
     def build(self, code: StepCode) -> None:
         measured, timeline, field, say = self.measured, self.timeline, self.measured.field, code.say
         rows = StepRows(measured, code.tables, timeline)

@@ -64,6 +64,9 @@ class GroupFinding(FindingRecipe):
             else f"found.group_{self.direction}"
         )
 
+    def task(self, say: Wording) -> str:
+        return say("define.typical" if self.measured.adds_up else "define.sides_of")
+
     def build(self, code: StepCode) -> None:
         measured, field, say, (*context, last) = self.measured, self.measured.field, code.say, self.where
         rows = StepRows(measured, code.tables)

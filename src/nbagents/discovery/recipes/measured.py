@@ -145,12 +145,17 @@ def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
     )
 
 
+def noun_of(column: str) -> str:
+    """What a column such as customer_id or product names, in English, if that is a known thing."""
+    first, *rest = words_in(column) or [""]
+    return first if first in _NOUNS.split() and rest in ([], ["id"], ["no"], ["number"], ["name"]) else ""
+
+
 def _noun(table: Table) -> str:
     for column in table.columns:
-        *words, last = words_in(column.name) or [""]
-        is_id = last in ("id", "no", "number") and column.distinct == table.rows
-        if is_id and len(words) == 1 and words[0] in _NOUNS.split():
-            return f"{words[0]}s"
+        is_id = words_in(column.name)[1:] in (["id"], ["no"], ["number"]) and column.distinct == table.rows
+        if is_id and (noun := noun_of(column.name)):
+            return f"{noun}s"
     return ""
 
 

@@ -55,6 +55,9 @@ class Overview(Recipe):
     def title(self, say: Wording) -> str:
         return say.slots["heading"] if self.is_brief else super().title(say)
 
+    def task(self, say: Wording) -> str:
+        return say.meaning(self.measured)
+
     def build(self, code: StepCode) -> None:
         rows = StepRows(self.measured, code.tables)
         if self.measured.how != "count":
@@ -167,16 +170,11 @@ class Overview(Recipe):
 
     def _remarks(self, code: StepCode, table: Table) -> None:
         """A report may quote words with digits only if a result holds them."""
-        said = (remark.partition("“")[2].rpartition("”")[0] for remark in table.remarks)
-        if texts := list(dict.fromkeys(filter(None, said)))[:MOST_REMARKS]:
+        if texts := _notes(table):
             places = list(range(1, len(texts) + 1))
             cells = f'{{"remark": {python(texts)}, "place": {places}, "rows": row_count}}'
-            check = (
-                f'SELECT unnest({sql(texts)}) AS remark, unnest({places}) AS place, count(*) AS "rows" '
-                f"FROM {quoted(table.name)}"
-            )
             frame = f'pd.DataFrame({cells}).set_index("remark")'
-            code.record("_remarks", frame, code.say("define.remarks"), check, is_key=False)
+            code.record("_remarks", frame, code.say("define.remarks"), notes_check(table), is_key=False)
 
     def write(self, section: Section) -> None:
         if self.measured.measure.per:
@@ -265,6 +263,21 @@ class Overview(Recipe):
         plain = self.wording(Wording(section.say.language))
         headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}
         section.table("_by_unit", headers, section.titled("breakdown", more))
+
+
+def notes_check(table: Table) -> str:
+    """No query can read a file's notes, so it holds them, and is written again when they change."""
+    texts = _notes(table)
+    places = list(range(1, len(texts) + 1))
+    return (
+        f'SELECT unnest({sql(texts)}) AS remark, unnest({places}) AS place, count(*) AS "rows" '
+        f"FROM {quoted(table.name)}"
+    )
+
+
+def _notes(table: Table) -> list[str]:
+    said = (remark.partition("“")[2].rpartition("”")[0] for remark in table.remarks)
+    return list(dict.fromkeys(filter(None, said)))[:MOST_REMARKS]
 
 
 def _holds_years(table: Table, time: str) -> bool:

@@ -28,6 +28,9 @@ class PeriodColumns(Recipe):
     def title(self, say: Wording) -> str:
         return say("title.trend")
 
+    def task(self, say: Wording) -> str:
+        return say("define.period_columns")
+
     def build(self, code: StepCode) -> None:
         measured, field, per = self.measured, self.measured.field, self.measured.measure.per
         table = code.table(measured.measure.table)

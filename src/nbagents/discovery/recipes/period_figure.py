@@ -21,6 +21,9 @@ class PeriodFigure(Recipe):
     def wording(self, say: Wording) -> Wording:
         return movement.with_time(super().wording(say), self.timeline)
 
+    def task(self, say: Wording) -> str:
+        return say("task.period_figure")
+
     def build(self, code: StepCode) -> None:
         field, rows = self.measured.field, StepRows(self.measured, code.tables, self.timeline)
         code.load(rows)

@@ -48,10 +48,14 @@ class Recipe(BaseModel, ABC):
         """`say` is its own wording."""
         return say(f"title.{self.key}")
 
+    @abstractmethod
+    def task(self, say: Wording) -> str:
+        """What its step does. `say` is its own wording."""
+
     def checklist_line(self, language: str) -> tuple[str, str]:
         """Its step's title and task."""
         say = self.wording(Wording(language))
-        return self.title(say), say.meaning(self.measured)
+        return self.title(say), self.task(say)
 
     def free_stem(self, tables: Sequence[Table]) -> str:
         """A calculation can't have a table's name."""
@@ -89,6 +93,16 @@ class FindingRecipe(Recipe, ABC):
     """The label of the rows that it is set against, if they share one."""
     gap: float = 0
     """The difference that was found. On other data, the finding stands while half of it is left."""
+
+    def two_figures(
+        self, counted: CountedTables, suffix: str, key: str, sides: tuple[str, str]
+    ) -> tuple[float, float]:
+        """Those that one of its calculations compares. `key` is the column that holds the `sides`."""
+        figures = {row[key]: row[self.measured.field] for row in self.preview(counted, suffix)}
+        found, against = map(figures.get, sides)
+        if found is None or against is None:
+            raise InputError("The finding has no whole periods to compare.")
+        return float(found), float(against)
 
     def keep_gap(self, found: float | None, against: float | None) -> None:
         if found is None or against is None or found == against:

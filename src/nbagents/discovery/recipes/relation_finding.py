@@ -52,6 +52,9 @@ class RelationFinding(FindingRecipe):
     def title(self, say: Wording) -> str:
         return say(f"found.relation_{'flat' if self.is_flat else self.direction}")
 
+    def task(self, say: Wording) -> str:
+        return say("define.bands_of", count=self.bands)
+
     def build(self, code: StepCode) -> None:
         rows, say = StepRows(self.measured, code.tables), code.say
         rows.number("other", self.other)

@@ -4,6 +4,7 @@ from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.recipe import SMALL_GROUP, Recipe
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.insights import ColumnPath, Measure
 
 
@@ -17,6 +18,9 @@ class Relationships(Recipe):
     @property
     def stem(self) -> str:
         return f"{self.measured.stem}_links"
+
+    def task(self, say: Wording) -> str:
+        return say("define.correlations", small=SMALL_GROUP)
 
     def build(self, code: StepCode) -> None:
         rows, say = StepRows(self.measured, code.tables), code.say

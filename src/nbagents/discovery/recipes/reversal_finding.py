@@ -50,6 +50,9 @@ class ReversalFinding(FindingRecipe):
     def title(self, say: Wording) -> str:
         return say("found.reversal")
 
+    def task(self, say: Wording) -> str:
+        return say("define.within")
+
     def build(self, code: StepCode) -> None:
         rows, say, unit = StepRows(self.measured, code.tables), code.say, self.measured.unit
         rows.flag("inside", [self.ahead])

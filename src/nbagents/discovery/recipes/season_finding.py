@@ -39,23 +39,31 @@ class SeasonFinding(FindingRecipe):
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
+        found, is_low = cls.unweighed(counted, insight), bool(low_of(insight))
+        known = (insight.inside * insight.scale, insight.outside * insight.scale)[:: -1 if is_low else 1]
+        found.keep_gap(*(known if insight.has_step_figures else found.figures(counted)))
+        if (found.gap < 0) != is_low:
+            raise InputError("The finding's peak is none in the measure's own figure.")
+        return found
+
+    @classmethod
+    def unweighed(cls, counted: CountedTables, insight: Insight) -> Self:
+        """With every decision but its gap."""
         cycle = cycle_of(insight)
         if not (insight.time and insight.peak):
             raise InputError("The finding names no part of a cycle.")
         statistic = (
             "mean" if insight.measure.add == "last" and insight.statistic == "total" else insight.statistic
         )
-        found = cls(
+        return cls(
             measured=Measured.of(counted, insight.measure, statistic, insight.where),
             timeline=Timeline.of(counted, insight.measure.table, insight.time, CYCLES[cycle][0]),
             cycle=cycle,
             peak=low_of(insight) or insight.peak,
         )
-        sides = {row["side"]: row[found.measured.field] for row in found.preview(counted, "_peak")}
-        found.keep_gap(sides.get("inside"), sides.get("rest"))
-        if (found.gap < 0) != bool(low_of(insight)):
-            raise InputError("The finding's peak is none in the measure's own figure.")
-        return found
+
+    def figures(self, counted: CountedTables) -> tuple[float, float]:
+        return self.two_figures(counted, "_peak", "side", ("inside", "rest"))
 
     @property
     def stem(self) -> str:
@@ -67,6 +75,9 @@ class SeasonFinding(FindingRecipe):
 
     def title(self, say: Wording) -> str:
         return say("found.season_low" if self.gap < 0 else "found.season")
+
+    def task(self, say: Wording) -> str:
+        return say("define.peak")
 
     def build(self, code: StepCode) -> None:
         measured, field, say = self.measured, self.measured.field, code.say

@@ -158,11 +158,13 @@ def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
                     if not recipe.has_chart and len(chosen) >= MANY_FINDINGS:
                         continue
                 # Two that read alike would be one line of the checklist twice.
-                if all(
-                    recipe.checklist_line("en") != other.checklist_line("en") for other in chosen.values()
-                ):
+                if _headline(recipe) not in map(_headline, chosen.values()):
                     chosen[number] = recipe
     return chosen
+
+
+def _headline(recipe: Recipe) -> tuple[str, str]:
+    return recipe.checklist_line("en")[0], recipe.measured.measure.table
 
 
 def _over_time(

@@ -61,7 +61,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     points = [_bullets([*asides, *(text for part in (*findings, *others) for text in part.section.summary)])]
     leading = [part for part in findings if part.section.stands(state)]
     leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
-    if state.scan and not state.scan.insights:
+    if state.scan and not state.scan.insights and state.scan.unjudged:
+        points.append(_unjudged(state.scan, overviews[0].section) if overviews else "")
+    elif state.scan and not state.scan.insights:
         nothing = say.joined(
             f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
         )
@@ -141,7 +143,7 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
             say("title.report", table=name, what=leading[0].heading(state.language))
             + leading[0].section.when()
         )
-    if state.scan and not (state.scan.insights or leading):
+    if state.scan and not (state.scan.insights or state.scan.unjudged or leading):
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(lasting_name(table))) if lasting_name(table) else name
 
@@ -197,6 +199,14 @@ def _left_out(state: RunState, overview: Section, metrics: list[str]) -> list[st
         if shown and known:
             sentences.append(overview.sentence(f"text.{key}", known, names=Text(overview.say.listed(shown))))
     return sentences
+
+
+def _unjudged(scan: Scan, overview: Section) -> str:
+    """In place of "Nothing stands out", which would put a lasting gap down to chance."""
+    say = overview.say
+    names = Text(say.listed([say.column(path) for path in scan.unjudged[:NAMES_IN_A_SENTENCE]]))
+    lasting = overview.sentence("text.unjudged", overview.rests_on, names=names)
+    return say.joined(lasting, say("text.nothing_else")) if overview.rests_on else ""
 
 
 def _bullets(items: list[str]) -> str:

@@ -14,13 +14,12 @@ def still_holds(counted: CountedTables, insight: Insight) -> bool:
     is_group = insight.kind in ("subgroup", "entity", "word") and insight.statistic == "mean"
     if not ((is_timed or is_group) and counted.backend.gives_pandas and _has_columns(counted, insight)):
         return False
+    insight = insight.model_copy(update={"has_step_figures": False})  # They are of the earlier data.
     try:
         found = TimeFinding.of(counted, insight) if is_timed else GroupFinding.of(counted, insight)
     except InputError:
         return False
-    gap = insight.inside - insight.outside
-    if insight.measure.kind == "rate" and found.measured.unit == "%":
-        gap *= 100
+    gap = (insight.inside - insight.outside) * insight.scale
     if isinstance(found, TimeFinding) and insight.statistic != "mean" and insight.grain in DAYS_IN:
         gap *= DAYS_IN[found.timeline.grain] / DAYS_IN[insight.grain]
     return bool(gap and found.gap / gap > 0.5)

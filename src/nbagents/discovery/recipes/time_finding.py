@@ -28,15 +28,25 @@ class TimeFinding(FindingRecipe):
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight) -> Self:
+        found = cls.unweighed(counted, insight)
+        known = insight.inside * insight.scale, insight.outside * insight.scale
+        found.keep_gap(*(known if insight.has_step_figures else found.figures(counted)))
+        if found.gap * (insight.inside - insight.outside) < 0:
+            raise InputError("Over whole periods, the measure's own figure moves the other way.")
+        return found
+
+    @classmethod
+    def unweighed(cls, counted: CountedTables, insight: Insight) -> Self:
+        """With every decision but its gap."""
         per, where = split_off_unit(insight)
         measured = Measured.of(counted, insight.measure, insight.statistic, per)
         timeline = cls.timeline_of(counted, insight)
-        found = cls.model_validate(
+        return cls.model_validate(
             {"kind": insight.kind, "measured": measured, "where": where, "timeline": timeline}
         )
-        phases = {row["phase"]: row[found.measured.field] for row in found.preview(counted, "_change")}
-        found.keep_gap(phases.get("recent"), phases.get("earlier"))
-        return found
+
+    def figures(self, counted: CountedTables) -> tuple[float, float]:
+        return self.two_figures(counted, "_change", "phase", ("recent", "earlier"))
 
     @staticmethod
     def timeline_of(counted: CountedTables, insight: Insight) -> Timeline:
@@ -58,6 +68,12 @@ class TimeFinding(FindingRecipe):
 
     def title(self, say: Wording) -> str:
         return say(f"found.{self.kind}_{self.direction}")
+
+    def task(self, say: Wording) -> str:
+        return say.joined(
+            say("define.change"),
+            say(f"detail.{self.timeline.compare}", start=self.timeline.start, end=self.timeline.end),
+        )
 
     def build(self, code: StepCode) -> None:
         measured, timeline, field, say = self.measured, self.timeline, self.measured.field, code.say

@@ -37,6 +37,9 @@ class Trend(Recipe):
         usual = rows[0]["usual"]
         return usual is not None and bool(abs(new - old) > usual)
 
+    def task(self, say: Wording) -> str:
+        return say("define.periods")
+
     def build(self, code: StepCode) -> None:
         measured, timeline, field = self.measured, self.timeline, self.measured.field
         rows = StepRows(measured, code.tables, timeline)

@@ -60,6 +60,9 @@ class WhyItMoved(Recipe):
         moved = sum(abs(row["change"]) for row in segments) * (1 if change > 0 else -1)
         return float(max(row["change"] / moved - row["size_before"] / size for row in segments))
 
+    def task(self, say: Wording) -> str:
+        return say("define.segments" if self.by else "define.parts")
+
     def build(self, code: StepCode) -> None:
         measured, timeline = self.measured, self.timeline
         code.load(rows := self._rows(code.tables))

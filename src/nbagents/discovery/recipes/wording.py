@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Self
 
-from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.measured import Measured, noun_of
 from nbagents.discovery.recipes.value_translation import translate
 from nbagents.language.formatting import format_items
-from nbagents.language.phrases import phrases_for
+from nbagents.language.phrases import catalogue_language, phrases_for
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Label
 from nbagents.semantics.column_roles import words_in
@@ -39,6 +39,7 @@ class Wording:
         """Adds the measure's words. They say which rows it is taken of: `where`, or else all that count."""
         measure, conditions = measured.measure, measured.conditions if where is None else where
         say = self.having(table=self.name(measure.table), items=measured.noun or "rows")
+        say = say.having(item=say.slots["items"].removesuffix("s"))
         m = name or self.measure(measure, is_one_period=measured.is_one_period)
         form: str = "net" if measured.sign and measured.how == "sum" else measured.how
         if measured.share_with:
@@ -51,6 +52,8 @@ class Wording:
             form = "named"  # "Total order total" would stutter.
         elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
             form = "named"
+        elif form == "mean" and measure.add in ("sum", "last"):
+            form = "per_row"  # It could be taken for the average of a day's or a customer's total.
         # Only English, since other languages would have to know the noun's gender and plural.
         say = say.having(m=m)
         opening = phrases_for(self.language, "recipes")[f"metric.{form}"]
@@ -75,6 +78,13 @@ class Wording:
     def column(self, path: ColumnPath) -> str:
         is_looked_up = path.column.lower() in _ONLY_NAMES and self.name(path.table) != self.slots.get("table")
         return self.name(path.table if is_looked_up else path.column)
+
+    def kinds(self, path: ColumnPath) -> dict[str, str]:
+        """What a column's values are, as `by` and, in English, in the plural: customer id gives customers."""
+        noun, by = noun_of(path.column), self.column(path)
+        if noun and catalogue_language(self.language) == "en":
+            return {"by": noun, "groups": f"{noun}s"}
+        return {"by": by, "groups": f"values of {by}"}
 
     def label(self, label: Label) -> str:
         if isinstance(label, bool):
