@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 
 import nbagents
-from nbagents.discovery.scan import scan
+from nbagents.discovery.standing_out import what_stands_out
 from nbagents.records.insights import Scan
 from nbagents.report.caveats import entries_in
 from nbagents.semantics.querying import CountedTables
@@ -46,7 +46,7 @@ def counted_tables(data: Any, stated: Mapping[str, Any] | None = None) -> Iterat
 
 def scanned(data: Any, stated: Mapping[str, Any] | None = None) -> Scan:
     with counted_tables(data, stated) as counted:
-        return scan(counted)
+        return what_stands_out(counted)
 
 
 def is_found(table: Planted) -> bool:
@@ -121,7 +121,7 @@ def timed(data: Any) -> dict[str, Any]:
     with counted_tables(data) as counted:
         for _ in range(3):
             wall, cpu = time.perf_counter(), time.process_time()
-            found = scan(counted)
+            found = what_stands_out(counted)
             runs.append((round(time.perf_counter() - wall, 2), round(time.process_time() - cpu, 2)))
     seconds, cpu_seconds = map(min, zip(*runs, strict=True))
     return {

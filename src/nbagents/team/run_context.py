@@ -9,7 +9,7 @@ from babel import Locale, UnknownLocaleError
 
 from nbagents.agent import Models, shorten
 from nbagents.discovery.recipes import describe as describe_insight
-from nbagents.discovery.scan import scan
+from nbagents.discovery.standing_out import what_stands_out
 from nbagents.errors import GaveUp, InputError
 from nbagents.events import Notice, RunUI
 from nbagents.knowledge.memory import Memory
@@ -101,7 +101,7 @@ class RunContext:
     def scan(self) -> Scan:
         """What stands out in the tables. It is searched for once, and kept with the run."""
         if (found := self.state.scan) is None:
-            found = scan(self.counted)
+            found = what_stands_out(self.counted)
             with self.tracker.changing() as state:
                 state.scan = found
         return found
