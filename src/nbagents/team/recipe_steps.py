@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from nbagents.discovery import recipes
+from nbagents.discovery.recipes.overview import Overview, notes_check
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.errors import GaveUp, InputError
 from nbagents.records.plan import RecipeCall, Step
@@ -12,6 +13,7 @@ from nbagents.records.results import Check
 from nbagents.records.tables import SMALL_CELLS, cells_in
 from nbagents.team.run_context import RunContext
 from nbagents.team.scheduling import is_big
+from nbagents.verification.binding import load_verdicts
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.script_series import script_series
 from nbagents.workspace.scripts import code_digest, save_script, script_job
@@ -66,6 +68,27 @@ def settle_recipe(context: RunContext, asked: RecipeCall) -> RecipeCall:
 def is_as_written(folder: RunFolder, step: Step) -> bool:
     """Whether a step's script and checks are known to be a recipe's, with no edit since."""
     return bool(step.recipe and step.recipe.written == _work_digest(folder, step))
+
+
+def follow_notes(context: RunContext, steps: list[Step]) -> list[Step]:
+    """The overviews to write again, since their scripts hold the file's notes.
+
+    One that the user edited gets only its check of them again, so that an old note fails.
+    """
+    unedited, tables = [], {table.name: table for table in context.state.tables}
+    for step in steps:
+        recipe = recipes.recipe_of(step.recipe)
+        if step.recipe and isinstance(recipe, Overview) and not recipe.is_brief:
+            name = f"{step.recipe.stem or recipe.free_stem(context.state.tables)}_remarks"
+            table, had_notes = tables.get(step.recipe.table), name in load_verdicts(context.folder, step)
+            if not table or not (had_notes or table.remarks):
+                continue
+            check = Check("sql", f"{notes_check(table)}\n;")
+            if is_as_written(context.folder, step):
+                unedited.append(step)
+            elif had_notes and context.checker.stored(step, name).text.strip() != check.text:
+                context.checker.save(step, {name: check})
+    return unedited
 
 
 def _work_digest(folder: RunFolder, step: Step) -> str:

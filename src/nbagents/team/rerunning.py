@@ -14,7 +14,7 @@ from nbagents.team.authors import RecipeAuthor
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.deliverables import Deliverable
 from nbagents.team.modes import deliverable_of
-from nbagents.team.recipe_steps import sharing_processes
+from nbagents.team.recipe_steps import follow_notes, sharing_processes
 from nbagents.team.run_context import RunContext
 from nbagents.team.scheduling import run_ready_steps
 from nbagents.team.standard_report import StandardReport
@@ -46,6 +46,7 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
     to_write = _change_language(context, deliverable)
     if isinstance(deliverable, StandardReport) and (planned := deliverable.plan_again()):
         steps = to_write = planned
+    to_write = [*to_write, *follow_notes(context, [step for step in steps if step not in to_write])]
 
     seals, kept, checked = context.checker.seals, list[Step](), list[Step]()
 
