@@ -37,7 +37,7 @@ def analyze(
     Args:
         request: What you want to know. Without one you get the standard analysis, which needs no model.
         data: A path, a DataFrame, a dict of named tables and parameters, or a list of these.
-        follow: An earlier run to build on, in place of `data`.
+        follow: An earlier run to build on. `data` may then hold parameters, but no other tables than its own.
         ui: Shows progress and reviews the plan. Without one the plan is approved, unless `yes=False`.
         options: Any setting, such as `model`, `out` or `max_cost`.
     """
@@ -101,7 +101,7 @@ def audit(run: RunLike, **options: Any) -> RunVerdict:
 def open_run(
     request: str, data: Any, settings: Settings, *, previous: Run | None = None, reusable: Sequence[Run] = ()
 ) -> Run:
-    """Reads the data into a new run, and calls no model. Without tables, the request follows up `previous`.
+    """Reads the data into a new run, and calls no model. The request follows up any `previous` run.
 
     The first of the `reusable` runs from which nothing that matters differs is reopened instead.
     """

@@ -17,6 +17,7 @@ from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
 from nbagents.records.plan import Plan
 from nbagents.records.run_state import RunState, SharedState
+from nbagents.records.tables import Table
 from nbagents.settings import Settings
 from nbagents.sources.backends import backend_for
 from nbagents.sources.inputs import Inputs, read_inputs
@@ -39,14 +40,19 @@ def find_or_create(
     request: str, data: Any, settings: Settings, previous: RunFolder | None, reusable: list[RunFolder]
 ) -> Path:
     """The run among `reusable` that does the same work, or else a new one."""
+    if previous and not request:
+        raise InputError(
+            "A follow-up needs a request. To repeat the analysis, use "
+            f"`deepinsight refresh {previous.shown}`, with --data if the data is new."
+        )
     if request and not reusable:
         require_model(settings)
     templates = read_templates(settings)
     with reading(data, settings, for_recipes=not request) as (inputs, snapshots):
-        if inputs.tables:
-            previous, state = None, _new_state(request, inputs, settings)
-        elif previous and request:
+        if previous:
             state = _follow_up_state(request, previous, inputs, settings)
+        elif inputs.tables:
+            state = _new_state(request, inputs, settings)
         else:
             raise InputError("Name the data with --data: a file, a folder or a table in the kernel.")
         statements = None if previous and state.understanding else Statements(state, settings)
@@ -136,9 +142,22 @@ def _new_state(request: str, inputs: Inputs, settings: Settings) -> RunState:
     return state
 
 
+def _refuse_other_tables(tables: list[Table], previous: RunFolder, before: RunState) -> None:
+    """A follow-up keeps the earlier results, and those hold only for the earlier data."""
+    if {(t.name, t.digest) for t in tables} != {(t.name, t.digest) for t in before.tables}:
+        raise InputError(
+            f"A follow-up builds on the data of {previous.shown}, and this data differs. To move that run to "
+            f"it, use `deepinsight refresh {previous.shown} --data PATH` or `run.refresh(data)`, and follow "
+            "the new run. For a separate analysis, name no run to follow."
+        )
+
+
 def _follow_up_state(request: str, previous: RunFolder, inputs: Inputs, settings: Settings) -> RunState:
     before = previous.load()
-    refuse_reading_options(settings, before)
+    if inputs.tables:
+        _refuse_other_tables(inputs.tables, previous, before)
+    else:
+        refuse_reading_options(settings, before)
     refuse_another_period(settings, before)
     require_results(previous, before)
     steps = [step.model_copy(update={"redo": None}) for step in before.plan.done]
