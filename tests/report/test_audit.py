@@ -37,10 +37,10 @@ def messages(folder, language="en", ledger=None):
         ("1.7%", "1.7", "says 1.7 where"),
         ("7,443,661", "5,000,000", "says 5,000,000 where by_category.revenue gives 7,443,661"),
         ("Soup leads", "Tea leads", '"Soup" where top_category gives'),
-        ("₩5M and Fruit ₩3.99M", "₩3.99M and Fruit ₩5M", "₩3.99M"),
+        ("₩5.00M and Fruit ₩3.99M", "₩3.99M and Fruit ₩5.00M", "₩3.99M"),
         (
-            "Tea brought ₩5M and Fruit",
-            "Fruit brought ₩5M and Tea",
+            "Tea brought ₩5.00M and Fruit",
+            "Fruit brought ₩5.00M and Tea",
             "where the data gives",
         ),
         ("May 2, 2025", "June 2, 2025", "peak_day"),

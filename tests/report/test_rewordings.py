@@ -133,7 +133,7 @@ def test_split_merged_and_neighbouring_sentences_pair_with_their_own(folder):
         ("Soup leads, ", "Soup is ahead, with 45.3% of the total.[1,3,4]", "needs_review"),
         (
             "Tea brought ",
-            "Tea brought ₩5M and Fruit ₩3.99M,[4] and customers in their 30s prefer the 500ml size.",
+            "Tea brought ₩5.00M and Fruit ₩3.99M,[4] and customers in their 30s prefer the 500ml size.",
             "needs_review",
         ),
     ]

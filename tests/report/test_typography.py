@@ -221,3 +221,36 @@ def test_the_audit_names_an_altered_suffix_or_symbol(tmp_path, language, unit, n
         retype(folder, unbroken(old), new)
         findings = audit_report(folder, ledger).findings
         assert any(f.kind == "altered" and "a gives" in f.message for f in findings), (new, findings)
+
+
+@pytest.mark.parametrize(
+    ("text", "unit", "numbers", "expected"),
+    [
+        ("From {{a}} to {{b}}.", "days", (12.5, 13), "From 12.5 to 13.0 days."),
+        ("From {{a}} to {{b}}.", "days", (0.5, 13), "From 0.5 to 13.0 days."),
+        ("From {{a}} to {{b}}.", "orders", (8.5, 13), "From 8.5 to 13.0 orders."),
+        ("It was {{a}} against {{b}}.", "", (3.8612, 3.9), "It was 3.86 against 3.90."),
+        ("It was {{a}} against {{b}}.", "", (12.5, 13), "It was 12.5 against 13.0."),
+        ("It was {{a}} against {{b}}.", "%", (41, 8.25), "It was 41.0% against 8.3%."),
+        ("It was {{a}} against {{b}}.", "%", (99.97, 98.5), "It was 99.97% against 98.50%."),
+        ("It was {{a}} against {{b}}.", "EUR", (950.25, 1020.4), "It was €950.25 against €1,020.40."),
+        ("It was {{a}} against {{b}}.", "EUR", (1_200_300, 1_254_000), "It was €1.20M against €1.25M."),
+        ("It was {{a}} against {{b}}.", "EUR", (950_000, 1_254_000), "It was €950K against €1.25M."),
+        ("It was {{a}} against {{b}}.", "days", (12, 13), "It was 12 days against 13 days."),
+        ("It was {{fmt(a, digits=1)}} against {{b}}.", "", (3.86, 5), "It was 3.9 against 5."),
+        ("Of {{a}}, one order was {{b}}.", "EUR", (13_580.4, 22.5), "Of €13,580, one order was €22.50."),
+        ("It was {{a}} late over {{b}}.", "days", (2.5, 14), "It was 2.5 days late over 14 days."),
+        ("It took {{a}} of the {{b}}.", "days", (8.5, 14), "It took 8.5 of the 14 days."),
+        ("It was {{a}} in {{b}} groups.", "", (0.45, 4), "It was 0.45 in 4 groups."),
+    ],
+)
+def test_figures_that_are_set_against_each_other_have_the_same_decimals(text, unit, numbers, expected):
+    assert printed(text, figures(unit, *numbers)) == expected
+
+
+@given(st.lists(st.integers(100, 9_999), min_size=2, max_size=4), st.sampled_from(["", "%", "EUR", "days"]))
+def test_a_column_s_figures_have_the_same_decimals_in_a_sentence(cents, unit):
+    rows = [[f"k{'x' * n}", number / 100] for n, number in enumerate(cents)]
+    text = ", then ".join(f'{{{{t["{key}"].v}}}}' for key, _ in rows)
+    numbers = re.findall(r"\d+(?:\.(\d+))?", printed(text, shop(table("t", "key", {"v": unit}, rows))))
+    assert len(numbers) == len(rows) and len(set(map(len, numbers))) == 1

@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import cache
 from itertools import pairwise
 from statistics import median_high
-from typing import Self
+from typing import NamedTuple, Self
 
 from babel.dates import format_date, format_interval, format_skeleton, format_time
 from babel.lists import format_list
@@ -126,19 +126,33 @@ def format_number(number: float, digits: int, language: str) -> str:
     return _localised(number, f"{rounded:,f}", language)
 
 
-def format_compact(number: float, language: str, significant: int = 3) -> str:
+def format_compact(number: float, language: str, significant: int = 3, decimals: int | None = None) -> str:
     """Such as 105K, 16,4 Mio. or 1,643만. In full where the language has no short form for its size."""
+    if not (form := short_form(number, language, significant)):
+        return format_number(number, choose_digits([number]), language)
+    short = _round(_size(number) / form.scale, form.decimals if decimals is None else decimals)
+    text = re.sub("0+", _localised(1, f"{short:,f}", language), form.pattern, count=1)
+    return MINUS + text if number < 0 else text
+
+
+class ShortForm(NamedTuple):
+    scale: int
+    pattern: str
+    decimals: int
+    """Without trailing zeros."""
+
+
+def short_form(number: float, language: str, significant: int) -> ShortForm | None:
+    """How a number is shortened to so many digits, if the language has a way."""
     size = _size(number)
     for least, scale, pattern in _short_forms(language):
         short = size / scale
         short = _round(short, max(significant - 1 - short.adjusted(), 0))
         # What would be 1,000K is 1M.
         if short * scale >= least and (size >= least or _size(float(f"{size:.{significant}g}")) >= least):
-            if short >= _LARGEST_SHORT:
-                break
-            text = re.sub("0+", _localised(1, f"{short.normalize():,f}", language), pattern, count=1)
-            return MINUS + text if number < 0 else text
-    return format_number(number, choose_digits([number]), language)
+            decimals = len(f"{short.normalize():f}".partition(".")[2])
+            return ShortForm(scale, pattern, decimals) if short < _LARGEST_SHORT else None
+    return None
 
 
 @cache

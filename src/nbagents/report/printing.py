@@ -28,7 +28,10 @@ def print_value(
     significant: int = 0,
     is_said: bool = False,
 ) -> str:
-    """A number is shortened to any `significant` digits, and has no unit if that `is_said` elsewhere."""
+    """A number is shortened to any `significant` digits, and has no unit if that `is_said` elsewhere.
+
+    The value's own `digits`, if it has any, are its decimals in either form.
+    """
     if value.is_side:
         return formatting.printable(side_words(value, language)[SIDES.index(str(value.cell))])
     if value.items is not None:
@@ -52,7 +55,7 @@ def print_value(
     digits = formatting.choose_digits([value.cell], unit) if value.digits is None else value.digits
     number = formatting.format_number(value.cell, digits, language)
     if significant:
-        number = formatting.format_compact(value.cell, language, significant)
+        number = formatting.format_compact(value.cell, language, significant, value.digits)
     number = f"+{number}" if value.is_signed and value.cell > 0 else number
     return number if is_said else _with_unsaid_unit(number, value, language, before, after)
 

@@ -104,7 +104,8 @@ class Prose:
         outcomes = {at: self._evaluate(atom.source) for at, atom in enumerate(atoms) if atom.text == SLOT}
         values = {at: value for at, value in outcomes.items() if isinstance(value, Value)}
         is_short = not is_cell and self.state.mode != "question"
-        setter = Typesetter(text, values, self.language, is_short=is_short, named=named)
+        sources = {at: atoms[at].source for at in values}
+        setter = Typesetter(text, values, sources, self.language, is_short=is_short, named=named)
         for (is_reference, look), group in groupby(atoms, lambda atom: (atom.text == SLOT, atom.look)):
             for run in ([atom] for atom in group) if is_reference else [list(group)]:
                 span = Span(joined(run))
@@ -252,7 +253,7 @@ class Prose:
         try:
             if not isinstance(value, Value):
                 raise value
-            node, text = parse(source), setter.print(at, source)
+            node, text = parse(source), setter.print(at)
         except BadExpression as error:
             sentence.problems.append(bad_reference(source, error))
             sentence.parts.append("[?]")

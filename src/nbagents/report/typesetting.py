@@ -1,12 +1,19 @@
-"""Sets the figures of one sentence together: short where that helps, never alike, and each unit once."""
+"""Sets the figures of one sentence together: short where that helps, evenly, never alike, each unit once."""
 
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations
+from typing import NamedTuple
 
-from nbagents.language.formatting import choose_digits, format_compact, format_number
+from nbagents.language.formatting import (
+    SMALLEST_DECIMAL,
+    choose_digits,
+    format_compact,
+    format_number,
+    short_form,
+)
 from nbagents.language.numerals import mentions
 from nbagents.language.phrases import phrases_for
 from nbagents.language.singulars import after_one
@@ -18,22 +25,43 @@ LEAST_SHORT_AMOUNT, LEAST_SHORT_COUNT = 100_000, 1_000_000
 _LEAST_WHOLE_COUNT = 10
 _SIGNIFICANT = (3, 4, 5)
 _MOST_EXTRA_DECIMALS = 2
+_PAIRED, _FRACTIONS, _WHOLE = 100, 10, 2
+"""How many times another a figure may be, and still be taken as set against it."""
 _SCALED_UNIT = re.compile(
     r"(?i:thousand|[mb]illion|\b(mio|mrd|tsd|[mb]n)\b)|000|[천만억千万亿億]|\b[kKmMT]?[A-Z]{3} ?[kKmM]\b"
     r"|\b[kKmMT] ?([A-Z]{3}\b|[$€£])|[$€£] ?[kKmMB]\b"
 )
 _IDENTIFIER = re.compile(r"(?<![a-z])(id|no|nr|number|code|key)\W*$", re.IGNORECASE)
+_KEY = re.compile(r"\[.*\]")
+_PART_OF = re.compile(r"\b(of|von|der|des?|d[oa]s|sur)\b")
 _AVERAGED = re.compile(r"(?<![a-z])(avg|average|mean|median|per|daily|weekly|monthly|rate)(?![a-z])|/")
+
+
+class _Precision(NamedTuple):
+    decimals: int
+    significant: int = 0
+    """Zero for a figure that is printed in full."""
+    scale: int = 1
 
 
 class Typesetter:
     """Prints the values that stand at their positions in a sentence's text."""
 
     def __init__(
-        self, text: str, values: Mapping[int, Value], language: str, *, is_short: bool, named: str = ""
+        self,
+        text: str,
+        values: Mapping[int, Value],
+        sources: Mapping[int, str],
+        language: str,
+        *,
+        is_short: bool,
+        named: str = "",
     ) -> None:
-        """Only where it `is_short` is an amount shortened. A tile's figure is `named` above it."""
-        self._text, self._values, self._language = text, values, language
+        """`sources` are the values' references. Only where it `is_short` is an amount shortened.
+
+        A tile's figure is `named` above it.
+        """
+        self._text, self._values, self._sources, self._language = text, values, sources, language
         self._is_short, self._named = is_short, named
         self._figures = {at: value for at, value in values.items() if value.is_figure}
         self._words = phrases_for(language, "numbers")
@@ -41,14 +69,13 @@ class Typesetter:
     def around(self, at: int) -> tuple[str, str]:
         return self._text[:at], self._text[at + 1 :]
 
-    def print(self, at: int, source: str) -> str:
+    def print(self, at: int) -> str:
         value, (before, after) = self._values[at], self.around(at)
         if at not in self._figures:
             return print_value(value, self._language, before, after)
         significant = 0
-        if value.digits is None:
-            significant = self._significant(value) if self._is_shortened(value, source) else 0
-            value = replace(value, digits=self._decimals(value, source, after))
+        if precision := self._precisions.get(at):
+            value, significant = replace(value, digits=precision.decimals), precision.significant
         return print_value(
             value, self._language, before, after, significant=significant, is_said=self._is_unit_said(at)
         )
@@ -61,6 +88,49 @@ class Typesetter:
         if printed == "1" and unit and (typed := re.match(rf" ({re.escape(unit)})\b", words, re.IGNORECASE)):
             return f" {after_one(typed[1], self._language)}{words[typed.end() :]}"
         return words.removeprefix(".") if printed.endswith(".") else words
+
+    @cached_property
+    def _precisions(self) -> dict[int, _Precision]:
+        """Of the figures whose decimals the writer left open. Those that are compared get the same."""
+        found = {at: self._alone(at) for at, value in self._figures.items() if value.digits is None}
+        pairs = [(a, b) for a, b in combinations(found, 2) if self._are_compared(a, b)]
+        pairs = [(a, b) for a, b in pairs if found[a].scale == found[b].scale]
+        while uneven := next(((a, b) for a, b in pairs if found[a].decimals != found[b].decimals), None):
+            decimals = max(found[at].decimals for at in uneven)
+            found |= {at: found[at]._replace(decimals=decimals) for at in uneven}
+        return found
+
+    def _alone(self, at: int) -> _Precision:
+        value = self._figures[at]
+        significant = self._significant(value) if self._is_shortened(value, self._sources[at]) else 0
+        if significant and (form := short_form(value.number, self._language, significant)):
+            return _Precision(form.decimals, significant, form.scale)
+        decimals = self._decimals(at)
+        if abs(value.number) >= SMALLEST_DECIMAL:  # 99.97 takes more, so as not to read as 100.
+            decimals = len(format_number(value.number, decimals, "en").partition(".")[2])
+        return _Precision(decimals)
+
+    def _are_compared(self, first: int, second: int) -> bool:
+        """As in "from 12.5 to 13.0 days", but not in "2.5 days late over 14 days"."""
+        a, b = self._figures[first], self._figures[second]
+        small, large = sorted((abs(a.number), abs(b.number)))
+        if not _share_a_unit(a, b) or a.is_p_value or b.is_p_value or small < SMALLEST_DECIMAL:
+            return False
+        wholes = [at for at in (first, second) if not self._figures[at].number % 1 and not self._is_mean(at)]
+        columns = {_KEY.sub("[]", self._sources[at]) for at in (first, second)}
+        between = self._text[first + 1 : second].lower()
+        is_linked = re.fullmatch(self._words["between_figures"], between)
+        if is_linked and wholes and _PART_OF.search(between):
+            return False
+        if len(columns) == 1 or a.unit.is_percentage or (is_linked and not a.unit.counts_things):
+            return large <= small * _PAIRED
+        if not is_linked and any(self._figures[at].unit.counts_whole_things for at in wholes):
+            return False
+        return large <= small * (_WHOLE if wholes and not is_linked else _FRACTIONS)
+
+    def _is_mean(self, at: int) -> bool:
+        is_named_so = self._figures[at].unit.is_average or _AVERAGED.search(self._sources[at].lower())
+        return bool(is_named_so or PER.match(self.around(at)[1]))
 
     def _is_shortened(self, value: Value, source: str) -> bool:
         unit = value.unit
@@ -79,11 +149,11 @@ class Typesetter:
                 return digits
         return 0
 
-    def _decimals(self, value: Value, source: str, after: str) -> int:
+    def _decimals(self, at: int) -> int:
+        value = self._figures[at]
         usual = choose_digits([value.number], value.unit.text)
-        is_mean = value.unit.is_average or _AVERAGED.search(source.lower()) or PER.match(after)
         is_whole = value.unit.counts_whole_things and abs(value.number) >= _LEAST_WHOLE_COUNT
-        if is_whole and self._is_short and not (is_mean or value.is_exact):
+        if is_whole and self._is_short and not (self._is_mean(at) or value.is_exact):
             usual = 0
         others = [n for n in self._alike(value) if not are_equal(n, value.number, 1e-9)]
         for digits in range(usual, usual + _MOST_EXTRA_DECIMALS + 1):

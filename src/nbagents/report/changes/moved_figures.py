@@ -159,10 +159,13 @@ class MovedFigures:
         )
 
     def _told_apart(self, then: Value, now: Value) -> list[Value]:
-        """With more decimals, if both would otherwise read the same."""
+        """With the same decimals, and more if both would otherwise read the same."""
         pair = [then, now]
         if isinstance(now.cell, int | float):
             usual = choose_digits([now.cell], now.unit.text) if now.digits is None else now.digits
+            if now.digits is None and then.is_figure and then.unit == now.unit and not now.is_p_value:
+                usual = choose_digits([then.number, now.number], now.unit.text)
+                pair = [replace(value, digits=usual) for value in pair]
             for digits in range(usual + 1, usual + 3):
                 if self._text(pair[0]) == self._text(pair[1]):
                     pair = [replace(value, digits=digits) for value in pair]
