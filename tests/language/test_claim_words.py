@@ -3,6 +3,7 @@
 import pytest
 
 from nbagents.language.claim_words import find_claims
+from nbagents.records.tables import Column, Table
 
 CLAIMS = {
     "en": [
@@ -68,3 +69,74 @@ def test_a_claim_is_found_even_after_a_hedge(language):
 @pytest.mark.parametrize("language", NO_CLAIMS)
 def test_units_advice_and_supposition_claim_nothing(language):
     assert [sentence for sentence in NO_CLAIMS[language] if find_claims(sentence, language)] == []
+
+
+LABELS = {
+    "status": ["Declined", "dropped"],
+    "outcome": ["improved", "Worsened"],
+    "priority": ["Highest", "lowest"],
+    "gained": [],
+    "revenue": [],
+}
+TABLES = [
+    Table.model_construct(
+        columns=[Column(name=name, type="text", labels=each, distinct=2) for name, each in LABELS.items()]
+    )
+]
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Cards that were declined are left out.",
+        "Some respondents declined to answer.",
+        "Declined payments have no amount.",
+        "The total excludes declined cards.",
+        "Orders that fell outside the period are left out.",
+    ],
+)
+def test_a_refusal_is_no_fall(note):
+    assert find_claims(note, "en") == []
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Payments with the status Declined are left out.",
+        "Pending and Declined are counted together.",
+        "Rows with status = dropped have no end date.",
+        "Patients marked as improved had no second visit.",
+        "Only visits whose outcome is improved have a score.",
+        'Nobody defines "improved".',
+        "Worsened means a lost grade.",
+        "The gained column is empty before March.",
+        "Tickets with priority lowest have no deadline.",
+        "Tickets of Highest priority skip the queue.",
+    ],
+)
+def test_the_data_s_own_words_claim_nothing_where_they_are_names(note):
+    assert find_claims(note, "en") and find_claims(note, "en", TABLES) == []
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "Revenue declined.",
+        "Revenue has declined since March.",
+        "Revenue declined to a new low.",
+        "Declined sharply in March.",
+        "Declined payments rose.",
+        "Payments marked as Declined declined in May.",
+        "The outcome improved in May.",
+        "The value declined.",
+        "Patients marked as improved improved again.",
+        "Revenue dropped, and North gained.",
+        "Highest revenue is in North.",
+        "North has the lowest revenue.",
+        "The priority is lowest in North.",
+        "Revenue Declined In March",
+        "Revenue Declined",
+    ],
+)
+def test_the_same_words_still_make_a_claim_elsewhere(note):
+    assert find_claims(note, "en", TABLES)

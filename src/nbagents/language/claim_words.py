@@ -3,14 +3,16 @@
 import ast
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 from nbagents.language.expression_syntax import called, nodes_of
 from nbagents.language.numerals import mentions
 from nbagents.language.phrases import EAST_ASIAN, locale_of
 from nbagents.records.evidence import Ledger
+from nbagents.records.tables import Table
 
 RANKINGS = ("high", "low", "rank", "place")
 OPPOSITES = {"high": "low", "low": "high", "up": "down", "down": "up"}
@@ -24,7 +26,13 @@ class ClaimWord:
     words: str
 
 
-def find_claims(sentence: str, language: str) -> list[ClaimWord]:
+def find_claims(sentence: str, language: str, tables: Sequence[Table] = ()) -> list[ClaimWord]:
+    """The words that make a claim. A label or column of the `tables` makes none where it is a name."""
+    claims = _claims_in(sentence, language)
+    return _claims_in(_without_names(sentence, tables), language) if claims and tables else claims
+
+
+def _claims_in(sentence: str, language: str) -> list[ClaimWord]:
     patterns = _patterns(locale_of(language).language)
     for kind, pattern in patterns:
         if kind == "aside":
@@ -32,10 +40,29 @@ def find_claims(sentence: str, language: str) -> list[ClaimWord]:
     return [ClaimWord(kind, match[0]) for kind, pattern in patterns for match in pattern.finditer(sentence)]
 
 
-def states_a_finding(text: str, language: str) -> bool:
+def _without_names(text: str, tables: Sequence[Table]) -> str:
+    """With a label Improved, "patients marked as improved" is a name, and "sales improved" still a claim."""
+    forms, folded = _word_lists()["names"], text.casefold()
+    for column in (column for table in tables for column in table.columns):
+        own_column = re.escape(column.name).replace("_", "[_ ]")
+        for name in (column.name, *column.labels):
+            if name.strip() and name.casefold() in folded:
+                word = rf"(?<!\w){re.escape(name)}(?!\w)"
+                uses = [form.replace("{column}", own_column).replace("{}", word) for form in forms["around"]]
+                if not name.islower():
+                    uses += [form.replace("{}", f"(?-i:{word})") for form in forms["capitalised"]]
+                text = re.sub("|".join(uses), partial(_blanked, word), text, flags=re.IGNORECASE)
+    return text
+
+
+def _blanked(word: str, use: re.Match[str]) -> str:
+    return re.sub(word, "_", use[0], flags=re.IGNORECASE)
+
+
+def states_a_finding(text: str, language: str, tables: Sequence[Table] = ()) -> bool:
     """Whether a text gives a figure, an extreme or a direction."""
     has_figure = re.search(r"\d\s?%|\d[.,]\d", text)
-    return bool(has_figure) or any(claim.kind in OPPOSITES for claim in find_claims(text, language))
+    return bool(has_figure) or any(claim.kind in OPPOSITES for claim in find_claims(text, language, tables))
 
 
 def computed_rankings(expression: ast.expr, ledger: Ledger) -> set[str]:

@@ -289,7 +289,7 @@ class Prose:
         return Slot(source, text, must_be_tied=value.is_side or value.is_amount, is_side=value.is_side)
 
     def _require_backing(self, text: str, sentence: Sentence) -> None:
-        claims = find_claims(self.labels.blank(text), self.language)
+        claims = find_claims(self.labels.blank(text), self.language, self.state.tables)
         if words := [f'"{claim.words}"' for claim in claims if claim.kind not in sentence.rankings]:
             message = (
                 f"{', '.join(words).replace(SLOT, '…')} makes a claim. Add {{{{check(condition)}}}} to the "

@@ -120,7 +120,7 @@ class ScriptBench:
         return [
             f"Nobody checks a note, so record what this one states, or cut it: {note[:200]}"
             for note in scope.own.notes
-            if note not in written or states_a_finding(note, scope.state.language)
+            if note not in written or states_a_finding(note, scope.state.language, scope.state.tables)
         ][:3]
 
     def _run_at(self, path: Path, code: str) -> None:

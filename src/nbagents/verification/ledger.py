@@ -128,7 +128,8 @@ def _add_step(ledger: Ledger, scope: Scope, names: _Names) -> None:
         shows = [run_wide.get(shown, shown) for shown in chart.shows if shown not in scope.tables]
         parts = [run_wide.get(part, part) if n % 2 else part for n, part in enumerate(chart.title_parts)]
         ledger.charts[name] = chart.model_copy(update={"name": name, "shows": shows, "title_parts": parts})
-    caveats = (note for note in output.notes if not states_a_finding(note, scope.state.language))
+    state = scope.state
+    caveats = (note for note in output.notes if not states_a_finding(note, state.language, state.tables))
     ledger.notes += [note for note in caveats if note not in ledger.notes]
 
 
