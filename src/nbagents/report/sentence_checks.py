@@ -3,15 +3,17 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from nbagents.language.expression_syntax import nodes_of, parse
 from nbagents.language.expressions import Evaluator
+from nbagents.language.numerals import stands_alone
 from nbagents.language.period_words import months_in, months_of_dates
 from nbagents.language.stored_claims import described_value, expressions_of, holds
 from nbagents.language.values import BadExpression, Unavailable
 from nbagents.records.claims import Claim
+from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.report.document import Document, PrintedSentence, Slot
@@ -96,18 +98,48 @@ class SentenceChecks:
             tested += expressions_of(sentence.claim) if sentence.claim else []
         nodes = [node for expression in tested for node in nodes_of(expression)]
         used = {*sentence.exhibit, *(node.id for node in nodes if isinstance(node, ast.Name))}
-        entries = self._evaluator.ledger.entries
         mentioned = "\n".join(
             [
                 *(str(node.value) for node in nodes if isinstance(node, ast.Constant)),
-                *(entries[name].calculation.definition for name in used if name in entries),
+                *_definitions_behind(used, self._evaluator.ledger),
             ]
         )
         known_months = {*months_in(mentioned, language).values(), *months_of_dates(mentioned)}
+        unmentioned = [name for name in (*named, *sentence.quoted) if not _names(mentioned, name)]
         return [
-            *(name for name in (*named, *sentence.quoted) if name.casefold() not in mentioned.casefold()),
+            *(name for name in unmentioned if not self._is_the_subject(name)),
             *(word for word, month in months.items() if month not in known_months),
         ]
+
+    def _is_the_subject(self, label: str) -> bool:
+        """Whether the user asked about it, and the results pick it out and know none of its alternatives."""
+        if not _names(self._state.report_request, label):
+            return False
+        columns = [c for table in self._state.tables for c in table.columns if label in c.labels]
+        others = {other for column in columns for other in column.labels} - {label}
+        results = [entry.calculation for entry in self._evaluator.ledger.entries.values()]
+        definitions = "\n".join(result.definition for result in results)
+        cells = {cell for result in results for row in ([result.value], *result.rows) for cell in row}
+        return (
+            bool(columns)
+            and _names(definitions, label)
+            and cells.isdisjoint({label, *others})
+            and not any(_names(definitions, other) for other in others)
+        )
+
+
+def _definitions_behind(names: Iterable[str], ledger: Ledger) -> list[str]:
+    """Of these results and of all that they build on, since a filter there holds for them too."""
+    reached = [name for name in names if name in ledger.entries]
+    for name in reached:  # Grows as it goes.
+        reached += ledger.entries.keys() & set(ledger.entries[name].uses) - set(reached)
+    return [ledger.entries[name].calculation.definition for name in reached]
+
+
+def _names(text: str, label: str) -> bool:
+    """As words of its own, or their plural: "lowest" doesn't name West."""
+    text, label = (each.casefold().replace("_", " ") for each in (text, label))
+    return any(stands_alone(text, *found.span()) for found in re.finditer(f"{re.escape(label)}s?", text))
 
 
 def words_of(sentence: PrintedSentence) -> str:
