@@ -319,6 +319,28 @@ def test_a_word_of_free_text_is_frequent_by_the_texts_that_hold_it(snapshot, tex
 
 
 @pytest.mark.parametrize(
+    ("printed", "expected"),
+    [
+        ("maria  9\nparcel  9\nschneider  9", "<TEXT_PART>  9\nparcel  9\n<TEXT_PART>  9"),
+        ("[('Maria', 9), ('JÜRGEN', 9)]", "[('<TEXT_PART>', 9), ('<TEXT_PART>', 9)]"),
+        ("田中 | 민준", "<TEXT_PART> | <TEXT_PART>"),
+        ("will | rose | brown | Sydney | Oliver", "will | rose | brown | Sydney | Oliver"),
+    ],
+)
+def test_a_name_stays_masked_however_many_free_texts_repeat_it(snapshot, printed, expected):
+    note = "Maria Schneider will send Jürgen a brown parcel and a rose in Sydney, 田中 민준"
+    result = snapshot(visits=pd.DataFrame({"note": [f"{note} {n}" for n in range(9)], "shop": "Sydney"}))
+    result.column("note").personal = "free_text"
+    result.column("shop").personal, result.column("shop").labels = None, ["Sydney"]
+    assert kinds(masker_of(result).mask_strictly(printed)) == expected
+
+
+def test_a_name_that_many_addresses_share_stays_masked(snapshot):
+    masker = masker_for(snapshot, "contact", [f"maria.{letter * 4}@postbox.example" for letter in "abcdef"])
+    assert kinds(masker.mask_strictly("maria | postbox")) == "<CONTACT_PART> | postbox"
+
+
+@pytest.mark.parametrize(
     "values", [[850512, 910103], ["12/05", "03/01"], ["12 maja 1985", "3 stycznia 1991"], [1985, 1991]]
 )
 def test_a_birth_date_in_an_unusual_form_is_masked_as_it_is_stored(snapshot, values):

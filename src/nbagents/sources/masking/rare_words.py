@@ -28,15 +28,11 @@ class RareWords:
         self._texts.append(text.hashes(starts, ends)[np.searchsorted(ends, first[at], "right")])
         self._added += 1
         if self._added in (1, 4, 16, 64):
-            frequent = self._counted()[1]
+            frequent = self.counted()[1]
             self._frequent[_slots(frequent)] = frequent
 
-    def hashes(self) -> Hashes:
-        """Of the rare words, sorted."""
-        return self._counted()[0]
-
-    def _counted(self) -> tuple[Hashes, Hashes]:
-        """The rare words and the frequent ones. A word counts once in a text, even one on many rows."""
+    def counted(self) -> tuple[Hashes, Hashes]:
+        """The rare words and the frequent, each sorted. A word counts once in a text, even on many rows."""
         words, texts = np.concatenate(self._words), np.concatenate(self._texts)
         is_new = ~pd.Series(words * np.uint64(31) ^ texts).duplicated().to_numpy()
         found, counts = np.unique(words[is_new], return_counts=True)

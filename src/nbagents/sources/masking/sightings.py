@@ -71,11 +71,18 @@ class Search:
         for index in indexes:
             is_split = index in strict and index.kind in ("address", "contact", "free_text")
             if (is_split or index.kind == "person") and self._has_more_words(is_found, index):
-                parts = [span for span in index.parts_in(self.words) if not _covers(is_found, span)]
+                parts = [span for span in self._parts(index) if not _covers(is_found, span)]
                 found += (
                     Sighting(*run, _kind(index) + PART) for run in self._runs(parts, index, index in strict)
                 )
         return found + self._rest_of_names(found, [index for index in indexes if index.kind == "person"])
+
+    def _parts(self, index: ValueIndex) -> list[Span]:
+        """The words of a column's values. A name is no less personal because many texts repeat it."""
+        names = (
+            span for span in index.frequent_words_in(self.words) if is_name_word(self.text[slice(*span)])
+        )
+        return sorted({*index.parts_in(self.words), *names})
 
     def _rest_of_names(self, found: list[Sighting], people: Sequence[ValueIndex]) -> list[Sighting]:
         """A first name that is also a city or a title is a name when it stands beside a surname."""

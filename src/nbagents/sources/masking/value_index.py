@@ -34,13 +34,19 @@ _CHARACTERS_AT_ONCE = 100_000
 _building = threading.RLock()
 
 
+class _Parts(NamedTuple):
+    telling: Hashes
+    frequent: Hashes
+    """The words that many free texts or contacts share."""
+
+
 class _Wholes(NamedTuple):
     hashes: Hashes
     counts: Places
     """How many values there are of each length."""
     stems: Hashes
     """The hashes of the starts of long codes and texts."""
-    parts: Hashes
+    parts: _Parts
     """Of names, addresses and free text, whose words are nearly always wanted too."""
     has_letters: bool
 
@@ -85,8 +91,10 @@ class ValueIndex:
 
     def parts_in(self, text: HashedWords) -> list[Span]:
         """Where it holds a word of a value. The frequent words of free text and contacts don't count."""
-        spellings = (text, *text.spelt_out)
-        return sorted({span for each in spellings for span in _among(self._parts, each, *each.parts())})
+        return _words_among(self._parts.telling, text)
+
+    def frequent_words_in(self, text: HashedWords) -> list[Span]:
+        return _words_among(self._parts.frequent, text)
 
     @cached_property
     def holds_fractions(self) -> bool:
@@ -162,7 +170,7 @@ class ValueIndex:
         return self._shared(self._hash_wholes)
 
     @cached_property
-    def _parts(self) -> Hashes:
+    def _parts(self) -> _Parts:
         return self._shared(self._hash_rare_words) if self.kind == "contact" else self._wholes.parts
 
     def _shared(self, build: Callable[[], T]) -> T:
@@ -189,17 +197,19 @@ class ValueIndex:
             if self.kind in ("secret", "account", "national_id", "free_text"):
                 long = starts[ends - starts > _STEM]
                 stems.append(text.hashes(long, long + _STEM))
-        return _Wholes(_sorted(wholes), counts, _sorted(stems), _sorted([*parts, rare.hashes()]), has_letters)
+        few, frequent = rare.counted()
+        words = _Parts(_sorted([*parts, few]), frequent)
+        return _Wholes(_sorted(wholes), counts, _sorted(stems), words, has_letters)
 
     def _parts_of(self, values: HashedWords) -> tuple[Places, Places]:
         """People type O'Brien as obrien."""
         return values.parts_and_compounds() if self.kind == "person" else values.parts()
 
-    def _hash_rare_words(self) -> Hashes:
+    def _hash_rare_words(self) -> _Parts:
         rare = RareWords()
         for _, text, starts, ends in self._batches():
             rare.add(text, starts, ends)
-        return rare.hashes()
+        return _Parts(*rare.counted())
 
     @cached_property
     def _numbers(self) -> NDArray[np.float64]:
@@ -307,3 +317,8 @@ def _is_among(known: Hashes, hashes: Hashes) -> NDArray[np.bool_]:
 def _among(known: Hashes, text: HashedWords, starts: Places, ends: Places) -> list[Span]:
     is_known = _is_among(known, text.hashes(starts, ends))
     return text.spans(starts[is_known], ends[is_known])
+
+
+def _words_among(known: Hashes, text: HashedWords) -> list[Span]:
+    spellings = (text, *text.spelt_out) if len(known) else ()
+    return sorted({span for each in spellings for span in _among(known, each, *each.parts())})
