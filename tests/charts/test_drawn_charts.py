@@ -10,6 +10,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from matplotlib import font_manager
 from matplotlib.colors import to_hex
+from matplotlib.font_manager import FontProperties
 from matplotlib.image import imread
 from matplotlib.text import Text
 
@@ -202,10 +203,16 @@ def test_a_title_may_quote_labels_and_follows_recorded_ones(begin, draw):
 def test_a_font_installed_after_the_cache_was_built_is_found(begin, draw, monkeypatch, language, label, font):
     manager = font_manager.fontManager
     monkeypatch.setattr(manager, "ttflist", [entry for entry in manager.ttflist if "DejaVu" in entry.name])
+    only_noto = [path for path in font_manager.findSystemFonts() if "NotoSansCJK" in path]
+    monkeypatch.setattr(fonts.font_manager, "findSystemFonts", lambda: only_noto)
     begin(language)
     record(pd.Series({label: 1}))
     (tick,) = draw("totals")[1].axes[0].get_yticklabels()
-    assert f"Noto Sans CJK {font}" in tick.get_fontfamily()
+    families, own = tick.get_fontfamily(), f"Noto Sans CJK {font}"
+    faces = [font_manager.get_font(font_manager.findfont(FontProperties([name]))) for name in families]
+    assert all(any(face.get_char_index(ord(letter)) for face in faces) for letter in label)
+    # An old matplotlib lists only the first face of a collection, which is the Japanese one.
+    assert (own in families) == any(entry.name == own for entry in manager.ttflist)
     assert current().output.warnings == []
 
 
