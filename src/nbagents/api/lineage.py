@@ -91,4 +91,4 @@ def take_over_edits(draft: RunFolder) -> list[InheritedEdit]:
 
 def _earlier_versions(folder: RunFolder, step: Step) -> set[str]:
     copies = folder.path.glob(f"earlier/{step.stem}.*.py")
-    return {script_digest(copy.read_text(encoding="utf-8-sig")) for copy in copies}
+    return {script_digest(copy.read_text("utf-8-sig", "replace")) for copy in copies}

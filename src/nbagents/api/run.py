@@ -257,8 +257,9 @@ def list_runs(out: Path) -> list[Run]:
     runs = []
     for state_file in out.expanduser().glob("*/run.json"):
         with suppress(InputError):
-            runs.append(Run(state_file.parent))
-    return sorted(runs, key=lambda run: run.state.created, reverse=True)
+            run = Run(state_file.parent)
+            runs.append((run.state.created, run))
+    return [run for _, run in sorted(runs, key=lambda each: each[0], reverse=True)]
 
 
 def latest_run(out: Path) -> Run | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nbagents import api
 from nbagents.api.versions import version_labels
+from nbagents.errors import InputError
 from nbagents.knowledge.memory import Memory
 from nbagents.knowledge.requests_to_remember import remembered_from
 from nbagents.knowledge.skills import Skills
@@ -25,12 +26,15 @@ def runs(arguments: Arguments, session: KernelRuns) -> Bundle:
     versions = version_labels({run.folder.name: run.state for run in listed})
     has_versions = any(versions.values())
     for run in listed:
-        verdict = run.verdict()
-        state = verdict.state
+        state = run.state
+        try:
+            badge = run.verdict().badge
+        except InputError as error:  # A damaged run doesn't hide the others.
+            badge = str(error)
         request = " ".join(state.request.split()) or "(standard analysis)"
         request = request if len(request) <= REQUEST_SHOWN else request[: REQUEST_SHOWN - 1] + "…"
         version = [versions[run.folder.name]] if has_versions else []
-        rows.append([run.files.shown, *version, request, verdict.badge, len(state.calls), run.usage.price])
+        rows.append([run.files.shown, *version, request, badge, len(state.calls), run.usage.price])
     note = (
         "%deepinsight_resume RUN shows one, or goes on with it." if rows else f"There are no runs in {out}."
     )

@@ -18,6 +18,7 @@ from nbagents.notebook.markup import card, escape, message_bundle, tag
 from nbagents.notebook.replaced_cells import why_superseded
 from nbagents.notebook.script_versions import ANY_CELL, KnownVersions
 from nbagents.report.script_cells import cell_outputs
+from nbagents.workspace.storage import read_utf8
 
 
 def rerun(shell: InteractiveShell, arguments: Arguments, body: str, on_change: Callable[[], None]) -> None:
@@ -39,7 +40,7 @@ def rerun(shell: InteractiveShell, arguments: Arguments, body: str, on_change: C
     settings, ui = arguments.settings(), RunUI()
 
     def file_digest() -> str:
-        return api.script_digest(script.read_text(encoding="utf-8-sig"))
+        return api.script_digest(read_utf8(script))
 
     seen = versions.digests.get(cell, made_from)
     # What a script may read beyond its run can change unseen, and an option asks for a real run.

@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from nbagents import api
 from nbagents.workspace.storage import write_atomically
 
 ANY_CELL = ""
 """Stands for the cells that carry no stamp: typed, pasted as text, or sent by another front end."""
+_DIGESTS = TypeAdapter(dict[str, str])
 
 
 class KnownVersions:
@@ -17,7 +20,11 @@ class KnownVersions:
 
     def __init__(self, script: Path) -> None:
         self._file = script.parent.parent / ".cells" / f"{script.stem}.json"
-        self.digests: dict[str, str] = json.loads(self._file.read_bytes()) if self._file.is_file() else {}
+        try:
+            self.digests = _DIGESTS.validate_json(self._file.read_bytes())
+        except (FileNotFoundError, ValidationError):
+            # A cell then goes by its own stamp, and a script that it replaces is kept in earlier/.
+            self.digests = {}
 
     def note(self, cell: str, digest: str) -> None:
         self.digests[cell] = digest

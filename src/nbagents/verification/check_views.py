@@ -29,7 +29,7 @@ from nbagents.verification.probes import TRIPPED, Probe
 from nbagents.verification.query_rules import columns_named, tables_read
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
 from nbagents.workspace.scope import Scope
-from nbagents.workspace.storage import digest
+from nbagents.workspace.storage import digest, read_utf8
 
 Uses = dict[str, list[str]]
 
@@ -116,7 +116,7 @@ class CheckViews:
         path = check_file(self._folder, scope.step, calculation.name, verdict)
         if path is None or not path.is_file():
             raise NoCheck(calculation.name, None if path else verdict.excuse)
-        queries = () if path.suffix == ".py" else (_without_ending(path.read_text(encoding="utf-8-sig")),)
+        queries = () if path.suffix == ".py" else (_without_ending(read_utf8(path)),)
         if self._probe and not queries:
             raise BadCheck("A check in Python can't be probed.")
         query, uses = (
@@ -140,7 +140,7 @@ class CheckViews:
         may_average = any(view.may_average for view in behind) or (
             sql_may_average(queries[0], self._backend.dialect.parser)
             if queries
-            else python_may_average(path.read_text(encoding="utf-8-sig"), _data_names(scope))
+            else python_may_average(read_utf8(path), _data_names(scope))
         )
         return CheckView(
             name, uses, by_python, sources, (*queries, *queries_behind), reads_period, may_average
@@ -188,7 +188,7 @@ class CheckViews:
     def _run_python(self, scope: Scope, name: str, script: Path) -> tuple[str, Uses]:
         # One script may check several calculations, and runs once for all of them.
         occasion = f"{scope.step.number} {self._as_of_period}"
-        out = self._engine.scratch / digest(occasion, script.read_text(encoding="utf-8-sig"))
+        out = self._engine.scratch / digest(occasion, read_utf8(script))
         if not (out / "index.json").is_file():
             self._run_harness(scope, script, out)
         index = json.loads((out / "index.json").read_text())

@@ -41,7 +41,7 @@ from nbagents.verification.seals import Seals
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.runner import ScriptRunner
 from nbagents.workspace.scope import Scope
-from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.storage import read_utf8, write_atomically
 
 PLACES_KEPT = 12
 EXAMPLES_OF_A_COLUMN = 3
@@ -99,7 +99,7 @@ class Checker:
         verdict = load_verdicts(self.folder, step)[name]
         if (path := check_file(self.folder, step, name, verdict)) is None:
             return Check("none", verdict.reason, verdict.excuse)
-        return Check("py" if path.suffix == ".py" else "sql", path.read_text(encoding="utf-8-sig"))
+        return Check("py" if path.suffix == ".py" else "sql", read_utf8(path))
 
     def verify(self, step: Step) -> dict[str, Verdict]:
         """Runs all of a step's checks. One that can't run leaves its calculation stale."""

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from nbagents.errors import InputError
@@ -48,7 +49,7 @@ def open_run_folder(path: str | Path) -> RunFolder:
             return folder
         sources = [folder.state_file, *folder.path.glob("*/*/*.json"), *folder.data.glob("*")]
         return _from_format_1(folder, *(file.stat().st_mtime_ns for file in sources))
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"{folder.state_file} is damaged. Restore it, or start a new run.") from None
 
 
@@ -81,7 +82,10 @@ def _from_format_1(stored: RunFolder, *_changes_with_content: int) -> RunFolder:
 
 
 def _json(path: Path) -> Json:
-    return json.loads(path.read_bytes()) if path.is_file() else {}
+    try:
+        return TypeAdapter(Json).validate_json(path.read_bytes()) if path.is_file() else {}
+    except ValueError:
+        raise InputError(f"{path} is damaged. Restore it, or start a new run.") from None
 
 
 def _origin(table: Json) -> Json:

@@ -21,7 +21,7 @@ from nbagents.records.plan import Step
 from nbagents.records.results import Reads, StepOutput
 from nbagents.records.run_state import Delivery, LocalState, RunState
 from nbagents.workspace.git_rules import allow_only
-from nbagents.workspace.storage import digest, write_atomically
+from nbagents.workspace.storage import digest, read_utf8, write_atomically
 
 SEMANTICS_FILE = "semantics.yaml"
 LOCAL_STATE_FILE = "run.local.json"
@@ -178,11 +178,9 @@ class RunFolder:
     def text(self, name: str) -> str:
         """report.md or answer.md."""
         try:
-            return (self.path / name).read_text(encoding="utf-8-sig")
+            return read_utf8(self.path / name)
         except FileNotFoundError:
             raise InputError(f"{self.shown} has no {name}. Restore it, or start a new run.") from None
-        except UnicodeDecodeError:
-            raise InputError(f"{self.shown}/{name} is not UTF-8. Save it as UTF-8 and try again.") from None
 
     def text_digest(self, name: str) -> str:
         """The same whichever way an editor or git ends the lines. Empty if there is no such file."""

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from nbagents.errors import InputError
 from nbagents.language.python_syntax import parse_python
 from nbagents.workspace.folder import RunFolder
-from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.storage import read_utf8, write_atomically
 
 _PREAMBLE = '''"""Functions that this run's scripts share."""
 
@@ -82,7 +82,7 @@ def helpers_used(folder: RunFolder, script: str) -> list[str]:
     """The code that a script's results rest on. Helpers that it doesn't reach may change freely."""
     if folder.helpers.stem not in script or not folder.helpers.is_file():
         return []
-    text = folder.helpers.read_text(encoding="utf-8-sig")
+    text = read_utf8(folder.helpers)
     try:
         statements, tree = parse_python(text).body, parse_python(script)
     except SyntaxError:
@@ -101,7 +101,7 @@ def imports_behind(folder: RunFolder, script: str, helpers: list[str]) -> list[s
     if folder.helpers.stem not in script or not folder.helpers.is_file():
         return []
     try:
-        statements = parse_python(folder.helpers.read_text(encoding="utf-8-sig")).body
+        statements = parse_python(read_utf8(folder.helpers)).body
     except SyntaxError:
         return []
     words = {"*", *re.findall(r"\w+", " ".join([script, *helpers]))}
@@ -109,7 +109,7 @@ def imports_behind(folder: RunFolder, script: str, helpers: list[str]) -> list[s
 
 
 def _sections(folder: RunFolder) -> tuple[str, dict[int, str]]:
-    text = folder.helpers.read_text(encoding="utf-8-sig") if folder.helpers.is_file() else _PREAMBLE
+    text = read_utf8(folder.helpers) if folder.helpers.is_file() else _PREAMBLE
     preamble, *rest = _MARK.split(text)
     return preamble, {int(number): code for number, code in zip(rest[::2], rest[1::2], strict=True)}
 

@@ -6,7 +6,7 @@ from nbagents.records.plan import Step
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.helpers import helpers_used
 from nbagents.workspace.runner import ScriptJob, ScriptOutcome, ScriptRunner
-from nbagents.workspace.storage import digest, write_atomically
+from nbagents.workspace.storage import digest, read_utf8, write_atomically
 
 _OPENING = "from nbagents import kit\n\nkit.step({run!r}, {number})\n\n"
 
@@ -37,7 +37,7 @@ def save_script(folder: RunFolder, step: Step, code: str, path: Path | None = No
 
 def read_script(folder: RunFolder, step: Step) -> str:
     path = folder.script(step)
-    return path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+    return read_utf8(path) if path.is_file() else ""
 
 
 def script_digest(script: str) -> str:

@@ -7,6 +7,8 @@ import uuid
 from functools import lru_cache
 from pathlib import Path
 
+from nbagents.errors import InputError
+
 WINDOWS_DEVICES = (
     *("con", "prn", "aux", "nul"),
     *(f"{port}{n}" for port in ("com", "lpt") for n in range(1, 10)),
@@ -29,6 +31,14 @@ def write_atomically(path: Path, content: str | bytes, *, waits_for_disk: bool =
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
+
+
+def read_utf8(path: Path) -> str:
+    """A file that users may edit, such as a script or a check."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8. Save it as UTF-8, or restore it, and try again.") from None
 
 
 def replace_path(source: Path, target: Path) -> None:

@@ -11,6 +11,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from nbagents.errors import InputError
 from nbagents.records.exports import FILE_NAMES
 from nbagents.workspace.folder import LOCAL_STATE_FILE, RunFolder
@@ -119,8 +121,12 @@ def _settle(folder: RunFolder) -> None:
     """Swaps in a committed draft, and discards any other. The caller holds the lock."""
     pending = folder.path / _PENDING
     if (ready := pending / "ready").is_dir() and ready.resolve() == ready:
-        for relative in json.loads((pending / "removed.json").read_bytes()):
-            _inside(folder, relative).unlink(missing_ok=True)
+        try:
+            removed = TypeAdapter(list[str]).validate_json((pending / "removed.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            raise InputError(f"{pending} is damaged. Delete it, and refresh the run.") from None
+        for name in removed:
+            _inside(folder, name).unlink(missing_ok=True)
         if (ready / RULES_FILE).exists():
             allow_only(folder.path, ())
         # A new folder becomes a run when run.json arrives, and git gets none of it until all is there.

@@ -1,7 +1,8 @@
 """Holds the text of a saved Word file against the text that it should have."""
 
-import json
 from collections.abc import Iterable
+
+from pydantic import TypeAdapter
 
 from nbagents.errors import InputError
 from nbagents.report.passages import ReadPassage, plain_passages
@@ -19,7 +20,7 @@ def compare_word(
     """`margins` are its headers and footers, unless the run has a template."""
     stored = folder.path / TEMPLATE_TEXT
     try:
-        margins = json.loads(stored.read_bytes()) if stored.is_file() else margins
+        margins = TypeAdapter(list[str]).validate_json(stored.read_bytes()) if stored.is_file() else margins
     except ValueError:
         raise InputError(f"{stored} is damaged. Refresh the run to rebuild it.") from None
     # A saved file may repeat a header for first and even pages.

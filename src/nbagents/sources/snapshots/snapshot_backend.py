@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from nbagents.errors import InputError
 from nbagents.records.tables import Table, cells_in
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend, CheckQuery, Dialect, GivenSource, Hide, Loader, ReadAgain
@@ -56,6 +57,10 @@ class SnapshotBackend(Backend):
     def version(self, table: str) -> str:
         return file_digest(self._path(table))
 
+    def require_data(self) -> None:
+        super().require_data()
+        self._refuse_damaged(self.files())
+
     @contextmanager
     def connected(self, settings: Settings, stop: threading.Event, hide: Hide) -> Iterator[str]:
         yield ""
@@ -67,8 +72,12 @@ class SnapshotBackend(Backend):
         return list(map(self._path, self.tables))
 
     def aggregate(self, sql: str) -> pa.Table:
-        with engine_for(cells_in(self.tables.values())) as connection:
-            return connection.sql(self._bound(sql, {})).to_arrow_table()
+        try:
+            with engine_for(cells_in(self.tables.values())) as connection:
+                return connection.sql(self._bound(sql, {})).to_arrow_table()
+        except Exception:
+            self._refuse_damaged(self.files())
+            raise
 
     def run_check(self, check: CheckQuery) -> str:
         meanings = {name: f"SELECT {literal(v)}::DOUBLE AS value" for name, v in check.assumptions.items()}
@@ -77,6 +86,7 @@ class SnapshotBackend(Backend):
 
     def column_values(self, table: str, column: str) -> Iterator[pa.Array]:
         if self._path(table).is_file():
+            self._refuse_damaged([self._path(table)])
             with pq.ParquetFile(self._path(table)) as file:
                 yield from (batch[0] for batch in file.iter_batches(columns=[column], use_threads=False))
 
@@ -85,6 +95,17 @@ class SnapshotBackend(Backend):
         if table.rows * sum(8 + column.mean_length for column in table.columns) <= PANDAS_BYTES:
             return ""
         return "Too big for pandas: load only a few columns, or use kit.batches and combine the parts."
+
+    @staticmethod
+    def _refuse_damaged(snapshots: list[Path]) -> None:
+        for path in filter(Path.is_file, snapshots):
+            try:
+                pq.read_metadata(path)
+            except (pa.ArrowInvalid, OSError):
+                raise InputError(
+                    f"The run's copy of its data, data/{path.name}, is damaged. "
+                    "Restore it, or delete it and refresh the run with --data."
+                ) from None
 
     def _bound(self, sql: str, others: dict[str, str]) -> str:
         meanings = {name: f"FROM {parquet(self._path(name))}" for name in self.tables} | others

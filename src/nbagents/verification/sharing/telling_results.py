@@ -17,6 +17,7 @@ from nbagents.verification.sharing.row_queries import passes_rows_on
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.helpers import helpers_used
 from nbagents.workspace.scripts import read_script
+from nbagents.workspace.storage import read_utf8
 
 Sources = Mapping[str, Sequence[str]]
 
@@ -103,7 +104,7 @@ class TellingResults:
         check = check_file(self.folder, step, item.name, verdict)
         if check and check.suffix == ".sql" and verdict.status == "verified" and check.is_file():
             parser = backend_kind(self.state.tables).dialect.parser
-            return passes_rows_on(check.read_text("utf-8-sig"), parser, self._row_tables)
+            return passes_rows_on(read_utf8(check), parser, self._row_tables)
         # With no query to go by: several of a table's own columns, of which two are no groupings.
         names = {loose(field.name) for field in item.fields}
         for table in self.state.tables:
