@@ -20,8 +20,8 @@ from nbagents.workspace.scripts import code_digest, save_script, script_job
 from nbagents.workspace.storage import digest, file_digest
 
 
-def write_from_recipe(context: RunContext, step: Step) -> None:
-    """Saves and runs the step's script, and saves its checks."""
+def write_from_recipe(context: RunContext, step: Step, *, keeps_script: bool = False) -> None:
+    """Saves and runs the step's script, and saves its checks. One that was edited is kept on request."""
     if step.recipe and not step.recipe.decisions:
         try:  # It was planned in format 1.
             step.recipe = settle_recipe(context, step.recipe)
@@ -33,11 +33,16 @@ def write_from_recipe(context: RunContext, step: Step) -> None:
     if step.recipe.stem:
         code = StepCode(step.recipe.stem, code.say, code.tables)
         recipe.build(code)
+    # The semicolon marks the end, since a name in a query's last line may hold one too.
+    checks = {name: Check("sql", f"{query}\n;") for name, query in code.checks.items()}
+    if keeps_script:
+        context.run_or_give_up(step)
+        context.checker.save(step, checks)
+        return
     save_script(context.folder, step, code.script)
     try:
         context.run_ready_made(step)
-        # The semicolon marks the end, since a name in a query's last line may hold one too.
-        context.checker.save(step, {name: Check("sql", f"{query}\n;") for name, query in code.checks.items()})
+        context.checker.save(step, checks)
     finally:
         with context.tracker.changing():
             step.recipe.written = _work_digest(context.folder, step)
@@ -53,6 +58,7 @@ def sharing_processes(context: RunContext, steps: list[Step]) -> Iterator[None]:
     # On small tables, one process keeps up with the checks.
     processes = 1 if cells <= SMALL_CELLS else min(context.settings.parallel, os.cpu_count() or 1)
     jobs = [script_job(context.folder, step, []) for step in steps]
+    context.folder.code.mkdir(exist_ok=True)  # Confinement can grant only a folder that exists.
     try:
         with script_series(context.runner, jobs, processes) as context.series:
             yield

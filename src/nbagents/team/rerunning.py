@@ -10,11 +10,10 @@ from nbagents.events import Notice
 from nbagents.language.phrases import locale_of
 from nbagents.records.plan import Step
 from nbagents.records.results import Verdict
-from nbagents.team.authors import RecipeAuthor
 from nbagents.team.blind_checks import check_blindly
 from nbagents.team.deliverables import Deliverable
 from nbagents.team.modes import deliverable_of
-from nbagents.team.recipe_steps import follow_notes, sharing_processes
+from nbagents.team.recipe_steps import follow_notes, is_as_written, sharing_processes, write_from_recipe
 from nbagents.team.run_context import RunContext
 from nbagents.team.scheduling import run_ready_steps
 from nbagents.team.standard_report import StandardReport
@@ -37,13 +36,16 @@ def rerun_step(context: RunContext, step: Step, *, new_checks: bool = False) -> 
 
 
 def rerun_all(context: RunContext, *, rewrite: bool) -> None:
-    """Brings up to date each step that was once done, and delivers again.
+    """Brings up to date each step that was once done or that a recipe wrote, and delivers again.
 
     A script or its checks run only if their seal no longer holds. A failure costs only what read from it.
     """
     folder, deliverable = context.folder, deliverable_of(context.state)(context)
     steps = [step for step in context.state.plan.steps if step.state == "done" or load_verdicts(folder, step)]
-    to_write = _change_language(context, deliverable)
+    # A recipe's step that has never run, as after a time limit, has yet to get its checks.
+    never_ran = [s for s in context.state.plan.steps if s.state == "failed" and s.recipe and s not in steps]
+    to_write = _change_language(context, deliverable) + [s for s in never_ran if is_as_written(folder, s)]
+    steps += never_ran
     if isinstance(deliverable, StandardReport) and (planned := deliverable.plan_again()):
         steps = to_write = planned
     to_write = [*to_write, *follow_notes(context, [step for step in steps if step not in to_write])]
@@ -63,9 +65,9 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
                 verdicts = _check(context, step, new_checks=rewrite)
             finish_step(context, step, verdicts)
             return
-        if step in to_write:
+        if step in to_write or step in never_ran:
             with suppress(GaveUp):  # It fails again below, and is then dealt with.
-                RecipeAuthor(context, step).write()
+                write_from_recipe(context, step, keeps_script=step not in to_write)
                 finish_step(context, step, context.checker.verify(step))
                 return
         rerun_step(context, step, new_checks=rewrite)

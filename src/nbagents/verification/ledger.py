@@ -218,7 +218,8 @@ def _gaps(folder: RunFolder, state: RunState) -> Iterator[Finding]:
         recorded = {calculation.name for calculation in folder.output(step.number).calculations}
         checked = [name for name, verdict in load_verdicts(folder, step).items() if verdict.digest]
         if step.state != "done":
-            message = f"“{step.title}” was not done. {step.problem}".strip()
+            cure = "A refresh tries it again." if step.recipe and step.state == "failed" else ""
+            message = " ".join(filter(None, [f"“{step.title}” was not done.", step.problem, cure]))
             yield Finding(kind="failed_step", subject=step.title, message=message)
         elif lost := ", ".join(name for name in checked if name not in recorded):
             yield Finding(
