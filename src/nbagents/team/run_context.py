@@ -51,9 +51,10 @@ _TOKENS = (
 )
 _ALL_ELSE = (
     "Code tested averages and rates against chance, across groups, periods and words. A peak, leader or gap "
-    "that is not listed here is within the usual variation, unless a result tests it. "
-    "It may be stated, but not as something unusual."
+    "that is not listed here may be chance. Unless a result tests it, state it plainly, "
+    "as neither unusual nor only chance."
 )
+_UNJUDGED = "Groups of {} differ lastingly, which may reflect only their size."
 
 
 def memory_digest(memory: Memory) -> str:
@@ -108,12 +109,14 @@ class RunContext:
 
     def findings_in_brief(self) -> str:
         """The scan's findings, numbered, and what follows for all else."""
-        found, month = self.scan().insights, self.state.semantics.calendar.year_starts
+        found, month = self.scan(), self.state.semantics.calendar.year_starts
         lines = [
             f"{n}. {describe_insight(insight, 'en', month)}"
-            for n, insight in enumerate(found[:FINDINGS_TOLD], 1)
+            for n, insight in enumerate(found.insights[:FINDINGS_TOLD], 1)
         ]
-        if len(found) > FINDINGS_TOLD:
+        if found.unjudged:
+            lines.append(_UNJUDGED.format(", ".join(path.column for path in found.unjudged[:FINDINGS_TOLD])))
+        if len(found.insights) > FINDINGS_TOLD:
             return "\n".join(lines)
         return "\n".join([*(lines or ["Nothing stands out."]), _ALL_ELSE])
 
