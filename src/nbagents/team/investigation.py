@@ -33,7 +33,7 @@ def plan_next_round(context: RunContext) -> bool:
         findings_of_the_scan=context.findings_in_brief(),
         steps="\n".join(f"{step.number}. {step.title}: {step.state}" for step in state.plan.steps),
         removed_by_the_user="\n".join(state.plan.removed),
-        results=results_index(ledger, limit=context.room("supervisor", 4000, 0.3)),
+        results=results_index(ledger, limit=context.room("supervisor", 2500, 0.3)),
         rounds_left=str(rounds_left),
     )
     steps = further_steps(context.models, brief, lambda drafts: allowed(context, drafts))

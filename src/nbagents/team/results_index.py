@@ -1,5 +1,6 @@
 """What a run found, as the Reporter and the Auditor see it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from nbagents.verification.shared_files import shown
 
 # From the fullest form to the barest: rows of a table, and characters of a definition or a note.
 _DETAIL = ((40, 1200), (15, 1200), (8, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
+_FEWEST_LETTERS = 16
 _SHORTENED = "Some rows and definitions are left out."
 _Detail = tuple[int, int]
 _Describe = Callable[[LedgerEntry, int, int], str]
@@ -59,15 +61,30 @@ def results_index(
 def _index(
     ledger: Ledger, entries: list[LedgerEntry], lesser: _Detail, high: _Detail, describe: _Describe
 ) -> str:
-    lines, step, is_cut = [], None, False
+    lines, step, is_cut, said = [], None, False, list[str]()
     for entry in entries:
         if entry.step != step:
             step = entry.step
             lines.append(f"## {step.title}")
         rows, length = high if entry.calculation.importance == "high" else lesser
-        lines.append(describe(entry, rows, length))
-        is_cut |= len(entry.calculation.rows) > rows or len(entry.calculation.definition) > length
+        sentences = re.split(r"(?<=[.!?]) (?=[^a-z])|(?<=。)", entry.calculation.definition)
+        brief = " ".join(_unless_said(sentence, said) for sentence in sentences if sentence)
+        entry = replace(entry, calculation=entry.calculation.model_copy(update={"definition": brief}))
+        lines.append(line := describe(entry, rows, length))
+        said += [sentence for sentence in sentences if sentence in line and sentence not in said]
+        is_cut |= len(entry.calculation.rows) > rows or len(brief) > length
     return "\n".join([*lines, *_others(ledger, lesser[1]), *([_SHORTENED] if is_cut else [])])
+
+
+def _unless_said(sentence: str, said: list[str]) -> str:
+    """Definitions repeat each other's sentences. One that was `said` keeps only what tells it from others."""
+    if sentence not in said:
+        return sentence
+    starts = (sentence[: space.start()] for space in re.finditer(" ", sentence))
+    for start in (start for start in starts if len(start) >= _FEWEST_LETTERS):
+        if sum(other.startswith(start) for other in said) == 1:
+            return min(sentence, f"{start}… (as above).", key=len)
+    return sentence
 
 
 def _entry(entry: LedgerEntry, rows: int | None, length: int | None) -> str:
