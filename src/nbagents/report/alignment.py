@@ -1,10 +1,10 @@
 """Which sentences of a saved document stand for which of those that were published."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import product
+from itertools import product, takewhile
 
 from nbagents.report.passages import ReadSentence, spelling, words_in
 
@@ -32,8 +32,7 @@ def align(ours: Sequence[ReadSentence], theirs: Sequence[ReadSentence]) -> list[
     stretches: list[_Stretch] = []
     # A new sentence is listed where the comparison of the two texts meets it.
     position = {sentence: (n, 0) for n, sentence in enumerate(ours)}
-    matcher = SequenceMatcher(None, [s.words for s in ours], [s.words for s in theirs], autojunk=False)
-    for change, i, j, k, m in matcher.get_opcodes():
+    for change, i, j, k, m in edits([s.words for s in ours], [s.words for s in theirs]):
         position |= {sentence: (j - 1, n) for n, sentence in enumerate(theirs[k:m], k + 1)}
         if change == "equal":
             for old, new in zip(ours[i:j], theirs[k:m], strict=True):
@@ -55,6 +54,22 @@ def align(ours: Sequence[ReadSentence], theirs: Sequence[ReadSentence]) -> list[
     for sentence in theirs:
         found[id(links.groups[sentence])].new.append(sentence)
     return sorted(found.values(), key=lambda pair: position[(pair.old or pair.new)[0]])
+
+
+def edits(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[str, int, int, int, int]]:
+    """difflib's opcodes. Alike ends are set aside first, or one edit among repeats may be told as two."""
+    head = _alike(old, new)
+    tail = _alike(old[head:][::-1], new[head:][::-1])
+    old_end, new_end = len(old) - tail, len(new) - tail
+    matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end], autojunk=False)
+    yield "equal", 0, head, 0, head
+    for change, i, j, k, m in matcher.get_opcodes():
+        yield change, head + i, head + j, head + k, head + m
+    yield "equal", old_end, len(old), new_end, len(new)
+
+
+def _alike(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
+    return sum(takewhile(bool, (ours == theirs for ours, theirs in zip(old, new, strict=False))))
 
 
 class _Links:
@@ -81,7 +96,7 @@ class _Links:
 
     def join_edited(self, ours: list[ReadSentence], theirs: list[ReadSentence]) -> None:
         """Within one stretch that differs, where a printed value in common is link enough."""
-        if len(ours) == len(theirs) and all(sentence.is_row for sentence in [*ours, *theirs]):
+        if len(ours) == len(theirs) and all(sentence.has_cells for sentence in [*ours, *theirs]):
             self.join_in_order(ours, theirs)
         else:
             self.join_alike(ours, theirs, are_neighbours=True)
@@ -97,7 +112,7 @@ class _Links:
         likeness = {
             (old, new): 2 * shared / (size[old] + size[new])
             for old, new in product(ours, theirs)
-            if old.is_row == new.is_row and (shared := (left[old] & left[new]).total())
+            if old.has_cells == new.has_cells and (shared := (left[old] & left[new]).total())
         }
         for old, new in sorted(likeness, key=likeness.__getitem__, reverse=True):
             shared_words, loose = left[old] & left[new], self.loose([old, new])
@@ -113,8 +128,8 @@ class _Links:
 
     def join_in_order(self, ours: list[ReadSentence], theirs: list[ReadSentence]) -> None:
         """What was written in the place of something else replaces it."""
-        for is_row in (True, False):
-            sides = ([s for s in self.loose(side) if s.is_row == is_row] for side in (ours, theirs))
+        for has_cells in (True, False):
+            sides = ([s for s in self.loose(side) if s.has_cells == has_cells] for side in (ours, theirs))
             for old, new in zip(*sides, strict=False):
                 self.join(old, new)
 

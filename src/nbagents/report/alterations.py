@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 
 from nbagents.language.formatting import CURRENCY_SIGNS
 from nbagents.language.numerals import NUMERAL, SCALE, Labels, stands_alone
 from nbagents.records.results import Finding
-from nbagents.report.alignment import Counterparts
+from nbagents.report.alignment import Counterparts, edits
 from nbagents.report.passages import CELL_BREAK, CITATION, ReadSentence, text_in
 
 _LONGEST_QUOTE = 200
@@ -73,8 +72,7 @@ def _with_typed_labels(sentence: ReadSentence, labels: Labels) -> ReadSentence:
 
 
 def _differences(ours: list[_Token], theirs: list[_Token]) -> Iterator[tuple[_Token | None, _Token | None]]:
-    matcher = SequenceMatcher(None, [t.text for t in ours], [t.text for t in theirs], autojunk=False)
-    for change, i, j, k, m in matcher.get_opcodes():
+    for change, i, j, k, m in edits([t.text for t in ours], [t.text for t in theirs]):
         if change != "equal":
             yield from zip_longest(ours[i:j], theirs[k:m])
 

@@ -63,8 +63,13 @@ class ReadSentence:
         return tuple(spelling(word[0]) for word in words_in(self.text))
 
     @property
+    def has_cells(self) -> bool:
+        """All that shows a row in a saved file, where a row of one cell reads as a paragraph."""
+        return CELL_BREAK.strip() in self.text
+
+    @property
     def is_row(self) -> bool:
-        return self.passage.kind in ("header", "row") or CELL_BREAK.strip() in self.text
+        return self.passage.kind in ("header", "row") or self.has_cells
 
 
 def plain_passages(texts: Iterable[str], *, is_by_code: bool = False) -> list[ReadPassage]:

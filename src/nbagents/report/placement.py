@@ -65,7 +65,7 @@ def _places(
         if original and original.is_first and original.passage.kind in _HEADS:
             places[sentence] = tuple(head for head in above if head.passage.depth < original.passage.depth)
             above = (*places[sentence], original)
-        elif sentence.is_row or (original and original.passage.kind in _HEADS):
+        elif (original or sentence).is_row or (original and original.passage.kind in _HEADS):
             places[sentence] = above
         else:
             places[sentence] = tuple(head for head in above if head.passage.kind in _SECTIONS)

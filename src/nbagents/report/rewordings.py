@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from html import escape
 from typing import Any, Literal
 
 from nbagents.records.claims import AcceptedWording
 from nbagents.records.results import Finding
-from nbagents.report.alignment import Counterparts
+from nbagents.report.alignment import Counterparts, edits
 from nbagents.report.passages import spelling, words_in
 
 RewordingStatus = Literal["needs_review", "altered", "no_result", "accepted_by_user", "accepted_by_auditor"]
@@ -118,7 +117,7 @@ class Rewording:
                 slice(old[i].start(), old[j - 1].end()) if j > i else slice(0),
                 slice(new[k].start(), new[m - 1].end()) if m > k else slice(0),
             )
-            for change, i, j, k, m in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+            for change, i, j, k, m in edits(ours, theirs)
             if change != "equal"
         ]
 
