@@ -325,3 +325,38 @@ def test_a_workbook_can_store_the_figures_as_numbers():
     section = changes_section(report("{{total}}.", total(1500), after=earlier, data="new").latest(), [])
     (row,) = next(block for block in section if isinstance(block, PrintedTable)).rows[1:]
     assert [lone_value(cell).value.cell for cell in row[1:]] == [1000, 1500, 50]
+
+
+def told(comparer):
+    return [[each.lead, *each.lines()] for each in comparer.for_a_summary()]
+
+
+def test_a_summary_tells_only_the_latest_of_several_edits():
+    text, since = "Sales were {{total}}.", "Compared with this report as it stood before the refresh."
+    extra = defined(scalar("orders", 10), "Orders.", "high")
+    broken = report(text, total(100), after=report(text, total(100), extra))
+    mended = report(text, total(100), extra, after=broken)
+    assert told(mended) == [[since, "Newly computed: “Orders”."]]
+
+    reworded = report("We sold {{total}}.", total(90), after=report(text, total(90), after=broken))
+    assert told(reworded) == [[since]]
+    assert reworded.standing().lead == "Compared with this report as it stood before an earlier refresh."
+
+
+EDITIONS = st.tuples(
+    st.sampled_from(["may", "june"]),
+    st.integers(1, 2),
+    st.sampled_from(["verified", "mismatch"]),
+    st.booleans(),
+)
+
+
+@given(st.lists(EDITIONS, min_size=2, max_size=5))
+def test_a_summary_says_nothing_twice_and_leaves_out_no_news(editions):
+    last = None
+    for data, value, status, has_orders in editions:
+        results = [total(value), *[defined(scalar("orders", 10), "Orders.", "high")] * has_orders]
+        last = report("Sales were {{total}}.", *results, after=last, data=data, statuses={"total": status})
+    lines = [line for block in told(last) for line in block]
+    assert len(lines) == len(set(lines)) and set(last.latest().lines()) <= set(lines)
+    assert not last.standing().is_news or set(last.standing().lines()) <= set(lines)

@@ -65,26 +65,28 @@ def opening_text(verdict: RunVerdict) -> str:
 
 
 def _comparisons(verdict: RunVerdict) -> list[Comparison]:
-    """What the latest refresh or revision changed, and then what the documents say, if that is more."""
     if verdict.state.earlier_edition is None or verdict.document is None:
         return []
-    comparer = comparer_for(verdict)
-    latest, standing = comparer.latest(), comparer.standing()
-    return [each for each in (latest, None if standing == latest else standing) if each]
+    return comparer_for(verdict).for_a_summary()
 
 
-def _changes_text(comparison: Comparison) -> str:
-    if comparison.is_empty:
-        return _unchanged(comparison)
-    title = phrases_for(comparison.language, "changes")["title"]
-    lines = [f"- {line}" for line in comparison.lines() if line != comparison.lead]
-    return "\n".join(["", title, comparison.lead, *lines, ""])
+def _changes_text(comparisons: list[Comparison]) -> str:
+    """Under one title, each comparison says what it is with."""
+    if all(each.is_empty for each in comparisons):
+        return "".join(map(_unchanged, comparisons))
+    lines = ["", phrases_for(comparisons[0].language, "changes")["title"]]
+    for each in comparisons:
+        lines += [_unchanged(each) if each.is_empty else each.lead]
+        lines += [*(f"- {line}" for line in each.lines() if line != each.lead), ""]
+    return "\n".join(lines)
 
 
-def _changes_html(comparison: Comparison, document: Document) -> str:
-    if comparison.is_empty:
-        return f"<p>{escape(_unchanged(comparison))}</p>"
-    section = replace(document, blocks=[document.blocks[0], *changes_section(comparison, ())], withheld=[])
+def _changes_html(comparisons: list[Comparison], document: Document) -> str:
+    if all(each.is_empty for each in comparisons):
+        return "".join(f"<p>{escape(_unchanged(each))}</p>" for each in comparisons)
+    first, *others = (changes_section(each, ()) for each in comparisons)
+    blocks = [document.blocks[0], *first, *(block for section in others for block in section[1:])]
+    section = replace(document, blocks=blocks, withheld=[])
     return f'<div class="nba-changes">{summary_html(section, whole=True)}</div>'
 
 
@@ -146,7 +148,8 @@ def as_text(verdict: RunVerdict, *, was_free: bool = False) -> str:
         f"Exported: {folder.shown}/{path.name}" for path in exported_files(folder, verdict.state.delivery)
     ]
     lines += [opening_text(verdict), *cautions(verdict)]
-    lines += [*map(_changes_text, _comparisons(verdict)), *_remarks(verdict, was_free)]
+    comparisons = _comparisons(verdict)
+    lines += [_changes_text(comparisons), *_remarks(verdict, comparisons, was_free)]
     return "\n".join(
         filter(None, [*lines, f"{verdict.badge}." if verdict.state.status == "finished" else ""])
     )
@@ -160,12 +163,14 @@ def export_as_text(exported: Exported, verdict: RunVerdict) -> str:
 
 
 def as_html(verdict: RunVerdict, *, was_free: bool = False) -> str:
-    folder, document = verdict.folder, verdict.document
+    # The remarks list what is withheld.
+    folder, document = verdict.folder, verdict.document and replace(verdict.document, withheld=[])
     text = summary_html(document, whole=_is_answer(verdict)) if document else escape(opening_text(verdict))
     text += "".join(f'<p class="nba-caveat">{escape(caveat)}</p>' for caveat in _caveats(verdict))
     warnings = "".join(f'<p class="nba-warning">{escape(caution)}</p>' for caution in cautions(verdict))
-    changes = "".join(_changes_html(each, document) for each in _comparisons(verdict) if document)
-    remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, was_free))
+    comparisons = _comparisons(verdict)
+    changes = _changes_html(comparisons, document) if document else ""
+    remarks = "".join(f"<li>{escape(remark)}</li>" for remark in _remarks(verdict, comparisons, was_free))
     exports = exported_files(folder, verdict.state.delivery)
     files = (folder.document("docx"), folder.document("html"), *exports, folder.notebook)
     links = " · ".join(file_link(path) for path in files if path.is_file())
@@ -232,12 +237,14 @@ def _is_answer(verdict: RunVerdict) -> bool:
     return bool(verdict.document and verdict.state.delivery and not verdict.state.delivery.documents)
 
 
-def _remarks(verdict: RunVerdict, was_free: bool) -> list[str]:
-    """What a reader must know beside the text."""
+def _remarks(verdict: RunVerdict, comparisons: list[Comparison], was_free: bool) -> list[str]:
+    """What a reader must know beside the text and what changed."""
     state = verdict.state
     if state.status != "finished":
         return []
     readings = [f"Reading {t.source}: {d.text}" for t in state.tables for d in t.decisions if not d.unsettled]
+    told = [line for each in comparisons for line in each.to_look_at]
+    withheld = [text for text in verdict.withheld if not any(text in line for line in told)]
     newest = [] if _is_answer(verdict) else later_versions(verdict.folder)[:1]
     spent = f"{'No model was called this time. At first: ' if was_free else ''}{Usage.of(state.calls)}"
     return [
@@ -247,7 +254,7 @@ def _remarks(verdict: RunVerdict, was_free: bool) -> list[str]:
         *(f"Reworded in {each}" for each in verdict.rewordings if each.is_settled),
         *verdict.advice,
         *([phrases_for("en")["one_engine"]] if backend_kind(state.tables).shares_engine else []),
-        *(f"Withheld: {sentence}" for sentence in verdict.withheld),
+        *(f"Withheld: {sentence}" for sentence in withheld),
         *(readings if _is_answer(verdict) else []),
         *_warnings(verdict),
         *_left_out_of_git(verdict),

@@ -1,7 +1,7 @@
 """All that changed between two editions, the most important first."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nbagents.language.formatting import format_day, printable
 from nbagents.language.phrases import phrases_for
@@ -54,6 +54,17 @@ class Comparison:
             phrases["header.change"],
         ]
 
+    def without(self, told: "Comparison") -> "Comparison":
+        """Less the changes that another comparison has told in the same words."""
+        said = set(told.lines())
+        rows = {(figure.name, figure.then, figure.now) for figure in told.figures}
+        meanings, notes, to_look_at = (
+            [line for line in lines if line.replace("\xa0", " ") not in said]
+            for lines in (self.meanings, self.notes, self.to_look_at)
+        )
+        figures = [figure for figure in self.figures if (figure.name, figure.then, figure.now) not in rows]
+        return replace(self, meanings=meanings, figures=figures, notes=notes, to_look_at=to_look_at)
+
     def lines(self) -> list[str]:
         """As plain text. There are none if nothing changed."""
         colon = phrases_for(self.language)["colon"]
@@ -98,10 +109,20 @@ class Comparer:
         if earlier.baseline is None or not earlier.has_same_data(self.now):
             return latest
         kept = self._compare(_in_language_of(self.now, earlier.baseline, earlier))
+        if not kept.is_news:
+            kept = replace(kept, lead=self.phrases["since.earlier_edit"])
         has_moved = bool(latest.figures or latest.meanings)
         if latest.is_news:
             return latest if has_moved or kept.baseline.has_same_data(self.now) else kept
         return latest if has_moved and not kept.is_news else kept
+
+    def for_a_summary(self) -> list[Comparison]:
+        """The latest, and then what the documents add about another period, other data or another version."""
+        latest, standing = self.latest(), self.standing()
+        if latest is None or standing is None:
+            return []
+        more = standing.without(latest)
+        return [latest, more] if more.is_news and not more.is_empty else [latest]
 
     def _compare(self, then: Edition) -> Comparison:
         now, results = self.now, PairedResults(then, self.now, self.ledger, self.state)
