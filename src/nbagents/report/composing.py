@@ -11,6 +11,7 @@ from nbagents.report.document import LEFT_OUT, Block, Document, Paragraph, Span,
 from nbagents.report.exhibits import Exhibits
 from nbagents.report.markdown import Atom, Passage, PipeTable, joined, read_markdown
 from nbagents.report.prose import Prose, trimmed
+from nbagents.report.withheld_passages import withheld_lines
 from nbagents.workspace.folder import RunFolder
 
 DEEPEST_LEVEL = 3
@@ -72,7 +73,7 @@ def compose(
         language=state.language,
         blocks=[title, *blocks],
         findings=list({(f.message, f.quote): f for f in prose.findings}.values()),
-        withheld=prose.withheld,
+        withheld=withheld_lines(prose.withheld, state.language),
         cited=prose.cited,
         assumptions={n: a for n, a in assumptions.items() if n in prose.cited or n in ledger.assumptions},
         unchecked=prose.unchecked,
@@ -108,6 +109,8 @@ def _is_tile(passage: Passage) -> bool:
 def _heading(passage: Passage, prose: Prose) -> list[Span]:
     """Prints a heading. Its evidence is listed but not marked, since the contents would repeat the marks."""
     sentence = prose.check(prose.read(passage.atoms, is_title=True), "heading")
+    if not sentence.is_dropped:
+        prose.heading = prose.without_figures(trimmed(sentence.spans))
     if prose.settle(sentence):
         prose.cite(sentence.sources)
         return trimmed(sentence.spans)

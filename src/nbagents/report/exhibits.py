@@ -44,7 +44,8 @@ class Exhibits:
             return [self._chart(call, caption) if called(call) == "chart" else self._table(call, caption)]
         except Unavailable as cause:
             kind = self.prose.phrases["figure" if source.startswith("chart") else "table"]
-            self.prose.withhold([Span(kind + self.prose.phrases["colon"]), *trimmed(opening.spans)], cause)
+            words = [Span(kind + self.prose.phrases["colon"]), *trimmed(opening.spans)]
+            self.prose.withhold(words, cause, is_undecided=opening.is_undecided)
             return []
         except BadExpression as error:
             return [self._broken(source, error, opening.spans)]
@@ -281,6 +282,7 @@ def _whole_row(cells: list[Sentence]) -> Sentence:
         problems=[problem for cell in cells for problem in cell.problems],
         unavailable=next((cell.unavailable for cell in cells if cell.unavailable), None),
         is_dropped=any(cell.is_dropped for cell in cells),
+        is_undecided=any(cell.is_undecided for cell in cells),
         expressions=[node for cell in cells for node in cell.expressions],
         atoms=[atom for cell in cells for atom in (Atom("|"), *cell.atoms)][1:],
         parts=[part for cell in cells for part in (" | ", *cell.parts)][1:],

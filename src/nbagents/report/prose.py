@@ -10,7 +10,6 @@ from itertools import groupby
 from nbagents.language.claim_words import RANKINGS, computed_rankings, find_claims, misattribution
 from nbagents.language.expression_syntax import arguments, called, nodes_of, parse
 from nbagents.language.expressions import Evaluator
-from nbagents.language.formatting import printable
 from nbagents.language.numerals import Labels
 from nbagents.language.phrases import phrases_for
 from nbagents.language.values import BadExpression, Unavailable, Value
@@ -24,6 +23,7 @@ from nbagents.report.printing import print_value, side_words
 from nbagents.report.sentence_checks import SentenceChecks
 from nbagents.report.signs import without_signs
 from nbagents.report.typesetting import Typesetter
+from nbagents.report.withheld_passages import WithheldPassage
 
 _Outcome = Value | BadExpression | Unavailable
 
@@ -36,6 +36,8 @@ class Sentence:
     unavailable: Unavailable | None = None
     is_dropped: bool = False
     """By a when() that doesn't hold."""
+    is_undecided: bool = False
+    """It has a when() that can't be tested."""
     is_backed: bool = False
     rankings: set[str] = field(default_factory=set)
     """The kinds of ranking that its references compute."""
@@ -60,7 +62,9 @@ class Prose:
         self.evaluator = Evaluator(ledger, self.labels)
         self.checks = SentenceChecks(self.evaluator, state)
         self.findings: list[Finding] = []
-        self.withheld: list[str] = []
+        self.withheld: list[WithheldPassage] = []
+        self.heading = ""
+        """The last one so far."""
         self.cited: dict[str, str] = {}
         self.unchecked = frozenset(n for n, e in ledger.entries.items() if e.verdict.status == "unchecked")
         self._doubted = [_squeezed(finding.quote) for finding in judgements if finding.quote.strip()]
@@ -160,7 +164,7 @@ class Prose:
             return False
         quote, problems = text_of(sentence.spans), sentence.problems
         if sentence.unavailable:
-            quote = self.withhold(sentence.spans, sentence.unavailable)
+            quote = self.withhold(sentence.spans, sentence.unavailable, is_undecided=sentence.is_undecided)
             problems = [problem for problem in problems if problem.kind == "bad_reference"]
         self.findings += [
             problem.model_copy(update={"quote": problem.quote or quote}) for problem in problems
@@ -174,13 +178,16 @@ class Prose:
             )
         return not sentence.unavailable
 
-    def withhold(self, spans: list[Span], cause: Unavailable) -> str:
+    def withhold(self, spans: list[Span], cause: Unavailable, *, is_undecided: bool) -> str:
         """Lists a passage without any of its figures."""
+        words = self.without_figures(spans)
+        self.withheld.append(WithheldPassage(words, cause, self.heading, is_undecided))
+        return words
+
+    def without_figures(self, spans: list[Span]) -> str:
         words = text_of([Span(LEFT_OUT) if _is_figure(span) else span for span in spans])
         for stray in reversed(self.labels.strays(words)):
             words = words[: stray.start()] + LEFT_OUT + words[stray.end() :]
-        reason = self.phrases[cause.reason] + self.phrases["colon"] + cause.subject
-        self.withheld.append(printable(f"{words} ({reason})"))
         return words
 
     def cite(self, sources: Iterable[str]) -> list[Span]:
@@ -231,6 +238,7 @@ class Prose:
         except Unavailable as cause:
             # A when() that the data can't decide doesn't hold, but a dispute must not pass unseen.
             sentence.is_dropped |= not is_check and cause.reason in ("not_computable", "no_key")
+            sentence.is_undecided |= not is_check
             sentence.unavailable = sentence.unavailable or cause
         else:
             sentence.sources += result.sources
