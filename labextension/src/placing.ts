@@ -3,6 +3,7 @@
 import type { ICellModel, ICodeCellModel } from '@jupyterlab/cells';
 import type { ICell, IDisplayData, IOutput } from '@jupyterlab/nbformat';
 import type { INotebookModel } from '@jupyterlab/notebook';
+import type { JSONObject } from '@lumino/coreutils';
 
 const METADATA = 'nbagents';
 const WIDGET = 'application/vnd.jupyter.widget-view+json';
@@ -48,6 +49,14 @@ interface Label {
   execution: string;
   outlet: string;
   version: number;
+  /** What any kernel needs to paint a finished run's card again. */
+  saved?: JSONObject;
+}
+
+/** A finished run's card, as it is to look now. */
+export interface Repainted {
+  data: IDisplayData['data'];
+  saved: JSONObject;
 }
 
 export function findCell(notebook: INotebookModel, id: string): ICellModel | undefined {
@@ -88,13 +97,39 @@ export function isLive(output: IDisplayData): boolean {
 
 /** A widget that has lost its kernel gives way to the HTML beside it. A kernel that lives sends it again. */
 export function dropWidgets(notebook: INotebookModel): void {
+  for (const { output, replace } of displays(notebook)) {
+    if (isLive(output)) {
+      const { [WIDGET]: _, ...data } = output.data;
+      replace(data, { version: -1 });
+    }
+  }
+}
+
+/** The finished runs' cards, by their outlets. */
+export function savedCards(notebook: INotebookModel): [string, JSONObject][] {
+  const labels = [...displays(notebook)].map(({ output }) => label(output)!);
+  return labels.filter(each => each.saved).map(each => [each.outlet, each.saved!]);
+}
+
+export function repaint(notebook: INotebookModel, cards: Record<string, Repainted>): void {
+  for (const { output, replace } of displays(notebook)) {
+    const card = cards[label(output)!.outlet];
+    if (card) {
+      replace(card.data, { saved: card.saved });
+    }
+  }
+}
+
+/** Every run's output in the notebook. */
+function* displays(notebook: INotebookModel) {
   for (const cell of notebook.cells) {
     const outputs = (cell as ICodeCellModel).outputs;
     for (let index = 0; index < (outputs?.length ?? 0); index++) {
       const output = outputs.get(index).toJSON() as IDisplayData;
-      if (isLive(output)) {
-        const { [WIDGET]: _, ...data } = output.data;
-        outputs.set(index, { ...output, data, metadata: { [METADATA]: { ...label(output), version: -1 } } });
+      const replace = (data: IDisplayData['data'], change: Partial<Label>) =>
+        outputs.set(index, { ...output, data, metadata: { [METADATA]: { ...label(output), ...change } } });
+      if (label(output)) {
+        yield { output, replace };
       }
     }
   }

@@ -9,10 +9,12 @@ import type { Kernel } from '@jupyterlab/services';
 import { sendCellsAbove } from './above';
 import { EXPORT_STYLE, exportOnClick } from './exports';
 import { openFilesAsTheyAre } from './links';
-import { type CellRun, type Delivery, deleted, deliver, dropWidgets, findCell, isLive, record, show } from './placing';
+import type { CellRun, Delivery, Repainted } from './placing';
+import { deleted, deliver, dropWidgets, findCell, isLive, record, repaint, savedCards, show } from './placing';
 
 const CELLS_TARGET = 'nbagents.cells';
 const RECONNECT_TARGET = 'nbagents.reconnect';
+const SAVED_CARDS_TARGET = 'nbagents.saved_cards';
 
 interface Opening {
   asking: string;
@@ -104,6 +106,16 @@ function serve(comm: Kernel.IComm, { asking, origin }: Opening, panels: Notebook
   withAskingCell(cell => comm.send({ origin: { path: context.path, source: cell!.sharedModel.getSource() } }));
 }
 
+/** A run has changed. The kernel is told of the cards on the page, and closes with those that have lapsed. */
+function serveSavedCards(comm: Kernel.IComm, panels: NotebookPanel[]): void {
+  const notebooks = () => panels.filter(panel => !panel.isDisposed).map(panel => panel.context.model);
+  comm.onClose = message => {
+    const cards = message.content.data as unknown as Record<string, Repainted>;
+    notebooks().forEach(notebook => repaint(notebook, cards));
+  };
+  comm.send({ cards: notebooks().flatMap(savedCards) });
+}
+
 /** The cell's execution, if this page ran it. Jupyter itself keeps the output of that one up to date. */
 function executionHere(panel: NotebookPanel, cell: ICellModel): string | undefined {
   const widget = panel.content.widgets.find(each => each.model === cell);
@@ -131,6 +143,7 @@ const plugin: JupyterFrontEndPlugin<void> = {
         kernel.registerCommTarget(CELLS_TARGET, (comm, message) =>
           serve(comm, message.content.data as unknown as Opening, panelsOn(id))
         );
+        kernel.registerCommTarget(SAVED_CARDS_TARGET, comm => serveSavedCards(comm, panelsOn(id)));
         kernel.createComm(RECONNECT_TARGET).open();
       }
     };

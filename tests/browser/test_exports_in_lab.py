@@ -44,7 +44,7 @@ def test_buttons_export_and_link_also_after_a_restart_and_a_follow_up_adds_no_ce
     lab.page.evaluate("() => window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     lab.reload()
     lab.button("Clean copy").click()
-    expect(links("report.clean.docx")).to_be_visible()
+    expect(links("report.clean.docx")).to_have_count(2)
     assert len(nbagents.Run(folder).exports) == 5
 
     (folder / "report.md").write_text("# Edited")

@@ -17,6 +17,7 @@ from nbagents.notebook.outcome import ExportCard, NotebookUI, OutcomeCard, sugge
 from nbagents.notebook.outlet import Bundle, Outlet
 from nbagents.notebook.progress import steps_html
 from nbagents.notebook.replaced_cells import fates_of_steps
+from nbagents.notebook.saved_cards import saved_form
 from nbagents.notebook.script_versions import note_shown
 from nbagents.records.semantics import Trap
 from nbagents.workspace.storage import digest
@@ -185,12 +186,12 @@ class LiveUI(NotebookUI):
             self._next_paint = None
             is_inline = not self.outlet.has_extension
             if self._outcome:
-                whole = self._outcome.bundle(with_scripts=is_inline, with_error=True)
-                is_said_twice = self._outcome.error and self.error_is_raised
-                shown = (
-                    self._outcome.bundle(with_scripts=is_inline, with_error=False) if is_said_twice else whole
-                )
-                self.outlet.show(shown, after_reload=whole)
+                outcome = replace(self._outcome)
+                whole = outcome.bundle(with_scripts=is_inline, with_error=True)
+                is_said_twice = outcome.error and self.error_is_raised
+                shown = outcome.bundle(with_scripts=is_inline, with_error=False) if is_said_twice else whole
+                saved = saved_form(outcome) if isinstance(outcome, OutcomeCard) else None
+                self.outlet.show(shown, after_reload=whole, saved=saved)
                 return
             progress = self.progress
             status = "Stopping" if self.stop.is_set() else self._asking or "Working"

@@ -256,8 +256,12 @@ class DeepInsightMagics(Magics):
         return result
 
     def _repaint_cards(self) -> None:
+        from nbagents.notebook.saved_cards import repaint_saved_cards
+
         if "_outlets" in vars(self):
             self._outlets.repaint()
+        if Execution.current(self.shell).has_front_end:
+            repaint_saved_cards(self._outlets.ids)
 
     def _parse(self, command: str, line: str) -> "Arguments | None":
         from nbagents.notebook.arguments import parse_or_help

@@ -20,9 +20,11 @@ def muted(text: str) -> str:
     return tag("div", "muted", escape(text))
 
 
-def heading(status: str, tone: str, title: str = "") -> str:
+def heading(status: str, tone: str, title: str = "", as_of: str = "") -> str:
     badge = tag("span", f"status nba-{tone}", escape(status))
-    return tag("div", "heading", badge, tag("span", "title", escape(title)))
+    return tag(
+        "div", "heading", badge, tag("span", "as-of", escape(as_of)), tag("span", "title", escape(title))
+    )
 
 
 def folded(summary: str, content: str, *, is_open: bool = False) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
 
 from nbagents import api
 from nbagents.api import summaries
@@ -13,6 +15,7 @@ from nbagents.notebook.markup import card, counted, escape, folded, heading, mes
 from nbagents.notebook.outlet import Bundle
 from nbagents.notebook.progress import Progress, describe_parent, facts_html, steps_html
 from nbagents.notebook.result_views import tables_html, tables_text
+from nbagents.report.verdict import RunVerdict
 
 FEW = 8
 
@@ -27,16 +30,28 @@ class OutcomeCard:
     remark: str = ""
     bound: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.run and self.run.status == "finished" and not self.error)
+
+    @cached_property
+    def verdict(self) -> RunVerdict:
+        """As it was first asked for, so each painting takes a copy of the card."""
+        assert self.run
+        return self.run.verdict()
+
     def bundle(self, *, with_scripts: bool, with_error: bool) -> Bundle:
         scripts = self.run.cells() if self.run and with_scripts else []
-        if self.run and self.run.status == "finished" and not self.error:
+        if self.run and self.is_finished:
             text, parts = self._finished(self.run)
         else:
             text, parts = self._unfinished(with_error)
         return {"text/html": card(*parts, *map(generated_cells.as_html, scripts)), "text/plain": text}
 
     def _finished(self, run: api.Run) -> tuple[str, list[str]]:
-        verdict = run.verdict()
+        verdict = self.verdict
+        # The run can change where no kernel sees it, and a saved card is read long after.
+        as_of = f"as of {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}"
         is_clear = not (verdict.findings or verdict.counts["unchecked"] or summaries.cautions(verdict))
         state, facts = verdict.state, _origins(run)
         asks = [f"%deepinsight {question}" for question in self.suggestions]
@@ -47,7 +62,9 @@ class OutcomeCard:
         lines += [summaries.as_text(verdict, was_free=self.was_free)]
         lines += [tables_text(run, self.bound) if shows_tables else "", *asks]
         return "\n".join(filter(None, lines)), [
-            heading(verdict.badge, "good" if is_clear else "warn", state.plan.title if run.report else ""),
+            heading(
+                verdict.badge, "good" if is_clear else "warn", state.plan.title if run.report else "", as_of
+            ),
             tag("div", "remark", escape(self.remark)),
             facts_html({name: escape(fact) for name, fact in facts.items()}),
             summaries.as_html(verdict, was_free=self.was_free),
@@ -66,7 +83,7 @@ class OutcomeCard:
         if self.run is None:
             problem = self._problem() if with_error else ""
             return problem, [tag("div", "problem", escape(problem))]
-        verdict = self.run.verdict()
+        verdict = self.verdict
         state = verdict.state
         status = verdict.badge
         if self.error:

@@ -31,7 +31,7 @@ class Outlet:
         """Set once it is known whether the extension is there."""
         self.paint: Callable[[], None] = lambda: None
         self._publish = shell.display_pub.publish
-        self._id = uuid.uuid4().hex
+        self.id = uuid.uuid4().hex
         self._lock = threading.RLock()
         self._version = 0
         self._view: Bundle = {}
@@ -51,18 +51,21 @@ class Outlet:
     def has_extension(self) -> bool:
         return self._origin is not None
 
-    def show(self, bundle: Bundle, *, after_reload: Bundle | None = None) -> None:
+    def show(
+        self, bundle: Bundle, *, after_reload: Bundle | None = None, saved: dict[str, Any] | None = None
+    ) -> None:
+        """`saved` is what a later kernel needs to paint it again."""
         with self._lock:
-            label = {"execution": self.execution.id, "outlet": self._id, "version": self._version}
-            metadata = {"nbagents": label}
-            self._publish(bundle, metadata, transient={"display_id": self._id}, update=self._version > 0)
+            label = {"execution": self.execution.id, "outlet": self.id, "version": self._version}
+            metadata = {"nbagents": label | {"saved": saved}}
+            self._publish(bundle, metadata, transient={"display_id": self.id}, update=self._version > 0)
             self._version += 1
             self._view = {"output_type": "display_data", "data": after_reload or bundle, "metadata": metadata}
             self._send(view=self._view)
 
     def show_below(self, bundle: Bundle) -> None:
         """A second output, which the cell's own thread must be the first to fill."""
-        self._publish(bundle, {}, transient={"display_id": f"{self._id}-below"}, update=self.has_below)
+        self._publish(bundle, {}, transient={"display_id": f"{self.id}-below"}, update=self.has_below)
         self.has_below = True
 
     def record(self, runs: list[dict[str, Any]]) -> None:
@@ -134,6 +137,10 @@ class Outlets:
         outlet = Outlet(self._shell, first)
         self._open.append(outlet)
         return outlet
+
+    @property
+    def ids(self) -> set[str]:
+        return {outlet.id for outlet in self._open}
 
     def repaint(self) -> None:
         """After a run has changed, so that no card goes on showing a verdict that has lapsed."""
