@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache, partial
 from math import isfinite
 from typing import Any
 
 from nbagents.records.semantics import Lifting, Trap
 from nbagents.records.tables import Table
+from nbagents.semantics.label_roles import folded
 from nbagents.semantics.querying import CountedTables
-from nbagents.sources.reading_notes import Phrase, excerpt, in_words, listed, phrase
+from nbagents.sources.reading_notes import Phrase, amount, excerpt, in_words, listed, phrase
 
 
 def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Phrase:
@@ -38,34 +40,48 @@ def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Ph
 def what_it_leaves_out(
     counted: CountedTables, table: Table, column: str, key: str, *, with_total: bool
 ) -> list[Phrase]:
-    """For a rule that drops rows: how many, and perhaps the main total if they were counted."""
-    meaning, quote = counted.semantics.of(table.name), counted.backend.dialect.quote
-    drops_rows = {"leave_out": meaning.leave_out.get(column), "duplicates": meaning.duplicates == "drop"}
-    if not drops_rows.get(key):
+    """For a rule that drops rows: how many, and perhaps the main total without the rule.
+
+    A row that several rules drop counts under the first, so that the counts add up.
+    """
+    meaning = counted.semantics.of(table.name)
+    rules = [("duplicates", "")] if meaning.duplicates == "drop" else []
+    rules += [("leave_out", name) for name, labels in meaning.leave_out.items() if labels]
+    if (key, column) not in rules:
         return []
     main = next(
         (name for name, m in meaning.measures.items() if m.add == "sum" and not (m.per or m.sign)), None
     )
-    total = f"sum(CAST({quote(main)} AS DOUBLE))" if main else "NULL"
-    query = f"SELECT count(*) AS n, {total} AS total FROM {quote(table.name)}"
-    lifted = counted.semantics.model_copy(deep=True)
-    if key == "duplicates":
-        lifted.tables[table.name].duplicates = "keep"
-    else:
-        del lifted.tables[table.name].leave_out[column]
-    [without], [with_them] = (
-        tables.aggregate(query).to_pylist() for tables in (counted, replace(counted, semantics=lifted))
-    )
-    count, figure = with_them["n"] - without["n"], with_them["total"]
+    under = cache(partial(_rows_and_total, counted, table, main))
+    place = rules.index((key, column))
+    count = under(*rules[:place])[0] - under(*rules[: place + 1])[0]
+    columns = {each.name: each for each in table.columns}
     if key == "leave_out" and not count:
-        labels = next(each.labels for each in table.columns if each.name == column)
-        label = str(meaning.leave_out[column][0])
-        if label not in labels and (close := get_close_matches(label, labels, n=1)):
+        label, labels = str(meaning.leave_out[column][0]), columns[column].labels
+        if folded(label) not in map(folded, labels) and (close := get_close_matches(label, labels, n=1)):
             return [phrase("read.no_such_label", label=excerpt(close[0]))]
-    if figure is None or not isfinite(figure) or not count or not with_total:
-        return [phrase("read.rows", count=count)]
-    figure = round(figure) if abs(figure) >= 1000 else round(figure, 2)
-    return [phrase("read.other_total", count=count, column=main, total=figure)]
+    if main and count and with_total:
+        rows, figure = under(*rules[:place], *rules[place + 1 :])
+        if figure is not None and isfinite(figure):
+            # A later rule may still drop some of them.
+            said = "other_total" if rows - under(*rules)[0] == count else "total_without_rule"
+            total = amount(figure, meaning.measures[main].unit or columns[main].unit)
+            return [phrase(f"read.{said}", count=count, column=main, total=total)]
+    return [phrase("read.rows", count=count)]
+
+
+def _rows_and_total(
+    counted: CountedTables, table: Table, measure: str | None, *rules: tuple[str, str]
+) -> tuple[int, float | None]:
+    """With only these of the table's rules for rows, each given by its key and column."""
+    semantics, quote = counted.semantics.model_copy(deep=True), counted.backend.dialect.quote
+    meaning = semantics.tables[table.name]
+    meaning.duplicates = "drop" if ("duplicates", "") in rules else "keep"
+    meaning.leave_out = {name: meaning.leave_out[name] for key, name in rules if key == "leave_out"}
+    total = f"sum(CAST({quote(measure)} AS DOUBLE))" if measure else "NULL"
+    query = f"SELECT count(*) AS n, {total} AS total FROM {quote(table.name)}"
+    [found] = replace(counted, semantics=semantics).aggregate(query).to_pylist()
+    return found["n"], found["total"]
 
 
 def count_again(traps: Iterable[Trap], counted: CountedTables) -> None:
@@ -82,7 +98,7 @@ def about_columns(trap: Trap, columns: Collection[str]) -> Trap:
     """Without its other total, unless that is of one of these columns."""
     said = [
         phrase("read.rows", count=each["count"])
-        if each["phrase"] == "read.other_total" and each["column"] not in columns
+        if "total" in each and each["column"] not in columns
         else each
         for each in trap.reading
     ]

@@ -7,6 +7,7 @@ from typing import Any
 
 from babel.numbers import format_decimal, get_decimal_symbol
 
+from nbagents.language.formatting import format_value
 from nbagents.language.phrases import Area, catalogue_language, locale_of, phrases_for
 from nbagents.records.tables import Decision
 from nbagents.sources.personal.value_patterns import without_private
@@ -64,9 +65,16 @@ def in_words(slot: Any, language: str = "en", joiner: str | None = None) -> str:
             if not joiner and len(items) > 2:
                 items = [phrases["joiner.comma"].join(items[:-1]), items[-1]]
             return phrases[f"joiner.{joiner or 'and'}"].join(items)
+        case {"phrase": "amount"}:
+            return format_value(slot["number"], "number", slot["unit"], language)
     if (key := slot["phrase"]) not in phrases:
         key += ".one" if locale.plural_form(slot["count"]) == "one" else ".other"
     return re.sub(r"\{(\w+):?(\w*)\}", lambda at: in_words(slot[at[1]], language, at[2]), phrases[key])
+
+
+def amount(number: float, unit: str) -> Phrase:
+    """A slot that prints a figure with its unit, as a report's text does."""
+    return phrase("amount", number=round(number, 6), unit=unit)
 
 
 def excerpt(text: str, length: int = 50) -> Phrase:
