@@ -2,15 +2,13 @@
 
 import math
 import re
-from functools import cache
-from importlib.resources import files
 from typing import Literal
-
-import yaml
 
 from nbagents.records.tables import Column, CombinedOrigin, Table
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.people import shown_columns
+from nbagents.sources.name_meanings import name_says, vocabulary
+from nbagents.sources.name_meanings import words_in as words_in
 
 How = Literal["sum", "mean", "rate", "count"]
 
@@ -19,31 +17,9 @@ LONGEST_LABEL = 60
 YEARS = (1800, 2100)
 
 
-@cache
-def _vocabulary() -> dict[str, list[str]]:
-    text = files(__package__).joinpath("vocabulary.yaml").read_text(encoding="utf-8")
-    return {kind: words.split() for kind, words in yaml.safe_load(text).items()}
-
-
-def words_in(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("%", " percent "))
-    return re.findall(r"[^\W\d_]+", spaced.lower())
-
-
 def says(named: Column | str, *kinds: str) -> bool:
     """Whether a name, or a column's, holds a word from one of these lists of vocabulary.yaml."""
-    name = named if isinstance(named, str) else named.name
-    words = set(words_in(name))
-    # "Hour" places a row in time, but "hours" is a quantity.
-    words |= set() if "code" in kinds else {word.removesuffix("s") for word in words}
-    known = (word for kind in kinds for word in _vocabulary()[kind])
-    return any(_holds(word, words, name.lower()) for word in known)
-
-
-def _holds(word: str, words: set[str], name: str) -> bool:
-    if word[0] == "-":
-        return any(each.endswith(word[1:]) for each in words)
-    return word in words if word[0].isascii() else word in name
+    return name_says(named if isinstance(named, str) else named.name, *kinds)
 
 
 def settled(table: Table) -> list[Column]:
@@ -89,7 +65,7 @@ def is_code(column: Column, table: Table) -> bool:
         return False
     words = words_in(column.name) or [""]
     is_whole = column.type == "integer" and _is_number(column)
-    ends_as_code = is_whole and words[-1] in _vocabulary()["code_ending"]
+    ends_as_code = is_whole and words[-1] in vocabulary()["code_ending"]
     if says(column, "money", "quantity", "level", "notable", "total"):
         # The last word decides: "invoice amount" is a quantity and "sales rank" is not.
         is_rate = "per" in words or (words[-1] == "index" and not is_whole)

@@ -1,4 +1,4 @@
-# Words from which the scan derives measures. They match as those of semantics/vocabulary.yaml do.
+# Words from which the scan derives measures. They match as those of sources/vocabulary.yaml do.
 
 # These three add to that file's lists.
 price: unitprice stückpreis

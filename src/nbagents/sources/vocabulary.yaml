@@ -120,3 +120,23 @@ intended: >-
   budget budgeted plan planned forecast target goal quota projection projected outlook schedule scheduled calendar
   soll ziel ziele planung prognose objectif prévision presupuesto previsión objetivo meta orçamento orçado previsão
   예산 계획 목표 予算 計画 目標 見込 预算 计划 目标 预测
+
+# Words that tell which columns a title's unit is for.
+accounts: >-
+  income earnings ebit ebitda ebt cogs opex capex tax taxes vat rent salary salaries wage payroll depreciation interest
+  assets liabilities equity debt cash loss funding einnahmen aufwand ertrag ergebnis miete steuern résultat loyer
+counting: >-
+  number no nr num n headcount fte staff employee people persons shares transactions growth days hours
+  mitarbeiter nombre effectif número 인원 人数
+# These leave a name's meaning as it is: "Revenue FY24 actual" is a revenue.
+version: >-
+  q h fy py cy ly ytd actual budget plan forecast prior net ist soll neto líquido 년 월 年 月
+all_figures: >-
+  all figure amount value number data unit currency note alle angaben beträge werte zahlen einheit währung tous les
+  montant chiffre valeur unité devise todo importe cifra valores unidad moneda unidade moeda 단위 금액 単位 金額 单位 金额
+linking: in en em is are given shown stated expressed reported presented sind sont exprimés expresados
+# A title with one of these says its unit of only some rows.
+singling_out: >-
+  excl exclude excluded excluding except without not over under above below from than to per ohne außer über unter
+  hors sauf sin excepto sem exceto
+excepting: except unless außer sauf excepto salvo exceto

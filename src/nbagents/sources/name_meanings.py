@@ -1,0 +1,33 @@
+"""What a column's name says that it holds, by the lists of vocabulary.yaml."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+
+@cache
+def vocabulary() -> dict[str, list[str]]:
+    text = files(__package__).joinpath("vocabulary.yaml").read_text(encoding="utf-8")
+    return {kind: words.split() for kind, words in yaml.safe_load(text).items()}
+
+
+def words_in(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("%", " percent "))
+    return re.findall(r"[^\W\d_]+", spaced.lower())
+
+
+def name_says(name: str, *kinds: str) -> bool:
+    """Whether a name holds a word from one of these lists."""
+    words = set(words_in(name))
+    # "Hour" places a row in time, but "hours" is a quantity.
+    words |= set() if "code" in kinds else {word.removesuffix("s") for word in words}
+    known = (word for kind in kinds for word in vocabulary()[kind])
+    return any(_holds(word, words, name.lower()) for word in known)
+
+
+def _holds(word: str, words: set[str], name: str) -> bool:
+    if word[0] == "-":
+        return any(each.endswith(word[1:]) for each in words)
+    return word in words if word[0].isascii() else word in name
