@@ -1,19 +1,20 @@
 """Labels that are written once for a group of rows, as a pivot table writes them."""
 
-from itertools import pairwise
-
 import numpy as np
 import pyarrow as pa
 
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
+from nbagents.sources.files.column_types.text_columns import kind_of
 from nbagents.sources.files.finding.row_figures import RowNumbers, Suspects
+from nbagents.sources.files.finding.row_groups import RowGroups
+from nbagents.sources.files.finding.row_labels import group_in_total
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import column_names, loose
 from nbagents.sources.reading_notes import listed, note
 
-_SEEN = 2000
+_UP = ":up"
 
 
 def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOptions) -> list[Decision]:
@@ -21,30 +22,38 @@ def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOption
     rows, names, choice = np.flatnonzero(layout.keep), layout.names, options.either("fill")
     if choice == "none":
         return []
-    wanted = {loose(name) for name in choice.split("|") if name}
-    proved = [column for column, name in names.items() if loose(name) in wanted]
-    doubtful: list[int] = []
-    if not proved and len(rows) > 3 and not layout.sheet.has_header:
-        proved, doubtful = _written_once(layout, np.setdiff1d(rows[:_SEEN], totals.doubtful), totals.proved)
+    groups = RowGroups(layout, totals)
+    wanted = {loose(name.removesuffix(_UP)): name.endswith(_UP) for name in choice.split("|") if name}
+    # For each column, whether its labels stand below their groups.
+    proved = {column: wanted[loose(name)] for column, name in names.items() if loose(name) in wanted}
+    doubtful: dict[int, bool] = {}
+    is_free = len(groups.rows) > 3 and not layout.sheet.has_header
+    for found in groups.labelling() if is_free and not proved else ():
+        (proved if found.is_proved else doubtful)[found.number] = found.is_upward
     merged = [column for column in layout.sheet.merged if column in names and _holds_ids(layout, column)]
     merged = [column for column in merged if column not in proved]
     if proved:
         labels = sum(np.asarray(layout.sheet.cells_at(column, rows).is_valid(), int) for column in proved)
-        # A label on a row of its own only heads its group.
-        layout.keep[rows[layout.sheet.fill[rows] == labels]] = False
-    for column in proved:
-        _fill(layout, column, rows)
+        _drop_headings(layout, rows[layout.sheet.fill[rows] == labels])
+    for column, is_upward in proved.items():
+        _fill_blocks(groups, column)
+        _fill(layout, column, rows, is_upward=is_upward)
     for column in merged:
         spans = [np.arange(top, bottom + 1) for top, bottom in layout.sheet.merged[column]]
         _fill(layout, column, np.intersect1d(np.concatenate(spans), rows))
-    decisions = []
-    if proved or merged:
-        decisions.append(note("filled", "fill=none", columns=listed(names[c] for c in [*proved, *merged])))
-    doubtful = [column for column in doubtful if column not in merged]
-    offer = "fill=" + "|".join(names[column] for column in sorted([*proved, *doubtful]))
+    filled = [*proved, *merged]
+    if is_free:
+        filled += _fill_from_subtotals(groups)
+        _take_section_headings(groups)
+    decisions = (
+        [note("filled", "fill=none", columns=listed(names[c] for c in sorted(filled)))] if filled else []
+    )
+    doubtful = {column: is_upward for column, is_upward in doubtful.items() if column not in merged}
+    offer = "fill=" + "|".join(names[column] + _UP * up for column, up in sorted((proved | doubtful).items()))
+    # Declining a doubtful column must not empty a proved one.
+    rest = "fill=" + ("|".join(names[column] + _UP * up for column, up in sorted(proved.items())) or "none")
     return decisions + [
-        note("perhaps_groups", offer, "fill=none", column=names[column], unsettled=True)
-        for column in doubtful
+        note("perhaps_groups", offer, rest, column=names[column], unsettled=True) for column in doubtful
     ]
 
 
@@ -54,68 +63,82 @@ def _holds_ids(layout: TableLayout, column: int) -> bool:
     return is_first or is_named_as_code(layout.names[column])
 
 
-def _written_once(layout: TableLayout, rows: RowNumbers, totals: list[int]) -> tuple[list[int], list[int]]:
-    """Of the first columns, those that are proved to label groups, and those that may."""
-    sheet = layout.sheet
-    outer: list[tuple[int, RowNumbers]] = []
-    parents = np.zeros(len(rows), int)
-    order = list(layout.names)
-    is_numbered = sheet.cells_at(order[0], rows[:3]).to_pylist() == ["1", "2", "3"]
-    order = order[1:] if is_numbered else order
-    for column in order[:-1]:
-        cells = sheet.cells_at(column, rows)
-        starts = np.flatnonzero(cells.is_valid())
-        if np.mean(np.asarray(cells.is_null()) & (sheet.fill[rows] > 1)) < 0.2:
-            break
-        labels = cells.drop_null().to_pylist()
-        is_amount = column in sheet.native or (outer and layout.kinds.get(column) == "number")
-        is_amount = is_amount or (layout.kinds.get(column) == "number" and not _are_in_order(labels))
-        is_once = len(set(zip(parents[starts].tolist(), labels, strict=True))) == len(labels)
-        if is_amount or not is_once or len(starts) < 2 or starts[0] > len(outer):
-            break
-        outer.append((column, starts))
-        parents = np.searchsorted(starts, np.arange(len(rows)), "right")
-    if not outer:
-        return [], []
-    columns = [column for column, _ in outer]
-    inner = sheet.cells_at(order[len(outer)], rows).to_pylist()
-    groups = [list(filter(None, inner[a:b])) for a, b in pairwise([*outer[-1][1], len(rows)])]
-    members = [member for group in groups for member in group]
-    if len(members) < len(groups) + 2:
-        return [], []
-    # The same few members come again in each group, and never twice in one.
-    is_crossed = all(len(set(group)) == len(group) for group in groups) and (
-        len(set(members)) <= 0.7 * len(members)
-    )
-    # A subtotal stands between each group and the next.
-    is_totalled = any(
-        np.diff(np.searchsorted(totals, [rows[starts[1:] - 1], rows[starts[1:]]]), axis=0).all()
-        for _, starts in outer
-    )
-    has_inner_labels = layout.kinds.get(order[len(outer)]) != "number"
-    if is_totalled or (is_crossed and (has_inner_labels or groups[0] == groups[1])):
-        return columns, []
-    return [], columns if has_inner_labels and not is_numbered else []
+def _drop_headings(layout: TableLayout, rows: RowNumbers) -> None:
+    """A label on a row of its own only heads its group."""
+    layout.keep[rows] = False
+    if not (layout.keep & (layout.sheet.fill == 1)).any():
+        layout.decisions = [said for said in layout.decisions if said.phrases[0]["phrase"] != "headings"]
 
 
-def _are_in_order(labels: list[str]) -> bool:
-    """As years and order numbers are."""
-    numbers = [int(label) for label in labels if label.isdecimal() and len(label) < 19]
-    return len(numbers) == len(labels) and sorted(numbers) in (numbers, numbers[::-1])
+def _fill(layout: TableLayout, column: int, rows: RowNumbers, *, is_upward: bool = False) -> None:
+    cells, order = layout.sheet.cells_at(column, rows), np.arange(len(rows))
+    if is_upward:
+        nearest = np.minimum.accumulate(np.where(cells.is_valid(), order, len(rows) - 1)[::-1])[::-1]
+    else:
+        nearest = np.maximum.accumulate(np.where(cells.is_valid(), order, 0))
+    layout.sheet.set_cells(column, rows, cells.take(pa.array(nearest, pa.int64())))
+
+
+def _fill_blocks(groups: RowGroups, column: int) -> None:
+    """A block's only label is that of all its rows, wherever in it the label stands."""
+    sheet = groups.layout.sheet
+    cells = sheet.cells_at(column, groups.rows)
+    places = np.flatnonzero(cells.is_valid())
+    if groups.is_divided and groups.has_one_in_each_block(places):
+        sheet.set_cells(column, groups.rows, cells.take(places[groups.blocks]))
+
+
+def _fill_from_subtotals(groups: RowGroups) -> list[int]:
+    """Fills the columns in which only the subtotals have labels, such as "Berlin Total"."""
+    layout, rows, totals = groups.layout, groups.rows, np.array(groups.totals.proved)
+    filled = []
+    for column in layout.names if len(totals) > 1 else ():
+        if column in layout.unnamed or len(layout.sheet.cells_at(column, rows[:50]).drop_null()):
+            continue
+        cells = [cell or "" for cell in layout.sheet.cells_at(column, totals).to_pylist()]
+        labels = [group_in_total(cell) if kind_of(cell) == "text" else "" for cell in cells]
+        named = totals[np.flatnonzero(labels)]
+        if len(named) < 2 or len(layout.sheet.cells_at(column, rows).drop_null()):
+            continue
+        places = np.searchsorted(named, rows) - (named[0] < rows[0])
+        choices = pa.array([*filter(None, labels), None], pa.string())
+        layout.sheet.set_cells(column, rows, choices.take(places))
+        if set(layout.headings) <= set(totals[np.flatnonzero(cells)]):
+            layout.headings = []  # Their labels need no column of their own.
+        filled.append(column)
+    return filled
+
+
+def _take_section_headings(groups: RowGroups) -> None:
+    """Labels on rows of their own in the first column, which the records use for something else."""
+    layout, rows, first = groups.layout, groups.rows, next(iter(groups.layout.names))
+    if layout.headings or len(layout.names) < 2 or layout.sheet.fill[rows[0]] > 1 or not layout.keep[rows[0]]:
+        return
+    places = np.flatnonzero(layout.sheet.fill[rows] == 1)
+    labels = layout.sheet.cells_at(first, rows[places[:500]]).to_pylist()
+    if len(places) < 2 or np.diff(places, append=len(rows)).min() < 2:
+        return
+    are_words = all(kind_of(label or "") == "text" for label in labels) and len(set(labels)) > 1
+    start_blocks = np.all(groups.blocks[places[1:]] > groups.blocks[places[1:] - 1])
+    if are_words and (start_blocks or layout.kinds.get(first) == "date"):
+        layout.headings = rows[places].tolist()
+        _drop_headings(layout, rows[places])
+
+
+def has_group_headings(layout: TableLayout) -> bool:
+    """Whether rows that were set aside name the groups below them, in the first column."""
+    labels = layout.sheet.cells_at(next(iter(layout.names)), np.array(layout.headings[:20], np.intp))
+    return any(kind_of(label or "") == "text" for label in labels.to_pylist())
 
 
 def add_group_column(layout: TableLayout) -> tuple[int, Decision]:
-    """The labels of the subtotals that head groups become a column, since their rows are set aside."""
+    """The labels that head groups become a column, since their rows are set aside."""
     sheet, rows = layout.sheet, np.union1d(np.flatnonzero(layout.keep), layout.headings)
     headings = np.array(layout.headings)
     labels = sheet.cells_at(next(iter(layout.names)), headings)
     column, name = sheet.width, column_names([*layout.names.values(), "group"])[-1]
     sheet.set_cells(column, rows, labels.take(np.maximum(np.searchsorted(headings, rows, "right") - 1, 0)))
     layout.names[column] = name
+    if sheet.fill[headings[0]] == 1:
+        return column, note("heading_column", "fill=none", name=name)
     return column, note("group_column", "totals=keep", name=name)
-
-
-def _fill(layout: TableLayout, column: int, rows: RowNumbers) -> None:
-    cells = layout.sheet.cells_at(column, rows)
-    above = np.maximum.accumulate(np.where(cells.is_valid(), np.arange(len(rows)), 0))
-    layout.sheet.set_cells(column, rows, cells.take(pa.array(above, pa.int64())))

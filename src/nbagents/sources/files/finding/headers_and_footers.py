@@ -153,6 +153,10 @@ class FirstRows:
             return False
         if all(map(unit_in, cells)) and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest):
             return True
+        if _may_head_a_section(row) and any(
+            _may_head_a_section(other) and other != row for n, other in self.rows.items() if n > self.dense[0]
+        ):
+            return False
         return not rest and any(c not in self.kinds for c in self._used) and len(cells) < len(self._used) - 1
 
     def _is_complete(self, row: TextRow) -> bool:
@@ -204,6 +208,10 @@ def unit_in(cell: str) -> str:
     inner = re.fullmatch(r"[(\[](\D.*)[)\]]|in (\S+)", cell)
     text = inner[1] or inner[2] if inner else cell
     return unit_named(text) or (text if inner else "")
+
+
+def _may_head_a_section(row: TextRow) -> bool:
+    return filled(row) == 1 and kind_of(row[0]) == "text"
 
 
 def _is_year(cell: str) -> bool:

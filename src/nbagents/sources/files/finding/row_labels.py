@@ -43,6 +43,12 @@ def is_total_label(cell: str) -> bool:
     return bool(re.search(TOTAL, cell))
 
 
+def group_in_total(cell: str) -> str:
+    """Such as "Berlin" in "Berlin Total". A grand total has none."""
+    word = rf"(?i)^(?:{_WORDS}|sum of)[\s:(]+(?:for |of )?|[\s(]+(?:{_WORDS})[:)]?$|\s*(?:{_CJK})$"
+    return "" if re.match(ONLY_TOTAL, cell) else re.sub(word, "", cell, count=1).strip(" :-–")
+
+
 def labelled_rows(sheet: TextSheet, keep: BoolArray, column: int, pattern: str) -> dict[int, str]:
     """The kept rows whose cell in this column matches, each with that cell."""
     found: dict[int, str] = {}
