@@ -8,10 +8,15 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Column, Decision, FileOrigin, Table
 from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.text_columns import TypedColumn
-from nbagents.sources.files.finding.group_labels import add_group_column, fill_group_labels
+from nbagents.sources.files.finding.group_labels import (
+    add_group_column,
+    fill_group_labels,
+    has_group_headings,
+)
 from nbagents.sources.files.finding.non_records import find_non_records
 from nbagents.sources.files.finding.shown_formats import apply_formats
 from nbagents.sources.files.finding.table_layout import TableLayout
+from nbagents.sources.files.finding.table_units import apply_table_unit
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import listed, note
@@ -40,7 +45,7 @@ def settle_rows(
         raise InputError(f"{sheet.source} has no rows but totals. Give --read totals=keep to use them.")
     layout.names = every
     filling = fill_group_labels(layout, suspects, options)
-    if layout.headings and (first := next(iter(every))) in names and first not in layout.kinds:
+    if layout.headings and next(iter(every)) in names and has_group_headings(layout):
         added, said = add_group_column(layout)
         names[added], descriptions = every[added], {**descriptions, every[added]: ""}
         notes.append(said)
@@ -48,8 +53,9 @@ def settle_rows(
         # It held only the labels of totals.
         if not any(cells.null_count < len(cells) for cells in sheet.column(number, keep)):
             del names[number], layout.names[number]
-    if aside or any(not decision.unsettled for decision in filling):
+    if aside or layout.headings or any(not decision.unsettled for decision in filling):
         typed = ColumnTyper(sheet, keep, names, options, descriptions, earlier, adds_columns=True).type_all()
+    notes += apply_table_unit(layout, typed, descriptions)
     spaced = [n for n in names if sheet.padded.get(n, -1) >= keep.argmax()]
     if padded := [names[n] for n in spaced if typed[n].type == pa.string()]:
         notes.append(note("trimmed", columns=listed(padded)))
