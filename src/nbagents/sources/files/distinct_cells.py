@@ -34,6 +34,11 @@ class DistinctCells:
             return np.ones(len(self.values), np.intp)
         return np.bincount(self.places, minlength=len(self.values))
 
+    @property
+    def is_valid(self) -> BoolArray:
+        valid = np.asarray(self.values.is_valid())
+        return valid if self.places is None else valid.take(self.places)
+
     def every_cell(self) -> pa.Array:
         return self.spread(self.values)
 

@@ -108,10 +108,11 @@ class RowGroups:
             if not self._may_label(number, cells.drop_null()[:_MOST_LABELS].to_pylist(), leads):
                 leads = False
                 continue
-            cells = sheet.cells_at(number, self.rows)
-            labels = cells.drop_null()[:_MOST_LABELS].to_pylist()
+            is_valid = np.concatenate([piece.is_valid for piece in sheet.distincts(number)])
+            places = np.flatnonzero(is_valid[self.rows])
+            labels = sheet.cells_at(number, self.rows[places[:_MOST_LABELS]]).to_pylist()
             if labels and self._may_label(number, labels, leads):
-                yield SparseColumn(number, np.flatnonzero(cells.is_valid()), labels, leads)
+                yield SparseColumn(number, places, labels, leads)
 
     @cached_property
     def _columns(self) -> list[int]:
