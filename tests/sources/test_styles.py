@@ -122,5 +122,5 @@ def test_working_on_distinct_values_as_for_long_files_changes_nothing(read, cont
             return str(error)
 
     plain = outcome()
-    with patch("nbagents.sources.files.grid._recur", lambda _: True):
+    with patch("nbagents.sources.files.distinct_cells._recur", lambda _: True):
         assert outcome() == plain
