@@ -431,7 +431,8 @@ def test_a_name_matches_without_its_apostrophe_or_hyphen(snapshot, stored, typed
     ("note", "words"),
     [
         ("Broken Printer546, says Ottoline at Grimsdyke", {"broken", "printer546", "says"}),
-        ("Drucker ist ohne Papier", {"drucker", "ohne", "papier"}),
+        ("Drucker ist ohne Papier", {"ohne", "papier"}),
+        ("dunmore wants refund", {"wants", "refund"}),
     ],
 )
 def test_frequent_words_hold_no_name_and_git_gets_none(snapshot, note, words):

@@ -7,6 +7,9 @@ from typing import Any
 
 from nbagents.records.semantics import NOT_PERSONAL
 from nbagents.records.tables import Column, Table
+from nbagents.semantics.people import is_roster
+from nbagents.sources.masking.everyday_words import doubtful_words, without_model_number
+from nbagents.sources.personal.name_places import words_for_people
 from nbagents.sources.personal.people_names import holds_a_name, people_named_in
 from nbagents.sources.personal.quoted_cells import unquote_layout
 from nbagents.sources.personal.withholding import withhold
@@ -65,19 +68,21 @@ def _some_cells(backend: Backend, table: Table, column: Column) -> list[str]:
 
 
 class NameFilter:
-    """Says which words of a column's text may be shown: no number, and no part of a name or an address."""
+    """Says which words of a column's text the user may see: no number, nor part of a name or an address."""
 
     def __init__(self, backend: Backend, table: Table, texts: list[str]) -> None:
         named = [c for c in table.columns if c.personal == "person"]
         people = " ".join(cell for column in named for cell in _some_cells(backend, table, column))
         mailboxes = " ".join(re.findall(r"(?<!\S)\S+@\S+", " ".join(texts)))
         self._names = people_named_in(texts) | set(words_of_text(f"{people} {mailboxes}"))
+        self._names |= words_for_people(texts)
+        if is_roster(table):
+            self._names |= doubtful_words(words_for_people(texts, is_loose=True), backend.tables.values())
         self._proper_nouns = _proper_nouns(texts)
         self._unspaced = [name for name in self._names if name >= "\u2e80" and len(name) > 1]
 
     def allows(self, word: str) -> bool:
-        # A few digits after a word name a thing, as in printer546.
-        letters = re.sub(r"(?<=\D{5})\d{1,4}$", "", word)
+        letters = without_model_number(word)
         if {word, letters} & self._names or any(map(str.isdigit, letters)) or holds_a_name(letters):
             return False
         if word in self._proper_nouns:
@@ -104,4 +109,5 @@ def _frequent_words(backend: Backend, table: Table, column: Column) -> list[str]
     counts = Counter(word for text in texts for word in dict.fromkeys(words_of_text(text)))
     fewest, names = max(FEWEST_ROWS, LEAST_SHARE * len(texts)), NameFilter(backend, table, texts)
     shared = [word for word, count in counts.most_common() if count >= fewest and len(word.encode()) > 3]
-    return list(filter(names.allows, shared))[:MOST_WORDS]
+    doubtful = doubtful_words(shared, backend.tables.values())
+    return [word for word in shared if word not in doubtful and names.allows(word)][:MOST_WORDS]

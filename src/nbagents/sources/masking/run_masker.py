@@ -5,10 +5,13 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
+from nbagents.records.insights import Scan
 from nbagents.records.results import Cell, CellKind, Reads, StepOutput
 from nbagents.records.run_state import RunState
+from nbagents.sources.masking.everyday_words import doubtful_words
 from nbagents.sources.masking.masker import IsStrict
 from nbagents.sources.masking.public_words import LONGEST_LABEL
+from nbagents.sources.masking.sightings import PART
 from nbagents.sources.masking.table_masker import TableMasker
 from nbagents.sources.masking.token_book import SavedTokens
 from nbagents.workspace.folder import RunFolder
@@ -29,6 +32,7 @@ class RunMasker(TableMasker):
         super().__init__(state.tables, folder.data, self._saved, is_on=is_on)
         self._learnt: dict[int, object] = {}
         """For each step, the records and the columns as they were when it was last read."""
+        self._scan: Scan | None = None
 
     @property
     def has_columns(self) -> bool:
@@ -50,6 +54,9 @@ class RunMasker(TableMasker):
 
     def _catch_up(self) -> None:
         super()._catch_up()
+        if (scan := self._state.scan) and scan is not self._scan:
+            self._scan = scan
+            self._learn_findings(scan)
         if self._indexes and not self._learnt:
             self._learnt[0] = None
             # Briefs shorten these, and what is left of a value is recognised only if the value is known.
@@ -63,6 +70,16 @@ class RunMasker(TableMasker):
                 if self._learnt.get(step.number) != mark:
                     self._learnt[step.number] = mark
                     self._learn_records(self._folder.output(step.number))
+
+    def _learn_findings(self, scan: Scan) -> None:
+        """A word of free text that a finding names is personal, unless it is known to be no name."""
+        tables = self._state.tables
+        texts = {(t.name, c.name) for t in tables for c in t.columns if c.personal == "free_text"}
+        conditions = (condition for found in scan.insights for condition in found.where if condition.is_word)
+        words = [str(c.label) for c in conditions if (c.column.table, c.column.column) in texts]
+        # In a clone, a gap stands for the word.
+        for word in doubtful_words((word for word in words if word[0].isalnum()), tables):
+            self.hide(word, f"TEXT{PART}")
 
     def _could_see(self, step: int) -> IsStrict:
         reads = self._folder.output(step).reads
