@@ -106,7 +106,7 @@ def test_noise_is_called_that(analyse, no_charts):
     days = pd.Timestamp("2025-01-01") + pd.to_timedelta(random.integers(0, 365, 900), "D")
     kinds = random.choice(["Software", "Hardware", "Services", "Support"], 900)
     outcome = analyse({"t": pd.DataFrame({"day": days, "kind": kinds, "amount": random.gamma(2, 50, 900)})})
-    assert outcome.document.title == "T: Nothing stands out"
+    assert outcome.document.title == "T: Nothing stands out clearly"
     assert "The search covered" in outcome.summary
     assert "%" not in outcome.summary
     assert outcome.text.count("within the usual variation") == outcome.text.count("Swings as large") == 1
@@ -135,7 +135,7 @@ def test_the_planted_effects_and_traps_are_found(analyse):
     for words in (
         "The number of orders for region “North” was",
         "13.5% for channel “Marketplace”",
-        "Average quantity per order does not rise with discount pct",
+        "Average quantity per order rises little, if at all, with discount pct",
         "3.87 for segment “Café”",
         "category “Gift sets”",
         "The top 109 of the 545 customers",

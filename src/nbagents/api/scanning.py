@@ -48,7 +48,7 @@ class Findings(Sequence[Insight]):
             if self._found
             else f"No finding in {tests}."
             if scan and scan.unjudged
-            else f"Nothing stands out in {tests}."
+            else f"Nothing stands out clearly in {tests}."
         )
 
     @overload

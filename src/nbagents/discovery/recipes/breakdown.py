@@ -7,6 +7,7 @@ from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.unevenness import record_unevenness
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.records.insights import ColumnPath
 
@@ -16,6 +17,8 @@ SLIGHT = 0.05
 """A lead that is a smaller part of the leader's total is none, even with one row to a group."""
 NEAR = 0.1
 """No larger gap is called usual."""
+USUAL_PART = 0.75
+"""Nor is one beyond this part of two totals' margins, which is at most 1.6 standard errors of the gap."""
 # In standard errors. Averages need more, since the two that lie furthest apart are compared.
 TOTAL_MARGIN, AVERAGE_MARGIN = 1.5, 2.5
 
@@ -65,6 +68,8 @@ class Breakdown(Recipe):
             "date": self.time and self.time.column,
         }
         code.record("", "groups", code.define("groups", *details, **slots), check, units)
+        if not measured.adds_up:
+            record_unevenness(code, rows)
         check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
         code.record(blank, 'data["label"].isna().sum()', code.say(f"define.{blank[1:]}"), check, is_key=False)
         if measured.only is not None and blank == "_blank":
@@ -172,8 +177,9 @@ class Breakdown(Recipe):
             first, second = f"top({name}.total, 1)", f"top({name}.total, 2)"
             high, low = f"{name}[{first}].total", f"{name}[{second}].total"
             # Totals whose margins don't touch differ by about two standard errors of their difference.
-            clear = f"{high} - {low} > {name}[{first}].margin + {name}[{second}].margin"
-            clear += f" and {high} - {low} > abs({high}) * {SLIGHT}"
+            margins = f"{name}[{first}].margin + {name}[{second}].margin"
+            beyond, usual = f"{high} - {low} > {margins}", f"{high} - {low} <= ({margins}) * {USUAL_PART}"
+            clear = f"{beyond} and {high} - {low} > abs({high}) * {SLIGHT}"
             last = f"bottom({name}.total, 1)"
             ends = {"first": first, "high": high, "last": last, "low": f"min({name}.total)"}
             high, low = section.to_the_cent(high, ""), section.to_the_cent(low, "")
@@ -186,8 +192,9 @@ class Breakdown(Recipe):
             # Rows of unlike size make a wide margin, so a large gap within it is only stated.
             near = f"{high} - {low} <= abs({high}) * {NEAR}"
             close = section.say.joined(
-                say("breakdown.close", f"not ({clear}) and {near}", **slots),
-                say("breakdown.apart", f"not ({clear}) and not ({near})", last=second, **slots),
+                say("breakdown.close", f"{usual} and {near}", **slots),
+                say("breakdown.close_unclear", f"not ({usual}) and not ({beyond}) and {near}", **slots),
+                say("breakdown.apart", f"not ({clear}) and ({beyond} or not ({near}))", last=second, **slots),
             )
             if self.measured.how == "level":  # One count doesn't show how a level usually varies.
                 close = say("breakdown.apart", f"not ({clear})", last=second, **slots)
@@ -197,8 +204,11 @@ class Breakdown(Recipe):
             ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
             section.notable = [clear]
             leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]
-            close = say(
-                "breakdown.alike", f"not ({clear})", low=f"min({name}.average)", high=f"max({name}.average)"
+            ends = {"low": f"min({name}.average)", "high": f"max({name}.average)"}
+            alike = f"{section.name('_unevenness')} < 1"
+            close = section.say.joined(
+                say("breakdown.alike", f"not ({clear}) and {alike}", **ends),
+                say("breakdown.unclear", f"not ({clear}) and not ({alike})", **ends),
             )
         section.telling = clear
         section.summary.append(section.say.joined(*leads))

@@ -14,6 +14,7 @@ from nbagents.discovery.recipes.wording import Wording, capital, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
 from nbagents.semantics.querying import CountedTables
+from nbagents.sources.masking.everyday_words import is_everyday
 
 BARS = 12
 
@@ -44,7 +45,14 @@ class GroupFinding(FindingRecipe):
     @property
     def stem(self) -> str:
         last = self.where[-1]
-        return f"{self.measured.stem}_for_{slug(label_text(last.label), slug(last.column.column, 'group'))}"
+        label = label_text(last.label)
+        # A word that could be a name stays out of the names of files and results.
+        label = "" if last.is_word and not is_everyday(label) else label
+        return f"{self.measured.stem}_for_{slug(label, slug(last.column.column, 'group'))}"
+
+    @property
+    def _chart_title(self) -> str:
+        return "word" if self.where[-1].is_word else "breakdown"
 
     def shows_the_groups_of(self, other: Recipe) -> bool:
         if not isinstance(other, GroupFinding) or self.where[-1].is_word:
@@ -108,6 +116,9 @@ class GroupFinding(FindingRecipe):
         definition = say.joined(
             scoped("define.groups"), say.meaning(measured), say("detail.largest", count=BARS)
         )
+        if last.is_word:
+            scoped = scoped.having(who=names[0])
+            definition = say.joined(scoped("define.sides_of"), say.meaning(measured))
         code.record(
             "_groups",
             f'largest[["{field}", "rows"]]',
@@ -120,7 +131,7 @@ class GroupFinding(FindingRecipe):
             return
         code.chart(
             "_groups",
-            scoped("title.breakdown"),
+            scoped(f"title.{self._chart_title}"),
             {"label": say.slots["by"], field: scoped.slots["heading"]},
             unless_empty=f'largest["{field}"]',
             highlight='largest.index[largest["is_found"]]',
@@ -178,7 +189,10 @@ class GroupFinding(FindingRecipe):
         section.paragraph(found, *more)
         heading = section.say.about(measured, [*measured.conditions, *self.where[:-1]]).slots["heading"]
         cut = say("caption.largest", f"count({section.name('_groups')}) == {BARS}")
-        section.chart(section.titled("breakdown", heading=Text(heading)), cut, suffix="_groups")
+        who = Text(section.say.who(self.where[-1:]))
+        section.chart(
+            section.titled(self._chart_title, heading=Text(heading), who=who), cut, suffix="_groups"
+        )
         with suppress(NotRecorded):  # Only a table of people has it.
             hidden = section.name("_too_few")
             section.limits.append(say("breakdown.too_few", f"{hidden} > 0", rows=hidden))

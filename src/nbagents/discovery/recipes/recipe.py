@@ -62,7 +62,7 @@ class Recipe(BaseModel, ABC):
         return f"the_{self.stem}" if any(table.name.startswith(self.stem) for table in tables) else self.stem
 
     def code(self, tables: Sequence[Table], language: str) -> StepCode:
-        code = StepCode(self.free_stem(tables), self.wording(Wording(language)), tables)
+        code = StepCode(self.free_stem(tables), self.wording(Wording(language, tables=tables)), tables)
         self.build(code)
         return code
 

@@ -15,7 +15,7 @@ from nbagents.semantics.querying import CountedTables
 
 ROWS_FOR_TEN_BANDS = 400
 FLAT = 1.1
-"""Up to this ratio between the ends, a figure is said not to rise."""
+"""Up to this ratio between the ends, a figure is said to rise little."""
 
 
 class RelationFinding(FindingRecipe):

@@ -104,20 +104,12 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
     parts = []
     for step in state.plan.done:
         if recipe := recipe_of(step.recipe):
-            say = recipe.wording(Wording(state.language, literal))
-            if isinstance(recipe, Overview):
-                say = say.having(table=say.name(_unmistakable_name(recipe.measured.measure.table, state)))
+            say = recipe.wording(Wording(state.language, literal, tables=state.tables))
             section = Section(step, recipe.free_stem(state.tables), say, ledger)
             with suppress(NotRecorded):  # The audit says what the script no longer gives.
                 recipe.write(section)
                 parts.append(_Part(recipe, section))
     return parts
-
-
-def _unmistakable_name(table: str, state: RunState) -> str:
-    """Without the period in it, unless that tells it from another table."""
-    names = [lasting_name(other.name) for other in state.tables]
-    return name if (name := lasting_name(table)) and names.count(name) == 1 else table
 
 
 def _repeats(recipe: Recipe, headline: Recipe) -> bool:

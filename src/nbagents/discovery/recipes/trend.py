@@ -11,6 +11,8 @@ from nbagents.semantics.querying import CountedTables
 
 UNUSUAL = 3.5
 """Times the typical change from one period to the next. Noise goes beyond it about once in a hundred."""
+USUAL_PART = 0.5
+"""Of that, the most that is called usual, and only if a fifth of the earlier changes were as large."""
 DRIFT = 1.5
 """Times that, a figure's range shows that it has wandered, though no single change was unusual."""
 FEWEST_CHANGES = 4
@@ -92,16 +94,21 @@ class Trend(Recipe):
             # How far the figure moved from one whole period to the next, before the latest.
             moves = table.loc[table["partial"] == 0, "{field}"].diff().iloc[:-1].dropna()
             usual = {UNUSUAL} * np.sqrt((moves**2).mean() / max(len(recent), 1))""")
-        check = (
-            f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move\n"
-            f"    FROM {code.stem}_full QUALIFY period < max(period) OVER ()\n)\n"
-            f"SELECT CASE WHEN count(move) >= {FEWEST_CHANGES} THEN round({UNUSUAL} * sqrt(avg(move * move)\n"
-            f"    / coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)), 6)\n"
-            "    END AS usual\nFROM _moves"
-        )
-        definition = code.define("usual", "usual", times=UNUSUAL, fewest=FEWEST_CHANGES)
-        value = f"round(usual, 6) if len(moves) >= {FEWEST_CHANGES} else None"
-        code.record("_usual", value, definition, check, self.measured.gap_unit)
+        code.add("common = moves.abs().astype(float).quantile(0.8) / np.sqrt(max(len(recent), 1))")
+        compared = f"coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)"
+        for name, size, definition in (
+            ("usual", f"{UNUSUAL} * sqrt(avg(move * move))", code.define("usual", "usual", times=UNUSUAL)),
+            ("common", "quantile_cont(abs(move)::DOUBLE, 0.8)", code.define("common")),
+        ):
+            check = (
+                f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move\n"
+                f"    FROM {code.stem}_full QUALIFY period < max(period) OVER ()\n)\n"
+                f"SELECT CASE WHEN count(move) >= {FEWEST_CHANGES} THEN round({size}\n"
+                f"    / sqrt({compared}), 6)\n"
+                f"    END AS {name}\nFROM _moves"
+            )
+            value = f"round({name}, 6) if len(moves) >= {FEWEST_CHANGES} else None"
+            code.record(f"_{name}", value, definition, check, self.measured.gap_unit, is_key=name == "usual")
 
     def write(self, section: Section) -> None:
         measured, timeline, say = self.measured, self.timeline, section.sentence
@@ -118,13 +125,17 @@ class Trend(Recipe):
         drifts = f"max({column}) - min({column}) > {usual} * {DRIFT}"
         section.notable = [beyond, drifts]
         is_record = movement.beyond_all_swings(section, new, old)
+        # The margin is for the rounding of a figure that moves in equal steps.
+        is_usual = f"abs({new} - {old}) <= min({section.name('_common')} * 1.01, {usual} * {USUAL_PART})"
+        is_within = f"{new} != {old} and not ({beyond}) and not ({is_record})"
         section.aside.append(say("trend.range", drifts, **extremes))
         section.paragraph(
             say("trend.range", f"count({full}) > 2 and max({column}) > min({column})", **extremes),
             movement.say_change(section, measured, timeline),
             say("move.unusual", beyond),
             say("move.record", f"{is_record} and not ({beyond})") if timeline.lag == 1 else "",
-            say("move.usual", f"{new} != {old} and not ({beyond}) and not ({is_record})"),
+            say("move.usual", f"{is_within} and {is_usual}"),
+            say("move.unclear", f"{is_within} and not ({is_usual})"),
             say("move.unknown", f"{new} != {old} and count({full}) < {FEWEST_CHANGES + 2}"),
         )
         section.chart(say("caption.periods"), movement.mention_partial(section))

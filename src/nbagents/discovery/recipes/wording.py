@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Self
 
+from nbagents.discovery.recipes.lasting_names import lasting_name
 from nbagents.discovery.recipes.measured import Measured, noun_of
 from nbagents.discovery.recipes.value_translation import translate
 from nbagents.language.formatting import format_items
 from nbagents.language.phrases import catalogue_language, phrases_for
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Label
+from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.label_roles import among
 
@@ -28,6 +30,8 @@ class Wording:
     """Applied to all text from the data."""
     slots: dict[str, str] = field(default_factory=dict)
     """What any phrase may mention."""
+    tables: Sequence[Table] = ()
+    """The run's tables. Without them, a table's name is given in full."""
 
     def __call__(self, key: str, /, **slots: object) -> str:
         return phrases_for(self.language, "recipes")[key].format_map(self.slots | slots)
@@ -38,7 +42,7 @@ class Wording:
     def about(self, measured: Measured, where: Sequence[Condition] | None = None, name: str = "") -> Self:
         """Adds the measure's words. They say which rows it is taken of: `where`, or else all that count."""
         measure, conditions = measured.measure, measured.conditions if where is None else where
-        say = self.having(table=self.name(measure.table), items=measured.noun or "rows")
+        say = self.having(table=self.name(self._lasting(measure.table)), items=measured.noun or "rows")
         say = say.having(item=say.slots["items"].removesuffix("s"))
         m = name or self.measure(measure, is_one_period=measured.is_one_period)
         form: str = "net" if measured.sign and measured.how == "sum" else measured.how
@@ -75,9 +79,17 @@ class Wording:
             name = " ".join(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name).split())
         return self.escape(name)
 
+    def _lasting(self, table: str) -> str:
+        """A table's name without the period in it, unless that tells it from another table."""
+        names = [lasting_name(other.name) for other in self.tables]
+        return name if (name := lasting_name(table)) and names.count(name) == 1 else table
+
     def column(self, path: ColumnPath) -> str:
-        is_looked_up = path.column.lower() in _ONLY_NAMES and self.name(path.table) != self.slots.get("table")
-        return self.name(path.table if is_looked_up else path.column)
+        if path.column.lower() in _ONLY_NAMES:
+            table = self.name(self._lasting(path.table))
+            if table != self.slots.get("table"):
+                return table
+        return self.name(path.column)
 
     def kinds(self, path: ColumnPath) -> dict[str, str]:
         """What a column's values are, as `by` and, in English, in the plural: customer id gives customers."""
@@ -130,7 +142,8 @@ class Wording:
     def meaning(self, measured: Measured) -> str:
         """One plain sentence on how the figure comes about. It names columns as the table does."""
         measure = measured.measure
-        slots = {"formula": _in_words(measure.value), "table": measure.table, "key": measure.key}
+        table = self._lasting(measure.table)
+        slots = {"formula": _in_words(measure.value), "table": table, "key": measure.key}
         slots |= {"sign": measured.sign, "date": measured.moment.column if measured.moment else ""}
         form: str = measured.how
         if measured.share_with:
@@ -145,7 +158,7 @@ class Wording:
         elif form == "sum":
             form = "net" if measured.sign else "once" if measure.add == "once_per" else form
         if conditions := measured.conditions:
-            slots["table"] = self("metric.among", what=measure.table, who=self.who(conditions))
+            slots["table"] = self("metric.among", what=table, who=self.who(conditions))
         return self.about(measured, [], self.slots.get("m", ""))(f"meaning.{form}", **slots)
 
 

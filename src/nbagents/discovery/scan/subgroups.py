@@ -54,8 +54,9 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
             explained.accept(inside.astype(float))
     found = []
     for lead, inside in list(accepted):
-        # A later effect may account for an earlier one.
-        others = [rows.astype(float) for other, rows in accepted if other is not lead]
+        # A later effect may account for an earlier one. A word never does for a label, which it may echo.
+        rivals = [pair for pair in accepted if lead.family == "word" or pair[0].family != "word"]
+        others = [rows.astype(float) for other, rows in rivals if other is not lead]
         columns = {c.column for other, _ in accepted if len(other.where) == 1 for c in other.where}
         if len(lead.where) == 2 and any(condition.column in columns for condition in lead.where):
             others += [target.rows.meeting([condition]).astype(float) for condition in lead.where]
