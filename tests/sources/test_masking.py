@@ -11,10 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import nbagents
+from nbagents import api
 from nbagents.records.run_state import RunState
 from nbagents.semantics.descriptions import describe, describe_columns, describe_for_checks
 from nbagents.semantics.personal_classes import apply_classes
+from nbagents.settings import Settings
 from nbagents.sources.masking.masker import Masker
+from nbagents.sources.masking.run_masker import RunMasker
 from nbagents.sources.masking.table_masker import TableMasker
 from nbagents.verification.sharing.public_state import without_cells
 from personal_tables import personal_table
@@ -441,3 +444,18 @@ def test_frequent_words_hold_no_name_and_git_gets_none(snapshot, note, words):
     tables = list(result.backend.tables.values())
     assert set(tables[0].columns[0].words) == words
     assert not without_cells(RunState.model_construct(tables=tables)).tables[0].columns[0].words
+
+
+def test_a_request_s_everyday_word_stays_though_a_few_notes_use_it(tmp_path):
+    notes = [f"The parcel number {n} was left at the front door of the house" for n in range(40)]
+    notes[:2] = [
+        f"Sent the {words} to the front door of the house" for words in ("expenses", "divorce okonkwo")
+    ]
+    folder = api.open_run(
+        "", {"claims": pd.DataFrame({"note": notes, "amount": range(40)})}, Settings(out=tmp_path)
+    ).files
+    state = folder.load()
+    assert state.tables[0].columns[0].personal == "free_text"
+    state.request = "Which Expenses does okonkwo claim?"
+    masked = RunMasker(folder, state).mask_strictly("expenses | divorce | okonkwo")
+    assert kinds(masked) == "expenses | <TEXT_PART> | <TEXT_PART>"

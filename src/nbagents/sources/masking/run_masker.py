@@ -1,5 +1,6 @@
 """A run's masker, which follows what the run's scripts load and record."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -54,6 +55,7 @@ class RunMasker(TableMasker):
 
     def _catch_up(self) -> None:
         super()._catch_up()
+        self._public.requested = set(re.findall(r"\w+", self._state.request.lower()))
         if (scan := self._state.scan) and scan is not self._scan:
             self._scan = scan
             self._learn_findings(scan)

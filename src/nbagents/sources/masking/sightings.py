@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 
 from nbagents.sources.masking.date_spellings import dates_in, month_numbers
+from nbagents.sources.masking.everyday_words import is_everyday
 from nbagents.sources.masking.hashed_words import UNSPACED, HashedWords
 from nbagents.sources.masking.public_words import (
     PRINTED_BY_PANDAS,
@@ -229,6 +230,8 @@ class Search:
     def _is_telling(self, span: Span, index: ValueIndex, is_strict: bool, *, is_whole: bool = False) -> bool:
         """Whether one word is to be hidden, whatever stands beside it."""
         word = self.text[slice(*span)]
+        if index.kind == "free_text" and self._is_the_subject(word.lower()):
+            return False
         if word.isdigit():
             is_figure = self.is_in_a_figure(*span) or self._public.spans(word[:5])
             return is_strict and len(word) >= _fewest_digits(index) and not is_figure
@@ -248,6 +251,12 @@ class Search:
             # Among thousands of titles, many are somebody's name.
             return not self._is_a_label(span, index)
         return is_telling and not self._is_public(span, index)
+
+    def _is_the_subject(self, word: str) -> bool:
+        """A request's everyday word, such as "expenses", is no secret because a few notes use it too."""
+        return (
+            word in self._public.requested and word.isalpha() and is_everyday(word) and not is_name_word(word)
+        )
 
     def _reads_as_a_name(self, span: Span, *, is_whole: bool) -> bool:
         word, before = self.text[slice(*span)], self.text[max(0, span[0] - 30) : span[0]]
