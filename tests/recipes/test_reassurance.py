@@ -31,8 +31,7 @@ def least_p(frame):
     groups = [pay.to_numpy() for _, pay in frame.groupby("team")["pay"]]
     pairs = list(combinations(groups, 2))
     of_pairs = [stats.ttest_ind(*pair, equal_var=False).pvalue for pair in pairs]
-    of_pairs += [stats.mannwhitneyu(*pair).pvalue for pair in pairs]
-    return min(min(of_pairs) * len(pairs), stats.f_oneway(*groups).pvalue, stats.kruskal(*groups).pvalue)
+    return min(min(of_pairs) * len(pairs), stats.f_oneway(*groups).pvalue, stats.median_test(*groups).pvalue)
 
 
 def test_averages_that_scipy_tells_apart_are_never_called_alike(cook, no_charts):

@@ -11,28 +11,34 @@ _OF_A_PAIR = "(2.7 + 1.6 * {ln}(k * (k - 1) / 2))"
 
 
 def record_unevenness(code: StepCode, rows: StepRows) -> None:
-    """Records `_unevenness`, which is under 1 only if the groups are alike by values and by ranks.
+    """Records `_unevenness` from a breakdown's `groups`. It is under 1 only if their averages are alike.
 
+    A few extreme values can hide a gap, so their shares of rows above the median must be alike too.
     It is 1 if a group's values are all equal, since nothing then shows how they vary.
     """
-    is_weighted = rows.measured.is_weighted
+    code.add("", "# Each group's squared distance from the whole, in standard errors.")
+    if rows.measured.is_weighted:
+        code.add('mass = weights.groupby(data["label"]).sum()')
+        code.add('variances = (squares * weights).groupby(data["label"]).sum() / mass')
+        moments = f"""
+            SELECT label, average, sum(weight) AS mass, mass * mass / sum(weight * weight) AS size,
+                sum(pow(value - average, 2) * weight) / mass AS variance
+            FROM _data JOIN (SELECT label, {rows.figure_sql()} AS average FROM _data GROUP BY label)
+            USING (label) GROUP BY label, average"""
+    else:
+        code.add("mass, variances = size, values.var(ddof=0)")
+        moments = """
+            SELECT label, avg(value) AS average, count(*) AS mass, mass AS size, var_pop(value) AS variance
+            FROM _data WHERE label IS NOT NULL GROUP BY label"""
     code.block(f"""
-
-        # Each group's squared distance from the whole in standard errors, by values or by ranks.
-        known = data.dropna(subset=["label", "value"])
-        weight = {'known["weight"]' if is_weighted else "pd.Series(1.0, known.index)"}
-        scores = pd.DataFrame({{"value": known["value"].astype(float), "rank": known["value"].rank()}})
-        scores -= scores.mul(weight, axis=0).sum() / (weight.sum() or np.nan)
-        parts = {{"sum": scores.mul(weight, axis=0), "squares": (scores**2).mul(weight, axis=0)}}
-        parts["weight"] = pd.DataFrame({{"sum": weight, "squares": weight**2}})
-        sums = pd.concat(parts, axis=1).groupby(known["label"]).sum()
-        mass, k = sums["weight", "sum"], len(sums)
-        means, squares = sums["sum"].div(mass, axis=0), sums["squares"].div(mass, axis=0)
-        own = (squares - means**2).where(lambda variance: variance > 1e-9 * squares)
-        least = own.clip(upper=own.mul(mass, axis=0).sum() / (mass.sum() or np.nan), axis=1)
-        distances = (means**2 / least).max(axis=1) * mass**2 / sums["weight", "squares"]
-        unevenness = 1.0
-        if k > 1 and own.notna().all(axis=None):
+        averages, k, unevenness = groups["average"], len(groups), 1.0
+        if k > 1 and (variances - 1e-18 * averages**2).min() > 0:
+            gaps = averages - (averages * mass).sum() / mass.sum()
+            is_high = data["value"] > data["value"].quantile(0.5, interpolation="lower")
+            highs = is_high.groupby(data["label"]).mean()
+            share = (highs * groups["rows"]).sum() / groups["rows"].sum()
+            by_share = groups["rows"] * (highs - share) ** 2 / (share * (1 - share) or 1)
+            distances = (size * gaps**2 / variances.clip(upper=spread)).clip(lower=by_share)
             of_all = distances.sum() / ({_OF_ALL})
             of_a_pair = distances.nlargest(2).sum() / {_OF_A_PAIR.format(ln="np.log")}
             unevenness = round(float(max(of_all, of_a_pair)), 6)""")
@@ -46,24 +52,17 @@ def record_unevenness(code: StepCode, rows: StepRows) -> None:
                 list_sum(max(distance, 2)) AS two
             FROM _distances
         )""",
-        _ranked=f"""
-            SELECT label, value::DOUBLE AS v, {"weight" if is_weighted else "1"}::DOUBLE AS w, r
-            FROM _data JOIN (
-                SELECT value, sum(count(*)) OVER (ORDER BY value) - (count(*) - 1) / 2 AS r
-                FROM _data WHERE label IS NOT NULL AND value IS NOT NULL GROUP BY value
-            ) USING (value) WHERE label IS NOT NULL""",
-        _centred="""
-            SELECT label, w, v - v0 AS v, r - r0 AS r
-            FROM _ranked, (SELECT sum(v * w) / sum(w) AS v0, sum(r * w) / sum(w) AS r0 FROM _ranked)""",
-        _moments="""
-            SELECT sum(w) AS mass, mass * mass / sum(w * w) AS size,
-                sum(v * w) / mass AS v1, sum(v * v * w) / mass AS v2, v2 - v1 * v1 AS of_v,
-                sum(r * w) / mass AS r1, sum(r * r * w) / mass AS r2, r2 - r1 * r1 AS of_r
-            FROM _centred GROUP BY label""",
+        _moments=moments,
+        _highs="""
+            SELECT label, count(*) AS n, count(*) FILTER (value > middle) / n AS high,
+                sum(count(*) FILTER (value > middle)) OVER () / sum(count(*)) OVER () AS share
+            FROM _data, (SELECT quantile_disc(value, 0.5) AS middle FROM _data)
+            WHERE label IS NOT NULL GROUP BY label""",
         _distances="""
-            SELECT mass > 0 AND of_v > 1e-9 * v2 AND of_r > 1e-9 * r2 AS varies, size * greatest(
-                v1 * v1 / least(of_v, sum(of_v * mass) OVER () / sum(mass) OVER ()),
-                r1 * r1 / least(of_r, sum(of_r * mass) OVER () / sum(mass) OVER ())) AS distance
-            FROM _moments""",
+            SELECT variance > 1e-18 * average * average AS varies, greatest(
+                size * pow(average - sum(average * mass) OVER () / sum(mass) OVER (), 2)
+                    / least(variance, sum(variance * mass) OVER () / sum(mass) OVER ()),
+                n * pow(high - share, 2) / nullif(share * (1 - share), 0)) AS distance
+            FROM _moments JOIN _highs USING (label)""",
     )
     code.record("_unevenness", "unevenness", code.define("unevenness"), check, is_key=False)
