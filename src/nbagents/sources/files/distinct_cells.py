@@ -39,6 +39,11 @@ class DistinctCells:
         valid = np.asarray(self.values.is_valid())
         return valid if self.places is None else valid.take(self.places)
 
+    @property
+    def is_mostly_unique(self) -> bool:
+        """As codes and free text are. A short column doesn't show it."""
+        return self.places is None and len(self.values) >= _TRIED and not _recur(self.values)
+
     def every_cell(self) -> pa.Array:
         return self.spread(self.values)
 

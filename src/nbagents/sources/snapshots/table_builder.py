@@ -233,7 +233,9 @@ def _write_snapshot(
         return pa.table(map_in_threads(partial(convert, piece), names), schema=schema)
 
     pieces = [piece for piece in grid.pieces if keep[grid.span(piece)].any()]
-    repetitive = [field.name for field in schema if not pa.types.is_primitive(field.type)]
+    texts = [column for column in names if pa.types.is_string(typed[column].type)]
+    unique = [names[c] for c in texts if grid.distinct(0, max(c, ~c)).is_mostly_unique]
+    repetitive = [f.name for f in schema if not pa.types.is_primitive(f.type) and f.name not in unique]
     ranged = [field.name for field in schema if pa.types.is_primitive(field.type)]
     # LZ4 packs as tightly as the usual Snappy, and is read a third faster.
     with pq.ParquetWriter(

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -23,6 +24,7 @@ from nbagents.sources.files.read_options import SEPARATORS, ReadOptions
 from nbagents.sources.files.text_sheet import TextSheet, columns_of
 from nbagents.sources.files.threads import prefetched
 from nbagents.sources.reading_notes import note, phrase
+from nbagents.workspace.storage import file_digest
 
 _NO_QUOTES = "give --read quote=none if quotes are ordinary characters in this file"
 
@@ -53,7 +55,9 @@ class _CsvDialect:
 
 def read_delimited(path: Path, options: ReadOptions, scratch: Path) -> TextSheet:
     sheet, plain = TextSheet(path.name, scratch), scratch / "decoded"
-    sheet.decisions += decode(path, plain, options)
+    with ThreadPoolExecutor(1) as aside:
+        aside.submit(file_digest, path)  # It is kept for the table's origin, and decoding uses one core.
+        sheet.decisions += decode(path, plain, options)
     lines = _first_lines(plain)
     quote = {"single": "'", "none": ""}.get(options.either("quote"), '"')
     given = options.either("separator").replace("\\t", "\t")
