@@ -52,7 +52,7 @@ _TOKENS = (
 _ALL_ELSE = (
     "Code tested averages and rates against chance, across groups, periods and words. A peak, leader or gap "
     "that is not listed here may be chance. Unless a result tests it, state it plainly, "
-    "as neither unusual nor only chance."
+    "as neither unusual nor only chance. This search is no result, so a report can't cite it."
 )
 _UNJUDGED = "Groups of {} differ lastingly, which may reflect only their size."
 
