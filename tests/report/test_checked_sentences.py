@@ -167,6 +167,19 @@ def test_a_condition_whose_units_make_no_sense_is_still_refused(condition):
         holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
 
 
+def test_an_average_with_no_stated_unit_may_be_set_against_a_duration_but_not_against_money():
+    ledger, text = shop(*COUNTED, scalar("average_wait", 5), scalar("gap", 2, "hours")), "Nothing is missing."
+    assert kinds(text, read_as(text, "average_wait - gap > gap", ledger), ledger) == set()
+    for condition in ("average_wait < fee", "sites > gap"):
+        with pytest.raises(BadExpression, match="don't fit"):
+            holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
+
+
+def test_a_column_may_be_named_with_its_unit():
+    ledger = shop(table("splits", "side", {"share": "%"}, [["inside", 25.4]]))
+    assert printed('It is {{splits["inside"]["share (%)"]}}.', ledger).startswith("It is 25.4%")
+
+
 def test_a_number_from_the_request_needs_an_auditor_and_a_level_needs_its_interval():
     state = run_state(request="Which regions sell 3000 or more?")
     assert kinds("We lost 3,000 customers.", state) == {"stray_number"}

@@ -44,6 +44,7 @@ _COUNTERS = "건명개회곳행件人个名笔单次個回行条位家"
 _PERIOD_IN_NAME = {"day": "daily|per_day", "week": "weekly|per_week", "month": "monthly|per_month"}
 
 Powers = frozenset[tuple[str, int]]
+_DURATIONS = {frozenset({(name, 1)}) for name in PERIODS}
 
 
 class UnitError(ValueError):
@@ -134,6 +135,10 @@ def common(a: Unit, b: Unit) -> Unit:
             return b
         if a.counts_things and b.counts_things and not (a.powers and b.powers):
             return a if a.powers else b
+        # A recipe's average of a column such as hours_to_close has no stated unit.
+        for unstated, other in ((a, b), (b, a)):
+            if unstated.is_average and not unstated.powers and other.powers in _DURATIONS:
+                return other
     raise UnitError(f"the units don't fit: {a} against {b}. Compare totals with totals and rates with rates")
 
 

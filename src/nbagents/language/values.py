@@ -210,7 +210,8 @@ class ResultTable:
 
     def find_field(self, name: str) -> Field | None:
         fields = self.calculation.fields
-        exact = [column for column in fields if column.name == name]
+        # Models are shown each name with its unit, and may copy both.
+        exact = [c for c in fields if c.name == name] or [c for c in fields if f"{c.name} ({c.unit})" == name]
         return next(iter(exact or [column for column in fields if _loose(column.name) == _loose(name)]), None)
 
     def field(self, name: str) -> Field:
