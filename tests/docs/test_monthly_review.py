@@ -90,7 +90,7 @@ def april(tmp_path_factory):
 
 
 def test_the_next_month_says_what_the_page_shows(april):
-    done = command(examples("sh")[2], april.folder)
+    done = command(examples("sh")[3], april.folder)
     assert done.returncode == 0, done.stderr
     text = docx_text(Path(done.stdout.partition("\n")[0].removeprefix("Run finished: ")))
     section = PAGE.partition("## What changed")[2].partition("It lists")[0].splitlines()
@@ -98,6 +98,19 @@ def test_the_next_month_says_what_the_page_shows(april):
         assert line.strip("|- ").replace(" | ", "\n") in text
     assert done.stdout.count("West now leads") + done.stderr.count("West now leads") == 1
     assert "Period: May 2025 · shop.db: orders" in text
+
+
+def test_without_a_model_what_changed_has_only_figures_for_the_month(tmp_path):
+    load_months(tmp_path, 3, 4, 5)
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database, database:
+        database.execute("UPDATE orders SET day = date(day, '+1 year')")
+    with chdir(tmp_path):
+        done = command(examples("sh")[2])
+        assert done.returncode == 0, done.stdout + done.stderr
+        may = nbagents.refresh(api.latest_run(tmp_path / "insights").folder, period="2026-05")
+    changes = "\n".join(may.changes)
+    assert "15,000 → 21,700 (+44.7%)" in changes
+    assert "27,400" not in changes and "number of rows in orders" not in changes
 
 
 @pytest.mark.skipif(not shutil.which("jq"), reason="the script needs jq")

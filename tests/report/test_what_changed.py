@@ -14,10 +14,10 @@ from nbagents.records.results import Field, Finding, Verdict
 from nbagents.records.revisions import Revision
 from nbagents.records.semantics import Metric, Semantics, Understanding
 from nbagents.records.tables import Column, DatabaseOrigin
-from nbagents.report.changes.changes_section import changes_section
+from nbagents.report.changes.changes_section import changes_section, with_changes
 from nbagents.report.changes.comparison import Comparer
 from nbagents.report.composing import compose
-from nbagents.report.document import PrintedTable
+from nbagents.report.document import PrintedTable, is_tile_row
 from nbagents.report.workbook.cell_maker import lone_value
 from report_samples import STEP, run_state, scalar, table
 
@@ -43,7 +43,7 @@ def month(number):
     )
 
 
-def report(text, *results, after=None, data="", statuses=None, step=STEP, findings=(), **stated):
+def report(text, *results, after=None, data="", statuses=None, step=STEP, findings=(), uses=None, **stated):
     """A Comparer for a report on `data`, which follows the Comparer `after`."""
     state = run_state().model_copy(update=stated)
     state.tables[0].digest = data
@@ -55,7 +55,11 @@ def report(text, *results, after=None, data="", statuses=None, step=STEP, findin
     for item in results:
         read = ["Email"] if "mail" in item.definition else ["Group"]
         verdict = Verdict(status=(statuses or {}).get(item.name, "verified"), sources={"sales": read})
-        ledger.entries[item.name] = LedgerEntry(item.name, step, item, verdict, "code/01_sales.py")
+        verdict.uses = {name: [] for name in (uses or {}).get(item.name, ())}
+        behind = tuple(name for name in verdict.uses if name in ledger.entries)
+        ledger.entries[item.name] = LedgerEntry(
+            item.name, step, item, verdict, "code/01_sales.py", uses=behind
+        )
     document = compose(SUMMARY + text, ledger, state)
     return Comparer(document, ledger, state, [*document.findings, *findings])
 
@@ -132,6 +136,50 @@ def test_a_period_moves_on_with_the_report_and_both_are_named():
     [lead, line] = june.lines()
     assert "Apr" in june.header[1] and "Jun" in june.header[2] and june.header[1] in lead and june.is_news
     assert line == "Revenue by month: €100 → €150 (+50.0%)"
+
+
+RECIPE_STEP = STEP.model_copy(update={"recipe": RecipeCall(name="overview", table="sales")})
+
+
+def april_and_june(text, step):
+    """Of these results, `own` reads the period, `half` builds on that, and the others read every row."""
+    uses = {"own": ["sales", "reporting_period"], "half": ["own"], "total": ["sales"], "months": ["sales"]}
+    rows = [["2025-04", 100], ["2025-06", 150]]
+    months = defined(table("months", "Month", {"revenue": "EUR"}, rows, "date"), "By month.")
+    comparer = None
+    for number, own, whole in ((4, 60, 900), (6, 30, 930)):
+        results = [total(own, definition="Own.", name="own"), total(own / 2, definition="Half.", name="half")]
+        comparer = report(
+            text, *results, total(whole), months, period=month(number), after=comparer, step=step, uses=uses
+        )
+    return comparer
+
+
+@pytest.mark.parametrize(
+    ("step", "whole"), [(RECIPE_STEP, []), (STEP, ["Revenue (not tied to the period): €900 → €930 (+3.3%)"])]
+)
+def test_a_figure_for_all_rows_does_not_pass_for_the_periods(step, whole):
+    june = april_and_june("{{own}}, {{half}}, {{months[period].revenue}} and {{total}}.", step)
+    assert june.latest().lines()[1:] == [
+        "Own: €60 → €30 (−50.0%)",
+        "Half: €30 → €15 (−50.0%)",
+        "By month: €100 → €150 (+50.0%)",
+        *whole,
+    ]
+
+
+def test_a_tile_for_all_rows_is_not_set_against_a_period():
+    june = april_and_june("{{tile('Month', own)}}\n{{tile('Ever', total)}}", STEP)
+    [tiles] = filter(is_tile_row, june.document.blocks)
+    assert list(map(bool, with_changes(tiles, june.latest()).rows[2])) == [True, False]
+
+
+@pytest.mark.parametrize(("step", "limit"), [(STEP, 0), (RECIPE_STEP, 0), (RECIPE_STEP, 99)])
+def test_a_statistic_that_only_a_condition_uses_is_not_listed(step, limit):
+    text = f"Hello.\n\n## More\n\nIt was {{{{total}}}}. It is uneven{{{{when(spread > {limit})}}}}."
+    then, now = ([total(n), total(n + 5, definition="Unevenness.", name="spread")] for n in (1, 2))
+    edited = report(text, *now, after=report(text, *then, step=step), step=step)
+    assert edited.latest().lines() == ["Revenue: €1 → €2 (+100.0%)"]
 
 
 def test_a_definition_names_both_periods():

@@ -33,7 +33,9 @@ def changes_section(comparison: Comparison, in_evidence: Collection[str]) -> lis
 
 def with_changes(tiles: PrintedTable, comparison: Comparison) -> PrintedTable:
     """A tile that the writer sets against nothing is set against the earlier edition."""
-    moved = {figure.written: figure for figure in comparison.figures if figure.change}
+    moved = {
+        figure.written: figure for figure in comparison.figures if figure.change and not figure.ignores_period
+    }
     colon = phrases_for(comparison.language)["colon"]
 
     def change(spans: list[Span]) -> list[Span]:

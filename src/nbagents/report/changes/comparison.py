@@ -14,6 +14,7 @@ from nbagents.report.changes.edition_taking import edition_of
 from nbagents.report.changes.figure_names import FigureNames
 from nbagents.report.changes.moved_figures import MovedFigure, MovedFigures
 from nbagents.report.changes.paired_results import PairedResults
+from nbagents.report.changes.printed_expressions import shown_results
 from nbagents.report.document import Document
 from nbagents.report.printing import shorten
 from nbagents.sources.personal.value_patterns import without_private
@@ -181,8 +182,9 @@ class Comparer:
             for name in figure.sources
             if name in kept and kept[name].calculation.is_frame
         }
+        changed = [name for name in self._for_readers() if results.differs(name)]
         others = sorted(
-            (name for name in kept if name not in told and results.differs(name)),
+            (name for name in changed if name not in told),
             key=lambda name: (kept[name].calculation.importance != "high", not kept[name].is_prominent),
         )
         # New data moves nearly everything, while whatever an edit moves is worth knowing.
@@ -201,7 +203,16 @@ class Comparer:
             unique.setdefault(("" if is_telling else each.name, each.then, each.now), each)
         shown = list(unique.values())[:MOST_FIGURES]
         told = {name for f in figures if f in shown or f not in unique.values() for name in f.sources}
-        return shown, [name for name in kept if name not in told and results.differs(name)]
+        return shown, [name for name in changed if name not in told]
+
+    def _for_readers(self) -> list[str]:
+        """The results, less those that only decide what the text says. A recipe has many such statistics."""
+        shown = shown_results(self.document, self.ledger)
+        return [
+            name
+            for name, kept in self.now.results.items()
+            if name in shown or not (kept.recipe or name in self.document.cited)
+        ]
 
     def _queries(self, then: Edition) -> list[str]:
         edited = (name for name, query in self.now.queries.items() if then.queries.get(name, query) != query)

@@ -55,6 +55,10 @@ class FigureNames:
         name = self._joined(self._name(node))
         return name[:1].upper() + name[1:]
 
+    def apart_from_period(self, name: str) -> str:
+        """The name of a figure that stands under the heads of two periods, and is for neither."""
+        return self._joined(FigureName(name, (self.phrases["figure.any_period"],)))
+
     def details(self, node: ast.expr) -> tuple[str, ...]:
         """Which row and column of its table it is. Raises Unnamed."""
         return self._name(node).details

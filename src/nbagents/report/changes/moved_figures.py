@@ -50,6 +50,8 @@ class MovedFigure:
     tone: Tone = ""
     values: tuple[Value | None, ...] = (None, None, None)
     """The numbers that `then`, `now` and `change` print."""
+    ignores_period: bool = False
+    """The reports are for two periods, and it is for neither."""
 
 
 class MovedFigures:
@@ -91,6 +93,8 @@ class MovedFigures:
         match node:
             case ast.Attribute(ast.Subscript(ast.Name(table), ast.Constant(key))) if key in YARDSTICKS:
                 return table in self.results.now.results and bool(self.results.now.results[table].recipe)
+            case ast.Attribute(ast.Subscript(ast.Name(table)), "before") if self.results.periods:
+                return table in self.results.now.results and bool(self.results.now.results[table].recipe)
             case ast.Name(name) if name in self.results.now.results:
                 return self.results.is_of_the_past(name)
             case ast.Call(ast.Name("fmt"), [operand, *_]):
@@ -130,6 +134,11 @@ class MovedFigures:
         then, now = (evaluated(side, node) for side in (self.results.before, self.results.after))
         if then is None or not (isinstance(now, Value) and now.sources):
             return None
+        if ignores_period := self._ignores_period(node, now):
+            # A recipe's then covers the whole history, which moves merely because a period was added.
+            if all(self.results.now.results[source].recipe for source in now.sources):
+                return None
+            name = self.names.apart_from_period(name)
         shown = evaluated(self.results.after, written)
         now = replace(now, digits=shown.digits) if isinstance(shown, Value) else now
         if isinstance(then, Unavailable):
@@ -156,6 +165,16 @@ class MovedFigures:
             written=ast.unparse(written),
             tone=_tone(then, now, self._up.get(ast.unparse(written), "")),
             values=tuple(each if each and each.is_figure else None for each in (earlier, now, change)),
+            ignores_period=ignores_period,
+        )
+
+    def _ignores_period(self, node: ast.expr, value: Value) -> bool:
+        """Whether the period has moved on, and neither the expression nor any result in it follows that."""
+        names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+        return (
+            bool(self.results.periods)
+            and not any(map(self.results.after.is_period, names))
+            and all(map(self.results.ignores_period, value.sources))
         )
 
     def _told_apart(self, then: Value, now: Value) -> list[Value]:

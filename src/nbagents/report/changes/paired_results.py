@@ -9,6 +9,7 @@ from nbagents.records.results import Calculation
 from nbagents.records.run_state import RunState
 from nbagents.report.changes.edition_results import EditionResults
 from nbagents.verification.compare import has_same_values
+from nbagents.verification.period_view import VIEW
 
 LATE_ROWS = 0.01
 YARDSTICKS = {"rest", "earlier", "previous", "year_ago"}
@@ -55,6 +56,14 @@ class PairedResults(EditionResults):
         """Whether a result is only what the period is set against, once the period has moved on."""
         members = PERIOD_REFERENCE.findall(self.now.results[name].calculation.definition)
         return bool(self.periods and members) and set(members) <= {"previous", "year_ago"}
+
+    def ignores_period(self, name: str) -> bool:
+        """Whether its check shows that a result takes no notice of the period, like a total of all rows."""
+        entry = self.ledger.entries.get(name)
+        if not (entry and entry.verdict.uses) or VIEW in entry.verdict.uses:
+            return False
+        is_named = PERIOD_REFERENCE.search(entry.calculation.definition)
+        return not is_named and all(self.ignores_period(used) for used in entry.uses if used != name)
 
     def has_moved_back(self, name: str, field: str) -> bool:
         """Whether a column now holds what another held a period ago, as last month's revenue does.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nbagents.language.expression_syntax import parse
 from nbagents.language.values import BadExpression
+from nbagents.records.evidence import Ledger
 from nbagents.report.document import Document, Span, spans_in
 
 
@@ -22,3 +23,10 @@ def printed_nodes(document: Document) -> Iterator[ast.AST]:
     values = {span.origin: span for span in spans_in(document.blocks) if span.role == "value"}
     for span in values.values():
         yield from ast.walk(expression_of(span))
+
+
+def shown_results(document: Document, ledger: Ledger) -> set[str]:
+    """Those with a value in the text, a table or a chart."""
+    values = (span for span in spans_in(document.blocks) if span.role == "value")
+    drawn = (name for chart in ledger.charts.values() for name in chart.shows)
+    return {*(name for span in values for name in span.sources), *drawn}
