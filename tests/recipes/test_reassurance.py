@@ -84,3 +84,20 @@ def test_a_word_that_echoes_a_label_does_not_take_its_finding():
     frame = pd.DataFrame({"route": np.where(is_late, "Sea", "Air"), "cost": cost, "notes": notes})
     for table in (frame, frame.drop(columns="notes")):
         assert any("cost" in found["text"] and "“Sea”" in found["text"] for found in nbagents.scan(table))
+
+
+@pytest.mark.parametrize(("factor", "is_usual"), [(0.82, False), (0.99, True)])
+def test_a_first_fall_on_last_year_is_not_a_usual_swing(analyse, no_charts, factor, is_usual):
+    random, days = np.random.default_rng(0), pd.date_range("2024-01-01", "2026-11-30")
+    sales = 1000 * 1.13 ** (np.arange(len(days)) / 365) * np.where(days.month == 12, 1.8, 1)
+    sales *= random.normal(1, 0.05, len(days)) * np.where(days >= "2026-11-01", factor, 1)
+    outcome = analyse({"t": pd.DataFrame({"day": days, "sales": sales.round(2)})})
+    assert "Nov 2025" in outcome.text
+    assert ("are usual" in outcome.text) == is_usual
+    assert ("down" in outcome.summary) != is_usual
+
+
+def test_a_first_fall_after_steady_growth_is_not_a_usual_swing(cook, no_charts):
+    sales = [*range(100, 300, 10), 282]
+    frame = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=len(sales), freq="MS"), "sales": sales})
+    assert "are usual" not in cook(frame, ("trend", {"date": "day", "measure": "sales"})).text

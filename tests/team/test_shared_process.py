@@ -6,6 +6,7 @@ import pytest
 
 import nbagents
 from invoices import write_invoices
+from nbagents.cli.terminal import Terminal
 from nbagents.team import recipe_steps
 from nbagents.workspace.scripts import run_script
 from scripted_team import sales_frame
@@ -33,7 +34,7 @@ def test_a_standard_report_s_scripts_give_the_same_files_alone(tmp_path, runner,
 
 
 @pytest.mark.parametrize("is_mended_by_hand", [False, True])
-def test_a_refresh_runs_a_step_that_failed_the_first_time(tmp_path, monkeypatch, is_mended_by_hand):
+def test_a_refresh_runs_a_step_that_failed_the_first_time(tmp_path, monkeypatch, capsys, is_mended_by_hand):
     save, fault = recipe_steps.save_script, "raise MemoryError"
     with monkeypatch.context() as patch:
         patch.setattr(
@@ -47,5 +48,7 @@ def test_a_refresh_runs_a_step_that_failed_the_first_time(tmp_path, monkeypatch,
     script = run.files.script(run.state.plan.step(2))
     if is_mended_by_hand:
         script.write_text(script.read_text().replace(fault, "# Mended."))
-    assert run.refresh().verdict().badge == "Audit passed"
+    assert run.refresh(ui=Terminal()).verdict().badge == "Audit passed"
+    shown = capsys.readouterr().err
+    assert "✓ 2." in shown and "✗" not in shown
     assert ("# Mended." in script.read_text()) == is_mended_by_hand

@@ -50,6 +50,8 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
         steps = to_write = planned
     to_write = [*to_write, *follow_notes(context, [step for step in steps if step not in to_write])]
 
+    for step in (step for step in steps if step.state == "failed"):
+        step.state, step.problem = "pending", ""  # Or its old failure would be shown again.
     seals, kept, checked = context.checker.seals, list[Step](), list[Step]()
 
     def rerun(step: Step) -> None:

@@ -1,5 +1,7 @@
 """A figure by period, and whether its latest change goes beyond the usual variation."""
 
+import inspect
+
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
@@ -12,7 +14,9 @@ from nbagents.semantics.querying import CountedTables
 UNUSUAL = 3.5
 """Times the typical change from one period to the next. Noise goes beyond it about once in a hundred."""
 USUAL_PART = 0.5
-"""Of that, the most that is called usual, and only if a fifth of the earlier changes were as large."""
+"""Of that, the most that is called usual."""
+COMMON = 0.9
+"""Nor is a change usual if more than this part of the earlier ones fell short of it, in its direction."""
 DRIFT = 1.5
 """Times that, a figure's range shows that it has wandered, though no single change was unusual."""
 FEWEST_CHANGES = 4
@@ -63,6 +67,7 @@ class Trend(Recipe):
         code.record("_full", full, code.define("full", "partial"), check, measured.unit)
         movement.record_change(code, rows, timeline, figures)
         self._usual(code)
+        self._common(code)
         movement.record_largest_swing(code, rows, figures)
         if measured.only is not None:
             code.add(
@@ -94,21 +99,45 @@ class Trend(Recipe):
             # How far the figure moved from one whole period to the next, before the latest.
             moves = table.loc[table["partial"] == 0, "{field}"].diff().iloc[:-1].dropna()
             usual = {UNUSUAL} * np.sqrt((moves**2).mean() / max(len(recent), 1))""")
-        code.add("common = moves.abs().astype(float).quantile(0.8) / np.sqrt(max(len(recent), 1))")
-        compared = f"coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)"
-        for name, size, definition in (
-            ("usual", f"{UNUSUAL} * sqrt(avg(move * move))", code.define("usual", "usual", times=UNUSUAL)),
-            ("common", "quantile_cont(abs(move)::DOUBLE, 0.8)", code.define("common")),
-        ):
-            check = (
-                f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move\n"
-                f"    FROM {code.stem}_full QUALIFY period < max(period) OVER ()\n)\n"
-                f"SELECT CASE WHEN count(move) >= {FEWEST_CHANGES} THEN round({size}\n"
-                f"    / sqrt({compared}), 6)\n"
-                f"    END AS {name}\nFROM _moves"
+        check = (
+            f"WITH _moves AS (\n    SELECT {field} - lag({field}) OVER (ORDER BY period) AS move\n"
+            f"    FROM {code.stem}_full QUALIFY period < max(period) OVER ()\n)\n"
+            f"SELECT CASE WHEN count(move) >= {FEWEST_CHANGES} THEN round({UNUSUAL} * sqrt(avg(move * move)\n"
+            f"    / coalesce((SELECT periods FROM {code.stem}_change WHERE phase = 'recent'), 1)), 6)\n"
+            "    END AS usual\nFROM _moves"
+        )
+        value = f"round(usual, 6) if len(moves) >= {FEWEST_CHANGES} else None"
+        code.record(
+            "_usual", value, code.define("usual", "usual", times=UNUSUAL), check, self.measured.gap_unit
+        )
+
+    def _common(self, code: StepCode) -> None:
+        """A fall on last year is usual only if there have been such falls on the year before."""
+        field, lag, width = self.measured.field, self.timeline.lag, self.timeline.width
+        rolling = f".rolling({width}).mean()" if width > 1 else ""
+        code.block(f"""
+            # The earlier changes over spans like the latest, counted in its direction.
+            then, now = change["{field}"].reindex(["earlier", "recent"]).astype(float)
+            levels = table.loc[table["partial"] == 0, "{field}"].astype(float){rolling}
+            alike = levels.diff({lag}).iloc[:-{width}].dropna() * (-1 if now - then < -1e-6 else 1)""")
+        check = inspect.cleandoc(f"""
+            WITH _levels AS (
+                SELECT period,
+                    CASE WHEN count({field}) OVER span = {width} THEN avg({field}) OVER span END AS level
+                FROM {code.stem}_full WINDOW span AS (ORDER BY period ROWS {width - 1} PRECEDING)
+            ), _alike AS (
+                SELECT level - lag(level, {lag}) OVER (ORDER BY period) AS move
+                FROM _levels QUALIFY row_number() OVER (ORDER BY period DESC) > {width}
+            ), _latest AS (
+                SELECT max({field}) FILTER (phase = 'recent')
+                    - max({field}) FILTER (phase = 'earlier') AS latest
+                FROM {code.stem}_change
             )
-            value = f"round({name}, 6) if len(moves) >= {FEWEST_CHANGES} else None"
-            code.record(f"_{name}", value, definition, check, self.measured.gap_unit, is_key=name == "usual")
+            SELECT CASE WHEN count(move) >= {FEWEST_CHANGES}
+                THEN round(quantile_cont(if(latest < -1e-6, -move, move), {COMMON}), 6) END AS common
+            FROM _alike, _latest""")
+        value = f"round(alike.quantile({COMMON}), 6) if len(alike) >= {FEWEST_CHANGES} else None"
+        code.record("_common", value, code.define("common"), check, self.measured.gap_unit, is_key=False)
 
     def write(self, section: Section) -> None:
         measured, timeline, say = self.measured, self.timeline, section.sentence
@@ -117,13 +146,17 @@ class Trend(Recipe):
         new, old = movement.phase_figures(section, measured.field)
         beyond, column = f"abs({new} - {old}) > {usual}", f"{full}.{measured.field}"
         section.summary.append(movement.say_change(section, measured, timeline, beyond))
+        is_turn = f"{section.name('_common')} < 0 and {new} != {old}"  # Nearly all went the other way.
+        section.summary.append(
+            movement.say_change(section, measured, timeline, f"{is_turn} and not ({beyond})")
+        )
         extremes = {"peak": movement.at(section, timeline, f"top({column}, 1)"), "high": f"max({column})"}
         extremes |= {
             "trough": movement.at(section, timeline, f"bottom({column}, 1)"),
             "low": f"min({column})",
         }
         drifts = f"max({column}) - min({column}) > {usual} * {DRIFT}"
-        section.notable = [beyond, drifts]
+        section.notable = [beyond, drifts, is_turn]
         is_record = movement.beyond_all_swings(section, new, old)
         # The margin is for the rounding of a figure that moves in equal steps.
         is_usual = f"abs({new} - {old}) <= min({section.name('_common')} * 1.01, {usual} * {USUAL_PART})"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 _WORD = r"[^\W\d_]+"
 _BEFORE_A_PERSON = re.compile(
-    rf"""\b(?:mrs?|dr|prof|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|señora?|senhora?|dear
+    rf"""\b(?:mrs?|dr|prof|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|señora?|senhora?|dear|w/
     |(?:spoke|spoken|speak|talk|talked|chat|chatted|met|meeting)\ (?:to|with)|gespräch\ mit|sprach\ mit
     |parlé\ (?:à|avec)|entretien\ avec|habl(?:é|ó|ado)\ con|(?:falei|falou|conversa)\ com
     )\.?\ (?=({_WORD}))""",
