@@ -254,3 +254,9 @@ def test_a_column_s_figures_have_the_same_decimals_in_a_sentence(cents, unit):
     text = ", then ".join(f'{{{{t["{key}"].v}}}}' for key, _ in rows)
     numbers = re.findall(r"\d+(?:\.(\d+))?", printed(text, shop(table("t", "key", {"v": unit}, rows))))
     assert len(numbers) == len(rows) and len(set(map(len, numbers))) == 1
+
+
+def test_a_count_of_rows_takes_no_decimals_from_a_figure_of_its_size():
+    ledger = shop(table("t", "side", {"gap": "", "rows": ""}, [["inside", 175.4, 122]]))
+    text = 'The gap is {{t["inside"].gap}}, and concerns {{t["inside"].rows}} jobs.'
+    assert printed(text, ledger) == "The gap is 175.4, and concerns 122 jobs."
