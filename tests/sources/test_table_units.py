@@ -3,6 +3,8 @@ import io
 import openpyxl
 import pytest
 
+from nbagents.semantics.column_roles import how_to_combine
+
 ROWS = "Site,Amount,Orders\nUlm,12.5,3\nBonn,7.5,4\nKiel,30,9\n"
 
 
@@ -97,3 +99,10 @@ def test_sheets_share_a_unit_or_are_asked_about(read, second):
     result = read(content.getvalue(), name="expenses.xlsx")
     is_same = second == "EUR thousands"
     assert (units(result), len(result.questions)) == (({"Amount": "thousand EUR"}, 0) if is_same else ({}, 1))
+
+
+@pytest.mark.parametrize(("title", "how"), [("Costs in EUR thousands", "sum"), ("Oven readings", "mean")])
+def test_actual_and_budget_add_up_only_in_a_currency(read, title, how):
+    rows = "".join(f"Line {letter},{100 + 7 * n},{90 + 9 * n}\n" for n, letter in enumerate("ABCDEFG"))
+    result = read(f"{title}\n\nItem,Actual,Budget\n{rows}")
+    assert [how_to_combine(result.column(name)) for name in ("Actual", "Budget")] == [how, how]

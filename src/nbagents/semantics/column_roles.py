@@ -4,6 +4,8 @@ import math
 import re
 from typing import Literal
 
+from babel.numbers import is_currency
+
 from nbagents.records.tables import Column, CombinedOrigin, Table
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.people import shown_columns
@@ -112,7 +114,7 @@ def may_identify(column: Column, table: Table) -> bool:
 def how_to_combine(column: Column | None) -> How:
     if column is None:
         return "count"
-    adds_up = says(column, "money", "quantity")
+    adds_up = says(column, "money", "quantity") or _is_version_of_an_amount(column)
     if is_flag(column) and not adds_up:
         return "rate"
     if says(column, "owed") and says(column, "money", "stock") and not says(column, "averaged"):
@@ -120,6 +122,14 @@ def how_to_combine(column: Column | None) -> How:
     if says(column, "relative") or "unit" in words_in(column.name) or re.search("[%/]", column.unit):
         return "mean"
     return "sum" if says(column, "total") or (adds_up and not says(column, "level")) else "mean"
+
+
+def _is_version_of_an_amount(column: Column) -> bool:
+    """As Actual and Budget are, in a ledger that states its currency."""
+    words = set(words_in(column.name))
+    return (
+        bool(words) and words <= set(vocabulary()["version"]) and any(map(is_currency, column.unit.split()))
+    )
 
 
 def can_measure(column: Column, table: Table) -> bool:
