@@ -145,3 +145,80 @@ def test_beside_a_full_label_it_asks(read):
         row["Site"] = site
     result = read(as_csv(rows, [*ORDERS["first"], "Checked by"]))
     assert ([q.column for q in result.questions], result.column("Checked by").missing) == (["Checked by"], 11)
+
+
+DEPARTMENTS = ["Sales", "Marketing", "IT", "Operations", "Finance"]
+LINES = ["Salaries", "Travel", "Software", "Consulting", "Rent", "Training"]
+FLAGS = ["One-off", "Accrual", "Reclass", "Disputed", "Estimate"]
+BUDGET = ["Department", "Line", "Flag", "Amount"]
+EACH_DEPARTMENT = [department for department in DEPARTMENTS for _ in LINES]
+
+
+def budget(flags, between="named", unlabelled=None):
+    """`flags` are keyed by the number of their record."""
+    chance, rows = random.Random(5), []
+    for number, department in enumerate(DEPARTMENTS):
+        group = [
+            {"Line": line, "Flag": flags.get(place, ""), "Amount": chance.randint(100, 900)}
+            for place, line in enumerate(LINES, number * len(LINES))
+        ]
+        group[0]["Department"] = "" if department == unlabelled else department
+        total = sum(row["Amount"] for row in group)
+        dividers = {
+            "named": [{"Department": f"{department} total", "Amount": total}],
+            "plain": [{"Line": "Subtotal", "Amount": total}],
+            "blank": [{}],
+        }
+        rows += group + dividers.get(between, [])
+    return rows
+
+
+@pytest.mark.parametrize("between", ["named", "plain", "blank", "nothing"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        {0: "One-off", 6: "One-off", 12: "Accrual", 24: "Reclass"},
+        {0: "One-off", 6: "One-off", 12: "Accrual"},
+        {0: "One-off", 12: "Accrual"},
+        dict(zip(range(0, 30, 6), FLAGS, strict=True)),
+    ],
+)
+def test_flags_on_the_first_rows_of_groups_are_not_repeated(read, between, flags):
+    result = read(as_csv(budget(flags, between), BUDGET))
+    assert result.values["Flag"] == [flags.get(place) for place in range(30)]
+    assert result.values["Department"] == EACH_DEPARTMENT
+    assert len(flags) < 5 or [question.column for question in result.questions] == ["Flag"]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_flags_beside_group_labels_are_never_repeated_silently(read, seed):
+    chance = random.Random(seed)
+    end = chance.choice([0, 0, 5])
+    places = chance.sample(range(end, 30, 6), chance.randint(1, 5))
+    places += chance.sample(range(30), chance.choice([0, 0, 1, 2, 6]))
+    flags = {place: chance.choice(FLAGS) for place in places}
+    columns = ["Department", "Line", "Amount"]
+    columns.insert(chance.randint(1, 3), "Flag")
+    result = read(as_csv(budget(flags, chance.choice(["named", "plain", "blank", "nothing"])), columns))
+    assert result.values["Flag"] == [flags.get(place) for place in range(30)]
+    asked = [question.column for question in result.questions]
+    assert result.values["Department"] == EACH_DEPARTMENT or "Department" in asked
+
+
+@pytest.mark.parametrize("between", ["named", "plain", "blank"])
+def test_a_group_without_a_label_does_not_get_its_neighbours(read, between):
+    content = as_csv(budget({}, between, "Operations"), ["Department", "Line", "Amount"])
+    result = read(content)
+    [question] = result.questions
+    assert result.values["Department"][18:24] == [None] * 6
+    if between == "named":
+        expected = [None if name == "Operations" else name for name in EACH_DEPARTMENT]
+        assert read(content, question.choices[0]).values["Department"] == expected
+
+
+@pytest.mark.parametrize("between", ["named", "plain", "blank", "nothing"])
+def test_an_outer_level_on_the_left_crosses_the_inner_dividers(read, between):
+    content = as_csv(budget({0: "Front", 12: "Back"}, between), ["Flag", "Department", "Line", "Amount"])
+    result = read(content)
+    assert (result.values["Flag"], result.questions) == (["Front"] * 12 + ["Back"] * 18, [])
+    assert result.values["Department"] == EACH_DEPARTMENT

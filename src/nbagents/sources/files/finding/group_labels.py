@@ -37,7 +37,7 @@ def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOption
         _drop_headings(layout, rows[layout.sheet.fill[rows] == labels])
     for column, is_upward in proved.items():
         _fill_blocks(groups, column)
-        _fill(layout, column, rows, is_upward=is_upward)
+        _fill(layout, column, rows, is_upward=is_upward, ends=groups.group_ends(column))
     for column in merged:
         spans = [np.arange(top, bottom + 1) for top, bottom in layout.sheet.merged[column]]
         _fill(layout, column, np.intersect1d(np.concatenate(spans), rows))
@@ -70,12 +70,23 @@ def _drop_headings(layout: TableLayout, rows: RowNumbers) -> None:
         layout.decisions = [said for said in layout.decisions if said.phrases[0]["phrase"] != "headings"]
 
 
-def _fill(layout: TableLayout, column: int, rows: RowNumbers, *, is_upward: bool = False) -> None:
+def _fill(
+    layout: TableLayout,
+    column: int,
+    rows: RowNumbers,
+    *,
+    is_upward: bool = False,
+    ends: RowNumbers | None = None,
+) -> None:
+    """No label is carried past any of the rows in `ends`."""
     cells, order = layout.sheet.cells_at(column, rows), np.arange(len(rows))
     if is_upward:
         nearest = np.minimum.accumulate(np.where(cells.is_valid(), order, len(rows) - 1)[::-1])[::-1]
     else:
         nearest = np.maximum.accumulate(np.where(cells.is_valid(), order, 0))
+    if ends is not None:
+        parts = np.searchsorted(ends, rows)
+        nearest = np.where(parts[nearest] == parts, nearest, order)
     layout.sheet.set_cells(column, rows, cells.take(pa.array(nearest, pa.int64())))
 
 

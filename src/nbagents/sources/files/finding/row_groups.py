@@ -11,13 +11,14 @@ import numpy as np
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.files.column_types.text_columns import kind_of
 from nbagents.sources.files.finding.row_figures import RowNumbers, Suspects
+from nbagents.sources.files.finding.row_labels import group_in_total
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.personal.headers import header_of
 
 _SEEN, _MOST_LABELS, _MOST_COLUMNS = 2000, 500, 12
 
 
-@dataclass
+@dataclass(eq=False)
 class SparseColumn:
     """A column that may have each label written once for a group."""
 
@@ -30,6 +31,8 @@ class SparseColumn:
     """Whether it is among the first columns, where a pivot table has its labels and remarks seldom stand."""
     is_upward: bool = False
     is_proved: bool = False
+    is_named: bool = False
+    """Whether subtotals name its labels."""
 
     @property
     def is_prose(self) -> bool:
@@ -39,6 +42,15 @@ class SparseColumn:
     def lies_within(self, outer: "SparseColumn") -> bool:
         """Whether each of the other's groups has a label of its own at the same end."""
         return self.is_upward == outer.is_upward and bool(np.isin(outer.places, self.places).all())
+
+    def group_of(self, places: RowNumbers) -> RowNumbers:
+        """The number of the label that each of these records would get."""
+        if self.is_upward:
+            return np.searchsorted(self.places, places)
+        return np.searchsorted(self.places, places, "right") - 1
+
+    def has_one_for_each_group_of(self, other: "SparseColumn") -> bool:
+        return np.array_equal(other.group_of(self.places), np.arange(len(other.places)))
 
 
 @dataclass
@@ -78,16 +90,98 @@ class RowGroups:
             column.leads = column.leads and set(before) <= {outer.number for outer in found}
             if self._judge(column, found):
                 found.append(column)
-        for outer, inner in list(pairwise(found))[::-1]:
-            is_level = (outer.leads and inner.leads) or (inner.lies_within(outer) and not outer.is_prose)
-            outer.is_proved |= inner.is_proved and is_level
-        for outer, inner in pairwise(found):
-            # A remark may open each group by chance, so an inner level needs one more sign.
-            has_sign = abs(inner.number - outer.number) == 1 or len(set(inner.labels)) < len(inner.labels)
-            is_nested = inner.lies_within(outer) and has_sign and not inner.is_prose
-            inner.is_proved |= outer.is_proved and ((outer.leads and inner.leads) or is_nested)
+        levels = [column for column in found if self._is_level(column, found)]
+        for column in found:
+            column.is_proved &= column in levels
+        for outer, inner in list(pairwise(levels))[::-1]:
+            outer.is_proved |= inner.is_proved and self._encloses(outer, inner)
+        for outer, inner in pairwise(levels):
+            inner.is_proved |= outer.is_proved and self._subdivides(inner, outer)
         is_proved = any(column.is_proved for column in found)
         return found if is_proved or self._have_members(found) else []
+
+    def _is_level(self, column: SparseColumn, found: list[SparseColumn]) -> bool:
+        """Whether it may be filled without a question, given the dividers and the other sparse columns."""
+        others = [other for other in found if other is not column]
+        twins = [
+            other
+            for other in others
+            if column.has_one_for_each_group_of(other) or other.has_one_for_each_group_of(column)
+        ]
+        if not column.is_named and any(self._rank(twin) < self._rank(column) for twin in twins):
+            return False
+        if self.has_one_in_each_block(column.places):
+            return True
+        if not column.is_named and any(self._only_remarks_on(column, other) for other in others):
+            return False
+        # The records that would get their label from across a divider.
+        starts = np.flatnonzero(np.diff(self.blocks)) + 1
+        crossed = starts[column.group_of(starts) == column.group_of(starts - 1)]
+        if not len(crossed):
+            return True
+        ends = self.group_ends(column.number)
+        if np.any(np.searchsorted(ends, self.rows[crossed]) > np.searchsorted(ends, self.rows[crossed - 1])):
+            return False
+        return self._has_own_subtotals(column, crossed) or any(self._encloses(column, o) for o in others)
+
+    def _only_remarks_on(self, column: SparseColumn, outer: SparseColumn) -> bool:
+        """Whether it seldom divides the other's groups, or divides alike groups each in its own way."""
+        if len(outer.places) >= len(column.places):
+            return False
+        counts = self._inner_counts(outer, column)
+        if outer.number < column.number and np.mean(counts > 1) < 0.5:
+            return True
+        return self._repeats_members(outer) and not self._is_cycle(outer, column.number)
+
+    @staticmethod
+    def _rank(column: SparseColumn) -> tuple[bool, bool, int]:
+        """Of columns with a value for the same groups, the lowest is their label."""
+        return not column.is_named, len(set(column.labels)) < len(column.labels), column.number
+
+    def group_ends(self, number: int) -> RowNumbers:
+        """The subtotals that name one of this column's labels, in the column itself."""
+        if not len(self._subtotals):
+            return self._subtotals
+        sheet = self.layout.sheet
+        labels = set(sheet.cells_at(number, self.rows).drop_null().unique().to_pylist())
+        cells = sheet.cells_at(number, self._subtotals).to_pylist()
+        return self._subtotals[np.flatnonzero([group_in_total(cell or "") in labels for cell in cells])]
+
+    def _has_own_subtotals(self, column: SparseColumn, crossed: RowNumbers) -> bool:
+        """Whether more subtotals stand between its groups than anywhere within one."""
+        above = np.diff(np.searchsorted(self._subtotals, self.rows), prepend=0)
+        starts = column.places[:-1] + 1 if column.is_upward else column.places[1:]
+        return bool(above[starts].min() > above[crossed].max()) if len(starts) else column.is_named
+
+    def _inner_counts(self, outer: SparseColumn, inner: SparseColumn) -> RowNumbers:
+        """How many inner labels each outer group has, or zeros if an inner group would span two."""
+        counts = np.zeros(len(outer.places), np.intp)
+        if not inner.lies_within(outer):
+            # An outer label may have a row of its own, above the first inner one.
+            records = np.flatnonzero(self.layout.sheet.fill[self.rows] > 1)
+            firsts = np.append(records, -1)[np.searchsorted(records, outer.places)]
+            headings = np.searchsorted(inner.places, firsts, "right")
+            if inner.is_upward or outer.is_upward or np.any(headings <= inner.group_of(outer.places) + 1):
+                return counts
+        groups = outer.group_of(inner.places)
+        return np.bincount(groups[(groups >= 0) & (groups < len(counts))], minlength=len(counts))
+
+    def _encloses(self, outer: SparseColumn, inner: SparseColumn) -> bool:
+        """Whether it is clearly a level above. Flags, too, may stand on the first rows of some groups."""
+        if outer.is_prose or np.mean(self._inner_counts(outer, inner) > 1) < 0.5:
+            return False
+        if any(a == b for a, b in pairwise(outer.labels)):
+            return False
+        recurs = len(set(inner.labels)) <= 0.7 * len(inner.labels) and self._is_written_once(inner, [outer])
+        return outer.number < inner.number or recurs
+
+    def _subdivides(self, inner: SparseColumn, outer: SparseColumn) -> bool:
+        """A remark may open each group by chance, so an inner level needs more signs."""
+        are_divided = self._inner_counts(outer, inner) > 1
+        if outer.leads and inner.leads:
+            return bool(np.mean(are_divided) >= 0.5)
+        has_sign = abs(inner.number - outer.number) == 1 or len(set(inner.labels)) < len(inner.labels)
+        return bool(are_divided.all()) and has_sign and not inner.is_prose
 
     def _sparse(self) -> Iterator[SparseColumn]:
         """Most columns are ruled out by their first rows, and so are never read in full."""
@@ -143,7 +237,7 @@ class RowGroups:
         at_ends = bool(closes and np.all(blocks[places[:-1]] < blocks[places[:-1] + 1]))
         column.is_upward = bool(closes and (not opens or (at_ends and not at_starts)))
         if (is_one_each or at_starts or at_ends) and self._is_named_by_subtotals(column):
-            column.is_proved = True
+            column.is_proved = column.is_named = True
             return True
         if len(set(labels)) < 2:
             return False
@@ -217,12 +311,12 @@ class RowGroups:
         sizes = np.diff(column.places[:_MOST_LABELS])
         if sizes[0] < 2 or np.any(sizes != sizes[0]):
             return False
-        for other in self._columns[:_MOST_COLUMNS]:
-            first, *rest = self._members(column, other) or [[]]
-            is_cycle = len(rest) > 0 and len(rest[0]) > 1 and len(set(first)) == len(first) > 1
-            if is_cycle and all(group and group == first[: len(group)] for group in rest):
-                return True
-        return False
+        return any(self._is_cycle(column, other) for other in self._columns[:_MOST_COLUMNS])
+
+    def _is_cycle(self, column: SparseColumn, other: int) -> bool:
+        first, *rest = self._members(column, other) or [[]]
+        is_cycle = len(rest) > 0 and len(rest[0]) > 1 and len(set(first)) == len(first) > 1
+        return is_cycle and all(group and group == first[: len(group)] for group in rest)
 
     def _has_other_label(self, column: SparseColumn) -> bool:
         """Where a full column already tells the groups apart, this one may only remark on a row."""
