@@ -52,6 +52,8 @@ def test_repeated_rows_that_were_found_once_stay_out_of_a_period(analyse, no_cha
     assert (found.values["t_overview_rows"], found.values["t_overview_repeats"]) == (len(counted), 0)
 
 
-def test_text_loads_as_pandas_reads_it(tmp_path):
-    orders(0).to_parquet(path := tmp_path / "t.parquet")
+@pytest.mark.parametrize("at_once", [0, 10**9])
+def test_text_loads_as_pandas_reads_it(tmp_path, monkeypatch, at_once):
+    monkeypatch.setattr("nbagents.sources.snapshots.pandas_loader._ROWS_AT_ONCE", at_once)
+    orders(0).to_parquet(path := tmp_path / "t.parquet", row_group_size=50)
     pd.testing.assert_frame_equal(load_frame(path), pd.read_parquet(path))

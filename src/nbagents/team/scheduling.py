@@ -4,6 +4,8 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
+import pyarrow as pa
+
 from nbagents.errors import Stopped
 from nbagents.records.plan import Step, ready_order
 from nbagents.records.tables import BIG_CELLS
@@ -18,7 +20,11 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
 
     After an error nothing new starts, but running steps may finish, so that their work is kept.
     """
-    width = 1 if is_big(context) else context.settings.parallel
+    width = context.settings.parallel
+    if is_big(context):
+        width = 1
+        for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+            pool.release_unused()  # What reading and the scan have freed is needed by the scripts.
     order, ready, running = ready_order(steps), list[int](), dict[Future[object], int]()
     errors: list[BaseException] = []
     with ThreadPoolExecutor(width, thread_name_prefix="nbagents-step") as pool:

@@ -53,9 +53,15 @@ class CellGrid:
 
     def _store(self, columns: Sequence[pa.Array]) -> list[_Place]:
         size = sum(column.get_total_buffer_size() for column in columns)
-        if sum(_in_memory.values()) + size <= _BYTES_IN_MEMORY:
+        if not self._path.exists() and sum(_in_memory.values()) + size <= _BYTES_IN_MEMORY:
             _in_memory[self] = _in_memory.get(self, 0) + size
             return list(columns)
+        if _in_memory.pop(self, 0):  # A sheet this long needs the memory for its profile.
+            for piece in self._places:
+                piece[:] = [self._write([at])[0] if isinstance(at, pa.Array) else at for at in piece]
+        return self._write(columns)
+
+    def _write(self, columns: Sequence[pa.Array]) -> list[_Place]:
         places: list[_Place] = []
         with self._path.open("ab") as file:
             for column in columns:

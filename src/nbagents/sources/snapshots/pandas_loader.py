@@ -9,12 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+_ROWS_AT_ONCE = 3_000_000
+
 
 def load_frame(path: Path, columns: Sequence[str] | None = None, index: Sequence[str] = ()) -> pd.DataFrame:
     """A snapshot as a DataFrame. The columns in `index` become its index, whatever `columns` names."""
     with pq.ParquetFile(path) as file:
         wanted = None if columns is None else [*index, *columns]
-        frame = _to_pandas(file.read(_present(file, wanted)))
+        frame = _to_pandas(_read(file, _present(file, wanted)))
     pa.default_memory_pool().release_unused()  # NumPy can't use what Arrow keeps for later.
     return frame.set_index(list(index)) if index else frame
 
@@ -27,6 +29,16 @@ def frame_batches(
         for batch in file.iter_batches(rows, columns=_present(file, columns)):
             yield _to_pandas(pa.table(batch)).set_axis(pd.RangeIndex(start, start + len(batch)))
             start += len(batch)
+
+
+def _read(file: pq.ParquetFile, columns: list[str] | None) -> pa.Table:
+    """Read at once, a long column of text would be in memory twice."""
+    fields = [field for field in file.schema_arrow if columns is None or field.name in columns]
+    if file.metadata.num_rows <= _ROWS_AT_ONCE or not any(
+        pa.types.is_string(f.type) or pa.types.is_large_string(f.type) for f in fields
+    ):
+        return file.read(columns)
+    return pa.concat_tables(file.read_row_group(number, columns) for number in range(file.num_row_groups))
 
 
 def _present(file: pq.ParquetFile, columns: Sequence[str] | None) -> list[str] | None:
