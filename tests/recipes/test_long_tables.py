@@ -54,6 +54,6 @@ def test_repeated_rows_that_were_found_once_stay_out_of_a_period(analyse, no_cha
 
 @pytest.mark.parametrize("at_once", [0, 10**9])
 def test_text_loads_as_pandas_reads_it(tmp_path, monkeypatch, at_once):
-    monkeypatch.setattr("nbagents.sources.snapshots.pandas_loader._ROWS_AT_ONCE", at_once)
+    monkeypatch.setattr("nbagents.sources.snapshots.pandas_loader._TEXT_BYTES_AT_ONCE", at_once)
     orders(0).to_parquet(path := tmp_path / "t.parquet", row_group_size=50)
     pd.testing.assert_frame_equal(load_frame(path), pd.read_parquet(path))

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-_ROWS_AT_ONCE = 3_000_000
+_TEXT_BYTES_AT_ONCE = 300_000_000
 
 
 def load_frame(path: Path, columns: Sequence[str] | None = None, index: Sequence[str] = ()) -> pd.DataFrame:
@@ -33,12 +33,17 @@ def frame_batches(
 
 def _read(file: pq.ParquetFile, columns: list[str] | None) -> pa.Table:
     """Read at once, a long column of text would be in memory twice."""
-    fields = [field for field in file.schema_arrow if columns is None or field.name in columns]
-    if file.metadata.num_rows <= _ROWS_AT_ONCE or not any(
-        pa.types.is_string(f.type) or pa.types.is_large_string(f.type) for f in fields
-    ):
+    if file.num_row_groups < 2:
         return file.read(columns)
-    return pa.concat_tables(file.read_row_group(number, columns) for number in range(file.num_row_groups))
+    groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
+    parts = (group.column(place) for group in groups for place in range(group.num_columns))
+    texts = (part for part in parts if part.physical_type == "BYTE_ARRAY")
+    size = sum(
+        part.total_uncompressed_size for part in texts if columns is None or part.path_in_schema in columns
+    )
+    if size <= _TEXT_BYTES_AT_ONCE:
+        return file.read(columns)
+    return pa.concat_tables(file.read_row_group(number, columns) for number in range(len(groups)))
 
 
 def _present(file: pq.ParquetFile, columns: Sequence[str] | None) -> list[str] | None:
