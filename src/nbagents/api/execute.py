@@ -96,9 +96,8 @@ def run_context(
         ThreadPoolExecutor(1) as aside,
     ):
         if backend.gives_pandas and SMALL_CELLS < cells_in(state.tables) <= BIG_CELLS:
-            aside.submit(
-                TableMasker(state.tables, folder.data).read_columns
-            )  # All maskers share what it reads.
+            # All maskers share what it reads.
+            aside.submit(TableMasker(state.tables, folder.data).read_columns)
         confinement = f"{describe_confinement(settings)} {connection}".strip()
         resumable = None if folder.home else folder.path
         ui.notify(Opened(resumable, state.tables, models.describe() if with_model else [], confinement))

@@ -33,8 +33,7 @@ def write_from_recipe(context: RunContext, step: Step, *, keeps_script: bool = F
     if step.recipe.stem:
         code = StepCode(step.recipe.stem, code.say, code.tables)
         recipe.build(code)
-    # The semicolon marks the end, since a name in a query's last line may hold one too.
-    checks = {name: Check("sql", f"{query}\n;") for name, query in code.checks.items()}
+    checks = {name: _sql_check(query) for name, query in code.checks.items()}
     if keeps_script:
         context.run_or_give_up(step)
         context.checker.save(step, checks)
@@ -89,7 +88,7 @@ def follow_notes(context: RunContext, steps: list[Step]) -> list[Step]:
             table, had_notes = tables.get(step.recipe.table), name in load_verdicts(context.folder, step)
             if not table or not (had_notes or table.remarks):
                 continue
-            check = Check("sql", f"{notes_check(table)}\n;")
+            check = _sql_check(notes_check(table))
             if is_as_written(context.folder, step):
                 unedited.append(step)
             elif had_notes and context.checker.stored(step, name).text.strip() != check.text:
@@ -100,3 +99,8 @@ def follow_notes(context: RunContext, steps: list[Step]) -> list[Step]:
 def _work_digest(folder: RunFolder, step: Step) -> str:
     checks = sorted(path for path in folder.checks(step.number).glob("*") if path.suffix != ".json")
     return digest(code_digest(folder, step), *map(file_digest, checks))
+
+
+def _sql_check(query: str) -> Check:
+    # The semicolon marks the end, since a name in a query's last line may hold one too.
+    return Check("sql", f"{query}\n;")

@@ -1,6 +1,5 @@
 """What every recipe has: its decisions, its script and checks, and its sentences."""
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -10,6 +9,7 @@ from pydantic import BaseModel
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
+from nbagents.discovery.recipes.step_rows import with_clause
 from nbagents.discovery.recipes.wording import Wording, label_text
 from nbagents.discovery.scan.joining import column_at
 from nbagents.errors import InputError
@@ -70,11 +70,8 @@ class Recipe(BaseModel, ABC):
         """The rows of one of its checks, or of several side by side, for a decision that depends on them."""
         code = self.code(list(counted.backend.tables.values()), "en")
         wanted = ", ".join(f'"{code.stem}{suffix}"' for suffix in suffixes or [""])
-        needed: list[str] = []
-        for name, query in reversed(code.checks.items()):
-            if re.search(rf"\b{name}\b", " ".join([wanted, *needed])):
-                needed.append(f'"{name}" AS ({query})')
-        return self.rows_of(counted, f"WITH {', '.join(reversed(needed))} SELECT * FROM {wanted}")
+        clauses = {name: f'"{name}" AS ({query})' for name, query in code.checks.items()}
+        return self.rows_of(counted, f"{with_clause(wanted, clauses)} SELECT * FROM {wanted}")
 
     def rows_of(self, counted: CountedTables, query: str) -> list[dict[str, Any]]:
         """Runs a query on the rows that its checks see."""

@@ -36,6 +36,15 @@ if 0 < data.loc[~data["label"].isin(shown.index), "person"].nunique() < {FEWEST_
     shown = shown.sort_values(kind="stable").iloc[1:]"""
 
 
+def with_clause(reader: str, clauses: dict[str, str]) -> str:
+    """`WITH` and those clauses, by name, that `reader` needs. Each may read the ones before it."""
+    needed: list[str] = []
+    for name, clause in reversed(clauses.items()):
+        if re.search(rf"\b{name}\b", " ".join([reader, *needed])):
+            needed.append(clause)
+    return f"WITH {', '.join(reversed(needed))}"
+
+
 class StepRows:
     """Each row has its `value`, and the columns that a recipe adds, across joins.
 
@@ -182,13 +191,12 @@ class StepRows:
     def query(self, select: str, **steps: str) -> str:
         """A check on `_data`, after these further named queries. They hold no text from the data."""
         parts = self._hiding_few(self._queries()) | {name: _indented(text) for name, text in steps.items()}
-        select, needed = inspect.cleandoc(select), list[str]()
-        for name, text in reversed(parts.items()):
-            if re.search(rf"\b{name}\b", " ".join([select, *needed])):
-                # The rows are read anew each time, so that a big table is never held in memory.
-                is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data")
-                needed.append(f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)")
-        return f"WITH {', '.join(reversed(needed))}\n{select}"
+        select, clauses = inspect.cleandoc(select), dict[str, str]()
+        for name, text in parts.items():
+            # The rows are read anew each time, so that a big table is never held in memory.
+            is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data")
+            clauses[name] = f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)"
+        return f"{with_clause(select, clauses)}\n{select}"
 
     def _hiding_few(self, queries: dict[str, str]) -> dict[str, str]:
         if not self._hides_few:
