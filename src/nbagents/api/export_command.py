@@ -39,7 +39,7 @@ def _export(folder: RunFolder, wanted: Sequence[Export], settings: Settings) -> 
         folder = _as_delivered(folder)
         present = derive_verdict(folder)
         _refuse_if_outdated(present, wanted)
-        verdict = derive_verdict(folder, "never", like=present)
+        verdict = derive_verdict(folder, "never")
         delivery = verdict.state.delivery
         assert delivery
         rebuilt = merged(wanted, _that_must_follow(present, delivery, wanted, templates))

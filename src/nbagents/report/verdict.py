@@ -117,17 +117,10 @@ class RunVerdict:
         return [finding for finding in self.findings if finding.kind != "reworded"]
 
 
-def derive_verdict(
-    folder: RunFolder, documents: Documents = "if_changed", *, like: RunVerdict | None = None
-) -> RunVerdict:
-    """Judges a run from what is in its folder now. No stored verdict is trusted, and no file is changed.
-
-    A caller that holds the run's lock may pass the verdict that it has just derived, whose evidence and
-    printed text are then used again.
-    """
+def derive_verdict(folder: RunFolder, documents: Documents = "if_changed") -> RunVerdict:
+    """Judges a run from what is in its folder now. No stored verdict is trusted, and no file is changed."""
     state = folder.load()
-    verdict = RunVerdict(folder, state, like.ledger if like else load_ledger(folder, state))
-    verdict.document = like.document if like else None
+    verdict = RunVerdict(folder, state, load_ledger(folder, state))
     if state.status != "finished" and documents == "if_changed":
         return verdict
     verdict.findings = list(verdict.ledger.findings)
@@ -230,8 +223,7 @@ def _is_as_written(folder: RunFolder, delivery: Delivery, name: str) -> bool:
 def _judge_delivery(verdict: RunVerdict, delivery: Delivery, documents: Documents) -> None:
     folder, state, ledger = verdict.folder, verdict.state, verdict.ledger
     require_results(folder, state)
-    if verdict.document is None:
-        verdict.document = print_stored_text(folder, delivery.text_file, ledger, state)
+    verdict.document = print_stored_text(folder, delivery.text_file, ledger, state)
     verdict.findings += [*verdict.document.findings, *state.auditor_findings]
     frame = frame_of(verdict, verdict.document)
     exports = [

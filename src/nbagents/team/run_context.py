@@ -137,11 +137,11 @@ class RunContext:
 
     def run_ready_made(self, step: Step) -> None:
         """Runs the script that a recipe has just written. Raises GaveUp if it fails."""
-        seal = self.checker.seals.begin(step, "script")
-        if self.series and self.series.run(script_job(self.folder, step, [])):
-            seal()
-        else:
-            self.run_or_give_up(step)
+        if self.series:
+            seal = self.checker.seals.begin(step, "script")
+            if self.series.run(script_job(self.folder, step, [])):
+                return seal()
+        return self.run_or_give_up(step)
 
     def gather(self) -> Ledger:
         """Reads the evidence, and rebuilds the run's shared files from it."""

@@ -31,16 +31,9 @@ class ScriptSeries:
             lane = min(self._lanes, key=lambda lane: (not lane.is_alive(), lane.backlog))
             request = lane.post([job.script, job.writable[0], job.output])
             self._expected.remove(job.script)
-            before, lane.answered = lane.answered, (answered := threading.Event())
             for each in () if self._expected else self._lanes:
                 each.post([])  # It can exit while the last checks run.
-        try:
-            before.wait()  # So that only one thread polls.
-            while request.exists() and lane.is_alive():
-                time.sleep(series_program.POLL_SECONDS)
-        finally:
-            answered.set()
-        return not request.exists()
+        return lane.has_run(request)
 
 
 class _Lane(threading.Thread):
@@ -49,9 +42,7 @@ class _Lane(threading.Thread):
     def __init__(self, runner: ScriptRunner, jobs: Sequence[ScriptJob], mailbox: Path) -> None:
         super().__init__(name="nbagents-series")
         self._runner, self._mailbox, self._posted = runner, mailbox, list[Path]()
-        self.answered = threading.Event()
-        """Set once the wait for the latest script is over."""
-        self.answered.set()
+        self._polling = threading.Lock()
         readable = list(dict.fromkeys(path for job in jobs for path in job.readable))
         writable = [mailbox, *(folder for job in jobs for folder in job.writable)]
         program = Path(series_program.__file__)
@@ -67,6 +58,13 @@ class _Lane(threading.Thread):
         write_atomically(request, json.dumps([str(path.absolute()) for path in paths]), waits_for_disk=False)
         self._posted.append(request)
         return request
+
+    def has_run(self, request: Path) -> bool:
+        """Waits until the request is through or the process has ended."""
+        with self._polling:  # Threads that polled at once would slow the checks down.
+            while request.exists() and self.is_alive():
+                time.sleep(series_program.POLL_SECONDS)
+        return not request.exists()
 
     def run(self) -> None:
         with suppress(NbagentsError, OSError):  # Each script meets it again when it runs alone.

@@ -126,7 +126,7 @@ class Overview(Recipe):
         if telling:
             cells = f"{loading(table, python([telling]), keep)}[{python(telling)}]"
             code.add("", "# A row can be a repeat only if it shares this column's value with another.")
-            code.add(f"could_repeat = {cells}.duplicated(keep=False)")
+            code.add(f"could_repeat = np.flatnonzero({cells}.duplicated(keep=False))")
         code.add(
             "",
             f"COLUMNS = {python([column.name for column in columns])}",
@@ -137,12 +137,19 @@ class Overview(Recipe):
             "    row_count = len(cells)",
         )
         if telling:
-            code.add("    cells = cells[could_repeat]")
+            code.add("    cells = cells.iloc[could_repeat]")
         if any(column.type == "other" for column in columns):
             code.add("    cells = cells.map(repr) if cells.dtype == object else cells")
         code.add(
             "    # Two rows keep the same 64-bit fingerprint for as long as they agree in every column.",
             '    fingerprints = pd.util.hash_array(fingerprints + pd.factorize(cells)[0].view("uint64"))',
+        )
+        if telling:
+            code.add(
+                "    still_alike = pd.Index(fingerprints).duplicated(keep=False)",
+                "    could_repeat, fingerprints = could_repeat[still_alike], fingerprints[still_alike]",
+            )
+        code.add(
             "fingerprints.sort()",
             'gaps = pd.Series(missing, name="missing").rename_axis("column").to_frame()',
             'gaps["share"] = gaps["missing"] / row_count * 100',

@@ -1,9 +1,9 @@
 """How long a DuckDB engine lives: for one job, which gives its memory back, or as long as the process."""
 
+import atexit
 import os
 import tempfile
 import threading
-import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
@@ -24,7 +24,7 @@ def engine_for(cells: int = 0) -> AbstractContextManager["DuckDBPyConnection"]:
     if cells > BIG_CELLS:
         return _passing_engine()
     with _lock:
-        return cursor_of(_kept_engine(os.getpid()).connection)
+        return cursor_of(_kept_engine(os.getpid()))
 
 
 @contextmanager
@@ -33,15 +33,11 @@ def _passing_engine() -> Iterator["DuckDBPyConnection"]:
         yield connection
 
 
-class _KeptEngine:
-    def __init__(self) -> None:
-        held = ExitStack()
-        self.connection = held.enter_context(_passing_engine())
-        self.connection.execute("SET GLOBAL enable_external_file_cache = false")  # Snapshots get replaced.
-        weakref.finalize(self, held.close)
-
-
 @cache
-def _kept_engine(process: int) -> _KeptEngine:
+def _kept_engine(process: int) -> "DuckDBPyConnection":
     """One for each process, since a fork has none of an engine's threads."""
-    return _KeptEngine()
+    held = ExitStack()
+    atexit.register(held.close)
+    connection = held.enter_context(_passing_engine())
+    connection.execute("SET GLOBAL enable_external_file_cache = false")  # Snapshots get replaced.
+    return connection

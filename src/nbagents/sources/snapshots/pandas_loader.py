@@ -33,8 +33,6 @@ def frame_batches(
 
 def _read(file: pq.ParquetFile, columns: list[str] | None) -> pa.Table:
     """Read at once, a long column of text would be in memory twice."""
-    if file.num_row_groups < 2:
-        return file.read(columns)
     groups = [file.metadata.row_group(number) for number in range(file.num_row_groups)]
     parts = (group.column(place) for group in groups for place in range(group.num_columns))
     texts = (part for part in parts if part.physical_type == "BYTE_ARRAY")

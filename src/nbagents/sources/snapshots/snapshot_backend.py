@@ -87,7 +87,7 @@ class SnapshotBackend(Backend):
     def column_values(self, table: str, column: str) -> Iterator[pa.Array]:
         if self._path(table).is_file():
             self._refuse_damaged([self._path(table)])
-            with pq.ParquetFile(self._path(table)) as file:
+            with pq.ParquetFile(self._path(table), pre_buffer=False) as file:
                 yield from (batch[0] for batch in file.iter_batches(columns=[column], use_threads=False))
 
     @staticmethod

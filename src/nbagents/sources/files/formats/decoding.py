@@ -21,7 +21,8 @@ _CLOSE = 0.7
 """A candidate with this share of the best one's confidence is not ruled out."""
 _FAINT = 0.0002
 """Less confidence than this is a guess, even without a rival."""
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18
+"""Larger blocks are slower, since each takes fresh memory from the system."""
 _CELL_ENDS = bytes.maketrans(b",;\t", b"\n\n\n")
 
 
