@@ -24,6 +24,7 @@ from nbagents.verification.binding import (
 )
 from nbagents.verification.check_engine import CheckEngine
 from nbagents.verification.compare import column_order
+from nbagents.verification.fitted_means import Halving, any_figure_halved, python_fits, sql_fits
 from nbagents.verification.period_view import VIEW, period_in, view_sql
 from nbagents.verification.probes import TRIPPED, Probe
 from nbagents.verification.query_rules import columns_named, tables_read
@@ -56,6 +57,8 @@ class CheckView:
     """Whether it, or a check behind it, reads the period's view."""
     may_average: bool
     """Whether it, or a check behind it, may add up or average. A statistical test need not."""
+    fits: bool
+    """Whether it, or a check behind it, fits a model."""
 
 
 class CheckViews:
@@ -70,13 +73,15 @@ class CheckViews:
         probe: Probe | None = None,
         *,
         as_of_period: bool = False,
+        halving: Halving | None = None,
     ) -> None:
         """With `as_of_period`, no check sees a row after the end of the stated period."""
-        self._as_of_period = as_of_period
+        self._as_of_period, self._halving = as_of_period, halving
         self._scope, self._folder, self._state = scope, scope.folder, scope.state
         self._backend, self._engine, self._runner, self._probe = backend, engine, runner, probe
         self._built: dict[str, CheckView | BadCheck] = {}
         self._probed: dict[Probe, CheckViews] = {}
+        self._halved: dict[Halving, CheckViews] = {}
 
     def trips(self, step: Step, calculation: Calculation, probe: Probe) -> bool | None:
         """Whether a probe trips on a calculation's check. None if the check can't be run under it."""
@@ -89,9 +94,27 @@ class CheckViews:
             return True if TRIPPED in str(error) else None
         return False
 
+    def fits_a_mean(self, step: Step, calculation: Calculation, probe: Probe) -> bool:
+        """Whether a check takes a mean of the probe's column from a model. In doubt, it does."""
+        if calculation.kind == "derived" or not self.of(step, calculation).fits:
+            return False
+        if (halving := Halving(probe.table, probe.column)) not in self._halved:
+            self._halved[halving] = CheckViews(
+                self._scope, self._backend, self._engine, self._runner, halving=halving
+            )
+        try:
+            before, after = (
+                self._engine.execute(f"FROM {quoted(views.of(step, calculation).name)}")
+                for views in (self, self._halved[halving])
+            )
+        except BadCheck:
+            return True
+        return any_figure_halved(before, after, len(calculation.keys))
+
     def of(self, step: Step, calculation: Calculation) -> CheckView:
         name = f"{calculation.name}#{step.number}" + (f"#{digest(repr(self._probe))}" if self._probe else "")
         name += "#as_of" if self._as_of_period else ""
+        name += f"#{digest(*self._halving)}" if self._halving else ""
         if name not in self._built:
             self._built[name] = BadCheck(f"The check of {calculation.name} depends on itself.")
             try:
@@ -137,13 +160,16 @@ class CheckViews:
         sources = source_columns(scope, uses, [view.sources for view in behind])
         queries_behind = (query for view in behind for query in view.queries)
         reads_period = VIEW in uses or any(view.reads_period for view in behind)
-        may_average = any(view.may_average for view in behind) or (
-            sql_may_average(queries[0], self._backend.dialect.parser)
-            if queries
-            else python_may_average(read_utf8(path), _data_names(scope))
-        )
+        if queries:
+            parser = self._backend.dialect.parser
+            may_average, fits = sql_may_average(queries[0], parser), sql_fits(queries[0], parser)
+        else:
+            code = read_utf8(path)
+            may_average, fits = python_may_average(code, _data_names(scope)), python_fits(code)
+        may_average |= any(view.may_average for view in behind)
+        fits |= any(view.fits for view in behind)
         return CheckView(
-            name, uses, by_python, sources, (*queries, *queries_behind), reads_period, may_average
+            name, uses, by_python, sources, (*queries, *queries_behind), reads_period, may_average, fits
         )
 
     def _cutoff(self, scope: Scope) -> Cutoff:
@@ -180,6 +206,8 @@ class CheckViews:
     def _rows(self, scope: Scope, name: str) -> str:
         """The query for a source table as a check sees it. Empty if that is the table itself."""
         cleaning, dialect = cleaning_in(scope, name), self._backend.dialect
+        if self._halving and self._halving.table == name:
+            return self._halving.view(scope.tables[name], cleaning.sql(dialect), dialect)
         if self._probe is None:
             return cleaning.sql(dialect) if cleaning else ""
         measures = self._state.semantics.of(name).measures
@@ -187,7 +215,7 @@ class CheckViews:
 
     def _run_python(self, scope: Scope, name: str, script: Path) -> tuple[str, Uses]:
         # One script may check several calculations, and runs once for all of them.
-        occasion = f"{scope.step.number} {self._as_of_period}"
+        occasion = f"{scope.step.number} {self._as_of_period} {self._halving}"
         out = self._engine.scratch / digest(occasion, read_utf8(script))
         if not (out / "index.json").is_file():
             self._run_harness(scope, script, out)
@@ -209,6 +237,7 @@ class CheckViews:
             period=period_in(scope),
             assumptions={name: assumed.value for name, assumed in scope.assumptions.items()},
             is_cut_off=bool(self._cutoff(scope).tables),
+            halved=dict([self._halving] if self._halving else []),
         )
         while True:
             inputs_file.write_text(inputs.model_dump_json(), encoding="utf-8")

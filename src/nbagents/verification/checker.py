@@ -172,7 +172,13 @@ class Checker:
             has_join = step.author != "recipe" and any(joins_tables(sql, dialect.parser) for sql in queries)
             trips = partial(views.trips, step, item)
             verdict.objections = objections(
-                scope, verdict.sources, trips, dialect, has_join=has_join, may_average=may_average
+                scope,
+                verdict.sources,
+                trips,
+                dialect,
+                has_join=has_join,
+                may_average=may_average,
+                fits_a_mean=partial(views.fits_a_mean, step, item) if view else lambda _: False,
             )
             if item.kind != "derived" and step.author != "recipe":
                 verdict.objections += unfair_comparisons(scope, verdict.sources, fellows)

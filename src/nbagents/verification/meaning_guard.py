@@ -16,16 +16,26 @@ Trips = Callable[[Probe], bool | None]
 
 
 def objections(
-    scope: Scope, sources: Sources, trips: Trips, dialect: Dialect, *, has_join: bool, may_average: bool
+    scope: Scope,
+    sources: Sources,
+    trips: Trips,
+    dialect: Dialect,
+    *,
+    has_join: bool,
+    may_average: bool,
+    fits_a_mean: Callable[[Probe], bool],
 ) -> list[str]:
     """Each way in which a calculation combines numbers against their meaning, with what to do instead."""
     found = []
     for table, columns in () if scope.step.as_asked else sources.items():
         for probe in _probes(scope, table, columns, dialect, has_join):
-            if probe.is_only_for_averages and not may_average:
-                continue
-            tripped = trips(probe)
-            if tripped or (tripped is None and probe.needs and probe.needs not in columns):
+            lacks_column = bool(probe.needs) and probe.needs not in columns
+            tripped = trips(probe) if may_average or not probe.is_only_for_averages else False
+            if (
+                tripped
+                or (lacks_column and tripped is None)
+                or (lacks_column and probe.is_only_for_averages and fits_a_mean(probe))
+            ):
                 found.append(probe.objection)
     return found
 

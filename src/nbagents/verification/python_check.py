@@ -35,6 +35,8 @@ class CheckInputs(BaseModel):
     assumptions: dict[str, float] = {}
     views: dict[str, Path] = {}
     """What other checks gave. One is supplied once the check has asked for it."""
+    halved: dict[str, str] = {}
+    """By table, a column to give at half its values."""
 
 
 def main(script: str, inputs: CheckInputs, out: Path) -> None:
@@ -47,6 +49,10 @@ def main(script: str, inputs: CheckInputs, out: Path) -> None:
             cleaning = Cleaning.of(backend.tables[name], inputs.semantics, inputs.kept[name])
             later = cutoff.later_rows(name, load_table)
             frame = cleaning.frame(partial(load_table, name), columns, backend.dialect, later)
+            if (halved := inputs.halved.get(name)) and halved in frame.columns:
+                half = frame[halved] / 2
+                is_pandas = isinstance(frame, pd.DataFrame)
+                frame = frame.assign(**{halved: half}) if is_pandas else frame.withColumn(halved, half)
             return columns_watch.watch(name, frame, columns)
         if name == VIEW and inputs.period:
             cells = view_row(inputs.period).items()
