@@ -120,6 +120,19 @@ def test_a_true_sentence_passes_whatever_its_words(markdown, condition):
         "pct * whole / 100",
         "pct / 100 * whole",
         "whole * (pct / 100)",
+        "whole / 100 * pct",
+        "pct * (whole / 100)",
+        "0.01 * whole * pct",
+        "whole * pct * 0.01",
+        "pct * 0.01 * whole",
+        "(whole / 100 * (100 + pct) - whole)",
+        "(whole - whole / 100 * (100 - pct))",
+        "sum(by_region.revenue / 100) * pct",
+        "mean(by_region.revenue / 100) * 3 * pct",
+        "whole * 100 / pct * pct * pct",
+        "whole / pct * 100 * pct * pct",
+        "100 * whole / (100 + pct) * (1 + pct / 100) * pct",
+        "whole / 100 * pct / 100 * pct / pct",
         "(whole * (1 + pct / 100) - whole)",
         "(whole * (100 + pct) / 100 - whole)",
         "whole / (pct / 100) * pct * pct",
@@ -135,6 +148,41 @@ def test_a_percentage_of_a_figure_is_the_same_however_the_auditor_writes_it(part
     markdown = 'West sold {{by_region["West"].revenue}}.'
     assert kinds(markdown, read_as(markdown, f"v1 == {part}")) == set()
     assert kinds(markdown, read_as(markdown, f"v1 == {part} * 2")) == {"false_claim"}
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("part / whole * 100 == pct", True),
+        ("100 * part / whole > pct - 1", True),
+        ("fraction * 100 - pct == 0", True),
+        ("fraction == pct * 0.01", True),
+        ("(whole * pct + part * pct) / (whole + part) == pct", True),
+        ("(pct * pct + pct * (100 - pct)) / 100 == pct", True),
+        ("part / whole * 100 * whole / 100 == part", True),
+        ("whole * fraction / 100 == part", False),
+        ("whole * (1 + pct) == whole + part", False),
+        ("whole * pct * 100 == part", False),
+        ("whole / 100 * pct / 100 == part", False),
+        ("(whole / 100 + whole) * pct == part + whole * pct", False),
+        ("fraction < pct", None),
+        ("fraction / 100 < pct", None),
+        ("part * 100 > pct", None),
+    ],
+)
+def test_a_percentage_and_a_fraction_mix_only_with_the_right_hundred(condition, expected):
+    amounts = scalar("whole", 800, "EUR"), scalar("part", 200, "EUR")
+    ledger = shop(*amounts, scalar("pct", 25, "%"), scalar("fraction", 0.25))
+    assert outcome(condition, ledger) is expected
+
+
+def outcome(condition, ledger):
+    """None if its units don't fit."""
+    try:
+        return holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
+    except BadExpression as error:
+        assert "don't fit" in str(error)
+        return None
 
 
 COUNTED = [

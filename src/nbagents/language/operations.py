@@ -10,10 +10,12 @@ from typing import Any, Literal
 
 from nbagents.language import units
 from nbagents.language.numerals import NUMERAL
-from nbagents.language.units import PERIODS, TIMES, Unit, UnitError
+from nbagents.language.percentages import scaled, side_by_side
+from nbagents.language.units import PERIODS, Unit, UnitError
 from nbagents.language.values import (
     SIDES,
     BadExpression,
+    Hundreds,
     Operand,
     ResultColumn,
     ResultTable,
@@ -95,37 +97,40 @@ def aligned(column: ResultColumn, table: ResultTable) -> ResultColumn:
     return ResultColumn(table, [by_key.get(key, absent) for key in table.key_texts])
 
 
-def _number(result: float, unit: Unit, *operands: Value, is_percent_of: bool = False) -> Value:
+def _number(result: float, unit: Unit, *operands: Value) -> Value:
     cell = result if math.isfinite(result) else None
-    return Value(cell, "number", unit, sources_of(operands), is_percent_of=is_percent_of)
+    return Value(cell, "number", unit, sources_of(operands))
 
 
 def add(a: Value, b: Value) -> Value:
+    a, b = side_by_side(a, b)
     return _plus(a, b, 1, replace(units.common(a.unit, b.unit), period=""))
 
 
 def subtract(a: Value, b: Value) -> Value:
     if a.kind == b.kind == "date":
         return _number((_moment(a) - _moment(b)).total_seconds() / 86_400, Unit.of("days"), a, b)
+    a, b = side_by_side(a, b)
     return _plus(a, b, -1, units.difference(a.unit, b.unit))
 
 
 def _plus(a: Value, b: Value, sign: int, unit: Unit) -> Value:
     total = 0 if are_equal(a.number, -sign * b.number) else a.number + sign * b.number
-    return _number(total, unit, a, b, is_percent_of=a.is_percent_of and b.is_percent_of)
+    return replace(
+        _number(total, unit, a, b), hundreds=a.hundreds if a.hundreds == b.hundreds else Hundreds()
+    )
 
 
 def multiply(a: Value, b: Value, *, is_printed: bool = True) -> Value:
     """Where the product is only tested and needs no unit to print, a count is as good as a plain number."""
     try:
-        unit, factor = units.product(a.unit, b.unit)
+        unit, implied = units.product(a.unit, b.unit)
     except UnitError:
         amounts = [value.unit for value in (a, b) if not _is_count(value.unit)]
         if is_printed or len(amounts) == 2:
             raise
-        unit, factor = next(iter(amounts), Unit(scale="any")), 1
-    is_percent_of = factor != 1 or a.is_percent_of or b.is_percent_of
-    return _number(a.number * b.number * factor, unit, a, b, is_percent_of=is_percent_of)
+        unit, implied = next(iter(amounts), Unit(scale="any")), 0
+    return scaled(a.number * b.number, unit, implied, a, b)
 
 
 def _is_count(unit: Unit) -> bool:
@@ -134,11 +139,8 @@ def _is_count(unit: Unit) -> bool:
 
 
 def divide(a: Value, b: Value) -> Value:
-    """A typed 100 under a percentage is that percentage's own, which is divided out only once."""
-    if b.cell == 100 and not b.sources and (a.is_percent_of or a.unit.is_percentage):
-        return replace(a, is_percent_of=False) if a.is_percent_of else _number(a.number / 100, Unit(TIMES), a)
-    unit, factor = units.quotient(a.unit, b.unit)
-    return _number(_ratio(a.number, b) * factor, unit, a, b)
+    unit, implied = units.quotient(a.unit, b.unit)
+    return scaled(_ratio(a.number, b), unit, implied, a, b, is_quotient=True)
 
 
 def _ratio(number: float, divisor: Value) -> float:
@@ -159,6 +161,7 @@ def negate(a: Value) -> Value:
 
 
 def compare(name: str, a: Value, b: Value) -> Value:
+    a, b = side_by_side(a, b)
     left, right = a.present, b.present
     if isinstance(left, str) != isinstance(right, str):
         if name not in ("Eq", "NotEq") or not (a.is_name or b.is_name or "label" in (a.kind, b.kind)):
@@ -233,7 +236,9 @@ def _sum(*operands: Operand) -> Value:
 
 def _mean(*operands: Operand) -> Value:
     values = _gather(operands)
-    return _number(_sum(*values).number / len(values), values[0].unit.per_period(), *values)
+    total = _sum(*values)
+    mean = _number(total.number / len(values), values[0].unit.per_period(), *values)
+    return replace(mean, hundreds=total.hundreds)
 
 
 def _ranked(operand: Operand, n: Operand | None, *, descending: bool) -> Operand:

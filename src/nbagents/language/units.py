@@ -94,6 +94,11 @@ class Unit:
         return self.scale in ("percent", "points")
 
     @property
+    def is_bare(self) -> bool:
+        """Whether it is that of a ratio, or of a number with no stated unit."""
+        return self.scale == "plain" and not self.powers
+
+    @property
     def counts_things(self) -> bool:
         """Whether it counts orders, customers or the like. A number with no unit does too."""
         return self.scale == "plain" and all(
@@ -146,36 +151,36 @@ def difference(a: Unit, b: Unit) -> Unit:
     return Unit.of(POINTS) if a.scale == b.scale == "percent" else common(a, b)
 
 
-def product(a: Unit, b: Unit) -> tuple[Unit, float]:
-    """The unit of a * b, and the factor that the plain product needs."""
+def product(a: Unit, b: Unit) -> tuple[Unit, int]:
+    """The unit of a * b, and the power of 100 that the plain product needs."""
     if "any" in (a.scale, b.scale):
-        return common(a, b), 1
+        return common(a, b), 0
     for factor, other in ((a, b), (b, a)):
         if factor.is_percentage:
-            return other, 0.01
+            return other, -1
     for factor, other in ((a, b), (b, a)):
         if not factor.powers and all(power > 0 for _, power in other.powers):
-            return other, 1
+            return other, 0
         if factor.is_average and other.counts_things and all(power > 0 for _, power in factor.powers):
-            return replace(factor, is_average=False), 1
-    return _combine(a, b, 1), 1
+            return replace(factor, is_average=False), 0
+    return _combine(a, b, 1), 0
 
 
-def quotient(a: Unit, b: Unit) -> tuple[Unit, float]:
-    """The unit of a / b, and the factor that the plain quotient needs."""
+def quotient(a: Unit, b: Unit) -> tuple[Unit, int]:
+    """The unit of a / b, and the power of 100 that the plain quotient needs."""
     if b.scale == "any":
-        return a, 1
+        return a, 0
     if b.is_percentage:
-        return (Unit(TIMES), 1) if a.is_percentage else (a, 100)
+        return (Unit(TIMES), 0) if a.is_percentage else (a, 1)
     if a.is_percentage or a.scale == "any" or not b.powers:
-        return a, 1
+        return a, 0
     if {name for name, power in a.powers & b.powers if power > 0}:
         if a.powers == b.powers or any(name in PERIODS for name, _ in a.powers ^ b.powers):
             common(a, b)
-            return Unit(TIMES), 1
+            return Unit(TIMES), 0
     elif not a.powers:
-        return Unit(), 1
-    return _combine(a, b, -1), 1
+        return Unit(), 0
+    return _combine(a, b, -1), 0
 
 
 def _combine(a: Unit, b: Unit, sign: int) -> Unit:

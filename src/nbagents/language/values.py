@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from nbagents.language.formatting import P_VALUE_NAME, is_year
 from nbagents.language.units import Unit
@@ -37,6 +37,15 @@ class Unavailable(Exception):
         self.subject = subject
 
 
+class Hundreds(NamedTuple):
+    """The powers of 100 in a product that have yet to be matched with each other."""
+
+    typed: int = 0
+    """-1 in `total / 100`."""
+    implied: int = 0
+    """-1 in `total * rate`, if the rate is a percentage."""
+
+
 @dataclass(frozen=True)
 class Value:
     cell: Cell
@@ -48,8 +57,7 @@ class Value:
     """A number that names something: a key or a year."""
     is_p_value: bool = False
     """A p-value of zero is only too small for a float, and is printed as a bound."""
-    is_percent_of: bool = False
-    """A product with a percentage, whose 100 has been divided out."""
+    hundreds: Hundreds = field(default_factory=Hundreds)
     digits: int | None = None
     is_exact: bool = False
     """The writer asked for it in full, where a sentence would shorten it."""
