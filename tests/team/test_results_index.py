@@ -4,7 +4,7 @@ import pytest
 
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.plan import Step
-from nbagents.records.results import Calculation, Verdict
+from nbagents.records.results import Calculation, Field, Verdict
 from nbagents.team.results_index import results_index
 
 PAID = "Uses the rows of orders that were paid, without those of the last, partial month."
@@ -36,3 +36,12 @@ def test_a_repeated_sentence_keeps_what_tells_it_from_the_others(is_blind):
 
 def test_a_sentence_that_was_never_shown_is_not_referred_to():
     assert PAID in results_index(ledger_of(f"Sales. {PAID}", f"Costs. {PAID}", disputed=[0]))
+
+
+def test_a_blind_reader_can_tell_a_column_of_numbers_from_one_of_yes_and_no():
+    ledger = ledger_of("By month.")
+    kinds = {"partial": "number", "is_late": "boolean"}
+    calculation = ledger.entries["r0"].calculation
+    calculation.kind, calculation.rows = "table", [[0, "true"]]
+    calculation.fields = [Field(name=name, kind=kind) for name, kind in kinds.items()]
+    assert "partial (number)|is_late (boolean)" in results_index(ledger, is_blind=True)

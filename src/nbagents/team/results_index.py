@@ -12,8 +12,6 @@ from nbagents.verification.shared_files import shown
 # From the fullest form to the barest: rows of a table, and characters of a definition or a note.
 _DETAIL = ((40, 1200), (15, 1200), (8, 400), (15, 200), (8, 120), (3, 80), (1, 40), (0, 0))
 _FEWEST_LETTERS = 16
-_FLAGS = {"partial": "0 or 1"}
-"""The columns of recipes that could be taken for yes or no."""
 _SHORTENED = "Some rows and definitions are left out."
 _Detail = tuple[int, int]
 _Describe = Callable[[LedgerEntry, int, int], str]
@@ -122,8 +120,9 @@ def _shape(entry: LedgerEntry, rows: int, length: int) -> str:
         keys = sorted({str(row[place]) for row in calculation.rows}) if field.is_key else []
         if len(keys) > (most := 2 if field.kind == "date" else max(rows, 2)):
             keys[most - 1 : -1] = ["…"]
-        about = f"key: {', '.join(keys)}" if field.is_key else field.unit or _FLAGS.get(field.name, "")
-        columns.append(f"{field.name} ({about})" if about else field.name)
+        # With no values to see, only its kind tells a column of 0 and 1 from one of yes and no.
+        about = f"key: {', '.join(keys)}" if field.is_key else field.unit or field.kind
+        columns.append(f"{field.name} ({about})")
     return f"{entry.name}, a table of {'|'.join(columns)}: {definition}"
 
 
