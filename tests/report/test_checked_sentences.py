@@ -215,12 +215,32 @@ def test_a_condition_whose_units_make_no_sense_is_still_refused(condition):
         holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
 
 
-def test_an_average_with_no_stated_unit_may_be_set_against_a_duration_but_not_against_money():
-    ledger, text = shop(*COUNTED, scalar("average_wait", 5), scalar("gap", 2, "hours")), "Nothing is missing."
-    assert kinds(text, read_as(text, "average_wait - gap > gap", ledger), ledger) == set()
-    for condition in ("average_wait < fee", "sites > gap"):
-        with pytest.raises(BadExpression, match="don't fit"):
-            holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
+@pytest.mark.parametrize(
+    ("column", "condition", "expected"),
+    [
+        ("hours_to_close", "average - gap > gap", True),
+        ("hours_to_close", "all(teams[teams.rows > 0].median > gap)", True),
+        ("ResolutionHrs", "average > gap", True),
+        ("Dauer (Stunden)", "average > gap", True),
+        ("처리시간", "average > gap", True),
+        ("wait", "longest_hours > gap", True),
+        ("hours_to_close", "average > count(teams)", True),
+        ("hours_to_close", "average > days", None),
+        ("hours_to_close", "average < fee", None),
+        ("hours_to_close", "all(teams.rows > gap)", None),
+        ("hours_to_close", "sites > gap", None),
+        ("hour", "average > gap", None),
+        ("rating", "average > gap", None),
+    ],
+)
+def test_a_figure_with_no_stated_unit_takes_the_duration_that_a_name_gives(column, condition, expected):
+    teams = table("teams", "team", {"median": "", "rows": ""}, [["A", 4, 30]])
+    ledger = shop(
+        *COUNTED, teams, scalar("average", 5), scalar("longest_hours", 9), scalar("gap", 2, "hours")
+    )
+    for entry in ledger.entries.values():
+        entry.verdict.sources = {"tickets": ["team", column]}
+    assert outcome(condition, ledger) is expected
 
 
 def test_a_column_may_be_named_with_its_unit():

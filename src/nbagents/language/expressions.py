@@ -21,7 +21,7 @@ from nbagents.language.numerals import Labels
 from nbagents.language.operations import FUNCTIONS, by_row, is_true, scalar, truth
 from nbagents.language.period_values import period_value
 from nbagents.language.row_choice import pinned_columns, rows_where
-from nbagents.language.units import Unit, UnitError
+from nbagents.language.units import TALLY, Unit, UnitError
 from nbagents.language.values import (
     BadExpression,
     Operand,
@@ -185,12 +185,15 @@ class Evaluator:
             return Value.assumed(assumption, name)
         if name not in self.ledger.entries and name in self.ledger.charts:
             raise BadExpression(f"{name} is a chart. Start a paragraph with chart({name})")
-        calculation = self.entry(name).calculation
+        entry = self.entry(name)
+        calculation = entry.calculation
+        behind = tuple(column for columns in entry.verdict.sources.values() for column in columns)
         if calculation.kind == "derived":
             raise BadExpression(f"{name} holds rows of data, and only count({name}) can be printed")
         if calculation.kind != "table":
-            return Value.of(name, calculation)
-        table = self._tables.setdefault(name, ResultTable(name, calculation))  # It keeps its columns.
+            return Value.of(name, calculation, behind)
+        # It keeps its columns.
+        table = self._tables.setdefault(name, ResultTable(name, calculation, behind=behind))
         return table.column(calculation.fields[-1].name) if calculation.collection else table
 
     def _member(self, owner: Operand, name: str) -> Operand:
@@ -278,7 +281,7 @@ class Evaluator:
             raise BadExpression(f"{name}(...) needs braces of its own")
         match call:
             case ast.Call(ast.Name("count"), [ast.Name(table)], []) if self._is_derived(table):
-                return Value(self.entry(table).calculation.row_count, "number", sources=(table,))
+                return Value(self.entry(table).calculation.row_count, "number", TALLY, (table,))
         if name not in FUNCTIONS:
             raise BadExpression(f"there is no function {name}. Use {', '.join(FUNCTIONS)}, label or fmt")
         # A place or a key is never printed, so it may be typed.

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from nbagents.language import units
 from nbagents.language.numerals import NUMERAL
 from nbagents.language.percentages import scaled, side_by_side
-from nbagents.language.units import PERIODS, Unit, UnitError
+from nbagents.language.units import PERIODS, TALLY, Unit, UnitError
 from nbagents.language.values import (
     SIDES,
     BadExpression,
@@ -291,10 +291,10 @@ def _rank(operand: Operand, *key: Operand) -> Value:
 
 def _count(operand: Operand) -> Value:
     if isinstance(operand, ResultTable):
-        return Value(len(operand.calculation.rows), "number", sources=(operand.name,))
+        return Value(len(operand.calculation.rows), "number", TALLY, (operand.name,))
     column = _column(operand)
     total = sum(value.kind not in ("truth", "boolean") or is_true(value) for value in column.filled)
-    return Value(total, "number", sources=sources_of(column.values, [column.table.name]))
+    return Value(total, "number", TALLY, sources_of(column.values, [column.table.name]))
 
 
 def _quantify(operand: Operand, *, everywhere: bool) -> Value:

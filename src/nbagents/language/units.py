@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, Self
 
@@ -31,6 +32,7 @@ SPELLINGS = {
     "": ("ratio", "fraction", "proportion", "count", "number", "none"),
 }
 _AVERAGE = r"(?:^|_)(?:avg|average|mean|median|aov)(?:_|$)"
+_TALLY = re.compile(r"(?<![a-z])(rows|count|periods)\W*$")
 _PLACEHOLDER = re.compile(
     r"^((amount|cost|currency|monetary|money|price|revenue|value)[ _]units?|amount|currency)(?=$|/| per )",
     re.IGNORECASE,
@@ -41,10 +43,11 @@ _DIVISIBLE = re.compile(
     r"fte|cent|dollar|franc|peso|rupee|thousand|illion)$"
 )
 _COUNTERS = "건명개회곳행件人个名笔单次個回行条位家"
+_ABBREVIATIONS = {"hr": "hour", "min": "minute", "sec": "second"}
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _PERIOD_IN_NAME = {"day": "daily|per_day", "week": "weekly|per_week", "month": "monthly|per_month"}
 
 Powers = frozenset[tuple[str, int]]
-_DURATIONS = {frozenset({(name, 1)}) for name in PERIODS}
 
 
 class UnitError(ValueError):
@@ -65,6 +68,15 @@ def singular(word: str) -> str:
     return re.sub(r"(?<=[a-z]{2}[^su])s$", "", re.sub(r"(?<=[a-z]{2}[^v])ies$", "y", word))
 
 
+def _durations_in(name: str) -> set[str]:
+    """Of hours_to_close, WaitMinutes or 처리시간. An English singular, as in by_month, names a period."""
+    words = [word for word in _WORD.findall(name) if word.lower() not in PERIODS]
+    # East Asian names have no spaces, and end in their unit.
+    endings = [word[-size:] for word in words for size in (1, 2) if word[-1] >= "\u3000"]
+    found = {_ABBREVIATIONS.get(word.lower().removesuffix("s"), canonical(word)) for word in words + endings}
+    return found.intersection(PERIODS)
+
+
 @dataclass(frozen=True)
 class Unit:
     text: str = ""
@@ -74,10 +86,17 @@ class Unit:
     period: str = ""
     """Set for one period's total, which may be compared with a mean per such period."""
     is_average: bool = False
+    is_tally: bool = field(default=False, compare=False)
+    """Set for a number of rows or the like, whatever its text."""
+    named_durations: frozenset[str] = field(default=frozenset(), compare=False)
+    """Those that a figure with no stated unit may be in, going by names. They are never printed."""
 
     @classmethod
-    def of(cls, text: str, name: str = "") -> Self:
-        """Parses a unit. A calculation's `name`, such as avg_daily_sales, may add "per day" to it."""
+    def of(cls, text: str, name: str = "", columns: Iterable[str] = ()) -> Self:
+        """Parses a unit. A calculation's `name`, such as avg_daily_sales, may add "per day" to it.
+
+        That name, or one of the `columns` behind it such as hours_to_close, may stand in for a missing one.
+        """
         above, *below = (canonical(part) for part in re.split(r"/| per (?!cent)", text))
         if above in ("%", POINTS) and not below:
             return cls(above, scale="percent" if above == "%" else "points")
@@ -87,7 +106,12 @@ class Unit:
         powers = Counter({above: 1} if above not in ("", TIMES) else {})
         powers.subtract(below)
         shown = _PLACEHOLDER.sub("", text.strip()).strip() if above not in ("", TIMES) or below else above
-        return cls(shown, _frozen(powers), is_average=is_average)
+        is_tally = bool(_TALLY.search(name.lower()))
+        names = () if text.strip() or is_tally else (name, *columns)
+        durations = frozenset(duration for each in names for duration in _durations_in(each))
+        return cls(
+            shown, _frozen(powers), is_average=is_average, is_tally=is_tally, named_durations=durations
+        )
 
     @property
     def is_percentage(self) -> bool:
@@ -114,6 +138,11 @@ class Unit:
         return self.counts_things and (is_plural or self.text in ("people", *_COUNTERS))
 
     @property
+    def is_count(self) -> bool:
+        """Whether its word or its name says that it counts."""
+        return self.is_tally or self.counts_whole_things
+
+    @property
     def currency(self) -> str:
         """The code, also for a rate such as EUR/order."""
         return next((name for name, power in self.powers if power > 0 and is_currency(name)), "")
@@ -125,6 +154,9 @@ class Unit:
 
     def __str__(self) -> str:
         return self.text if self.is_percentage else _spell(self.powers) or "no unit"
+
+
+TALLY = Unit(is_tally=True)
 
 
 def common(a: Unit, b: Unit) -> Unit:
@@ -140,9 +172,8 @@ def common(a: Unit, b: Unit) -> Unit:
             return b
         if a.counts_things and b.counts_things and not (a.powers and b.powers):
             return a if a.powers else b
-        # A recipe's average of a column such as hours_to_close has no stated unit.
         for unstated, other in ((a, b), (b, a)):
-            if unstated.is_average and not unstated.powers and other.powers in _DURATIONS:
+            if unstated.is_bare and any(other.powers == {(name, 1)} for name in unstated.named_durations):
                 return other
     raise UnitError(f"the units don't fit: {a} against {b}. Compare totals with totals and rates with rates")
 

@@ -73,13 +73,13 @@ class Value:
     """For a direction or a comparison, the writer's own for each of the SIDES."""
 
     @classmethod
-    def of(cls, name: str, calculation: Calculation) -> "Value":
+    def of(cls, name: str, calculation: Calculation, behind: Iterable[str] = ()) -> "Value":
         """A recorded result that a sentence can hold: a single value, a list or a set."""
         if calculation.collection:
             items = ResultTable(name, calculation).column(calculation.fields[-1].name).values
             return cls(str(calculation.items), "label", sources=(name,), items=tuple(items))
         column = calculation.as_field.model_copy(update={"name": name})
-        return cls.recorded(calculation.value, column, name, Unit.of(calculation.unit, name))
+        return cls.recorded(calculation.value, column, name, Unit.of(calculation.unit, name, behind))
 
     @classmethod
     def recorded(cls, cell: Cell, column: Field, source: str, unit: Unit) -> Self:
@@ -165,6 +165,8 @@ class ResultTable:
     calculation: Calculation
     chosen_by: tuple[str, ...] | None = None
     """For a part of the recorded table, the sources of the keys or the condition that chose it."""
+    behind: tuple[str, ...] = ()
+    """The source columns that it was computed from."""
 
     @property
     def is_part(self) -> bool:
@@ -180,7 +182,7 @@ class ResultTable:
         kept = [place for place, column in enumerate(fields) if column.name not in dropped]
         cells = [[self.calculation.rows[row][place] for place in kept] for row in rows]
         smaller = self.calculation.model_copy(update={"fields": [fields[p] for p in kept], "rows": cells})
-        return ResultTable(self.name, smaller, sources_of(chosen_by, self.chosen_by or ()))
+        return replace(self, calculation=smaller, chosen_by=sources_of(chosen_by, self.chosen_by or ()))
 
     def slice(self, key: Sequence[Value | None]) -> "ResultTable":
         """The rows whose first keys are these. None stands for any."""
@@ -218,8 +220,10 @@ class ResultTable:
 
     def find_field(self, name: str) -> Field | None:
         fields = self.calculation.fields
-        # Models are shown each name with its unit, and may copy both.
-        exact = [c for c in fields if c.name == name] or [c for c in fields if f"{c.name} ({c.unit})" == name]
+        # Models are shown each name with its unit or kind, and may copy both.
+        exact = [c for c in fields if c.name == name] or [
+            c for c in fields if f"{c.name} ({c.unit or c.kind})" == name
+        ]
         return next(iter(exact or [column for column in fields if _loose(column.name) == _loose(name)]), None)
 
     def field(self, name: str) -> Field:
@@ -239,7 +243,7 @@ class ResultTable:
 
     def _values_of(self, column: Field) -> list[Value]:
         position = self.calculation.fields.index(column)
-        unit = replace(Unit.of(column.unit, column.name), period=self.period)
+        unit = replace(Unit.of(column.unit, column.name, self.behind), period=self.period)
         cells = (row[position] for row in self.calculation.rows)
         values = [Value.recorded(cell, column, self.name, unit) for cell in cells]
         if self.chosen_by:

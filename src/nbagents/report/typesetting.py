@@ -33,7 +33,6 @@ _SCALED_UNIT = re.compile(
 )
 _IDENTIFIER = re.compile(r"(?<![a-z])(id|no|nr|number|code|key)\W*$", re.IGNORECASE)
 _KEY = re.compile(r"\[.*\]")
-_COUNTED = re.compile(r"^count\(|(?<![a-z])(rows|count|periods)\W*$")
 _PART_OF = re.compile(r"\b(of|von|der|des?|d[oa]s|sur)\b")
 _AVERAGED = re.compile(r"(?<![a-z])(avg|average|mean|median|per|daily|weekly|monthly|rate)(?![a-z])|/")
 
@@ -125,12 +124,9 @@ class Typesetter:
             return False
         if len(columns) == 1 or a.unit.is_percentage or (is_linked and not a.unit.counts_things):
             return large <= small * _PAIRED
-        if not is_linked and any(map(self._is_count, wholes)):
+        if not is_linked and any(self._figures[at].unit.is_count for at in wholes):
             return False
         return large <= small * (_WHOLE if wholes and not is_linked else _FRACTIONS)
-
-    def _is_count(self, at: int) -> bool:
-        return self._figures[at].unit.counts_whole_things or bool(_COUNTED.search(self._sources[at].lower()))
 
     def _is_mean(self, at: int) -> bool:
         is_named_so = self._figures[at].unit.is_average or _AVERAGED.search(self._sources[at].lower())
