@@ -1,10 +1,8 @@
 """Help with the user's own cells: a model, a masker and a sandbox, with no run and nothing left behind."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from nbagents.agent import Models
 from nbagents.agent.endpoint import describe_address
@@ -19,6 +17,7 @@ from nbagents.team.roles.cell_helper import CellHelper, HelpKind, Suggestion, re
 from nbagents.team.roles.coordinator import TriageBrief, choose_help
 from nbagents.team.variable_privacy import VariableMasker
 from nbagents.workspace.runner import ScriptRunner
+from nbagents.workspace.temporary_folders import temporary_folder
 
 MOST_REPAIRS = 2
 TRIAL_SECONDS = 30
@@ -117,8 +116,8 @@ def _models(
     namespace: Mapping[str, object], settings: Settings, ui: HelpUI
 ) -> Iterator[tuple[Models, VariableMasker]]:
     masker, calls = VariableMasker(namespace, settings.exclude, is_on=settings.mask), ui.progress.calls
-    with tempfile.TemporaryDirectory(prefix="nbagents-") as scratch:
-        models = Models(settings, Path(scratch), ui, calls, calls.append, masker.mask, masker.unmask)
+    with temporary_folder() as scratch:
+        models = Models(settings, scratch, ui, calls, calls.append, masker.mask, masker.unmask)
         models.retry_advice = "ask again"
         try:
             yield models, masker

@@ -1,7 +1,6 @@
 """Reading a refresh's new data and recorded sources, into the state of a run that isn't stored yet."""
 
 import shutil
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from nbagents.sources.rereading import Rereading
 from nbagents.verification.ledger import columns_used
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.storage import file_digest
+from nbagents.workspace.temporary_folders import temporary_folder
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,15 @@ def reading_new_data(
     """Reads `data`, and the other tables' recorded sources. A table with neither keeps its snapshot."""
     state = earlier.load()
     again = Rereading(project := Project.of(earlier, state), variables)
-    with tempfile.TemporaryDirectory(prefix="nbagents-") as snapshots:
-        inputs = read_inputs(data, Path(snapshots), settings, project.from_here(state.tables), again=again)
+    with temporary_folder() as snapshots:
+        inputs = read_inputs(data, snapshots, settings, project.from_here(state.tables), again=again)
         inputs = Inputs(project.to_store(inputs.tables), inputs.parameters)
         _require_what_was_read(earlier, state, inputs.tables)
         kept = [table for table in state.tables if table.name not in [new.name for new in inputs.tables]]
         notices = {table.name: _keep(table, again.refusals.get(table.name), inputs.tables) for table in kept}
         _take_in(state, inputs, settings)
         link_to_parent(state, earlier, out)
-        yield NewData(state, Path(snapshots), earlier, notices)
+        yield NewData(state, snapshots, earlier, notices)
 
 
 def _keep(table: Table, why: str | None, read: list[Table]) -> str:

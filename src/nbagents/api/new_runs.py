@@ -1,7 +1,6 @@
 """From a request and data to a run folder. No model is called here."""
 
 import shutil
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +32,7 @@ from nbagents.verification.sharing.screening import pass_on_values, share
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.scripts import read_script, save_script
 from nbagents.workspace.storage import digest
+from nbagents.workspace.temporary_folders import temporary_folder
 from nbagents.workspace.transaction import creating
 
 
@@ -70,8 +70,8 @@ def find_or_create(
 @contextmanager
 def reading(data: Any, settings: Settings, *, for_recipes: bool = False) -> Iterator[tuple[Inputs, Path]]:
     """The inputs and the folder of their snapshots, made aside so that bad input leaves nothing behind."""
-    with tempfile.TemporaryDirectory(prefix="nbagents-") as snapshots:
-        yield read_inputs(data, Path(snapshots), settings, for_recipes=for_recipes), Path(snapshots)
+    with temporary_folder() as snapshots:
+        yield read_inputs(data, snapshots, settings, for_recipes=for_recipes), snapshots
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from nbagents.knowledge.skills import Skills
 from nbagents.settings import Settings
 from nbagents.workspace.linux import landlock_version
 from nbagents.workspace.runner import ScriptJob, ScriptRunner, describe_confinement
+from nbagents.workspace.temporary_folders import temporary_folder
 
 _SAMPLES = {"en": "Aéñßő€ЖΩ", "zh": "销售额", "ja": "売上げデータ", "ko": "매출액"}
 _EAST_ASIAN = {"zh": "Chinese", "ja": "Japanese", "ko": "Korean"}
@@ -42,8 +43,7 @@ def check_fonts(settings: Settings, probe: Probe) -> list[Diagnosis]:
 
 def check_confinement(settings: Settings, stop: threading.Event) -> list[Diagnosis]:
     """Runs a script as a run would, and has it try what it must be refused."""
-    with tempfile.TemporaryDirectory() as temporary, ScriptRunner(settings, stop) as runner:
-        folder = Path(temporary).resolve()
+    with temporary_folder() as folder, ScriptRunner(settings, stop) as runner:
         decoy, results = folder / "decoy.txt", folder / "results"
         decoy.touch()
         job = ScriptJob(_TRIAL.resolve(), [], [results], folder / "output.txt", [str(decoy)])

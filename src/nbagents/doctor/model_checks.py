@@ -1,11 +1,9 @@
 """One small tool call to a model, made as a run makes its calls."""
 
 import math
-import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import get_args
 
 from pydantic import BaseModel
@@ -18,6 +16,7 @@ from nbagents.errors import Declined, GaveUp, NbagentsError, Stopped
 from nbagents.events import RunUI
 from nbagents.records.usage import ModelCall, Role, Usage
 from nbagents.settings import Settings
+from nbagents.workspace.temporary_folders import temporary_folder
 
 _ROLE: Role = "coordinator"
 _SYSTEM = "This is a test of the connection."
@@ -53,9 +52,9 @@ def check_model(settings: Settings, model: str, api_base: str | None, ui: RunUI)
         "roles": uses,
         **dict.fromkeys(("seconds", "tools", "price_known")),
     }
-    with tempfile.TemporaryDirectory() as folder:
+    with temporary_folder() as folder:
         try:
-            models = Models(alone, Path(folder), ui, [], calls.append)
+            models = Models(alone, folder, ui, [], calls.append)
             models.retry_advice = "check again"
             endpoint = models.endpoint(_ROLE)
             facts["price_known"] = endpoint.priced

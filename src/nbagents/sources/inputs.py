@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -29,6 +28,7 @@ from nbagents.sources.snapshots.series_names import series_name
 from nbagents.sources.snapshots.snapshotting import take_snapshots
 from nbagents.sources.spark.spark_backend import SparkSource
 from nbagents.sources.variables import VariableSource, parameter
+from nbagents.workspace.temporary_folders import temporary_folder
 
 SOURCE_KINDS: tuple[type[Source], ...] = (SparkSource, DatabaseSource, VariableSource, FileSource)
 """Asked in this order. Any argument that no other kind knows is a path."""
@@ -165,9 +165,9 @@ def read_table(path: str | Path, sheet: str | None = None, *, read: Sequence[str
         read: `KEY=VALUE` overrides, as `--read` takes them.
     """
     read = [*([read] if isinstance(read, str) else read), *([f"sheet={sheet}"] if sheet is not None else [])]
-    with TemporaryDirectory() as folder:
-        table, *others = take_snapshots([GivenSource(FileSource(str(path)))], Path(folder), read=read)
-        frame = load_frame(Path(folder) / f"{table.name}.parquet")
+    with temporary_folder() as folder:
+        table, *others = take_snapshots([GivenSource(FileSource(str(path)))], folder, read=read)
+        frame = load_frame(folder / f"{table.name}.parquet")
     if others:
         rest = in_words(listed(other.source for other in others))
         warnings.warn(

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from nbagents.team.cell_names import MAGIC_LINE, as_python, names_used, parse_ce
 from nbagents.team.variable_copies import MOST_BYTES, TooBig, save_copy
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
 from nbagents.workspace.script_errors import MEGABYTE
+from nbagents.workspace.temporary_folders import temporary_folder
 
 _IPYTHONS_OWN = re.compile(r"get_ipython|In|Out|_+\d*")
 _NEEDS_OUTSIDE = "it needs files, the network or something else that a trial doesn't get"
@@ -55,8 +55,8 @@ def try_cell(code: str, namespace: Mapping[str, object], runner: ScriptRunner) -
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     if file := next(filter(os.path.isfile, texts), None):
         return Trial("not tried", f"it needs the file {file}, and a trial gets none of your files")
-    with tempfile.TemporaryDirectory(prefix="nbagents-", ignore_cleanup_errors=True) as scratch:
-        return _run(code, nodes, namespace, runner, Path(scratch).resolve())
+    with temporary_folder() as scratch:
+        return _run(code, nodes, namespace, runner, scratch)
 
 
 def _run(

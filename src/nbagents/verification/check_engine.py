@@ -3,7 +3,6 @@
 import glob
 import math
 import shutil
-import tempfile
 import threading
 import time
 import weakref
@@ -21,6 +20,7 @@ from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
 from nbagents.sources.snapshots.duckdb_sql import literal, quoted
 from nbagents.verification.result_cells import to_cell
+from nbagents.workspace.temporary_folders import temporary_folder
 
 
 class CheckEngine:
@@ -29,8 +29,9 @@ class CheckEngine:
     def __init__(
         self, files: list[Path], settings: Settings, stop: threading.Event, *, has_one_thread: bool = False
     ) -> None:
-        self.scratch = Path(tempfile.mkdtemp(prefix="nbagents-check-")).resolve()
-        self._remove_scratch = weakref.finalize(self, shutil.rmtree, self.scratch, ignore_errors=True)
+        held = ExitStack()
+        self.scratch = held.enter_context(temporary_folder())
+        self._remove_scratch = weakref.finalize(self, held.close)
         self._timeout, self._stop, self._deadline = settings.script_timeout, stop, math.inf
         self._created: list[str] = []
         self._connection = duckdb.connect(config={"autoinstall_known_extensions": False})

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -23,6 +22,7 @@ from nbagents.workspace.launching import WarmHelper, shared_helper, start_worker
 from nbagents.workspace.limit_watch import STARTUP_SECONDS, LimitWatch, OutputCopier
 from nbagents.workspace.script_environment import ScriptEnvironment
 from nbagents.workspace.script_errors import MEGABYTE, explain_status
+from nbagents.workspace.temporary_folders import temporary_folder
 
 KIT = "nbagents.kit.warm_up"
 """What to warm up for a run's scripts."""
@@ -95,8 +95,8 @@ class ScriptRunner:
             self._running += 1
         try:
             helper = self._ready_helper()
-            with tempfile.TemporaryDirectory(prefix="nbagents-", ignore_cleanup_errors=True) as folder:
-                control = ControlFolder(Path(folder).resolve())
+            with temporary_folder() as folder:
+                control = ControlFolder(folder)
                 self._prepare(job, control)
                 began = time.monotonic()
                 with self._attend(control.temporary):

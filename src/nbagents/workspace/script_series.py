@@ -4,7 +4,6 @@ Only code that nbagents has just written may go here, since each script could wr
 """
 
 import json
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from nbagents.errors import NbagentsError
 from nbagents.workspace import series_program
 from nbagents.workspace.runner import ScriptJob, ScriptRunner
 from nbagents.workspace.storage import write_atomically
+from nbagents.workspace.temporary_folders import temporary_folder
 
 
 class ScriptSeries:
@@ -82,8 +82,7 @@ def script_series(runner: ScriptRunner, jobs: Sequence[ScriptJob], processes: in
     with ExitStack() as stack:
         lanes = []
         for _ in range(processes):
-            mailbox = tempfile.TemporaryDirectory(prefix="nbagents-", ignore_cleanup_errors=True)
-            lanes.append(lane := _Lane(runner, jobs, Path(stack.enter_context(mailbox)).resolve()))
+            lanes.append(lane := _Lane(runner, jobs, stack.enter_context(temporary_folder())))
             lane.start()
             stack.callback(lane.end)
         yield ScriptSeries(jobs, lanes)

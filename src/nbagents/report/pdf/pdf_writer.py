@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import typst
 from matplotlib import font_manager
@@ -18,6 +17,7 @@ from nbagents.report import theme
 from nbagents.report.document import Block, Document
 from nbagents.report.paper_size import is_on_letter_paper
 from nbagents.report.pdf.pdf_layout import TEXT_WIDTH, PaperLayout, running_title
+from nbagents.workspace.temporary_folders import temporary_folder
 
 
 def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) -> bytes:
@@ -38,19 +38,19 @@ def build_pdf(blocks: Sequence[Block], document: Document, created: datetime) ->
         "colours": theme.COLOURS,
         "sections": sections,
     }
-    with TemporaryDirectory() as root:
+    with temporary_folder() as root:
         # Typst takes fonts by the folder, and their own may hold thousands, or one that draws only boxes.
         for number, font in enumerate(_font_files(families, with_emoji=bool(missing))):
-            shutil.copyfile(font, Path(root, f"{number}{font.suffix}"))
+            shutil.copyfile(font, root / f"{number}{font.suffix}")
         for name, png in layout.pictures.items():
-            Path(root, name).write_bytes(png)
-        template = Path(root, "paper.typ")
+            (root / name).write_bytes(png)
+        template = root / "paper.typ"
         template.write_bytes(files(__package__).joinpath(template.name).read_bytes())
         try:
             return typst.compile(
                 str(template),
-                root=root,
-                font_paths=typst.Fonts(False, False, [root]),
+                root=str(root),
+                font_paths=typst.Fonts(False, False, [str(root)]),
                 sys_inputs={"paper": json.dumps(paper)},
                 # PDF/A refuses a character that no font has, where a plain PDF would show a box.
                 pdf_standards=["a-2b"] if missing else [],

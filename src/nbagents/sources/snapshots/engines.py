@@ -1,17 +1,16 @@
 """How long a DuckDB engine lives: for one job, which gives its memory back, or as long as the process."""
 
 import os
-import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nbagents.records.tables import BIG_CELLS
 from nbagents.sources.snapshots.duckdb_sql import connect, cursor_of
+from nbagents.workspace.temporary_folders import temporary_folder
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -29,7 +28,7 @@ def engine_for(cells: int = 0) -> AbstractContextManager["DuckDBPyConnection"]:
 
 @contextmanager
 def _passing_engine() -> Iterator["DuckDBPyConnection"]:
-    with tempfile.TemporaryDirectory() as scratch, connect(Path(scratch)) as connection:
+    with temporary_folder() as scratch, connect(scratch) as connection:
         yield connection
 
 

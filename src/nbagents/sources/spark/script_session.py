@@ -16,6 +16,7 @@ from nbagents.settings import Settings
 from nbagents.sources.seams import Backend, Loader
 from nbagents.sources.spark.addresses import PANDAS_WARNING, quoted, require_pyspark
 from nbagents.sources.spark.mailbox import Mailbox, SparkError
+from nbagents.workspace.temporary_folders import temporary_folder
 
 
 def connect(backend: Backend) -> Loader:
@@ -48,7 +49,7 @@ def _own_relay(backend: Backend) -> Mailbox:
     stack = ExitStack()
     atexit.register(stack.close)
     stack.enter_context(backend.connected(Settings.load(), threading.Event(), lambda values: None))
-    temporary = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="nbagents-")))
+    temporary = stack.enter_context(temporary_folder())
     stack.enter_context(backend.attend(temporary))
     return Mailbox(temporary)
 
