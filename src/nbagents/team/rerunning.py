@@ -1,6 +1,6 @@
 """Running a run's scripts and checks again, in a draft of it. A model is called only on request."""
 
-from contextlib import suppress
+from typing import NamedTuple
 
 from babel import Locale, UnknownLocaleError
 from babel.core import get_global
@@ -40,39 +40,24 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
 
     A script or its checks run only if their seal no longer holds. A failure costs only what read from it.
     """
-    folder, deliverable = context.folder, deliverable_of(context.state)(context)
-    steps = [step for step in context.state.plan.steps if step.state == "done" or load_verdicts(folder, step)]
-    # A recipe's step that has never run, as after a time limit, has yet to get its checks.
-    never_ran = [s for s in context.state.plan.steps if s.state == "failed" and s.recipe and s not in steps]
-    to_write = _change_language(context, deliverable) + [s for s in never_ran if is_as_written(folder, s)]
-    steps += never_ran
-    if isinstance(deliverable, StandardReport) and (planned := deliverable.plan_again()):
-        steps = to_write = planned
-    to_write = [*to_write, *follow_notes(context, [step for step in steps if step not in to_write])]
-
+    deliverable, seals = deliverable_of(context.state)(context), context.checker.seals
+    steps, never_ran, to_write = _choose_steps(context, deliverable)
     for step in (step for step in steps if step.state == "failed"):
         step.state, step.problem = "pending", ""  # Or its old failure would be shown again.
-    seals, kept, checked = context.checker.seals, list[Step](), list[Step]()
+    kept, checked = list[Step](), list[Step]()
 
     def rerun(step: Step) -> None:
         if step.state == "done" and seals.holds(step, "script"):
-            # A calculation that has gone leaves a verdict without a digest.
-            verdicts = {name: v for name, v in load_verdicts(folder, step).items() if v.digest}
-            if seals.holds(step, "checks") and not (
-                rewrite and any(v.lacks_check for v in verdicts.values())
-            ):
-                kept.append(step)
-            else:
+            if (verdicts := _standing_verdicts(context, step, new_checks=rewrite)) is None:
                 checked.append(step)
                 verdicts = _check(context, step, new_checks=rewrite)
+            else:
+                kept.append(step)
             finish_step(context, step, verdicts)
-            return
-        if step in to_write or step in never_ran:
-            with suppress(GaveUp):  # It fails again below, and is then dealt with.
-                write_from_recipe(context, step, keeps_script=step not in to_write)
-                finish_step(context, step, context.checker.verify(step))
-                return
-        rerun_step(context, step, new_checks=rewrite)
+        elif step in to_write or step in never_ran:
+            _rerun_recipe(context, step, keeps_script=step not in to_write, new_checks=rewrite)
+        else:
+            rerun_step(context, step, new_checks=rewrite)
 
     with sharing_processes(context, [step for step in to_write if not seals.holds(step, "script")]):
         run_ready_steps(context, steps, rerun)
@@ -84,6 +69,43 @@ def rerun_all(context: RunContext, *, rewrite: bool) -> None:
     _keep_the_document(context)
     deliverable.refresh(context.gather(), rewrite=rewrite)
     deliverable.export()
+
+
+class _Choice(NamedTuple):
+    steps: list[Step]
+    never_ran: list[Step]
+    """Recipes' steps that have yet to get their checks, as after a time limit."""
+    to_write: list[Step]
+    """Those whose recipes write their scripts again."""
+
+
+def _choose_steps(context: RunContext, deliverable: Deliverable) -> _Choice:
+    """The language, a standard report's plan and the files' notes are brought up to date on the way."""
+    folder, plan = context.folder, context.state.plan
+    ran = [step for step in plan.steps if step.state == "done" or load_verdicts(folder, step)]
+    never_ran = [step for step in plan.steps if step.state == "failed" and step.recipe and step not in ran]
+    steps = ran + never_ran
+    to_write = _change_language(context, deliverable) + [s for s in never_ran if is_as_written(folder, s)]
+    if isinstance(deliverable, StandardReport) and (planned := deliverable.plan_again()):
+        steps = to_write = planned
+    overviews = follow_notes(context, [step for step in steps if step not in to_write])
+    return _Choice(steps, never_ran, to_write + overviews)
+
+
+def _standing_verdicts(context: RunContext, step: Step, *, new_checks: bool) -> dict[str, Verdict] | None:
+    """None if the step has to be checked again."""
+    # A calculation that has gone leaves a verdict without a digest.
+    verdicts = {name: v for name, v in load_verdicts(context.folder, step).items() if v.digest}
+    wants_check = new_checks and any(verdict.lacks_check for verdict in verdicts.values())
+    return verdicts if context.checker.seals.holds(step, "checks") and not wants_check else None
+
+
+def _rerun_recipe(context: RunContext, step: Step, *, keeps_script: bool, new_checks: bool) -> None:
+    try:
+        write_from_recipe(context, step, keeps_script=keeps_script)
+        finish_step(context, step, context.checker.verify(step))
+    except GaveUp:  # It fails again here, and is then dealt with.
+        rerun_step(context, step, new_checks=new_checks)
 
 
 def _check(context: RunContext, step: Step, *, new_checks: bool) -> dict[str, Verdict]:
