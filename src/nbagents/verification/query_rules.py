@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import lru_cache
+from importlib import import_module
 
 import sqlglot
 from sqlglot import exp
@@ -53,6 +54,8 @@ def joins_tables(sql: str, dialect: str) -> bool:
 @lru_cache(maxsize=32)
 def parsed_statements(sql: str, dialect: str) -> list[exp.Expr]:
     """Shared between callers, so never changed."""
+    # This waits for a thread that is loading the dialect, which sqlglot would hand out half made.
+    import_module(f"sqlglot.dialects.{dialect}")
     return [s for s in sqlglot.parse(sql, dialect=dialect) if s and not isinstance(s, exp.Semicolon)]
 
 
