@@ -120,6 +120,19 @@ def test_a_true_sentence_passes_whatever_its_words(markdown, condition):
         "pct * whole / 100",
         "pct / 100 * whole",
         "whole * (pct / 100)",
+        "whole / 100 * pct",
+        "pct * (whole / 100)",
+        "0.01 * whole * pct",
+        "whole * pct * 0.01",
+        "pct * 0.01 * whole",
+        "(whole / 100 * (100 + pct) - whole)",
+        "(whole - whole / 100 * (100 - pct))",
+        "sum(by_region.revenue / 100) * pct",
+        "mean(by_region.revenue / 100) * 3 * pct",
+        "whole * 100 / pct * pct * pct",
+        "whole / pct * 100 * pct * pct",
+        "100 * whole / (100 + pct) * (1 + pct / 100) * pct",
+        "whole / 100 * pct / 100 * pct / pct",
         "(whole * (1 + pct / 100) - whole)",
         "(whole * (100 + pct) / 100 - whole)",
         "whole / (pct / 100) * pct * pct",
@@ -135,6 +148,41 @@ def test_a_percentage_of_a_figure_is_the_same_however_the_auditor_writes_it(part
     markdown = 'West sold {{by_region["West"].revenue}}.'
     assert kinds(markdown, read_as(markdown, f"v1 == {part}")) == set()
     assert kinds(markdown, read_as(markdown, f"v1 == {part} * 2")) == {"false_claim"}
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [
+        ("part / whole * 100 == pct", True),
+        ("100 * part / whole > pct - 1", True),
+        ("fraction * 100 - pct == 0", True),
+        ("fraction == pct * 0.01", True),
+        ("(whole * pct + part * pct) / (whole + part) == pct", True),
+        ("(pct * pct + pct * (100 - pct)) / 100 == pct", True),
+        ("part / whole * 100 * whole / 100 == part", True),
+        ("whole * fraction / 100 == part", False),
+        ("whole * (1 + pct) == whole + part", False),
+        ("whole * pct * 100 == part", False),
+        ("whole / 100 * pct / 100 == part", False),
+        ("(whole / 100 + whole) * pct == part + whole * pct", False),
+        ("fraction < pct", None),
+        ("fraction / 100 < pct", None),
+        ("part * 100 > pct", None),
+    ],
+)
+def test_a_percentage_and_a_fraction_mix_only_with_the_right_hundred(condition, expected):
+    amounts = scalar("whole", 800, "EUR"), scalar("part", 200, "EUR")
+    ledger = shop(*amounts, scalar("pct", 25, "%"), scalar("fraction", 0.25))
+    assert outcome(condition, ledger) is expected
+
+
+def outcome(condition, ledger):
+    """None if its units don't fit."""
+    try:
+        return holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
+    except BadExpression as error:
+        assert "don't fit" in str(error)
+        return None
 
 
 COUNTED = [
@@ -167,12 +215,32 @@ def test_a_condition_whose_units_make_no_sense_is_still_refused(condition):
         holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
 
 
-def test_an_average_with_no_stated_unit_may_be_set_against_a_duration_but_not_against_money():
-    ledger, text = shop(*COUNTED, scalar("average_wait", 5), scalar("gap", 2, "hours")), "Nothing is missing."
-    assert kinds(text, read_as(text, "average_wait - gap > gap", ledger), ledger) == set()
-    for condition in ("average_wait < fee", "sites > gap"):
-        with pytest.raises(BadExpression, match="don't fit"):
-            holds(condition, Evaluator(ledger, Labels(ledger, run_state())))
+@pytest.mark.parametrize(
+    ("column", "condition", "expected"),
+    [
+        ("hours_to_close", "average - gap > gap", True),
+        ("hours_to_close", "all(teams[teams.rows > 0].median > gap)", True),
+        ("ResolutionHrs", "average > gap", True),
+        ("Dauer (Stunden)", "average > gap", True),
+        ("처리시간", "average > gap", True),
+        ("wait", "longest_hours > gap", True),
+        ("hours_to_close", "average > count(teams)", True),
+        ("hours_to_close", "average > days", None),
+        ("hours_to_close", "average < fee", None),
+        ("hours_to_close", "all(teams.rows > gap)", None),
+        ("hours_to_close", "sites > gap", None),
+        ("hour", "average > gap", None),
+        ("rating", "average > gap", None),
+    ],
+)
+def test_a_figure_with_no_stated_unit_takes_the_duration_that_a_name_gives(column, condition, expected):
+    teams = table("teams", "team", {"median": "", "rows": ""}, [["A", 4, 30]])
+    ledger = shop(
+        *COUNTED, teams, scalar("average", 5), scalar("longest_hours", 9), scalar("gap", 2, "hours")
+    )
+    for entry in ledger.entries.values():
+        entry.verdict.sources = {"tickets": ["team", column]}
+    assert outcome(condition, ledger) is expected
 
 
 def test_a_column_may_be_named_with_its_unit():
