@@ -29,6 +29,7 @@ ROLE_OF_TOOL = {
     "decide": "decider",
     "add_steps": "supervisor",
     "submit_report": "reporter",
+    "edit_report": "reporter",
     "submit_findings": "auditor",
     "submit_claims": "claim_reader",
 }

@@ -32,7 +32,7 @@ def regions(north=7150, south=4330, west=2100, **more):
 def by_agent(*rows):
     return Calculation(
         name="by_agent",
-        definition="Calls by agent and month, with an 80% interval",
+        definition="Calls by agent and month, with an 80% interval and the 90th percentile",
         kind="table",
         fields=[
             Field(name="agent", kind="label", is_key=True),
@@ -106,6 +106,7 @@ def test_a_false_sentence_is_flagged_by_the_auditors_condition(markdown, conditi
         ),
         ("Two regions sold over 3,000.", f"count({R} > 3000) == 2"),
         ("The 80% interval is wide.", ""),
+        ("The 90th percentile is shown too.", ""),
     ],
 )
 def test_a_true_sentence_passes_whatever_its_words(markdown, condition):

@@ -41,7 +41,7 @@ def test_tiles_in_a_row_are_one_block_with_changes_tones_and_citations():
 
 
 def test_the_writers_proof_shows_each_tile_as_printed():
-    proof = proof_of(f"# Title\n\n{SALES}\n{ORDERS}", shop(), run_state(), "")
+    proof = proof_of(f"# Title\n\n{SALES}\n{ORDERS}", shop(), run_state(), "").text
     assert "Tile: Sales | ₩8.29M | +1.7% vs last week\nTile: Orders | 836\n" in proof
 
 

@@ -17,7 +17,7 @@ def flagged(text, *results, request="Where can we grow?", **uses):
     ledger = shop(*results)
     ledger.entries |= {name: replace(ledger.entries[name], uses=(used,)) for name, used in uses.items()}
     proof = proof_of(text, ledger, run_state(request=request, labels=["West", "North"]), request)
-    return proof.partition("Typed, so fixed on new data: ")[2].partition(". ")[0]
+    return proof.text.partition("Typed, so fixed on new data: ")[2].partition(". ")[0]
 
 
 @pytest.mark.parametrize(

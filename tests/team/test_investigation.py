@@ -9,7 +9,7 @@ from nbagents.records.results import Calculation, Field
 from nbagents.verification.shared_files import shown
 from report_reading import docx_text
 from scripted_server import call
-from scripted_team import section
+from scripted_team import is_proof, section
 
 
 def always_curious(request):
@@ -105,3 +105,23 @@ def test_the_planner_starts_from_the_scan_which_also_needs_no_run(stage, tmp_pat
     run = stage.analyze(data={"sales": sales})
     assert f"1. {found[0]['text']}" in section(stage.requests("planner")[0], "Findings of the scan")
     assert run.summary()["insights"] == list(found)
+
+
+def test_a_sound_draft_is_proofread_without_the_results_and_its_writer_learns_of_the_edits(stage):
+    draft = "# Where to grow\n\n## Summary\n\nSales came in all to {{total}}. Prices did it."
+    replies = iter(
+        [
+            call("submit_report", markdown=draft),
+            call("edit_report", edits=[{"old": "to {{total}}. Prices did it.", "new": "to {{total}}."}]),
+        ]
+    )
+    objections = iter([[{"quote": "Prices did it.", "problem": "No result shows a cause."}], []])
+    stage.team.reporter = lambda request: next(replies)
+    stage.team.proofreader = lambda request: call("edit_report", edits=[{"old": " in all", "new": ""}])
+    stage.team.auditor = lambda request: call("submit_findings", findings=next(objections))
+    run = stage.analyze()
+    [proof] = [request for request in stage.server.requests if is_proof(request)]
+    assert draft in proof.text and "# Results" not in proof.text
+    assert '"old":" in all"' in stage.requests("reporter")[-1].last
+    assert run.verdict().outcome == "pass" and "Sales came to" in (text := docx_text(run.report))
+    assert "Prices did it" not in text

@@ -10,6 +10,7 @@ import nbagents
 from nbagents.team.run_context import RunContext
 from nbagents.verification.checker import Checker
 from nbagents.verification.hidden_inputs import python_has_hidden_inputs, sql_has_hidden_inputs
+from replayed_report import DATA as EXAMPLE_DATA
 from scripted_server import ScriptedServer
 from scripted_team import ScriptedTeam, sales_frame
 
@@ -166,6 +167,12 @@ def test_the_standard_report_keeps_the_steps_that_new_data_does_not_reach(tmp_pa
     assert 0 < len(scripts) < len(steps) and fresh.findings == []
 
 
+def test_the_standard_report_keeps_every_step_on_the_same_data(tmp_path, work_of):
+    run = nbagents.analyze(data=EXAMPLE_DATA, out=tmp_path, yes=True)
+    assert "trend" in [step.recipe.name for step in run.state.plan.steps]
+    assert not any(work_of(lambda: nbagents.refresh(run)))
+
+
 def test_the_standard_report_quotes_a_new_note_above_the_same_cells(tmp_path):
     def with_note(note):
         path = tmp_path / "stock.csv"
@@ -183,6 +190,7 @@ def test_the_standard_report_quotes_a_new_note_above_the_same_cells(tmp_path):
     "code",
     [
         "import os",
+        "from datetime import datetime\nnow = datetime.now\nnow()",
         "import my_rates",
         "from . import rates",
         "import duckdb",
@@ -213,6 +221,7 @@ def test_ordinary_code_has_no_hidden_inputs():
     assert not python_has_hidden_inputs(
         "from nbagents import kit\nimport scipy.stats\nfrom datetime import timedelta\n"
         "prices = kit.load('prices')\nkit.record('low', prices.open.min(), 'The lowest open until now')\n"
+        "then, now = prices.close.iloc[[0, -1]]\nload_factor = now / then\nprint(load_factor)\n"
         "def check(load):\n    return {'rows': len(load('prices'))}"
     )
     assert not sql_has_hidden_inputs('SELECT avg(age), max("current_balance") FROM people')

@@ -28,6 +28,7 @@ _SMALL_WORDS = frozenset(
 )
 _YEAR = re.compile(r"(19|20)\d\d")
 _LEVEL = re.compile(r"(?<![\d.,])(50|68|80|90|95|99)\s?(?:%|percent)")
+_PERCENTILE = re.compile(r"(?<![\d.,])(\d\d?)(?:st|nd|rd|th|e|\.|º)?[ -]pe?r[cz]entil", re.IGNORECASE)
 _INTERVAL = re.compile("interval|confiden|구간|区间|区間", re.IGNORECASE)
 _EVERYDAY_LABELS = frozenset(["true", "false", "yes", "no", "none", "other", "total", "all", "unknown"])
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
@@ -182,7 +183,9 @@ class Labels:
         return False
 
     def _is_level(self, text: str, match: re.Match[str]) -> bool:
-        """Of an interval that a definition gives, as in "80% interval"."""
+        """Of an interval or a percentile that a definition gives, as in "80% interval"."""
+        if percentile := _PERCENTILE.match(text, match.start()):
+            return percentile[1] in _PERCENTILE.findall(self._definitions)
         nearby = text[max(match.start() - 40, 0) : match.end() + 40]
         return match[0] in self._levels and _neighbours(text, match)[0] and bool(_INTERVAL.search(nearby))
 

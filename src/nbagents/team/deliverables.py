@@ -19,7 +19,7 @@ from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import keep_edition, what_changed
 from nbagents.team.authors import Author
 from nbagents.team.claim_reading import ClaimReader, ClaimsRead
-from nbagents.team.proofs import proof_of, slips
+from nbagents.team.proofs import Proof, proof_of, slips
 from nbagents.team.results_index import results_index
 from nbagents.team.revising import revision_note
 from nbagents.team.roles.auditor import Auditor, AuditorBrief
@@ -148,7 +148,7 @@ class Report(Deliverable):
     def _rewrite(self, ledger: Ledger) -> None:
         self._audit(ledger, is_drafted=True)
 
-    def _proof(self, draft: str) -> str:
+    def _proof(self, draft: str) -> Proof:
         context = self.context
         return proof_of(draft, self._ledger, context.state, f"{context.request()} {context.memory.text()}")
 

@@ -1,6 +1,7 @@
 """A draft as it will be printed, for its writer to read once before anyone else does."""
 
 import re
+from typing import NamedTuple
 
 from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
@@ -16,8 +17,13 @@ from nbagents.report.document import (
 )
 
 
-def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> str:
+class Proof(NamedTuple):
+    text: str
     """The passages in which code prints something, and what code finds wrong with them."""
+    has_faults: bool
+
+
+def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> Proof:
     document = compose(draft, ledger, state, will_be_read=True)
     printed = [passage for block in document.blocks for passage in _passages_with_values(block)]
     problems = [
@@ -27,16 +33,15 @@ def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> s
     ]
     typed = ", ".join(dict.fromkeys(name for s in document.sentences for name in s.unchecked_names))
     advice = f"\nTyped, so fixed on new data: {typed}. Have code print those that the data chose."
-    return "\n".join(
-        [
-            "As printed: only the passages that hold values.",
-            *(text.replace("\xa0", " ") for text in printed),
-            *(["\nTo mend:"] if problems else []),
-            *(f"- {problem}" for problem in problems),
-            *([advice] if typed else []),
-            "\nCall edit_report to mend what is wrong or reads badly, or with no edits to keep it.",
-        ]
-    )
+    lines = [
+        "As printed: only the passages that hold values.",
+        *(text.replace("\xa0", " ") for text in printed),
+        *(["\nTo mend:"] if problems else []),
+        *(f"- {problem}" for problem in problems),
+        *([advice] if typed else []),
+        "\nCall edit_report to mend what is wrong or reads badly, or with no edits to keep it.",
+    ]
+    return Proof("\n".join(lines), has_faults=bool(problems))
 
 
 def _passages_with_values(block: Block) -> list[str]:

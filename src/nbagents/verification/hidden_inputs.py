@@ -13,10 +13,10 @@ _SELF_CONTAINED = """
     matplotlib numpy pandas scipy seaborn sklearn statsmodels
 """
 """Modules that reach outside only by the names below. Any other module may do so in any way."""
+_IN_EVERY_SCRIPT = re.compile(r"open|eval|exec|getattr|globals|vars|__(?!name__|init__|future__)\w+__")
 _REACHES_OUT = re.compile(
-    r"""now | utcnow | today | open | eval | exec | getattr | globals | vars
-    | __(?!name__|init__|future__)\w+__ | read_\w+ | load\w+ | fromfile | from_file | fromregex | genfromtxt
-    | memmap | imread | io | os | sys | ExcelFile | HDFStore | datasets | running_step""",
+    rf"""{_IN_EVERY_SCRIPT.pattern} | now | utcnow | today | read_\w+ | load\w+ | fromfile | from_file
+    | fromregex | genfromtxt | memmap | imread | io | os | sys | ExcelFile | HDFStore | datasets | running_step""",
     re.VERBOSE,
 )
 _CLOCK_IN_TEXT = re.compile(
@@ -70,6 +70,6 @@ def _reaches_out(node: ast.AST) -> bool:
         case ast.Attribute(attr=name):
             return name not in _BUILT_IN and bool(_REACHES_OUT.fullmatch(name))
         case ast.Name(id=name, ctx=ast.Load()):
-            return bool(_REACHES_OUT.fullmatch(name))
+            return bool(_IN_EVERY_SCRIPT.fullmatch(name))  # Any other is its own, or it was imported.
     parts = [part for name in _imported(node) if name != "nbagents.kit.load" for part in name.split(".")]
     return any(part in ("*", "load") or _REACHES_OUT.fullmatch(part) for part in parts)

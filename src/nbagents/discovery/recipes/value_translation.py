@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import sqlglot
 from sqlglot import exp
+from sqlglot.dialects.duckdb import DuckDB  # By name, it could be half loaded by another step's thread.
 from sqlglot.errors import SqlglotError
 
 from nbagents.discovery.recipes.literals import python, sql, sql_column
@@ -76,7 +77,7 @@ def translate(value: str, series: Callable[[ColumnPath], str]) -> Translated:
         raise _refusal(node)
 
     try:
-        (tree,) = sqlglot.parse(value, "duckdb")
+        (tree,) = sqlglot.parse(value, DuckDB)
     except (SqlglotError, ValueError):
         tree = None
     if tree is None:

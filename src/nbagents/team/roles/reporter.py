@@ -12,7 +12,9 @@ from nbagents.errors import GaveUp
 from nbagents.knowledge.skills import Skills
 from nbagents.records.results import Finding
 from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
+from nbagents.team.proofs import Proof
 from nbagents.team.roles.planner import NewStep
+from nbagents.team.roles.proofreader import ProofBrief, proofread
 
 _REVISE = (
     "Change the earlier report as the request now asks. Keep the rest, and its title while that is true."
@@ -56,9 +58,10 @@ class Reporter:
         readable: Sequence[Path],
         skills: Skills | None,
         *,
-        proof: Callable[[str], str] | None = None,
+        proof: Callable[[str], Proof] | None = None,
         ask_for: Callable[[NewStep], str] | None = None,
     ) -> None:
+        self._models, self._brief = models, brief
         self._unsent, self._draft = str(brief), brief.earlier_report
         self._open_results, self._proof, self._ask_for = open_results, proof, ask_for
         tools = [
@@ -79,12 +82,24 @@ class Reporter:
         )
 
     def write(self) -> str:
-        """Gives the text, after the Reporter has read its proof."""
+        """Gives the text, after its proof has been read."""
         draft = self._ask(_REVISE if self._draft else "")
-        with suppress(GaveUp):
-            draft = self._ask(self._proof(draft)) if self._proof else draft
+        if self._proof:
+            with suppress(GaveUp):
+                self._read_proof(self._proof(draft))
         self._ask_for = None  # The Auditor is given the results once.
-        return draft
+        return self._draft
+
+    def _read_proof(self, proof: Proof) -> None:
+        """A new text with no fault is read apart, which saves sending all of the results again."""
+        brief = self._brief
+        if proof.has_faults or brief.earlier_report:
+            self._ask(proof.text)
+            return
+        told = ProofBrief(brief.standing_notes_from_the_user, brief.request, self._draft, proof.text)
+        if (changes := proofread(self._models, told)).edits:
+            self._draft = changes.applied_to(self._draft)
+            self._unsent = f"Your text now has these edits: {changes.model_dump_json()}"
 
     def _open(self, wanted: ResultNames) -> str:
         return self._open_results(wanted.names)
