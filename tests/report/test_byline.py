@@ -28,6 +28,12 @@ def test_the_period_is_named_only_if_the_run_uses_it():
     ledger.period = ReportingPeriod.holding(date(2025, 5, 1), "month")
     assert "May" not in byline(run_state(), ledger)[0]
     ledger.uses_period = True
+    assert "· Up to the end of May 2025 ·" in byline(run_state(), ledger)[0]
+    ledger.entries["total"].calculation.definition = "Sales in {period}"
+    assert "· Period: May 2025 ·" in byline(run_state(), ledger)[0]
+    ledger.entries["total"].calculation.definition = "Sales up to {period.end}"
+    assert "· Up to the end of May 2025 ·" in byline(run_state(), ledger)[0]
+    ledger.period = ledger.period.model_copy(update={"is_stated": True})
     assert "· Period: May 2025 ·" in byline(run_state(), ledger)[0]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from nbagents.language.formatting import format_day, format_period, printable
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger, LedgerEntry
+from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.report.document import Block, Document, spans_in
 from nbagents.semantics.readings import about_columns, trap_in_words
 
@@ -24,11 +25,17 @@ def entries_in(blocks: Iterable[Block], ledger: Ledger) -> list[LedgerEntry]:
 def caveats_on(entries: Iterable[LedgerEntry], ledger: Ledger, document: Document) -> list[str]:
     """Each trap behind these calculations of a document, with what was done about it."""
     printed = [ledger.entries[name].verdict.sources for name in document.cited if name in ledger.entries]
-    caveats = []
-    for trap, lifted in (caveat for entry in entries for caveat in entry.caveats):
+    met, caveats = [caveat for entry in entries for caveat in entry.caveats], []
+    for trap, _ in met:
+        liftings = sorted({lifting for other, lifting in met if other == trap})
         trap = about_columns(trap, {name for sources in printed for name in sources.get(trap.table, ())})
-        caveats.append(printable(trap_in_words(trap, document.language, lifting=lifted)))
+        caveats.append(printable(trap_in_words(trap, document.language, liftings=liftings)))
     return list(dict.fromkeys(caveats))
+
+
+def is_of_the_period(entry: LedgerEntry) -> bool:
+    """Whether a figure is for the reporting period itself, and doesn't merely end with it."""
+    return not {"", "start"}.isdisjoint(PERIOD_REFERENCE.findall(entry.calculation.definition))
 
 
 def period_caveats(ledger: Ledger, cited: Mapping[str, str], language: str) -> list[str]:

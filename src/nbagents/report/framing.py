@@ -12,7 +12,7 @@ from nbagents.records.results import Finding
 from nbagents.records.run_state import RunState
 from nbagents.records.tables import DatabaseOrigin, Table
 from nbagents.report.appendix import EvidenceTables
-from nbagents.report.caveats import caveats_on, entries_in, opening_sentence, period_caveats
+from nbagents.report.caveats import caveats_on, entries_in, is_of_the_period, opening_sentence, period_caveats
 from nbagents.report.changes.changes_section import changes_section, with_changes
 from nbagents.report.changes.comparison import Comparer, Comparison
 from nbagents.report.document import (
@@ -149,7 +149,9 @@ class ReportFrame:
         if (version := self.state.version) and version.number:
             parts.append(self.phrases["version"].format(number=version.number))
         if self.ledger.uses_period and (period := self.ledger.period):
-            parts.append(self.phrases["period"].format(period=format_period(period, language)))
+            is_about_it = period.is_stated or any(map(is_of_the_period, self._in_summary))
+            phrase = self.phrases["period" if is_about_it else "up_to_period"]
+            parts.append(phrase.format(period=format_period(period, language)))
         if len(data := " · ".join(self._data())) <= DATA_IN_BYLINE:
             parts.append(data)
         lines = [_paragraph(" · ".join(filter(None, parts)), "byline")]

@@ -31,7 +31,7 @@ def meaning_in_brief(
         if told := "; ".join(f"{label} {fact}" for label, fact in facts.items() if fact):
             lines.append(f"{name}: {told}.")
     lifting: Lifting = "as_it_stands" if is_as_asked else ""
-    lines += [f"{trap.table}: {trap_in_words(trap, lifting=lifting)}" for trap in traps[:MOST_TRAPS]]
+    lines += [f"{trap.table}: {trap_in_words(trap, liftings=[lifting])}" for trap in traps[:MOST_TRAPS]]
     if is_as_asked and traps:
         lines.append("The request spells out its calculation, so do just that, on all rows and values.")
     elif loads and any(trap.key in ROW_RULES for trap in traps):

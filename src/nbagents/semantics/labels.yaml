@@ -62,8 +62,9 @@ month: >-
 a_report: >-
   what stands out, what should we, where should we, where can, recommend, recommendations, insights,
   was fällt auf, was sollten wir, que devons-nous, qué deberíamos, 눈에 띄는, 무엇을 해야,
-  a report, the report, management report, monthly report, monthly review, a deck, bericht, monatsbericht,
-  un informe, el informe, relatório, rapport mensuel, rédige un rapport, 보고서, 리포트, レポート, 報告書, 报告
+  a report, the report, report on, management report, monthly report, monthly review, a deck,
+  bericht, monatsbericht, un informe, el informe, relatório, rapport mensuel, rédige un rapport,
+  보고서, 리포트, レポート, 報告書, 报告
 asking_for_a_figure: >-
   which, who, how many, how much, what is the, what was the, what are the, what were the, what share,
   average, total, welche, welcher, welches, wie viel, wie viele, quel, quelle, quels, quelles, combien,

@@ -1,6 +1,6 @@
 """What is done about each trap, in words."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, partial
@@ -105,9 +105,10 @@ def about_columns(trap: Trap, columns: Collection[str]) -> Trap:
     return trap.model_copy(update={"reading": said})
 
 
-def trap_in_words(trap: Trap, language: str = "en", *, lifting: Lifting = "") -> str:
-    """What was seen, and what is done about it: by the rule, or by a calculation that does without it."""
+def trap_in_words(trap: Trap, language: str = "en", *, liftings: Sequence[Lifting] = ("",)) -> str:
+    """What was seen, and what is done about it: by the rule, and by calculations that do without it."""
     basis = [phrase(f"basis.{trap.basis}")] if trap.basis in ("open", "stated", "suggested") else []
-    done = [phrase(f"read.{lifting}")] if lifting and trap.key else [*trap.reading, *basis]
-    seen = trap.evidence or ([phrase("seen.usually", rule=trap.reading[0])] if lifting else [])
-    return in_words([*seen, *done], language, "sentence")
+    lifted = [phrase(f"read.{lifting}") for lifting in liftings if lifting and trap.key]
+    by_rule = [*trap.reading, *basis] if len(lifted) < len(liftings) else []
+    seen = trap.evidence or ([phrase("seen.usually", rule=trap.reading[0])] if all(liftings) else [])
+    return in_words([*seen, *by_rule, *lifted], language, "sentence")

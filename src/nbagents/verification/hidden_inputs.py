@@ -16,7 +16,8 @@ _SELF_CONTAINED = """
 _IN_EVERY_SCRIPT = re.compile(r"open|eval|exec|getattr|globals|vars|__(?!name__|init__|future__)\w+__")
 _REACHES_OUT = re.compile(
     rf"""{_IN_EVERY_SCRIPT.pattern} | now | utcnow | today | read_\w+ | load\w+ | fromfile | from_file
-    | fromregex | genfromtxt | memmap | imread | io | os | sys | ExcelFile | HDFStore | datasets | running_step""",
+    | fromregex | genfromtxt | memmap | imread | io | os | sys | ExcelFile | HDFStore | datasets
+    | running_step""",
     re.VERBOSE,
 )
 _CLOCK_IN_TEXT = re.compile(
