@@ -9,7 +9,7 @@ from nbagents.records.results import Calculation, Field
 from nbagents.verification.shared_files import shown
 from report_reading import docx_text
 from scripted_server import call
-from scripted_team import is_proof, section
+from scripted_team import is_proof, sales_frame, section
 
 
 def always_curious(request):
@@ -125,3 +125,9 @@ def test_a_sound_draft_is_proofread_without_the_results_and_its_writer_learns_of
     assert '"old":" in all"' in stage.requests("reporter")[-1].last
     assert run.verdict().outcome == "pass" and "Sales came to" in (text := docx_text(run.report))
     assert "Prices did it" not in text
+
+
+def test_the_later_roles_are_told_first_of_the_tables_that_were_read(stage):
+    stage.analyze(data={"archive": pd.DataFrame({"reading": [1.5, 2.5]}), "sales": sales_frame()})
+    for role in ("supervisor", "reporter"):
+        assert section(stage.requests(role)[0], "Tables").startswith("Table sales:")

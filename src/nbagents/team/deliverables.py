@@ -115,7 +115,7 @@ class Deliverable(ABC):
     def _reporter(self, ledger: Ledger, task: str, draft: str, table_tokens: int, **offers: Any) -> Reporter:
         context, language, self._ledger = self.context, self.context.settings.language, ledger
         brief = ReporterBrief(
-            tables=context.profile("reporter", wanted=table_tokens),
+            tables=context.profile_of_what_was_read("reporter", table_tokens),
             findings_of_the_scan=context.findings_in_brief() if self.formats else "",
             results=results_index(ledger, limit=context.room("reporter", 9000, 0.35)),
             gaps="\n".join(finding.message for finding in ledger.findings),

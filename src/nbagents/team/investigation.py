@@ -29,7 +29,7 @@ def plan_next_round(context: RunContext) -> bool:
     ledger = load_ledger(context.folder, state)
     brief = ResultsBrief(
         request=context.request(),
-        tables=context.profile("supervisor", wanted=500),
+        tables=context.profile_of_what_was_read("supervisor", 500),
         findings_of_the_scan=context.findings_in_brief(),
         steps="\n".join(f"{step.number}. {step.title}: {step.state}" for step in state.plan.steps),
         removed_by_the_user="\n".join(state.plan.removed),

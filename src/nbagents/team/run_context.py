@@ -182,6 +182,13 @@ class RunContext:
             meaning.append(_TOKENS)
         return "\n".join([tables, *meaning, *self._partial_periods, *parameters])
 
+    def profile_of_what_was_read(self, role: Role, wanted: int) -> str:
+        """The profile, in which the tables that the finished steps read come first."""
+        read = (
+            name for step in self.state.plan.done for name in self.folder.output(step.number).reads.tables
+        )
+        return self.profile(role, " ".join(read), wanted)
+
     def adopt_language(self, code: str) -> None:
         """Takes a model's reading of the request's language, unless an option names one."""
         try:
