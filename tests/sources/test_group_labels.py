@@ -219,6 +219,6 @@ def test_a_group_without_a_label_does_not_get_its_neighbours(read, between):
 @pytest.mark.parametrize("between", ["named", "plain", "blank", "nothing"])
 def test_an_outer_level_on_the_left_crosses_the_inner_dividers(read, between):
     content = as_csv(budget({0: "Front", 12: "Back"}, between), ["Flag", "Department", "Line", "Amount"])
-    result = read(content)
-    assert (result.values["Flag"], result.questions) == (["Front"] * 12 + ["Back"] * 18, [])
+    result = read(content.replace("Flag", "Office"))
+    assert (result.values["Office"], result.questions) == (["Front"] * 12 + ["Back"] * 18, [])
     assert result.values["Department"] == EACH_DEPARTMENT

@@ -66,6 +66,23 @@ entity: >-
   product customer client item sku account supplier vendor store brand user produkt kunde artikel 상품 제품 고객 产品
   商品 客户 製品 顧客 employee member patient student produit producto produto cliente
 
+# Words that tell a level of a pivot table, beside those of `grouping`, `entity` and `period`, from a column of flags.
+row_group: >-
+  division dept team unit bu branch office site location area zone territory district continent county province city
+  town market sector industry family line section function company organisation organization centre center plant
+  warehouse school faculty project program programme portfolio fund campaign manager rep salesperson year fy season
+  subcategory subregion bereich abteilung sparte standort filiale werk gebiet bezirk stadt ort bundesland branche firma
+  projekt kostenstelle jahr -bereich -gruppe -kategorie département agence secteur famille groupe ville société projet
+  année división departamento área zona sucursal provincia ciudad familia grupo empresa proyecto año divisão filial
+  setor estado cidade família projeto ano 부서 부문 본부 지점 사업 도시 국가 연도 部門 部署 事業 支店 分類 都道府県 年度 部门 区域 省份 城市 国家 分类 年份
+flag_column: >-
+  flag flagged mark marker check checked review reviewed urgent priority status action alert attention todo done ok info
+  hinweis kennzeichen markierung geprüft erledigt marque vérifié statut marcado revisado aviso 확인 표시 確認 フラグ 标记 确认
+flag: >-
+  x y n yes no ok true false urgent asap important checked check done todo tbc tbd pending late overdue hold review
+  reviewed verified approved flag flagged query disputed missing duplicate see ja nein dringend eilig wichtig geprüft prüfen
+  erledigt offen oui non vérifié fait sí urgente revisado pendiente sim não verificado pendente 긴급 확인 완료 至急 確認 済 紧急 已核
+
 # Words that the traps go by.
 averaged: >-
   avg average mean median rate ratio pct percent percentage ctr durchschnitt quote prozent taux moyenne

@@ -6,8 +6,9 @@ import pyarrow as pa
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.files.column_types.text_columns import kind_of
+from nbagents.sources.files.finding.record_blocks import RecordBlocks
 from nbagents.sources.files.finding.row_figures import RowNumbers, Suspects
-from nbagents.sources.files.finding.row_groups import RowGroups
+from nbagents.sources.files.finding.row_groups import label_columns
 from nbagents.sources.files.finding.row_labels import group_in_total
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.read_options import ReadOptions
@@ -22,13 +23,13 @@ def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOption
     rows, names, choice = np.flatnonzero(layout.keep), layout.names, options.either("fill")
     if choice == "none":
         return []
-    groups = RowGroups(layout, totals)
+    records = RecordBlocks(layout, totals)
     wanted = {loose(name.removesuffix(_UP)): name.endswith(_UP) for name in choice.split("|") if name}
     # For each column, whether its labels stand below their groups.
     proved = {column: wanted[loose(name)] for column, name in names.items() if loose(name) in wanted}
     doubtful: dict[int, bool] = {}
-    is_free = len(groups.rows) > 3 and not layout.sheet.has_header
-    for found in groups.labelling() if is_free and not proved else ():
+    is_free = len(records.rows) > 3 and not layout.sheet.has_header
+    for found in label_columns(records) if is_free and not proved else ():
         (proved if found.is_proved else doubtful)[found.number] = found.is_upward
     merged = [column for column in layout.sheet.merged if column in names and _holds_ids(layout, column)]
     merged = [column for column in merged if column not in proved]
@@ -36,15 +37,15 @@ def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOption
         labels = sum(np.asarray(layout.sheet.cells_at(column, rows).is_valid(), int) for column in proved)
         _drop_headings(layout, rows[layout.sheet.fill[rows] == labels])
     for column, is_upward in proved.items():
-        _fill_blocks(groups, column)
-        _fill(layout, column, rows, is_upward=is_upward, ends=groups.group_ends(column))
+        _fill_blocks(records, column)
+        _fill(layout, column, rows, is_upward=is_upward, ends=records.group_ends(column))
     for column in merged:
         spans = [np.arange(top, bottom + 1) for top, bottom in layout.sheet.merged[column]]
         _fill(layout, column, np.intersect1d(np.concatenate(spans), rows))
     filled = [*proved, *merged]
     if is_free:
-        filled += _fill_from_subtotals(groups)
-        _take_section_headings(groups)
+        filled += _fill_from_subtotals(records)
+        _take_section_headings(records)
     decisions = (
         [note("filled", "fill=none", columns=listed(names[c] for c in sorted(filled)))] if filled else []
     )
@@ -90,18 +91,18 @@ def _fill(
     layout.sheet.set_cells(column, rows, cells.take(pa.array(nearest, pa.int64())))
 
 
-def _fill_blocks(groups: RowGroups, column: int) -> None:
+def _fill_blocks(records: RecordBlocks, column: int) -> None:
     """A block's only label is that of all its rows, wherever in it the label stands."""
-    sheet = groups.layout.sheet
-    cells = sheet.cells_at(column, groups.rows)
+    sheet = records.layout.sheet
+    cells = sheet.cells_at(column, records.rows)
     places = np.flatnonzero(cells.is_valid())
-    if groups.is_divided and groups.has_one_in_each_block(places):
-        sheet.set_cells(column, groups.rows, cells.take(places[groups.blocks]))
+    if records.is_divided and records.has_one_in_each_block(places):
+        sheet.set_cells(column, records.rows, cells.take(places[records.blocks]))
 
 
-def _fill_from_subtotals(groups: RowGroups) -> list[int]:
+def _fill_from_subtotals(records: RecordBlocks) -> list[int]:
     """Fills the columns in which only the subtotals have labels, such as "Berlin Total"."""
-    layout, rows, totals = groups.layout, groups.rows, np.array(groups.totals.proved)
+    layout, rows, totals = records.layout, records.rows, np.array(records.totals.proved)
     filled = []
     for column in layout.names if len(totals) > 1 else ():
         if column in layout.unnamed or len(layout.sheet.cells_at(column, rows[:50]).drop_null()):
@@ -120,9 +121,9 @@ def _fill_from_subtotals(groups: RowGroups) -> list[int]:
     return filled
 
 
-def _take_section_headings(groups: RowGroups) -> None:
+def _take_section_headings(records: RecordBlocks) -> None:
     """Labels on rows of their own in the first column, which the records use for something else."""
-    layout, rows, first = groups.layout, groups.rows, next(iter(groups.layout.names))
+    layout, rows, first = records.layout, records.rows, next(iter(records.layout.names))
     if layout.headings or len(layout.names) < 2 or layout.sheet.fill[rows[0]] > 1 or not layout.keep[rows[0]]:
         return
     places = np.flatnonzero(layout.sheet.fill[rows] == 1)
@@ -130,7 +131,7 @@ def _take_section_headings(groups: RowGroups) -> None:
     if len(places) < 2 or np.diff(places, append=len(rows)).min() < 2:
         return
     are_words = all(kind_of(label or "") == "text" for label in labels) and len(set(labels)) > 1
-    start_blocks = np.all(groups.blocks[places[1:]] > groups.blocks[places[1:] - 1])
+    start_blocks = np.all(records.blocks[places[1:]] > records.blocks[places[1:] - 1])
     if are_words and (start_blocks or layout.kinds.get(first) == "date"):
         layout.headings = rows[places].tolist()
         _drop_headings(layout, rows[places])

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from nbagents.sources.files.column_types.text_columns import kind_of
 from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.headers_and_footers import FirstRows, filled
 from nbagents.sources.files.finding.row_labels import is_total_label
+from nbagents.sources.files.grid import TextRow
 from nbagents.sources.files.text_sheet import TextSheet
 
 _GAPS = 200
@@ -26,9 +28,12 @@ def later_starts(sheet: TextSheet, live: BoolArray) -> dict[int, bool]:
             continue
         if top.span < 2 or not top.is_all_names(names) or top.is_units(names) or is_total_label(names[0]):
             continue
+        if _is_a_record(names, top, [row for number, row in rows.items() if number < numbers[gap]]):
+            continue
         titled = top.dense[0] != numbers[gap] or numbers[gap] - numbers[gap - 1] > 2
         is_repeat = not titled and any(names == rows[number] for number in rows if number < numbers[gap])
-        unlike = not top.is_data(last) or filled(last) != top.span
+        may_be_record = top.fit(names) == (1, 0) and above.span >= top.span >= filled(last)
+        unlike = not top.is_data(last) or (filled(last) != top.span and not may_be_record)
         is_proved = titled or unlike or top.fit(names)[1] >= 2
         # Where empty rows part groups of records, one record in many starts with a bad cell.
         if not is_repeat and (is_proved or len(gaps) <= 2 * len(starts) + 3):
@@ -36,6 +41,17 @@ def later_starts(sheet: TextSheet, live: BoolArray) -> dict[int, bool]:
             is_echo = label in rows[numbers[0]]
             starts[int(numbers[gap])] = is_proved or is_echo or any(map(is_total_label, last))
     return starts
+
+
+def _is_a_record(row: TextRow, top: FirstRows, earlier: list[TextRow]) -> bool:
+    """An amount such as 1989 passes for a name of a column, but not beside a date or a known label."""
+    fitting, others = top.fit(row)
+    if others or not fitting:
+        return False
+    labels = {column: cell for column, cell in enumerate(row) if kind_of(cell) == "text"}
+    records = filter(top.is_data, earlier)
+    has_known_label = any(record[column] == cell for record in records for column, cell in labels.items())
+    return has_known_label or any(kind == kind_of(row[n]) == "date" for n, kind in top.kinds.items())
 
 
 def _are_words_below_figures(top: FirstRows, above: FirstRows) -> bool:
