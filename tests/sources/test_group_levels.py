@@ -135,3 +135,15 @@ def test_an_amount_like_a_year_starts_no_second_table(read, label):
     ]
     result = read("Town,When,Sales\n" + ",,\n".join(groups))
     assert (result.table.rows, result.column("Town").missing, result.questions) == (9, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("place", "row", "asked"), [(1, ",,,-,$", []), (2, "", []), (1, ",,Q4,3,80", ["Region", "Town"])]
+)
+def test_a_stray_row_leaves_no_label_unrepeated_in_silence(read, place, row, asked):
+    towns = ["North,Kiel", ",Jena", "South,Ulm", ",Hof"]
+    rows = [f"{town if q == 1 else ','},Q{q},{q * 7},{len(town) * 31}" for town in towns for q in (1, 2, 3)]
+    rows.insert(place - 1, row)
+    result = read("\n".join(["Region,Town,Quarter,Units,Sales", *rows]))
+    assert [question.column for question in result.questions] == asked
+    assert asked or (result.column("Region").missing, result.column("Town").missing) == (0, 0)

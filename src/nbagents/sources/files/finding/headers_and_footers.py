@@ -151,7 +151,8 @@ class FirstRows:
             return True
         if not cells or not self.is_all_names(row):
             return False
-        if all(map(unit_in, cells)) and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest):
+        are_units = all(unit_in(cell) or cell in ("-", "–") for cell in cells)
+        if are_units and all(unit_in(c) or re.match(r"(?i)units?$|[-–]$", c) for c in rest):
             return True
         if _may_head_a_section(row) and any(
             _may_head_a_section(other) and other != row for n, other in self.rows.items() if n > self.dense[0]

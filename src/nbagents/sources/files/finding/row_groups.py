@@ -32,7 +32,9 @@ def _candidates(records: RecordBlocks) -> list[SparseColumn]:
         column.leads &= all(c in found or c.reads_as_flags for c in sparse if c.number < column.number)
         if _judge(column, found):
             found.append(column)
-    return found
+    # A column such as Region in which those nest is worth a question, even if its first group has no label.
+    above = [c for c in sparse if c.leads and c.reads_as_groups and any(f.lies_within(c) for f in found)]
+    return [column for column in sparse if column in found or column in above]
 
 
 def _judge(column: SparseColumn, outer: list[SparseColumn]) -> bool:
@@ -52,7 +54,8 @@ def _judge(column: SparseColumn, outer: list[SparseColumn]) -> bool:
     if len(set(column.labels)) < 2:
         return False
     if not (opens or closes):
-        return is_one_each and len(places) > 3 and not column.is_prose
+        starts_late = len(places) > 2 and not column.reads_as_flags and signs.has_alike_groups(column)
+        return starts_late or (is_one_each and len(places) > 3 and not column.is_prose)
     if not (fits_blocks or column.is_written_once_in(outer)):
         return not column.reads_as_flags and signs.has_alike_groups(column)
 
@@ -86,8 +89,12 @@ def _is_level(column: SparseColumn, others: list[SparseColumn]) -> bool:
     parts = np.searchsorted(records.group_ends(column.number), records.rows)
     if np.any(parts[crossed] > parts[crossed - 1]):
         return False
-    is_sole_group = column.is_named and len(column.places) == 1
-    return is_sole_group or signs.has_own_subtotals(column) or any(encloses(column, o) for o in others)
+    return (
+        (column.is_named and len(column.places) == 1)
+        or signs.has_own_subtotals(column)
+        or signs.has_alike_groups(column)
+        or any(encloses(column, other) for other in others)
+    )
 
 
 def _prove_neighbours(levels: list[SparseColumn]) -> None:
