@@ -41,9 +41,46 @@ def test_a_word_that_stands_where_a_person_does_is_no_finding(sentence, word, is
     assert any(word.lower() in text for text in texts) == is_found
 
 
+def is_found(word, tickets, **others):
+    return any(f"“{word.lower()}”" in found["text"] for found in nbagents.scan({"tickets": tickets} | others))
+
+
+@pytest.mark.parametrize("column", ["notes", "Subject"])
+def test_a_name_that_is_a_common_word_does_not_reach_git(analyse, no_charts, column):
+    tickets = noted("jam, {} on it, day", "baker", "is").rename(columns={"notes": column})
+    outcome = analyse({"tickets": tickets})
+    assert "baker" not in outcome.text and b"baker" not in in_git(outcome)
+    assert "report.docx" in allowed_in(outcome.folder.path)
+
+
+def test_the_same_word_is_a_finding_where_it_is_a_thing():
+    assert is_found("bill", noted("They say the {} was wrong on day", "bill", "one"))
+
+
+def test_a_product_keeps_its_words():
+    titles = noted("classic {} steel watch size", "rose", "the").rename(columns={"notes": "product"})
+    assert is_found("rose", titles)
+
+
+def test_staff_in_another_table_are_known():
+    tickets = noted("printer jam on the floor, {} on day", "price", "the")
+    staff = pd.DataFrame({"agent_name": ["Anna Price", "Tom Novak", "Maria Lopez", "John Smith"], "grade": 2})
+    assert is_found("price", tickets) and not is_found("price", tickets, staff=staff)
+
+
+def test_a_name_is_judged_by_its_own_rows_however_few_and_late():
+    notes = np.array([f"the printer was jammed again on day {day}" for day in range(40_000)], object)
+    cost = np.random.default_rng(1).normal(50, 5, len(notes))
+    for word, rows in (("per dunmore", slice(39_001, 39_013)), ("smoking", slice(30_001, 30_013))):
+        notes[rows] = [f"{note}, {word}" for note in notes[rows]]
+        cost[rows] += 400
+    texts = " ".join(f["text"] for f in nbagents.scan({"t": pd.DataFrame({"cost": cost, "notes": notes})}))
+    assert "smoking" in texts and "dunmore" not in texts
+
+
 def test_an_unknown_word_is_for_the_user_alone(analyse, refresh, no_charts):
-    first = analyse({"tickets": noted("{} rang about the printer on day", "dunmore", "the")})
-    later = refresh(first, {"tickets": noted("{} rang about the printer on day", "the", "the")})
+    first = analyse({"tickets": noted("{} is about the printer on day", "dunmore", "the")})
+    later = refresh(first, {"tickets": noted("{} is about the printer on day", "the", "the")})
     assert "“dunmore” in notes" in first.summary
     for outcome in (first, later):
         assert b"dunmore" not in in_git(outcome) and b"overview" in in_git(outcome)

@@ -8,9 +8,8 @@ from typing import Any
 from nbagents.records.semantics import NOT_PERSONAL
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.people import is_roster
-from nbagents.sources.masking.everyday_words import doubtful_words, without_model_number
-from nbagents.sources.personal.name_places import words_for_people
-from nbagents.sources.personal.people_names import holds_a_name, people_named_in
+from nbagents.sources.masking.everyday_words import doubtful_words
+from nbagents.sources.masking.name_filter import NameFilter, words_of_text
 from nbagents.sources.personal.quoted_cells import unquote_layout
 from nbagents.sources.personal.withholding import withhold
 from nbagents.sources.seams import Backend
@@ -20,7 +19,7 @@ ROWS_READ, LETTERS_READ = 2000, 500
 MOST_WORDS = 20
 FEWEST_ROWS, LEAST_SHARE = 5, 0.02
 """Of the rows that a word must stand in, for a model to be told of it."""
-_GERMAN = re.compile(r"\b(?:und|ist|nicht|mit|für|wurde|eine?|keine?|bei|zu[mr]?|auf|wegen|nach|bitte)\b")
+MOST_STAFF = 200
 
 
 def apply_classes(backend: Backend, stated: Mapping[str, Any]) -> None:
@@ -67,47 +66,22 @@ def _some_cells(backend: Backend, table: Table, column: Column) -> list[str]:
     return list(backend.aggregate(query)[0].to_pylist())
 
 
-class NameFilter:
-    """Says which words of a column's text the user may see: no number, nor part of a name or an address."""
-
-    def __init__(self, backend: Backend, table: Table, texts: list[str]) -> None:
-        named = [c for c in table.columns if c.personal == "person"]
-        people = " ".join(cell for column in named for cell in _some_cells(backend, table, column))
-        mailboxes = " ".join(re.findall(r"(?<!\S)\S+@\S+", " ".join(texts)))
-        self._names = people_named_in(texts) | set(words_of_text(f"{people} {mailboxes}"))
-        self._names |= words_for_people(texts)
-        if is_roster(table):
-            self._names |= doubtful_words(words_for_people(texts, is_loose=True), backend.tables.values())
-        self._proper_nouns = _proper_nouns(texts)
-        self._unspaced = [name for name in self._names if name >= "\u2e80" and len(name) > 1]
-
-    def allows(self, word: str) -> bool:
-        letters = without_model_number(word)
-        if {word, letters} & self._names or any(map(str.isdigit, letters)) or holds_a_name(letters):
-            return False
-        if word in self._proper_nouns:
-            return False
-        return word.isascii() or not any(name in word for name in self._unspaced)
-
-
-def _proper_nouns(texts: list[str]) -> set[str]:
-    """The words that are capitalised wherever they stand in mid-sentence. In German, that says nothing."""
-    if sum(bool(_GERMAN.search(text)) for text in texts) > len(texts) / 10:
-        return set()
-    prose = "\n".join(text for text in texts if not text.istitle())
-    inner = re.findall(r"(?<=[\w,;] )\(?([^\W\d_]+)\b", prose)
-    lower = set(filter(str.islower, re.findall(r"[^\W_]+", prose)))
-    return {word.lower() for word in inner if word.istitle()} - lower
-
-
-def words_of_text(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.lower())
+def name_filter(backend: Backend, table: Table, texts: list[str]) -> NameFilter:
+    """For some texts of a table. It knows that table's people, and short lists such as staff in others."""
+    people = [
+        cell
+        for each in backend.tables.values()
+        for column in each.columns
+        if column.personal == "person" and (each.name == table.name or column.distinct <= MOST_STAFF)
+        for cell in _some_cells(backend, each, column)
+    ]
+    return NameFilter(texts, people, backend.tables.values(), is_roster=is_roster(table))
 
 
 def _frequent_words(backend: Backend, table: Table, column: Column) -> list[str]:
     texts = _some_cells(backend, table, column)
     counts = Counter(word for text in texts for word in dict.fromkeys(words_of_text(text)))
-    fewest, names = max(FEWEST_ROWS, LEAST_SHARE * len(texts)), NameFilter(backend, table, texts)
+    fewest, names = max(FEWEST_ROWS, LEAST_SHARE * len(texts)), name_filter(backend, table, texts)
     shared = [word for word, count in counts.most_common() if count >= fewest and len(word.encode()) > 3]
     doubtful = doubtful_words(shared, backend.tables.values())
     return [word for word in shared if word not in doubtful and names.allows(word)][:MOST_WORDS]

@@ -12,6 +12,8 @@ from nbagents.discovery.scan.naming import is_filler, is_named
 from nbagents.discovery.scan.scores import Floats, Ints, Mask
 from nbagents.records.insights import ColumnPath, Condition
 from nbagents.records.tables import Column
+from nbagents.semantics.personal_classes import ROWS_READ
+from nbagents.sources.masking.name_filter import NameFilter
 
 BETWEEN_WORDS = r"[^\pL\pN\pM]"
 MOST_WORDS = 400
@@ -41,7 +43,10 @@ class WordIndex:
     length: int
 
     @classmethod
-    def of(cls, path: ColumnPath, cells: pa.Array, allows: Callable[[str], bool] = lambda word: True) -> Self:
+    def of(
+        cls, path: ColumnPath, cells: pa.Array, filter_for: Callable[[list[str]], NameFilter] | None = None
+    ) -> Self:
+        """`filter_for` is given texts that show how each word is used."""
         pieces = pc.utf8_split_whitespace(pc.utf8_lower(cells.fill_null("")))
         # Punctuation is dealt with once for each distinct piece, which is far quicker than for each row.
         coded = pc.list_flatten(pieces).dictionary_encode()
@@ -53,7 +58,10 @@ class WordIndex:
         common = np.argsort(-counts, kind="stable")[: 2 * MOST_WORDS]
         named = zip(tokens.dictionary.take(common).to_pylist(), common, strict=True)
         kept = [(word, code) for word, code in named if counts[code] >= FEWEST_ROWS and not is_filler(word)]
-        kept = [(word, code) for word, code in kept if allows(word)]
+        if filter_for and kept:
+            shown = _rows_showing(np.array([code for _, code in kept]), rows, codes)
+            names = filter_for(cells.take(shown).drop_null().to_pylist())
+            kept = [(word, code) for word, code in kept if names.allows(word)]
         # Of words that always come together, the longest says most, and the first wins a tie.
         kept = sorted(kept[:MOST_WORDS], key=lambda pair: (-len(pair[0]), pair[0]))
         places = np.full(len(counts), -1)
@@ -78,3 +86,16 @@ class WordIndex:
 
     def condition(self, code: int) -> Condition:
         return Condition(column=self.path, label=self.words[code], is_word=True)
+
+
+def _rows_showing(wanted: Ints, rows: Ints, codes: Ints) -> Ints:
+    """Rows from all through the column, and some more for each wanted word that is rare in those."""
+    is_shown = np.zeros(rows[-1] + 1, bool)
+    is_shown[np.linspace(0, rows[-1], ROWS_READ).astype(int)] = True
+    seen = np.bincount(codes[is_shown[rows]], minlength=wanted.max() + 1)
+    if len(rare := wanted[seen[wanted] < FEWEST_ROWS]):
+        places = np.flatnonzero(np.isin(codes, rare))
+        places = places[np.argsort(codes[places], kind="stable")]
+        ranks = np.arange(len(places)) - np.searchsorted(codes[places], codes[places])
+        is_shown[rows[places[ranks < FEWEST_ROWS]]] = True
+    return np.flatnonzero(is_shown)

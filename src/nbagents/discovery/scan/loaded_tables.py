@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -17,8 +18,9 @@ from nbagents.discovery.scan.searched_rows import FEW_LABELS, Moments, SearchedR
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.semantics import column_roles
 from nbagents.semantics.people import sensitive_columns
-from nbagents.semantics.personal_classes import ROWS_READ, NameFilter
+from nbagents.semantics.personal_classes import name_filter
 from nbagents.semantics.querying import CountedTables
+from nbagents.sources.personal.headers import header_of
 
 CELLS = 1_000_000
 """Rows times measures, and rows times dimensions, stay near this."""
@@ -113,10 +115,10 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
 
 def _word_index(counted: CountedTables, path: ColumnPath, cells: pa.Array) -> WordIndex:
     table = counted.backend.tables[path.table]
-    if not any(column.personal in ("person", "free_text") for column in table.columns):
+    has_people = any(column.personal in ("person", "free_text") for column in table.columns)
+    if not has_people and header_of(path.column).has("thing"):
         return WordIndex.of(path, cells)
-    names = NameFilter(counted.backend, table, cells[:ROWS_READ].drop_null().to_pylist())
-    return WordIndex.of(path, cells, names.allows)
+    return WordIndex.of(path, cells, partial(name_filter, counted.backend, table))
 
 
 def _split(items: list[Item], most: int) -> tuple[list[Item], list[Item]]:

@@ -39,6 +39,8 @@ def is_everyday(word: str) -> bool:
 
 def doubtful_words(words: Iterable[str], tables: Iterable[Table]) -> set[str]:
     """Those that could be names: no everyday words, and in no name or label of an ordinary column."""
+    if not (unknown := {word for word in words if not is_everyday(word)}):
+        return unknown
     columns = [column for table in tables for column in table.columns if not column.personal]
     labels = " ".join(text for column in columns for text in (column.name, *column.labels))
-    return {word for word in words if not is_everyday(word)} - set(re.findall(r"[^\W_]+", labels.lower()))
+    return unknown - set(re.findall(r"[^\W_]+", labels.lower()))

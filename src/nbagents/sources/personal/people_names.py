@@ -19,17 +19,21 @@ _MORE_SURNAMES = """
     松尾 菊地 野村 新井 渡部 佐野 杉本 大西 古川 浜田 市川 小松 高野 水野 吉川 山内 西田 西川 菊池 北村
     五十嵐 安田 中田 choi jung jeong kang cho yoon jang lim shin kwon hwang ahn
 """
-_ORDINARY_WORDS = """
-    will may june april august march mark bill grace hope joy faith summer autumn winter spring dawn rose
-    ruby pearl amber jade crystal olive ginger cherry berry apple rice bean coffee pepper honey sunny rain
-    storm snow price cash case key page post mail long short little small young best good new early love
-    free rich strong low white black brown green gray grey blue gold silver north south east west hall hill
-    wood stone park lane field street bank banks church bell ball day weeks king cook baker miller fox wolf
-    bird fish lamb lee house sales service power love link chip max min art pat van von der den del das dos
-    les los las con sin son mar sol luz paz real nova lang klein gross kurz neu gut petit grand blanc bon
-    mesa casa campo norte sur sul leite branco blanco rosa login lead manual call close fix bad can end man
-    men not one run she the and are for was has had her his china india france georgia virginia carolina
-    dakota montana kenya jordan israel chad asia america holland
+# Everyday words that Faker lists as names, or that could be taken for some.
+_OFTEN_NAMES = """
+    will may june april august mark bill grace hope joy faith summer autumn dawn rose ruby pearl amber jade
+    crystal olive ginger cherry berry sunny young rich white black brown green gray grey hall hill wood
+    stone lane banks bell king cook baker miller fox wolf bird lamb lee chip max art pat rosa luz paz sol
+    georgia virginia carolina dakota jordan chad holland
+"""
+_SELDOM_NAMES = """
+    march winter spring apple rice bean coffee pepper honey rain storm snow price cash case key page post
+    mail long short little small best good new early love free strong low blue gold silver north south east
+    west park field street bank church ball day weeks fish house sales service power link min van von der
+    den del das dos les los las con sin son mar real nova lang klein gross kurz neu gut petit grand blanc
+    bon mesa casa campo norte sur sul leite branco blanco login lead manual call close fix bad can end man
+    men not one run she the and are for was has had her his china india france montana kenya israel asia
+    america
 """
 _TITLES = "mr mrs ms miss dr prof herr herrn frau mme mlle monsieur madame sr sra srta senor senora dona"
 _PARTICLES = "van von der den de del da das do dos di du la le bin al el y e jr sr ii iii"
@@ -75,10 +79,17 @@ def _set(words: str) -> frozenset[str]:
 
 def is_name_word(word: str) -> bool:
     """Whether a word is a given name or a surname, and no everyday word as well."""
+    return is_listed_name(word) and not is_often_a_name(word) and unaccented(word) not in _set(_SELDOM_NAMES)
+
+
+def is_listed_name(word: str) -> bool:
     word = unaccented(word)
-    if word in _set(_ORDINARY_WORDS) or len(word) < 2:
-        return False
-    return word in _known().given or word in _known().family
+    return len(word) > 1 and (word in _known().given or word in _known().family)
+
+
+def is_often_a_name(word: str) -> bool:
+    """Whether an everyday word is as likely to be a person, as "mark" is and "price" is not."""
+    return unaccented(word) in _set(_OFTEN_NAMES)
 
 
 def is_company(value: str) -> bool:
