@@ -3,13 +3,13 @@
 from importlib.metadata import distribution
 from pathlib import Path
 
-from nbagents.agent.vocabulary import VOCABULARY_FILE
+from nbagents.language.tokenizer_files import CL100K
 
 
 def install_litellm(site, vocabulary):
     """Links all but the tokenizers into `site`. `vocabulary` is "crlf", as on Windows, or "missing"."""
     installed = Path(distribution("litellm").locate_file(""))
-    tokenizers = Path(VOCABULARY_FILE).parent
+    tokenizers = Path(CL100K).parent
     (site / tokenizers).mkdir(parents=True)
     linked = [*installed.glob("litellm-*.dist-info"), *installed.glob("litellm/*")]
     for path in [*linked, *(installed / tokenizers.parent).iterdir()]:

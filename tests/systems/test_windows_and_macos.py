@@ -15,8 +15,9 @@ import pytest
 import nbagents
 from litellm_copy import install_litellm
 from nbagents.agent import count_tokens
-from nbagents.agent.vocabulary import VOCABULARY_FILE, EstimatedEncoding
+from nbagents.agent.vocabulary import EstimatedEncoding
 from nbagents.kit.running_step import checked_name
+from nbagents.language.tokenizer_files import CL100K
 from nbagents.settings import Settings
 from nbagents.sources.names import table_name
 from nbagents.workspace import storage
@@ -70,7 +71,7 @@ def report(tmp_path_factory):
 def test_a_whole_run_stays_offline_with_the_vocabulary_of_the_windows_wheel(report):
     assert json.loads(report.done.stdout)["audit"] == "pass"
     assert "北海道" in (report.run / "report.html").read_text("utf-8")
-    assert b"\r\n" in (report.top / "site" / VOCABULARY_FILE).read_bytes()
+    assert b"\r\n" in (report.top / "site" / CL100K).read_bytes()
 
 
 def test_a_whole_run_stays_offline_without_the_vocabulary_and_prints_japanese(tmp_path):

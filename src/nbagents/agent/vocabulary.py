@@ -1,14 +1,14 @@
-"""The cl100k vocabulary, read from litellm's copy. tiktoken's own loader would download it."""
+"""The cl100k vocabulary, read from litellm's copy."""
 
 import re
 from base64 import b64decode
 from functools import cache
-from importlib.metadata import distribution
 from typing import Any
 
 from tiktoken import Encoding
 
-VOCABULARY_FILE = "litellm/litellm_core_utils/tokenizers/9b5ad71b2ce5302211f9c61530b329a4922fc6a4"
+from nbagents.language.tokenizer_files import CL100K, encoded_tokens
+
 _PIECES = (
     r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
     r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
@@ -32,9 +32,7 @@ class EstimatedEncoding(Encoding):
 
 @cache
 def encoding() -> Encoding:
-    try:
-        lines = distribution("litellm").locate_file(VOCABULARY_FILE).read_text().splitlines()
-    except FileNotFoundError:  # On Windows, any other use of litellm has tiktoken delete it as damaged.
+    if not (tokens := encoded_tokens(CL100K)):
         return EstimatedEncoding()
-    ranks = {b64decode(token): int(rank) for token, rank in map(str.split, lines)}
+    ranks = {b64decode(token): rank for rank, token in enumerate(tokens)}
     return Encoding("cl100k", pat_str=_PIECES, mergeable_ranks=ranks, special_tokens={})

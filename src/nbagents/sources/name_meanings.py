@@ -6,6 +6,8 @@ from importlib.resources import files
 
 import yaml
 
+from nbagents.sources.names import words_of
+
 
 @cache
 def vocabulary() -> dict[str, list[str]]:
@@ -14,8 +16,8 @@ def vocabulary() -> dict[str, list[str]]:
 
 
 def words_in(name: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("%", " percent "))
-    return re.findall(r"[^\W\d_]+", spaced.lower())
+    """Without digits, and with % as a word."""
+    return re.findall(r"[^\W\d]+", words_of(name.replace("%", " percent ")))
 
 
 def name_says(name: str, *kinds: str) -> bool:

@@ -57,6 +57,10 @@ class TextSheet(CellGrid):
         self._fills = [np.concatenate(self._fills or [np.zeros(0, np.int16)])]
         return self._fills[0]
 
+    def is_filled(self, column: int) -> BoolArray:
+        """Whether each of a column's cells holds something."""
+        return np.concatenate([cells.is_valid for cells in self.distincts(column)])
+
     def letter(self, column: int) -> str:
         """What a spreadsheet calls the column."""
         number, letters = int(column) + self.left + 1, ""
@@ -69,8 +73,7 @@ class TextSheet(CellGrid):
         """The same sheet with every other column empty."""
         part = copy(self)
         part._places = [[at if n in columns else None for n, at in enumerate(ats)] for ats in self._places]
-        valid = (np.concatenate([cells.is_valid() for cells in self.column(n)]) for n in columns)
-        part._fills = [sum(valid, np.zeros(self.height, np.int16))]
+        part._fills = [sum((self.is_filled(number) for number in columns), np.zeros(self.height, np.int16))]
         part.decisions, part.ragged = [decision.model_copy(deep=True) for decision in self.decisions], {}
         part.remarks = [r for r in self.remarks if not r.is_comment or not r.cells.keys().isdisjoint(columns)]
         return part

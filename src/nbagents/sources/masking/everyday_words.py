@@ -4,13 +4,12 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import distribution
 
+from nbagents.language.tokenizer_files import O200K, encoded_tokens
 from nbagents.records.tables import Table
 from nbagents.sources.masking.hashed_words import UNSPACED
 from nbagents.sources.masking.public_words import is_ordinary
 
-_O200K = "litellm/litellm_core_utils/tokenizers/fb374d419588a4632f3f557e76b4b70aebbca790"
 _FEWEST_BYTES = 4
 """Nearly any shorter run of letters is in the vocabulary, as the start of some word."""
 
@@ -18,10 +17,7 @@ _FEWEST_BYTES = 4
 @cache
 def _vocabulary() -> frozenset[bytes]:
     """The 200,000 commonest pieces of text in many languages, in base 64. A name has its capital there."""
-    try:
-        return frozenset(distribution("litellm").locate_file(_O200K).read_text().encode().split()[::2])
-    except FileNotFoundError:  # On Windows, tiktoken may have deleted it as damaged.
-        return frozenset()
+    return frozenset(encoded_tokens(O200K))
 
 
 def without_model_number(word: str) -> str:

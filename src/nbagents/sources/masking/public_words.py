@@ -32,7 +32,7 @@ class PublicValues:
     ) -> None:
         """`columns` have too many labels to list. `days` are pairs of ISO dates."""
         self._labels, self._columns, self._days = index_of(labels), columns, days
-        self.requested: set[str] = set()
+        self.requested: frozenset[str] = frozenset()
         """The words of the user's request, in lower case."""
 
     def labels_in(self, text: HashedWords) -> list[Span]:

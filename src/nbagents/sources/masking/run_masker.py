@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from pydantic import ValidationError
 
@@ -55,7 +56,7 @@ class RunMasker(TableMasker):
 
     def _catch_up(self) -> None:
         super()._catch_up()
-        self._public.requested = set(re.findall(r"\w+", self._state.request.lower()))
+        self._public.requested = _words_in_request(self._state.request)
         if (scan := self._state.scan) and scan is not self._scan:
             self._scan = scan
             self._learn_findings(scan)
@@ -111,6 +112,11 @@ class RunMasker(TableMasker):
             " | ".join(str(cell).removesuffix(".0") for kind, cell in cells if kind != "label"),
             lambda index: is_picked(index) and index.kind != "free_text",
         )
+
+
+@lru_cache(maxsize=1)
+def _words_in_request(request: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", request.lower()))
 
 
 def _cells(output: StepOutput) -> Iterator[tuple[CellKind, Cell]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nbagents.sources.personal.people_names import is_name_word
 
-_MOST_USES, _REACH = 60, 32
+_MOST_USES, _REACH = 30, 32
 _SOON = r"(?:about|re|regarding|today|yesterday|tomorrow)\b"
 _BEFORE_A_PERSON = re.compile(
     r"""\b(?:mrs?|ms|dr|prof|herrn?|frau|mme|mlle|monsieur|madame|sra?|srta|señora?|senhora?|dear

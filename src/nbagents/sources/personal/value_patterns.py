@@ -6,20 +6,20 @@ from collections.abc import Iterator
 from nbagents.sources.names import words_of
 
 # Only forms that a figure, a date or code never takes. Other spellings are caught by their column.
-# The first line only saves time.
+# None follows a Latin letter or a digit, and each kind names what else it can't follow.
 _PATTERNS = r"""
     (?<![A-Za-z0-9])(?=\S)(?:
-    (?P<SECRET>(?<![A-Za-z0-9_-])(?:
+    (?P<SECRET>(?<![_-])(?:
         (?:sk|pk|rk)[-_](?=[\w-]*\d)(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,}
         | gh[pousr]_\w{30,} | github_pat_\w{30,}
         | xox[abprs]-[\w-]{10,} | (?:AKIA|ASIA)[A-Z0-9]{16} | AIza[\w-]{30,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*
         | \d{3}-\d\d-\d{4}(?![\d-]) | \d{6}-[1-4]\d{6}(?![\d-])))
     | (?P<EMAIL>(?<![\w.%+-])[\w.%+-]{1,64}@(?:[^\W_][\w-]{0,62}\.){1,8}
         (?:(?!(?:values|params|coef|weights|loc|iloc)\b)[A-Za-z]{2,24}(?![A-Za-z_(])|\.\.))
-    | (?P<CARD>(?<![0-9A-Za-z_.,-])(?:
+    | (?P<CARD>(?<![_.,-])(?:
         (?:[3-6]\d{3}|2[2-7]\d\d)(?P<gap>[ -]?)\d{4}(?P=gap)\d{4}(?P=gap)\d{4} | 3[47]\d\d[ -]?\d{6}[ -]?\d{5}
         )(?![0-9A-Za-z_]|[.-]\d))
-    | (?P<PHONE>(?<![0-9A-Za-z_.+)\]-])(?:
+    | (?P<PHONE>(?<![_.+)\]-])(?:
         \+\d{1,3}[ -](?:\(\d{1,4}\)[ -]?)?\d{1,10}(?:[ -]\d{2,8}){0,4} | \+[1-9]\d{10,13}
         | (?:1[ -])?\(\d{2,4}\)[ ]?\d{3,4}[ -]\d{4} | (?:1-)?\d{3}-\d{3}-\d{4} | \d{3}\.\d{3}\.\d{4}
         | 0\d{1,3}-\d{3,4}-\d{4} | 0\d{1,3}[ ]\d{3,4}[ ]\d{4} | 0\d(?:[ .]\d\d){4}

@@ -105,8 +105,7 @@ def sparse_columns(records: RecordBlocks) -> Iterator[SparseColumn]:
         if not _may_label(records, number, labels, leads):
             leads = leads and _read_as_flags(name, labels)
             continue
-        is_valid = np.concatenate([piece.is_valid for piece in sheet.distincts(number)])
-        places = np.flatnonzero(is_valid[records.rows])
+        places = np.flatnonzero(sheet.is_filled(number)[records.rows])
         labels = sheet.cells_at(number, records.rows[places[:MOST_LABELS]]).to_pylist()
         if labels and _may_label(records, number, labels, leads):
             yield SparseColumn(records, number, places, labels, leads)

@@ -195,7 +195,7 @@ def _check_lengths(layout: TableLayout) -> int:
     sheet, keep = layout.sheet, layout.keep
     named = max(sheet.ragged.get(number, sheet.fields) for number in layout.header)
     for column in range(named, sheet.width):
-        beyond = np.flatnonzero(np.concatenate([cells.is_valid() for cells in sheet.column(column)]) & keep)
+        beyond = np.flatnonzero(sheet.is_filled(column) & keep)
         ends = np.flatnonzero(keep)[[0, -1] if len(beyond) else []]
         for number, row in sheet.rows(beyond[:_MOST_TOTALS]).items():
             is_label = kind_of(row[column]) == "text" and filled(row[named:]) == 1 and not row[0]
