@@ -73,7 +73,9 @@ class TextSheet(CellGrid):
         """The same sheet with every other column empty."""
         part = copy(self)
         part._places = [[at if n in columns else None for n, at in enumerate(ats)] for ats in self._places]
-        part._fills = [sum((self.is_filled(number) for number in columns), np.zeros(self.height, np.int16))]
+        part._fills = [
+            sum((self.is_filled(n).astype(np.int16) for n in columns), np.zeros(self.height, np.int16))
+        ]
         part.decisions, part.ragged = [decision.model_copy(deep=True) for decision in self.decisions], {}
         part.remarks = [r for r in self.remarks if not r.is_comment or not r.cells.keys().isdisjoint(columns)]
         return part
