@@ -91,16 +91,6 @@ class FindingRecipe(Recipe, ABC):
     gap: float = 0
     """The difference that was found. On other data, the finding stands while half of it is left."""
 
-    def two_figures(
-        self, counted: CountedTables, suffix: str, key: str, sides: tuple[str, str]
-    ) -> tuple[float, float]:
-        """Those that one of its calculations compares. `key` is the column that holds the `sides`."""
-        figures = {row[key]: row[self.measured.field] for row in self.preview(counted, suffix)}
-        found, against = map(figures.get, sides)
-        if found is None or against is None:
-            raise InputError("The finding has no whole periods to compare.")
-        return float(found), float(against)
-
     def keep_gap(self, found: float | None, against: float | None) -> None:
         if found is None or against is None or found == against:
             raise InputError("The finding makes no difference to the measure's own figure.")

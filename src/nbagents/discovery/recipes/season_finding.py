@@ -8,10 +8,10 @@ from babel.dates import get_day_names, get_month_names, get_quarter_names
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.measured import Measured
-from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timed_finding import TimedFinding
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
@@ -30,25 +30,15 @@ CYCLES: dict[Cycle, tuple[Grain, str, str, str, str]] = {
 }
 
 
-class SeasonFinding(FindingRecipe):
+class SeasonFinding(TimedFinding):
     key = "season_finding"
-    timeline: Timeline
+    comparison = "_peak", "side", ("inside", "rest")
     cycle: Cycle
     peak: list[int]
     """The parts that stand out. They are low if the gap is negative."""
 
     @classmethod
-    def of(cls, counted: CountedTables, insight: Insight) -> Self:
-        found, is_low = cls.unweighed(counted, insight), bool(low_of(insight))
-        known = (insight.inside * insight.scale, insight.outside * insight.scale)[:: -1 if is_low else 1]
-        found.keep_gap(*(known if insight.has_step_figures else found.figures(counted)))
-        if (found.gap < 0) != is_low:
-            raise InputError("The finding's peak is none in the measure's own figure.")
-        return found
-
-    @classmethod
     def unweighed(cls, counted: CountedTables, insight: Insight) -> Self:
-        """With every decision but its gap."""
         cycle = cycle_of(insight)
         if not (insight.time and insight.peak):
             raise InputError("The finding names no part of a cycle.")
@@ -62,8 +52,8 @@ class SeasonFinding(FindingRecipe):
             peak=low_of(insight) or insight.peak,
         )
 
-    def figures(self, counted: CountedTables) -> tuple[float, float]:
-        return self.two_figures(counted, "_peak", "side", ("inside", "rest"))
+    def in_order(self, insight: Insight, first: float, second: float) -> tuple[float, float]:
+        return (second, first) if low_of(insight) else (first, second)
 
     @property
     def stem(self) -> str:

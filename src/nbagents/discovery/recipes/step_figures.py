@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from nbagents.discovery.recipes.season_finding import SeasonFinding, low_of
+from nbagents.discovery.recipes.season_finding import SeasonFinding
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
@@ -14,13 +14,10 @@ def as_its_step_has_it(counted: CountedTables, insight: Insight) -> Insight:
     if not (insight.time and counted.backend.gives_pandas):
         return insight
     with suppress(InputError):
-        grain = insight.grain
-        if insight.kind == "seasonality":
-            figures = SeasonFinding.unweighed(counted, insight).figures(counted)
-            figures = figures[::-1] if low_of(insight) else figures
-        else:
-            recipe = TimeFinding.unweighed(counted, insight)
-            figures, grain = recipe.figures(counted), recipe.timeline.grain
+        is_cycle = insight.kind == "seasonality"
+        recipe = (SeasonFinding if is_cycle else TimeFinding).unweighed(counted, insight)
+        figures = recipe.in_order(insight, *recipe.figures(counted))
+        grain = insight.grain if is_cycle else recipe.timeline.grain
         inside, outside = (float(f"{figure / insight.scale:.10g}") for figure in figures)
         if (inside - outside) * (insight.inside - insight.outside) > 0:
             update = {"inside": inside, "outside": outside, "grain": grain, "has_step_figures": True}

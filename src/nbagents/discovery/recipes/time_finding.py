@@ -5,10 +5,10 @@ from typing import Literal, Self
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, slug, sql
 from nbagents.discovery.recipes.measured import Measured, split_off_unit
-from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timed_finding import TimedFinding
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.wording import Wording, label_text
 from nbagents.errors import InputError
@@ -21,32 +21,19 @@ PERIODS_SHOWN = 400
 MOST_BARS = 80
 
 
-class TimeFinding(FindingRecipe):
+class TimeFinding(TimedFinding):
     key = "time_finding"
     kind: Literal["trend", "step", "burst"]
-    timeline: Timeline
-
-    @classmethod
-    def of(cls, counted: CountedTables, insight: Insight) -> Self:
-        found = cls.unweighed(counted, insight)
-        known = insight.inside * insight.scale, insight.outside * insight.scale
-        found.keep_gap(*(known if insight.has_step_figures else found.figures(counted)))
-        if found.gap * (insight.inside - insight.outside) < 0:
-            raise InputError("Over whole periods, the measure's own figure moves the other way.")
-        return found
+    comparison = "_change", "phase", ("recent", "earlier")
 
     @classmethod
     def unweighed(cls, counted: CountedTables, insight: Insight) -> Self:
-        """With every decision but its gap."""
         per, where = split_off_unit(insight)
         measured = Measured.of(counted, insight.measure, insight.statistic, per)
         timeline = cls.timeline_of(counted, insight)
         return cls.model_validate(
             {"kind": insight.kind, "measured": measured, "where": where, "timeline": timeline}
         )
-
-    def figures(self, counted: CountedTables) -> tuple[float, float]:
-        return self.two_figures(counted, "_change", "phase", ("recent", "earlier"))
 
     @staticmethod
     def timeline_of(counted: CountedTables, insight: Insight) -> Timeline:
