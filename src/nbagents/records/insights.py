@@ -90,6 +90,10 @@ class Insight(BaseModel):
     A count over time is per period. A trend compares the last third of its periods with the first third.
     A reversal has the mean of the label in `ahead` and that of the other rows, before any allowance.
     """
+    medians: tuple[float, float] | None = None
+    """Those of the same two sets of rows, if extreme values sway the means."""
+    without_extremes: bool = False
+    """Extreme values turn the means round, so `inside` and `outside` leave them out."""
     usual: float = 0
     """For a count without a time, the rows to expect: the median of the column's other labels, or with two
     conditions, what the second's share of the rows outside the first would give."""

@@ -11,7 +11,7 @@ from nbagents.records.reporting_period import DAYS_IN
 
 def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figures: bool = True) -> str:
     say, where = Wording(language, printable), insight.where
-    inside, outside = insight.inside, insight.outside
+    inside, outside, medians = insight.inside, insight.outside, insight.medians
     measured = Measured.alone(insight.measure, insight.statistic)
     say = say.about(measured, [])
     way, slots = "up" if inside > outside else "down", {}
@@ -36,6 +36,7 @@ def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figu
         claim, inside, outside = (
             ("found.season_low", outside, inside) if low else ("found.season", inside, outside)
         )
+        medians = medians[::-1] if medians and low else medians
         slots = {"peak": peak_in_words(say, cycle_of(insight), low or insight.peak)}
     elif insight.kind in ("trend", "step", "burst"):
         claim = f"found.{insight.kind}_{way}"
@@ -48,12 +49,12 @@ def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figu
     say = say.about(measured, where).having(**slots)
     figures = [
         format_value(figure * insight.scale, "number", measured.unit, language)
-        for figure in (inside, outside)
+        for figure in (inside, outside, *(medians or ()))
     ]
     if insight.time and measured.adds_up and insight.grain:
         period = say(f"period.{'day' if insight.grain == 'weekday' else insight.grain}")
         figures = [say("move.per", value=figure, period=period) for figure in figures]
-    what = say(claim)
+    what = say("extremes.title", what=say(claim)) if insight.without_extremes else say(claim)
     if insight.time and insight.start:
         timeline = Timeline(
             time=insight.time,
@@ -63,4 +64,7 @@ def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figu
         days = dict.fromkeys(filter(None, [insight.start, insight.end]))
         names = [format_value(timeline.name_of(day), "date", "", language) for day in days]
         what = say("sentence.when", what=what, at=" – ".join(names))
-    return say(sentence, what=what, inside=figures[0], rest=figures[1]) if with_figures else what
+    if not with_figures:
+        return what
+    swayed = say("extremes.medians", median=figures[2], other_median=figures[3]) if medians else ""
+    return say.joined(say(sentence, what=what, inside=figures[0], rest=figures[1]), swayed)

@@ -10,6 +10,7 @@ from nbagents.discovery.recipes.recipe import SMALL_GROUP, FindingRecipe, Recipe
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.typical_rows import record_typical, when_swayed
 from nbagents.discovery.recipes.wording import Wording, capital, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
@@ -40,6 +41,8 @@ class GroupFinding(FindingRecipe):
             found.find_rival(counted, where[0])
         sides = {row["side"]: row[found.measured.field] for row in found.preview(counted)}
         found.keep_gap(sides["inside"], sides["rest"])
+        if found.can_be_swayed:
+            found.face(counted, insight.inside - insight.outside)
         return found
 
     @property
@@ -65,7 +68,7 @@ class GroupFinding(FindingRecipe):
         say = say.having(who=say.who(self.where), by=say.column(self.where[-1].column))
         return say.having(others=say.others(self.where[-1].column, self.rival), Who=capital(say.slots["who"]))
 
-    def title(self, say: Wording) -> str:
+    def claim(self, say: Wording) -> str:
         return say(
             "found.share_up"
             if self.measured.how == "count" and self.gap > 0
@@ -101,6 +104,9 @@ class GroupFinding(FindingRecipe):
             groups.insert(0, "{field}", {rows.figure('"label"', near)})
             inside, rest = data[data["inside"]], data[~data["inside"]]""")
         self._sides(code, rows, steps)
+        if self.can_be_swayed:
+            sided = "SELECT *, if(inside, 'inside', 'rest') AS side FROM _data"
+            record_typical(code, rows, ('data["inside"]', '~data["inside"]'), sided, {})
 
         code.block(f"""
             largest = groups.sort_values(["is_found", "rows"], ascending=False, kind="stable").head({BARS})
@@ -168,7 +174,7 @@ class GroupFinding(FindingRecipe):
         measured, say, name = self.measured, section.sentence, section.name()
         row = f'{name}["inside"]'
         inside, rest = f"{row}.{measured.field}", f'{name}["rest"].{measured.field}'
-        section.holds = self.still_apart(inside, rest)
+        section.holds = self.still_apart(section, inside, rest)
         section.holds += f" and count({section.name('_groups')}) == 2" if self.rival else ""
         slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
         if measured.adds_up:
@@ -176,22 +182,24 @@ class GroupFinding(FindingRecipe):
             more = []
         else:
             found = say("group.average", **slots)
-            more = [say("group.size", gap=f"abs({inside} - {rest})", **slots)]
+            is_plain = ""
+            with suppress(NotRecorded):  # A gap that extreme values make is not dwelt on.
+                is_plain = when_swayed(section, False)
+            more = [say("group.size", is_plain, gap=f"abs({inside} - {rest})", **slots)]
             excess = f"abs({inside} - {rest}) * {row}.rows"
             if measured.measure.kind == "rate" or measured.share_with:
                 more.append(
                     say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)")
                 )
             elif measured.measure.add in ("sum", "once_per"):
-                more.append(say("group.amount", value=excess))
+                more.append(say("group.amount", is_plain, value=excess))
             more.append(say("group.few", f"{row}.rows < {SMALL_GROUP}"))
-        section.summary.append(found)
-        section.paragraph(found, *more)
+        extremes = self.state(section, found, *more)
         heading = section.say.about(measured, [*measured.conditions, *self.where[:-1]]).slots["heading"]
         cut = say("caption.largest", f"count({section.name('_groups')}) == {BARS}")
         who = Text(section.say.who(self.where[-1:]))
         section.chart(
-            section.titled(self._chart_title, heading=Text(heading), who=who), cut, suffix="_groups"
+            section.titled(self._chart_title, heading=Text(heading), who=who), cut, extremes, suffix="_groups"
         )
         with suppress(NotRecorded):  # Only a table of people has it.
             hidden = section.name("_too_few")

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
+from nbagents.discovery.recipes import typical_rows
 from nbagents.discovery.recipes.measured import Measured
-from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.section import NotRecorded, Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import with_clause
 from nbagents.discovery.recipes.wording import Wording, label_text
@@ -90,6 +92,30 @@ class FindingRecipe(Recipe, ABC):
     """The label of the rows that it is set against, if they share one."""
     gap: float = 0
     """The difference that was found. On other data, the finding stands while half of it is left."""
+    is_turned: bool = False
+    """Extreme values turn its averages round, so its `gap` is that between the typical rows."""
+
+    @abstractmethod
+    def claim(self, say: Wording) -> str:
+        """What was found. `say` is its own wording."""
+
+    def title(self, say: Wording) -> str:
+        return say("extremes.title", what=self.claim(say)) if self.is_turned else self.claim(say)
+
+    @property
+    def can_be_swayed(self) -> bool:
+        """Whether it compares averages of numbers that may be extreme."""
+        measured = self.measured
+        return measured.how == "mean" and measured.measure.kind != "rate" and not measured.share_with
+
+    def face(self, counted: CountedTables, way: float) -> None:
+        """Sees that its gap has the sign of `way`, if need be without the extreme values."""
+        if self.gap * way < 0 and self.can_be_swayed:
+            field, self.is_turned = typical_rows.typical_field(self.measured), True
+            sides = {row["side"]: row[field] for row in self.preview(counted, "_typical") if row["swayed"]}
+            self.keep_gap(sides.get("inside"), sides.get("rest"))
+        if self.gap * way < 0:
+            raise InputError("The measure's own figures go against the finding.")
 
     def keep_gap(self, found: float | None, against: float | None) -> None:
         if found is None or against is None or found == against:
@@ -103,9 +129,24 @@ class FindingRecipe(Recipe, ABC):
         if is_complete and column.type in ("text", "integer") and column.distinct == 2 and len(others) == 1:
             self.rival = others[0]
 
-    def still_apart(self, found: str, against: str) -> str:
+    def still_apart(self, section: Section, found: str, against: str) -> str:
+        if self.is_turned:
+            found, against = typical_rows.typical_figures(section, typical_rows.typical_field(self.measured))
         high, low = (found, against) if self.gap > 0 else (against, found)
         return f"{high} - {low} > {abs(self.gap) / 2:g}"
+
+    def state(self, section: Section, found: str, *more: str, brief: str = "") -> str:
+        """Gives the finding in the body, and it or its `brief` in the summary, with any extreme values.
+
+        Returns what its chart's caption has to say of those.
+        """
+        extremes = caption = ""
+        with suppress(NotRecorded):  # Counts and rates have none.
+            extremes = typical_rows.say_extremes(section, self.measured)
+            caption = section.sentence("extremes.drawn", typical_rows.when_swayed(section))
+        section.summary.append(section.say.joined(brief or found, extremes))
+        section.paragraph(found, extremes, *more)
+        return caption
 
     @property
     def direction(self) -> str:

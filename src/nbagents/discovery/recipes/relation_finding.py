@@ -8,6 +8,7 @@ from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.typical_rows import record_typical
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight, Measure
@@ -38,8 +39,7 @@ class RelationFinding(FindingRecipe):
         if not is_flat:
             ordered = [row["average"] for row in sorted(found.preview(counted), key=lambda row: row["band"])]
             found.keep_gap(*(ordered[-1], ordered[0]) if ordered else (None, None))
-            if found.gap * insight.inside < 0:
-                raise InputError("The finding's ends go against its middle.")
+            found.face(counted, insight.inside)
         return found
 
     @property
@@ -49,7 +49,7 @@ class RelationFinding(FindingRecipe):
     def wording(self, say: Wording) -> Wording:
         return super().wording(say).having(by=say.measure(self.other))
 
-    def title(self, say: Wording) -> str:
+    def claim(self, say: Wording) -> str:
         return say(f"found.relation_{'flat' if self.is_flat else self.direction}")
 
     def task(self, say: Wording) -> str:
@@ -64,21 +64,31 @@ class RelationFinding(FindingRecipe):
             data["band"] = ((data["other"].rank() * 2 - 1) * {self.bands} // (2 * len(data))).astype(int) + 1
             bands = data.groupby("band")["other"].agg(typical="median", rows="size")
             bands["average"] = {rows.figure('"band"')}""")
+        steps = {
+            "_values": "SELECT other, count(*) AS n FROM _data GROUP BY other",
+            "_bands": f"""
+                SELECT other,
+                    (2 * sum(n) OVER (ORDER BY other) - n) * {self.bands} // (2 * sum(n) OVER ()) + 1 AS band
+                FROM _values""",
+        }
         check = rows.query(
             f"""
             SELECT band, median(other) AS typical, count(*) AS "rows", {rows.figure_sql()} AS average
             FROM _data JOIN _bands USING (other) GROUP BY band""",
-            _values="SELECT other, count(*) AS n FROM _data GROUP BY other",
-            _bands=f"""
-                SELECT other,
-                    (2 * sum(n) OVER (ORDER BY other) - n) * {self.bands} // (2 * sum(n) OVER ()) + 1 AS band
-                FROM _values""",
+            **steps,
         )
         units = {
             "average": self.measured.unit,
             "typical": "%" if self.other.kind == "rate" else self.other.unit,
         }
         code.record("", "bands", code.define("bands_of", count=self.bands), check, units)
+        if self.can_be_swayed:
+            picks = 'data["band"] == bands.index.max()', 'data["band"].isin(bands.index[:-1][:1])'
+            steps["_outer"] = """
+                SELECT other, CASE band WHEN max(band) OVER () THEN 'inside'
+                    WHEN min(band) OVER () THEN 'rest' END AS side
+                FROM _bands"""
+            record_typical(code, rows, picks, "SELECT * FROM _data JOIN _outer USING (other)", steps)
         if self.is_flat:  # A line would magnify differences that mean nothing.
             return
         labels = {"typical": say.slots["by"], "average": say.slots["heading"]}
@@ -89,14 +99,12 @@ class RelationFinding(FindingRecipe):
         name = section.name()
         top, bottom = f"{name}[top({name}.band)]", f"{name}[bottom({name}.band)]"
         new, old = f"{top}.average", f"{bottom}.average"
-        holds = f"{new} < {old} * {FLAT}" if self.is_flat else self.still_apart(new, old)
+        holds = f"{new} < {old} * {FLAT}" if self.is_flat else self.still_apart(section, new, old)
         section.holds = f"count({name}) > 1 and {holds}"
         found = section.sentence(
             "group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical"
         )
-        flat = section.sentence(
-            "sentence.figures", what=section.phrase("found.relation_flat"), inside=new, rest=old
-        )
-        section.summary.append(flat if self.is_flat else found)
-        section.paragraph(found)
-        section.chart(section.titled("breakdown"), section.sentence("caption.bands"))
+        flat = section.phrase("found.relation_flat")
+        brief = section.sentence("sentence.figures", what=flat, inside=new, rest=old)
+        extremes = self.state(section, found, brief=brief if self.is_flat else "")
+        section.chart(section.titled("breakdown"), section.sentence("caption.bands"), extremes)

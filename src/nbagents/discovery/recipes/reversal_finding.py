@@ -47,7 +47,7 @@ class ReversalFinding(FindingRecipe):
         say = say.having(who=say.who([self.ahead]), by=say.column(self.within))
         return say.having(others=say.others(self.ahead.column, self.rival))
 
-    def title(self, say: Wording) -> str:
+    def claim(self, say: Wording) -> str:
         return say("found.reversal")
 
     def task(self, say: Wording) -> str:

@@ -13,6 +13,7 @@ from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.timed_finding import TimedFinding
 from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.typical_rows import record_typical
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.language.phrases import locale_of
@@ -63,7 +64,7 @@ class SeasonFinding(TimedFinding):
         slots = {"by": say(f"cycle.{self.cycle}"), "period": say(f"period.{CYCLES[self.cycle][1]}")}
         return super().wording(say).having(peak=peak_in_words(say, self.cycle, self.peak), **slots)
 
-    def title(self, say: Wording) -> str:
+    def claim(self, say: Wording) -> str:
         return say("found.season_low" if self.gap < 0 else "found.season")
 
     def task(self, say: Wording) -> str:
@@ -107,6 +108,10 @@ class SeasonFinding(TimedFinding):
         check = rows.query(f"SELECT {side} AS side, {figure} GROUP BY 1", **steps)
         table = f'peak.rename("{field}").rename_axis("side")'
         code.record("_peak", table, code.define("peak", *details), check, measured.unit)
+        if self.can_be_swayed:
+            picks = 'data["side"] == "inside"', 'data["side"] == "rest"'
+            sided = f"SELECT *, {side} AS side FROM _data SEMI JOIN _whole USING (period)"
+            record_typical(code, rows, picks, sided, {})
         check = rows.query(f"SELECT part, {figure} GROUP BY 1", **steps)
         check = (
             f"SELECT {sql(list(names.values()))}[part + {1 - min(names)}] AS part, {field} FROM (\n{check}\n)"
@@ -124,15 +129,14 @@ class SeasonFinding(TimedFinding):
         inside, rest = (
             f'{section.name("_peak")}["{side}"].{self.measured.field}' for side in ("inside", "rest")
         )
-        section.holds = self.still_apart(inside, rest)
+        section.holds = self.still_apart(section, inside, rest)
         if self.measured.adds_up:
             inside, rest = (
                 movement.per_period(section, self.measured, figure, "_peak") for figure in (inside, rest)
             )
         found = section.sentence("group.peak", inside=inside, rest=rest)
-        section.summary.append(found)
-        section.paragraph(found)
-        section.chart(section.titled("breakdown"))
+        extremes = self.state(section, found)
+        section.chart(section.titled("breakdown"), extremes)
 
 
 def cycle_of(insight: Insight) -> Cycle:

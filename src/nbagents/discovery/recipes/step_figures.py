@@ -21,5 +21,5 @@ def as_its_step_has_it(counted: CountedTables, insight: Insight) -> Insight:
         inside, outside = (float(f"{figure / insight.scale:.10g}") for figure in figures)
         if (inside - outside) * (insight.inside - insight.outside) > 0:
             update = {"inside": inside, "outside": outside, "grain": grain, "has_step_figures": True}
-            return insight.model_copy(update=update)
+            return insight.model_copy(update=update | {"without_extremes": False})
     return insight

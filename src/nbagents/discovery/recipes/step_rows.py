@@ -194,7 +194,7 @@ class StepRows:
         select, clauses = inspect.cleandoc(select), dict[str, str]()
         for name, text in parts.items():
             # The rows are read anew each time, so that a big table is never held in memory.
-            is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data")
+            is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data", "_sided")
             clauses[name] = f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)"
         return f"{with_clause(select, clauses)}\n{select}"
 

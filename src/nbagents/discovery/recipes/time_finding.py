@@ -10,6 +10,7 @@ from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.timed_finding import TimedFinding
 from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.typical_rows import record_typical
 from nbagents.discovery.recipes.wording import Wording, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
@@ -53,7 +54,7 @@ class TimeFinding(TimedFinding):
         say = say.about(self.measured, [*self.measured.conditions, *self.where])
         return movement.with_time(say, self.timeline)
 
-    def title(self, say: Wording) -> str:
+    def claim(self, say: Wording) -> str:
         return say(f"found.{self.kind}_{self.direction}")
 
     def task(self, say: Wording) -> str:
@@ -70,6 +71,8 @@ class TimeFinding(TimedFinding):
         code.load(rows)
         figures = movement.figures_by_period(code, rows, is_split=is_split)
         movement.record_change(code, rows, timeline, figures, is_split=is_split)
+        if self.can_be_swayed:
+            self._record_typical(code, rows)
 
         columns, shown, limit = [field, "rest"] if is_split else [field], ":", ""
         if timeline.start and timeline.length > PERIODS_SHOWN:
@@ -97,14 +100,26 @@ class TimeFinding(TimedFinding):
             labels |= {field: say.who(self.where), "rest": say("name.others")}
         code.chart("", say("title.trend"), labels, unless_empty=f'table["{field}"]', **options)
 
+    def _record_typical(self, code: StepCode, rows: StepRows) -> None:
+        recent, earlier = (
+            f'data["phase"].eq("{phase}")' + (' & data["inside"]' if self.where else "")
+            for phase in ("recent", "earlier")
+        )
+        sided = f"""
+            SELECT *, CASE phase WHEN 'recent' THEN 'inside' WHEN 'earlier' THEN 'rest' END AS side
+            FROM _data JOIN _periods USING (period){" WHERE inside" if self.where else ""}"""
+        record_typical(code, rows, (recent, earlier), sided, {})
+
     @property
     def _has_bars(self) -> bool:
         return self.measured.adds_up and self.timeline.fits_bars(MOST_BARS)
 
     def write(self, section: Section) -> None:
         measured, say = self.measured, section.sentence
-        section.holds = self.still_apart(*movement.phase_figures(section, measured.field))
-        found = movement.say_change(section, measured, self.timeline, way=self.direction)
+        section.holds = self.still_apart(section, *movement.phase_figures(section, measured.field))
+        found = movement.say_change(
+            section, measured, self.timeline, way="" if self.is_turned else self.direction
+        )
         rest = ""
         if self.where:
             new, old = movement.phase_figures(section, "rest")
@@ -113,7 +128,6 @@ class TimeFinding(TimedFinding):
                 slot: movement.rounded(section, measured, text, "_change") for slot, text in figures.items()
             }
             rest = say("move.rest", f"abs({new} - {old}) >= 0", **figures)
-        section.summary.append(found)
-        section.paragraph(found, rest)
+        extremes = self.state(section, found, rest)
         marked = say("caption.marked") if self._has_bars else ""
-        section.chart(say("caption.periods"), marked, movement.mention_partial(section))
+        section.chart(say("caption.periods"), marked, extremes, movement.mention_partial(section))

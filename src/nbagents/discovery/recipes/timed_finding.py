@@ -20,8 +20,7 @@ class TimedFinding(FindingRecipe, ABC):
         found = cls.unweighed(counted, insight)
         known = found.in_order(insight, insight.inside * insight.scale, insight.outside * insight.scale)
         found.keep_gap(*(known if insight.has_step_figures else found.figures(counted)))
-        if found.gap * (known[0] - known[1]) < 0:
-            raise InputError("Over whole periods, the measure's own figure moves the other way.")
+        found.face(counted, known[0] - known[1])
         return found
 
     @classmethod

@@ -1,9 +1,11 @@
 """A finding while the search still weighs it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from nbagents.discovery.extreme_values import is_swayed
 from nbagents.discovery.scan.scores import Ints, Mask
 from nbagents.discovery.scan.searched_rows import Target
 from nbagents.discovery.scan.significance import Family
@@ -49,17 +51,29 @@ class Candidate:
         return self.insight.inside > self.insight.outside
 
 
-def compared(target: Target, inside: Mask, outside: Mask, direction: float) -> dict[str, float] | None:
-    """An insight's figures, unless the means contradict the scores or differ too little to matter."""
+def compared(target: Target, inside: Mask, outside: Mask, direction: float) -> dict[str, Any] | None:
+    """An insight's figures, unless the means contradict the scores or differ too little to matter.
+
+    Its size is that with each side's extreme values drawn in, so that a few rows can't decide its rank.
+    """
     rows, others = int(inside.sum()), int(outside.sum())
     if not rows or not others:
         return None
-    here, there = target.mean(inside), target.mean(outside)
+    means = target.mean(inside), target.mean(outside)
     shift = abs(target.scores[inside].mean() - target.scores[outside].mean())
-    is_multiple = target.measure.kind == "rate" and max(here, there) >= SMALLEST_RATIO * min(here, there)
-    if (here - there) * direction <= 0 or (shift < SMALLEST_SHIFT and not is_multiple):
+    is_multiple = target.measure.kind == "rate" and max(means) >= SMALLEST_RATIO * min(means)
+    if shift < SMALLEST_SHIFT and not is_multiple:
         return None
-    return {"inside": here, "outside": there, "rows": rows, "size": excess(here, there, rows, others)}
+    calm, usual = zip(target.calmer_means(inside), target.calmer_means(outside), strict=True)
+    is_turned = (means[0] - means[1]) * direction <= 0
+    here, there = usual if is_turned else means
+    if (here - there) * direction <= 0 or (calm[0] - calm[1]) * direction <= 0:
+        return None
+    figures = {"inside": here, "outside": there, "rows": rows, "size": excess(calm[0], calm[1], rows, others)}
+    if not is_swayed(means, (usual[0], usual[1])):
+        return figures
+    medians = tuple(float(np.median(target.values[side])) for side in (inside, outside))
+    return figures | {"medians": medians, "without_extremes": is_turned}
 
 
 def excess(inside: float, outside: float, rows: float, others: float) -> float:

@@ -55,7 +55,7 @@ class _Means:
     def __init__(self, target: Target) -> None:
         self.target, self.rows, left = target, target.rows, _without_standing_levels(target)
         # A change is sized against the spread that standing differences leave.
-        self.scores, self._spread = standardised(left), target.spread * max(float(left.std()), 0.2)
+        self.scores, self._spread_left = standardised(left), max(float(left.std()), 0.2)
         self.squares, self._tails = self.scores**2, Tails(self.scores)
         self._is_unusual = target.values != np.median(target.values)
         # When most rows hold one number, a few cells can be without any spread by chance.
@@ -118,7 +118,7 @@ class _Means:
             # Other changes may drown this one among the rows, though it is clear in the series.
             z = max(z, abs(shown.z) * min(1.0, strict / plain))
         stronger += [effect, *given] if shown.series.where else []
-        importance = target.weight * insight.size / self._spread
+        importance = target.weight * target.share_of_spread(insight.size) / self._spread_left
         found = Candidate(insight, shown.family, z, importance, rows.places[among], target, spans=spans)
         found.gap_before = insight.outside - target.mean(~among & before[grid.cells])
         return found

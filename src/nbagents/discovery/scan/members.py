@@ -32,7 +32,7 @@ def differing_members(target: Target, tally: Tally) -> Iterator[Candidate]:
             found = Insight.model_validate(
                 {"kind": kind, "measure": target.measure, "where": where} | figures
             )
-            importance = target.weight * found.size / target.spread
+            importance = target.weight * target.share_of_spread(found.size)
             yield Candidate(found, family, ends[code], importance, target.rows.places[inside], target)
 
 

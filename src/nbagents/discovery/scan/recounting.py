@@ -15,14 +15,14 @@ BORNE_OUT = 0.4
 def recount(counted: CountedTables, candidates: Sequence[Candidate], share: float) -> list[Candidate]:
     """Corrects their figures in one query, and returns those that the whole table does not bear out.
 
-    A correlation, and the mean of a number that counts once per key, stay the sample's.
+    A correlation stays the sample's, as does a mean that counts once per key or leaves out extreme values.
     """
     cells, exact = [], []
     for candidate in candidates:
         found = candidate.insight
         found.rows = round(found.rows / share)
         found.size, found.usual = found.size / share, found.usual / share
-        if found.kind != "relation" and found.measure.add != "once_per":
+        if found.kind != "relation" and found.measure.add != "once_per" and not found.without_extremes:
             exact.append(candidate)
             cells += [cell for side in _sides(counted, candidate) for cell in _sums(counted, found, side)]
     if not exact:

@@ -138,6 +138,7 @@ class _Pair:
         target, values = self.target, self.target.values[self._mine]
         others = self.other.values[self._theirs]
         here = rank_correlation(values[inside], others[inside])
+        calm = target.calm_values[self._mine][inside]
         insight = Insight(
             kind="relation",
             measure=target.measure,
@@ -146,9 +147,9 @@ class _Pair:
             inside=here,
             outside=rank_correlation(values[~inside], others[~inside]),
             rows=int(inside.sum()),
-            size=abs(here) * float(np.abs(values[inside] - values[inside].mean()).sum()) / 2,
+            size=abs(here) * float(np.abs(calm - calm.mean()).sum()) / 2,
         )
-        importance = 0.7 * self.weight * insight.size / target.spread
+        importance = 0.7 * self.weight * target.share_of_spread(insight.size)
         return Candidate(insight, family, z, importance, self.rows.places[inside], target, self.other)
 
 

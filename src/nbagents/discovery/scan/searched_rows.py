@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from nbagents.discovery.extreme_values import drawn_in
 from nbagents.discovery.scan.free_text import WordIndex
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.scores import Floats, Ints, Mask, Tails, rank_scores
@@ -135,9 +136,26 @@ class Target:
         return Tails(self.scores)
 
     @cached_property
-    def spread(self) -> float:
-        """The rows' summed distance from their mean, which makes sizes comparable across measures."""
-        return float(np.abs(self.values - self.values.mean()).sum())
+    def calm_values(self) -> Floats:
+        return self._drawn_in(self.values)
+
+    @cached_property
+    def _spread(self) -> float:
+        return float(np.abs(self.calm_values - self.calm_values.mean()).sum())
+
+    def share_of_spread(self, size: float) -> float:
+        """A size against the rows' summed distance from their mean, which compares across measures."""
+        # A small group far from all others is drawn in with the extremes, and so can outgrow the spread.
+        return size / max(self._spread, 2 * size)
+
+    def _drawn_in(self, values: Floats) -> Floats:
+        return values if self.measure.kind == "rate" else drawn_in(values)
+
+    def calmer_means(self, rows: Mask) -> tuple[float, float]:
+        """The mean of some rows with their extreme values drawn in, and that without them."""
+        values, weights = self.values[rows], self.weights[rows]
+        calm = self._drawn_in(values)
+        return _mean(calm, weights), _mean(values, weights * (calm == values))
 
     @property
     def groupings(self) -> list[Grouping]:
@@ -153,8 +171,7 @@ class Target:
         return replace(self, rows=self.rows.among(rows), values=self.values[rows], weights=self.weights[rows])
 
     def mean(self, rows: Mask) -> float:
-        weights = self.weights[rows]
-        return float(self.values[rows] @ weights / weights.sum()) if weights.sum() else np.nan
+        return _mean(self.values[rows], self.weights[rows])
 
     def crossed(self, first: Grouping, second: Grouping) -> tuple[Floats, Floats]:
         """The rows and their summed scores, for each pair of labels."""
@@ -163,3 +180,7 @@ class Target:
         if (first.path, second.path) not in self._crossed:
             self._crossed[first.path, second.path] = first.crossed(second), first.crossed(second, self.scores)
         return self._crossed[first.path, second.path]
+
+
+def _mean(values: Floats, weights: Floats) -> float:
+    return float(values @ weights / weights.sum()) if weights.sum() else np.nan

@@ -74,7 +74,7 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
             insight = Insight.model_validate(
                 {"kind": kind, "measure": target.measure, "where": where} | figures
             )
-            importance = target.weight * insight.size / target.spread
+            importance = target.weight * target.share_of_spread(insight.size)
             found.append(Candidate(insight, lead.family, z, importance, target.rows.places[inside], target))
     return found
 

@@ -69,7 +69,7 @@ def reversed_comparisons(
             size=excess(true_gap, here - there, int(inside.sum()), int(rest.sum())),
         )
         # A reader who isn't told draws the wrong conclusion, so it outranks findings of its size.
-        importance = max(target.weight, 0.5) * (0.5 + insight.size / target.spread)
+        importance = max(target.weight, 0.5) * (0.5 + target.share_of_spread(insight.size))
         yield Candidate(insight, "reversal", max(z, 0), importance, target.rows.places, target)
 
 
