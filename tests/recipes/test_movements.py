@@ -54,7 +54,8 @@ def test_volume_mix_and_rate_are_those_worked_out_by_hand(cook):
     # Twice the rows give 140; A's share halves, B's and C's grow; B's 12 rows each bring 5 more.
     parts = outcome.values["why_sales_moved_parts"].set_index("part")["change"].to_dict()
     assert parts == pytest.approx({"volume": 140, "mix": -60 + 80 + 60, "rate": 60})
-    assert "79% comes from shop “B”, which went from 80 to 300" in outcome.summary
+    shops = outcome.values["why_sales_moved"].set_index("label")
+    assert list(shops.loc["B", ["before", "after", "change"]]) == [80, 300, 220]
 
 
 def test_a_forecast_follows_trend_and_season_and_leaves_out_the_partial_month(cook):

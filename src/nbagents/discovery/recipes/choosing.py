@@ -159,13 +159,17 @@ def why_it_moved(asked: Asked) -> Recipe:
 def explained(
     counted: CountedTables, measured: Measured, timeline: Timeline, paths: Sequence[ColumnPath]
 ) -> WhyItMoved:
-    """By the column in which the change is most confined to one segment."""
+    """By the column in which the change is most confined to one segment, if possible one that stands out."""
     few = [path for path in paths if column_at(counted, path).distinct <= FEW_GROUPS][:SEGMENTINGS_TRIED]
-    tries = [WhyItMoved(measured=measured, timeline=timeline, by=by) for by in few]
+    sizes = {by: column_at(counted, by).distinct for by in few}
+    tries = [
+        WhyItMoved(measured=measured, timeline=timeline, by=by, tried_elsewhere=sum(sizes.values()) - size)
+        for by, size in sizes.items()
+    ]
     if len(tries) < 2:
         return tries[0] if tries else WhyItMoved(measured=measured, timeline=timeline)
     phases = tries[0].phases(counted)
-    return max(tries, key=lambda found: round(found.surprise(counted, phases), 9))
+    return max(tries, key=lambda found: found.surprise(counted, phases))
 
 
 def forecast(asked: Asked) -> Recipe:

@@ -6,6 +6,7 @@ from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section, Text
+from nbagents.discovery.recipes.segment_chance import chance_queries, mark_standing_out
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.timeline import Timeline
@@ -29,6 +30,8 @@ class WhyItMoved(Recipe):
     key = "why_it_moved"
     timeline: Timeline
     by: ColumnPath | None = None
+    tried_elsewhere: int = 0
+    """The segments of the other columns that were tried. Each was a chance for one to stand out."""
     is_told: bool = False
     """Another step gives the change itself in the summary."""
 
@@ -41,24 +44,28 @@ class WhyItMoved(Recipe):
         return say.having(by=say.column(self.by) if self.by else say("name.rows"))
 
     def phases(self, counted: CountedTables) -> str:
-        """A query that lists the periods which are compared. They are the same whatever the segments are."""
+        """A query that lists the whole periods with their phases. Those don't depend on the segments."""
         rows = self._rows(list(counted.backend.tables.values()))
-        found = self.rows_of(
-            counted, rows.query("SELECT period, phase FROM _periods WHERE phase IS NOT NULL")
-        )
+        query = rows.query("SELECT period, coalesce(phase, '') AS phase FROM _periods WHERE partial = 0")
+        found = self.rows_of(counted, query)
         days, phases = ([str(row[name]) for row in found] for name in ("period", "phase"))
-        return f"SELECT unnest({sql(days)}::DATE[]) AS period, unnest({sql(phases)}::TEXT[]) AS phase"
+        return (
+            f"SELECT unnest({sql(days)}::DATE[]) AS period,"
+            f" nullif(unnest({sql(phases)}::TEXT[]), '') AS phase, 0 AS partial"
+        )
 
-    def surprise(self, counted: CountedTables, phases: str) -> float:
-        """How far one segment's part of the change exceeds its part of the rows."""
+    def surprise(self, counted: CountedTables, phases: str) -> tuple[bool, float]:
+        """Whether a segment stands out, and how far one's part of the change exceeds its part of the rows."""
         rows = self._rows(list(counted.backend.tables.values()))
         segments = self.rows_of(counted, self._check(rows, _periods=phases))
         change, size = sum(row["change"] for row in segments), sum(row["size_before"] for row in segments)
         if not (change and size) or len(segments) < 2:
-            return -1
+            return False, -1
         # Changes that cancel out would make any segment's part look large.
         moved = sum(abs(row["change"]) for row in segments) * (1 if change > 0 else -1)
-        return float(max(row["change"] / moved - row["size_before"] / size for row in segments))
+        standing = [row for row in segments if row["stands_out"]]
+        beyond = max(row["change"] / moved - row["size_before"] / size for row in standing or segments)
+        return bool(standing), round(beyond, 9)
 
     def task(self, say: Wording) -> str:
         return say("define.segments" if self.by else "define.parts")
@@ -69,9 +76,12 @@ class WhyItMoved(Recipe):
         figures = movement.figures_by_period(code, rows)
         movement.record_change(code, rows, timeline, figures, has_ends=bool(self.by))
         self._split(code)
+        if self.by:
+            mark_standing_out(code, measured, self.tried_elsewhere)
         units = dict.fromkeys(["change", *PARTS], measured.gap_unit)
         units |= dict.fromkeys(["before", "after"], measured.unit)
-        code.record("", "segments", code.define("segments", "split"), self._check(rows), units)
+        definition = code.define("segments", "split", "stands_out" if self.by else "")
+        code.record("", "segments", definition, self._check(rows), units)
         sums = ", ".join(f"round(coalesce(sum({part}), 0), 6)" for part in PARTS)
         check = f"SELECT unnest({list(PARTS)}) AS part,\n    unnest([{sums}]) AS change\nFROM {code.stem}"
         parts = f'segments[{python(PARTS)}].sum().round(6).rename("change").rename_axis("part")'
@@ -104,7 +114,7 @@ class WhyItMoved(Recipe):
             kind='"waterfall"',
             y='"change"',
             ends=python(list(ends.values())),
-            highlight='"top" if end > start else "bottom"',
+            highlight='list(segments.index[segments["stands_out"] == 1].dropna()) or False',
         )
 
     def _split(self, code: StepCode) -> None:
@@ -149,11 +159,8 @@ class WhyItMoved(Recipe):
 
     def _check(self, rows: StepRows, **known: str) -> str:
         measured = self.measured
-        size, amount = (
-            ("sum(weight)", "sum(value * weight)")
-            if measured.is_weighted
-            else ("count(*)", "avg(value) * count(*)")
-        )
+        mass = "sum(weight)" if measured.is_weighted else "count(*)"
+        average = "sum(value * weight) / sum(weight)" if measured.is_weighted else "avg(value)"
         divisor = "(SELECT count(*) FROM _periods WHERE phase = _sums.phase)"
         centre, before, after = "0", "a0", "a1"
         if not measured.adds_up:
@@ -163,16 +170,21 @@ class WhyItMoved(Recipe):
             f"CASE WHEN abs({part}) < noise THEN 0 ELSE {part} END AS {name}"
             for name, part in (*((p, p) for p in PARTS), ("change", "volume + mix + rate"))
         )
-        return rows.query(
-            f"""
+        select = f"""
             SELECT label, {snapped},
                 n0 AS size_before, n1 AS size_after, {before} AS "before", {after} AS "after"
-            FROM _parts WHERE growth > 0""",
+            FROM _parts WHERE growth > 0"""
+        return rows.query(
+            "SELECT * FROM _marked" if self.by else select,
             **known,
-            _sums=f"""
-                SELECT phase, period, {"label" if self.by else "'all' AS label"},
-                    {size} AS size, {amount} AS amount
-                FROM _data JOIN _periods USING (period) WHERE phase IS NOT NULL GROUP BY ALL""",
+            _cells=f"""
+                SELECT period, {"label" if self.by else "'all' AS label"}, count(*) AS n, {mass} AS mass,
+                    {average} AS average, var_pop(value) AS variance,
+                    avg(logs) AS log_average, var_pop(logs) AS log_variance
+                FROM (SELECT *, sign(value) * ln(1 + abs(value)) AS logs FROM _data) GROUP BY ALL""",
+            _sums="""
+                SELECT phase, label, mass AS size, mass * average AS amount
+                FROM _cells JOIN _periods USING (period) WHERE phase IS NOT NULL""",
             _phases=f"""
                 SELECT phase, label, sum(size) / {divisor} AS n,
                     avg(amount) * count(*) / {divisor} AS a
@@ -193,35 +205,16 @@ class WhyItMoved(Recipe):
                 SELECT *, a0 * (growth - 1) AS volume, (n1 - n0 * growth) * (average - centre) AS mix,
                     a1 - n1 * average AS rate
                 FROM _scaled""",
+            _split=select,
+            **chance_queries(measured, self.tried_elsewhere),
         )
 
     def write(self, section: Section) -> None:
         measured, name, parts, say = self.measured, section.name(), section.name("_parts"), section.sentence
         new, old = movement.phase_figures(section, measured.field)
         section.holds = f"count({name}) > 0 and {new} != {old}"
-        segments, main = [], []
-        for pick, moved in (("top", f"{new} > {old}"), ("bottom", f"{new} < {old}")) if self.by else ():
-            first = f"{pick}({name}.change, 1)"
-            row = f"{name}[{first}]"
-            part = f"share({row}.change, {new} - {old})"
-            slots = {
-                "first": first,
-                "share": f"fmt({part}, digits=0)",
-                "old": f"{row}.before",
-                "new": f"{row}.after",
-                # In a summary it may follow another change, so it says which one it explains.
-                "was": old,
-                "now": new,
-            }
-            moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.
-            moved += f" and abs({new} - {old}) >= abs({old}) * {NEAR_NOTHING} and {part} <= {LARGEST_SHARE}"
-            # A segment that is most of the rows makes most of any change.
-            size = f"share({row}.size_before, sum({name}.size_before))"
-            stands_out = f"{part} >= {MAIN_SEGMENT} and {part} > {size} + {BEYOND_ITS_SIZE}"
-            if measured.how in ("sum", "count") and section.value("_change")["periods"].max() > 1:
-                slots |= {end: section.phrase("move.per", value=slots[end]) for end in ("old", "new")}
-            main.append(say("why.main", f"{moved} and {stands_out}", **slots))
-            segments += [main[-1], say("why.spread", f"{moved} and not ({stands_out})", **slots)]
+        # A script that was edited before segments were held against chance names none.
+        main, segments = self._say_segments(section) if "stands_out" in section.value() else ([], [])
         wanted = {"volume": measured.adds_up, "mix": bool(self.by), "rate": measured.how != "count"}
         shown = [
             section.phrase(f"why.{part}", value=f'{parts}["{part}"].change') for part in PARTS if wanted[part]
@@ -235,3 +228,33 @@ class WhyItMoved(Recipe):
         section.summary.append(section.say.joined("" if self.is_told else change, *main))
         section.paragraph(change, *segments, split)
         section.chart(say("caption.change"))
+
+    def _say_segments(self, section: Section) -> tuple[list[str], list[str]]:
+        """The sentences on a segment that made most of the change, and then all those on segments."""
+        measured, name, say = self.measured, section.name(), section.sentence
+        new, old = movement.phase_figures(section, measured.field)
+        standing, is_change = f"{name}.stands_out == 1", f"abs({new} - {old}) >= abs({old}) * {NEAR_NOTHING}"
+        main, lesser = [], []
+        for pick, moved in (("top", f"{new} > {old}"), ("bottom", f"{new} < {old}")):
+            first = f"{pick}({name}[{standing}].change, 1)"
+            row = f"{name}[{first}]"
+            part = f"share({row}.change, {new} - {old})"
+            slots = {
+                "first": first,
+                "share": f"fmt({part}, digits=0)",
+                "old": f"{row}.before",
+                "new": f"{row}.after",
+                # In a summary it may follow another change, so it says which one it explains.
+                "was": old,
+                "now": new,
+            }
+            moved += f" and count({standing}) > 0 and {is_change} and {part} <= {LARGEST_SHARE}"
+            moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.
+            # A segment that is most of the rows makes most of any change.
+            size = f"share({row}.size_before, sum({name}.size_before))"
+            is_main = f"{part} >= {MAIN_SEGMENT} and {part} > {size} + {BEYOND_ITS_SIZE}"
+            if measured.how in ("sum", "count") and section.value("_change")["periods"].max() > 1:
+                slots |= {end: section.phrase("move.per", value=slots[end]) for end in ("old", "new")}
+            main.append(say("why.main", f"{moved} and {is_main}", **slots))
+            lesser.append(say("why.spread", f"{moved} and not ({is_main})", **slots))
+        return main, [*main, *lesser, say("why.none", f"count({standing}) == 0 and {is_change}")]
