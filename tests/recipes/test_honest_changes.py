@@ -66,3 +66,24 @@ def test_a_finding_stands_while_half_of_it_is_left(tmp_path, kind):
     assert not still_holds(
         counted, found.model_copy(update={"outside": 3 * found.outside - 2 * found.inside})
     )
+
+
+def orders(seed, north=1.0):
+    """In the last month, North's amounts are so many times the usual."""
+    random = np.random.default_rng(seed)
+    day = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 366, 2400), "D")
+    rows = pd.DataFrame({"day": day, "region": random.choice(["North", "South", "East", None], 2400)})
+    rows["channel"] = random.choice(["Web", "Shop", "Phone"], 2400)
+    lift = np.where((rows.region == "North") & (rows.day >= "2024-12-01"), north, 1)
+    return {"t": rows.assign(amount=(random.lognormal(4, 0.5, 2400) * lift).round(2))}
+
+
+def test_a_segment_is_named_only_while_it_stands_out_from_chance(cook, refresh, no_charts):
+    driven = cook(orders(0, north=3), ("why_it_moved", {"measure": "amount", "date": "day"}))
+    assert "comes from region “North”" in driven.summary and "no group stands out" not in driven.text
+    report = driven.folder.path / "report.md"
+    report.write_text(report.read_text(encoding="utf-8") + "\nMine.\n", encoding="utf-8")
+    noise = refresh(driven, orders(1))
+    changes = noise.values["why_amount_moved"]["change"]
+    assert (changes / changes.sum()).max() > 0.5
+    assert "By region, no group stands out" in noise.text and "comes from region" not in noise.text

@@ -9,6 +9,7 @@ from babel.numbers import is_currency
 from nbagents.records.tables import Column, CombinedOrigin, Table
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.people import shown_columns
+from nbagents.semantics.version_names import names_only_a_version
 from nbagents.sources.name_meanings import name_says, vocabulary
 from nbagents.sources.name_meanings import words_in as words_in
 
@@ -114,7 +115,9 @@ def may_identify(column: Column, table: Table) -> bool:
 def how_to_combine(column: Column | None) -> How:
     if column is None:
         return "count"
-    adds_up = says(column, "money", "quantity") or _is_version_of_an_amount(column)
+    # As Actual and Budget are, in a ledger that states its currency.
+    is_version = any(map(is_currency, column.unit.split())) and names_only_a_version(column.name)
+    adds_up = says(column, "money", "quantity") or is_version
     if is_flag(column) and not adds_up:
         return "rate"
     if says(column, "owed") and says(column, "money", "stock") and not says(column, "averaged"):
@@ -122,14 +125,6 @@ def how_to_combine(column: Column | None) -> How:
     if says(column, "relative") or "unit" in words_in(column.name) or re.search("[%/]", column.unit):
         return "mean"
     return "sum" if says(column, "total") or (adds_up and not says(column, "level")) else "mean"
-
-
-def _is_version_of_an_amount(column: Column) -> bool:
-    """As Actual and Budget are, in a ledger that states its currency."""
-    words = set(words_in(column.name))
-    return (
-        bool(words) and words <= set(vocabulary()["version"]) and any(map(is_currency, column.unit.split()))
-    )
 
 
 def can_measure(column: Column, table: Table) -> bool:

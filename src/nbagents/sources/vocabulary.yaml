@@ -131,6 +131,10 @@ counting: >-
 # These leave a name's meaning as it is: "Revenue FY24 actual" is a revenue.
 version: >-
   q h fy py cy ly ytd actual budget plan forecast prior net ist soll neto líquido 년 월 年 月
+# The versions of a figure that are compared: what happened, an amount that was planned, and any other aim.
+actual: actual ist réel réalisé real realizado 실적 実績 实际
+budget: budget budgeted plan planned quota soll presupuesto orçamento orçado 예산 계획 予算 計画 预算 计划
+target: target goal forecast ziel prognose objectif prévision objetivo previsión meta previsão 목표 目標 見込 目标 预测
 all_figures: >-
   all figure amount value number data unit currency note alle angaben beträge werte zahlen einheit währung tous les
   montant chiffre valeur unité devise todo importe cifra valores unidad moneda unidade moeda 단위 금액 単位 金額 单位 金额

@@ -6,7 +6,7 @@ from babel.numbers import is_currency
 from pydantic import BaseModel
 
 from nbagents.discovery.recipes.level_series import LevelSeries
-from nbagents.discovery.recipes.literals import slug, sql_column
+from nbagents.discovery.recipes.literals import slug, sql, sql_column
 from nbagents.discovery.scan.joining import column_at, from_sql, people_of, routes, time_of
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
@@ -14,6 +14,7 @@ from nbagents.records.semantics import Label, Link
 from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.version_names import version_of
 
 _NOUNS = (
     "account application appointment asset booking call case claim client contract customer deal employee "
@@ -160,12 +161,17 @@ def _noun(table: Table) -> str:
 
 
 def commonest(counted: CountedTables, table: str, path: ColumnPath, most: int) -> list[Label]:
-    """The currencies or units with most rows. Equals keep their order, as a statement's lines should."""
+    """The currencies or units with most rows. Equals keep their order, as a statement's lines should.
+
+    Actual figures lead, though their plan reaches further.
+    """
     column = sql_column(path)
+    actual = [label for label in column_at(counted, path).labels if version_of(label) == ("actual", set())]
+    first = f"label = {sql(actual[0])} DESC, " if actual else ""
     found: list[Label] = counted.aggregate(
         f"SELECT label FROM (SELECT {column} AS label, row_number() OVER () AS place "
         f"{from_sql(counted, table, [path])}) WHERE label IS NOT NULL "
-        f"GROUP BY 1 ORDER BY count(*) DESC, min(place) LIMIT {most}"
+        f"GROUP BY 1 ORDER BY {first}count(*) DESC, min(place) LIMIT {most}"
     )["label"].to_pylist()
     if not found:
         raise InputError(f"{path.column} should name each row's currency or unit, and is empty.")

@@ -22,6 +22,7 @@ from nbagents.discovery.recipes.reversal_finding import ReversalFinding
 from nbagents.discovery.recipes.season_finding import SeasonFinding
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.trend import Trend
+from nbagents.discovery.recipes.variance import Variance
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.errors import InputError
 from nbagents.records.insights import Scan
@@ -39,6 +40,7 @@ RECIPES: tuple[type[Recipe], ...] = (
     Relationships,
     WhyItMoved,
     Forecast,
+    Variance,
     GroupFinding,
     TimeFinding,
     SeasonFinding,

@@ -118,6 +118,7 @@ class Section:
             if chart.path == path:
                 self.body.append(f"{{{{chart({name})}}}} {self.say.joined(*caption)}")
 
-    def table(self, suffix: str, headers: dict[str, str], caption: str) -> None:
-        """`headers` are plain text."""
-        self.body.append(f"{{{{table({self.name(suffix)}, columns={headers!r}, top=40)}}}} {caption}")
+    def table(self, suffix: str, headers: dict[str, str], caption: str, options: str = "") -> None:
+        """`headers` are plain text. `options` are further arguments, each after a comma."""
+        arguments = f"{self.name(suffix)}, columns={headers!r}, top=40{options}"
+        self.body.append(f"{{{{table({arguments})}}}} {caption}")

@@ -12,9 +12,11 @@ from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.lasting_names import lasting_name
 from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.overview import Overview
+from nbagents.discovery.recipes.period_columns import PeriodColumns
 from nbagents.discovery.recipes.period_figure import PeriodFigure
+from nbagents.discovery.recipes.plan_pairs import against_plan
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
-from nbagents.discovery.recipes.registry import OFFERS, decisions_of
+from nbagents.discovery.recipes.registry import decisions_of
 from nbagents.discovery.recipes.relation_finding import RelationFinding
 from nbagents.discovery.recipes.telling_groups import can_split, most_telling, usable_dimensions
 from nbagents.discovery.recipes.time_finding import TimeFinding
@@ -59,6 +61,7 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
         *for_period,
         _overview(counted, headline),
         *(Overview(measured=Measured.of(counted, second), is_brief=True) for second in seconds),
+        *against_plan(counted, measures),
         *findings.values(),
         *(
             recipe
@@ -75,7 +78,7 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
         call = RecipeCall(
             name=recipe.key, table=recipe.measured.measure.table, decisions=decisions_of(recipe)
         )
-        if recipe.key not in OFFERS:
+        if isinstance(recipe, FindingRecipe | PeriodFigure | PeriodColumns):
             call.name = "finding" if isinstance(recipe, FindingRecipe) else "trend"
         if id(recipe) in numbers:
             call.columns = {"number": str(numbers[id(recipe)])}

@@ -14,6 +14,7 @@ from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.standard_plan import MANY_FINDINGS, plan_title
 from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.trend import Trend
+from nbagents.discovery.recipes.variance import Variance
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording, capital
 from nbagents.discovery.scan.naming import snake_case
@@ -58,9 +59,12 @@ def write_report(state: RunState, ledger: Ledger) -> str:
         if any(_repeats(part.recipe, told.recipe) for told in for_period):
             part.section.summary.clear()
     asides = [] if findings else [text for part in others for text in part.section.aside]
-    points = [_bullets([*asides, *(text for part in (*findings, *others) for text in part.section.summary)])]
+    # Whoever keeps a plan beside the actual figures wants their comparison first.
+    told = sorted([*findings, *others], key=lambda part: not isinstance(part.recipe, Variance))
+    points = [_bullets([*asides, *(text for part in told for text in part.section.summary)])]
     leading = [part for part in findings if part.section.stands(state)]
     leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
+    leading.sort(key=lambda part: not isinstance(part.recipe, Variance))
     if state.scan and not state.scan.insights and state.scan.unjudged:
         points.append(_unjudged(state.scan, overviews[0].section) if overviews else "")
     elif state.scan and not state.scan.insights:

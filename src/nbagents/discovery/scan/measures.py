@@ -9,6 +9,7 @@ from nbagents.records.tables import Table
 from nbagents.semantics import column_roles
 from nbagents.semantics.people import sensitive_columns
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.version_names import names_only_a_version, version_of
 
 MOST_DERIVED_TABLES = 12
 """Durations take a query a table, so only the likeliest tables get them."""
@@ -65,6 +66,8 @@ def _standing(counted: CountedTables, measure: Measure) -> int:
         is_first = name == next(iter(counted.semantics.of(measure.table).measures))
         if is_first and name == counted.semantics.of(measure.table).outcome:
             return 0
+        if is_plan(counted, measure):
+            return 7
         return 1 if is_first and _is_revenue(measure) else 4
     if measure.kind == "rate":
         # A flag that ends a table without numbers is what the table records.
@@ -72,6 +75,14 @@ def _standing(counted: CountedTables, measure: Measure) -> int:
         is_alone = is_last and not counted.semantics.of(measure.table).measures.keys() - {name}
         return 5 if is_alone or derived_measures.is_status(measure) else 8
     return {"product": 1, "margin": 4, "duration": 7}[measure.kind]
+
+
+def is_plan(counted: CountedTables, measure: Measure) -> bool:
+    """Whether it is the budget or target of another of its table's columns."""
+    if measure.kind != "column" or not (own := version_of(name := measure.columns[0].column)).is_planned:
+        return False
+    others = [v for v in map(version_of, counted.semantics.of(measure.table).measures) if not v.is_planned]
+    return any(v.subject == own.subject or (v.side and names_only_a_version(name)) for v in others)
 
 
 def _is_revenue(measure: Measure) -> bool:

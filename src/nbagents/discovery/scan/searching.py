@@ -11,9 +11,9 @@ from nbagents.discovery.scan.changing_means import changing_means
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.few_people import is_about_enough
-from nbagents.discovery.scan.joining import members_of, people_of, routes
+from nbagents.discovery.scan.joining import column_at, members_of, people_of, routes
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable, load
-from nbagents.discovery.scan.measures import measures_of
+from nbagents.discovery.scan.measures import is_plan, measures_of
 from nbagents.discovery.scan.members import differing_members, lasting_z
 from nbagents.discovery.scan.merging import merged
 from nbagents.discovery.scan.naming import is_named
@@ -26,6 +26,7 @@ from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
 from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
 from nbagents.records.insights import ColumnPath, Measure, Scan
+from nbagents.semantics.label_roles import among
 from nbagents.semantics.querying import CountedTables
 
 MOST_TABLES = 6
@@ -74,7 +75,7 @@ def search(counted: CountedTables) -> Scan:
 
 
 def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
-    """Leaves out the traits in a table that the headline's only looks things up in, and tables of links."""
+    """Leaves out plans, tables of links, and the traits in a table that the headline's only looks up."""
     keys = Counter(link.ends[0] for link in counted.semantics.joins)
     reached = routes(counted, measures[0].table) if measures else {}
 
@@ -85,7 +86,7 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
         is_lookup = measure.table in reached and not counted.semantics.of(measure.table).time
         return not is_lookup and keys[measure.table] < len(table.columns)
 
-    return list(filter(is_worth, measures))
+    return [measure for measure in measures if is_worth(measure) and not is_plan(counted, measure)]
 
 
 def _candidates(
@@ -130,7 +131,10 @@ def _candidates(
     # A flag's counts are its rate, a number's are its spread, and one status usually has most rows.
     measured = {path for target in table.targets for path in [*target.measure.columns, target.measure.per]}
     labels = [g for g in rows.groupings if g.path not in measured and not is_named(g.path.column, "status")]
-    for measure in table.counts:
+    # Rows of a budget beside the actual ones count nothing that happened.
+    pers = {target.measure.per for target in table.targets}
+    has_plan = any(len(among(column_at(counted, per).labels, "scenario")) > 1 for per in pers if per)
+    for measure in [] if has_plan else table.counts:
         weight = weights[measure.name]
         if measure.kind == "per_entity":
             if table.share == 1:
