@@ -80,7 +80,8 @@ def test_only_what_has_both_figures_is_compared(layout):
 
 
 def test_the_report_leads_with_the_variance_and_stays_true_on_new_data(analyse, refresh, no_charts):
-    first = analyse({"t": wide()})
+    first = analyse({"t": wide().fillna(0)})
+    assert not any("stepped" in title or "over time" in title for title in first.titles)
     assert first.document.title == "T: Actual against Budget"
     assert "Actual is 3,000 (5%) above Budget, at 63,000 against 60,000 in total" in first.summary
     assert "between Jan 2025 and Jun 2025. The comparison leaves out 60,000 of Budget" in first.summary

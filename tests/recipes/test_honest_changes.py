@@ -83,7 +83,7 @@ def test_a_segment_is_named_only_while_it_stands_out_from_chance(cook, refresh, 
     assert "comes from region “North”" in driven.summary and "no group stands out" not in driven.text
     report = driven.folder.path / "report.md"
     report.write_text(report.read_text(encoding="utf-8") + "\nMine.\n", encoding="utf-8")
-    noise = refresh(driven, orders(1))
+    noise = refresh(driven, orders(3))
     changes = noise.values["why_amount_moved"]["change"]
     assert (changes / changes.sum()).max() > 0.5
     assert "By region, no group stands out" in noise.text and "comes from region" not in noise.text

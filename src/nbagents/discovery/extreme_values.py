@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-OUTER, QUARTILES = [0.1, 0.9], [0.25, 0.75]
+OUTER = [0.1, 0.9]
+"""The quantiles that bound the usual range."""
 FEW_VALUES = 20
-"""Up to so many, one wild value would stretch the outer quantiles, so the quartiles bound the usual range."""
+"""Up to so many, a wild value would stretch those, so the range is one median deviation to either side."""
 REACH = 3
 """A value is extreme if it lies more than so many widths of the usual range outside it."""
 SWAY = 0.333
@@ -17,7 +18,10 @@ def drawn_in(values: NDArray[np.float64]) -> NDArray[np.float64]:
     middle = np.median(values)
     # Where most rows hold one number, such as no claim at all, the others are not extreme for that.
     others = values[values != middle]
-    low, high = np.quantile(others, OUTER) if len(others) > FEW_VALUES else np.quantile(values, QUARTILES)
+    if len(others) > FEW_VALUES:
+        low, high = np.quantile(others, OUTER)
+    else:
+        low, high = middle + np.median(np.abs(values - middle)) * np.array([-1, 1])
     low, high = min(low, middle), max(high, middle)
     reach = REACH * (high - low or abs(middle) or np.inf)
     return np.asarray(values.clip(low - reach, high + reach))

@@ -116,7 +116,8 @@ def how_to_combine(column: Column | None) -> How:
     if column is None:
         return "count"
     # As Actual and Budget are, in a ledger that states its currency.
-    is_version = any(map(is_currency, column.unit.split())) and names_only_a_version(column.name)
+    currency = next(filter(is_currency, column.unit.split()), "")
+    is_version = bool(currency) and names_only_a_version(column.name.replace(currency, ""))
     adds_up = says(column, "money", "quantity") or is_version
     if is_flag(column) and not adds_up:
         return "rate"

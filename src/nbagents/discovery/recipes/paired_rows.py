@@ -52,6 +52,12 @@ class PairedRows(Recipe, ABC):
         both = "actual <> 0" if self.scenario or self.is_by_period else "actual <> 0 AND plan <> 0"
         return bool(self._ask(counted, f"SELECT 1 FROM _judged WHERE is_compared AND {both} LIMIT 1"))
 
+    def ends_in_zeros(self, counted: CountedTables) -> bool:
+        """Whether zeros stand in for the actual figures of dates to come."""
+        last = "SELECT max(day) FROM _both WHERE actual <> 0"
+        later = f"SELECT 1 FROM _both WHERE actual = 0 AND plan IS DISTINCT FROM 0 AND day > ({last}) LIMIT 1"
+        return bool(self.timeline and self._ask(counted, later))
+
     def can_be_given(self, counted: CountedTables) -> bool:
         """Whether no figure, nor what is left out of one, rests on one or two people."""
         if not self.measured.is_of_people:

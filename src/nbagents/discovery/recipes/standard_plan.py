@@ -54,18 +54,22 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     headline = measures[0]
     reached = routes(counted, headline.table)
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
-    findings, elsewhere = _findings(counted, scan), _other_tables(counted, measures)
+    variances = list(against_plan(counted, measures))
+    # Over time, zeros that wait to be filled in would read as a collapse.
+    unfilled = {variance.measured.measure.name for variance in variances if variance.ends_in_zeros(counted)}
+    findings, elsewhere = _findings(counted, scan, unfilled), _other_tables(counted, measures)
+    over_time = [] if headline.name in unfilled else _over_time(counted, scan, headline, findings)
     seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
     for_period = [recipe for recipe in _for_the_period(counted, headline) if is_discreet(counted, recipe)]
     recipes: list[Recipe] = [
         *for_period,
         _overview(counted, headline),
         *(Overview(measured=Measured.of(counted, second), is_brief=True) for second in seconds),
-        *against_plan(counted, measures),
+        *variances,
         *findings.values(),
         *(
             recipe
-            for recipe in _over_time(counted, scan, headline, findings)
+            for recipe in over_time
             if not (for_period and isinstance(recipe, WhyItMoved)) and is_discreet(counted, recipe)
         ),
         *_by_group(counted, headline, list(findings.values())),
@@ -139,7 +143,7 @@ def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
     return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS]]
 
 
-def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
+def _findings(counted: CountedTables, scan: Scan, unfilled: set[str]) -> dict[int, FindingRecipe]:
     """By their numbers in the scan. A reversal leads, and the comparison that it overturns is left out."""
     reversals = [found for found in scan.insights if found.kind == "reversal"]
 
@@ -151,7 +155,8 @@ def _findings(counted: CountedTables, scan: Scan) -> dict[int, FindingRecipe]:
 
     chosen: dict[int, FindingRecipe] = {}
     for number, found in sorted(enumerate(scan.insights, 1), key=lambda pair: pair[1].kind != "reversal"):
-        if len(chosen) < MOST_FINDINGS and not is_overturned(found):
+        is_of_zeros = found.time and found.measure.name in unfilled
+        if len(chosen) < MOST_FINDINGS and not (is_overturned(found) or is_of_zeros):
             with suppress(InputError):
                 recipe = choosing.finding(counted, found)
                 if not is_discreet(counted, recipe):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from nbagents.discovery.extreme_values import FEW_VALUES, OUTER, QUARTILES, REACH, SWAY
+from nbagents.discovery.extreme_values import FEW_VALUES, OUTER, REACH, SWAY
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
@@ -34,8 +34,10 @@ def record_typical(
             if len(own := data.loc[is_in, {held}]):
                 values, middle = own["value"], own["value"].median()
                 others = values[values != middle]
-                are_few = len(others) <= {FEW_VALUES}
-                ends = values.quantile({QUARTILES}) if are_few else others.quantile({OUTER})
+                if len(others) > {FEW_VALUES}:
+                    ends = others.quantile({OUTER})
+                else:
+                    ends = middle + (values - middle).abs().median() * np.array([-1, 1])
                 low, high = min(*ends, middle), max(*ends, middle)
                 width = high - low if high - low > 1e-9 * abs(middle) else abs(middle) or np.inf
                 usual = own[values.between(low - {REACH}.000001 * width, high + {REACH}.000001 * width)]
@@ -54,12 +56,12 @@ def record_typical(
         FROM _typical""",
         **steps,
         _sided=sided,
-        _middles=f"""
-            SELECT side, quantile_cont(value, [0.5, {str(QUARTILES)[1:-1]}]) AS marks, marks[1] AS median
-            FROM _sided WHERE side IS NOT NULL GROUP BY side""",
+        _middles="SELECT side, median(value) AS median FROM _sided WHERE side IS NOT NULL GROUP BY side",
         _ends=f"""
-            SELECT side, median, if(count(*) FILTER (value <> median) > {FEW_VALUES},
-                quantile_cont(value, {OUTER}) FILTER (value <> median), any_value(marks)[2:]) AS ends
+            SELECT side, median, count(*) FILTER (value <> median) AS others,
+                quantile_cont(value, {OUTER}) FILTER (value <> median) AS outer_ends,
+                median(abs(value - median)) AS deviation,
+                if(others > {FEW_VALUES}, outer_ends, [median - deviation, median + deviation]) AS ends
             FROM _sided JOIN _middles USING (side) GROUP BY side, median""",
         _ranges="""
             SELECT side, median, least(ends[1], median) AS low, greatest(ends[2], median) AS high,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nbagents.discovery.extreme_values import is_swayed
+from nbagents.discovery.extreme_values import FEW_VALUES, is_swayed
 from nbagents.discovery.scan.scores import Ints, Mask
 from nbagents.discovery.scan.searched_rows import Target
 from nbagents.discovery.scan.significance import Family
@@ -69,7 +69,11 @@ def compared(target: Target, inside: Mask, outside: Mask, direction: float) -> d
     here, there = usual if is_turned else means
     if (here - there) * direction <= 0 or (calm[0] - calm[1]) * direction <= 0:
         return None
-    figures = {"inside": here, "outside": there, "rows": rows, "size": excess(calm[0], calm[1], rows, others)}
+    size = excess(calm[0], calm[1], rows, others)
+    if rows <= FEW_VALUES:  # Most of so few may be extreme, which only the other rows can show.
+        among_all = target.calm_values[inside].mean(), target.calm_values[outside].mean()
+        size = min(size, excess(*among_all, rows, others))
+    figures = {"inside": here, "outside": there, "rows": rows, "size": size}
     if not is_swayed(means, (usual[0], usual[1])):
         return figures
     medians = tuple(float(np.median(target.values[side])) for side in (inside, outside))

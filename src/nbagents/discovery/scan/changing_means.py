@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbagents.discovery.extreme_values import drawn_in
 from nbagents.discovery.scan.candidates import Candidate, compared
 from nbagents.discovery.scan.changes import (
     FEWEST_ROWS,
@@ -26,6 +27,7 @@ from nbagents.discovery.scan.shape_search import Series, Shown
 from nbagents.discovery.scan.significance import Explained, Tally
 from nbagents.records.insights import Condition
 
+MANY_ROWS = 200
 FEWEST_IN_WINDOW = 5
 FEWEST_UNUSUAL = 8
 """Rows that differ from the usual number, as the few with a rare outcome do."""
@@ -158,7 +160,8 @@ def _without_standing_levels(target: Target) -> Floats:
         is_big = len(target.rows) >= 8 * len(grouping) and 0.25 < levels.var() / scores.var() < 0.9999
         if is_big and grouping.levels(dates).var() < 0.2:
             scores = scores - levels
-    return scores
+    # Among many rows, a batch of typing errors would drown a change. Among few, a spike needs its height.
+    return drawn_in(scores) if len(scores) >= MANY_ROWS and target.measure.kind != "rate" else scores
 
 
 def _gap(inside: Series, rest: Series) -> Series:
