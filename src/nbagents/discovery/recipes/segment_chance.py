@@ -108,7 +108,7 @@ def chance_queries(measured: Measured, tried_elsewhere: int) -> dict[str, str]:
             FROM _compared JOIN _views USING (period) WINDOW side AS (PARTITION BY view, pair, phase)""",
         "_moves": """
             SELECT view, pair, label, sum(part * away * if(phase = 'recent', 1, -1)) AS move,
-                sum(part * if(view = 'total', abs(average), 1)) AS size,
+                avg(part * if(view = 'total', abs(average), 1)) * count(*) AS size,
                 sum(part * part / n * (variance + away * away)) AS noise,
                 sum(1e-9 * part * abs(average)) AS trace
             FROM (

@@ -47,10 +47,11 @@ class Variance(PairedRows):
             sides = pd.DataFrame({{"figure": {self._figure("compared")}}})
             sides["rows_left_out"] = left_out.abs().gt(0).sum()""")
         code.add(*(['sides["left_out"] = left_out.sum().round(6)'] if self.measured.adds_up else []))
+        left_out = ",\n    round(coalesce(sum({0}) FILTER (NOT is_compared), 0), 6) AS left_out"
         selects = (
             f"SELECT '{side}' AS side, {self._figure_sql(side)} AS figure,\n"
-            f"    count(*) FILTER (NOT is_compared AND {side} <> 0) AS rows_left_out,\n"
-            f"    round(coalesce(sum({side}) FILTER (NOT is_compared), 0), 6) AS left_out\nFROM _judged"
+            f"    count(*) FILTER (NOT is_compared AND {side} <> 0) AS rows_left_out"
+            f"{left_out.format(side) if self.measured.adds_up else ''}\nFROM _judged"
             for side in SIDES
         )
         check = rows.query("\nUNION ALL ".join(selects), **steps)
