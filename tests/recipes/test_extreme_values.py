@@ -34,9 +34,9 @@ def mistyped(rows, order):
     return rows.assign(score=rows.score.mask(order.rank(method="first") <= 3, rows.score * 1000))
 
 
-@pytest.mark.parametrize(("kind", "is_turned"), [("subgroup", False), *((kind, True) for kind in HIGHER)])
-def test_a_finding_says_what_it_is_without_its_typing_errors(analyse, kind, is_turned):
-    rows = readings()
+@pytest.mark.parametrize("kind", HIGHER)
+def test_a_finding_says_what_it_is_without_its_typing_errors(analyse, kind):
+    rows, is_turned = readings(), kind != "subgroup"
     higher = HIGHER[kind](rows).astype(float)
     rows = mistyped(rows.assign(score=rows.score + 20 * higher), higher if is_turned else -higher)
     outcome = analyse({"t": rows})

@@ -20,6 +20,9 @@ class Version(NamedTuple):
         return self.side in SIDES[1:]
 
 
+ACTUAL = Version("actual", frozenset())
+
+
 def version_of(name: str) -> Version:
     sides = [side for side in SIDES if name_says(name, side)]
     if len(sides) != 1 and "actual" in sides:  # "Actual vs budget" is a difference.

@@ -14,7 +14,7 @@ from nbagents.records.semantics import Label, Link
 from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.querying import CountedTables
-from nbagents.semantics.version_names import version_of
+from nbagents.semantics.version_names import ACTUAL, version_of
 
 _NOUNS = (
     "account application appointment asset booking call case claim client contract customer deal employee "
@@ -166,7 +166,7 @@ def commonest(counted: CountedTables, table: str, path: ColumnPath, most: int) -
     Actual figures lead, though their plan reaches further.
     """
     column = sql_column(path)
-    actual = [label for label in column_at(counted, path).labels if version_of(label) == ("actual", set())]
+    actual = [label for label in column_at(counted, path).labels if version_of(label) == ACTUAL]
     first = f"label = {sql(actual[0])} DESC, " if actual else ""
     found: list[Label] = counted.aggregate(
         f"SELECT label FROM (SELECT {column} AS label, row_number() OVER () AS place "

@@ -56,11 +56,14 @@ def record_typical(
         FROM _typical""",
         **steps,
         _sided=sided,
-        _middles="SELECT side, median(value) AS median FROM _sided WHERE side IS NOT NULL GROUP BY side",
+        _middles="""
+            SELECT side, median(value) AS median, count(*) AS size
+            FROM _sided WHERE side IS NOT NULL GROUP BY side""",
+        # Where few of many values differ from the median, the deviation is 0 and needs no sorting.
         _ends=f"""
             SELECT side, median, count(*) FILTER (value <> median) AS others,
                 quantile_cont(value, {OUTER}) FILTER (value <> median) AS outer_ends,
-                median(abs(value - median)) AS deviation,
+                coalesce(median(abs(value - median)) FILTER (size <= {2 * FEW_VALUES}), 0) AS deviation,
                 if(others > {FEW_VALUES}, outer_ends, [median - deviation, median + deviation]) AS ends
             FROM _sided JOIN _middles USING (side) GROUP BY side, median""",
         _ranges="""
@@ -79,7 +82,7 @@ def record_typical(
     )
     definition = code.define("typical_rows", "extremes", times=REACH)
     table = f'typical[{shown}].rename_axis("side")'.replace("'", '"')
-    units = {name: measured.unit for name in ("median", "average") if name in shown}
+    units = dict.fromkeys(["median", typical_field(measured)], measured.unit)
     code.record("_typical", table, definition, check, units, is_key=False)
 
 

@@ -169,7 +169,7 @@ class Variance(PairedRows):
     def _say_groups(self, section: Section, new: str, old: str) -> tuple[list[str], list[str]]:
         """The sentences on the group that is furthest in the direction of the whole, and in the other."""
         name, say = section.name("_groups"), section.sentence
-        leading, opposite = [], []
+        leading, opposite = list[str](), list[str]()
         for way, pick, sign in (("above", "top", ">"), ("below", "bottom", "<")):
             first = f"{pick}({name}.variance, 1)"
             row, is_its_way = f"{name}[{first}]", f"{new} {sign} {old}"

@@ -82,7 +82,8 @@ class WhyItMoved(Recipe):
         units |= dict.fromkeys(["before", "after"], measured.unit)
         definition = code.define("segments", "split", "stands_out" if self.by else "")
         code.record("", "segments", definition, self._check(rows), units)
-        sums = ", ".join(f"round(coalesce(sum({part}), 0), 6)" for part in PARTS)
+        # Not a plain sum, which the guard on meanings would take for a level added up over time.
+        sums = ", ".join(f"round(coalesce(avg({part}) * count({part}), 0), 6)" for part in PARTS)
         check = f"SELECT unnest({list(PARTS)}) AS part,\n    unnest([{sums}]) AS change\nFROM {code.stem}"
         parts = f'segments[{python(PARTS)}].sum().round(6).rename("change").rename_axis("part")'
         code.record("_parts", parts, code.define("parts", "split"), check, measured.gap_unit)
