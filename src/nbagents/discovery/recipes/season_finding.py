@@ -8,11 +8,12 @@ from babel.dates import get_day_names, get_month_names, get_quarter_names
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.measured import Measured
-from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timed_finding import TimedFinding
 from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.typical_rows import record_typical
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.errors import InputError
 from nbagents.language.phrases import locale_of
@@ -30,25 +31,15 @@ CYCLES: dict[Cycle, tuple[Grain, str, str, str, str]] = {
 }
 
 
-class SeasonFinding(FindingRecipe):
+class SeasonFinding(TimedFinding):
     key = "season_finding"
-    timeline: Timeline
+    comparison = "_peak", "side", ("inside", "rest")
     cycle: Cycle
     peak: list[int]
     """The parts that stand out. They are low if the gap is negative."""
 
     @classmethod
-    def of(cls, counted: CountedTables, insight: Insight) -> Self:
-        found, is_low = cls.unweighed(counted, insight), bool(low_of(insight))
-        known = (insight.inside * insight.scale, insight.outside * insight.scale)[:: -1 if is_low else 1]
-        found.keep_gap(*(known if insight.has_step_figures else found.figures(counted)))
-        if (found.gap < 0) != is_low:
-            raise InputError("The finding's peak is none in the measure's own figure.")
-        return found
-
-    @classmethod
     def unweighed(cls, counted: CountedTables, insight: Insight) -> Self:
-        """With every decision but its gap."""
         cycle = cycle_of(insight)
         if not (insight.time and insight.peak):
             raise InputError("The finding names no part of a cycle.")
@@ -62,8 +53,8 @@ class SeasonFinding(FindingRecipe):
             peak=low_of(insight) or insight.peak,
         )
 
-    def figures(self, counted: CountedTables) -> tuple[float, float]:
-        return self.two_figures(counted, "_peak", "side", ("inside", "rest"))
+    def in_order(self, insight: Insight, first: float, second: float) -> tuple[float, float]:
+        return (second, first) if low_of(insight) else (first, second)
 
     @property
     def stem(self) -> str:
@@ -73,7 +64,7 @@ class SeasonFinding(FindingRecipe):
         slots = {"by": say(f"cycle.{self.cycle}"), "period": say(f"period.{CYCLES[self.cycle][1]}")}
         return super().wording(say).having(peak=peak_in_words(say, self.cycle, self.peak), **slots)
 
-    def title(self, say: Wording) -> str:
+    def claim(self, say: Wording) -> str:
         return say("found.season_low" if self.gap < 0 else "found.season")
 
     def task(self, say: Wording) -> str:
@@ -117,6 +108,10 @@ class SeasonFinding(FindingRecipe):
         check = rows.query(f"SELECT {side} AS side, {figure} GROUP BY 1", **steps)
         table = f'peak.rename("{field}").rename_axis("side")'
         code.record("_peak", table, code.define("peak", *details), check, measured.unit)
+        if self.can_be_swayed:
+            picks = 'data["side"] == "inside"', 'data["side"] == "rest"'
+            sided = f"SELECT *, {side} AS side FROM _data SEMI JOIN _whole USING (period)"
+            record_typical(code, rows, picks, sided, {})
         check = rows.query(f"SELECT part, {figure} GROUP BY 1", **steps)
         check = (
             f"SELECT {sql(list(names.values()))}[part + {1 - min(names)}] AS part, {field} FROM (\n{check}\n)"
@@ -134,15 +129,14 @@ class SeasonFinding(FindingRecipe):
         inside, rest = (
             f'{section.name("_peak")}["{side}"].{self.measured.field}' for side in ("inside", "rest")
         )
-        section.holds = self.still_apart(inside, rest)
+        section.holds = self.still_apart(section, inside, rest)
         if self.measured.adds_up:
             inside, rest = (
                 movement.per_period(section, self.measured, figure, "_peak") for figure in (inside, rest)
             )
         found = section.sentence("group.peak", inside=inside, rest=rest)
-        section.summary.append(found)
-        section.paragraph(found)
-        section.chart(section.titled("breakdown"))
+        extremes = self.state(section, found)
+        section.chart(section.titled("breakdown"), extremes)
 
 
 def cycle_of(insight: Insight) -> Cycle:

@@ -5,11 +5,12 @@ from typing import Literal, Self
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.literals import python, slug, sql
 from nbagents.discovery.recipes.measured import Measured, split_off_unit
-from nbagents.discovery.recipes.recipe import FindingRecipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
+from nbagents.discovery.recipes.timed_finding import TimedFinding
 from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.typical_rows import record_typical
 from nbagents.discovery.recipes.wording import Wording, label_text
 from nbagents.errors import InputError
 from nbagents.records.insights import Insight
@@ -21,32 +22,19 @@ PERIODS_SHOWN = 400
 MOST_BARS = 80
 
 
-class TimeFinding(FindingRecipe):
+class TimeFinding(TimedFinding):
     key = "time_finding"
     kind: Literal["trend", "step", "burst"]
-    timeline: Timeline
-
-    @classmethod
-    def of(cls, counted: CountedTables, insight: Insight) -> Self:
-        found = cls.unweighed(counted, insight)
-        known = insight.inside * insight.scale, insight.outside * insight.scale
-        found.keep_gap(*(known if insight.has_step_figures else found.figures(counted)))
-        if found.gap * (insight.inside - insight.outside) < 0:
-            raise InputError("Over whole periods, the measure's own figure moves the other way.")
-        return found
+    comparison = "_change", "phase", ("recent", "earlier")
 
     @classmethod
     def unweighed(cls, counted: CountedTables, insight: Insight) -> Self:
-        """With every decision but its gap."""
         per, where = split_off_unit(insight)
         measured = Measured.of(counted, insight.measure, insight.statistic, per)
         timeline = cls.timeline_of(counted, insight)
         return cls.model_validate(
             {"kind": insight.kind, "measured": measured, "where": where, "timeline": timeline}
         )
-
-    def figures(self, counted: CountedTables) -> tuple[float, float]:
-        return self.two_figures(counted, "_change", "phase", ("recent", "earlier"))
 
     @staticmethod
     def timeline_of(counted: CountedTables, insight: Insight) -> Timeline:
@@ -66,7 +54,7 @@ class TimeFinding(FindingRecipe):
         say = say.about(self.measured, [*self.measured.conditions, *self.where])
         return movement.with_time(say, self.timeline)
 
-    def title(self, say: Wording) -> str:
+    def claim(self, say: Wording) -> str:
         return say(f"found.{self.kind}_{self.direction}")
 
     def task(self, say: Wording) -> str:
@@ -83,6 +71,8 @@ class TimeFinding(FindingRecipe):
         code.load(rows)
         figures = movement.figures_by_period(code, rows, is_split=is_split)
         movement.record_change(code, rows, timeline, figures, is_split=is_split)
+        if self.can_be_swayed:
+            self._record_typical(code, rows)
 
         columns, shown, limit = [field, "rest"] if is_split else [field], ":", ""
         if timeline.start and timeline.length > PERIODS_SHOWN:
@@ -110,14 +100,26 @@ class TimeFinding(FindingRecipe):
             labels |= {field: say.who(self.where), "rest": say("name.others")}
         code.chart("", say("title.trend"), labels, unless_empty=f'table["{field}"]', **options)
 
+    def _record_typical(self, code: StepCode, rows: StepRows) -> None:
+        recent, earlier = (
+            f'data["phase"].eq("{phase}")' + (' & data["inside"]' if self.where else "")
+            for phase in ("recent", "earlier")
+        )
+        sided = f"""
+            SELECT *, CASE phase WHEN 'recent' THEN 'inside' WHEN 'earlier' THEN 'rest' END AS side
+            FROM _data JOIN _periods USING (period){" WHERE inside" if self.where else ""}"""
+        record_typical(code, rows, (recent, earlier), sided, {})
+
     @property
     def _has_bars(self) -> bool:
         return self.measured.adds_up and self.timeline.fits_bars(MOST_BARS)
 
     def write(self, section: Section) -> None:
         measured, say = self.measured, section.sentence
-        section.holds = self.still_apart(*movement.phase_figures(section, measured.field))
-        found = movement.say_change(section, measured, self.timeline, way=self.direction)
+        section.holds = self.still_apart(section, *movement.phase_figures(section, measured.field))
+        found = movement.say_change(
+            section, measured, self.timeline, way="" if self.is_turned else self.direction
+        )
         rest = ""
         if self.where:
             new, old = movement.phase_figures(section, "rest")
@@ -126,7 +128,6 @@ class TimeFinding(FindingRecipe):
                 slot: movement.rounded(section, measured, text, "_change") for slot, text in figures.items()
             }
             rest = say("move.rest", f"abs({new} - {old}) >= 0", **figures)
-        section.summary.append(found)
-        section.paragraph(found, rest)
+        extremes = self.state(section, found, rest)
         marked = say("caption.marked") if self._has_bars else ""
-        section.chart(say("caption.periods"), marked, movement.mention_partial(section))
+        section.chart(say("caption.periods"), marked, extremes, movement.mention_partial(section))

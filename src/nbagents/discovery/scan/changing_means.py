@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nbagents.discovery.extreme_values import drawn_in
 from nbagents.discovery.scan.candidates import Candidate, compared
 from nbagents.discovery.scan.changes import (
     FEWEST_ROWS,
@@ -26,6 +27,7 @@ from nbagents.discovery.scan.shape_search import Series, Shown
 from nbagents.discovery.scan.significance import Explained, Tally
 from nbagents.records.insights import Condition
 
+MANY_ROWS = 200
 FEWEST_IN_WINDOW = 5
 FEWEST_UNUSUAL = 8
 """Rows that differ from the usual number, as the few with a rare outcome do."""
@@ -55,7 +57,7 @@ class _Means:
     def __init__(self, target: Target) -> None:
         self.target, self.rows, left = target, target.rows, _without_standing_levels(target)
         # A change is sized against the spread that standing differences leave.
-        self.scores, self._spread = standardised(left), target.spread * max(float(left.std()), 0.2)
+        self.scores, self._spread_left = standardised(left), max(float(left.std()), 0.2)
         self.squares, self._tails = self.scores**2, Tails(self.scores)
         self._is_unusual = target.values != np.median(target.values)
         # When most rows hold one number, a few cells can be without any spread by chance.
@@ -118,7 +120,7 @@ class _Means:
             # Other changes may drown this one among the rows, though it is clear in the series.
             z = max(z, abs(shown.z) * min(1.0, strict / plain))
         stronger += [effect, *given] if shown.series.where else []
-        importance = target.weight * insight.size / self._spread
+        importance = target.weight * target.share_of_spread(insight.size) / self._spread_left
         found = Candidate(insight, shown.family, z, importance, rows.places[among], target, spans=spans)
         found.gap_before = insight.outside - target.mean(~among & before[grid.cells])
         return found
@@ -158,7 +160,8 @@ def _without_standing_levels(target: Target) -> Floats:
         is_big = len(target.rows) >= 8 * len(grouping) and 0.25 < levels.var() / scores.var() < 0.9999
         if is_big and grouping.levels(dates).var() < 0.2:
             scores = scores - levels
-    return scores
+    # Among many rows, a batch of typing errors would drown a change. Among few, a spike needs its height.
+    return drawn_in(scores) if len(scores) >= MANY_ROWS and target.measure.kind != "rate" else scores
 
 
 def _gap(inside: Series, rest: Series) -> Series:
