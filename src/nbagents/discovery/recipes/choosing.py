@@ -1,6 +1,7 @@
 """Making each recipe's decisions, for a Planner's call and for the standard plan."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from nbagents.discovery.recipes.asked import Asked
 from nbagents.discovery.recipes.breakdown import MOST_GROUPS, Breakdown
@@ -25,6 +26,7 @@ from nbagents.discovery.scan.joining import column_at
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Insight, Measure, Scan
 from nbagents.records.results import MAX_ROWS
+from nbagents.records.tables import SMALL_CELLS, cells_in
 from nbagents.semantics.column_roles import FEW_GROUPS
 from nbagents.semantics.querying import CountedTables
 
@@ -169,7 +171,11 @@ def explained(
     if len(tries) < 2:
         return tries[0] if tries else WhyItMoved(measured=measured, timeline=timeline)
     phases = tries[0].phases(counted)
-    return max(tries, key=lambda found: found.surprise(counted, phases))
+    # On a small table, planning a query is most of its work, and takes one core.
+    is_small = cells_in(counted.backend.tables.values()) <= SMALL_CELLS
+    with ThreadPoolExecutor(len(tries) if is_small else 1) as pool:
+        surprises = list(pool.map(lambda found: found.surprise(counted, phases), tries))
+    return tries[surprises.index(max(surprises))]
 
 
 def forecast(asked: Asked) -> Recipe:

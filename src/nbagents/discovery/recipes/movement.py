@@ -87,15 +87,18 @@ def record_change(
         code.record(f"_{phase}", figure, definition, check, measured.unit, is_key=False)
 
 
-def record_largest_swing(code: StepCode, rows: StepRows, figures: str) -> None:
-    """Records `_swing`, the largest change between two whole periods before the latest."""
-    field = rows.measured.field
-    code.add("", f'swings = periods.loc[periods["partial"] == 0, "{field}"].diff().iloc[:-1].dropna().abs()')
+def record_largest_swing(code: StepCode, rows: StepRows, figures: str = "") -> None:
+    """Records `_swing`, the largest change between two whole periods before the latest.
+
+    Without the query for the `figures`, they are those of the step's main table.
+    """
+    field, (frame, source) = rows.measured.field, ("periods", "_figures") if figures else ("table", code.stem)
+    code.add("", f'swings = {frame}.loc[{frame}["partial"] == 0, "{field}"].diff().iloc[:-1].dropna().abs()')
     check = f"""
         SELECT CASE WHEN count(swing) >= {FEWEST_SWINGS} THEN round(max(swing), 6) END AS swing
         FROM (
             SELECT abs({field} - lag({field}) OVER (ORDER BY period)) AS swing
-            FROM _figures WHERE partial = 0 QUALIFY period < max(period) OVER ()
+            FROM {source} WHERE partial = 0 QUALIFY period < max(period) OVER ()
         )"""
     value = f"round(float(swings.max()), 6) if len(swings) >= {FEWEST_SWINGS} else None"
     query, unit = rows.query(check, _figures=figures), rows.measured.gap_unit

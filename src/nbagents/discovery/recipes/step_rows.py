@@ -42,7 +42,7 @@ def with_clause(reader: str, clauses: dict[str, str]) -> str:
     for name, clause in reversed(clauses.items()):
         if re.search(rf"\b{name}\b", " ".join([reader, *needed])):
             needed.append(clause)
-    return f"WITH {', '.join(reversed(needed))}"
+    return f"WITH {', '.join(reversed(needed))}" if needed else ""
 
 
 class StepRows:
@@ -196,7 +196,7 @@ class StepRows:
             # The rows are read anew each time, so that a big table is never held in memory.
             is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data", "_sided")
             clauses[name] = f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)"
-        return f"{with_clause(select, clauses)}\n{select}"
+        return f"{with_clause(select, clauses)}\n{select}".lstrip()
 
     def _hiding_few(self, queries: dict[str, str]) -> dict[str, str]:
         if not self._hides_few:

@@ -68,7 +68,7 @@ class Trend(Recipe):
         movement.record_change(code, rows, timeline, figures)
         self._usual(code)
         self._common(code)
-        movement.record_largest_swing(code, rows, figures)
+        movement.record_largest_swing(code, rows)
         if measured.only is not None:
             code.add(
                 "",
