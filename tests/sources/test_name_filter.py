@@ -41,6 +41,8 @@ def test_a_cue_shows_a_person(text, name):
         ("dunmore", ["left it for Dunmore", "dunmore has it"]),
         ("comfort", ["went through it w/ comfort today"]),
         ("blessing", ["blessing phoned"]),
+        ("honey", ["waiting on honey", "left with honey", "sent it -> honey", "honey to follow up"]),
+        ("bear", ["bear has it"]),
         ("rosa", ["enviar la factura a rosa"]),
     ],
 )
@@ -63,6 +65,7 @@ def test_what_may_well_be_a_name_is_left_out(word, texts):
         ("refund", "refund approved by finance"),
         ("refund", "closed w/ refund"),
         ("damaged", "arrived w/ damaged box"),
+        ("parts", "waiting on parts"),
         ("policy", "declined per policy"),
         ("customer", "customer rang twice"),
         ("chargeback", "closed with chargeback"),

@@ -46,7 +46,8 @@ class NameFilter:
             return not (is_common and is_everyday(word))
         if header_of(word).is_only("role"):
             return False
-        if share(uses, Use.is_surely_a_person) >= _MANY:
+        sure = share(uses, Use.is_surely_a_person)
+        if sure >= _MANY or (sure >= _SOME and share(uses, Use.is_like_a_person) >= _MOST):
             return True
         if is_listed_name(word):
             return share(uses, Use.is_like_a_person) >= _MANY

@@ -18,18 +18,19 @@ _BEFORE_A_PERSON = re.compile(
 )
 _AFTER_A_PERSON = re.compile(
     r"""\ (?:rang|phoned|wants|thinks|wrote|complained|apologi[sz]ed|is\ (?:sick|away|on\ leave)
-    |rief|ruft|möchte|a\ appelé|llamó|ligou)\b""",
+    |(?:to|will)\ (?:follow\ up|call|ring|chase)|has\ it|is\ on\ it|rief|ruft|möchte|a\ appelé|llamó|ligou)\b""",
     re.VERBOSE,
 )
 _OFTEN_BEFORE = re.compile(
     r"""(?:\b(?:per|cc|fao|attn|ask|asked|tell|told|thanks|thx|hi|hello|regards|laut|selon|según|segundo
     |(?:handled|signed|approved|reviewed|logged|reported|raised|checked|done|taken|sold)\ by
     |(?:assigned|escalated|passed|handed|according|over)\ to|(?:call|email|message|note)\ from
+    |waiting\ (?:on|for)|(?:left|sitting)\ with
     )[:,]?\ |\bw/\ ?|(?<!\w)@|(?<![\w'’])[b-hj-z]\.\ ?)$""",
     re.VERBOSE,
 )
 _OFTEN_AFTER = re.compile(
-    r"""['’]s\b|\ (?:said|says|called|emailed|asked|replied|agreed|told|will|to\ (?:call|follow|check|chase)
+    r"""['’]s\b|\ (?:said|says|called|emailed|asked|replied|agreed|told|will|to\ (?:follow|check)
     |sagt|meint|dit|dijo|dice|disse)\b""",
     re.VERBOSE,
 )
