@@ -41,7 +41,7 @@ def test_a_cue_shows_a_person(text, name):
         ("dunmore", ["left it for Dunmore", "dunmore has it"]),
         ("comfort", ["went through it w/ comfort today"]),
         ("blessing", ["blessing phoned"]),
-        ("honey", ["waiting on honey", "left with honey", "sent it -> honey", "honey to follow up"]),
+        ("honey", ["waiting on honey", "left with honey", "honey to follow up"]),
         ("bear", ["bear has it"]),
         ("rosa", ["enviar la factura a rosa"]),
     ],

@@ -18,7 +18,8 @@ _BEFORE_A_PERSON = re.compile(
 )
 _AFTER_A_PERSON = re.compile(
     r"""\ (?:rang|phoned|wants|thinks|wrote|complained|apologi[sz]ed|is\ (?:sick|away|on\ leave)
-    |(?:to|will)\ (?:follow\ up|call|ring|chase)|has\ it|is\ on\ it|rief|ruft|möchte|a\ appelé|llamó|ligou)\b""",
+    |(?:to|will)\ (?:follow\ up|call|ring|chase)|has\ it|is\ on\ it
+    |rief|ruft|möchte|a\ appelé|llamó|ligou)\b""",
     re.VERBOSE,
 )
 _OFTEN_BEFORE = re.compile(
