@@ -79,3 +79,13 @@ def test_a_lasting_gap_among_few_members_is_not_put_down_to_chance(analyse, no_c
     outcome = analyse({"t": pd.DataFrame(rows, columns=["month", "region", "quantity_on_hand"])})
     assert "Lasting differences by region are not counted as findings" in outcome.summary
     assert [text for text in ("Nothing stands out", "usual variation") if text in outcome.text] == []
+
+
+def test_a_finding_on_two_labels_keeps_both_once_it_has_a_step(tmp_path):
+    random = np.random.default_rng(0)
+    kind = random.choice(["Hardware", "Network", "Software", "Access"], 800)
+    site = random.choice(["Perth", "Leeds", "Pune", "Lyon"], 800)
+    site[(kind == "Hardware") & (random.random(800) < 0.6)] = "Perth"
+    data = {"incidents": pd.DataFrame({"number": range(800), "kind": kind, "site": site})}
+    [found] = nbagents.analyze(data=data, out=tmp_path, yes=True).summary()["insights"]
+    assert found["where"] == {"kind": "Hardware", "site": "Perth"}

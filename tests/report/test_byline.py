@@ -5,6 +5,7 @@ from datetime import date
 from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.revisions import Revision
 from nbagents.records.tables import DatabaseOrigin
+from nbagents.report.caveats import opening_sentence
 from nbagents.report.composing import compose
 from nbagents.report.framing import ReportFrame
 from report_samples import run_state, shop
@@ -42,3 +43,10 @@ def test_a_database_is_named_once_and_without_its_address():
     origins = [DatabaseOrigin(database="shop", address="postgresql://ann@db/shop", name=n) for n in "ab"]
     state.tables = [state.tables[0].model_copy(update={"origin": origin}) for origin in origins]
     assert byline(state, shop())[0] == "Jan 5, 2026 · shop: a (836 rows) · b (836 rows)"
+
+
+def test_a_definition_opens_with_one_sentence_though_the_next_starts_with_a_name():
+    entry = shop().entries["total"]
+    for rest in ("paid_orders by region.", "total: the sum of amount.", "Uses all rows."):
+        entry.calculation.definition = f"Sales incl. tax. {rest}"
+        assert opening_sentence(entry) == "Sales incl. tax."

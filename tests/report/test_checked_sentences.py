@@ -389,3 +389,10 @@ def test_an_objection_to_an_axis_label_flags_its_chart():
     assert (axes.place, axes.typed) == ("axes of by_category", "revenue is called “Profit (USD millions)”")
     state.claims = {axes.wording: Claim(objection="It is revenue, in KRW.")}
     assert kinds(text, state, ledger) == {"unbacked_claim"}
+
+
+def test_a_sum_over_a_table_with_no_rows_is_nothing():
+    ledger, markdown = regions(), "Nobody took a call."
+    ledger.entries["by_agent"].calculation.rows = []
+    assert kinds(markdown, read_as(markdown, "sum(by_agent.calls) == 0", ledger), ledger) == set()
+    assert kinds(markdown, read_as(markdown, "sum(by_agent.calls) > 0", ledger), ledger) != set()

@@ -229,7 +229,7 @@ def _extreme(comparison: str, *operands: Operand) -> Value:
 
 def _sum(*operands: Operand) -> Value:
     match operands:
-        case [ResultColumn(table, [])] if table.is_part:
+        case [ResultColumn(table, [])]:
             return Value(0, "number", Unit(scale="any"), (table.name,))
     return reduce(add, _gather(operands))
 

@@ -10,8 +10,8 @@ from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.report.document import Block, Document, spans_in
 from nbagents.semantics.readings import about_columns, trap_in_words
 
-DEFINITION_BREAK = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z])|(?<=。)(?=.)")
-"""Between the sentences of a definition."""
+DEFINITION_BREAK = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z]|\w*[_:])|(?<=。)(?=.)")
+"""Between the sentences of a definition. One may start with the name of a table or a column."""
 
 MOST_GAPS = 5
 

@@ -149,7 +149,7 @@ class ReportFrame:
         if (version := self.state.version) and version.number:
             parts.append(self.phrases["version"].format(number=version.number))
         if self.ledger.uses_period and (period := self.ledger.period):
-            is_about_it = period.is_stated or any(map(is_of_the_period, self._in_summary))
+            is_about_it = period.is_stated or any(map(is_of_the_period, self._in_summary[:1]))
             phrase = self.phrases["period" if is_about_it else "up_to_period"]
             parts.append(phrase.format(period=format_period(period, language)))
         if len(data := " · ".join(self._data())) <= DATA_IN_BYLINE:

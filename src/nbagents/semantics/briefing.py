@@ -35,9 +35,7 @@ def meaning_in_brief(
     if is_as_asked and traps:
         lines.append("The request spells out its calculation, so do just that, on all rows and values.")
     elif loads and any(trap.key in ROW_RULES for trap in traps):
-        lines.append(
-            "kit.load has already left out those rows and values. To count or study them, pass keep=[column]."
-        )
+        lines.append("kit.load applies these rules. To study what they leave out, pass keep=[column].")
     lines += [
         f"“{name}” always means: {metric.means}{metric.unit and f' ({metric.unit})'}"
         for name, metric in semantics.metrics.items()

@@ -35,7 +35,8 @@ class GroupFinding(FindingRecipe):
         measured = Measured.of(counted, insight.measure, insight.statistic, per)
         if measured.how == "count" and len(where) > 1:
             # Many rows with two labels means that the second is commoner where the first holds.
-            measured.how, measured.share_with = "mean", where.pop()
+            *where, measured.share_with = where
+            measured.how = "mean"
         found = cls(measured=measured, where=where)
         if len(where) == 1:
             found.find_rival(counted, where[0])
