@@ -81,7 +81,8 @@ def test_only_what_has_both_figures_is_compared(layout):
 
 def test_the_report_leads_with_the_variance_and_stays_true_on_new_data(analyse, refresh, no_charts):
     first = analyse({"t": wide().fillna(0)})
-    assert not any("stepped" in title or "over time" in title for title in first.titles)
+    assert not any("stepped" in title for title in first.titles)
+    assert "Dec 2025" not in first.text and "Total Actual over time" in first.titles
     assert first.document.title == "T: Actual against Budget"
     assert "Actual is 3,000 (5%) above Budget, at 63,000 against 60,000 in total" in first.summary
     assert "between Jan 2025 and Jun 2025. The comparison leaves out 60,000 of Budget" in first.summary
@@ -132,3 +133,26 @@ def test_what_is_left_out_is_never_one_persons_figure():
     staff["budget_pay"] = staff.actual_pay.round(-2)
     assert len(compared(staff)) == 1
     assert compared(staff.assign(budget_pay=staff.budget_pay.where(staff.index > 0))) == []
+
+
+@pytest.mark.parametrize("layout", ["zeros for months to come", "months by name"])
+def test_a_bare_actual_is_totalled_as_its_comparison_is(analyse, no_charts, layout):
+    outcome = analyse({"t": LAYOUTS[layout]()})
+    assert "Total Actual came to 63,000" in outcome.summary and "verage" not in outcome.summary
+
+
+def test_beside_real_zeros_those_to_come_are_in_no_trend(analyse, no_charts):
+    rows = wide().fillna(0)
+    rows.loc[4, "Actual"] = 0
+    assert not any("stepped" in title or "over time" in title for title in analyse({"t": rows}).titles)
+
+
+def test_zeros_to_come_are_in_no_average_and_real_zeros_stay():
+    def average(rows):
+        with counted_tables({"t": rows.rename(columns={"Budget": "Target"})}) as counted:
+            return counted.select("t", ['avg("Actual")'])[0][0]
+
+    rows = wide().fillna(0)
+    assert average(rows) == 3500
+    rows.loc[4, "Actual"] = 0
+    assert average(rows) == pytest.approx(rows.Actual.mean())

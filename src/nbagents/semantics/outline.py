@@ -8,6 +8,7 @@ from nbagents.records.semantics import Adding, Link, MeasureMeaning, Metric, Sem
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among
+from nbagents.semantics.version_names import names_only_a_version, version_of
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 _YEAR = r"(?:19|20)\d\d"
@@ -38,6 +39,9 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     usable = [column for column in usable if column.name not in keys]
     flags = [column for column in usable if roles.is_flag(column)]
     measures = {column.name: MeasureMeaning(add=_adding(column)) for column in usable if column not in flags}
+    measures |= {
+        column.name: MeasureMeaning(add="sum") for column in _budgeted(usable) if column not in flags
+    }
     if is_looked_up and roles.says(table.name, "product"):
         # A product's cost is incurred anew with each sale of it.
         measures = {
@@ -68,6 +72,12 @@ def _adding(column: Column) -> Adding | None:
     if roles.how_to_combine(column) == "sum":
         return "sum"
     return "mean" if roles.says(column, "averaged") or column.unit == "%" else None
+
+
+def _budgeted(numbers: Sequence[Column]) -> list[Column]:
+    """Actual, Budget and any Forecast beside them. They don't say what they are of, but a budget adds up."""
+    bare = [c for c in numbers if names_only_a_version(c.name) and not re.search("[%/°]", c.unit)]
+    return bare if {"actual", "budget"} <= {version_of(column.name).side for column in bare} else []
 
 
 def _periods(table: Table) -> list[Column]:

@@ -1,6 +1,6 @@
 """What is done about each trap, in words."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, partial
@@ -11,6 +11,8 @@ from nbagents.records.semantics import Lifting, Trap
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.traps.extreme_rows import extreme_rows, is_of_extreme_rows
+from nbagents.semantics.traps.specimen import Specimen
 from nbagents.sources.reading_notes import Phrase, amount, excerpt, in_words, listed, phrase
 
 
@@ -84,8 +86,13 @@ def _rows_and_total(
     return found["n"], found["total"]
 
 
-def count_again(traps: Iterable[Trap], counted: CountedTables) -> None:
-    """Brings each trap's count of rows left out in line with the rows that a period reaches."""
+def count_again(traps: list[Trap], counted: CountedTables) -> None:
+    """Brings the traps' counts, of rows left out and of extreme ones, in line with a period's reach."""
+    traps[:] = [
+        trap for trap in traps if not (is_of_extreme_rows(trap) and trap.table in counted.cutoff.tables)
+    ]
+    for table in counted.backend.tables.values():
+        traps += extreme_rows(Specimen(table, counted)) if table.name in counted.cutoff.tables else []
     for trap in traps:
         if trap.key in ("leave_out", "duplicates") and trap.table in counted.cutoff.tables:
             table, with_total = counted.backend.tables[trap.table], trap.basis != "proven"

@@ -17,11 +17,13 @@ from nbagents.records.semantics import (
 from nbagents.records.tables import Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import folded
+from nbagents.semantics.line_numbers import line_numbers
 from nbagents.semantics.outline import outline, revenue
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import reading, what_it_leaves_out
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
+from nbagents.semantics.traps.extreme_rows import extreme_rows
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.semantics.validation import Mistake, require_whole
 from nbagents.sources.names import loose
@@ -44,15 +46,20 @@ def understand(
 ) -> Understanding:
     """What the user `stated` wins over the values, those over what `suggested`, and that over names."""
     tables = [_with_exact_ids(table, backend) for table in backend.tables.values()]
-    draft = _Draft(backend, merged(outline(tables).model_dump(), suggested or {}), dict(stated))
+    draft = _Draft(backend, merged(_outlined(tables, backend).model_dump(), suggested or {}), dict(stated))
     specimens: dict[tuple[str, str], Specimen] = {}
-    for stage in STAGES:
+
+    def examined() -> Iterator[Specimen]:
         counted = draft.counted()
         for table in (table for table in tables if table.rows):
             # A sample is fetched again only if the rows that count have changed.
             fresh = Specimen(table, counted)
             specimen = specimens.setdefault((table.name, str(fresh.rules)), fresh)
             specimen.counted = counted
+            yield specimen
+
+    for stage in STAGES:
+        for specimen in examined():
             for suspicion in (found for detect in stage for found in detect(specimen)):
                 draft.take(specimen.table, suspicion, hold_back)
     semantics = draft.counted().semantics
@@ -63,10 +70,20 @@ def understand(
         semantics.metrics |= metrics
     traps = [
         *draft.traps(semantics, suggested or {}),
+        *(trap for specimen in examined() for trap in extreme_rows(specimen)),
         *_zeros(tables),
         *_repeating_keys(tables, semantics, stated),
     ]
     return Understanding(semantics=semantics, traps=traps)
+
+
+def _outlined(tables: list[Table], backend: Backend) -> Semantics:
+    """The outline, less the measures that only number an order's lines."""
+    counted = CountedTables(backend, outline(tables))
+    for table in tables:
+        for name in line_numbers(Specimen(table, counted)):
+            del counted.semantics.tables[table.name].measures[name]
+    return counted.semantics
 
 
 def _with_exact_ids(table: Table, backend: Backend) -> Table:

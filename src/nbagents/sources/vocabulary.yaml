@@ -108,7 +108,7 @@ period: month week quarter period monat woche quartal mois semaine mes semana tr
 vague: qty quantity count units items menge anzahl quantité cantidad quantidade 수량 数量
 product: product item article sku plan track service part produkt artikel produit producto produto 상품 제품 商品 产品
 id: id ids uid uuid guid key code ref reference nummer kennung código codigo número numéro 번호 코드 아이디 编号 番号
-line: line lineno position pos zeile ligne línea linha 행 行
+line: line lineno position pos seq sequence zeile ligne línea linha 행 行
 price: >-
   price preis einzelpreis prix precio preço prezzo 단가 가격 単価 价格 单价 -preis
 pieces: qty quantity units menge stück quantité cantidad quantidade 수량 数量

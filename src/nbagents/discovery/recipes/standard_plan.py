@@ -55,7 +55,7 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     reached = routes(counted, headline.table)
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
     variances = list(against_plan(counted, measures))
-    # Over time, zeros that wait to be filled in would read as a collapse.
+    # Zeros that wait to be filled in would read as a collapse over time, and lower a finding's averages.
     unfilled = {variance.measured.measure.name for variance in variances if variance.ends_in_zeros(counted)}
     findings, elsewhere = _findings(counted, scan, unfilled), _other_tables(counted, measures)
     over_time = [] if headline.name in unfilled else _over_time(counted, scan, headline, findings)
@@ -155,8 +155,7 @@ def _findings(counted: CountedTables, scan: Scan, unfilled: set[str]) -> dict[in
 
     chosen: dict[int, FindingRecipe] = {}
     for number, found in sorted(enumerate(scan.insights, 1), key=lambda pair: pair[1].kind != "reversal"):
-        is_of_zeros = found.time and found.measure.name in unfilled
-        if len(chosen) < MOST_FINDINGS and not (is_overturned(found) or is_of_zeros):
+        if len(chosen) < MOST_FINDINGS and not (is_overturned(found) or found.measure.name in unfilled):
             with suppress(InputError):
                 recipe = choosing.finding(counted, found)
                 if not is_discreet(counted, recipe):

@@ -39,7 +39,7 @@ def changing_means(target: Target, clock: Clock, tally: Tally, *, within: bool) 
         return
     means = _Means(target.among(dated))
     for grid in clock.of(means.rows):
-        overall = means.series([], by_cell(grid), by_cell(grid, means.scores), means.squares.sum())
+        overall = means.overall(grid)
         pairs = list(means.subgroups(grid)) if within else []
         # A subgroup is measured best alone, but only if nothing moves the other rows.
         own = [_gap(*pair) for pair in pairs] + [inside for inside, rest in pairs if rest.is_flat]
@@ -62,7 +62,8 @@ class _Means:
         self._is_unusual = target.values != np.median(target.values)
         # When most rows hold one number, a few cells can be without any spread by chance.
         self._is_lumpy = bool(self._is_unusual.mean() < 0.5)
-        self._repetition = self.rows.repetition(self.scores)
+        self._once = self.rows.said_once(target.values)
+        self._repetition = self.rows.among(self._once).repetition(self.scores[self._once])
 
     def series(
         self, where: list[Condition], rows: Floats, totals: Floats, squares: float, least: float = 0
@@ -81,9 +82,13 @@ class _Means:
 
         return Series(where, means, rows, noise, caution)
 
+    def overall(self, grid: TimeGrid) -> Series:
+        part, scores = replace(grid, cells=grid.cells[self._once]), self.scores[self._once]
+        return self.series([], by_cell(part), by_cell(part, scores), self.squares[self._once].sum())
+
     def subgroups(self, grid: TimeGrid, where: Sequence[Condition] = ()) -> Iterator[Sides]:
         """Each large label's series with that of the other rows, among those that meet some conditions."""
-        among = self.rows.meeting(where)
+        among = self.rows.meeting(where) & self._once
         part = replace(grid, cells=grid.cells[among])
         scores, squares = self.scores[among], self.squares[among]
         whole = by_cell(part), by_cell(part, scores), squares.sum()

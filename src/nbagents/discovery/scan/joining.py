@@ -49,11 +49,18 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
         for place, column in enumerate(columns):
             path = ColumnPath(table=name, column=column.name)
             is_plain = path not in keys or not (route or _names(counted, keys[path]))
-            if is_plain and path in shown:
+            if is_plain and path in shown and not _numbers_lines(counted, path):
                 is_many = column.distinct > column_roles.FEW_GROUPS
                 is_sparse = column.missing > other.rows / 4
                 found.append(((column.type != "text", is_many or is_sparse, place + len(route) / 2), path))
     return [path for _, path in sorted(found, key=lambda pair: pair[0])]
+
+
+def _numbers_lines(counted: CountedTables, path: ColumnPath) -> bool:
+    """As the line of an order does. A production line, with a row for each day, is a group."""
+    meaning = counted.semantics.of(path.table)
+    is_in_key = path.column in meaning.one_row_is[1:] and meaning.time not in meaning.one_row_is
+    return is_in_key and column_at(counted, path).type == "integer" and column_roles.says(path.column, "line")
 
 
 def entities(counted: CountedTables, table: str) -> list[ColumnPath]:

@@ -135,6 +135,7 @@ def _keys(counted: CountedTables, table: str, measures: Sequence[Measure]) -> li
         if c.distinct <= 0.8 * (profile.rows - c.missing)
         if c.personal not in (None, "free_text")
         or (column_roles.is_code(c, profile) and not column_roles.is_year(c))
+        or (c.type == "text" and column_roles.is_named_id(c))
     ]
     # An id that is nearly unique may still have a batch of rows.
     recurring += [

@@ -19,6 +19,8 @@ Moments = NDArray[np.datetime64]
 FEW_LABELS = 60
 """A column with more is searched only for single labels that stand out."""
 TIME_BLOCKS = 16
+REPEATED = 0.05
+"""Rows repeat one figure if they vary by less than this part of the variance among all rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +83,18 @@ class SearchedRows:
         pairs = (np.unique(key.clusters * len(self) + days, return_inverse=True)[1] for key in keys)
         keyed = zip(keys, pairs, strict=True)
         return [(key, days, codes) for key, codes in keyed if codes.max() < 0.9 * len(self)]
+
+    def said_once(self, scores: Floats) -> Mask:
+        """All rows, or one for each order if its lines only repeat one figure, as they do its status."""
+        found = np.ones(len(self), dtype=bool)
+        for _, _, codes in self._splits:
+            sizes = np.bincount(codes)
+            within = scores - (np.bincount(codes, scores) / sizes)[codes]
+            is_repeated = within @ within < REPEATED * scores.var() * (len(self) - len(sizes))
+            if is_repeated and len(sizes) < found.sum():
+                found = np.zeros_like(found)
+                found[np.unique(codes, return_index=True)[1]] = True
+        return found
 
     def repetition(self, scores: Floats) -> float:
         """How many rows count as one, where a person's figure for a date is split over several rows."""

@@ -26,6 +26,7 @@ from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
 from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
 from nbagents.records.insights import ColumnPath, Measure, Scan
+from nbagents.semantics import column_roles
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.querying import CountedTables
 
@@ -89,6 +90,13 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
     return [measure for measure in measures if is_worth(measure) and not is_plan(counted, measure)]
 
 
+def _is_no_label(counted: CountedTables, path: ColumnPath) -> bool:
+    """Whether a column looks like a measure, and the semantics have found it to be none."""
+    column, table = column_at(counted, path), counted.backend.tables[path.table]
+    is_number = column_roles.can_measure(column, table) and not column_roles.is_flag(column)
+    return is_number and path.column not in counted.semantics.of(path.table).measures
+
+
 def _candidates(
     counted: CountedTables,
     table: LoadedTable,
@@ -130,6 +138,8 @@ def _candidates(
     yield from related_measures(table.targets, tally)
     # A flag's counts are its rate, a number's are its spread, and one status usually has most rows.
     measured = {path for target in table.targets for path in [*target.measure.columns, target.measure.per]}
+    # Every order has a first line, and fewer have a second.
+    measured |= {g.path for g in rows.groupings if _is_no_label(counted, g.path)}
     labels = [g for g in rows.groupings if g.path not in measured and not is_named(g.path.column, "status")]
     # Rows of a budget beside the actual ones count nothing that happened.
     pers = {target.measure.per for target in table.targets}

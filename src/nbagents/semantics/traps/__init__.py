@@ -3,7 +3,13 @@
 from nbagents.semantics.traps import adding_up, missing_marks, mixed_amounts, reversals, unwanted_rows
 
 STAGES = (
-    (missing_marks.numbers, missing_marks.dates, missing_marks.early_ends, unwanted_rows.duplicates),
+    (
+        missing_marks.numbers,
+        missing_marks.unfilled,
+        missing_marks.dates,
+        missing_marks.early_ends,
+        unwanted_rows.duplicates,
+    ),
     (unwanted_rows.aggregates, unwanted_rows.void),
     (
         adding_up.grain,

@@ -8,6 +8,7 @@ from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.version_names import version_of
 from nbagents.sources.reading_notes import phrase
 
 _NINES = [*(10**digits - 1 for digits in range(2, 11)), 99.9, 999.9, 9999.9, 99.99, 999.99, 9999.99, 99999.99]
@@ -80,6 +81,28 @@ def _basis(column: Column, mark: float, count: int, lowest: float, highest: floa
     if gap > 10 or (gap > 2 and mark > 9000):
         return "usual" if count > 1 or gap > 100 else "open"
     return "open" if gap > 1 and count > 1 else None
+
+
+def unfilled(specimen: Specimen) -> Iterator[Suspicion]:
+    """Zeros that stand in for the actual figures of dates to come, if the column has no other zeros."""
+    versions = {column.name: version_of(column.name) for column in specimen.measures}
+    if not (time := specimen.meaning.time):
+        return
+    for column in (c for c in specimen.measures if float(c.minimum or 0) <= 0):
+        own = versions[column.name]
+        plans = [
+            name for name, other in versions.items() if other.is_planned and other.subject == own.subject
+        ]
+        if own.is_planned or not plans:
+            continue
+        cell, day, plan = map(specimen.quote, (column, time, plans[0]))
+        is_later = f"min(CASE WHEN {cell} = 0 THEN {day} END) > max(CASE WHEN {cell} <> 0 THEN {day} END)"
+        [(are_later, count, planned)] = specimen.select(
+            [is_later, f"count_if({cell} = 0)", f"count_if({cell} = 0 AND {plan} <> 0)"]
+        )
+        if are_later and planned:
+            evidence = phrase("seen.unfilled", column=column.name, plan=plans[0], count=int(count))
+            yield Suspicion(column.name, "missing", [0], "usual", evidence, [[]])
 
 
 def dates(specimen: Specimen) -> Iterator[Suspicion]:
