@@ -81,7 +81,7 @@ def test_of_people_only_the_medians_are_given(analyse):
 def test_the_first_page_says_what_typing_errors_add_to_a_total_until_they_are_mended(analyse, refresh):
     rows = readings().rename(columns={"score": "amount"}).drop(columns="day")
     wrong = rows.assign(amount=rows.amount.mask(rows.index < 3, rows.amount * 1000))
-    share = wrong.amount[:3].sum() / wrong.amount.sum()
+    share = 100 * wrong.amount[:3].sum() / wrong.amount.sum()
     first = analyse({"t": wrong})
-    assert f"amount has 3 extreme values, which make up {share:.1%} of its total." in repr(first.run)
+    assert f"amount has 3 extreme values, which make up {share:.3g}% of its total." in repr(first.run)
     assert "extreme values" not in repr(refresh(first, {"t": rows}).run)

@@ -8,6 +8,7 @@ from nbagents.semantics.descriptions import describe
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import trap_in_words
 from nbagents.semantics.statements import leaves, place_of
+from nbagents.semantics.traps.extreme_rows import is_of_extreme_rows
 from trap_tables import DIALECTS, ENGLISH, TRAPS, orders, panel, plain
 
 
@@ -88,7 +89,9 @@ def _innocents():
 
 @pytest.mark.parametrize("name", _innocents())
 def test_an_innocent_table_raises_nothing(examine, name):
-    assert examine({"t": _innocents()[name]})[1].traps == []
+    traps = examine({"t": _innocents()[name]})[1].traps
+    # The big order is pointed out, and nothing is done to it.
+    assert list(map(is_of_extreme_rows, traps)) == ([True] if name == "one big order" else [])
 
 
 def _relatives():
