@@ -95,7 +95,7 @@ def unfilled(specimen: Specimen) -> Iterator[Suspicion]:
         ]
         if own.is_planned or not plans:
             continue
-        cell, day, plan = map(specimen.quote, (column, time, plans[0]))
+        cell, day, plan = map(specimen.quote, (column.name, time, plans[0]))
         is_later = f"min(CASE WHEN {cell} = 0 THEN {day} END) > max(CASE WHEN {cell} <> 0 THEN {day} END)"
         [(are_later, count, planned)] = specimen.select(
             [is_later, f"count_if({cell} = 0)", f"count_if({cell} = 0 AND {plan} <> 0)"]
