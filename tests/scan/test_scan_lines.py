@@ -12,14 +12,14 @@ def test_claims_on_random_days_have_no_pattern_in_time():
     days = pd.Timestamp("2025-01-01") + pd.to_timedelta(random.integers(0, 365, 400), "D")
     claims = pd.DataFrame({"claim_id": [f"C{n}" for n in range(400)], "day": days})
     claims["garage"] = random.choice(["Hull", "York", "Bath"], 400)
-    lines = claims.loc[claims.index.repeat(np.where(days.dayofweek == 6, 1, 4))].reset_index(drop=True)
+    lines = claims.loc[claims.index.repeat(np.where(days.day_of_week == 6, 1, 4))].reset_index(drop=True)
     assert list(nbagents.scan(lines.assign(hours=random.gamma(3, 2, len(lines))))) == []
 
 
 def test_one_quiet_weekday_is_a_low():
     random = np.random.default_rng(1)
     days = pd.date_range("2025-01-01", periods=365)
-    calls = pd.DataFrame({"day": days.repeat(random.poisson(np.where(days.dayofweek == 2, 4, 12)))})
+    calls = pd.DataFrame({"day": days.repeat(random.poisson(np.where(days.day_of_week == 2, 4, 12)))})
     (found,) = nbagents.scan(calls.assign(minutes=random.gamma(3, 2, len(calls))))
     assert "has a recurring low (Wed)" in found["text"]
 

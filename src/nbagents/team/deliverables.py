@@ -19,11 +19,12 @@ from nbagents.report.verdict import RunVerdict
 from nbagents.report.what_changed import keep_edition, what_changed
 from nbagents.team.authors import Author
 from nbagents.team.claim_reading import ClaimReader, ClaimsRead
-from nbagents.team.proofs import Proof, proof_of, slips
+from nbagents.team.proofs import proof_of, slips
 from nbagents.team.results_index import results_index
 from nbagents.team.revising import revision_note
 from nbagents.team.roles.auditor import Auditor, AuditorBrief
 from nbagents.team.roles.planner import NewStep
+from nbagents.team.roles.proofreader import Proof
 from nbagents.team.roles.reporter import Reporter, ReporterBrief
 from nbagents.team.run_context import RunContext
 from nbagents.team.scan_headlines import name_insights

@@ -1,7 +1,6 @@
 """A draft as it will be printed, for its writer to read once before anyone else does."""
 
 import re
-from typing import NamedTuple
 
 from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
@@ -15,12 +14,7 @@ from nbagents.report.document import (
     paragraph_of,
     text_of,
 )
-
-
-class Proof(NamedTuple):
-    text: str
-    """The passages in which code prints something, and what code finds wrong with them."""
-    has_faults: bool
+from nbagents.team.roles.proofreader import Proof
 
 
 def proof_of(draft: str, ledger: Ledger, state: RunState, users_words: str) -> Proof:

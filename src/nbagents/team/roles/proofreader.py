@@ -1,9 +1,16 @@
 """The Reporter's model, reading a sound draft as it is printed. For that it needs none of the results."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from nbagents.agent import Conversation, Done, Models, Tool
 from nbagents.team.prompting import Brief, Edits, prompt
+
+
+class Proof(NamedTuple):
+    text: str
+    """The passages in which code prints something, and what code finds wrong with them."""
+    has_faults: bool
 
 
 @dataclass(frozen=True)

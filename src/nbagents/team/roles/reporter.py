@@ -12,9 +12,8 @@ from nbagents.errors import GaveUp
 from nbagents.knowledge.skills import Skills
 from nbagents.records.results import Finding
 from nbagents.team.prompting import Brief, Edits, prompt, sections, skill_tool
-from nbagents.team.proofs import Proof
 from nbagents.team.roles.planner import NewStep
-from nbagents.team.roles.proofreader import ProofBrief, proofread
+from nbagents.team.roles.proofreader import Proof, ProofBrief, proofread
 
 _REVISE = (
     "Change the earlier report as the request now asks. Keep the rest, and its title while that is true."
