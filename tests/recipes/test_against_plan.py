@@ -69,7 +69,7 @@ def compared(table):
     """Each comparison's two figures, and the column that splits it."""
     with counted_tables({"t": table}) as counted:
         return [
-            (*(row["figure"] for row in found.preview(counted)), found.by and found.by.column)
+            (*(row[found.measured.field] for row in found.preview(counted)), found.by and found.by.column)
             for found in against_plan(counted, measures_of(counted))
         ]
 
@@ -138,7 +138,7 @@ def test_what_is_left_out_is_never_one_persons_figure():
 @pytest.mark.parametrize("layout", ["zeros for months to come", "months by name"])
 def test_a_bare_actual_is_totalled_as_its_comparison_is(analyse, no_charts, layout):
     outcome = analyse({"t": LAYOUTS[layout]()})
-    assert "Total Actual came to 63,000" in outcome.summary and "verage" not in outcome.summary
+    assert "63,000 against 60,000 in total" in outcome.summary and "verage" not in outcome.summary
 
 
 def test_beside_real_zeros_those_to_come_are_in_no_trend(analyse, no_charts):

@@ -8,6 +8,8 @@ from importlib.resources import files
 
 import yaml
 
+from nbagents.sources.line_names import RESULT, kind_of_line
+
 
 def folded(label: object) -> str:
     """Without case, accents or the punctuation between words."""
@@ -27,8 +29,12 @@ def among(labels: Iterable[str], *kinds: str) -> list[str]:
 
 def are_versions(labels: Sequence[str]) -> bool:
     """Whether labels name figures that overlap, as Actual and Budget do, or Revenue and Gross profit."""
-    has_profit = bool(among(labels, "profit")) and len(among(labels, "account", "profit")) > 1
-    return has_profit or 1 < len(among(labels, "scenario")) >= len(labels) / 2
+    return has_result(labels) or 1 < len(among(labels, "scenario")) >= len(labels) / 2
+
+
+def has_result(labels: Sequence[str]) -> bool:
+    """Whether a line such as Gross profit stands among the lines of a statement."""
+    return any(re.match(RESULT, label) for label in labels) and sum(map(bool, map(kind_of_line, labels))) > 1
 
 
 def speaks_of(text: str, words: Iterable[str]) -> bool:

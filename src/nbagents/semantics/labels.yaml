@@ -39,19 +39,11 @@ unit: >-
   kg, g, mg, t, tonne, tonnes, ton, tons, lb, lbs, oz, l, ml, cl, litre, litres, liter, liters, gal, gallon, gallons, m3,
   pcs, pc, piece, pieces, each, ea, box, boxes, case, cases, pallet, pallets, dozen, pack, stk, stück, m, cm, mm, km, mi,
   miles, ft, h, hour, hours, min, minutes, s, seconds, day, days, kwh, mwh, gwh, wh, kb, mb, gb, tb, 개, 박스, 個, 箱, 件
-# Two or more of these in a column are versions of one figure, or lines of which some are the sum of others.
+# Two or more of these in a column are versions of one figure.
 scenario: >-
   actual, actuals, budget, budgeted, plan, planned, forecast, target, prior year, last year, ist, prognose, vorjahr, réel,
   réalisé, prévision, real, presupuesto, previsión, realizado, orçamento, orçado, 실적, 예산, 계획, 목표, 実績, 予算, 計画,
   見込, 实际, 预算, 计划
-account: >-
-  revenue, revenues, sales, net sales, turnover, cost, costs, cogs, cost of sales, cost of goods sold, overheads, opex,
-  operating expenses, total expenses, umsatz, kosten, chiffre d'affaires, ingresos, ventas, costes, receita, custos, 매출,
-  매출원가, 売上高, 売上原価, 营业收入, 营业成本
-profit: >-
-  profit, gross profit, gross margin, operating profit, operating income, net income, net profit, ebit, ebitda, gewinn,
-  rohertrag, ergebnis, marge brute, résultat net, beneficio, lucro, 영업이익, 순이익, 매출총이익, 営業利益, 純利益, 売上総利益,
-  净利润, 毛利
 month: >-
   jan, feb, mar, apr, may, jun, jul, aug, sep, sept, oct, nov, dec, january, february, march, april, june, july, august,
   september, october, november, december, mär, mrz, mai, okt, dez, januar, februar, märz, juni, juli, oktober, dezember,

@@ -77,12 +77,13 @@ def _adding(column: Column) -> Adding | None:
 def _budgeted(numbers: Sequence[Column]) -> list[Column]:
     """Actual, Budget and any Forecast beside them. They don't say what they are of, but a budget adds up."""
     bare = [c for c in numbers if names_only_a_version(c.name) and not re.search("[%/°]", c.unit)]
-    return bare if {"actual", "budget"} <= {version_of(column.name).side for column in bare} else []
+    has_actual = any(version_of(column.name).side == "actual" for column in bare)
+    return bare if has_actual and any(version_of(column.name).side == "budget" for column in numbers) else []
 
 
 def _periods(table: Table) -> list[Column]:
     """Three or more columns named after periods, or two named after years, oldest first."""
-    found = [c for c in table.columns if c.type in ("integer", "number") and _names_a_period(c.name)]
+    found = [c for c in table.columns if c.type in ("integer", "number") and names_a_period(c.name)]
     years = [int(year[0]) for column in found if (year := re.search(_YEAR, column.name))]
     # Q1, Q2 and Q3 may be a survey's questions.
     are_questions = not years and len(found) != 4 and all(column.name[1:].isdigit() for column in found)
@@ -91,7 +92,7 @@ def _periods(table: Table) -> list[Column]:
     return found[::-1] if years and years[0] > years[-1] else found
 
 
-def _names_a_period(name: str) -> bool:
+def names_a_period(name: str) -> bool:
     return bool(_PERIOD.fullmatch(name) or among([re.sub(r"[-/' ]?(\d\d)?\d\d$", "", name)], "month"))
 
 

@@ -19,6 +19,7 @@ from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.line_numbers import line_numbers
 from nbagents.semantics.outline import outline, revenue
+from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import reading, what_it_leaves_out
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
@@ -78,10 +79,11 @@ def understand(
 
 
 def _outlined(tables: list[Table], backend: Backend) -> Semantics:
-    """The outline, less the measures that only number an order's lines."""
+    """The outline, less the measures that only number an order's lines or restate a variance."""
     counted = CountedTables(backend, outline(tables))
     for table in tables:
-        for name in line_numbers(Specimen(table, counted)):
+        specimen = Specimen(table, counted)
+        for name in [*line_numbers(specimen), *plan_gaps(specimen)]:
             del counted.semantics.tables[table.name].measures[name]
     return counted.semantics
 
@@ -172,7 +174,7 @@ class _Draft:
                     basis = origin
                 else:
                     continue
-                if key == "per" and column in semantics.of(table.name).periods[:-1]:
+                if key in ("per", "sign") and column in semantics.of(table.name).periods[:-1]:
                     continue  # The latest period's speaks for all.
                 yield _trap(counted, table, column, key, value, basis, suspicion)
 

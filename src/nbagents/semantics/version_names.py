@@ -37,3 +37,10 @@ def names_only_a_version(name: str) -> bool:
     """As "Actual", "Budget FY25" and "Prior YTD" do, which don't say what they are of."""
     subject = version_of(name).subject
     return bool(words_in(name)) and all(word.isdigit() or word in vocabulary()["version"] for word in subject)
+
+
+def split_version(name: str) -> tuple[str, str]:
+    """ "Jan 2026 Budget" as "Budget" and "Jan 2026"."""
+    parts = [part for part in re.split(r"[\s_]+", name) if re.search(r"\w", part)]
+    own = [part for part in parts if name_says(part, *SIDES)]
+    return " ".join(own), " ".join(part for part in parts if part not in own)

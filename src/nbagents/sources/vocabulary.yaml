@@ -161,3 +161,22 @@ singling_out: >-
   excl exclude excluded excluding except without not over under above below from than to per ohne außer über unter
   hors sauf sin excepto sem exceto
 excepting: except unless außer sauf excepto salvo exceto
+
+# Words in the lines of a profit and loss statement.
+income_line: >-
+  income revenue turnover -umsatz -umsätze -erlös -erlöse -ertrag -erträge -einnahmen recettes ventes affaires ingresos
+  ventas receita vendas 매출 수익 수입 売上 収益 収入 收入
+cost_line: >-
+  cost expense expenditure overhead opex cogs payroll salaries wages depreciation amortisation amortization purchases
+  -kosten -aufwand -aufwendungen -ausgaben gehälter löhne abschreibungen wareneinsatz dépense coût achats salaires gasto
+  coste costo sueldos despesa custo salários 원가 비용 급여 인건비 관리비 原価 費用 経費 人件費 管理費 給与 成本 费用 支出 工资
+# Usually costs, though a landlord earns rent.
+likely_cost: >-
+  rent travel utilities insurance advertising materials tax taxes commission miete personal material steuern loyer charges
+  alquiler aluguel 임차료 家賃 租金
+# With one of these, a line may overlap with others, go against its kind, or belong to the balance sheet.
+unclear_line: >-
+  total net gross return refund discount deferred accrued prepaid payable receivable recovered recharged per percent
+  unit growth change ratio rate margin average index share gesamt summe netto brutto 합계 合計 合计
+department: department dept team division function centre center abteilung kostenstelle bereich département departamento 부서 部門 部门
+statement_column: account line nominal gl ledger konto position compte poste cuenta conta 계정 科目

@@ -44,6 +44,8 @@ class Measured(BaseModel):
     """For a level, its members, if the semantics name them."""
     sign: str = ""
     """The column that says which way each amount goes."""
+    negative: list[Label] = []
+    """Its labels whose amounts count against the total."""
     can_cancel: bool = False
     noun: str = ""
     """What the rows are, in English, if a column such as order_id has a value of its own for each."""
@@ -86,6 +88,7 @@ class Measured(BaseModel):
             meaning, column = counted.semantics.of(measure.table), column_at(counted, measure.columns[0])
             stated = meaning.measures.get(column.name)
             found.sign = stated.sign if stated and stated.sign and stated.negative else ""
+            found.negative = stated.negative if stated else []
             found.can_cancel = bool(found.sign) or float(column.minimum or 0) < 0
             found.is_one_period = column.name in meaning.periods
         if measure.per:

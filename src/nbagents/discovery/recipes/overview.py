@@ -85,7 +85,9 @@ class Overview(Recipe):
                 SELECT unit, {rows.figure_sql()} AS {field}, count(*) AS "rows"
                 FROM _data WHERE unit IS NOT NULL GROUP BY unit"""
             by_rows = 'by_unit.sort_values("rows", ascending=False, kind="stable")'
-            code.record("_by_unit", by_rows, code.define("groups"), rows.query(check))
+            code.record(
+                "_by_unit", by_rows, code.define("groups"), rows.query(check), {field: measured.measure.unit}
+            )
             return
         check = f"SELECT {rows.figure_sql()} FROM _data HAVING count(*) > 0"
         code.record(

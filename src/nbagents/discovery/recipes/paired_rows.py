@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from nbagents.discovery.recipes.literals import python
 from nbagents.discovery.recipes.recipe import Recipe
@@ -22,6 +22,14 @@ SHARED = 0.8
 """A column can split the variance if the groups that have both figures hold so much of each."""
 
 
+class PeriodPair(BaseModel):
+    """One period of a table that has its periods across the page."""
+
+    name: str
+    actual: Measure
+    plan: Measure
+
+
 class PairedRows(Recipe, ABC):
     """`measured` is the actual figure."""
 
@@ -36,6 +44,10 @@ class PairedRows(Recipe, ABC):
     timeline: Timeline | None = None
     periods: list[ColumnPath] = Field(default_factory=list)
     """Columns that name a period without being dates."""
+    across: list[PeriodPair] = Field(default_factory=list)
+    """The periods that have columns of their own, oldest first."""
+    counts_lone: bool = False
+    """Whether a figure without the other counts, in a period in which most figures have both."""
     by: ColumnPath | None = None
 
     def days(self, counted: CountedTables) -> tuple[list[date], list[date]]:
@@ -52,11 +64,13 @@ class PairedRows(Recipe, ABC):
         both = "actual <> 0" if self.scenario or self.is_by_period else "actual <> 0 AND plan <> 0"
         return bool(self._ask(counted, f"SELECT 1 FROM _judged WHERE is_compared AND {both} LIMIT 1"))
 
-    def ends_in_zeros(self, counted: CountedTables) -> bool:
-        """Whether zeros stand in for the actual figures of dates to come."""
+    def ends_unfilled(self, counted: CountedTables) -> bool:
+        """Whether zeros stand in for the actual figures of dates to come, or the latest date lacks some."""
         last = "SELECT max(day) FROM _both WHERE actual <> 0"
-        later = f"SELECT 1 FROM _both WHERE actual = 0 AND plan IS DISTINCT FROM 0 AND day > ({last}) LIMIT 1"
-        return bool(self.timeline and self._ask(counted, later))
+        later = f"SELECT 1 FROM _both WHERE actual = 0 AND plan IS DISTINCT FROM 0 AND day > ({last})"
+        if not self.is_by_period:
+            later += f" UNION ALL SELECT 1 FROM _paired WHERE plan <> 0 AND NOT is_paired AND day = ({last})"
+        return bool(self.timeline and self._ask(counted, f"{later} LIMIT 1"))
 
     def can_be_given(self, counted: CountedTables) -> bool:
         """Whether no figure, nor what is left out of one, rests on one or two people."""
@@ -75,7 +89,8 @@ class PairedRows(Recipe, ABC):
         """How far one group's variance is from its share of the whole. Negative if `by` can't split it."""
         sums = ", ".join(f"coalesce(sum({side}), 0) AS {side}" for side in SIDES)
         groups = self._ask(counted, f"SELECT label, {sums} FROM _judged WHERE is_compared GROUP BY label")
-        shared = [row for row in groups if row["label"] is not None and row["actual"] and row["plan"]]
+        shared = [row for row in groups if row["label"] is not None]
+        shared = [row for row in shared if self.counts_lone or (row["actual"] and row["plan"])]
         sizes = {side: sum(abs(row[side]) for row in groups) for side in SIDES}
         if len(shared) < 2 or any(sum(abs(row[s]) for row in shared) < SHARED * sizes[s] for s in SIDES):
             return -1
@@ -97,14 +112,32 @@ class PairedRows(Recipe, ABC):
 
     @property
     def _whens(self) -> list[str]:
-        return [*(["period"] if self.timeline else []), *self._period_columns]
+        return [*(["period"] if self.timeline else []), *self._named_periods]
+
+    @property
+    def _named_periods(self) -> list[str]:
+        return [*self._period_columns, *(["place"] if self.across else [])]
+
+    @property
+    def _matched(self) -> list[str]:
+        """What an actual row shares with its planned row."""
+        if self.is_by_period:
+            return self._whens
+        return [*self._key_columns, *(["place"] if self.across and self.keys else [])]
+
+    @property
+    def _moments(self) -> list[str]:
+        """What tells the finest periods apart."""
+        return [*(["day"] if self.timeline else []), *self._named_periods]
 
     def _rows(self, tables: Sequence[Table]) -> StepRows:
         """Every row, also one that lacks either figure."""
         each_row = self.measured.measure.model_copy(update={"value": "1"})
         rows = StepRows(self.measured.model_copy(update={"measure": each_row}), tables)
         for side, measure, label in zip(SIDES, (self.measured.measure, self.plan), self.labels, strict=True):
-            rows.number(side, measure, is_needed=False)
+            columns = {f"{side}_{n}": getattr(pair, side) for n, pair in enumerate(self.across, 1)}
+            for name, column in (columns or {side: measure}).items():
+                rows.number(name, column, is_needed=False)
             if self.scenario:
                 rows.flag(f"is_{side}", [Condition(column=self.scenario, label=label)])
         for name, path in (self._key_columns | self._period_columns).items():
@@ -120,8 +153,17 @@ class PairedRows(Recipe, ABC):
 
     def _judge(self, code: StepCode) -> None:
         """Gives the script `is_compared`, as `_queries` gives it to the checks."""
-        timeline, matched = self.timeline, self._whens if self.is_by_period else list(self._key_columns)
-        code.add(f"SIDES = {python(SIDES)}", "for side in SIDES:")
+        timeline, matched = self.timeline, self._matched
+        code.add(f"SIDES = {python(SIDES)}")
+        if self.across:
+            code.add(f"PERIODS = {python([pair.name for pair in self.across])}")
+            code.block("""
+                by_place = [
+                    data.assign(place=n, actual=data[f"actual_{n}"], plan=data[f"plan_{n}"])
+                    for n in range(1, len(PERIODS) + 1)
+                ]
+                data = pd.concat(by_place, ignore_index=True)""")
+        code.add("for side in SIDES:")
         is_its_own = ' & data[f"is_{side}"]' if self.scenario else ""
         code.add(f"    data[side] = data[side].where(np.isfinite(data[side]){is_its_own})")
         if timeline:
@@ -138,7 +180,15 @@ class PairedRows(Recipe, ABC):
             code.add("is_compared = pd.Series(is_filled.any().all(), data.index)")
         else:
             code.add("is_compared = has.all(axis=1)")
-        if self.periods:
+        if self.counts_lone:
+            moments = ", ".join(f'data["{name}"]' for name in self._moments) or "np.zeros(len(data))"
+            code.block(f"""
+                # Where most figures have their counterpart, one without it was not budgeted or not spent.
+                votes = is_filled.mul(np.where(is_compared, 1, -1), axis=0)
+                votes = votes.groupby([{moments}], dropna=False).transform("sum")
+                is_lone = ~is_compared & (votes > 0).all(axis=1)
+                is_compared |= is_lone""")
+        if self._named_periods:
             code.add("# A period of nothing but zeros has not been filled in.")
             code.add(f"is_compared &= {anywhere('is_filled', self._whens)}")
         if timeline and self.is_by_period:
@@ -152,20 +202,32 @@ class PairedRows(Recipe, ABC):
                     is_compared &= data["day"].between(days.min(), days.max()) | data["day"].isna()""")
 
     def _queries(self) -> dict[str, str]:
-        timeline, matched = self.timeline, self._whens if self.is_by_period else list(self._key_columns)
+        timeline, matched = self.timeline, self._matched
         is_own = "isfinite({0})" + (" AND is_{0}" if self.scenario else "")
         own = (f"CASE WHEN {is_own.format(side)} THEN {side} END AS {side}" for side in SIDES)
         period = f", {timeline.start_sql('day')} AS period" if timeline else ""
-        steps = {"_both": f"SELECT * REPLACE ({', '.join(own)}){period} FROM _data"}
+        source = "_data"
+        if places := range(1, len(self.across) + 1):
+            cells = (f"unnest([{', '.join(f'{side}_{n}' for n in places)}]) AS {side}" for side in SIDES)
+            source = f"(SELECT *, unnest({list(places)}) AS place, {', '.join(cells)} FROM _data)"
+        steps = {"_both": f"SELECT * REPLACE ({', '.join(own)}){period} FROM {source}"}
+
+        def over(names: list[str]) -> str:
+            return f"OVER (PARTITION BY {', '.join(names)})" if names else "OVER ()"
 
         def anywhere(test: str, names: list[str]) -> list[str]:
-            window = f"PARTITION BY {', '.join(names)}" if names else ""
-            return [f"bool_or({side} {test}) OVER ({window})" for side in SIDES]
+            return [f"bool_or({side} {test}) {over(names)}" for side in SIDES]
 
         tests = [f"{side} IS NOT NULL" for side in SIDES]
         if matched or self.is_by_period:
             tests = anywhere("<> 0" if self.is_by_period else "IS NOT NULL", matched)
-        tests += anywhere("<> 0", self._whens) if self.periods else []
+        steps["_paired"] = f"SELECT *, {' AND '.join(tests)} AS is_paired FROM _both"
+        tests = ["is_paired"]
+        if self.counts_lone:
+            vote = "sum(if(is_paired, 1, -1)) FILTER ({} <> 0)"
+            most = " AND ".join(f"{vote.format(side)} {over(self._moments)} > 0" for side in SIDES)
+            tests = [f"(is_paired OR {most})"]
+        tests += anywhere("<> 0", self._whens) if self._named_periods else []
         if timeline and self.is_by_period:
             steps["_own"] = "SELECT * FROM _both WHERE actual <> 0"
             steps |= timeline.queries("_own")
@@ -178,5 +240,5 @@ class PairedRows(Recipe, ABC):
             )
             tests += [f"(day IS NULL OR {span})" for span in spans]
         return steps | {
-            "_judged": f"SELECT *, coalesce({' AND '.join(tests)}, false) AS is_compared FROM _both"
+            "_judged": f"SELECT *, coalesce({' AND '.join(tests)}, false) AS is_compared FROM _paired"
         }

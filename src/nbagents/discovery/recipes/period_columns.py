@@ -34,17 +34,24 @@ class PeriodColumns(Recipe):
     def build(self, code: StepCode) -> None:
         measured, field, per = self.measured, self.measured.field, self.measured.measure.per
         table = code.table(measured.measure.table)
-        source, columns = quoted(table.name), f"[*PERIODS, {python(per.column)}]" if per else "PERIODS"
+        others = [python(name) for name in dict.fromkeys([per and per.column, measured.sign]) if name]
+        source, columns = quoted(table.name), f"[*PERIODS, {', '.join(others)}]" if others else "PERIODS"
         code.add(f"PERIODS = {python(self.columns)}", "", f"data = {loading(table, columns, [])}")
         if per and measured.only is not None:
             code.add(f"data = data[data[{python(per.column)}].isin({python([measured.only])})]")
             source += f" WHERE {quoted(per.column)} = {sql(measured.only)}"
+        values = [f"{quoted(name)}::DOUBLE" for name in self.columns]
+        if measured.sign:
+            negative = measured.negative
+            code.add(f"signs = np.where(data[{python(measured.sign)}].isin({python(negative)}), -1, 1)")
+            code.add("data = data[PERIODS].mul(signs, axis=0)")
+            sign = f"if({quoted(measured.sign)} IN ({', '.join(map(sql, negative))}), -1, 1)"
+            values = [f"({sign} * {value})" for value in values]
         code.block(f"""
             data = data[PERIODS].astype(float).where(np.isfinite)
             periods = pd.DataFrame({{"{field}": data.{"sum(min_count=1)" if measured.adds_up else "mean()"}}})
             periods = periods.assign(rows=data.count(), place=range(1, len(PERIODS) + 1))
             periods = periods.rename_axis("period")""")
-        values = [f"{quoted(name)}::DOUBLE" for name in self.columns]
         figures = ", ".join(
             f"{'sum' if measured.adds_up else 'avg'}({v}) FILTER (isfinite({v}))" for v in values
         )

@@ -1,26 +1,34 @@
 """Finding a table's actual figures and their plan, and deciding which rows are set against each other."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
-from statistics import median
+from statistics import median, mode
 
+from nbagents.discovery.recipes.literals import sql_column
 from nbagents.discovery.recipes.measured import Measured, commonest
+from nbagents.discovery.recipes.paired_rows import PeriodPair
 from nbagents.discovery.recipes.telling_groups import usable_dimensions
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.variance import Variance
+from nbagents.discovery.scan.derived_measures import column_measure
 from nbagents.discovery.scan.joining import column_at, from_sql, time_of
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.reporting_period import DAYS_IN, Grain
 from nbagents.records.tables import Column
 from nbagents.semantics.column_roles import says
 from nbagents.semantics.label_roles import among, are_versions
+from nbagents.semantics.outline import names_a_period
 from nbagents.semantics.querying import CountedTables
-from nbagents.semantics.version_names import SIDES, names_only_a_version, version_of
+from nbagents.semantics.statement_lines import MOST_LINES, statement_lines
+from nbagents.semantics.version_names import SIDES, names_only_a_version, split_version, version_of
+from nbagents.sources.line_names import kind_of_line
 
 MOST_AMOUNTS = 2
 MOST_UNITS = 5
 GROUPINGS_TRIED = 4
+SPANS = ("fy", "ytd", "mtd", "qtd", "q", "h", "py", "ly", "prior", "annual", "year")
 NEAR = 1.5
 """Where names leave it open, a plan is within this factor of its actual in two rows of three."""
 
@@ -30,23 +38,83 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
     table = measures[0].table
     own = [m for m in measures if (m.table, m.kind) == (table, "column") and m.add in ("sum", "mean")]
     own = [measure for measure in own if not measure.weight]
-    pairs = list(_in_columns(counted, own)) or list(_in_labels(counted, own))
+    pairs = list(_across(counted, table)) or list(_in_columns(counted, own)) or list(_in_labels(counted, own))
     for pair in pairs[:MOST_AMOUNTS]:
-        measure = pair.measured.measure
-        if not measure.per or measure.per == pair.scenario:
-            measure = measure.model_copy(update={"per": _kept_apart(counted, table)})
-        per = measure.per
-        units = (
-            [[Condition(column=per, label=u)] for u in commonest(counted, table, per, MOST_UNITS)]
-            if per
-            else [[]]
-        )
-        is_first = True
-        for unit in units:
-            found = pair.model_copy(update={"measured": Measured.of(counted, measure, among=unit)})
-            if _match(counted, found) and found.can_be_given(counted):
-                found.is_brief, is_first = not is_first, False
-                yield found if found.is_brief else _best_grouped(counted, found)
+        per, lines = _kept_apart(counted, pair)
+        measure = pair.measured.measure.model_copy(update={"per": per})
+        units = commonest(counted, table, per, MOST_UNITS) if per else []
+        has_one = False
+        for unit in [[Condition(column=per, label=u)] for u in units if per] or [[]]:
+            is_first = not has_one
+            whole = pair.model_copy(update={"measured": Measured.of(counted, measure, among=unit)})
+            for found in _by_line(counted, whole, lines, is_first) if lines else [whole]:
+                if _match(counted, found) and found.can_be_given(counted):
+                    found.is_brief |= not is_first
+                    is_settled = found.is_brief or found.by or found.measured.sign
+                    yield found if is_settled else _best_grouped(counted, found)
+                    has_one = True
+
+
+def _by_line(counted: CountedTables, whole: Variance, lines: ColumnPath, is_full: bool) -> Iterator[Variance]:
+    """Any net figure, and then the lines as they are written, so that an overspend is above plan."""
+    if whole.measured.sign:
+        yield whole.model_copy()
+        if not is_full:
+            return
+    labels = commonest(counted, lines.table, lines, MOST_LINES)
+    results = [label for label in labels if kind_of_line(str(label)) == "result" and "%" not in str(label)]
+    labels.sort(key=lambda label: whole.measured.sign != "" and kind_of_line(str(label)) != "income")
+    are_few = len(labels) <= MOST_UNITS
+    for label in labels if are_few else results[-1:]:
+        yield _unsigned(whole, Condition(column=lines, label=label))
+    if not are_few:
+        yield _unsigned(whole).model_copy(update={"by": lines, "is_by_line": True})
+
+
+def _unsigned(found: Variance, *line: Condition) -> Variance:
+    found = found.model_copy(deep=True)
+    found.measured.among += line
+    if found.measured.sign:
+        found.measured.sign = ""
+        across = (measure for pair in found.across for measure in (pair.actual, pair.plan))
+        for measure in (found.measured.measure, found.plan, *across):
+            measure.columns, measure.value = measure.columns[:1], sql_column(measure.columns[0])
+    return found
+
+
+def _across(counted: CountedTables, name: str) -> Iterator[Variance]:
+    """Periods across the page, with a row for each version, or a column as in "Jan Actual"."""
+    table, meaning = counted.backend.tables[name], counted.semantics.of(name)
+    measures = {
+        column.name: column_measure(table, column, meaning.measures[column.name])
+        for column in table.columns
+        if column.name in meaning.measures and column.type in ("integer", "number")
+    }
+    periods = _of_one_length([period for period in meaning.periods if period in measures])
+    for found in _in_labels(counted, [measures[period] for period in periods[:1]]):
+        found.across = [PeriodPair(name=p, actual=measures[p], plan=measures[p]) for p in periods]
+        if version_of(found.labels[1]).side == "budget" and meaning.measures[periods[0]].add is None:
+            found.measured = Measured.alone(found.plan.model_copy(update={"add": "sum"}), None)
+        yield found
+    named = {column: period for column in measures if names_a_period(period := split_version(column)[1])}
+    periods = _of_one_length(list(dict.fromkeys(named.values())))
+    # Two years are two comparisons.
+    if len(periods) > 1 and not re.fullmatch(r"(?i)(fy ?)?\d{4}", periods[0]):
+        own = {
+            period: [measures[column] for column in named if named[column] == period] for period in periods
+        }
+        pairs = [(period, pair) for period in periods for pair in _in_columns(counted, own[period])]
+        across = [PeriodPair(name=period, actual=p.measured.measure, plan=p.plan) for period, p in pairs]
+        for _, first in pairs[:1]:
+            labels = tuple(split_version(m.columns[0].column)[0] for m in (across[0].actual, first.plan))
+            if all(labels):
+                yield first.model_copy(update={"across": across, "labels": labels})
+
+
+def _of_one_length(periods: list[str]) -> list[str]:
+    """Those that are named in the commonest way, since a quarter or a year would count its months again."""
+    shapes = [re.sub(r"\d+", "0", re.sub(r"[^\W\d]{3,}", "M", period)) for period in periods]
+    return [period for period, shape in zip(periods, shapes, strict=True) if shape == mode(shapes)]
 
 
 def _in_columns(counted: CountedTables, measures: list[Measure]) -> Iterator[Variance]:
@@ -60,15 +128,29 @@ def _in_columns(counted: CountedTables, measures: list[Measure]) -> Iterator[Var
     for actual in [*named, *(m for m in others if m not in named and m.add == "sum")]:
         for plan in plans:
             is_alike = versions[actual.name].subject == versions[plan.name].subject
-            is_left = amounts == [actual] and names_only_a_version(plan.columns[0].column)
+            is_left = amounts == [actual] and _covers_the_same(counted, actual, plan)
             is_in_one_unit = actual.per == plan.per and len({actual.unit, plan.unit} - {""}) < 2
             if is_in_one_unit and (is_alike or (is_left and _are_near(counted, actual, plan))):
-                stated = counted.semantics.of(actual.table).measures
-                adds = {stated[each.columns[0].column].add for each in (actual, plan)}
+                meanings = counted.semantics.of(actual.table).measures
+                stated = [meanings[each.columns[0].column] for each in (actual, plan)]
+                if len({(each.sign, frozenset(each.negative)) for each in stated}) > 1:
+                    continue  # One is a net figure, and the other is not.
+                adds = {each.add for each in stated}
                 is_amount = "mean" not in adds and ("sum" in adds or versions[plan.name].side == "budget")
                 update = {"add": "sum" if is_amount else "mean", "unit": actual.unit or plan.unit}
                 yield Variance(measured=Measured.alone(actual.model_copy(update=update), None), plan=plan)
                 break
+
+
+def _covers_the_same(counted: CountedTables, actual: Measure, plan: Measure) -> bool:
+    """Whether a bare plan can be that of the actual figure. "FY Budget" is none for "YTD Actual"."""
+    own, other = (version_of(measure.columns[0].column).subject for measure in (actual, plan))
+    if not names_only_a_version(plan.columns[0].column):
+        return False
+    spans = {word for word in own ^ other if word.isdigit() or word in SPANS}
+    # In dated rows, the budget's year only names it.
+    is_dated = time_of(counted, actual) is not None
+    return not spans or (is_dated and spans <= other and all(w.isdigit() or w == "fy" for w in spans))
 
 
 def _are_near(counted: CountedTables, actual: Measure, plan: Measure) -> bool:
@@ -96,16 +178,22 @@ def _holds_scenarios(column: Column) -> bool:
     return column.type == "text" and len(among(column.labels, "scenario")) > 1
 
 
-def _kept_apart(counted: CountedTables, table: str) -> ColumnPath | None:
-    """Currencies or lines that don't add up. The semantics name only one such column for a measure."""
-    for column in counted.backend.tables[table].columns:
-        are_lines = (
-            are_versions(column.labels) or 1 < len(among(column.labels, "account")) >= column.distinct / 2
-        )
-        is_several = column.type == "text" and column.distinct > 1 and not _holds_scenarios(column)
-        if is_several and (are_lines or says(column, "currency", "indicator")):
-            return ColumnPath(table=table, column=column.name)
-    return None
+def _kept_apart(counted: CountedTables, pair: Variance) -> tuple[ColumnPath | None, ColumnPath | None]:
+    """The column of currencies or units, and that of lines. The semantics name only one for a measure."""
+    measure = pair.measured.measure
+    table, amount = counted.backend.tables[measure.table], measure.columns[0].column
+    per = measure.per.column if measure.per and measure.per != pair.scenario else None
+    texts = [c for c in table.columns if c.type == "text" and c.distinct > 1 and not _holds_scenarios(c)]
+    lines = [column.name for column in texts if are_versions(column.labels)]
+    lines += [path.column for path in measure.columns[1:]]
+    if measure.per and not lines:
+        lines = [found.column.name for found in statement_lines(counted, table, amount)]
+    units = [*filter(None, [per]), *(c.name for c in texts if says(c, "currency", "indicator"))]
+    unit, line = (
+        ColumnPath(table=table.name, column=names[0]) if names else None
+        for names in ([name for name in units if name not in lines], lines)
+    )
+    return unit, line
 
 
 def _match(counted: CountedTables, found: Variance) -> bool:
@@ -121,10 +209,16 @@ def _match(counted: CountedTables, found: Variance) -> bool:
     key = [ColumnPath(table=table.name, column=name) for name in counted.semantics.of(table.name).one_row_is]
     if found.scenario in key:
         found.keys = [path for path in key if path != found.scenario]
+    elif found.scenario and found.across:
+        whole = (c.name for c in table.columns if c.type == "text" and not c.missing)
+        found.keys = [ColumnPath(table=table.name, column=n) for n in whole if n != found.scenario.column]
     actual_days, plan_days = found.days(counted)
     grain = _plan_grain(actual_days, plan_days)
     is_finer = len(actual_days) > 1 and _spacing(actual_days) < 0.8 * DAYS_IN[grain]
     if not is_finer and (found.keys or not found.scenario) and found.has_pairs(counted):
+        # What has no target is not meant to have one, whereas what has no budget is over it.
+        is_budget = version_of(found.labels[1] or found.plan.columns[0].column).side == "budget"
+        found.counts_lone = is_budget and found.measured.adds_up and not found.measured.is_of_people
         return True
     found.keys, found.is_by_period = [], True
     if found.timeline and DAYS_IN[grain] > DAYS_IN[found.timeline.grain]:
@@ -149,7 +243,8 @@ def _plan_grain(actual_days: list[date], days: list[date]) -> Grain:
 def _best_grouped(counted: CountedTables, found: Variance) -> Variance:
     """By the column in which one group is furthest from its share of the whole variance."""
     paths = usable_dimensions(counted, found.measured.measure)
-    paths = [path for path in paths if path not in (found.scenario, *found.periods)][:GROUPINGS_TRIED]
+    taken = (found.scenario, *found.periods, *(condition.column for condition in found.measured.among))
+    paths = [path for path in paths if path not in taken][:GROUPINGS_TRIED]
     tries = [found.model_copy(update={"by": by}) for by in paths]
     scored = [(each.unevenness(counted), each) for each in tries if each.can_be_given(counted)]
     score, best = max(scored, key=lambda pair: pair[0], default=(-1, found))

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from nbagents.discovery.recipes import choosing
+from nbagents.discovery.recipes.comparisons import Comparisons
 from nbagents.discovery.recipes.concentration import Concentration
 from nbagents.discovery.recipes.discretion import headcount, is_discreet
 from nbagents.discovery.recipes.distribution import MOST_BANDS
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.lasting_names import lasting_name
-from nbagents.discovery.recipes.measured import Measured, commonest
+from nbagents.discovery.recipes.measured import Measured, Statistic, commonest
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.period_columns import PeriodColumns
 from nbagents.discovery.recipes.period_figure import PeriodFigure
-from nbagents.discovery.recipes.plan_pairs import against_plan
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
 from nbagents.discovery.recipes.registry import decisions_of
 from nbagents.discovery.recipes.relation_finding import RelationFinding
@@ -54,26 +54,35 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     headline = measures[0]
     reached = routes(counted, headline.table)
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
-    variances = list(against_plan(counted, measures))
-    # Zeros that wait to be filled in would read as a collapse over time, and lower a finding's averages.
-    unfilled = {variance.measured.measure.name for variance in variances if variance.ends_in_zeros(counted)}
-    findings, elsewhere = _findings(counted, scan, unfilled), _other_tables(counted, measures)
-    over_time = [] if headline.name in unfilled else _over_time(counted, scan, headline, findings)
+    compared = Comparisons.of(counted, measures)
+    findings, elsewhere = _findings(counted, scan, compared), _other_tables(counted, measures)
     seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
-    for_period = [recipe for recipe in _for_the_period(counted, headline) if is_discreet(counted, recipe)]
+    for_period, description = list[Recipe](), list[Recipe]()
+    if not compared.stand_alone:
+        for_period = [recipe for recipe in _for_the_period(counted, headline) if is_discreet(counted, recipe)]
+        over_time = _over_time(counted, scan, headline, findings) if compared.allow_a_trend else []
+        description = [
+            *(
+                recipe
+                for recipe in over_time
+                if not (for_period and isinstance(recipe, WhyItMoved)) and is_discreet(counted, recipe)
+            ),
+            *_by_group(counted, headline, list(findings.values())),
+            *(recipe for recipe in _background(counted, scan, headline) if is_discreet(counted, recipe)),
+        ]
+    if compared.own and not for_period:
+        compared.own[0].is_headline = True
     recipes: list[Recipe] = [
         *for_period,
-        _overview(counted, headline),
-        *(Overview(measured=Measured.of(counted, second), is_brief=True) for second in seconds),
-        *variances,
-        *findings.values(),
+        _overview(counted, headline, "count" if compared.replace_the_total else None),
         *(
-            recipe
-            for recipe in over_time
-            if not (for_period and isinstance(recipe, WhyItMoved)) and is_discreet(counted, recipe)
+            Overview(measured=Measured.of(counted, m), is_brief=True)
+            for m in seconds
+            if compared.allow_a_total(m)
         ),
-        *_by_group(counted, headline, list(findings.values())),
-        *(recipe for recipe in _background(counted, scan, headline) if is_discreet(counted, recipe)),
+        *compared.variances,
+        *findings.values(),
+        *description,
         *(_overview(counted, measure) for measure in elsewhere),
     ]
     numbers = {id(recipe): number for number, recipe in findings.items()}
@@ -116,10 +125,10 @@ def _for_the_period(counted: CountedTables, headline: Measure) -> Iterator[Recip
             yield why
 
 
-def _overview(counted: CountedTables, measure: Measure) -> Overview:
+def _overview(counted: CountedTables, measure: Measure, statistic: Statistic | None = None) -> Overview:
     people = people_of(counted, measure.table)
     time = None if people and people.have_one_row else time_of(counted, measure)
-    return Overview.of(counted, Measured.of(counted, measure), time)
+    return Overview.of(counted, Measured.of(counted, measure, statistic), time)
 
 
 def _can_be_given(counted: CountedTables, measure: Measure) -> bool:
@@ -143,7 +152,7 @@ def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
     return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS]]
 
 
-def _findings(counted: CountedTables, scan: Scan, unfilled: set[str]) -> dict[int, FindingRecipe]:
+def _findings(counted: CountedTables, scan: Scan, compared: Comparisons) -> dict[int, FindingRecipe]:
     """By their numbers in the scan. A reversal leads, and the comparison that it overturns is left out."""
     reversals = [found for found in scan.insights if found.kind == "reversal"]
 
@@ -155,7 +164,11 @@ def _findings(counted: CountedTables, scan: Scan, unfilled: set[str]) -> dict[in
 
     chosen: dict[int, FindingRecipe] = {}
     for number, found in sorted(enumerate(scan.insights, 1), key=lambda pair: pair[1].kind != "reversal"):
-        if len(chosen) < MOST_FINDINGS and not (is_overturned(found) or found.measure.name in unfilled):
+        if (
+            len(chosen) < MOST_FINDINGS
+            and compared.allow_a_finding(found.measure)
+            and not is_overturned(found)
+        ):
             with suppress(InputError):
                 recipe = choosing.finding(counted, found)
                 if not is_discreet(counted, recipe):

@@ -58,6 +58,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     for part in others:
         if any(_repeats(part.recipe, told.recipe) for told in for_period):
             part.section.summary.clear()
+    against_plan = [part for part in parts if isinstance(part.recipe, Variance) and part.section.opening]
     asides = [] if findings else [text for part in others for text in part.section.aside]
     # Whoever keeps a plan beside the actual figures wants their comparison first.
     told = sorted([*findings, *others], key=lambda part: not isinstance(part.recipe, Variance))
@@ -75,9 +76,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     blocks = [
         f"# {_title(state, leading)}",
         f"## {say('text.summary')}",
-        _tiles(for_period, overviews),
+        _tiles(for_period or against_plan, overviews),
         say.joined(
-            *(text for part in for_period for text in part.section.opening),
+            *(text for part in for_period or against_plan for text in part.section.opening),
             *(text for part in whys for text in part.section.summary),
         ),
         *_openings(overviews, say, say("text.history", end="{{period.end}}") if for_period else ""),
@@ -144,11 +145,11 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
     return say("title.plan", table=say.name(lasting_name(table))) if lasting_name(table) else name
 
 
-def _tiles(for_period: Sequence[_Part], overviews: Sequence[_Part]) -> str:
-    """A period's figures are never set beside those of all time, nor one table's beside another's."""
+def _tiles(leading: Sequence[_Part], overviews: Sequence[_Part]) -> str:
+    """Figures for some periods never stand beside those of all time, nor one table's beside another's."""
     table = overviews[0].recipe.measured.measure.table if overviews else None
     own = [part for part in overviews if part.recipe.measured.measure.table == table]
-    return "\n".join(tile for part in for_period or own for tile in part.section.tiles)
+    return "\n".join(tile for part in leading or own for tile in part.section.tiles)
 
 
 def _openings(overviews: Sequence[_Part], say: Wording, lead_in: str) -> list[str]:

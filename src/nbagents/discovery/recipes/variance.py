@@ -1,189 +1,138 @@
 """Actual figures against their budget, plan, target or forecast, where there are both."""
 
 from nbagents.discovery.recipes import movement
-from nbagents.discovery.recipes.literals import python
-from nbagents.discovery.recipes.paired_rows import SIDES, PairedRows
+from nbagents.discovery.recipes.paired_rows import SIDES
 from nbagents.discovery.recipes.section import Section, Text
-from nbagents.discovery.recipes.step_code import StepCode
-from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.variance_figures import MOST_GROUPS, VarianceFigures
 from nbagents.discovery.recipes.wording import Wording, capital
 
-MOST_GROUPS = 15
-MOST_BARS = 40
 
-
-class Variance(PairedRows):
-    key = "variance"
-    is_brief: bool = False
-    """Only the totals, for a further currency or line."""
-
-    @property
-    def stem(self) -> str:
-        return f"{self.measured.stem}_against_plan"
-
-    def wording(self, say: Wording) -> Wording:
-        say = super().wording(say)
-        actual, plan = say.slots["m"], say.measure(self.plan)
-        if self.scenario:
-            actual = say("sentence.when", what=say.label(self.labels[0]), at=actual)
-            plan = say.label(self.labels[1])
-        if conditions := self.measured.conditions:
-            actual = say("metric.among", what=actual, who=say.who(conditions))
-        say = movement.with_time(say, self.timeline) if self.timeline else say
-        how = say(f"variance.{self.measured.field}")
-        by = say.column(self.by) if self.by else ""
-        return say.having(actual=actual, Actual=capital(actual), plan=plan, how=how, by=by)
-
-    def task(self, say: Wording) -> str:
-        return say("define.variance")
-
-    def build(self, code: StepCode) -> None:
-        code.load(rows := self._rows(code.tables))
-        self._judge(code)
-        unit, steps = self.measured.unit, self._queries()
-        code.block(f"""
-            compared, left_out = data.loc[is_compared, SIDES], data.loc[~is_compared, SIDES]
-            sides = pd.DataFrame({{"figure": {self._figure("compared")}}})
-            sides["rows_left_out"] = left_out.abs().gt(0).sum()""")
-        code.add(*(['sides["left_out"] = left_out.sum().round(6)'] if self.measured.adds_up else []))
-        left_out = ",\n    round(coalesce(sum({0}) FILTER (NOT is_compared), 0), 6) AS left_out"
-        selects = (
-            f"SELECT '{side}' AS side, {self._figure_sql(side)} AS figure,\n"
-            f"    count(*) FILTER (NOT is_compared AND {side} <> 0) AS rows_left_out"
-            f"{left_out.format(side) if self.measured.adds_up else ''}\nFROM _judged"
-            for side in SIDES
-        )
-        check = rows.query("\nUNION ALL ".join(selects), **steps)
-        units = dict.fromkeys(["figure", *(["left_out"] if self.measured.adds_up else [])], unit)
-        code.record("", 'sides.rename_axis("side")', self._define(code, "variance"), check, units)
-        if self.by:
-            self._groups(code, rows)
-        if self.timeline:
-            self._over_time(code, rows, self.timeline)
-
-    def _define(self, code: StepCode, key: str) -> str:
-        return code.say.joined(code.say(f"define.{key}"), code.say("detail.compared"))
-
-    def _figure(self, frame: str) -> str:
-        return f"{frame}.{'sum().round(6)' if self.measured.adds_up else 'mean()'}"
-
-    def _figure_sql(self, side: str) -> str:
-        if self.measured.adds_up:
-            return f"round(coalesce(sum({side}) FILTER (is_compared), 0), 6)"
-        return f"avg({side}) FILTER (is_compared)"
-
-    def _groups(self, code: StepCode, rows: StepRows) -> None:
-        say, unit = code.say, self.measured.unit
-        code.block(f"""
-
-            groups = {self._figure('compared.groupby(data["label"])')}
-            groups["variance"] = (groups["actual"] - groups["plan"]).round(6)
-            furthest = groups["variance"].abs().nlargest({MOST_GROUPS}).index
-            groups = groups.loc[furthest].sort_values("variance", ascending=False, kind="stable")""")
-        check = f"""
-            SELECT *, round(actual - plan, 6) AS variance FROM _groups
-            ORDER BY abs(variance) DESC, label LIMIT {MOST_GROUPS}"""
-        figures = ", ".join(f"{self._figure_sql(side)} AS {side}" for side in SIDES)
-        groups = (
-            f"SELECT label, {figures} FROM _judged WHERE is_compared AND label IS NOT NULL GROUP BY label"
-        )
-        units = dict.fromkeys(SIDES, unit) | {"variance": self.measured.gap_unit}
-        check = rows.query(check, **self._queries(), _groups=groups)
-        code.record("_groups", "groups", self._define(code, "variance_groups"), check, units)
-        labels = {"label": say.slots["by"], "variance": say("variance.axis")}
-        options = {"y": '"variance"', "highlight": "list(furthest[:1])"}
-        title = say("title.breakdown", heading=say("variance.axis"))
-        code.chart("_groups", title, labels, unless_empty='groups["variance"]', **options)
-
-    def _over_time(self, code: StepCode, rows: StepRows, timeline: Timeline) -> None:
-        say = code.say
-        code.add("", f"""by_period = {self._figure('compared.groupby(data["period"])')}.tail(1000)""")
-        if timeline.grain != "month":
-            code.add(f'by_period.index = {timeline.named("by_period.index")}.rename("period")')
-        figures = ", ".join(f"{self._figure_sql(side)} AS {side}" for side in SIDES)
-        check = f"""
-            SELECT {timeline.named_sql()} AS period, {figures}
-            FROM _judged WHERE is_compared AND period IS NOT NULL GROUP BY 1 ORDER BY 1 DESC LIMIT 1000"""
-        check, units = rows.query(check, **self._queries()), dict.fromkeys(SIDES, self.measured.unit)
-        code.record("_periods", "by_period", self._define(code, "variance_periods"), check, units)
-        if self.is_brief:
-            return
-        labels = {
-            "period": movement.axis(say, timeline),
-            **{side: capital(say.slots[side]) for side in SIDES},
-        }
-        options = {"kind": '"line"', "y": python(SIDES), "highlight": '"actual"'}
-        if self.measured.adds_up and timeline.fits_bars(MOST_BARS):
-            options = {"kind": '"bar"', "y": '"actual"', "target": '"plan"', "highlight": "False"}
-        code.chart("_periods", self.title(say), labels, unless_empty='by_period["actual"]', **options)
+class Variance(VarianceFigures):
+    is_headline: bool = False
+    """It opens the summary, and gives the tiles."""
 
     def write(self, section: Section) -> None:
-        name, say = section.name(), section.sentence
-        new, old = (f'{name}["{side}"].figure' for side in SIDES)
-        section.holds = f"abs({new}) + abs({old}) > 0"
-        section.notable = [f"{new} != {old}"]
-        overall = [
-            say(f"variance.{way}", f"{new} {sign} {old} and {test}", gap=gap, new=new, old=old)
-            for way, sign in (("above", ">"), ("below", "<"))
-            for test, gap in _gaps(section, new, old).items()
-        ]
-        overall.append(say("variance.same", f"{new} == {old}", new=new))
-        left_out = []
-        for side in SIDES:
-            row = f'{name}["{side}"]'
-            value: str = section.phrase("variance.rows", rows=f"{row}.rows_left_out")
-            value = f"{row}.left_out" if self.measured.adds_up else value
-            which = Text(section.say.slots[side])
-            left_out.append(say("variance.left_out", f"{row}.rows_left_out > 0", value=value, name=which))
-        span, latest = self._say_periods(section, self.timeline) if self.timeline else ("", "")
+        new, old = (f'{section.name()}["{side}"].{self.measured.field}' for side in SIDES)
+        plain = self.wording(Wording(section.say.language))
+        if self.is_by_line:
+            groups = section.name("_groups")
+            section.holds, section.notable = f"count({groups}) > 0", [f"count({groups}) > 0"]
+            overall = [section.sentence("variance.lines")]
+        else:
+            section.holds, section.notable = f"abs({new}) + abs({old}) > 0", [f"{new} != {old}"]
+            overall = _say_overall(section, new, old)
+        span, latest = self._say_periods(section) if self.timeline or self.across else ("", "")
+        overall += [span, *self._say_unpaired(section)]
         leading, opposite = self._say_groups(section, new, old) if self.by else ([], [])
-        section.summary.append(section.say.joined(*overall, span, *left_out, *leading))
-        section.paragraph(*overall, span, *left_out, latest)
-        if self.timeline:
-            section.chart(section.titled("variance"), suffix="_periods")
+        if self.is_headline and not self.measured.conditions:
+            section.opening += overall
+            section.summary.append(section.say.joined(*leading))
+        else:  # Away from their line or currency, its groups would read as those of the whole table.
+            (section.opening if self.is_headline else section.summary).append(
+                section.say.joined(*overall, *leading)
+            )
+        if self.is_headline and not self.is_by_line:
+            section.tile(repr(plain.slots["Actual"]), new, "")
+            section.tile(repr(capital(plain.slots["plan"])), old, "")
+            section.tile(repr(plain("variance.axis")), f"{new} - {old}", "")
+        section.paragraph(*overall, latest)
+        section.chart(section.titled("variance"), suffix="_periods")
         if self.by:
             section.paragraph(*leading, *opposite)
-            groups = section.name("_groups")
-            cut = say("variance.furthest", f"count({groups}) == {MOST_GROUPS}")
+            cut = section.sentence("variance.furthest", f"count({section.name('_groups')}) == {MOST_GROUPS}")
             caption = section.titled("breakdown", heading=Text(section.say("variance.axis")))
             section.chart(caption, cut, suffix="_groups")
-            plain = self.wording(Wording(section.say.language)).slots
-            headers = {"label": plain["by"], **{side: capital(plain[side]) for side in SIDES}}
+            headers = {"label": plain.slots["by"], **{side: capital(plain.slots[side]) for side in SIDES}}
             caption = section.titled("breakdown", heading=section.phrase("title.variance"))
             section.table("_groups", headers, section.say.joined(caption, cut), f", variance={SIDES}")
 
-    def _say_periods(self, section: Section, timeline: Timeline) -> tuple[str, str]:
+    def _say_unpaired(self, section: Section) -> list[str]:
+        """The sentences on figures without a counterpart: those that count, and those left out."""
+        say, lone, left_out = section.sentence, list[str](), list[str]()
+        for side, other in (SIDES, SIDES[::-1]):
+            row = f'{section.name()}["{side}"]'
+            names = {"name": Text(section.say.slots[side]), "other": Text(section.say.slots[other])}
+            value: str = section.phrase("variance.rows", rows=f"{row}.rows_left_out")
+            value = f"{row}.left_out" if self.measured.adds_up and not self.is_by_line else value
+            left_out.append(say("variance.left_out", f"{row}.rows_left_out > 0", value=value, **names))
+            if not self.counts_lone or self.is_by_line:
+                continue
+            lone.append(say("variance.lone", f"{row}.lone != 0", value=f"{row}.lone", **names))
+            for pick, sign in (("top", ">"), ("bottom", "<")) if self.by else ():
+                first = f"{pick}({section.name('_lone')}.{side}, 1)"
+                value = f"{section.name('_lone')}[{first}].{side}"
+                when = f"{row}.lone {sign} 0 and count({section.name('_lone')}) > 0 and {value} {sign} 0"
+                lone.append(say("variance.lone_group", when, value=value, first=first))
+        return [*lone, *left_out]
+
+    def _say_periods(self, section: Section) -> tuple[str, str]:
         """The sentences on which periods are compared, and on the latest."""
         name, say = section.name("_periods"), section.sentence
-        first, last = f"bottom({name}.period)", f"top({name}.period)"
-        at, row = movement.at(section, timeline, last), f"{name}[{last}]"
+        first, last = (f"{pick}({name}.{'place' if self.across else 'period'})" for pick in ("bottom", "top"))
+        at = (
+            movement.at(section, self.timeline, last)
+            if self.timeline
+            else section.phrase("at.period", at=last)
+        )
         span = section.say.joined(
             say("variance.span", f"count({name}) > 1", at=section.phrase("at.span", start=first, end=last)),
             say("variance.span", f"count({name}) == 1", at=at),
         )
-        return span, say(
-            "variance.latest", f"count({name}) > 1", at=at, new=f"{row}.actual", old=f"{row}.plan"
-        )
+        figures = {"new": f"{name}[{last}].actual", "old": f"{name}[{last}].plan"}
+        return span, "" if self.is_by_line else say("variance.latest", f"count({name}) > 1", at=at, **figures)
 
     def _say_groups(self, section: Section, new: str, old: str) -> tuple[list[str], list[str]]:
         """The sentences on the group that is furthest in the direction of the whole, and in the other."""
         name, say = section.name("_groups"), section.sentence
         leading, opposite = list[str](), list[str]()
+        # A cost that is written as a negative number is "below" its budget when it is overspent.
+        is_signed = f"min({name}.plan) < 0"
         for way, pick, sign in (("above", "top", ">"), ("below", "bottom", "<")):
             first = f"{pick}({name}.variance, 1)"
             row, is_its_way = f"{name}[{first}]", f"{new} {sign} {old}"
             is_off = f"count({name}) > 1 and {row}.variance {sign} 0"
+            figures = {"first": first, "new": f"{row}.actual", "old": f"{row}.plan"}
+            forms = [(f"signed_{way}", f"{is_off} and {is_signed}", "")]
             for test, gap in _gaps(section, f"{row}.actual", f"{row}.plan").items():
-                for sentences, when in ((leading, is_its_way), (opposite, f"not ({is_its_way})")):
-                    when = f"{is_off} and {test} and {when}"
-                    sentences.append(say(f"variance.group_{way}", when, first=first, gap=gap))
-            if self.measured.adds_up:
+                forms.append((f"group_{way}", f"{is_off} and {test} and not ({is_signed})", gap))
+            for key, when, gap in forms:
+                if self.is_by_line:
+                    leading.append(say(f"variance.{key}", when, gap=gap, **figures))
+                    continue
+                for sentences, test in ((leading, is_its_way), (opposite, f"not ({is_its_way})")):
+                    sentences.append(say(f"variance.{key}", f"{when} and {test}", gap=gap, **figures))
+            if self.measured.adds_up and not self.is_by_line:
                 part = f"share({row}.variance, {new} - {old})"
                 when = f"{is_off} and {is_its_way} and {part}"
                 leading.append(say("variance.share", f"{when} <= 100", share=f"fmt({part}, digits=0)"))
                 leading.append(say("variance.offset", f"{when} > 100"))
         return leading, opposite
+
+
+def _say_overall(section: Section, new: str, old: str) -> list[str]:
+    """Of two negative figures, "below" could mean more or less."""
+    say, are_negative = section.sentence, f"{new} < 0 and {old} < 0"
+    return [
+        *(
+            say(
+                f"variance.{way}",
+                f"{new} {sign} {old} and {test} and not ({are_negative})",
+                gap=gap,
+                new=new,
+                old=old,
+            )
+            for way, sign in (("above", ">"), ("below", "<"))
+            for test, gap in _gaps(section, new, old).items()
+        ),
+        say(
+            "variance.negative",
+            f"{new} != {old} and {are_negative}",
+            gap=f"abs({new} - {old})",
+            new=new,
+            old=old,
+        ),
+        say("variance.same", f"{new} == {old}", new=new),
+    ]
 
 
 def _gaps(section: Section, new: str, old: str) -> dict[str, str]:

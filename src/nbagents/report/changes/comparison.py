@@ -197,7 +197,9 @@ class Comparer:
         # A result that names the leader says what the line about its table says.
         led = {(leader.then, leader.now) for leader in leaders}
         unique: dict[tuple[str, ...], MovedFigure] = {}
-        for each in (f for f in figures if ((f.then,), (f.now,)) not in led):
+        # A tile and a sentence may print one figure with different decimals.
+        firsts = {f.expression: f for f in reversed(figures)}
+        for each in (f for f in figures if f is firsts[f.expression] and ((f.then,), (f.now,)) not in led):
             # Two results often hold one figure. Only small counts and labels agree by chance.
             is_telling = sum(map(str.isdigit, each.then + each.now)) > 3
             unique.setdefault(("" if is_telling else each.name, each.then, each.now), each)

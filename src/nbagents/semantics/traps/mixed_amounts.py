@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.label_roles import among, are_versions, folded, labels_of
+from nbagents.semantics.label_roles import among, are_versions, folded, has_result, labels_of
+from nbagents.semantics.statement_lines import may_hold_both, statement_lines
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
 from nbagents.sources.reading_notes import excerpt, listed, phrase
@@ -93,13 +94,53 @@ def directions(specimen: Specimen) -> Iterator[Suspicion]:
         if float(column.minimum or 0) >= 0 and not roles.says(column, "relative", "level", "stock")
     ]
     named = [column for column in unsigned if roles.how_to_combine(column) == "sum"]
-    for column in (c for c in specimen.table.columns if c.type == "text" and 2 <= c.distinct <= 6):
-        negative, basis = _direction(column, specimen)
+    texts = [column for column in specimen.table.columns if column.type == "text"]
+    found = {c.name: _direction(c, specimen) for c in texts if 2 <= c.distinct <= 6}
+    sure = {name for name, (negative, basis) in found.items() if negative and basis == "usual"}
+    if any(has_result(column.labels) for column in texts):
+        # Such lines are kept apart as they are written.
+        texts = [column for column in texts if not among(column.labels, "outgoing")]
+    elif (lines := list(_income_and_costs(specimen))) and sure <= {lines[0].value}:
+        yield from lines
+        return
+    for column in (column for column in texts if column.name in found):
+        negative, basis = found[column.name]
+        unclear = sorted(set(column.labels) - set(among(column.labels, "outgoing", "incoming")))
+        is_unclear = basis == "open" and among(column.labels, "outgoing")
+        cautions = [phrase("seen.no_direction", labels=listed(map(excerpt, unclear)))] if is_unclear else []
         for measure in (named or unsigned[:1]) if negative else []:
             evidence = phrase("seen.unsigned", column=measure.name, sign=column.name)
             yield Suspicion(
-                measure.name, "sign", column.name, basis, evidence, [None], {"negative": negative}
+                measure.name,
+                "sign",
+                column.name,
+                basis,
+                evidence,
+                [None],
+                {"negative": negative},
+                cautions=cautions,
             )
+
+
+def _income_and_costs(specimen: Specimen) -> Iterator[Suspicion]:
+    """Their net, if a column says of every row which it is. Otherwise the lines are kept apart."""
+    meaning, counted = specimen.meaning, specimen.counted
+    amounts = [name for name, m in meaning.measures.items() if m.add == "sum" or name in meaning.periods]
+    amounts = [name for name in amounts if may_hold_both(name)]
+    found = list(statement_lines(counted, specimen.table, amounts[0])) if amounts else []
+    if not found:
+        return
+    lines = next((lines for lines in found if not lines.unclear), found[0])
+    for name in amounts:
+        by = lines.column.name
+        evidence = phrase("seen.income_and_costs", column=name, by=by)
+        if not lines.unclear:
+            yield Suspicion(
+                name, "sign", by, "usual", evidence, [None], {"negative": lines.costs, "add": "sum"}
+            )
+        elif not meaning.measures[name].sign:
+            unclear = phrase("seen.no_direction", labels=listed(map(excerpt, lines.unclear)))
+            yield Suspicion(name, "per", by, "usual", evidence, [None], {"add": "sum"}, cautions=[unclear])
 
 
 def _direction(column: Column, specimen: Specimen) -> tuple[list[str], Basis]:

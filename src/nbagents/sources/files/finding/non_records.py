@@ -1,4 +1,4 @@
-"""Which of a table's rows are totals, summaries or balances, and what the user is told of them."""
+"""Which of a table's rows are totals, results, summaries or balances, and what the user is told of them."""
 
 from collections.abc import Mapping
 
@@ -8,6 +8,7 @@ from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.text_columns import TypedColumn
 from nbagents.sources.files.distinct_cells import BoolArray
 from nbagents.sources.files.finding.balance_rows import find_balances
+from nbagents.sources.files.finding.result_rows import find_results
 from nbagents.sources.files.finding.row_figures import RowFigures, Suspects
 from nbagents.sources.files.finding.subtotals import find_subtotals
 from nbagents.sources.files.finding.summary_rows import find_summary
@@ -25,6 +26,10 @@ def find_non_records(
     whole = RowFigures(layout.sheet, np.flatnonzero(layout.keep), typed, layout.kinds)
     if choice == "keep" or not whole.numbers:
         return Suspects(), []
+    results = [row for row in find_results(whole) if free[row]] if len(whole.rows) <= _HEAD else []
+    if results:  # They would keep the subtotals below them from adding up.
+        layout.keep[results] = False
+        whole = whole.of(np.flatnonzero(layout.keep))
     head, tail = whole.of(whole.rows[:_HEAD]), whole.of(whole.rows[-_TAIL:])
     totals, labels = find_totals(layout, free, typed, head, tail)
     sums = list(totals.proved)
@@ -52,6 +57,7 @@ def find_non_records(
     findings = [
         ("balances.confirmed", balances.proved, True),
         ("totals.confirmed", sums, True),
+        ("totals.results", results, True),
         ("summaries.confirmed", summary.proved, True),
         ("balances.unconfirmed", balances.doubtful, False),
         ("totals.unconfirmed", [row for row in totals.doubtful if labels[row]], False),
