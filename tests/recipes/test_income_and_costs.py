@@ -91,6 +91,19 @@ def test_results_that_nothing_proves_stay_and_keep_the_lines_apart(tmp_path, cha
     assert net in [(544, 920), (500, 900)] and lines == "Account"
 
 
+def test_totals_tell_income_from_costs_where_no_heading_does(tmp_path):
+    text = """Line,Actual,Budget
+Grants,5000,5400
+Donations,2100,2000
+Total income,7100,7400
+Staff,4500,4400
+Premises,1300,1300
+Total expenditure,5800,5700
+"""
+    for result in ("", "Surplus,1300,1700"):
+        assert compared(read(tmp_path, text + result)) == [(1300, 1700), (7100, 7400), (5800, 5700)]
+
+
 def test_income_and_costs_are_netted_only_if_every_label_says_which_it_is():
     rows = ledger()
     assert compared(rows) == compared(long(rows)) == [NET, INCOME, COSTS]

@@ -34,7 +34,10 @@ def are_versions(labels: Sequence[str]) -> bool:
 
 def has_result(labels: Sequence[str]) -> bool:
     """Whether a line such as Gross profit stands among the lines of a statement."""
-    return any(re.match(RESULT, label) for label in labels) and sum(map(bool, map(kind_of_line, labels))) > 1
+    results = [label for label in labels if re.match(RESULT, label)]
+    # A single word, such as Surplus or Result, may be a kind of stock or a stage.
+    is_named_in_full = any(len(re.findall(r"\w+", label)) > 1 for label in results) and len(labels) > 2
+    return is_named_in_full or (bool(results) and sum(map(bool, map(kind_of_line, labels))) > 1)
 
 
 def speaks_of(text: str, words: Iterable[str]) -> bool:

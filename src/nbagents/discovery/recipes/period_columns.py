@@ -34,7 +34,7 @@ class PeriodColumns(Recipe):
     def build(self, code: StepCode) -> None:
         measured, field, per = self.measured, self.measured.field, self.measured.measure.per
         table = code.table(measured.measure.table)
-        others = [python(name) for name in dict.fromkeys([per and per.column, measured.sign]) if name]
+        others = [python(name) for name in dict.fromkeys([per.column if per else "", measured.sign]) if name]
         source, columns = quoted(table.name), f"[*PERIODS, {', '.join(others)}]" if others else "PERIODS"
         code.add(f"PERIODS = {python(self.columns)}", "", f"data = {loading(table, columns, [])}")
         if per and measured.only is not None:

@@ -10,6 +10,7 @@ from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.text_columns import TypedColumn
 from nbagents.sources.files.finding.group_labels import (
     add_group_column,
+    add_side_column,
     fill_group_labels,
     has_group_headings,
 )
@@ -46,7 +47,12 @@ def settle_rows(
     layout.names = every
     filling = fill_group_labels(layout, suspects, options)
     if layout.headings and next(iter(every)) in names and has_group_headings(layout):
-        added, said = add_group_column(layout)
+        grouping: tuple[int, Decision] | None = add_group_column(layout)
+    else:
+        # A column that the user excluded must not come back as groups.
+        grouping = add_side_column(layout, suspects) if every.keys() <= names.keys() else None
+    if grouping:
+        added, said = grouping
         names[added], descriptions = every[added], {**descriptions, every[added]: ""}
         notes.append(said)
     for number in [number for number in layout.unnamed if aside and number in names]:

@@ -7,11 +7,13 @@ from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.files.column_types.text_columns import kind_of
 from nbagents.sources.files.finding.record_blocks import RecordBlocks
+from nbagents.sources.files.finding.result_rows import LONGEST_STATEMENT, groups_by_totals
 from nbagents.sources.files.finding.row_figures import RowNumbers, Suspects
 from nbagents.sources.files.finding.row_groups import label_columns
 from nbagents.sources.files.finding.row_labels import group_in_total
 from nbagents.sources.files.finding.table_layout import TableLayout
 from nbagents.sources.files.read_options import ReadOptions
+from nbagents.sources.line_names import kind_of_line
 from nbagents.sources.names import column_names, loose
 from nbagents.sources.reading_notes import listed, note
 
@@ -154,3 +156,22 @@ def add_group_column(layout: TableLayout) -> tuple[int, Decision]:
     if sheet.fill[headings[0]] == 1:
         return column, note("heading_column", "fill=none", name=name)
     return column, note("group_column", "totals=keep", name=name)
+
+
+def add_side_column(layout: TableLayout, totals: Suspects) -> tuple[int, Decision] | None:
+    """Without headings, only totals such as "Total income" say which lines are income and which are costs."""
+    sheet, rows = layout.sheet, np.flatnonzero(layout.keep)
+    if layout.headings or not totals.proved or len(rows) > LONGEST_STATEMENT:
+        return None
+    every = np.union1d(rows, totals.proved)
+    for source in (column for column in list(layout.names)[:2] if column not in layout.kinds):
+        labels = [cell or "" for cell in sheet.cells_at(source, every).to_pylist()]
+        places = np.flatnonzero(layout.keep[every])
+        groups = np.array(groups_by_totals(labels))[places].tolist()
+        are_new = not set(groups) <= {labels[place] for place in places}
+        if are_new and {"income", "cost"} <= set(map(kind_of_line, groups)):
+            column, name = sheet.width, column_names([*layout.names.values(), "group"])[-1]
+            sheet.set_cells(column, rows, pa.array([group or None for group in groups], pa.string()))
+            layout.names[column] = name
+            return column, note("side_column", "totals=keep", name=name)
+    return None

@@ -26,7 +26,7 @@ def find_non_records(
     whole = RowFigures(layout.sheet, np.flatnonzero(layout.keep), typed, layout.kinds)
     if choice == "keep" or not whole.numbers:
         return Suspects(), []
-    results = [row for row in find_results(whole) if free[row]] if len(whole.rows) <= _HEAD else []
+    results = [row for row in find_results(whole) if free[row]]
     if results:  # They would keep the subtotals below them from adding up.
         layout.keep[results] = False
         whole = whole.of(np.flatnonzero(layout.keep))
