@@ -94,6 +94,8 @@ class PeriodColumns(Recipe):
             return movement.say_move(section, self.measured, new, old, list(tests), slots)
 
         usual = say("move.usual", f"0 < abs({new} - {name}[{before}].{field}) <= {section.name('_usual')}")
+        # The lines of a statement are no sample, so their spread says nothing of what is usual.
+        usual = "" if self.measured.sign else usual
         section.summary.append(section.say.joined(against(before), usual))
         section.paragraph(against(before), usual, against(first, f"count({name}) > 2"))
         section.chart(section.titled("trend"))

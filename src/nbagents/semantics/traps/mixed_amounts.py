@@ -7,8 +7,10 @@ from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, are_versions, folded, has_result, labels_of
+from nbagents.semantics.outline import names_a_period
 from nbagents.semantics.statement_lines import may_hold_both, statement_lines
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.version_names import names_only_a_version
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
@@ -125,8 +127,13 @@ def directions(specimen: Specimen) -> Iterator[Suspicion]:
 def _income_and_costs(specimen: Specimen) -> Iterator[Suspicion]:
     """Their net, if a column says of every row which it is. Otherwise the lines are kept apart."""
     meaning, counted = specimen.meaning, specimen.counted
-    amounts = [name for name, m in meaning.measures.items() if m.add == "sum" or name in meaning.periods]
-    amounts = [name for name in amounts if may_hold_both(name)]
+    amounts = [
+        name
+        for name, measure in meaning.measures.items()
+        # A statement's columns are often named only by when they are of.
+        if measure.add == "sum" or (not measure.add and (names_a_period(name) or names_only_a_version(name)))
+        if may_hold_both(name)
+    ]
     found = list(statement_lines(counted, specimen.table, amounts[0])) if amounts else []
     if not found:
         return
