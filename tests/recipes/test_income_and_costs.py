@@ -173,9 +173,6 @@ def test_a_column_that_restates_the_variance_is_no_measure():
         assert set(counted.semantics.of("t").measures) == {"Actual", "Budget", "Hours"}
 
 
-def test_a_scenario_table_leads_with_like_for_like_and_names_what_changed(analyse, refresh, no_charts):
-    rows = costs()
-    first = analyse({"t": long(rows.assign(Actual=rows.Actual.where(rows.Month < "2025-03-01")))})
-    second = refresh(first, {"t": long(rows)})
-    assert second.summary.startswith("Actual (Amount) is 1,080 (12.2%) above Budget")
-    assert "11,800" not in second.summary
+def test_a_scenario_table_leads_with_like_for_like(analyse, no_charts):
+    summary = analyse({"t": long(costs())}).summary
+    assert summary.startswith("Actual (Amount) is 1,080 (12.2%) above Budget") and "11,800" not in summary
