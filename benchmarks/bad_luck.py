@@ -164,6 +164,7 @@ def failing_calls(count: int) -> dict[str, Any]:
 LOOKING = """
 import gc, json, threading, time, psutil
 from nbagents.settings import Settings
+from nbagents.sources.snapshots.engines import engine_for
 from nbagents.workspace.runner import start_warming
 
 def held():
@@ -180,7 +181,9 @@ def at_rest():
         time.sleep(0.5)
     return held()
 
-start_warming(Settings())  # The kernel keeps this one helper for all of its runs.
+# The kernel keeps one helper, and one engine with its locked folder, for all of its runs.
+start_warming(Settings())
+engine_for().close()
 before, megabytes = held(), []
 """
 

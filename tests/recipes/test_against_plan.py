@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import nbagents
 from nbagents.discovery.recipes.plan_pairs import against_plan
 from nbagents.discovery.scan.measures import measures_of
 from planted_effects import counted_tables
@@ -156,3 +157,9 @@ def test_zeros_to_come_are_in_no_average_and_real_zeros_stay():
     assert average(rows) == 3500
     rows.loc[4, "Actual"] = 0
     assert average(rows) == pytest.approx(rows.Actual.mean())
+
+
+def test_saved_semantics_hide_no_later_zero(tmp_path):
+    run = nbagents.analyze(data={"costs": wide().fillna(0)}, out=tmp_path, yes=True)
+    assert "missing: [0" in run.semantics
+    assert "missing: [0" not in run.save_semantics(tmp_path / "semantics.yaml").read_text()
