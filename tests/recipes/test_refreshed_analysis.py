@@ -103,3 +103,19 @@ def test_a_run_of_format_1_without_a_text_gets_one_from_todays_recipes(stored):
     run = nbagents.refresh(stored)
     assert "Total revenue came to" in (stored / "report.md").read_text(encoding="utf-8")
     assert run.findings == []
+
+
+def test_a_new_month_across_the_page_is_no_new_leader(tmp_path):
+    sales = pd.DataFrame({"Shop": ["Quay", "Mall"], "Jan 2026": [90, 50], "Feb 2026": [80, 40]})
+    sales["Mar 2026"] = [70, 45]
+    run = nbagents.analyze(data={"sales": sales}, out=tmp_path, yes=True)
+    later = nbagents.refresh(run, {"sales": sales.assign(**{"Apr 2026": [60, 30]})})
+    assert later.changes and "now leads" not in " ".join(later.changes)
+
+
+def test_a_months_actual_and_budget_are_amounts(tmp_path):
+    pack = pd.DataFrame({"Team": [*"ABCD"], "Month Actual": [8391, 2467, 3157, 401]})
+    pack["Month Budget"] = [8000, 2500, 3000, 400]
+    pack["Variance"] = pack["Month Actual"] - pack["Month Budget"]
+    text = nbagents.analyze(data={"pack": pack}, out=tmp_path, yes=True).text()
+    assert "516 (3.7%) above Month Budget" in text and "Average Variance" not in text

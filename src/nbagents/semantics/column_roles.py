@@ -67,8 +67,9 @@ def is_code(column: Column, table: Table) -> bool:
     if is_flag(column) and not is_named_id(column):
         return False
     words = words_in(column.name) or [""]
-    if "fy" in words and says(column, "actual", "budget") and not _within(column, 0, YEARS[1]):
-        return False  # "FY Budget" is no year.
+    is_version = says(column, "actual", "budget") and ("fy" in words or names_only_a_version(column.name))
+    if is_version and not (_within(column, 0, 53) or _within(column, *YEARS)):
+        return False  # "FY Budget" is no year, and "Month Actual" no month.
     is_whole = column.type == "integer" and _is_number(column)
     ends_as_code = is_whole and words[-1] in vocabulary()["code_ending"]
     if says(column, "money", "quantity", "level", "notable", "total"):

@@ -147,7 +147,8 @@ counting: >-
   mitarbeiter nombre effectif número 인원 人数
 # These leave a name's meaning as it is: "Revenue FY24 actual" is a revenue.
 version: >-
-  q h fy py cy ly ytd actual budget plan forecast prior net ist soll neto líquido 년 월 年 月
+  q h fy py cy ly ytd mtd qtd month quarter period week this current actual budget plan forecast prior net ist soll monat
+  neto líquido 년 월 年 月
 # The versions of a figure that are compared: what happened, an amount that was planned, and any other aim.
 actual: actual ist réel réalisé real realizado 실적 実績 实际
 budget: budget budgeted plan planned quota soll presupuesto orçamento orçado 예산 계획 予算 計画 预算 计划

@@ -33,7 +33,7 @@ class CategoryChanges:
         self.results, self.names, self.phrases = results, names, names.phrases
         rankings = (node for node in printed_nodes(document) if called(node) in ("top", "max", "rank"))
         columns = (node.args[0] for node in rankings if isinstance(node, ast.Call) and node.args)
-        self.ranked = list({ast.dump(column): column for column in columns}.values())
+        self.ranked = list({ast.dump(column): column for column in columns if self._ranks(column)}.values())
         self.ranked_tables = [n.id for c in self.ranked for n in ast.walk(c) if isinstance(n, ast.Name)]
         # A recipe has tables for its own use, whose keys mean nothing to a reader.
         self.tables = {
@@ -46,6 +46,13 @@ class CategoryChanges:
             and pair[1].is_frame
             and not results.is_of_the_past(name)
         }
+
+    def _ranks(self, column: ast.expr) -> bool:
+        """A recipe's `place` only puts periods in order, and the latest is no leader."""
+        match column:
+            case ast.Attribute(ast.Name(name), "place") if kept := self.results.now.results.get(name):
+                return not kept.recipe
+        return True
 
     def leaders(self) -> list[NewLeader]:
         """By each column that the text ranks, and by the first of any other table of categories."""
