@@ -1,10 +1,11 @@
 """What the name of a line in a profit and loss statement says of it."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
-from nbagents.sources.name_meanings import name_says
+from nbagents.sources.name_meanings import name_says, vocabulary
 
 LineKind = Literal["income", "cost", "likely_cost", "result", ""]
 
@@ -21,6 +22,9 @@ RESULT = (
 )
 _SALES = r"(?i)\bsales\s*(?:$|[-–:(])"
 """Not "Sales support"."""
+_PAID_OUT = r"(?i)\b(?:paid|made|given|awarded|charitable|goods)\b|\bdues (?:and|&) subscriptions"
+_RANGE = r"\s*([456])\d{2,}\b"
+"""Charts of accounts keep each of these ranges to one side, and mix other income and costs in later ones."""
 
 
 @lru_cache(maxsize=4096)
@@ -40,3 +44,32 @@ def kind_of_line(label: str) -> LineKind:
 def sign_of_line(label: str) -> int:
     """1 for what surely adds to a profit, -1 for what surely takes from it, and otherwise 0."""
     return 0 if name_says(label, "unclear_line") else {"income": 1, "cost": -1}.get(kind_of_line(label), 0)
+
+
+def leaning_of_line(label: str) -> int:
+    """As `sign_of_line`, but also for what is only likely, as Grants are income and Rent is a cost."""
+    if kind := kind_of_line(label):
+        return {"income": 1, "result": 0}.get(kind, -1)
+    return int(name_says(label, "likely_income") and not re.search(_PAID_OUT, label))
+
+
+def signs_of_lines(labels: Sequence[str]) -> dict[str, int]:
+    """Each line's sign by its name, or else by the other names in its range of account numbers."""
+    signs = {label: sign_of_line(label) for label in labels}
+    ranges: dict[str, list[str]] = {}
+    for label in labels:
+        if number := re.match(_RANGE, label):
+            ranges.setdefault(number[1], []).append(label)
+    # Numbers that all start alike may run through both sides.
+    for lines in (lines for lines in ranges.values() if len(lines) < len(labels)):
+        told = {signs[label] for label in lines} - {0} or set(map(leaning_of_line, lines)) - {0}
+        if len(told) == 1:
+            plain = [x for x in lines if not name_says(x, "unclear_line") and kind_of_line(x) != "result"]
+            signs |= dict.fromkeys(plain, told.pop())
+    return signs
+
+
+def is_bare(label: str) -> bool:
+    """Whether it is no more than a word such as Income or Expenses."""
+    word = label.strip().lower()
+    return not {word, word.removesuffix("s")}.isdisjoint(vocabulary()["bare_side"])

@@ -174,6 +174,25 @@ cost_line: >-
 likely_cost: >-
   rent travel utilities insurance advertising materials tax taxes commission miete personal material steuern loyer charges
   alquiler aluguel 임차료 家賃 租金
+# Usually income, though a company gives donations.
+likely_income: >-
+  dues membership grant donation contributions legacies sponsorship fundraising tuition received earned receipts
+  spenden zuschüsse mitgliedsbeiträge dons subventions cotisations donaciones subvenciones doações 후원금 보조금 寄付 補助金 捐赠
+# Costs where no line reads as income. Beside income they tell nothing, since a company may sell them.
+usual_cost: >-
+  marketing software hardware equipment freight shipping postage legal audit accounting professional training recruitment
+  office supplies stationery printing telephone phone internet it hosting cloud repairs maintenance cleaning security
+  electricity gas water fuel vehicle meals entertainment benefits pension staff contractor consultant premises facilities
+  bank subscriptions charitable contingency sundry miscellaneous misc other werbung reisen büro versicherungen
+# As a whole label, these say which side a row is on in any table.
+bare_side: >-
+  income revenue turnover cost expense expenditure overhead opex cogs umsatz erlöse ertrag erträge einnahme einnahmen kosten
+  aufwand aufwendungen ausgabe ausgaben recette dépense coût ingreso gasto coste costo receita despesa custo 매출 수익 수입 비용
+  지출 売上 収益 収入 費用 経費 支出 收入 成本 费用
+# What the rows of a list of individual records are, by the name of the table or of its id.
+record: >-
+  order claim deal expense opportunity booking purchase task ticket bestellung bestellungen auftrag aufträge spesen commande
+  pedido 주문 注文 订单
 # With one of these, a line may overlap with others, go against its kind, or belong to the balance sheet.
 unclear_line: >-
   total net gross return refund discount deferred accrued prepaid payable receivable recovered recharged per percent

@@ -16,12 +16,14 @@ from nbagents.discovery.scan.derived_measures import column_measure
 from nbagents.discovery.scan.joining import column_at, from_sql, time_of
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.reporting_period import DAYS_IN, Grain
+from nbagents.records.semantics import MeasureMeaning
 from nbagents.records.tables import Column
-from nbagents.semantics.column_roles import says
+from nbagents.semantics.column_roles import can_measure, says
 from nbagents.semantics.label_roles import among, are_versions
 from nbagents.semantics.outline import names_a_period
 from nbagents.semantics.querying import CountedTables
-from nbagents.semantics.statement_lines import MOST_LINES, statement_lines
+from nbagents.semantics.statement_lines import statement_lines
+from nbagents.semantics.statement_shape import MOST_LINES, has_statement_shape
 from nbagents.semantics.version_names import SIDES, names_only_a_version, split_version, version_of
 from nbagents.sources.line_names import kind_of_line
 
@@ -38,6 +40,7 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
     table = measures[0].table
     own = [m for m in measures if (m.table, m.kind) == (table, "column") and m.add in ("sum", "mean")]
     own = [measure for measure in own if not measure.weight]
+    own += _constant_plans(counted, table, own)
     pairs = list(_across(counted, table)) or list(_in_columns(counted, own)) or list(_in_labels(counted, own))
     for pair in pairs[:MOST_AMOUNTS]:
         per, lines = _kept_apart(counted, pair)
@@ -53,6 +56,18 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
                     is_settled = found.is_brief or found.by or found.measured.sign
                     yield found if is_settled else _best_grouped(counted, found)
                     has_one = True
+
+
+def _constant_plans(counted: CountedTables, name: str, measures: list[Measure]) -> list[Measure]:
+    """A target that is the same in every row is no measure. One far from each row's figure is the whole's."""
+    table, stated = counted.backend.tables[name], counted.semantics.of(name).measures
+    plans = [
+        column_measure(table, c, MeasureMeaning())
+        for c in table.columns
+        if c.distinct == 1 and c.type in ("integer", "number") and c.name not in stated and not c.personal
+        if version_of(c.name).is_planned and can_measure(c, table)
+    ]
+    return [plan for plan in plans if any(_are_near(counted, actual, plan) for actual in measures)]
 
 
 def _by_line(counted: CountedTables, whole: Variance, lines: ColumnPath, is_full: bool) -> Iterator[Variance]:
@@ -105,7 +120,9 @@ def _across(counted: CountedTables, name: str) -> Iterator[Variance]:
         }
         pairs = [(period, pair) for period in periods for pair in _in_columns(counted, own[period])]
         across = [PeriodPair(name=period, actual=p.measured.measure, plan=p.plan) for period, p in pairs]
-        for _, first in pairs[:1]:
+        signs = {frozenset(meaning.measures[column].negative) for column in named}
+        # Net figures for some periods and plain totals for others have no sum.
+        for _, first in pairs[:1] if len(signs) == 1 else []:
             labels = tuple(split_version(m.columns[0].column)[0] for m in (across[0].actual, first.plan))
             if all(labels):
                 yield first.model_copy(update={"across": across, "labels": labels})
@@ -132,7 +149,7 @@ def _in_columns(counted: CountedTables, measures: list[Measure]) -> Iterator[Var
             is_in_one_unit = actual.per == plan.per and len({actual.unit, plan.unit} - {""}) < 2
             if is_in_one_unit and (is_alike or (is_left and _are_near(counted, actual, plan))):
                 meanings = counted.semantics.of(actual.table).measures
-                stated = [meanings[each.columns[0].column] for each in (actual, plan)]
+                stated = [meanings.get(each.columns[0].column, MeasureMeaning()) for each in (actual, plan)]
                 if len({(each.sign, frozenset(each.negative)) for each in stated}) > 1:
                     continue  # One is a net figure, and the other is not.
                 adds = {each.add for each in stated}
@@ -187,7 +204,7 @@ def _kept_apart(counted: CountedTables, pair: Variance) -> tuple[ColumnPath | No
     lines = [column.name for column in texts if are_versions(column.labels)]
     lines += [path.column for path in measure.columns[1:]]
     if measure.per and not lines:
-        lines = [found.column.name for found in statement_lines(counted, table, amount)]
+        lines = [found.column.name for found in statement_lines(counted, table, amount) if found.is_likely]
     units = [*filter(None, [per]), *(c.name for c in texts if says(c, "currency", "indicator"))]
     unit, line = (
         ColumnPath(table=table.name, column=names[0]) if names else None
@@ -218,7 +235,9 @@ def _match(counted: CountedTables, found: Variance) -> bool:
     if not is_finer and (found.keys or not found.scenario) and found.has_pairs(counted):
         # What has no target is not meant to have one, whereas what has no budget is over it.
         is_budget = version_of(found.labels[1] or found.plan.columns[0].column).side == "budget"
-        found.counts_lone = is_budget and found.measured.adds_up and not found.measured.is_of_people
+        may_count = is_budget and found.measured.adds_up and not found.measured.is_of_people
+        # A task without an actual figure has not been done, whereas a line without one cost nothing.
+        found.counts_lone = may_count and has_statement_shape(counted, table, measure.columns[0].column)
         return True
     found.keys, found.is_by_period = [], True
     if found.timeline and DAYS_IN[grain] > DAYS_IN[found.timeline.grain]:

@@ -7,11 +7,11 @@ from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, are_versions, folded, has_result, labels_of
-from nbagents.semantics.outline import names_a_period
-from nbagents.semantics.statement_lines import may_hold_both, statement_lines
+from nbagents.semantics.statement_lines import StatementLines, may_hold_both, statement_lines
+from nbagents.semantics.statement_shape import is_named_by_when
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
-from nbagents.semantics.version_names import names_only_a_version
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
+from nbagents.sources.line_names import sign_of_line
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 _COMMON_CURRENCIES = "usd eur gbp jpy cny krw chf cad aud inr brl mxn sek"
@@ -95,25 +95,28 @@ def directions(specimen: Specimen) -> Iterator[Suspicion]:
         for column in specimen.measures
         if float(column.minimum or 0) >= 0 and not roles.says(column, "relative", "level", "stock")
     ]
-    named = [column for column in unsigned if roles.how_to_combine(column) == "sum"]
+    named = [column.name for column in unsigned if roles.how_to_combine(column) == "sum"]
+    amounts = named or [column.name for column in unsigned[:1]]
+    if any(map(is_named_by_when, amounts)):
+        amounts += [name for name in specimen.meaning.measures if is_named_by_when(name)]
     texts = [column for column in specimen.table.columns if column.type == "text"]
     found = {c.name: _direction(c, specimen) for c in texts if 2 <= c.distinct <= 6}
     sure = {name for name, (negative, basis) in found.items() if negative and basis == "usual"}
     if any(has_result(column.labels) for column in texts):
         # Such lines are kept apart as they are written.
         texts = [column for column in texts if not among(column.labels, "outgoing")]
-    elif (lines := list(_income_and_costs(specimen))) and sure <= {lines[0].value}:
-        yield from lines
+    elif read := list(_income_and_costs(specimen, sure)):
+        yield from read
         return
     for column in (column for column in texts if column.name in found):
         negative, basis = found[column.name]
         unclear = sorted(set(column.labels) - set(among(column.labels, "outgoing", "incoming")))
         is_unclear = basis == "open" and among(column.labels, "outgoing")
         cautions = [phrase("seen.no_direction", labels=listed(map(excerpt, unclear)))] if is_unclear else []
-        for measure in (named or unsigned[:1]) if negative else []:
-            evidence = phrase("seen.unsigned", column=measure.name, sign=column.name)
+        for measure in dict.fromkeys(amounts) if negative else []:
+            evidence = phrase("seen.unsigned", column=measure, sign=column.name)
             yield Suspicion(
-                measure.name,
+                measure,
                 "sign",
                 column.name,
                 basis,
@@ -124,30 +127,49 @@ def directions(specimen: Specimen) -> Iterator[Suspicion]:
             )
 
 
-def _income_and_costs(specimen: Specimen) -> Iterator[Suspicion]:
-    """Their net, if a column says of every row which it is. Otherwise the lines are kept apart."""
-    meaning, counted = specimen.meaning, specimen.counted
+def _income_and_costs(specimen: Specimen, directing: set[str]) -> Iterator[Suspicion]:
+    """One reading for all amounts, unless another column is surely `directing` them."""
+    measures = specimen.meaning.measures
     amounts = [
         name
-        for name, measure in meaning.measures.items()
-        # A statement's columns are often named only by when they are of.
-        if measure.add == "sum" or (not measure.add and (names_a_period(name) or names_only_a_version(name)))
-        if may_hold_both(name)
+        for name, measure in measures.items()
+        if (measure.add == "sum" or (not measure.add and is_named_by_when(name))) and may_hold_both(name)
     ]
-    found = list(statement_lines(counted, specimen.table, amounts[0])) if amounts else []
-    if not found:
+    # The first may be a month to come, with nothing in it yet.
+    filled = [c.name for c in specimen.table.columns if c.name in amounts and c.distinct > 1]
+    first = next((name for name in amounts if name in filled), None)
+    found = list(statement_lines(specimen.counted, specimen.table, first)) if first else []
+    lines = min(found, key=lambda each: (not each.is_settled, bool(each.unclear)), default=None)
+    if not lines or not directing <= ({lines.column.name} if lines.is_settled else set()):
         return
-    lines = next((lines for lines in found if not lines.unclear), found[0])
+    # What the user says of one of a statement's columns holds for the others.
+    stated = next((measures[name] for name in amounts if measures[name].negative), None)
     for name in amounts:
-        by = lines.column.name
-        evidence = phrase("seen.income_and_costs", column=name, by=by)
-        if not lines.unclear:
-            yield Suspicion(
-                name, "sign", by, "usual", evidence, [None], {"negative": lines.costs, "add": "sum"}
-            )
-        elif not meaning.measures[name].sign:
-            unclear = phrase("seen.no_direction", labels=listed(map(excerpt, lines.unclear)))
-            yield Suspicion(name, "per", by, "usual", evidence, [None], {"add": "sum"}, cautions=[unclear])
+        if stated and is_named_by_when(name) and not measures[name].sign:
+            evidence = phrase("seen.income_and_costs", column=name, by=stated.sign)
+            signed = {"negative": stated.negative, "add": "sum"}
+            yield Suspicion(name, "sign", stated.sign, "usual", evidence, [None], signed)
+        elif (read := _reading(name, lines)).key == "sign" or not measures[name].sign:
+            yield read
+
+
+def _reading(amount: str, lines: StatementLines) -> Suspicion:
+    """The net, if the lines say of every row which it is. Otherwise they are kept apart."""
+    by = lines.column.name
+    basis: Basis = "usual" if lines.is_settled else "open"
+    if not lines.is_settled:
+        examples = {"income": excerpt(lines.income[0]), "cost": excerpt(lines.costs[0])}
+        evidence = phrase("seen.sides_or_kinds", column=amount, by=by, **examples)
+    elif any(map(sign_of_line, lines.income)) or not lines.unclear:
+        evidence = phrase("seen.income_and_costs", column=amount, by=by)
+    else:
+        evidence = phrase("seen.perhaps_income", column=amount, by=by)
+    cautions = [phrase("seen.no_direction", labels=listed(map(excerpt, lines.unclear)))] * bool(lines.unclear)
+    if lines.unclear and lines.is_likely:
+        return Suspicion(amount, "per", by, basis, evidence, [None], {"add": "sum"}, cautions=cautions)
+    value, other = (by, None) if lines.is_likely else (None, by)
+    signed = {"negative": lines.costs, "add": "sum"}
+    return Suspicion(amount, "sign", value, basis, evidence, [other], signed, cautions=cautions)
 
 
 def _direction(column: Column, specimen: Specimen) -> tuple[list[str], Basis]:
