@@ -1,6 +1,6 @@
 """What is done about each trap, in words."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, partial
@@ -11,8 +11,10 @@ from nbagents.records.semantics import Lifting, Trap
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.statement_shape import is_named_by_when
 from nbagents.semantics.traps.extreme_rows import extreme_rows, is_of_extreme_rows
 from nbagents.semantics.traps.specimen import Specimen
+from nbagents.semantics.version_names import names_only_a_version
 from nbagents.sources.reading_notes import Phrase, amount, excerpt, in_words, listed, phrase
 
 
@@ -37,6 +39,26 @@ def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Ph
         case "compare_within":
             return phrase("read.compare_within", by=list(value), within=list(value.values()))
     return phrase(f"read.{key}", column=column, other=value)
+
+
+def said_once(traps: Iterable[Trap]) -> Iterable[Trap]:
+    """One trap for a reading that holds alike for many columns, named as "Jan Actual … Aug Budget"."""
+
+    def renamed(trap: Trap, name: str) -> Trap:
+        said = {
+            key: [p | {"column": name} if "column" in p else p for p in getattr(trap, key)]
+            for key in ("evidence", "reading")
+        }
+        return trap.model_copy(update=said | {"affects": []})
+
+    alike: dict[object, list[Trap]] = {}
+    for place, trap in enumerate(traps):
+        is_shared = trap.key in ("per", "sign") and trap.basis == "usual" and is_named_by_when(trap.column)
+        is_shared = is_shared and not names_only_a_version(trap.column)
+        words = trap_in_words(renamed(trap, "")) if is_shared else place
+        alike.setdefault((trap.table, words), []).append(trap)
+    for first, *rest in alike.values():
+        yield renamed(first, f"{first.column} … {rest[-1].column}") if rest else first
 
 
 def what_it_leaves_out(

@@ -21,7 +21,7 @@ from nbagents.semantics.line_numbers import line_numbers
 from nbagents.semantics.outline import outline, revenue
 from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
-from nbagents.semantics.readings import reading, what_it_leaves_out
+from nbagents.semantics.readings import reading, said_once, what_it_leaves_out
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
@@ -70,7 +70,7 @@ def understand(
         metrics = revenue(table, semantics.of(table.name), language) if not semantics.metrics else {}
         semantics.metrics |= metrics
     traps = [
-        *draft.traps(semantics, suggested or {}),
+        *said_once(draft.traps(semantics, suggested or {})),
         *(trap for specimen in examined() for trap in extreme_rows(specimen)),
         *_zeros(tables),
         *_repeating_keys(tables, semantics, stated),
