@@ -109,7 +109,8 @@ def test_a_budget_of_costs_keeps_its_total():
 def test_a_target_that_is_the_same_for_all_is_compared_unless_it_is_the_wholes():
     rows = pd.DataFrame({"shop": list("ABCDEF"), "sales": [90, 95, 104, 80, 99, 101]})
     assert compared(rows.assign(target=100)) == [(569, 600)]
-    assert compared(rows.assign(target=600)) == []
+    assert compared(rows.assign(target=600)) == compared(rows.assign(sales_target=600)) == []
+    assert compared(rows.assign(sales_target=100)) == [(569, 600)]
 
 
 def test_a_task_without_an_actual_figure_is_left_out():

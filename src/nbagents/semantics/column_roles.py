@@ -187,7 +187,7 @@ def groupings(table: Table) -> list[Column]:
 
     def fits(column: Column) -> bool:
         if column.type == "integer":
-            few = FEW_GROUPS if is_code(column, table) else 8
+            few = FEW_GROUPS if is_code(column, table) else 0 if names_only_a_version(column.name) else 8
             fit = column.distinct <= few and how_to_combine(column) != "sum" and not is_year(column)
         else:
             fit = column.type in ("text", "boolean") and column.distinct <= 2 * FEW_GROUPS

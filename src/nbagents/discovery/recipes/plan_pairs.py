@@ -40,7 +40,7 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
     table = measures[0].table
     own = [m for m in measures if (m.table, m.kind) == (table, "column") and m.add in ("sum", "mean")]
     own = [measure for measure in own if not measure.weight]
-    own += _constant_plans(counted, table, own)
+    own += _constant_plans(counted, table)
     pairs = list(_across(counted, table)) or list(_in_columns(counted, own)) or list(_in_labels(counted, own))
     for pair in pairs[:MOST_AMOUNTS]:
         per, lines = _kept_apart(counted, pair)
@@ -58,16 +58,15 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
                     has_one = True
 
 
-def _constant_plans(counted: CountedTables, name: str, measures: list[Measure]) -> list[Measure]:
-    """A target that is the same in every row is no measure. One far from each row's figure is the whole's."""
+def _constant_plans(counted: CountedTables, name: str) -> list[Measure]:
+    """A target that is the same in every row may not be among the measures."""
     table, stated = counted.backend.tables[name], counted.semantics.of(name).measures
-    plans = [
+    return [
         column_measure(table, c, MeasureMeaning())
         for c in table.columns
         if c.distinct == 1 and c.type in ("integer", "number") and c.name not in stated and not c.personal
         if version_of(c.name).is_planned and can_measure(c, table)
     ]
-    return [plan for plan in plans if any(_are_near(counted, actual, plan) for actual in measures)]
 
 
 def _by_line(counted: CountedTables, whole: Variance, lines: ColumnPath, is_full: bool) -> Iterator[Variance]:
@@ -147,7 +146,9 @@ def _in_columns(counted: CountedTables, measures: list[Measure]) -> Iterator[Var
             is_alike = versions[actual.name].subject == versions[plan.name].subject
             is_left = amounts == [actual] and _covers_the_same(counted, actual, plan)
             is_in_one_unit = actual.per == plan.per and len({actual.unit, plan.unit} - {""}) < 2
-            if is_in_one_unit and (is_alike or (is_left and _are_near(counted, actual, plan))):
+            # A target that is the same in every row, and far from each row's figure, is the whole's.
+            is_sure = is_alike and column_at(counted, plan.columns[0]).distinct > 1
+            if is_in_one_unit and (is_sure or ((is_alike or is_left) and _are_near(counted, actual, plan))):
                 meanings = counted.semantics.of(actual.table).measures
                 stated = [meanings.get(each.columns[0].column, MeasureMeaning()) for each in (actual, plan)]
                 if len({(each.sign, frozenset(each.negative)) for each in stated}) > 1:
