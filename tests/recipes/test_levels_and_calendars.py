@@ -93,7 +93,7 @@ def test_each_stated_metric_is_given_or_named(analyse, tmp_path):
     assert "no figure for padded and typical" in outcome.text
 
 
-def test_a_table_of_scenarios_gives_each_and_quotes_its_title(analyse, tmp_path):
+def test_a_table_of_scenarios_compares_them_and_quotes_its_title(analyse, tmp_path):
     random = np.random.default_rng(5)
     keys = [
         pd.date_range("2024-01-01", periods=12, freq="MS"),
@@ -107,7 +107,7 @@ def test_a_table_of_scenarios_gives_each_and_quotes_its_title(analyse, tmp_path)
     (path := tmp_path / "t.csv").write_text(f"Highest spend, in 1000s\n\n{rows.to_csv(index=False)}")
     outcome = analyse(path, {"measures": {"spend": {"add": "sum", "per": "scenario"}}})
     actual, plan = rows.groupby("scenario")["spend"].sum()
-    assert f"{plan:,} for “Plan” and {actual:,} for “Actual”" in outcome.summary
+    assert f"below Plan, at {actual:,} against {plan:,} in total" in outcome.summary
     assert "Total spend for scenario “Plan” over time" in outcome.titles
     assert "in 1000s”" in outcome.text
     assert outcome.state.scan.insights == []  # That services differ in size is no finding.

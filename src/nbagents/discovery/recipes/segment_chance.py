@@ -140,7 +140,7 @@ def chance_queries(measured: Measured, tried_elsewhere: int) -> dict[str, str]:
             HAVING bool_or(is_ahead AND evidence > bar) AND bool_or(is_ahead AND view = '{own}')""",
         "_marked": """
             SELECT _split.*, (change * way > 0 AND EXISTS (
-                FROM _standing WHERE _standing.label IS NOT DISTINCT FROM _split.label
+                SELECT 1 FROM _standing WHERE _standing.label IS NOT DISTINCT FROM _split.label
             ))::INTEGER AS stands_out
             FROM _split, _way""",
     }
