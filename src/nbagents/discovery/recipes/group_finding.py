@@ -106,6 +106,7 @@ class GroupFinding(FindingRecipe):
             inside, rest = data[data["inside"]], data[~data["inside"]]""")
         self._sides(code, rows, steps)
         if self.can_be_swayed:
+            code.add("del inside, rest  # to free their memory")
             sided = "SELECT *, if(inside, 'inside', 'rest') AS side FROM _data"
             record_typical(code, rows, ('data["inside"]', '~data["inside"]'), sided, {})
 

@@ -128,7 +128,7 @@ class Overview(Recipe):
         if telling:
             cells = f"{loading(table, python([telling]), keep)}[{python(telling)}]"
             code.add("", "# A row can be a repeat only if it shares this column's value with another.")
-            code.add(f"could_repeat = np.flatnonzero({cells}.duplicated(keep=False))")
+            code.add(f"could_repeat = {cells}.duplicated(keep=False).to_numpy(copy=True)")
         code.add(
             "",
             f"COLUMNS = {python([column.name for column in columns])}",
@@ -139,7 +139,7 @@ class Overview(Recipe):
             "    row_count = len(cells)",
         )
         if telling:
-            code.add("    cells = cells.iloc[could_repeat]")
+            code.add("    cells = cells[could_repeat]")  # Taken by position, text is copied whole first.
         if any(column.type == "other" for column in columns):
             code.add("    cells = cells.map(repr) if cells.dtype == object else cells")
         code.add(
@@ -149,7 +149,8 @@ class Overview(Recipe):
         if telling:
             code.add(
                 "    still_alike = pd.Index(fingerprints).duplicated(keep=False)",
-                "    could_repeat, fingerprints = could_repeat[still_alike], fingerprints[still_alike]",
+                "    could_repeat[np.flatnonzero(could_repeat)] = still_alike",
+                "    fingerprints = fingerprints[still_alike]",
             )
         code.add(
             "fingerprints.sort()",

@@ -31,11 +31,11 @@ def record_typical(
     code.block(f"""
         typical = pd.DataFrame(columns=["median", "overall", "average", "extremes"], dtype=float)
         for side, is_in in (("inside", {picks[0]}), ("rest", {picks[1]})):
-            if len(own := data.loc[is_in, {held}]):
+            if len(own := data.loc[is_in, {held}].reset_index(drop=True)):
                 values, middle = own["value"], own["value"].median()
-                others = values[values != middle]
+                others = values.to_numpy()[values != middle]
                 if len(others) > {FEW_VALUES}:
-                    ends = others.quantile({OUTER})
+                    ends = np.quantile(others, {OUTER}, overwrite_input=True)
                 else:
                     ends = middle + (values - middle).abs().median() * np.array([-1, 1])
                 low, high = min(*ends, middle), max(*ends, middle)
