@@ -32,8 +32,8 @@ class PublicValues:
     ) -> None:
         """`columns` have too many labels to list. `days` are pairs of ISO dates."""
         self._labels, self._columns, self._days = index_of(labels), columns, days
-        self.requested: frozenset[str] = frozenset()
-        """The words of the user's request, in lower case."""
+        self.authored: frozenset[str] = frozenset()
+        """The words of the user's request and of the scripts, in lower case."""
 
     def labels_in(self, text: HashedWords) -> list[Span]:
         return self._labels.wholes_in(text)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
 
 from pydantic import ValidationError
 
@@ -35,6 +34,7 @@ class RunMasker(TableMasker):
         self._learnt: dict[int, object] = {}
         """For each step, the records and the columns as they were when it was last read."""
         self._scan: Scan | None = None
+        self._script_words: frozenset[str] = frozenset()
 
     @property
     def has_columns(self) -> bool:
@@ -56,7 +56,7 @@ class RunMasker(TableMasker):
 
     def _catch_up(self) -> None:
         super()._catch_up()
-        self._public.requested = _words_in_request(self._state.request)
+        self._public.authored = self._script_words | _words_in(self._state.request)
         if (scan := self._state.scan) and scan is not self._scan:
             self._scan = scan
             self._learn_findings(scan)
@@ -72,6 +72,11 @@ class RunMasker(TableMasker):
                 mark = (status.st_ino, status.st_mtime_ns, status.st_size, self._indexes)
                 if self._learnt.get(step.number) != mark:
                     self._learnt[step.number] = mark
+                    with suppress(OSError):
+                        self._script_words |= _words_in(
+                            self._folder.script(step).read_text("utf-8", "replace")
+                        )
+                    self._public.authored |= self._script_words
                     self._learn_records(self._folder.output(step.number))
 
     def _learn_findings(self, scan: Scan) -> None:
@@ -114,9 +119,8 @@ class RunMasker(TableMasker):
         )
 
 
-@lru_cache(maxsize=1)
-def _words_in_request(request: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", request.lower()))
+def _words_in(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[^\W_]+", text.lower()))
 
 
 def _cells(output: StepOutput) -> Iterator[tuple[CellKind, Cell]]:

@@ -230,7 +230,7 @@ class Search:
     def _is_telling(self, span: Span, index: ValueIndex, is_strict: bool, *, is_whole: bool = False) -> bool:
         """Whether one word is to be hidden, whatever stands beside it."""
         word = self.text[slice(*span)]
-        if index.kind == "free_text" and self._is_the_subject(word.lower()):
+        if index.kind == "free_text" and self._is_authored(word.lower()):
             return False
         if word.isdigit():
             is_figure = self.is_in_a_figure(*span) or self._public.spans(word[:5])
@@ -252,10 +252,10 @@ class Search:
             return not self._is_a_label(span, index)
         return is_telling and not self._is_public(span, index)
 
-    def _is_the_subject(self, word: str) -> bool:
-        """A request's everyday word, such as "expenses", is no secret because a few notes use it too."""
+    def _is_authored(self, word: str) -> bool:
+        """An everyday word of a request or a script is no secret because a few notes use it too."""
         return (
-            word in self._public.requested and word.isalpha() and is_everyday(word) and not is_name_word(word)
+            word in self._public.authored and word.isalpha() and is_everyday(word) and not is_name_word(word)
         )
 
     def _reads_as_a_name(self, span: Span, *, is_whole: bool) -> bool:
