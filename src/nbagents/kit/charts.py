@@ -70,7 +70,7 @@ def chart(
     running = current()
     if checked_name(name) in (drawn.name for drawn in running.output.charts):
         raise ValueError(f"This script already has a chart named {name!r}.")
-    names = _names(shows)
+    names = _shown_names(shows)
     frames = {shown: _frame(running, shown) for shown in names}
     known = quotable_labels(running, frames.values())
     title, parts = read_title(running, title, known)
@@ -132,7 +132,7 @@ def chart(
     running.save()
 
 
-def _names(shows: str | Sequence[str]) -> list[str]:
+def _shown_names(shows: str | Sequence[str]) -> list[str]:
     names = [shows] if isinstance(shows, str) else list(shows)
     if not names or not all(isinstance(shown, str) for shown in names):
         raise ValueError("`shows` is the name of a recorded table. Call kit.record first, and pass the name.")

@@ -105,7 +105,7 @@ class SentenceChecks:
             ]
         )
         known_months = {*months_in(mentioned, language).values(), *months_of_dates(mentioned)}
-        unmentioned = [name for name in (*named, *sentence.quoted) if not _names(mentioned, name)]
+        unmentioned = [name for name in (*named, *sentence.quoted) if not _names_label(mentioned, name)]
         return [
             *(name for name in unmentioned if not self._is_the_subject(name)),
             *(word for word, month in months.items() if month not in known_months),
@@ -113,7 +113,7 @@ class SentenceChecks:
 
     def _is_the_subject(self, label: str) -> bool:
         """Whether the user asked about it, and the results pick it out and know none of its alternatives."""
-        if not _names(self._state.report_request, label):
+        if not _names_label(self._state.report_request, label):
             return False
         columns = [c for table in self._state.tables for c in table.columns if label in c.labels]
         others = {other for column in columns for other in column.labels} - {label}
@@ -122,9 +122,9 @@ class SentenceChecks:
         cells = {cell for result in results for row in ([result.value], *result.rows) for cell in row}
         return (
             bool(columns)
-            and _names(definitions, label)
+            and _names_label(definitions, label)
             and cells.isdisjoint({label, *others})
-            and not any(_names(definitions, other) for other in others)
+            and not any(_names_label(definitions, other) for other in others)
         )
 
 
@@ -136,7 +136,7 @@ def _definitions_behind(names: Iterable[str], ledger: Ledger) -> list[str]:
     return [ledger.entries[name].calculation.definition for name in reached]
 
 
-def _names(text: str, label: str) -> bool:
+def _names_label(text: str, label: str) -> bool:
     """As words of its own, or their plural: "lowest" doesn't name West."""
     text, label = (each.casefold().replace("_", " ") for each in (text, label))
     return any(stands_alone(text, *found.span()) for found in re.finditer(f"{re.escape(label)}s?", text))

@@ -52,7 +52,7 @@ def make_plan(context: RunContext, current: Plan, feedback: str = "") -> Plan:
     tools = column_tools(context.state.tables)
     unticked = [step for step in current.steps if not step.selected]
     # A Planner may repeat an unticked step by mistake, so it is ticked only if someone names it.
-    wanted_back = {step.title for step in unticked if _names(feedback, step.title)}
+    wanted_back = {step.title for step in unticked if _mentions(feedback, step.title)}
     tools += [_tick_again_tool(unticked, wanted_back)] if unticked else []
 
     def accept_plan(draft: DraftPlan) -> _Accepted:
@@ -106,7 +106,7 @@ def _tick_again_tool(unticked: list[Step], wanted_back: set[str]) -> Tool:
     return Tool("tick_again", "Allow a removed step, if the feedback asks for it back.", UntickedStep, tick)
 
 
-def _names(feedback: str, title: str) -> bool:
+def _mentions(feedback: str, title: str) -> bool:
     return bool(re.search(rf"(?<![a-z]){re.escape(title)}(?![a-z])", feedback, re.IGNORECASE))
 
 

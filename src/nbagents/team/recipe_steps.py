@@ -12,7 +12,7 @@ from nbagents.records.plan import RecipeCall, Step
 from nbagents.records.results import Check
 from nbagents.records.tables import SMALL_CELLS, cells_in
 from nbagents.team.run_context import RunContext
-from nbagents.team.scheduling import is_big
+from nbagents.team.scheduling import has_big_table
 from nbagents.verification.binding import load_verdicts
 from nbagents.workspace.folder import RunFolder
 from nbagents.workspace.script_series import script_series
@@ -51,7 +51,7 @@ def write_from_recipe(context: RunContext, step: Step, *, keeps_script: bool = F
 def sharing_processes(context: RunContext, steps: list[Step]) -> Iterator[None]:
     """Meanwhile, those of a standard report's steps that recipes write don't each start a process."""
     cells, steps = cells_in(context.state.tables), [step for step in steps if step.recipe]
-    if context.state.mode != "standard" or len(steps) < 2 or is_big(context):
+    if context.state.mode != "standard" or len(steps) < 2 or has_big_table(context):
         yield
         return
     # On small tables, one process keeps up with the checks.

@@ -21,7 +21,7 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
     After an error nothing new starts, but running steps may finish, so that their work is kept.
     """
     width = context.settings.parallel
-    if is_big(context):
+    if has_big_table(context):
         width = 1
         for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
             pool.release_unused()  # What reading and the scan have freed is needed by the scripts.
@@ -46,7 +46,7 @@ def run_ready_steps(context: RunContext, steps: list[Step], work: Callable[[Step
         raise errors[0]
 
 
-def is_big(context: RunContext) -> bool:
+def has_big_table(context: RunContext) -> bool:
     """Whether memory allows only one step at a time. Each has several columns of its own to work on."""
     return any(table.rows * max(len(table.columns), 8) > BIG_CELLS for table in context.state.tables)
 

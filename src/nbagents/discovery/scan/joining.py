@@ -45,10 +45,10 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
         columns = column_roles.groupings(other)
         if route and other.rows <= 2 * column_roles.FEW_GROUPS:
             # A small table's labels recur in the rows that refer to it, though not in its own.
-            columns += [c for c in _names(counted, name)[:1] if c not in columns]
+            columns += [c for c in _naming_columns(counted, name)[:1] if c not in columns]
         for place, column in enumerate(columns):
             path = ColumnPath(table=name, column=column.name)
-            is_plain = path not in keys or not (route or _names(counted, keys[path]))
+            is_plain = path not in keys or not (route or _naming_columns(counted, keys[path]))
             if is_plain and path in shown and not _numbers_lines(counted, path):
                 is_many = column.distinct > column_roles.FEW_GROUPS
                 is_sparse = column.missing > other.rows / 4
@@ -72,7 +72,7 @@ def entities(counted: CountedTables, table: str) -> list[ColumnPath]:
     for name, route in routes(counted, table).items():
         other = counted.backend.tables[name]
         if route and other.rows < rows:
-            names = [c for c in _names(counted, name) if c.distinct == other.rows]
+            names = [c for c in _naming_columns(counted, name) if c.distinct == other.rows]
             start, column, _, _ = route[-1].ends
             found.append(
                 ColumnPath(table=name, column=names[0].name)
@@ -166,7 +166,7 @@ def _keys(counted: CountedTables) -> dict[ColumnPath, str]:
     }
 
 
-def _names(counted: CountedTables, table: str) -> list[Column]:
+def _naming_columns(counted: CountedTables, table: str) -> list[Column]:
     """The columns that name a table's rows in words, without being its key."""
     found, keys = counted.backend.tables[table], _keys(counted)
     return [

@@ -38,7 +38,7 @@ def take_snapshots(
         context = ReadContext(options, earlier, Path(scratch), wanted_tables, queries, sources)
         found = TableGathering(context, exclude).gather(given, again)
         replaced = [next((old for old in earlier if old.name == one.replaces), None) for one in found]
-        names = _names(found, replaced, earlier)
+        names = _table_names(found, replaced, earlier)
         excluded = excluded_columns([one.columns for one in found], names, exclude, earlier)
         tables = [
             build_table(one, into / f"{name}.parquet", exclude=left_out, earlier=old)
@@ -53,7 +53,7 @@ def take_snapshots(
     return tables
 
 
-def _names(
+def _table_names(
     found: Sequence[FoundTable], replaced: Sequence[Table | None], earlier: Sequence[Table]
 ) -> list[str]:
     names: list[str] = []
