@@ -77,7 +77,10 @@ def is_code(column: Column, table: Table) -> bool:
         is_rate = "per" in words or (words[-1] == "index" and not is_whole)
         return ends_as_code or (says(words[-1], "code") and not is_rate)
     if says(column, "code") or not is_whole:
-        return says(column, "code")
+        # With fractions, an index is one of prices or the like, and a position is an average.
+        return says(column, "code") and (is_whole or not says(column, "graded"))
+    if words[-1] in vocabulary()["numbered"] and not says(column, "relative", "counting"):
+        return True
     run_together = words[-1].endswith(("id", "num", "type", "class", "nummer")) or (
         words[-1] in ("to", "by") and column.name[-1].isalpha()
     )
@@ -135,6 +138,28 @@ def can_measure(column: Column, table: Table) -> bool:
     return column.type == "boolean" or (_is_number(column) and not is_code(column, table))
 
 
+def is_bare_weight(column: Column) -> bool:
+    """Named as a weight and nothing else, or as a survey's."""
+    words = [word for word in words_in(column.name) if not says(word, "survey")]
+    return len(words) == 1 and says(words[0], "weight") and not column.unit
+
+
+def lists_holders(table: Table) -> bool:
+    """Whether it has one row for each account, loan, product or the like."""
+    ids = (c for c in table.columns if c.distinct == table.rows > 1 and is_named_id(c))
+    # The last word decides: account_entries and "Loan payment ID" are of movements.
+    names = (
+        [word for word in words_in(c.name) if not is_named_id(word)] or words_in(table.name) for c in ids
+    )
+    return any(says(words[-1], "entity", "holder") for words in names if words)
+
+
+def is_holding(column: Column, table: Table) -> bool:
+    """A balance or a stock as it is now, in a table of those that hold it."""
+    is_other = says(column, "movement", "averaged", "price", "running", "population")
+    return says(column, "stock") and not is_other and lists_holders(table)
+
+
 def is_side_charge(column: Column) -> bool:
     """Freight, tax or a fee, but not an amount that is given with or without it."""
     return says(column, "side_charge") and not says(column, "with_charge")
@@ -150,8 +175,9 @@ def measures(table: Table) -> list[Column]:
             says(column, "headline"),
             how == "sum" and says(column, "money") and not gives_way,
             how == "rate" and says(column, "outcome"),
+            says(column, "held_money") and not says(column, "averaged", "movement"),
             how == "sum" and says(column, "total") and not gives_way,
-            how != "rate" and says(column, "notable"),
+            how != "rate" and says(column, "notable") and not is_trait_of_a_count(column),
             how == "sum",
             how != "rate" and column.distinct > 10,
             True,
@@ -162,6 +188,11 @@ def measures(table: Table) -> list[Column]:
             says(column, "secondary") or is_side_charge(column),
             not says(column, "total"),
         )
+
+    def is_trait_of_a_count(column: Column) -> bool:
+        """As the average session's duration is beside Sessions."""
+        counts = {c.name.lower().removesuffix("s") for c in usable if how_to_combine(c) == "sum"}
+        return says(column, "averaged") and not counts.isdisjoint(words_in(column.name))
 
     usable = [column for column in settled(table) if can_measure(column, table)]
     has_main_amount = any(

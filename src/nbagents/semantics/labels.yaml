@@ -16,6 +16,11 @@ negation: not, non, "no", nicht, un, sin, não, 미, 未
 unpaid: >-
   test, draft, refunded, failed, declined, rejected, expired, erstattet, fehlgeschlagen, remboursé, échoué, refusé,
   reembolsado, fallido, rechazado, recusado, 실패, 失敗, 失败
+# Of a call, visit or test that didn't take place.
+not_held: >-
+  abandoned, missed, no answer, unanswered, not answered, busy, no show, no-show, did not attend, dna, absent, not attempted,
+  not taken, not rated, unrated, dnf, dns, abgebrochen, verpasst, abwesend, abandonné, manqué, abandonada, perdida, ausente,
+  부재중, 결석, 欠席, 未接, 缺席
 done: completed, complete, shipped, delivered, fulfilled, posted, booked, geliefert, livré, entregado, 배송완료
 paid: paid, succeeded, successful, success, captured, settled, bezahlt, payé, pagado, pago, 결제완료, 支払済み, 已支付
 # Beside one of these, "cancelled" is a customer who has left, and their past amounts stand.

@@ -1,15 +1,13 @@
-"""A first reading of the tables, from their profile alone: time, measures, outcome, joins and metrics."""
+"""A first reading of the tables, from their profile alone: time, measures, outcome and joins."""
 
 import re
 from collections.abc import Sequence
 
-from nbagents.language.phrases import phrases_for
-from nbagents.records.semantics import Adding, Link, MeasureMeaning, Metric, Semantics, TableMeaning
+from nbagents.records.semantics import Adding, Link, MeasureMeaning, Semantics, TableMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.version_names import names_only_a_version, version_of
-from nbagents.sources.snapshots.duckdb_sql import quoted
 
 _YEAR = r"(?:19|20)\d\d"
 _PERIOD = re.compile(
@@ -38,7 +36,9 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     keys = {*table.primary_key, *(name for link in table.foreign_keys for name in link.columns)}
     usable = [column for column in usable if column.name not in keys]
     flags = [column for column in usable if roles.is_flag(column)]
-    measures = {column.name: MeasureMeaning(add=_adding(column)) for column in usable if column not in flags}
+    measures = {
+        column.name: MeasureMeaning(add=_adding(column, table)) for column in usable if column not in flags
+    }
     measures |= {
         column.name: MeasureMeaning(add="sum") for column in _budgeted(usable) if column not in flags
     }
@@ -68,8 +68,8 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     )
 
 
-def _adding(column: Column) -> Adding | None:
-    if roles.how_to_combine(column) == "sum":
+def _adding(column: Column, table: Table) -> Adding | None:
+    if roles.how_to_combine(column) == "sum" or roles.is_holding(column, table):
         return "sum"
     return "mean" if roles.says(column, "averaged") or column.unit == "%" else None
 
@@ -94,31 +94,3 @@ def _periods(table: Table) -> list[Column]:
 
 def names_a_period(name: str) -> bool:
     return bool(_PERIOD.fullmatch(name) or among([re.sub(r"[-/' ]?(\d\d)?\d\d$", "", name)], "month"))
-
-
-def revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:
-    """Price times quantity, for a table that has both and no amount of its own."""
-    numbers = [column for column in table.columns if column.name in meaning.measures]
-    prices, pieces, discounts = (
-        [column for column in numbers if roles.says(column, kind)] for kind in ("price", "pieces", "discount")
-    )
-    pieces = [column for column in pieces if column not in prices and not roles.says(column, "stock")]
-    amounts = [
-        c
-        for c in numbers
-        if roles.says(c, "money", "total")
-        and not (roles.says(c, "secondary", "relative") or roles.is_side_charge(c))
-    ]
-    if len(prices) != 1 or len(pieces) != 1 or amounts or meaning.measures[prices[0].name].per:
-        return {}
-    if discounts[1:] or any(not 0 <= float(c.minimum or 0) <= float(c.maximum or 0) < 1 for c in discounts):
-        return {}
-    price, quantity, *discount = (f"{table.name}.{quoted(c.name)}" for c in (*prices, *pieces, *discounts))
-    say = phrases_for(language, "semantics")
-    means = say["revenue.net" if discount else "revenue.gross"].format(
-        price=prices[0].name, quantity=pieces[0].name, discount=discounts and discounts[0].name
-    )
-    share = f" * (1 - coalesce({discount[0]}, 0))" if discount else ""
-    return {
-        say["revenue.name"]: Metric(means=means, sql=f"sum({price} * {quantity}{share})", unit=prices[0].unit)
-    }

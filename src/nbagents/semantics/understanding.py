@@ -18,7 +18,7 @@ from nbagents.records.tables import Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.line_numbers import line_numbers
-from nbagents.semantics.outline import outline, revenue
+from nbagents.semantics.outline import outline
 from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import reading, said_once, what_it_leaves_out
@@ -26,6 +26,7 @@ from nbagents.semantics.statements import Statement, as_item, leaves, merged, pl
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.usual_metrics import usual_metrics
 from nbagents.semantics.validation import Mistake, require_whole
 from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import Phrase, in_words, phrase
@@ -67,7 +68,7 @@ def understand(
     require_whole(semantics, tables)
     _require_matches(backend, semantics.joins if "joins" in stated else [])
     for table in tables:
-        metrics = revenue(table, semantics.of(table.name), language) if not semantics.metrics else {}
+        metrics = usual_metrics(table, semantics.of(table.name), language) if not semantics.metrics else {}
         semantics.metrics |= metrics
     traps = [
         *said_once(draft.traps(semantics, suggested or {})),
@@ -118,13 +119,15 @@ class _Draft:
         return CountedTables(self.backend, semantics)
 
     def _order(self, table: str, meaning: TableMeaning) -> list[str]:
-        """A flow comes before its running total, and a rate before its base. The user's order wins."""
+        """A flow comes before its running total, and a lone rate before its base. The user's order wins."""
         order = list(meaning.measures)
         for (name, column, _), suspicion in self.suspicions.items():
             if name == table and suspicion.follows:
                 order.append(order.pop(order.index(column)))
             elif name == table and suspicion.key == "weight" and order[0] == suspicion.value:
-                order.insert(0, order.pop(order.index(column)))
+                is_one_of_many = suspicion.basis == "proven" and len(order) > 3
+                if not is_one_of_many:
+                    order.insert(0, order.pop(order.index(column)))
         stated = list(self.stated.get("tables", {}).get(table, {}).get("measures", {}))
         turns = iter(stated)
         return [next(turns) if column in stated else column for column in order]

@@ -22,9 +22,10 @@ def words_in(name: str) -> list[str]:
 
 def name_says(name: str, *kinds: str) -> bool:
     """Whether a name holds a word from one of these lists."""
-    words = set(words_in(name))
+    written = set(words_in(name))
     # "Hour" places a row in time, but "hours" is a quantity.
-    words |= set() if "code" in kinds else {word.removesuffix("s") for word in words}
+    words = written | {f"={word}" for word in written}
+    words |= set() if "code" in kinds else {word.removesuffix("s") for word in written}
     known = (word for kind in kinds for word in vocabulary()[kind])
     return any(_holds(word, words, name.lower()) for word in known)
 

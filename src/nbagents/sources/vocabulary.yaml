@@ -1,6 +1,6 @@
 # Words in column names that tell what a column is. A word in Latin letters must match a whole word of the
 # name, which may have a plural s unless it is a code; any other may stand anywhere in it. After a dash, it
-# ends a compound word.
+# ends a compound word. After an equals sign, it has no plural.
 
 # Numbers that only name or place something. They are neither summed nor averaged.
 code: >-
@@ -12,6 +12,13 @@ code: >-
   mois mes fecha
 # Last words that make a name a code: "order no", but not "no of orders".
 code_ending: no nr num number time type class category
+# As its last word, these make a column of whole numbers one of labels: "Room", but not "Rooms".
+numbered: >-
+  room floor gate seat desk table bay aisle shelf platform terminal store shop branch site plant ward district region zone
+  route machine station dept department team group cohort batch lot extension gender sex zimmer raum etage filiale maschine
+  geschlecht chambre étage magasin sexe habitación tienda sucursal sexo quarto loja
+# Codes only as whole numbers.
+graded: index position rank ranking
 year: >-
   year yr fy date time period jahr 연도 년도 年 año ano année annee
 # Words that make any quantity one to average.
@@ -27,20 +34,21 @@ level: >-
 total: >-
   total sum subtotal gesamt summe 총 합계 总 合计 合計 総 totale totaal -summe
 money: >-
-  revenue sales amount turnover gmv profit spend spending cost expense charge payment damage umsatz betrag
+  revenue sales amount turnover gmv profit spend spending spent cost expense charge payment damage umsatz betrag
   erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 paid fee fees freight montant ventes
   recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
   ricavi bedrag omzet tutar kwota сумма выручка brutto netto gross fare premium donation refund -betrag
   -umsatz -kosten -erlös -gebühr -bedrag -omzet
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
-  cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold quantité quantite cantidad unidades
+  cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases quantité quantite cantidad unidades
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
 notable: >-
-  price wage salary income value score rating temperature temp duration weight
+  price wage salary income value score rating satisfaction nps index temperature temp duration weight
   preis wert gehalt temperatur 가격 점수 온도 价格 评分 温度 価格 気温
+held_money: mrr arr aum balance kontostand saldo solde 잔액 残高 余额
 secondary: prev previous last old imputed subtotal
 # What is charged on top of an amount, unless the name only says whether the amount includes it.
 side_charge: >-
@@ -86,7 +94,7 @@ flag: >-
 # Words that the traps go by.
 averaged: >-
   avg average mean median rate ratio pct percent percentage ctr durchschnitt quote prozent taux moyenne
-  pourcentage tasa promedio porcentaje taxa média percentual tasso 평균 비율 율 률 平均 率 比例 割合 conversion cvr roas
+  pourcentage tasa promedio porcentaje taxa média percentual tasso 평균 비율 율 률 平均 率 比例 割合 =conversion cvr roas
   cpc cpm cpa aov arpu oran
 base: >-
   n count visits visitors sessions sent impressions views clicks respondents responses population students
@@ -99,6 +107,26 @@ stock: >-
   odometer -bestand -zählerstand
 running: >-
   cumulative cum cumul running ytd mtd qtd kumuliert cumulé acumulado acumulada 누적 누계 累計 累计 cumule cumulée
+# Counts of different people, which don't add up.
+audience: users visitors reach besucher visiteurs usuarios
+population: population einwohner 인구 人口
+# What has a balance of its own, beside those of `entity`.
+holder: >-
+  loan policy subscription contract mortgage card borrower darlehen kredit vertrag konto prêt contrat compte préstamo
+  cuenta empréstimo conta 대출 계좌 口座 账户
+survey: survey respondent questionnaire poll sampling umfrage befragter enquête sondage encuesta pesquisa 설문 응답자 回答者 问卷
+weight: weight wt wgt gewicht gewichtung poids pondération peso ponderación 가중치 ウエイト 权重
+answer: >-
+  q satisfaction rating score nps agree agreement likelihood recommend likert csat zufriedenheit bewertung note
+  satisfacción satisfação 만족도 満足度 满意度
+# A part, and the whole of which it is usually given as a share.
+mark: mark score point punkte nota 점수 点数 得分
+possible: out possible max maximum available 만점 満点 满分
+spoilt: >-
+  scrap scrapped defect defective reject rejected waste ausschuss rebut défaut merma defecto refugo 불량 不良 废品 次品
+made: >-
+  produced production output made manufactured inspected tested total produziert gesamt produit producido produzido 생산
+  生産 产量
 movement: >-
   new sold added received change delta inflow outflow lost gained movement growth neu zugang abgang nouveaux nuevos
   novos 신규 변동 新規 増減 新增

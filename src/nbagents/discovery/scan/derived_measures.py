@@ -84,17 +84,19 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
 
     quantity = find("pieces", "price", "cost")
     price = find("price", "cost", "revenue", "side_amount", joined=True)
-    stated = find("revenue", "cost", "pieces", "side_amount", "margin", "fraction")
+    stated = find("revenue", "cost", "outlay", "pieces", "side_amount", "margin", "fraction")
     revenue = next((m for m in plain if m.columns[0] == stated and m.add == "sum"), None)
     is_level = any(m.columns[0] == quantity and m.add == "last" for m in plain)
     found = []
     if not stated and price and quantity and not is_level:
         revenue = _product(counted, price, quantity, find("discount"))
         found.append(revenue)
-    if revenue and (cost := find("cost", "side_amount", joined=True)) and not find("margin"):
+    cost = find("cost", "side_amount", joined=True)
+    if revenue and cost and not find("margin") and not _is_per_something_else(cost.column, quantity):
         whole = mean(stated) if stated else mean(revenue.columns[0]) * mean(revenue.columns[1])
         # A cost is of one unit or of the row, whichever brings it nearer to the revenue.
         is_unit = cost.table != table.name or "unit" in column_roles.words_in(cost.column)
+        is_unit = is_unit or "per" in column_roles.words_in(cost.column)
         if quantity and (
             is_unit or abs(log(mean(cost) * mean(quantity) / whole)) < abs(log(mean(cost) / whole))
         ):
@@ -107,6 +109,13 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
             changes = {"kind": "margin", "name": "margin", "columns": columns, "value": value}
             found.append(revenue.model_copy(update=changes))
     return found
+
+
+def _is_per_something_else(cost: str, quantity: ColumnPath | None) -> bool:
+    """A cost per click or per mile is not the cost of what was sold."""
+    each = " ".join(column_roles.words_in(cost)).partition("per ")[2]
+    own = column_roles.words_in(quantity.column) if quantity else []
+    return bool(each) and not (is_named(each, "each") or each in [word.removesuffix("s") for word in own])
 
 
 def _product(

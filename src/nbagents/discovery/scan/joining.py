@@ -107,9 +107,16 @@ def people_of(counted: CountedTables, table: str) -> People | None:
 
 
 def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:
-    """The column that places a measure's rows in time. A duration is placed by its start."""
+    """The column that places a measure's rows in time. A duration is placed by its start.
+
+    A loan's present balance has no place in time: by the loan's own date, it only shows how old the loan is.
+    """
     if measure.kind == "duration":
         return measure.columns[0]
+    if measure.kind == "column":
+        source = measure.columns[0]
+        if column_roles.is_holding(column_at(counted, source), counted.backend.tables[source.table]):
+            return None
     for name in routes(counted, measure.table):
         if time := counted.semantics.of(name).time:
             return ColumnPath(table=name, column=time)

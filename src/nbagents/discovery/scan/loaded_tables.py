@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -91,14 +91,15 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
 
     length = len(cells[wanted[0]])
     groupings = {path: _grouping(counted, path, cells[cell[path]]) for path in [*named, *unnamed]}
-    moments = {path: _moments(cells[cell[path]]) for path in times}
+    moments: dict[ColumnPath | None, Any] = {path: _moments(cells[cell[path]]) for path in times}
+    moments[None] = np.full(length, "NaT", dtype="datetime64[s]")
     needed = {*(m.per for m in numbers), *(m.columns[0] for m in counts if m.columns)}
     rows = SearchedRows(
         np.arange(length),
         _without_twins([groupings[path] for path in named], needed),
         [_word_index(counted, path, cells[sql]) for path, sql in text_cell.items()],
         time,
-        moments[time] if time else np.full(length, "NaT", dtype="datetime64[s]"),
+        moments[time],
         [replace(groupings[path], is_entity=True) for path in keys],
         [groupings[path] for path in members],
     )
@@ -106,7 +107,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     targets: list[Target] = []
     for measure in numbers:
         own = joining.time_of(counted, measure)
-        dated = replace(rows, time=own, moments=moments[own]) if own and own != time else rows
+        dated = replace(rows, time=own, moments=moments[own]) if own != time else rows
         targets += _targets(measure, dated, values, groupings, weights[measure.name])
     used = {*paths, *texts}
     skipped = [*(path for m in passed_over for path in m.columns), *more, *others, *unread]

@@ -9,7 +9,10 @@ fraction: pct percent percentage rate prozent taux porcentaje percentual 율 률
 revenue: >-
   revenue sales amount turnover gmv total subtotal umsatz betrag erlös montant ventes importe ventas ingresos receita
   vendas valor ricavi importo 매출 금액 销售额 金额 收入 売上 金額
+# An amount with one of these is no revenue.
+outlay: spent spend spending expense expenditure ausgaben dépense gasto despesa 지출 支出
 cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 原価
+each: unit item piece
 margin: margin profit marge gewinn margen beneficio lucro margem margine utile 이익 마진 利润 利益 粗利
 # Amounts that are neither the price nor the cost of what was sold.
 side_amount: shipping freight delivery tax vat fee discount refund versand steuer 배송 运费 送料 税

@@ -87,7 +87,10 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
         is_lookup = measure.table in reached and not counted.semantics.of(measure.table).time
         return not is_lookup and keys[measure.table] < len(table.columns)
 
-    return [measure for measure in measures if is_worth(measure) and not is_plan(counted, measure)]
+    # Marks can't be compared as they stand, where a metric says what they are out of.
+    terms = {path for m in measures if m.kind == "metric" and m.weight for path in m.columns}
+    marks = [[path] for path in terms if column_roles.says(path.column, "mark", "possible")]
+    return [m for m in measures if is_worth(m) and not is_plan(counted, m) and m.columns not in marks]
 
 
 def _is_no_label(counted: CountedTables, path: ColumnPath) -> bool:

@@ -9,6 +9,8 @@ from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.scores import Floats, standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
+from nbagents.records.insights import Measure
+from nbagents.semantics.column_roles import says
 
 EXACT = 0.99
 """A number is computed from others if they account for this share of its variance."""
@@ -54,9 +56,16 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
                 (likeness > 0.985 or in_rank > 0.995)
                 and (measures[0].kind == "duration") == (measures[1].kind == "duration")
             )
+            or (in_rank > 0.5 and all(map(_is_a_volume, measures)) and np.corrcoef(a, b)[0, 1] > 0)
             or (likeness > 0.9 and np.abs(a - b).mean() < 0.4 * a.std())
         ):
             yield one, other
+
+
+def _is_a_volume(measure: Measure) -> bool:
+    """Two such counts rise together because some rows cover more than others."""
+    name = measure.columns[0].column if measure.kind == "column" else ""
+    return says(name, "quantity", "audience") and not says(name, "relative", "averaged", "money", "level")
 
 
 def _correlation(first: Floats, second: Floats) -> float:

@@ -1,9 +1,18 @@
 """The ways in which a table that is read rightly still misleads, and how each is recognised."""
 
-from nbagents.semantics.traps import adding_up, missing_marks, mixed_amounts, reversals, unwanted_rows
+from nbagents.semantics.traps import (
+    adding_up,
+    missing_marks,
+    mixed_amounts,
+    reversals,
+    unanswered,
+    unwanted_rows,
+    weighted_means,
+)
 
 STAGES = (
     (
+        unanswered.scale_codes,
         missing_marks.numbers,
         missing_marks.unfilled,
         missing_marks.dates,
@@ -11,11 +20,13 @@ STAGES = (
         unwanted_rows.duplicates,
     ),
     (unwanted_rows.aggregates, unwanted_rows.void),
+    (unanswered.idle_zeros,),
     (
         adding_up.grain,
         adding_up.repeated,
         adding_up.levels,
-        adding_up.rates,
+        weighted_means.given_weights,
+        weighted_means.rates,
         mixed_amounts.units,
         mixed_amounts.directions,
     ),

@@ -1,8 +1,8 @@
-"""Numbers that can't simply be summed: repeated totals, running totals, levels and rates."""
+"""Numbers that can't simply be summed: repeated totals, running totals and levels."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations
 from math import prod
 from typing import Any
 
@@ -18,8 +18,8 @@ from nbagents.sources.reading_notes import phrase
 
 STEADY = 0.03
 """A series that usually moves by less than this from one period to the next may be a level."""
-MATERIAL = 0.1
-"""A weight that moves no mean by this much isn't worth insisting on."""
+FEWEST_STEPS = 4
+"""Of a series that may be a running total. Over fewer, many things only rise."""
 
 
 def repeated(specimen: Specimen) -> Iterator[Suspicion]:
@@ -93,7 +93,8 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
         roles.says(c, "period") and c.distinct < specimen.table.rows / 1.5 for c in specimen.table.columns
     ):
         # With periods that aren't dates, the latest can't be told.
-        for column in (c for c in specimen.measures if c.name not in proofs and _is_named_as_level(c)):
+        named = (c for c in specimen.measures if _is_named_as_level(c) and c.name not in proofs)
+        for column in (c for c in named if not roles.is_holding(c, specimen.table)):
             yield Suspicion(
                 column.name, "add", "mean", "usual", phrase("seen.named_level", column=column.name), ["sum"]
             )
@@ -135,6 +136,7 @@ def _series_keys(specimen: Specimen, frame: pd.DataFrame, time: str) -> list[str
         return None
     # Accounts that were opened on different days are no series.
     has_id = any(c.distinct == table.rows and roles.is_own_id(c, table) for c in table.columns)
+    has_id = has_id or roles.lists_holders(table)
     names = list(dict.fromkeys(column.name for column in (*specimen.labels, *specimen.keys)))
     distinct = dict(frame[names].nunique(dropna=False))
     # With more labels, too few cells would be filled.
@@ -192,6 +194,7 @@ def _level(column: Column, series: Any) -> Suspicion | None:
         return None
     # A running total only rises, and its first value is about one step.
     rises = (changes > 0).mean() >= 0.9 and (changes < 0).sum() <= len(changes) // 11
+    rises = rises and series.count().max() > FEWEST_STEPS
     if rises and 0.3 < changes.median() / (series.first().median() or np.inf) < 3:
         return found("open", "only_rises")
     is_steady = (changes / series.shift()).abs().median() < STEADY
@@ -201,69 +204,3 @@ def _level(column: Column, series: Any) -> Suspicion | None:
     if is_steady and is_count and not (is_flow or is_planned or roles.says(column, "money")):
         return found("open", "only_rises" if rises else "steady")
     return None
-
-
-def rates(specimen: Specimen) -> Iterator[Suspicion]:
-    """A rate whose plain mean is far from its mean by its base."""
-    bases = [
-        column
-        for column in specimen.measures
-        if float(column.minimum or 0) >= 0 and not roles.says(column, "relative", "level", "notable")
-    ]
-    for rate in specimen.measures:
-        is_named = roles.says(rate, "averaged") or rate.unit == "%"
-        may_be_one = (
-            rate.type == "number" and 0 <= float(rate.minimum or 0) <= float(rate.maximum or 0) <= 100
-        )
-        if not is_named and (
-            not may_be_one or roles.says(rate, "money", "quantity", "level", "notable", "total")
-        ):
-            continue
-        others = [column for column in bases if column is not rate]
-        if not others:
-            continue
-        frame, candidates = specimen.sample, [column for column in others if column.type == "integer"]
-        basis: Basis = "usual"
-        if base := _divisor(frame, rate.name, [column.name for column in others[:6]]):
-            basis, choices = "proven", [base]
-        elif is_named:
-            choices = [c.name for c in candidates if roles.says(c, "base") or len(specimen.measures) == 2]
-        else:
-            choices = [
-                c.name for c in candidates if len(others) <= 3 and _gives_counts(frame, rate.name, c.name)
-            ]
-        if choices and _weight_matters(specimen, rate.name, choices[0]):
-            evidence = phrase("seen.rate_of", column=rate.name, weight=choices[0])
-            basis = "open" if choices[1:] else basis
-            yield Suspicion(
-                rate.name, "weight", choices[0], basis, evidence, [*choices[1:3], None], {"add": "mean"}
-            )
-
-
-def _divisor(frame: pd.DataFrame, rate: str, others: list[str]) -> str:
-    """The column by which another is divided to give the rate, as it is or in percent."""
-    rows = frame[frame[rate].abs() > 0].head(200)
-    for part, whole in permutations(others, 2):
-        ratio = (rows[part] / rows[whole] / rows[rate]).dropna()
-        if len(ratio) >= 4 and any((ratio * scale - 1).abs().lt(0.03).mean() > 0.9 for scale in (1, 100)):
-            return whole
-    return ""
-
-
-def _gives_counts(frame: pd.DataFrame, rate: str, base: str) -> bool:
-    counts = (frame[rate] * frame[base] / (100 if frame[rate].max() > 1 else 1)).dropna()
-    return len(counts) >= 20 and bool((counts - counts.round()).abs().lt(0.06).mean() > 0.95)
-
-
-def _weight_matters(specimen: Specimen, rate: str, weight: str) -> bool:
-    frame = specimen.sample.dropna(subset=[rate, weight])
-    parts = pd.DataFrame(
-        {"rate": frame[rate], "weight": frame[weight], "product": frame[rate] * frame[weight]}
-    )
-    for keys in [[], *([frame[column.name]] for column in specimen.labels[:3])]:
-        means = _by_series(parts, keys).mean()
-        if (
-            (means["product"] / means["weight"] - means["rate"]).abs() > MATERIAL * means["rate"].abs()
-        ).any():
-            return True
-    return False

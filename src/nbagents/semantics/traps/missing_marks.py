@@ -14,6 +14,8 @@ from nbagents.sources.reading_notes import phrase
 _NINES = [*(10**digits - 1 for digits in range(2, 11)), 99.9, 999.9, 9999.9, 99.99, 999.99, 9999.99, 99999.99]
 MARKS = frozenset([*_NINES, *(-nines for nines in _NINES), -998, -9998, -888, -777, -32768, 2**31 - 1])
 SMALL_MARKS = (-1, -9)
+REFUSALS = frozenset([97, 98, 997, 998, 9997, 9998])
+"""Surveys put these beside their nines."""
 PLACEHOLDER_DAYS = (
     *("0001-01-01", "1000-01-01", "1601-01-01", "1753-01-01", "1800-01-01", "1899-12-30", "1899-12-31"),
     *("1900-01-01", "1901-01-01", "1904-01-01", "1969-12-31", "1970-01-01", "1980-01-01", "2000-01-01"),
@@ -57,7 +59,8 @@ def _suspects(column: Column) -> list[int | float]:
         return []
     lone = [int(lowest)] if lowest < 0 and lowest == int(lowest) else []
     has_mark = lowest in MARKS or column.maximum in MARKS
-    return sorted({*lone, *(m for m in MARKS if has_mark and lowest <= m <= column.maximum)})
+    marks = MARKS | REFUSALS if column.type == "integer" and column.maximum in _NINES else MARKS
+    return sorted({*lone, *(m for m in marks if has_mark and lowest <= m <= column.maximum)})
 
 
 def _basis(column: Column, mark: float, count: int, lowest: float, highest: float) -> Basis | None:
@@ -71,7 +74,7 @@ def _basis(column: Column, mark: float, count: int, lowest: float, highest: floa
             if is_only_negative and column.distinct > 10 and not roles.says(column, "quantity")
             else None
         )
-    if mark not in MARKS:
+    if mark not in MARKS | REFUSALS:
         return "open" if is_only_negative and count > 2 and gap > 1 else None
     if mark < 0:
         return "usual" if is_only_negative or gap > (0.5 if count > 1 else 2) else None

@@ -20,6 +20,7 @@ SAMPLE_ROWS = 10_000
 BIG = 100_000
 """Rows from which a query is worth a cheaper test first."""
 MOST_MEASURES, MOST_LABELS = 12, 8
+MANY_LEAVERS = 10
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Specimen:
         ends, steps = times.max(), times.diff()
         steps = steps[steps > steps.min() * 0]
         early = ends[ends < ends.max() - steps.median() / 2] if len(steps) else ends[:0]
+        if len(early) >= MANY_LEAVERS and early.nunique() > 2:
+            return []  # They come and go, as a business's customers do.
         names = (
             excerpt(" ".join(map(str, key)) if isinstance(key, tuple) else str(key)) for key in early.index
         )
