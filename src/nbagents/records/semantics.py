@@ -32,6 +32,8 @@ class MeasureMeaning(_Section):
     """For `mean`, the column that it is a rate of."""
     per: str | None = None
     """The column that holds each row's currency or unit."""
+    also_per: list[str] = []
+    """Further columns across whose labels it doesn't add up, as a statement's lines beside its currencies."""
     sign: str | None = None
     """The column that says which way each amount goes."""
     negative: list[Label] = []
@@ -41,6 +43,10 @@ class MeasureMeaning(_Section):
     unit: str | None = None
     compare_within: dict[str, str] = {}
     """Groupings that compare fairly only within another: {"crew": "job"}."""
+
+    @property
+    def kept_apart_by(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.per, *self.also_per])))
 
 
 class DateMeaning(_Section):

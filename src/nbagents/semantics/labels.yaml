@@ -44,6 +44,18 @@ scenario: >-
   actual, actuals, budget, budgeted, plan, planned, forecast, target, prior year, last year, ist, prognose, vorjahr, réel,
   réalisé, prévision, real, presupuesto, previsión, realizado, orçamento, orçado, 실적, 예산, 계획, 목표, 実績, 予算, 計画,
   見込, 实际, 预算, 计划
+# Whole names of columns: of a statement's lines, and of an amount that could be of anything.
+accounts: >-
+  account, accounts, account name, account description, account title, gl account, ledger account, nominal,
+  nominal account, line item, line items, p l line, konto, sachkonto, kontobezeichnung, kontoname, compte, poste, cuenta,
+  conta, conto, rekening, 계정, 계정과목, 科目, 勘定科目, 会计科目
+any_amount: >-
+  amount, value, total, sum, betrag, wert, summe, montant, valeur, importe, monto, valor, importo, bedrag, kwota, 금액, 金額, 金额
+# Words, in a label or a column's name, which show that an account is a customer or a supplier.
+company: ltd, limited, inc, llc, plc, corp, co, gmbh, ag, kg, sa, sarl, bv, ltda, pty, 주식회사, 株式会社, 有限公司
+trade: >-
+  customer, client, rep, salesperson, owner, manager, industry, supplier, vendor, quota, target, kunde, lieferant, cliente,
+  고객, 거래처, 顧客, 取引先, 客户
 month: >-
   jan, feb, mar, apr, may, jun, jul, aug, sep, sept, oct, nov, dec, january, february, march, april, june, july, august,
   september, october, november, december, mär, mrz, mai, okt, dez, januar, februar, märz, juni, juli, oktober, dezember,

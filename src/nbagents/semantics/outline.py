@@ -89,11 +89,18 @@ def _periods(table: Table) -> list[Column]:
     are_questions = not years and len(found) != 4 and all(column.name[1:].isdigit() for column in found)
     if len(found) < (2 if years else 3) or are_questions:
         return []
-    return found[::-1] if years and years[0] > years[-1] else found
+    found = found[::-1] if years and years[0] > years[-1] else found
+    while found and (found[-1].minimum, found[-1].maximum) == (0, 0):  # It has not been filled in.
+        found.pop()
+    return found
 
 
 def names_a_period(name: str) -> bool:
     return bool(_PERIOD.fullmatch(name) or among([re.sub(r"[-/' ]?(\d\d)?\d\d$", "", name)], "month"))
+
+
+def names_a_month(name: str) -> bool:
+    return names_a_period(name) and not re.search(rf"(?i)^(fy ?)?{_YEAR}[년年]?$|[qhw]\d", name)
 
 
 def revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:

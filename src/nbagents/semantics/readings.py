@@ -17,6 +17,9 @@ from nbagents.semantics.traps.specimen import Specimen
 from nbagents.semantics.version_names import names_only_a_version
 from nbagents.sources.reading_notes import Phrase, amount, excerpt, in_words, listed, phrase
 
+SHARED_KEYS = ("per", "also_per", "sign")
+"""Those whose reading holds alike for the columns of all periods."""
+
 
 def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Phrase:
     """One value of a key as a sentence. `details` are the column's other keys."""
@@ -36,6 +39,8 @@ def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Ph
         case "sign":
             labels = listed(excerpt(str(label)) for label in details["negative"])
             return phrase("read.sign", column=column, labels=labels)
+        case "also_per":
+            return phrase("read.per", column=column, other=value)
         case "compare_within":
             return phrase("read.compare_within", by=list(value), within=list(value.values()))
     return phrase(f"read.{key}", column=column, other=value)
@@ -53,7 +58,7 @@ def said_once(traps: Iterable[Trap]) -> Iterable[Trap]:
 
     alike: dict[object, list[Trap]] = {}
     for place, trap in enumerate(traps):
-        is_shared = trap.key in ("per", "sign") and trap.basis == "usual" and is_named_by_when(trap.column)
+        is_shared = trap.key in SHARED_KEYS and trap.basis == "usual" and is_named_by_when(trap.column)
         is_shared = is_shared and not names_only_a_version(trap.column)
         words = trap_in_words(renamed(trap, "")) if is_shared else place
         alike.setdefault((trap.table, words), []).append(trap)
@@ -74,7 +79,8 @@ def what_it_leaves_out(
     if (key, column) not in rules:
         return []
     main = next(
-        (name for name, m in meaning.measures.items() if m.add == "sum" and not (m.per or m.sign)), None
+        (name for name, m in meaning.measures.items() if m.add == "sum" and not (m.kept_apart_by or m.sign)),
+        None,
     )
     under = cache(partial(_rows_and_total, counted, table, main))
     place = rules.index((key, column))

@@ -7,9 +7,19 @@ from dataclasses import dataclass
 from nbagents.records.semantics import BLANK
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.label_roles import among, labels_of, speaks_of
 from nbagents.semantics.querying import CountedTables
-from nbagents.semantics.statement_shape import MOST_LINES, has_statement_shape, numbers_its_records
+from nbagents.semantics.statement_shape import (
+    MOST_LINES,
+    has_statement_shape,
+    is_named_by_when,
+    numbers_its_records,
+)
+from nbagents.sources.files.column_types.currencies import plain_currency
 from nbagents.sources.line_names import is_bare, kind_of_line, leaning_of_line, sign_of_line, signs_of_lines
+
+UNKNOWN_SHARE = 0.25
+"""Income and costs are of like size, so unknown accounts with less of the total are hardly the other side."""
 
 
 @dataclass(frozen=True)
@@ -36,19 +46,12 @@ def statement_lines(counted: CountedTables, table: Table, amount: str) -> Iterat
     """The column with the fewest labels first."""
     if not may_hold_both(amount):
         return
-    columns = [
-        c for c in table.columns if c.type == "text" and 2 <= c.distinct <= MOST_LINES and not c.personal
-    ]
-    quote = counted.backend.dialect.quote
-    for column in sorted(filter(_may_hold_lines, columns), key=lambda column: column.distinct):
-        cells = [quote(column.name), f"sum(CAST({quote(amount)} AS DOUBLE))"]
-        totals = dict(counted.select(table.name, cells, "GROUP BY 1"))
-        if blank := totals.pop(None, 0):
-            totals[BLANK] = blank
+    for column in filter(_may_hold_lines, _label_columns(table)):
+        totals = _totals(counted, table, column, amount)
         signs = signs_of_lines(sorted(totals))
         income, costs = _sides(signs)
-        others = income or ([] if _is_all_costs(table) else _untold(column, signs))
-        if not all(sum(totals[label] or 0 for label in side) > 0 for side in (others, costs)):
+        others = income or ([] if _is_all_costs(table, column) else _untold(column, signs))
+        if not all(sum(totals[label] for label in side) > 0 for side in (others, costs)):
             continue
         is_plain = {1, -1} <= {signs[label] for label in signs if is_bare(label)}
         is_statement = not is_plain and has_statement_shape(counted, table, amount)
@@ -59,9 +62,69 @@ def statement_lines(counted: CountedTables, table: Table, amount: str) -> Iterat
             yield StatementLines(column, income, costs, unclear, is_plain or is_statement)
 
 
+def unknown_accounts(counted: CountedTables, table: Table, amount: str) -> Column | None:
+    """The accounts of what is laid out as a statement, if nothing shows that they are all on one side."""
+    for column in filter(is_named_accounts, _label_columns(table)):
+        if not _could_be_anything(amount) or _is_all_costs(table, column) or _is_of_one_trade(table):
+            continue
+        totals = _totals(counted, table, column, amount)
+        signs, size = signs_of_lines(sorted(totals)), sum(map(abs, totals.values()))
+        are_companies = 5 * sum(speaks_of(label, labels_of("company")) for label in totals) >= len(totals)
+        # With costs written as negative numbers, the total is the net.
+        if are_companies or sum(totals.values()) <= 0.8 * size:
+            continue
+        income, costs = _sides(signs)
+        unknown = [
+            x for x in signs if x not in (*income, *costs) and (income or not roles.says(x, "usual_cost"))
+        ]
+        if sum(totals[x] for x in unknown) >= UNKNOWN_SHARE * size and has_statement_shape(
+            counted, table, amount
+        ):
+            return column
+    return None
+
+
+def is_named_accounts(column: Column) -> bool:
+    """As Account and Line item are, but not Customer account or Product line."""
+    return bool(among([" ".join(roles.words_in(column.name))], "accounts"))
+
+
+def _label_columns(table: Table) -> list[Column]:
+    found = (
+        c for c in table.columns if c.type == "text" and 2 <= c.distinct <= MOST_LINES and not c.personal
+    )
+    return sorted(found, key=lambda column: column.distinct)
+
+
+def _totals(counted: CountedTables, table: Table, column: Column, amount: str) -> dict[str, float]:
+    quote = counted.backend.dialect.quote
+    cells = [quote(column.name), f"coalesce(sum(CAST({quote(amount)} AS DOUBLE)), 0)"]
+    totals = dict(counted.select(table.name, cells, "GROUP BY 1"))
+    if blank := totals.pop(None, 0):
+        totals[BLANK] = blank
+    return totals
+
+
+def _could_be_anything(amount: str) -> bool:
+    """As "Amount (EUR)" and "Jan Actual" could, unlike "Hours"."""
+    name = " ".join(word for word in roles.words_in(amount) if not plain_currency(word.upper()))
+    return is_named_by_when(amount) or is_named_by_when(name) or bool(among([name], "any_amount"))
+
+
+def _is_of_one_trade(table: Table) -> bool:
+    """Whether the table's name or another column shows that its rows are sales, payments or the like."""
+    is_named = roles.says(table.name, "money") and not re.search("sales_and_|profit|amount", table.name)
+    is_both = roles.says(table.name, "income_line") and roles.says(table.name, "cost_line")
+    return (
+        (is_named and not is_both)
+        or _says_what_its_rows_are(table)
+        or any(speaks_of(" ".join(roles.words_in(c.name)), labels_of("trade")) for c in table.columns)
+    )
+
+
 def _is_of_accounts(column: Column) -> bool:
     """A statement often leaves the column of its lines without a name."""
-    return roles.says(column, "statement_column") or column.name == "column_1"
+    return roles.says(column, "statement_column") or is_named_accounts(column) or column.name == "column_1"
 
 
 def _may_hold_lines(column: Column) -> bool:
@@ -87,11 +150,17 @@ def _untold(column: Column, signs: dict[str, int]) -> list[str]:
     return [label for label in untold if label != BLANK] if has_costs and _is_of_accounts(column) else []
 
 
-def _is_all_costs(table: Table) -> bool:
-    """By the table's name, or by a column with labels such as Opex and Payroll."""
+def _is_all_costs(table: Table, accounts: Column) -> bool:
+    """By the name of the table or of its accounts, or by a column with labels such as Opex and Payroll."""
     whole = (c for c in table.columns if c.type == "text" and c.labels and c.is_small and not c.missing)
-    return _is_named_for(table, "cost_line") or any(
-        all(sign_of_line(label) < 0 for label in c.labels) for c in whole if not roles.says(c, "department")
+    return (
+        _is_named_for(table, "cost_line")
+        or kind_of_line(accounts.name) == "cost"
+        or any(
+            all(sign_of_line(label) < 0 for label in c.labels)
+            for c in whole
+            if not roles.says(c, "department")
+        )
     )
 
 

@@ -21,7 +21,7 @@ from nbagents.semantics.line_numbers import line_numbers
 from nbagents.semantics.outline import outline, revenue
 from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
-from nbagents.semantics.readings import reading, said_once, what_it_leaves_out
+from nbagents.semantics.readings import SHARED_KEYS, reading, said_once, what_it_leaves_out
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
@@ -31,7 +31,7 @@ from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import Phrase, in_words, phrase
 from nbagents.sources.seams import Backend
 
-_NOTED = (*ROW_RULES, "add", "per", "sign", "weight", "compare_within")
+_NOTED = (*ROW_RULES, "add", "per", "also_per", "sign", "weight", "compare_within")
 
 HoldBack = Callable[[Table, Suspicion], bool]
 """Whether a rule for rows must wait for the user's word, because scripts were written without it."""
@@ -134,7 +134,9 @@ class _Draft:
 
     def take(self, table: Table, suspicion: Suspicion, hold_back: HoldBack) -> None:
         """The first suspicion about a key stands."""
-        if (about := (table.name, suspicion.column, suspicion.key)) in self.suspicions:
+        if (table.name, suspicion.column, suspicion.key) in self.suspicions:
+            if suspicion.key == "per":
+                self._keep_further_apart(table, suspicion)
             return
         place = place_of(table, suspicion.column, suspicion.key)
         stated = dict(leaves(self.stated))
@@ -148,11 +150,30 @@ class _Draft:
                 suspicion = replace(suspicion, value=new)
         if suspicion.key in ROW_RULES and suspicion.value != "keep" and hold_back(table, suspicion):
             suspicion = replace(suspicion, value=suspicion.others[0], others=[suspicion.value], basis="open")
-        self.suspicions[about] = suspicion
+        self._adopt(table, suspicion)
+
+    def _adopt(self, table: Table, suspicion: Suspicion) -> None:
+        self.suspicions[table.name, suspicion.column, suspicion.key] = suspicion
         for flow in suspicion.follows:
             self.propose(statement(place_of(table, flow, "add"), "sum"))
         for key, value in {**suspicion.companions, suspicion.key: suspicion.value}.items():
-            self.propose(statement(place_of(table, suspicion.column, key), value))
+            self.propose(statement(place := place_of(table, suspicion.column, key), value))
+            for column in suspicion.alike:
+                answer = dict(leaves(self.stated)).get(place, value)
+                self.propose(statement(place_of(table, column, key), answer))
+
+    def _keep_further_apart(self, table: Table, suspicion: Suspicion) -> None:
+        """Adds its column to `also_per`, unless the earlier ones settle it, as an indicator does its unit."""
+        about = (table.name, suspicion.column, "also_per")
+        earlier, first = self.suspicions.get(about), self.suspicions[*about[:2], "per"].value
+        names = earlier.value if earlier else []
+        if suspicion.value in (first, *names):
+            return
+        count = Specimen(table, self.counted()).count_distinct
+        if count([first, *names, suspicion.value]) > count([first, *names]):
+            seen = [*suspicion.cautions, *([earlier.evidence, *earlier.cautions] if earlier else [])]
+            value = [*names, suspicion.value]
+            self._adopt(table, replace(suspicion, key="also_per", value=value, others=[names], cautions=seen))
 
     def traps(self, semantics: Semantics, suggested: Mapping[str, Any]) -> Iterator[Trap]:
         """One for each suspicion, and for each rule that came from elsewhere."""
@@ -174,7 +195,7 @@ class _Draft:
                     basis = origin
                 else:
                     continue
-                if key in ("per", "sign") and column in semantics.of(table.name).periods[:-1]:
+                if key in SHARED_KEYS and column in semantics.of(table.name).periods[:-1]:
                     continue  # The latest period's speaks for all.
                 yield _trap(counted, table, column, key, value, basis, suspicion)
 

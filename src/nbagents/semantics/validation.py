@@ -141,6 +141,8 @@ def _details(place: Place, table: Table, column: Column, details: Statement) -> 
     for key, types in {"key": (), "per": (), "sign": (), "weight": _NUMBERS, "not_before": _DATES}.items():
         if details.get(key):
             result[key] = _column((*place, key), table, details[key], types).name
+    if names := details.get("also_per"):
+        result["also_per"] = [_column((*place, "also_per"), table, name).name for name in names]
     if "missing" in details:
         result["missing"] = _labels((*place, "missing"), column, details["missing"])
     if result.get("sign") and "negative" in details:

@@ -169,7 +169,7 @@ income_line: >-
   ventas receita vendas 매출 수익 수입 売上 収益 収入 收入
 cost_line: >-
   cost expense expenditure overhead opex cogs payroll salaries wages depreciation amortisation amortization purchases
-  -kosten -aufwand -aufwendungen -ausgaben gehälter löhne abschreibungen wareneinsatz dépense coût achats salaires gasto
+  spend spending -kosten -aufwand -aufwendungen -ausgaben gehälter löhne abschreibungen wareneinsatz dépense coût achats salaires gasto
   coste costo sueldos despesa custo salários 원가 비용 급여 인건비 관리비 原価 費用 経費 人件費 管理費 給与 成本 费用 支出 工资
 # Usually costs, though a landlord earns rent.
 likely_cost: >-

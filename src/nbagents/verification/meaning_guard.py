@@ -83,7 +83,7 @@ def _probes(
 def _by_meaning(
     table: str, name: str, measure: MeasureMeaning, meaning: TableMeaning, rules: Cleaning, dialect: Dialect
 ) -> Iterator[Probe]:
-    if per := measure.per:
+    for per in measure.kept_apart_by:
         objection = (
             f"It combines {name} across values of {per}. Keep {per} as a key, or convert at declared rates."
         )

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Self
 
+from nbagents.discovery.recipes.kept_apart import has_no_plain_figure
 from nbagents.discovery.recipes.plan_pairs import against_plan
 from nbagents.discovery.recipes.variance import Variance
 from nbagents.discovery.scan.joining import column_at
 from nbagents.discovery.scan.measures import is_plan
-from nbagents.records.insights import Measure
+from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.version_names import ACTUAL, version_of
 
@@ -19,12 +20,19 @@ class Comparisons:
     variances: list[Variance]
     unfilled: set[str]
     """The measures whose figures that wait to be filled in would read as a collapse."""
+    diluted: set[str]
+    """Those among them that are averaged, and have zeros in the place of such figures."""
 
     @classmethod
     def of(cls, counted: CountedTables, measures: list[Measure]) -> Self:
         variances = list(against_plan(counted, measures))
         unfilled = {found.measured.measure.name for found in variances if found.ends_unfilled(counted)}
-        return cls(counted, measures[0], variances, unfilled)
+        diluted = {
+            found.measured.measure.name
+            for found in variances
+            if not found.measured.adds_up and found.has_placeholders(counted)
+        }
+        return cls(counted, measures[0], variances, unfilled | diluted, diluted)
 
     @property
     def own(self) -> list[Variance]:
@@ -33,7 +41,9 @@ class Comparisons:
 
     @property
     def stand_alone(self) -> bool:
-        """Whether any other figure of the headline would mix what they keep apart, or be of one period."""
+        """Whether any other figure of the headline would mix what is apart, or be of one period."""
+        if self._has_no_figure(self.headline):
+            return True
         apart = {condition.column for found in self.own for condition in found.measured.conditions}
         apart |= {found.scenario for found in self.own if found.scenario}
         apart |= {found.by for found in self.own if found.by and found.is_by_line}
@@ -56,13 +66,22 @@ class Comparisons:
         """Of many lines, none is the one to follow."""
         return self.headline.name not in self.unfilled and not any(found.is_by_line for found in self.own)
 
+    def cover_the_groups(self, by: ColumnPath) -> bool:
+        """Whether they list a statement's lines, whose net figures would rank income against costs."""
+        return any(found.measured.sign for found in self.own) and any(found.by == by for found in self.own)
+
     def allow_a_finding(self, measure: Measure) -> bool:
         return measure.name not in self.unfilled and not self._is_mixed(measure)
 
     def allow_a_total(self, measure: Measure) -> bool:
         """A plan's may cover more periods than the actual figures do."""
         is_planned = bool(self.variances) and is_plan(self.counted, measure)
-        return measure.kind != "column" or not (is_planned or self._is_mixed(measure))
+        if measure.kind != "column":
+            return not self._has_no_figure(measure)
+        return not (is_planned or self._is_mixed(measure))
 
     def _is_mixed(self, measure: Measure) -> bool:
-        return self.stand_alone and measure.table == self.headline.table
+        return self._has_no_figure(measure) or (self.stand_alone and measure.table == self.headline.table)
+
+    def _has_no_figure(self, measure: Measure) -> bool:
+        return measure.name in self.diluted or has_no_plain_figure(self.counted, measure)

@@ -30,6 +30,8 @@ class Overview(Recipe):
     """Only the figure, for a second measure of a table."""
     leaves_out: bool = False
     """The semantics may keep some of the table's rows from counting."""
+    uncompared: tuple[str, str] | None = None
+    """The names of an actual figure and of a plan that covers other periods."""
 
     @classmethod
     def of(cls, counted: CountedTables, measured: Measured, time: ColumnPath | None) -> Self:
@@ -216,14 +218,18 @@ class Overview(Recipe):
             ]
             texts = Text(section.say.listed(quotes))
             section.limits.append(say("overview.remarks", f"count({name}) >= {count}", texts=texts))
+        if self.uncompared:
+            actual, plan = (Text(section.say.name(name)) for name in self.uncompared)
+            section.limits.append(say("variance.unlike_spans", section.rests_on, actual=actual, plan=plan))
         missing, repeats = section.name("_missing"), section.name("_repeats")
         worst = {"column": f"top({missing}.missing, 1)", "share": f"max({missing}.share)"}
         section.limits += [
             say("overview.one_gap", f"count({missing}) == 1", **worst),
             say("overview.gaps", f"count({missing}) > 1", count=f"count({missing})", **worst),
             say("overview.repeats", f"{repeats} > 0", count=repeats),
-            say("overview.few_rows", f"{rows} < {SMALL_GROUP}"),
         ]
+        if self.time or not self.measured.sign:  # The lines of a statement are no sample.
+            section.limits.append(say("overview.few_rows", f"{rows} < {SMALL_GROUP}"))
 
     def _write_members(self, section: Section, series: LevelSeries) -> None:
         members = Text(section.say.listed([section.say.column(path) for path in series.members]))

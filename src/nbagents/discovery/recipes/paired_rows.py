@@ -65,12 +65,19 @@ class PairedRows(Recipe, ABC):
         return bool(self._ask(counted, f"SELECT 1 FROM _judged WHERE is_compared AND {both} LIMIT 1"))
 
     def ends_unfilled(self, counted: CountedTables) -> bool:
-        """Whether zeros stand in for the actual figures of dates to come, or the latest date lacks some."""
+        """Whether zeros stand in for the actual figures of periods to come, or the latest date lacks some."""
+        if not self.timeline:
+            return bool(self.periods) and self.has_placeholders(counted)
         last = "SELECT max(day) FROM _both WHERE actual <> 0"
         later = f"SELECT 1 FROM _both WHERE actual = 0 AND plan IS DISTINCT FROM 0 AND day > ({last})"
         if not self.is_by_period:
             later += f" UNION ALL SELECT 1 FROM _paired WHERE plan <> 0 AND NOT is_paired AND day = ({last})"
-        return bool(self.timeline and self._ask(counted, f"{later} LIMIT 1"))
+        return bool(self._ask(counted, f"{later} LIMIT 1"))
+
+    def has_placeholders(self, counted: CountedTables) -> bool:
+        """Whether an actual figure of zero is left out because its period has not been filled in."""
+        select = "SELECT 1 FROM _judged WHERE actual = 0 AND is_paired AND NOT is_compared LIMIT 1"
+        return bool(self._ask(counted, select))
 
     def can_be_given(self, counted: CountedTables) -> bool:
         """Whether no figure, nor what is left out of one, rests on one or two people."""

@@ -8,6 +8,7 @@ from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import loading
 from nbagents.discovery.recipes.timeline import FEW_LABELS
 from nbagents.discovery.recipes.wording import Wording
+from nbagents.semantics.outline import names_a_month
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 STANDARD_ERRORS = 2.5
@@ -21,6 +22,11 @@ class PeriodColumns(Recipe):
     @property
     def stem(self) -> str:
         return f"{self.measured.field}_by_period"
+
+    @property
+    def _are_months_of_a_year(self) -> bool:
+        """A quarter or a year among them would count its months again."""
+        return len(self.columns) <= 12 and all(map(names_a_month, self.columns))
 
     def wording(self, say: Wording) -> Wording:
         return say.about(self.measured, name=say("name.value"))
@@ -96,8 +102,12 @@ class PeriodColumns(Recipe):
         usual = say("move.usual", f"0 < abs({new} - {name}[{before}].{field}) <= {section.name('_usual')}")
         # The lines of a statement are no sample, so their spread says nothing of what is usual.
         usual = "" if self.measured.sign else usual
-        section.summary.append(section.say.joined(against(before), usual))
-        section.paragraph(against(before), usual, against(first, f"count({name}) > 2"))
+        to_date = ""
+        if self.measured.sign and self.measured.adds_up and self._are_months_of_a_year:
+            to_date = say("trend.to_date", start=first, end=last, value=f"sum({name}.{field})")
+        section.summary += [to_date, section.say.joined(against(before), usual)]
+        section.notable += [section.holds] if to_date else []
+        section.paragraph(against(before), usual, against(first, f"count({name}) > 2"), to_date)
         section.chart(section.titled("trend"))
         uneven = f"max({name}.rows) > min({name}.rows)"
         section.limits.append(say("trend.uneven", uneven, low=f"min({name}.rows)", high=f"max({name}.rows)"))

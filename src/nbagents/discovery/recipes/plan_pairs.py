@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import pairwise, permutations
 from statistics import median, mode
 
+from nbagents.discovery.recipes.kept_apart import apart_by
 from nbagents.discovery.recipes.literals import sql_column
 from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.paired_rows import PeriodPair
@@ -22,7 +23,7 @@ from nbagents.semantics.column_roles import can_measure, says
 from nbagents.semantics.label_roles import among, are_versions
 from nbagents.semantics.outline import names_a_period
 from nbagents.semantics.querying import CountedTables
-from nbagents.semantics.statement_lines import statement_lines
+from nbagents.semantics.statement_lines import is_named_accounts, statement_lines
 from nbagents.semantics.statement_shape import MOST_LINES, has_statement_shape
 from nbagents.semantics.version_names import SIDES, names_only_a_version, split_version, version_of
 from nbagents.sources.line_names import kind_of_line
@@ -30,7 +31,23 @@ from nbagents.sources.line_names import kind_of_line
 MOST_AMOUNTS = 2
 MOST_UNITS = 5
 GROUPINGS_TRIED = 4
-SPANS = ("fy", "ytd", "mtd", "qtd", "q", "h", "py", "ly", "prior", "annual", "year")
+SPANS = (
+    "fy",
+    "ytd",
+    "mtd",
+    "qtd",
+    "q",
+    "h",
+    "py",
+    "ly",
+    "prior",
+    "annual",
+    "year",
+    "yearly",
+    "full",
+    "to",
+    "date",
+)
 NEAR = 1.5
 """Where names leave it open, a plan is within this factor of its actual in two rows of three."""
 
@@ -38,11 +55,7 @@ NEAR = 1.5
 def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Variance]:
     """For the headline's table. Each currency, or line of a statement, has a comparison of its own."""
     table = measures[0].table
-    own = [m for m in measures if (m.table, m.kind) == (table, "column") and m.add in ("sum", "mean")]
-    own = [measure for measure in own if not measure.weight]
-    own += _constant_plans(counted, table)
-    pairs = list(_across(counted, table)) or list(_in_columns(counted, own)) or list(_in_labels(counted, own))
-    for pair in pairs[:MOST_AMOUNTS]:
+    for pair in _pairs(counted, measures)[:MOST_AMOUNTS]:
         per, lines = _kept_apart(counted, pair)
         measure = pair.measured.measure.model_copy(update={"per": per})
         units = commonest(counted, table, per, MOST_UNITS) if per else []
@@ -56,6 +69,38 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
                     is_settled = found.is_brief or found.by or found.measured.sign
                     yield found if is_settled else _best_grouped(counted, found)
                     has_one = True
+
+
+def uncompared(counted: CountedTables, measures: list[Measure]) -> tuple[str, str] | None:
+    """The names of an actual figure and its plan, if their names or dates give unlike spans."""
+    for pair in _pairs(counted, measures)[:1]:
+        if not _match(counted, pair) and pair.measured.adds_up and all(pair.days(counted)):
+            return (
+                pair.labels
+                if any(pair.labels)
+                else (pair.measured.measure.columns[0].column, pair.plan.columns[0].column)
+            )
+    numbers = [
+        c for c in counted.backend.tables[measures[0].table].columns if c.type in ("integer", "number")
+    ]
+    versions = {column.name: version_of(column.name) for column in numbers}
+    for (actual, own), (plan, other) in permutations(versions.items(), 2):
+        apart = own.subject ^ other.subject
+        if own.side == "actual" and other.is_planned and apart and apart == _spans(apart):
+            return actual, plan
+    return None
+
+
+def _pairs(counted: CountedTables, measures: list[Measure]) -> list[Variance]:
+    table = measures[0].table
+    own = [m for m in measures if (m.table, m.kind) == (table, "column") and m.add in ("sum", "mean")]
+    own = [measure for measure in own if not measure.weight]
+    own += _constant_plans(counted, table)
+    return list(_across(counted, table)) or list(_in_columns(counted, own)) or list(_in_labels(counted, own))
+
+
+def _spans(words: frozenset[str]) -> set[str]:
+    return {word for word in words if word.isdigit() or word in SPANS}
 
 
 def _constant_plans(counted: CountedTables, name: str) -> list[Measure]:
@@ -165,7 +210,7 @@ def _covers_the_same(counted: CountedTables, actual: Measure, plan: Measure) -> 
     own, other = (version_of(measure.columns[0].column).subject for measure in (actual, plan))
     if not names_only_a_version(plan.columns[0].column):
         return False
-    spans = {word for word in own ^ other if word.isdigit() or word in SPANS}
+    spans = _spans(own ^ other)
     # In dated rows, the budget's year only names it.
     is_dated = time_of(counted, actual) is not None
     return not spans or (is_dated and spans <= other and all(w.isdigit() or w == "fy" for w in spans))
@@ -197,16 +242,17 @@ def _holds_scenarios(column: Column) -> bool:
 
 
 def _kept_apart(counted: CountedTables, pair: Variance) -> tuple[ColumnPath | None, ColumnPath | None]:
-    """The column of currencies or units, and that of lines. The semantics name only one for a measure."""
+    """The column of currencies or units, and that of lines."""
     measure = pair.measured.measure
     table, amount = counted.backend.tables[measure.table], measure.columns[0].column
-    per = measure.per.column if measure.per and measure.per != pair.scenario else None
+    apart = [path.column for path in apart_by(counted, measure) if path != pair.scenario]
     texts = [c for c in table.columns if c.type == "text" and c.distinct > 1 and not _holds_scenarios(c)]
     lines = [column.name for column in texts if are_versions(column.labels)]
     lines += [path.column for path in measure.columns[1:]]
-    if measure.per and not lines:
+    if apart and not lines:
         lines = [found.column.name for found in statement_lines(counted, table, amount) if found.is_likely]
-    units = [*filter(None, [per]), *(c.name for c in texts if says(c, "currency", "indicator"))]
+        lines += [c.name for c in texts if c.name in apart and (is_named_accounts(c) or c.name in apart[1:])]
+    units = [*apart, *(c.name for c in texts if says(c, "currency", "indicator"))]
     unit, line = (
         ColumnPath(table=table.name, column=names[0]) if names else None
         for names in ([name for name in units if name not in lines], lines)

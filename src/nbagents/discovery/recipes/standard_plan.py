@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from nbagents.discovery.recipes import choosing
+from nbagents.discovery.recipes.breakdown import Breakdown
 from nbagents.discovery.recipes.comparisons import Comparisons
 from nbagents.discovery.recipes.concentration import Concentration
 from nbagents.discovery.recipes.discretion import headcount, is_discreet
 from nbagents.discovery.recipes.distribution import MOST_BANDS
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
+from nbagents.discovery.recipes.kept_apart import has_no_plain_figure, parts_of
 from nbagents.discovery.recipes.lasting_names import lasting_name
 from nbagents.discovery.recipes.measured import Measured, Statistic, commonest
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.period_columns import PeriodColumns
 from nbagents.discovery.recipes.period_figure import PeriodFigure
+from nbagents.discovery.recipes.plan_pairs import uncompared
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
 from nbagents.discovery.recipes.registry import decisions_of
 from nbagents.discovery.recipes.relation_finding import RelationFinding
@@ -28,7 +31,7 @@ from nbagents.discovery.scan.joining import column_at, nameable, people_of, rout
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
-from nbagents.records.insights import Insight, Measure, Scan
+from nbagents.records.insights import Condition, Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
 from nbagents.semantics import column_roles
 from nbagents.semantics.querying import CountedTables
@@ -67,14 +70,18 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
                 for recipe in over_time
                 if not (for_period and isinstance(recipe, WhyItMoved)) and is_discreet(counted, recipe)
             ),
-            *_by_group(counted, headline, list(findings.values())),
+            *(
+                recipe
+                for recipe in _by_group(counted, headline, list(findings.values()))
+                if not (isinstance(recipe, Breakdown) and compared.cover_the_groups(recipe.by))
+            ),
             *(recipe for recipe in _background(counted, scan, headline) if is_discreet(counted, recipe)),
         ]
     if compared.own and not for_period:
         compared.own[0].is_headline = True
     recipes: list[Recipe] = [
         *for_period,
-        _overview(counted, headline, "count" if compared.replace_the_total else None),
+        *_opening(counted, measures, compared),
         *(
             Overview(measured=Measured.of(counted, m), is_brief=True)
             for m in seconds
@@ -83,7 +90,7 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
         *compared.variances,
         *findings.values(),
         *description,
-        *(_overview(counted, measure) for measure in elsewhere),
+        *(recipe for measure in elsewhere for recipe in _overviews(counted, measure)),
     ]
     numbers = {id(recipe): number for number, recipe in findings.items()}
     steps = []
@@ -131,6 +138,40 @@ def _overview(counted: CountedTables, measure: Measure, statistic: Statistic | N
     return Overview.of(counted, Measured.of(counted, measure, statistic), time)
 
 
+def _overviews(
+    counted: CountedTables, measure: Measure, statistic: Statistic | None = None
+) -> list[Overview]:
+    """For an amount that has no plain figure, one for each of its parts."""
+    if not has_no_plain_figure(counted, measure):
+        return [_overview(counted, measure, statistic)]
+    whole = _overview(counted, measure, "count")
+    parts = [Overview(measured=measured, is_brief=True) for measured in parts_of(counted, measure)]
+    parts = [part for part in parts if is_discreet(counted, part)]
+    return [Overview.of(counted, parts[0].measured, whole.time), *parts[1:]] if parts else [whole]
+
+
+def _opening(counted: CountedTables, measures: list[Measure], compared: Comparisons) -> list[Overview]:
+    """The headline's overviews. They say if its plan covers other periods."""
+    headline = measures[0]
+    statistic: Statistic | None = "count" if compared.replace_the_total else None
+    if compared.own:
+        return [_overview(counted, headline, statistic)]
+    first, *rest = _overviews(counted, headline, statistic)
+    names = None if compared.variances else uncompared(counted, measures)
+    if (
+        names
+        and first.measured.how == "count"
+        and headline.per
+        and not has_no_plain_figure(counted, headline)
+    ):
+        among = [Condition(column=headline.per, label=names[0])]
+        actual = Measured.of(counted, headline.model_copy(update={"per": None}), among=among)
+        alone = Overview.of(counted, actual, first.time)
+        first = alone if is_discreet(counted, alone) else first
+    first.uncompared = names
+    return [first, *rest]
+
+
 def _can_be_given(counted: CountedTables, measure: Measure) -> bool:
     """Whether enough people have a value of it."""
     try:
@@ -166,7 +207,7 @@ def _findings(counted: CountedTables, scan: Scan, compared: Comparisons) -> dict
     for number, found in sorted(enumerate(scan.insights, 1), key=lambda pair: pair[1].kind != "reversal"):
         if (
             len(chosen) < MOST_FINDINGS
-            and compared.allow_a_finding(found.measure)
+            and all(map(compared.allow_a_finding, filter(None, [found.measure, found.other])))
             and not is_overturned(found)
         ):
             with suppress(InputError):

@@ -66,9 +66,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     leading = [part for part in findings if part.section.stands(state)]
     leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
     leading.sort(key=lambda part: not isinstance(part.recipe, Variance))
-    if state.scan and not state.scan.insights and state.scan.unjudged:
-        points.append(_unjudged(state.scan, overviews[0].section) if overviews else "")
-    elif state.scan and not state.scan.insights:
+    if (scan := _empty_scan(state)) and scan.unjudged:
+        points.append(_unjudged(scan, overviews[0].section) if overviews else "")
+    elif scan:
         nothing = say.joined(
             f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
         )
@@ -117,6 +117,12 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
     return parts
 
 
+def _empty_scan(state: RunState) -> Scan | None:
+    """The scan, if it found nothing. That says nothing of an amount whose parts it can't keep apart."""
+    is_mixed = any(m.also_per for table in state.semantics.tables.values() for m in table.measures.values())
+    return None if is_mixed or not state.scan or state.scan.insights else state.scan
+
+
 def _repeats(recipe: Recipe, headline: Recipe) -> bool:
     """Whether a step's latest change is the one that the period's own sentences give."""
     if not (isinstance(recipe, Trend) and isinstance(headline, PeriodFigure)):
@@ -140,7 +146,7 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
             say("title.report", table=name, what=leading[0].heading(state.language))
             + leading[0].section.when()
         )
-    if state.scan and not (state.scan.insights or state.scan.unjudged or leading):
+    if (scan := _empty_scan(state)) and not (scan.unjudged or leading):
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(lasting_name(table))) if lasting_name(table) else name
 

@@ -17,7 +17,7 @@ from nbagents.verification.period_view import VIEW
 SEASON: dict[Grain, int] = {"day": 7, "week": 1, "month": 12, "quarter": 4, "year": 1}
 """The periods in a cycle. A year has no whole number of weeks."""
 _MONTH_CODES = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV")
-FEW_LABELS = 9
+FEW_LABELS, MOST_BARS = 9, 40
 # For each grain, the longest span that it suits and the widest spacing of dates, in days.
 _SUITS: dict[Grain, tuple[float, float]] = {
     "day": (62, 5),
@@ -77,7 +77,7 @@ class Timeline(BaseModel):
         """For `latest`, the most periods in a phase. Days are compared a week at a time."""
         return self.lag if self.grain == "day" else 1
 
-    def fits_bars(self, most: int) -> bool:
+    def fits_bars(self, most: int = MOST_BARS) -> bool:
         """Years and quarters are labels, of which fewer fit side by side than of dates."""
         return self.length <= (FEW_LABELS if self.grain in ("quarter", "year") else most)
 

@@ -20,7 +20,6 @@ COMMON = 0.9
 DRIFT = 1.5
 """Times that, a figure's range shows that it has wandered, though no single change was unusual."""
 FEWEST_CHANGES = 4
-MOST_BARS = 40
 
 
 class Trend(Recipe):
@@ -52,7 +51,7 @@ class Trend(Recipe):
         code.load(rows)
         figures = movement.figures_by_period(code, rows)
         code.add(f'table = periods[["{field}", "rows", "partial"]].tail(1000)')
-        has_bars = measured.adds_up and timeline.fits_bars(MOST_BARS)
+        has_bars = measured.adds_up and timeline.fits_bars()
         if has_bars:
             code.add("is_recent = table.index.isin(recent)")
         if timeline.grain != "month":

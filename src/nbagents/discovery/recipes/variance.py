@@ -21,15 +21,16 @@ class Variance(VarianceFigures):
         else:
             section.holds, section.notable = f"abs({new}) + abs({old}) > 0", [f"{new} != {old}"]
             overall = _say_overall(section, new, old)
-        span, latest = self._say_periods(section) if self.timeline or self.across else ("", "")
-        overall += [span, *self._say_unpaired(section)]
+        span, new_span, latest = self._say_periods(section) if self.timeline or self.across else ("", "", "")
+        unpaired = self._say_unpaired(section)
+        brief, overall = [*overall, new_span, *unpaired], [*overall, span, *unpaired]
         leading, opposite = self._say_groups(section, new, old) if self.by else ([], [])
         if self.is_headline and not self.measured.conditions:
-            section.opening += overall
+            section.opening += brief
             section.summary.append(section.say.joined(*leading))
         else:  # Away from their line or currency, its groups would read as those of the whole table.
             (section.opening if self.is_headline else section.summary).append(
-                section.say.joined(*overall, *leading)
+                section.say.joined(*brief, *leading)
             )
         if self.is_headline and not self.is_by_line:
             section.tile(repr(plain.slots["Actual"]), new, "")
@@ -65,21 +66,34 @@ class Variance(VarianceFigures):
                 lone.append(say("variance.lone_group", when, value=value, first=first))
         return [*lone, *left_out]
 
-    def _say_periods(self, section: Section) -> tuple[str, str]:
-        """The sentences on which periods are compared, and on the latest."""
+    def _say_periods(self, section: Section) -> tuple[str, str, str]:
+        """Which periods are compared, the same unless an earlier comparison has said it, and the latest."""
         name, say = section.name("_periods"), section.sentence
-        first, last = (f"{pick}({name}.{'place' if self.across else 'period'})" for pick in ("bottom", "top"))
+        first, last = self._ends(name)
         at = (
             movement.at(section, self.timeline, last)
             if self.timeline
             else section.phrase("at.period", at=last)
         )
-        span = section.say.joined(
-            say("variance.span", f"count({name}) > 1", at=section.phrase("at.span", start=first, end=last)),
-            say("variance.span", f"count({name}) == 1", at=at),
-        )
+        between = section.phrase("at.span", start=first, end=last)
+
+        def span(when: str = "") -> str:
+            return section.say.joined(
+                say("variance.span", f"count({name}) > 1{when}", at=between),
+                say("variance.span", f"count({name}) == 1{when}", at=at),
+            )
+
+        own = section.ledger.entries[name].calculation.name
+        told = next(entry.name for entry in section.ledger.entries.values() if entry.calculation.name == own)
+        start, end = self._ends(told)
+        new_span = span(f" and ({first} != {start} or {last} != {end})" if told != name else "")
         figures = {"new": f"{name}[{last}].actual", "old": f"{name}[{last}].plan"}
-        return span, "" if self.is_by_line else say("variance.latest", f"count({name}) > 1", at=at, **figures)
+        latest = "" if self.is_by_line else say("variance.latest", f"count({name}) > 1", at=at, **figures)
+        return span(), new_span, latest
+
+    def _ends(self, periods: str) -> tuple[str, str]:
+        order = f"{periods}.{'place' if self.across else 'period'}"
+        return f"bottom({order})", f"top({order})"
 
     def _say_groups(self, section: Section, new: str, old: str) -> tuple[list[str], list[str]]:
         """The sentences on the group that is furthest in the direction of the whole, and in the other."""
@@ -104,8 +118,10 @@ class Variance(VarianceFigures):
             if self.measured.adds_up and not self.is_by_line:
                 part = f"share({row}.variance, {new} - {old})"
                 when = f"{is_off} and {is_its_way} and {part}"
-                leading.append(say("variance.share", f"{when} <= 100", share=f"fmt({part}, digits=0)"))
-                leading.append(say("variance.offset", f"{when} > 100"))
+                who = Text(section.say.who(self.measured.conditions))
+                among, share = "_among" if who else "", f"fmt({part}, digits=0)"
+                leading.append(say(f"variance.share{among}", f"{when} <= 100", share=share, who=who))
+                leading.append(say(f"variance.offset{among}", f"{when} > 100", who=who))
         return leading, opposite
 
 

@@ -7,11 +7,10 @@ from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.paired_rows import SIDES, PairedRows
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.timeline import MOST_BARS, Timeline
 from nbagents.discovery.recipes.wording import Wording, capital
 
 MOST_GROUPS = 15
-MOST_BARS = 40
 
 
 class VarianceFigures(PairedRows, ABC):
@@ -136,7 +135,7 @@ class VarianceFigures(PairedRows, ABC):
             SELECT {timeline.named_sql()} AS period, {self._by_period_sql()}
             FROM _judged WHERE is_compared AND period IS NOT NULL GROUP BY 1 ORDER BY 1 DESC LIMIT 1000"""
         axis = movement.axis(code.say, timeline)
-        self._periods(code, rows.query(check, **self._queries()), axis, timeline.fits_bars(MOST_BARS))
+        self._periods(code, rows.query(check, **self._queries()), axis, timeline.fits_bars())
 
     def _across(self, code: StepCode, rows: StepRows) -> None:
         code.block(f"""

@@ -89,6 +89,9 @@ class Wording:
             table = self.name(self._lasting(path.table))
             if table != self.slots.get("table"):
                 return table
+        names = {c.name for table in self.tables if table.name == path.table for c in table.columns}
+        if path.column == "column_1" and names and "column_2" not in names:
+            return self("name.line")  # The file has no heading over its rows' names.
         return self.name(path.column)
 
     def kinds(self, path: ColumnPath) -> dict[str, str]:

@@ -7,7 +7,13 @@ from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, are_versions, folded, has_result, labels_of
-from nbagents.semantics.statement_lines import StatementLines, may_hold_both, statement_lines
+from nbagents.semantics.statement_balance import balanced_lines
+from nbagents.semantics.statement_lines import (
+    StatementLines,
+    may_hold_both,
+    statement_lines,
+    unknown_accounts,
+)
 from nbagents.semantics.statement_shape import is_named_by_when
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
@@ -34,10 +40,11 @@ def units(specimen: Specimen) -> Iterator[Suspicion]:
         measures = own or _qualified_by(
             column, [c for c in numbers if not c.unit or are_versions(column.labels)]
         )
-        for measure in (measure for measure in measures if measure.name not in taken):
-            taken.add(measure.name)
+        seen = "versions" if are_versions(column.labels) else "mixed"
+        # An amount has one unit, whatever versions it comes in.
+        for measure in (m for m in measures if seen == "versions" or m.name not in taken):
+            taken |= {measure.name} if seen == "mixed" else set()
             labels = listed(map(excerpt, sorted(column.labels)))
-            seen = "versions" if are_versions(column.labels) else "mixed"
             cautions = specimen.ending_early([column.name]) if seen == "versions" else []
             evidence = phrase(f"seen.{seen}", column=measure.name, per=column.name, labels=labels)
             yield Suspicion(measure.name, "per", column.name, "usual", evidence, [None], cautions=cautions)
@@ -140,17 +147,35 @@ def _income_and_costs(specimen: Specimen, directing: set[str]) -> Iterator[Suspi
     first = next((name for name in amounts if name in filled), None)
     found = list(statement_lines(specimen.counted, specimen.table, first)) if first else []
     lines = min(found, key=lambda each: (not each.is_settled, bool(each.unclear)), default=None)
-    if not lines or not directing <= ({lines.column.name} if lines.is_settled else set()):
+    if not first or not directing <= ({lines.column.name} if lines and lines.is_settled else set()):
         return
     # What the user says of one of a statement's columns holds for the others.
     stated = next((measures[name] for name in amounts if measures[name].negative), None)
+    if not (lines or stated):
+        yield from _untold_lines(specimen, first, amounts)
     for name in amounts:
         if stated and is_named_by_when(name) and not measures[name].sign:
             evidence = phrase("seen.income_and_costs", column=name, by=stated.sign)
             signed = {"negative": stated.negative, "add": "sum"}
             yield Suspicion(name, "sign", stated.sign, "usual", evidence, [None], signed)
-        elif (read := _reading(name, lines)).key == "sign" or not measures[name].sign:
+        elif lines and ((read := _reading(name, lines)).key == "sign" or not measures[name].sign):
             yield read
+
+
+def _untold_lines(specimen: Specimen, first: str, amounts: list[str]) -> Iterator[Suspicion]:
+    """Lines whose names don't show both sides are kept apart if their figures or their layout suggest it."""
+    periods = specimen.meaning.periods
+    first = periods[-1] if first in periods else first
+    alike = [name for name in amounts if name != first and is_named_by_when(name)]
+    basis: Basis
+    if by := balanced_lines(specimen, [first, *alike]):
+        basis, seen = "usual", "balanced"
+    elif accounts := unknown_accounts(specimen.counted, specimen.table, first):
+        by, basis, seen = accounts.name, "open", "perhaps_statement"
+    else:
+        return
+    evidence = phrase(f"seen.{seen}", column=first, by=by)
+    yield Suspicion(first, "per", by, basis, evidence, [None], {"add": "sum"}, alike=alike)
 
 
 def _reading(amount: str, lines: StatementLines) -> Suspicion:

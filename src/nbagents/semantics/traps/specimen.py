@@ -37,6 +37,8 @@ class Suspicion:
     """Further keys of the column that this reading needs."""
     follows: Sequence[str] = ()
     """For a running total, the columns that it adds up."""
+    alike: Sequence[str] = ()
+    """Further columns for which it holds, as does the user's answer."""
     cautions: Sequence[Phrase] = ()
     """What else a reader must know of figures that rest on it."""
 

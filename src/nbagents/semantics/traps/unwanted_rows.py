@@ -11,7 +11,10 @@ from nbagents.records.semantics import BLANK, Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, are_versions, folded, labels_of, speaks_of
+from nbagents.semantics.statement_lines import is_named_accounts
+from nbagents.semantics.statement_shape import is_named_by_when
 from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
+from nbagents.sources.line_names import leaning_of_line
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 MANY_REPEATS = 0.02
@@ -130,6 +133,10 @@ def _aggregate(
         return isclose(totals[top], sum(totals[label] for label in labels), rel_tol=ROUNDING)
 
     if add_up(others) and (is_named or _adds_up_in_parts(specimen, column, measure, top, others)):
+        if not is_named and _may_be_income(specimen, column, str(top), others):
+            evidence = phrase("seen.sum_of_others", column=column, label=excerpt(str(top)))
+            alike = [name for name in specimen.meaning.measures if is_named_by_when(name) and name != measure]
+            return Suspicion(measure, "per", column, "proven", evidence, [None], alike=alike)
         return found([top], "proven", "sum_of_others")
     is_cross_table = len(set(rows.values())) == 1 and len(set(totals.values())) > 3
     if is_cross_table and sum(totals[label] for label in others) == totals[top] > 100:
@@ -149,6 +156,13 @@ def _aggregate(
     if abs(totals[top]) > abs(sum(totals[label] for label in parts)):
         return found([top, *wholes], "usual" if is_plain else "open", "named_total")
     return found([top, *wholes], "open", "named_total") if is_plain else None
+
+
+def _may_be_income(specimen: Specimen, column: str, top: str, others: list[str]) -> bool:
+    """Income is the sum of the costs and of what is left of it, and is no total row."""
+    accounts = any(c.name == column and is_named_accounts(c) for c in specimen.table.columns)
+    leaning, rest = leaning_of_line(top), [leaning_of_line(str(label)) for label in others]
+    return leaning >= 0 and max(rest) <= 0 and (accounts or leaning > 0 or min(rest) < 0)
 
 
 def _subtotals(specimen: Specimen, column: str, totals: dict[str, dict[str, float]]) -> Iterator[Suspicion]:
