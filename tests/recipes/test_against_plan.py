@@ -159,6 +159,13 @@ def test_zeros_to_come_are_in_no_average_and_real_zeros_stay():
     assert average(rows) == pytest.approx(rows.Actual.mean())
 
 
+@pytest.mark.parametrize("layout", ["zeros for months to come", "months by name"])
+def test_zeros_to_come_that_the_semantics_keep_are_in_no_average(analyse, no_charts, layout):
+    rows = LAYOUTS[layout]().rename(columns={"Budget": "Target"})
+    rows.loc[4, "Actual"] = 0
+    assert analyse({"t": rows}).titles == ["Overview of t", "Actual against Target"]
+
+
 def test_saved_semantics_hide_no_later_zero(tmp_path):
     run = nbagents.analyze(data={"costs": wide().fillna(0)}, out=tmp_path, yes=True)
     assert "missing: [0" in run.semantics

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import nbagents
-from nbagents.discovery.recipes.plan_pairs import against_plan
+from nbagents.discovery.recipes.plan_pairs import against_plan, uncompared
 from nbagents.discovery.scan.measures import measures_of
 from planted_effects import counted_tables
 
@@ -144,13 +144,19 @@ def test_periods_across_the_page_are_compared_where_they_have_both(analyse, no_c
 
 def test_a_statement_with_months_across_has_a_net_trend(analyse, no_charts):
     table = across(ledger().assign(Budget=np.nan), "Type", "Account").reset_index()
-    assert "came to 890" in (outcome := analyse({"t": table})).summary and "7,510" not in outcome.text
+    outcome = analyse({"t": table.assign(**{"Apr 2025": 0})})
+    assert "came to 890" in outcome.summary and "7,510" not in outcome.text
+    assert "From Jan 2025 to Mar 2025 together, net value came to 2,670" in outcome.summary
+    assert not any("by Jan 2025" in title for title in outcome.titles)
 
 
 def test_a_years_budget_is_no_plan_for_the_year_to_date():
     rows = costs().groupby("Account", as_index=False)[["Actual", "Budget"]].sum()
     for names in (["YTD Actual", "FY Budget"], ["Actual", "FY Budget"], ["Actual YTD", "Budget"]):
-        assert compared(rows.set_axis(["Account", *names], axis=1)) == []
+        table = rows.set_axis(["Account", *names], axis=1)
+        assert compared(table) == []
+        with counted_tables({"t": table}) as counted:
+            assert uncompared(counted, measures_of(counted)) == tuple(names)
 
 
 def test_a_line_without_a_budget_counts_unless_its_month_is_mostly_blank(analyse, no_charts):
@@ -176,3 +182,34 @@ def test_a_column_that_restates_the_variance_is_no_measure():
 def test_a_scenario_table_leads_with_like_for_like(analyse, no_charts):
     summary = analyse({"t": long(costs())}).summary
     assert summary.startswith("Actual (Amount) is 1,080 (12.2%) above Budget") and "11,800" not in summary
+
+
+def test_lines_in_several_currencies_are_added_across_neither(analyse, no_charts):
+    euros = ledger().dropna()[["Month", "Account", "Actual"]].rename(columns={"Actual": "Amount"})
+    rows = pd.concat([euros.assign(Currency="EUR"), euros.assign(Currency="USD", Amount=euros.Amount * 2)])
+    outcome = analyse({"t": rows.reset_index(drop=True)})
+    assert "€8,100 for “Product sales”" in outcome.summary and "$13,200 for “Salaries”" in outcome.summary
+    assert "22,530" not in outcome.text and "stands out" not in outcome.text
+    with counted_tables({"t": rows.replace({"Rent": "Net profit"}).reset_index(drop=True)}) as counted:
+        assert counted.semantics.of("t").measures["Amount"].kept_apart_by == ["Account", "Currency"]
+
+
+def test_the_summary_names_each_whole_and_repeats_no_span(analyse, no_charts):
+    summary = analyse({"t": ledger()}).summary
+    assert "56% of the variance for Type “Expense”" in summary and "whole variance" not in summary
+    assert summary.count("That compares") == 1
+
+
+def test_a_currency_with_other_months_gives_its_own_span(analyse, no_charts):
+    rows = costs().dropna()
+    rows = pd.concat([rows.assign(Currency="EUR"), rows.head(6).assign(Currency="USD")], ignore_index=True)
+    summary = analyse({"t": rows}).summary
+    assert "Jan 2025 and Mar 2025" in summary and "Jan 2025 and Feb 2025" in summary
+
+
+def test_a_years_budget_beside_some_months_is_said_to_be_uncompared(analyse, no_charts):
+    rows = long(costs()).query("Scenario == 'Actual' or Month < '2025-02-01'").reset_index(drop=True)
+    outcome = analyse(
+        {"t": rows.assign(Amount=rows.Amount.mask(rows.Scenario == "Budget", rows.Amount * 12))}
+    )
+    assert "no comparison of Actual with Budget" in outcome.text and "came to 9,930" in outcome.summary

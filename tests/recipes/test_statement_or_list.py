@@ -121,3 +121,52 @@ def test_a_task_without_an_actual_figure_is_left_out():
     numbered = rows.rename_axis("task_id").reset_index()
     for table in (rows, numbered, numbered.drop(columns="date")):
         assert compared(table) == [(2268, 2160)]
+
+
+UNKNOWN = ("Tickets", "Bar", "Performers", "Hall")
+
+
+def amounts(*names, column="Account"):
+    return statement(*names, column=column).drop(columns="Budget").rename(columns={"Actual": "amount"})
+
+
+def test_unknown_accounts_are_kept_apart_until_one_answer_settles_all_amounts():
+    for column in ("Account", "Line item", "Konto"):
+        assert reading(amounts(*UNKNOWN, column=column)) == (None, column, True)
+    assert reading(amounts("Revenue", *UNKNOWN[1:])) == (None, "Account", True)
+    rows = statement(*UNKNOWN)
+    assert len(compared(rows)) == len(compared(across(rows, "Account"))) == 4
+    assert compared(rows, Actual={"per": None}) == ADDED
+    assert compared(rows, Actual={"sign": "Account", "negative": ["Performers", "Hall"]})[0] == NET
+
+
+def test_accounts_of_customers_or_of_spending_are_added_up_with_no_question():
+    rows = amounts(*UNKNOWN)
+    for table, name in (
+        (rows, "sales"),
+        (rows, "spending"),
+        (rows.assign(Owner="North"), "t"),
+        (amounts(*UNKNOWN, column="Customer account"), "t"),
+        (amounts("Widgets", "Mascot", "Salaries", "Rent", column="Cost account"), "t"),
+        (amounts("Acme Ltd", "Borg", "Cyan", "Dax"), "t"),
+        (amounts("Software", "Marketing", "Travel", "Mascot"), "t"),
+        (rows.assign(amount=rows.amount.mask(rows.index > 5, -rows.amount)), "t"),
+    ):
+        assert reading(table, name) == (None, None, False)
+
+
+def test_a_line_that_is_the_result_of_the_others_shows_in_the_figures():
+    months = pd.date_range("2025-01-01", periods=6, freq="MS", name="Month")
+    lines = pd.DataFrame(np.random.default_rng(0).integers(800, 1200, (6, 4)) * [9, 2, 5, 1], months, UNKNOWN)
+    left = lines.Tickets + lines.Bar - lines.Performers - lines.Hall
+
+    def read(table, column="Item"):
+        return reading(table.melt(ignore_index=False, var_name=column, value_name="amount").reset_index())
+
+    assert read(lines.assign(Kept=left)) == (None, "Item", False)
+    assert read(lines.assign(Kept=left + 50)) == read(lines) == (None, None, False)
+    assert read(lines.assign(Kept=left - lines.Bar).drop(columns="Bar"), "Account") == (
+        None,
+        "Account",
+        False,
+    )

@@ -279,7 +279,8 @@ def _by_group(counted: CountedTables, headline: Measure, findings: list[FindingR
     """Not by a column whose chart a finding has already."""
     measured = Measured.of(counted, headline)
     drawn = [r.where[-1].column for r in findings if isinstance(r, GroupFinding) and r.measured == measured]
-    paths = usable_dimensions(counted, headline)
+    periods = counted.semantics.of(headline.table).periods
+    paths = [path for path in usable_dimensions(counted, headline) if path.column not in periods]
     named = [path for path in paths if column_at(counted, path).type == "text"]
     paths = most_telling(counted, measured, named if named and measured.adds_up else paths)
     room = 2 if len(findings) > MANY_FINDINGS else 3

@@ -13,7 +13,7 @@ class Variance(VarianceFigures):
 
     def write(self, section: Section) -> None:
         new, old = (f'{section.name()}["{side}"].{self.measured.field}' for side in SIDES)
-        plain = self.wording(Wording(section.say.language))
+        plain = self.wording(Wording(section.say.language, tables=section.say.tables))
         if self.is_by_line:
             groups = section.name("_groups")
             section.holds, section.notable = f"count({groups}) > 0", [f"count({groups}) > 0"]
@@ -34,14 +34,19 @@ class Variance(VarianceFigures):
             )
         if self.is_headline and not self.is_by_line:
             section.tile(repr(plain.slots["Actual"]), new, "")
-            section.tile(repr(capital(plain.slots["plan"])), old, "")
+            plan = plain("heading.net", m=plain.slots["plan"]) if self.measured.sign else plain.slots["plan"]
+            section.tile(repr(capital(plan)), old, "")
             section.tile(repr(plain("variance.axis")), f"{new} - {old}", "")
-        section.paragraph(*overall, latest)
+        if span or self.by or not self.measured.sign:  # A bare net figure is in the summary already.
+            section.paragraph(*overall, latest)
         section.chart(section.titled("variance"), suffix="_periods")
         if self.by:
             section.paragraph(*leading, *opposite)
             cut = section.sentence("variance.furthest", f"count({section.name('_groups')}) == {MOST_GROUPS}")
-            caption = section.titled("breakdown", heading=Text(section.say("variance.axis")))
+            heading = section.say("variance.axis")
+            if conditions := self.measured.conditions:
+                heading = section.say("metric.among", what=heading, who=section.say.who(conditions))
+            caption = section.titled("breakdown", heading=Text(heading))
             section.chart(caption, cut, suffix="_groups")
             headers = {"label": plain.slots["by"], **{side: capital(plain.slots[side]) for side in SIDES}}
             caption = section.titled("breakdown", heading=section.phrase("title.variance"))
