@@ -13,7 +13,7 @@ class Variance(VarianceFigures):
 
     def write(self, section: Section) -> None:
         new, old = (f'{section.name()}["{side}"].{self.measured.field}' for side in SIDES)
-        plain = self.wording(Wording(section.say.language))
+        plain = self.wording(Wording(section.say.language, tables=section.say.tables))
         if self.is_by_line:
             groups = section.name("_groups")
             section.holds, section.notable = f"count({groups}) > 0", [f"count({groups}) > 0"]
@@ -21,26 +21,32 @@ class Variance(VarianceFigures):
         else:
             section.holds, section.notable = f"abs({new}) + abs({old}) > 0", [f"{new} != {old}"]
             overall = _say_overall(section, new, old)
-        span, latest = self._say_periods(section) if self.timeline or self.across else ("", "")
-        overall += [span, *self._say_unpaired(section)]
+        span, new_span, latest = self._say_periods(section) if self.timeline or self.across else ("", "", "")
+        unpaired = self._say_unpaired(section)
+        brief, overall = [*overall, new_span, *unpaired], [*overall, span, *unpaired]
         leading, opposite = self._say_groups(section, new, old) if self.by else ([], [])
         if self.is_headline and not self.measured.conditions:
-            section.opening += overall
+            section.opening += brief
             section.summary.append(section.say.joined(*leading))
         else:  # Away from their line or currency, its groups would read as those of the whole table.
             (section.opening if self.is_headline else section.summary).append(
-                section.say.joined(*overall, *leading)
+                section.say.joined(*brief, *leading)
             )
         if self.is_headline and not self.is_by_line:
             section.tile(repr(plain.slots["Actual"]), new, "")
-            section.tile(repr(capital(plain.slots["plan"])), old, "")
+            plan = plain("heading.net", m=plain.slots["plan"]) if self.measured.sign else plain.slots["plan"]
+            section.tile(repr(capital(plan)), old, "")
             section.tile(repr(plain("variance.axis")), f"{new} - {old}", "")
-        section.paragraph(*overall, latest)
+        if span or self.by or not self.measured.sign:  # A bare net figure is in the summary already.
+            section.paragraph(*overall, latest)
         section.chart(section.titled("variance"), suffix="_periods")
         if self.by:
             section.paragraph(*leading, *opposite)
             cut = section.sentence("variance.furthest", f"count({section.name('_groups')}) == {MOST_GROUPS}")
-            caption = section.titled("breakdown", heading=Text(section.say("variance.axis")))
+            heading = section.say("variance.axis")
+            if conditions := self.measured.conditions:
+                heading = section.say("metric.among", what=heading, who=section.say.who(conditions))
+            caption = section.titled("breakdown", heading=Text(heading))
             section.chart(caption, cut, suffix="_groups")
             headers = {"label": plain.slots["by"], **{side: capital(plain.slots[side]) for side in SIDES}}
             caption = section.titled("breakdown", heading=section.phrase("title.variance"))
@@ -65,21 +71,34 @@ class Variance(VarianceFigures):
                 lone.append(say("variance.lone_group", when, value=value, first=first))
         return [*lone, *left_out]
 
-    def _say_periods(self, section: Section) -> tuple[str, str]:
-        """The sentences on which periods are compared, and on the latest."""
+    def _say_periods(self, section: Section) -> tuple[str, str, str]:
+        """Which periods are compared, the same unless an earlier comparison has said it, and the latest."""
         name, say = section.name("_periods"), section.sentence
-        first, last = (f"{pick}({name}.{'place' if self.across else 'period'})" for pick in ("bottom", "top"))
+        first, last = self._ends(name)
         at = (
             movement.at(section, self.timeline, last)
             if self.timeline
             else section.phrase("at.period", at=last)
         )
-        span = section.say.joined(
-            say("variance.span", f"count({name}) > 1", at=section.phrase("at.span", start=first, end=last)),
-            say("variance.span", f"count({name}) == 1", at=at),
-        )
+        between = section.phrase("at.span", start=first, end=last)
+
+        def span(when: str = "") -> str:
+            return section.say.joined(
+                say("variance.span", f"count({name}) > 1{when}", at=between),
+                say("variance.span", f"count({name}) == 1{when}", at=at),
+            )
+
+        own = section.ledger.entries[name].calculation.name
+        told = next(entry.name for entry in section.ledger.entries.values() if entry.calculation.name == own)
+        start, end = self._ends(told)
+        new_span = span(f" and ({first} != {start} or {last} != {end})" if told != name else "")
         figures = {"new": f"{name}[{last}].actual", "old": f"{name}[{last}].plan"}
-        return span, "" if self.is_by_line else say("variance.latest", f"count({name}) > 1", at=at, **figures)
+        latest = "" if self.is_by_line else say("variance.latest", f"count({name}) > 1", at=at, **figures)
+        return span(), new_span, latest
+
+    def _ends(self, periods: str) -> tuple[str, str]:
+        order = f"{periods}.{'place' if self.across else 'period'}"
+        return f"bottom({order})", f"top({order})"
 
     def _say_groups(self, section: Section, new: str, old: str) -> tuple[list[str], list[str]]:
         """The sentences on the group that is furthest in the direction of the whole, and in the other."""
@@ -104,8 +123,10 @@ class Variance(VarianceFigures):
             if self.measured.adds_up and not self.is_by_line:
                 part = f"share({row}.variance, {new} - {old})"
                 when = f"{is_off} and {is_its_way} and {part}"
-                leading.append(say("variance.share", f"{when} <= 100", share=f"fmt({part}, digits=0)"))
-                leading.append(say("variance.offset", f"{when} > 100"))
+                who = Text(section.say.who(self.measured.conditions))
+                among, share = "_among" if who else "", f"fmt({part}, digits=0)"
+                leading.append(say(f"variance.share{among}", f"{when} <= 100", share=share, who=who))
+                leading.append(say(f"variance.offset{among}", f"{when} > 100", who=who))
         return leading, opposite
 
 
