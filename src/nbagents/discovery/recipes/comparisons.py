@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Self
 
-from nbagents.discovery.recipes.kept_apart import has_no_plain_figure
 from nbagents.discovery.recipes.plan_pairs import against_plan
 from nbagents.discovery.recipes.variance import Variance
 from nbagents.discovery.scan.joining import column_at
-from nbagents.discovery.scan.measures import is_plan
+from nbagents.discovery.scan.measures import has_no_plain_figure, is_plan
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.version_names import ACTUAL, version_of

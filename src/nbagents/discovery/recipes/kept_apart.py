@@ -7,27 +7,13 @@ from babel.numbers import is_currency
 from nbagents.discovery.recipes.literals import sql_column
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.scan.joining import column_at, from_sql
+from nbagents.discovery.scan.measures import apart_by
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Label
 from nbagents.semantics.column_roles import says
 from nbagents.semantics.querying import CountedTables
 
 MOST_PARTS = 8
-
-
-def apart_by(counted: CountedTables, measure: Measure) -> list[ColumnPath]:
-    """The columns across whose labels it doesn't add up. Recipes heed only its `per`."""
-    further = (
-        ColumnPath(table=path.table, column=name)
-        for path in measure.columns
-        if (meaning := counted.semantics.of(path.table).measures.get(path.column))
-        for name in meaning.also_per
-    )
-    return list(dict.fromkeys(filter(None, [measure.per, *further])))
-
-
-def has_no_plain_figure(counted: CountedTables, measure: Measure) -> bool:
-    return any(path != measure.per for path in apart_by(counted, measure))
 
 
 def parts_of(counted: CountedTables, measure: Measure) -> Iterator[Measured]:

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from itertools import pairwise, permutations
 from statistics import median, mode
 
-from nbagents.discovery.recipes.kept_apart import apart_by
 from nbagents.discovery.recipes.literals import sql_column
 from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.paired_rows import PeriodPair
@@ -15,6 +14,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.variance import Variance
 from nbagents.discovery.scan.derived_measures import column_measure
 from nbagents.discovery.scan.joining import column_at, from_sql, time_of
+from nbagents.discovery.scan.measures import apart_by
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.reporting_period import DAYS_IN, Grain
 from nbagents.records.semantics import MeasureMeaning
@@ -31,23 +31,8 @@ from nbagents.sources.line_names import kind_of_line
 MOST_AMOUNTS = 2
 MOST_UNITS = 5
 GROUPINGS_TRIED = 4
-SPANS = (
-    "fy",
-    "ytd",
-    "mtd",
-    "qtd",
-    "q",
-    "h",
-    "py",
-    "ly",
-    "prior",
-    "annual",
-    "year",
-    "yearly",
-    "full",
-    "to",
-    "date",
-)
+SPANS = {"fy", "ytd", "mtd", "qtd", "q", "h", "py", "ly"}
+SPANS |= {"prior", "annual", "year", "yearly", "full", "to", "date"}
 NEAR = 1.5
 """Where names leave it open, a plan is within this factor of its actual in two rows of three."""
 

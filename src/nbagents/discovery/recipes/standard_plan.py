@@ -11,7 +11,7 @@ from nbagents.discovery.recipes.discretion import headcount, is_discreet
 from nbagents.discovery.recipes.distribution import MOST_BANDS
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
-from nbagents.discovery.recipes.kept_apart import has_no_plain_figure, parts_of
+from nbagents.discovery.recipes.kept_apart import parts_of
 from nbagents.discovery.recipes.lasting_names import lasting_name
 from nbagents.discovery.recipes.measured import Measured, Statistic, commonest
 from nbagents.discovery.recipes.overview import Overview
@@ -28,7 +28,7 @@ from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording
 from nbagents.discovery.scan.joining import column_at, nameable, people_of, routes, time_of
-from nbagents.discovery.scan.measures import measures_of
+from nbagents.discovery.scan.measures import has_no_plain_figure, measures_of
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import Condition, Insight, Measure, Scan
@@ -187,7 +187,7 @@ def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
         measure
         for measure in others
         if (measure.table, measure.kind, measure.add) == (headline.table, "column", "sum")
-        and column_roles.says(column := column_at(counted, measure.columns[0]), "money")
+        and column_roles.says(column := column_at(counted, measure.columns[0]), "money", "held_money")
         and column.distinct > 1
     ]
     return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS]]

@@ -4,7 +4,7 @@ from nbagents.discovery.scan import derived_measures
 from nbagents.discovery.scan.joining import column_at, routes, time_of
 from nbagents.discovery.scan.naming import is_named, snake_case
 from nbagents.discovery.scan.stated_metrics import metric_measure
-from nbagents.records.insights import Measure
+from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.tables import Table
 from nbagents.semantics import column_roles
 from nbagents.semantics.people import sensitive_columns
@@ -83,6 +83,21 @@ def is_plan(counted: CountedTables, measure: Measure) -> bool:
         return False
     others = [v for v in map(version_of, counted.semantics.of(measure.table).measures) if not v.is_planned]
     return any(v.subject == own.subject or (v.side and names_only_a_version(name)) for v in others)
+
+
+def apart_by(counted: CountedTables, measure: Measure) -> list[ColumnPath]:
+    """The columns across whose labels it doesn't add up. The scan and the recipes heed only its `per`."""
+    further = (
+        ColumnPath(table=path.table, column=name)
+        for path in measure.columns
+        if (meaning := counted.semantics.of(path.table).measures.get(path.column))
+        for name in meaning.also_per
+    )
+    return list(dict.fromkeys(filter(None, [measure.per, *further])))
+
+
+def has_no_plain_figure(counted: CountedTables, measure: Measure) -> bool:
+    return any(path != measure.per for path in apart_by(counted, measure))
 
 
 def _is_revenue(measure: Measure) -> bool:

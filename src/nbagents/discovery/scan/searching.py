@@ -13,7 +13,7 @@ from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.few_people import is_about_enough
 from nbagents.discovery.scan.joining import column_at, members_of, people_of, routes
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable, load
-from nbagents.discovery.scan.measures import is_plan, measures_of
+from nbagents.discovery.scan.measures import has_no_plain_figure, is_plan, measures_of
 from nbagents.discovery.scan.members import differing_members, lasting_z
 from nbagents.discovery.scan.merging import merged
 from nbagents.discovery.scan.naming import is_named
@@ -90,7 +90,8 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
     # Marks can't be compared as they stand, where a metric says what they are out of.
     terms = {path for m in measures if m.kind == "metric" and m.weight for path in m.columns}
     marks = [[path] for path in terms if column_roles.says(path.column, "mark", "possible")]
-    return [m for m in measures if is_worth(m) and not is_plan(counted, m) and m.columns not in marks]
+    plain = [m for m in measures if m.columns not in marks and not has_no_plain_figure(counted, m)]
+    return [measure for measure in plain if is_worth(measure) and not is_plan(counted, measure)]
 
 
 def _is_no_label(counted: CountedTables, path: ColumnPath) -> bool:
