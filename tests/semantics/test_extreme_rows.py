@@ -6,7 +6,6 @@ import pytest
 
 import nbagents
 from nbagents.semantics.readings import trap_in_words
-from nbagents.semantics.traps.extreme_rows import is_of_extreme_rows
 
 
 def sales(rows=600, slips=3):
@@ -21,7 +20,7 @@ def sales(rows=600, slips=3):
 def said(examine):
     def said(frame, stated=None):
         traps = examine({"t": frame}, stated and {"tables": {"t": stated}})[1].traps
-        return " ".join(trap_in_words(trap) for trap in traps if is_of_extreme_rows(trap))
+        return " ".join(trap_in_words(trap) for trap in traps if trap.kind == "extreme_rows")
 
     return said
 

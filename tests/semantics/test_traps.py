@@ -8,7 +8,6 @@ from nbagents.semantics.descriptions import describe
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import trap_in_words
 from nbagents.semantics.statements import leaves, place_of
-from nbagents.semantics.traps.extreme_rows import is_of_extreme_rows
 from trap_tables import DIALECTS, ENGLISH, TRAPS, orders, panel, plain
 
 
@@ -91,7 +90,7 @@ def _innocents():
 def test_an_innocent_table_raises_nothing(examine, name):
     traps = examine({"t": _innocents()[name]})[1].traps
     # The big order is pointed out, and nothing is done to it.
-    assert list(map(is_of_extreme_rows, traps)) == ([True] if name == "one big order" else [])
+    assert [trap.kind for trap in traps] == (["extreme_rows"] if name == "one big order" else [])
 
 
 def _relatives():

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from nbagents.errors import InputError, file_trouble
 from nbagents.semantics.semantics_file import SemanticsFile, as_yaml, remarks_on, settled_part
-from nbagents.semantics.traps.missing_marks import is_unfilled
 from nbagents.sources.project import Project
 from nbagents.team.meanings import file_beside
 from nbagents.workspace.folder import RunFolder
@@ -19,9 +18,7 @@ def save_semantics(folder: RunFolder, to: Path | None) -> Path:
     path = to or file_beside(state.tables[0], Project.of(folder, state))
     if path is None:
         raise InputError("This run's data is outside its project. Say where to save the semantics.")
-    for trap in filter(is_unfilled, state.understanding.traps):
-        trap.basis = "open"  # Saved, it would hide a real zero in later data.
-    content = settled_part(state.understanding, state.tables)
+    content = settled_part(state.understanding, state.tables, is_for_later_data=True)
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Say where to save the semantics.")
     try:
@@ -32,7 +29,8 @@ def save_semantics(folder: RunFolder, to: Path | None) -> Path:
             content["joins"] = [*others.get("joins", []), *content.get("joins", [])]
             folder.keep_copy(path)
         content = {key: value for key, value in content.items() if value}
-        write_atomically(path, as_yaml(content, remarks_on(state.understanding)))
+        remarks = remarks_on(trap for trap in state.traps if not trap.lapses)
+        write_atomically(path, as_yaml(content, remarks))
     except OSError as error:
         raise InputError(file_trouble(error)) from None
     return path

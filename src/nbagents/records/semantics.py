@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from typing import Annotated, Final, Literal
+from typing import Annotated, Final, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
 from nbagents.records.tables import PersonalKind
 
@@ -127,6 +127,11 @@ class Choice(BaseModel):
         return f"--means {self.setting if is_plain else shlex.quote(self.setting)}"
 
 
+TrapKind = Literal["", "unfilled", "extreme_rows"]
+"""The traps that are handled unlike the others."""
+_KINDS_BY_PHRASE: dict[str, TrapKind] = {"seen.unfilled": "unfilled", "read.extremes": "extreme_rows"}
+
+
 class Trap(BaseModel):
     """A way in which a table could mislead, and the reading that is in force."""
 
@@ -134,6 +139,7 @@ class Trap(BaseModel):
     column: str = ""
     key: str
     """The key of semantics.yaml that settles it."""
+    kind: TrapKind = Field(default="", repr=False)  # Stored seals rest on the repr.
     basis: Basis
     affects: list[str] = []
     """The columns that a figure must use to rest on it. With none, any figure from the table does."""
@@ -143,6 +149,19 @@ class Trap(BaseModel):
     """What is done about it."""
     choices: list[Choice] = []
     """For an open one, the answers, with that in force first."""
+
+    @property
+    def lapses(self) -> bool:
+        """Whether its rule holds only for the data in which it was seen, and could hide a real zero later."""
+        return self.kind == "unfilled" and self.basis == "usual"
+
+    @model_validator(mode="after")
+    def _with_a_kind(self) -> Self:
+        """Earlier runs stored none."""
+        if "kind" not in self.model_fields_set:
+            kinds = (_KINDS_BY_PHRASE.get(str(seen.get("phrase"))) for seen in self.evidence)
+            self.kind = next(filter(None, kinds), "")
+        return self
 
 
 class Understanding(BaseModel):

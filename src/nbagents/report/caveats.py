@@ -7,6 +7,7 @@ from nbagents.language.formatting import format_day, format_period, printable
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.reporting_period import PERIOD_REFERENCE
+from nbagents.records.semantics import Lifting, Trap
 from nbagents.report.document import Block, Document, spans_in
 from nbagents.semantics.readings import about_columns, trap_in_words
 
@@ -25,11 +26,13 @@ def entries_in(blocks: Iterable[Block], ledger: Ledger) -> list[LedgerEntry]:
 def caveats_on(entries: Iterable[LedgerEntry], ledger: Ledger, document: Document) -> list[str]:
     """Each trap behind these calculations of a document, with what was done about it."""
     printed = [ledger.entries[name].verdict.sources for name in document.cited if name in ledger.entries]
-    met, caveats = [caveat for entry in entries for caveat in entry.caveats], []
-    for trap, _ in met:
-        liftings = sorted({lifting for other, lifting in met if other == trap})
+    met: dict[int, tuple[Trap, set[Lifting]]] = {}  # A ledger's entries share the run's traps.
+    for trap, lifting in (caveat for entry in entries for caveat in entry.caveats):
+        met.setdefault(id(trap), (trap, set()))[1].add(lifting)
+    caveats = []
+    for trap, liftings in met.values():
         trap = about_columns(trap, {name for sources in printed for name in sources.get(trap.table, ())})
-        caveats.append(printable(trap_in_words(trap, document.language, liftings=liftings)))
+        caveats.append(printable(trap_in_words(trap, document.language, liftings=sorted(liftings))))
     return list(dict.fromkeys(caveats))
 
 

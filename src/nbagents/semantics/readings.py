@@ -12,7 +12,7 @@ from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.statement_shape import is_named_by_when
-from nbagents.semantics.traps.extreme_rows import extreme_rows, is_of_extreme_rows
+from nbagents.semantics.traps.extreme_rows import extreme_rows
 from nbagents.semantics.traps.specimen import Specimen
 from nbagents.semantics.version_names import names_only_a_version
 from nbagents.sources.reading_notes import Phrase, amount, excerpt, in_words, listed, phrase
@@ -111,7 +111,7 @@ def _rows_and_total(
 def count_again(traps: list[Trap], counted: CountedTables) -> None:
     """Brings the traps' counts, of rows left out and of extreme ones, in line with a period's reach."""
     traps[:] = [
-        trap for trap in traps if not (is_of_extreme_rows(trap) and trap.table in counted.cutoff.tables)
+        trap for trap in traps if not (trap.kind == "extreme_rows" and trap.table in counted.cutoff.tables)
     ]
     for table in counted.backend.tables.values():
         traps += extreme_rows(Specimen(table, counted)) if table.name in counted.cutoff.tables else []

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from nbagents.errors import InputError
-from nbagents.records.semantics import NOT_PERSONAL, Understanding
+from nbagents.records.semantics import NOT_PERSONAL, Trap, Understanding
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.readings import trap_in_words
@@ -167,16 +167,19 @@ def _undated(name: str) -> str:
     return " ".join(word for word in words if word not in ("", "q", *among(words, "month")))
 
 
-def settled_part(understanding: Understanding, tables: Sequence[Table]) -> Statement:
+def settled_part(
+    understanding: Understanding, tables: Sequence[Table], *, is_for_later_data: bool = False
+) -> Statement:
     """The semantics as a file holds them: without open questions, so that saving answers none."""
     content = understanding.semantics.model_dump(exclude_defaults=True)
     by_name = {table.name: table for table in tables}
     for trap in understanding.traps:
         *path, last = place_of(by_name[trap.table], trap.column, trap.key)
+        is_left_out = trap.basis == "open" or (is_for_later_data and trap.lapses)
         section: Any = content
-        for key in path if trap.basis in ("open", "stated") else []:
+        for key in path if is_left_out or trap.basis == "stated" else []:
             section = section.setdefault(key, {})
-        if trap.basis == "open":
+        if is_left_out:
             section.pop(last, None)
         elif trap.basis == "stated":
             section.setdefault(last, _neutral((*path, last)))  # The user has turned this rule off.
@@ -192,12 +195,12 @@ def as_yaml(content: Statement, remarks: Sequence[str] = ()) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "", "\n".join(comments)) + f"\n\n{body}"
 
 
-def remarks_on(understanding: Understanding) -> list[str]:
+def remarks_on(traps: Iterable[Trap]) -> list[str]:
     """Why each reading was chosen, for the top of the file."""
     return [
         f"{trap.basis.capitalize()}, in {trap.table}: {trap_in_words(trap)}"
         + "".join(f" {choice.option}" for choice in trap.choices[:1])
-        for trap in understanding.traps
+        for trap in traps
     ]
 
 

@@ -205,7 +205,8 @@ def _trap(
     details = meaning.measures[column].model_dump() if column in meaning.measures else {}
     details |= {k: v for k, v in (suspicion.companions if suspicion else {}).items() if not details.get(k)}
     affects = [] if key in ("duplicates", "leave_out") else [column]
-    trap = Trap(table=table.name, column=column, key=key, basis=basis, affects=affects)
+    kind = suspicion.kind if suspicion else ""
+    trap = Trap(table=table.name, column=column, key=key, kind=kind, basis=basis, affects=affects)
     if key == "compare_within" and value:
         trap.affects += list(value)[:1]
     trap.evidence = [suspicion.evidence, *suspicion.cautions] if suspicion else []

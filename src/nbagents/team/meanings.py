@@ -151,6 +151,6 @@ def _could_break_scripts(
 def write_semantics(folder: RunFolder, state: RunState) -> None:
     """Writes the run's semantics.yaml, and notes in `state` what it held."""
     if understanding := state.understanding:
-        text = as_yaml(settled_part(understanding, state.tables), remarks_on(understanding))
+        text = as_yaml(settled_part(understanding, state.tables), remarks_on(understanding.traps))
         write_atomically(folder.semantics, text)
         understanding.file_digest = digest(text)

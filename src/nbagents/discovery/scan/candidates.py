@@ -1,7 +1,7 @@
 """A finding while the search still weighs it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -51,7 +51,18 @@ class Candidate:
         return self.insight.inside > self.insight.outside
 
 
-def compared(target: Target, inside: Mask, outside: Mask, direction: float) -> dict[str, Any] | None:
+class Figures(TypedDict):
+    """The fields of an insight that compare two sets of rows."""
+
+    inside: float
+    outside: float
+    rows: int
+    size: float
+    medians: NotRequired[tuple[float, float]]
+    without_extremes: NotRequired[bool]
+
+
+def compared(target: Target, inside: Mask, outside: Mask, direction: float) -> Figures | None:
     """An insight's figures, unless the means contradict the scores or differ too little to matter.
 
     Its size is that with each side's extreme values drawn in, so that a few rows can't decide its rank.
@@ -73,11 +84,11 @@ def compared(target: Target, inside: Mask, outside: Mask, direction: float) -> d
     if rows <= FEW_VALUES:  # Most of so few may be extreme, which only the other rows can show.
         among_all = target.calm_values[inside].mean(), target.calm_values[outside].mean()
         size = min(size, excess(*among_all, rows, others))
-    figures = {"inside": here, "outside": there, "rows": rows, "size": size}
-    if not is_swayed(means, (usual[0], usual[1])):
-        return figures
-    medians = tuple(float(np.median(target.values[side])) for side in (inside, outside))
-    return figures | {"medians": medians, "without_extremes": is_turned}
+    figures = Figures(inside=here, outside=there, rows=rows, size=size)
+    if is_swayed(means, (usual[0], usual[1])):
+        figures["medians"] = float(np.median(target.values[inside])), float(np.median(target.values[outside]))
+        figures["without_extremes"] = bool(is_turned)
+    return figures
 
 
 def excess(inside: float, outside: float, rows: float, others: float) -> float:

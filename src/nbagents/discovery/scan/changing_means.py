@@ -62,7 +62,7 @@ class _Means:
         self._is_unusual = target.values != np.median(target.values)
         # When most rows hold one number, a few cells can be without any spread by chance.
         self._is_lumpy = bool(self._is_unusual.mean() < 0.5)
-        self._once = self.rows.said_once(target.values)
+        self._once = self.rows.without_repeats(target.values)
         self._repetition = self.rows.among(self._once).repetition(self.scores[self._once])
 
     def series(
@@ -112,7 +112,7 @@ class _Means:
         unusual = np.sum((inside | outside) & self._is_unusual)
         if not figures or min(inside.sum(), outside.sum()) < fewest or unusual < FEWEST_UNUSUAL:
             return None
-        insight = insight.model_copy(update=figures | {"where": [*target.scope, *insight.where]})
+        insight = insight.model_copy(update={**figures, "where": [*target.scope, *insight.where]})
         insight.size *= TREND_REACH if insight.kind == "trend" else 1
         # The evidence must stand beside the stronger changes, and with an order's rows counted as one.
         explained, effect, given = Explained(self.scores), inside.astype(float), [among.astype(float)]

@@ -28,9 +28,11 @@ def differing_members(target: Target, tally: Tally) -> Iterator[Candidate]:
         inside, direction = grouping.codes == code, 1 if code == order[-1] else -1
         if figures := compared(target, inside, ~inside, direction):
             where = [*target.scope, grouping.condition(code)]
-            kind = "entity" if grouping.is_entity else "subgroup"
-            found = Insight.model_validate(
-                {"kind": kind, "measure": target.measure, "where": where} | figures
+            found = Insight(
+                kind="entity" if grouping.is_entity else "subgroup",
+                measure=target.measure,
+                where=where,
+                **figures,
             )
             importance = target.weight * target.share_of_spread(found.size)
             yield Candidate(found, family, ends[code], importance, target.rows.places[inside], target)

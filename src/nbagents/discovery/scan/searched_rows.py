@@ -84,7 +84,7 @@ class SearchedRows:
         keyed = zip(keys, pairs, strict=True)
         return [(key, days, codes) for key, codes in keyed if codes.max() < 0.9 * len(self)]
 
-    def said_once(self, scores: Floats) -> Mask:
+    def without_repeats(self, scores: Floats) -> Mask:
         """All rows, or one for each order if its lines only repeat one figure, as they do its status."""
         found = np.ones(len(self), dtype=bool)
         for _, _, codes in self._splits:

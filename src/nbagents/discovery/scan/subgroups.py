@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
@@ -69,11 +70,11 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
         # A side measure that is constant everywhere else belongs to these rows by definition.
         is_its_own = target.weight < 1 and not np.ptp(target.values[~inside])
         if not is_its_own and (figures := compared(target, inside, ~inside, lead.z)):
-            kind = lead.family if lead.family in ("entity", "word") else "subgroup"
-            where = [*target.scope, *lead.where]
-            insight = Insight.model_validate(
-                {"kind": kind, "measure": target.measure, "where": where} | figures
+            kind: Literal["entity", "word", "subgroup"] = (
+                lead.family if lead.family in ("entity", "word") else "subgroup"
             )
+            where = [*target.scope, *lead.where]
+            insight = Insight(kind=kind, measure=target.measure, where=where, **figures)
             importance = target.weight * target.share_of_spread(insight.size)
             found.append(Candidate(insight, lead.family, z, importance, target.rows.places[inside], target))
     return found

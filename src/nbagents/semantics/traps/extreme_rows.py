@@ -31,14 +31,11 @@ def extreme_rows(specimen: Specimen) -> Iterator[Trap]:
                 table=table.name,
                 column=column.name,
                 key="",
+                kind="extreme_rows",
                 basis="proven",
                 affects=[column.name],
                 evidence=[*seen, _COUNTED],
             )
-
-
-def is_of_extreme_rows(trap: Trap) -> bool:
-    return _COUNTED in trap.evidence
 
 
 def _few(values: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import permutations
 
-from nbagents.records.semantics import Basis, Trap
+from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
@@ -102,12 +102,7 @@ def unfilled(specimen: Specimen) -> Iterator[Suspicion]:
         )
         if are_later and planned:
             evidence = phrase("seen.unfilled", column=column.name, plan=plans[0], count=int(count))
-            yield Suspicion(column.name, "missing", [0], "usual", evidence, [[]])
-
-
-def is_unfilled(trap: Trap) -> bool:
-    """Such a reading holds only for the data in which it was seen."""
-    return trap.basis == "usual" and any(seen["phrase"] == "seen.unfilled" for seen in trap.evidence)
+            yield Suspicion(column.name, "missing", [0], "usual", evidence, [[]], kind="unfilled")
 
 
 def dates(specimen: Specimen) -> Iterator[Suspicion]:

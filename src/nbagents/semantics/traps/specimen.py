@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nbagents.records.semantics import Basis, Semantics, TableMeaning
+from nbagents.records.semantics import Basis, Semantics, TableMeaning, TrapKind
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.cleaning import Cleaning
@@ -39,6 +39,7 @@ class Suspicion:
     """For a running total, the columns that it adds up."""
     cautions: Sequence[Phrase] = ()
     """What else a reader must know of figures that rest on it."""
+    kind: TrapKind = ""
 
 
 @dataclass

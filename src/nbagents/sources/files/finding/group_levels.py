@@ -5,7 +5,7 @@ from math import factorial, prod
 
 import numpy as np
 
-from nbagents.sources.files.finding.group_signs import cycles_in, has_alike_groups, has_own_subtotals
+from nbagents.sources.files.finding.group_signs import cycles_in, has_alike_groups, has_own_subtotals, recur
 from nbagents.sources.files.finding.row_figures import RowNumbers
 from nbagents.sources.files.finding.sparse_columns import SparseColumn, is_sorted
 
@@ -77,7 +77,7 @@ def _only_remarks_on(column: SparseColumn, outer: SparseColumn) -> bool:
 
 def _recurs(inner: SparseColumn, outer: SparseColumn) -> bool:
     """Whether the same inner labels come again in other outer groups, and never twice in one."""
-    return len(set(inner.labels)) <= 0.7 * len(inner.labels) and inner.is_written_once_in([outer])
+    return recur(inner.labels) and inner.is_written_once_in([outer])
 
 
 def _is_sorted_within(inner: SparseColumn, outer: SparseColumn) -> bool:

@@ -1,6 +1,7 @@
 """The signs, in the subtotals and the other columns, that a sparse column labels groups of rows."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -48,13 +49,17 @@ def has_own_subtotals(column: SparseColumn) -> bool:
 def has_recurring_members(column: SparseColumn) -> bool:
     """Whether the same few labels of the next column come again in its groups, and never twice in one."""
     groups = column.members(column.next_column)
-    members = [member for group in groups for member in group]
     return (
         column.records.layout.kinds.get(column.next_column) != "number"
-        and len(members) >= len(groups) + 2
+        and sum(map(len, groups)) >= len(groups) + 2
         and all(len(set(group)) == len(group) for group in groups)
-        and len(set(members)) <= 0.7 * len(members)
+        and recur([member for group in groups for member in group])
     )
+
+
+def recur(labels: Sequence[str]) -> bool:
+    """Whether the same few labels come again and again."""
+    return len(set(labels)) <= 0.7 * len(labels)
 
 
 def has_alike_groups(column: SparseColumn) -> bool:
