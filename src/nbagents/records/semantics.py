@@ -129,7 +129,9 @@ class Choice(BaseModel):
 
 TrapKind = Literal["", "unfilled", "extreme_rows"]
 """The traps that are handled unlike the others."""
-_KINDS_BY_PHRASE: dict[str, TrapKind] = {"seen.unfilled": "unfilled", "read.extremes": "extreme_rows"}
+EXTREME_ROWS: Final = "extreme_rows"
+"""A kind of trap, and the recipe that verifies it and lists its rows."""
+_KINDS_BY_PHRASE: dict[str, TrapKind] = {"seen.unfilled": "unfilled", "read.extremes": EXTREME_ROWS}
 
 
 class Trap(BaseModel):

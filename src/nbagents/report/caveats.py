@@ -7,9 +7,10 @@ from nbagents.language.formatting import format_day, format_period, printable
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.reporting_period import PERIOD_REFERENCE
-from nbagents.records.semantics import Lifting, Trap
+from nbagents.records.semantics import EXTREME_ROWS, Lifting, Trap
 from nbagents.report.document import Block, Document, spans_in
 from nbagents.semantics.readings import about_columns, trap_in_words
+from nbagents.semantics.traps.extreme_rows import without_figures
 
 DEFINITION_BREAK = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z]|\w*[_:])|(?<=。)(?=.)")
 """Between the sentences of a definition. One may start with the name of a table or a column."""
@@ -25,15 +26,22 @@ def entries_in(blocks: Iterable[Block], ledger: Ledger) -> list[LedgerEntry]:
 
 def caveats_on(entries: Iterable[LedgerEntry], ledger: Ledger, document: Document) -> list[str]:
     """Each trap behind these calculations of a document, with what was done about it."""
-    printed = [ledger.entries[name].verdict.sources for name in document.cited if name in ledger.entries]
+    cited = [ledger.entries[name] for name in document.cited if name in ledger.entries]
+    listing = [entry for entry in cited if entry.step.recipe and entry.step.recipe.name == EXTREME_ROWS]
     met: dict[int, tuple[Trap, set[Lifting]]] = {}  # A ledger's entries share the run's traps.
     for trap, lifting in (caveat for entry in entries for caveat in entry.caveats):
         met.setdefault(id(trap), (trap, set()))[1].add(lifting)
     caveats = []
     for trap, liftings in met.values():
-        trap = about_columns(trap, {name for sources in printed for name in sources.get(trap.table, ())})
+        if trap.kind == EXTREME_ROWS and trap.column in _columns_behind(listing, trap.table):
+            trap = without_figures(trap)  # The text gives verified ones.
+        trap = about_columns(trap, _columns_behind(cited, trap.table))
         caveats.append(printable(trap_in_words(trap, document.language, liftings=sorted(liftings))))
     return list(dict.fromkeys(caveats))
+
+
+def _columns_behind(entries: Iterable[LedgerEntry], table: str) -> set[str]:
+    return {name for entry in entries for name in entry.verdict.sources.get(table, ())}
 
 
 def is_of_the_period(entry: LedgerEntry) -> bool:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from math import isfinite
 from typing import Any
 
-from nbagents.records.semantics import Lifting, Trap
+from nbagents.records.semantics import EXTREME_ROWS, Lifting, Trap
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.querying import CountedTables
@@ -111,7 +111,7 @@ def _rows_and_total(
 def count_again(traps: list[Trap], counted: CountedTables) -> None:
     """Brings the traps' counts, of rows left out and of extreme ones, in line with a period's reach."""
     traps[:] = [
-        trap for trap in traps if not (trap.kind == "extreme_rows" and trap.table in counted.cutoff.tables)
+        trap for trap in traps if not (trap.kind == EXTREME_ROWS and trap.table in counted.cutoff.tables)
     ]
     for table in counted.backend.tables.values():
         traps += extreme_rows(Specimen(table, counted)) if table.name in counted.cutoff.tables else []

@@ -1,10 +1,12 @@
 """A figure for each group, and whether the groups differ by more than chance would have them."""
 
 from contextlib import suppress
+from functools import partial
 
 from nbagents.discovery.recipes.literals import slug
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
+from nbagents.discovery.recipes.sifted_rows import Cases, SiftedRows
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.unevenness import record_unevenness
@@ -31,6 +33,8 @@ class Breakdown(Recipe):
     is_year: bool = False
     is_ordered: bool = False
     """The groups have an order of their own, as classes and age bands do."""
+    has_extremes: bool = False
+    """A few extreme values sway its figures, so they are also given without those."""
 
     @property
     def stem(self) -> str:
@@ -44,14 +48,35 @@ class Breakdown(Recipe):
         return say("define.groups")
 
     def build(self, code: StepCode) -> None:
-        measured, field, unit = self.measured, self.measured.field, self.measured.unit
-        rows = StepRows(measured, code.tables)
+        measured, field = self.measured, self.measured.field
+        rows = SiftedRows(measured, code.tables)
         blank = "_too_few" if rows.group(self.by) else "_blank"
         if self.time and self.is_year:
             rows.label("day", self.time, "{}.astype(float)", "{}")
         elif self.time:
             rows.label("day", self.time, "{}.dt.normalize()", "{}::DATE")
         code.load(rows)
+        self._groups(code, rows)
+        check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
+        code.record(blank, 'data["label"].isna().sum()', code.say(f"define.{blank[1:]}"), check, is_key=False)
+        if measured.only is not None and blank == "_blank":
+            check = f"""
+                SELECT unit, label, {rows.figure_sql()} AS {field} FROM _all_units
+                WHERE unit IS NOT NULL AND label IS NOT NULL GROUP BY ALL ORDER BY 1, 2 LIMIT 1000"""
+            table = f"""({rows.figure('["unit", "label"]', "all_units")}).rename("{field}").head(1000)"""
+            code.record("_by_unit", table, code.say("define.each_unit"), rows.query(check))
+        labels = {"label": code.say.slots["by"], field: code.say.slots["heading"]}
+        if not self.has_extremes:
+            self._find(code)
+        options = {"top": str(BARS), "highlight": "False" if self.has_extremes else "found"}
+        code.chart("", self.title(code.say), labels, unless_empty=f'groups["{field}"]', **options)
+        if self.has_extremes:
+            without = rows.sift(code)
+            if not measured.is_of_people:  # The difference would be one person's figure.
+                self._groups(without, rows)
+
+    def _groups(self, code: StepCode, rows: StepRows) -> None:
+        measured, field, unit = self.measured, self.measured.field, self.measured.unit
         code.add('values = data.groupby("label")["value"]')
         figure = rows.figure('"label"') if measured.is_weighted else rows.figure_of("values")
         code.add(f'groups = pd.DataFrame({{"{field}": {figure}, "rows": values.size()}})')
@@ -70,18 +95,6 @@ class Breakdown(Recipe):
         code.record("", "groups", code.define("groups", *details, **slots), check, units)
         if not measured.adds_up:
             record_unevenness(code, rows)
-        check = rows.query("SELECT count(*) FROM _data WHERE label IS NULL")
-        code.record(blank, 'data["label"].isna().sum()', code.say(f"define.{blank[1:]}"), check, is_key=False)
-        if measured.only is not None and blank == "_blank":
-            check = f"""
-                SELECT unit, label, {rows.figure_sql()} AS {field} FROM _all_units
-                WHERE unit IS NOT NULL AND label IS NOT NULL GROUP BY ALL ORDER BY 1, 2 LIMIT 1000"""
-            table = f"""({rows.figure('["unit", "label"]', "all_units")}).rename("{field}").head(1000)"""
-            code.record("_by_unit", table, code.say("define.each_unit"), rows.query(check))
-        labels = {"label": code.say.slots["by"], field: code.say.slots["heading"]}
-        self._find(code)
-        options = {"top": str(BARS), "highlight": "found"}
-        code.chart("", self.title(code.say), labels, unless_empty=f'groups["{field}"]', **options)
 
     def _find(self, code: StepCode) -> None:
         """The groups that the sentences name."""
@@ -171,8 +184,35 @@ class Breakdown(Recipe):
         )
 
     def write(self, section: Section) -> None:
+        section.holds = f"count({section.name()}) > 1"
+        cases = Cases.of(section) if self.has_extremes else None
+        clear, leads, close = self._ranking(cases.plain if cases else section)
+        caption = section.titled("breakdown")
+        if cases:
+            clear, leads, close = self._with_extremes(cases, clear, leads, close)
+            caption = section.say.joined(caption, cases.drawn)
+        section.telling, section.notable = clear, [] if self.measured.adds_up else [clear]
+        section.summary.append(leads)
+        section.paragraph(leads, close)
+        section.chart(caption)
+        if (per := self.measured.measure.per) and not self.measured.is_of_people:
+            plain = self.wording(Wording(section.say.language)).about(self.measured, [])
+            headers = {
+                "unit": plain.column(per),
+                "label": plain.slots["by"],
+                self.measured.field: plain.slots["heading"],
+            }
+            section.table(
+                "_by_unit", headers, section.sentence("caption.each_unit", per=Text(section.say.column(per)))
+            )
+        for why in ("blank", "too_few"):
+            with suppress(NotRecorded):
+                rows = section.name(f"_{why}")
+                section.limits.append(section.sentence(f"breakdown.{why}", f"{rows} > 0", rows=rows))
+
+    def _ranking(self, section: Section) -> tuple[str, str, str]:
+        """The condition that a group stands out, the sentences for when one does, and those for when not."""
         name, say = section.name(), section.sentence
-        section.holds = f"count({name}) > 1"
         if self.measured.adds_up:
             first, second = f"top({name}.total, 1)", f"top({name}.total, 2)"
             high, low = f"{name}[{first}].total", f"{name}[{second}].total"
@@ -202,7 +242,6 @@ class Breakdown(Recipe):
             lower, upper = f"{name}.average - {name}.margin", f"{name}.average + {name}.margin"
             first, last, clear = f"top({lower}, 1)", f"bottom({upper}, 1)", f"max({lower}) > min({upper})"
             ends = {"high": f"{name}[{first}].average", "low": f"{name}[{last}].average"}
-            section.notable = [clear]
             leads = [say("breakdown.apart", clear, first=first, last=last, **ends)]
             ends = {"low": f"min({name}.average)", "high": f"max({name}.average)"}
             alike = f"{section.name('_unevenness')} < 1"
@@ -210,19 +249,23 @@ class Breakdown(Recipe):
                 say("breakdown.alike", f"not ({clear}) and {alike}", **ends),
                 say("breakdown.unclear", f"not ({clear}) and not ({alike})", **ends),
             )
-        section.telling = clear
-        section.summary.append(section.say.joined(*leads))
-        section.paragraph(*leads, close)
-        section.chart(section.titled("breakdown"))
-        if (per := self.measured.measure.per) and not self.measured.is_of_people:
-            plain = self.wording(Wording(section.say.language)).about(self.measured, [])
-            headers = {
-                "unit": plain.column(per),
-                "label": plain.slots["by"],
-                self.measured.field: plain.slots["heading"],
-            }
-            section.table("_by_unit", headers, say("caption.each_unit", per=Text(section.say.column(per))))
-        for why in ("blank", "too_few"):
-            with suppress(NotRecorded):
-                rows = section.name(f"_{why}")
-                section.limits.append(say(f"breakdown.{why}", f"{rows} > 0", rows=rows))
+        return clear, section.say.joined(*leads), close
+
+    def _with_extremes(self, cases: Cases, clear: str, leads: str, close: str) -> tuple[str, str, str]:
+        """Adds the sentences for extreme values, in which only the other rows can make a group stand out."""
+        counted, joined = cases.counted, cases.counted.say.joined
+        column = f"{counted.name()}.{self.measured.field}"
+        first, last = (
+            f"top({column}, 1)",
+            f"top({column}, 2)" if self.measured.adds_up else f"bottom({column}, 1)",
+        )
+        high, low = (f"{counted.name()}[{label}].{self.measured.field}" for label in (first, last))
+        stated = partial(counted.sentence, "breakdown.apart", first=first, last=last, high=high, low=low)
+        if self.measured.is_of_people:
+            return clear, leads, joined(close, stated(), cases.undecided)
+        is_clear, leads_without, close_without = self._ranking(cases.without)
+        return (
+            f"(({cases.plain.both(clear)}) or ({cases.without.both(is_clear)}))",
+            joined(leads, stated(is_clear), leads_without),
+            joined(close, stated(f"not ({is_clear})"), close_without),
+        )

@@ -10,6 +10,7 @@ from nbagents.discovery.recipes.asked import Asked
 from nbagents.discovery.recipes.breakdown import Breakdown
 from nbagents.discovery.recipes.concentration import Concentration
 from nbagents.discovery.recipes.distribution import Distribution
+from nbagents.discovery.recipes.extreme_rows import ExtremeRows
 from nbagents.discovery.recipes.forecast import Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.overview import Overview
@@ -31,6 +32,7 @@ from nbagents.semantics.querying import CountedTables
 
 RECIPES: tuple[type[Recipe], ...] = (
     Overview,
+    ExtremeRows,
     PeriodFigure,
     Trend,
     PeriodColumns,

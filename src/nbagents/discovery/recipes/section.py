@@ -32,6 +32,8 @@ class Section:
     ledger: Ledger
     holds: str = ""
     """The condition under which the section stands. Each of its sentences rests on it."""
+    qualifier: str = ""
+    """A phrase that opens each of its sentences."""
     notable: list[str] = field(default_factory=list)
     """For plain description, the conditions under which it has something to report after all."""
     telling: str = ""
@@ -77,19 +79,21 @@ class Section:
         """Whether its condition holds now, along with this one."""
         evaluator = Evaluator(self.ledger, Labels(self.ledger, state))
         try:
-            return evaluator.condition(parse(self._both(condition)), is_claim=False).cell == "true"
+            return evaluator.condition(parse(self.both(condition)), is_claim=False).cell == "true"
         except (BadExpression, Unavailable):
             return False
 
     def when(self, condition: str = "") -> str:
-        return f"{{{{when({self._both(condition)})}}}}"
+        return f"{{{{when({self.both(condition)})}}}}"
 
-    def _both(self, condition: str) -> str:
+    def both(self, condition: str) -> str:
         return " and ".join(filter(None, [self.holds, condition]))
 
     def sentence(self, key: str, when: str = "", **slots: str) -> str:
         """Every wording that new data could call for is written out, each under its own condition."""
-        text = self.phrase(key, **slots)
+        text: str = self.phrase(key, **slots)
+        if self.qualifier:
+            text = self.say(self.qualifier, What=text, what=text[0].lower() + text[1:])
         # After a full stop, a lower-case column name would read as more of the sentence before.
         if text[0].islower() and self.say("text.space"):
             return self.when(when) + text

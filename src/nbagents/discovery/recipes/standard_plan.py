@@ -8,6 +8,7 @@ from nbagents.discovery.recipes.comparisons import Comparisons
 from nbagents.discovery.recipes.concentration import Concentration
 from nbagents.discovery.recipes.discretion import headcount, is_discreet
 from nbagents.discovery.recipes.distribution import MOST_BANDS
+from nbagents.discovery.recipes.extreme_rows import allowing_for_extremes
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.lasting_names import lasting_name
@@ -87,7 +88,7 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     ]
     numbers = {id(recipe): number for number, recipe in findings.items()}
     steps = []
-    for place, recipe in enumerate(recipes, 1):
+    for place, recipe in enumerate(allowing_for_extremes(counted, recipes), 1):
         call = RecipeCall(
             name=recipe.key, table=recipe.measured.measure.table, decisions=decisions_of(recipe)
         )

@@ -190,11 +190,11 @@ class StepRows:
 
     def query(self, select: str, **steps: str) -> str:
         """A check on `_data`, after these further named queries. They hold no text from the data."""
-        parts = self._hiding_few(self._queries()) | {name: _indented(text) for name, text in steps.items()}
+        parts = self._hiding_few(self._queries()) | {name: indented(text) for name, text in steps.items()}
         select, clauses = inspect.cleandoc(select), dict[str, str]()
         for name, text in parts.items():
             # The rows are read anew each time, so that a big table is never held in memory.
-            is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data", "_sided")
+            is_big = name in ("_listed", "_rows", "_own", "_all_units", "_data", "_sided", "_unsifted")
             clauses[name] = f"{name} AS {'NOT MATERIALIZED ' if is_big else ''}(\n{text}\n)"
         return f"{with_clause(select, clauses)}\n{select}".lstrip()
 
@@ -214,7 +214,7 @@ class StepRows:
         data = """
             SELECT _everyone.* REPLACE (_shown.label AS label)
             FROM _everyone LEFT JOIN _shown ON _everyone.label = _shown.label"""
-        return queries | {"_large": _indented(large), "_shown": _indented(shown), "_data": _indented(data)}
+        return queries | {"_large": indented(large), "_shown": indented(shown), "_data": indented(data)}
 
     def _queries(self) -> dict[str, str]:
         measured, timeline, columns = self.measured, self.timeline, self._all_columns()
@@ -230,7 +230,7 @@ class StepRows:
         if self._steady:
             where = " WHERE counts" if measured.among else ""
             queries["_listed"] = f"    SELECT * FROM (\n{rows}\n    ){where}"
-            queries |= {name: _indented(text) for name, text in self._steady.queries().items()}
+            queries |= {name: indented(text) for name, text in self._steady.queries().items()}
         tests = [f"isfinite({name})" for name in self._finite]
         tests += ["weight > 0"] if measured.is_weighted else []
         tests += ["counts"] if measured.among else []
@@ -247,7 +247,7 @@ class StepRows:
             if self._has_own_periods and measured.only is not None:
                 queries[dated := "_own"] = f"    SELECT * FROM _rows WHERE unit = {sql(measured.only)}"
             steps = timeline.queries(dated, has_short=bool(self._steady))
-            queries |= {name: _indented(text) for name, text in steps.items()}
+            queries |= {name: indented(text) for name, text in steps.items()}
         if measured.measure.kind == "per_entity":
             keys = ", ".join(self._entity_keys)
             counted = (
@@ -346,5 +346,5 @@ def _referring(link: Link) -> ColumnPath:
     return ColumnPath(table=link.ends[0], column=link.ends[1])
 
 
-def _indented(query: str) -> str:
+def indented(query: str) -> str:
     return textwrap.indent(inspect.cleandoc(query), "    ")

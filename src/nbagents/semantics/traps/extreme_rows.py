@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nbagents.records.semantics import Trap
+from nbagents.records.semantics import EXTREME_ROWS, Trap
 from nbagents.records.tables import Column
 from nbagents.semantics.people import people_in
 from nbagents.semantics.traps.specimen import SAMPLE_ROWS, Specimen
@@ -14,6 +14,7 @@ from nbagents.sources.reading_notes import Phrase, amount, excerpt, phrase
 LARGE_PART = 0.1
 GAP, FAR = 5, 10
 """A value is extreme at GAP times the next one down, or at FAR times the first that isn't among the few."""
+FEW, ONE_IN, VALUES_EACH = 5, 1000, 10
 MOST_UNITS = 3
 _COUNTED = phrase("read.extremes")
 
@@ -23,24 +24,28 @@ def extreme_rows(specimen: Specimen) -> Iterator[Trap]:
     table, counted = specimen.table, specimen.counted
     latest = [column for column in table.columns if column.name in specimen.meaning.periods[-1:]]
     for column in (*latest, *specimen.measures):
-        if _may_have_some(specimen, column) and (seen := list(_evidence(specimen, column))):
-            # With the total, a share would give a person's figure away.
-            if people_in(table.name, counted.backend.tables, counted.semantics):
-                seen = [phrase("seen.some_extremes", column=column.name)]
-            yield Trap(
+        if may_have_extremes(specimen, column) and (seen := list(_evidence(specimen, column))):
+            trap = Trap(
                 table=table.name,
                 column=column.name,
                 key="",
-                kind="extreme_rows",
+                kind=EXTREME_ROWS,
                 basis="proven",
                 affects=[column.name],
-                evidence=[*seen, _COUNTED],
+                evidence=[*seen, phrase("seen.once"), _COUNTED],
             )
+            # With the total, a share would give a person's figure away.
+            is_of_people = people_in(table.name, counted.backend.tables, counted.semantics)
+            yield without_figures(trap) if is_of_people else trap
+
+
+def without_figures(trap: Trap) -> Trap:
+    return trap.model_copy(update={"evidence": [phrase("seen.some_extremes", column=trap.column), _COUNTED]})
 
 
 def _few(values: int) -> int:
     """Five, or one in a thousand, but never over a tenth."""
-    return min(max(5, values // 1000), values // 10)
+    return min(max(FEW, values // ONE_IN), values // VALUES_EACH)
 
 
 def _extremes(largest: Sequence[float], total: float) -> Sequence[float]:
@@ -54,7 +59,7 @@ def _extremes(largest: Sequence[float], total: float) -> Sequence[float]:
     return found if sum(found) >= LARGE_PART * total else []
 
 
-def _may_have_some(specimen: Specimen, column: Column) -> bool:
+def may_have_extremes(specimen: Specimen, column: Column) -> bool:
     """Spares most columns a query."""
     meaning, rows = specimen.meaning.measures.get(column.name), specimen.table.rows
     if meaning is None or column.personal or column.mean is None:

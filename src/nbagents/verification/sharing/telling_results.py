@@ -8,6 +8,7 @@ from nbagents.records.editions import Edition
 from nbagents.records.plan import Step
 from nbagents.records.results import Calculation, Chart, Field, StepOutput, Verdict
 from nbagents.records.run_state import RunState
+from nbagents.records.semantics import EXTREME_ROWS
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.column_roles import is_named_id
 from nbagents.sources.backends import backend_kind
@@ -99,8 +100,10 @@ class TellingResults:
         return False
 
     def _is_rows(self, item: Calculation, step: Step, verdict: Verdict) -> bool:
-        if step.author == "recipe" or not item.is_frame:
+        if not item.is_frame:
             return False
+        if step.author == "recipe":
+            return bool(step.recipe and step.recipe.name == EXTREME_ROWS)
         check = check_file(self.folder, step, item.name, verdict)
         if check and check.suffix == ".sql" and verdict.status == "verified" and check.is_file():
             parser = backend_kind(self.state.tables).dialect.parser
