@@ -81,7 +81,72 @@ def test_of_people_only_the_medians_are_given(analyse):
 def test_the_first_page_says_what_typing_errors_add_to_a_total_until_they_are_mended(analyse, refresh):
     rows = readings().rename(columns={"score": "amount"}).drop(columns="day")
     wrong = rows.assign(amount=rows.amount.mask(rows.index < 3, rows.amount * 1000))
-    share = 100 * wrong.amount[:3].sum() / wrong.amount.sum()
     first = analyse({"t": wrong})
-    assert f"amount has 3 extreme values, which make up {share:.3g}% of its total." in repr(first.run)
+    assert "with its extreme values (3 in all)" in first.summary
+    assert first.values["amount_outliers_without_extremes"] == pytest.approx(rows.amount[3:].sum())
     assert "extreme values" not in repr(refresh(first, {"t": rows}).run)
+
+
+def orders():
+    """West sells most, but for three amounts in South that are a thousand times too large."""
+    random = np.random.default_rng(1)
+    rows = pd.DataFrame(
+        {
+            "order_id": np.arange(5001, 5601),
+            "day": pd.date_range("2025-01-01", periods=120).repeat(5),
+            "region": np.resize(["West", "South", "West", "North"], 600),
+            "amount": random.uniform(40, 60, 600).round(2),
+        }
+    )
+    rows.loc[[1, 205, 409], "amount"] = [52_000, 50_000, 48_000]
+    return rows
+
+
+def test_a_ranking_says_who_leads_without_the_extreme_values_and_they_are_listed(analyse):
+    rows = orders()
+    outcome = analyse({"t": rows})
+    assert "Without the extreme values, by region, “West” leads with 50" in outcome.summary
+    assert "“South” leads" not in outcome.text
+    assert "with its extreme values (3 in all)" in outcome.summary
+    assert outcome.values["amount_outliers_without_extremes"] == pytest.approx(rows.amount.sum() - 150_000)
+    assert list(outcome.values["amount_outliers_rows"]["id"]) == ["5002", "5206", "5410"]
+    assert "computed only once" not in repr(outcome.run)
+    shared = (outcome.folder.path / ".gitignore").read_text()
+    assert "results/01/records.json" in shared
+    assert "results/02/records.json" not in shared and "report.docx" not in shared
+    assert '"5206"' not in (outcome.folder.path / "run.json").read_text()
+
+
+def test_a_table_of_people_gets_no_leader_no_listing_and_no_figure_without_them(analyse):
+    staff = orders().drop(columns="day").rename(columns={"order_id": "employee_id", "amount": "bonus"})
+    outcome = analyse({"employees": staff.assign(gender=np.resize(["F", "M", "M"], 600))})
+    assert "Without them, the picture may be quite different." in outcome.text
+    assert "leads" not in outcome.text
+    assert not [name for name in outcome.values if "outliers" in name or "without" in name]
+
+
+@pytest.mark.parametrize("is_money", [False, True])
+def test_only_an_average_with_a_true_zero_gets_a_percentage(analyse, is_money):
+    name, random = "price" if is_money else "temperature", np.random.default_rng(0)
+    rows = pd.DataFrame({"site": np.resize(["Hill", "Port"], 60), f"actual {name}": random.normal(12, 1, 60)})
+    rows[f"forecast {name}"] = rows[f"actual {name}"] + random.normal(1, 0.5, 60)
+    outcome = analyse({"t": rows.round(1)})
+    assert f"below forecast {name}" in outcome.summary
+    assert ("%" in outcome.text) == is_money
+
+
+def test_labels_under_a_blank_heading_are_called_row_labels(analyse, tmp_path):
+    (path := tmp_path / "t.csv").write_text(",amount\nRent,900\nFood,420\nTravel,130\nBooks,45\n")
+    outcome = analyse(path)
+    assert "By row label" in outcome.text and "column_1" not in outcome.text
+
+
+def test_an_average_that_may_not_be_added_up_is_given_without_them_too(analyse):
+    rows = orders().rename(columns={"amount": "avg_wait"}).assign(calls=np.resize(range(1, 38), 600))
+    assert "Without the extreme values, by region, avg wait runs from" in analyse({"t": rows}).text
+
+
+def test_a_refresh_gives_a_change_of_temperature_in_degrees(analyse, refresh):
+    rows = pd.DataFrame({"temperature": np.linspace(8, 12, 15).round(1)})
+    later = refresh(analyse({"t": rows}), {"t": rows + 1})
+    assert "Average temperature: 10 → 11 (+1)" in repr(later.run)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import nbagents
+from nbagents.records.semantics import Trap
 from nbagents.semantics.readings import trap_in_words
 
 
@@ -71,6 +72,12 @@ def test_a_question_gets_the_caveat_and_the_model_is_told(analyst):
     run = analyst.ask("What did we sell?", {"t": sales()}, ("t.amount.sum()", "SELECT sum(amount) FROM t"))
     assert run.verdict().outcome == "pass"
     assert "3 extreme values" in analyst.told("coder") and "3 extreme values" in repr(run)
+    assert "computed only once" in repr(run)
+
+
+def test_a_stored_trap_gets_its_kind():
+    stored = {"table": "t", "key": "", "basis": "proven", "evidence": [{"phrase": "read.extremes"}]}
+    assert Trap.model_validate(stored).kind == "extreme_rows"
 
 
 def test_only_the_rows_up_to_a_stated_period_are_judged():

@@ -182,12 +182,15 @@ def _share(part: Value, whole: Value) -> Value:
 
 
 def change(new: Value, old: Value) -> Value:
+    if not old.unit.has_true_zero:
+        raise BadExpression(f"{old.unit.text} has no true zero, so give the difference and no percentage")
     return _number(_ratio(subtract(new, old).number, _absolute(old)) * 100, Unit.of("%"), new, old)
 
 
 def _delta(new: Value, old: Value) -> Value:
-    """A percentage moves by points, and anything else by percent."""
-    return replace((subtract if new.unit.is_percentage else change)(new, old), is_signed=True)
+    """A percentage moves by points, a temperature by degrees, and anything else by percent."""
+    is_relative = new.unit.has_true_zero and not new.unit.is_percentage
+    return replace((change if is_relative else subtract)(new, old), is_signed=True)
 
 
 def _percent(ratio: Value) -> Value:

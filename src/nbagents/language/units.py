@@ -118,6 +118,11 @@ class Unit:
         return self.scale in ("percent", "points")
 
     @property
+    def has_true_zero(self) -> bool:
+        """Without one, a percentage of a figure means nothing: 20 °C is not twice 10 °C."""
+        return self.powers not in ({("°c", 1)}, {("°f", 1)})
+
+    @property
     def is_bare(self) -> bool:
         """Whether it is that of a ratio, or of a number with no stated unit."""
         return self.scale == "plain" and not self.powers

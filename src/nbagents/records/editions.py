@@ -39,6 +39,8 @@ class RecipeTerms(BaseModel):
     """The one that holds the measure, in the step's tables."""
     group: str = ""
     """The rows that a finding is about."""
+    has_true_zero: bool = True
+    """If not, a change is given in the measure's unit."""
 
 
 class Edition(BaseModel):

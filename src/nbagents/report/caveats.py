@@ -11,6 +11,8 @@ from nbagents.records.semantics import EXTREME_ROWS, Lifting, Trap
 from nbagents.report.document import Block, Document, spans_in
 from nbagents.semantics.readings import about_columns, trap_in_words
 from nbagents.semantics.traps.extreme_rows import without_figures
+from nbagents.sources.names import MADE_UP
+from nbagents.sources.reading_notes import in_words, phrase
 
 DEFINITION_BREAK = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z]|\w*[_:])|(?<=。)(?=.)")
 """Between the sentences of a definition. One may start with the name of a table or a column."""
@@ -36,7 +38,9 @@ def caveats_on(entries: Iterable[LedgerEntry], ledger: Ledger, document: Documen
         if trap.kind == EXTREME_ROWS and trap.column in _columns_behind(listing, trap.table):
             trap = without_figures(trap)  # The text gives verified ones.
         trap = about_columns(trap, _columns_behind(cited, trap.table))
-        caveats.append(printable(trap_in_words(trap, document.language, liftings=sorted(liftings))))
+        words = trap_in_words(trap, document.language, liftings=sorted(liftings))
+        unnamed = in_words(phrase("seen.unnamed", column=r"\g<0>"), document.language)
+        caveats.append(printable(MADE_UP.sub(unnamed, words)))
     return list(dict.fromkeys(caveats))
 
 

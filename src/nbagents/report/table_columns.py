@@ -145,7 +145,7 @@ class TableColumns:
         return fields
 
     def _variances(self) -> list[ShownColumn]:
-        """The difference and, unless that is in points, the percentage."""
+        """The difference and, unless that is in points or degrees, the percentage."""
         if not self._compared:
             return []
         new, old = self._compared
@@ -159,7 +159,7 @@ class TableColumns:
             )
 
         gap = column("variance", self._gap_unit.text, f"{a} - {b}", subtract, new.name)
-        if self._gap_unit.is_percentage:
+        if self._gap_unit.is_percentage or not self._gap_unit.has_true_zero:
             return [gap]
         return [gap, column("relative_variance", "%", f"change({a}, {b})", change)]
 

@@ -13,6 +13,9 @@ from nbagents.records.tables import Table
 from nbagents.sources.snapshots.engines import engine_for
 from nbagents.workspace.storage import WINDOWS_DEVICES
 
+MADE_UP = re.compile(r"\bcolumn_\d+\b")
+"""The name that a column gets for a blank heading."""
+
 
 def table_name(text: str, taken: Collection[str] = ()) -> str:
     """An identifier that isn't taken. Letters of any script stay, since Python and SQL accept them."""

@@ -48,6 +48,7 @@ def _terms(recipe: Recipe, language: str) -> RecipeTerms:
         else measure,
         column=recipe.measured.field,
         group=say.slots.get("who") or say.slots.get("peak", ""),
+        has_true_zero=recipe.measured.has_true_zero,
     )
 
 

@@ -3,14 +3,13 @@
 from contextlib import suppress
 from functools import partial
 
-from nbagents.discovery.recipes.literals import slug
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import NotRecorded, Section, Text
 from nbagents.discovery.recipes.sifted_rows import Cases, SiftedRows
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.unevenness import record_unevenness
-from nbagents.discovery.recipes.wording import Wording
+from nbagents.discovery.recipes.wording import Wording, group_stem
 from nbagents.records.insights import ColumnPath
 
 MOST_GROUPS = 200
@@ -38,7 +37,7 @@ class Breakdown(Recipe):
 
     @property
     def stem(self) -> str:
-        return f"{self.measured.stem}_by_{slug(Wording('en').column(self.by), 'group')}"
+        return f"{self.measured.stem}_by_{group_stem(self.by)}"
 
     def wording(self, say: Wording) -> Wording:
         say = super().wording(say)
@@ -263,9 +262,12 @@ class Breakdown(Recipe):
         stated = partial(counted.sentence, "breakdown.apart", first=first, last=last, high=high, low=low)
         if self.measured.is_of_people:
             return clear, leads, joined(close, stated(), cases.undecided)
-        is_clear, leads_without, close_without = self._ranking(cases.without)
+        without = cases.without
+        without.holds = without.both(f"count({without.name()}) > 1")
+        is_clear, leads_without, close_without = self._ranking(without)
+        is_clear = f"count({without.name()}) > 1 and {is_clear}"
         return (
-            f"(({cases.plain.both(clear)}) or ({cases.without.both(is_clear)}))",
+            f"(({cases.plain.both(clear)}) or ({counted.both(is_clear)}))",
             joined(leads, stated(is_clear), leads_without),
             joined(close, stated(f"not ({is_clear})"), close_without),
         )

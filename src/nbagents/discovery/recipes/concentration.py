@@ -1,12 +1,11 @@
 """How far a total rests on a few of many customers, products or the like."""
 
-from nbagents.discovery.recipes.literals import slug
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.sifted_rows import Cases, SiftedRows
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.recipes.wording import Wording
+from nbagents.discovery.recipes.wording import Wording, group_stem
 from nbagents.records.insights import ColumnPath
 
 NARROW = 45
@@ -23,7 +22,7 @@ class Concentration(Recipe):
 
     @property
     def stem(self) -> str:
-        return f"{self.measured.stem}_top_{slug(Wording('en').column(self.by), 'group')}"
+        return f"{self.measured.stem}_top_{group_stem(self.by)}"
 
     def wording(self, say: Wording) -> Wording:
         say = super().wording(say)

@@ -5,6 +5,7 @@ from typing import Self
 
 from nbagents.discovery.recipes.breakdown import Breakdown
 from nbagents.discovery.recipes.concentration import Concentration
+from nbagents.discovery.recipes.literals import python
 from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.recipe import Recipe
@@ -48,10 +49,10 @@ class ExtremeRows(Recipe):
         return f"{self.measured.stem}_outliers"
 
     def task(self, say: Wording) -> str:
-        return say("define.extreme_rows", count=MOST_LISTED)
+        return say("define.extreme_rows" if self._locating else "define.extreme_count", count=MOST_LISTED)
 
     def build(self, code: StepCode) -> None:
-        measured, rows = self.measured, SiftedRows(self.measured, code.tables)
+        rows = SiftedRows(self.measured, code.tables)
         if self.time:
             rows.label("day", self.time, *(_AS_TEXT if self.is_year else ("{}.dt.normalize()", "{}::DATE")))
         if self.row_key:
@@ -59,20 +60,25 @@ class ExtremeRows(Recipe):
         code.load(rows)
         self._figure(code, rows)
         self._figure(rows.sift(code), rows)
+        if self._locating:
+            self._list(code, rows)
+
+    def _list(self, code: StepCode, rows: SiftedRows) -> None:
         columns = ["value", *self._locating]
-        code.block(
-            f"""
-            extreme = extreme.sort_values({columns}, ascending={[False] + [True] * len(self._locating)})
+        rising = [column != "value" for column in columns]
+        code.block(f"""
+            extreme = extreme.sort_values({python(columns)}, ascending={rising})
             extreme = extreme.sort_values("value", key=abs, ascending=False, kind="stable")
-            listed = extreme[{columns}].head({MOST_LISTED})
-            listed.index = pd.RangeIndex(1, len(listed) + 1, name="place")""".replace("'", '"')
-        )
+            listed = extreme[{python(columns)}].head({MOST_LISTED})
+            listed.index = pd.RangeIndex(1, len(listed) + 1, name="place")""")
         order = ", ".join(["abs(value) DESC", "value DESC", *self._locating])
         check = f"""
             SELECT row_number() OVER (ORDER BY {order}) AS place, {", ".join(columns)}
             FROM _extreme ORDER BY 1 LIMIT {MOST_LISTED}"""
         definition = code.define("extreme_rows", count=MOST_LISTED)
-        code.record("_rows", "listed", definition, rows.query(check), {"value": measured.unit}, is_key=False)
+        code.record(
+            "_rows", "listed", definition, rows.query(check), {"value": self.measured.unit}, is_key=False
+        )
 
     def _figure(self, code: StepCode, rows: SiftedRows) -> None:
         check = rows.query(f"SELECT {rows.figure_sql()} FROM _data HAVING count(*) > 0")
@@ -89,6 +95,8 @@ class ExtremeRows(Recipe):
         section.holds, section.notable = f"{count} > 0", [f"{count} > 0"]
         section.summary.append(section.sentence("extremes.effect", **figures))
         section.paragraph(*section.summary, section.sentence("extremes.check"))
+        if not self._locating:
+            return
         headers = {name: plain.column(path) for name, path in self._locating.items()}
         cut = section.sentence("extremes.largest", f"{count} > {MOST_LISTED}")
         caption = section.say.joined(section.sentence("extremes.listed"), cut)

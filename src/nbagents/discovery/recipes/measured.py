@@ -12,7 +12,7 @@ from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
 from nbagents.records.semantics import Label, Link
 from nbagents.records.tables import Table
-from nbagents.semantics.column_roles import words_in
+from nbagents.semantics.column_roles import says, words_in
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.version_names import ACTUAL, version_of
 
@@ -100,6 +100,15 @@ class Measured(BaseModel):
     @property
     def adds_up(self) -> bool:
         return self.how != "mean"
+
+    @property
+    def has_true_zero(self) -> bool:
+        """Whether a percentage of the figure means anything, as none of a temperature or a score does."""
+        measure = self.measure
+        if self.adds_up or self.unit == "%" or measure.kind in ("duration", "per_entity"):
+            return True
+        is_amount = any(says(path.column, "money", "price", "quantity") for path in measure.columns)
+        return (measure.add != "mean" or is_amount or is_currency(self.unit)) and not self.can_cancel
 
     @property
     def field(self) -> str:

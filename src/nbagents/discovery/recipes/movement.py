@@ -12,7 +12,7 @@ PHASE_OF_EACH_ROW = 'data["phase"] = phase.astype("category").reindex(data["peri
 
 
 def with_time(say: Wording, timeline: Timeline) -> Wording:
-    return say.having(period=say(f"period.{timeline.grain}"), date=say.column(timeline.time))
+    return say.having(period=say(f"period.{timeline.grain}"), date=say.name(timeline.time.column))
 
 
 def axis(say: Wording, timeline: Timeline) -> str:

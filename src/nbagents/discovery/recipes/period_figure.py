@@ -80,14 +80,13 @@ class PeriodFigure(Recipe):
         heading = repr(self.wording(Wording(section.say.language)).slots["heading"])
         previous = f'{name}["previous"]'
         is_weekly = timeline.grain == "week"
+        change = {
+            "before": f"{previous}.{field}",
+            "against": f"{previous}.start" if is_weekly else "period.previous",
+        }
+        change = change if self.measured.has_true_zero else {}  # A tile's is in percent.
         section.tile(heading, new, f"{this}.partial == 0 and {previous}.partial == 1")
-        section.tile(
-            heading,
-            new,
-            f"{this}.partial + {previous}.partial == 0",
-            before=f"{previous}.{field}",
-            against=f"{previous}.start" if is_weekly else "period.previous",
-        )
+        section.tile(heading, new, f"{this}.partial + {previous}.partial == 0", **change)
         for which in {"week": [], "year": ["previous"]}.get(timeline.grain, ["previous", "year_ago"]):
             row = f'{name}["{which}"]'
             section.tile(f"period.{which}", f"{row}.{field}", f"{this}.partial + {row}.partial == 0")

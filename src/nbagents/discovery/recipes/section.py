@@ -93,7 +93,8 @@ class Section:
         """Every wording that new data could call for is written out, each under its own condition."""
         text: str = self.phrase(key, **slots)
         if self.qualifier:
-            text = self.say(self.qualifier, What=text, what=text[0].lower() + text[1:])
+            follows_a_comma = self.say(self.qualifier, what="").endswith(", ")
+            text = self.say(self.qualifier, what=text[0].lower() + text[1:] if follows_a_comma else text)
         # After a full stop, a lower-case column name would read as more of the sentence before.
         if text[0].islower() and self.say("text.space"):
             return self.when(when) + text

@@ -19,20 +19,22 @@ _SIFTING = f"""
     largest = magnitudes.nlargest(few + 1).to_numpy()
     is_far = largest[:-1] >= np.minimum({GAP} * largest[1:], {FAR} * largest[-1:])
     is_extreme = magnitudes >= largest[:-1][is_far].min(initial=np.inf)
-    is_extreme &= magnitudes[is_extreme].sum() >= {LARGE_PART} * magnitudes.sum()
+    masses = {{mass}}
+    is_extreme &= masses[is_extreme].sum() >= {LARGE_PART} * masses.sum()
     extreme, data = data[is_extreme], data[~is_extreme]"""
+# It works with averages, since a check may not add up a measure such as a rate.
 _SIFTING_SQL = {
     "_filled": f"""
         SELECT least(greatest({FEW}, count(*) // {ONE_IN}), count(*) // {VALUES_EACH}) AS few,
-            sum(abs(value)) AS whole
+            avg({{mass}}) * count(*) AS whole
         FROM _unsifted WHERE value <> 0""",
     "_largest": """
-        SELECT abs(value) AS size, row_number() OVER (ORDER BY abs(value) DESC) AS place
+        SELECT abs(value) AS size, {mass} AS mass, row_number() OVER (ORDER BY abs(value) DESC) AS place
         FROM _unsifted, _filled QUALIFY place <= few + 1""",
     "_falls": f"""
-        SELECT size, sum(size) OVER (ORDER BY place) >= {LARGE_PART} * whole AS is_large, place <= few
-            AND size >= least({GAP} * lead(size) OVER (ORDER BY place), {FAR} * min(size) OVER ()) AS is_far
-        FROM _largest, _filled""",
+        SELECT size, avg(mass) OVER falling * place >= {LARGE_PART} * whole AS is_large, place <= few
+            AND size >= least({GAP} * lead(size) OVER falling, {FAR} * min(size) OVER ()) AS is_far
+        FROM _largest, _filled WINDOW falling AS (ORDER BY place)""",
     "_cut": "SELECT coalesce(min(size), 'inf'::DOUBLE) AS cut FROM _falls WHERE is_far AND is_large",
     "_extreme": "SELECT _unsifted.* FROM _unsifted, _cut WHERE abs(value) >= cut",
     "_data": "SELECT _unsifted.* FROM _unsifted, _cut WHERE abs(value) < cut",
@@ -51,7 +53,9 @@ class SiftedRows(StepRows):
         """
         self._is_sifted, say = True, code.say
         code.add("")
-        code.block(_SIFTING)
+        code.block(
+            _SIFTING.format(mass='magnitudes * data["weight"]' if self.measured.is_weighted else "magnitudes")
+        )
         definition = code.define("extreme_count", "extreme_rows", gap=GAP, far=FAR)
         check = self.query("SELECT count(*) FROM _extreme")
         code.record("_extremes", "len(extreme)", definition, check, is_key=False)
@@ -67,7 +71,8 @@ class SiftedRows(StepRows):
         if not self._is_sifted:
             return queries
         queries["_unsifted"] = queries.pop("_data")
-        return queries | {name: indented(text) for name, text in _SIFTING_SQL.items()}
+        mass = "abs(value) * weight" if self.measured.is_weighted else "abs(value)"
+        return queries | {name: indented(text.format(mass=mass)) for name, text in _SIFTING_SQL.items()}
 
 
 class Cases(NamedTuple):

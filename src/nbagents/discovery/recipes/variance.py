@@ -1,6 +1,7 @@
 """Actual figures against their budget, plan, target or forecast, where there are both."""
 
 from nbagents.discovery.recipes import movement
+from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.paired_rows import SIDES
 from nbagents.discovery.recipes.section import Section, Text
 from nbagents.discovery.recipes.variance_figures import MOST_GROUPS, VarianceFigures
@@ -20,7 +21,7 @@ class Variance(VarianceFigures):
             overall = [section.sentence("variance.lines")]
         else:
             section.holds, section.notable = f"abs({new}) + abs({old}) > 0", [f"{new} != {old}"]
-            overall = _say_overall(section, new, old)
+            overall = _say_overall(section, new, old, self.measured)
         span, latest = self._say_periods(section) if self.timeline or self.across else ("", "")
         overall += [span, *self._say_unpaired(section)]
         leading, opposite = self._say_groups(section, new, old) if self.by else ([], [])
@@ -44,7 +45,10 @@ class Variance(VarianceFigures):
             section.chart(caption, cut, suffix="_groups")
             headers = {"label": plain.slots["by"], **{side: capital(plain.slots[side]) for side in SIDES}}
             caption = section.titled("breakdown", heading=section.phrase("title.variance"))
-            section.table("_groups", headers, section.say.joined(caption, cut), f", variance={SIDES}")
+            options = f", variance={SIDES}"
+            if not self.measured.has_true_zero:  # That option would add a percentage.
+                headers["variance"], options = plain("variance.axis"), ""
+            section.table("_groups", headers, section.say.joined(caption, cut), options)
 
     def _say_unpaired(self, section: Section) -> list[str]:
         """The sentences on figures without a counterpart: those that count, and those left out."""
@@ -93,7 +97,7 @@ class Variance(VarianceFigures):
             is_off = f"count({name}) > 1 and {row}.variance {sign} 0"
             figures = {"first": first, "new": f"{row}.actual", "old": f"{row}.plan"}
             forms = [(f"signed_{way}", f"{is_off} and {is_signed}", "")]
-            for test, gap in _gaps(section, f"{row}.actual", f"{row}.plan").items():
+            for test, gap in _gaps(section, f"{row}.actual", f"{row}.plan", self.measured).items():
                 forms.append((f"group_{way}", f"{is_off} and {test} and not ({is_signed})", gap))
             for key, when, gap in forms:
                 if self.is_by_line:
@@ -109,7 +113,7 @@ class Variance(VarianceFigures):
         return leading, opposite
 
 
-def _say_overall(section: Section, new: str, old: str) -> list[str]:
+def _say_overall(section: Section, new: str, old: str, measured: Measured) -> list[str]:
     """Of two negative figures, "below" could mean more or less."""
     say, are_negative = section.sentence, f"{new} < 0 and {old} < 0"
     return [
@@ -122,7 +126,7 @@ def _say_overall(section: Section, new: str, old: str) -> list[str]:
                 old=old,
             )
             for way, sign in (("above", ">"), ("below", "<"))
-            for test, gap in _gaps(section, new, old).items()
+            for test, gap in _gaps(section, new, old, measured).items()
         ),
         say(
             "variance.negative",
@@ -135,8 +139,8 @@ def _say_overall(section: Section, new: str, old: str) -> list[str]:
     ]
 
 
-def _gaps(section: Section, new: str, old: str) -> dict[str, str]:
-    """A variance under each condition: with its percentage, unless the plan gives that no base."""
+def _gaps(section: Section, new: str, old: str, measured: Measured) -> dict[str, str]:
+    """A variance under each condition: with its percentage, unless the plan or the measure is no base."""
     amount, has_base = f"abs({new} - {old})", f"{old} > 0 and {new} >= 0"
     both = section.phrase("sentence.when", what=amount, at=f"abs(change({new}, {old}))")
-    return {has_base: both, f"not ({has_base})": amount}
+    return {has_base: both if measured.has_true_zero else amount, f"not ({has_base})": amount}

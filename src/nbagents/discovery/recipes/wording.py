@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Self
 
 from nbagents.discovery.recipes.lasting_names import lasting_name
+from nbagents.discovery.recipes.literals import slug
 from nbagents.discovery.recipes.measured import Measured, noun_of
 from nbagents.discovery.recipes.value_translation import translate
 from nbagents.language.formatting import format_items
@@ -16,6 +17,8 @@ from nbagents.records.semantics import Label
 from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.label_roles import among
+from nbagents.sources.names import MADE_UP
+from nbagents.sources.reading_notes import in_words, phrase
 
 _ONLY_NAMES = {"name", "title", "label", "description"}
 """A column of another table that is called one of these reads as that table."""
@@ -75,6 +78,8 @@ class Wording:
 
     def name(self, name: str) -> str:
         """A name as words, if it holds nothing but letters, which are safe to set apart."""
+        if MADE_UP.fullmatch(name):
+            return in_words(phrase("seen.unnamed", column=self.escape(name)), self.language)
         if re.fullmatch(r"[^\W\d]+", name) and name.strip("_"):
             name = " ".join(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name).split())
         return self.escape(name)
@@ -85,6 +90,8 @@ class Wording:
         return name if (name := lasting_name(table)) and names.count(name) == 1 else table
 
     def column(self, path: ColumnPath) -> str:
+        if path.column == "column_1":  # A blank corner stands over the rows' labels.
+            return self("name.row_label")
         if path.column.lower() in _ONLY_NAMES:
             table = self.name(self._lasting(path.table))
             if table != self.slots.get("table"):
@@ -165,6 +172,11 @@ class Wording:
 def languages() -> list[str]:
     """Those that have phrases."""
     return [folder.name for folder in (files("nbagents.language") / "catalogue").iterdir() if folder.is_dir()]
+
+
+def group_stem(by: ColumnPath) -> str:
+    """A grouping's part of a calculation's name."""
+    return slug(by.column if MADE_UP.fullmatch(by.column) else Wording("en").column(by), "group")
 
 
 def label_text(label: Label) -> str:

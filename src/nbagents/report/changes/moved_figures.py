@@ -197,14 +197,19 @@ class MovedFigures:
         return f"+{self._text(change)}" if change.number > 0 else self._text(change)
 
     def _change(self, then: Value, now: Value) -> Value | None:
-        """In percent, except for percentages and across zero, where that would mislead."""
+        """In percent, unless that would mislead: for percentages, across zero and without a true zero."""
         if not then.is_amount or then.is_p_value or then.unit.text != now.unit.text:
             return None
         with suppress(BadExpression, Unavailable, UnitError):
             is_relative = then.number > 0 and now.number >= 0 and not now.unit.is_percentage
+            is_relative = is_relative and self._has_true_zero(now)
             change = operations.change(now, then) if is_relative else operations.subtract(now, then)
             return replace(change, digits=1) if change.unit.is_percentage else change
         return None
+
+    def _has_true_zero(self, value: Value) -> bool:
+        terms = filter(None, map(self.results.terms, value.sources))
+        return value.unit.has_true_zero and (value.unit.is_count or all(each.has_true_zero for each in terms))
 
 
 def _what_a_rise_is(summary: Sequence[Block]) -> Iterator[tuple[str, Tone]]:
