@@ -104,7 +104,8 @@ def orders():
 
 def test_a_ranking_says_who_leads_without_the_extreme_values_and_they_are_listed(analyse):
     rows = orders()
-    outcome = analyse({"t": rows})
+    outcome = analyse({"t": rows}, period="2025-04")
+    assert "Without the extreme values, total amount was 7," in outcome.summary  # March has one.
     assert "Without the extreme values, by region, “West” leads with 50" in outcome.summary
     assert "“South” leads" not in outcome.text
     assert "with its extreme values (3 in all)" in outcome.summary
@@ -113,7 +114,8 @@ def test_a_ranking_says_who_leads_without_the_extreme_values_and_they_are_listed
     assert "computed only once" not in repr(outcome.run)
     shared = (outcome.folder.path / ".gitignore").read_text()
     assert "results/01/records.json" in shared
-    assert "results/02/records.json" not in shared and "report.docx" not in shared
+    [listing] = [step.number for step in outcome.plan.steps if step.recipe.name == "extreme_rows"]
+    assert f"results/{listing:02}/records.json" not in shared and "report.docx" not in shared
     assert '"5206"' not in (outcome.folder.path / "run.json").read_text()
 
 

@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from nbagents.language.formatting import format_value, printable
 from nbagents.language.operations import FUNCTIONS
+from nbagents.language.units import Unit
+from nbagents.language.values import BadExpression, Value
 from nbagents.records.results import Calculation, Field
 from nbagents.report import literal
 from report_samples import LANGUAGES, composed, printed, scalar, shop, table
@@ -301,3 +303,10 @@ PIECES = [
 def test_no_text_crashes_the_composer(parts, language):
     markdown = "\n\n".join(f"{{{{{part}}}}} {{{{{part})}}}} {part}" for part in parts)
     assert composed(markdown, language=language).title
+
+
+def test_a_temperature_moves_by_degrees_and_has_no_percentage():
+    now, then = (Value(degrees, "number", Unit.of("°C")) for degrees in (12.5, 10))
+    assert FUNCTIONS["delta"](now, then).number == 2.5
+    with pytest.raises(BadExpression, match="no true zero"):
+        FUNCTIONS["change"](now, then)

@@ -8,6 +8,7 @@ from nbagents.discovery.recipes.concentration import Concentration
 from nbagents.discovery.recipes.literals import python
 from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.overview import Overview
+from nbagents.discovery.recipes.period_figure import PeriodFigure
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
 from nbagents.discovery.recipes.sifted_rows import Cases, SiftedRows
@@ -58,8 +59,9 @@ class ExtremeRows(Recipe):
         if self.row_key:
             rows.label("id", self.row_key, *_AS_TEXT)
         code.load(rows)
-        self._figure(code, rows)
-        self._figure(rows.sift(code), rows)
+        self._figure(code, rows, code.say.meaning(self.measured))
+        without = rows.sift(code)
+        self._figure(without, rows, without.define("figure"))
         if self._locating:
             self._list(code, rows)
 
@@ -80,9 +82,8 @@ class ExtremeRows(Recipe):
             "_rows", "listed", definition, rows.query(check), {"value": self.measured.unit}, is_key=False
         )
 
-    def _figure(self, code: StepCode, rows: SiftedRows) -> None:
+    def _figure(self, code: StepCode, rows: SiftedRows, definition: str) -> None:
         check = rows.query(f"SELECT {rows.figure_sql()} FROM _data HAVING count(*) > 0")
-        definition = code.define("figure")
         code.record("", f"{rows.figure()} if len(data) else None", definition, check, self.measured.unit)
 
     @property
@@ -118,7 +119,7 @@ def _keys(counted: CountedTables, measure: Measure) -> list[ColumnPath]:
 
 
 def allowing_for_extremes(counted: CountedTables, recipes: list[Recipe]) -> list[Recipe]:
-    """A plan in which rankings allow for extreme values, and a step before a measure's others lists them."""
+    """The plan with a step that lists each figure's extreme values, which its other steps allow for."""
     planned, judged, swayed = list[Recipe](), list[Measured](), list[Measured]()
     for recipe in recipes:
         added = []
@@ -127,9 +128,10 @@ def allowing_for_extremes(counted: CountedTables, recipes: list[Recipe]) -> list
             if _has_extremes(counted, measured):
                 swayed.append(measured)
                 added += [] if measured.is_of_people else [ExtremeRows.of(counted, measured)]
-        if isinstance(recipe, Breakdown | Concentration):
-            recipe.has_extremes = recipe.measured in swayed
         planned += [recipe, *added] if isinstance(recipe, Overview) else [*added, recipe]
+    for recipe in planned:
+        if isinstance(recipe, Breakdown | Concentration | PeriodFigure):
+            recipe.has_extremes = recipe.measured in swayed
     return planned
 
 

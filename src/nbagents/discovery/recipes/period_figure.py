@@ -3,6 +3,7 @@
 from nbagents.discovery.recipes import movement
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.sifted_rows import Cases, SiftedRows
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import StepRows
 from nbagents.discovery.recipes.timeline import Timeline
@@ -13,6 +14,8 @@ from nbagents.verification.period_view import VIEW
 class PeriodFigure(Recipe):
     key = "period_figure"
     timeline: Timeline
+    has_extremes: bool = False
+    """A few extreme values sway its figures, so they are also given without those."""
 
     @property
     def stem(self) -> str:
@@ -25,9 +28,15 @@ class PeriodFigure(Recipe):
         return say("task.period_figure")
 
     def build(self, code: StepCode) -> None:
-        field, rows = self.measured.field, StepRows(self.measured, code.tables, self.timeline)
+        rows = SiftedRows(self.measured, code.tables, self.timeline)
         code.load(rows)
-        figures = movement.figures_by_period(code, rows)
+        movement.record_largest_swing(code, rows, self._figures(code, rows))
+        if self.has_extremes and not self.measured.is_of_people:
+            self._figures(rows.sift(code), rows)
+
+    def _figures(self, code: StepCode, rows: StepRows) -> str:
+        """Records those of the three periods, and gives the query for those of all."""
+        field, figures = self.measured.field, movement.figures_by_period(code, rows)
         code.block(f"""
             period = kit.period()
             starts = [period.start, period.previous.start, period.year_ago.start]
@@ -44,34 +53,46 @@ class PeriodFigure(Recipe):
         named = {"this": "{period}", "previous": "{period.previous}", "year_ago": "{period.year_ago}"}
         definition = code.define("period_figure", "partial", **named)
         code.record("", "table", definition, rows.query(check, _figures=figures), {field: self.measured.unit})
-        movement.record_largest_swing(code, rows, figures)
+        return figures
 
     def write(self, section: Section) -> None:
         name, field, timeline = section.name(), self.measured.field, self.timeline
         this = f'{name}["this"]'
-
-        def at(row: str, period: str) -> str:
-            return movement.at(section, timeline, f"{row}.start" if timeline.grain == "week" else period)
-
-        new, recent = f"{this}.{field}", at(this, "period")
-
-        def against(which: str, phrases: str) -> str:
-            row = f'{name}["{which}"]'
-            old, earlier = f"{row}.{field}", at(row, f"period.{which}")
-            slots = {"new": new, "old": old, "recent": recent, "earlier": earlier}
-            are_whole = [f"{this}.partial + {row}.partial == 0"]
-            return movement.say_move(section, self.measured, new, old, are_whole, slots, phrases=phrases)
-
+        new, recent = f"{this}.{field}", self._at(section, this, "period")
         stands_alone = f'{this}.partial + {name}["previous"].partial > 0 and {this}.rows > 0'
         is_record = movement.beyond_all_swings(section, new, f'{name}["previous"].{field}')
         section.notable = [f'{this}.partial + {name}["previous"].partial == 0 and {is_record}']
         self._write_tiles(section)
         section.opening += [
             section.sentence("move.alone", stands_alone, new=new, recent=recent),
-            against("previous", "move"),
-            against("year_ago", "year_ago") if timeline.grain != "year" else "",
+            self._against(section, "previous", "move"),
+            self._against(section, "year_ago", "year_ago") if timeline.grain != "year" else "",
             section.sentence("move.record", section.notable[0]),
+            self._without_extremes(section),
         ]
+
+    def _at(self, section: Section, row: str, period: str) -> str:
+        return movement.at(
+            section, self.timeline, f"{row}.start" if self.timeline.grain == "week" else period
+        )
+
+    def _against(self, section: Section, which: str, phrases: str) -> str:
+        this, row = (f'{section.name()}["{key}"]' for key in ("this", which))
+        new, old = f"{this}.{self.measured.field}", f"{row}.{self.measured.field}"
+        slots = {"new": new, "old": old, "recent": self._at(section, this, "period")}
+        slots["earlier"] = self._at(section, row, f"period.{which}")
+        are_whole = [f"{this}.partial + {row}.partial == 0"]
+        return movement.say_move(section, self.measured, new, old, are_whole, slots, phrases=phrases)
+
+    def _without_extremes(self, section: Section) -> str:
+        """The change on the period before, if either of the two has any."""
+        if not self.has_extremes or self.measured.is_of_people:
+            return ""
+        without = Cases.of(section).without
+        cells = (f'["{key}"].{self.measured.field}' for key in ("this", "previous"))
+        differ = " or ".join(f"{section.name()}{cell} != {without.name()}{cell}" for cell in cells)
+        without.holds = without.both(f"({differ})")
+        return self._against(without, "previous", "move")
 
     def _write_tiles(self, section: Section) -> None:
         """The figure with its change, and then the figures that it is compared with."""

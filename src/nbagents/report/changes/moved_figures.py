@@ -208,7 +208,7 @@ class MovedFigures:
         return None
 
     def _has_true_zero(self, value: Value) -> bool:
-        terms = filter(None, map(self.results.terms, value.sources))
+        terms = filter(None, map(self.results.terms, self.results.now.results.keys() & value.sources))
         return value.unit.has_true_zero and (value.unit.is_count or all(each.has_true_zero for each in terms))
 
 
