@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import nbagents
+from nbagents.records.semantics import Trap
 from nbagents.semantics.readings import trap_in_words
-from nbagents.semantics.traps.extreme_rows import is_of_extreme_rows
 
 
 def sales(rows=600, slips=3):
@@ -21,7 +21,7 @@ def sales(rows=600, slips=3):
 def said(examine):
     def said(frame, stated=None):
         traps = examine({"t": frame}, stated and {"tables": {"t": stated}})[1].traps
-        return " ".join(trap_in_words(trap) for trap in traps if is_of_extreme_rows(trap))
+        return " ".join(trap_in_words(trap) for trap in traps if trap.kind == "extreme_rows")
 
     return said
 
@@ -72,6 +72,12 @@ def test_a_question_gets_the_caveat_and_the_model_is_told(analyst):
     run = analyst.ask("What did we sell?", {"t": sales()}, ("t.amount.sum()", "SELECT sum(amount) FROM t"))
     assert run.verdict().outcome == "pass"
     assert "3 extreme values" in analyst.told("coder") and "3 extreme values" in repr(run)
+    assert "computed only once" in repr(run)
+
+
+def test_a_stored_trap_gets_its_kind():
+    stored = {"table": "t", "key": "", "basis": "proven", "evidence": [{"phrase": "read.extremes"}]}
+    assert Trap.model_validate(stored).kind == "extreme_rows"
 
 
 def test_only_the_rows_up_to_a_stated_period_are_judged():
