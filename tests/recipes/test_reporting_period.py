@@ -53,6 +53,15 @@ def test_a_stated_period_is_reported_as_of_its_end(analyse, refresh, no_charts):
     assert "comes from region “North”" in may.summary
 
 
+def test_a_total_that_is_not_followed_over_time_is_not_given_as_the_period_s(analyse, no_charts):
+    days = pd.date_range("2025-01-01", "2025-06-30")
+    staff = pd.DataFrame({"employee_id": range(len(days)), "hired": days, "bonus_amount": days.day * 10})
+    staff["email"] = [f"person{n}@example.com" for n in staff.employee_id]
+    april = analyse({"staff": staff}, period="2025-04").summary
+    assert "30 in April 2025" in april
+    assert "cover the whole history, up to Apr 30, 2025. Total bonus amount" in april
+
+
 def test_a_partly_covered_period_is_not_compared_and_needs_review(tmp_path, no_charts):
     data = {"sales": sales("2025-01-01", "2025-03-20")}
     run = nbagents.analyze(data=data, out=tmp_path, period="2025-03")

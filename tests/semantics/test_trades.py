@@ -120,3 +120,66 @@ def test_recurring_revenue_leads_and_its_leavers_are_no_gap(examine, random):
     _, found = examine({"t": pd.DataFrame(rows, columns=["month", "account_id", "seats", "mrr"])})
     assert list(found.semantics.of("t").measures) == ["mrr", "seats"]
     assert [len(trap.evidence) for trap in found.traps] == [1]
+
+
+def test_an_order_s_value_and_the_hours_worked_add_up(examine, random):
+    names = [
+        "Order value",
+        "Net Value",
+        "Hours",
+        "Billable hours",
+        "House value",
+        "Resolution hours",
+        "Value",
+    ]
+    found = measures(examine, pd.DataFrame({name: random.gamma(3, 9, ROWS) for name in names}))
+    assert {name for name, measure in found.items() if measure.add == "sum"} == set(names[:4])
+
+
+def test_what_is_bought_is_no_revenue(examine, random):
+    frame = pd.DataFrame(
+        {"Vendor": random.choice(["Apex", "Delta"], ROWS), "Qty": random.integers(1, 9, ROWS)}
+    )
+    frame["Price"] = random.gamma(3, 9, ROWS) * np.where(frame.Vendor == "Apex", 2, 1)
+    assert list(examine({"t": frame})[1].semantics.metrics) == ["value"]
+    assert list(examine({"sales": frame})[1].semantics.metrics) == ["revenue"]
+    for table in (frame, frame.assign(**{"Net Value": frame.Qty * frame.Price})):
+        texts = [each["text"].lower() for each in nbagents.scan(table)]
+        assert texts and not any("revenue" in text or "qty" in text for text in texts)
+
+
+def test_a_fund_s_value_is_a_level(examine, random):
+    days = pd.DataFrame({"As Of Date": pd.date_range("2026-01-31", periods=12, freq="ME")})
+    frame = days.merge(pd.DataFrame({"Security": list("ABCDEF")}), how="cross")
+    frame["Price"], frame["Market Value"] = random.gamma(9, 9, 72), random.gamma(9, 9e4, 72)
+    assert [(name, m.add) for name, m in measures(examine, frame).items()] == [
+        ("Market Value", "last"),
+        ("Price", None),
+    ]
+
+
+def test_aged_debts_have_no_course_in_time(examine, random):
+    age, due = random.integers(0, 150, ROWS), random.gamma(3, 400, ROWS).round(2)
+    frame = pd.DataFrame({"Invoice No": [f"I{n}" for n in range(ROWS)], "Total Due": due})
+    frame["Invoice Date"] = pd.Timestamp("2026-12-31") - pd.to_timedelta(age, "D")
+    for place, band in enumerate(["Current", "1-30", "31-60", "61-90", "90+"]):
+        frame[band] = due * (age // 30 == place)
+    assert measures(examine, frame)["31-60"].add == "sum"
+    assert not [
+        each for each in nbagents.scan(frame) if each["kind"] != "relation" or "Total" not in each["text"]
+    ]
+
+
+def test_what_follows_by_definition_is_no_finding(random):
+    claims, marks = random.poisson(0.4, ROWS), random.uniform(20, 100, ROWS)
+    frame = pd.DataFrame(
+        {"Incidents": claims, "Damage": claims * random.gamma(2, 500, ROWS), "Result": marks}
+    )
+    assert not list(nbagents.scan(frame.assign(Grade=6 - np.digitize(marks, [30, 50, 65, 80, 92]))))
+
+
+def test_a_larger_list_s_larger_counts_are_no_finding(random):
+    frame = pd.DataFrame({"Audience": random.choice(["All", "VIP", "Lapsed"], 200)})
+    frame["Sent"] = random.poisson(frame.Audience.map({"All": 50_000, "VIP": 1500, "Lapsed": 9000}))
+    frame["Unsubscribes"] = random.binomial(frame.Sent, 0.002)
+    assert not [each for each in nbagents.scan(frame) if "Unsubscribes" in each["text"]]

@@ -124,7 +124,7 @@ def how_to_combine(column: Column | None) -> How:
     # As Actual and Budget are, in a ledger that states its currency.
     currency = next(filter(is_currency, column.unit.split()), "")
     is_version = bool(currency) and names_only_a_version(column.name.replace(currency, ""))
-    adds_up = says(column, "money", "quantity") or is_version
+    adds_up = says(column, "money", "quantity") or is_version or _is_booked(column)
     if is_flag(column) and not adds_up:
         return "rate"
     if says(column, "owed") and says(column, "money", "stock") and not says(column, "averaged"):
@@ -132,6 +132,18 @@ def how_to_combine(column: Column | None) -> How:
     if says(column, "relative") or "unit" in words_in(column.name) or re.search("[%/]", column.unit):
         return "mean"
     return "sum" if says(column, "total") or (adds_up and not says(column, "level")) else "mean"
+
+
+def _is_booked(column: Column) -> bool:
+    """An order's value and the hours worked add up, unlike a house's value or the hours to resolve."""
+    words = words_in(column.name)
+    if others := [
+        word for word in words if not says(word, "booked", "record") and word.upper() != column.unit
+    ]:
+        return len(others) == 1 and (
+            says(others[0], "hours") or (len(words) > 1 and says(others[0], "value"))
+        )
+    return False
 
 
 def can_measure(column: Column, table: Table) -> bool:
@@ -142,6 +154,26 @@ def is_bare_weight(column: Column) -> bool:
     """Named as a weight and nothing else, or as a survey's."""
     words = [word for word in words_in(column.name) if not says(word, "survey")]
     return len(words) == 1 and says(words[0], "weight") and not column.unit
+
+
+def is_survey(table: Table) -> bool:
+    return any(says(named, "survey") for named in (table.name, *table.columns))
+
+
+def is_held_at_a_date(column: Column, table: Table) -> bool:
+    """A value or a number of pieces, in a table whose dates are named as those of snapshots."""
+    if not says(column, "value", "vague", "held_pieces") or says(column, "movement", "relative", "record"):
+        return False
+    return any(says(time, "snapshot") or words_in(time.name)[:2] == ["as", "of"] for time in times(table)[:1])
+
+
+def ageing_bands(table: Table) -> list[Column]:
+    """The columns of an aged list of debts, such as Current, 31-60 and 90+."""
+    numbers = [column for column in table.columns if _is_number(column)]
+    bands = [
+        c for c in numbers if re.search(r"\b\d\d?\W+(?:30|60|90|120)\b|\b(?:60|9[01]|12[01]) ?\+", c.name)
+    ]
+    return [c for c in numbers if c in bands or c.name.lower() == "current"] if len(bands) > 2 else []
 
 
 def lists_holders(table: Table) -> bool:
@@ -176,6 +208,8 @@ def measures(table: Table) -> list[Column]:
             how == "sum" and says(column, "money") and not gives_way,
             how == "rate" and says(column, "outcome"),
             says(column, "held_money") and not says(column, "averaged", "movement"),
+            says(column, "value") and (how == "sum" or is_held_at_a_date(column, table)),
+            has_answers and says(column, "answer"),
             how == "sum" and says(column, "total") and not gives_way,
             how != "rate" and says(column, "notable") and not is_trait_of_a_count(column),
             how == "sum",
@@ -195,6 +229,7 @@ def measures(table: Table) -> list[Column]:
         return says(column, "averaged") and not counts.isdisjoint(words_in(column.name))
 
     usable = [column for column in settled(table) if can_measure(column, table)]
+    has_answers = is_survey(table)
     has_main_amount = any(
         how_to_combine(c) == "sum" and says(c, "money", "total") and not is_side_charge(c) for c in usable
     )

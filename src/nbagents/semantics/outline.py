@@ -42,6 +42,8 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     measures |= {
         column.name: MeasureMeaning(add="sum") for column in _budgeted(usable) if column not in flags
     }
+    bands = roles.ageing_bands(table)
+    measures |= {column.name: MeasureMeaning(add="sum") for column in bands if column.name in measures}
     if is_looked_up and roles.says(table.name, "product"):
         # A product's cost is incurred anew with each sale of it.
         measures = {
@@ -60,7 +62,8 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     return TableMeaning(
         one_row_is=table.primary_key
         or [column.name for column in sorted(ids, key=lambda c: not roles.is_named_id(c))[:1]],
-        time=next((column.name for column in roles.times(table)), None),
+        # The dates of open invoices only show their age.
+        time=None if bands and ids else next((column.name for column in roles.times(table)), None),
         measures=by_period | measures,
         periods=[column.name for column in periods],
         outcome=outcomes[0].name if outcomes else None,

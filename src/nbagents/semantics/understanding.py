@@ -126,7 +126,7 @@ class _Draft:
                 order.append(order.pop(order.index(column)))
             elif name == table and suspicion.key == "weight" and order[0] == suspicion.value:
                 is_one_of_many = suspicion.basis == "proven" and len(order) > 3
-                if not is_one_of_many:
+                if not (is_one_of_many or roles.says(order[0], "money")):
                     order.insert(0, order.pop(order.index(column)))
         stated = list(self.stated.get("tables", {}).get(table, {}).get("measures", {}))
         turns = iter(stated)

@@ -21,7 +21,7 @@ def _revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Me
     amounts = [
         c
         for c in numbers
-        if roles.says(c, "money", "total")
+        if (roles.says(c, "money", "total") or (roles.says(c, "value") and meaning.measures[c.name].add))
         and not (roles.says(c, "secondary", "relative") or roles.is_side_charge(c))
     ]
     if len(prices) != 1 or len(pieces) != 1 or amounts or meaning.measures[prices[0].name].per:
@@ -35,8 +35,15 @@ def _revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Me
     )
     share = f" * (1 - coalesce({discount[0]}, 0))" if discount else ""
     return {
-        say["revenue.name"]: Metric(means=means, sql=f"sum({price} * {quantity}{share})", unit=prices[0].unit)
+        say["revenue.bought" if _is_of_purchases(table) else "revenue.name"]: Metric(
+            means=means, sql=f"sum({price} * {quantity}{share})", unit=prices[0].unit
+        )
     }
+
+
+def _is_of_purchases(table: Table) -> bool:
+    names = [table.name, *(column.name for column in table.columns)]
+    return any(roles.says(n, "supplier") for n in names) and not any(roles.says(n, "sale") for n in names)
 
 
 def _share(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:

@@ -15,7 +15,8 @@ code_ending: no nr num number time type class category
 # As its last word, these make a column of whole numbers one of labels: "Room", but not "Rooms".
 numbered: >-
   room floor gate seat desk table bay aisle shelf platform terminal store shop branch site plant ward district region zone
-  route machine station dept department team group cohort batch lot extension gender sex zimmer raum etage filiale maschine
+  route machine station dept department team group cohort batch lot extension item method reason source drg département
+  gender sex zimmer raum etage filiale maschine
   geschlecht chambre étage magasin sexe habitación tienda sucursal sexo quarto loja
 # Codes only as whole numbers.
 graded: index position rank ranking
@@ -24,7 +25,7 @@ year: >-
 # Words that make any quantity one to average.
 relative: >-
   avg average mean median min max minimum maximum per rate ratio pct percent percentage share margin
-  cumulative cum running ytd log balance score durchschnitt pro anteil quote 평균 비율 율 률 당 잔액 平均 率 比例 余额 割合 残高
+  cumulative cum running ytd log balance terms score durchschnitt pro anteil quote 평균 비율 율 률 당 잔액 平均 率 比例 余额 割合 残高
   taux tasa taxa moyenne promedio média porcentaje pourcentage
 # Quantities to average unless the name also says that they are a total.
 level: >-
@@ -41,7 +42,8 @@ money: >-
   -umsatz -kosten -erlös -gebühr -bedrag -omzet
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
-  cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases quantité quantite cantidad unidades
+  cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases opens bounces unsubscribes
+  installs sent quantité quantite cantidad unidades
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
@@ -49,7 +51,7 @@ notable: >-
   price wage salary income value score rating satisfaction nps index temperature temp duration weight
   preis wert gehalt temperatur 가격 점수 온도 价格 评分 温度 価格 気温
 held_money: mrr arr aum balance kontostand saldo solde 잔액 残高 余额
-secondary: prev previous last old imputed subtotal
+secondary: prev previous last old imputed subtotal list asking msrp expected
 # What is charged on top of an amount, unless the name only says whether the amount includes it.
 side_charge: >-
   freight shipping postage delivery handling carriage tax taxes vat gst duty duties customs fee surcharge tip
@@ -114,6 +116,15 @@ population: population einwohner 인구 人口
 holder: >-
   loan policy subscription contract mortgage card borrower darlehen kredit vertrag konto prêt contrat compte préstamo
   cuenta empréstimo conta 대출 계좌 口座 账户
+snapshot: snapshot asof valuation stichtag 기준일 基準日
+held_pieces: shares seats licences licenses holdings anteile
+dial: odometer kilometerstand tachostand kilométrage kilometraje odômetro
+# Beside one of these, or of `record`, hours and a value add up.
+booked: >-
+  worked billable billed logged booked overtime net gross line invoice contract transaction po
+hours: =hours hrs stunden arbeitsstunden heures horas
+supplier: vendor supplier lieferant fournisseur proveedor fornecedor 공급업체 仕入先 供应商
+sale: sale sold customer client buyer verkauf kunde vente venta cliente venda 판매 고객 販売 顧客 销售 客户
 survey: survey respondent questionnaire poll sampling umfrage befragter enquête sondage encuesta pesquisa 설문 응답자 回答者 问卷
 weight: weight wt wgt gewicht gewichtung poids pondération peso ponderación 가중치 ウエイト 权重
 answer: >-

@@ -63,7 +63,7 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
     for_period, description = list[Recipe](), list[Recipe]()
     if not compared.stand_alone:
-        for_period = [recipe for recipe in _for_the_period(counted, headline) if is_discreet(counted, recipe)]
+        for_period = _period_steps(counted, headline) or _period_steps(counted, _rows_of(headline))
         over_time = _over_time(counted, scan, headline, findings) if compared.allow_a_trend else []
         description = [
             *(
@@ -111,6 +111,15 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
 def plan_title(table: str, language: str) -> str:
     say, subject = Wording(language), lasting_name(table)
     return say("title.plan", table=say.name(subject)) if subject else phrases_for(language)["untitled"]
+
+
+def _rows_of(measure: Measure) -> Measure:
+    """What can be said of a period when a measure isn't followed over time."""
+    return Measure(kind="rows", name="rows", table=measure.table)
+
+
+def _period_steps(counted: CountedTables, measure: Measure) -> list[Recipe]:
+    return [recipe for recipe in _for_the_period(counted, measure) if is_discreet(counted, recipe)]
 
 
 def _for_the_period(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:

@@ -73,6 +73,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
             f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
         )
         points.insert(len(leading), nothing)
+    is_of_a_period = bool(state.period and state.period.is_stated)
     blocks = [
         f"# {_title(state, leading)}",
         f"## {say('text.summary')}",
@@ -81,7 +82,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
             *(text for part in for_period or against_plan for text in part.section.opening),
             *(text for part in whys for text in part.section.summary),
         ),
-        *_openings(overviews, say, say("text.history", end="{{period.end}}") if for_period else ""),
+        *_openings(overviews, say, say("text.history", end="{{period.end}}") if is_of_a_period else ""),
         *points,
     ]
     alike = [

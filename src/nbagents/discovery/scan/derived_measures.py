@@ -88,7 +88,8 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
     revenue = next((m for m in plain if m.columns[0] == stated and m.add == "sum"), None)
     is_level = any(m.columns[0] == quantity and m.add == "last" for m in plain)
     found = []
-    if not stated and price and quantity and not is_level:
+    has_value = any(m.add != "mean" and column_roles.says(m.columns[0].column, "value") for m in plain)
+    if not (stated or has_value) and price and quantity and not is_level:
         revenue = _product(counted, price, quantity, find("discount"))
         found.append(revenue)
     cost = find("cost", "side_amount", joined=True)

@@ -110,12 +110,16 @@ def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:
     """The column that places a measure's rows in time. A duration is placed by its start.
 
     A loan's present balance has no place in time: by the loan's own date, it only shows how old the loan is.
+    Nor has the mean of an odometer, which can only rise.
     """
     if measure.kind == "duration":
         return measure.columns[0]
     if measure.kind == "column":
         source = measure.columns[0]
-        if column_roles.is_holding(column_at(counted, source), counted.backend.tables[source.table]):
+        is_dial = measure.add == "mean" and column_roles.says(source.column, "dial")
+        if is_dial or column_roles.is_holding(
+            column_at(counted, source), counted.backend.tables[source.table]
+        ):
             return None
     for name in routes(counted, measure.table):
         if time := counted.semantics.of(name).time:

@@ -15,7 +15,8 @@ cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 
 each: unit item piece
 margin: margin profit marge gewinn margen beneficio lucro margem margine utile 이익 마진 利润 利益 粗利
 # Amounts that are neither the price nor the cost of what was sold.
-side_amount: shipping freight delivery tax vat fee discount refund versand steuer 배송 运费 送料 税
+side_amount: >-
+  expected weighted shipping freight delivery tax vat fee discount refund versand steuer 배송 运费 送料 税
 status: status outcome result stage disposition ergebnis statut résultat resultado situação esito 상태 결과 状态 结果 状態 結果 ステータス
 # A status only if its labels say so.
 maybe_status: state estado état stato zustand

@@ -137,6 +137,8 @@ class Target:
     """Columns that it can't be compared by, because the comparison would be true by definition."""
     kin: set[str] = field(default_factory=set)
     """The measures that it is computed from, goes into, or repeats."""
+    sized_by: set[ColumnPath] = field(default_factory=set)
+    """Columns whose groups differ in it because they differ in size."""
     _crossed: dict[tuple[ColumnPath, ColumnPath], tuple[Floats, Floats]] = field(
         default_factory=dict, init=False
     )

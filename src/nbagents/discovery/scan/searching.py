@@ -131,6 +131,7 @@ def _candidates(
             if target.measure.add == "last" and not is_size:
                 group.z = min(group.z, lasting_z(target, target.rows.meeting(own)))
                 is_size = not tally.passes(group.family, group.z)
+            is_size = is_size or all(c.column in target.sized_by for c in own)
             unjudged += [c.column for c in own if is_size and c.column not in unjudged]
             found += [] if is_unfair or is_size else [group]
         if target.measure.add == "last":

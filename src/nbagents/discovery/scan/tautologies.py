@@ -9,16 +9,19 @@ from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.scores import Floats, standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
-from nbagents.records.insights import Measure
+from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics.column_roles import says
 
 EXACT = 0.99
 """A number is computed from others if they account for this share of its variance."""
 JUDGED_ROWS = 5_000
+FEWEST_ALIKE, MOST_GRADES = 15, 16
+SETTLED = 0.7
+_NAMED = ("column", "product", "margin", "metric")
 
 
 def mark_tautologies(targets: Sequence[Target]) -> None:
-    """Fills in each target's `kin` and `barred`."""
+    """Fills in each target's `kin`, `sized_by` and `barred`."""
     for scope in {str(target.scope) for target in targets}:
         alike = [target for target in targets if str(target.scope) == scope or not target.scope]
         table = side_by_side(alike, [target.values for target in alike])
@@ -27,6 +30,7 @@ def mark_tautologies(targets: Sequence[Target]) -> None:
                 first.kin.add(second.measure.name)
                 first.barred |= set(second.measure.columns)
     for target in targets:
+        target.sized_by = set(_size_classes(target, targets))
         target.barred |= {grouping.path for grouping in target.groupings if _restates(grouping, target)}
 
 
@@ -45,21 +49,56 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
     parts = ("pieces", "price", "discount", "cost", "margin", "side_amount")
     for (one, first), (other, second) in combinations(enumerate(targets), 2):
         measures = first.measure, second.measure
-        names = [m.name if m.kind in ("column", "product", "margin", "metric") else "" for m in measures]
+        names = [m.name if m.kind in _NAMED else "" for m in measures]
         both = np.isfinite(table[one] + table[other])
         a, b = table[one, both], table[other, both]
         likeness, in_rank = _correlation(a, b), _correlation(ranks[one, both], ranks[other, both])
         if (
             set(measures[0].columns) & set(measures[1].columns)
-            or any(is_named(x, "revenue") and is_named(y, *parts) for x, y in (names, names[::-1]))
+            or any(
+                _is_takings(m) and is_named(name, *parts)
+                for m, name in zip(measures, names[::-1], strict=True)
+            )
             or (
                 (likeness > 0.985 or in_rank > 0.995)
                 and (measures[0].kind == "duration") == (measures[1].kind == "duration")
             )
             or (in_rank > 0.5 and all(map(_is_a_volume, measures)) and np.corrcoef(a, b)[0, 1] > 0)
+            or (in_rank > 0.05 and (_follows_from(a, b) or _follows_from(b, a)))
             or (likeness > 0.9 and np.abs(a - b).mean() < 0.4 * a.std())
         ):
             yield one, other
+
+
+def _is_takings(measure: Measure) -> bool:
+    name = measure.name if measure.kind in _NAMED else ""
+    return is_named(name, "revenue") or (measure.add == "sum" and says(name, "value"))
+
+
+def _follows_from(made: Floats, source: Floats) -> bool:
+    """A grade from a mark, a cost that is zero just where the claims are, or a status that fixes a figure."""
+    is_zero = made == 0
+    if FEWEST_ALIKE <= is_zero.sum() < len(made) and np.array_equal(is_zero, source == 0):
+        return True
+    if min(is_zero.sum(), (~is_zero).sum()) >= FEWEST_ALIKE and source.any() and not source[~is_zero].any():
+        return True  # An amount stands in one column or the other.
+    if len(set(made[: 4 * MOST_GRADES])) > MOST_GRADES:
+        return False
+    levels = np.unique(made)
+    if len(levels) > MOST_GRADES or len(made) < len(levels) * FEWEST_ALIKE:
+        return False
+    if len(levels) == 2 and (made == 1).sum() >= FEWEST_ALIKE and not np.ptp(fixed := source[made == 1]):
+        return bool(np.mean(source[made != 1] == fixed[0]) < 0.05)
+    spans = np.array([(source[made == level].min(), source[made == level].max()) for level in levels])
+    return len(levels) > 2 and any((each[1:, 0] >= each[:-1, 1]).all() for each in (spans, spans[::-1]))
+
+
+def _size_classes(target: Target, targets: Sequence[Target]) -> Iterator[ColumnPath]:
+    """Groupings that settle the base of a count, as a mailing list settles how many messages were sent."""
+    for base in targets if _is_a_volume(target.measure) else ():
+        is_base = base.measure.name in target.kin and says(base.measure.columns[0].column, "base")
+        if is_base and base.values.mean() > target.values.mean():
+            yield from (g.path for g in base.dimensions if g.levels(base.scores).var() > SETTLED)
 
 
 def _is_a_volume(measure: Measure) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from nbagents.records.semantics import Basis
-from nbagents.records.tables import Column
+from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import labels_of, speaks_of
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
@@ -100,7 +100,7 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
             )
     for column in specimen.measures if series is not None else []:
         if column.name not in proofs and (
-            found := _level(column, _by_series(frame, series or [])[column.name])
+            found := _level(column, specimen.table, _by_series(frame, series or [])[column.name])
         ):
             yield replace(found, cautions=cautions)
 
@@ -177,7 +177,7 @@ def _is_named_as_level(column: Column) -> bool:
     return (is_stock or roles.says(column, "running")) and not roles.says(column, "averaged", "price")
 
 
-def _level(column: Column, series: Any) -> Suspicion | None:
+def _level(column: Column, table: Table, series: Any) -> Suspicion | None:
     def found(basis: Basis, key: str, likeliest: str = "last") -> Suspicion:
         others = [add for add in ("last", "sum") if add != likeliest]
         return Suspicion(
@@ -188,7 +188,7 @@ def _level(column: Column, series: Any) -> Suspicion | None:
         return None
     changes = series.diff().dropna()
     is_flow = roles.says(column, "movement")
-    if _is_named_as_level(column):
+    if _is_named_as_level(column) or roles.is_held_at_a_date(column, table):
         return found("usual", "named_level")
     if len(changes) < 5 or changes.nunique() < 3 or (roles.says(column, "relative", "level", "notable")):
         return None

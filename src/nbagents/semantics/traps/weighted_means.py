@@ -25,9 +25,7 @@ def given_weights(specimen: Specimen) -> Iterator[Suspicion]:
         return
     [weight] = weights
     # A survey may also ask what people weigh, but only its own weights are scaled to a mean of one.
-    is_survey = any(roles.says(named, "survey") for named in (table.name, *table.columns)) and (
-        roles.says(weight, "survey") or 0.8 < (weight.mean or 0) < 1.25
-    )
+    is_survey = roles.is_survey(table) and (roles.says(weight, "survey") or 0.8 < (weight.mean or 0) < 1.25)
     for column in numbers:
         is_weighted = is_survey or "index" in roles.words_in(column.name)
         if is_weighted and column is not weight and meanings[column.name].add != "sum":
@@ -74,7 +72,8 @@ def _may_be_base(column: Column) -> bool:
 
 def _divisor(frame: pd.DataFrame, rate: Column, parts: list[Column], wholes: list[Column]) -> str:
     """The column by which another is divided to give the rate: as it is, in percent or per thousand."""
-    rows = frame[frame[rate.name].abs() > 0].head(200)
+    # At 100%, either column could be the whole.
+    rows = frame[frame[rate.name].abs().gt(0) & ~frame[rate.name].isin([1, 100])].head(200)
     values = {column.name: rows[column.name].to_numpy() for column in (rate, *parts)}
     for part, whole in permutations(parts, 2):
         if whole in wholes:
