@@ -17,6 +17,7 @@ from nbagents.sources.files.column_types.column_typer import ColumnTyper
 from nbagents.sources.files.column_types.currencies import is_sign_of
 from nbagents.sources.files.column_types.stated_units import unit_in_description, unit_in_name
 from nbagents.sources.files.column_types.text_columns import TypedColumn
+from nbagents.sources.files.column_types.unix_times import may_be_unix_times, ticks_per_second
 from nbagents.sources.files.distinct_cells import BoolArray, blanked, text_buffers
 from nbagents.sources.files.finding.remarks import told
 from nbagents.sources.files.finding.row_figures import RowNumbers
@@ -181,7 +182,7 @@ def _type_frame(
     descriptions: Mapping[str, str],
     earlier: Table | None,
 ) -> tuple[BoolArray, dict[int, TypedColumn]]:
-    """The rows to keep and the types, which stay unless the user names the column or its text is dates."""
+    """The rows to keep and the types, which stay unless the user names the column or it holds dates."""
     grid = frame.grid
     if not grid.height:
         raise InputError(f"{grid.source} has no rows. Check the filter or the query that made it.")
@@ -193,6 +194,11 @@ def _type_frame(
             raise InputError(f"{names[number]} holds {typed[number].type}, which --read can't convert.")
     recalled = {n for n in names if typed[n].type == pa.string() and options.recalled_column(names[n])}
     dated = {n for n in names if typed[n].type == pa.string() and _holds_dates(grid.column(n))}
+    before = {loose(column.name): column for column in earlier.columns} if earlier else {}
+    for number, name in names.items():
+        if typed[number].is_number and may_be_unix_times(name, was := before.get(loose(name))):
+            numbers = pa.chunked_array(map(typed[number].convert, grid.column(number)))
+            dated |= {number} if ticks_per_second(numbers, is_declared=was is not None) else set()
     retyped = {n: name for n, name in names.items() if n in given | recalled | dated | frame.mixed}
     for number in retyped:
         grid.views[number] = partial(_as_text, grid.views.get(number), typed[number])

@@ -42,6 +42,7 @@ from nbagents.sources.files.column_types.text_columns import (
     kind_of,
 )
 from nbagents.sources.files.column_types.unit_columns import add_unit_column, unit_column_name
+from nbagents.sources.files.column_types.unix_times import type_unix_times, unix_ticks
 from nbagents.sources.files.column_types.wrapped_cells import is_wrapped, unwrapped
 from nbagents.sources.files.distinct_cells import BoolArray, DistinctCells, blanked, tally
 from nbagents.sources.files.grid import CellGrid
@@ -157,6 +158,8 @@ class ColumnTyper:
     def _attempt(self, number: int, column: TextColumn, kind: str) -> TypedColumn:
         if kind == "date" and has_serials(column):
             return type_serials(column)
+        if kind == "date" and (ticks := unix_ticks(column)):
+            return type_unix_times(column, ticks)
         if kind == "date":
             given = self.options.setting("dates")
             said = [d.text for d in self.earlier.decisions if d.column == column.name] if self.earlier else []
@@ -258,7 +261,9 @@ def _kind(column: TextColumn) -> str:
         return "text"
     kind = column.likeliest
     was_date = column.remembered(("date", "datetime"))
-    if kind == "number" and (has_compact_dates(column) or (was_date and has_serials(column))):
+    if kind == "number" and (
+        has_compact_dates(column) or (was_date and has_serials(column)) or unix_ticks(column)
+    ):
         return "date"
     return "text" if kind == "date" and is_named_as_code(column.name) else kind
 

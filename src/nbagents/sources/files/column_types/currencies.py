@@ -37,6 +37,11 @@ _PLAIN_CODES = (
 """The codes that mean nothing else, as ALL, TOP and PHP do."""
 
 
+def is_minor_unit(unit: str) -> bool:
+    """Whether it is a fraction of a currency, as cents are."""
+    return bool(re.search(r"(?i)\b(cents?|pence|minor units?)$", unit))
+
+
 @lru_cache(maxsize=4096)
 def plain_currency(text: str) -> str:
     """The ISO code of a sign or a code that can only be money, or a shared sign as it is; else ""."""
