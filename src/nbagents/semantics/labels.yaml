@@ -43,7 +43,62 @@ direction_letters: d/c, s/h, -/+
 unit: >-
   kg, g, mg, t, tonne, tonnes, ton, tons, lb, lbs, oz, l, ml, cl, litre, litres, liter, liters, gal, gallon, gallons, m3,
   pcs, pc, piece, pieces, each, ea, box, boxes, case, cases, pallet, pallets, dozen, pack, stk, stück, m, cm, mm, km, mi,
-  miles, ft, h, hour, hours, min, minutes, s, seconds, day, days, kwh, mwh, gwh, wh, kb, mb, gb, tb, 개, 박스, 個, 箱, 件
+  miles, ft, h, hour, hours, min, minutes, s, seconds, day, days, kwh, mwh, gwh, wh, kb, mb, gb, tb, 개, 박스, 個, 箱, 件,
+  bag, bags, drum, drums, roll, rolls, carton, cartons, bottle, bottles, ppm, ppb, psi, rpm, ntu, cfu, bpm, mmhg
+# Whole names of columns: of a unit that can only be one of measure, and of what a row measures.
+unit_of_measure: >-
+  uom, u/m, base uom, valueuom, unit of measure, units of measure, unit of measurement, unitofmeasure, measurement unit,
+  measure unit, base unit of measure, maßeinheit, mengeneinheit, basismengeneinheit, unité de mesure, unidad de medida,
+  unidade de medida, 측정단위, 측정 단위, 計量単位, 测量单位, 计量单位
+measured: >-
+  test, test name, testname, test type, test code, analyte, analysis, assay, characteristic, property, determinand,
+  substance, pollutant, measurement type, prüfung, prüfmerkmal, merkmal, analyse, essai, paramètre, ensayo, prueba, análisis,
+  analito, parámetro, ensaio, exame, análise, 검사항목, 시험항목, 検査項目, 試験項目, 检测项目, 检验项目
+# Words in the names of columns: of a figure that could be of anything, and of the bounds that are set for it.
+reading: >-
+  result, results, reading, measurement, measured, valuenum, ergebnis, messwert, istwert, résultat, mesure, resultado,
+  lectura, medición, leitura, medição, 결과, 측정값, 結果, 測定値, 结果, 测量值
+bound: >-
+  lsl, usl, lcl, ucl, limit, spec, tolerance, nominal, target, min, max, minimum, maximum, low, high, lower, upper, sollwert,
+  grenzwert, untergrenze, obergrenze, limite, 하한, 상한, 下限, 上限
+# Words, in a label or a column's name, which show that a unit is part of an organisation or a building.
+organisation: >-
+  business, org, organisational, organizational, operating, hospital, nursing, care, ward, icu, nicu, ccu, emergency, surgery,
+  surgical, medical, maternity, cardiology, oncology, retail, wholesale, corporate, consumer, enterprise, services, sales,
+  marketing, finance, operations, north, south, east, west, emea, apac, americas, flat, apt, apartment, suite, rental,
+  vertrieb, station, wohnung, negocio
+# Words in the labels of a warehouse's movements. A whole label counts before any of its words.
+stock_in: >-
+  receipt, receipts, receive, received, receiving, gr, grn, inbound, inward, incoming, putaway, restock, purchase, purchases,
+  customer return, sales return, return from customer, wareneingang, eingang, zugang, lagerzugang, einlagerung, einkauf,
+  kundenretoure, entrée, réception, achat, retour client, entrada, ingreso, recepción, compra, devolución de cliente,
+  recebimento, devolução de cliente, 입고, 매입, 구매, 入庫, 入荷, 仕入, 受入, 入库, 收货, 采购
+stock_out: >-
+  issue, issues, issued, gi, outbound, outward, outgoing, shipment, shipped, dispatch, despatch, pick, consumption, consumed,
+  usage, scrap, scrapped, write-off, write off, writeoff, waste, damage, damaged, expired, shrinkage, disposal, sale, sales,
+  sold, supplier return, vendor return, purchase return, return to supplier, return to vendor, warenausgang, ausgang, abgang,
+  lagerabgang, auslagerung, entnahme, verbrauch, verschrottung, ausschuss, schwund, verkauf, lieferantenretoure, sortie,
+  expédition, consommation, rebut, casse, vente, retour fournisseur, salida, egreso, despacho, consumo, merma, desecho, baja,
+  venta, devolución a proveedor, saída, expedição, refugo, sucata, perda, baixa, venda, devolução ao fornecedor, 출고, 불출,
+  폐기, 판매, 出庫, 出荷, 払出, 廃棄, 販売, 出库, 发货, 领料, 报废, 销售
+stock_either: >-
+  transfer, transfers, adjustment, adjustments, adjust, adj, correction, count, stocktake, opening, move, production, delivery,
+  umlagerung, umbuchung, korrektur, inventur, transfert, ajustement, inventaire, traspaso, traslado, transferencia, ajuste,
+  inventario, 이동, 조정, 실사, 移動, 振替, 調整, 棚卸, 调拨, 调整, 盘点
+undoing: >-
+  return, returns, returned, refund, reversal, reversed, cancellation, cancelled, retoure, rückgabe, storno, retour,
+  annulation, devolución, anulación, devolução, estorno, 반품, 취소, 返品, 取消, 退货, 冲销
+traded: >-
+  purchase, purchases, sale, sales, sold, einkauf, verkauf, achat, vente, compra, venta, venda, 매입, 구매, 판매, 仕入, 販売,
+  采购, 销售
+# Names of a column of such movements, whatever its labels; words that may name one; and words that name none.
+movement_type: >-
+  movement type, movementtype, movement code, mvt type, mvt, bwart, bewegungsart, type de mouvement, tipo de movimiento,
+  tipo de movimento, 수불구분, 입출고구분, 入出庫区分, 移動タイプ, 移动类型, 出入库类型
+movement: >-
+  movement, transaction, txn, entry, bewegung, buchungsart, vorgang, mouvement, movimiento, movimento, movimentação, 수불,
+  입출고, 入出庫, 出入库
+stage: stage, step, phase, milestone, étape, etapa
 # Two or more of these in a column are versions of one figure.
 scenario: >-
   actual, actuals, budget, budgeted, plan, planned, forecast, target, prior year, last year, ist, prognose, vorjahr, réel,

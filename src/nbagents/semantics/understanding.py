@@ -32,7 +32,7 @@ from nbagents.sources.names import loose
 from nbagents.sources.reading_notes import Phrase, in_words, phrase
 from nbagents.sources.seams import Backend
 
-_NOTED = (*ROW_RULES, "add", "per", "also_per", "sign", "weight", "compare_within")
+_NOTED = (*ROW_RULES, "add", "per", "also_per", "sign", "weight", "unit", "compare_within")
 
 HoldBack = Callable[[Table, Suspicion], bool]
 """Whether a rule for rows must wait for the user's word, because scripts were written without it."""
@@ -194,7 +194,7 @@ class _Draft:
                 if suspicion:
                     agrees = suspicion.basis != "open" and _same(value, suspicion.value)
                     basis = "stated" if origin == "stated" and not agrees else suspicion.basis
-                elif origin and value and value not in ("sum", "mean", "keep"):
+                elif origin and key != "unit" and value and value not in ("sum", "mean", "keep"):
                     basis = origin
                 else:
                     continue

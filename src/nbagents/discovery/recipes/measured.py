@@ -15,6 +15,7 @@ from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import words_in
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.version_names import ACTUAL, version_of
+from nbagents.sources.files.column_types.currencies import is_minor_unit
 
 _NOUNS = (
     "account application appointment asset booking call case claim client contract customer deal employee "
@@ -115,7 +116,9 @@ class Measured(BaseModel):
         if self.measure.kind == "rate" or self.share_with:
             return "%"
         code = str(self.only).upper()
-        return code if is_currency(code) else self.measure.unit
+        if not is_currency(code):
+            return self.measure.unit
+        return f"{code} {self.measure.unit}" if is_minor_unit(self.measure.unit) else code
 
     @property
     def gap_unit(self) -> str:

@@ -2,6 +2,7 @@
 
 from nbagents.semantics.traps import (
     adding_up,
+    minor_units,
     missing_marks,
     mixed_amounts,
     reversals,
@@ -29,6 +30,7 @@ STAGES = (
         weighted_means.rates,
         mixed_amounts.units,
         mixed_amounts.directions,
+        minor_units.cents,
     ),
     (reversals.reversed_comparisons,),
 )

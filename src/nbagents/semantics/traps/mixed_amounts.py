@@ -16,6 +16,8 @@ from nbagents.semantics.statement_lines import (
 )
 from nbagents.semantics.statement_shape import is_named_by_when
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.traps.stock_movements import movement_column, movements
+from nbagents.semantics.traps.unit_labels import in_units_of, unknown_numbers, what_is_measured
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
 from nbagents.sources.line_names import sign_of_line
 from nbagents.sources.reading_notes import excerpt, listed, phrase
@@ -38,16 +40,19 @@ def units(specimen: Specimen) -> Iterator[Suspicion]:
         ]
         # A unit that the cells state leaves only versions to tell apart.
         measures = own or _qualified_by(
-            column, [c for c in numbers if not c.unit or are_versions(column.labels)]
+            specimen, column, [c for c in numbers if not c.unit or are_versions(column.labels)]
         )
         seen = "versions" if are_versions(column.labels) else "mixed"
+        is_unit = measures and seen == "mixed" and not _holds_currencies(column)
+        test = what_is_measured(specimen, column) if is_unit else None
         # An amount has one unit, whatever versions it comes in.
         for measure in (m for m in measures if seen == "versions" or m.name not in taken):
             taken |= {measure.name} if seen == "mixed" else set()
             labels = listed(map(excerpt, sorted(column.labels)))
             cautions = specimen.ending_early([column.name]) if seen == "versions" else []
             evidence = phrase(f"seen.{seen}", column=measure.name, per=column.name, labels=labels)
-            yield Suspicion(measure.name, "per", column.name, "usual", evidence, [None], cautions=cautions)
+            for by in filter(None, [test, column]):
+                yield Suspicion(measure.name, "per", by.name, "usual", evidence, [None], cautions=cautions)
 
 
 def _is_named_for(column: Column, measure: Column) -> bool:
@@ -55,25 +60,16 @@ def _is_named_for(column: Column, measure: Column) -> bool:
     return rest != column.name and len(roles.words_in(rest)) == 1 and roles.says(rest, "currency", "unit")
 
 
-def _qualified_by(column: Column, numbers: list[Column]) -> list[Column]:
-    unknown = [
-        c for c in numbers if not roles.says(c, "money", "quantity", "relative", "level", "total", "notable")
-    ]
+def _qualified_by(specimen: Specimen, column: Column, numbers: list[Column]) -> list[Column]:
     values = [c for c in numbers if roles.says(c, "value")]
     if are_versions(column.labels):
         return [c for c in numbers if not roles.says(c, "averaged")]
     if _holds_currencies(column):
         money = [c for c in numbers if roles.says(c, "money", "price", "total", "value", "stock")]
-        money = [c for c in money if not roles.says(c, "quantity")] or unknown
+        money = [c for c in money if not roles.says(c, "quantity")] or unknown_numbers(numbers)
         return [c for c in money if not roles.says(c, "converted") and not _names_a_currency(c)]
-    known = among(column.labels, "unit")
-    # Sizes S, M and L look like seconds, metres and litres.
-    is_sure = len(known) == len(column.labels) and any(len(label) > 1 for label in known)
-    if is_sure or (
-        roles.says(column, "unit") and (known or (len(roles.words_in(column.name)) == 1 and values))
-    ):
-        quantities = [c for c in numbers if roles.says(c, "quantity") and not roles.says(c, "money", "price")]
-        return quantities or values or unknown[:1] or (numbers if len(numbers) == 1 else [])
+    if measured := in_units_of(specimen, column, numbers):
+        return measured
     # As `obs_type` says what `obs_value` is.
     *stem, last = roles.words_in(column.name) or [""]
     typed = [c for c in values if stem and last == "type" and roles.words_in(c.name)[:-1] == stem]
@@ -109,6 +105,9 @@ def directions(specimen: Specimen) -> Iterator[Suspicion]:
     texts = [column for column in specimen.table.columns if column.type == "text"]
     found = {c.name: _direction(c, specimen) for c in texts if 2 <= c.distinct <= 6}
     sure = {name for name, (negative, basis) in found.items() if negative and basis == "usual"}
+    if (kinds := movement_column(specimen)) and sure <= {kinds.name}:
+        yield from movements(specimen, kinds)
+        return
     if any(has_result(column.labels) for column in texts):
         # Such lines are kept apart as they are written.
         texts = [column for column in texts if not among(column.labels, "outgoing")]
