@@ -1,9 +1,11 @@
 """The trend of a measure that has a column for each period."""
 
-from nbagents.discovery.recipes import movement
+from contextlib import suppress
+
+from nbagents.discovery.recipes import movement, period_leap
 from nbagents.discovery.recipes.literals import python, sql
 from nbagents.discovery.recipes.recipe import Recipe
-from nbagents.discovery.recipes.section import Section
+from nbagents.discovery.recipes.section import NotRecorded, Section
 from nbagents.discovery.recipes.step_code import StepCode
 from nbagents.discovery.recipes.step_rows import loading
 from nbagents.discovery.recipes.timeline import FEW_LABELS
@@ -28,6 +30,12 @@ class PeriodColumns(Recipe):
         """A quarter or a year among them would count its months again."""
         return len(self.columns) <= 12 and all(map(names_a_month, self.columns))
 
+    @property
+    def _can_leap(self) -> bool:
+        """It takes enough periods, and a year among months would be a leap of its own."""
+        are_alike = len(set(map(names_a_month, self.columns))) == 1
+        return are_alike and len(self.columns) > period_leap.FEWEST_CHANGES
+
     def wording(self, say: Wording) -> Wording:
         return say.about(self.measured, name=say("name.value"))
 
@@ -40,12 +48,16 @@ class PeriodColumns(Recipe):
     def build(self, code: StepCode) -> None:
         measured, field, per = self.measured, self.measured.field, self.measured.measure.per
         table = code.table(measured.measure.table)
-        others = [python(name) for name in dict.fromkeys([per.column if per else "", measured.sign]) if name]
+        apart = per.column if per else ""
+        names = [name for name in period_leap.row_names(table, measured) if self._can_leap and name != apart]
+        others = [python(name) for name in dict.fromkeys([apart, measured.sign, *names]) if name]
         source, columns = quoted(table.name), f"[*PERIODS, {', '.join(others)}]" if others else "PERIODS"
         code.add(f"PERIODS = {python(self.columns)}", "", f"data = {loading(table, columns, [])}")
         if per and measured.only is not None:
             code.add(f"data = data[data[{python(per.column)}].isin({python([measured.only])})]")
             source += f" WHERE {quoted(per.column)} = {sql(measured.only)}"
+        if names:
+            code.add(f"named = data[{python(names)}]")
         values = [f"{quoted(name)}::DOUBLE" for name in self.columns]
         if measured.sign:
             negative = measured.negative
@@ -78,6 +90,10 @@ class PeriodColumns(Recipe):
         )
         definition = code.define("usual", "paired", times=STANDARD_ERRORS)
         code.record("_usual", "round(usual, 6)", definition, check, measured.gap_unit)
+        if self._can_leap:
+            period_leap.record_leap(code, measured)
+        if names:
+            period_leap.record_row(code, measured, names, ", ".join(values), source)
         code.chart(
             "",
             self.title(code.say),
@@ -99,15 +115,21 @@ class PeriodColumns(Recipe):
             slots |= {"old": old, "earlier": section.phrase("at.period", at=period)}
             return movement.say_move(section, self.measured, new, old, list(tests), slots)
 
-        usual = say("move.usual", f"0 < abs({new} - {name}[{before}].{field}) <= {section.name('_usual')}")
+        leap, untold = "", []
+        with suppress(NotRecorded):
+            leap, ends = period_leap.say_leap(section, self.measured), section.name("_leap")
+            # The latest change may be that very one.
+            untold = [f"(count({ends}) == 0 or max({ends}.place) < max({name}.place))"]
+        is_usual = f"0 < abs({new} - {name}[{before}].{field}) <= {section.name('_usual')}"
+        latest, usual = against(before, *untold), say("move.usual", " and ".join([*untold, is_usual]))
         # The lines of a statement are no sample, so their spread says nothing of what is usual.
         usual = "" if self.measured.sign else usual
         to_date = ""
         if self.measured.sign and self.measured.adds_up and self._are_months_of_a_year:
             to_date = say("trend.to_date", start=first, end=last, value=f"sum({name}.{field})")
-        section.summary += [to_date, section.say.joined(against(before), usual)]
+        section.summary += [to_date, leap, section.say.joined(latest, usual)]
         section.notable += [section.holds] if to_date else []
-        section.paragraph(against(before), usual, against(first, f"count({name}) > 2"), to_date)
+        section.paragraph(leap, latest, usual, against(first, f"count({name}) > 2"), to_date)
         section.chart(section.titled("trend"))
         uneven = f"max({name}.rows) > min({name}.rows)"
         section.limits.append(say("trend.uneven", uneven, low=f"min({name}.rows)", high=f"max({name}.rows)"))
