@@ -36,7 +36,7 @@ def record_leap(code: StepCode, measured: Measured) -> None:
         sizes = figures.diff().abs().dropna().sort_values(ascending=False)
         leap = periods[["{field}", "place"]].iloc[:0]
         if len(sizes) >= {FEWEST_CHANGES}:
-            at, times = sizes.index[0], max(3, 12 / (len(sizes) - 1))
+            at, times = sizes.index[0], max(3, 15 / (len(sizes) - 1))
             bar = max(times * sizes.iloc[1], abs(figures[at - 1]) * {LEAST_PERCENT / 100})
             if round(sizes[at] - bar, 6) > 0:
                 leap = periods[["{field}", "place"]].iloc[at - 1 : at + 1]""")
@@ -48,7 +48,7 @@ def record_leap(code: StepCode, measured: Measured) -> None:
         "    ) WHERE size IS NOT NULL\n"
         f"    QUALIFY count(*) OVER () >= {FEWEST_CHANGES} AND row_number() OVER (ORDER BY size DESC) = 1\n"
         "        AND round(size - greatest(\n"
-        "            greatest(3, 12 / (count(*) OVER () - 1)) * lead(size) OVER (ORDER BY size DESC),\n"
+        "            greatest(3, 15 / (count(*) OVER () - 1)) * lead(size) OVER (ORDER BY size DESC),\n"
         f"            abs(old) * {LEAST_PERCENT / 100}), 6) > 0\n"
         ") WHERE place IN (later - 1, later)"
     )

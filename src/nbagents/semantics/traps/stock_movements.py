@@ -31,7 +31,10 @@ def movements(specimen: Specimen, kinds: Column) -> Iterator[Suspicion]:
     for amount in _amounts(specimen):
         if _has_signs(specimen, amount, kinds):
             continue
-        evidence = phrase("seen.movements", column=amount.name, by=kinds.name)
+        if len(unclear) < kinds.distinct:
+            evidence = phrase("seen.movements", column=amount.name, by=kinds.name)
+        else:
+            evidence = phrase("seen.unsigned", column=amount.name, sign=kinds.name)
         # What is bought is valued at cost, and what is sold at its price.
         if unclear or (is_traded and not roles.says(amount, "quantity")):
             cautions = [phrase("seen.no_direction", labels=listed(map(excerpt, unclear)))] * bool(unclear)
