@@ -198,6 +198,7 @@ def test_the_summary_names_each_whole_and_repeats_no_span(analyse, no_charts):
     summary = analyse({"t": ledger()}).summary
     assert "56% of the variance for Type “Expense”" in summary and "whole variance" not in summary
     assert summary.count("That compares") == 1
+    assert "the whole variance" in analyse({"t": costs().dropna()}).summary
 
 
 def test_a_currency_with_other_months_gives_its_own_span(analyse, no_charts):

@@ -119,3 +119,14 @@ def test_a_months_actual_and_budget_are_amounts(tmp_path):
     pack["Variance"] = pack["Month Actual"] - pack["Month Budget"]
     text = nbagents.analyze(data={"pack": pack}, out=tmp_path, yes=True).text()
     assert "516 (3.7%) above Month Budget" in text and "Average Variance" not in text
+
+
+def test_a_finding_on_two_labels_needs_no_review_on_new_data(analyse, refresh, no_charts):
+    def sales(seed):
+        random = np.random.default_rng(seed)
+        line = random.choice(["Hardware", "Services"], 300)
+        return {
+            "t": pd.DataFrame({"line": line, "price": random.normal(50, 5, 300) + 20 * (line == "Hardware")})
+        }
+
+    assert "for line “Services”" in refresh(analyse(sales(0)), sales(1)).summary

@@ -157,7 +157,7 @@ def is_bare_weight(column: Column) -> bool:
 
 
 def is_survey(table: Table) -> bool:
-    return any(says(named, "survey") for named in (table.name, *table.columns))
+    return any(says(name, "survey") for name in (table.name, *(column.name for column in table.columns)))
 
 
 def is_held_at_a_date(column: Column, table: Table) -> bool:

@@ -143,7 +143,9 @@ movement: >-
   novos 신규 변동 新規 増減 新增
 status: status state zustand statut état estado stato durum 상태 状態 ステータス 状态
 owed: due outstanding owed unpaid
-period: month week quarter period monat woche quartal mois semaine mes semana trimestre 월 주 분기 月 週 周
+period: month week quarter period periode période monat woche quartal mois semaine mes semana trimestre 월 주 분기 月 週 周
+week: week woche semaine semana 주 週 周
+quarter: quarter quartal trimestre 분기
 vague: qty quantity count units items menge anzahl quantité cantidad quantidade 수량 数量
 product: product item article sku plan track service part produkt artikel produit producto produto 상품 제품 商品 产品
 id: id ids uid uuid guid key code ref reference nummer kennung código codigo número numéro 번호 코드 아이디 编号 番号

@@ -33,7 +33,7 @@ class StandardReport(Report):
                 context.checker.verify(step)
             ledger = context.gather()
         text = self._save(recipes.write_report(context.state, ledger))
-        context.state.standard_text_digest = digest(text)
+        context.state.standard_text_digest, context.state.carried_over = digest(text), []
         self._deliver(ledger)
 
     def refresh(self, ledger: Ledger, *, rewrite: bool) -> None:

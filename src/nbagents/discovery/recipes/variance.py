@@ -128,7 +128,7 @@ class Variance(VarianceFigures):
                 part = f"share({row}.variance, {new} - {old})"
                 when = f"{is_off} and {is_its_way} and {part}"
                 who = Text(section.say.who(self.measured.conditions))
-                among, share = "_among" if who else "", f"fmt({part}, digits=0)"
+                among, share = "_among" if self.measured.conditions else "", f"fmt({part}, digits=0)"
                 leading.append(say(f"variance.share{among}", f"{when} <= 100", share=share, who=who))
                 leading.append(say(f"variance.offset{among}", f"{when} > 100", who=who))
         return leading, opposite

@@ -13,6 +13,8 @@ from nbagents.semantics.version_names import names_only_a_version, version_of
 
 MOST_DERIVED_TABLES = 12
 """Durations take a query a table, so only the likeliest tables get them."""
+NEAR = 1.5
+"""Where names leave it open, a plan is within this factor of its actual figures."""
 
 
 def measures_of(counted: CountedTables) -> list[Measure]:
@@ -81,7 +83,14 @@ def is_plan(counted: CountedTables, measure: Measure) -> bool:
     """Whether it is the budget or target of another of its table's columns."""
     if measure.kind != "column" or not (own := version_of(name := measure.columns[0].column)).is_planned:
         return False
-    others = [v for v in map(version_of, counted.semantics.of(measure.table).measures) if not v.is_planned]
+    meanings = counted.semantics.of(measure.table).measures
+    others = [v for v in map(version_of, meanings) if not v.is_planned]
+    table, mean = counted.backend.tables[measure.table], column_at(counted, measure.columns[0]).mean or 0
+    amounts = (
+        c for c in table.columns if c.name != name and c.name in meanings and meanings[c.name].add == "sum"
+    )
+    if names_only_a_version(name) and any(mean / NEAR < (c.mean or 0) < mean * NEAR for c in amounts):
+        return True
     return any(v.subject == own.subject or (v.side and names_only_a_version(name)) for v in others)
 
 

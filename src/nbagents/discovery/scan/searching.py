@@ -143,6 +143,12 @@ def _candidates(
     yield from related_measures(table.targets, tally)
     # A flag's counts are its rate, a number's are its spread, and one status usually has most rows.
     measured = {path for target in table.targets for path in [*target.measure.columns, target.measure.per]}
+    measured -= {
+        ColumnPath(table=name, column=measure.sign)
+        for name, meaning in counted.semantics.tables.items()
+        for measure in meaning.measures.values()
+        if measure.sign
+    }
     # Every order has a first line, and fewer have a second.
     measured |= {g.path for g in rows.groupings if _is_no_label(counted, g.path)}
     labels = [g for g in rows.groupings if g.path not in measured and not is_named(g.path.column, "status")]

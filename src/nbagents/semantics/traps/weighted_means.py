@@ -95,7 +95,7 @@ def _weight_matters(specimen: Specimen, rate: str, weight: str) -> bool:
     parts = pd.DataFrame(
         {"rate": frame[rate], "weight": frame[weight], "product": frame[rate] * frame[weight]}
     )
-    for labels in [np.zeros(len(frame)), *(frame[column.name] for column in specimen.labels[:3])]:
+    for labels in [pd.Series(0, frame.index), *(frame[column.name] for column in specimen.labels[:3])]:
         means = parts.groupby(labels, dropna=False).mean()
         if (
             (means["product"] / means["weight"] - means["rate"]).abs() > MATERIAL * means["rate"].abs()

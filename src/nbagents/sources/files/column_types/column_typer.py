@@ -14,6 +14,7 @@ from nbagents.errors import InputError
 from nbagents.records.tables import Decision, Table
 from nbagents.sources.files.column_types.date_columns import (
     has_compact_dates,
+    has_numbered_months,
     has_serials,
     possible_orders,
     serials_question,
@@ -262,7 +263,10 @@ def _kind(column: TextColumn) -> str:
     kind = column.likeliest
     was_date = column.remembered(("date", "datetime"))
     if kind == "number" and (
-        has_compact_dates(column) or (was_date and has_serials(column)) or unix_ticks(column)
+        has_compact_dates(column)
+        or has_numbered_months(column)
+        or (was_date and has_serials(column))
+        or unix_ticks(column)
     ):
         return "date"
     return "text" if kind == "date" and is_named_as_code(column.name) else kind

@@ -26,6 +26,7 @@ from nbagents.sources.files.column_types.text_columns import TextColumn, TypedCo
 from nbagents.sources.files.column_types.time_zones import is_one_place, zone_minutes, zone_name
 from nbagents.sources.files.distinct_cells import tally
 from nbagents.sources.files.read_options import ORDERS
+from nbagents.sources.name_meanings import name_says
 from nbagents.sources.names import words_of
 from nbagents.sources.reading_notes import add_sentence, excerpt, listed, phrase
 
@@ -75,6 +76,16 @@ def has_compact_dates(column: TextColumn) -> bool:
         return False
     valid = column.matches(r"^(1[6-9]|2[01])\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$")
     return column.is_few(column.filled - valid)
+
+
+def has_numbered_months(column: TextColumn) -> bool:
+    """Whether it holds months that look like numbers, such as 01.2026 or 202601, and is named so."""
+    is_named = is_named_as_date(column) or name_says(column.name, "period")
+    is_number = column.earlier and column.earlier.type in ("integer", "number")
+    if not is_named or is_number or name_says(column.name, "week", "quarter"):
+        return False
+    year, month = r"(19|20)\d\d", "(0[1-9]|1[0-2])"
+    return column.matches(rf"^({month}\.{year}|{year}\.?{month})$") == column.count("number")
 
 
 def has_serials(column: TextColumn) -> bool:

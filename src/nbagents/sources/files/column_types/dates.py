@@ -93,7 +93,7 @@ def _fields(day: str) -> dict[str, tuple[str, str, str]]:
     """Year, month and day for each order, unchecked, so that it works on a shape as well."""
     if compact := re.fullmatch(r"([0-9]{4})([0-9]{2})([0-9]{2})", day):
         return dict.fromkeys(ORDERS, (compact[1], compact[2], compact[3]))
-    if monthly := re.fullmatch(r"([0-9]{4})-?M([0-9]{2})", day):
+    if monthly := re.fullmatch(r"([0-9]{4})(?:-?M|\.)?([0-9]{2})", day):
         return dict.fromkeys(ORDERS, (monthly[1], monthly[2], ""))
     if (short := re.fullmatch(SHORT_MONTH, day)) and (month := common_month(short[1].lower())):
         return dict.fromkeys(ORDERS, (short[2], month, ""))
@@ -121,7 +121,7 @@ def _fields(day: str) -> dict[str, tuple[str, str, str]]:
         if sizes in ("24", "22") and len(numbers[1]) > 1:
             return dict.fromkeys(ORDERS, (numbers[1], month, numbers[0]))
     cjk = bool(re.search("[년年]", day))
-    if words or not (cjk or re.fullmatch(r"\d+([/-]|\. ?)\d+\1\d+\.?|\d{4}[/-]\d\d|\d\d?/\d{4}", day)):
+    if words or not (cjk or re.fullmatch(r"\d+([/-]|\. ?)\d+\1\d+\.?|\d{4}[/-]\d\d|\d\d?[/.]\d{4}", day)):
         return {}
     if sizes in ("422", "42") or (cjk and sizes == "222"):
         return dict.fromkeys(ORDERS, (numbers[0], numbers[1], "".join(numbers[2:])))
