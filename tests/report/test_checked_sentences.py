@@ -254,6 +254,8 @@ def test_a_number_from_the_request_needs_an_auditor_and_a_level_needs_its_interv
     assert kinds("We lost 3,000 customers.", state) == {"stray_number"}
     assert kinds("It is 80% of sales.", read_as("It is 80% of sales.", "")) == {"stray_number"}
     assert kinds("The 95% interval is wide.", state) == {"stray_number"}
+    by_errors = by_agent().model_copy(update={"definition": "Calls, plus or minus 1.96 standard errors"})
+    assert "stray_number" not in kinds("The 95% interval is wide.", state, shop(by_errors))
 
 
 def test_a_year_in_an_integer_column_is_a_label():

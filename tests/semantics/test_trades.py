@@ -67,6 +67,7 @@ def test_only_a_survey_s_weight_weighs_its_answers(examine, random):
     frame = pd.DataFrame({"id": range(ROWS), "rating": random.integers(1, 6, ROWS)})
     scaled = frame.assign(weight=random.gamma(4, 0.25, ROWS))
     assert measures(examine, scaled, "survey")["rating"].weight == "weight"
+    assert len(examine({"survey": scaled.assign(nps=scaled.rating[::-1].array)})[1].traps) == 1
     assert not measures(examine, scaled, "parcels")["rating"].weight
     assert not measures(examine, frame.assign(weight=random.normal(75, 9, ROWS)), "survey")["rating"].weight
 

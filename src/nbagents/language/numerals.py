@@ -29,6 +29,8 @@ _SMALL_WORDS = frozenset(
 _YEAR = re.compile(r"(19|20)\d\d")
 _LEVEL = re.compile(r"(?<![\d.,])(50|68|80|90|95|99)\s?(?:%|percent)")
 _PERCENTILE = re.compile(r"(?<![\d.,])(\d\d?)(?:st|nd|rd|th|e|\.|º)?[ -]pe?r[cz]entil", re.IGNORECASE)
+_NORMAL_LEVELS = {"1.645": "90", "1.96": "95", "2.576": "99"}
+"""A definition may give an interval by its standard errors."""
 _INTERVAL = re.compile("interval|confiden|구간|区间|区間", re.IGNORECASE)
 _EVERYDAY_LABELS = frozenset(["true", "false", "yes", "no", "none", "other", "total", "all", "unknown"])
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}")
@@ -57,6 +59,7 @@ class Labels:
         definitions += [entry.calculation.definition for entry in ledger.entries.values()]
         self._definitions = "\n".join(definitions)
         self._levels = {*_LEVEL.findall(self._definitions)}
+        self._levels |= {level for z, level in _NORMAL_LEVELS.items() if z in self._definitions}
         self._levels |= {f"{a.value:g}" for a in ledger.assumptions.values() if a.unit == "%"}
         self._state = state
         self._dates: set[str] = set()

@@ -219,12 +219,15 @@ def quotient(a: Unit, b: Unit) -> tuple[Unit, int]:
     return _combine(a, b, -1), 0
 
 
+_HINT = "Multiply a rate, such as KRW/order, by its count. For their signs, compare each with 0"
+
+
 def _combine(a: Unit, b: Unit, sign: int) -> Unit:
     powers = Counter(dict(a.powers))
     powers.update({name: sign * power for name, power in b.powers})
     if sum(power for power in powers.values() if power > 0) > 1:
         verb = "times" if sign > 0 else "divided by"
-        raise UnitError(f"{a} {verb} {b} has no meaning. Multiply a rate, such as KRW/order, by its count")
+        raise UnitError(f"{a} {verb} {b} has no meaning. {_HINT}")
     parts = [part.strip() for unit in (b, a) for part in unit.text.split("/")[:1]]
     return Unit(_spell(_frozen(powers), {canonical(part): part for part in parts}), _frozen(powers))
 

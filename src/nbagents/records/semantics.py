@@ -133,7 +133,7 @@ class Choice(BaseModel):
         return f"--means {self.setting if is_plain else shlex.quote(self.setting)}"
 
 
-TrapKind = Literal["", "unfilled", "extreme_rows"]
+TrapKind = Literal["", "unfilled", "extreme_rows", "given_weight"]
 """The traps that are handled unlike the others."""
 EXTREME_ROWS: Final = "extreme_rows"
 """A kind of trap, and the recipe that verifies it and lists its rows."""

@@ -60,6 +60,7 @@ def said_once(traps: Iterable[Trap]) -> Iterable[Trap]:
     for place, trap in enumerate(traps):
         is_shared = trap.key in SHARED_KEYS and trap.basis == "usual" and is_named_by_when(trap.column)
         is_shared = is_shared and not names_only_a_version(trap.column)
+        is_shared = is_shared or trap.kind == "given_weight"
         words = trap_in_words(renamed(trap, "")) if is_shared else place
         alike.setdefault((trap.table, words), []).append(trap)
     for first, *rest in alike.values():

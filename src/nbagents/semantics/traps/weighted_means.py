@@ -30,7 +30,16 @@ def given_weights(specimen: Specimen) -> Iterator[Suspicion]:
         is_weighted = is_survey or "index" in roles.words_in(column.name)
         if is_weighted and column is not weight and meanings[column.name].add != "sum":
             evidence = phrase("seen.weights", weight=weight.name)
-            yield Suspicion(column.name, "weight", weight.name, "usual", evidence, [None], {"add": "mean"})
+            yield Suspicion(
+                column.name,
+                "weight",
+                weight.name,
+                "usual",
+                evidence,
+                [None],
+                {"add": "mean"},
+                kind="given_weight",
+            )
 
 
 def rates(specimen: Specimen) -> Iterator[Suspicion]:
