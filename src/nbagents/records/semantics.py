@@ -34,6 +34,8 @@ class MeasureMeaning(_Section):
     """The column that holds each row's currency or unit."""
     also_per: list[str] = []
     """Further columns across whose labels it doesn't add up, as a statement's lines beside its currencies."""
+    flows: list[Label] = Field(default=[], repr=False)  # Stored seals rest on the repr.
+    """For `last`, the labels in `per` that are movements between balances, and do add up over time."""
     sign: str | None = None
     """The column that says which way each amount goes."""
     negative: list[Label] = []

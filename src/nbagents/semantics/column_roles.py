@@ -7,6 +7,7 @@ from typing import Literal
 from babel.numbers import is_currency
 
 from nbagents.records.tables import Column, CombinedOrigin, Table
+from nbagents.semantics.book_sides import debits_and_credits
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.people import shown_columns
 from nbagents.semantics.version_names import names_only_a_version
@@ -257,12 +258,13 @@ def groupings(table: Table) -> list[Column]:
             fit = column.distinct <= few and how_to_combine(column) != "sum" and not is_year(column)
         else:
             fit = column.type in ("text", "boolean") and column.distinct <= 2 * FEW_GROUPS
-        return fit and _is_label(column, table) and not _is_sparse(column, table)
+        return fit and column not in amounts and _is_label(column, table) and not _is_sparse(column, table)
 
     def interest(column: Column) -> tuple[bool, ...]:
         named = says(column, "grouping")
         return column.type != "text", column.distinct > FEW_GROUPS, not named, not 3 <= column.distinct <= 16
 
+    amounts = debits_and_credits(table)
     return sorted(filter(fits, _showable(table)), key=interest)
 
 

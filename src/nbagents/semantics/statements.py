@@ -17,7 +17,7 @@ _TABLE_KEYS = ("one_row_is", "time", "duplicates", "periods", "outcome")
 _COLUMN_KEYS = tuple(
     dict.fromkeys(["leave_out", "count", "personal", *MeasureMeaning.model_fields, *DateMeaning.model_fields])
 )
-LISTS = ("one_row_is", "periods", "leave_out", "count", "missing", "negative", "also_per")
+LISTS = ("one_row_is", "periods", "leave_out", "count", "missing", "negative", "also_per", "flows")
 BY_COLUMN = ("leave_out", "count")
 """The keys of a table that hold a list of labels for each column."""
 _NONE = "none"

@@ -237,5 +237,27 @@ record: >-
 unclear_line: >-
   total net gross return refund discount deferred accrued prepaid payable receivable recovered recharged per percent
   unit growth change ratio rate margin average index share gesamt summe netto brutto 합계 合計 合计
+# Words in the lines of a balance sheet, and of a roll-forward from one balance to the next.
+asset_line: >-
+  asset cash bank receivable debtors inventory inventories stock prepaid prepayments equipment property goodwill
+  accumulated aktiva -vermögen forderungen vorräte kasse actif créances trésorerie activo ativo caja caixa 자산 資産 资产
+claim_line: >-
+  liability liabilities payable creditors accruals retained passiva verbindlichkeiten rückstellungen passif dettes pasivo
+  passivo 부채 負債 负债
+# These are kinds of investment or of payment too.
+likely_claim: >-
+  loan borrowings debt overdraft accrued deferred provisions equity capital reserves -kapital capitaux patrimonio
+  patrimônio 자본 純資産 权益
+moving_line: >-
+  change increase decrease movement flow purchase proceeds repayment payment paid receipts received issued issues
+  additions disposals sold expenditure expense cost income fee charges interest zugang zugänge abgang abgänge
+opening_line: opening beginning anfangsbestand anfangssaldo eröffnungssaldo 기초 期首 期初
+closing_line: closing ending endbestand endsaldo schlussbestand schlusssaldo 기말 期末
+# Only beside what is held do these name a balance.
+likely_opening: start starting initial initiale inicial ouverture début
+likely_closing: end final finale clôture fin
+held_line: cash bank loan funds reserves debt equity receivables payables -bestand -saldo trésorerie caja efectivo caixa 현금 現金 现金
+end_filler: at of the and in on period month quarter year week equivalents total net value units qty quantity de la en période
+trial_balance: trial tb saldenliste susa balancete 시산표 試算表 试算
 department: department dept team division function centre center abteilung kostenstelle bereich département departamento 부서 部門 部门
 statement_column: account line nominal gl ledger konto position compte poste cuenta conta 계정 科目

@@ -107,11 +107,19 @@ def _by_meaning(
             f"It adds up {name}, a level, over time. Take the latest {meaning.time}, or a mean over time."
         )
         members = [column for column in meaning.one_row_is if column != meaning.time]
+        is_flow = rules.is_among(measure.per, measure.flows, dialect) if measure.per and measure.flows else ""
+        time = dialect.quote(meaning.time)
         if members and meaning.time in meaning.one_row_is:
             # Members may be counted on different days, but none of them twice.
-            yield Probe(table, name, ", ".join(map(dialect.quote, members)), objection, forbids_repeats=True)
+            classes = [
+                *map(dialect.quote, members),
+                *([f"CASE WHEN {is_flow} THEN {time} END"] * bool(is_flow)),
+            ]
+            yield Probe(table, name, ", ".join(classes), objection, forbids_repeats=True)
         else:
-            yield Probe(table, name, dialect.quote(meaning.time), objection)
+            yield Probe(
+                table, name, f"CASE WHEN NOT ({is_flow}) THEN {time} END" if is_flow else time, objection
+            )
     if weight := measure.weight:
         objection = f"It gives each row's {name} the same weight. Weight it by {weight}."
         yield Probe(

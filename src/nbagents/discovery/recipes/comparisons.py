@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from nbagents.discovery.recipes.plan_pairs import against_plan
+from nbagents.discovery.recipes.plan_pairs import against_plan, in_the_period
 from nbagents.discovery.recipes.variance import Variance
 from nbagents.discovery.scan.joining import column_at
 from nbagents.discovery.scan.measures import has_no_plain_figure, is_plan
@@ -37,6 +37,10 @@ class Comparisons:
     def own(self) -> list[Variance]:
         """Those of the headline."""
         return [v for v in self.variances if v.across or v.measured.measure.name == self.headline.name]
+
+    def in_the_period(self) -> list[Variance]:
+        """The headline's comparisons for a stated period alone."""
+        return [found for whole in self.own if (found := in_the_period(self.counted, whole))]
 
     @property
     def stand_alone(self) -> bool:

@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from babel.numbers import is_currency
 
 from nbagents.discovery.recipes.literals import sql_column
-from nbagents.discovery.recipes.measured import Measured
+from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.scan.joining import column_at, from_sql
 from nbagents.discovery.scan.measures import apart_by
 from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.semantics import Label
 from nbagents.semantics.column_roles import says
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.statement_shape import MOST_LINES
+from nbagents.semantics.version_names import version_of
+from nbagents.sources.line_names import end_of_line, leading_lines
 
 MOST_PARTS = 8
+FEW_LINES = 4
 
 
 def parts_of(counted: CountedTables, measure: Measure) -> Iterator[Measured]:
@@ -26,6 +30,35 @@ def parts_of(counted: CountedTables, measure: Measure) -> Iterator[Measured]:
         unit = next(filter(is_currency, map(str, labels)), measure.unit)
         own = measure.model_copy(update={"per": lines, "unit": unit})
         yield Measured.of(counted, own, among=among)
+
+
+def main_figures(counted: CountedTables, measure: Measure) -> list[Measured]:
+    """The measure in each currency and for its leading lines, or else as a whole."""
+    if not measure.per:
+        return [Measured.of(counted, measure)]
+    figures = [
+        for_unit(counted, part, label)
+        for part in parts_of(counted, measure)
+        if not any(version_of(str(condition.label)).is_planned for condition in part.among)
+        for label in _main_labels(counted, part.measure)
+    ]
+    return figures[:MOST_PARTS]
+
+
+def for_unit(counted: CountedTables, measured: Measured, label: Label) -> Measured:
+    """The same for another currency or line, which may add up in another way."""
+    own = [Condition(column=per, label=label)] if (per := measured.measure.per) else []
+    return Measured.of(counted, measured.measure, among=[*measured.among, *own])
+
+
+def _main_labels(counted: CountedTables, measure: Measure) -> list[Label]:
+    """A plan has a comparison of its own, and an opening balance only repeats the last closing one."""
+    labels = commonest(counted, measure.table, measure.per, MOST_LINES) if measure.per else []
+    labels = [label for label in labels if not version_of(str(label)).is_planned] or labels[:1]
+    labels = [label for label in labels if end_of_line(str(label)) != "opening"]
+    leading = leading_lines([label for label in labels if isinstance(label, str)])
+    others = labels if len(labels) <= FEW_LINES or not leading else []
+    return list(dict.fromkeys([*labels[:1], *leading, *others]))[:FEW_LINES]
 
 
 def _commonest_parts(counted: CountedTables, table: str, paths: list[ColumnPath]) -> list[list[Label]]:

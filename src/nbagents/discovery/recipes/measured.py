@@ -15,6 +15,7 @@ from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import says, words_in
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.version_names import ACTUAL, version_of
+from nbagents.sources.line_names import end_of_line, leading_lines
 
 _NOUNS = (
     "account application appointment asset booking call case claim client contract customer deal employee "
@@ -80,6 +81,8 @@ class Measured(BaseModel):
         found.noun = _noun(counted.backend.tables[measure.table])
         if people := people_of(counted, measure.table):
             found.is_of_people, found.person = True, people.key
+        if found.how == "level" and _is_flow(counted, measure, found.among):
+            found.how = "sum"
         if found.how == "level":
             found.moment = None if people and people.have_one_row else time_of(counted, measure)
             found.how = "level" if found.moment else "sum"
@@ -148,6 +151,12 @@ class Measured(BaseModel):
         return {self.measure.table: self.measure.keep}
 
 
+def _is_flow(counted: CountedTables, measure: Measure, among: list[Condition]) -> bool:
+    """Whether these rows of a level are the movements between its balances."""
+    stated = counted.semantics.of(measure.table).measures.get(measure.columns[0].column)
+    return any(stated and c.column.column == stated.per and c.label in stated.flows for c in among)
+
+
 def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
     """A finding's condition on the currency or unit, if it has one, and then its others."""
     per = [condition for condition in insight.where if condition.column == insight.measure.per]
@@ -175,11 +184,13 @@ def _noun(table: Table) -> str:
 def commonest(counted: CountedTables, table: str, path: ColumnPath, most: int) -> list[Label]:
     """The currencies or units with most rows. Equals keep their order, as a statement's lines should.
 
-    Actual figures lead, though their plan reaches further.
+    Actual figures lead, though their plan reaches further, and so does a closing balance.
     """
     column = sql_column(path)
-    actual = [label for label in column_at(counted, path).labels if version_of(label) == ACTUAL]
-    first = f"label = {sql(actual[0])} DESC, " if actual else ""
+    labels = column_at(counted, path).labels
+    leading = [label for label in labels if version_of(label) == ACTUAL]
+    leading += [label for label in (*leading_lines(labels), *labels) if end_of_line(label)]
+    first = f"label = {sql(leading[0])} DESC, " if leading else ""
     found: list[Label] = counted.aggregate(
         f"SELECT label FROM (SELECT {column} AS label, row_number() OVER () AS place "
         f"{from_sql(counted, table, [path])}) WHERE label IS NOT NULL "

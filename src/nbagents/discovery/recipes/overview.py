@@ -17,6 +17,7 @@ from nbagents.records.insights import ColumnPath
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.column_roles import settled
 from nbagents.semantics.querying import CountedTables
+from nbagents.sources.line_names import end_of_line, leading_lines
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 UNITS_IN_A_SENTENCE = 6
@@ -80,6 +81,11 @@ class Overview(Recipe):
                 WHERE period > ALL (SELECT period FROM _rows ANTI JOIN _short USING (period))"""
             later = '(short > data["period"].max()).sum() if len(data) else len(short)'
             code.record("_short", later, code.say("define.short"), rows.query(check), is_key=False)
+        if measured.moment:
+            is_year = _holds_years(code.table(measured.moment.table), measured.moment.column)
+            latest = 'str(data["moment"].max())' if is_year else 'data["moment"].max()'
+            check = rows.query("SELECT max(moment) FROM _data")
+            code.record("_moment", latest, code.say("define.last", date=measured.moment.column), check)
         if measured.measure.per:
             code.add(f"""by_unit = pd.DataFrame({{"{field}": {rows.figure('"unit"')}}})""")
             code.add('by_unit["rows"] = data.groupby("unit").size()')
@@ -95,12 +101,7 @@ class Overview(Recipe):
         code.record(
             f"_{field}", f"{rows.figure()} if len(data) else None", meaning, rows.query(check), measured.unit
         )
-        if measured.moment:
-            is_year = _holds_years(code.table(measured.moment.table), measured.moment.column)
-            latest = 'str(data["moment"].max())' if is_year else 'data["moment"].max()'
-            check = rows.query("SELECT max(moment) FROM _data")
-            code.record("_moment", latest, code.say("define.last", date=measured.moment.column), check)
-        elif measured.sign and measured.adds_up:
+        if measured.sign and measured.adds_up and not measured.moment:
             code.add(
                 'amounts = data["value"]',
                 'sides = {"plus": amounts.clip(lower=0).sum(), "minus": -amounts.clip(upper=0).sum()}',
@@ -263,7 +264,10 @@ class Overview(Recipe):
         shown = min(len(table), UNITS_IN_A_SENTENCE)
         # A statement's lines have as many rows each, and its largest should lead.
         order = field if table["rows"].nunique() == 1 and table[field].notna().all() else "rows"
-        units = [f"top({name}.{order}, {place})" for place in range(1, shown + 1)]
+        ranked = list(map(str, table.sort_values(order, ascending=False, kind="stable").index))
+        leading = leading_lines(ranked) if any(map(end_of_line, ranked)) else []
+        places = [ranked.index(label) + 1 for label in dict.fromkeys([*leading, *ranked])]
+        units = [f"top({name}.{order}, {place})" for place in places[:shown]]
         figures = {unit: f"{name}[{unit}].{field}" for unit in units}
         items = [f"{{{{{figure}}}}}\xa0{{{{{unit}}}}}" for unit, figure in figures.items()]
         if not all(is_currency(str(label).upper()) for label in table.index):
@@ -272,9 +276,11 @@ class Overview(Recipe):
             ]
         items += [section.say("name.more")] if len(table) > shown else []
         values = Text(section.say.listed(items))
-        section.opening.append(
-            section.sentence("overview.units", f"count({name}) >= {shown or 1}", value=values)
-        )
+        form, when = "units", {}
+        with suppress(NotRecorded):  # Only a level has one.
+            form, when = "units_at", {"at": section.name("_moment")}
+        are_there = f"count({name}) >= {max(places[:shown], default=1)}"
+        section.opening.append(section.sentence(f"overview.{form}", are_there, value=values, **when))
         more = f"count({name}) > {shown}"
         plain = self.wording(Wording(section.say.language))
         headers = {"unit": plain.slots["by"], field: plain.slots["heading"], "rows": plain("axis.rows")}

@@ -16,6 +16,7 @@ from nbagents.records.insights import ColumnPath, Condition, Measure
 from nbagents.records.tables import Table
 from nbagents.semantics.people import FEWEST_ALIKE
 from nbagents.semantics.querying import CountedTables
+from nbagents.verification.period_view import VIEW
 
 SIDES = ("actual", "plan")
 SHARED = 0.8
@@ -49,6 +50,8 @@ class PairedRows(Recipe, ABC):
     counts_lone: bool = False
     """Whether a figure without the other counts, in a period in which most figures have both."""
     by: ColumnPath | None = None
+    is_of_period: bool = False
+    """Only the rows of the reporting period count, though all decide which of them are compared."""
 
     def days(self, counted: CountedTables) -> tuple[list[date], list[date]]:
         """Those that have an actual figure other than zero, and those that have such a plan."""
@@ -207,6 +210,10 @@ class PairedRows(Recipe, ABC):
                 for side in SIDES:
                     days = data.loc[is_filled[side], "day"]
                     is_compared &= data["day"].between(days.min(), days.max()) | data["day"].isna()""")
+        if self.is_of_period:
+            code.add("", 'data = data[data["day"].between(kit.period().start, kit.period().end)]')
+            flags = ["is_compared", *(["is_lone"] if self.counts_lone else [])]
+            code.add(*(f"{name} = {name}.loc[data.index]" for name in flags))
 
     def _queries(self) -> dict[str, str]:
         timeline, matched = self.timeline, self._matched
@@ -246,6 +253,8 @@ class PairedRows(Recipe, ABC):
                 for side in SIDES
             )
             tests += [f"(day IS NULL OR {span})" for span in spans]
-        return steps | {
-            "_judged": f"SELECT *, coalesce({' AND '.join(tests)}, false) AS is_compared FROM _paired"
-        }
+        judged = f"SELECT *, coalesce({' AND '.join(tests)}, false) AS is_compared FROM _paired"
+        if self.is_of_period:
+            ends = " AND ".join(f"(SELECT {end}_day FROM {VIEW})" for end in ("first", "last"))
+            judged = f"SELECT * FROM ({judged}) WHERE day BETWEEN {ends}"
+        return steps | {"_judged": judged}

@@ -25,8 +25,11 @@ from nbagents.semantics.outline import names_a_period
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.statement_lines import is_named_accounts, statement_lines
 from nbagents.semantics.statement_shape import MOST_LINES, has_statement_shape
+from nbagents.semantics.traps.balances import columns_of_balances
+from nbagents.semantics.traps.specimen import Specimen
 from nbagents.semantics.version_names import SIDES, names_only_a_version, split_version, version_of
 from nbagents.sources.line_names import kind_of_line
+from nbagents.verification.period_view import VIEW
 
 MOST_AMOUNTS = 2
 MOST_UNITS = 5
@@ -42,6 +45,8 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
     table = measures[0].table
     for pair in _pairs(counted, measures)[:MOST_AMOUNTS]:
         per, lines = _kept_apart(counted, pair)
+        if pair.across and columns_of_balances(Specimen(counted.backend.tables[table], counted)):
+            continue  # Its periods would be added up.
         measure = pair.measured.measure.model_copy(update={"per": per})
         units = commonest(counted, table, per, MOST_UNITS) if per else []
         has_one = False
@@ -54,6 +59,20 @@ def against_plan(counted: CountedTables, measures: list[Measure]) -> Iterator[Va
                     is_settled = found.is_brief or found.by or found.measured.sign
                     yield found if is_settled else _best_grouped(counted, found)
                     has_one = True
+
+
+def in_the_period(counted: CountedTables, whole: Variance) -> Variance | None:
+    """The same comparison for a stated period alone, unless the plan is for longer periods."""
+    period, timeline = counted.period, whole.timeline
+    if not (period and period.is_stated and timeline) or VIEW in counted.backend.tables:
+        return None
+    length = DAYS_IN[period.grain]
+    if DAYS_IN[_plan_grain(*whole.days(counted))] > length:
+        return None
+    if timeline.grain == "week" or DAYS_IN[timeline.grain] > length:
+        timeline = Timeline.of(counted, whole.measured.measure.table, timeline.time, period.grain)
+    found = whole.model_copy(update={"timeline": timeline, "is_of_period": True, "is_brief": True})
+    return found if found.can_be_given(counted) else None
 
 
 def uncompared(counted: CountedTables, measures: list[Measure]) -> tuple[str, str] | None:
@@ -112,7 +131,9 @@ def _by_line(counted: CountedTables, whole: Variance, lines: ColumnPath, is_full
     for label in labels if are_few else results[-1:]:
         yield _unsigned(whole, Condition(column=lines, label=label))
     if not are_few:
-        yield _unsigned(whole).model_copy(update={"by": lines, "is_by_line": True})
+        yield _unsigned(whole).model_copy(
+            update={"by": lines, "is_by_line": True, "follows_net": bool(whole.measured.sign)}
+        )
 
 
 def _unsigned(found: Variance, *line: Condition) -> Variance:

@@ -12,19 +12,19 @@ from nbagents.discovery.recipes.distribution import MOST_BANDS
 from nbagents.discovery.recipes.extreme_rows import allowing_for_extremes
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
-from nbagents.discovery.recipes.kept_apart import parts_of
+from nbagents.discovery.recipes.kept_apart import for_unit, parts_of
 from nbagents.discovery.recipes.lasting_names import lasting_name
 from nbagents.discovery.recipes.measured import Measured, Statistic, commonest
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.period_columns import PeriodColumns
 from nbagents.discovery.recipes.period_figure import PeriodFigure
+from nbagents.discovery.recipes.period_steps import period_steps
 from nbagents.discovery.recipes.plan_pairs import uncompared
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
 from nbagents.discovery.recipes.registry import decisions_of
 from nbagents.discovery.recipes.relation_finding import RelationFinding
 from nbagents.discovery.recipes.telling_groups import can_split, most_telling, usable_dimensions
 from nbagents.discovery.recipes.time_finding import TimeFinding
-from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording
@@ -35,8 +35,8 @@ from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import Condition, Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
 from nbagents.semantics import column_roles
+from nbagents.semantics.book_sides import debits_and_credits
 from nbagents.semantics.querying import CountedTables
-from nbagents.verification.period_view import VIEW
 
 MOST_FINDINGS = 6
 MANY_FINDINGS = 3
@@ -62,8 +62,9 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     findings, elsewhere = _findings(counted, scan, compared), _other_tables(counted, measures)
     seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
     for_period, description = list[Recipe](), list[Recipe]()
+    if not (compared.stand_alone and compared.own):
+        for_period = period_steps(counted, headline)
     if not compared.stand_alone:
-        for_period = _period_steps(counted, headline) or _period_steps(counted, _rows_of(headline))
         over_time = _over_time(counted, scan, headline, findings) if compared.allow_a_trend else []
         description = [
             *(
@@ -78,10 +79,12 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
             ),
             *(recipe for recipe in _background(counted, scan, headline) if is_discreet(counted, recipe)),
         ]
+    in_period = compared.in_the_period()
     if compared.own and not for_period:
-        compared.own[0].is_headline = True
+        (in_period or compared.own)[0].is_headline = True
     recipes: list[Recipe] = [
         *for_period,
+        *in_period,
         *_opening(counted, measures, compared),
         *(
             Overview(measured=Measured.of(counted, m), is_brief=True)
@@ -111,35 +114,6 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
 def plan_title(table: str, language: str) -> str:
     say, subject = Wording(language), lasting_name(table)
     return say("title.plan", table=say.name(subject)) if subject else phrases_for(language)["untitled"]
-
-
-def _rows_of(measure: Measure) -> Measure:
-    """What can be said of a period when a measure isn't followed over time."""
-    return Measure(kind="rows", name="rows", table=measure.table)
-
-
-def _period_steps(counted: CountedTables, measure: Measure) -> list[Recipe]:
-    return [recipe for recipe in _for_the_period(counted, measure) if is_discreet(counted, recipe)]
-
-
-def _for_the_period(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:
-    """With a stated period: the headline figure in it, and why that moved."""
-    measured, time, period = Measured.of(counted, headline), time_of(counted, headline), counted.period
-    if not (period and period.is_stated and time) or measured.is_one_period or VIEW in counted.backend.tables:
-        return
-    try:
-        timeline = Timeline.of(counted, headline.table, time, period.grain)
-    except InputError:  # None of the rows that count has a date.
-        return
-    if timeline.grain != period.grain:
-        return
-    timeline.compare = "period"
-    yield PeriodFigure(measured=measured, timeline=timeline)
-    if len(Trend(measured=measured, timeline=timeline).preview(counted, "_change")) == 2:
-        why = choosing.explained(counted, measured, timeline, usable_dimensions(counted, headline))
-        why.is_told = True
-        if why.by or measured.how == "sum":
-            yield why
 
 
 def _overview(counted: CountedTables, measure: Measure, statistic: Statistic | None = None) -> Overview:
@@ -193,13 +167,15 @@ def _can_be_given(counted: CountedTables, measure: Measure) -> bool:
 def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
     """The other stated metrics, and the other totals of money in the headline's table."""
     headline, *others = measures
+    sides = debits_and_credits(counted.backend.tables[headline.table])
     amounts = [
         measure
         for measure in others
         if (measure.table, measure.kind, measure.add) == (headline.table, "column", "sum")
-        and column_roles.says(column := column_at(counted, measure.columns[0]), "money", "held_money")
-        and column.distinct > 1
+        and (column := column_at(counted, measure.columns[0])).distinct > 1
+        and (column in sides or column_roles.says(column, "money", "held_money"))
     ]
+    amounts.sort(key=lambda measure: column_at(counted, measure.columns[0]) not in sides)
     return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS]]
 
 
@@ -260,7 +236,7 @@ def _over_time(
         yield trend
     yield from _why(counted, trend, moves)
     for unit in commonest(counted, headline.table, headline.per, UNITS_OVER_TIME)[1:] if headline.per else ():
-        yield Trend(measured=measured.model_copy(update={"only": unit}), timeline=timeline)
+        yield Trend(measured=for_unit(counted, measured, unit), timeline=timeline)
     has_pattern = any(found.kind in ("trend", "seasonality") and not found.where for found, _ in own)
     if has_pattern and measured.how in ("sum", "count") and timeline.length >= PERIODS_FOR_A_FORECAST:
         timeline = timeline.model_copy(update={"compare": None, "lag": 1})

@@ -66,7 +66,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     leading = [part for part in findings if part.section.stands(state)]
     leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
     leading.sort(key=lambda part: not isinstance(part.recipe, Variance))
-    if (scan := _empty_scan(state)) and scan.unjudged:
+    # The scan doesn't search a variance, so it can't say that nothing stands out in one.
+    scan = None if any(isinstance(part.recipe, Variance) for part in parts) else _empty_scan(state)
+    if scan and scan.unjudged:
         points.append(_unjudged(scan, overviews[0].section) if overviews else "")
     elif scan:
         nothing = say.joined(
@@ -75,13 +77,14 @@ def write_report(state: RunState, ledger: Ledger) -> str:
         points.insert(len(leading), nothing)
     is_of_a_period = bool(state.period and state.period.is_stated)
     blocks = [
-        f"# {_title(state, leading)}",
+        f"# {_title(state, leading, scan)}",
         f"## {say('text.summary')}",
-        _tiles(for_period or against_plan, overviews),
+        _tiles(for_period[:1] or against_plan, overviews),
         say.joined(
-            *(text for part in for_period or against_plan for text in part.section.opening),
+            *(text for part in for_period for text in part.section.opening),
             *(text for part in whys for text in part.section.summary),
         ),
+        say.joined(*(text for part in against_plan for text in part.section.opening)),
         *_openings(overviews, say, say("text.history", end="{{period.end}}") if is_of_a_period else ""),
         *points,
     ]
@@ -131,7 +134,7 @@ def _repeats(recipe: Recipe, headline: Recipe) -> bool:
     return (recipe.measured, recipe.timeline.grain) == (headline.measured, headline.timeline.grain)
 
 
-def _title(state: RunState, leading: Sequence[_Part]) -> str:
+def _title(state: RunState, leading: Sequence[_Part], empty_scan: Scan | None) -> str:
     """A stated period, or else the first finding that holds, unless the user gave the plan a title."""
     say = Wording(state.language, literal)
     table = next(
@@ -147,7 +150,7 @@ def _title(state: RunState, leading: Sequence[_Part]) -> str:
             say("title.report", table=name, what=leading[0].heading(state.language))
             + leading[0].section.when()
         )
-    if (scan := _empty_scan(state)) and not (scan.unjudged or leading):
+    if empty_scan and not (empty_scan.unjudged or leading):
         return say("title.report", table=name, what=say("title.nothing"))
     return say("title.plan", table=say.name(lasting_name(table))) if lasting_name(table) else name
 

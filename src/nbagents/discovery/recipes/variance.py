@@ -18,7 +18,7 @@ class Variance(VarianceFigures):
         if self.is_by_line:
             groups = section.name("_groups")
             section.holds, section.notable = f"count({groups}) > 0", [f"count({groups}) > 0"]
-            overall = [section.sentence("variance.lines")]
+            overall = [section.sentence("variance.lines_too" if self.follows_net else "variance.lines")]
         else:
             section.holds, section.notable = f"abs({new}) + abs({old}) > 0", [f"{new} != {old}"]
             overall = _say_overall(section, new, old, self.measured)
@@ -26,7 +26,9 @@ class Variance(VarianceFigures):
         unpaired = self._say_unpaired(section)
         brief, overall = [*overall, new_span, *unpaired], [*overall, span, *unpaired]
         leading, opposite = self._say_groups(section, new, old) if self.by else ([], [])
-        if self.is_headline and not self.measured.conditions:
+        if self.is_of_period:  # The summary's points are of the whole history.
+            section.opening += [*brief, *leading]
+        elif self.is_headline and not self.measured.conditions:
             section.opening += brief
             section.summary.append(section.say.joined(*leading))
         else:  # Away from their line or currency, its groups would read as those of the whole table.

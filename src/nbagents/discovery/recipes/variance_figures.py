@@ -19,10 +19,16 @@ class VarianceFigures(PairedRows, ABC):
     """Only the totals, for a further currency or line."""
     is_by_line: bool = False
     """The groups of `by` are lines that don't add up, so there is no figure for them all."""
+    follows_net: bool = False
+    """Those lines have a net figure, which an earlier comparison gives."""
 
     @property
     def stem(self) -> str:
-        return f"{self.measured.stem}_against_plan"
+        return f"{self.measured.stem}_against_plan{'_in_period' if self.is_of_period else ''}"
+
+    def title(self, say: Wording) -> str:
+        title = super().title(say)
+        return say("title.period_figure", heading=title) if self.is_of_period else title
 
     def wording(self, say: Wording) -> Wording:
         say = super().wording(say)
@@ -83,7 +89,8 @@ class VarianceFigures(PairedRows, ABC):
         say = code.say
         net = say.meaning(self.measured) if self.measured.sign and not self.across else ""
         lone = say("detail.lone") if self.counts_lone else ""
-        return say.joined(say(f"define.{key}"), net, say("detail.compared"), lone)
+        period = say("detail.in_period", this="{period}") if self.is_of_period else ""
+        return say.joined(say(f"define.{key}"), period, net, say("detail.compared"), lone)
 
     def _figure(self, frame: str) -> str:
         return f"{frame}.{'sum().round(6)' if self.measured.adds_up else 'mean()'}"

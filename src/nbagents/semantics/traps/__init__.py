@@ -2,6 +2,7 @@
 
 from nbagents.semantics.traps import (
     adding_up,
+    balances,
     missing_marks,
     mixed_amounts,
     reversals,
@@ -19,6 +20,7 @@ STAGES = (
         missing_marks.early_ends,
         unwanted_rows.duplicates,
     ),
+    (balances.balance_lines, balances.trial_balances),
     (unwanted_rows.aggregates, unwanted_rows.void),
     (unanswered.idle_zeros,),
     (

@@ -13,6 +13,7 @@ from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import labels_of, speaks_of
+from nbagents.semantics.traps.balances import columns_of_balances
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import phrase
 
@@ -66,7 +67,7 @@ def _may_total(column: Column, key: Column, specimen: Specimen) -> bool:
 def levels(specimen: Specimen) -> Iterator[Suspicion]:
     """Running totals and balances, which another column proves, and stocks, which their name suggests."""
     time = specimen.meaning.time
-    if not specimen.measures:
+    if not specimen.measures or columns_of_balances(specimen):
         return
     frame = specimen.sample
     if time:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.book_sides import debits_and_credits
 from nbagents.semantics.label_roles import among, are_versions, folded, has_result, labels_of
 from nbagents.semantics.statement_balance import balanced_lines
 from nbagents.semantics.statement_lines import (
@@ -15,6 +17,7 @@ from nbagents.semantics.statement_lines import (
     unknown_accounts,
 )
 from nbagents.semantics.statement_shape import is_named_by_when
+from nbagents.semantics.traps.balances import columns_of_balances
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.files.column_types.currencies import currency_named, plain_currency
 from nbagents.sources.line_names import sign_of_line
@@ -97,6 +100,8 @@ def _names_a_currency(column: Column) -> bool:
 
 def directions(specimen: Specimen) -> Iterator[Suspicion]:
     """Amounts that are all positive, beside a column that says debit or credit."""
+    if debits_and_credits(specimen.table) or columns_of_balances(specimen):
+        return
     unsigned = [
         column
         for column in specimen.measures
@@ -153,6 +158,9 @@ def _income_and_costs(specimen: Specimen, directing: set[str]) -> Iterator[Suspi
     stated = next((measures[name] for name in amounts if measures[name].negative), None)
     if not (lines or stated):
         yield from _untold_lines(specimen, first, amounts)
+    if lines and not (stated or lines.is_settled):  # One question settles them all.
+        yield replace(_reading(first, lines), alike=[name for name in amounts if name != first])
+        return
     for name in amounts:
         if stated and is_named_by_when(name) and not measures[name].sign:
             evidence = phrase("seen.income_and_costs", column=name, by=stated.sign)

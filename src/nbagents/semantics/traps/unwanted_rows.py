@@ -13,6 +13,7 @@ from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among, are_versions, folded, labels_of, speaks_of
 from nbagents.semantics.statement_lines import is_named_accounts
 from nbagents.semantics.statement_shape import is_named_by_when
+from nbagents.semantics.traps.balances import columns_of_balances
 from nbagents.semantics.traps.specimen import BIG, Specimen, Suspicion
 from nbagents.sources.line_names import leaning_of_line
 from nbagents.sources.reading_notes import excerpt, listed, phrase
@@ -76,12 +77,13 @@ def aggregates(specimen: Specimen) -> Iterator[Suspicion]:
     meaning = specimen.meaning
     periods = [column for column in specimen.table.columns if column.name in meaning.periods[-2:]]
     measures = [*specimen.measures[:3], *periods]
+    balances = columns_of_balances(specimen)
     columns = [
         column
         for column in specimen.table.columns
         if column.type == "text" or (column.type == "integer" and column in specimen.labels)
         if 3 <= column.distinct + bool(column.missing) <= MOST_GROUPS and not column.personal
-        if not are_versions(column.labels)
+        if not are_versions(column.labels) and column.name not in balances
     ][:8]
     # A big table of single records, unlike a cross-table, would name a total row as such.
     cells_possible = prod(

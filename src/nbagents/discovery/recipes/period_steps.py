@@ -1,0 +1,51 @@
+"""The steps that open a report on a stated period."""
+
+from collections.abc import Iterator
+
+from nbagents.discovery.recipes import choosing
+from nbagents.discovery.recipes.discretion import is_discreet
+from nbagents.discovery.recipes.kept_apart import main_figures
+from nbagents.discovery.recipes.period_figure import PeriodFigure
+from nbagents.discovery.recipes.recipe import Recipe
+from nbagents.discovery.recipes.telling_groups import usable_dimensions
+from nbagents.discovery.recipes.timeline import Timeline
+from nbagents.discovery.recipes.trend import Trend
+from nbagents.discovery.scan.joining import time_of
+from nbagents.discovery.scan.measures import has_no_plain_figure
+from nbagents.errors import InputError
+from nbagents.records.insights import Measure
+from nbagents.semantics.querying import CountedTables
+from nbagents.verification.period_view import VIEW
+
+
+def period_steps(counted: CountedTables, headline: Measure) -> list[Recipe]:
+    """If the headline isn't followed over time, the period's rows are counted."""
+    for measure in (headline, Measure(kind="rows", name="rows", table=headline.table)):
+        if steps := [recipe for recipe in _steps(counted, measure) if is_discreet(counted, recipe)]:
+            return steps
+    return []
+
+
+def _steps(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:
+    """The headline's figures in the period, and why the first moved."""
+    time, period = time_of(counted, headline), counted.period
+    if not (period and period.is_stated and time) or VIEW in counted.backend.tables:
+        return
+    figures = main_figures(counted, headline)
+    if not figures or (measured := figures[0]).is_one_period:
+        return
+    try:
+        timeline = Timeline.of(counted, headline.table, time, period.grain)
+    except InputError:  # None of the rows that count has a date.
+        return
+    if timeline.grain != period.grain:
+        return
+    timeline.compare = "period"
+    yield from (PeriodFigure(measured=each, timeline=timeline) for each in figures)
+    if has_no_plain_figure(counted, headline):
+        return
+    if len(Trend(measured=measured, timeline=timeline).preview(counted, "_change")) == 2:
+        why = choosing.explained(counted, measured, timeline, usable_dimensions(counted, headline))
+        why.is_told = True
+        if why.by or measured.how == "sum":
+            yield why
