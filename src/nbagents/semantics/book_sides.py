@@ -1,9 +1,12 @@
-"""The Debit and Credit columns of a journal, a bank statement or a trial balance."""
+"""The columns that come in pairs in books of account: Debit and Credit, and Opening and Closing."""
+
+from collections.abc import Sequence
 
 from babel.numbers import is_currency
 
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.label_roles import among
+from nbagents.sources.line_names import end_of_line
 from nbagents.sources.name_meanings import name_says, words_in
 
 
@@ -25,3 +28,9 @@ def debits_and_credits(table: Table) -> list[Column]:
     are_accounts = all(c.type == "integer" and not c.missing and float(c.minimum or 0) > 0 for c in pair)
     has_amount = any(name_says(c.name, "money") for c in numbers if c not in pair)
     return [] if are_accounts and has_amount else pair
+
+
+def opening_and_closing(names: Sequence[str]) -> tuple[str, str] | None:
+    """The two columns of a roll-forward that hold its balances."""
+    ends = {end_of_line(name): name for name in reversed(names)}
+    return (ends["opening"], ends["closing"]) if {"opening", "closing"} <= ends.keys() else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nbagents.records.semantics import Adding, Link, MeasureMeaning, Semantics, TableMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.book_sides import debits_and_credits
+from nbagents.semantics.book_sides import debits_and_credits, opening_and_closing
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.version_names import names_only_a_version, version_of
 
@@ -46,6 +46,8 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     bands = roles.ageing_bands(table)
     measures |= {column.name: MeasureMeaning(add="sum") for column in bands if column.name in measures}
     measures |= {column.name: MeasureMeaning(add="sum") for column in debits_and_credits(table)}
+    if ends := opening_and_closing(list(measures)):  # A roll-forward is about where it ends.
+        measures = {ends[1]: measures[ends[1]]} | measures
     if is_looked_up and roles.says(table.name, "product"):
         # A product's cost is incurred anew with each sale of it.
         measures = {

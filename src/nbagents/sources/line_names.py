@@ -115,7 +115,7 @@ def is_bare_end(label: str) -> bool:
 @lru_cache(maxsize=4096)
 def side_of_balance(label: str) -> str:
     """`asset` or `claim` for a line of a balance sheet, and otherwise empty."""
-    if name_says(label, "moving_line") and not name_says(label, "unclear_line"):
+    if name_says(label, "moving_line") or (sign_of_line(label) and not name_says(label, "accumulated")):
         return ""
     if name_says(label, "claim_line", "likely_claim"):
         return "claim"

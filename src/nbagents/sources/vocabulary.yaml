@@ -250,7 +250,7 @@ likely_claim: >-
   patrimônio 자본 純資産 权益
 moving_line: >-
   change increase decrease movement flow purchase proceeds repayment payment paid receipts received issued issues
-  additions disposals sold expenditure expense cost income fee charges interest zugang zugänge abgang abgänge
+  additions disposals sold expenditure fee charges interest zugang zugänge abgang abgänge
 opening_line: opening beginning anfangsbestand anfangssaldo eröffnungssaldo 기초 期首 期初
 closing_line: closing ending endbestand endsaldo schlussbestand schlusssaldo 기말 期末
 # Only beside what is held do these name a balance.
@@ -258,6 +258,7 @@ likely_opening: start starting initial initiale inicial ouverture début
 likely_closing: end final finale clôture fin
 held_line: cash bank loan funds reserves debt equity receivables payables -bestand -saldo trésorerie caja efectivo caixa 현금 現金 现金
 end_filler: at of the and in on period month quarter year week equivalents total net value units qty quantity de la en période
+accumulated: accumulated retained
 trial_balance: trial tb saldenliste susa balancete 시산표 試算表 试算
 department: department dept team division function centre center abteilung kostenstelle bereich département departamento 부서 部門 部门
 statement_column: account line nominal gl ledger konto position compte poste cuenta conta 계정 科目

@@ -18,6 +18,7 @@ from nbagents.sources.line_names import end_of_line, leading_lines
 
 MOST_PARTS = 8
 FEW_LINES = 4
+UNITS_OVER_TIME = 5
 
 
 def parts_of(counted: CountedTables, measure: Measure) -> Iterator[Measured]:
@@ -37,7 +38,7 @@ def main_figures(counted: CountedTables, measure: Measure) -> list[Measured]:
     if not measure.per:
         return [Measured.of(counted, measure)]
     figures = [
-        for_unit(counted, part, label)
+        _for_unit(counted, part, label)
         for part in parts_of(counted, measure)
         if not any(version_of(str(condition.label)).is_planned for condition in part.among)
         for label in _main_labels(counted, part.measure)
@@ -45,7 +46,15 @@ def main_figures(counted: CountedTables, measure: Measure) -> list[Measured]:
     return figures[:MOST_PARTS]
 
 
-def for_unit(counted: CountedTables, measured: Measured, label: Label) -> Measured:
+def others_over_time(counted: CountedTables, measured: Measured) -> list[Measured]:
+    """The currencies or lines that are followed over time beside its own."""
+    measure = measured.measure
+    labels = commonest(counted, measure.table, measure.per, UNITS_OVER_TIME) if measure.per else []
+    labels = _main_labels(counted, measure) if measured.has_flows else labels
+    return [_for_unit(counted, measured, label) for label in labels[1:]]
+
+
+def _for_unit(counted: CountedTables, measured: Measured, label: Label) -> Measured:
     """The same for another currency or line, which may add up in another way."""
     own = [Condition(column=per, label=label)] if (per := measured.measure.per) else []
     return Measured.of(counted, measured.measure, among=[*measured.among, *own])

@@ -43,6 +43,8 @@ class Measured(BaseModel):
     """For a level, the column that tells its moments apart."""
     series: LevelSeries | None = None
     """For a level, its members, if the semantics name them."""
+    has_flows: bool = False
+    """Some of its lines are balances and others are movements, so no one rule adds up all of them."""
     sign: str = ""
     """The column that says which way each amount goes."""
     negative: list[Label] = []
@@ -92,6 +94,7 @@ class Measured(BaseModel):
             stated = meaning.measures.get(column.name)
             found.sign = stated.sign if stated and stated.sign and stated.negative else ""
             found.negative = stated.negative if stated else []
+            found.has_flows = bool(stated and stated.flows)
             found.can_cancel = bool(found.sign) or float(column.minimum or 0) < 0
             found.is_one_period = column.name in meaning.periods
         if measure.per:

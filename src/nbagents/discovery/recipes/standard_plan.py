@@ -12,9 +12,9 @@ from nbagents.discovery.recipes.distribution import MOST_BANDS
 from nbagents.discovery.recipes.extreme_rows import allowing_for_extremes
 from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
-from nbagents.discovery.recipes.kept_apart import for_unit, parts_of
+from nbagents.discovery.recipes.kept_apart import others_over_time, parts_of
 from nbagents.discovery.recipes.lasting_names import lasting_name
-from nbagents.discovery.recipes.measured import Measured, Statistic, commonest
+from nbagents.discovery.recipes.measured import Measured, Statistic
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.period_columns import PeriodColumns
 from nbagents.discovery.recipes.period_figure import PeriodFigure
@@ -43,7 +43,6 @@ MANY_FINDINGS = 3
 """With more, plain description is cut shorter."""
 OTHER_TABLES = 6
 OTHER_AMOUNTS = 2
-UNITS_OVER_TIME = 5
 PERIODS_FOR_A_FORECAST = 24
 FEWEST_FOR_A_DISTRIBUTION = 20
 PEOPLE_TO_A_BAND = 4
@@ -171,9 +170,9 @@ def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
     amounts = [
         measure
         for measure in others
-        if (measure.table, measure.kind, measure.add) == (headline.table, "column", "sum")
+        if (measure.table, measure.kind) == (headline.table, "column")
         and (column := column_at(counted, measure.columns[0])).distinct > 1
-        and (column in sides or column_roles.says(column, "money", "held_money"))
+        and (column in sides or (measure.add == "sum" and column_roles.says(column, "money", "held_money")))
     ]
     amounts.sort(key=lambda measure: column_at(counted, measure.columns[0]) not in sides)
     return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS]]
@@ -235,8 +234,7 @@ def _over_time(
     if all(recipe.where or recipe.measured != measured for recipe in moves):
         yield trend
     yield from _why(counted, trend, moves)
-    for unit in commonest(counted, headline.table, headline.per, UNITS_OVER_TIME)[1:] if headline.per else ():
-        yield Trend(measured=for_unit(counted, measured, unit), timeline=timeline)
+    yield from (Trend(measured=each, timeline=timeline) for each in others_over_time(counted, measured))
     has_pattern = any(found.kind in ("trend", "seasonality") and not found.where for found, _ in own)
     if has_pattern and measured.how in ("sum", "count") and timeline.length >= PERIODS_FOR_A_FORECAST:
         timeline = timeline.model_copy(update={"compare": None, "lag": 1})

@@ -68,7 +68,7 @@ class Trend(Recipe):
         self._usual(code)
         self._common(code)
         movement.record_largest_swing(code, rows)
-        if measured.only is not None:
+        if measured.only is not None and not measured.has_flows:
             code.add(
                 "",
                 f"""each = ({rows.figure('["period", "unit"]', "all_units")})""",

@@ -12,6 +12,7 @@ import pandas as pd
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.book_sides import opening_and_closing
 from nbagents.semantics.label_roles import labels_of, speaks_of
 from nbagents.semantics.traps.balances import columns_of_balances
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
@@ -88,6 +89,11 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
                 proofs[measure] = Suspicion(
                     measure, "add", add, "proven", evidence, ["sum"], follows=movement
                 )
+    ends = opening_and_closing([column.name for column in specimen.measures])
+    if ends and (proof := proofs.get(ends[1])):
+        # The opening balance is the closing one of the period before, and gives way to it.
+        proofs[ends[0]] = replace(proof, column=ends[0], evidence=proof.evidence | {"column": ends[0]})
+        proofs[ends[1]] = replace(proof, follows=())
     cautions = specimen.ending_early(series or [])
     yield from (replace(proof, cautions=cautions) for proof in proofs.values())
     if not time and any(
