@@ -95,7 +95,7 @@ def test_months_across_are_kept_apart_too():
 def test_a_roll_forward_in_columns_is_about_its_closing_balance():
     table = cash_flow().pivot_table("Amount", "Date", "Line", sort=False).reset_index()
     table = table.set_axis(["Date", "Opening", "In", "Out", "Net", "Closing"], axis=1).drop(columns="Net")
-    measures = read(table.assign(Out=-table.Out))[0]
+    measures = read(table.assign(In=table.In + table.index, Out=table.index - table.Out))[0]
     assert next(iter(measures)) == "Closing" and measures["Closing"].add == measures["Opening"].add == "last"
 
 
@@ -169,3 +169,10 @@ def test_a_charity_s_headings_give_its_signs():
     )
     measures, traps = read(table)
     assert measures["Total 2025"].negative == ["Expenditure on:"] and not any(t.choices for t in traps)
+
+
+def test_one_question_settles_the_signs_of_all_amounts():
+    random = np.random.default_rng(0)
+    amounts = {name: random.uniform(20, 200, 60).round(2) for name in ("Amount", "Total")}
+    table = pd.DataFrame({"Category": random.choice(["Product sales", "Salaries"], 60), **amounts})
+    assert len([trap for trap in read(table)[1] if trap.choices]) == 1

@@ -105,3 +105,16 @@ def test_a_metric_s_sql_is_its_check(analyst, tmp_path):
     assert "Amounts without freight" in analyst.told("coder") and "sum(t.amount)" not in analyst.told("coder")
     aliased = (TOTAL[0], "WITH rows AS (SELECT amount::DOUBLE AS v FROM t) SELECT sum(v) FROM rows")
     assert analyst.ask("How much?", {"t": t}, aliased).verdict().outcome == "pass"
+
+
+def test_a_flow_adds_up_over_time_and_a_balance_does_not(analyst):
+    months = pd.date_range("2025-01-01", periods=3, freq="MS")
+    lines = {"Opening cash": [50, 60, 85], "Receipts": [10, 25, 7], "Closing cash": [60, 85, 92]}
+    t = pd.DataFrame(lines).assign(month=months).melt("month", var_name="line", value_name="amount")
+    wrong, right = (
+        (f't[t["line"] == "{line}"]["amount"].sum()', f"SELECT sum(amount) FROM t WHERE line = '{line}'")
+        for line in ("Closing cash", "Receipts")
+    )
+    run = analyst.ask("What is the figure?", {"t": t}, wrong, right)
+    assert "a level, over time" in analyst.told("coder")
+    assert (run["answer"], run.verdict().outcome) == (42, "pass")
