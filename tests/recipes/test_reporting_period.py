@@ -58,7 +58,7 @@ def test_a_total_that_is_not_followed_over_time_is_not_given_as_the_period_s(ana
     staff = pd.DataFrame({"employee_id": range(len(days)), "hired": days, "bonus_amount": days.day * 10})
     staff["email"] = [f"person{n}@example.com" for n in staff.employee_id]
     april = analyse({"staff": staff}, period="2025-04").summary
-    assert "30 in April 2025" in april
+    assert "rows was 30 in April 2025" in april
     assert "cover the whole history, up to Apr 30, 2025. Total bonus amount" in april
 
 

@@ -42,17 +42,19 @@ def test_counts_and_whole_scales_have_no_codes(examine, random):
             "siblings": np.repeat([0, 1, 2, 3, 4, 5, 8], [400, 140, 25, 14, 10, 4, 7]),
             "quantity": random.choice([1, 2, 3, 4, 8], ROWS),
             "rating": random.integers(1, 10, ROWS),
+            "Q5 nights stayed": random.choice([1, 2, 3, 4, 7], ROWS),
+            "household size": random.choice([1, 2, 3, 4, 5, 9], ROWS),
             "mood": random.integers(-3, 4, ROWS),
             "guests": np.repeat([1, 2, 3, 4, 5, 6, 8], [100, 250, 60, 110, 20, 40, 20]),
         }
     )
-    assert not examine({"t": frame.assign(id=range(ROWS))})[1].traps
+    assert not examine({"survey": frame.assign(id=range(ROWS))})[1].traps
 
 
 def test_a_call_that_never_took_place_has_no_length(examine, random):
-    status = random.choice(["Answered", "Abandoned", "On time"], ROWS)
+    status = random.choice(["Answered", "Abandoned", "Cancelled by caller", "On time"], ROWS)
     frame = pd.DataFrame({"status": status, "wait": random.integers(0, 30, ROWS)})
-    frame["talk"] = random.gamma(3, 2, ROWS) * (status != "Abandoned")
+    frame["talk"] = random.gamma(3, 2, ROWS) * np.isin(status, ["Answered", "On time"])
     frame["delay"] = random.gamma(3, 2, ROWS) * (status != "On time")
     assert {name: m.missing for name, m in measures(examine, frame).items() if m.missing} == {"talk": [0]}
 
@@ -70,6 +72,16 @@ def test_only_a_survey_s_weight_weighs_its_answers(examine, random):
     assert len(examine({"survey": scaled.assign(nps=scaled.rating[::-1].array)})[1].traps) == 1
     assert not measures(examine, scaled, "parcels")["rating"].weight
     assert not measures(examine, frame.assign(weight=random.normal(75, 9, ROWS)), "survey")["rating"].weight
+
+
+def test_no_weight_gets_a_weighted_mean_disputed(random, tmp_path):
+    frame = pd.DataFrame({"respondent_id": range(ROWS), "score": random.integers(0, 11, ROWS)})
+    frame["wt_final"] = np.linspace(0.7, 1.3, ROWS).round(2)
+    run = nbagents.analyze(data={"poll": frame}, out=tmp_path)
+    assert not run.findings
+    assert run.values["poll_overview_average"] == pytest.approx(
+        np.average(frame.score, weights=frame.wt_final)
+    )
 
 
 def test_a_campaign_s_rates_get_their_own_bases_and_no_margin(examine, random):
@@ -93,7 +105,7 @@ def test_marks_are_compared_as_shares_of_what_they_are_out_of(examine, random):
     frame["Mark"] = random.binomial(frame["Out of"], frame.pop("usual"))
     assert not examine({"t": frame})[1].traps
     texts = [each["text"] for each in nbagents.scan(frame)]
-    assert "percentage mark" in texts[0] and not any("Average Mark" in text for text in texts)
+    assert "percentage scored" in texts[0] and not any("Average Mark" in text for text in texts)
     assert not any("lower for test “Quiz”" in text for text in texts)
 
 
@@ -103,7 +115,9 @@ def test_scrap_is_a_share_of_what_was_made_unless_the_table_is_about_money(exami
     [(name, metric)] = examine({"t": frame})[1].semantics.metrics.items()
     assert (name, metric.sql) == ("scrap rate", '100 * sum(t."Scrap Qty") / sum(t."Produced Qty")')
     assert not examine({"t": frame.assign(Revenue=made * 3)})[1].semantics.metrics
-    assert not examine({"t": frame.rename(columns={"Produced Qty": "Good Qty"})})[1].semantics.metrics
+    assert not examine({"t": frame.rename(columns={"Produced Qty": "Good parts produced"})})[
+        1
+    ].semantics.metrics
 
 
 def test_a_loan_s_balance_is_totalled_and_has_no_trend(examine, random):
@@ -159,13 +173,32 @@ def test_a_fund_s_value_is_a_level(examine, random):
     ]
 
 
-def test_aged_debts_have_no_course_in_time(examine, random):
+def test_a_pipeline_s_extracts_are_levels_and_sales_are_not(examine, random):
+    days = pd.date_range("2026-01-31", periods=12, freq="ME")
+    rows = [(day, f"OP{n}", 500 + 7 * n) for n in range(90) for day in days[n % 10 : n % 10 + 3]]
+    frame = pd.DataFrame(rows, columns=["Extract date", "Opportunity", "Deal value"])
+    assert measures(examine, frame)["Deal value"].add == "last"
+    sales = frame.assign(**{"Sales value": random.gamma(3, 90, len(frame))})
+    assert measures(examine, sales)["Sales value"].add == "sum"
+
+
+def test_a_bank_account_called_payroll_is_no_cost(examine, random):
+    months = pd.DataFrame({"Month": pd.date_range("2026-01-01", periods=12, freq="MS")})
+    frame = months.merge(pd.DataFrame({"Account": ["Main", "Payroll", "Reserve"]}), how="cross")
+    assert not examine({"t": frame.assign(Payments=random.gamma(9, 900, 36))})[1].traps
+
+
+@pytest.mark.parametrize(
+    "bands",
+    [["Current", "1-30", "31-60", "61-90", "90+"], ["Current", "< 1 Month", "1 Month", "2 Months", "Older"]],
+)
+def test_aged_debts_have_no_course_in_time(examine, random, bands):
     age, due = random.integers(0, 150, ROWS), random.gamma(3, 400, ROWS).round(2)
     frame = pd.DataFrame({"Invoice No": [f"I{n}" for n in range(ROWS)], "Total Due": due})
     frame["Invoice Date"] = pd.Timestamp("2026-12-31") - pd.to_timedelta(age, "D")
-    for place, band in enumerate(["Current", "1-30", "31-60", "61-90", "90+"]):
+    for place, band in enumerate(bands):
         frame[band] = due * (age // 30 == place)
-    assert measures(examine, frame)["31-60"].add == "sum"
+    assert measures(examine, frame)[bands[2]].add == "sum"
     assert not [
         each for each in nbagents.scan(frame) if each["kind"] != "relation" or "Total" not in each["text"]
     ]

@@ -153,7 +153,7 @@ def can_measure(column: Column, table: Table) -> bool:
 
 def is_bare_weight(column: Column) -> bool:
     """Named as a weight and nothing else, or as a survey's."""
-    words = [word for word in words_in(column.name) if not says(word, "survey")]
+    words = [word for word in words_in(column.name) if not says(word, "survey", "weighting")]
     return len(words) == 1 and says(words[0], "weight") and not column.unit
 
 
@@ -161,20 +161,25 @@ def is_survey(table: Table) -> bool:
     return any(says(name, "survey") for name in (table.name, *(column.name for column in table.columns)))
 
 
-def is_held_at_a_date(column: Column, table: Table) -> bool:
-    """A value or a number of pieces, in a table whose dates are named as those of snapshots."""
-    if not says(column, "value", "vague", "held_pieces") or says(column, "movement", "relative", "record"):
-        return False
+def is_of_snapshots(table: Table) -> bool:
+    """Whether its dates are named as those on which its rows were taken down."""
     return any(says(time, "snapshot") or words_in(time.name)[:2] == ["as", "of"] for time in times(table)[:1])
 
 
+def is_held_at_a_date(column: Column, table: Table) -> bool:
+    """A value or a number of pieces in a table of snapshots, unless it is named as a period's takings."""
+    is_flow = says(column, "movement", "relative", "sale", "income_line", "cost_line", "one_way")
+    return says(column, "value", "vague", "held") and not is_flow and is_of_snapshots(table)
+
+
 def ageing_bands(table: Table) -> list[Column]:
-    """The columns of an aged list of debts, such as Current, 31-60 and 90+."""
+    """The columns of an aged list of debts, such as Current, 31-60 and 90+, or 2 Months and Older."""
     numbers = [column for column in table.columns if _is_number(column)]
-    bands = [
-        c for c in numbers if re.search(r"\b\d\d?\W+(?:30|60|90|120)\b|\b(?:60|9[01]|12[01]) ?\+", c.name)
-    ]
-    return [c for c in numbers if c in bands or c.name.lower() == "current"] if len(bands) > 2 else []
+    ends = [column for column in numbers if column.name.lower() in ("current", "older")]
+    spans = r"\b\d\d?\W+(?:30|60|90|120)\b|\b(?:60|9[01]|12[01]) ?\+"
+    spans += r"|^\W*\d+\+? (?:month|day)s?\+?$" if ends else ""
+    bands = [column for column in numbers if column in ends or re.search(spans, column.name.lower())]
+    return bands if len(bands) > 3 or len(bands) - len(ends) > 2 else []
 
 
 def lists_holders(table: Table) -> bool:

@@ -19,7 +19,7 @@ unpaid: >-
 # Of a call, visit or test that didn't take place.
 not_held: >-
   abandoned, missed, no answer, unanswered, not answered, busy, no show, no-show, did not attend, dna, absent, not attempted,
-  not taken, not rated, unrated, dnf, dns, abgebrochen, verpasst, abwesend, abandonné, manqué, abandonada, perdida, ausente,
+  cancelled, canceled, not taken, not rated, unrated, dnf, dns, abgebrochen, verpasst, abwesend, abandonné, manqué, abandonada, perdida, ausente,
   부재중, 결석, 欠席, 未接, 缺席
 done: completed, complete, shipped, delivered, fulfilled, posted, booked, geliefert, livré, entregado, 배송완료
 paid: paid, succeeded, successful, success, captured, settled, bezahlt, payé, pagado, pago, 결제완료, 支払済み, 已支付

@@ -44,7 +44,7 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
         column.name: MeasureMeaning(add="sum") for column in _budgeted(usable) if column not in flags
     }
     bands = roles.ageing_bands(table)
-    measures |= {column.name: MeasureMeaning(add="sum") for column in bands if column.name in measures}
+    measures |= {column.name: MeasureMeaning(add="sum") for column in bands}
     measures |= {column.name: MeasureMeaning(add="sum") for column in debits_and_credits(table)}
     if ends := opening_and_closing(list(measures)):  # A roll-forward is about where it ends.
         measures = {ends[1]: measures[ends[1]]} | measures

@@ -39,7 +39,7 @@ class StatementLines:
 
 def may_hold_both(amount: str) -> bool:
     """A column named Revenue or Cost says which it holds."""
-    return not (kind_of_line(amount) or roles.says(amount, "quantity"))
+    return not (kind_of_line(amount) or roles.says(amount, "quantity", "one_way"))
 
 
 def statement_lines(counted: CountedTables, table: Table, amount: str) -> Iterator[StatementLines]:

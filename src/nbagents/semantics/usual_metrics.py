@@ -52,7 +52,9 @@ def _share(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metr
     if any(roles.says(column, "money", "price", "averaged") or column.unit == "%" for column in numbers):
         return {}
     for of_part, of_whole in (("mark", "possible"), ("spoilt", "made")):
-        wholes = [c for c in numbers if roles.says(c, of_whole) and not roles.says(c, "spoilt", "intended")]
+        wholes = [
+            c for c in numbers if roles.says(c, of_whole) and not roles.says(c, "spoilt", "sound", "intended")
+        ]
         parts = [c for c in numbers if roles.says(c, of_part) and c not in wholes]
         if len(parts) == len(wholes) == 1 and _is_within(part := parts[0], whole := wholes[0]):
             if meaning.measures[part.name].per or meaning.measures[whole.name].per:

@@ -116,8 +116,8 @@ population: population einwohner 인구 人口
 holder: >-
   loan policy subscription contract mortgage card borrower darlehen kredit vertrag konto prêt contrat compte préstamo
   cuenta empréstimo conta 대출 계좌 口座 账户
-snapshot: snapshot asof valuation stichtag 기준일 基準日
-held_pieces: shares seats licences licenses holdings anteile
+snapshot: snapshot extract asof valuation stichtag 기준일 基準日
+held: amount shares seats licences licenses holdings anteile
 dial: odometer kilometerstand tachostand kilométrage kilometraje odômetro
 # Beside one of these, or of `record`, hours and a value add up.
 booked: >-
@@ -127,6 +127,9 @@ supplier: vendor supplier lieferant fournisseur proveedor fornecedor 공급업�
 sale: sale sold customer client buyer verkauf kunde vente venta cliente venda 판매 고객 販売 顧客 销售 客户
 survey: survey respondent questionnaire poll sampling umfrage befragter enquête sondage encuesta pesquisa 설문 응답자 回答者 问卷
 weight: weight wt wgt gewicht gewichtung poids pondération peso ponderación 가중치 ウエイト 权重
+weighting: final design post sample calibrated raked
+tally: number count size =nights =days =weeks =years =times people persons children visits trips anzahl nombre número
+one_way: =receipts =payments deposits withdrawals inflow outflow einzahlungen auszahlungen
 answer: >-
   q satisfaction rating score nps agree agreement likelihood recommend likert csat zufriedenheit bewertung note
   satisfacción satisfação 만족도 満足度 满意度
@@ -135,6 +138,7 @@ mark: mark score point punkte nota 점수 点数 得分
 possible: out possible max maximum available 만점 満点 满分
 spoilt: >-
   scrap scrapped defect defective reject rejected waste ausschuss rebut défaut merma defecto refugo 불량 不良 废品 次品
+sound: good ok accepted passed gut bon bueno bom 양품 良品
 made: >-
   produced production output made manufactured inspected tested total produziert gesamt produit producido produzido 생산
   生産 产量
@@ -162,7 +166,7 @@ value: value obs wert valeur valor valore 값 値 值
 direction: >-
   debit credit dr cr dc drcr direction sign flow side soll haben sh richtung sens débit crédit sentido débito
   입출금 차대 貸借 入出金 借贷 收支
-card: card payment method tender karte zahlung zahlungsart carte paiement tarjeta pago cartão pagamento 결제 支払 支付
+card: card funding payment method tender karte zahlung zahlungsart carte paiement tarjeta pago cartão pagamento 결제 支払 支付
 ledger: payee counterparty balance account narrative memo empfänger konto verwendungszweck libellé 적요 摘要
 void: >-
   void voided cancelled canceled cancel deleted storno storniert annulé annulée anulado cancelado 취소 キャンセル 取消

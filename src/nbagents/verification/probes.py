@@ -45,9 +45,10 @@ class Probe:
         for column in (c for c in table.columns if c.name in measures and c.type in ("integer", "number")):
             # Price times quantity is still in the price's currency. Any other product must leave the tags.
             is_neutral = self.follows_products and column_roles.says(column, "quantity")
-            cells[column.name] = (
-                f"sign({cells[column.name]})" if is_neutral else f"{cells[column.name]} * 1.37"
-            )
+            cell = cells[column.name]
+            # A weight or a rate of 0.73 would come to one.
+            scaled = f"CASE WHEN {cell} BETWEEN 0.72 AND 0.74 THEN 2 ELSE {cell} * 1.37 END"
+            cells[column.name] = f"sign({cell})" if is_neutral else scaled
         if table.name == self.table:
             code = f"abs({dialect.fingerprint}({self.classes}) % {_TAGS})"
             if not self.forbids_repeats:

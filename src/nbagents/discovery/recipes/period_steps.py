@@ -19,11 +19,13 @@ from nbagents.verification.period_view import VIEW
 
 
 def period_steps(counted: CountedTables, headline: Measure) -> list[Recipe]:
-    """If the headline isn't followed over time, the period's rows are counted."""
-    for measure in (headline, Measure(kind="rows", name="rows", table=headline.table)):
-        if steps := [recipe for recipe in _steps(counted, measure) if is_discreet(counted, recipe)]:
-            return steps
-    return []
+    """If the headline would tell of too few people, the period's rows are counted."""
+    steps = [recipe for recipe in _steps(counted, headline) if is_discreet(counted, recipe)]
+    if not steps and time_of(counted, headline):
+        steps = list(_steps(counted, Measure(kind="rows", name="rows", table=headline.table)))
+        for step in steps:
+            step.measured.noun = ""  # "30 employees in April" would read as the whole staff.
+    return steps
 
 
 def _steps(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:

@@ -146,15 +146,16 @@ def _series_keys(specimen: Specimen, frame: pd.DataFrame, time: str) -> list[str
     has_id = has_id or roles.lists_holders(table)
     names = list(dict.fromkeys(column.name for column in (*specimen.labels, *specimen.keys)))
     distinct = dict(frame[names].nunique(dropna=False))
-    # With more labels, too few cells would be filled.
-    names = [name for name in names if periods * distinct[name] <= 2 * len(frame)]
+    # With more labels, too few cells would be filled, unless snapshots show members that come and go.
+    filled = 0.0 if roles.is_of_snapshots(table) else 0.5
+    names = [name for name in names if filled * periods * distinct[name] <= len(frame)]
     for keys in (list(keys) for size in range(4) for keys in combinations(names[:8], size)):
         if (
             periods * prod(distinct[key] for key in keys) >= len(frame)
             and not frame.duplicated([time, *keys]).any()
         ):
             count = _by_series(frame, keys).ngroups
-            if 2 * count <= len(frame) >= 0.5 * periods * count:
+            if 2 * count <= len(frame) >= filled * periods * count:
                 return None if has_id and not keys else keys
     return None
 
@@ -195,8 +196,10 @@ def _level(column: Column, table: Table, series: Any) -> Suspicion | None:
         return None
     changes = series.diff().dropna()
     is_flow = roles.says(column, "movement")
-    if _is_named_as_level(column) or roles.is_held_at_a_date(column, table):
+    if _is_named_as_level(column):
         return found("usual", "named_level")
+    if roles.is_held_at_a_date(column, table):
+        return found("usual", "snapshots")
     if len(changes) < 5 or changes.nunique() < 3 or (roles.says(column, "relative", "level", "notable")):
         return None
     # A running total only rises, and its first value is about one step.

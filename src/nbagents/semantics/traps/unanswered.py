@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.label_roles import among
+from nbagents.semantics.label_roles import labels_of, speaks_of
 from nbagents.semantics.traps.missing_marks import MARKS
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import phrase
@@ -31,9 +31,11 @@ def scale_codes(specimen: Specimen) -> Iterator[Suspicion]:
             continue
         count = sum(counts[code] for code in codes)
         is_far = any(abs(code) > TOP_OF_SCALE for code in codes)
-        if count < (2 if is_far else FEWEST_SMALL_CODES):
+        # A week's stay or a household of nine is real.
+        is_tally = not is_far and codes[0] > 0 and roles.says(column, "tally", "hours")
+        if is_tally or count < (2 if is_far else FEWEST_SMALL_CODES):
             continue
-        is_answer = roles.says(column, "answer") or roles.says(specimen.table.name, "survey")
+        is_answer = roles.says(column, "answer")
         # A count thins out towards its top, and may then skip a number.
         stands_apart = codes[0] < 0 or count > counts[scale[-1]] or codes[0] - scale[-1] > 2
         if is_far or is_answer or (stands_apart and count >= COMMON * sum(counts.values())):
@@ -62,7 +64,8 @@ def idle_zeros(specimen: Specimen) -> Iterator[Suspicion]:
     statuses = {
         column.name: labels
         for column in specimen.table.columns
-        if column.type == "text" and not column.personal and (labels := among(column.labels, "not_held"))
+        if column.type == "text" and column.is_small and not column.personal
+        if (labels := [label for label in column.labels if speaks_of(label, labels_of("not_held"))])
     }
     averaged = [c for c in specimen.measures if specimen.meaning.measures[c.name].add in (None, "mean")]
     for column in (c for c in averaged if c.minimum == 0 and c.distinct > 2):

@@ -25,7 +25,9 @@ def given_weights(specimen: Specimen) -> Iterator[Suspicion]:
         return
     [weight] = weights
     # A survey may also ask what people weigh, but only its own weights are scaled to a mean of one.
-    is_survey = roles.is_survey(table) and (roles.says(weight, "survey") or 0.8 < (weight.mean or 0) < 1.25)
+    is_survey = roles.is_survey(table) and (
+        roles.says(weight, "survey", "weighting") or 0.8 < (weight.mean or 0) < 1.25
+    )
     for column in numbers:
         is_weighted = is_survey or "index" in roles.words_in(column.name)
         if is_weighted and column is not weight and meanings[column.name].add != "sum":
