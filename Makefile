@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := IPYKERNEL_6=$(abspath $(VENV))/ipykernel6 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 SLOW_TESTS := tests/browser tests/campaigns tests/cli tests/databases tests/docs tests/replay/test_every_format.py \
+	tests/team/test_context.py tests/team/test_personal_values_in_git.py tests/team/test_holding.py \
+	tests/recipes/test_refreshed_analysis.py tests/recipes/test_measures_in_recipes.py \
 	tests/notebook/test_cell_runs.py tests/notebook/test_kernel.py tests/notebook/test_example_notebooks.py
 CORE_TESTS := tests/sources/test_column_types.py tests/sources/test_variables.py tests/sources/test_layouts.py \
 	tests/sources/test_masking.py tests/semantics/test_traps.py::test_a_trap_s_relatives \
@@ -35,7 +37,7 @@ test-lowest: .venv-lowest/.installed
 	.venv-lowest/bin/pytest -n 2 $(CORE_TESTS)
 
 # In a real browser, which needs chromium on the PATH; on real database servers; whole commands and notebooks;
-# and the campaigns' slices.
+# the longest series of whole runs; and the campaigns' slices.
 test-slow: $(VENV)/.installed-dev
 	$(PYTEST) $(SLOW_TESTS)
 

@@ -35,7 +35,7 @@ from nbagents.verification.compare import (
 from nbagents.verification.compare_derived import derived_differences
 from nbagents.verification.meaning_guard import objections, unfair_comparisons
 from nbagents.verification.metric_rules import require_metrics
-from nbagents.verification.period_view import USE_THE_VIEW, names_period
+from nbagents.verification.period_view import READ_THE_VIEW, names_period
 from nbagents.verification.query_rules import joins_tables
 from nbagents.verification.seals import Seals
 from nbagents.workspace.folder import RunFolder
@@ -212,7 +212,7 @@ class Checker:
         try:
             view = views.of(step, item)
             if names_period(item, scope) and not view.reads_period:
-                raise BadCheck(USE_THE_VIEW)
+                raise BadCheck(READ_THE_VIEW)
             if step.author == "model" and not (step.as_asked or view.by_python or item.kind == "derived"):
                 require_metrics(item, self._defined_metrics, view.queries, self.backend.dialect.parser)
             tolerance = _tolerance(view)

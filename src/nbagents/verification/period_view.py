@@ -10,6 +10,7 @@ from nbagents.workspace.scope import Scope
 
 VIEW = "reporting_period"
 USE_THE_VIEW = f"Take the period from {VIEW} and type none of its dates, since next month they differ."
+READ_THE_VIEW = f"{USE_THE_VIEW} If the definition says that the period limits nothing, just cross join it."
 
 
 def period_in(scope: Scope) -> ReportingPeriod | None:
