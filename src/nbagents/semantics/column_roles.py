@@ -295,9 +295,10 @@ def _is_label(column: Column, table: Table) -> bool:
     clock = bool(column.labels) and all(
         re.match(r"\d+[:/.-]\d+[:/.-]\d|\d+:\d\d", label) for label in column.labels
     )
-    # Which monthly file a row is from only repeats its date.
+    # Which monthly file a row is from only repeats its date, as does its month.
     is_source = isinstance(table.origin, CombinedOrigin) and table.origin.column == column.name
-    if is_source and times(table):
+    is_month = column.name.lower() in vocabulary()["month_part"]
+    if (is_source and times(table)) or (is_month and not all(map(is_year, times(table)))):
         return False
     return can_group(column) and recurs and column.mean_length <= LONGEST_LABEL and not clock
 

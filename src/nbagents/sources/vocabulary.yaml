@@ -148,6 +148,10 @@ movement: >-
 status: status state zustand statut état estado stato durum 상태 状態 ステータス 状态
 owed: due outstanding owed unpaid
 period: month week quarter period periode période monat woche quartal mois semaine mes semana trimestre 월 주 분기 月 週 周
+# As whole names, the parts of a date.
+year_part: year yr jahr année annee año ano anno jaar 연도 년도 년 年
+month_part: month mo mon monat mois mes mês mese maand 월 月
+day_part: day tag jour día dia giorno dag 일 日
 week: week woche semaine semana 주 週 周
 quarter: quarter quartal trimestre 분기
 vague: qty quantity count units items menge anzahl quantité cantidad quantidade 수량 数量

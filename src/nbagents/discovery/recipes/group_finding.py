@@ -194,7 +194,9 @@ class GroupFinding(FindingRecipe):
                     say(f"group.cases_{self.direction}", f"{excess} >= 2", count=f"fmt({excess}, digits=0)")
                 )
             elif measured.measure.add in ("sum", "once_per"):
-                more.append(say("group.amount", is_plain, value=excess))
+                # A shortfall beyond the group's own total only says that it is another kind of thing.
+                is_sizable = f"{rest} <= 2 * {inside}" + (f" and {is_plain}" if is_plain else "")
+                more.append(say("group.amount", is_sizable, value=excess))
             more.append(say("group.few", f"{row}.rows < {SMALL_GROUP}"))
         extremes = self.state(section, found, *more)
         heading = section.say.about(measured, [*measured.conditions, *self.where[:-1]]).slots["heading"]

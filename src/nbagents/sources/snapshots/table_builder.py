@@ -26,11 +26,12 @@ from nbagents.sources.files.formats.frames import TypedTable, settle_type
 from nbagents.sources.files.grid import CellGrid
 from nbagents.sources.files.read_options import ReadOptions
 from nbagents.sources.files.threads import map_in_threads, prefetched
-from nbagents.sources.names import loose
+from nbagents.sources.names import column_names, loose
 from nbagents.sources.personal.withholding import mark_personal
 from nbagents.sources.reading_notes import add_sentence, in_words, listed, note, phrase
 from nbagents.sources.snapshots.duckdb_sql import parquet
 from nbagents.sources.snapshots.engines import engine_for
+from nbagents.sources.snapshots.joined_dates import add_date, date_parts
 from nbagents.sources.snapshots.local_source import FoundTable
 from nbagents.sources.snapshots.profiling import near_duplicates, profile_columns, unit_for_values
 from nbagents.sources.snapshots.row_settling import settle_rows
@@ -84,7 +85,15 @@ def build_table(
         if isinstance(content, TypedTable) and not content.is_ordered:
             content_digest = _digest_in_any_order(connection, path)
         columns, frequent = profile_columns(connection, path)
-    for column, number in zip(columns, names, strict=True):
+        parts, joined = date_parts(columns), column_names([*names.values(), "Date"])[-1]
+        is_as_told = any(options.column(part.name, names.values()) for part in parts)
+        # An earlier run's scripts get the columns that they were written for.
+        if parts and not is_as_told and (not earlier or loose(joined) in before):
+            add_date(path, parts, joined)
+            content_digest = digest(content_digest, joined)
+            columns, frequent = profile_columns(connection, path)
+            decisions = [*decisions, note("joined_date", added=joined, columns=listed(p.name for p in parts))]
+    for column, number in zip(columns, names, strict=False):
         column.description = descriptions.get(column.name, "")
         if typed[number].is_number:
             known = before[key].unit if (key := loose(column.name)) in before else ""
