@@ -29,6 +29,11 @@ def date_parts(columns: Sequence[Column]) -> list[Column]:
     return [year, month, *filter(None, [day])] if year and month else []
 
 
+def spans_years(columns: Sequence[Column]) -> bool:
+    """Whether the parts hold several years. Within one, the months order the rows by themselves."""
+    return any(year.distinct > 1 for year in date_parts(columns)[:1])
+
+
 def _fits(column: Column, kind: str) -> bool:
     if kind == "month_part" and column.type == "text":
         return 0 < column.distinct == len(column.labels) and all(map(_month_number, column.labels))

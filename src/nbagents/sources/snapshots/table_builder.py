@@ -31,7 +31,7 @@ from nbagents.sources.personal.withholding import mark_personal
 from nbagents.sources.reading_notes import add_sentence, in_words, listed, note, phrase
 from nbagents.sources.snapshots.duckdb_sql import parquet
 from nbagents.sources.snapshots.engines import engine_for
-from nbagents.sources.snapshots.joined_dates import add_date, date_parts
+from nbagents.sources.snapshots.joined_dates import add_date, date_parts, spans_years
 from nbagents.sources.snapshots.local_source import FoundTable
 from nbagents.sources.snapshots.profiling import near_duplicates, profile_columns, unit_for_values
 from nbagents.sources.snapshots.row_settling import settle_rows
@@ -87,8 +87,9 @@ def build_table(
         columns, frequent = profile_columns(connection, path)
         parts, joined = date_parts(columns), column_names([*names.values(), "Date"])[-1]
         is_as_told = any(options.column(part.name, names.values()) for part in parts)
-        # An earlier run's scripts get the columns that they were written for.
-        if parts and not is_as_told and (not earlier or loose(joined) in before):
+        # An earlier run's scripts get the columns that they were written for, until a second year comes.
+        is_needed = spans_years(columns) and not spans_years(list(before.values()))
+        if parts and not is_as_told and (is_needed or loose(joined) in before):
             add_date(path, parts, joined)
             content_digest = digest(content_digest, joined)
             columns, frequent = profile_columns(connection, path)
