@@ -42,6 +42,9 @@ class Findings(Sequence[Insight]):
         if scan and scan.unjudged and not self._found:
             names = format_items([path.column for path in scan.unjudged], state.language)
             self.notes.append(phrases_for(state.language, "recipes")["text.unjudged"].format(names=names))
+        if scan and scan.unfinished:
+            names = format_items([path.column for path in scan.unfinished_columns], state.language)
+            self.notes.append(phrases_for(state.language, "recipes")["text.unfinished"].format(names=names))
         tests = f"{scan.tests if scan else 0:,} comparisons"
         self._heading = (
             f"What stands out beyond chance, in {tests}:"

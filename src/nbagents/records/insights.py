@@ -145,5 +145,11 @@ class Scan(BaseModel):
     """The columns, as TABLE.COLUMN, that were not searched, to keep the search bounded."""
     unjudged: list[ColumnPath] = []
     """The columns whose groups differ in every period, which may be only their size."""
+    unfinished: list[Measure] = []
+    """Those that a row gets only as it ends, and whose latest rows were therefore not searched over time."""
     named: list[NamedInsight] | None = None
     """`insights`, as they were worded when the run last delivered, and the earlier ones that still hold."""
+
+    @property
+    def unfinished_columns(self) -> list[ColumnPath]:
+        return list(dict.fromkeys(measure.columns[0] for measure in self.unfinished))

@@ -25,6 +25,22 @@ done: completed, complete, shipped, delivered, fulfilled, posted, booked, gelief
 paid: paid, succeeded, successful, success, captured, settled, bezahlt, payé, pagado, pago, 결제완료, 支払済み, 已支付
 # Beside one of these, "cancelled" is a customer who has left, and their past amounts stand.
 ongoing: active, aktiv, actif, activo, ativo, 활성, 有効, 有效
+# Like those, statuses that last until something ends them.
+lasting: current, employed, subscribed, enrolled, live, in force, performing
+# Whole labels of a record that has yet to end, and words in those of one that has.
+in_progress: >-
+  open, new, pending, in progress, in-progress, processing, in process, on hold, waiting, awaiting, assigned, submitted,
+  in review, under review, pending approval, awaiting approval, awaiting payment, sent, unpaid, outstanding, due, overdue,
+  past due, partially paid, partially received, ordered, on order, backordered, in transit, scheduled, prospecting,
+  qualification, proposal, negotiation, offen, neu, in bearbeitung, ausstehend, überfällig, ouvert, nouveau, en cours,
+  en attente, abierto, nuevo, pendiente, en curso, en proceso, aberto, novo, pendente, em andamento, 진행중, 진행 중, 대기,
+  접수, 처리중, 対応中, 処理中, 保留, 未対応, 未完了, 进行中, 处理中, 待处理
+ended: >-
+  closed, won, lost, resolved, solved, done, completed, complete, finished, delivered, received, paid, settled, approved,
+  rejected, denied, declined, hired, withdrawn, converted, disqualified, cancelled, canceled, geschlossen, gewonnen, verloren,
+  erledigt, abgeschlossen, bezahlt, geliefert, genehmigt, abgelehnt, fermé, clos, gagné, perdu, résolu, terminé, payé, livré,
+  cerrado, cerrada, ganado, ganada, perdido, perdida, resuelto, pagado, entregado, fechado, ganho, resolvido, concluído, pago,
+  entregue, 완료, 종료, 해결, 수주, 실주, 完了, 解決, 受注, 失注, 已完成, 已关闭, 已解决, 赢单, 输单
 affirmative: "yes, y, true, x, ja, oui, sí, sim, 예, はい, 是"
 negative: "no, n, false, nein, non, não, 아니오, いいえ, 否"
 debit: >-

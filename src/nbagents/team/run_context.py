@@ -55,6 +55,7 @@ _ALL_ELSE = (
     "as neither unusual nor only chance. This search is no result, so a report can't cite it."
 )
 _UNJUDGED = "Groups of {} differ lastingly, which may reflect only their size."
+_UNFINISHED = "Recent rows have not had time to end, so their {} can't be compared with older rows'."
 
 
 def memory_digest(memory: Memory) -> str:
@@ -116,9 +117,11 @@ class RunContext:
         ]
         if found.unjudged:
             lines.append(_UNJUDGED.format(", ".join(path.column for path in found.unjudged[:FINDINGS_TOLD])))
-        if len(found.insights) > FINDINGS_TOLD:
-            return "\n".join(lines)
-        return "\n".join([*(lines or ["Nothing stands out."]), _ALL_ELSE])
+        if len(found.insights) <= FINDINGS_TOLD:
+            lines = [*(lines or ["Nothing stands out."]), _ALL_ELSE]
+        if found.unfinished:
+            lines.append(_UNFINISHED.format(", ".join(p.column for p in found.unfinished_columns)))
+        return "\n".join(lines)
 
     def scope(self, step: Step) -> Scope:
         return Scope(self.folder, self.state, step)

@@ -63,8 +63,11 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     for_period, description = list[Recipe](), list[Recipe]()
     if not (compared.stand_alone and compared.own):
         for_period = period_steps(counted, headline)
+    if headline in scan.unfinished:
+        for_period = [recipe for recipe in for_period if not isinstance(recipe, WhyItMoved)]
     if not compared.stand_alone:
-        over_time = _over_time(counted, scan, headline, findings) if compared.allow_a_trend else []
+        has_trend = compared.allow_a_trend and headline not in scan.unfinished
+        over_time = _over_time(counted, scan, headline, findings) if has_trend else []
         description = [
             *(
                 recipe

@@ -75,6 +75,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
             f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
         )
         points.insert(len(leading), nothing)
+    unfinished = _unfinished(state, overviews[0].section) if overviews else ""
+    # The period's own figure can't be read without it.
+    is_early = any(state.scan and p.recipe.measured.measure in state.scan.unfinished for p in for_period)
     is_of_a_period = bool(state.period and state.period.is_stated)
     blocks = [
         f"# {_title(state, leading, scan)}",
@@ -83,6 +86,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
         say.joined(
             *(text for part in for_period for text in part.section.opening),
             *(text for part in whys for text in part.section.summary),
+            unfinished if is_early else "",
         ),
         say.joined(*(text for part in against_plan for text in part.section.opening)),
         *_openings(overviews, say, say("text.history", end="{{period.end}}") if is_of_a_period else ""),
@@ -104,6 +108,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     timed.sort(key=lambda part: not isinstance(part.recipe, Trend))
     limits = [text for part in parts if all(part is not p for p in timed[1:]) for text in part.section.limits]
     limits += _left_out(state, overviews[0].section, _unused_metrics(state, parts)) if overviews else []
+    limits += [] if is_early else [unfinished]
     limits += [say("text.causes")] if findings else []
     blocks += [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -206,6 +211,14 @@ def _left_out(state: RunState, overview: Section, metrics: list[str]) -> list[st
         if shown and known:
             sentences.append(overview.sentence(f"text.{key}", known, names=Text(overview.say.listed(shown))))
     return sentences
+
+
+def _unfinished(state: RunState, overview: Section) -> str:
+    paths = state.scan.unfinished_columns if state.scan else []
+    names = [overview.say.column(path) for path in paths[:NAMES_IN_A_SENTENCE]]
+    if not (names and overview.rests_on):
+        return ""
+    return overview.sentence("text.unfinished", overview.rests_on, names=Text(overview.say.listed(names)))
 
 
 def _unjudged(scan: Scan, overview: Section) -> str:

@@ -132,8 +132,10 @@ class _Means:
 
 
 def _comparable_rows(target: Target) -> Mask:
-    """The dated rows, less those of a duration that the end of the data has cut short."""
+    """The dated rows, less those whose numbers the end of the data has cut short."""
     dated = ~np.isnat(target.rows.moments)
+    if target.open_since is not None:
+        dated &= target.rows.moments < target.open_since
     if _is_running_total(target):
         return np.zeros_like(dated)
     if target.measure.kind != "duration" or dated.sum() < FEWEST_ROWS:

@@ -28,6 +28,15 @@ setback: >-
   キャンセル 返品 却下 失敗
 # Outcomes that a table is about even when it also holds revenue.
 subject: churn churned attrition exited survived default defaulted fraud target kündigung 이탈 流失 解約
+# Flags that a customer, an employee or a loan gains with age, and the dates from which that age counts.
+leaving: >-
+  churn churned attrition exited left terminated resigned lapsed cancelled canceled default defaulted gekündigt kündigung
+  résilié baja 이탈 퇴사 해지 流失 离职 解約 退職
+beginning: >-
+  signup sign signed hire hired join joined joining start started since created opened open registered registration enrolled
+  enrollment enrolment acquired acquisition activation subscribed inception origination originated issue issued disbursed
+  disbursement cohort eintritt eintrittsdatum beginn vertragsbeginn anmeldung erstellt embauche inscription début alta
+  ingreso inicio admissão cadastro 가입 입사 시작 注册 入职 开始 入社 登録 開始
 # Dates that record bookkeeping or a birth, and so start or end no span worth measuring.
 no_span: updated modified changed birth birthdate dob born loaded exported geändert geburtsdatum 수정 更新
 # Things whose rows are worth counting one by one, beyond those of the semantics' list.

@@ -139,6 +139,8 @@ class Target:
     """The measures that it is computed from, goes into, or repeats."""
     sized_by: set[ColumnPath] = field(default_factory=set)
     """Columns whose groups differ in it because they differ in size."""
+    open_since: np.datetime64 | None = None
+    """From this time on, its numbers depend on how many rows have had time to end."""
     _crossed: dict[tuple[ColumnPath, ColumnPath], tuple[Floats, Floats]] = field(
         default_factory=dict, init=False
     )

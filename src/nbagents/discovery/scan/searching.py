@@ -25,6 +25,7 @@ from nbagents.discovery.scan.significance import Tally
 from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
 from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
+from nbagents.discovery.scan.unfinished import mark_unfinished
 from nbagents.records.insights import ColumnPath, Measure, Scan
 from nbagents.semantics import column_roles
 from nbagents.semantics.label_roles import among
@@ -54,6 +55,7 @@ def search(counted: CountedTables) -> Scan:
         searched.append(
             ([c for c in found if not people or is_about_enough(c, table.rows, people)], table.share)
         )
+        outcome.unfinished += [t.measure for t in table.targets if t.open_since is not None]
         left_out += [f"{path.table}.{path.column}" for path in table.left_out]
         if name == names[0]:
             outcome.background += [*busy_few(table), *idle_discounts(table)]
@@ -113,6 +115,9 @@ def _candidates(
     if len(rows) < FEWEST_ROWS:
         return
     mark_tautologies(table.targets)
+    # A member's row for one period is whole, however recent it is.
+    if table.targets and not members_of(counted, table.targets[0].measure.table):
+        mark_unfinished(rows, table.targets)
     rates = [target.measure for target in table.targets if target.measure.kind == "rate"]
     outcomes = {rate.columns[0] for rate in rates if is_status(rate)}
     for place, target in enumerate(table.targets):
