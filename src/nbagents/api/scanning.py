@@ -45,12 +45,15 @@ class Findings(Sequence[Insight]):
         if scan and scan.unfinished:
             names = format_items([path.column for path in scan.unfinished_columns], state.language)
             self.notes.append(phrases_for(state.language, "recipes")["text.unfinished"].format(names=names))
+        if scan and scan.running:
+            running = phrases_for(state.language, "recipes")["text.running"]
+            self.notes.append(running.format(names=scan.running.column))
         tests = f"{scan.tests if scan else 0:,} comparisons"
         self._heading = (
             f"What stands out beyond chance, in {tests}:"
             if self._found
             else f"No finding in {tests}."
-            if scan and scan.unjudged
+            if scan and (scan.unjudged or scan.running)
             else f"Nothing stands out clearly in {tests}."
         )
 

@@ -147,6 +147,8 @@ class Scan(BaseModel):
     """The columns whose groups differ in every period, which may be only their size."""
     unfinished: list[Measure] = []
     """Those that a row gets only as it ends, and whose latest rows were therefore not searched over time."""
+    running: ColumnPath | None = None
+    """The headline's column, if it is a running total, whose changes are not searched."""
     named: list[NamedInsight] | None = None
     """`insights`, as they were worded when the run last delivered, and the earlier ones that still hold."""
 

@@ -203,6 +203,18 @@ def is_side_charge(column: Column) -> bool:
     return says(column, "side_charge") and not says(column, "with_charge")
 
 
+def is_sum_of_the_amounts(column: Column, table: Table) -> bool:
+    """As Total Claim is of Parts Cost and Labour Cost."""
+
+    def total(of: Column) -> float:
+        return (of.mean or 0) * (table.rows - of.missing)
+
+    if not says(column, "total"):
+        return False
+    parts = [c for c in table.columns if c is not column and says(c, "money") and how_to_combine(c) == "sum"]
+    return len(parts) > 1 and math.isclose(total(column), sum(map(total, parts)), rel_tol=0.01)
+
+
 def measures(table: Table) -> list[Column]:
     """Numbers worth analysing, the one that the table is most likely about first."""
 
@@ -211,7 +223,9 @@ def measures(table: Table) -> list[Column]:
         gives_way = has_main_amount and is_side_charge(column)
         tests = [
             says(column, "headline"),
-            how == "sum" and says(column, "money") and not gives_way,
+            how == "sum"
+            and (says(column, "money") or is_sum_of_the_amounts(column, table))
+            and not gives_way,
             how == "rate" and says(column, "outcome"),
             says(column, "held_money") and not says(column, "averaged", "movement"),
             says(column, "value") and (how == "sum" or is_held_at_a_date(column, table)),

@@ -22,6 +22,7 @@ from nbagents.semantics.outline import outline
 from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import SHARED_KEYS, reading, said_once, what_it_leaves_out
+from nbagents.semantics.short_years import short_year
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
@@ -48,7 +49,9 @@ def understand(
 ) -> Understanding:
     """What the user `stated` wins over the values, those over what `suggested`, and that over names."""
     tables = [_with_exact_ids(table, backend) for table in backend.tables.values()]
-    draft = _Draft(backend, merged(_outlined(tables, backend).model_dump(), suggested or {}), dict(stated))
+    outlined = _outlined(tables, backend)
+    uneven = list(_without_uneven_years(tables, CountedTables(backend, outlined)))
+    draft = _Draft(backend, merged(outlined.model_dump(), suggested or {}), dict(stated))
     specimens: dict[tuple[str, str], Specimen] = {}
 
     def examined() -> Iterator[Specimen]:
@@ -73,6 +76,7 @@ def understand(
     traps = [
         *said_once(draft.traps(semantics, suggested or {})),
         *(trap for specimen in examined() for trap in extreme_rows(specimen)),
+        *uneven,
         *_zeros(tables),
         *_repeating_keys(tables, semantics, stated),
     ]
@@ -87,6 +91,15 @@ def _outlined(tables: list[Table], backend: Backend) -> Semantics:
         for name in [*line_numbers(specimen), *plan_gaps(specimen)]:
             del counted.semantics.tables[table.name].measures[name]
     return counted.semantics
+
+
+def _without_uneven_years(tables: list[Table], counted: CountedTables) -> Iterator[Trap]:
+    """Takes the time from each table whose years can't be compared, and says why."""
+    for table in tables:
+        if seen := short_year(counted, table):
+            meaning = counted.semantics.tables[table.name]
+            yield Trap(table=table.name, column=meaning.time or "", key="", basis="proven", evidence=[seen])
+            meaning.time = None
 
 
 def _with_exact_ids(table: Table, backend: Backend) -> Table:
@@ -119,7 +132,7 @@ class _Draft:
         return CountedTables(self.backend, semantics)
 
     def _order(self, table: str, meaning: TableMeaning) -> list[str]:
-        """A flow comes before its running total, and a lone rate before its base. The user's order wins."""
+        """A measure comes after what it `follows`, and a base after its rate. The user's order wins."""
         order = list(meaning.measures)
         for (name, column, _), suspicion in self.suspicions.items():
             if name == table and suspicion.follows:

@@ -16,8 +16,14 @@ def vocabulary() -> dict[str, list[str]]:
 
 
 def words_in(name: str) -> list[str]:
-    """Without digits, and with % as a word."""
-    return re.findall(r"[^\W\d]+", words_of(name.replace("%", " percent ")))
+    """Without digits, with % as a word, and with "per" for the slash of a quotient."""
+    return re.findall(r"[^\W\d]+", words_of(_quotient().sub(" per ", name).replace("%", " percent ")))
+
+
+@cache
+def _quotient() -> re.Pattern[str]:
+    divisors = "|".join(vocabulary()["divisor"])
+    return re.compile(rf"(?i)/[\s_]*(?=(?:{divisors})(?![^\W\d_]))")
 
 
 def name_says(name: str, *kinds: str) -> bool:

@@ -27,6 +27,11 @@ relative: >-
   avg average mean median min max minimum maximum per rate ratio pct percent percentage share margin
   cumulative cum running ytd log balance terms score durchschnitt pro anteil quote 평균 비율 율 률 당 잔액 平均 率 比例 余额 割合 残高
   taux tasa taxa moyenne promedio média porcentaje pourcentage
+# After a slash, these make a quotient: "Cost/click", but not "Profit/loss".
+divisor: >-
+  conv conversion click impression impr lead result install acquisition view visit session user customer employee fte head
+  capita person order transaction unit item piece pc kg tonne ton lb litre liter gallon km mile hour hr night room seat sqm
+  sqft kwh share stück stk stunde std kunde kopf unité heure unidad hora cliente
 # Quantities to average unless the name also says that they are a total.
 level: >-
   price age temperature temp discount level stock inventory salary wage income limit preis alter temperatur
@@ -43,7 +48,7 @@ money: >-
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases opens bounces unsubscribes
-  installs sent quantité quantite cantidad unidades
+  impr conv installs sent quantité quantite cantidad unidades
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値

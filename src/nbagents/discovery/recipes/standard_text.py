@@ -68,6 +68,9 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     leading.sort(key=lambda part: not isinstance(part.recipe, Variance))
     # The scan doesn't search a variance, so it can't say that nothing stands out in one.
     scan = None if any(isinstance(part.recipe, Variance) for part in parts) else _empty_scan(state)
+    if state.scan and (running := state.scan.running) and overviews and overviews[0].section.rests_on:
+        known = overviews[0].section
+        points.append(known.sentence("text.running", known.rests_on, names=Text(known.say.column(running))))
     if scan and scan.unjudged:
         points.append(_unjudged(scan, overviews[0].section) if overviews else "")
     elif scan:
@@ -127,9 +130,9 @@ def _parts(state: RunState, ledger: Ledger) -> list[_Part]:
 
 
 def _empty_scan(state: RunState) -> Scan | None:
-    """The scan, if it found nothing. That says nothing of an amount whose parts it can't keep apart."""
+    """The scan, if it found nothing. That says nothing of a running total, or of parts that it can't tell."""
     is_mixed = any(m.also_per for table in state.semantics.tables.values() for m in table.measures.values())
-    return None if is_mixed or not state.scan or state.scan.insights else state.scan
+    return None if is_mixed or not state.scan or state.scan.insights or state.scan.running else state.scan
 
 
 def _repeats(recipe: Recipe, headline: Recipe) -> bool:

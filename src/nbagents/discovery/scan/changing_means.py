@@ -132,11 +132,11 @@ class _Means:
 
 
 def _comparable_rows(target: Target) -> Mask:
-    """The dated rows, less those whose numbers the end of the data has cut short."""
+    """The dated rows, less those whose numbers an end of the data has skewed."""
     dated = ~np.isnat(target.rows.moments)
     if target.open_since is not None:
         dated &= target.rows.moments < target.open_since
-    if _is_running_total(target):
+    if is_running_total(target):
         return np.zeros_like(dated)
     if target.measure.kind != "duration" or dated.sum() < FEWEST_ROWS:
         return dated
@@ -145,10 +145,12 @@ def _comparable_rows(target: Target) -> Mask:
     if ends.std() < 1e-6 or starts[dated].std() < 1e-6 or np.corrcoef(starts[dated], ends)[0, 1] < 0.2:
         return np.zeros_like(dated)  # With an end that ignores its start, an earlier start is always longer.
     is_cut = ends.max() - starts[dated].max() < longest / 2
+    # In an export by end date, the earliest starts are there only if they took long.
+    dated &= starts >= ends.min() - max(np.quantile(target.values, 0.05), 1)
     return dated & (starts <= ends.max() - longest) if is_cut else dated
 
 
-def _is_running_total(target: Target) -> bool:
+def is_running_total(target: Target) -> bool:
     """Whether a level never falls, in the table or in each group of a column, so that its rise is no news."""
     if target.measure.add != "last":
         return False

@@ -93,7 +93,8 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
         revenue = _product(counted, price, quantity, find("discount"))
         found.append(revenue)
     cost = find("cost", "side_amount", joined=True)
-    if revenue and cost and not find("margin") and not _is_per_something_else(cost.column, quantity):
+    has_margin = not (find("margin") or (stated and not price and _is_no_sale(table, stated.column)))
+    if revenue and cost and has_margin and not _is_per_something_else(cost.column, quantity):
         whole = mean(stated) if stated else mean(revenue.columns[0]) * mean(revenue.columns[1])
         # A cost is of one unit or of the row, whichever brings it nearer to the revenue.
         is_unit = cost.table != table.name or "unit" in column_roles.words_in(cost.column)
@@ -110,6 +111,15 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
             changes = {"kind": "margin", "name": "margin", "columns": columns, "value": value}
             found.append(revenue.model_copy(update=changes))
     return found
+
+
+def _is_no_sale(table: Table, amount: str) -> bool:
+    """A bare total or amount may be a claim, a bill or a grant, unless something speaks of selling."""
+    if is_named(amount, "takings"):
+        return False
+    names = (table.name, *(column.name for column in table.columns))
+    is_sum = any(c.name == amount and column_roles.is_sum_of_the_amounts(c, table) for c in table.columns)
+    return is_sum or not any(column_roles.says(name, "sale") or is_named(name, "selling") for name in names)
 
 
 def _is_per_something_else(cost: str, quantity: ColumnPath | None) -> bool:

@@ -70,7 +70,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     named = [path for path in dict.fromkeys(named) if path in shown]
     keys = [*_keys(counted, table.name, numbers), *(m.columns[0] for m in counts if m.columns)]
     keys = [path for path in dict.fromkeys(keys) if path not in named]
-    members = joining.members_of(counted, table.name) if any(m.add == "last" for m in numbers) else []
+    members = joining.members_of(counted, table.name) if numbers else []
     unnamed = [path for path in dict.fromkeys([*keys, *members]) if path not in named]
     time = joining.time_of(counted, Measure(kind="rows", name="rows", table=table.name))
     times = [path for path in dict.fromkeys([time, *(joining.time_of(counted, m) for m in numbers)]) if path]

@@ -9,6 +9,9 @@ fraction: pct percent percentage rate prozent taux porcentaje percentual 율 률
 revenue: >-
   revenue sales amount turnover gmv total subtotal umsatz betrag erlös montant ventes importe ventas ingresos receita
   vendas valor ricavi importo 매출 금액 销售额 金额 收入 売上 金額
+# Those of them that can be nothing else, and words that make a bare amount a sale's.
+takings: revenue sales turnover gmv umsatz erlös ventes ventas ingresos receita vendas ricavi 매출 销售额 收入 売上
+selling: order cogs product bestellung auftrag produkt commande produit pedido producto produto 주문 상품 注文 商品 订单
 # An amount with one of these is no revenue.
 outlay: spent spend spending expense expenditure ausgaben dépense gasto despesa 지출 支出
 cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 原価

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.derived_measures import is_status
@@ -17,6 +18,8 @@ REPEAT = 0.6
 """What is left of a finding's importance for each one of its sort above it."""
 FAINTEST = 0.02
 """Of the first finding's importance."""
+LARGE_CHANGE = 1.3
+MOST_AHEAD_OF_NEWS = 2
 
 
 def weights_of(measures: Sequence[Measure]) -> dict[str, float]:
@@ -45,9 +48,19 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
         seen[sort] += 1
     scored.sort(key=lambda pair: -pair[0])
     found_in_order = [candidate for score, candidate in scored if score >= FAINTEST * scored[0][0]]
-    asides = [
-        c
-        for c in found_in_order
-        if c.target and max(c.target.weight, c.other.weight if c.other else 0) <= ASIDE
-    ]
+    if news := next(filter(_is_news, found_in_order), None):
+        ahead = takewhile(lambda c: c is not news and not (_is_aside(c) or c.other), found_in_order)
+        place = min(len(list(ahead)), MOST_AHEAD_OF_NEWS)
+        found_in_order.insert(place, found_in_order.pop(found_in_order.index(news)))
+    asides = list(filter(_is_aside, found_in_order))
     return [c for c in found_in_order if c not in asides[MOST_ASIDES:]][:MOST_FINDINGS]
+
+
+def _is_aside(found: Candidate) -> bool:
+    return bool(found.target and max(found.target.weight, found.other.weight if found.other else 0) <= ASIDE)
+
+
+def _is_news(found: Candidate) -> bool:
+    """A large change that lasts. Being recent, it has few rows, but readers know the standing differences."""
+    lower, higher = sorted(map(abs, (found.insight.inside, found.insight.outside)))
+    return found.insight.kind in ("step", "trend") and higher >= LARGE_CHANGE * lower

@@ -7,7 +7,7 @@ from nbagents.discovery.scan.background import busy_few, idle_discounts
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.changes import Clock
 from nbagents.discovery.scan.changing_counts import changing_counts
-from nbagents.discovery.scan.changing_means import changing_means
+from nbagents.discovery.scan.changing_means import changing_means, is_running_total
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.few_people import is_about_enough
@@ -56,6 +56,8 @@ def search(counted: CountedTables) -> Scan:
             ([c for c in found if not people or is_about_enough(c, table.rows, people)], table.share)
         )
         outcome.unfinished += [t.measure for t in table.targets if t.open_since is not None]
+        if any(t.measure is measures[0] and is_running_total(t) for t in table.targets if t.rows.time):
+            outcome.running = measures[0].columns[0]
         left_out += [f"{path.table}.{path.column}" for path in table.left_out]
         if name == names[0]:
             outcome.background += [*busy_few(table), *idle_discounts(table)]
@@ -133,7 +135,7 @@ def _candidates(
             own = group.insight.where[len(target.scope) :]
             is_unfair = len(own) == 1 and own[0].column.column in unfair
             is_size = target.measure.add in ("sum", "last") and all(c.column in members for c in own)
-            if target.measure.add == "last" and not is_size:
+            if target.measure.add in ("sum", "last") and not is_size:
                 group.z = min(group.z, lasting_z(target, target.rows.meeting(own)))
                 is_size = not tally.passes(group.family, group.z)
             is_size = is_size or all(c.column in target.sized_by for c in own)

@@ -14,6 +14,7 @@ from nbagents.semantics.column_roles import says
 
 EXACT = 0.99
 """A number is computed from others if they account for this share of its variance."""
+FIXED_SHARE = 0.9999
 JUDGED_ROWS = 5_000
 FEWEST_ALIKE, MOST_GRADES = 15, 16
 SETTLED = 0.7
@@ -25,7 +26,8 @@ def mark_tautologies(targets: Sequence[Target]) -> None:
     for scope in {str(target.scope) for target in targets}:
         alike = [target for target in targets if str(target.scope) == scope or not target.scope]
         table = side_by_side(alike, [target.values for target in alike])
-        for one, other in [*_twins(alike, table), *_formulas(alike, table)]:
+        pairs = [*_twins(alike, table), *_formulas(alike, table)]
+        for one, other in [*pairs, *_stand_ins(pairs, table)]:
             for first, second in ((alike[one], alike[other]), (alike[other], alike[one])):
                 first.kin.add(second.measure.name)
                 first.barred |= set(second.measure.columns)
@@ -133,6 +135,18 @@ def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, i
             whole = members[np.abs(likeness[np.ix_(members, members)]).sum(axis=1).argmax()]
             places = full[varies].tolist()
             yield from ((places[whole], places[part]) for part in members if part != whole)
+
+
+def _stand_ins(pairs: Sequence[tuple[int, int]], table: Floats) -> Iterator[tuple[int, int]]:
+    """A fixed share of a number, as a pension is of basic pay, goes with all that the number goes with."""
+    table, either_way = (
+        table[:, :: max(1, table.shape[1] // JUDGED_ROWS)],
+        [*pairs, *(p[::-1] for p in pairs)],
+    )
+    for share, number in either_way:
+        both = np.isfinite(table[share] + table[number])
+        if _correlation(table[share, both], table[number, both]) > FIXED_SHARE:
+            yield from ((share, other) for one, other in either_way if one == number and other != share)
 
 
 def _restates(grouping: Grouping, target: Target) -> bool:

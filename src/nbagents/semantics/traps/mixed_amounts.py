@@ -54,8 +54,23 @@ def units(specimen: Specimen) -> Iterator[Suspicion]:
             labels = listed(map(excerpt, sorted(column.labels)))
             cautions = specimen.ending_early([column.name]) if seen == "versions" else []
             evidence = phrase(f"seen.{seen}", column=measure.name, per=column.name, labels=labels)
+            whole = _in_one_currency(measure, numbers) if _holds_currencies(column) else []
             for by in filter(None, [test, column]):
-                yield Suspicion(measure.name, "per", by.name, "usual", evidence, [None], cautions=cautions)
+                yield Suspicion(
+                    measure.name, "per", by.name, "usual", evidence, [None], follows=whole, cautions=cautions
+                )
+
+
+def _in_one_currency(amount: Column, numbers: list[Column]) -> list[str]:
+    """As "Amount (GBP)" is beside "Amount". It covers every row, and so leads."""
+    return [
+        column.name
+        for column in numbers
+        if column is not amount and (roles.says(column, "converted") or _names_a_currency(column))
+        if set(roles.words_in(column.name)) & set(roles.words_in(amount.name))
+        if roles.how_to_combine(column) == "sum" and column.missing <= amount.missing
+        if roles.is_side_charge(column) == roles.is_side_charge(amount)
+    ]
 
 
 def _is_named_for(column: Column, measure: Column) -> bool:

@@ -37,7 +37,7 @@ class Suspicion:
     companions: dict[str, Any] = field(default_factory=dict)
     """Further keys of the column that this reading needs."""
     follows: Sequence[str] = ()
-    """For a running total, the columns that it adds up."""
+    """The amounts that come before it: those that a running total adds up, or itself in one currency."""
     alike: Sequence[str] = ()
     """Further columns for which it holds, as does the user's answer."""
     cautions: Sequence[Phrase] = ()

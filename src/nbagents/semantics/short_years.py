@@ -1,0 +1,43 @@
+"""A column of years whose first or last has only some of its months, as fiscal years often do."""
+
+from datetime import date
+
+from nbagents.records.reporting_period import ReportingPeriod
+from nbagents.records.tables import Column, Table
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.dated_tables import time_column
+from nbagents.semantics.event_dates import coverage_of
+from nbagents.semantics.querying import CountedTables
+from nbagents.sources.reading_notes import Phrase, phrase
+
+MOST_PARTS = 53
+NEARLY_ALL = 0.95
+"""Some years have a week more than others."""
+_SPANS = ("months", "weeks", "quarters", "periods")
+
+
+def short_year(counted: CountedTables, table: Table) -> Phrase | None:
+    """Names one that has too many rows to look partial, and so would be compared with whole years."""
+    year = time_column(table, counted.semantics)
+    part = next(filter(_divides_a_year, table.columns), None)
+    if not (year and part and roles.is_year(year) and year.distinct > 1):
+        return None
+    years, parts, rows = map(counted.backend.dialect.quote, (year.name, part.name, table.name))
+    seen = counted.aggregate(
+        f"SELECT {years} AS y, count(DISTINCT {parts}) AS n FROM {rows} WHERE {years} IS NOT NULL GROUP BY 1"
+    )
+    counts: dict[int, int] = dict(sorted(zip(*seen.to_pydict().values(), strict=True)))
+    coverage, most = coverage_of(counted, table, year), max(counts.values(), default=0)
+    if not coverage:
+        return None
+    for edge in (max(counts), min(counts)):
+        is_compared = coverage.is_whole(ReportingPeriod.holding(date(edge, 1, 1), "year", 1))
+        if is_compared and counts[edge] < NEARLY_ALL * most:
+            return phrase("seen.short_year", column=year.name, year=str(edge), part=part.name)
+    return None
+
+
+def _divides_a_year(column: Column) -> bool:
+    is_label = column.type in ("text", "integer") and 1 < column.distinct <= MOST_PARTS
+    last = (roles.words_in(column.name) or [""])[-1]
+    return is_label and roles.says(last, "period", "month_part") and last not in _SPANS

@@ -1,0 +1,141 @@
+"""Ordinary exports whose obvious reading is wrong. The expected figures come from plain pandas."""
+
+import calendar
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from nbagents.discovery.scan.measures import measures_of
+from nbagents.sources.name_meanings import words_in
+from planted_effects import counted_tables, scanned
+
+pytestmark = pytest.mark.usefixtures("no_charts")
+FIRST = pd.Timestamp("2025-01-01")
+
+
+def days(random, rows, span=700):
+    return FIRST + pd.to_timedelta(np.sort(random.integers(0, span, rows)), "D")
+
+
+def claims(rows=2000):
+    random = np.random.default_rng(0)
+    parts, labour = (random.gamma(4, 20, rows).round(2) for _ in range(2))
+    claimed = days(random, rows)
+    return pd.DataFrame(
+        {
+            "Claim Date": claimed,
+            "Purchase Date": claimed - pd.to_timedelta(random.integers(5, 730, rows), "D"),
+            "Product": random.choice(["A", "B", "C"], rows),
+            "Parts Cost": parts,
+            "Labour Cost": labour,
+            "Total Claim": parts + labour,
+        }
+    )
+
+
+def test_a_total_of_costs_leads_and_has_no_margin(analyse):
+    outcome = analyse({"t": claims()})
+    assert outcome.summary.startswith("Total Claim came to") and "margin" not in outcome.text
+
+
+@pytest.mark.parametrize(
+    ("amount", "other", "has_margin"),
+    [("Amount", "Grant", False), ("Amount", "Customer", True), ("Sales", "Region", True)],
+)
+def test_only_a_sale_has_a_margin(amount, other, has_margin):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({other: random.choice(["A", "B", "C"], 900), amount: random.normal(200, 5, 900)})
+    frame["Cost"] = frame[amount] * random.uniform(0.5, 0.6, 900) * np.where(frame[other] == "A", 1.5, 1)
+    with counted_tables(frame) as counted:
+        assert any(measure.kind == "margin" for measure in measures_of(counted)) == has_margin
+
+
+def test_a_span_in_an_export_by_its_end_has_no_trend():
+    assert scanned(claims()).insights == []
+
+
+def spend(last_month):
+    months = pd.period_range("2024-04", last_month, freq="M")
+    rows = [
+        (month.year + (month.month > 3), calendar.month_name[month.month], kind, 1000.0 + place + len(kind))
+        for place, month in enumerate(months)
+        for kind in ("Cloud", "Licences", "Telecoms")
+    ]
+    return pd.DataFrame(rows, columns=["Fiscal Year", "Month", "Category", "Spend"])
+
+
+@pytest.mark.parametrize("last_month", ["2026-12", "2027-02"])
+def test_a_fiscal_year_that_lacks_months_is_not_compared(analyse, last_month):
+    outcome = analyse({"t": spend(last_month)})
+    assert (
+        "Fiscal Year 2027 lacks some values of Month" in repr(outcome.run) and "in 2026" not in outcome.text
+    )
+
+
+@pytest.mark.parametrize("last_month", ["2027-03", "2027-05"])
+def test_whole_fiscal_years_are_compared(analyse, last_month):
+    outcome = analyse({"t": spend(last_month)})
+    assert "in 2027, up" in outcome.text and "lacks some values" not in repr(outcome.run)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_quotient"),
+    [
+        ("Cost / conv.", True),
+        ("revenue/employee", True),
+        ("Kosten/Stück", True),
+        ("Profit/Loss", False),
+        ("Sales/Orders", False),
+        ("Amount w/ tax", False),
+    ],
+)
+def test_a_slash_may_divide(name, is_quotient):
+    assert ("per" in words_in(name)) == is_quotient
+
+
+def campaigns():
+    random, rows = np.random.default_rng(0), []
+    sizes = {"Brand": 200, "Generic": 600, "Rival": 100, "Banner": 150, "Video": 170, "Shop": 350}
+    for day in pd.date_range(FIRST, periods=334):
+        for place, (name, size) in enumerate(sizes.items()):
+            clicks = random.poisson(size)
+            cost = round(clicks * random.normal(0.5 + place % 3 / 2, 0.04), 2)
+            won = 1 + random.binomial(clicks, 0.012 if name == "Generic" and day.month > 9 else 0.04)
+            rows.append((day, name, "Search" if place < 3 else "Display", clicks, cost, won, cost / won))
+    return pd.DataFrame(
+        rows, columns=["Day", "Campaign", "Type", "Clicks", "Cost", "Conversions", "Cost / conv."]
+    )
+
+
+def test_a_campaign_s_collapse_leads_and_its_ratio_is_not_totalled(analyse):
+    outcome = analyse({"t": campaigns()})
+    first = outcome.state.scan.insights[0]
+    assert (first.kind, first.start, first.where[-1].label) == ("step", "2025-10-01", "Generic")
+    assert "Total Cost / conv." not in outcome.text
+
+
+def test_an_amount_in_one_currency_leads_those_in_several(analyse):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"Date": days(random, 900), "Currency": random.choice(["GBP", "JPY"], 900)})
+    frame["Amount"] = (random.gamma(4, 20, 900) * frame["Currency"].map({"GBP": 1, "JPY": 190})).round()
+    frame["Paid Amount (GBP)"] = (frame["Amount"] / frame["Currency"].map({"GBP": 1, "JPY": 190})).round(2)
+    total = frame.loc[frame["Date"].dt.to_period("M") == "2026-06", "Paid Amount (GBP)"].sum()
+    assert f"(GBP) was £{total:,.0f} in June 2026" in analyse({"t": frame}, period="2026-06").summary
+
+
+def test_a_meter_s_unsearched_readings_are_not_called_calm(analyse):
+    random, months = np.random.default_rng(0), pd.date_range(FIRST, periods=20, freq="MS")
+    meters = [
+        pd.DataFrame({"Meter": f"M{n}", "Date": months, "Reading": random.integers(900, 1100, 20).cumsum()})
+        for n in range(6)
+    ]
+    outcome = analyse({"t": pd.concat(meters)}, {"measures": {"Reading": {"add": "last"}}})
+    assert "did not look for changes in Reading" in outcome.summary and "stands out" not in outcome.text
+
+
+def test_a_fixed_share_of_basic_pay_does_not_explain_gross_pay():
+    random = np.random.default_rng(0)
+    basic, extra = random.normal(4000, 700, 2000).round(), random.gamma(2, 100, 2000).round()
+    frame = pd.DataFrame({"Gross Pay": basic + extra, "Basic Pay": basic, "Pension": basic * 0.05})
+    assert scanned(frame).insights == []
