@@ -9,6 +9,7 @@ import pytest
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.sources.name_meanings import words_in
 from planted_effects import counted_tables, scanned
+from unfinished_tables import deals, subscriptions
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 FIRST = pd.Timestamp("2025-01-01")
@@ -139,3 +140,65 @@ def test_a_fixed_share_of_basic_pay_does_not_explain_gross_pay():
     basic, extra = random.normal(4000, 700, 2000).round(), random.gamma(2, 100, 2000).round()
     frame = pd.DataFrame({"Gross Pay": basic + extra, "Basic Pay": basic, "Pension": basic * 0.05})
     assert scanned(frame).insights == []
+
+
+def subscribers():
+    frame = subscriptions(np.random.default_rng(4), 4000)
+    frame["Status"] = frame["Status"].replace("Cancelled", "Churned")
+    return frame.assign(MRR=frame["Plan"].map({"Basic": 19, "Plus": 49, "Pro": 99}))
+
+
+@pytest.mark.parametrize("is_flagged", [False, True])
+def test_the_recurring_revenue_of_those_who_left_is_kept_apart(analyse, is_flagged):
+    frame = subscribers()
+    live, listed = frame.loc[frame["Status"] == "Active", "MRR"].sum(), frame["MRR"].sum()
+    frame = frame.assign(Churned=frame.pop("Status").eq("Churned")) if is_flagged else frame
+    outcome = analyse({"t": frame})
+    assert f"{live:,}" in outcome.summary and f"{listed:,}" not in outcome.text
+
+
+def test_a_pipeline_has_a_win_rate_and_its_total_is_not_called_sales(analyse):
+    frame = deals(np.random.default_rng(0))
+    frame["Expected Revenue"] = frame["Amount"] * frame["Probability"] / 100
+    outcome = analyse({"t": frame}, period="2026-06")
+    won = frame.loc[frame["Created Date"] < "2026-07-01", "Stage"].eq("Closed Won").mean()
+    assert f"Stage “Closed Won” is {won:.1%}" in outcome.summary and outcome.state.scan.insights == []
+    assert "placed in time by Created Date" in outcome.summary
+    assert "a total over all rows is not what was sold" in repr(outcome.run)
+
+
+def test_a_cost_that_rose_is_not_told_as_a_fall(analyse):
+    random, lines = np.random.default_rng(0), {"Sales": 9000, "Rent": 2000, "Wages": 4000, "Travel": 500}
+    sides = dict.fromkeys(lines, "Expense") | {"Sales": "Revenue"}
+    rows = [
+        (month, site, name, sides[name], round(random.normal(size, size / 20)))
+        for month in pd.date_range(FIRST, periods=24, freq="MS")
+        for site in ("North", "South", "East")
+        for name, size in lines.items()
+    ]
+    frame = pd.DataFrame(rows, columns=["Month", "Site", "Account Name", "Account Type", "Amount"])
+    is_later = frame["Account Name"].eq("Travel") & frame["Month"].ge("2026-08-01")
+    frame.loc[is_later, "Amount"] *= 3
+    outcome = analyse({"t": frame})
+    assert "“Travel” stepped up" in outcome.text
+    assert f"was {frame.loc[is_later, 'Amount'].mean():,.1f} between" in outcome.summary
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_time_until_leaving_has_no_trend_by_the_date_of_joining(seed):
+    random = np.random.default_rng(seed)
+    joined = days(random, 5000, 1400)
+    left = joined + pd.to_timedelta(random.exponential(900, 5000).round() + 1, "D")
+    frame = pd.DataFrame({"Signup Date": joined, "Churn Date": left.where(left <= joined.max())})
+    assert scanned(frame).insights == []
+
+
+@pytest.mark.parametrize(
+    ("name", "kinds"), [("Paid Amount", []), ("Hours", ["subgroup", "relation"]), ("Ad Spend", ["relation"])]
+)
+def test_two_sizes_of_one_row_rising_together_is_little_news(name, kinds):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"Amount": random.gamma(4, 50, 3000), "Site": random.choice(list("ABC"), 3000)})
+    frame[name] = frame["Amount"] * random.uniform(0.1, 1, 3000)
+    frame["Failed"] = random.random(3000) < np.where((frame["Site"] == "A") & (name == "Hours"), 0.17, 0.04)
+    assert [found.kind for found in scanned(frame).insights] == kinds

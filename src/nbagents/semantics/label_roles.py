@@ -27,6 +27,12 @@ def among(labels: Iterable[str], *kinds: str) -> list[str]:
     return [label for label in labels if any(folded(label) in labels_of(kind) for kind in kinds)]
 
 
+def holding(labels: Iterable[str], kind: str) -> list[str]:
+    """Those labels that hold a word of this kind, and don't deny it."""
+    found = (label for label in labels if speaks_of(label, labels_of(kind)))
+    return [label for label in found if not among(folded(label).split(), "negation")]
+
+
 def are_versions(labels: Sequence[str]) -> bool:
     """Whether labels name figures that overlap, as Actual and Budget do, or Revenue and Gross profit."""
     return has_result(labels) or 1 < len(among(labels, "scenario")) >= len(labels) / 2

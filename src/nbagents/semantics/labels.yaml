@@ -31,7 +31,7 @@ lasting: current, employed, subscribed, enrolled, live, in force, performing
 in_progress: >-
   open, new, pending, in progress, in-progress, processing, in process, on hold, waiting, awaiting, assigned, submitted,
   in review, under review, pending approval, awaiting approval, awaiting payment, sent, unpaid, outstanding, due, overdue,
-  past due, partially paid, partially received, ordered, on order, backordered, in transit, scheduled, prospecting,
+  past due, partially paid, partially received, ordered, on order, backordered, in transit, scheduled, confirmed, reserved, prospecting,
   qualification, proposal, negotiation, offen, neu, in bearbeitung, ausstehend, überfällig, ouvert, nouveau, en cours,
   en attente, abierto, nuevo, pendiente, en curso, en proceso, aberto, novo, pendente, em andamento, 진행중, 진행 중, 대기,
   접수, 처리중, 対応中, 処理中, 保留, 未対応, 未完了, 进行中, 处理中, 待处理
@@ -41,6 +41,12 @@ ended: >-
   erledigt, abgeschlossen, bezahlt, geliefert, genehmigt, abgelehnt, fermé, clos, gagné, perdu, résolu, terminé, payé, livré,
   cerrado, cerrada, ganado, ganada, perdido, perdida, resuelto, pagado, entregado, fechado, ganho, resolvido, concluído, pago,
   entregue, 완료, 종료, 해결, 수주, 실주, 完了, 解決, 受注, 失注, 已完成, 已关闭, 已解决, 赢单, 输单
+# Words in the statuses of a deal or an application that came off, of a deal that didn't, and of a customer who has left.
+won: won, hired, converted, gewonnen, eingestellt, gagné, embauché, ganado, ganada, contratado, ganho, 수주, 受注, 赢单
+lost: lost, verloren, perdu, perdido, perdida, 실주, 失注, 输单
+departed: >-
+  churn, churned, cancelled, canceled, terminated, lapsed, expired, inactive, gekündigt, résilié, cancelado, baja, 해지, 解約,
+  流失
 affirmative: "yes, y, true, x, ja, oui, sí, sim, 예, はい, 是"
 negative: "no, n, false, nein, non, não, 아니오, いいえ, 否"
 debit: >-

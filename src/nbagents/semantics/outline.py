@@ -7,9 +7,10 @@ from nbagents.records.semantics import Adding, Link, MeasureMeaning, Semantics, 
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.book_sides import debits_and_credits, opening_and_closing
-from nbagents.semantics.label_roles import among
+from nbagents.semantics.label_roles import among, holding, labels_of, speaks_of
 from nbagents.semantics.version_names import names_only_a_version, version_of
 
+MOST_STATUSES = 10
 _YEAR = r"(?:19|20)\d\d"
 _PERIOD = re.compile(
     rf"""(?:fy\ ?)?{_YEAR}(?:[-/.\ ]?[qmhw]?\d\d?(?:[-/.]\d\d?)?)?(?:\ 00:00:00)?  # FY2024, 2024-03
@@ -62,6 +63,7 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     answers = [c for c in two_sided if c in flags or among(c.labels, "affirmative")]
     if len(answers) == 1 and not measures:
         outcomes += answers
+    outcomes += filter(_tells_how_it_ended, roles.settled(table))
     ids = [c for c in table.columns if c.distinct == table.rows > 1 and roles.may_identify(c, table)]
     return TableMeaning(
         one_row_is=table.primary_key
@@ -73,6 +75,14 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
         outcome=outcomes[0].name if outcomes else None,
         personal={column.name: column.personal for column in table.columns if column.personal},
     )
+
+
+def _tells_how_it_ended(column: Column) -> bool:
+    """As a deal's stage does, or a customer's status."""
+    is_status = column.type == "text" and column.distinct <= MOST_STATUSES and not column.personal
+    has_leavers = among(column.labels, "ongoing") and any(roles.says(x, "churn") for x in column.labels)
+    is_named_so = roles.says(column, "status") or speaks_of(column.name, labels_of("stage"))
+    return is_status and is_named_so and bool(has_leavers or holding(column.labels, "won"))
 
 
 def _adding(column: Column, table: Table) -> Adding | None:

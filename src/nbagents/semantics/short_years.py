@@ -16,12 +16,15 @@ NEARLY_ALL = 0.95
 _SPANS = ("months", "weeks", "quarters", "periods")
 
 
-def short_year(counted: CountedTables, table: Table) -> Phrase | None:
-    """Names one that has too many rows to look partial, and so would be compared with whole years."""
+def year_and_part(counted: CountedTables, table: Table) -> tuple[Column, Column] | None:
+    """A table's time, if that is only a year, and the column of months or other periods beside it."""
     year = time_column(table, counted.semantics)
     part = next(filter(_divides_a_year, table.columns), None)
-    if not (year and part and roles.is_year(year) and year.distinct > 1):
-        return None
+    return (year, part) if year and part and roles.is_year(year) and year.distinct > 1 else None
+
+
+def short_year(counted: CountedTables, table: Table, year: Column, part: Column) -> Phrase | None:
+    """Names one that has too many rows to look partial, and so would be compared with whole years."""
     years, parts, rows = map(counted.backend.dialect.quote, (year.name, part.name, table.name))
     seen = counted.aggregate(
         f"SELECT {years} AS y, count(DISTINCT {parts}) AS n FROM {rows} WHERE {years} IS NOT NULL GROUP BY 1"

@@ -22,11 +22,12 @@ from nbagents.semantics.outline import outline
 from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import SHARED_KEYS, reading, said_once, what_it_leaves_out
-from nbagents.semantics.short_years import short_year
+from nbagents.semantics.short_years import short_year, year_and_part
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.traps.unearned import lost_deals
 from nbagents.semantics.usual_metrics import usual_metrics
 from nbagents.semantics.validation import Mistake, require_whole
 from nbagents.sources.names import loose
@@ -75,7 +76,7 @@ def understand(
         semantics.metrics |= metrics
     traps = [
         *said_once(draft.traps(semantics, suggested or {})),
-        *(trap for specimen in examined() for trap in extreme_rows(specimen)),
+        *(trap for specimen in examined() for trap in (*extreme_rows(specimen), *lost_deals(specimen))),
         *uneven,
         *_zeros(tables),
         *_repeating_keys(tables, semantics, stated),
@@ -94,12 +95,15 @@ def _outlined(tables: list[Table], backend: Backend) -> Semantics:
 
 
 def _without_uneven_years(tables: list[Table], counted: CountedTables) -> Iterator[Trap]:
-    """Takes the time from each table whose years can't be compared, and says why."""
+    """Says of a table with years and their parts how it is followed, and takes its time if that can't be."""
     for table in tables:
-        if seen := short_year(counted, table):
-            meaning = counted.semantics.tables[table.name]
-            yield Trap(table=table.name, column=meaning.time or "", key="", basis="proven", evidence=[seen])
-            meaning.time = None
+        meaning = counted.semantics.tables[table.name]
+        if parts := year_and_part(counted, table):
+            year, part = parts
+            short = short_year(counted, table, year, part)
+            seen = [*filter(None, [short]), phrase("seen.no_months", part=part.name)]
+            yield Trap(table=table.name, column=year.name, key="", basis="proven", evidence=seen)
+            meaning.time = None if short else meaning.time
 
 
 def _with_exact_ids(table: Table, backend: Backend) -> Table:

@@ -56,6 +56,8 @@ notable: >-
   price wage salary income value score rating satisfaction nps index temperature temp duration weight
   preis wert gehalt temperatur 가격 점수 온도 价格 评分 温度 価格 気温
 held_money: mrr arr aum balance kontostand saldo solde 잔액 残高 余额
+recurring: mrr arr
+churn: churned gekündigt résilié 해지 解約 流失
 secondary: prev previous last old imputed subtotal list asking msrp expected
 # What is charged on top of an amount, unless the name only says whether the amount includes it.
 side_charge: >-

@@ -93,7 +93,8 @@ class Measured(BaseModel):
         if measure.kind == "column":
             meaning, column = counted.semantics.of(measure.table), column_at(counted, measure.columns[0])
             stated = meaning.measures.get(column.name)
-            found.sign = stated.sign if stated and stated.sign and stated.negative else ""
+            sign = stated.sign if stated and stated.negative else None
+            found.sign = next((path.column for path in measure.columns if path.column == sign), "")
             found.negative = stated.negative if stated else []
             found.has_flows = bool(stated and stated.flows)
             found.can_cancel = bool(found.sign) or float(column.minimum or 0) < 0

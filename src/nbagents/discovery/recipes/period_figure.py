@@ -16,6 +16,8 @@ class PeriodFigure(Recipe):
     timeline: Timeline
     has_extremes: bool = False
     """A few extreme values sway its figures, so they are also given without those."""
+    has_other_dates: bool = False
+    """Its table has dates by which the period would hold other rows."""
 
     @property
     def stem(self) -> str:
@@ -69,6 +71,7 @@ class PeriodFigure(Recipe):
             self._against(section, "year_ago", "year_ago") if timeline.grain != "year" else "",
             section.sentence("move.record", section.notable[0]),
             self._without_extremes(section),
+            section.sentence("move.dated_by", f"{this}.rows > 0") if self.has_other_dates else "",
         ]
 
     def _at(self, section: Section, row: str, period: str) -> str:

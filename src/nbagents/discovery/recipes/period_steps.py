@@ -14,6 +14,7 @@ from nbagents.discovery.scan.joining import time_of
 from nbagents.discovery.scan.measures import has_no_plain_figure
 from nbagents.errors import InputError
 from nbagents.records.insights import Measure
+from nbagents.semantics.column_roles import times
 from nbagents.semantics.querying import CountedTables
 from nbagents.verification.period_view import VIEW
 
@@ -43,7 +44,9 @@ def _steps(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:
     if timeline.grain != period.grain:
         return
     timeline.compare = "period"
-    yield from (PeriodFigure(measured=each, timeline=timeline) for each in figures)
+    has_other_dates = sum(c.type != "integer" for c in times(counted.backend.tables[time.table])) > 1
+    for each in figures:
+        yield PeriodFigure(measured=each, timeline=timeline, has_other_dates=has_other_dates)
     if has_no_plain_figure(counted, headline):
         return
     if len(Trend(measured=measured, timeline=timeline).preview(counted, "_change")) == 2:

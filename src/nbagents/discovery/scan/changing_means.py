@@ -28,6 +28,7 @@ from nbagents.discovery.scan.significance import Explained, Tally
 from nbagents.records.insights import Condition
 
 MANY_ROWS = 200
+UNSKEWED = 0.6
 FEWEST_IN_WINDOW = 5
 FEWEST_UNUSUAL = 8
 """Rows that differ from the usual number, as the few with a rare outcome do."""
@@ -147,7 +148,9 @@ def _comparable_rows(target: Target) -> Mask:
     is_cut = ends.max() - starts[dated].max() < longest / 2
     # In an export by end date, the earliest starts are there only if they took long.
     dated &= starts >= ends.min() - max(np.quantile(target.values, 0.05), 1)
-    return dated & (starts <= ends.max() - longest) if is_cut else dated
+    dated &= starts <= ends.max() - longest if is_cut else True
+    # A finding's figures take in the skewed rows too, so those must be few.
+    return dated if dated.mean() >= UNSKEWED else np.zeros_like(dated)
 
 
 def is_running_total(target: Target) -> bool:

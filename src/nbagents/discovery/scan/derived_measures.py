@@ -9,9 +9,9 @@ from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Label, MeasureMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles, label_roles
+from nbagents.semantics.outline import MOST_STATUSES
 from nbagents.semantics.querying import CountedTables
 
-MOST_STATUS_LABELS = 8
 MOST_DATES = 5
 MOST_DURATIONS = 3
 IN_ORDER = 0.95
@@ -229,7 +229,7 @@ def is_status(rate: Measure) -> bool:
 
 
 def _counted_labels(column: Column, left_out: list[Label], is_outcome: bool) -> list[list[Label]]:
-    if column.personal or not 2 <= column.distinct <= MOST_STATUS_LABELS:
+    if column.personal or not 2 <= column.distinct <= MOST_STATUSES:
         return []
     if column_roles.is_flag(column):
         return [[True if column.type == "boolean" else 1]]
@@ -242,6 +242,8 @@ def _counted_labels(column: Column, left_out: list[Label], is_outcome: bool) -> 
     setbacks = [
         x for x in column.labels if is_named(x, "setback") or label_roles.among([x], "void", "unpaid")
     ]
+    if is_outcome and (won := label_roles.holding(column.labels, "won")):
+        return [[*won]]
     if setbacks and (
         is_named_so or left_out or column.distinct == 2 or is_named(column.name, "maybe_status")
     ):

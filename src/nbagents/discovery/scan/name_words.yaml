@@ -14,6 +14,11 @@ takings: revenue sales turnover gmv umsatz erlös ventes ventas ingresos receita
 selling: order cogs product bestellung auftrag produkt commande produit pedido producto produto 주문 상품 注文 商品 订单
 # An amount with one of these is no revenue.
 outlay: spent spend spending expense expenditure ausgaben dépense gasto despesa 지출 支出
+# Figures that are set from how far a deal has got.
+by_stage: expected weighted probability likelihood wahrscheinlichkeit probabilité probabilidad probabilidade 확률 確度
+# How big a job or a stay is, and what is spent to bring in sales.
+extent: hours nights labour labor parts reach stunden nächte heures nuits horas noches
+promotion: spend spent ad ads advertising marketing promotion media campaign werbung publicité publicidad 광고 広告 广告
 cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 原価
 each: unit item piece
 margin: margin profit marge gewinn margen beneficio lucro margem margine utile 이익 마진 利润 利益 粗利

@@ -8,12 +8,14 @@ import numpy as np
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.groupings import Grouping
+from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.ranking import ASIDE
 from nbagents.discovery.scan.scores import Floats, Ints, Mask, standardised
 from nbagents.discovery.scan.searched_rows import SearchedRows, Target
 from nbagents.discovery.scan.significance import Explained, Family, Tally
 from nbagents.discovery.scan.tautologies import side_by_side
-from nbagents.records.insights import Condition, Insight
+from nbagents.records.insights import Condition, Insight, Measure
+from nbagents.semantics.column_roles import says
 
 WEAKEST = 0.1
 FEWEST_ROWS = 15
@@ -24,6 +26,7 @@ MOST_CELLS = 6_000_000
 """Pairs of measures, times dimensions, times rows."""
 MOST_DIMENSIONS = 8
 MOST_TRIED = 12
+EXPECTED = 0.05
 SMOOTH = 0.3
 """Two measures whose neighbouring rows are this alike must also move together from row to row."""
 
@@ -62,9 +65,19 @@ def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candid
             here, there = found.insight.inside, found.insight.outside
             # Two side columns that nearly agree are two ways to measure one thing.
             is_echo = abs(here) > 0.9 and pair.weight <= ASIDE and pair.target.measure.kind == "column"
-            if abs(here) >= pair.weakest and there / here < 0.5 and not is_echo:
+            found.importance *= _surprise(pair.target.measure, pair.other.measure) if here > 0 else 1
+            if abs(here) >= pair.weakest and there / here < 0.5 and found.importance and not is_echo:
                 local.setdefault(pair, inside)
                 yield found
+
+
+def _surprise(*measures: Measure) -> float:
+    """How much it matters that two measures rise together. A bigger job has more hours and a bigger bill."""
+    names = [measure.columns[0].column for measure in measures if measure.kind == "column"]
+    are_sizes = all(m.add == "sum" or (m.kind == "column" and is_named(m.name, "extent")) for m in measures)
+    if not are_sizes or any(is_named(name, "promotion") for name in names):
+        return 1.0
+    return 0.0 if sum(says(name, "money", "total") for name in names) == len(measures) else EXPECTED
 
 
 class _Pair:

@@ -3,13 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
 from nbagents.discovery.scan.background import busy_few, idle_discounts
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.changes import Clock
 from nbagents.discovery.scan.changing_counts import changing_counts
 from nbagents.discovery.scan.changing_means import changing_means, is_running_total
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
-from nbagents.discovery.scan.derived_measures import is_status
+from nbagents.discovery.scan.derived_measures import is_status, reference
 from nbagents.discovery.scan.few_people import is_about_enough
 from nbagents.discovery.scan.joining import column_at, members_of, people_of, routes
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable, load
@@ -26,7 +28,7 @@ from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
 from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
 from nbagents.discovery.scan.unfinished import mark_unfinished
-from nbagents.records.insights import ColumnPath, Measure, Scan
+from nbagents.records.insights import ColumnPath, Insight, Measure, Scan
 from nbagents.semantics import column_roles
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.querying import CountedTables
@@ -55,7 +57,9 @@ def search(counted: CountedTables) -> Scan:
         searched.append(
             ([c for c in found if not people or is_about_enough(c, table.rows, people)], table.share)
         )
-        outcome.unfinished += [t.measure for t in table.targets if t.open_since is not None]
+        outcome.unfinished += [
+            t.measure for t in table.targets if t.open_since is not None and t.measure.kind != "duration"
+        ]
         if any(t.measure is measures[0] and is_running_total(t) for t in table.targets if t.rows.time):
             outcome.running = measures[0].columns[0]
         left_out += [f"{path.table}.{path.column}" for path in table.left_out]
@@ -70,13 +74,30 @@ def search(counted: CountedTables) -> Scan:
         if share < 1:
             refuted = recount(counted, [candidate for candidate in found if candidate in best], share)
             best = [candidate for candidate in best if candidate not in refuted]
-    outcome.insights = [c.insight.model_copy(update={"p": tally.p(c.family, c.z)}) for c in best]
+    outcome.insights = [_as_written(c).model_copy(update={"p": tally.p(c.family, c.z)}) for c in best]
     for insight in outcome.insights:
         # An engine may add in any order, which shows in the last digits.
         for figure in ("inside", "outside", "usual", "size", "p"):
             setattr(insight, figure, float(f"{getattr(insight, figure):.10g}"))
     outcome.tests, outcome.left_out = tally.tests.total(), list(dict.fromkeys(left_out))
     return outcome
+
+
+def _as_written(found: Candidate) -> Insight:
+    """A change in rows that all count against a total loses their sign, so that a cost can rise."""
+    insight, target = found.insight, found.target
+    measure = insight.measure
+    is_signed = measure.kind == "column" and measure.value != reference(measure.columns[0])
+    if not (target and is_signed and insight.time and not insight.peak):
+        return insight
+    if target.values[np.isin(target.rows.places, found.places)].max() > 0:
+        return insight
+    plain = measure.model_copy(
+        update={"columns": measure.columns[:1], "value": reference(measure.columns[0])}
+    )
+    medians = insight.medians and (-insight.medians[0], -insight.medians[1])
+    figures = {"inside": -insight.inside, "outside": -insight.outside, "medians": medians}
+    return insight.model_copy(update={"measure": plain, **figures})
 
 
 def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Measure]:

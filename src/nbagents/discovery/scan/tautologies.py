@@ -58,7 +58,7 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
         if (
             set(measures[0].columns) & set(measures[1].columns)
             or any(
-                _is_takings(m) and is_named(name, *parts)
+                (_is_takings(m) and is_named(name, *parts)) or (m.is_outcome and is_named(name, "by_stage"))
                 for m, name in zip(measures, names[::-1], strict=True)
             )
             or (

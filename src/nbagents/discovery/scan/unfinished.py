@@ -12,7 +12,7 @@ from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.scores import Floats, Mask
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Moments, SearchedRows, Target
 from nbagents.records.insights import ColumnPath
-from nbagents.semantics.label_roles import among, labels_of, speaks_of
+from nbagents.semantics.label_roles import among, holding
 
 CLEAR_Z = 3.5
 LATEST_ROWS = 20
@@ -32,13 +32,16 @@ def mark_unfinished(rows: SearchedRows, targets: Sequence[Target]) -> None:
         since = _start_of_backlog(rows.moments[dated], is_open[dated])
         if since is None:
             continue
+        for span in (t for t in targets if t.measure.columns[1:] == [source] and t.rows.time == rows.time):
+            span.open_since = since  # Of the recent rows, only the quick ones have an end.
         results = [t for t in targets if _waits_for_the_end(t, source, is_open[t.rows.places])]
         for target in results:
             if target.measure.kind != "duration" and target.rows.time == rows.time:
                 target.open_since = since if target.open_since is None else min(since, target.open_since)
+            target.barred.add(source)
             if is_open.mean() >= ENOUGH_TO_LINK:
                 target.kin |= {other.measure.name for other in results if other is not target}
-                target.barred |= {source, *(path for other in results for path in other.measure.columns)}
+                target.barred |= {path for other in results for path in other.measure.columns}
 
 
 def _open_rows(rows: SearchedRows, targets: Sequence[Target]) -> Iterator[tuple[ColumnPath, Mask]]:
@@ -61,7 +64,9 @@ def _open_codes(status: Grouping, moments: Moments, is_by_start: bool) -> list[i
     codes = [code for code, label in enumerate(labels) if label in known]
     if not is_named(status.path.column, "status", "maybe_status"):
         return codes if among(labels, "ended") else []
-    ended = [label for label in labels if label not in known and speaks_of(label, labels_of("ended"))]
+    ended = [label for label in labels if label not in known and holding([label], "ended")]
+    if holding(labels, "won") and holding(labels, "lost"):
+        return [code for code, label in enumerate(labels) if label not in ended]
     # Firms name their own stages. Old rows have left them, and the latest rows are mostly still in them.
     in_order = status.codes[np.argsort(moments, kind="stable")[: np.count_nonzero(~np.isnat(moments))]]
     early = np.bincount(in_order[: len(in_order) // 2], minlength=len(status) + 1)[:-1]

@@ -8,6 +8,7 @@ from nbagents.semantics.traps import (
     mixed_amounts,
     reversals,
     unanswered,
+    unearned,
     unwanted_rows,
     weighted_means,
 )
@@ -31,6 +32,7 @@ STAGES = (
         weighted_means.given_weights,
         weighted_means.rates,
         mixed_amounts.units,
+        unearned.ended_subscriptions,
         mixed_amounts.directions,
         minor_units.cents,
     ),

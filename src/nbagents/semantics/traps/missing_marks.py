@@ -79,7 +79,8 @@ def _basis(column: Column, mark: float, count: int, lowest: float, highest: floa
     if mark < 0:
         return "usual" if is_only_negative or gap > (0.5 if count > 1 else 2) else None
     # Prices and big orders end in nines too.
-    if count == 1 and mark < 9000:
+    is_a_price = str(highest).removesuffix(".0").endswith("9") and roles.says(column, "price", "recurring")
+    if (count == 1 or is_a_price) and mark < 9000:
         return None
     if gap > 10 or (gap > 2 and mark > 9000):
         return "usual" if count > 1 or gap > 100 else "open"
