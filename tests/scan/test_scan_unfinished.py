@@ -23,7 +23,7 @@ def test_a_change_among_records_that_have_ended_is_found():
     frame = deals(np.random.default_rng(0), rows=4000)
     is_later = frame["Created Date"] > FIRST + pd.Timedelta(days=200)
     frame.loc[is_later & frame["Stage"].eq("Closed Won") & (frame.index % 3 > 0), "Stage"] = "Closed Lost"
-    assert ("step", "closed_lost_rate", []) in found_in(frame.drop(columns="Probability"))
+    assert ("step", "closed_won_rate", []) in found_in(frame.drop(columns="Probability"))
 
 
 def test_a_late_change_in_what_is_known_from_the_start_is_found():
