@@ -154,12 +154,13 @@ def _comparable_rows(target: Target) -> Mask:
 
 
 def is_running_total(target: Target) -> bool:
-    """Whether a level never falls, in the table or in each group of a column, so that its rise is no news."""
+    """Whether a level keeps rising, in the table or in each group of a column, so that its rise is no news."""
     if target.measure.add != "last":
         return False
     for codes in [np.zeros(len(target.rows), np.intp), *(grouping.codes for grouping in target.groupings)]:
         order = np.lexsort((target.rows.moments, codes))
-        if np.all(np.diff(target.values[order])[np.diff(codes[order]) == 0] >= 0):
+        rises = np.diff(target.values[order])[np.diff(codes[order]) == 0]
+        if np.all(rises >= 0) and 2 * np.count_nonzero(rises) >= len(rises):
             return True
     return False
 

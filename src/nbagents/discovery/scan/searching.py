@@ -22,7 +22,7 @@ from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.ranking import ranked, weights_of
 from nbagents.discovery.scan.recounting import recount
 from nbagents.discovery.scan.relations import related_measures
-from nbagents.discovery.scan.searched_rows import FEW_LABELS
+from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
 from nbagents.discovery.scan.significance import Tally
 from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
@@ -60,7 +60,7 @@ def search(counted: CountedTables) -> Scan:
         outcome.unfinished += [
             t.measure for t in table.targets if t.open_since is not None and t.measure.kind != "duration"
         ]
-        if any(t.measure is measures[0] and is_running_total(t) for t in table.targets if t.rows.time):
+        if any(target.measure is measures[0] and _is_a_dial(target) for target in table.targets):
             outcome.running = measures[0].columns[0]
         left_out += [f"{path.table}.{path.column}" for path in table.left_out]
         if name == names[0]:
@@ -81,6 +81,13 @@ def search(counted: CountedTables) -> Scan:
             setattr(insight, figure, float(f"{getattr(insight, figure):.10g}"))
     outcome.tests, outcome.left_out = tally.tests.total(), list(dict.fromkeys(left_out))
     return outcome
+
+
+def _is_a_dial(target: Target) -> bool:
+    """A balance or a headcount may keep rising too, without being a running total."""
+    name = target.measure.columns[0].column if target.measure.columns else ""
+    is_held = column_roles.says(name, "stock") and not column_roles.says(name, "dial", "running")
+    return bool(target.rows.time) and not is_held and is_running_total(target)
 
 
 def _as_written(found: Candidate) -> Insight:

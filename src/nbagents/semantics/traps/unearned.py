@@ -32,18 +32,12 @@ def _having_left(status: Column) -> list[Label]:
 
 def lost_deals(specimen: Specimen) -> Iterator[Trap]:
     """A pipeline's total is a figure in its own right, so it is only pointed out that it isn't sales."""
-    stages = [c for c in specimen.table.columns if holding(c.labels, "won") and holding(c.labels, "lost")]
-    amounts = [c for c in specimen.measures if specimen.meaning.measures[c.name].add == "sum"]
-    for stage, amount in zip(
-        stages[:1], (c for c in amounts if roles.says(c, "money", "value")), strict=False
-    ):
+    table, meanings = specimen.table, specimen.meaning.measures
+    stage = next((c for c in table.columns if holding(c.labels, "won") and holding(c.labels, "lost")), None)
+    amounts = [name for name, m in meanings.items() if m.add == "sum" and roles.says(name, "money", "value")]
+    if stage and amounts:
         lost = [excerpt(label) for label in holding(stage.labels, "lost")]
-        seen = phrase("seen.lost", column=amount.name, by=stage.name, labels=lost)
+        seen = [phrase("seen.lost", column=amounts[0], by=stage.name, labels=lost)]
         yield Trap(
-            table=specimen.table.name,
-            column=amount.name,
-            key="",
-            basis="proven",
-            affects=[amount.name],
-            evidence=[seen],
+            table=table.name, column=amounts[0], key="", basis="proven", affects=amounts[:1], evidence=seen
         )
