@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import yaml
@@ -48,8 +48,13 @@ def has_result(labels: Sequence[str]) -> bool:
 
 def speaks_of(text: str, words: Iterable[str]) -> bool:
     """Whether a text holds one of these words. Only Latin letters bound one, as Korean attaches particles."""
-    text = folded(text)
-    return any(re.search(rf"(?<![a-z0-9]){re.escape(folded(word))}(?![a-z0-9])", text) for word in words)
+    words = frozenset(words)
+    return bool(words and _any_of(words).search(folded(text)))
+
+
+@lru_cache(maxsize=256)
+def _any_of(words: frozenset[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(re.escape(folded(word)) for word in words)})(?![a-z0-9])")
 
 
 @cache

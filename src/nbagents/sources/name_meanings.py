@@ -1,7 +1,7 @@
 """What a column's name says that it holds, by the lists of vocabulary.yaml."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 import yaml
@@ -26,6 +26,7 @@ def _quotient() -> re.Pattern[str]:
     return re.compile(rf"(?i)/[\s_]*(?=(?:{divisors})(?![^\W\d_]))")
 
 
+@lru_cache(maxsize=20_000)
 def name_says(name: str, *kinds: str) -> bool:
     """Whether a name holds a word from one of these lists."""
     written = set(words_in(name))
