@@ -154,7 +154,7 @@ def _comparable_rows(target: Target) -> Mask:
 
 
 def is_running_total(target: Target) -> bool:
-    """Whether a level keeps rising, in the table or in each group of a column, so that its rise is no news."""
+    """Whether a level keeps rising, overall or in each group of a column, so that its rise is no news."""
     if target.measure.add != "last":
         return False
     for codes in [np.zeros(len(target.rows), np.intp), *(grouping.codes for grouping in target.groupings)]:
