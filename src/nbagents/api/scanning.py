@@ -12,6 +12,7 @@ from nbagents.discovery.standing_out import what_stands_out
 from nbagents.errors import InputError
 from nbagents.language.formatting import format_items
 from nbagents.language.phrases import phrases_for
+from nbagents.records.insights import Scan
 from nbagents.records.run_state import RunState
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import trap_in_words
@@ -33,27 +34,27 @@ class Findings(Sequence[Insight]):
         self._found = insights(state)
         self.questions = questions(state)
         """What is yet to be settled about the data."""
-        scan = state.scan
+        scan = state.scan or Scan()
         self.notes = [trap_in_words(trap, state.language) for trap in state.traps if not trap.choices]
         """How the data was taken, and what was not searched."""
         self.notes += [f"{question['text']} {question['option']}" for question in self.questions]
-        if scan and scan.left_out:
+        if scan.left_out:
             self.notes.append(f"Not searched: {len(scan.left_out)} columns, such as {scan.left_out[0]}.")
-        if scan and scan.unjudged and not self._found:
-            names = format_items([path.column for path in scan.unjudged], state.language)
-            self.notes.append(phrases_for(state.language, "recipes")["text.unjudged"].format(names=names))
-        if scan and scan.unfinished:
-            names = format_items([path.column for path in scan.unfinished_columns], state.language)
-            self.notes.append(phrases_for(state.language, "recipes")["text.unfinished"].format(names=names))
-        if scan and scan.running:
-            running = phrases_for(state.language, "recipes")["text.running"]
-            self.notes.append(running.format(names=scan.running.column))
-        tests = f"{scan.tests if scan else 0:,} comparisons"
+        remarks = {
+            "unjudged": [] if self._found else scan.unjudged,
+            "unfinished": scan.unfinished_columns,
+            "running": [scan.running] if scan.running else [],
+        }
+        for key, paths in remarks.items():
+            if paths:
+                names = format_items([path.column for path in paths], state.language)
+                self.notes.append(phrases_for(state.language, "recipes")[f"text.{key}"].format(names=names))
+        tests = f"{scan.tests:,} comparisons"
         self._heading = (
             f"What stands out beyond chance, in {tests}:"
             if self._found
             else f"No finding in {tests}."
-            if scan and (scan.unjudged or scan.running)
+            if scan.unjudged or scan.running
             else f"Nothing stands out clearly in {tests}."
         )
 

@@ -22,7 +22,7 @@ from nbagents.semantics.outline import outline
 from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import SHARED_KEYS, reading, said_once, what_it_leaves_out
-from nbagents.semantics.short_years import short_year, year_and_part
+from nbagents.semantics.short_years import settle_years
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
@@ -51,7 +51,7 @@ def understand(
     """What the user `stated` wins over the values, those over what `suggested`, and that over names."""
     tables = [_with_exact_ids(table, backend) for table in backend.tables.values()]
     outlined = _outlined(tables, backend)
-    uneven = list(_without_uneven_years(tables, CountedTables(backend, outlined)))
+    uneven = settle_years(CountedTables(backend, outlined), tables)
     draft = _Draft(backend, merged(outlined.model_dump(), suggested or {}), dict(stated))
     specimens: dict[tuple[str, str], Specimen] = {}
 
@@ -92,18 +92,6 @@ def _outlined(tables: list[Table], backend: Backend) -> Semantics:
         for name in [*line_numbers(specimen), *plan_gaps(specimen)]:
             del counted.semantics.tables[table.name].measures[name]
     return counted.semantics
-
-
-def _without_uneven_years(tables: list[Table], counted: CountedTables) -> Iterator[Trap]:
-    """Says of a table with years and their parts how it is followed, and takes its time if that can't be."""
-    for table in tables:
-        meaning = counted.semantics.tables[table.name]
-        if parts := year_and_part(counted, table):
-            year, part = parts
-            short = short_year(counted, table, year, part)
-            seen = [*filter(None, [short]), phrase("seen.no_months", part=part.name)]
-            yield Trap(table=table.name, column=year.name, key="", basis="proven", evidence=seen)
-            meaning.time = None if short else meaning.time
 
 
 def _with_exact_ids(table: Table, backend: Backend) -> Table:

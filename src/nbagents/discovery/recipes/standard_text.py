@@ -20,7 +20,7 @@ from nbagents.discovery.recipes.wording import Wording, capital
 from nbagents.discovery.scan.naming import snake_case
 from nbagents.language.phrases import phrases_for
 from nbagents.records.evidence import Ledger
-from nbagents.records.insights import Scan
+from nbagents.records.insights import ColumnPath, Scan
 from nbagents.records.run_state import RunState
 from nbagents.report import literal
 from nbagents.semantics.column_roles import settled
@@ -68,19 +68,21 @@ def write_report(state: RunState, ledger: Ledger) -> str:
     leading.sort(key=lambda part: not isinstance(part.recipe, Variance))
     # The scan doesn't search a variance, so it can't say that nothing stands out in one.
     scan = None if any(isinstance(part.recipe, Variance) for part in parts) else _empty_scan(state)
-    if state.scan and (running := state.scan.running) and overviews and overviews[0].section.rests_on:
-        known = overviews[0].section
-        points.append(known.sentence("text.running", known.rests_on, names=Text(known.say.column(running))))
+    searched = state.scan or Scan()
+    if searched.running:
+        points.append(_about_columns("running", [searched.running], overviews))
     if scan and scan.unjudged:
-        points.append(_unjudged(scan, overviews[0].section) if overviews else "")
+        # "Nothing stands out" would put a lasting gap down to chance.
+        lasting = _about_columns("unjudged", scan.unjudged, overviews)
+        points.append(lasting and say.joined(lasting, say("text.nothing_else")))
     elif scan:
         nothing = say.joined(
             f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
         )
         points.insert(len(leading), nothing)
-    unfinished = _unfinished(state, overviews[0].section) if overviews else ""
+    unfinished = _about_columns("unfinished", searched.unfinished_columns, overviews)
     # The period's own figure can't be read without it.
-    is_early = any(state.scan and p.recipe.measured.measure in state.scan.unfinished for p in for_period)
+    is_early = any(part.recipe.measured.measure in searched.unfinished for part in for_period)
     is_of_a_period = bool(state.period and state.period.is_stated)
     blocks = [
         f"# {_title(state, leading, scan)}",
@@ -216,20 +218,12 @@ def _left_out(state: RunState, overview: Section, metrics: list[str]) -> list[st
     return sentences
 
 
-def _unfinished(state: RunState, overview: Section) -> str:
-    paths = state.scan.unfinished_columns if state.scan else []
-    names = [overview.say.column(path) for path in paths[:NAMES_IN_A_SENTENCE]]
-    if not (names and overview.rests_on):
+def _about_columns(key: str, paths: Sequence[ColumnPath], overviews: Sequence[_Part]) -> str:
+    """What the scan says of some columns, if there are any. It rests on the first overview."""
+    if not (paths and overviews and (overview := overviews[0].section).rests_on):
         return ""
-    return overview.sentence("text.unfinished", overview.rests_on, names=Text(overview.say.listed(names)))
-
-
-def _unjudged(scan: Scan, overview: Section) -> str:
-    """In place of "Nothing stands out", which would put a lasting gap down to chance."""
-    say = overview.say
-    names = Text(say.listed([say.column(path) for path in scan.unjudged[:NAMES_IN_A_SENTENCE]]))
-    lasting = overview.sentence("text.unjudged", overview.rests_on, names=names)
-    return say.joined(lasting, say("text.nothing_else")) if overview.rests_on else ""
+    names = overview.say.listed([overview.say.column(path) for path in paths[:NAMES_IN_A_SENTENCE]])
+    return overview.sentence(f"text.{key}", overview.rests_on, names=Text(names))
 
 
 def _bullets(items: list[str]) -> str:

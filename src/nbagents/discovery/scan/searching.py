@@ -146,7 +146,7 @@ def _candidates(
         return
     mark_tautologies(table.targets)
     # A member's row for one period is whole, however recent it is.
-    if table.targets and not members_of(counted, table.targets[0].measure.table):
+    if table.targets and not rows.members:
         mark_unfinished(rows, table.targets)
     rates = [target.measure for target in table.targets if target.measure.kind == "rate"]
     outcomes = {rate.columns[0] for rate in rates if is_status(rate)}

@@ -139,10 +139,8 @@ def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, i
 
 def _stand_ins(pairs: Sequence[tuple[int, int]], table: Floats) -> Iterator[tuple[int, int]]:
     """A fixed share of a number, as a pension is of basic pay, goes with all that the number goes with."""
-    table, either_way = (
-        table[:, :: max(1, table.shape[1] // JUDGED_ROWS)],
-        [*pairs, *(p[::-1] for p in pairs)],
-    )
+    table = table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
+    either_way = [*pairs, *(pair[::-1] for pair in pairs)]
     for share, number in either_way:
         both = np.isfinite(table[share] + table[number])
         if _correlation(table[share, both], table[number, both]) > FIXED_SHARE:

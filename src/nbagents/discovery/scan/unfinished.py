@@ -28,11 +28,12 @@ def mark_unfinished(rows: SearchedRows, targets: Sequence[Target]) -> None:
     dated = ~np.isnat(rows.moments)
     if dated.sum() < 2 * LATEST_ROWS:
         return
+    spans = [t for t in targets if t.measure.kind == "duration" and t.rows.time == rows.time]
     for source, is_open in _open_rows(rows, targets):
         since = _start_of_backlog(rows.moments[dated], is_open[dated])
         if since is None:
             continue
-        for span in (t for t in targets if t.measure.columns[1:] == [source] and t.rows.time == rows.time):
+        for span in (t for t in spans if t.measure.columns[1] == source):
             span.open_since = since  # Of the recent rows, only the quick ones have an end.
         results = [t for t in targets if _waits_for_the_end(t, source, is_open[t.rows.places])]
         for target in results:
