@@ -75,9 +75,24 @@ def subscriptions(random, rows=2000):
     )
 
 
+def members(random, rows=2000, notice=0):
+    """Only the date shows who has left. Some may have given `notice` of up to so many days."""
+    start, end, _ = _lives(random, rows, 500, shape=1)
+    plan = pd.Series(random.choice(["Basic", "Plus", "Pro"], rows))
+    return pd.DataFrame(
+        {
+            "Customer ID": [f"C{number:05}" for number in range(rows)],
+            "Plan": plan,
+            "MRR": plan.map({"Basic": 19, "Plus": 49, "Pro": 99}),
+            "Signup Date": start,
+            "Churn Date": end.where(end <= TODAY + pd.to_timedelta(random.uniform(0, notice, rows), "D")),
+        }
+    )
+
+
 def churn_flags(random, rows=2000):
     frame = subscriptions(random, rows)
     return frame.assign(Churned=frame.pop("Status").eq("Cancelled"))
 
 
-TABLES = [deals, german_deals, deliveries, invoices, subscriptions, churn_flags]
+TABLES = [deals, german_deals, deliveries, invoices, subscriptions, members, churn_flags]

@@ -9,7 +9,7 @@ import pytest
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.sources.name_meanings import words_in
 from planted_effects import counted_tables, scanned
-from unfinished_tables import deals, subscriptions
+from unfinished_tables import subscriptions
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 FIRST = pd.Timestamp("2025-01-01")
@@ -155,16 +155,6 @@ def test_the_recurring_revenue_of_those_who_left_is_kept_apart(analyse, is_flagg
     frame = frame.assign(Churned=frame.pop("Status").eq("Churned")) if is_flagged else frame
     outcome = analyse({"t": frame})
     assert f"{live:,}" in outcome.summary and f"{listed:,}" not in outcome.text
-
-
-def test_a_pipeline_has_a_win_rate_and_its_total_is_not_called_sales(analyse):
-    frame = deals(np.random.default_rng(0))
-    frame["Expected Revenue"] = frame["Amount"] * frame["Probability"] / 100
-    outcome = analyse({"t": frame}, period="2026-06")
-    won = frame.loc[frame["Created Date"] < "2026-07-01", "Stage"].eq("Closed Won").mean()
-    assert f"Stage “Closed Won” is {won:.1%}" in outcome.summary and outcome.state.scan.insights == []
-    assert "placed in time by Created Date" in outcome.summary
-    assert "a total over all rows is not what was sold" in repr(outcome.run)
 
 
 def test_a_cost_that_rose_is_not_told_as_a_fall(analyse):

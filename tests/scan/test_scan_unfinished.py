@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from planted_effects import scanned
-from unfinished_tables import FIRST, TABLES, churn_flags, deals
+from unfinished_tables import FIRST, TABLES, churn_flags, deals, members
 
 
 def found_in(frame):
@@ -16,14 +16,14 @@ def found_in(frame):
 @pytest.mark.parametrize("table", TABLES)
 def test_records_that_are_still_open_make_no_finding(table, seed):
     scan = scanned(table(np.random.default_rng(seed)))
-    assert scan.insights == [] and scan.unfinished
+    assert scan.insights == [] and bool(scan.unfinished) == (table is not members)
 
 
 def test_a_change_among_records_that_have_ended_is_found():
     frame = deals(np.random.default_rng(0), rows=4000)
     is_later = frame["Created Date"] > FIRST + pd.Timedelta(days=200)
     frame.loc[is_later & frame["Stage"].eq("Closed Won") & (frame.index % 3 > 0), "Stage"] = "Closed Lost"
-    assert ("step", "closed_won_rate", []) in found_in(frame.drop(columns="Probability"))
+    assert ("step", "win_rate", []) in found_in(frame.drop(columns="Probability"))
 
 
 def test_a_late_change_in_what_is_known_from_the_start_is_found():

@@ -14,6 +14,23 @@ class ColumnPath(BaseModel, frozen=True):
     column: str
 
 
+class Part(BaseModel):
+    """The rows that have ended in some way, or the rest. Its measure's `value` does the choosing."""
+
+    name: Literal["won", "decided", "open", "joined", "left", "current"]
+    column: ColumnPath
+    labels: list[Label] = []
+    """Those of the ended rows. Without any, a row has ended if it has a value."""
+    date: ColumnPath | None = None
+    """When each row ended."""
+    until: str = ""
+    """The last day of a stated period, after which no end counts."""
+
+    @property
+    def is_the_rest(self) -> bool:
+        return self.name in ("open", "current")
+
+
 class Measure(BaseModel):
     """A number for each row of a table, and how those numbers combine."""
 
@@ -32,8 +49,9 @@ class Measure(BaseModel):
     """For a rate, the values of its column that count."""
     value: str = "1"
     """Each row's number, in DuckDB's SQL over "table"."column" names. It holds only numbers, + - * /, and:
-    `CASE WHEN c IN (...) THEN x ELSE y END`, `CASE WHEN c IS NULL THEN x ELSE y END`, `coalesce(x, y)`, and
-    `days_between(start, end)`, which has fractions. A row whose number is missing doesn't count."""
+    `CASE WHEN c IN (...) THEN x ELSE y END`, `CASE WHEN c IS NULL THEN x ELSE y END`, `coalesce(x, y)`,
+    `CASE WHEN after_period(c, 'its last day') THEN x ELSE y END`, and `days_between(start, end)`, which has
+    fractions. A row whose number is missing doesn't count."""
     add: Adding = "sum"
     weight: str = ""
     """For a weighted mean, each row's weight, written as `value` is."""
@@ -46,6 +64,14 @@ class Measure(BaseModel):
     """The columns whose left-out rows it needs, as the rate of cancelled orders does."""
     is_outcome: bool = False
     """Whether it is the rate of its table's outcome."""
+    part: Part | None = None
+
+    @property
+    def own_time(self) -> ColumnPath | None:
+        """The date on which its rows ended, if it is only of those."""
+        part = self.part
+        is_of_all = part and part.name == "left" and self.kind == "rate"
+        return part.date if part and not (part.is_the_rest or is_of_all) else None
 
 
 class Condition(BaseModel):
@@ -151,6 +177,12 @@ class Scan(BaseModel):
     """The headline's column, if it is a running total, whose changes are not searched."""
     named: list[NamedInsight] | None = None
     """`insights`, as they were worded when the run last delivered, and the earlier ones that still hold."""
+
+    def is_unfinished(self, measure: Measure) -> bool:
+        """An amount won with no date of its own is as unfinished as the stage is."""
+        part = measure.part
+        is_by_stage = part and part.name == "won" and not part.date and part.column in self.unfinished_columns
+        return bool(is_by_stage) or measure in self.unfinished
 
     @property
     def unfinished_columns(self) -> list[ColumnPath]:

@@ -260,7 +260,11 @@ def measures(table: Table) -> list[Column]:
 
 def times(table: Table) -> list[Column]:
     usable = [column for column in settled(table) if is_time(column) and "birth" not in words_in(column.name)]
-    return sorted(usable, key=lambda column: (_is_sparse(column, table), is_year(column)))
+
+    def is_only_of_some(column: Column) -> bool:
+        return _is_sparse(column, table) or bool(column.missing and says(column, "leaving_date", "ending"))
+
+    return sorted(usable, key=lambda column: (is_only_of_some(column), is_year(column)))
 
 
 def can_group(column: Column) -> bool:

@@ -27,10 +27,10 @@ def among(labels: Iterable[str], *kinds: str) -> list[str]:
     return [label for label in labels if any(folded(label) in labels_of(kind) for kind in kinds)]
 
 
-def holding(labels: Iterable[str], kind: str) -> list[str]:
-    """Those labels that hold a word of this kind, and don't deny it."""
-    found = (label for label in labels if speaks_of(label, labels_of(kind)))
-    return [label for label in found if not among(folded(label).split(), "negation")]
+def holding(labels: Iterable[str], *kinds: str) -> list[str]:
+    """Those labels that hold a word of one of these kinds, and don't deny it."""
+    found = (label for label in labels if any(speaks_of(label, labels_of(kind)) for kind in kinds))
+    return [label for label in found if not among(re.split(r" |(?=n['’]t)", folded(label)), "negation")]
 
 
 def are_versions(labels: Sequence[str]) -> bool:

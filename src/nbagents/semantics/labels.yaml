@@ -11,7 +11,7 @@ bloc: income, oecd, eu, euro area, european union, g7, g20, asean, countries
 void: >-
   void, cancel, annul, anul, deleted, storn, ungültig, geannuleerd, vervallen, iptal, отмен, makuler, peruutettu
 void_anywhere: 취소, 무효, キャンセル, 取消, 無効, 作废
-negation: not, non, "no", nicht, un, sin, não, 미, 未
+negation: not, n't, n’t, non, "no", nicht, un, sin, não, 미, 未
 # Void too, but only beside a label that says that money came in.
 unpaid: >-
   test, draft, refunded, failed, declined, rejected, expired, erstattet, fehlgeschlagen, remboursé, échoué, refusé,
@@ -45,8 +45,15 @@ ended: >-
 won: won, hired, converted, gewonnen, eingestellt, gagné, embauché, ganado, ganada, contratado, ganho, 수주, 受注, 赢单
 lost: lost, verloren, perdu, perdido, perdida, 실주, 失注, 输单
 departed: >-
-  churn, churned, cancelled, canceled, terminated, lapsed, expired, inactive, gekündigt, résilié, cancelado, baja, 해지, 解約,
-  流失
+  churn, churned, cancelled, canceled, terminated, lapsed, expired, inactive, left, leaver, former, resigned, dismissed, retired,
+  exited, attrition, gekündigt, ausgeschieden, ausgetreten, inaktiv, résilié, inactif, cancelado, baja, inactivo, inativo,
+  desligado, 해지, 퇴사, 解約, 退職, 退会, 流失, 离职
+# The same for a quote or a bid, and for a deal that has ended in any way.
+taken_up: accepted, awarded, signed, successful, angenommen, beauftragt, accepté, signé, aceptado, aceito, adjudicado, 수락, 낙찰, 中标
+turned_down: rejected, declined, unsuccessful, expired, abgelehnt, abgelaufen, refusé, expiré, rechazado, recusado, 거절, 却下, 拒绝
+dropped: >-
+  closed, disqualified, unqualified, abandoned, dead, withdrawn, cancelled, canceled, duplicate, deleted, geschlossen,
+  storniert, abandonné, fermé, cerrado, cerrada, fechado, 종료, 終了, 已关闭
 affirmative: "yes, y, true, x, ja, oui, sí, sim, 예, はい, 是"
 negative: "no, n, false, nein, non, não, 아니오, いいえ, 否"
 debit: >-

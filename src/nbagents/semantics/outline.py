@@ -7,7 +7,8 @@ from nbagents.records.semantics import Adding, Link, MeasureMeaning, Semantics, 
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.book_sides import debits_and_credits, opening_and_closing
-from nbagents.semantics.label_roles import among, holding, labels_of, speaks_of
+from nbagents.semantics.endings import is_named_as_a_status
+from nbagents.semantics.label_roles import among, holding
 from nbagents.semantics.version_names import names_only_a_version, version_of
 
 MOST_STATUSES = 10
@@ -81,8 +82,7 @@ def _tells_how_it_ended(column: Column) -> bool:
     """As a deal's stage does, or a customer's status."""
     is_status = column.type == "text" and column.distinct <= MOST_STATUSES and not column.personal
     has_leavers = among(column.labels, "ongoing") and any(roles.says(x, "churn") for x in column.labels)
-    is_named_so = roles.says(column, "status") or speaks_of(column.name, labels_of("stage"))
-    return is_status and is_named_so and bool(has_leavers or holding(column.labels, "won"))
+    return is_status and is_named_as_a_status(column) and bool(has_leavers or holding(column.labels, "won"))
 
 
 def _adding(column: Column, table: Table) -> Adding | None:

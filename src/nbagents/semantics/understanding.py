@@ -27,7 +27,7 @@ from nbagents.semantics.statements import Statement, as_item, leaves, merged, pl
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
-from nbagents.semantics.traps.unearned import lost_deals
+from nbagents.semantics.traps.unearned import unearned_amounts
 from nbagents.semantics.usual_metrics import usual_metrics
 from nbagents.semantics.validation import Mistake, require_whole
 from nbagents.sources.names import loose
@@ -76,7 +76,7 @@ def understand(
         semantics.metrics |= metrics
     traps = [
         *said_once(draft.traps(semantics, suggested or {})),
-        *(trap for specimen in examined() for trap in (*extreme_rows(specimen), *lost_deals(specimen))),
+        *(trap for each in examined() for trap in (*extreme_rows(each), *unearned_amounts(each))),
         *uneven,
         *_zeros(tables),
         *_repeating_keys(tables, semantics, stated),

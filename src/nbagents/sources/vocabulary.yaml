@@ -57,6 +57,24 @@ notable: >-
   preis wert gehalt temperatur 가격 점수 온도 价格 评分 温度 価格 気温
 held_money: mrr arr aum balance kontostand saldo solde 잔액 残高 余额
 recurring: mrr arr
+salary: salary wage compensation gehalt jahresgehalt salaire salario salário sueldo 연봉 급여 給与 年収 工资 年薪
+regular: monthly annual yearly subscription membership monatlich mensuel mensual mensal 월 月額
+# What can leave, the date on which it does, and a date that may be that or only a term's end.
+member: >-
+  customer client subscriber subscription member membership account user employee staff tenant policy kunde kunden mitglied
+  mitarbeiter abonné adhérent salarié cliente socio empleado assinante funcionário 고객 회원 직원 顧客 会員 社員 客户 会员 员工
+leaving_date: >-
+  leaving left leave leaver exit termination terminated term separation resignation churn churned cancel cancelled canceled
+  cancellation lapse lapsed unsubscribed austritt austrittsdatum kündigung kündigungsdatum gekündigt sortie départ résiliation baja
+  salida cancelación desligamento demissão saída cancelamento 퇴사 해지 탈퇴 退職 解約 退会 离职 流失
+ending: end ended ende enddatum fin fim 종료 終了 结束
+trial: trial probation maternity parental sick annual promo discount probezeit essai prueba
+# A table of quotes, the day on which a deal was decided, and an amount that is weighted by its chance.
+offer: quote quotation proposal bid tender estimate angebot angebote devis cotización cotação proposta 견적 입찰 見積 报价
+closing_date: >-
+  close closed closing closedate decision decided abschluss abschlussdatum geschlossen clôture cierre fechamento 마감 종료
+  完了 受注日 成交
+by_chance: expected weighted forecast gewichtet pondéré ponderado 기대 期待
 churn: churned gekündigt résilié 해지 解約 流失
 secondary: prev previous last old imputed subtotal list asking msrp expected
 # What is charged on top of an amount, unless the name only says whether the amount includes it.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from nbagents.records.semantics import MeasureMeaning, TableMeaning
 from nbagents.semantics.briefing import is_lifted
 from nbagents.semantics.cleaning import Cleaning
+from nbagents.semantics.endings import tells_who_had_left
 from nbagents.sources.seams import Dialect
 from nbagents.verification.probes import Probe
 from nbagents.workspace.scope import Scope
@@ -66,6 +67,8 @@ def _probes(
     for name, measure in meaning.measures.items():
         if name not in columns:
             continue
+        if tells_who_had_left(scope.tables[table], meaning.time, measure.per, columns):
+            measure = measure.model_copy(update={"per": None})
         yield from _by_meaning(table, name, measure, meaning, rules, dialect)
         for column in totals:
             classes = rules.is_among(column, meaning.leave_out[column], dialect)

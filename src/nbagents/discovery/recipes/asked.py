@@ -35,6 +35,7 @@ class Asked:
             return Measure(kind="rows", name="rows", table=self.table)
         own = [ColumnPath(table=self.table, column=name)]
         of_column = [m for m in self.measures if m.kind in ("column", "rate") and m.columns[:1] == own]
+        of_column.sort(key=lambda measure: measure.part is not None)
         if found := of_column or [measure for measure in self.measures if measure.name == name]:
             return found[0]
         path, table = self._path(name), self.counted.backend.tables[self.table]

@@ -59,7 +59,7 @@ def is_discreet(counted: CountedTables, recipe: Recipe) -> bool:
             SELECT cell, place + step AS place, person FROM _in_order, (VALUES (0), (1)) AS steps(step)
             GROUP BY ALL HAVING abs(sum(value * (1 - 2 * step))) > 1e-6""",
     )
-    return not recipe.rows_of(counted, query)[0]["faults"]
+    return not recipe.measured.rows_of(counted, query)[0]["faults"]
 
 
 def _cells(recipe: Recipe, rows: StepRows) -> list[str]:
@@ -102,4 +102,6 @@ def headcount(counted: CountedTables, recipe: Recipe) -> int:
     """The people who have a value of its measure."""
     rows = StepRows(recipe.measured, list(counted.backend.tables.values()))
     rows.identify()
-    return int(recipe.rows_of(counted, rows.query("SELECT count(DISTINCT person) AS n FROM _data"))[0]["n"])
+    return int(
+        recipe.measured.rows_of(counted, rows.query("SELECT count(DISTINCT person) AS n FROM _data"))[0]["n"]
+    )

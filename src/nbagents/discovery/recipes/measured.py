@@ -1,6 +1,6 @@
 """A measure, with all that a recipe needs to know to use it."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from babel.numbers import is_currency
 from pydantic import BaseModel
@@ -17,11 +17,12 @@ from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.version_names import ACTUAL, version_of
 from nbagents.sources.files.column_types.currencies import is_minor_unit
 from nbagents.sources.line_names import end_of_line, leading_lines
+from nbagents.verification.period_view import VIEW, view_sql
 
 _NOUNS = (
     "account application appointment asset booking call case claim client contract customer deal employee "
-    "event expense flight hotel incident invoice item job listing loan member message order passenger "
-    "patient payment product project purchase request reservation respondent review ride sale session "
+    "event expense flight hotel incident invoice item job lead listing loan member message order passenger "
+    "patient payment product project purchase quote request reservation respondent review ride sale session "
     "shipment store student subscriber subscription task ticket transaction trip user visit"
 )
 """Ids such as sys_id name nothing that a reader would know."""
@@ -63,7 +64,9 @@ class Measured(BaseModel):
     @classmethod
     def alone(cls, measure: Measure, statistic: Statistic | None) -> Self:
         """Enough to put it in words."""
-        if statistic == "count" or measure.kind == "rows":
+        if measure.kind == "rows":
+            return cls(measure=measure, how="count")
+        if statistic == "count":
             return cls(measure=Measure(kind="rows", name="rows", table=measure.table), how="count")
         if measure.add == "mean" or statistic == "mean":
             return cls(measure=measure, how="mean")
@@ -157,6 +160,14 @@ class Measured(BaseModel):
     def keep(self) -> dict[str, list[str]]:
         return {self.measure.table: self.measure.keep}
 
+    def rows_of(self, counted: CountedTables, query: str) -> list[dict[str, Any]]:
+        """Runs a query on the rows that its checks see."""
+        query = f"SELECT * FROM ({query})"
+        if counted.period and VIEW not in counted.backend.tables:
+            query = counted.backend.dialect.with_views(query, {VIEW: view_sql(counted.period)})
+        rows: list[dict[str, Any]] = counted.aggregate(query, self.keep).to_pylist()
+        return rows
+
 
 def _is_flow(counted: CountedTables, measure: Measure, among: list[Condition]) -> bool:
     """Whether these rows of a level are the movements between its balances."""
@@ -177,6 +188,7 @@ def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
 def noun_of(column: str) -> str:
     """What a column such as customer_id or product names, in English, if that is a known thing."""
     first, *rest = words_in(column) or [""]
+    first = "deal" if first == "opportunity" else first
     return first if first in _NOUNS.split() and rest in ([], ["id"], ["no"], ["number"], ["name"]) else ""
 
 

@@ -162,7 +162,8 @@ def say_change(
         row, is_single = f'{change}["{phase}"]', bool(lengths.get(phase) == 1)
         tests += [f"{row}.periods == 1"] if is_single else []
         is_mean_of_totals = measured.how in ("sum", "count") and not is_single
-        slots[slot] = per_period(section, measured, figure, "_change") if is_mean_of_totals else figure
+        shown = per_period if is_mean_of_totals else rounded
+        slots[slot] = shown(section, measured, figure, "_change")
         if phase == "earlier" and timeline.compare in ("since", "during"):
             slots[phase] = section.phrase("at.before" if timeline.compare == "since" else "at.otherwise")
         elif timeline.compare == "period" and timeline.grain != "week":
@@ -171,7 +172,8 @@ def say_change(
             slots[phase] = at(section, timeline, f"{row}.start")
         else:
             slots[phase] = section.phrase("at.span", start=f"{row}.start", end=f"{row}.end")
-    return say_move(section, measured, new, old, tests, slots, way)
+    gap = rounded(section, measured, f"abs({new} - {old})", "_change")
+    return say_move(section, measured, new, old, tests, slots, way, gap=gap)
 
 
 def say_move(
@@ -183,9 +185,10 @@ def say_move(
     slots: dict[str, str],
     way: str = "",
     phrases: str = "move",
+    gap: str = "",
 ) -> str:
     """A percentage suits amounts, short of a leap. An average may have no true zero."""
-    gaps = {"": f"abs({new} - {old})"}
+    gaps = {"": gap or f"abs({new} - {old})"}
     if measured.adds_up:
         growth = f"{old} > 0 and {new} >= 0 and {new} < {old} * 4"
         gaps = {growth: f"abs(change({new}, {old}))", f"not ({growth})": gaps[""]}
@@ -193,12 +196,12 @@ def say_move(
         section.sentence(
             f"{phrases}.{key}",
             " and ".join(filter(None, [*tests, f"{new} {sign} {old}", test])),
-            gap=gap,
+            gap=size,
             **slots,
         )
         for key, sign in (("up", ">"), ("down", "<"))
         if way in ("", key)
-        for test, gap in gaps.items()
+        for test, size in gaps.items()
     ]
     same = section.sentence(f"{phrases}.same", " and ".join([*tests, f"{new} == {old}"]), **slots)
     return section.say.joined(*moves, "" if way else same)

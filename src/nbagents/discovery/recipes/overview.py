@@ -51,6 +51,11 @@ class Overview(Recipe):
             return f"{self.measured.stem}_overall"
         return f"{slug(self.measured.measure.table, 'table')}_overview"
 
+    @property
+    def _has_a_figure(self) -> bool:
+        """Beside the number of its table's rows."""
+        return self.measured.how != "count" or self.measured.measure.part is not None
+
     def wording(self, say: Wording) -> Wording:
         per = self.measured.measure.per
         return super().wording(say).having(by=say.column(per) if per else "")
@@ -63,7 +68,7 @@ class Overview(Recipe):
 
     def build(self, code: StepCode) -> None:
         rows = StepRows(self.measured, code.tables)
-        if self.measured.how != "count":
+        if self._has_a_figure:
             self._figure(code, rows)
         if self.time:
             self._dates(code, self.time)
@@ -192,7 +197,7 @@ class Overview(Recipe):
     def write(self, section: Section) -> None:
         if self.measured.measure.per:
             self._write_units(section)
-        elif self.measured.how != "count":
+        elif self._has_a_figure:
             self._write_figure(section)
         if series := self.measured.series:
             self._write_members(section, series)
@@ -200,7 +205,7 @@ class Overview(Recipe):
             return
         say, rows = section.sentence, section.name("_rows")
         several, section.rests_on = f"{rows} > 1", f"{rows} > 0"
-        if self.measured.how == "count" and not self.leaves_out:
+        if not self._has_a_figure and not self.leaves_out:
             section.tile(repr(section.say("axis.rows")), rows, several)
         counting = "_counting" if self.leaves_out else ""
         if self.time:
@@ -251,7 +256,7 @@ class Overview(Recipe):
             )
             return
         shown = section.to_the_cent(value, "_total") if self.measured.adds_up else value
-        form = "total" if self.measured.adds_up else "average"
+        form = "total" if self.measured.how == "sum" else "average"
         section.opening.append(section.sentence(f"overview.{form}", known, value=shown))
         if self.measured.sign and self.measured.adds_up:
             sides = {side: f'{section.name("_sides")}["{side}"].total' for side in ("plus", "minus")}

@@ -110,7 +110,7 @@ class PairedRows(Recipe, ABC):
 
     def _ask(self, counted: CountedTables, select: str) -> list[dict[str, Any]]:
         rows = self._rows(list(counted.backend.tables.values()))
-        return self.rows_of(counted, rows.query(select, **self._queries()))
+        return self.measured.rows_of(counted, rows.query(select, **self._queries()))
 
     @property
     def _key_columns(self) -> dict[str, ColumnPath]:

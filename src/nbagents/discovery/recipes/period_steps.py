@@ -1,6 +1,7 @@
 """The steps that open a report on a stated period."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from nbagents.discovery.recipes import choosing
 from nbagents.discovery.recipes.discretion import is_discreet
@@ -10,8 +11,10 @@ from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.telling_groups import usable_dimensions
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
+from nbagents.discovery.scan.ended_rows import joiners
 from nbagents.discovery.scan.joining import time_of
 from nbagents.discovery.scan.measures import has_no_plain_figure
+from nbagents.discovery.scan.naming import is_named
 from nbagents.errors import InputError
 from nbagents.records.insights import Measure
 from nbagents.semantics.column_roles import times
@@ -19,9 +22,13 @@ from nbagents.semantics.querying import CountedTables
 from nbagents.verification.period_view import VIEW
 
 
-def period_steps(counted: CountedTables, headline: Measure) -> list[Recipe]:
-    """If the headline would tell of too few people, the period's rows are counted."""
-    steps = [recipe for recipe in _steps(counted, headline) if is_discreet(counted, recipe)]
+def period_steps(counted: CountedTables, headline: Measure, *, is_unfinished: bool) -> list[Recipe]:
+    """If the headline would tell of too few people, or only of their age, the period's rows are counted."""
+    is_of_age = is_unfinished and headline.kind == "rate" and is_named(headline.name, "leaving")
+    steps = [] if is_of_age else [each for each in _steps(counted, headline) if is_discreet(counted, each)]
+    if is_of_age or (headline.kind == "rows" and headline.own_time):
+        arrivals = (step for measure in joiners(counted, headline) for step in _steps(counted, measure))
+        steps += islice(arrivals, 1)
     if not steps and time_of(counted, headline):
         steps = list(_steps(counted, Measure(kind="rows", name="rows", table=headline.table)))
         for step in steps:
@@ -45,6 +52,7 @@ def _steps(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:
         return
     timeline.compare = "period"
     has_other_dates = sum(c.type != "integer" for c in times(counted.backend.tables[time.table])) > 1
+    has_other_dates &= not (headline.part and headline.kind == "rows")  # Its name says which.
     for each in figures:
         yield PeriodFigure(measured=each, timeline=timeline, has_other_dates=has_other_dates)
     if has_no_plain_figure(counted, headline):

@@ -18,7 +18,6 @@ from nbagents.errors import InputError
 from nbagents.records.insights import Condition
 from nbagents.records.tables import Table
 from nbagents.semantics.querying import CountedTables
-from nbagents.verification.period_view import VIEW, view_sql
 
 SMALL_GROUP = 30
 
@@ -73,15 +72,7 @@ class Recipe(BaseModel, ABC):
         code = self.code(list(counted.backend.tables.values()), "en")
         wanted = ", ".join(f'"{code.stem}{suffix}"' for suffix in suffixes or [""])
         clauses = {name: f'"{name}" AS ({query})' for name, query in code.checks.items()}
-        return self.rows_of(counted, f"{with_clause(wanted, clauses)} SELECT * FROM {wanted}")
-
-    def rows_of(self, counted: CountedTables, query: str) -> list[dict[str, Any]]:
-        """Runs a query on the rows that its checks see."""
-        query = f"SELECT * FROM ({query})"
-        if counted.period and VIEW not in counted.backend.tables:
-            query = counted.backend.dialect.with_views(query, {VIEW: view_sql(counted.period)})
-        rows: list[dict[str, Any]] = counted.aggregate(query, self.measured.keep).to_pylist()
-        return rows
+        return self.measured.rows_of(counted, f"{with_clause(wanted, clauses)} SELECT * FROM {wanted}")
 
 
 class FindingRecipe(Recipe, ABC):

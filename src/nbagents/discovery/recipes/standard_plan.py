@@ -28,8 +28,10 @@ from nbagents.discovery.recipes.time_finding import TimeFinding
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.recipes.wording import Wording
+from nbagents.discovery.scan.ended_rows import still_open
 from nbagents.discovery.scan.joining import column_at, nameable, people_of, routes, time_of
 from nbagents.discovery.scan.measures import has_no_plain_figure, measures_of
+from nbagents.discovery.scan.naming import is_named
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import Condition, Insight, Measure, Scan
@@ -59,15 +61,23 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]
     compared = Comparisons.of(counted, measures)
     findings, elsewhere = _findings(counted, scan, compared), _other_tables(counted, measures)
-    seconds = [*outcomes[:1], *(m for m in _beside(counted, measures) if m not in elsewhere)]
+    unended = still_open(counted, counted.backend.tables[headline.table], measures)
+    unended = [m for m in unended if _can_be_given(counted, m)]
+    seconds = [
+        *outcomes[:1],
+        *unended,
+        *(m for m in _beside(counted, measures, unended) if m not in elsewhere),
+    ]
+    followed = _followed(measures)
+    is_unfinished = scan.is_unfinished(followed)
     for_period, description = list[Recipe](), list[Recipe]()
     if not (compared.stand_alone and compared.own):
-        for_period = period_steps(counted, headline)
-    if headline in scan.unfinished:
+        for_period = period_steps(counted, followed, is_unfinished=is_unfinished)
+    if is_unfinished:
         for_period = [recipe for recipe in for_period if not isinstance(recipe, WhyItMoved)]
     if not compared.stand_alone:
-        has_trend = compared.allow_a_trend and headline not in scan.unfinished
-        over_time = _over_time(counted, scan, headline, findings) if has_trend else []
+        has_trend = compared.allow_a_trend and not is_unfinished
+        over_time = _over_time(counted, scan, followed, findings) if has_trend else []
         description = [
             *(
                 recipe
@@ -79,6 +89,7 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
                 for recipe in _by_group(counted, headline, list(findings.values()))
                 if not (isinstance(recipe, Breakdown) and compared.cover_the_groups(recipe.by))
             ),
+            *_open_by_stage(counted, unended),
             *(recipe for recipe in _background(counted, scan, headline) if is_discreet(counted, recipe)),
         ]
     in_period = compared.in_the_period()
@@ -120,7 +131,8 @@ def plan_title(table: str, language: str) -> str:
 
 def _overview(counted: CountedTables, measure: Measure, statistic: Statistic | None = None) -> Overview:
     people = people_of(counted, measure.table)
-    time = None if people and people.have_one_row else time_of(counted, measure)
+    of_all_rows = measure.model_copy(update={"part": None})
+    time = None if people and people.have_one_row else time_of(counted, of_all_rows)
     return Overview.of(counted, Measured.of(counted, measure, statistic), time)
 
 
@@ -166,14 +178,30 @@ def _can_be_given(counted: CountedTables, measure: Measure) -> bool:
         return False
 
 
-def _beside(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
+def _followed(measures: list[Measure]) -> Measure:
+    """The headline, or its leavers. A share who have left, by the day they joined, only shows their age."""
+    headline = measures[0]
+    leavers = (m for m in measures if m.kind == "rows" and m.own_time and m.table == headline.table)
+    return next(leavers, headline) if headline.is_outcome else headline
+
+
+def _open_by_stage(counted: CountedTables, unended: list[Measure]) -> Iterator[Recipe]:
+    part = unended[0].part if unended else None
+    if part and part.name == "open" and column_at(counted, part.column).distinct > len(part.labels) + 1:
+        yield choosing.broken_down(counted, Measured.of(counted, unended[0]), part.column)
+
+
+def _beside(counted: CountedTables, measures: list[Measure], unended: list[Measure]) -> list[Measure]:
     """The other stated metrics, and the other totals of money in the headline's table."""
     headline, *others = measures
+    # An amount that is given for some rows is not also totalled over all.
+    split = [measure.columns[0] for measure in [*measures, *unended] if measure.part]
     sides = debits_and_credits(counted.backend.tables[headline.table])
     amounts = [
         measure
         for measure in others
         if (measure.table, measure.kind) == (headline.table, "column")
+        and (measure.part or (measure.columns[0] not in split and not is_named(measure.name, "by_stage")))
         and (column := column_at(counted, measure.columns[0])).distinct > 1
         and (column in sides or (measure.add == "sum" and column_roles.says(column, "money", "held_money")))
     ]

@@ -82,7 +82,7 @@ def write_report(state: RunState, ledger: Ledger) -> str:
         points.insert(len(leading), nothing)
     unfinished = _about_columns("unfinished", searched.unfinished_columns, overviews)
     # The period's own figure can't be read without it.
-    is_early = any(part.recipe.measured.measure in searched.unfinished for part in for_period)
+    is_early = any(searched.is_unfinished(part.recipe.measured.measure) for part in for_period)
     is_of_a_period = bool(state.period and state.period.is_stated)
     blocks = [
         f"# {_title(state, leading, scan)}",

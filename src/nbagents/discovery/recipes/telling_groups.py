@@ -53,7 +53,7 @@ def most_telling(counted: CountedTables, measured: Measured, paths: Sequence[Col
         f"SELECT CASE {place} END AS place, {rows.figure_sql()} AS figure, count(*) AS n FROM _data "
         f"GROUP BY GROUPING SETS ({', '.join(names)})"
     )
-    groups = counted.aggregate(query, measured.keep).to_pylist()
+    groups = measured.rows_of(counted, query)
     everyone = sum(group["n"] for group in groups) / len(paths)
     scores: dict[tuple[int, ...], tuple[float, ColumnPath]] = {}
     for number, path in enumerate(paths):

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from nbagents.discovery.recipes.literals import python, sql, sql_column
 from nbagents.discovery.recipes.whole_periods_sql import whole_span_queries
+from nbagents.discovery.scan.ended_rows import ending_dates
 from nbagents.discovery.scan.joining import column_at, from_sql
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath
@@ -45,6 +46,8 @@ class Timeline(BaseModel):
     end: str = ""
     reaches_period: bool = False
     """These dates run on past a stated period, so it is whole even if its last days are quiet."""
+    is_of_ends: bool = False
+    """It dates the rows that have ended, so a period without any is no gap in the data."""
 
     @classmethod
     def of(cls, counted: CountedTables, table: str, time: ColumnPath, grain: Grain | None = None) -> Self:
@@ -64,6 +67,8 @@ class Timeline(BaseModel):
         found = cls(time=time, grain=grain, is_year=is_year, length=length, year_starts=month)
         if counted.period and (events := counted.period.seen) and table in counted.cutoff.tables:
             found.reaches_period = (events.table, events.column) == (time.table, time.column)
+        if found.time in ending_dates(counted, table) and grain != "day":
+            found.is_of_ends, found.reaches_period = True, bool(counted.period and counted.period.is_stated)
         return found
 
     def latest(self, *, is_seasonal: bool) -> Self:
@@ -148,11 +153,17 @@ class Timeline(BaseModel):
             f'first_day, last_day = kit.whole_span(data["day"], "{self.grain}"{calendar})',
             *([to_period_end] if self.reaches_period else []),
             'periods = pd.DataFrame({"rows": data.groupby("period").size()})',
+            *(self._quiet_periods() if self.is_of_ends else []),
             "starts, ends = periods.index.start_time, periods.index.end_time.normalize()",
             'periods["partial"] = ((starts < first_day) | (ends > last_day)).astype(int)',
         ]
         lines += ['periods.loc[periods.index.isin(short), "partial"] = 1'] if has_short else []
         return [*lines, 'whole = periods.index[periods["partial"] == 0]', *self._phases()]
+
+    def _quiet_periods(self) -> list[str]:
+        last = "kit.period().end" if self.reaches_period else 'data["day"].max()'
+        every = f'pd.period_range(data["day"].min(), {last}, freq={self.frequency}, name="period")'
+        return ["if len(periods):", f"    periods = periods.reindex({every}, fill_value=0)"]
 
     def _phases(self) -> list[str]:
         start, end = (f"pd.Period({python(day)}, {self.frequency})" for day in (self.start, self.end))
@@ -194,10 +205,15 @@ class Timeline(BaseModel):
         last_day = "last_day"
         if self.reaches_period:
             last_day = f"greatest(last_day, (SELECT last_day FROM {VIEW} WHERE is_whole))"
+        days = "_daily"
+        if self.is_of_ends:
+            last = f"(SELECT last_day FROM {VIEW})" if self.reaches_period else "max(day)"
+            every = f"unnest(generate_series(min(day), {last}, INTERVAL 1 DAY))::DATE"
+            days = f"(SELECT day, n FROM _daily UNION ALL SELECT {every}, 0 FROM _daily)"
         return {
             **whole_span_queries(rows, self.grain, self.start_sql),
             "_calendar": f"""
-                SELECT {self.start_sql("day")} AS period, sum(n)::BIGINT AS n FROM _daily GROUP BY 1""",
+                SELECT {self.start_sql("day")} AS period, sum(n)::BIGINT AS n FROM {days} GROUP BY 1""",
             "_whole": f"""
                 SELECT period FROM _calendar, _span WHERE period >= first_day
                     AND (period + INTERVAL 1 {self.grain.upper()})::DATE - 1 <= {last_day}

@@ -12,6 +12,7 @@ from nbagents.discovery.recipes.literals import python, sql, sql_column
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath
 from nbagents.records.semantics import Label
+from nbagents.verification.period_view import VIEW
 
 _SIGNS: dict[type[exp.Expr], str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
 
@@ -54,8 +55,8 @@ def translate(value: str, series: Callable[[ColumnPath], str]) -> Translated:
             case exp.Case() if len(node.args["ifs"]) == 1 and not node.this and node.args.get("default"):
                 test = condition(node.args["ifs"][0].this)
                 a, b = number(node.args["ifs"][0].args["true"]), number(node.args["default"])
-                query = f"CASE WHEN {test.sql} THEN {a.sql} ELSE {b.sql} END"
-                return Translated(f"np.where({test.pandas}, {a.pandas}, {b.pandas})", query, b.words)
+                query, words = f"CASE WHEN {test.sql} THEN {a.sql} ELSE {b.sql} END", b.words or a.words
+                return Translated(f"np.where({test.pandas}, {a.pandas}, {b.pandas})", query, words)
             case exp.Anonymous() if node.name.lower() == "days_between" and len(node.expressions) == 2:
                 start, end = map(_path, node.expressions)
                 times = ", ".join(f"{sql_column(path)}::TIMESTAMP" for path in (start, end))
@@ -74,6 +75,13 @@ def translate(value: str, series: Callable[[ColumnPath], str]) -> Translated:
             path, labels = _path(node.this), list(map(_label, node.expressions))
             among = ", ".join(map(sql, labels))
             return Translated(f"{series(path)}.isin({python(labels)})", f"{sql_column(path)} IN ({among})")
+        if isinstance(node, exp.Anonymous) and node.name.lower() == "after_period":
+            # The day is the run's, so that a step which is kept follows a refresh.
+            path = _path(node.expressions[0])
+            return Translated(
+                f"{series(path)}.dt.normalize() > kit.period().end",
+                f"{sql_column(path)}::DATE > (SELECT last_day FROM {VIEW})",
+            )
         raise _refusal(node)
 
     try:

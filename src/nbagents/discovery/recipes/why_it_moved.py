@@ -47,7 +47,7 @@ class WhyItMoved(Recipe):
         """A query that lists the whole periods with their phases. Those don't depend on the segments."""
         rows = self._rows(list(counted.backend.tables.values()))
         query = rows.query("SELECT period, coalesce(phase, '') AS phase FROM _periods WHERE partial = 0")
-        found = self.rows_of(counted, query)
+        found = self.measured.rows_of(counted, query)
         days, phases = ([str(row[name]) for row in found] for name in ("period", "phase"))
         return (
             f"SELECT unnest({sql(days)}::DATE[]) AS period,"
@@ -57,7 +57,7 @@ class WhyItMoved(Recipe):
     def surprise(self, counted: CountedTables, phases: str) -> tuple[bool, float]:
         """Whether a segment stands out, and how far one's part of the change exceeds its part of the rows."""
         rows = self._rows(list(counted.backend.tables.values()))
-        segments = self.rows_of(counted, self._check(rows, _periods=phases))
+        segments = self.measured.rows_of(counted, self._check(rows, _periods=phases))
         change, size = sum(row["change"] for row in segments), sum(row["size_before"] for row in segments)
         if not (change and size) or len(segments) < 2:
             return False, -1

@@ -12,7 +12,7 @@ from nbagents.discovery.recipes.measured import Measured, noun_of
 from nbagents.discovery.recipes.value_translation import translate
 from nbagents.language.formatting import format_items
 from nbagents.language.phrases import catalogue_language, phrases_for
-from nbagents.records.insights import ColumnPath, Condition, Measure
+from nbagents.records.insights import ColumnPath, Condition, Measure, Part
 from nbagents.records.semantics import Label
 from nbagents.records.tables import Table
 from nbagents.semantics.column_roles import words_in
@@ -51,6 +51,8 @@ class Wording:
         form: str = "net" if measured.sign and measured.how == "sum" else measured.how
         if measured.share_with:
             form, m = "share", say.who([measured.share_with])
+        elif measure.part and measure.kind in ("rate", "rows"):
+            form = f"{measure.part.name}_{measure.kind}"
         elif measure.kind == "rate" and not _is_yes(measure):
             form = "share"
         elif measure.kind in ("rate", "per_entity"):
@@ -59,7 +61,7 @@ class Wording:
             form = "named"  # "Total order total" would stutter.
         elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
             form = "named"
-        elif form == "mean" and measure.add in ("sum", "last"):
+        elif form == "mean" and measure.add in ("sum", "last") and not measure.part:
             form = "per_row"  # It could be taken for the average of a day's or a customer's total.
         # Only English, since other languages would have to know the noun's gender and plural.
         say = say.having(m=m)
@@ -134,6 +136,10 @@ class Wording:
 
     def measure(self, measure: Measure, *, is_one_period: bool = False) -> str:
         """What a measure is of, without how it adds up."""
+        if (part := measure.part) and measure.kind in ("rate", "rows"):
+            return self(f"heading.{part.name}_{measure.kind}")
+        if part:
+            return self(f"part.{part.name}", m=self.measure(measure.model_copy(update={"part": None})))
         names = [self.name(path.column) for path in measure.columns]
         match measure.kind:
             case "rows" | "product" | "margin":
@@ -155,6 +161,8 @@ class Wording:
         form: str = measured.how
         if measured.share_with:
             form, slots["who"] = "rate", self.who([measured.share_with])
+        elif (part := measure.part) and measure.kind == "rate" and part.name == "left":
+            form, slots["who"] = "rate", self._rows_of(part)
         elif measure.kind in ("rate", "per_entity"):
             form, labels = measure.kind, "/".join(map(self.label, measure.labels))
             slots["who"] = self("name.label", by=measure.columns[0].column, label=labels)
@@ -164,9 +172,19 @@ class Wording:
             form, slots["members"] = "members", self.listed([path.column for path in measured.series.members])
         elif form == "sum":
             form = "net" if measured.sign else "once" if measure.add == "once_per" else form
+        if (part := measure.part) and not (measure.kind == "rate" and part.name == "left"):
+            slots["table"] = self("part.among", what=table, who=self._rows_of(part))
         if conditions := measured.conditions:
-            slots["table"] = self("metric.among", what=table, who=self.who(conditions))
+            slots["table"] = self("metric.among", what=slots["table"], who=self.who(conditions))
         return self.about(measured, [], self.slots.get("m", ""))(f"meaning.{form}", **slots)
+
+    def _rows_of(self, part: Part) -> str:
+        labels, until = "/".join(map(self.label, part.labels)), "_until" if part.until else ""
+        date = (part.date or part.column).column
+        if not labels:
+            return self(f"part.{'undated' if part.is_the_rest else 'dated'}{until}", date=date)
+        named = self("part.other" if part.is_the_rest else "name.label", by=part.column.column, label=labels)
+        return self.listed([named, self("part.dated_until", date=date)]) if until else named
 
 
 def languages() -> list[str]:

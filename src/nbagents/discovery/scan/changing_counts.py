@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import xlogy
 
-from nbagents.discovery.scan.candidates import SMALLEST_RATIO, Candidate, excess
+from nbagents.discovery.scan.candidates import SMALLEST_RATIO, Candidate, Span, excess
 from nbagents.discovery.scan.changes import (
     FEWEST_ROWS,
     TREND_REACH,
@@ -23,9 +23,9 @@ from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.periods import TimeGrid
 from nbagents.discovery.scan.scores import Floats, Ints, Mask
 from nbagents.discovery.scan.searched_rows import SearchedRows
-from nbagents.discovery.scan.shape_search import Series
+from nbagents.discovery.scan.shape_search import Series, Shown
 from nbagents.discovery.scan.significance import Tally
-from nbagents.records.insights import Condition, Measure
+from nbagents.records.insights import Condition, Insight, Measure
 
 SMALLEST_COUNT_RATIO = 1.15
 MOST_LINES = 10
@@ -99,23 +99,26 @@ def _changes(
     for grid in clock.of(rows):
         counts, exposure = by_cell(grid), grid.exposure
         pairs, own = [], []
-        for where, inside, rest in _label_counts(grid, dimensions, np.ones(len(rows), dtype=bool)):
-            pairs.append((_rate(where, inside, exposure), _rate([], rest, exposure)))
+        for where, inside, rest in label_counts(grid, dimensions, np.ones(len(rows), dtype=bool)):
+            pairs.append((rate_series(where, inside, exposure), rate_series([], rest, exposure)))
             own.append(_share(where, inside, counts))
-        for shown in specific_changes(grid, _rate([], counts, exposure), own, pairs, tally):
+        for shown in specific_changes(grid, rate_series([], counts, exposure), own, pairs, tally):
             if shown.series.where:
-                parts = _label_counts(grid, dimensions, rows.meeting(shown.series.where))
+                parts = label_counts(grid, dimensions, rows.meeting(shown.series.where))
                 shown = narrowed(
-                    grid, shown, [(_rate(w, a, exposure), _rate([], b, exposure)) for w, a, b in parts]
+                    grid,
+                    shown,
+                    [(rate_series(w, a, exposure), rate_series([], b, exposure)) for w, a, b in parts],
                 )
             insight, spans, when, before = placed(grid, shown, rows, measure, exposure > 0)
             among = rows.meeting(shown.series.where)
-            cells = by_cell(grid, among.astype(float))
             periods = float(exposure @ when), float(exposure @ before)
-            if min(periods) < (1.5 if insight.kind == "step" else 1e-9):
-                continue
             is_rise, now = shown.z > 0 or bool(insight.peak), when[grid.cells]
-            if is_rise and (sole := _sole_source(rows, among, now, before[grid.cells], periods)):
+            if (
+                is_rise
+                and all(periods)
+                and (sole := _sole_source(rows, among, now, before[grid.cells], periods))
+            ):
                 entity, code = sole
                 own_rows = entity.codes == code
                 is_batch = len(np.unique(rows.moments[own_rows & now].astype("datetime64[D]"))) < FEWEST_DAYS
@@ -125,25 +128,34 @@ def _changes(
                         batches.append(rows.places[own_rows & now])
                         continue
                     if can_name:
-                        insight.where, among = [entity.condition(code)], own_rows
-                        cells = by_cell(grid, among.astype(float))
-            here, there = float(cells @ when) / periods[0], float(cells @ before) / periods[1]
-            is_as_shown = (here > there) == is_rise
-            least = SMALLEST_RATIO if insight.where else SMALLEST_COUNT_RATIO
-            if is_as_shown and max(here, there) >= least * min(here, there):
-                size = excess(here, there, *periods) * (TREND_REACH if insight.kind == "trend" else 1)
-                figures = {"inside": here, "outside": there, "rows": int(cells @ when), "size": size}
-                insight = insight.model_copy(update=figures | {"statistic": "count"})
-                importance = weight * size / len(rows)
-                yield Candidate(
-                    insight,
-                    shown.family,
-                    abs(shown.z),
-                    importance,
-                    rows.places[among],
-                    spans=spans,
-                    periods=periods,
-                )
+                        insight.where = [entity.condition(code)]
+            yield from count_change(rows, grid, shown, insight, spans, (when, before), weight)
+
+
+def count_change(
+    rows: SearchedRows,
+    grid: TimeGrid,
+    shown: Shown,
+    insight: Insight,
+    spans: tuple[Span, Span] | None,
+    sides: tuple[Mask, Mask],
+    weight: float,
+) -> Iterator[Candidate]:
+    """The finding with its rows per period in the cells of each side, if those bear it out."""
+    among, (when, before) = rows.meeting(insight.where), sides
+    cells = by_cell(grid, among.astype(float))
+    periods = float(grid.exposure @ when), float(grid.exposure @ before)
+    if min(periods) < (1.5 if insight.kind == "step" else 1e-9):
+        return
+    here, there = float(cells @ when) / periods[0], float(cells @ before) / periods[1]
+    is_as_shown = (here > there) == (shown.z > 0 or bool(insight.peak))
+    least = SMALLEST_RATIO if insight.where else SMALLEST_COUNT_RATIO
+    if is_as_shown and max(here, there) >= least * min(here, there):
+        size = excess(here, there, *periods) * (TREND_REACH if insight.kind == "trend" else 1)
+        figures = {"inside": here, "outside": there, "rows": int(cells @ when), "size": size}
+        insight = insight.model_copy(update=figures | {"statistic": "count"})
+        importance, places = weight * size / len(rows), rows.places[among]
+        yield Candidate(insight, shown.family, abs(shown.z), importance, places, spans=spans, periods=periods)
 
 
 def _sole_source(
@@ -164,7 +176,7 @@ def _sole_source(
     return min(found, key=lambda each: each[:2])[2:] if found else None
 
 
-def _label_counts(
+def label_counts(
     grid: TimeGrid, dimensions: list[Grouping], among: Mask
 ) -> Iterator[tuple[list[Condition], Floats, Floats]]:
     """Among some rows, each large label's count in each cell, and that of the others."""
@@ -185,7 +197,7 @@ def _is_regular(rows: SearchedRows) -> bool:
     return bool(is_even and np.mean(counts == np.median(counts)) > 0.8)
 
 
-def _rate(where: list[Condition], counts: Floats, exposure: Floats) -> Series:
+def rate_series(where: list[Condition], counts: Floats, exposure: Floats) -> Series:
     """Rows per period, as a multiple of their mean."""
     counts = counts * (exposure > 0)
     expected = exposure * counts.sum() / (exposure.sum() or 1)

@@ -3,16 +3,18 @@
 import numpy as np
 
 from nbagents.discovery.scan.candidates import Candidate
+from nbagents.discovery.scan.loaded_tables import LoadedTable
 from nbagents.discovery.scan.scores import Ints, Mask
-from nbagents.discovery.scan.searched_rows import SearchedRows, Target
+from nbagents.discovery.scan.searched_rows import Target
 from nbagents.records.insights import Insight
 from nbagents.semantics.people import FEWEST_ALIKE, People
 
 
-def is_about_enough(candidate: Candidate, all_rows: SearchedRows, people: People) -> bool:
+def is_about_enough(candidate: Candidate, table: LoadedTable, people: People) -> bool:
     """Whether each side of a finding has enough people."""
     found, target = candidate.insight, candidate.target
-    rows = target.rows if target else all_rows
+    rows = target.rows if target else table.rows
+    moments = table.ends.get(found.measure.name, rows.moments)
     if found.time and found.statistic != "count" and people.have_one_row:
         return False
     persons = next((key.codes for key in rows.keys if key.path.column == people.key), rows.places)
@@ -21,7 +23,7 @@ def is_about_enough(candidate: Candidate, all_rows: SearchedRows, people: People
     inside = rows.meeting(found.where)
     sides = [inside, ~inside]
     for start, end in candidate.spans or ():
-        sides.append(inside & (rows.moments >= start) & (rows.moments < end))
+        sides.append(inside & (moments >= start) & (moments < end))
     return not any(_are_few(persons, side) for side in sides)
 
 

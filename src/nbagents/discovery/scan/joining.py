@@ -114,6 +114,8 @@ def time_of(counted: CountedTables, measure: Measure) -> ColumnPath | None:
     """
     if measure.kind == "duration":
         return measure.columns[0]
+    if measure.own_time:
+        return measure.own_time
     if measure.kind == "column":
         source = measure.columns[0]
         is_dial = measure.add == "mean" and column_roles.says(source.column, "dial")
@@ -159,6 +161,9 @@ def value_sql(value: str, dialect: Dialect) -> str:
         if isinstance(node, exp.Anonymous) and node.name.lower() == "days_between":
             start, end = (exp.TimeToUnix(this=exp.cast(e, "TIMESTAMP")) for e in node.expressions)
             node.replace(exp.paren(exp.Div(this=exp.paren(end - start), expression=exp.convert(86400))))
+        elif isinstance(node, exp.Anonymous):
+            day, last = (exp.cast(e, "DATE") for e in node.expressions)
+            node.replace(day > last)
         elif isinstance(node, exp.Div):
             node.set("expression", exp.Nullif(this=node.expression.copy(), expression=exp.convert(0)))
         elif isinstance(node, exp.Column) and not isinstance(node.parent, exp.In | exp.Is | exp.Anonymous):

@@ -45,6 +45,8 @@ class LoadedTable:
     share: float
     """Of the table's rows, in the sample."""
     left_out: list[ColumnPath]
+    ends: dict[str, Moments]
+    """For each count of leavers, by its name, when each row left."""
 
 
 def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str, float]) -> LoadedTable:
@@ -66,14 +68,17 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     (few, more), (many, others), (texts, unread) = map(
         _split, (few, many, texts), (width, MOST_ENTITIES, MOST_TEXTS)
     )
-    named = [*few, *many, *(m.per for m in numbers if m.per), *(m.columns[0] for m in counts if m.columns)]
+    owners = [m.columns[0] for m in counts if m.kind == "per_entity"]
+    named = [*few, *many, *(m.per for m in numbers if m.per), *owners]
     named = [path for path in dict.fromkeys(named) if path in shown]
-    keys = [*_keys(counted, table.name, numbers), *(m.columns[0] for m in counts if m.columns)]
+    keys = [*_keys(counted, table.name, numbers), *owners]
     keys = [path for path in dict.fromkeys(keys) if path not in named]
     members = joining.members_of(counted, table.name) if numbers else []
     unnamed = [path for path in dict.fromkeys([*keys, *members]) if path not in named]
     time = joining.time_of(counted, Measure(kind="rows", name="rows", table=table.name))
     times = [path for path in dict.fromkeys([time, *(joining.time_of(counted, m) for m in numbers)]) if path]
+    leavers = {m.name: m for m in counts if m.own_time}
+    times += [m.own_time for m in leavers.values() if m.own_time and m.own_time not in times]
 
     cell = {path: joining.column_sql(path, dialect) for path in [*times, *unnamed, *named]}
     cell |= {
@@ -84,7 +89,8 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     text_cell = {
         path: f"substr({joining.column_sql(path, dialect)}, 1, {MOST_LETTERS // size})" for path in texts
     }
-    value_cell = {sql: joining.value_sql(sql, dialect) for m in numbers for sql in (m.value, m.weight) if sql}
+    sqls = (sql for m in [*numbers, *leavers.values()] for sql in (m.value, m.weight) if sql)
+    value_cell = {sql: joining.value_sql(sql, dialect) for sql in sqls}
     wanted = list(dict.fromkeys([*cell.values(), *text_cell.values(), *value_cell.values()])) or ["1"]
     paths = [*cell, *(path for m in numbers for path in m.columns)]
     cells = fetch(counted, table.name, wanted, paths, measures[0].keep)
@@ -93,7 +99,7 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
     groupings = {path: _grouping(counted, path, cells[cell[path]]) for path in [*named, *unnamed]}
     moments: dict[ColumnPath | None, Any] = {path: _moments(cells[cell[path]]) for path in times}
     moments[None] = np.full(length, "NaT", dtype="datetime64[s]")
-    needed = {*(m.per for m in numbers), *(m.columns[0] for m in counts if m.columns)}
+    needed = {*(m.per for m in numbers), *owners}
     rows = SearchedRows(
         np.arange(length),
         _without_twins([groupings[path] for path in named], needed),
@@ -111,7 +117,9 @@ def load(counted: CountedTables, measures: Sequence[Measure], weights: dict[str,
         targets += _targets(measure, dated, values, groupings, weights[measure.name])
     used = {*paths, *texts}
     skipped = [*(path for m in passed_over for path in m.columns), *more, *others, *unread]
-    return LoadedTable(rows, targets, counts, share, [p for p in skipped if p not in used])
+    never = np.datetime64("NaT")
+    ends = {name: np.where(values[m.value] == 1, moments[m.own_time], never) for name, m in leavers.items()}
+    return LoadedTable(rows, targets, counts, share, [p for p in skipped if p not in used], ends)
 
 
 def _word_index(counted: CountedTables, path: ColumnPath, cells: pa.Array) -> WordIndex:

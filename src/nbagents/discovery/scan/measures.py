@@ -1,6 +1,7 @@
 """What is worth measuring in a run's tables, best first."""
 
 from nbagents.discovery.scan import derived_measures
+from nbagents.discovery.scan.ended_rows import with_endings
 from nbagents.discovery.scan.joining import column_at, routes, time_of
 from nbagents.discovery.scan.naming import is_named, snake_case
 from nbagents.discovery.scan.stated_metrics import metric_measure
@@ -45,13 +46,14 @@ def _without_queries(counted: CountedTables, table: Table) -> list[Measure]:
         if name in columns and name not in passed_over and columns[name].type in ("integer", "number")
         if not columns[name].personal
     ]
-    return [
+    found = [
         *derived_measures.sales_measures(counted, table, plain),
         *plain,
         *rates,
         Measure(kind="rows", name="rows", table=table.name),
         *derived_measures.per_entity(counted, table),
     ]
+    return with_endings(counted, table, found)
 
 
 def _standing(counted: CountedTables, measure: Measure) -> int:
@@ -62,6 +64,8 @@ def _standing(counted: CountedTables, measure: Measure) -> int:
     sources = measure.columns[:1] if measure.kind == "column" else measure.columns
     if all(column_at(counted, path).distinct < 2 for path in sources):
         return 9
+    if measure.part and measure.part.name == "won":
+        return 1
     if measure.is_outcome:
         return 0 if is_named(name, "subject") else 2
     if measure.kind == "column":

@@ -59,6 +59,13 @@ class TimeGrid:
         return {"hour": 24, "weekday": 7}.get(self.grain, 12)
 
     @cached_property
+    def edges(self) -> Moments:
+        """About when each cell begins, and when the last ends. Not on a cycle."""
+        slices, days = len(self.period_of) // (len(self.starts) - 1), self.starts.astype(np.int64)
+        found = np.interp(np.arange(len(self.period_of) + 1) / slices, np.arange(len(days)), days)
+        return found.round().astype("datetime64[D]")
+
+    @cached_property
     def shapes(self) -> list[Shape]:
         if self.is_cycle:
             return _seasons(self.cycle)

@@ -91,6 +91,7 @@ class _Pair:
         # A yes or no can double its rate and still correlate little.
         self.weakest = WEAKEST / 2 if target.measure.kind == "rate" else WEAKEST
         self._barred = target.barred | other.barred
+        self._sides = (target, self._mine), (other, self._theirs)
 
     @property
     def rows(self) -> SearchedRows:
@@ -126,7 +127,8 @@ class _Pair:
         if inside.sum() < FEWEST_ROWS or not np.ptp(self.x[inside]) or not np.ptp(self.y[inside]):
             return 0.0
         rows, x, y = self.rows.among(inside), standardised(self.x[inside]), standardised(self.y[inside])
-        z = Explained(y).z(x, rows.clusterings)
+        ages = [t.age_levels[own][inside] for t, own in self._sides if t.open_since is not None]
+        z = Explained(y).z(x, rows.clusterings, ages)
         # A rare outcome's few rows can sit at one end by chance more often than the normal curve says.
         found = abs(z) * (
             1 if self.target.measure.kind != "rate" else 1 - 0.5 / np.sqrt(min((y > 0).sum(), (y < 0).sum()))

@@ -12,6 +12,7 @@ from nbagents.discovery.extreme_values import drawn_in
 from nbagents.discovery.scan.free_text import WordIndex
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.scores import Floats, Ints, Mask, Tails, rank_scores
+from nbagents.discovery.scan.significance import Explained
 from nbagents.records.insights import ColumnPath, Condition, Measure
 
 Moments = NDArray[np.datetime64]
@@ -148,6 +149,20 @@ class Target:
     @cached_property
     def scores(self) -> Floats:
         return rank_scores(self.values)
+
+    @cached_property
+    def age_levels(self) -> Floats:
+        """For each row, the mean score of those that began at about the same time."""
+        times = self.rows.moments.astype(np.int64)
+        blocks = np.searchsorted(np.quantile(times, np.arange(1, TIME_BLOCKS) / TIME_BLOCKS), times)
+        return np.asarray((np.bincount(blocks, self.scores) / np.maximum(np.bincount(blocks), 1))[blocks])
+
+    def unexplained(self) -> Explained:
+        """Its scores, less what the rows' age explains if they end with time. A new plan has few leavers."""
+        explained = Explained(self.scores)
+        if self.open_since is not None:
+            explained.accept(self.age_levels)
+        return explained
 
     @cached_property
     def tails(self) -> Tails:

@@ -45,7 +45,7 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
         [*_labels(target, tally), *(_pairs(target, tally) if pairs else [])], key=lambda x: x.order
     )
     leads = leads[:MOST_TRIED] + sorted(_words(target, tally), key=lambda lead: lead.order)[:MOST_TRIED]
-    explained, accepted = Explained(target.scores), list[tuple[_Lead, Mask]]()
+    explained, accepted = target.unexplained(), list[tuple[_Lead, Mask]]()
     for lead in leads:
         if len(accepted) == MOST_ACCEPTED:
             break
@@ -61,7 +61,7 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
         columns = {c.column for other, _ in accepted if len(other.where) == 1 for c in other.where}
         if len(lead.where) == 2 and any(condition.column in columns for condition in lead.where):
             others += [target.rows.meeting([condition]).astype(float) for condition in lead.where]
-        z = _z(target, Explained(target.scores), lead, inside, others)
+        z = _z(target, target.unexplained(), lead, inside, others)
         if not tally.passes(lead.family, z):
             accepted = [pair for pair in accepted if pair[0] is not lead]
             continue

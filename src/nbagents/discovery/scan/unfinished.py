@@ -95,6 +95,8 @@ def _start_of_backlog(moments: Moments, is_open: Mask) -> np.datetime64 | None:
 
 def _waits_for_the_end(target: Target, source: ColumnPath, is_open: Mask) -> bool:
     """Whether a measure restates the source, is an open row's expected span, or is fixed on one side."""
+    if (part := target.measure.part) and part.name == "decided" and part.column == source:
+        return not part.date
     if is_open.all() or not is_open.any():
         return False
     if source in target.barred or target.measure.kind == "duration":
