@@ -192,3 +192,32 @@ def test_two_sizes_of_one_row_rising_together_is_little_news(name, kinds):
     frame[name] = frame["Amount"] * random.uniform(0.1, 1, 3000)
     frame["Failed"] = random.random(3000) < np.where((frame["Site"] == "A") & (name == "Hours"), 0.17, 0.04)
     assert [found.kind for found in scanned(frame).insights] == kinds
+
+
+def test_a_helpdesk_s_period_has_its_tickets_and_the_time_to_solve_them(analyse):
+    random = np.random.default_rng(0)
+    created = days(random, 900)
+    frame = pd.DataFrame({"Ticket ID": [f"T{n}" for n in range(900)], "Created": created})
+    frame["Solved"] = created + pd.to_timedelta(random.integers(0, 6, 900), "D")
+    frame["First reply (min)"] = random.gamma(3, 15, 900).round()
+    summary = analyse({"t": frame}, period="2026-06").summary
+    assert f"The number of tickets was {(created.to_period('M') == '2026-06').sum()} in June 2026" in summary
+    assert summary.count("placed in time") == 1 and "Average time from Created to Solved is" in summary
+
+
+def test_what_was_produced_is_compared_with_what_was_planned(analyse):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"Date": pd.date_range(FIRST, periods=181), "Planned Qty": random.choice([90, 110], 181)}
+    )
+    frame["Produced Qty"] = frame["Planned Qty"] - random.integers(0, 9, 181)
+    frame["Scrap Qty"] = random.integers(0, 4, 181)
+    gap = (frame["Planned Qty"] - frame["Produced Qty"]).sum()
+    assert f"Produced Qty is {gap} (" in analyse({"t": frame}).summary
+
+
+def test_a_dearer_plan_s_higher_mrr_is_no_finding():
+    frame = subscribers().drop(columns="Status")
+    frame["Seats"] = frame["MRR"] // 10 * np.random.default_rng(0).integers(1, 5, len(frame))
+    scan = scanned(frame.assign(MRR=frame["Seats"] * 12 + frame["MRR"]))
+    assert scan.insights == [] and [path.column for path in scan.unjudged] == ["Plan"]

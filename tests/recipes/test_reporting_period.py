@@ -40,7 +40,7 @@ def test_a_stated_period_is_reported_as_of_its_end(analyse, refresh, no_charts):
     assert (
         f"{now:,} in April 2025, down {1 - now / before:.1%} from {before:,} in March 2025" in april.summary
     )
-    assert f"up {now / year_ago - 1:.1%} from {year_ago:,} in April 2024" in april.summary
+    assert f"Against {year_ago:,} in April 2024, it is up {now / year_ago - 1:.1%}." in april.summary
     assert april.values["sales_overview_total"] == sales("2024-01-01", "2025-04-30")["amount"].sum()
     assert all(found.start < "2025-05" for found in april.state.scan.insights)
     assert "This report is on April 2025, although the data runs on to Jun 6, 2025." in saved_text(april)

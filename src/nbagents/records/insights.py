@@ -104,6 +104,9 @@ class Insight(BaseModel):
     """For seasonality, the high part of the cycle: months from 1, weekdays from Monday as 1, or hours."""
     other: Measure | None = None
     """For a relation, the second measure."""
+    turn: Literal["dip", "peak"] | None = None
+    """For a relation that turns round, what the measure does at middling values of the other. `inside` is
+    then the correlation above the turn, and `outside` that below it."""
     by: ColumnPath | None = None
     """For a reversal, the grouping that is compared."""
     within: ColumnPath | None = None

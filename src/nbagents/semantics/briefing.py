@@ -36,6 +36,8 @@ def meaning_in_brief(
         lines.append("The request spells out its calculation, so do just that, on all rows and values.")
     elif loads and any(trap.key in ROW_RULES for trap in traps):
         lines.append("kit.load applies these rules. To study what they leave out, pass keep=[column].")
+    elif any(trap.key in ROW_RULES for trap in traps):
+        lines.append("A script can still study what these rules leave out.")
     lines += [
         f"“{name}” always means: {metric.means}{metric.unit and f' ({metric.unit})'}"
         for name, metric in semantics.metrics.items()
@@ -58,7 +60,7 @@ def period_in_brief(period: ReportingPeriod, *, loads: bool) -> str:
         "`p.contains(dates)`, `p.year_to_date(dates)` and `p.up_to_end(dates)` pick rows; `p.label` and "
         "`p.labels(dates)` are keys (a month's is a Period); `p.previous` and `p.year_ago` are periods too. "
         "In definitions and titles write {period}, {period.previous}, {period.year_ago}, {period.end}. "
-        "End histories with it."
+        f"End histories with it{'' if period.is_stated else '; a figure that names no time uses all rows'}."
     )
 
 

@@ -231,7 +231,7 @@ def measures(table: Table) -> list[Column]:
             says(column, "value") and (how == "sum" or is_held_at_a_date(column, table)),
             has_answers and says(column, "answer"),
             how == "sum" and says(column, "total") and not gives_way,
-            how != "rate" and says(column, "notable") and not is_trait_of_a_count(column),
+            how != "rate" and says(column, "notable") and not is_trait(column),
             how == "sum",
             how != "rate" and column.distinct > 10,
             True,
@@ -243,9 +243,11 @@ def measures(table: Table) -> list[Column]:
             not says(column, "total"),
         )
 
-    def is_trait_of_a_count(column: Column) -> bool:
-        """As the average session's duration is beside Sessions."""
+    def is_trait(column: Column) -> bool:
+        """As the average session's duration is beside Sessions, or the weather beside what it affects."""
         counts = {c.name.lower().removesuffix("s") for c in usable if how_to_combine(c) == "sum"}
+        if counts and says(column, "weather"):
+            return True
         return says(column, "averaged") and not counts.isdisjoint(words_in(column.name))
 
     usable = [column for column in settled(table) if can_measure(column, table)]

@@ -48,7 +48,7 @@ money: >-
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases opens bounces unsubscribes
-  impr conv installs sent quantité quantite cantidad unidades
+  wh kwh mwh verbrauch consommation consumo impr conv installs sent quantité quantite cantidad unidades
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
@@ -76,6 +76,8 @@ closing_date: >-
   完了 受注日 成交
 by_chance: expected weighted forecast gewichtet pondéré ponderado 기대 期待
 churn: churned gekündigt résilié 해지 解約 流失
+# A condition under which the table's subject was measured.
+weather: outdoor outside ambient weather außen aussen außentemperatur extérieure exterior 외기 外気 室外
 secondary: prev previous last old imputed subtotal list asking msrp expected
 # What is charged on top of an amount, unless the name only says whether the amount includes it.
 side_charge: >-
@@ -92,7 +94,7 @@ with_charge: >-
 outcome: >-
   returned return refunded churn churned survived converted cancelled canceled default fraud won success late
   clicked target outcome retoure storniert 반품 취소 이탈 退货 取消 流失 返品 解約 attrition exited readmitted defaulted
-  approved delayed passed died abandoned kündigung gekündigt résilié abandono
+  claimed renewed responded escalated breached approved delayed passed died abandoned kündigung gekündigt résilié abandono
 grouping: >-
   category segment region channel department type class group state country plan tier kategorie kanal gruppe
   land 카테고리 분류 지역 채널 类别 地区 渠道 カテゴリ 地域 catégorie région categoría categoria región regiao região canal pays

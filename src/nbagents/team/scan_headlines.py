@@ -59,7 +59,9 @@ def _identity(insight: Insight) -> str:
     is_up = insight.inside > (0 if kind == "relation" else insight.usual or insight.outside)
     measures = sorted(measure.name for measure in (insight.measure, insight.other) if measure)
     when = {"burst": insight.start, "seasonality": insight.grain}.get(kind, "")
-    return repr((kind, measures, insight.statistic, where, is_up, when, insight.by, insight.within))
+    return repr(
+        (kind, measures, insight.statistic, where, insight.turn or is_up, when, insight.by, insight.within)
+    )
 
 
 def _has_step(number: int, insight: Insight, state: RunState) -> bool:

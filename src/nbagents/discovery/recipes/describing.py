@@ -19,7 +19,9 @@ def describe(insight: Insight, language: str, year_starts: int = 1, *, with_figu
     if insight.kind == "relation" and insight.other:
         way = "flat" if insight.p >= 1 else "up" if inside > 0 else "down"
         say = say.about(measured, where).having(by=say.measure(insight.other))
-        what = say(f"found.relation_{way}")
+        what = say(f"found.relation_{insight.turn or way}")
+        if insight.turn and with_figures:
+            return say("sentence.plain", what=what)
         return (
             say("sentence.relation", what=what, r=format_number(inside, 2, language))
             if with_figures

@@ -6,13 +6,14 @@ from itertools import islice
 from nbagents.discovery.recipes import choosing
 from nbagents.discovery.recipes.discretion import is_discreet
 from nbagents.discovery.recipes.kept_apart import main_figures
+from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.period_figure import PeriodFigure
 from nbagents.discovery.recipes.recipe import Recipe
 from nbagents.discovery.recipes.telling_groups import usable_dimensions
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.scan.ended_rows import joiners
-from nbagents.discovery.scan.joining import time_of
+from nbagents.discovery.scan.joining import people_of, time_of
 from nbagents.discovery.scan.measures import has_no_plain_figure
 from nbagents.discovery.scan.naming import is_named
 from nbagents.errors import InputError
@@ -24,13 +25,23 @@ from nbagents.verification.period_view import VIEW
 
 def period_steps(counted: CountedTables, headline: Measure, *, is_unfinished: bool) -> list[Recipe]:
     """If the headline would tell of too few people, or only of their age, the period's rows are counted."""
+    rows = Measure(kind="rows", name="rows", table=headline.table)
     is_of_age = is_unfinished and headline.kind == "rate" and is_named(headline.name, "leaving")
     steps = [] if is_of_age else [each for each in _steps(counted, headline) if is_discreet(counted, each)]
     if is_of_age or (headline.kind == "rows" and headline.own_time):
         arrivals = (step for measure in joiners(counted, headline) for step in _steps(counted, measure))
         steps += islice(arrivals, 1)
+    elif (
+        steps
+        and headline.add == "mean"
+        and Measured.of(counted, rows).noun
+        and not people_of(counted, rows.table)
+    ):
+        steps += islice(_steps(counted, rows), 1)  # How many tickets there were, beside how long they took.
+    for figure in [step for step in steps if isinstance(step, PeriodFigure)][:-1]:
+        figure.has_other_dates = False  # It is said once.
     if not steps and time_of(counted, headline):
-        steps = list(_steps(counted, Measure(kind="rows", name="rows", table=headline.table)))
+        steps = list(_steps(counted, rows))
         for step in steps:
             step.measured.noun = ""  # "30 employees in April" would read as the whole staff.
     return steps

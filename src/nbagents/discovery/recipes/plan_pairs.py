@@ -192,11 +192,14 @@ def _in_columns(counted: CountedTables, measures: list[Measure]) -> Iterator[Var
     amounts = named or [measure for measure in others if measure.add == "sum"]
     for actual in [*named, *(m for m in others if m not in named and m.add == "sum")]:
         for plan in plans:
-            is_alike = versions[actual.name].subject == versions[plan.name].subject
+            own, other = versions[actual.name].subject, versions[plan.name].subject
+            # "Produced Qty" is the actual figure of "Planned Qty".
+            is_made = other == {word for word in own if word == "total" or not says(word, "made")} != own
+            is_alike = own == other or is_made
             is_left = amounts == [actual] and _covers_the_same(counted, actual, plan)
             is_in_one_unit = actual.per == plan.per and len({actual.unit, plan.unit} - {""}) < 2
             # A target that is the same in every row, and far from each row's figure, is the whole's.
-            is_sure = is_alike and column_at(counted, plan.columns[0]).distinct > 1
+            is_sure = own == other and column_at(counted, plan.columns[0]).distinct > 1
             if is_in_one_unit and (is_sure or ((is_alike or is_left) and _are_near(counted, actual, plan))):
                 meanings = counted.semantics.of(actual.table).measures
                 stated = [meanings.get(each.columns[0].column, MeasureMeaning()) for each in (actual, plan)]

@@ -1,6 +1,6 @@
-"""A finding on two measures: one goes up or down with the other, or fails to where one would expect it."""
+"""A finding on two measures: one goes up or down with the other, turns round, or fails to move."""
 
-from typing import Self
+from typing import Literal, Self
 
 from nbagents.discovery.recipes.literals import slug
 from nbagents.discovery.recipes.measured import Measured
@@ -24,6 +24,7 @@ class RelationFinding(FindingRecipe):
     other: Measure
     bands: int
     is_flat: bool = False
+    turn: Literal["dip", "peak"] | None = None
 
     @classmethod
     def of(cls, counted: CountedTables, insight: Insight, *, is_flat: bool = False) -> Self:
@@ -35,12 +36,20 @@ class RelationFinding(FindingRecipe):
         }
         measured = Measured.of(counted, insight.measure.model_copy(update=both), "mean", insight.where)
         bands = 10 if insight.rows >= ROWS_FOR_TEN_BANDS else 5
-        found = cls(measured=measured, other=insight.other, bands=bands, is_flat=is_flat)
+        found = cls(measured=measured, other=insight.other, bands=bands, is_flat=is_flat, turn=insight.turn)
         if not is_flat:
             ordered = [row["average"] for row in sorted(found.preview(counted), key=lambda row: row["band"])]
-            found.keep_gap(*(ordered[-1], ordered[0]) if ordered else (None, None))
+            ends = (ordered[-1], ordered[0]) if ordered else (None, None)
+            if ordered and insight.turn:
+                furthest = min if insight.turn == "dip" else max
+                ends = furthest(ordered[-1], ordered[0]), furthest(ordered)
+            found.keep_gap(*ends)
             found.face(counted, insight.inside)
         return found
+
+    @property
+    def can_be_swayed(self) -> bool:
+        return super().can_be_swayed and not self.turn
 
     @property
     def stem(self) -> str:
@@ -50,7 +59,7 @@ class RelationFinding(FindingRecipe):
         return super().wording(say).having(by=say.measure(self.other))
 
     def claim(self, say: Wording) -> str:
-        return say(f"found.relation_{'flat' if self.is_flat else self.direction}")
+        return say(f"found.relation_{'flat' if self.is_flat else self.turn or self.direction}")
 
     def task(self, say: Wording) -> str:
         return say("define.bands_of", count=self.bands)
@@ -99,11 +108,14 @@ class RelationFinding(FindingRecipe):
         name = section.name()
         top, bottom = f"{name}[top({name}.band)]", f"{name}[bottom({name}.band)]"
         new, old = f"{top}.average", f"{bottom}.average"
+        slots = {"new": new, "old": old, "high": f"{top}.typical", "low": f"{bottom}.typical"}
         holds = f"{new} < {old} * {FLAT}" if self.is_flat else self.still_apart(section, new, old)
+        if self.turn:
+            turn = f"{name}[{'bottom' if self.turn == 'dip' else 'top'}({name}.average, 1)]"
+            slots |= {"value": f"{turn}.average", "at": f"{turn}.typical"}
+            holds = " and ".join(self.still_apart(section, end, slots["value"]) for end in (new, old))
         section.holds = f"count({name}) > 1 and {holds}"
-        found = section.sentence(
-            "group.ends", new=new, old=old, high=f"{top}.typical", low=f"{bottom}.typical"
-        )
+        found = section.sentence("group.turn" if self.turn else "group.ends", **slots)
         flat = section.phrase("found.relation_flat")
         brief = section.sentence("sentence.figures", what=flat, inside=new, rest=old)
         extremes = self.state(section, found, brief=brief if self.is_flat else "")

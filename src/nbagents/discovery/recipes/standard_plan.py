@@ -192,7 +192,7 @@ def _open_by_stage(counted: CountedTables, unended: list[Measure]) -> Iterator[R
 
 
 def _beside(counted: CountedTables, measures: list[Measure], unended: list[Measure]) -> list[Measure]:
-    """The other stated metrics, and the other totals of money in the headline's table."""
+    """The other stated metrics, the other totals of money, and beside an average, how long the rows took."""
     headline, *others = measures
     # An amount that is given for some rows is not also totalled over all.
     split = [measure.columns[0] for measure in [*measures, *unended] if measure.part]
@@ -206,7 +206,16 @@ def _beside(counted: CountedTables, measures: list[Measure], unended: list[Measu
         and (column in sides or (measure.add == "sum" and column_roles.says(column, "money", "held_money")))
     ]
     amounts.sort(key=lambda measure: column_at(counted, measure.columns[0]) not in sides)
-    return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS]]
+    time = time_of(counted, headline)
+    spans = [
+        m
+        for m in others
+        if m.kind == "duration"
+        and m.columns[0] == time
+        and not column_roles.says(m.columns[1].column, "planned")
+    ]
+    spans = spans[:1] if headline.kind == "column" and headline.add == "mean" and not split else []
+    return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS], *spans]
 
 
 def _findings(counted: CountedTables, scan: Scan, compared: Comparisons) -> dict[int, FindingRecipe]:

@@ -37,6 +37,13 @@ class Grouping:
     def among(self, rows: Mask) -> Self:
         return self if rows.all() else replace(self, codes=self.codes[rows])
 
+    def largest(self, most: int) -> Self:
+        """With only the labels that have most rows."""
+        kept = np.argsort(-self.sizes, kind="stable")[:most]
+        codes = np.full(len(self) + 1, len(kept))
+        codes[kept] = np.arange(len(kept))
+        return replace(self, labels=[self.labels[code] for code in kept], codes=codes[self.codes])
+
     @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.codes, minlength=len(self) + 1)[:-1]

@@ -19,8 +19,9 @@ by_stage: expected weighted probability likelihood wahrscheinlichkeit probabilit
 # How big a job or a stay is, and what is spent to bring in sales.
 extent: hours nights labour labor parts reach stunden nächte heures nuits horas noches
 promotion: spend spent ad ads advertising marketing promotion media campaign werbung publicité publicidad 광고 広告 广告
-# What sets a subscription's price.
+# What sets a subscription's price, and its other size.
 tier: plan tier package edition tarif paket forfait offre plano 요금제 プラン 套餐
+seats: seat licence license lizenzen
 cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 原価
 each: unit item piece
 margin: margin profit marge gewinn margen beneficio lucro margem margine utile 이익 마진 利润 利益 粗利

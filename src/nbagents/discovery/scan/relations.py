@@ -1,4 +1,4 @@
-"""Measures that rise and fall together, overall or inside one subgroup."""
+"""Measures that rise and fall together, overall or inside one subgroup, or up to a point."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -26,6 +26,8 @@ MOST_CELLS = 6_000_000
 """Pairs of measures, times dimensions, times rows."""
 MOST_DIMENSIONS = 8
 MOST_TRIED = 12
+FEWEST_FOR_A_BEND = 100
+BANDS = 10
 EXPECTED = 0.05
 SMOOTH = 0.3
 """Two measures whose neighbouring rows are this alike must also move together from row to row."""
@@ -46,6 +48,9 @@ def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candid
         is_turned = kinds[1] == "rate" or (kinds[1] == "duration" and kinds[0] != "rate")
         pair = _Pair(*((second, first) if is_turned else (first, second)), both)
         tally.add("relation", 1)
+        if one < LEADING_MEASURES and (bend := _bend(pair, tally)):
+            yield bend  # To say that it rises or falls would hold on only one side.
+            continue
         cells += len(pair.y) * len(pair.dimensions)
         if one < LEADING_MEASURES and cells <= MOST_CELLS:
             leads += [(abs(z), pair, where) for z, where in pair.subgroups(tally)]
@@ -71,6 +76,41 @@ def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candid
                 yield found
 
 
+def _bend(pair: "_Pair", tally: Tally) -> Candidate | None:
+    """A measure that falls as the other rises to a middling value, and rises beyond it, or the reverse."""
+    if len(pair.y) < FEWEST_FOR_A_BEND:
+        return None
+    tally.add("relation", 2)
+    folded = (float(y @ standardised(np.abs(x))) for x, y in ((pair.x, pair.y), (pair.y, pair.x)))
+    bend, other_way = (product / len(pair.y) for product in folded)
+    if abs(other_way) > abs(bend):
+        pair, bend = pair.the_other_way(), other_way
+    z = abs(bend) * np.sqrt(len(pair.y))
+    if abs(bend) < pair.weakest or pair.other.measure.kind == "rate" or not tally.passes("relation", z):
+        return None
+    edges = np.unique(np.quantile(pair.x, np.arange(1, BANDS) / BANDS))
+    bands = np.searchsorted(edges, pair.x)
+    means = np.bincount(bands, pair.y) / np.maximum(np.bincount(bands), 1)
+    turn = int(np.argmin(means * np.sign(bend)))
+    if not 0 < turn < len(means) - 1:
+        return None
+    middle = np.median(pair.x[bands == turn])
+    sides = pair.x >= middle, pair.x <= middle
+    found = pair.candidate([], np.ones(len(pair.y), dtype=bool), "relation", z)
+    above, below = (rank_correlation(pair.y[side], pair.x[side]) for side in sides)
+    if (
+        min(above * np.sign(bend), -below * np.sign(bend)) < pair.weakest
+        or min(map(pair.z, sides)) < PROMISING
+    ):
+        return None
+    size = abs(bend) * float(np.abs(pair.calm - pair.calm.mean()).sum()) / 2
+    found.insight = found.insight.model_copy(
+        update={"turn": "dip" if bend > 0 else "peak", "inside": above, "outside": below, "size": size}
+    )
+    found.importance = pair.weight * pair.target.share_of_spread(size)
+    return found
+
+
 def _surprise(*measures: Measure) -> float:
     """How much it matters that two measures rise together. A bigger job has more hours and a bigger bill."""
     names = [measure.columns[0].column for measure in measures if measure.kind == "column"]
@@ -84,7 +124,7 @@ class _Pair:
     """Two measures' scores, on the rows that have both."""
 
     def __init__(self, target: Target, other: Target, both: Mask) -> None:
-        self.target, self.other = target, other
+        self.target, self.other, self._both = target, other, both
         self._mine, self._theirs = both[target.rows.places], both[other.rows.places]
         self.y, self.x = standardised(target.scores[self._mine]), standardised(other.scores[self._theirs])
         self.weight = (target.weight + other.weight) / 2
@@ -92,6 +132,13 @@ class _Pair:
         self.weakest = WEAKEST / 2 if target.measure.kind == "rate" else WEAKEST
         self._barred = target.barred | other.barred
         self._sides = (target, self._mine), (other, self._theirs)
+
+    def the_other_way(self) -> "_Pair":
+        return _Pair(self.other, self.target, self._both)
+
+    @property
+    def calm(self) -> Floats:
+        return self.target.calm_values[self._mine]
 
     @property
     def rows(self) -> SearchedRows:
@@ -153,7 +200,7 @@ class _Pair:
         target, values = self.target, self.target.values[self._mine]
         others = self.other.values[self._theirs]
         here = rank_correlation(values[inside], others[inside])
-        calm = target.calm_values[self._mine][inside]
+        calm = self.calm[inside]
         insight = Insight(
             kind="relation",
             measure=target.measure,

@@ -28,6 +28,7 @@ from nbagents.semantics.querying import CountedTables
 
 DEEPLY_SEARCHED = 8
 """A table's further measures are not searched by pairs of columns, or over time inside subgroups."""
+LARGEST_FOLLOWED = 12
 
 
 class TableSearch:
@@ -102,7 +103,10 @@ class TableSearch:
                 yield from (crowded := counts.crowded(labels))
                 known = [c.insight.where[0] for c in crowded if len(c.insight.where) == 1]
                 yield from counts.telling_words(labels, known)
-                yield from changing_counts(rows, few, measure, weight, self._clock, tally)
+                # Of hundreds of customers or products, a large one that stops is news.
+                many = [g for g in labels if g not in few and column_roles.says(g.path.column, "entity")]
+                followed = [*few, *(grouping.largest(LARGEST_FOLLOWED) for grouping in many[:2])]
+                yield from changing_counts(rows, followed, measure, weight, self._clock, tally)
 
     def _counted_labels(self) -> list[Grouping]:
         """A flag's counts are its rate, a number's are its spread, and one status usually has most rows."""

@@ -97,7 +97,7 @@ def _follows_from(made: Floats, source: Floats) -> bool:
 
 def _size_classes(target: Target, targets: Sequence[Target]) -> Iterator[ColumnPath]:
     """Groupings that settle a size, as a plan does a subscription's, or a mailing list a count of mails."""
-    if says(target.measure.name, "recurring"):
+    if says(target.measure.name, "recurring") or is_named(target.measure.name, "seats"):
         yield from (g.path for g in target.dimensions if is_named(g.path.column, "tier"))
     for base in targets if _is_a_volume(target.measure) else ():
         is_base = base.measure.name in target.kin and says(base.measure.columns[0].column, "base")
