@@ -6,6 +6,7 @@ import pytest
 
 from nbagents.discovery.recipes.wording import languages
 from nbagents.discovery.scan.measures import measures_of
+from nbagents.language.phrases import phrases_for
 from planted_effects import counted_tables, scanned
 from unfinished_tables import TODAY, deals, german_deals, members
 
@@ -144,7 +145,7 @@ def test_a_growing_base_a_new_plan_and_notices_are_no_findings(seed):
     is_new = (frame["Signup Date"] > TODAY - pd.Timedelta(days=150)) & (frame.index % 2 == 0)
     frame.loc[is_new, "Plan"] = "Flex"
     found = scanned(frame.drop(columns="MRR")).insights
-    assert [insight for insight in found if insight.measure.part] == []
+    assert {insight.measure.name for insight in found} == {"joiners"}
 
 
 @pytest.mark.parametrize(("plans", "where"), [(["Basic", "Plus", "Pro"], []), (["Plus"], ["Plus"])])
@@ -160,8 +161,77 @@ def test_a_wave_of_leavers_is_found_by_the_day_they_left(analyse, plans, where):
     assert abs(pd.Timestamp(first.start) - month).days < 7 and "spiked" in outcome.markdown.splitlines()[0]
 
 
+def test_cancelled_deals_are_lost_and_the_actual_figures_lead_the_estimates(analyse):
+    frame = small_deals().drop(columns="Probability")
+    won, is_open = frame["Stage"].eq("Closed Won"), ~frame["Stage"].str.startswith("Closed")
+    frame = frame.rename(columns={"Amount": "Est. Revenue", "Close Date": "Actual Close Date"})
+    frame.insert(0, "Est. Close Date", frame["Created Date"] + pd.Timedelta(days=60))
+    frame["Actual Close Date"] = frame["Actual Close Date"].where(~is_open)
+    frame["Actual Revenue"] = (frame["Est. Revenue"] * 0.9 * won).round().where(~is_open)
+    frame["Status Reason"] = np.select(
+        [won, is_open, frame.index % 2 == 0], ["Won", "Open", "Canceled"], "Price"
+    )
+    outcome = analyse({"t": frame})
+    assert outcome.summary.startswith(
+        f"Total Actual Revenue of won deals came to {frame['Actual Revenue'].sum():,.0f}. "
+        f"The win rate is {won[~is_open].mean():.1%}. Total Est. Revenue of open deals"
+    )
+    assert "for each month of Actual Close Date" in str(outcome.plan)
+    assert outcome.state.scan.insights == []
+
+
+def test_columns_that_restate_a_deal_s_dates_or_stage_make_no_finding():
+    frame = small_deals(3, rows=3000)
+    frame["Fiscal Period"] = frame["Close Date"].dt.to_period("Q").dt.strftime("Q%q-%Y")
+    frame["Age"] = (frame["Close Date"].clip(upper=TODAY) - frame["Created Date"]).dt.days
+    frame["Expected close"] = frame["Created Date"] + pd.Timedelta(days=45)
+    frame["Created Date"] += pd.to_timedelta(np.random.default_rng(0).integers(8, 18, len(frame)), "h")
+    assert scanned(frame.iloc[:, ::-1]).insights == []
+
+
+def test_cancelled_members_and_a_firm_s_own_word_are_leavers_but_notices_are_not(analyse):
+    frame = members(np.random.default_rng(0), 900, notice=90).rename(columns={"MRR": "Instalment Amount"})
+    left = frame["Churn Date"] <= TODAY
+    kinds = [left & (frame.index % 3 == 0), left, frame["Churn Date"].notna()]
+    frame["Status"] = np.select(kinds, ["Defaulter", "Cancelled", "Not renewing"], "Live")
+    outcome = analyse({"t": frame})
+    assert f"who have not left is {(~left).sum()}. " in outcome.summary
+    assert f"came to {frame.loc[~left, 'Instalment Amount'].sum():,}." in outcome.summary
+    assert outcome.values["leavers_by_month"]["total"].sum() == left.sum()
+
+
+def test_monthly_and_yearly_prices_are_not_added(analyse):
+    frame = members(np.random.default_rng(0), 900).rename(columns={"Customer ID": "id", "MRR": "Amount"})
+    frame["Status"] = np.where(frame["Churn Date"].isna(), "active", "canceled")
+    frame["Interval"] = np.where(frame.index % 4 == 0, "year", "month")
+    frame["Amount"] *= np.where(frame["Interval"] == "year", 10, 1)
+    totals = frame[frame["Status"] == "active"].groupby("Interval")["Amount"].sum()
+    summary = analyse({"t": frame}).summary
+    assert f"came to {totals['month']:,} for “month” and {totals['year']:,} for “year”" in summary
+
+
+def test_an_amount_that_is_zero_for_leavers_has_no_caveat_and_no_earlier_figure(analyse):
+    frame = members(np.random.default_rng(0), 400)
+    frame["MRR"] *= frame["Churn Date"].isna()
+    outcome = analyse({"t": frame}, period="2026-03")
+    assert "still listed" not in repr(outcome.run) and "Total MRR" not in outcome.text
+
+
+def test_a_month_without_a_joiner_has_its_leavers(analyse):
+    frame = members(np.random.default_rng(0), 900)
+    frame = frame[frame["Signup Date"] < "2026-06-20"]
+    left = frame["Churn Date"].dt.to_period("M").eq("2026-07").sum()
+    assert f"The number of leavers was {left} in July 2026" in analyse({"t": frame}, period="2026-07").summary
+
+
+def test_a_zero_date_is_no_leaving_date(analyse, tmp_path):
+    frame = members(np.random.default_rng(0), 300)
+    frame.to_csv(tmp_path / "t.csv", index=False, na_rep="0000-00-00")
+    assert f"have not left is {frame['Churn Date'].isna().sum()}." in analyse(tmp_path / "t.csv").summary
+
+
 @pytest.mark.parametrize("language", sorted(set(languages()) - {"en"}))
 def test_each_language_s_words_pass_the_audit(analyse, language):
-    tables = members(np.random.default_rng(0), 300), small_deals(rows=300)
-    for frame, period in zip(tables, ("2026-03", None), strict=True):
-        assert "{" not in analyse({"t": frame}, language=language, period=period).text
+    frame = members(np.random.default_rng(0), 300).drop(columns="Plan")
+    outcome = analyse({"t": frame}, language=language, period="2026-03")
+    assert phrases_for(language, "recipes")["heading.left_rows"] in outcome.text

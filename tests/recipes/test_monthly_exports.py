@@ -221,3 +221,68 @@ def test_a_dearer_plan_s_higher_mrr_is_no_finding():
     frame["Seats"] = frame["MRR"] // 10 * np.random.default_rng(0).integers(1, 5, len(frame))
     scan = scanned(frame.assign(MRR=frame["Seats"] * 12 + frame["MRR"]))
     assert scan.insights == [] and [path.column for path in scan.unjudged] == ["Plan"]
+
+
+@pytest.mark.parametrize("is_of_the_line", [False, True])
+def test_a_price_is_multiplied_by_its_quantity_once(analyse, is_of_the_line):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"date": days(random, 600), "quantity": random.choice([1, 1, 1, 2, 3], 600)})
+    each = random.choice([10, 20, 40], 600)
+    frame["item-price"] = each * (frame["quantity"] if is_of_the_line else 1)
+    assert f"came to {(each * frame['quantity']).sum():,}." in analyse({"t": frame}).summary
+
+
+def test_a_period_has_both_sides_of_a_bank_statement(analyse):
+    random = np.random.default_rng(0)
+    frame, is_out = pd.DataFrame({"Date": days(random, 2000)}), random.random(2000) < 0.6
+    frame["Paid out"] = pd.Series(random.integers(5, 90, 2000)).where(is_out)
+    frame["Paid in"] = pd.Series(random.integers(5, 120, 2000)).where(~is_out)
+    june = frame[frame["Date"].dt.to_period("M") == "2026-06"]
+    summary = analyse({"t": frame}, period="2026-06").summary
+    assert all(f"Total {side} was {june[side].sum():,.0f} in June" in summary for side in frame.columns[1:])
+
+
+@pytest.mark.parametrize(
+    ("name", "lowest", "add"),
+    [
+        ("Calls Offered", 100, "sum"),
+        ("Quote Value (£)", 100, "sum"),
+        ("Quote Amount", 100, "sum"),
+        ("Storno Quote", 10, "mean"),
+        ("Rent Charged", 900, "sum"),
+        ("Supply point", 1_200_023_305_000, None),
+    ],
+)
+def test_how_a_column_adds_up(name, lowest, add):
+    frame = pd.DataFrame({name: np.random.default_rng(0).integers(0, 40, 300) * 3 + lowest})
+    with counted_tables(frame) as counted:
+        assert next((m.add for m in measures_of(counted) if m.kind == "column"), None) == add
+
+
+@pytest.mark.parametrize("label", ["DNA", "Did Not Attend"])
+def test_missed_appointments_are_searched(label):
+    random = np.random.default_rng(0)
+    clinic = random.choice(["Skin", "Physio", "Eyes"], 3000)
+    is_missed = random.random(3000) < np.where(clinic == "Physio", 0.2, 0.07)
+    status = np.where(is_missed, label, random.choice(["Attended", "Cancelled"], 3000, p=[0.9, 0.1]))
+    [found] = scanned(pd.DataFrame({"Clinic": clinic, "Status": status})).insights
+    assert (found.measure.labels, found.where[0].label) == ([label], "Physio")
+
+
+def test_negative_discounts_refunds_and_a_limit_for_rejects_make_no_finding():
+    random = np.random.default_rng(0)
+    kind, size = random.choice(["Payment", "Refund"], 3000, p=[0.95, 0.05]), random.choice([4, 9], 3000)
+    sales = pd.DataFrame(
+        {"Event": kind, "Sales": random.gamma(9, 1, 3000) * np.where(kind == "Refund", -1, 1)}
+    )
+    sales = sales.assign(Size=np.where(size > 4, "L", "S"), Discounts=-size * random.random(3000))
+    lots = pd.DataFrame({"Defect rate": random.gamma(2, 1, 3000)})
+    lots["Result"] = np.where(lots["Defect rate"] > 4, "Rejected", "Accepted")
+    assert scanned(sales).insights == scanned(lots).insights == []
+
+
+def test_the_wild_averages_of_small_rows_are_no_turn():
+    random = np.random.default_rng(0)
+    sessions = random.lognormal(4, 1.5, 5000).round() + 1
+    frame = pd.DataFrame({"Sessions": sessions, "Average time": random.normal(60, 60 / np.sqrt(sessions))})
+    assert scanned(frame).insights == []

@@ -49,7 +49,7 @@ def test_a_turn_s_sentence_passes_the_audit(analyse, language):
     bands = outcome.values["score_with_dose"]
     assert (
         bands.loc[bands["average"].idxmin(), "band"] in (5, 6)
-        and outcome.titles[1] in outcome.document.plain_text()
+        and outcome.titles[1].replace("\xa0", " ") in outcome.text
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from unfinished_tables import churn_flags, deals
+from unfinished_tables import churn_flags, deals, invoices
 
 pytestmark = pytest.mark.usefixtures("no_charts")
 CAVEAT = "Recent rows have not all had time to end, so they can't be compared with older ones on Churned"
@@ -24,5 +24,13 @@ def test_a_period_has_its_joiners_and_not_the_share_of_them_who_have_left(analys
 
 
 def test_a_period_s_figure_has_the_caveat_beside_it(analyse):
-    outcome = analyse({"t": deals(np.random.default_rng(1)).drop(columns="Close Date")}, period="2026-07")
-    assert f"{CAVEAT.removesuffix('Churned')}Stage" in outcome.summary
+    frame = invoices(np.random.default_rng(1)).drop(columns="Amount")
+    assert CAVEAT.removesuffix("Churned") in analyse({"t": frame}, period="2026-07").summary
+
+
+def test_a_period_s_undated_wins_give_way_to_its_number_of_deals(analyse):
+    frame = deals(np.random.default_rng(1)).drop(columns="Close Date")
+    created = frame["Created Date"].dt.to_period("M").eq("2026-07").sum()
+    assert analyse({"t": frame}, period="2026-07").summary.startswith(
+        f"The number of rows was {created} in July"
+    )

@@ -16,7 +16,7 @@ def found_in(frame):
 @pytest.mark.parametrize("table", TABLES)
 def test_records_that_are_still_open_make_no_finding(table, seed):
     scan = scanned(table(np.random.default_rng(seed)))
-    assert scan.insights == [] and bool(scan.unfinished) == (table is not members)
+    assert scan.insights == [] and bool(scan.unfinished) == (table not in (deals, members))
 
 
 def test_a_change_among_records_that_have_ended_is_found():

@@ -9,12 +9,14 @@ from nbagents.records.evidence import Ledger, LedgerEntry
 from nbagents.records.reporting_period import PERIOD_REFERENCE
 from nbagents.records.semantics import EXTREME_ROWS, Lifting, Trap
 from nbagents.report.document import Block, Document, spans_in
+from nbagents.report.markdown import SHORT_WORDS
 from nbagents.semantics.readings import about_columns, trap_in_words
 from nbagents.semantics.traps.extreme_rows import without_figures
 from nbagents.sources.names import MADE_UP
 from nbagents.sources.reading_notes import in_words, phrase
 
-DEFINITION_BREAK = re.compile(r"(?<=[^.\s]{2}\.)\s+(?=[^a-z]|\w*[_:])|(?<=。)(?=.)")
+_UNSHORTENED = "".join(rf"(?<!\b{word}\.)" for word in SHORT_WORDS)
+DEFINITION_BREAK = re.compile(_UNSHORTENED + r"(?<=[^.\s]{2}\.)\s+(?=[^a-z]|\w*[_:])|(?<=。)(?=.)")
 """Between the sentences of a definition. One may start with the name of a table or a column."""
 
 MOST_GAPS = 5

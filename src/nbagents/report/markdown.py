@@ -27,9 +27,9 @@ _REFERENCE = re.compile(
 )
 _RULES = ["heading", "list", "table", "blockquote", "hr", "emphasis", "escape", "newline", "backticks"]
 _SENTENCE_END = re.compile(r"""[.!?]+["'”’)]*(?=\s|\ufffc|$)|[。！？]+[”」）]*""")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:vs|approx|incl|excl|ca|bzw|ggü|inkl|Nr|No|St|Dr|Mr|Ms|[A-Za-z]\.\s?[A-Za-z]|z|d))$"
-)
+SHORT_WORDS = ("vs", "approx", "incl", "excl", "ca", "bzw", "ggü", "inkl", "Est", "Avg", "Amt", "Dept")
+"""Their full stop ends no sentence."""
+_ABBREVIATION = re.compile(rf"\b(?:{'|'.join(SHORT_WORDS)}|Nr|No|St|Dr|Mr|Ms|[A-Za-z]\.\s?[A-Za-z]|z|d)$")
 _SECTION_NUMBER = re.compile(r"^\d{1,2}(?:[.)]|(?:\.\d{1,2})+\.)\s+")
 
 

@@ -85,7 +85,14 @@ def is_code(column: Column, table: Table) -> bool:
     run_together = words[-1].endswith(("id", "num", "type", "class", "nummer")) or (
         words[-1] in ("to", "by") and column.name[-1].isalpha()
     )
-    return ends_as_code or run_together or _is_serial(column, table) or _within(column, 1900, YEARS[1])
+    is_long = 1e10 <= float(column.minimum or 0) > float(column.maximum or 0) / 1.5  # As a meter's number is.
+    return (
+        ends_as_code
+        or run_together
+        or is_long
+        or _is_serial(column, table)
+        or _within(column, 1900, YEARS[1])
+    )
 
 
 def _is_serial(column: Column, table: Table) -> bool:
@@ -280,7 +287,8 @@ def groupings(table: Table) -> list[Column]:
     def fits(column: Column) -> bool:
         if column.type == "integer":
             few = FEW_GROUPS if is_code(column, table) else 0 if names_only_a_version(column.name) else 8
-            fit = column.distinct <= few and how_to_combine(column) != "sum" and not is_year(column)
+            is_amount = how_to_combine(column) == "sum" or says(column, "held_money", "accounts")
+            fit = column.distinct <= few and not is_amount and not is_year(column)
         else:
             fit = column.type in ("text", "boolean") and column.distinct <= 2 * FEW_GROUPS
         return fit and column not in amounts and _is_label(column, table) and not _is_sparse(column, table)
@@ -318,6 +326,11 @@ def _is_label(column: Column, table: Table) -> bool:
     # Which monthly file a row is from only repeats its date, as does its month.
     is_source = isinstance(table.origin, CombinedOrigin) and table.origin.column == column.name
     is_month = column.name.lower() in vocabulary()["month_part"]
+    is_month = is_month or (
+        says((words_in(column.name) or [""])[-1], "period")
+        and bool(column.labels)
+        and all(re.search(r"(?i)(19|20)\d\d|fy ?\d\d", label) for label in column.labels)
+    )
     if (is_source and times(table)) or (is_month and not all(map(is_year, times(table)))):
         return False
     return can_group(column) and recurs and column.mean_length <= LONGEST_LABEL and not clock

@@ -25,11 +25,14 @@ class Pipeline(NamedTuple):
 class Leaving(NamedTuple):
     """How a table of customers, subscriptions or staff shows who has left."""
 
-    marker: Column
-    labels: list[Label]
-    """Those of the leavers. Empty if the marker is the date, which only they have."""
-    date: Column | None
     status: Column | None
+    labels: list[Label]
+    """The leavers' statuses. Without a status, whoever has the date has left."""
+    date: Column | None
+
+    @property
+    def marker(self) -> Column:
+        return next(filter(None, [self.status, self.date]))
 
 
 def pipeline_of(table: Table) -> Pipeline | None:
@@ -55,21 +58,42 @@ def is_named_as_a_status(column: Column) -> bool:
 
 
 def leaving_of(counted: CountedTables, table: Table) -> Leaving | None:
-    """The date marks the leavers, unless a status names some who lack one."""
-    if not _lists_members(counted, table):
-        return None
+    """None unless it has one row for each person, customer or subscription, and some have left."""
     status, labels = next(((c, found) for c in table.columns if (found := having_left(c))), (None, []))
     start = counted.semantics.of(table.name).time
     date = _leaving_date(table, start)
+    is_plain = bool(status and date and among(status.labels, "ongoing") and roles.says(date, "leaving_date"))
+    if not (status or date) or not _lists_members(counted, table, is_plain=is_plain):
+        return None
     if date and date.name == start and table.name in counted.cutoff.tables:
         return None  # Those who left after the period have been cut from it.
-    if not (status and date):
-        return Leaving(marker, labels, date, status) if (marker := status or date) else None
-    quote, literal = counted.backend.dialect.quote, counted.backend.dialect.literal
-    undated = f"{quote(status.name)} IN ({', '.join(map(literal, labels))}) AND {quote(date.name)} IS NULL"
-    if counted.select(table.name, ["1"], f"WHERE {undated} LIMIT 1"):
-        return Leaving(status, labels, date, status)
-    return Leaving(date, [], date, status)
+    if status and date and status.type == "text":
+        labels = _with_dated_statuses(counted, table, status, labels, date)
+    return Leaving(status, labels, date)
+
+
+def _with_dated_statuses(
+    counted: CountedTables, table: Table, status: Column, labels: list[Label], date: Column
+) -> list[Label]:
+    """A firm's own word for leavers shows in their dates. Those who have only given notice leave later."""
+    by, day = map(counted.backend.dialect.quote, (status.name, date.name))
+    uncut = CountedTables(counted.backend, counted.semantics)
+    seen = uncut.select(table.name, [by, f"count({day}) >= 0.9 * count(*)", f"max({day})"], f"GROUP BY {by}")
+    latest = max((last for label, _, last in seen if label in labels and last), default=None)
+    dated = (label for label, is_dated, last in seen if label and is_dated and latest and last <= latest)
+    return [*labels, *sorted(set(dated) - set(labels))]
+
+
+def ended_rows_sql(counted: CountedTables, leaving: Leaving) -> str:
+    dialect = counted.backend.dialect
+    test = f"IN ({', '.join(map(dialect.literal, leaving.labels))})" if leaving.labels else "IS NOT NULL"
+    return f"{dialect.quote(leaving.marker.name)} {test}"
+
+
+def is_listed_for_leavers(counted: CountedTables, table: Table, leaving: Leaving, amount: str) -> bool:
+    """Some systems set a leaver's amount to zero."""
+    test = f"{ended_rows_sql(counted, leaving)} AND {counted.backend.dialect.quote(amount)} <> 0"
+    return bool(counted.select(table.name, ["1"], f"WHERE {test} LIMIT 1"))
 
 
 def having_left(status: Column) -> list[Label]:
@@ -92,21 +116,22 @@ def tells_who_had_left(table: Table, start: str | None, status: str | None, used
 
 
 def is_ongoing_amount(name: str) -> bool:
-    """A subscription or a salary, which stops when its holder leaves."""
-    is_fee = roles.says(name, "regular") and roles.says(name, "money", "price")
-    return (is_fee or roles.says(name, "recurring", "salary")) and not roles.says(name, "total", "secondary")
+    """A member's fee or pay, which stops when they leave, unlike all that they have ever paid."""
+    is_regular = roles.says(name, "regular", "recurring", "salary")
+    is_past = roles.says(name, "secondary", "to_date") or (roles.says(name, "total") and not is_regular)
+    is_money = roles.says(name, "money", "price", "recurring", "salary")
+    return is_money and not is_past and not roles.says(name, "quantity", "hours")
 
 
-def _lists_members(counted: CountedTables, table: Table) -> bool:
-    """Whether it has one row for each person, customer or subscription."""
+def _lists_members(counted: CountedTables, table: Table, *, is_plain: bool) -> bool:
+    """If it `is_plain`, its status and its date say so, whatever its rows are called."""
     if people := people_in(table.name, counted.backend.tables, counted.semantics):
         return people.have_one_row
     key = counted.semantics.of(table.name).one_row_is
     # The last word decides: "Customer order ID" is of orders.
-    nouns = [
-        word for name in (table.name, *key) for word in roles.words_in(name) if not roles.is_named_id(word)
-    ]
-    return len(key) == 1 and any(roles.says(noun, "member") for noun in nouns[-1:])
+    nouns = [w for name in (table.name, *key) for w in roles.words_in(name) if not roles.is_named_id(w)]
+    is_of_members = any(roles.says(noun, "member") for noun in nouns[-1:])
+    return len(key) == 1 and (is_of_members or is_plain)
 
 
 def _leaving_date(table: Table, start: str | None) -> Column | None:

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from datetime import date
 
+import numpy as np
+
 from nbagents.records.reporting_period import Grain
 from nbagents.records.tables import Column, Table
 from nbagents.semantics.cleaning import Cleaning
 from nbagents.semantics.dated_tables import has_amounts, is_intended, is_only_looked_up, time_column
+from nbagents.semantics.endings import ended_rows_sql, leaving_of, pipeline_of
 from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
 
@@ -45,6 +48,22 @@ def coverage_of(counted: CountedTables, table: Table, time: Column, where: str =
         f"WHERE year({day}) BETWEEN 3 AND 9997 AND {where} GROUP BY 1"
     )
     return Coverage.of(*counts.to_pydict().values()) if counts.num_rows else None
+
+
+def with_endings(counted: CountedTables, table: Table, coverage: Coverage) -> Coverage:
+    """With the days on which rows ended. A month without a new hire may still have its leavers."""
+    dialect, ended = counted.backend.dialect, None
+    if (pipeline := pipeline_of(table)) and pipeline.closed_on:
+        labels = ", ".join(map(dialect.literal, pipeline.won + pipeline.lost))
+        ended = coverage_of(
+            counted, table, pipeline.closed_on, f"{dialect.quote(pipeline.stage.name)} IN ({labels})"
+        )
+    elif (leaving := leaving_of(counted, table)) and leaving.date:
+        ended = coverage_of(counted, table, leaving.date, ended_rows_sql(counted, leaving))
+    if not ended:
+        return coverage
+    days, places = np.unique(np.concatenate([coverage.days, ended.days]), return_inverse=True)
+    return Coverage.of(days, np.bincount(places, np.concatenate([coverage.rows, ended.rows])))
 
 
 def partial_periods(table: Table, counted: CountedTables) -> Iterator[str]:

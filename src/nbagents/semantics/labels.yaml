@@ -46,13 +46,13 @@ won: won, hired, converted, gewonnen, eingestellt, gagné, embauché, ganado, ga
 lost: lost, verloren, perdu, perdido, perdida, 실주, 失注, 输单
 departed: >-
   churn, churned, cancelled, canceled, terminated, lapsed, expired, inactive, left, leaver, former, resigned, dismissed, retired,
-  exited, attrition, gekündigt, ausgeschieden, ausgetreten, inaktiv, résilié, inactif, cancelado, baja, inactivo, inativo,
+  deceased, exited, attrition, gekündigt, ausgeschieden, ausgetreten, inaktiv, résilié, inactif, cancelado, baja, inactivo, inativo,
   desligado, 해지, 퇴사, 解約, 退職, 退会, 流失, 离职
 # The same for a quote or a bid, and for a deal that has ended in any way.
 taken_up: accepted, awarded, signed, successful, angenommen, beauftragt, accepté, signé, aceptado, aceito, adjudicado, 수락, 낙찰, 中标
 turned_down: rejected, declined, unsuccessful, expired, abgelehnt, abgelaufen, refusé, expiré, rechazado, recusado, 거절, 却下, 拒绝
 dropped: >-
-  closed, disqualified, unqualified, abandoned, dead, withdrawn, cancelled, canceled, duplicate, deleted, geschlossen,
+  closed, disqualified, unqualified, abandoned, dead, no response, no reply, no decision, withdrawn, cancelled, canceled, duplicate, deleted, geschlossen,
   storniert, abandonné, fermé, cerrado, cerrada, fechado, 종료, 終了, 已关闭
 affirmative: "yes, y, true, x, ja, oui, sí, sim, 예, はい, 是"
 negative: "no, n, false, nein, non, não, 아니오, いいえ, 否"
@@ -127,6 +127,11 @@ movement_type: >-
 movement: >-
   movement, transaction, txn, entry, bewegung, buchungsart, vorgang, mouvement, movimiento, movimento, movimentação, 수불,
   입출고, 入出庫, 出入库
+# Spans for which a fee or pay is stated.
+pay_span: >-
+  hour, hourly, day, daily, week, weekly, fortnightly, month, monthly, quarter, quarterly, year, yearly, annual, annually, salary,
+  salaried, stunde, stündlich, monat, monatlich, quartal, jahr, jährlich, heure, mois, mensuel, an, annuel, hora, mes, mensual, año,
+  anual, mensal, ano, 월, 월간, 연, 연간, 月, 月額, 年, 年額, 時給
 stage: stage, step, phase, milestone, étape, etapa
 # Two or more of these in a column are versions of one figure.
 scenario: >-

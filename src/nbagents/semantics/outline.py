@@ -7,7 +7,7 @@ from nbagents.records.semantics import Adding, Link, MeasureMeaning, Semantics, 
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.book_sides import debits_and_credits, opening_and_closing
-from nbagents.semantics.endings import is_named_as_a_status
+from nbagents.semantics.endings import is_named_as_a_status, pipeline_of
 from nbagents.semantics.label_roles import among, holding
 from nbagents.semantics.version_names import names_only_a_version, version_of
 
@@ -66,11 +66,18 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
         outcomes += answers
     outcomes += filter(_tells_how_it_ended, roles.settled(table))
     ids = [c for c in table.columns if c.distinct == table.rows > 1 and roles.may_identify(c, table)]
+    times = roles.times(table)
+    if times[1:] and pipeline_of(table):  # An open deal's closing date is a guess.
+        times.sort(
+            key=lambda column: (
+                roles.says(column, "closing_date", "planned") or column.missing > table.rows / 10
+            )
+        )
     return TableMeaning(
         one_row_is=table.primary_key
         or [column.name for column in sorted(ids, key=lambda c: not roles.is_named_id(c))[:1]],
         # The dates of open invoices only show their age.
-        time=None if bands and ids else next((column.name for column in roles.times(table)), None),
+        time=None if bands and ids else next((column.name for column in times), None),
         measures=by_period | measures,
         periods=[column.name for column in periods],
         outcome=outcomes[0].name if outcomes else None,

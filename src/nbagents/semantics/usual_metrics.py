@@ -29,6 +29,8 @@ def _revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Me
     ]
     if len(prices) != 1 or len(pieces) != 1 or amounts or meaning.measures[prices[0].name].per:
         return {}
+    if meaning.measures[prices[0].name].add == "sum":  # It is that of the whole line.
+        return {}
     if discounts[1:] or any(not 0 <= float(c.minimum or 0) <= float(c.maximum or 0) < 1 for c in discounts):
         return {}
     price, quantity, *discount = (f"{table.name}.{quoted(c.name)}" for c in (*prices, *pieces, *discounts))

@@ -17,7 +17,9 @@ def vocabulary() -> dict[str, list[str]]:
 
 def words_in(name: str) -> list[str]:
     """Without digits, with % as a word, and with "per" for the slash of a quotient."""
-    return re.findall(r"[^\W\d]+", words_of(_quotient().sub(" per ", name).replace("%", " percent ")))
+    words = re.findall(r"[^\W\d]+", words_of(_quotient().sub(" per ", name).replace("%", " percent ")))
+    # In German a Quote is a rate, and comes last. "Quote value" is English.
+    return ["quotation" if word == "quote" else word for word in words[:-1]] + words[-1:]
 
 
 @cache

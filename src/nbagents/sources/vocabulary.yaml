@@ -9,7 +9,7 @@ code: >-
   month week period weekday quarter day hour date datetime timestamp epoch dir direction version serial ticket
   invoice status plz postleitzahl nummer kennung rang jahr monat woche datum breitengrad längengrad 번호 코드 아이디
   순위 연도 년도 위도 경도 날짜 编号 编码 代码 邮编 排名 年份 纬度 经度 日期 番号 コード 順位 年度 緯度 経度 código codigo número numéro année año ano
-  mois mes fecha
+  mois mes fecha mpan mprn mrn
 # Last words that make a name a code: "order no", but not "no of orders".
 code_ending: no nr num number time type class category
 # As its last word, these make a column of whole numbers one of labels: "Room", but not "Rooms".
@@ -44,25 +44,27 @@ money: >-
   erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 paid fee fees freight montant ventes
   recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
   ricavi bedrag omzet tutar kwota сумма выручка brutto netto gross fare premium donation refund -betrag
-  -umsatz -kosten -erlös -gebühr -bedrag -omzet
+  charged collected billed invoiced quoted unpaid arrears -umsatz -kosten -erlös -gebühr -bedrag -omzet
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases opens bounces unsubscribes
   wh kwh mwh verbrauch consommation consumo impr conv installs sent quantité quantite cantidad unidades
+  =calls =tickets =emails =chats =leads =bookings =appointments =deliveries =shipments =complaints =incidents =enquiries
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
 notable: >-
-  price wage salary income value score rating satisfaction nps index temperature temp duration weight
+  attendance price wage salary income value score rating satisfaction nps index temperature temp duration weight
   preis wert gehalt temperatur 가격 점수 온도 价格 评分 温度 価格 気温
 held_money: mrr arr aum balance kontostand saldo solde 잔액 残高 余额
 recurring: mrr arr
-salary: salary wage compensation gehalt jahresgehalt salaire salario salário sueldo 연봉 급여 給与 年収 工资 年薪
-regular: monthly annual yearly subscription membership monatlich mensuel mensual mensal 월 月額
+salary: salary wage pay compensation gehalt jahresgehalt salaire salario salário sueldo 연봉 급여 給与 年収 工资 年薪
+to_date: lifetime ltv clv cumulative spent paid sales orders purchases donated ytd bonus severance
+regular: monthly annual annualized annualised yearly subscription membership monatlich mensuel mensual mensal 월 月額
 # What can leave, the date on which it does, and a date that may be that or only a term's end.
 member: >-
   customer client subscriber subscription member membership account user employee staff tenant policy kunde kunden mitglied
-  mitarbeiter abonné adhérent salarié cliente socio empleado assinante funcionário 고객 회원 직원 顧客 会員 社員 客户 会员 员工
+  supporter donor giver patron worker mitarbeiter abonné adhérent salarié cliente socio empleado assinante funcionário 고객 회원 직원 顧客 会員 社員 客户 会员 员工
 leaving_date: >-
   leaving left leave leaver exit termination terminated term separation resignation churn churned cancel cancelled canceled
   cancellation lapse lapsed unsubscribed austritt austrittsdatum kündigung kündigungsdatum gekündigt sortie départ résiliation baja
@@ -74,11 +76,12 @@ offer: quote quotation proposal bid tender estimate angebot angebote devis cotiz
 closing_date: >-
   close closed closing closedate decision decided abschluss abschlussdatum geschlossen clôture cierre fechamento 마감 종료
   完了 受注日 成交
+interval: interval frequency cycle per basis period term type intervall rhythmus fréquence frecuencia periodicidad 주기 周期
 by_chance: expected weighted forecast gewichtet pondéré ponderado 기대 期待
 churn: churned gekündigt résilié 해지 解約 流失
 # A condition under which the table's subject was measured.
 weather: outdoor outside ambient weather außen aussen außentemperatur extérieure exterior 외기 外気 室外
-secondary: prev previous last old imputed subtotal list asking msrp expected
+secondary: prev previous last old imputed subtotal list asking market msrp expected
 # What is charged on top of an amount, unless the name only says whether the amount includes it.
 side_charge: >-
   freight shipping postage delivery handling carriage tax taxes vat gst duty duties customs fee surcharge tip
@@ -133,7 +136,7 @@ stock: >-
   hand onhand stock inventory balance headcount outstanding backlog population aum mrr arr subscribers
   followers fte bestand lagerbestand kontostand saldo einwohner solde effectif inventaire existencias
   inventario estoque giacenza voorraad остаток 재고 잔액 잔고 인구 在庫 残高 人口 库存 余额 warehouse stok zapas magazzino
-  odometer -bestand -zählerstand
+  employed unemployed workforce claimants odometer -bestand -zählerstand
 running: >-
   cumulative cum cumul running ytd mtd qtd kumuliert cumulé acumulado acumulada 누적 누계 累計 累计 cumule cumulée
 # Counts of different people, which don't add up.
@@ -148,7 +151,7 @@ held: amount shares seats licences licenses holdings anteile
 dial: odometer kilometerstand tachostand kilométrage kilometraje odômetro
 # Beside one of these, or of `record`, hours and a value add up.
 booked: >-
-  worked billable billed logged booked overtime net gross line invoice contract transaction po
+  worked billable billed logged booked overtime net gross line invoice contract transaction po quotation
 hours: =hours hrs stunden arbeitsstunden heures horas
 supplier: vendor supplier lieferant fournisseur proveedor fornecedor 공급업체 仕入先 供应商
 sale: sale sold customer client buyer verkauf kunde vente venta cliente venda 판매 고객 販売 顧客 销售 客户
@@ -169,6 +172,8 @@ sound: good ok accepted passed gut bon bueno bom 양품 良品
 made: >-
   produced production output made manufactured inspected tested total produziert gesamt produit producido produzido 생산
   生産 产量
+# Counted anew each day.
+daily: present attended absent attendance
 movement: >-
   new sold added received change delta inflow outflow lost gained movement growth neu zugang abgang nouveaux nuevos
   novos 신규 변동 新規 増減 新增
@@ -207,7 +212,7 @@ start: >-
 end: >-
   end ended close closed resolved completed finished ship shipped delivered delivery termination discharge discharged
   checkout dropoff processed ende lieferdatum geschlossen fin clôture livraison cierre entrega fim 종료 배송 終了 配送 结束
-planned: planned due expected estimated promised target required geplant prévu previsto 예정 予定 预计
+planned: planned due expected estimated est promised target required geplant prévu previsto 예정 予定 预计
 # Tables, columns and labels of what is meant to happen, which don't show how far the data reaches.
 intended: >-
   budget budgeted plan planned forecast target goal quota projection projected outlook schedule scheduled calendar

@@ -188,7 +188,7 @@ def split_off_unit(insight: Insight) -> tuple[list[Condition], list[Condition]]:
 def noun_of(column: str) -> str:
     """What a column such as customer_id or product names, in English, if that is a known thing."""
     first, *rest = words_in(column) or [""]
-    first = "deal" if first == "opportunity" else first
+    first = {"opportunity": "deal", "quotation": "quote"}.get(first, first)
     return first if first in _NOUNS.split() and rest in ([], ["id"], ["no"], ["number"], ["name"]) else ""
 
 

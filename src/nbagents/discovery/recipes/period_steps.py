@@ -27,24 +27,29 @@ def period_steps(counted: CountedTables, headline: Measure, *, is_unfinished: bo
     """If the headline would tell of too few people, or only of their age, the period's rows are counted."""
     rows = Measure(kind="rows", name="rows", table=headline.table)
     is_of_age = is_unfinished and headline.kind == "rate" and is_named(headline.name, "leaving")
-    steps = [] if is_of_age else [each for each in _steps(counted, headline) if is_discreet(counted, each)]
+    is_waiting = is_of_age or (is_unfinished and headline.part is not None)
+    steps = [] if is_waiting else [each for each in _steps(counted, headline) if is_discreet(counted, each)]
     if is_of_age or (headline.kind == "rows" and headline.own_time):
-        arrivals = (step for measure in joiners(counted, headline) for step in _steps(counted, measure))
-        steps += islice(arrivals, 1)
-    elif (
-        steps
-        and headline.add == "mean"
-        and Measured.of(counted, rows).noun
-        and not people_of(counted, rows.table)
-    ):
-        steps += islice(_steps(counted, rows), 1)  # How many tickets there were, beside how long they took.
-    for figure in [step for step in steps if isinstance(step, PeriodFigure)][:-1]:
-        figure.has_other_dates = False  # It is said once.
+        steps += further_figures(counted, joiners(counted, headline))
+    elif is_waiting or (steps and headline.add == "mean" and _are_events(counted, rows)):
+        steps += further_figures(counted, [rows])  # How many tickets there were, beside how long they took.
     if not steps and time_of(counted, headline):
         steps = list(_steps(counted, rows))
         for step in steps:
             step.measured.noun = ""  # "30 employees in April" would read as the whole staff.
     return steps
+
+
+def further_figures(counted: CountedTables, measures: list[Measure]) -> list[Recipe]:
+    """Their figures alone, without saying again how the rows are placed in time."""
+    figures = [step for measure in measures for step in islice(_steps(counted, measure), 1)]
+    return [
+        step.model_copy(update={"has_other_dates": False}) for step in figures if is_discreet(counted, step)
+    ]
+
+
+def _are_events(counted: CountedTables, rows: Measure) -> bool:
+    return bool(Measured.of(counted, rows).noun) and not people_of(counted, rows.table)
 
 
 def _steps(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:

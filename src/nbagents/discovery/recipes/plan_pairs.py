@@ -6,13 +6,12 @@ from datetime import date, timedelta
 from itertools import pairwise, permutations
 from statistics import median, mode
 
-from nbagents.discovery.recipes.literals import sql_column
 from nbagents.discovery.recipes.measured import Measured, commonest
 from nbagents.discovery.recipes.paired_rows import PeriodPair
 from nbagents.discovery.recipes.telling_groups import usable_dimensions
 from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.variance import Variance
-from nbagents.discovery.scan.derived_measures import column_measure
+from nbagents.discovery.scan.derived_measures import column_measure, unsigned
 from nbagents.discovery.scan.joining import column_at, from_sql, time_of
 from nbagents.discovery.scan.measures import NEAR, apart_by
 from nbagents.records.insights import ColumnPath, Condition, Measure
@@ -139,9 +138,9 @@ def _unsigned(found: Variance, *line: Condition) -> Variance:
     found.measured.among += line
     if found.measured.sign:
         found.measured.sign = ""
-        across = (measure for pair in found.across for measure in (pair.actual, pair.plan))
-        for measure in (found.measured.measure, found.plan, *across):
-            measure.columns, measure.value = measure.columns[:1], sql_column(measure.columns[0])
+        found.measured.measure, found.plan = unsigned(found.measured.measure), unsigned(found.plan)
+        for pair in found.across:
+            pair.actual, pair.plan = unsigned(pair.actual), unsigned(pair.plan)
     return found
 
 

@@ -18,7 +18,7 @@ from nbagents.discovery.recipes.measured import Measured, Statistic
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.period_columns import PeriodColumns
 from nbagents.discovery.recipes.period_figure import PeriodFigure
-from nbagents.discovery.recipes.period_steps import period_steps
+from nbagents.discovery.recipes.period_steps import further_figures, period_steps
 from nbagents.discovery.recipes.plan_pairs import uncompared
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
 from nbagents.discovery.recipes.registry import decisions_of
@@ -31,13 +31,13 @@ from nbagents.discovery.recipes.wording import Wording
 from nbagents.discovery.scan.ended_rows import still_open
 from nbagents.discovery.scan.joining import column_at, nameable, people_of, routes, time_of
 from nbagents.discovery.scan.measures import has_no_plain_figure, measures_of
-from nbagents.discovery.scan.naming import is_named
 from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import Condition, Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
 from nbagents.semantics import column_roles
 from nbagents.semantics.book_sides import debits_and_credits
+from nbagents.semantics.endings import is_ongoing_amount
 from nbagents.semantics.querying import CountedTables
 
 MOST_FINDINGS = 6
@@ -73,6 +73,13 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     for_period, description = list[Recipe](), list[Recipe]()
     if not (compared.stand_alone and compared.own):
         for_period = period_steps(counted, followed, is_unfinished=is_unfinished)
+        amounts = [m for m in seconds if m.kind == "column" and m.add == "sum" and not m.part]
+        amounts = [
+            m
+            for m in amounts
+            if compared.allow_a_trend and compared.allow_a_finding(m) and not scan.is_unfinished(m)
+        ]
+        for_period += further_figures(counted, amounts[:1]) if for_period and not unended else []
     if is_unfinished:
         for_period = [recipe for recipe in for_period if not isinstance(recipe, WhyItMoved)]
     if not compared.stand_alone:
@@ -196,12 +203,18 @@ def _beside(counted: CountedTables, measures: list[Measure], unended: list[Measu
     headline, *others = measures
     # An amount that is given for some rows is not also totalled over all.
     split = [measure.columns[0] for measure in [*measures, *unended] if measure.part]
+    if headline.part and headline.part.name == "won":
+        others = [measure for measure in others if measure.kind == "metric"]
+    elif unended:
+        others = [
+            m for m in others if m.kind != "column" or m.per or not is_ongoing_amount(m.columns[0].column)
+        ]
     sides = debits_and_credits(counted.backend.tables[headline.table])
     amounts = [
         measure
         for measure in others
         if (measure.table, measure.kind) == (headline.table, "column")
-        and (measure.part or (measure.columns[0] not in split and not is_named(measure.name, "by_stage")))
+        and (measure.part or measure.columns[0] not in split)
         and (column := column_at(counted, measure.columns[0])).distinct > 1
         and (column in sides or (measure.add == "sum" and column_roles.says(column, "money", "held_money")))
     ]

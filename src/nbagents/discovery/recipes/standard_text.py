@@ -1,8 +1,8 @@
 """The text of the standard analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from nbagents.discovery.recipes.breakdown import Breakdown
 from nbagents.discovery.recipes.lasting_names import lasting_name
@@ -29,7 +29,8 @@ NAMES_IN_A_SENTENCE = 8
 LONGEST_TITLE = 120
 
 
-class _Part(NamedTuple):
+@dataclass(eq=False)
+class _Part:
     recipe: Recipe
     section: Section
 
@@ -45,78 +46,104 @@ class _Part(NamedTuple):
 
 
 def write_report(state: RunState, ledger: Ledger) -> str:
-    say, parts = Wording(state.language, literal), _parts(state, ledger)
-    findings = [part for part in parts if part.is_finding]
-    overviews = [part for part in parts if isinstance(part.recipe, Overview)]
-    others = [part for part in parts if not part.is_finding and _is_summarised(part, findings)]
-    if len(findings) >= MANY_FINDINGS:
-        extra = [part for part in others if isinstance(part.recipe, Breakdown)][1:]
-        others = [part for part in others if not any(part is other for other in extra)]
-    for_period = [part for part in parts if isinstance(part.recipe, PeriodFigure)]
-    whys = [part for part in others if for_period and isinstance(part.recipe, WhyItMoved)]
-    others = [part for part in others if not any(part is why for why in whys)]
-    for part in others:
-        if any(_repeats(part.recipe, told.recipe) for told in for_period):
-            part.section.summary.clear()
-    against_plan = [part for part in parts if isinstance(part.recipe, Variance) and part.section.opening]
-    asides = [] if findings else [text for part in others for text in part.section.aside]
-    # Whoever keeps a plan beside the actual figures wants their comparison first.
-    told = sorted([*findings, *others], key=lambda part: not isinstance(part.recipe, Variance))
-    points = [_bullets([*asides, *(text for part in told for text in part.section.summary)])]
-    leading = [part for part in findings if part.section.stands(state)]
-    leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
-    leading.sort(key=lambda part: not isinstance(part.recipe, Variance))
-    # The scan doesn't search a variance, so it can't say that nothing stands out in one.
-    scan = None if any(isinstance(part.recipe, Variance) for part in parts) else _empty_scan(state)
-    searched = state.scan or Scan()
-    if searched.running:
-        points.append(_about_columns("running", [searched.running], overviews))
-    if scan and scan.unjudged:
-        # "Nothing stands out" would put a lasting gap down to chance.
-        lasting = _about_columns("unjudged", scan.unjudged, overviews)
-        points.append(lasting and say.joined(lasting, say("text.nothing_else")))
-    elif scan:
+    report = _Report(state, _parts(state, ledger))
+    return "\n\n".join(filter(None, [*report.first_page(), *report.body(), *report.limits()])) + "\n"
+
+
+class _Report:
+    """Each method gives blocks of Markdown, of which some may be empty."""
+
+    def __init__(self, state: RunState, parts: list[_Part]) -> None:
+        self.state, self.parts, self.say = state, parts, Wording(state.language, literal)
+        self.findings = [part for part in parts if part.is_finding]
+        self.overviews, self.for_period = self._made_by(Overview), self._made_by(PeriodFigure)
+        self.searched = searched = state.scan or Scan()
+        self.unfinished = _about_columns("unfinished", searched.unfinished_columns, self.overviews)
+        # Then the period's own figure can't be read without that sentence.
+        self.is_early = any(searched.is_unfinished(part.recipe.measured.measure) for part in self.for_period)
+
+    def _made_by(self, kind: type[Recipe]) -> list[_Part]:
+        return [part for part in self.parts if isinstance(part.recipe, kind)]
+
+    def first_page(self) -> list[str]:
+        state, say = self.state, self.say
+        whys = self._made_by(WhyItMoved) if self.for_period else []
+        others = [part for part in self._summarised() if part not in whys]
+        against_plan = [part for part in self._made_by(Variance) if part.section.opening]
+        leading = [part for part in self.findings if part.section.stands(state)]
+        leading += [p for p in others if any(p.section.stands(state, c) for c in p.section.notable)]
+        # The scan doesn't search a variance, so it can't say that nothing stands out in one.
+        empty_scan = None if self._made_by(Variance) else _empty_scan(state)
+        is_of_a_period = bool(state.period and state.period.is_stated)
+        return [
+            f"# {_title(state, _variances_first(leading), empty_scan)}",
+            f"## {say('text.summary')}",
+            _tiles(self.for_period[:1] or against_plan, self.overviews),
+            say.joined(
+                *(text for part in self.for_period for text in part.section.opening),
+                *(text for part in whys for text in part.section.summary),
+                self.unfinished if self.is_early else "",
+            ),
+            say.joined(*(text for part in against_plan for text in part.section.opening)),
+            *_openings(
+                self.overviews, say, say("text.history", end="{{period.end}}") if is_of_a_period else ""
+            ),
+            *self._points(others, empty_scan, has_news=bool(leading)),
+        ]
+
+    def _summarised(self) -> list[_Part]:
+        """The parts other than findings that the summary may mention."""
+        found = [part for part in self.parts if not part.is_finding and _is_summarised(part, self.findings)]
+        breakdowns = [part for part in found if isinstance(part.recipe, Breakdown)]
+        return [part for part in found if len(self.findings) < MANY_FINDINGS or part not in breakdowns[1:]]
+
+    def _points(self, others: list[_Part], empty_scan: Scan | None, *, has_news: bool) -> list[str]:
+        """The summary's list, and what the scan has to say of itself."""
+        say, running = self.say, self.searched.running
+        asides = [] if self.findings else [text for part in others for text in part.section.aside]
+        fresh = [p for p in others if not any(_repeats(p.recipe, told.recipe) for told in self.for_period)]
+        told = (text for part in _variances_first([*self.findings, *fresh]) for text in part.section.summary)
+        points = [
+            _bullets([*asides, *told]),
+            _about_columns("running", [running] if running else [], self.overviews),
+        ]
+        if empty_scan and empty_scan.unjudged:
+            # "Nothing stands out" would put a lasting gap down to chance.
+            lasting = _about_columns("unjudged", empty_scan.unjudged, self.overviews)
+            return [*points, lasting and say.joined(lasting, say("text.nothing_else"))]
+        if not empty_scan:
+            return points
         nothing = say.joined(
-            f"**{say('text.nothing_else' if leading else 'text.nothing')}**", say("text.searched")
+            f"**{say('text.nothing_else' if has_news else 'text.nothing')}**", say("text.searched")
         )
-        points.insert(len(leading), nothing)
-    unfinished = _about_columns("unfinished", searched.unfinished_columns, overviews)
-    # The period's own figure can't be read without it.
-    is_early = any(searched.is_unfinished(part.recipe.measured.measure) for part in for_period)
-    is_of_a_period = bool(state.period and state.period.is_stated)
-    blocks = [
-        f"# {_title(state, leading, scan)}",
-        f"## {say('text.summary')}",
-        _tiles(for_period[:1] or against_plan, overviews),
-        say.joined(
-            *(text for part in for_period for text in part.section.opening),
-            *(text for part in whys for text in part.section.summary),
-            unfinished if is_early else "",
-        ),
-        say.joined(*(text for part in against_plan for text in part.section.opening)),
-        *_openings(overviews, say, say("text.history", end="{{period.end}}") if is_of_a_period else ""),
-        *points,
-    ]
-    alike = [
-        part
-        for part in parts
-        if part.section.telling and not part.section.stands(state, part.section.telling)
-    ]
-    for part in alike[1:]:
-        part.section.body.clear()
-    for part in parts:
-        if body := [block for block in part.section.body if block]:
-            condition = part.section.when() if part.section.holds else ""
-            blocks += [f"## {part.heading(state.language)}{condition}", *body]
-    # Each step over time would name the same partial periods.
-    timed = [part for part in parts if isinstance(part.recipe, Trend | TimeFinding)]
-    timed.sort(key=lambda part: not isinstance(part.recipe, Trend))
-    limits = [text for part in parts if all(part is not p for p in timed[1:]) for text in part.section.limits]
-    limits += _left_out(state, overviews[0].section, _unused_metrics(state, parts)) if overviews else []
-    limits += [] if is_early else [unfinished]
-    limits += [say("text.causes")] if findings else []
-    blocks += [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+        return [*points, nothing] if has_news else [nothing, *points]
+
+    def body(self) -> Iterator[str]:
+        """Of the breakdowns whose groups are all alike, only the first is shown."""
+        state = self.state
+        alike = [
+            p for p in self.parts if p.section.telling and not p.section.stands(state, p.section.telling)
+        ]
+        for part in self.parts:
+            if any(part.section.body) and part not in alike[1:]:
+                yield f"## {part.heading(state.language)}{part.section.when() if part.section.holds else ''}"
+                yield from part.section.body
+
+    def limits(self) -> list[str]:
+        state, say = self.state, self.say
+        # Each step over time would name the same partial periods.
+        repeating = [*self._made_by(Trend), *self._made_by(TimeFinding)][1:]
+        limits = [text for part in self.parts if part not in repeating for text in part.section.limits]
+        if self.overviews:
+            limits += _left_out(state, self.overviews[0].section, _unused_metrics(state, self.parts))
+        limits += [] if self.is_early else [self.unfinished]
+        limits += [say("text.causes")] if self.findings else []
+        return [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]
+
+
+def _variances_first(parts: list[_Part]) -> list[_Part]:
+    """Whoever keeps a plan beside the actual figures wants their comparison first."""
+    return sorted(parts, key=lambda part: not isinstance(part.recipe, Variance))
 
 
 def _parts(state: RunState, ledger: Ledger) -> list[_Part]:

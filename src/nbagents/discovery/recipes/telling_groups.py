@@ -58,7 +58,8 @@ def most_telling(counted: CountedTables, measured: Measured, paths: Sequence[Col
     scores: dict[tuple[int, ...], tuple[float, ColumnPath]] = {}
     for number, path in enumerate(paths):
         own = [(group["figure"], group["n"]) for group in groups if group["place"] == number]
-        if len(own) > 1:
+        is_restated = measured.measure.kind == "rate" and {figure for figure, _ in own} <= {0, 100}
+        if len(own) > 1 and not is_restated:
             score = _unevenness(own) if measured.adds_up else _difference(own)
             score *= (sum(n for _, n in own) / everyone) ** 2
             column = column_at(counted, path)

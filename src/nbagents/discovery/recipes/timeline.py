@@ -67,8 +67,9 @@ class Timeline(BaseModel):
         found = cls(time=time, grain=grain, is_year=is_year, length=length, year_starts=month)
         if counted.period and (events := counted.period.seen) and table in counted.cutoff.tables:
             found.reaches_period = (events.table, events.column) == (time.table, time.column)
-        if found.time in ending_dates(counted, table) and grain != "day":
-            found.is_of_ends, found.reaches_period = True, bool(counted.period and counted.period.is_stated)
+        if ends := ending_dates(counted, table):
+            found.is_of_ends = time in ends and grain != "day"
+            found.reaches_period = bool(counted.period and counted.period.is_stated)
         return found
 
     def latest(self, *, is_seasonal: bool) -> Self:

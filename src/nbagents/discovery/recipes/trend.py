@@ -155,12 +155,14 @@ class Trend(Recipe):
             "low": f"min({column})",
         }
         drifts = f"max({column}) - min({column}) > {usual} * {DRIFT}"
-        section.notable = [beyond, drifts, is_turn]
+        # More leave as more are there, which only the scan allows for.
+        is_of_leavers = measured.how == "count" and timeline.is_of_ends
+        section.notable = [beyond] if is_of_leavers else [beyond, drifts, is_turn]
         is_record = movement.beyond_all_swings(section, new, old)
         # The margin is for the rounding of a figure that moves in equal steps.
         is_usual = f"abs({new} - {old}) <= min({section.name('_common')} * 1.01, {usual} * {USUAL_PART})"
         is_within = f"{new} != {old} and not ({beyond}) and not ({is_record})"
-        section.aside.append(say("trend.range", drifts, **extremes))
+        section.aside += [] if is_of_leavers else [say("trend.range", drifts, **extremes)]
         section.paragraph(
             say("trend.range", f"count({full}) > 2 and max({column}) > min({column})", **extremes),
             movement.say_change(section, measured, timeline),

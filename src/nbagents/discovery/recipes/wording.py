@@ -184,7 +184,11 @@ class Wording:
         if not labels:
             return self(f"part.{'undated' if part.is_the_rest else 'dated'}{until}", date=date)
         named = self("part.other" if part.is_the_rest else "name.label", by=part.column.column, label=labels)
-        return self.listed([named, self("part.dated_until", date=date)]) if until else named
+        return (
+            self("part.or_later" if part.is_the_rest else "part.not_later", who=named, date=date)
+            if until
+            else named
+        )
 
 
 def languages() -> list[str]:

@@ -43,7 +43,7 @@ def idle_discounts(table: LoadedTable) -> Iterator[Insight]:
         numbers = side_by_side([quantity, discount], [quantity.values, discount.values])
         numbers = numbers[:, np.isfinite(numbers).all(axis=0)]
         r, rows = rank_correlation(*numbers), numbers.shape[1]
-        if rows and abs(r) + 2 / np.sqrt(rows) < NO_LIFT:
+        if rows and numbers.min() >= 0 and abs(r) + 2 / np.sqrt(rows) < NO_LIFT:
             yield Insight(
                 kind="relation",
                 measure=quantity.measure,

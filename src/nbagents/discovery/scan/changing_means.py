@@ -39,7 +39,10 @@ def changing_means(target: Target, clock: Clock, tally: Tally, *, within: bool) 
     if dated.sum() < FEWEST_ROWS or not np.ptp(target.values[dated]):
         return
     means = _Means(target.among(dated))
-    for grid in clock.of(means.rows):
+    # From a time of day to a bare date, a later start is always a shorter span.
+    ends = means.rows.moments.astype(np.int64) + np.round(means.target.values * 86400)
+    is_to_midnight = target.measure.kind == "duration" and not np.any(ends % 86400)
+    for grid in (grid for grid in clock.of(means.rows) if not (is_to_midnight and grid.grain == "hour")):
         overall = means.overall(grid)
         pairs = list(means.subgroups(grid)) if within else []
         # A subgroup is measured best alone, but only if nothing moves the other rows.

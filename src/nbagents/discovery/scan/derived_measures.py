@@ -62,6 +62,11 @@ def column_measure(table: Table, column: Column, meaning: MeasureMeaning) -> Mea
     )
 
 
+def unsigned(measure: Measure) -> Measure:
+    """A column's numbers as they are written, whichever way they count."""
+    return measure.model_copy(update={"columns": measure.columns[:1], "value": reference(measure.columns[0])})
+
+
 def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -> list[Measure]:
     """Price times quantity, unless a column already holds it, and the margin over a cost."""
 
@@ -85,6 +90,8 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
     quantity = find("pieces", "price", "cost")
     price = find("price", "cost", "revenue", "side_amount", joined=True)
     stated = find("revenue", "cost", "outlay", "pieces", "side_amount", "margin", "fraction")
+    if not stated and any(m.columns[0] == price and m.add == "sum" for m in plain):
+        stated, price = price, None  # It is that of the whole line.
     revenue = next((m for m in plain if m.columns[0] == stated and m.add == "sum"), None)
     is_level = any(m.columns[0] == quantity and m.add == "last" for m in plain)
     found = []
@@ -190,10 +197,15 @@ def durations(counted: CountedTables, table: Table) -> list[Measure]:
         for place, span in enumerate(spans)
         if (seen[f"ordered{place}"] or 0) >= IN_ORDER
         and seen[f"mean{place}"] > 0
-        and seen[f"spread{place}"] > 0
+        and seen[f"spread{place}"] > _slack(counted, span)
     ]
     time = counted.semantics.of(table.name).time
     return sorted(found, key=lambda span: span.columns[0].column != time)[:MOST_DURATIONS]
+
+
+def _slack(counted: CountedTables, span: Measure) -> int:
+    """From a time of day to a bare date, a fixed term varies by up to a day."""
+    return len({column_at(counted, path).type for path in span.columns}) - 1
 
 
 def rates(counted: CountedTables, table: Table) -> list[Measure]:
@@ -240,7 +252,9 @@ def _counted_labels(column: Column, left_out: list[Label], is_outcome: bool) -> 
         return [yes]
     is_named_so = is_outcome or is_named(column.name, "status")
     setbacks = [
-        x for x in column.labels if is_named(x, "setback") or label_roles.among([x], "void", "unpaid")
+        x
+        for x in column.labels
+        if is_named(x, "setback") or label_roles.among([x], "void", "unpaid", "not_held")
     ]
     if is_outcome and (won := label_roles.holding(column.labels, "won")):
         return [[*won]]

@@ -1,11 +1,20 @@
 """Measures of only some rows: the deals that were won or are open, and those who have left or have not."""
 
+from datetime import date
+
 from nbagents.discovery.scan.derived_measures import among, as_written, reference
 from nbagents.discovery.scan.naming import is_named
 from nbagents.records.insights import ColumnPath, Measure, Part
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles
-from nbagents.semantics.endings import Leaving, Pipeline, is_ongoing_amount, leaving_of, pipeline_of
+from nbagents.semantics.endings import (
+    Leaving,
+    Pipeline,
+    is_listed_for_leavers,
+    is_ongoing_amount,
+    leaving_of,
+    pipeline_of,
+)
 from nbagents.semantics.querying import CountedTables
 from nbagents.verification.period_view import VIEW
 
@@ -13,14 +22,19 @@ from nbagents.verification.period_view import VIEW
 def with_endings(counted: CountedTables, table: Table, measures: list[Measure]) -> list[Measure]:
     """A table's measures with those of its ended rows, which take the place of the status's plain rates."""
     if pipeline := pipeline_of(table):
-        added, replaced = _of_deals(counted, table, pipeline, measures), [pipeline.stage]
-    elif leaving := leaving_of(counted, table):
-        added = _of_leavers(counted, table, leaving, measures)
-        replaced = [leaving.status] if leaving.status and any(m.kind == "rate" for m in added) else []
-    else:
+        stage = [_path(table, pipeline.stage)]
+        return [*_of_deals(counted, table, pipeline, measures), *(m for m in measures if m.columns != stage)]
+    if not (leaving := leaving_of(counted, table)):
         return measures
-    paths = [_path(table, column) for column in replaced]
-    return [*added, *(m for m in measures if m.kind != "rate" or m.columns[0] not in paths)]
+    added = _of_leavers(counted, table, leaving, measures)
+    replaced = [m.columns[:1] for m in added if m.kind == "rate"]
+    return [*added, *(m for m in measures if m.columns not in replaced)]
+
+
+def is_a_finished_stay(counted: CountedTables, span: Measure) -> bool:
+    """Only leavers have one, and among them a recent start can only have been short."""
+    leaving = leaving_of(counted, counted.backend.tables[span.table])
+    return bool(leaving and leaving.date and leaving.date.name == span.columns[1].column)
 
 
 def still_open(counted: CountedTables, table: Table, measures: list[Measure]) -> list[Measure]:
@@ -32,14 +46,23 @@ def still_open(counted: CountedTables, table: Table, measures: list[Measure]) ->
         if len(ended) == pipeline.stage.distinct or (counted.period and counted.period.is_stated):
             return []
         part = Part(name="open", column=_path(table, pipeline.stage), labels=[*ended])
-        return [_restricted(measure, part) for measure in _amounts(own)[:2]]
+        amounts = [m for m in _amounts(own) if not column_roles.says(m.name, "actual")]
+        weighted = [measure for measure in amounts[1:] if column_roles.says(measure.name, "by_chance")]
+        return [_restricted(measure, part) for measure in (*amounts[:1], *weighted[:1])]
     if not (leaving := leaving_of(counted, table)):
         return []
     part = _leaving_part(counted, table, leaving).model_copy(update={"name": "current"})
     amounts = [m for m in own if m.kind == "column" and is_ongoing_amount(m.columns[0].column)][:1]
+    is_earlier = bool(part.until and leaving.date and str(leaving.date.maximum)[:10] > part.until)
+    if (
+        is_earlier
+        and amounts
+        and not is_listed_for_leavers(counted, table, leaving, amounts[0].columns[0].column)
+    ):
+        amounts = []  # What those who left later then paid is no longer known.
     if (status := leaving.status) and amounts and amounts[0].per == _path(table, status):
         # Paused and trial subscriptions stay apart, unless today's status isn't that of the period.
-        is_plain = status.distinct == 2 or bool(part.until)
+        is_plain = status.distinct == len(leaving.labels) + 1 or is_earlier
         amounts = [amounts[0].model_copy(update={"per": None})] if is_plain else []
     return [_restricted(m, part) for m in (Measure(kind="rows", name="rows", table=table.name), *amounts)]
 
@@ -60,7 +83,7 @@ def ending_dates(counted: CountedTables, name: str) -> list[ColumnPath]:
         dates = [pipeline.won_on, pipeline.closed_on]
     else:
         dates = [leaving.date] if (leaving := leaving_of(counted, table)) else []
-    return [_path(table, date) for date in dates if date]
+    return [_path(table, column) for column in dates if column]
 
 
 def _of_deals(
@@ -93,13 +116,14 @@ def _of_leavers(
     """The share who have left, unless an outcome already is that, and their number by the day they left."""
     outcome, found = counted.semantics.of(table.name).outcome, []
     part = _leaving_part(counted, table, leaving)
-    if not (part.labels and any(m.is_outcome and m.columns == [part.column] for m in measures)):
+    stated = (m for m in measures if m.is_outcome and m.columns == [part.column])
+    if leaving.date or not any(m.labels == part.labels for m in stated):
         found.append(
             Measure(
                 kind="rate",
                 name="left_rate",
                 table=table.name,
-                columns=list(dict.fromkeys(_path(table, c) for c in (leaving.marker, leaving.status) if c)),
+                columns=[part.column],
                 value=_chosen(part, "1", "0"),
                 add="mean",
                 part=part,
@@ -107,34 +131,39 @@ def _of_leavers(
             )
         )
     if leaving.date:
-        part = _dated(counted, Part(name="left", column=_path(table, leaving.date)), table, leaving.date)
         leavers = _restricted(Measure(kind="rows", name="rows", table=table.name), part)
         found.append(leavers.model_copy(update={"name": "leavers"}))
     return found
 
 
 def _amounts(measures: list[Measure]) -> list[Measure]:
-    """The totals of money, with any that are weighted by a deal's chance last."""
+    """The totals of money, with actual figures first and those weighted by a deal's chance last."""
     found = [
         measure
         for measure in measures
         if measure.add in ("sum", "once_per") and measure.kind in ("column", "product")
         if measure.kind == "product" or column_roles.says(measure.name, "money", "value", "total")
     ]
-    return sorted(found, key=lambda measure: column_roles.says(measure.name, "by_chance"))
+    return sorted(
+        found, key=lambda m: (not column_roles.says(m.name, "actual"), column_roles.says(m.name, "by_chance"))
+    )
 
 
 def _leaving_part(counted: CountedTables, table: Table, leaving: Leaving) -> Part:
     part = Part(name="left", column=_path(table, leaving.marker), labels=leaving.labels)
-    return _dated(counted, part, table, None if leaving.labels else leaving.date)
+    # Without a status, only the calendar tells notices from leavers.
+    has_notices = not leaving.status and str(leaving.marker.maximum)[:10] > date.today().isoformat()
+    return _dated(counted, part, table, leaving.date, is_cut=has_notices)
 
 
-def _dated(counted: CountedTables, part: Part, table: Table, date: Column | None) -> Part:
+def _dated(
+    counted: CountedTables, part: Part, table: Table, end: Column | None, *, is_cut: bool = False
+) -> Part:
     """What happened after a stated period had not happened yet."""
     period = counted.period
-    is_cut = date and period and period.is_stated and VIEW not in counted.backend.tables
+    is_cut = bool(end and period and (period.is_stated or is_cut) and VIEW not in counted.backend.tables)
     until = period.end.isoformat() if period and is_cut else ""
-    return part.model_copy(update={"date": date and _path(table, date), "until": until})
+    return part.model_copy(update={"date": end and _path(table, end), "until": until})
 
 
 def _restricted(measure: Measure, part: Part) -> Measure:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from nbagents.discovery.scan.naming import is_named
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Link
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles
+from nbagents.semantics.endings import pipeline_of
 from nbagents.semantics.people import People, is_roster, people_in, shown_columns
 from nbagents.semantics.querying import CountedTables
 from nbagents.sources.seams import Dialect
@@ -43,6 +45,8 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
     for name, route in routes(counted, table).items():
         other = counted.backend.tables[name]
         columns = column_roles.groupings(other)
+        if pipeline_of(other):  # A deal's probability only restates its stage.
+            columns = [column for column in columns if not is_named(column.name, "by_stage")]
         if route and other.rows <= 2 * column_roles.FEW_GROUPS:
             # A small table's labels recur in the rows that refer to it, though not in its own.
             columns += [c for c in _naming_columns(counted, name)[:1] if c not in columns]
@@ -52,8 +56,15 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
             if is_plain and path in shown and not _numbers_lines(counted, path):
                 is_many = column.distinct > column_roles.FEW_GROUPS
                 is_sparse = column.missing > other.rows / 4
-                found.append(((column.type != "text", is_many or is_sparse, place + len(route) / 2), path))
+                is_late = is_many or is_sparse or _has_a_name(column, columns)
+                found.append(((column.type != "text", is_late, place + len(route) / 2), path))
     return [path for _, path in sorted(found, key=lambda pair: pair[0])]
+
+
+def _has_a_name(code: Column, columns: list[Column]) -> bool:
+    """As Area Code has in Area Name."""
+    is_code = column_roles.is_named_id(code)
+    return is_code and any(c.distinct == code.distinct and not column_roles.is_named_id(c) for c in columns)
 
 
 def _numbers_lines(counted: CountedTables, path: ColumnPath) -> bool:

@@ -1,7 +1,7 @@
 """What is worth measuring in a run's tables, best first."""
 
 from nbagents.discovery.scan import derived_measures
-from nbagents.discovery.scan.ended_rows import with_endings
+from nbagents.discovery.scan.ended_rows import is_a_finished_stay, with_endings
 from nbagents.discovery.scan.joining import column_at, routes, time_of
 from nbagents.discovery.scan.naming import is_named, snake_case
 from nbagents.discovery.scan.stated_metrics import metric_measure
@@ -26,6 +26,7 @@ def measures_of(counted: CountedTables) -> list[Measure]:
     by_table.sort(key=lambda pair: _interest(counted, *pair))
     for place, (table, measures) in enumerate(by_table):
         spans = derived_measures.durations(counted, table) if place < MOST_DERIVED_TABLES else []
+        spans = [span for span in spans if not is_a_finished_stay(counted, span)]
         found += sorted([*measures, *spans], key=lambda measure: _standing(counted, measure))
     # A metric that only adds up a column takes that column's place.
     unique = {(m.table, m.value, m.add, m.weight, m.kind == "per_entity" and m.name): m for m in found[::-1]}
@@ -66,6 +67,8 @@ def _standing(counted: CountedTables, measure: Measure) -> int:
         return 9
     if measure.part and measure.part.name == "won":
         return 1
+    if measure.is_outcome and measure.part and measure.part.name == "left":
+        return 0
     if measure.is_outcome:
         return 0 if is_named(name, "subject") else 2
     if measure.kind == "column":

@@ -43,6 +43,7 @@ def _preference(candidate: Candidate) -> tuple[bool, float]:
     weight = candidate.target.weight if candidate.target else 0.5
     is_slow = candidate.insight.kind in ("trend", "step", "seasonality")
     clarity = candidate.z * weight**0.2 * (1.2 if is_slow else 1)
+    clarity *= 1.5 if candidate.insight.measure.unit == "%" else 1  # A rate says more than its count does.
     return candidate.insight.kind != "reversal", -round(clarity, 6)
 
 

@@ -20,8 +20,11 @@ by_stage: expected weighted probability likelihood wahrscheinlichkeit probabilit
 extent: hours nights labour labor parts reach stunden nächte heures nuits horas noches
 promotion: spend spent ad ads advertising marketing promotion media campaign werbung publicité publicidad 광고 広告 广告
 # What sets a subscription's price, and its other size.
-tier: plan tier package edition tarif paket forfait offre plano 요금제 プラン 套餐
-seats: seat licence license lizenzen
+tier: audience plan tier membership package edition tarif paket forfait offre plano 요금제 プラン 套餐
+seats: recipient seat licence license lizenzen
+# How long a deal has been open, and a member has stayed.
+record_age: age
+tenure: tenure seniority betriebszugehörigkeit ancienneté antigüedad 근속 勤続 工龄
 cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 原価
 each: unit item piece
 margin: margin profit marge gewinn margen beneficio lucro margem margine utile 이익 마진 利润 利益 粗利
@@ -33,7 +36,7 @@ status: status outcome result stage disposition ergebnis statut résultat result
 maybe_status: state estado état stato zustand
 # The labels of a status whose rate matters most.
 setback: >-
-  declined rejected denied cancelled canceled failed fail failure returned refunded lost churned late overdue delayed
+  declined reject rejected denied cancelled canceled failed fail failure returned refunded lost churned late overdue delayed
   defaulted default error void escalated reopened died dead defective show abgelehnt storniert fehlgeschlagen verspätet
   annulé annulée refusé refusée cancelado cancelada rechazado rechazada recusado annullato 취소 반품 거절 실패 取消 退货 拒绝 失败
   キャンセル 返品 却下 失敗
@@ -48,8 +51,8 @@ beginning: >-
   enrollment enrolment acquired acquisition activation subscribed inception origination originated issue issued disbursed
   disbursement cohort eintritt eintrittsdatum beginn vertragsbeginn anmeldung erstellt embauche inscription début alta
   ingreso inicio admissão cadastro 가입 입사 시작 注册 入职 开始 入社 登録 開始
-# Dates that record bookkeeping or a birth, and so start or end no span worth measuring.
-no_span: updated modified changed birth birthdate dob born loaded exported geändert geburtsdatum 수정 更新
+# Dates that record bookkeeping, a billing cycle or a birth, and so start or end no span worth measuring.
+no_span: current next updated modified changed birth birthdate dob born loaded exported geändert geburtsdatum 수정 更新
 # Things whose rows are worth counting one by one, beyond those of the semantics' list.
 owner: >-
   manager supervisor agent owner assigned assignee employee rep driver doctor patient teacher student member caller

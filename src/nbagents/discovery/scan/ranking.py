@@ -7,6 +7,7 @@ from itertools import takewhile
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.records.insights import Measure
+from nbagents.semantics.column_roles import says
 
 MOST_FINDINGS = 12
 MOST_OF_A_SORT = 2
@@ -18,7 +19,8 @@ REPEAT = 0.6
 """What is left of a finding's importance for each one of its sort above it."""
 FAINTEST = 0.02
 """Of the first finding's importance."""
-LARGE_CHANGE = 1.3
+WELL_KNOWN = 0.1
+LARGE_CHANGE, LARGE_BURST = 1.3, 2
 MOST_AHEAD_OF_NEWS = 2
 
 
@@ -39,12 +41,12 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Best first. Further labels of one column, and further relations, give way to something new."""
     seen: Counter[object] = Counter()
     scored = []
-    for candidate in sorted(candidates, key=lambda c: -round(c.importance, 9)):
+    for candidate in sorted(candidates, key=lambda c: -round(_importance(c), 9)):
         found = candidate.insight
         is_relation = found.kind == "relation" and not found.where
         sort = "relation" if is_relation else (found.measure.name, found.time is None, candidate.columns)
         if seen[sort] < (MOST_RELATIONS if is_relation or found.time else MOST_OF_A_SORT):
-            scored.append((round(candidate.importance * REPEAT ** seen[sort], 9), candidate))
+            scored.append((round(_importance(candidate) * REPEAT ** seen[sort], 9), candidate))
         seen[sort] += 1
     scored.sort(key=lambda pair: -pair[0])
     found_in_order = [candidate for score, candidate in scored if score >= FAINTEST * scored[0][0]]
@@ -56,11 +58,22 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
     return [c for c in found_in_order if c not in asides[MOST_ASIDES:]][:MOST_FINDINGS]
 
 
+def _importance(found: Candidate) -> float:
+    """Everyone knows the working week, and that some products cost more than others."""
+    insight = found.insight
+    is_working_week = insight.grain == "weekday" and insight.peak == [1, 2, 3, 4, 5]
+    is_by_product = len(insight.where) == 1 and says(insight.where[0].column.column, "product")
+    is_standing = insight.statistic == "mean" and not (insight.time or insight.other)
+    is_a_price = is_by_product and is_standing and says(insight.measure.name, "money", "price")
+    return found.importance * (WELL_KNOWN if is_working_week or is_a_price else 1)
+
+
 def _is_aside(found: Candidate) -> bool:
     return bool(found.target and max(found.target.weight, found.other.weight if found.other else 0) <= ASIDE)
 
 
 def _is_news(found: Candidate) -> bool:
-    """A large change that lasts. Being recent, it has few rows, but readers know the standing differences."""
+    """A large change. Being recent, it has few rows, but readers know the standing differences."""
     lower, higher = sorted(map(abs, (found.insight.inside, found.insight.outside)))
-    return found.insight.kind in ("step", "trend") and higher >= LARGE_CHANGE * lower
+    least = {"step": LARGE_CHANGE, "trend": LARGE_CHANGE, "burst": LARGE_BURST}.get(found.insight.kind)
+    return least is not None and higher >= least * lower

@@ -85,14 +85,17 @@ def _bend(pair: "_Pair", tally: Tally) -> Candidate | None:
     bend, other_way = (product / len(pair.y) for product in folded)
     if abs(other_way) > abs(bend):
         pair, bend = pair.the_other_way(), other_way
-    z = abs(bend) * np.sqrt(len(pair.y))
-    if abs(bend) < pair.weakest or pair.other.measure.kind == "rate" or not tally.passes("relation", z):
+    z, other = abs(bend) * np.sqrt(len(pair.y)), pair.other.measure
+    if pair.target.measure.add != "mean" and (other.unit == "%" or says(other.name, "averaged")):
+        return None  # Small rows have the wildest averages.
+    if abs(bend) < pair.weakest or other.kind == "rate" or not tally.passes("relation", z):
         return None
     edges = np.unique(np.quantile(pair.x, np.arange(1, BANDS) / BANDS))
     bands = np.searchsorted(edges, pair.x)
     means = np.bincount(bands, pair.y) / np.maximum(np.bincount(bands), 1)
     turn = int(np.argmin(means * np.sign(bend)))
-    if not 0 < turn < len(means) - 1:
+    # One band alone may be of rows that have no real value, such as zeros.
+    if not 1 < turn < len(means) - 2:
         return None
     middle = np.median(pair.x[bands == turn])
     sides = pair.x >= middle, pair.x <= middle

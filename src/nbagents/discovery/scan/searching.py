@@ -7,12 +7,13 @@ import numpy as np
 from nbagents.discovery.scan.background import busy_few, idle_discounts
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.changing_means import is_running_total
-from nbagents.discovery.scan.derived_measures import reference
+from nbagents.discovery.scan.derived_measures import unsigned
 from nbagents.discovery.scan.few_people import is_about_enough
-from nbagents.discovery.scan.joining import people_of, routes
+from nbagents.discovery.scan.joining import column_at, people_of, routes
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, load
 from nbagents.discovery.scan.measures import has_no_plain_figure, is_plan, measures_of
 from nbagents.discovery.scan.merging import merged
+from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.ranking import ranked, weights_of
 from nbagents.discovery.scan.recounting import recount
 from nbagents.discovery.scan.searched_rows import Target
@@ -88,17 +89,25 @@ def _as_written(found: Candidate) -> Insight:
     """A change in rows that all count against a total loses their sign, so that a cost can rise."""
     insight, target = found.insight, found.target
     measure = insight.measure
-    is_signed = measure.kind == "column" and measure.value != reference(measure.columns[0])
+    is_signed = measure.kind == "column" and measure.value != unsigned(measure).value
     if not (target and is_signed and insight.time and not insight.peak):
         return insight
     if target.values[np.isin(target.rows.places, found.places)].max() > 0:
         return insight
-    plain = measure.model_copy(
-        update={"columns": measure.columns[:1], "value": reference(measure.columns[0])}
-    )
     medians = insight.medians and (-insight.medians[0], -insight.medians[1])
     figures = {"inside": -insight.inside, "outside": -insight.outside, "medians": medians}
-    return insight.model_copy(update={"measure": plain, **figures})
+    return insight.model_copy(update={"measure": unsigned(measure), **figures})
+
+
+def _is_a_deduction(counted: CountedTables, measure: Measure) -> bool:
+    column = column_at(counted, measure.columns[0]) if measure.kind == "column" else None
+    return bool(column and (column.mean or 0) < 0 and is_named(column.name, "side_amount"))
+
+
+def _shows_only_progress(measure: Measure, ending: str | None) -> bool:
+    """A deal's probability and age, or a member's tenure, follow from when it began and how it ended."""
+    kinds = {"decided": ("by_stage", "record_age", "tenure"), "left": ("tenure",)}.get(ending or "", ())
+    return measure.kind == "column" and is_named(measure.name, *kinds)
 
 
 def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
@@ -117,6 +126,10 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
     terms = {path for m in measures if m.kind == "metric" and m.weight for path in m.columns}
     marks = [[path] for path in terms if column_roles.says(path.column, "mark", "possible")]
     plain = [m for m in measures if m.columns not in marks and not has_no_plain_figure(counted, m)]
+    # A lower figure would be a larger discount.
+    plain = [m for m in plain if m is measures[0] or not _is_a_deduction(counted, m)]
     # The size of all deals and the win rate tell more apart than the amount won does.
     plain = [m for m in plain if not (m.part and m.part.name == "won")]
+    ended = {m.table: m.part.name for m in measures if m.part and m.kind == "rate"}
+    plain = [m for m in plain if not _shows_only_progress(m, ended.get(m.table))]
     return [measure for measure in plain if is_worth(measure) and not is_plan(counted, measure)]

@@ -69,7 +69,11 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
             z = min(z, wandering_gap(target, inside))
         # A side measure that is constant everywhere else belongs to these rows by definition.
         is_its_own = target.weight < 1 and not np.ptp(target.values[~inside])
-        if not is_its_own and (figures := compared(target, inside, ~inside, lead.z)):
+        if (
+            not is_its_own
+            and _means_differ(target, inside)
+            and (figures := compared(target, inside, ~inside, lead.z))
+        ):
             kind: Literal["entity", "word", "subgroup"] = (
                 lead.family if lead.family in ("entity", "word") else "subgroup"
             )
@@ -78,6 +82,14 @@ def differing_groups(target: Target, tally: Tally, *, pairs: bool) -> list[Candi
             importance = target.weight * target.share_of_spread(insight.size)
             found.append(Candidate(insight, lead.family, z, importance, target.rows.places[inside], target))
     return found
+
+
+def _means_differ(target: Target, inside: Mask) -> bool:
+    """A group that is only more skewed differs in its ranks, but a report gives its mean."""
+    here, there = target.calm_values[inside], target.calm_values[~inside]
+    return bool(
+        abs(here.mean() - there.mean()) >= 2 * np.sqrt(here.var() / len(here) + there.var() / len(there))
+    )
 
 
 def _z(target: Target, explained: Explained, lead: _Lead, inside: Mask, given: list[Floats]) -> float:

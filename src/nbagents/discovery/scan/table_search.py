@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from nbagents.discovery.scan.candidates import Candidate
 from nbagents.discovery.scan.changes import Clock
 from nbagents.discovery.scan.changing_counts import changing_counts
 from nbagents.discovery.scan.changing_means import changing_means
 from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
+from nbagents.discovery.scan.ended_rows import joiners
 from nbagents.discovery.scan.groupings import Grouping
 from nbagents.discovery.scan.joining import column_at, members_of
 from nbagents.discovery.scan.leavers import Leavers
@@ -15,20 +18,23 @@ from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable
 from nbagents.discovery.scan.members import differing_members, lasting_z
 from nbagents.discovery.scan.naming import is_named
 from nbagents.discovery.scan.relations import related_measures
+from nbagents.discovery.scan.scores import standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
 from nbagents.discovery.scan.significance import Tally
 from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
 from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
 from nbagents.discovery.scan.unfinished import mark_unfinished
-from nbagents.records.insights import ColumnPath
+from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics import column_roles
+from nbagents.semantics.endings import pipeline_of
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.querying import CountedTables
 
 DEEPLY_SEARCHED = 8
 """A table's further measures are not searched by pairs of columns, or over time inside subgroups."""
 LARGEST_FOLLOWED = 12
+TIED_TO_TIME = 0.8
 
 
 class TableSearch:
@@ -106,7 +112,22 @@ class TableSearch:
                 # Of hundreds of customers or products, a large one that stops is news.
                 many = [g for g in labels if g not in few and column_roles.says(g.path.column, "entity")]
                 followed = [*few, *(grouping.largest(LARGEST_FOLLOWED) for grouping in many[:2])]
-                yield from changing_counts(rows, followed, measure, weight, self._clock, tally)
+                yield from self._counts_over_time(measure, followed, weight)
+
+    def _counts_over_time(self, measure: Measure, by: list[Grouping], weight: float) -> Iterator[Candidate]:
+        counted, rows = self._counted, self._table.rows
+        is_by_closing = rows.time and column_roles.says(rows.time.column, "closing_date", "planned")
+        if not rows.time or (is_by_closing and pipeline_of(counted.backend.tables[measure.table])):
+            return  # Open deals thin out into the future.
+        if any(t.measure.part and t.measure.part.name == "left" for t in self._table.targets):
+            measure = next(iter(joiners(counted, measure)), measure)
+        # A label that stands for a stretch of time, as a campaign's does, comes and goes by definition.
+        dated = ~np.isnat(rows.moments)
+        if not dated.any():
+            return
+        dates = standardised(rows.moments[dated].astype(np.int64).astype(float))
+        by = [g for g in by if len(g) < 4 or g.among(dated).levels(dates).var() < TIED_TO_TIME]
+        yield from changing_counts(rows, by, measure, weight, self._clock, self._tally)
 
     def _counted_labels(self) -> list[Grouping]:
         """A flag's counts are its rate, a number's are its spread, and one status usually has most rows."""

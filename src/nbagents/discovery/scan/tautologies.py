@@ -11,6 +11,7 @@ from nbagents.discovery.scan.scores import Floats, standardised
 from nbagents.discovery.scan.searched_rows import FEW_LABELS, Target
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics.column_roles import says
+from nbagents.semantics.endings import is_ongoing_amount
 
 EXACT = 0.99
 """A number is computed from others if they account for this share of its variance."""
@@ -25,7 +26,7 @@ def mark_tautologies(targets: Sequence[Target]) -> None:
     """Fills in each target's `kin`, `sized_by` and `barred`."""
     for scope in {str(target.scope) for target in targets}:
         alike = [target for target in targets if str(target.scope) == scope or not target.scope]
-        table = side_by_side(alike, [target.values for target in alike])
+        table = _thinned(side_by_side(alike, [target.values for target in alike]))
         pairs = [*_twins(alike, table), *_formulas(alike, table)]
         for one, other in [*pairs, *_stand_ins(pairs, table)]:
             for first, second in ((alike[one], alike[other]), (alike[other], alike[one])):
@@ -44,10 +45,13 @@ def side_by_side(targets: Sequence[Target], numbers: Sequence[Floats]) -> Floats
     return table
 
 
+def _thinned(table: Floats) -> Floats:
+    return table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
+
+
 def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]]:
     """Pairs that share a column, that every analyst knows to go together, or that are nearly one number."""
-    every = max(1, table.shape[1] // JUDGED_ROWS)
-    table, ranks = table[:, ::every], side_by_side(targets, [t.scores for t in targets])[:, ::every]
+    ranks = _thinned(side_by_side(targets, [target.scores for target in targets]))
     parts = ("pieces", "price", "discount", "cost", "margin", "side_amount")
     for (one, first), (other, second) in combinations(enumerate(targets), 2):
         measures = first.measure, second.measure
@@ -67,14 +71,24 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
             )
             or (in_rank > 0.5 and all(map(_is_a_volume, measures)) and np.corrcoef(a, b)[0, 1] > 0)
             or (in_rank > 0.05 and (_follows_from(a, b) or _follows_from(b, a)))
+            or all(says(name, "daily") for name in names)
+            or (all(names) and _subject(names[0]) == _subject(names[1]))
+            or any(
+                _is_set_by_a_limit(m, *numbers) for m, numbers in zip(measures, ((a, b), (b, a)), strict=True)
+            )
             or (likeness > 0.9 and np.abs(a - b).mean() < 0.4 * a.std())
         ):
             yield one, other
 
 
+def _subject(name: str) -> list[str]:
+    """The same for an estimate and its actual figure."""
+    return [word for word in name.split("_") if not says(word, "planned", "actual")]
+
+
 def _is_takings(measure: Measure) -> bool:
     name = measure.name if measure.kind in _NAMED else ""
-    return is_named(name, "revenue") or (measure.add == "sum" and says(name, "value"))
+    return is_named(name, "revenue") or (measure.add == "sum" and says(name, "value", "price"))
 
 
 def _follows_from(made: Floats, source: Floats) -> bool:
@@ -95,9 +109,21 @@ def _follows_from(made: Floats, source: Floats) -> bool:
     return len(levels) > 2 and any((each[1:, 0] >= each[:-1, 1]).all() for each in (spans, spans[::-1]))
 
 
+def _is_set_by_a_limit(measure: Measure, flags: Floats, source: Floats) -> bool:
+    """As a lot is rejected above a share of defects."""
+    is_verdict = any(is_named(str(label), "setback") for label in measure.labels)
+    if not (is_verdict and FEWEST_ALIKE <= flags.sum() <= len(flags) - FEWEST_ALIKE):
+        return False
+    lower, upper = sorted((source[flags == 0], source[flags == 1]), key=np.median)
+    return bool(np.quantile(upper, 0.02) > np.quantile(lower, 0.98))
+
+
 def _size_classes(target: Target, targets: Sequence[Target]) -> Iterator[ColumnPath]:
     """Groupings that settle a size, as a plan does a subscription's, or a mailing list a count of mails."""
-    if says(target.measure.name, "recurring") or is_named(target.measure.name, "seats"):
+    is_of_members = any(t.measure.part and t.measure.part.name == "left" for t in targets)
+    name = target.measure.name
+    is_fee = is_of_members and is_ongoing_amount(name)
+    if is_fee or says(name, "recurring") or is_named(name, "seats"):
         yield from (g.path for g in target.dimensions if is_named(g.path.column, "tier"))
     for base in targets if _is_a_volume(target.measure) else ():
         is_base = base.measure.name in target.kin and says(base.measure.columns[0].column, "base")
@@ -119,7 +145,6 @@ def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, i
     """A sum or a product, with each of its parts. The parts may still be related to each other."""
     full = np.flatnonzero(np.isfinite(table).mean(axis=1) > 0.7)
     table = table[full][:, np.isfinite(table[full]).all(axis=0)]
-    table = table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
     if len(full) < 3 or table.shape[1] < 4 * len(full) + 10:
         return
     is_positive = (table > 0).mean(axis=1) > 0.95
@@ -141,7 +166,6 @@ def _formulas(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, i
 
 def _stand_ins(pairs: Sequence[tuple[int, int]], table: Floats) -> Iterator[tuple[int, int]]:
     """A fixed share of a number, as a pension is of basic pay, goes with all that the number goes with."""
-    table = table[:, :: max(1, table.shape[1] // JUDGED_ROWS)]
     either_way = [*pairs, *(pair[::-1] for pair in pairs)]
     for share, number in either_way:
         both = np.isfinite(table[share] + table[number])
@@ -156,6 +180,9 @@ def _restates(grouping: Grouping, target: Target) -> bool:
         return True
     if 2 * present > len(target.rows):
         return False
+    is_negative = (target.values < 0).astype(float)
+    if is_negative.any() and present <= 3 and np.array_equal(grouping.levels(is_negative), is_negative):
+        return True  # Refunds are negative.
     left = target.scores - grouping.levels(target.scores)
     if left @ left < (1 - EXACT) * len(left):
         return True

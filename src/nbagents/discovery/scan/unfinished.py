@@ -55,7 +55,7 @@ def _open_rows(rows: SearchedRows, targets: Sequence[Target]) -> Iterator[tuple[
         measure, places = target.measure, target.rows.places
         if measure.kind == "duration":
             yield measure.columns[1], ~np.isin(rows.places, places)
-        elif measure.kind == "rate" and is_by_start and is_named(measure.name, "leaving"):
+        elif measure.kind == "rate" and (is_by_start or measure.part) and is_named(measure.name, "leaving"):
             yield measure.columns[0], np.isin(rows.places, places[target.values == 0])
 
 

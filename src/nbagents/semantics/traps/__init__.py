@@ -28,11 +28,13 @@ STAGES = (
     (
         adding_up.grain,
         adding_up.repeated,
+        adding_up.line_totals,
         adding_up.levels,
         weighted_means.given_weights,
         weighted_means.rates,
         mixed_amounts.units,
         unearned.ended_subscriptions,
+        unearned.unlike_spans,
         mixed_amounts.directions,
         minor_units.cents,
     ),

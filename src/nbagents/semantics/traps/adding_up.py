@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from math import prod
 from typing import Any
 
@@ -20,6 +20,7 @@ from nbagents.sources.reading_notes import phrase
 
 STEADY = 0.03
 """A series that usually moves by less than this from one period to the next may be a level."""
+FEWEST_LINES = 20
 FEWEST_STEPS = 4
 """Of a series that may be a running total. Over fewer, many things only rise."""
 
@@ -63,6 +64,21 @@ def _may_total(column: Column, key: Column, specimen: Specimen) -> bool:
     ]
     is_its_worth = roles.says(column, "value") or (roles.says(column, "price") and not others)
     return roles.how_to_combine(column) == "sum" or is_its_worth or not roles.says(column, "level", "notable")
+
+
+def line_totals(specimen: Specimen) -> Iterator[Suspicion]:
+    """A price that is already that of all of a line's pieces. A unit's price doesn't double with them."""
+    counts = [c for c in specimen.measures if roles.says(c, "pieces") and not roles.says(c, "price", "stock")]
+    prices = [c for c in specimen.measures if roles.says(c, "price") and roles.how_to_combine(c) == "mean"]
+    for price, count in product((c for c in prices if not roles.is_side_charge(c)), counts[:1]):
+        rows = specimen.sample[[count.name, price.name]]
+        logs = np.log(rows[(rows > 0).all(axis=1)].to_numpy())
+        if len(logs) > FEWEST_LINES and np.ptp(logs[:, 0]) and price is not count:
+            (slope, _), spread = np.polyfit(logs[:, 0], logs[:, 1], 1, cov=True)
+            error = np.sqrt(spread[0, 0])
+            if slope > 5 * error and abs(slope - 1) < 0.2 + 2 * error:
+                evidence = phrase("seen.line_total", column=price.name, by=count.name)
+                yield Suspicion(price.name, "add", "sum", "proven", evidence, ["mean"])
 
 
 def levels(specimen: Specimen) -> Iterator[Suspicion]:
@@ -181,7 +197,8 @@ def _movement_behind(changes: "pd.Series[float]", others: pd.DataFrame) -> list[
 
 
 def _is_named_as_level(column: Column) -> bool:
-    is_stock = roles.says(column, "stock") and not roles.says(column, "movement")
+    is_stock = roles.says(column, "stock") or speaks_of(column.name, ("labour force", "labor force"))
+    is_stock = is_stock and not roles.says(column, "movement")
     return (is_stock or roles.says(column, "running")) and not roles.says(column, "averaged", "price")
 
 
@@ -195,7 +212,7 @@ def _level(column: Column, table: Table, series: Any) -> Suspicion | None:
     if roles.says(column, "averaged", "price"):
         return None
     changes = series.diff().dropna()
-    is_flow = roles.says(column, "movement")
+    is_flow = roles.says(column, "movement", "daily")
     if _is_named_as_level(column):
         return found("usual", "named_level")
     if roles.is_held_at_a_date(column, table):

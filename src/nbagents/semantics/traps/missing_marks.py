@@ -67,6 +67,9 @@ def _basis(column: Column, mark: float, count: int, lowest: float, highest: floa
     """How sure it is that a value is a mark, from its distance to the range of the others."""
     gap = max(lowest - mark, mark - highest) / (highest - lowest)
     is_only_negative = mark < 0 <= lowest and count > 1
+    is_on_a_price_list = all(f"{value:g}".endswith("9") for value in (lowest, highest))
+    if 0 < mark < 25 * highest and is_on_a_price_list and roles.says(column, "money", "price", "recurring"):
+        return None  # 19, 49 and 99 are three plans.
     if mark in SMALL_MARKS:
         # A quantity of -1 is a return.
         return (

@@ -4,9 +4,17 @@ from collections.abc import Iterator
 
 from nbagents.records.semantics import Trap
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.endings import having_left, is_ongoing_amount, leaving_of, pipeline_of
+from nbagents.semantics.endings import (
+    having_left,
+    is_listed_for_leavers,
+    is_ongoing_amount,
+    leaving_of,
+    pipeline_of,
+)
+from nbagents.semantics.label_roles import among
+from nbagents.semantics.people import people_in
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
-from nbagents.sources.reading_notes import excerpt, phrase
+from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 
 def ended_subscriptions(specimen: Specimen) -> Iterator[Suspicion]:
@@ -22,6 +30,20 @@ def ended_subscriptions(specimen: Specimen) -> Iterator[Suspicion]:
             return
 
 
+def unlike_spans(specimen: Specimen) -> Iterator[Suspicion]:
+    """Members' fees or pay, of which some are for a month and some for a year. Payments do add up."""
+    table, counted = specimen.table, specimen.counted
+    named = (c for c in table.columns if c.type == "text" and c.is_small and roles.says(c, "interval"))
+    span = next((c for c in named if 1 < len(among(c.labels, "pay_span")) > c.distinct / 2), None)
+    people = people_in(table.name, counted.backend.tables, counted.semantics) if span else None
+    if span and ((people and people.have_one_row) or leaving_of(counted, table)):
+        labels = listed(map(excerpt, sorted(span.labels)))
+        for column in specimen.measures:
+            if is_ongoing_amount(column.name) and not roles.says(column, "recurring", "regular"):
+                evidence = phrase("seen.mixed", column=column.name, per=span.name, labels=labels)
+                yield Suspicion(column.name, "per", span.name, "usual", evidence, [None])
+
+
 def unearned_amounts(specimen: Specimen) -> Iterator[Trap]:
     """A figure for all deals, or for all who ever joined, may be wanted. So these are only pointed out."""
     table, meanings, seen = specimen.table, specimen.meaning.measures, {}
@@ -33,6 +55,7 @@ def unearned_amounts(specimen: Specimen) -> Iterator[Trap]:
         leaving := leaving_of(specimen.counted, table)
     ):
         amounts = [n for n in amounts[:1] if not (leaving.status and meanings[n].per == leaving.status.name)]
+        amounts = [n for n in amounts if is_listed_for_leavers(specimen.counted, table, leaving, n)]
         seen = {name: phrase("seen.ended", column=name, by=leaving.marker.name) for name in amounts}
     for name, said in seen.items():
         yield Trap(table=table.name, column=name, key="", basis="proven", affects=[name], evidence=[said])

@@ -10,6 +10,7 @@ from babel import Locale
 from nbagents.records.semantics import BLANK, Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.endings import leaving_of, pipeline_of
 from nbagents.semantics.label_roles import among, are_versions, folded, labels_of, speaks_of
 from nbagents.semantics.statement_lines import is_named_accounts
 from nbagents.semantics.statement_shape import is_named_by_when
@@ -231,6 +232,8 @@ def _regions() -> frozenset[str]:
 def void(specimen: Specimen) -> Iterator[Suspicion]:
     """Cancelled and void rows, in a table of amounts."""
     amounts = [c for c in specimen.measures if roles.says(c, "money", "total", "price", "pieces", "value")]
+    if pipeline_of(specimen.table) or leaving_of(specimen.counted, specimen.table):
+        return  # A cancelled deal or membership has ended, and is no mistake.
     for column in specimen.table.columns:
         has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
         if not has_amounts or not (labels := _void_labels(column)):

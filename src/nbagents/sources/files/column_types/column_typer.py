@@ -245,11 +245,18 @@ class ColumnTyper:
             typed.decisions.append(_missing_marks(column, found))
 
 
+def _without_zero_dates(cells: pa.Array) -> pa.Array:
+    """MySQL writes them for no date."""
+    return _without(cells, ["0000-00-00", "0000-00-00 00:00:00"])
+
+
 def _rewrite_for(column: TextColumn) -> Callable[[pa.Array], pa.Array] | None:
     """What its cells go through before they are read. An earlier run's scripts get what they got then."""
     before, texts = column.earlier.labels if column.earlier else [], column.commonest("text")
     if any(map(is_wrapped, column.shapes.get("text", ()))) and not any(map(is_wrapped, before)):
         return unwrapped
+    if any(shape.startswith("0999-") for shape in column.shapes.get("date", ())) and not before:
+        return _without_zero_dates
     readable = [shape for shape in texts if has_other_digits(shape) and kind_of(shape) != "text"]
     is_left = column.told(("text",)) or any(map(has_other_digits, before))
     return to_plain_digits if 2 * len(readable) > len(texts) and not is_left else None
