@@ -63,6 +63,8 @@ def test_won_amounts_without_a_closing_date_are_not_followed_over_time(analyse):
         ("Deal ID", "Status", ["Open", "Won", "Lost"], ["Won"], 2),
         ("ID", "dealstage", ["closed won", "closed lost", "demo completed"], ["closed won"], 2),
         ("Quote No", "Status", ["Sent", "Accepted", "Declined", "Expired"], ["Accepted"], 3),
+        ("Job Ref", "Status", ["Live", "Placed", "Filled by competitor", "Client withdrew"], ["Placed"], 3),
+        ("Order No", "Status", ["Placed", "Shipped", "Lost"], None, 0),
         ("Claim No", "Status", ["Open", "Accepted", "Declined"], None, 0),
         ("Issue ID", "Status", ["Done", "Won't Do", "Lost data"], None, 0),
         ("Order ID", "Item", ["Won ton soup", "Lost Lake ale", "Tea"], None, 0),
@@ -127,6 +129,7 @@ def test_a_status_counts_the_leavers_who_lack_a_date(analyse):
     ("names", "later", "has_leavers"),
     [
         (("Employee No", "Start Date", "End Date"), 0, True),
+        (("Tenant ID", "Move In", "Move Out"), 0, True),
         (("Member ID", "Eintritt", "Austritt"), 0, True),
         (("Customer ID", "Start Date", "End Date"), 365, False),
         (("Customer ID", "Start Date", "Trial End Date"), 0, False),
@@ -222,6 +225,15 @@ def test_a_month_without_a_joiner_has_its_leavers(analyse):
     frame = frame[frame["Signup Date"] < "2026-06-20"]
     left = frame["Churn Date"].dt.to_period("M").eq("2026-07").sum()
     assert f"The number of leavers was {left} in July 2026" in analyse({"t": frame}, period="2026-07").summary
+
+
+def test_a_quarter_in_which_the_export_ends_is_not_compared(analyse):
+    random = np.random.default_rng(0)
+    hired = pd.Series(pd.Timestamp("2026-11-30") - pd.to_timedelta(random.integers(0, 3000, 600), "D"))
+    left = hired + pd.to_timedelta(random.exponential(9000, 600).round(), "D")
+    frame = pd.DataFrame({"Employee ID": [f"E{n}" for n in range(600)], "Hired": hired})
+    frame["Leaving Date"] = left.where(left <= "2026-11-30")
+    assert analyse({"t": frame}).values["leavers_by_quarter"]["partial"].iloc[-1] == 1
 
 
 def test_a_zero_date_is_no_leaving_date(analyse, tmp_path):

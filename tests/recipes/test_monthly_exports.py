@@ -286,3 +286,63 @@ def test_the_wild_averages_of_small_rows_are_no_turn():
     sessions = random.lognormal(4, 1.5, 5000).round() + 1
     frame = pd.DataFrame({"Sessions": sessions, "Average time": random.normal(60, 60 / np.sqrt(sessions))})
     assert scanned(frame).insights == []
+
+
+def test_payouts_are_not_netted_against_sales(analyse):
+    random = np.random.default_rng(0)
+    kind = random.choice(["Payment", "Payment Refund", "General Withdrawal"], 600, p=[0.9, 0.05, 0.05])
+    gross = random.integers(10, 90, 600) * np.select(
+        [kind == "Payment", kind == "Payment Refund"], [1, -1], -15
+    )
+    frame = pd.DataFrame(
+        {"Date": days(random, 600), "Type": kind, "Gross": gross, "Fee": -(gross.clip(0) // 30)}
+    )
+    outcome = analyse({"t": frame.assign(Net=frame["Gross"] + frame["Fee"])})
+    assert f"Total Gross came to {gross[kind != 'General Withdrawal'].sum():,}." in outcome.summary
+
+
+def test_an_order_s_total_on_its_first_line_leads_and_is_not_credited_to_that_line_s_item(analyse):
+    random = np.random.default_rng(0)
+    order = np.sort(random.integers(0, 700, 1200))
+    frame = pd.DataFrame(
+        {"Name": [f"#{n}" for n in order], "Lineitem name": random.choice(["Soap", "Lamp"], 1200)}
+    )
+    is_first, is_refunded = ~frame["Name"].duplicated(), order % 20 == 0
+    total = (
+        frame["Lineitem name"].map({"Soap": 4, "Lamp": 40}).groupby(order).transform("sum").where(is_first)
+    )
+    frame["Status"] = pd.Series(np.where(is_refunded, "refunded", "paid")).where(is_first)
+    outcome = analyse({"t": frame.assign(**{"Refunded Amount": total * is_refunded, "Total": total})})
+    assert outcome.summary.startswith(f"Total came to {total[~is_refunded].sum():,.0f}. The table")
+    assert "Lineitem name" not in "".join(outcome.titles)
+
+
+def test_a_cloud_bill_s_usage_stays_in_its_units_and_so_does_its_rate(analyse):
+    random = np.random.default_rng(0)
+    unit = pd.Series(random.choice(["Hrs", "GB", "Requests"], 900))
+    used = random.gamma(9, 9, 900).round(2) * unit.map({"Hrs": 1, "GB": 9, "Requests": 900})
+    rate = unit.map({"Hrs": 0.2, "GB": 0.02, "Requests": 0.0002})
+    frame = pd.DataFrame(
+        {"item/UsageAmount": used, "pricing/unit": unit, "item/Rate": rate, "item/Cost": used * rate}
+    )
+    outcome = analyse({"t": frame})
+    measures = outcome.state.semantics.tables["t"].measures
+    assert measures["item/UsageAmount"].per == measures["item/Rate"].per == "pricing/unit"
+    assert outcome.summary.startswith("Total item/Cost came to")
+
+
+def test_a_stock_list_s_value_is_totalled_and_not_followed_by_last_receipt(analyse):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"SKU": [f"SK-{n}" for n in range(60)], "Stock Value": random.integers(50, 900, 60)})
+    outcome = analyse({"t": frame.assign(**{"Last Received": days(random, 60)})})
+    assert f"Total Stock Value came to {frame['Stock Value'].sum():,}." in outcome.summary
+    assert "over time" not in "".join(outcome.titles)
+
+
+def test_a_distribution_within_one_unit_names_it(analyse):
+    random = np.random.default_rng(0)
+    unit = random.choice(["mg/l", "NTU"], 400, p=[0.7, 0.3])
+    frame = pd.DataFrame(
+        {"Result": random.gamma(9, 1, 400).round(2) * np.where(unit == "NTU", 0.1, 9), "Units": unit}
+    )
+    assert "The median of Result for Units “mg/l” is" in analyse({"t": frame}).text

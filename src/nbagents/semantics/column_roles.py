@@ -191,7 +191,11 @@ def ageing_bands(table: Table) -> list[Column]:
 
 def lists_holders(table: Table) -> bool:
     """Whether it has one row for each account, loan, product or the like."""
-    ids = (c for c in table.columns if c.distinct == table.rows > 1 and is_named_id(c))
+    ids = (
+        c
+        for c in table.columns
+        if c.distinct == table.rows > 1 and (is_named_id(c) or c.name.lower() == "sku")
+    )
     # The last word decides: account_entries and "Loan payment ID" are of movements.
     names = (
         [word for word in words_in(c.name) if not is_named_id(word)] or words_in(table.name) for c in ids
@@ -231,7 +235,7 @@ def measures(table: Table) -> list[Column]:
         tests = [
             says(column, "headline"),
             how == "sum"
-            and (says(column, "money") or is_sum_of_the_amounts(column, table))
+            and (says(column, "money") or is_sum_of_the_amounts(column, table) or is_the_total(column))
             and not gives_way,
             how == "rate" and says(column, "outcome"),
             says(column, "held_money") and not says(column, "averaged", "movement"),
@@ -249,6 +253,13 @@ def measures(table: Table) -> list[Column]:
             says(column, "secondary") or is_side_charge(column),
             not says(column, "total"),
         )
+
+    def is_the_total(column: Column) -> bool:
+        """Beside amounts of money, a bare Total is one too."""
+        is_bare = all(
+            says(word, "total") and word != "subtotal" for word in words_in(column.name) or ["subtotal"]
+        )
+        return is_bare and any(says(other, "money") for other in usable)
 
     def is_trait(column: Column) -> bool:
         """As the average session's duration is beside Sessions, or the weather beside what it affects."""

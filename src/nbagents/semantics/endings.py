@@ -40,7 +40,7 @@ def pipeline_of(table: Table) -> Pipeline | None:
     is_of_quotes = any(roles.says(name, "offer") for name in names)
     for stage in (c for c in roles.settled(table) if c.type == "text" and c.is_small):
         is_status = is_named_as_a_status(stage)
-        kinds = 2 if is_of_quotes and is_status else 1
+        kinds = 2 if is_status and (is_of_quotes or holding(stage.labels, "competitor")) else 1
         lost = holding(stage.labels, *("lost", "turned_down")[:kinds])
         won = [label for label in holding(stage.labels, *("won", "taken_up")[:kinds]) if label not in lost]
         # Under another name, "Lost and found" and "Won ton" are no stages.
@@ -48,7 +48,7 @@ def pipeline_of(table: Table) -> Pipeline | None:
             dropped = [label for label in holding(stage.labels, "dropped") if label not in won + lost]
             dates = [column for column in _dates(table) if not roles.says(column, "planned", "intended")]
             closed_on = next((c for c in dates if roles.says(c, "closing_date")), None)
-            won_on = next((c for c in dates if holding(roles.words_in(c.name), "won", "taken_up")), closed_on)
+            won_on = next((c for c in dates if c.missing and roles.says(c, "winning_date")), closed_on)
             return Pipeline(stage, won, lost, dropped, closed_on, won_on)
     return None
 
@@ -119,7 +119,7 @@ def is_ongoing_amount(name: str) -> bool:
     """A member's fee or pay, which stops when they leave, unlike all that they have ever paid."""
     is_regular = roles.says(name, "regular", "recurring", "salary")
     is_past = roles.says(name, "secondary", "to_date") or (roles.says(name, "total") and not is_regular)
-    is_money = roles.says(name, "money", "price", "recurring", "salary")
+    is_money = roles.says(name, "money", "price", "recurring", "salary", "dues")
     return is_money and not is_past and not roles.says(name, "quantity", "hours")
 
 
@@ -137,7 +137,7 @@ def _lists_members(counted: CountedTables, table: Table, *, is_plain: bool) -> b
 def _leaving_date(table: Table, start: str | None) -> Column | None:
     dates = [c for c in _dates(table) if c.missing and not roles.says(c, "planned", "intended", "trial")]
     latest = next((str(c.maximum) for c in table.columns if c.name == start), "")
-    named = [c for c in dates if roles.says(c, "leaving_date")]
+    named = [c for c in dates if roles.says(c, "leaving_date") or holding([c.name], "moving_out")]
     # An end that lies well ahead is a contract's term.
     ends = [c for c in dates if roles.says(c, "ending") and _months(str(c.maximum)) <= _months(latest) + 3]
     return next(iter([*named, *(c for c in ends if c.name != start)]), None)

@@ -49,11 +49,14 @@ departed: >-
   deceased, exited, attrition, gekündigt, ausgeschieden, ausgetreten, inaktiv, résilié, inactif, cancelado, baja, inactivo, inativo,
   desligado, 해지, 퇴사, 解約, 退職, 退会, 流失, 离职
 # The same for a quote or a bid, and for a deal that has ended in any way.
-taken_up: accepted, awarded, signed, successful, angenommen, beauftragt, accepté, signé, aceptado, aceito, adjudicado, 수락, 낙찰, 中标
-turned_down: rejected, declined, unsuccessful, expired, abgelehnt, abgelaufen, refusé, expiré, rechazado, recusado, 거절, 却下, 拒绝
+taken_up: placed, accepted, awarded, signed, successful, angenommen, beauftragt, accepté, signé, aceptado, aceito, adjudicado, 수락, 낙찰, 中标
+turned_down: >-
+  competitor, withdrew, rejected, declined, unsuccessful, expired, abgelehnt, abgelaufen, refusé, expiré, rechazado, recusado, 거절, 却下, 拒绝
+competitor: competitor
 dropped: >-
   closed, disqualified, unqualified, abandoned, dead, no response, no reply, no decision, withdrawn, cancelled, canceled, duplicate, deleted, geschlossen,
   storniert, abandonné, fermé, cerrado, cerrada, fechado, 종료, 終了, 已关闭
+moving_out: move out, moved out, auszug
 affirmative: "yes, y, true, x, ja, oui, sí, sim, 예, はい, 是"
 negative: "no, n, false, nein, non, não, 아니오, いいえ, 否"
 debit: >-
@@ -132,6 +135,10 @@ pay_span: >-
   hour, hourly, day, daily, week, weekly, fortnightly, month, monthly, quarter, quarterly, year, yearly, annual, annually, salary,
   salaried, stunde, stündlich, monat, monatlich, quartal, jahr, jährlich, heure, mois, mensuel, an, annuel, hora, mes, mensual, año,
   anual, mensal, ano, 월, 월간, 연, 연간, 月, 月額, 年, 年額, 時給
+passed: pass, passed, bestanden, 합격, 合格
+failed: fail, failed, nicht bestanden, 불합격, 不合格
+# Money that a payment processor only moves.
+moved: withdrawal, payout, bank deposit, currency conversion, auszahlung, abbuchung, retrait, retirada
 stage: stage, step, phase, milestone, étape, etapa
 # Two or more of these in a column are versions of one figure.
 scenario: >-

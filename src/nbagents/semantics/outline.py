@@ -64,9 +64,13 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     answers = [c for c in two_sided if c in flags or among(c.labels, "affirmative")]
     if len(answers) == 1 and not measures:
         outcomes += answers
+    outcomes += (c for c in two_sided if among(c.labels, "passed") and among(c.labels, "failed"))
     outcomes += filter(_tells_how_it_ended, roles.settled(table))
     ids = [c for c in table.columns if c.distinct == table.rows > 1 and roles.may_identify(c, table)]
     times = roles.times(table)
+    if any(roles.says(column, "reported") and not column.missing for column in times):
+        # The latest losses have yet to be reported.
+        times.sort(key=lambda column: roles.says(column, "occurred"))
     if times[1:] and pipeline_of(table):  # An open deal's closing date is a guess.
         times.sort(
             key=lambda column: (

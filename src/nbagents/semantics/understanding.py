@@ -120,6 +120,9 @@ class _Draft:
             measure.weight = measure.weight if measure.add in ("mean", None) else None
             measure.negative = measure.negative if measure.sign else []
         for name, meaning in semantics.tables.items():
+            for measure in meaning.measures.values():  # Weights in several units can't be added either.
+                if base := meaning.measures.get(measure.weight or ""):
+                    measure.per = measure.per or base.per
             meaning.measures = {column: meaning.measures[column] for column in self._order(name, meaning)}
         return CountedTables(self.backend, semantics)
 

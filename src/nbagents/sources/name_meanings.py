@@ -8,6 +8,11 @@ import yaml
 
 from nbagents.sources.names import words_of
 
+# In German a Quote is a rate, and comes last.
+_IDIOMS = {"quote ": "quotation ", "usage amount": "usage quantity", "pricing per unit": "unit"}
+"""Words that mean something else together."""
+_IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
+
 
 @cache
 def vocabulary() -> dict[str, list[str]]:
@@ -17,9 +22,9 @@ def vocabulary() -> dict[str, list[str]]:
 
 def words_in(name: str) -> list[str]:
     """Without digits, with % as a word, and with "per" for the slash of a quotient."""
-    words = re.findall(r"[^\W\d]+", words_of(_quotient().sub(" per ", name).replace("%", " percent ")))
-    # In German a Quote is a rate, and comes last. "Quote value" is English.
-    return ["quotation" if word == "quote" else word for word in words[:-1]] + words[-1:]
+    spaced = words_of(_quotient().sub(" per ", name).replace("%", " percent "))
+    spaced = " ".join(re.findall(r"[^\W\d]+", spaced))
+    return _IDIOM.sub(lambda found: _IDIOMS[found[0]], spaced).split()
 
 
 @cache

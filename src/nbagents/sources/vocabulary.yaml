@@ -49,7 +49,7 @@ quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases opens bounces unsubscribes
   wh kwh mwh verbrauch consommation consumo impr conv installs sent quantité quantite cantidad unidades
-  =calls =tickets =emails =chats =leads =bookings =appointments =deliveries =shipments =complaints =incidents =enquiries
+  =covers =admissions =discharges =litres =liters =calls =tickets =emails =chats =leads =bookings =appointments =deliveries =shipments =complaints =incidents =enquiries
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
@@ -59,7 +59,7 @@ notable: >-
 held_money: mrr arr aum balance kontostand saldo solde 잔액 残高 余额
 recurring: mrr arr
 salary: salary wage pay compensation gehalt jahresgehalt salaire salario salário sueldo 연봉 급여 給与 年収 工资 年薪
-to_date: lifetime ltv clv cumulative spent paid sales orders purchases donated ytd bonus severance
+to_date: lifetime ltv clv cumulative spent paid sales orders purchases donated ytd bonus severance arrears unpaid deposit
 regular: monthly annual annualized annualised yearly subscription membership monatlich mensuel mensual mensal 월 月額
 # What can leave, the date on which it does, and a date that may be that or only a term's end.
 member: >-
@@ -77,11 +77,16 @@ closing_date: >-
   close closed closing closedate decision decided abschluss abschlussdatum geschlossen clôture cierre fechamento 마감 종료
   完了 受注日 成交
 interval: interval frequency cycle per basis period term type intervall rhythmus fréquence frecuencia periodicidad 주기 周期
+winning_date: won accepted awarded signed placed order auftrag auftragsdatum gewonnen signature commande 수주 受注
+dues: rent dues cuota beitrag miete loyer cotisation alquiler mensalidade 회비 会費 会费
+# A date on which something happened, and a later one on which it became known.
+occurred: loss occurred occurrence incident accident onset schadentag schadendatum sinistre siniestro
+reported: reported notified notification meldedatum gemeldet déclaration
 by_chance: expected weighted forecast gewichtet pondéré ponderado 기대 期待
 churn: churned gekündigt résilié 해지 解約 流失
 # A condition under which the table's subject was measured.
 weather: outdoor outside ambient weather außen aussen außentemperatur extérieure exterior 외기 外気 室外
-secondary: prev previous last old imputed subtotal list asking market msrp expected
+secondary: prev previous last old imputed subtotal list asking market estimated est refunded msrp expected
 # What is charged on top of an amount, unless the name only says whether the amount includes it.
 side_charge: >-
   freight shipping postage delivery handling carriage tax taxes vat gst duty duties customs fee surcharge tip
@@ -127,7 +132,7 @@ flag: >-
 averaged: >-
   avg average mean median rate ratio pct percent percentage ctr durchschnitt quote prozent taux moyenne
   pourcentage tasa promedio porcentaje taxa média percentual tasso 평균 비율 율 률 平均 率 比例 割合 =conversion cvr roas
-  cpc cpm cpa aov arpu oran
+  adr revpar cpc cpm cpa aov arpu oran
 base: >-
   n count visits visitors sessions sent impressions views clicks respondents responses population students
   employees users customers calls attempts trials sample size leads orders besuche besucher anzahl einwohner
@@ -155,7 +160,7 @@ booked: >-
 hours: =hours hrs stunden arbeitsstunden heures horas
 supplier: vendor supplier lieferant fournisseur proveedor fornecedor 공급업체 仕入先 供应商
 sale: sale sold customer client buyer verkauf kunde vente venta cliente venda 판매 고객 販売 顧客 销售 客户
-survey: survey respondent questionnaire poll sampling umfrage befragter enquête sondage encuesta pesquisa 설문 응답자 回答者 问卷
+survey: nps survey respondent questionnaire poll sampling umfrage befragter enquête sondage encuesta pesquisa 설문 응답자 回答者 问卷
 weight: weight wt wgt gewicht gewichtung poids pondération peso ponderación 가중치 ウエイト 权重
 weighting: final design post sample calibrated raked
 tally: number count size =nights =days =weeks =years =times people persons children visits trips anzahl nombre número

@@ -2,12 +2,13 @@
 
 import glob
 import math
+import os
 import shutil
 import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -127,11 +128,19 @@ class CheckEngines:
     def __init__(self, backend: Backend, settings: Settings, stop: threading.Event) -> None:
         self._backend, self._settings, self._stop = backend, settings, stop
         self._idle: list[CheckEngine] = []
+        self._cores = threading.Semaphore(os.cpu_count() or 1)
 
     @contextmanager
     def borrowed(self) -> Iterator[CheckEngine]:
         """An engine in which nothing has been created."""
         cells = cells_in(self._backend.tables.values())
+        # On small tables, more engines than cores only add their start.
+        is_limited = cells <= SMALL_CELLS and self._backend.gives_pandas
+        with self._cores if is_limited else nullcontext(), self._lent(cells) as engine:
+            yield engine
+
+    @contextmanager
+    def _lent(self, cells: int) -> Iterator[CheckEngine]:
         try:
             engine = self._idle.pop()
         except IndexError:

@@ -23,6 +23,7 @@ from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.recipes.trend import Trend
 from nbagents.discovery.recipes.why_it_moved import WhyItMoved
 from nbagents.discovery.scan.joining import column_at
+from nbagents.discovery.scan.naming import is_named
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Insight, Measure, Scan
 from nbagents.records.results import MAX_ROWS
@@ -162,6 +163,8 @@ def explained(
     counted: CountedTables, measured: Measured, timeline: Timeline, paths: Sequence[ColumnPath]
 ) -> WhyItMoved:
     """By the column in which the change is most confined to one segment, if possible one that stands out."""
+    # How recent rows have turned out so far explains nothing.
+    paths = [path for path in paths if not is_named(path.column, "status")]
     few = [path for path in paths if column_at(counted, path).distinct <= FEW_GROUPS][:SEGMENTINGS_TRIED]
     sizes = {by: column_at(counted, by).distinct for by in few}
     tries = [

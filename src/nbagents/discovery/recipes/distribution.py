@@ -22,6 +22,14 @@ class Distribution(Recipe):
     def stem(self) -> str:
         return f"{self.measured.stem}_spread"
 
+    def wording(self, say: Wording) -> Wording:
+        say, conditions = super().wording(say), self.measured.conditions
+        return (
+            say.having(m=say("metric.among", what=say.slots["m"], who=say.who(conditions)))
+            if conditions
+            else say
+        )
+
     def task(self, say: Wording) -> str:
         return say("define.middle" if self.hides_few else "define.quartiles")
 

@@ -17,30 +17,38 @@ from nbagents.discovery.scan.joining import people_of, time_of
 from nbagents.discovery.scan.measures import has_no_plain_figure
 from nbagents.discovery.scan.naming import is_named
 from nbagents.errors import InputError
-from nbagents.records.insights import Measure
+from nbagents.records.insights import Measure, Scan
 from nbagents.semantics.column_roles import times
 from nbagents.semantics.querying import CountedTables
 from nbagents.verification.period_view import VIEW
 
 
-def period_steps(counted: CountedTables, headline: Measure, *, is_unfinished: bool) -> list[Recipe]:
-    """If the headline would tell of too few people, or only of their age, the period's rows are counted."""
+def period_steps(
+    counted: CountedTables, scan: Scan, headline: Measure, totals: list[Measure]
+) -> list[Recipe]:
+    """The headline's figures, and one more. Recent rows that have yet to end would make it fall short, so
+    then one of the other `totals` leads. If it would tell of too few people, the period's rows are counted.
+    """
     rows = Measure(kind="rows", name="rows", table=headline.table)
-    is_of_age = is_unfinished and headline.kind == "rate" and is_named(headline.name, "leaving")
-    is_waiting = is_of_age or (is_unfinished and headline.part is not None)
-    steps = [] if is_waiting else [each for each in _steps(counted, headline) if is_discreet(counted, each)]
-    if is_of_age or (headline.kind == "rows" and headline.own_time):
-        steps += further_figures(counted, joiners(counted, headline))
-    elif is_waiting or (steps and headline.add == "mean" and _are_events(counted, rows)):
-        steps += further_figures(counted, [rows])  # How many tickets there were, beside how long they took.
-    if not steps and time_of(counted, headline):
-        steps = list(_steps(counted, rows))
-        for step in steps:
-            step.measured.noun = ""  # "30 employees in April" would read as the whole staff.
+    finished = [measure for measure in (headline, *totals) if not scan.is_unfinished(measure)]
+    lead = finished[0] if finished else None
+    steps = [step for step in _steps(counted, lead) if is_discreet(counted, step)] if lead else []
+    is_of_leavers = headline.kind == "rows" and headline.own_time
+    if is_of_leavers or (lead is not headline and is_named(headline.name, "leaving")):
+        return steps + _further_figures(counted, joiners(counted, headline))
+    if lead is not headline or (steps and headline.add == "mean" and _are_events(counted, rows)):
+        return steps + _further_figures(
+            counted, [rows]
+        )  # How many tickets there were, beside how long they took.
+    if steps:
+        return steps + _further_figures(counted, finished[1:2])
+    steps = list(_steps(counted, rows)) if time_of(counted, headline) else []
+    for step in steps:
+        step.measured.noun = ""  # "30 employees in April" would read as the whole staff.
     return steps
 
 
-def further_figures(counted: CountedTables, measures: list[Measure]) -> list[Recipe]:
+def _further_figures(counted: CountedTables, measures: list[Measure]) -> list[Recipe]:
     """Their figures alone, without saying again how the rows are placed in time."""
     figures = [step for measure in measures for step in islice(_steps(counted, measure), 1)]
     return [

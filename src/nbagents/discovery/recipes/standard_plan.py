@@ -14,11 +14,12 @@ from nbagents.discovery.recipes.forecast import AHEAD, Forecast
 from nbagents.discovery.recipes.group_finding import GroupFinding
 from nbagents.discovery.recipes.kept_apart import others_over_time, parts_of
 from nbagents.discovery.recipes.lasting_names import lasting_name
+from nbagents.discovery.recipes.leading_measures import beside_the_headline, followed_measure
 from nbagents.discovery.recipes.measured import Measured, Statistic
 from nbagents.discovery.recipes.overview import Overview
 from nbagents.discovery.recipes.period_columns import PeriodColumns
 from nbagents.discovery.recipes.period_figure import PeriodFigure
-from nbagents.discovery.recipes.period_steps import further_figures, period_steps
+from nbagents.discovery.recipes.period_steps import period_steps
 from nbagents.discovery.recipes.plan_pairs import uncompared
 from nbagents.discovery.recipes.recipe import FindingRecipe, Recipe
 from nbagents.discovery.recipes.registry import decisions_of
@@ -35,16 +36,12 @@ from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.records.insights import Condition, Insight, Measure, Scan
 from nbagents.records.plan import Plan, RecipeCall, Step
-from nbagents.semantics import column_roles
-from nbagents.semantics.book_sides import debits_and_credits
-from nbagents.semantics.endings import is_ongoing_amount
 from nbagents.semantics.querying import CountedTables
 
 MOST_FINDINGS = 6
 MANY_FINDINGS = 3
 """With more, plain description is cut shorter."""
 OTHER_TABLES = 6
-OTHER_AMOUNTS = 2
 PERIODS_FOR_A_FORECAST = 24
 FEWEST_FOR_A_DISTRIBUTION = 20
 PEOPLE_TO_A_BAND = 4
@@ -66,22 +63,15 @@ def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
     seconds = [
         *outcomes[:1],
         *unended,
-        *(m for m in _beside(counted, measures, unended) if m not in elsewhere),
+        *(m for m in beside_the_headline(counted, measures, unended) if m not in elsewhere),
     ]
-    followed = _followed(measures)
+    followed = followed_measure(measures)
     is_unfinished = scan.is_unfinished(followed)
     for_period, description = list[Recipe](), list[Recipe]()
     if not (compared.stand_alone and compared.own):
-        for_period = period_steps(counted, followed, is_unfinished=is_unfinished)
-        amounts = [m for m in seconds if m.kind == "column" and m.add == "sum" and not m.part]
-        amounts = [
-            m
-            for m in amounts
-            if compared.allow_a_trend and compared.allow_a_finding(m) and not scan.is_unfinished(m)
-        ]
-        for_period += further_figures(counted, amounts[:1]) if for_period and not unended else []
-    if is_unfinished:
-        for_period = [recipe for recipe in for_period if not isinstance(recipe, WhyItMoved)]
+        totals = [m for m in seconds if m.kind == "column" and m.add == "sum" and not unended]
+        totals = [m for m in totals if compared.allow_a_trend and compared.allow_a_finding(m)]
+        for_period = period_steps(counted, scan, followed, totals)
     if not compared.stand_alone:
         has_trend = compared.allow_a_trend and not is_unfinished
         over_time = _over_time(counted, scan, followed, findings) if has_trend else []
@@ -185,50 +175,10 @@ def _can_be_given(counted: CountedTables, measure: Measure) -> bool:
         return False
 
 
-def _followed(measures: list[Measure]) -> Measure:
-    """The headline, or its leavers. A share who have left, by the day they joined, only shows their age."""
-    headline = measures[0]
-    leavers = (m for m in measures if m.kind == "rows" and m.own_time and m.table == headline.table)
-    return next(leavers, headline) if headline.is_outcome else headline
-
-
 def _open_by_stage(counted: CountedTables, unended: list[Measure]) -> Iterator[Recipe]:
     part = unended[0].part if unended else None
     if part and part.name == "open" and column_at(counted, part.column).distinct > len(part.labels) + 1:
         yield choosing.broken_down(counted, Measured.of(counted, unended[0]), part.column)
-
-
-def _beside(counted: CountedTables, measures: list[Measure], unended: list[Measure]) -> list[Measure]:
-    """The other stated metrics, the other totals of money, and beside an average, how long the rows took."""
-    headline, *others = measures
-    # An amount that is given for some rows is not also totalled over all.
-    split = [measure.columns[0] for measure in [*measures, *unended] if measure.part]
-    if headline.part and headline.part.name == "won":
-        others = [measure for measure in others if measure.kind == "metric"]
-    elif unended:
-        others = [
-            m for m in others if m.kind != "column" or m.per or not is_ongoing_amount(m.columns[0].column)
-        ]
-    sides = debits_and_credits(counted.backend.tables[headline.table])
-    amounts = [
-        measure
-        for measure in others
-        if (measure.table, measure.kind) == (headline.table, "column")
-        and (measure.part or measure.columns[0] not in split)
-        and (column := column_at(counted, measure.columns[0])).distinct > 1
-        and (column in sides or (measure.add == "sum" and column_roles.says(column, "money", "held_money")))
-    ]
-    amounts.sort(key=lambda measure: column_at(counted, measure.columns[0]) not in sides)
-    time = time_of(counted, headline)
-    spans = [
-        m
-        for m in others
-        if m.kind == "duration"
-        and m.columns[0] == time
-        and not column_roles.says(m.columns[1].column, "planned")
-    ]
-    spans = spans[:1] if headline.kind == "column" and headline.add == "mean" and not split else []
-    return [*(measure for measure in others if measure.kind == "metric"), *amounts[:OTHER_AMOUNTS], *spans]
 
 
 def _findings(counted: CountedTables, scan: Scan, compared: Comparisons) -> dict[int, FindingRecipe]:

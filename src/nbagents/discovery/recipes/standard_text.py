@@ -57,10 +57,7 @@ class _Report:
         self.state, self.parts, self.say = state, parts, Wording(state.language, literal)
         self.findings = [part for part in parts if part.is_finding]
         self.overviews, self.for_period = self._made_by(Overview), self._made_by(PeriodFigure)
-        self.searched = searched = state.scan or Scan()
-        self.unfinished = _about_columns("unfinished", searched.unfinished_columns, self.overviews)
-        # Then the period's own figure can't be read without that sentence.
-        self.is_early = any(searched.is_unfinished(part.recipe.measured.measure) for part in self.for_period)
+        self.searched = state.scan or Scan()
 
     def _made_by(self, kind: type[Recipe]) -> list[_Part]:
         return [part for part in self.parts if isinstance(part.recipe, kind)]
@@ -82,7 +79,6 @@ class _Report:
             say.joined(
                 *(text for part in self.for_period for text in part.section.opening),
                 *(text for part in whys for text in part.section.summary),
-                self.unfinished if self.is_early else "",
             ),
             say.joined(*(text for part in against_plan for text in part.section.opening)),
             *_openings(
@@ -136,7 +132,7 @@ class _Report:
         limits = [text for part in self.parts if part not in repeating for text in part.section.limits]
         if self.overviews:
             limits += _left_out(state, self.overviews[0].section, _unused_metrics(state, self.parts))
-        limits += [] if self.is_early else [self.unfinished]
+        limits.append(_about_columns("unfinished", self.searched.unfinished_columns, self.overviews))
         limits += [say("text.causes")] if self.findings else []
         return [f"## {say('text.limits')}", _bullets([*limits, say("text.method")])]
 

@@ -6,7 +6,7 @@ from math import log
 from nbagents.discovery.recipes.literals import sql_column
 from nbagents.discovery.recipes.measured import Measured
 from nbagents.discovery.recipes.step_rows import StepRows
-from nbagents.discovery.scan.joining import column_at, dimensions, from_sql
+from nbagents.discovery.scan.joining import column_at, dimensions, from_sql, line_dimensions
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics import column_roles
 from nbagents.semantics.querying import CountedTables
@@ -31,11 +31,11 @@ def usable_dimensions(counted: CountedTables, measure: Measure) -> list[ColumnPa
     unfair = {
         by for path in measure.columns if (m := meaning.measures.get(path.column)) for by in m.compare_within
     }
+    barred = {*measure.columns, measure.per, *line_dimensions(counted, measure)}
     paths = [
         path
         for path in dimensions(counted, measure.table)
-        if path not in (*measure.columns, measure.per)
-        and not (path.table == measure.table and path.column in unfair)
+        if path not in barred and not (path.table == measure.table and path.column in unfair)
     ]
     return [path for path in paths[:MOST_TRIED] if can_split(counted, measure, path)]
 

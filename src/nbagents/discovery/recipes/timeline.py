@@ -46,6 +46,8 @@ class Timeline(BaseModel):
     end: str = ""
     reaches_period: bool = False
     """These dates run on past a stated period, so it is whole even if its last days are quiet."""
+    stops_at_period: bool = False
+    """Its dates are too sparse to show that the data ends within a quarter, as the last whole month does."""
     is_of_ends: bool = False
     """It dates the rows that have ended, so a period without any is no gap in the data."""
 
@@ -67,9 +69,12 @@ class Timeline(BaseModel):
         found = cls(time=time, grain=grain, is_year=is_year, length=length, year_starts=month)
         if counted.period and (events := counted.period.seen) and table in counted.cutoff.tables:
             found.reaches_period = (events.table, events.column) == (time.table, time.column)
-        if ends := ending_dates(counted, table):
+        if (ends := ending_dates(counted, table)) and VIEW not in counted.backend.tables:
             found.is_of_ends = time in ends and grain != "day"
             found.reaches_period = bool(counted.period and counted.period.is_stated)
+            found.stops_at_period = (
+                bool(counted.period) and grain in ("quarter", "year") and not found.reaches_period
+            )
         return found
 
     def latest(self, *, is_seasonal: bool) -> Self:
@@ -153,6 +158,7 @@ class Timeline(BaseModel):
             f"# The first and the last {self.grain} may have been cut short.",
             f'first_day, last_day = kit.whole_span(data["day"], "{self.grain}"{calendar})',
             *([to_period_end] if self.reaches_period else []),
+            *(["last_day = min(last_day, kit.period().end)"] if self.stops_at_period else []),
             'periods = pd.DataFrame({"rows": data.groupby("period").size()})',
             *(self._quiet_periods() if self.is_of_ends else []),
             "starts, ends = periods.index.start_time, periods.index.end_time.normalize()",
@@ -206,6 +212,8 @@ class Timeline(BaseModel):
         last_day = "last_day"
         if self.reaches_period:
             last_day = f"greatest(last_day, (SELECT last_day FROM {VIEW} WHERE is_whole))"
+        elif self.stops_at_period:
+            last_day = f"least(last_day, (SELECT last_day FROM {VIEW}))"
         days = "_daily"
         if self.is_of_ends:
             last = f"(SELECT last_day FROM {VIEW})" if self.reaches_period else "max(day)"

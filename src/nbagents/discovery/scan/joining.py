@@ -61,6 +61,22 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
     return [path for _, path in sorted(found, key=lambda pair: pair[0])]
 
 
+def line_dimensions(counted: CountedTables, measure: Measure) -> set[ColumnPath]:
+    """If an order's total stands only on its first line, the columns that say what each line is of."""
+    table = counted.backend.tables[measure.table]
+    column = column_at(counted, measure.columns[0]) if measure.kind == "column" else None
+    if not (column and column.missing):
+        return set()
+    if not any(
+        not c.missing and c.distinct == table.rows - column.missing
+        for c in table.columns
+        if c.type != "number"
+    ):
+        return set()
+    lines = (c for c in table.columns if not c.missing and is_named(c.name, "of_a_line"))
+    return {ColumnPath(table=table.name, column=c.name) for c in lines}
+
+
 def _has_a_name(code: Column, columns: list[Column]) -> bool:
     """As Area Code has in Area Name."""
     is_code = column_roles.is_named_id(code)

@@ -17,8 +17,10 @@ outlay: spent spend spending expense expenditure ausgaben dépense gasto despesa
 # Figures that are set from how far a deal has got.
 by_stage: expected weighted probability likelihood wahrscheinlichkeit probabilité probabilidad probabilidade 확률 確度
 # How big a job or a stay is, and what is spent to bring in sales.
-extent: hours nights labour labor parts reach stunden nächte heures nuits horas noches
+extent: distance beds hours nights labour labor parts reach stunden nächte heures nuits horas noches
 promotion: spend spent ad ads advertising marketing promotion media campaign werbung publicité publicidad 광고 広告 广告
+# Columns of an order's lines.
+of_a_line: line lineitem item product sku variant category artikel produkt produit producto 상품 商品
 # What sets a subscription's price, and its other size.
 tier: audience plan tier membership package edition tarif paket forfait offre plano 요금제 プラン 套餐
 seats: recipient seat licence license lizenzen
@@ -31,6 +33,7 @@ margin: margin profit marge gewinn margen beneficio lucro margem margine utile �
 # Amounts that are neither the price nor the cost of what was sold.
 side_amount: >-
   expected weighted shipping freight delivery tax vat fee discount refund versand steuer 배송 运费 送料 税
+surcharge: shipping tax vat versand steuer 배송 运费 送料 税
 status: status outcome result stage disposition ergebnis statut résultat resultado situação esito 상태 결과 状态 结果 状態 結果 ステータス
 # A status only if its labels say so.
 maybe_status: state estado état stato zustand
@@ -47,7 +50,7 @@ leaving: >-
   churn churned attrition exited left terminated resigned lapsed cancelled canceled default defaulted gekündigt kündigung
   résilié baja 이탈 퇴사 해지 流失 离职 解約 退職
 beginning: >-
-  signup sign signed hire hired join joined joining start started since created opened open registered registration enrolled
+  move einzug signup sign signed hire hired join joined joining start started since created opened open registered registration enrolled
   enrollment enrolment acquired acquisition activation subscribed inception origination originated issue issued disbursed
   disbursement cohort eintritt eintrittsdatum beginn vertragsbeginn anmeldung erstellt embauche inscription début alta
   ingreso inicio admissão cadastro 가입 입사 시작 注册 入职 开始 入社 登録 開始

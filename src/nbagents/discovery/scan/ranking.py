@@ -51,7 +51,9 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
     scored.sort(key=lambda pair: -pair[0])
     found_in_order = [candidate for score, candidate in scored if score >= FAINTEST * scored[0][0]]
     if news := next(filter(_is_news, found_in_order), None):
-        ahead = takewhile(lambda c: c is not news and not (_is_aside(c) or c.other), found_in_order)
+        ahead = takewhile(
+            lambda c: c is not news and not (_is_aside(c) or c.other or c.family == "count"), found_in_order
+        )
         place = min(len(list(ahead)), MOST_AHEAD_OF_NEWS)
         found_in_order.insert(place, found_in_order.pop(found_in_order.index(news)))
     asides = list(filter(_is_aside, found_in_order))
@@ -64,7 +66,9 @@ def _importance(found: Candidate) -> float:
     is_working_week = insight.grain == "weekday" and insight.peak == [1, 2, 3, 4, 5]
     is_by_product = len(insight.where) == 1 and says(insight.where[0].column.column, "product")
     is_standing = insight.statistic == "mean" and not (insight.time or insight.other)
-    is_a_price = is_by_product and is_standing and says(insight.measure.name, "money", "price")
+    is_a_price = (
+        is_by_product and is_standing and says(insight.measure.name, "money", "price", "total", "value")
+    )
     return found.importance * (WELL_KNOWN if is_working_week or is_a_price else 1)
 
 

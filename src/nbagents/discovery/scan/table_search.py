@@ -12,7 +12,7 @@ from nbagents.discovery.scan.counts import RowCounts, busier_entities
 from nbagents.discovery.scan.derived_measures import is_status
 from nbagents.discovery.scan.ended_rows import joiners
 from nbagents.discovery.scan.groupings import Grouping
-from nbagents.discovery.scan.joining import column_at, members_of
+from nbagents.discovery.scan.joining import column_at, line_dimensions, members_of
 from nbagents.discovery.scan.leavers import Leavers
 from nbagents.discovery.scan.loaded_tables import FEWEST_ROWS, LoadedTable
 from nbagents.discovery.scan.members import differing_members, lasting_z
@@ -24,7 +24,7 @@ from nbagents.discovery.scan.significance import Tally
 from nbagents.discovery.scan.subgroups import differing_groups
 from nbagents.discovery.scan.tautologies import mark_tautologies
 from nbagents.discovery.scan.turned_comparisons import reversed_comparisons
-from nbagents.discovery.scan.unfinished import mark_unfinished
+from nbagents.discovery.scan.unfinished import fully_listed, mark_unfinished
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics import column_roles
 from nbagents.semantics.endings import pipeline_of
@@ -63,6 +63,7 @@ class TableSearch:
             is_deep = place < DEEPLY_SEARCHED
             # How things turned out explains nothing that came before it.
             target.barred |= outcomes if target.measure.kind != "duration" else set()
+            target.barred |= line_dimensions(self._counted, target.measure)
             source = target.measure.columns[0]
             meaning = self._counted.semantics.of(source.table).measures.get(source.column)
             unfair = meaning.compare_within if meaning else {}
@@ -122,11 +123,12 @@ class TableSearch:
         if any(t.measure.part and t.measure.part.name == "left" for t in self._table.targets):
             measure = next(iter(joiners(counted, measure)), measure)
         # A label that stands for a stretch of time, as a campaign's does, comes and goes by definition.
-        dated = ~np.isnat(rows.moments)
+        dated = fully_listed(rows, self._table.targets)
         if not dated.any():
             return
-        dates = standardised(rows.moments[dated].astype(np.int64).astype(float))
-        by = [g for g in by if len(g) < 4 or g.among(dated).levels(dates).var() < TIED_TO_TIME]
+        rows, by = rows.among(dated), [grouping.among(dated) for grouping in by]
+        dates = standardised(rows.moments.astype(np.int64).astype(float))
+        by = [g for g in by if len(g) < 4 or g.levels(dates).var() < TIED_TO_TIME]
         yield from changing_counts(rows, by, measure, weight, self._clock, self._tally)
 
     def _counted_labels(self) -> list[Grouping]:

@@ -71,6 +71,10 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
             )
             or (in_rank > 0.5 and all(map(_is_a_volume, measures)) and np.corrcoef(a, b)[0, 1] > 0)
             or (in_rank > 0.05 and (_follows_from(a, b) or _follows_from(b, a)))
+            or (
+                all(is_named(name, *parts) for name in names)
+                and any(is_named(name, "surcharge") for name in names)
+            )
             or all(says(name, "daily") for name in names)
             or (all(names) and _subject(names[0]) == _subject(names[1]))
             or any(

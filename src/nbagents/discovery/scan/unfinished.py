@@ -35,7 +35,7 @@ def mark_unfinished(rows: SearchedRows, targets: Sequence[Target]) -> None:
             continue
         for span in (t for t in spans if t.measure.columns[1] == source):
             span.open_since = since  # Of the recent rows, only the quick ones have an end.
-        results = [t for t in targets if _waits_for_the_end(t, source, is_open[t.rows.places])]
+        results = [t for t in targets if _waits_for_the_end(t, source, is_open)]
         for target in results:
             if target.measure.kind != "duration" and target.rows.time == rows.time:
                 target.open_since = since if target.open_since is None else min(since, target.open_since)
@@ -43,6 +43,26 @@ def mark_unfinished(rows: SearchedRows, targets: Sequence[Target]) -> None:
             if is_open.mean() >= ENOUGH_TO_LINK:
                 target.kin |= {other.measure.name for other in results if other is not target}
                 target.barred |= {path for other in results for path in other.measure.columns}
+
+
+def fully_listed(rows: SearchedRows, targets: Sequence[Target]) -> Mask:
+    """The dated rows, less those at an edge that an export by another date has thinned.
+
+    A list of the claims reported so far lacks some of the latest losses.
+    """
+    kept, days = ~np.isnat(rows.moments), rows.moments.astype(np.int64) / 86400
+    for span in (
+        t for t in targets if t.measure.kind == "duration" and len(t.values) > PINNED * kept.sum() > 0
+    ):
+        starts = span.rows.moments[~np.isnat(span.rows.moments)].astype(np.int64) / 86400
+        ends, lag = starts + span.values[~np.isnat(span.rows.moments)], np.quantile(span.values, 0.9)
+        if lag > np.ptp(starts) / 5:
+            continue
+        if rows.time == span.measure.columns[0] and ends.max() - starts.max() < lag / 2:
+            kept &= days <= ends.max() - lag
+        if rows.time == span.measure.columns[1] and ends.min() - starts.min() < lag / 2:
+            kept &= days >= starts.min() + lag
+    return kept
 
 
 def _open_rows(rows: SearchedRows, targets: Sequence[Target]) -> Iterator[tuple[ColumnPath, Mask]]:
@@ -93,10 +113,13 @@ def _start_of_backlog(moments: Moments, is_open: Mask) -> np.datetime64 | None:
     return times[end] if open_rows[-1] - open_rows[end - 1] >= FEWEST_OPEN else None
 
 
-def _waits_for_the_end(target: Target, source: ColumnPath, is_open: Mask) -> bool:
+def _waits_for_the_end(target: Target, source: ColumnPath, all_open: Mask) -> bool:
     """Whether a measure restates the source, is an open row's expected span, or is fixed on one side."""
+    is_open, share_open = all_open[target.rows.places], all_open.mean()
     if (part := target.measure.part) and part.name == "decided" and part.column == source:
         return not part.date
+    if target.measure.add == "sum" and not target.scope and is_open.mean() < share_open / 10:
+        return True  # Open rows have yet to get an amount.
     if is_open.all() or not is_open.any():
         return False
     if source in target.barred or target.measure.kind == "duration":

@@ -23,7 +23,7 @@ STAGES = (
         unwanted_rows.duplicates,
     ),
     (balances.balance_lines, balances.trial_balances),
-    (unwanted_rows.aggregates, unwanted_rows.void),
+    (unwanted_rows.aggregates, unwanted_rows.void, unwanted_rows.payouts),
     (unanswered.idle_zeros,),
     (
         adding_up.grain,

@@ -11,7 +11,7 @@ from nbagents.records.semantics import BLANK, Basis, Label
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.endings import leaving_of, pipeline_of
-from nbagents.semantics.label_roles import among, are_versions, folded, labels_of, speaks_of
+from nbagents.semantics.label_roles import among, are_versions, folded, holding, labels_of, speaks_of
 from nbagents.semantics.statement_lines import is_named_accounts
 from nbagents.semantics.statement_shape import is_named_by_when
 from nbagents.semantics.traps.balances import columns_of_balances
@@ -248,6 +248,20 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
             )
             basis: Basis = "usual" if count < 0.6 * specimen.table.rows else "open"
             yield Suspicion(column.name, "leave_out", labels, basis, evidence, [[]])
+
+
+def payouts(specimen: Specimen) -> Iterator[Suspicion]:
+    """A payment processor lists its transfers to the bank among the sales, with a minus."""
+    named = {word: c for c in specimen.measures for word in roles.words_in(c.name)}
+    amount = named.get("gross") or named.get("amount")
+    if not (amount and {"fee", "net"} <= named.keys() and float(amount.minimum or 0) < 0):
+        return
+    for column in (
+        c for c in specimen.table.columns if c.type == "text" and c.is_small and roles.says(c, "grouping")
+    ):
+        if 0 < len(labels := sorted(holding(column.labels, "moved"))) < column.distinct:
+            evidence = phrase("seen.void", column=column.name, labels=list(map(excerpt, labels)))
+            yield Suspicion(column.name, "leave_out", labels, "usual", evidence, [[]])
 
 
 def _says_void(label: str, is_status: bool) -> bool:

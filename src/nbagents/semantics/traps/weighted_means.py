@@ -13,7 +13,7 @@ from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import phrase
 
 MATERIAL = 0.1
-"""A base that moves no mean by this much isn't worth insisting on."""
+"""A base that moves no mean by this much isn't worth insisting on. For a proven base, half is."""
 
 
 def given_weights(specimen: Specimen) -> Iterator[Suspicion]:
@@ -69,7 +69,9 @@ def rates(specimen: Specimen) -> Iterator[Suspicion]:
         else:
             counts = candidates if is_fraction and len(others) <= 3 else []
             choices = [c.name for c in counts if _gives_counts(frame, rate.name, c.name)]
-        if choices and _weight_matters(specimen, rate.name, choices[0]):
+        if choices and _weight_matters(
+            specimen, rate.name, choices[0], MATERIAL / (2 if basis == "proven" else 1)
+        ):
             evidence = phrase("seen.rate_of", column=rate.name, weight=choices[0])
             basis = "open" if choices[1:] else basis
             yield Suspicion(
@@ -101,15 +103,13 @@ def _gives_counts(frame: pd.DataFrame, rate: str, base: str) -> bool:
     return len(counts) >= 20 and bool((counts - counts.round()).abs().lt(0.06).mean() > 0.95)
 
 
-def _weight_matters(specimen: Specimen, rate: str, weight: str) -> bool:
+def _weight_matters(specimen: Specimen, rate: str, weight: str, least: float) -> bool:
     frame = specimen.sample.dropna(subset=[rate, weight])
     parts = pd.DataFrame(
         {"rate": frame[rate], "weight": frame[weight], "product": frame[rate] * frame[weight]}
     )
     for labels in [pd.Series(0, frame.index), *(frame[column.name] for column in specimen.labels[:3])]:
         means = parts.groupby(labels, dropna=False).mean()
-        if (
-            (means["product"] / means["weight"] - means["rate"]).abs() > MATERIAL * means["rate"].abs()
-        ).any():
+        if ((means["product"] / means["weight"] - means["rate"]).abs() > least * means["rate"].abs()).any():
             return True
     return False

@@ -1,0 +1,52 @@
+"""Which measures the standard report gives beside its headline, and which it follows over time."""
+
+from nbagents.discovery.scan.joining import column_at, time_of
+from nbagents.records.insights import ColumnPath, Measure
+from nbagents.semantics.book_sides import debits_and_credits
+from nbagents.semantics.column_roles import says
+from nbagents.semantics.endings import is_ongoing_amount
+from nbagents.semantics.querying import CountedTables
+
+OTHER_AMOUNTS = 2
+
+
+def followed_measure(measures: list[Measure]) -> Measure:
+    """The headline, or its leavers. A share who have left, by the day they joined, only shows their age."""
+    headline = measures[0]
+    leavers = (m for m in measures if m.kind == "rows" and m.own_time and m.table == headline.table)
+    return next(leavers, headline) if headline.is_outcome else headline
+
+
+def beside_the_headline(
+    counted: CountedTables, measures: list[Measure], unended: list[Measure]
+) -> list[Measure]:
+    """The other stated metrics, the other totals of money, and beside an average, how long the rows took."""
+    headline, *others = measures
+    metrics = [measure for measure in others if measure.kind == "metric"]
+    if headline.part and headline.part.name == "won":
+        return metrics
+    own = [measure for measure in others if measure.table == headline.table]
+    if unended:  # What leavers paid or got is not totalled with the rest.
+        given = [measure.columns[:1] for measure in unended]
+        own = [m for m in own if m.columns[:1] not in given and (m.per or not is_ongoing_amount(m.name))]
+    is_averaged = headline.kind == "column" and headline.add == "mean"
+    spans = _spans_from(time_of(counted, headline), own) if is_averaged else []
+    return [*metrics, *_totals_of_money(counted, headline.table, own)[:OTHER_AMOUNTS], *spans[:1]]
+
+
+def _totals_of_money(counted: CountedTables, table: str, measures: list[Measure]) -> list[Measure]:
+    """Debits and credits come first."""
+    sides, found = debits_and_credits(counted.backend.tables[table]), []
+    for measure in (measure for measure in measures if measure.kind == "column"):
+        column = column_at(counted, measure.columns[0])
+        # Refunds may stand only on the rows that are left out.
+        is_left_out = counted.semantics.of(table).leave_out and says(column, "outcome")
+        is_money = measure.add == "sum" and says(column, "money", "held_money") and not is_left_out
+        if column.distinct > 1 and (is_money or column in sides):
+            found.append(measure)
+    return sorted(found, key=lambda measure: column_at(counted, measure.columns[0]) not in sides)
+
+
+def _spans_from(time: ColumnPath | None, measures: list[Measure]) -> list[Measure]:
+    spans = (measure for measure in measures if measure.kind == "duration" and measure.columns[0] == time)
+    return [span for span in spans if not says(span.columns[1].column, "planned")]
