@@ -346,3 +346,17 @@ def test_a_distribution_within_one_unit_names_it(analyse):
         {"Result": random.gamma(9, 1, 400).round(2) * np.where(unit == "NTU", 0.1, 9), "Units": unit}
     )
     assert "The median of Result for Units “mg/l” is" in analyse({"t": frame}).text
+
+
+@pytest.mark.parametrize("order", ["oldest first", "newest first", "two accounts"])
+def test_a_bank_statement_has_its_closing_balance(analyse, order):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"Date": days(random, 900, 200), "Amount": random.integers(-90, 95, 900)})
+    frame["Account"] = random.choice(["Main", "Savings"], 900) if order == "two accounts" else "Main"
+    frame["Balance"] = 5000 + frame.groupby("Account")["Amount"].cumsum()
+    closing = frame.loc[frame["Date"] < "2025-06-01", "Balance"].iloc[-1]
+    frame = frame[::-1].reset_index(drop=True) if order == "newest first" else frame
+    summary = analyse({"t": frame}, period="2025-05").summary
+    assert (
+        f"Balance stood at {closing:,} " in summary if order != "two accounts" else "stood at" not in summary
+    )

@@ -65,6 +65,8 @@ class Measure(BaseModel):
     is_outcome: bool = False
     """Whether it is the rate of its table's outcome."""
     part: Part | None = None
+    row_order: Literal[-1, 0, 1] = 0
+    """For a balance that each row moves: 1 if the last row is the latest, and -1 if the first is."""
 
     @property
     def own_time(self) -> ColumnPath | None:

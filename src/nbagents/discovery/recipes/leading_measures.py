@@ -6,6 +6,8 @@ from nbagents.semantics.book_sides import debits_and_credits
 from nbagents.semantics.column_roles import says
 from nbagents.semantics.endings import is_ongoing_amount
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.traps.adding_up import order_of_entries
+from nbagents.semantics.traps.specimen import Specimen
 
 OTHER_AMOUNTS = 2
 
@@ -20,7 +22,7 @@ def followed_measure(measures: list[Measure]) -> Measure:
 def beside_the_headline(
     counted: CountedTables, measures: list[Measure], unended: list[Measure]
 ) -> list[Measure]:
-    """The other stated metrics, the other totals of money, and beside an average, how long the rows took."""
+    """Further stated metrics and totals of money, a closing balance, and beside an average, a duration."""
     headline, *others = measures
     metrics = [measure for measure in others if measure.kind == "metric"]
     if headline.part and headline.part.name == "won":
@@ -31,7 +33,24 @@ def beside_the_headline(
         own = [m for m in own if m.columns[:1] not in given and (m.per or not is_ongoing_amount(m.name))]
     is_averaged = headline.kind == "column" and headline.add == "mean"
     spans = _spans_from(time_of(counted, headline), own) if is_averaged else []
-    return [*metrics, *_totals_of_money(counted, headline.table, own)[:OTHER_AMOUNTS], *spans[:1]]
+    totals = _totals_of_money(counted, headline.table, own)[:OTHER_AMOUNTS]
+    return [*metrics, *totals, *spans[:1], *_closing_balance(counted, own)]
+
+
+def _closing_balance(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
+    """A bank statement has several balances a day, and only the rows' order tells which is the last."""
+    for measure in measures:
+        if (
+            measure.kind == "column"
+            and measure.add == "mean"
+            and not measure.per
+            and says(measure.name, "held_money")
+        ):
+            specimen = Specimen(counted.backend.tables[measure.table], counted)
+            if order := order_of_entries(specimen, measure.columns[0].column):
+                keep = list(specimen.meaning.leave_out)  # Rows that are no sales move it too.
+                return [measure.model_copy(update={"add": "last", "row_order": order, "keep": keep})]
+    return []
 
 
 def _totals_of_money(counted: CountedTables, table: str, measures: list[Measure]) -> list[Measure]:

@@ -74,6 +74,10 @@ class StepRows:
         for name, path in (("unit", measure.per), ("moment", measured.moment), ("owner", self._owner)):
             if path:
                 self.label(name, path)
+        if order := measure.row_order:
+            places = f"np.arange(len({self._variable(measure.table)}))"
+            self._columns["entry"] = Translated(f"{order} * {places}", f"{order} * row_number() OVER ()")
+        self._clock = "entry" if order else "moment"
         if measured.is_weighted:
             self._columns["weight"] = translate(measure.weight, self._series)
             self._finite.append("weight")
@@ -172,8 +176,9 @@ class StepRows:
         if measured.series:
             lines += measured.series.latest(by_period=bool(self.timeline))
         elif measured.moment:
-            latest = '.groupby("period")["moment"].transform("max")' if self.timeline else '["moment"].max()'
-            lines.append(f'data = data[data["moment"] == data{latest}]  # a level never adds up over time')
+            clock = f'["{self._clock}"]'
+            latest = f'.groupby("period"){clock}.transform("max")' if self.timeline else f"{clock}.max()"
+            lines.append(f"data = data[data{clock} == data{latest}]  # a level never adds up over time")
         if own_unit and not self._has_own_periods:
             lines.append(f"all_units, data = data, {own_unit}")
         if self._hides_few:
@@ -256,9 +261,9 @@ class StepRows:
         elif measured.series:
             counted += measured.series.latest_sql(by_period=bool(timeline))
         elif measured.moment and timeline:
-            counted += " QUALIFY moment = max(moment) OVER (PARTITION BY period)"
+            counted += f" QUALIFY {self._clock} = max({self._clock}) OVER (PARTITION BY period)"
         elif measured.moment:
-            counted += " WHERE moment = (SELECT max(moment) FROM _rows)"
+            counted += f" WHERE {self._clock} = (SELECT max({self._clock}) FROM _rows)"
         elif not timeline and measured.only is None:
             return {"_data": rows}
         if measured.only is not None:

@@ -168,6 +168,8 @@ class Wording:
             slots["who"] = self("name.label", by=measure.columns[0].column, label=labels)
         elif measured.is_weighted:
             form, slots["weight"] = "weighted", _in_words(measure.weight)
+        elif measure.row_order:
+            form = "last_entry"
         elif measured.series:
             form, slots["members"] = "members", self.listed([path.column for path in measured.series.members])
         elif form == "sum":

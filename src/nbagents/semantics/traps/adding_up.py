@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product
 from math import prod
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -126,6 +126,21 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
             found := _level(column, specimen.table, _by_series(frame, series or [])[column.name])
         ):
             yield replace(found, cautions=cautions)
+
+
+def order_of_entries(specimen: Specimen, balance: str) -> Literal[-1, 0, 1]:
+    """1 or -1 if each row moves one balance, from the first row on or from the last one back. Otherwise 0."""
+    time, frame = specimen.meaning.time, specimen.sample[[column.name for column in specimen.measures]]
+    if not time or balance not in frame or specimen.meaning.duplicates == "drop":
+        return 0
+    day = specimen.quote(time)
+    steps = f"SELECT {day} AS day, lag({day}) OVER () AS before FROM {specimen.quote(specimen.table.name)}"
+    seen = specimen.counted.aggregate(f"SELECT bool_or(day > before), bool_or(day < before) FROM ({steps})")
+    rises, falls = (column[0].as_py() for column in seen.columns)
+    frame = frame[::-1] if falls else frame
+    if rises == falls or not _movement_behind(frame[balance].diff(), frame.drop(columns=balance)):
+        return 0
+    return -1 if falls else 1
 
 
 def grain(specimen: Specimen) -> Iterator[Suspicion]:
