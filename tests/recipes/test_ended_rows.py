@@ -180,6 +180,7 @@ def test_cancelled_deals_are_lost_and_the_actual_figures_lead_the_estimates(anal
         f"The win rate is {won[~is_open].mean():.1%}. Total Est. Revenue of open deals"
     )
     assert "for each month of Actual Close Date" in str(outcome.plan)
+    assert "Est. Revenue is also listed" in repr(outcome.run)
     assert outcome.state.scan.insights == []
 
 

@@ -360,3 +360,9 @@ def test_a_bank_statement_has_its_closing_balance(analyse, order):
     assert (
         f"Balance stood at {closing:,} " in summary if order != "two accounts" else "stood at" not in summary
     )
+
+
+@pytest.mark.parametrize(("code", "printed"), [("EUR", "€"), ("eur", "")])
+def test_a_column_with_one_currency_gives_the_amounts_their_unit(analyse, code, printed):
+    frame = pd.DataFrame({"Amount": np.random.default_rng(0).integers(5, 90, 200), "Currency": code})
+    assert f"came to {printed}{frame['Amount'].sum():,}." in analyse({"t": frame}).summary

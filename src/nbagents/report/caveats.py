@@ -16,7 +16,9 @@ from nbagents.sources.names import MADE_UP
 from nbagents.sources.reading_notes import in_words, phrase
 
 _UNSHORTENED = "".join(rf"(?<!\b{word}\.)" for word in SHORT_WORDS)
-DEFINITION_BREAK = re.compile(_UNSHORTENED + r"(?<=[^.\s]{2}\.)\s+(?=[^a-z]|\w*[_:])|(?<=。)(?=.)")
+DEFINITION_BREAK = re.compile(
+    _UNSHORTENED + r"(?<=[^.\s]{2}\.)(?:(?<=[a-z]{5}\.)\s+|\s+(?=[^a-z]|\w*[_:]))|(?<=。)(?=.)"
+)
 """Between the sentences of a definition. One may start with the name of a table or a column."""
 
 MOST_GAPS = 5

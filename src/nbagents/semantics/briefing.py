@@ -13,6 +13,7 @@ from nbagents.semantics.readings import trap_in_words
 from nbagents.sources.reading_notes import in_words
 
 MOST_TRAPS = 12
+_NO_RULE = ("read.duplicates_keep", "read.all_rows", "read.no_missing", "read.no_not_before")
 
 
 def meaning_in_brief(
@@ -32,11 +33,14 @@ def meaning_in_brief(
             lines.append(f"{name}: {told}.")
     lifting: Lifting = "as_it_stands" if is_as_asked else ""
     lines += [f"{trap.table}: {trap_in_words(trap, liftings=[lifting])}" for trap in traps[:MOST_TRAPS]]
+    has_rules = any(trap.key in ROW_RULES and trap.reading[0]["phrase"] not in _NO_RULE for trap in traps)
     if is_as_asked and traps:
         lines.append("The request spells out its calculation, so do just that, on all rows and values.")
-    elif loads and any(trap.key in ROW_RULES for trap in traps):
-        lines.append("kit.load applies these rules. To study what they leave out, pass keep=[column].")
-    elif any(trap.key in ROW_RULES for trap in traps):
+    elif loads and has_rules:
+        lines.append(
+            "kit.load applies these rules. To study what they leave out, pass keep=[column] in each load."
+        )
+    elif has_rules:
         lines.append("A script can still study what these rules leave out.")
     lines += [
         f"“{name}” always means: {metric.means}{metric.unit and f' ({metric.unit})'}"

@@ -1,5 +1,6 @@
 """How a table shows that its rows have ended: a deal by its stage, a customer or employee by leaving."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nbagents.records.semantics import Label
@@ -84,15 +85,18 @@ def _with_dated_statuses(
     return [*labels, *sorted(set(dated) - set(labels))]
 
 
-def ended_rows_sql(counted: CountedTables, leaving: Leaving) -> str:
+def ended_rows_sql(counted: CountedTables, marker: Column, labels: Sequence[Label]) -> str:
+    """Those with one of the labels, or without labels, with any value."""
     dialect = counted.backend.dialect
-    test = f"IN ({', '.join(map(dialect.literal, leaving.labels))})" if leaving.labels else "IS NOT NULL"
-    return f"{dialect.quote(leaving.marker.name)} {test}"
+    test = f"IN ({', '.join(map(dialect.literal, labels))})" if labels else "IS NOT NULL"
+    return f"{dialect.quote(marker.name)} {test}"
 
 
-def is_listed_for_leavers(counted: CountedTables, table: Table, leaving: Leaving, amount: str) -> bool:
-    """Some systems set a leaver's amount to zero."""
-    test = f"{ended_rows_sql(counted, leaving)} AND {counted.backend.dialect.quote(amount)} <> 0"
+def is_still_listed(
+    counted: CountedTables, table: Table, amount: str, marker: Column, labels: Sequence[Label]
+) -> bool:
+    """Some systems set the amount of a leaver or a lost deal to zero."""
+    test = f"{ended_rows_sql(counted, marker, labels)} AND {counted.backend.dialect.quote(amount)} <> 0"
     return bool(counted.select(table.name, ["1"], f"WHERE {test} LIMIT 1"))
 
 

@@ -52,14 +52,14 @@ def coverage_of(counted: CountedTables, table: Table, time: Column, where: str =
 
 def with_endings(counted: CountedTables, table: Table, coverage: Coverage) -> Coverage:
     """With the days on which rows ended. A month without a new hire may still have its leavers."""
-    dialect, ended = counted.backend.dialect, None
+    ended = None
     if (pipeline := pipeline_of(table)) and pipeline.closed_on:
-        labels = ", ".join(map(dialect.literal, pipeline.won + pipeline.lost))
-        ended = coverage_of(
-            counted, table, pipeline.closed_on, f"{dialect.quote(pipeline.stage.name)} IN ({labels})"
-        )
+        decided = ended_rows_sql(counted, pipeline.stage, pipeline.won + pipeline.lost)
+        ended = coverage_of(counted, table, pipeline.closed_on, decided)
     elif (leaving := leaving_of(counted, table)) and leaving.date:
-        ended = coverage_of(counted, table, leaving.date, ended_rows_sql(counted, leaving))
+        ended = coverage_of(
+            counted, table, leaving.date, ended_rows_sql(counted, leaving.marker, leaving.labels)
+        )
     if not ended:
         return coverage
     days, places = np.unique(np.concatenate([coverage.days, ended.days]), return_inverse=True)

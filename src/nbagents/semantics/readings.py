@@ -93,7 +93,7 @@ def what_it_leaves_out(
             return [phrase("read.no_such_label", label=excerpt(close[0]))]
     if main and count and with_total:
         rows, figure = under(*rules[:place], *rules[place + 1 :])
-        if figure is not None and isfinite(figure):
+        if figure is not None and isfinite(figure) and figure != under(*rules)[1]:
             # A later rule may still drop some of them.
             said = "other_total" if rows - under(*rules)[0] == count else "total_without_rule"
             total = amount(figure, meaning.measures[main].unit or columns[main].unit)

@@ -5,6 +5,7 @@ from nbagents.records.semantics import Metric, TableMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.endings import pipeline_of
+from nbagents.semantics.shown_units import printed_unit
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 
@@ -41,7 +42,7 @@ def _revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Me
     share = f" * (1 - coalesce({discount[0]}, 0))" if discount else ""
     return {
         say["revenue.bought" if _is_of_purchases(table) else "revenue.name"]: Metric(
-            means=means, sql=f"sum({price} * {quantity}{share})", unit=prices[0].unit
+            means=means, sql=f"sum({price} * {quantity}{share})", unit=printed_unit(prices[0], table)
         )
     }
 

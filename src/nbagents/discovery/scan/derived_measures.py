@@ -11,6 +11,7 @@ from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles, label_roles
 from nbagents.semantics.outline import MOST_STATUSES
 from nbagents.semantics.querying import CountedTables
+from nbagents.semantics.shown_units import printed_unit
 
 MOST_DATES = 5
 MOST_DURATIONS = 3
@@ -58,7 +59,7 @@ def column_measure(table: Table, column: Column, meaning: MeasureMeaning) -> Mea
         weight="".join(map(reference, weights)),
         key=meaning.key or "",
         per=path(meaning.per) if meaning.per else None,
-        unit=meaning.unit or column.unit,
+        unit=meaning.unit or printed_unit(column, table),
     )
 
 
@@ -155,7 +156,7 @@ def _product(
         columns=columns,
         value=value,
         per=ColumnPath(table=price.table, column=meaning.per) if meaning.per else None,
-        unit=meaning.unit or column_at(counted, price).unit,
+        unit=meaning.unit or printed_unit(column_at(counted, price), counted.backend.tables[price.table]),
     )
 
 

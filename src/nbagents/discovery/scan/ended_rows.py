@@ -10,8 +10,8 @@ from nbagents.semantics import column_roles
 from nbagents.semantics.endings import (
     Leaving,
     Pipeline,
-    is_listed_for_leavers,
     is_ongoing_amount,
+    is_still_listed,
     leaving_of,
     pipeline_of,
 )
@@ -57,7 +57,7 @@ def still_open(counted: CountedTables, table: Table, measures: list[Measure]) ->
     if (
         is_earlier
         and amounts
-        and not is_listed_for_leavers(counted, table, leaving, amounts[0].columns[0].column)
+        and not is_still_listed(counted, table, amounts[0].columns[0].column, leaving.marker, leaving.labels)
     ):
         amounts = []  # What those who left later then paid is no longer known.
     if (status := leaving.status) and amounts and amounts[0].per == _path(table, status):

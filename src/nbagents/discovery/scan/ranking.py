@@ -51,9 +51,7 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
     scored.sort(key=lambda pair: -pair[0])
     found_in_order = [candidate for score, candidate in scored if score >= FAINTEST * scored[0][0]]
     if news := next(filter(_is_news, found_in_order), None):
-        ahead = takewhile(
-            lambda c: c is not news and not (_is_aside(c) or c.other or c.family == "count"), found_in_order
-        )
+        ahead = takewhile(lambda c: c is not news and not _gives_way(c), found_in_order)
         place = min(len(list(ahead)), MOST_AHEAD_OF_NEWS)
         found_in_order.insert(place, found_in_order.pop(found_in_order.index(news)))
     asides = list(filter(_is_aside, found_in_order))
@@ -61,6 +59,14 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _importance(found: Candidate) -> float:
+    return found.importance * (WELL_KNOWN if _is_well_known(found) else 1)
+
+
+def _gives_way(found: Candidate) -> bool:
+    return _is_aside(found) or _is_well_known(found) or bool(found.other) or found.family == "count"
+
+
+def _is_well_known(found: Candidate) -> bool:
     """Everyone knows the working week, and that some products cost more than others."""
     insight = found.insight
     is_working_week = insight.grain == "weekday" and insight.peak == [1, 2, 3, 4, 5]
@@ -69,7 +75,7 @@ def _importance(found: Candidate) -> float:
     is_a_price = (
         is_by_product and is_standing and says(insight.measure.name, "money", "price", "total", "value")
     )
-    return found.importance * (WELL_KNOWN if is_working_week or is_a_price else 1)
+    return is_working_week or is_a_price
 
 
 def _is_aside(found: Candidate) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nbagents.records.tables import Column
-from nbagents.semantics import column_roles as roles
+from nbagents.semantics.shown_units import shown_unit
 from nbagents.semantics.statements import as_item, place_of
 from nbagents.semantics.surprises.table_versions import Surprise, TableVersions, as_option
 from nbagents.sources.files.column_types.currencies import currency_named, is_sign_of, plain_currency
@@ -52,14 +52,4 @@ def is_same_unit(first: str, second: str) -> bool:
 
 
 def _shown_unit(versions: TableVersions, measure: Column, *, is_new: bool) -> str:
-    """The column's own, or the one currency that a column beside it holds."""
-    if measure.unit or roles.says(measure, "quantity", "relative", "converted"):
-        return measure.unit
-    columns = (versions.new if is_new else versions.old).columns
-    constants = [c for c in columns if c.type == "text" and c.distinct == len(c.labels) == 1]
-    codes = {
-        (currency_named if roles.says(c, "currency") else plain_currency)(c.labels[0].strip())
-        for c in constants
-        if not roles.says(c, "converted")
-    }
-    return min(codes - {""}) if len(codes - {""}) == 1 else ""
+    return shown_unit(measure, versions.new if is_new else versions.old)

@@ -6,8 +6,8 @@ from nbagents.records.semantics import Trap
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.endings import (
     having_left,
-    is_listed_for_leavers,
     is_ongoing_amount,
+    is_still_listed,
     leaving_of,
     pipeline_of,
 )
@@ -49,13 +49,20 @@ def unearned_amounts(specimen: Specimen) -> Iterator[Trap]:
     table, meanings, seen = specimen.table, specimen.meaning.measures, {}
     if pipeline := pipeline_of(table):
         amounts = [n for n, m in meanings.items() if m.add == "sum" and roles.says(n, "money", "value")]
+        amounts = [
+            n
+            for n in amounts[:3]
+            if is_still_listed(specimen.counted, table, n, pipeline.stage, pipeline.lost)
+        ]
         lost = [excerpt(label) for label in pipeline.lost]
         seen = {n: phrase("seen.lost", column=n, by=pipeline.stage.name, labels=lost) for n in amounts[:1]}
     elif (amounts := list(filter(is_ongoing_amount, meanings))) and (
         leaving := leaving_of(specimen.counted, table)
     ):
         amounts = [n for n in amounts[:1] if not (leaving.status and meanings[n].per == leaving.status.name)]
-        amounts = [n for n in amounts if is_listed_for_leavers(specimen.counted, table, leaving, n)]
+        amounts = [
+            n for n in amounts if is_still_listed(specimen.counted, table, n, leaving.marker, leaving.labels)
+        ]
         seen = {name: phrase("seen.ended", column=name, by=leaving.marker.name) for name in amounts}
     for name, said in seen.items():
         yield Trap(table=table.name, column=name, key="", basis="proven", affects=[name], evidence=[said])
