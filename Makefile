@@ -6,7 +6,7 @@ SLOW_TESTS := tests/browser tests/campaigns tests/cli tests/databases tests/docs
 	tests/team/test_context.py tests/team/test_personal_values_in_git.py tests/team/test_holding.py \
 	tests/recipes/test_refreshed_analysis.py tests/recipes/test_measures_in_recipes.py \
 	tests/recipes/test_standard_analysis.py tests/recipes/test_monthly_exports.py tests/team/test_verdict.py \
-	tests/team/test_revising.py \
+	tests/team/test_revising.py tests/recipes/test_ended_rows.py \
 	tests/notebook/test_cell_runs.py tests/notebook/test_kernel.py tests/notebook/test_example_notebooks.py
 CORE_TESTS := tests/sources/test_column_types.py tests/sources/test_variables.py tests/sources/test_layouts.py \
 	tests/sources/test_masking.py tests/semantics/test_traps.py::test_a_trap_s_relatives \

@@ -61,6 +61,7 @@ class Page:
     def __init__(self, kernel, *sources, has_extension=True):
         self.kernel, self.has_extension = kernel, has_extension
         self.cells = [Cell(source) for source in sources]
+        self._shown_by = {}
 
     def start(self, index, source=None):
         cell = self.cells[index]
@@ -90,7 +91,11 @@ class Page:
             elif kind == "comm_msg" and self.has_extension:
                 cell.runs = content["data"].get("runs") or cell.runs
             elif kind.endswith("display_data"):
-                shown[content["transient"].get("display_id")] = content["data"].get("text/plain", "")
+                display = content["transient"].get("display_id")
+                owner, made_in = self._shown_by.setdefault(display, self._running)
+                # Running a cell clears its output, so a late update of that shows nowhere.
+                if kind == "display_data" or owner is not cell or made_in == execution:
+                    shown[display] = content["data"].get("text/plain", "")
             elif kind == "error":
                 shown["error"] = "Error: " + "".join(content["traceback"])
             if message["parent_header"].get("msg_id") == execution and is_last(message):

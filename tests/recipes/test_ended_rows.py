@@ -7,6 +7,7 @@ import pytest
 from nbagents.discovery.recipes.wording import languages
 from nbagents.discovery.scan.measures import measures_of
 from nbagents.language.phrases import phrases_for
+from nbagents.semantics.endings import leaving_of
 from planted_effects import counted_tables, scanned
 from unfinished_tables import TODAY, deals, german_deals, members
 
@@ -65,6 +66,8 @@ def test_won_amounts_without_a_closing_date_are_not_followed_over_time(analyse):
         ("Quote No", "Status", ["Sent", "Accepted", "Declined", "Expired"], ["Accepted"], 3),
         ("Job Ref", "Status", ["Live", "Placed", "Filled by competitor", "Client withdrew"], ["Placed"], 3),
         ("Order No", "Status", ["Placed", "Shipped", "Lost"], None, 0),
+        ("Match No", "Result", ["Won", "Lost", "Drawn"], None, 0),
+        ("Quote #", "Outcome", ["Won", "Lost - price", "No response"], ["Won"], 2),
         ("Claim No", "Status", ["Open", "Accepted", "Declined"], None, 0),
         ("Issue ID", "Status", ["Done", "Won't Do", "Lost data"], None, 0),
         ("Order ID", "Item", ["Won ton soup", "Lost Lake ale", "Tea"], None, 0),
@@ -129,6 +132,7 @@ def test_a_status_counts_the_leavers_who_lack_a_date(analyse):
     ("names", "later", "has_leavers"),
     [
         (("Employee No", "Start Date", "End Date"), 0, True),
+        (("Employee No", "Hired", "Leave Start Date"), 0, False),
         (("Tenant ID", "Move In", "Move Out"), 0, True),
         (("Member ID", "Eintritt", "Austritt"), 0, True),
         (("Customer ID", "Start Date", "End Date"), 365, False),
@@ -140,6 +144,27 @@ def test_which_dates_are_of_leaving(names, later, has_leavers):
     frame = members(np.random.default_rng(0), 300)[["Customer ID", "Signup Date", "Churn Date"]]
     frame["Churn Date"] += pd.Timedelta(days=later)
     assert ("leavers" in parts(frame.set_axis(names, axis=1).iloc[:, ::-1])) == has_leavers
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "left"),
+    [
+        ("Status", ["Active", "Retired", "Resigned"], {"Retired", "Resigned"}),
+        ("is_active", [1, 0], {0}),
+        ("Has Left", ["Yes", "No"], {"Yes"}),
+        ("IsActiveMember", [1, 0], None),
+        ("Left handed", ["Yes", "No"], None),
+        ("Retired", ["Yes", "No"], None),
+        ("Smoking status", ["Current", "Former"], None),
+        ("Employment Status", ["Employed", "Unemployed", "Retired"], None),
+        ("Activity level", ["Active", "Inactive"], None),
+    ],
+)
+def test_which_columns_say_who_has_left(name, labels, left):
+    frame = pd.DataFrame({"Customer ID": [f"C{n}" for n in range(60)], name: np.resize(labels, 60)})
+    with counted_tables(frame) as counted:
+        leaving = leaving_of(counted, *counted.backend.tables.values())
+    assert (leaving and set(leaving.labels)) == left
 
 
 @pytest.mark.parametrize("seed", range(6))

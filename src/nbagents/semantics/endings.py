@@ -37,15 +37,24 @@ class Leaving(NamedTuple):
 
 
 def pipeline_of(table: Table) -> Pipeline | None:
-    names = [table.name, *(c.name for c in table.columns if roles.is_named_id(c) or roles.is_time(c))]
+    names = [
+        table.name,
+        *(c.name for c in table.columns if roles.is_named_id(c) or roles.is_time(c) or "#" in c.name),
+    ]
     is_of_quotes = any(roles.says(name, "offer") for name in names)
+    if any(roles.says(column, "game") for column in table.columns):
+        return None
     for stage in (c for c in roles.settled(table) if c.type == "text" and c.is_small):
         is_status = is_named_as_a_status(stage)
         kinds = 2 if is_status and (is_of_quotes or holding(stage.labels, "competitor")) else 1
         lost = holding(stage.labels, *("lost", "turned_down")[:kinds])
         won = [label for label in holding(stage.labels, *("won", "taken_up")[:kinds]) if label not in lost]
-        # Under another name, "Lost and found" and "Won ton" are no stages.
-        if won and lost and (is_status or among(won, "won") or holding(won, "dropped")):
+        # Otherwise they may be a match's results, or "Lost and found" and "Won ton".
+        if (
+            won
+            and lost
+            and (is_status or holding(won, "dropped") or any(roles.says(n, "offer", "deal") for n in names))
+        ):
             dropped = [label for label in holding(stage.labels, "dropped") if label not in won + lost]
             dates = [column for column in _dates(table) if not roles.says(column, "planned", "intended")]
             closed_on = next((c for c in dates if roles.says(c, "closing_date")), None)
@@ -102,13 +111,19 @@ def is_still_listed(
 
 def having_left(status: Column) -> list[Label]:
     """The labels of a status or a flag that mark those who have left."""
-    name = " ".join(roles.words_in(status.name))
+    # "Left handed" and "Active smoker" are other traits.
+    name = " ".join(
+        word for word in roles.words_in(status.name) if not roles.says(word, "flag_filler", "status")
+    )
     for kind, answer, is_yes in (("departed", "affirmative", True), ("ongoing", "negative", False)):
-        if holding([name], kind) and roles.is_flag(status):
+        if among([name], kind) and roles.is_flag(status):
             return [is_yes if status.type == "boolean" else int(is_yes)]
-        if holding([name], kind) and (labels := among(status.labels, answer)):
+        if among([name], kind) and (labels := among(status.labels, answer)):
             return [*labels]
-    return [*holding(status.labels, "departed")] if among(status.labels, "ongoing", "lasting") else []
+    is_a_trait = holding(status.labels, "way_of_life") or holding([name], "way_of_life")
+    if is_a_trait or not (among(status.labels, "ongoing", "lasting") and is_named_as_a_status(status)):
+        return []
+    return [*holding(status.labels, "departed", "departed_status")]
 
 
 def tells_who_had_left(table: Table, start: str | None, status: str | None, used: list[str]) -> bool:
@@ -140,6 +155,7 @@ def _lists_members(counted: CountedTables, table: Table, *, is_plain: bool) -> b
 
 def _leaving_date(table: Table, start: str | None) -> Column | None:
     dates = [c for c in _dates(table) if c.missing and not roles.says(c, "planned", "intended", "trial")]
+    dates = [c for c in dates if not roles.says(c, "start")]
     latest = next((str(c.maximum) for c in table.columns if c.name == start), "")
     named = [c for c in dates if roles.says(c, "leaving_date") or holding([c.name], "moving_out")]
     # An end that lies well ahead is a contract's term.

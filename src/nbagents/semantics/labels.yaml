@@ -45,9 +45,12 @@ ended: >-
 won: won, hired, converted, gewonnen, eingestellt, gagné, embauché, ganado, ganada, contratado, ganho, 수주, 受注, 赢单
 lost: lost, verloren, perdu, perdido, perdida, 실주, 失注, 输单
 departed: >-
-  churn, churned, cancelled, canceled, terminated, lapsed, expired, inactive, left, leaver, former, resigned, dismissed, retired,
-  deceased, exited, attrition, gekündigt, ausgeschieden, ausgetreten, inaktiv, résilié, inactif, cancelado, baja, inactivo, inativo,
+  churn, churned, cancelled, canceled, terminated, lapsed, expired, inactive, left, leaver, resigned, dismissed,
+  exited, attrition, gekündigt, ausgeschieden, ausgetreten, inaktiv, résilié, inactif, cancelado, baja, inactivo, inativo,
   desligado, 해지, 퇴사, 解約, 退職, 退会, 流失, 离职
+# These mean leaving only as a status, and not beside a word for how people live.
+departed_status: former, retired, deceased
+way_of_life: never, unemployed, self-employed, homemaker, smoker, smoking, tobacco, alcohol, marital
 # The same for a quote or a bid, and for a deal that has ended in any way.
 taken_up: placed, accepted, awarded, signed, successful, angenommen, beauftragt, accepté, signé, aceptado, aceito, adjudicado, 수락, 낙찰, 中标
 turned_down: >-

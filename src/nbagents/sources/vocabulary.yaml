@@ -77,6 +77,11 @@ closing_date: >-
   close closed closing closedate decision decided abschluss abschlussdatum geschlossen clôture cierre fechamento 마감 종료
   完了 受注日 成交
 interval: interval frequency cycle per basis period term type intervall rhythmus fréquence frecuencia periodicidad 주기 周期
+deal: deal opportunity opp pipeline lead chance affaire oportunidad negocio 영업 商談 案件 商机
+# What is won or lost in a table with one of these is no deal.
+game: odds stake opponent bet
+# Words that add nothing to the name of a flag such as Churn.
+flag_filler: is has flag label value yn the company customer employee
 winning_date: won accepted awarded signed placed order auftrag auftragsdatum gewonnen signature commande 수주 受注
 dues: rent dues cuota beitrag miete loyer cotisation alquiler mensalidade 회비 会費 会费
 # A date on which something happened, and a later one on which it became known.

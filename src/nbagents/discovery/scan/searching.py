@@ -19,7 +19,7 @@ from nbagents.discovery.scan.recounting import recount
 from nbagents.discovery.scan.searched_rows import Target
 from nbagents.discovery.scan.significance import Tally
 from nbagents.discovery.scan.table_search import TableSearch
-from nbagents.records.insights import Insight, Measure, Scan
+from nbagents.records.insights import Insight, Measure, Part, Scan
 from nbagents.semantics import column_roles
 from nbagents.semantics.querying import CountedTables
 
@@ -104,10 +104,13 @@ def _is_a_deduction(counted: CountedTables, measure: Measure) -> bool:
     return bool(column and (column.mean or 0) < 0 and is_named(column.name, "side_amount"))
 
 
-def _shows_only_progress(measure: Measure, ending: str | None) -> bool:
+def _shows_only_progress(measure: Measure, ending: Part | None) -> bool:
     """A deal's probability and age, or a member's tenure, follow from when it began and how it ended."""
-    kinds = {"decided": ("by_stage", "record_age", "tenure"), "left": ("tenure",)}.get(ending or "", ())
-    return measure.kind == "column" and is_named(measure.name, *kinds)
+    if not (ending and measure.kind == "column"):
+        return False
+    if ending.name == "decided":
+        return is_named(measure.name, "by_stage", "record_age", "tenure")
+    return bool(ending.date) and is_named(measure.name, "tenure")
 
 
 def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Measure]:
@@ -130,6 +133,6 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
     plain = [m for m in plain if m is measures[0] or not _is_a_deduction(counted, m)]
     # The size of all deals and the win rate tell more apart than the amount won does.
     plain = [m for m in plain if not (m.part and m.part.name == "won")]
-    ended = {m.table: m.part.name for m in measures if m.part and m.kind == "rate"}
+    ended = {m.table: m.part for m in measures if m.part and m.kind == "rate"}
     plain = [m for m in plain if not _shows_only_progress(m, ended.get(m.table))]
     return [measure for measure in plain if is_worth(measure) and not is_plan(counted, measure)]
