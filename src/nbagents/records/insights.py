@@ -24,7 +24,7 @@ class Part(BaseModel):
     date: ColumnPath | None = None
     """When each row ended."""
     until: str = ""
-    """The last day of a stated period, after which no end counts."""
+    """The reporting period's last day, if no end after it counts."""
 
     @property
     def is_the_rest(self) -> bool:

@@ -46,9 +46,11 @@ def pipeline_of(table: Table) -> Pipeline | None:
         return None
     for stage in (c for c in roles.settled(table) if c.type == "text" and c.is_small):
         is_status = is_named_as_a_status(stage)
-        kinds = 2 if is_status and (is_of_quotes or holding(stage.labels, "competitor")) else 1
-        lost = holding(stage.labels, *("lost", "turned_down")[:kinds])
-        won = [label for label in holding(stage.labels, *("won", "taken_up")[:kinds]) if label not in lost]
+        winning, losing = ["won"], ["lost"]
+        if is_status and (is_of_quotes or holding(stage.labels, "competitor")):
+            winning, losing = ["won", "taken_up"], ["lost", "turned_down"]
+        lost = holding(stage.labels, *losing)
+        won = [label for label in holding(stage.labels, *winning) if label not in lost]
         # Otherwise they may be a match's results, or "Lost and found" and "Won ton".
         if (
             won

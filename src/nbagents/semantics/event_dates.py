@@ -50,7 +50,7 @@ def coverage_of(counted: CountedTables, table: Table, time: Column, where: str =
     return Coverage.of(*counts.to_pydict().values()) if counts.num_rows else None
 
 
-def with_endings(counted: CountedTables, table: Table, coverage: Coverage) -> Coverage:
+def with_ending_days(counted: CountedTables, table: Table, coverage: Coverage) -> Coverage:
     """With the days on which rows ended. A month without a new hire may still have its leavers."""
     ended = None
     if (pipeline := pipeline_of(table)) and pipeline.closed_on:

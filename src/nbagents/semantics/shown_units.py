@@ -21,8 +21,9 @@ def printed_unit(measure: Column, table: Table) -> str:
     """The same, where that is sure. Beside a code in lower case, amounts may be in cents."""
     codes = [c for c in _constants(table) if roles.says(c, "currency") and not c.labels[0].islower()]
     is_money = roles.says(measure, "money", "price", "recurring") or measure.name.lower() == "total"
-    names_another = any(plain_currency(word.upper()) for word in roles.words_in(measure.name))
-    return shown_unit(measure, table) if codes and is_money and not names_another else measure.unit
+    if not (codes and is_money) or any(plain_currency(word.upper()) for word in roles.words_in(measure.name)):
+        return measure.unit
+    return shown_unit(measure, table)
 
 
 def _constants(table: Table) -> list[Column]:

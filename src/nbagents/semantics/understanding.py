@@ -26,12 +26,12 @@ from nbagents.semantics.short_years import settle_years
 from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
-from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.traps.specimen import Specimen, Suspicion, caution
 from nbagents.semantics.traps.unearned import unearned_amounts
 from nbagents.semantics.usual_metrics import usual_metrics
 from nbagents.semantics.validation import Mistake, require_whole
 from nbagents.sources.names import loose
-from nbagents.sources.reading_notes import Phrase, in_words, phrase
+from nbagents.sources.reading_notes import in_words, phrase
 from nbagents.sources.seams import Backend
 
 _NOTED = (*ROW_RULES, "add", "per", "also_per", "sign", "weight", "unit", "compare_within")
@@ -257,18 +257,13 @@ def _trap(
     return trap
 
 
-def _caution(table: Table, column: str, seen: Phrase) -> Trap:
-    """A trap that is only pointed out, since no key settles it."""
-    return Trap(table=table.name, column=column, key="", basis="proven", affects=[column], evidence=[seen])
-
-
 def _zeros(tables: list[Table]) -> Iterator[Trap]:
     for table in tables:
         for column in table.columns:
             if (column.minimum, column.maximum) == (0, 0) and roles.says(
                 column, "money", "quantity", "total"
             ):
-                yield _caution(table, column.name, phrase("seen.zeros", column=column.name))
+                yield caution(table, column.name, phrase("seen.zeros", column=column.name))
 
 
 def _repeating_keys(tables: list[Table], semantics: Semantics, stated: Mapping[str, Any]) -> Iterator[Trap]:
@@ -291,6 +286,6 @@ def _repeating_keys(tables: list[Table], semantics: Semantics, stated: Mapping[s
                 links = [Link(source=user, to=f"{lookup.name}.{key.name}") for user in users]
                 semantics.joins += [] if "joins" in stated else links
             elif users:
-                yield _caution(
+                yield caution(
                     lookup, key.name, phrase("seen.repeating_key", column=key.name, table=lookup.name)
                 )

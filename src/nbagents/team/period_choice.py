@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from nbagents.errors import InputError
 from nbagents.records.reporting_period import DAYS_IN, LAST, DatesSeen, Grain, ReportingPeriod
 from nbagents.records.run_state import RunState
-from nbagents.semantics.event_dates import event_dates, with_endings
+from nbagents.semantics.event_dates import event_dates, with_ending_days
 from nbagents.semantics.gaps import gaps_in
 from nbagents.semantics.partial_periods import Coverage
 from nbagents.semantics.querying import CountedTables
@@ -72,7 +72,7 @@ def find_period(
         are_years=time.type == "integer",
     )
     if named:
-        coverage = with_endings(counted, table, coverage)
+        coverage = with_ending_days(counted, table, coverage)
         _require_rows(named, coverage, seen)
     period = named or last_whole(coverage, state.period.grain if state.period else None, year_starts, today)
     is_running = coverage.first <= today <= period.end

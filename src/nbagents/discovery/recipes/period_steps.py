@@ -37,9 +37,8 @@ def period_steps(
     if is_of_leavers or (lead is not headline and is_named(headline.name, "leaving")):
         return steps + _further_figures(counted, joiners(counted, headline))
     if lead is not headline or (steps and headline.add == "mean" and _are_events(counted, rows)):
-        return steps + _further_figures(
-            counted, [rows]
-        )  # How many tickets there were, beside how long they took.
+        # How many tickets there were, beside how long they took.
+        return steps + _further_figures(counted, [rows])
     if steps:
         return steps + _further_figures(counted, finished[1:2])
     steps = list(_steps(counted, rows)) if time_of(counted, headline) else []

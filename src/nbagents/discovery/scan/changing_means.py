@@ -39,9 +39,7 @@ def changing_means(target: Target, clock: Clock, tally: Tally, *, within: bool) 
     if dated.sum() < FEWEST_ROWS or not np.ptp(target.values[dated]):
         return
     means = _Means(target.among(dated))
-    # From a time of day to a bare date, a later start is always a shorter span.
-    ends = means.rows.moments.astype(np.int64) + np.round(means.target.values * 86400)
-    is_to_midnight = target.measure.kind == "duration" and not np.any(ends % 86400)
+    is_to_midnight = target.measure.kind == "duration" and _ends_at_midnight(means.target)
     for grid in (grid for grid in clock.of(means.rows) if not (is_to_midnight and grid.grain == "hour")):
         overall = means.overall(grid)
         pairs = list(means.subgroups(grid)) if within else []
@@ -133,6 +131,12 @@ class _Means:
         found = Candidate(insight, shown.family, z, importance, rows.places[among], target, spans=spans)
         found.gap_before = insight.outside - target.mean(~among & before[grid.cells])
         return found
+
+
+def _ends_at_midnight(span: Target) -> bool:
+    """From a time of day to a bare date, a later start is always a shorter span."""
+    ends = span.rows.moments.astype(np.int64) + np.round(span.values * 86400)
+    return not np.any(ends % 86400)
 
 
 def _comparable_rows(target: Target) -> Mask:

@@ -7,7 +7,6 @@ import numpy as np
 
 from nbagents.discovery.scan.candidates import SMALLEST_RATIO, Candidate
 from nbagents.discovery.scan.changes import (
-    FEWEST_ROWS,
     Clock,
     Sides,
     by_cell,
@@ -37,7 +36,7 @@ class Leavers:
 
     def changes(self, clock: Clock, tally: Tally) -> Iterator[Candidate]:
         rows = self._rows
-        for grid in (grid for grid in clock.of(rows) if not grid.is_cycle and len(rows) >= FEWEST_ROWS):
+        for grid in (grid for grid in clock.of(rows) if not grid.is_cycle):
             pairs = list(self._subgroups(grid, []))
             overall = rate_series([], by_cell(grid), self._exposure(grid, self._everyone.meeting([])))
             for shown in specific_changes(grid, overall, [inside for inside, _ in pairs], pairs, tally):

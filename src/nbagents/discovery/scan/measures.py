@@ -22,7 +22,7 @@ def measures_of(counted: CountedTables) -> list[Measure]:
     """The first is the run's headline. Stated metrics lead, and then each table's measures stay together."""
     stated = (metric_measure(counted, name, metric) for name, metric in counted.semantics.metrics.items())
     found = [measure for measure in stated if measure]
-    by_table = [(table, _without_queries(counted, table)) for table in counted.backend.tables.values()]
+    by_table = [(table, _apart_from_durations(counted, table)) for table in counted.backend.tables.values()]
     by_table.sort(key=lambda pair: _interest(counted, *pair))
     for place, (table, measures) in enumerate(by_table):
         spans = derived_measures.durations(counted, table) if place < MOST_DERIVED_TABLES else []
@@ -34,7 +34,7 @@ def measures_of(counted: CountedTables) -> list[Measure]:
     return _uniquely_named([measure for measure in found if id(measure) in kept])
 
 
-def _without_queries(counted: CountedTables, table: Table) -> list[Measure]:
+def _apart_from_durations(counted: CountedTables, table: Table) -> list[Measure]:
     meaning = counted.semantics.of(table.name)
     columns = {column.name: column for column in table.columns}
     unasked = sensitive_columns(table) - {meaning.outcome}

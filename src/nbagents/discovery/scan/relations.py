@@ -99,13 +99,13 @@ def _bend(pair: "_Pair", tally: Tally) -> Candidate | None:
         return None
     middle = np.median(pair.x[bands == turn])
     sides = pair.x >= middle, pair.x <= middle
-    found = pair.candidate([], np.ones(len(pair.y), dtype=bool), "relation", z)
     above, below = (rank_correlation(pair.y[side], pair.x[side]) for side in sides)
     if (
         min(above * np.sign(bend), -below * np.sign(bend)) < pair.weakest
         or min(map(pair.z, sides)) < PROMISING
     ):
         return None
+    found = pair.candidate([], np.ones(len(pair.y), dtype=bool), "relation", z)
     size = abs(bend) * float(np.abs(pair.calm - pair.calm.mean()).sum()) / 2
     found.insight = found.insight.model_copy(
         update={"turn": "dip" if bend > 0 else "peak", "inside": above, "outside": below, "size": size}

@@ -122,11 +122,11 @@ class TableSearch:
             return  # Open deals thin out into the future.
         if any(t.measure.part and t.measure.part.name == "left" for t in self._table.targets):
             measure = next(iter(joiners(counted, measure)), measure)
-        # A label that stands for a stretch of time, as a campaign's does, comes and goes by definition.
         dated = fully_listed(rows, self._table.targets)
         if not dated.any():
             return
         rows, by = rows.among(dated), [grouping.among(dated) for grouping in by]
+        # A label that stands for a stretch of time, as a campaign's does, comes and goes by definition.
         dates = standardised(rows.moments.astype(np.int64).astype(float))
         by = [g for g in by if len(g) < 4 or g.levels(dates).var() < TIED_TO_TIME]
         yield from changing_counts(rows, by, measure, weight, self._clock, self._tally)

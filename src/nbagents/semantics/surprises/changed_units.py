@@ -12,7 +12,7 @@ from nbagents.sources.files.column_types.currencies import currency_named, is_si
 def changed_units(versions: TableVersions) -> Iterator[Surprise]:
     """Scripts type their unit, so they would put the old one on the new amounts."""
     for was, now in versions.measures:
-        name, unit = was.name, _shown_unit(versions, now, is_new=True)
+        name, unit = was.name, shown_unit(now, versions.new)
         meaning, earlier = versions.new_meaning.measures.get(name), earlier_unit(versions, was)
         about = f"{versions.new.source}: {name}"
         if meaning and meaning.per and not versions.old_meaning.measures[name].per:
@@ -23,7 +23,7 @@ def changed_units(versions: TableVersions) -> Iterator[Surprise]:
                     versions.subject(name, "unit"),
                 )
             continue
-        is_known = any(is_same_unit(unit, old) for old in (earlier, _shown_unit(versions, was, is_new=False)))
+        is_known = any(is_same_unit(unit, old) for old in (earlier, shown_unit(was, versions.old)))
         is_stated = place_of(versions.new, name, "unit") in versions.just_stated
         if unit and earlier and not (is_known or is_stated):
             answers = {f"It is now in {unit}": unit, f"It is still in {earlier}": earlier}
@@ -38,18 +38,14 @@ def earlier_unit(versions: TableVersions, was: Column) -> str:
     """What the run took a measure to be in. Where the data didn't say, its scripts may have."""
     typed = {code for unit in versions.result_units.get(was.name, ()) if (code := plain_currency(unit))}
     stated = versions.old_meaning.measures[was.name].unit
-    return stated or _shown_unit(versions, was, is_new=False) or (min(typed) if len(typed) == 1 else "")
+    return stated or shown_unit(was, versions.old) or (min(typed) if len(typed) == 1 else "")
 
 
 def present_unit(versions: TableVersions, now: Column) -> str:
     meaning = versions.new_meaning.measures.get(now.name)
-    return (meaning and meaning.unit) or _shown_unit(versions, now, is_new=True)
+    return (meaning and meaning.unit) or shown_unit(now, versions.new)
 
 
 def is_same_unit(first: str, second: str) -> bool:
     one, other = (currency_named(unit) or unit.casefold() for unit in (first, second))
     return one == other or is_sign_of(one, other) or is_sign_of(other, one)
-
-
-def _shown_unit(versions: TableVersions, measure: Column, *, is_new: bool) -> str:
-    return shown_unit(measure, versions.new if is_new else versions.old)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nbagents.records.semantics import Basis, Semantics, TableMeaning, TrapKind
+from nbagents.records.semantics import Basis, Semantics, TableMeaning, Trap, TrapKind
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.cleaning import Cleaning
@@ -43,6 +43,11 @@ class Suspicion:
     cautions: Sequence[Phrase] = ()
     """What else a reader must know of figures that rest on it."""
     kind: TrapKind = ""
+
+
+def caution(table: Table, column: str, seen: Phrase) -> Trap:
+    """A trap that is only pointed out, since no key settles it."""
+    return Trap(table=table.name, column=column, key="", basis="proven", affects=[column], evidence=[seen])
 
 
 @dataclass

@@ -13,7 +13,7 @@ from nbagents.semantics.endings import (
 )
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.people import people_in
-from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.semantics.traps.specimen import Specimen, Suspicion, caution
 from nbagents.sources.reading_notes import excerpt, listed, phrase
 
 
@@ -46,23 +46,18 @@ def unlike_spans(specimen: Specimen) -> Iterator[Suspicion]:
 
 def unearned_amounts(specimen: Specimen) -> Iterator[Trap]:
     """A figure for all deals, or for all who ever joined, may be wanted. So these are only pointed out."""
-    table, meanings, seen = specimen.table, specimen.meaning.measures, {}
+    table, meanings, counted = specimen.table, specimen.meaning.measures, specimen.counted
     if pipeline := pipeline_of(table):
         amounts = [n for n, m in meanings.items() if m.add == "sum" and roles.says(n, "money", "value")]
-        amounts = [
-            n
-            for n in amounts[:3]
-            if is_still_listed(specimen.counted, table, n, pipeline.stage, pipeline.lost)
-        ]
-        lost = [excerpt(label) for label in pipeline.lost]
-        seen = {n: phrase("seen.lost", column=n, by=pipeline.stage.name, labels=lost) for n in amounts[:1]}
-    elif (amounts := list(filter(is_ongoing_amount, meanings))) and (
-        leaving := leaving_of(specimen.counted, table)
+        listed_too = (
+            n for n in amounts[:3] if is_still_listed(counted, table, n, pipeline.stage, pipeline.lost)
+        )
+        if name := next(listed_too, None):
+            lost = [excerpt(label) for label in pipeline.lost]
+            yield caution(table, name, phrase("seen.lost", column=name, by=pipeline.stage.name, labels=lost))
+    elif (name := next(filter(is_ongoing_amount, meanings), None)) and (
+        leaving := leaving_of(counted, table)
     ):
-        amounts = [n for n in amounts[:1] if not (leaving.status and meanings[n].per == leaving.status.name)]
-        amounts = [
-            n for n in amounts if is_still_listed(specimen.counted, table, n, leaving.marker, leaving.labels)
-        ]
-        seen = {name: phrase("seen.ended", column=name, by=leaving.marker.name) for name in amounts}
-    for name, said in seen.items():
-        yield Trap(table=table.name, column=name, key="", basis="proven", affects=[name], evidence=[said])
+        is_apart = leaving.status and meanings[name].per == leaving.status.name
+        if not is_apart and is_still_listed(counted, table, name, leaving.marker, leaving.labels):
+            yield caution(table, name, phrase("seen.ended", column=name, by=leaving.marker.name))
