@@ -6,6 +6,7 @@ import pytest
 
 from nbagents.discovery.recipes.wording import languages
 from nbagents.discovery.scan.measures import measures_of
+from nbagents.errors import InputError
 from nbagents.language.phrases import phrases_for
 from nbagents.semantics.endings import leaving_of
 from planted_effects import counted_tables, scanned
@@ -273,3 +274,39 @@ def test_each_language_s_words_pass_the_audit(analyse, language):
     frame = members(np.random.default_rng(0), 300).drop(columns="Plan")
     outcome = analyse({"t": frame}, language=language, period="2026-03")
     assert phrases_for(language, "recipes")["heading.left_rows"] in outcome.text
+
+
+def test_stages_that_code_does_not_know_can_be_stated_and_recognition_can_be_turned_off(analyse, refresh):
+    frame = small_deals()
+    won = frame["Stage"] == "Closed Won"
+    own_words = frame.assign(Stage=frame["Stage"].replace({"Closed Won": "Inked", "Closed Lost": "Gone"}))
+    outcome = analyse({"t": own_words}, means=["Stage.won=inked", "Stage.lost=Gone"])
+    assert f"won deals came to {frame.loc[won, 'Amount'].sum():,.0f}." in outcome.summary
+    assert outcome.state.semantics.of("t").closed_on == "Close Date"
+    outcome = analyse({"t": frame}, means=["Stage.won=none"])
+    assert f"Total Amount came to {frame['Amount'].sum():,.0f}." in outcome.summary
+
+
+@pytest.mark.parametrize(
+    ("item", "message"), [("Stage.won=Inkd", "holds only"), ("Stage.won=Inked", "both `won` and `lost`")]
+)
+def test_a_mistyped_or_half_stated_pipeline_is_refused(analyse, item, message):
+    frame = small_deals().replace({"Closed Won": "Inked", "Closed Lost": "Gone"})
+    with pytest.raises(InputError, match=message):
+        analyse({"t": frame}, means=[item])
+
+
+def test_a_label_taken_off_a_list_stays_open_and_a_new_one_is_added(analyse, refresh):
+    frame = small_deals()
+    lost = frame.index[frame["Stage"] == "Closed Lost"]
+    frame.loc[lost[::3], "Stage"] = "Lost contact"
+    outcome = refresh(analyse({"t": frame}), means=["Stage.lost=Closed Lost"])
+    assert outcome.state.semantics.of("t").lost == {"Stage": ["Closed Lost"]}
+    frame.loc[lost[1::3], "Stage"] = "Lost on price"
+    again = analyse({"t": frame}, means=["Stage.lost=Closed Lost", "Stage.count=Lost contact"])
+    assert again.state.semantics.of("t").lost == {"Stage": ["Closed Lost", "Lost on price"]}
+
+
+def test_leavers_can_be_stated_in_any_table(analyse):
+    frame = pd.DataFrame({"Ref": [f"K{n}" for n in range(60)], "Mode": np.resize(["On", "On", "Off"], 60)})
+    assert "The number who have not left is 40." in analyse({"t": frame}, means=["Mode.left=Off"]).summary

@@ -15,6 +15,8 @@ BLANK = "(blank)"
 NOT_PERSONAL: Final = "none"
 ROW_RULES = ("duplicates", "leave_out", "missing", "not_before")
 """The keys that change which rows and values scripts get."""
+ENDINGS = ("won", "lost", "dropped", "left")
+"""The keys that list the labels with which a row has ended."""
 
 
 class _Section(BaseModel):
@@ -72,6 +74,17 @@ class TableMeaning(_Section):
     periods: list[str] = []
     """Columns that hold one measure for one period each, oldest first."""
     outcome: str | None = None
+    won: dict[str, list[Label]] = {}
+    """With `lost`, the stages that make it a pipeline."""
+    lost: dict[str, list[Label]] = {}
+    dropped: dict[str, list[Label]] = {}
+    """The stages of deals that ended undecided. Any other stage is open."""
+    closed_on: str | None = None
+    won_on: str | None = None
+    """The day on which a deal was won, if that isn't `closed_on`."""
+    left: dict[str, list[Label]] = {}
+    """The statuses of staff or customers who have left."""
+    left_on: str | None = None
     personal: dict[str, PersonalKind | Literal["none"]] = {}
     """The class of each column that holds personal data. `none` says that one doesn't."""
 

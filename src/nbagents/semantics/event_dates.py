@@ -53,7 +53,7 @@ def coverage_of(counted: CountedTables, table: Table, time: Column, where: str =
 def with_ending_days(counted: CountedTables, table: Table, coverage: Coverage) -> Coverage:
     """With the days on which rows ended. A month without a new hire may still have its leavers."""
     ended = None
-    if (pipeline := pipeline_of(table)) and pipeline.closed_on:
+    if (pipeline := pipeline_of(counted, table)) and pipeline.closed_on:
         decided = ended_rows_sql(counted, pipeline.stage, pipeline.won + pipeline.lost)
         ended = coverage_of(counted, table, pipeline.closed_on, decided)
     elif (leaving := leaving_of(counted, table)) and leaving.date:

@@ -8,6 +8,8 @@ from importlib.resources import files
 
 import yaml
 
+from nbagents.records.semantics import Label
+from nbagents.records.tables import Column
 from nbagents.sources.line_names import RESULT, kind_of_line
 
 
@@ -60,3 +62,13 @@ def _any_of(words: frozenset[str]) -> re.Pattern[str]:
 @cache
 def _lists() -> dict[str, str]:
     return dict(yaml.safe_load(files(__package__).joinpath("labels.yaml").read_text(encoding="utf-8")))
+
+
+def as_written(column: Column, labels: list[Label]) -> list[Label]:
+    """The semantics' labels as the column spells them, since they match in any case."""
+    if column.type != "text":
+        return labels
+    spelt = [
+        [x for x in column.labels if x.strip().lower() == str(y).strip().lower()] or [str(y)] for y in labels
+    ]
+    return [label for spellings in spelt for label in spellings]

@@ -7,7 +7,7 @@ from nbagents.records.semantics import Adding, Link, MeasureMeaning, Semantics, 
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.book_sides import debits_and_credits, opening_and_closing
-from nbagents.semantics.endings import is_named_as_a_status, pipeline_of
+from nbagents.semantics.ending_signs import is_named_as_a_status, stage_of
 from nbagents.semantics.label_roles import among, holding
 from nbagents.semantics.version_names import names_only_a_version, version_of
 
@@ -71,7 +71,7 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     if any(roles.says(column, "reported") and not column.missing for column in times):
         # The latest losses have yet to be reported.
         times.sort(key=lambda column: roles.says(column, "occurred"))
-    if times[1:] and pipeline_of(table):  # An open deal's closing date is a guess.
+    if times[1:] and stage_of(table):  # An open deal's closing date is a guess.
         times.sort(
             key=lambda column: (
                 roles.says(column, "closing_date", "planned") or column.missing > table.rows / 10

@@ -6,20 +6,23 @@ from difflib import get_close_matches
 from typing import Any
 
 from nbagents.errors import InputError
-from nbagents.records.semantics import DateMeaning, MeasureMeaning
+from nbagents.records.semantics import ENDINGS, DateMeaning, MeasureMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.sources.names import loose
 
 Statement = dict[str, Any]
 Place = tuple[str | int, ...]
 
-_TABLE_KEYS = ("one_row_is", "time", "duplicates", "periods", "outcome")
-_COLUMN_KEYS = tuple(
-    dict.fromkeys(["leave_out", "count", "personal", *MeasureMeaning.model_fields, *DateMeaning.model_fields])
-)
-LISTS = ("one_row_is", "periods", "leave_out", "count", "missing", "negative", "also_per", "flows")
-BY_COLUMN = ("leave_out", "count")
+BY_COLUMN = ("leave_out", "count", *ENDINGS)
 """The keys of a table that hold a list of labels for each column."""
+GROWING_LISTS = ("leave_out", "missing", *ENDINGS)
+"""Next month may bring a label that the user's list lacks, so code adds to these."""
+ENDING_DATES = ("closed_on", "won_on", "left_on")
+LISTS = ("one_row_is", "periods", *BY_COLUMN, "missing", "negative", "also_per", "flows")
+_TABLE_KEYS = ("one_row_is", "time", "duplicates", "periods", "outcome", *ENDING_DATES)
+_COLUMN_KEYS = tuple(
+    dict.fromkeys([*BY_COLUMN, "personal", *MeasureMeaning.model_fields, *DateMeaning.model_fields])
+)
 _NONE = "none"
 
 
@@ -61,7 +64,7 @@ def counting_what_was_dropped(stated: Statement, before: Mapping[str, Any]) -> S
     """A list that the user has shortened, with the labels that they took off as ones that count."""
     earlier, additions = dict(leaves(before)), []
     for place, labels in leaves(stated):
-        if labels and (place[2:3] == ("leave_out",) or place[-1] == "missing"):
+        if labels and place[3:] and (place[2] if len(place) == 4 else place[-1]) in GROWING_LISTS:
             counted = (*place[:2], "count", place[3])
             dropped = [
                 label for label in (*earlier.get(counted, ()), *earlier.get(place, ())) if label not in labels
@@ -91,11 +94,23 @@ def from_item(item: str, tables: Sequence[Table]) -> Statement:
     table, column = _target(item, target, tables, has_column=key in _COLUMN_KEYS)
     parts = [] if text.lower() == _NONE else [part.strip() for part in text.split("|")]
     value: Any = parts if key in LISTS else text if parts else None
+    if key in ENDINGS and parts:
+        _require_a_label(item, next(each for each in table.columns if each.name == column), parts)
     if key == "personal":
         value = re.sub(r"[ -]", "_", text.lower())
     if key == "compare_within":
         value = dict(part.partition(":")[::2] for part in parts)
     return statement(place_of(table, column, key), value)
+
+
+def _require_a_label(item: str, column: Column, labels: Sequence[str]) -> None:
+    """With a mistyped label, no row would ever have ended."""
+    if (
+        column.type == "text"
+        and column.is_small
+        and set(map(loose, labels)).isdisjoint(map(loose, column.labels))
+    ):
+        raise InputError(f"Bad option --means {item}: {column.name} holds only {', '.join(column.labels)}.")
 
 
 def _target(item: str, target: str, tables: Sequence[Table], *, has_column: bool) -> tuple[Table, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nbagents.records.semantics import (
+    ENDINGS,
     ROW_RULES,
     Basis,
     Choice,
@@ -23,7 +24,15 @@ from nbagents.semantics.plan_gaps import plan_gaps
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.readings import SHARED_KEYS, reading, said_once, what_it_leaves_out
 from nbagents.semantics.short_years import settle_years
-from nbagents.semantics.statements import Statement, as_item, leaves, merged, place_of, statement
+from nbagents.semantics.statements import (
+    GROWING_LISTS,
+    Statement,
+    as_item,
+    leaves,
+    merged,
+    place_of,
+    statement,
+)
 from nbagents.semantics.traps import STAGES
 from nbagents.semantics.traps.extreme_rows import extreme_rows
 from nbagents.semantics.traps.specimen import Specimen, Suspicion, caution
@@ -151,9 +160,9 @@ class _Draft:
             return
         place = place_of(table, suspicion.column, suspicion.key)
         stated = dict(leaves(self.stated))
-        if suspicion.key in ("leave_out", "missing") and stated.get(place) != []:
-            # Next month may bring a label that the user's list lacks, so it is added.
-            known = [*stated.get(place, ()), *stated.get(place_of(table, suspicion.column, "count"), ())]
+        if suspicion.key in GROWING_LISTS and stated.get(place) != []:
+            lists = ["count", *(ENDINGS if suspicion.key in ENDINGS else [suspicion.key])]
+            known = [x for key in lists for x in stated.get(place_of(table, suspicion.column, key), ())]
             new = [label for label in suspicion.value if folded(label) not in map(folded, known)]
             if new and stated.get(place):
                 self.stated = merged(self.stated, statement(place, [*stated[place], *new]))

@@ -4,13 +4,12 @@ from nbagents.language.phrases import phrases_for
 from nbagents.records.semantics import Metric, TableMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.endings import pipeline_of
 from nbagents.semantics.shown_units import printed_unit
 from nbagents.sources.snapshots.duckdb_sql import quoted
 
 
 def usual_metrics(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:
-    if pipeline_of(table):  # What was quoted is no revenue.
+    if any(meaning.won.values()):  # What was quoted is no revenue.
         return {}
     return _revenue(table, meaning, language) or _share(table, meaning, language)
 

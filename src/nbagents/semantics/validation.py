@@ -25,7 +25,7 @@ from nbagents.records.semantics import (
 from nbagents.records.tables import Column, PersonalKind, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.label_roles import among
-from nbagents.semantics.statements import BY_COLUMN, Place, Statement
+from nbagents.semantics.statements import BY_COLUMN, ENDING_DATES, Place, Statement
 from nbagents.sources.names import loose
 
 _KEYS = [
@@ -115,6 +115,8 @@ def _table(place: Place, table: Table, meaning: Statement) -> Statement:
         result[key] = [named(key, name) for name in meaning[key]]
     for key in result.keys() & {"time", "outcome"}:
         result[key] = named(key, meaning[key], *((*_DATES, "integer") if key == "time" else ()))
+    for key in result.keys() & set(ENDING_DATES):
+        result[key] = named(key, meaning[key], *_DATES)
     excluded = set(map(loose, table.excluded))
     if "personal" in meaning:
         classes = {name: kind for name, kind in meaning["personal"].items() if loose(name) not in excluded}
@@ -249,6 +251,10 @@ def _metric(place: Place, sql: str, known: Mapping[str, Table]) -> str:
 def require_whole(semantics: Semantics, tables: Sequence[Table]) -> None:
     """Raises a Mistake for a rule that, with all that code proposed, still can't be followed."""
     for name, meaning in semantics.tables.items():
+        for key, own, other in (("won", meaning.won, meaning.lost), ("lost", meaning.lost, meaning.won)):
+            if stage := next((column for column in own if own[column] and column not in other), None):
+                problem = f"A pipeline needs labels of {stage} under both `won` and `lost`."
+                raise Mistake(("tables", name, key, stage), problem)
         for column, measure in meaning.measures.items():
             place = ("tables", name, "measures", column)
             if measure.add == "once_per" and not measure.key:

@@ -67,7 +67,7 @@ def _probes(
     for name, measure in meaning.measures.items():
         if name not in columns:
             continue
-        if tells_who_had_left(scope.tables[table], meaning.time, measure.per, columns):
+        if tells_who_had_left(scope.tables[table], meaning, measure.per, columns):
             measure = measure.model_copy(update={"per": None})
         yield from _by_meaning(table, name, measure, meaning, rules, dialect)
         for column in totals:

@@ -9,6 +9,7 @@ from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Label, MeasureMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles, label_roles
+from nbagents.semantics.label_roles import as_written
 from nbagents.semantics.outline import MOST_STATUSES
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.shown_units import printed_unit
@@ -27,16 +28,6 @@ def reference(path: ColumnPath) -> str:
 def among(path: ColumnPath, labels: list[Label], then: str, otherwise: str) -> str:
     written = ("'" + x.replace("'", "''") + "'" if isinstance(x, str) else str(x).upper() for x in labels)
     return f"CASE WHEN {reference(path)} IN ({', '.join(written)}) THEN {then} ELSE {otherwise} END"
-
-
-def as_written(column: Column, labels: list[Label]) -> list[Label]:
-    """The semantics' labels as the column spells them, since they match in any case."""
-    if column.type != "text":
-        return labels
-    spelt = [
-        [x for x in column.labels if x.strip().lower() == str(y).strip().lower()] or [str(y)] for y in labels
-    ]
-    return [label for spellings in spelt for label in spellings]
 
 
 def column_measure(table: Table, column: Column, meaning: MeasureMeaning) -> Measure:

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from nbagents.discovery.scan.derived_measures import among, as_written, reference
+from nbagents.discovery.scan.derived_measures import among, reference
 from nbagents.discovery.scan.naming import is_named
 from nbagents.records.insights import ColumnPath, Measure, Part
 from nbagents.records.tables import Column, Table
@@ -15,13 +15,14 @@ from nbagents.semantics.endings import (
     leaving_of,
     pipeline_of,
 )
+from nbagents.semantics.label_roles import as_written
 from nbagents.semantics.querying import CountedTables
 from nbagents.verification.period_view import VIEW
 
 
 def with_endings(counted: CountedTables, table: Table, measures: list[Measure]) -> list[Measure]:
     """A table's measures with those of its ended rows, which take the place of the status's plain rates."""
-    if pipeline := pipeline_of(table):
+    if pipeline := pipeline_of(counted, table):
         stage = [_path(table, pipeline.stage)]
         return [*_of_deals(counted, table, pipeline, measures), *(m for m in measures if m.columns != stage)]
     if not (leaving := leaving_of(counted, table)):
@@ -40,7 +41,7 @@ def is_a_finished_stay(counted: CountedTables, span: Measure) -> bool:
 def still_open(counted: CountedTables, table: Table, measures: list[Measure]) -> list[Measure]:
     """What has yet to end: the open deals' amounts, or the members who are left and what they pay or get."""
     own = [m for m in measures if m.table == table.name and not m.part]
-    if pipeline := pipeline_of(table):
+    if pipeline := pipeline_of(counted, table):
         ended = [*pipeline.won, *pipeline.lost, *pipeline.dropped]
         # An export doesn't show which stage a deal was in on an earlier day.
         if len(ended) == pipeline.stage.distinct or (counted.period and counted.period.is_stated):
@@ -79,7 +80,7 @@ def joiners(counted: CountedTables, leavers: Measure) -> list[Measure]:
 def ending_dates(counted: CountedTables, name: str) -> list[ColumnPath]:
     """The columns that date only those of a table's rows that have ended."""
     table = counted.backend.tables[name]
-    if pipeline := pipeline_of(table):
+    if pipeline := pipeline_of(counted, table):
         dates = [pipeline.won_on, pipeline.closed_on]
     else:
         dates = [leaving.date] if (leaving := leaving_of(counted, table)) else []

@@ -45,7 +45,7 @@ def dimensions(counted: CountedTables, table: str) -> list[ColumnPath]:
     for name, route in routes(counted, table).items():
         other = counted.backend.tables[name]
         columns = column_roles.groupings(other)
-        if pipeline_of(other):  # A deal's probability only restates its stage.
+        if pipeline_of(counted, other):  # A deal's probability only restates its stage.
             columns = [column for column in columns if not is_named(column.name, "by_stage")]
         if route and other.rows <= 2 * column_roles.FEW_GROUPS:
             # A small table's labels recur in the rows that refer to it, though not in its own.

@@ -118,7 +118,7 @@ class TableSearch:
     def _counts_over_time(self, measure: Measure, by: list[Grouping], weight: float) -> Iterator[Candidate]:
         counted, rows = self._counted, self._table.rows
         is_by_closing = rows.time and column_roles.says(rows.time.column, "closing_date", "planned")
-        if not rows.time or (is_by_closing and pipeline_of(counted.backend.tables[measure.table])):
+        if not rows.time or (is_by_closing and pipeline_of(counted, counted.backend.tables[measure.table])):
             return  # Open deals thin out into the future.
         if any(t.measure.part and t.measure.part.name == "left" for t in self._table.targets):
             measure = next(iter(joiners(counted, measure)), measure)

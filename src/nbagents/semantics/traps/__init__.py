@@ -3,6 +3,7 @@
 from nbagents.semantics.traps import (
     adding_up,
     balances,
+    ended_rows,
     minor_units,
     missing_marks,
     mixed_amounts,
@@ -22,6 +23,8 @@ STAGES = (
         missing_marks.early_ends,
         unwanted_rows.duplicates,
     ),
+    (ended_rows.deals,),
+    (ended_rows.leavers,),
     (balances.balance_lines, balances.trial_balances),
     (unwanted_rows.aggregates, unwanted_rows.void, unwanted_rows.payouts),
     (unanswered.idle_zeros,),

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from nbagents.records.semantics import Trap
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.endings import (
-    having_left,
     is_ongoing_amount,
     is_still_listed,
+    labels_of_leavers,
     leaving_of,
     pipeline_of,
 )
@@ -21,7 +21,7 @@ def ended_subscriptions(specimen: Specimen) -> Iterator[Suspicion]:
     """Recurring revenue that is still listed for those who have left."""
     recurring = [column for column in specimen.measures if roles.says(column, "recurring")]
     for status in specimen.table.columns if recurring else ():
-        if labels := having_left(status):
+        if labels := labels_of_leavers(specimen.meaning, status):
             test = specimen.rules.is_among(status.name, labels, specimen.dialect)
             [totals] = specimen.select([f"sum({specimen.quote(c)})" for c in recurring], f"WHERE {test}")
             for column in (column for column, total in zip(recurring, totals, strict=True) if total):
@@ -47,13 +47,13 @@ def unlike_spans(specimen: Specimen) -> Iterator[Suspicion]:
 def unearned_amounts(specimen: Specimen) -> Iterator[Trap]:
     """A figure for all deals, or for all who ever joined, may be wanted. So these are only pointed out."""
     table, meanings, counted = specimen.table, specimen.meaning.measures, specimen.counted
-    if pipeline := pipeline_of(table):
+    if pipeline := pipeline_of(counted, table):
         amounts = [n for n, m in meanings.items() if m.add == "sum" and roles.says(n, "money", "value")]
         listed_too = (
             n for n in amounts[:3] if is_still_listed(counted, table, n, pipeline.stage, pipeline.lost)
         )
         if name := next(listed_too, None):
-            lost = [excerpt(label) for label in pipeline.lost]
+            lost = [excerpt(str(label)) for label in pipeline.lost]
             yield caution(table, name, phrase("seen.lost", column=name, by=pipeline.stage.name, labels=lost))
     elif (name := next(filter(is_ongoing_amount, meanings), None)) and (
         leaving := leaving_of(counted, table)

@@ -232,7 +232,7 @@ def _regions() -> frozenset[str]:
 def void(specimen: Specimen) -> Iterator[Suspicion]:
     """Cancelled and void rows, in a table of amounts."""
     amounts = [c for c in specimen.measures if roles.says(c, "money", "total", "price", "pieces", "value")]
-    if pipeline_of(specimen.table) or leaving_of(specimen.counted, specimen.table):
+    if pipeline_of(specimen.counted, specimen.table) or leaving_of(specimen.counted, specimen.table):
         return  # A cancelled deal or membership has ended, and is no mistake.
     for column in specimen.table.columns:
         has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
