@@ -184,7 +184,7 @@ def test_a_column_two_joins_away_splits_a_product(cook):
         "a",
         'abs("t"."a")',
         '"t"."a" % 2',
-        'CASE WHEN "t"."a" > 1 THEN 1 ELSE 0 END',
+        'CASE WHEN NOT "t"."a" > 1 THEN 1 ELSE 0 END',
         'CASE WHEN "t"."a" IN ("t"."b") THEN 1 ELSE 0 END',
         "",
     ],

@@ -184,9 +184,9 @@ def test_the_time_until_leaving_has_no_trend_by_the_date_of_joining(seed):
 
 
 @pytest.mark.parametrize(
-    ("name", "kinds"), [("Paid Amount", []), ("Hours", ["subgroup", "relation"]), ("Ad Spend", ["relation"])]
+    ("name", "kinds"), [("Paid Amount", []), ("Hours", ["subgroup"]), ("Ad Spend", ["relation"])]
 )
-def test_two_sizes_of_one_row_rising_together_is_little_news(name, kinds):
+def test_two_sizes_of_one_row_rising_together_is_no_news(name, kinds):
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"Amount": random.gamma(4, 50, 3000), "Site": random.choice(list("ABC"), 3000)})
     frame[name] = frame["Amount"] * random.uniform(0.1, 1, 3000)

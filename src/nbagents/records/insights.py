@@ -49,9 +49,11 @@ class Measure(BaseModel):
     """For a rate, the values of its column that count."""
     value: str = "1"
     """Each row's number, in DuckDB's SQL over "table"."column" names. It holds only numbers, + - * /, and:
-    `CASE WHEN c IN (...) THEN x ELSE y END`, `CASE WHEN c IS NULL THEN x ELSE y END`, `coalesce(x, y)`,
-    `CASE WHEN after_period(c, 'its last day') THEN x ELSE y END`, and `days_between(start, end)`, which has
-    fractions. A row whose number is missing doesn't count."""
+    `coalesce(x, y)`, `days_between(start, end)`, which has fractions, and `CASE WHEN test THEN x ELSE y END`.
+    A test is `c IS NULL`, `c IN (...)`, a comparison with a value, `after_period(c, 'its last day')`, or
+    tests joined by AND and OR. A row whose number is missing doesn't count."""
+    means: str = ""
+    """A stated metric's own words, where its `value` can't be put as a formula."""
     add: Adding = "sum"
     weight: str = ""
     """For a weighted mean, each row's weight, written as `value` is."""

@@ -19,6 +19,7 @@ How = Literal["sum", "mean", "rate", "count"]
 FEW_GROUPS = 30
 LONGEST_LABEL = 60
 YEARS = (1800, 2100)
+_NAME_PART = re.compile(r".*\b(?:(?:first|last|given|family|middle|sur|fore) ?name|vorname|nachname|prénom)")
 
 
 def says(named: Column | str, *kinds: str) -> bool:
@@ -76,7 +77,9 @@ def is_code(column: Column, table: Table) -> bool:
     if says(column, "money", "quantity", "level", "notable", "total"):
         # The last word decides: "invoice amount" is a quantity and "sales rank" is not.
         is_rate = "per" in words or (words[-1] == "index" and not is_whole)
-        return ends_as_code or (says(words[-1], "code") and not is_rate)
+        names_things = words[-1] in vocabulary()["numbered"] and column.distinct <= 2 * FEW_GROUPS
+        is_numbering = is_whole and ((names_things and not says(column, "relative")) or _is_a_run(column))
+        return ends_as_code or is_numbering or (says(words[-1], "code") and not is_rate)
     if says(column, "code") or not is_whole:
         # With fractions, an index is one of prices or the like, and a position is an average.
         return says(column, "code") and (is_whole or not says(column, "graded"))
@@ -93,6 +96,12 @@ def is_code(column: Column, table: Table) -> bool:
         or _is_serial(column, table)
         or _within(column, 1900, YEARS[1])
     )
+
+
+def _is_a_run(column: Column) -> bool:
+    """Large whole numbers that lie closer together than amounts ever do, as those of sales orders."""
+    span = float(column.maximum or 0) - float(column.minimum or 0) + 1
+    return column.distinct >= 20 and span <= 3 * column.distinct and float(column.minimum or 0) >= 20 * span
 
 
 def _is_serial(column: Column, table: Table) -> bool:
@@ -132,7 +141,7 @@ def how_to_combine(column: Column | None) -> How:
     # As Actual and Budget are, in a ledger that states its currency.
     currency = next(filter(is_currency, column.unit.split()), "")
     is_version = bool(currency) and names_only_a_version(column.name.replace(currency, ""))
-    adds_up = says(column, "money", "quantity") or is_version or _is_booked(column)
+    adds_up = says(column, "money", "quantity") or is_version or _is_booked(column) or _is_used_up(column)
     if is_flag(column) and not adds_up:
         return "rate"
     if says(column, "owed") and says(column, "money", "stock") and not says(column, "averaged"):
@@ -152,6 +161,13 @@ def _is_booked(column: Column) -> bool:
             says(others[0], "hours") or (len(words) > 1 and says(others[0], "value"))
         )
     return False
+
+
+def _is_used_up(column: Column) -> bool:
+    """As a trip's distance, the fuel used and the days lost are, unlike the memory used."""
+    pairs = ("consumable", "used"), ("time_span", "time_off")
+    is_named = says(column, "used_up") or any(says(column, what) and says(column, how) for what, how in pairs)
+    return is_named and not says(column, "placing")
 
 
 def can_measure(column: Column, table: Table) -> bool:
@@ -226,10 +242,21 @@ def is_sum_of_the_amounts(column: Column, table: Table) -> bool:
     return len(parts) > 1 and math.isclose(total(column), sum(map(total, parts)), rel_tol=0.01)
 
 
+def nets_out(column: Column) -> bool:
+    """Whether its gains and losses leave next to nothing, as a journal's do."""
+    return abs(column.mean or 0) < min(-float(column.minimum or 0), float(column.maximum or 0)) / 1000
+
+
+def is_once_for_each_key(column: Column, table: Table) -> bool:
+    """Whether it has as many values as another column has ids, as a total on an order's first line does."""
+    keys = (c for c in table.columns if not c.missing and c.type != "number")
+    return bool(column.missing) and any(key.distinct == table.rows - column.missing for key in keys)
+
+
 def measures(table: Table) -> list[Column]:
     """Numbers worth analysing, the one that the table is most likely about first."""
 
-    def interest(column: Column) -> tuple[bool, int, bool, bool]:
+    def interest(column: Column) -> tuple[int, ...]:
         how = how_to_combine(column)
         gives_way = has_main_amount and is_side_charge(column)
         tests = [
@@ -248,8 +275,9 @@ def measures(table: Table) -> list[Column]:
             True,
         ]
         return (
-            _is_sparse(column, table),
+            _is_sparse(column, table) and not is_once_for_each_key(column, table),
             tests.index(True),
+            nets_out(column),
             says(column, "secondary") or is_side_charge(column),
             not says(column, "total"),
         )
@@ -342,6 +370,8 @@ def _is_label(column: Column, table: Table) -> bool:
         and bool(column.labels)
         and all(re.search(r"(?i)(19|20)\d\d|fy ?\d\d", label) for label in column.labels)
     )
+    if _NAME_PART.fullmatch(" ".join(words_in(column.name))):
+        return False  # Those who share one have nothing else in common.
     if (is_source and times(table)) or (is_month and not all(map(is_year, times(table)))):
         return False
     return can_group(column) and recurs and column.mean_length <= LONGEST_LABEL and not clock

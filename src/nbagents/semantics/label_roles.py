@@ -61,7 +61,7 @@ def _any_of(words: frozenset[str]) -> re.Pattern[str]:
 
 @cache
 def _lists() -> dict[str, str]:
-    return dict(yaml.safe_load(files(__package__).joinpath("labels.yaml").read_text(encoding="utf-8")))
+    return dict(yaml.load(files(__package__).joinpath("labels.yaml").read_bytes(), yaml.CSafeLoader))
 
 
 def as_written(column: Column, labels: list[Label]) -> list[Label]:

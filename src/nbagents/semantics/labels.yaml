@@ -151,7 +151,8 @@ scenario: >-
 # Whole names of columns: of a statement's lines, and of an amount that could be of anything.
 accounts: >-
   account, accounts, account name, account description, account title, gl account, ledger account, nominal,
-  nominal account, line item, line items, p l line, konto, sachkonto, kontobezeichnung, kontoname, compte, poste, cuenta,
+  nominal account, account code, account no, account number, gl code, nominal code, g l account, line item,
+  line items, p l line, konto, sachkonto, kontobezeichnung, kontoname, compte, poste, cuenta,
   conta, conto, rekening, 계정, 계정과목, 科目, 勘定科目, 会计科目
 any_amount: >-
   amount, value, total, sum, betrag, wert, summe, montant, valeur, importe, monto, valor, importo, bedrag, kwota, 금액, 金額, 金额

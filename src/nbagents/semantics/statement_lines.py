@@ -1,6 +1,7 @@
 """Columns whose labels part an amount into income and costs, both written as positive numbers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -82,6 +83,28 @@ def unknown_accounts(counted: CountedTables, table: Table, amount: str) -> Colum
         ):
             return column
     return None
+
+
+def numbered_accounts(counted: CountedTables, table: Table, amount: str) -> Column | None:
+    """A ledger's account numbers, if nothing names them and their ranges may be of both sides."""
+    if not _could_be_anything(amount) or _is_of_one_trade(table):
+        return None
+    if any(is_named_accounts(c) and not _are_numbers(c) for c in table.columns):
+        return None
+    for column in (c for c in table.columns if is_named_accounts(c) and 2 <= c.distinct <= MOST_LINES):
+        totals, ranges = _totals(counted, table, column, amount), defaultdict[str, float](float)
+        for number, total in totals.items():
+            ranges[str(number)[0]] += abs(total)
+        # With one side written as negative numbers, the total is the net.
+        is_unsigned = sum(totals.values()) > 0.8 * (size := sum(ranges.values()))
+        are_spread = max(ranges.values(), default=0) <= (1 - UNKNOWN_SHARE) * size
+        if is_unsigned and are_spread and not _is_all_costs(table, column):
+            return column
+    return None
+
+
+def _are_numbers(column: Column) -> bool:
+    return column.type == "integer" or all(re.fullmatch(r"[\d .-]+", label) for label in column.labels)
 
 
 def is_named_accounts(column: Column) -> bool:

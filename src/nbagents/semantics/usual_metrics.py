@@ -1,7 +1,7 @@
 """The metrics that an analyst would take for granted in a table that states none."""
 
 from nbagents.language.phrases import phrases_for
-from nbagents.records.semantics import Metric, TableMeaning
+from nbagents.records.semantics import MeasureMeaning, Metric, TableMeaning
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.shown_units import printed_unit
@@ -11,7 +11,11 @@ from nbagents.sources.snapshots.duckdb_sql import quoted
 def usual_metrics(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:
     if any(meaning.won.values()):  # What was quoted is no revenue.
         return {}
-    return _revenue(table, meaning, language) or _share(table, meaning, language)
+    return (
+        _revenue(table, meaning, language)
+        or _share(table, meaning, language)
+        or _promoters(table, meaning, language)
+    )
 
 
 def _revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:
@@ -70,6 +74,24 @@ def _share(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metr
             above, below = (f"{table.name}.{quoted(column.name)}" for column in (part, whole))
             metric = Metric(means=means, sql=f"100 * sum({above}) / sum({below})", unit="%")
             return {say[f"share.{of_part}"].format(part=word): metric}
+    return {}
+
+
+def _promoters(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:
+    """The net promoter score, where the answer from 0 to 10 is what the table is about."""
+    name, how = next(iter(meaning.measures.items()), ("", MeasureMeaning()))
+    for column in (c for c in table.columns if c.name == name and c.type == "integer" and not how.weight):
+        is_on_the_scale = 0 <= int(column.minimum or 0) <= 6 and (column.maximum == 10 or bool(how.missing))
+        if is_on_the_scale and roles.says(column, "promoter"):
+            say, answer = phrases_for(language, "semantics"), f"{table.name}.{quoted(name)}"
+            points = (
+                f"CASE WHEN {answer} >= 9 THEN 100 WHEN {answer} >= 7 THEN 0 WHEN {answer} >= 0 THEN -100 END"
+            )
+            return {
+                say["promoters.name"]: Metric(
+                    means=say["promoters.means"].format(column=name), sql=f"avg({points})"
+                )
+            }
     return {}
 
 

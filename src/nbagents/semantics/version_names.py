@@ -7,6 +7,7 @@ from nbagents.sources.name_meanings import name_says, vocabulary, words_in
 
 Side = Literal["actual", "budget", "target"]
 SIDES: tuple[Side, ...] = ("actual", "budget", "target")
+_YEARS: dict[Side, str] = {"actual": "ty|cy|(?:this|current) year", "target": "ly|py|(?:last|prior) year"}
 
 
 class Version(NamedTuple):
@@ -25,12 +26,23 @@ ACTUAL = Version("actual", frozenset())
 
 def version_of(name: str) -> Version:
     sides = [side for side in SIDES if name_says(name, side)]
+    if not sides and (by_year := _by_year(name)):
+        return by_year
     if len(sides) != 1 and "actual" in sides:  # "Actual vs budget" is a difference.
         sides = []
     unspaced = "|".join(word for side in sides for word in vocabulary()[side] if not word[0].isascii())
     words = words_in(re.sub(unspaced, " ", name) if unspaced else name)
     subject = [word for word in words if not name_says(word, *sides)]
     return Version(sides[0] if sides else None, frozenset([*subject, *re.findall(r"\d+", name)]))
+
+
+def _by_year(name: str) -> Version | None:
+    """Beside "Sales TY", "Sales LY" is a figure to compare with, as a target is."""
+    for side, pattern in _YEARS.items():
+        rest, count = re.subn(rf"\b(?:{pattern})\b", "", " ".join(words_in(name)))
+        if count and name_says(rest, "money", "quantity") and not name_says(rest, "relative", "versus"):
+            return Version(side, frozenset([*rest.split(), *re.findall(r"\d+", name)]))
+    return None
 
 
 def names_only_a_version(name: str) -> bool:

@@ -17,7 +17,7 @@ _IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
 @cache
 def vocabulary() -> dict[str, list[str]]:
     text = files(__package__).joinpath("vocabulary.yaml").read_text(encoding="utf-8")
-    return {kind: words.split() for kind, words in yaml.safe_load(text).items()}
+    return {kind: words.split() for kind, words in yaml.load(text, yaml.CSafeLoader).items()}
 
 
 def words_in(name: str) -> list[str]:

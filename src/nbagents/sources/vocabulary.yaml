@@ -11,11 +11,11 @@ code: >-
   순위 연도 년도 위도 경도 날짜 编号 编码 代码 邮编 排名 年份 纬度 经度 日期 番号 コード 順位 年度 緯度 経度 código codigo número numéro année año ano
   mois mes fecha mpan mprn mrn
 # Last words that make a name a code: "order no", but not "no of orders".
-code_ending: no nr num number time type class category
+code_ending: no nr num number time type class category document doc center centre org account element party belegnummer
 # As its last word, these make a column of whole numbers one of labels: "Room", but not "Rooms".
 numbered: >-
   room floor gate seat desk table bay aisle shelf platform terminal store shop branch site plant ward district region zone
-  route machine station dept department team group cohort batch lot extension item method reason source drg département
+  route machine station shift office channel rep dept department team group cohort batch lot extension item method reason source drg département
   gender sex zimmer raum etage filiale maschine
   geschlecht chambre étage magasin sexe habitación tienda sucursal sexo quarto loja
 # Codes only as whole numbers.
@@ -44,12 +44,12 @@ money: >-
   erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 paid fee fees freight montant ventes
   recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
   ricavi bedrag omzet tutar kwota сумма выручка brutto netto gross fare premium donation refund -betrag
-  charged collected billed invoiced quoted unpaid arrears -umsatz -kosten -erlös -gebühr -bedrag -omzet
+  charged collected =discounts billed invoiced quoted unpaid arrears -umsatz -kosten -erlös -gebühr -bedrag -omzet
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases opens bounces unsubscribes
   wh kwh mwh verbrauch consommation consumo impr conv installs sent quantité quantite cantidad unidades
-  =covers =admissions =discharges =litres =liters =calls =tickets =emails =chats =leads =bookings =appointments =deliveries =shipments =complaints =incidents =enquiries
+  =covers =admissions =discharges =litres =liters =calls =tickets =emails =chats =leads =bookings =appointments =deliveries =shipments =complaints =incidents =enquiries =events footfall
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
@@ -142,6 +142,8 @@ base: >-
   n count visits visitors sessions sent impressions views clicks respondents responses population students
   employees users customers calls attempts trials sample size leads orders besuche besucher anzahl einwohner
   visites visiteurs visitas sesiones 방문 인구 건수 訪問 访问 人口 件数 recipients delivered
+# An average position in search results is that of these.
+shown: impressions impr impressionen
 stock: >-
   hand onhand stock inventory balance headcount outstanding backlog population aum mrr arr subscribers
   followers fte bestand lagerbestand kontostand saldo einwohner solde effectif inventaire existencias
@@ -162,6 +164,13 @@ dial: odometer kilometerstand tachostand kilométrage kilometraje odômetro
 # Beside one of these, or of `record`, hours and a value add up.
 booked: >-
   worked billable billed logged booked overtime net gross line invoice contract transaction po quotation
+# What is used up, covered or lost row by row. A distance from or to somewhere is a trait.
+used_up: downtime distance driven travelled traveled consumed consumption stillstand fahrleistung
+consumable: fuel diesel petrol gas water electricity energy material
+used: used usage issued dispensed
+time_span: =days =hours hrs =shifts =minutes mins
+time_off: away lost absent absence sick missed off
+placing: from to between
 hours: =hours hrs stunden arbeitsstunden heures horas
 supplier: vendor supplier lieferant fournisseur proveedor fornecedor 공급업체 仕入先 供应商
 sale: sale sold customer client buyer verkauf kunde vente venta cliente venda 판매 고객 販売 顧客 销售 客户
@@ -173,6 +182,7 @@ one_way: =receipts =payments deposits withdrawals inflow outflow einzahlungen au
 answer: >-
   q satisfaction rating score nps agree agreement likelihood recommend likert csat zufriedenheit bewertung note
   satisfacción satisfação 만족도 満足度 满意度
+promoter: nps recommend weiterempfehlung weiterempfehlen empfehlen recommander recomendar recomendaría 추천 推奨 推荐
 # A part, and the whole of which it is usually given as a share.
 mark: mark score point punkte nota 점수 点数 得分
 possible: out possible max maximum available 만점 満点 满分
@@ -188,6 +198,8 @@ movement: >-
   new sold added received change delta inflow outflow lost gained movement growth neu zugang abgang nouveaux nuevos
   novos 신규 변동 新規 増減 新增
 status: status state zustand statut état estado stato durum 상태 状態 ステータス 状态
+reason: reason grund motif motivo 사유 理由 原因
+rejection: rejection reject rejected absage absagegrund ablehnung refus rechazo
 owed: due outstanding owed unpaid
 period: month week quarter period periode période monat woche quartal mois semaine mes semana trimestre 월 주 분기 月 週 周
 # As whole names, the parts of a date.
@@ -244,6 +256,7 @@ version: >-
 actual: actual ist réel réalisé real realizado 실적 実績 实际
 budget: budget budgeted plan planned quota soll presupuesto orçamento orçado 예산 계획 予算 計画 预算 计划
 target: target goal forecast ziel prognose objectif prévision objetivo previsión meta previsão 목표 目標 見込 目标 预测
+versus: vs versus var variance change growth diff
 all_figures: >-
   all figure amount value number data unit currency note alle angaben beträge werte zahlen einheit währung tous les
   montant chiffre valeur unité devise todo importe cifra valores unidad moneda unidade moeda 단위 금액 単位 金額 单位 金额

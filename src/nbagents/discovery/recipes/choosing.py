@@ -44,10 +44,8 @@ def trend(asked: Asked) -> Recipe:
     if "date" not in asked.given or (periods and asked.given["date"] in periods):
         latest = Asked(asked.counted, asked.scan, asked.table, {"measure": periods[-1]})
         return across_columns(asked.counted, latest.measured)
-    return Trend(
-        measured=asked.measured,
-        timeline=latest_change(asked.counted, asked.scan(), asked.measure, asked.date),
-    )
+    timeline = latest_change(asked.counted, asked.scan(), asked.measure, asked.date)
+    return Trend(measured=asked.measured.over(timeline), timeline=timeline)
 
 
 def across_columns(counted: CountedTables, measured: Measured) -> PeriodColumns:
@@ -156,13 +154,14 @@ def why_it_moved(asked: Asked) -> Recipe:
         return explained(counted, asked.measured, timeline, usable_dimensions(counted, measure))
     if column_at(counted, by := _splitting(asked)).distinct > MOST_GROUPS:
         raise InputError(f"{by.column} has more than {MOST_GROUPS} values.")
-    return WhyItMoved(measured=asked.measured, timeline=timeline, by=by)
+    return WhyItMoved(measured=asked.measured.over(timeline), timeline=timeline, by=by)
 
 
 def explained(
     counted: CountedTables, measured: Measured, timeline: Timeline, paths: Sequence[ColumnPath]
 ) -> WhyItMoved:
     """By the column in which the change is most confined to one segment, if possible one that stands out."""
+    measured = measured.over(timeline)
     # How recent rows have turned out so far explains nothing.
     paths = [path for path in paths if not is_named(path.column, "status")]
     few = [path for path in paths if column_at(counted, path).distinct <= FEW_GROUPS][:SEGMENTINGS_TRIED]
@@ -188,7 +187,7 @@ def forecast(asked: Asked) -> Recipe:
     # Further ahead, the past has too few trials to give an interval.
     ahead = asked.number("ahead", min(MOST_AHEAD, timeline.length // 3)) if "ahead" in asked.given else None
     ahead = ahead or min(AHEAD[timeline.grain], timeline.length // 3)
-    return Forecast(measured=asked.measured, timeline=timeline, ahead=ahead)
+    return Forecast(measured=asked.measured.over(timeline), timeline=timeline, ahead=ahead)
 
 
 def _splitting(asked: Asked) -> ColumnPath:

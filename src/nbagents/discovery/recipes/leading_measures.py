@@ -3,7 +3,7 @@
 from nbagents.discovery.scan.joining import column_at, time_of
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.semantics.book_sides import debits_and_credits
-from nbagents.semantics.column_roles import says
+from nbagents.semantics.column_roles import nets_out, says
 from nbagents.semantics.endings import is_ongoing_amount
 from nbagents.semantics.querying import CountedTables
 from nbagents.semantics.traps.adding_up import order_of_entries
@@ -60,8 +60,8 @@ def _totals_of_money(counted: CountedTables, table: str, measures: list[Measure]
         column = column_at(counted, measure.columns[0])
         # Refunds may stand only on the rows that are left out.
         is_left_out = counted.semantics.of(table).leave_out and says(column, "outcome")
-        is_money = measure.add == "sum" and says(column, "money", "held_money") and not is_left_out
-        if column.distinct > 1 and (is_money or column in sides):
+        is_money = measure.add == "sum" and says(column, "money", "held_money", "value") and not is_left_out
+        if column.distinct > 1 and not nets_out(column) and (is_money or column in sides):
             found.append(measure)
     return sorted(found, key=lambda measure: column_at(counted, measure.columns[0]) not in sides)
 

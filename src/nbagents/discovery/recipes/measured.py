@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from nbagents.discovery.recipes.level_series import LevelSeries
 from nbagents.discovery.recipes.literals import slug, sql, sql_column
+from nbagents.discovery.recipes.timeline import Timeline
 from nbagents.discovery.scan.joining import column_at, from_sql, people_of, routes, time_of
 from nbagents.errors import InputError
 from nbagents.records.insights import ColumnPath, Condition, Insight, Measure
@@ -45,6 +46,8 @@ class Measured(BaseModel):
     """For a level, the column that tells its moments apart."""
     series: LevelSeries | None = None
     """For a level, its members, if the semantics name them."""
+    is_per_week: bool = False
+    """A period's total is divided by the weeks in it."""
     has_flows: bool = False
     """Some of its lines are balances and others are movements, so no one rule adds up all of them."""
     sign: str = ""
@@ -108,9 +111,19 @@ class Measured(BaseModel):
             found.only = named[0].label if named else commonest(counted, measure.table, measure.per, 1)[0]
         return found
 
+    def over(self, timeline: Timeline) -> Self:
+        """A total by the week, where a period of five weeks would be set against one of four."""
+        is_uneven = timeline.weeks_apart and self.how in ("sum", "count")
+        return self.model_copy(update={"is_per_week": True}) if is_uneven else self
+
     @property
     def adds_up(self) -> bool:
         return self.how != "mean"
+
+    @property
+    def is_a_period_s_total(self) -> bool:
+        """Whether its figure for several periods is given per period."""
+        return self.how in ("sum", "count") and not self.is_per_week
 
     @property
     def has_true_zero(self) -> bool:
@@ -154,7 +167,7 @@ class Measured(BaseModel):
     def stem(self) -> str:
         if self.share_with:
             return f"{slug(str(self.share_with.label), 'row')}_share"
-        return slug(self.measure.name, "value")
+        return slug(self.measure.name, "value") + ("_per_week" if self.is_per_week else "")
 
     @property
     def keep(self) -> dict[str, list[str]]:
@@ -193,9 +206,10 @@ def noun_of(column: str) -> str:
 
 
 def _noun(table: Table) -> str:
-    for column in table.columns:
-        is_id = words_in(column.name)[1:] in (["id"], ["no"], ["number"]) and column.distinct == table.rows
-        if is_id and (noun := noun_of(column.name)):
+    for column in (column for column in table.columns if column.distinct == table.rows):
+        words = words_in(column.name)
+        words = [*words_in(table.name.removesuffix("s"))[-1:], "id"] if words == ["id"] else words
+        if words[1:] in (["id"], ["no"], ["number"]) and (noun := noun_of(words[0])):
             return f"{noun}s"
     return ""
 

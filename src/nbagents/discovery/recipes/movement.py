@@ -74,7 +74,10 @@ def record_change(
         SELECT phase, count(DISTINCT period) AS periods, {timeline.named_sql("min(period)")} AS start,
             {timeline.named_sql("max(period)", as_end=True)} AS "end", {", ".join(cells)}
         FROM {source} WHERE phase IS NOT NULL GROUP BY phase"""
-    per, rest = "per_period" if measured.adds_up else "", "rest" if is_split else ""
+    per, rest = (
+        "per_period" if measured.adds_up and not measured.is_per_week else "",
+        "rest" if is_split else "",
+    )
     details = [str(timeline.compare), per, rest, "partial"]
     slots = {"lag": timeline.lag, "width": timeline.width, "start": timeline.start, "end": timeline.end}
     units = dict.fromkeys(series, measured.unit)
@@ -161,7 +164,7 @@ def say_change(
     for phase, slot, figure in (("recent", "new", new), ("earlier", "old", old)):
         row, is_single = f'{change}["{phase}"]', bool(lengths.get(phase) == 1)
         tests += [f"{row}.periods == 1"] if is_single else []
-        is_mean_of_totals = measured.how in ("sum", "count") and not is_single
+        is_mean_of_totals = measured.is_a_period_s_total and not is_single
         shown = per_period if is_mean_of_totals else rounded
         slots[slot] = shown(section, measured, figure, "_change")
         if phase == "earlier" and timeline.compare in ("since", "during"):

@@ -16,6 +16,8 @@ class PeriodFigure(Recipe):
     timeline: Timeline
     has_extremes: bool = False
     """A few extreme values sway its figures, so they are also given without those."""
+    is_compared: bool = True
+    """False where the periods hold unlike numbers of weeks."""
     has_other_dates: bool = False
     """Its table has dates by which the period would hold other rows."""
 
@@ -61,6 +63,10 @@ class PeriodFigure(Recipe):
         name, field, timeline = section.name(), self.measured.field, self.timeline
         this = f'{name}["this"]'
         new, recent = f"{this}.{field}", self._at(section, this, "period")
+        if not self.is_compared:
+            section.tile(self._heading(section), new, f"{this}.partial == 0")
+            section.opening.append(section.sentence("move.alone", f"{this}.rows > 0", new=new, recent=recent))
+            return
         stands_alone = f'{this}.partial + {name}["previous"].partial > 0 and {this}.rows > 0'
         is_record = movement.beyond_all_swings(section, new, f'{name}["previous"].{field}')
         section.notable = [f'{this}.partial + {name}["previous"].partial == 0 and {is_record}']
@@ -97,11 +103,14 @@ class PeriodFigure(Recipe):
         without.holds = without.both(f"({differ})")
         return self._against(without, "previous", "move")
 
+    def _heading(self, section: Section) -> str:
+        return repr(self.wording(Wording(section.say.language)).slots["heading"])
+
     def _write_tiles(self, section: Section) -> None:
         """The figure with its change, and then the figures that it is compared with."""
         name, field, timeline = section.name(), self.measured.field, self.timeline
         this, new = f'{name}["this"]', f'{name}["this"].{field}'
-        heading = repr(self.wording(Wording(section.say.language)).slots["heading"])
+        heading = self._heading(section)
         previous = f'{name}["previous"]'
         is_weekly = timeline.grain == "week"
         change = {

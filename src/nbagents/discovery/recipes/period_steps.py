@@ -77,7 +77,11 @@ def _steps(counted: CountedTables, headline: Measure) -> Iterator[Recipe]:
     has_other_dates = sum(c.type != "integer" for c in times(counted.backend.tables[time.table])) > 1
     has_other_dates &= not (headline.part and headline.kind == "rows")  # Its name says which.
     for each in figures:
-        yield PeriodFigure(measured=each, timeline=timeline, has_other_dates=has_other_dates)
+        if (evened := each.over(timeline)) is not each:
+            yield PeriodFigure(measured=each, timeline=timeline, is_compared=False)
+        yield PeriodFigure(
+            measured=evened, timeline=timeline, has_other_dates=has_other_dates and each is figures[-1]
+        )
     if has_no_plain_figure(counted, headline):
         return
     if len(Trend(measured=measured, timeline=timeline).preview(counted, "_change")) == 2:

@@ -193,7 +193,7 @@ def _in_columns(counted: CountedTables, measures: list[Measure]) -> Iterator[Var
         for plan in plans:
             own, other = versions[actual.name].subject, versions[plan.name].subject
             # "Produced Qty" is the actual figure of "Planned Qty".
-            is_made = other == {word for word in own if word == "total" or not says(word, "made")} != own
+            is_made = other - {"total"} == {word for word in own if not says(word, "made")} != own
             is_alike = own == other or is_made
             is_left = amounts == [actual] and _covers_the_same(counted, actual, plan)
             is_in_one_unit = actual.per == plan.per and len({actual.unit, plan.unit} - {""}) < 2

@@ -230,18 +230,20 @@ def _over_time(
         return
     if not timeline or timeline.length < 3:
         return
-    trend = Trend(measured=measured, timeline=timeline)
+    trend = Trend(measured=measured.over(timeline), timeline=timeline)
     own = [(scan.insights[number - 1], recipe) for number, recipe in findings.items()]
     own = [(found, recipe) for found, recipe in own if found.time == time and choosing.moves(found, headline)]
     moves = [recipe for _, recipe in own if isinstance(recipe, TimeFinding)]
     if all(recipe.where or recipe.measured != measured for recipe in moves):
         yield trend
     yield from _why(counted, trend, moves)
-    yield from (Trend(measured=each, timeline=timeline) for each in others_over_time(counted, measured))
+    yield from (
+        Trend(measured=each.over(timeline), timeline=timeline) for each in others_over_time(counted, measured)
+    )
     has_pattern = any(found.kind in ("trend", "seasonality") and not found.where for found, _ in own)
     if has_pattern and measured.how in ("sum", "count") and timeline.length >= PERIODS_FOR_A_FORECAST:
         timeline = timeline.model_copy(update={"compare": None, "lag": 1})
-        yield Forecast(measured=measured, timeline=timeline, ahead=AHEAD[timeline.grain])
+        yield Forecast(measured=trend.measured, timeline=timeline, ahead=AHEAD[timeline.grain])
 
 
 def _why(counted: CountedTables, trend: Trend, moves: list[TimeFinding]) -> Iterator[Recipe]:
@@ -263,11 +265,13 @@ def _why(counted: CountedTables, trend: Trend, moves: list[TimeFinding]) -> Iter
 
 
 def _by_group(counted: CountedTables, headline: Measure, findings: list[FindingRecipe]) -> Iterator[Recipe]:
-    """Not by a column whose chart a finding has already."""
+    """Not by a column whose chart or rate a finding has already."""
     measured = Measured.of(counted, headline)
     drawn = [r.where[-1].column for r in findings if isinstance(r, GroupFinding) and r.measured == measured]
     periods = counted.semantics.of(headline.table).periods
+    rates = [r.measured.measure.columns[0] for r in findings if r.measured.measure.kind == "rate"]
     paths = [path for path in usable_dimensions(counted, headline) if path.column not in periods]
+    paths = [path for path in paths if path not in rates]
     named = [path for path in paths if column_at(counted, path).type == "text"]
     paths = most_telling(counted, measured, named if named and measured.adds_up else paths)
     room = 2 if len(findings) > MANY_FINDINGS else 3

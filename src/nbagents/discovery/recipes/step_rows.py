@@ -164,6 +164,8 @@ class StepRows:
             lines.append(
                 'data = data[data["owner"].isna() | ~data.duplicated()]  # its rows repeat one value'
             )
+        if self.timeline and measured.is_per_week:
+            lines += [*self.timeline.weeks_pandas(), 'data["value"] /= data["weeks"]']
         own_unit = f'data[data["unit"].isin({python([measured.only])})]' if measured.only is not None else ""
         if self.timeline and self._has_own_periods:
             periods = f'data["day"].dt.to_period({self.timeline.frequency})'
@@ -246,6 +248,9 @@ class StepRows:
             rows += (
                 f"\n    QUALIFY owner IS NULL OR row_number() OVER (PARTITION BY {', '.join(columns)}) = 1"
             )
+        if timeline and measured.is_per_week:
+            weeks = f"SELECT *, {timeline.weeks_sql} AS weeks FROM (\n{rows}\n    )"
+            rows = f"    SELECT * REPLACE (value / weeks AS value) FROM ({weeks})"
         queries["_rows"], counted = rows, "SELECT * FROM _rows"
         if timeline:
             dated = "_rows"

@@ -55,11 +55,12 @@ def most_telling(counted: CountedTables, measured: Measured, paths: Sequence[Col
     )
     groups = measured.rows_of(counted, query)
     everyone = sum(group["n"] for group in groups) / len(paths)
-    scores: dict[tuple[int, ...], tuple[float, ColumnPath]] = {}
+    scores: dict[object, tuple[float, ColumnPath]] = {}
     for number, path in enumerate(paths):
         own = [(group["figure"], group["n"]) for group in groups if group["place"] == number]
         is_restated = measured.measure.kind == "rate" and {figure for figure, _ in own} <= {0, 100}
-        if len(own) > 1 and not is_restated:
+        is_all_in_one = measured.adds_up and sum(bool(figure) for figure, _ in own) < 2
+        if len(own) > 1 and not (is_restated or is_all_in_one):
             score = _unevenness(own) if measured.adds_up else _difference(own)
             score *= (sum(n for _, n in own) / everyone) ** 2
             column = column_at(counted, path)
@@ -67,8 +68,8 @@ def most_telling(counted: CountedTables, measured: Measured, paths: Sequence[Col
             score *= 0.1 if column.distinct > column_roles.FEW_GROUPS else 1
             score /= 1 + number / 4 if measured.adds_up else 1
             # Equal groups may be a coincidence, as in a table with a row for each region and product.
-            sizes = tuple(sorted(n for _, n in own))
-            scores.setdefault(sizes if len(set(sizes)) > 1 else (-number,), (score, path))
+            sizes = tuple(sorted((n, float(f"{figure:.9g}")) for figure, n in own))
+            scores.setdefault(sizes if len(set(sizes)) > 1 else number, (score, path))
     return [path for _, path in sorted(scores.values(), key=lambda pair: -round(pair[0], 9))]
 
 

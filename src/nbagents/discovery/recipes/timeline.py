@@ -48,6 +48,8 @@ class Timeline(BaseModel):
     """These dates run on past a stated period, so it is whole even if its last days are quiet."""
     stops_at_period: bool = False
     """Its dates are too sparse to show that the data ends within a quarter, as the last whole month does."""
+    weeks_apart: int = 0
+    """For dates that come every week or fortnight, of which some of its periods hold more than others."""
     is_of_ends: bool = False
     """It dates the rows that have ended, so a period without any is no gap in the data."""
 
@@ -57,7 +59,9 @@ class Timeline(BaseModel):
         is_year = column_at(counted, time).type == "integer"
         day = cls(time=time, grain="day", is_year=is_year).day_sql
         seen = counted.aggregate(
-            f"SELECT max(day) - min(day) AS span, count(DISTINCT day) AS days "
+            f"SELECT max(day) - min(day) AS span, count(DISTINCT day) AS days, "
+            f"count(DISTINCT (day - DATE '0001-01-01') % 14) AS places, "
+            f"count(DISTINCT isodow(day)) AS weekdays "
             f"FROM (SELECT {day} AS day {from_sql(counted, table, [time])})"
         ).to_pylist()[0]
         if not seen["days"]:
@@ -67,6 +71,9 @@ class Timeline(BaseModel):
         grain = "year" if is_year else grain or next(suited, "year")
         length, month = round(span / DAYS_IN[grain]) + 1, counted.semantics.calendar.year_starts
         found = cls(time=time, grain=grain, is_year=is_year, length=length, year_starts=month)
+        if seen["weekdays"] == 1 and seen["days"] > 4 and grain not in ("day", "week"):
+            weeks = 2 if seen["places"] == 1 else 1
+            found.weeks_apart = weeks if spacing < 10 * weeks else 0
         if counted.period and (events := counted.period.seen) and table in counted.cutoff.tables:
             found.reaches_period = (events.table, events.column) == (time.table, time.column)
         if (ends := ending_dates(counted, table)) and VIEW not in counted.backend.tables:
@@ -82,6 +89,22 @@ class Timeline(BaseModel):
         season = SEASON[self.grain]
         reaches = (is_seasonal or self.grain == "day") and self.length >= season + 3
         return self.model_copy(update={"compare": "latest", "lag": season if reaches else 1})
+
+    def weeks_pandas(self) -> list[str]:
+        """Adds to `data` the weeks that the dates in each row's period stand for."""
+        days = 7 * self.weeks_apart
+        return [
+            "# Some periods hold more of the weekly dates than others, so figures are given per week.",
+            f'bounds, origin = data["day"].dt.to_period({self.frequency}).dt, data["day"].min()',
+            "before, last = (bounds.start_time - origin).dt.days - 1, (bounds.end_time - origin).dt.days",
+            f"data = data.assign(weeks={self.weeks_apart} * (last // {days} - before // {days}))",
+        ]
+
+    @property
+    def weeks_sql(self) -> str:
+        """The same for a row with its `day` and `period`."""
+        days, end = 7 * self.weeks_apart, f"(period + INTERVAL 1 {self.grain.upper()})::DATE - 1"
+        return f"{self.weeks_apart} * (1 + (day - period) // {days} + ({end} - day) // {days})"
 
     @property
     def width(self) -> int:

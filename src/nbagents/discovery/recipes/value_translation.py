@@ -15,6 +15,14 @@ from nbagents.records.semantics import Label
 from nbagents.verification.period_view import VIEW
 
 _SIGNS: dict[type[exp.Expr], str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
+_COMPARISONS: dict[type[exp.Expr], str] = {
+    exp.EQ: "=",
+    exp.NEQ: "<>",
+    exp.GT: ">",
+    exp.GTE: ">=",
+    exp.LT: "<",
+    exp.LTE: "<=",
+}
 
 
 @dataclass(frozen=True)
@@ -75,6 +83,18 @@ def translate(value: str, series: Callable[[ColumnPath], str]) -> Translated:
             path, labels = _path(node.this), list(map(_label, node.expressions))
             among = ", ".join(map(sql, labels))
             return Translated(f"{series(path)}.isin({python(labels)})", f"{sql_column(path)} IN ({among})")
+        if isinstance(node, exp.Paren):
+            return condition(node.this)
+        if isinstance(node, exp.And | exp.Or):
+            a, b, sign = condition(node.this), condition(node.expression), "&" if node.key == "and" else "|"
+            return Translated(f"({a.pandas} {sign} {b.pandas})", f"({a.sql} {node.key.upper()} {b.sql})")
+        if sign := _COMPARISONS.get(type(node), ""):
+            path, label = _path(node.this), _label(node.expression)
+            code = f"({series(path)}.astype(float) {sign} {python(label)})"
+            if isinstance(node, exp.EQ | exp.NEQ):
+                code = f"{series(path)}.isin({python([label])})"
+                code = code if sign == "=" else f"({series(path)}.notna() & ~{code})"
+            return Translated(code, f"{sql_column(path)} {sign} {sql(label)}")
         if isinstance(node, exp.Anonymous) and node.name.lower() == "after_period":
             # The day is the run's, so that a step which is kept follows a refresh.
             path = _path(node.expressions[0])

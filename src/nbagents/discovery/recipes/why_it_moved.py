@@ -103,7 +103,7 @@ class WhyItMoved(Recipe):
             # Without a figure for one of the spans, the steps have no totals to lie between.
             is_closed = abs(start + segments["change"].sum() - end) <= 1e-7 * max(abs(start), abs(end))""")
         heading = say.slots["heading"]
-        if self.measured.how in ("sum", "count"):
+        if self.measured.is_a_period_s_total:
             heading = say("move.per", value=heading)
         labels = {"label": say.slots["by"], "change": heading}
         labels |= {name: say(f"axis.{phase}") for phase, name in ends.items()}
@@ -125,7 +125,9 @@ class WhyItMoved(Recipe):
             code.add('data["label"] = "all"')
         if measured.adds_up:
             code.add(movement.PHASE_OF_EACH_ROW)
-        if not measured.is_weighted:
+        if measured.is_per_week:
+            code.add('data["value"], data["weight"] = data["value"] * data["weeks"], 1 / data["weeks"]')
+        elif not measured.is_weighted:
             code.add('data["weight"] = 1.0')
         if measured.adds_up:
             what, divisor, centre = "per period", "(phase == name).sum()", "0"
@@ -162,6 +164,9 @@ class WhyItMoved(Recipe):
         measured = self.measured
         mass = "sum(weight)" if measured.is_weighted else "count(*)"
         average = "sum(value * weight) / sum(weight)" if measured.is_weighted else "avg(value)"
+        source = "_data"
+        if measured.is_per_week:
+            mass, source = "count(*) / max(weeks)", "(SELECT * REPLACE (value * weeks AS value) FROM _data)"
         divisor = "(SELECT count(*) FROM _periods WHERE phase = _sums.phase)"
         centre, before, after = "0", "a0", "a1"
         if not measured.adds_up:
@@ -182,7 +187,7 @@ class WhyItMoved(Recipe):
                 SELECT period, {"label" if self.by else "'all' AS label"}, count(*) AS n, {mass} AS mass,
                     {average} AS average, var_pop(value) AS variance,
                     avg(logs) AS log_average, var_pop(logs) AS log_variance
-                FROM (SELECT *, sign(value) * ln(1 + abs(value)) AS logs FROM _data) GROUP BY ALL""",
+                FROM (SELECT *, sign(value) * ln(1 + abs(value)) AS logs FROM {source}) GROUP BY ALL""",
             _sums="""
                 SELECT phase, label, mass AS size, mass * average AS amount
                 FROM _cells JOIN _periods USING (period) WHERE phase IS NOT NULL""",
@@ -254,7 +259,7 @@ class WhyItMoved(Recipe):
             # A segment that is most of the rows makes most of any change.
             size = f"share({row}.size_before, sum({name}.size_before))"
             is_main = f"{part} >= {MAIN_SEGMENT} and {part} > {size} + {BEYOND_ITS_SIZE}"
-            if measured.how in ("sum", "count") and section.value("_change")["periods"].max() > 1:
+            if measured.is_a_period_s_total and section.value("_change")["periods"].max() > 1:
                 slots |= {end: section.phrase("move.per", value=slots[end]) for end in ("old", "new")}
             main.append(say("why.main", f"{moved} and {is_main}", **slots))
             lesser.append(say("why.spread", f"{moved} and not ({is_main})", **slots))

@@ -72,6 +72,8 @@ class Wording:
         }
         slots["Metric"] = capital(opening).format_map(say.slots | {"m": capital(m) if form == "named" else m})
         slots["whole"] = say(f"whole.{form if form in ('sum', 'count') else 'named'}")
+        if measured.is_per_week:
+            slots = {key: say("metric.weekly", what=text) for key, text in slots.items()}
         if conditions:
             slots = {
                 key: say("metric.among", what=text, who=say.who(conditions)) for key, text in slots.items()
@@ -166,6 +168,8 @@ class Wording:
         elif measure.kind in ("rate", "per_entity"):
             form, labels = measure.kind, "/".join(map(self.label, measure.labels))
             slots["who"] = self("name.label", by=measure.columns[0].column, label=labels)
+        elif measure.means:
+            form, slots["means"] = "stated", self.escape(measure.means.rstrip(".。"))
         elif measured.is_weighted:
             form, slots["weight"] = "weighted", _in_words(measure.weight)
         elif measure.row_order:
@@ -178,7 +182,9 @@ class Wording:
             slots["table"] = self("part.among", what=table, who=self._rows_of(part))
         if conditions := measured.conditions:
             slots["table"] = self("metric.among", what=slots["table"], who=self.who(conditions))
-        return self.about(measured, [], self.slots.get("m", ""))(f"meaning.{form}", **slots)
+        whole = measured.model_copy(update={"is_per_week": False})
+        meaning = self.about(whole, [], self.slots.get("m", ""))(f"meaning.{form}", **slots)
+        return self.joined(meaning, self("meaning.weekly") if measured.is_per_week else "")
 
     def _rows_of(self, part: Part) -> str:
         labels, until = "/".join(map(self.label, part.labels)), "_until" if part.until else ""

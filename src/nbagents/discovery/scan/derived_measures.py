@@ -106,10 +106,22 @@ def sales_measures(counted: CountedTables, table: Table, plain: list[Measure]) -
             costs = [] if is_unit else [cost]
         if costs:
             value = f"{revenue.value} - {' * '.join(map(reference, costs))}"
+            if stated and _is_written_negative(counted, cost, stated):
+                # Such a ledger also has purchases, which are no cost of a sale.
+                value = among(stated, [0], "NULL", f"{reference(stated)} + {reference(cost)}")
             columns = list(dict.fromkeys([*revenue.columns, *costs]))
             changes = {"kind": "margin", "name": "margin", "columns": columns, "value": value}
             found.append(revenue.model_copy(update=changes))
     return found
+
+
+def _is_written_negative(counted: CountedTables, cost: ColumnPath, revenue: ColumnPath) -> bool:
+    """Whether most sales have a cost below zero."""
+    if cost.table != revenue.table or float(column_at(counted, cost).minimum or 0) >= 0:
+        return False
+    spent, earned = (counted.backend.dialect.quote(path.column) for path in (cost, revenue))
+    [(most,)] = counted.select(cost.table, [f"2 * count_if({spent} < 0) > count(*)"], f"WHERE {earned} > 0")
+    return bool(most)
 
 
 def _is_no_sale(table: Table, amount: str) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
+from sqlglot import exp, parse_one
+
 from nbagents.discovery.scan.naming import is_named
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Link
@@ -65,13 +67,7 @@ def line_dimensions(counted: CountedTables, measure: Measure) -> set[ColumnPath]
     """If an order's total stands only on its first line, the columns that say what each line is of."""
     table = counted.backend.tables[measure.table]
     column = column_at(counted, measure.columns[0]) if measure.kind == "column" else None
-    if not (column and column.missing):
-        return set()
-    if not any(
-        not c.missing and c.distinct == table.rows - column.missing
-        for c in table.columns
-        if c.type != "number"
-    ):
+    if not (column and column_roles.is_once_for_each_key(column, table)):
         return set()
     lines = (c for c in table.columns if not c.missing and is_named(c.name, "of_a_line"))
     return {ColumnPath(table=table.name, column=c.name) for c in lines}
@@ -180,8 +176,6 @@ def column_sql(path: ColumnPath, dialect: Dialect) -> str:
 @lru_cache(maxsize=1024)
 def value_sql(value: str, dialect: Dialect) -> str:
     """A measure's `value` or `weight` in a dialect, as a double. Dividing by zero gives a missing number."""
-    from sqlglot import exp, parse_one
-
     tree = exp.paren(parse_one(value, "duckdb"))
     # Innermost first, so that each replacement holds those below it.
     for node in reversed(list(tree.walk())):
@@ -193,7 +187,7 @@ def value_sql(value: str, dialect: Dialect) -> str:
             node.replace(day > last)
         elif isinstance(node, exp.Div):
             node.set("expression", exp.Nullif(this=node.expression.copy(), expression=exp.convert(0)))
-        elif isinstance(node, exp.Column) and not isinstance(node.parent, exp.In | exp.Is | exp.Anonymous):
+        elif isinstance(node, exp.Column) and not isinstance(node.parent, exp.Predicate | exp.Anonymous):
             node.replace(exp.cast(node, "DOUBLE"))  # Whole numbers could overflow in a product.
     return exp.cast(tree, "DOUBLE").sql(dialect.parser, identify=True)
 

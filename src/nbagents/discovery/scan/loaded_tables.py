@@ -29,6 +29,8 @@ WIDTHS = (10, 40)
 MOST_ENTITIES = 5
 MOST_TEXTS = 2
 MOST_UNITS = 3
+MOST_LINES = 20
+"""The same for the headline, which a ledger keeps apart by account."""
 FEWEST_ROWS = 8
 MANY_LABELS = 12
 SAME = 0.98
@@ -218,7 +220,9 @@ def _targets(
     if measure.per:
         units, scopes = groupings.get(measure.per), []
         if units and len(units) <= FEW_LABELS:
-            largest = np.argsort(-units.sizes, kind="stable")[:MOST_UNITS].tolist()
+            largest = np.argsort(-units.sizes, kind="stable")[
+                : MOST_LINES if weight == 1 else MOST_UNITS
+            ].tolist()
             scopes = [([units.condition(code)], units.sizes[code] / units.sizes.max()) for code in largest]
     for scope, share in scopes:
         kept = usable & rows.meeting(scope)

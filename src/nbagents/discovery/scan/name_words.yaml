@@ -17,7 +17,7 @@ outlay: spent spend spending expense expenditure ausgaben dépense gasto despesa
 # Figures that are set from how far a deal has got.
 by_stage: expected weighted probability likelihood wahrscheinlichkeit probabilité probabilidad probabilidade 확률 確度
 # How big a job or a stay is, and what is spent to bring in sales.
-extent: distance beds hours nights labour labor parts reach stunden nächte heures nuits horas noches
+extent: sq sqft sqm area size capacity census rooms distance beds hours nights labour labor parts reach stunden nächte heures nuits horas noches
 promotion: spend spent ad ads advertising marketing promotion media campaign werbung publicité publicidad 광고 広告 广告
 # Columns of an order's lines.
 of_a_line: line lineitem item product sku variant category artikel produkt produit producto 상품 商品
@@ -28,6 +28,7 @@ seats: recipient seat licence license lizenzen
 record_age: age
 tenure: tenure seniority betriebszugehörigkeit ancienneté antigüedad 근속 勤続 工龄
 cost: cost cogs kosten einkaufspreis coût cout coste costo custo 원가 成本 原価
+cost_rate: cpc cpm cpa cpl
 each: unit item piece
 margin: margin profit marge gewinn margen beneficio lucro margem margine utile 이익 마진 利润 利益 粗利
 # Amounts that are neither the price nor the cost of what was sold.

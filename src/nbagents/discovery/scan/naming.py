@@ -13,7 +13,7 @@ _SHARED = ("price", "pieces", "discount")
 @cache
 def _words() -> dict[str, list[str]]:
     text = files(__package__).joinpath("name_words.yaml").read_text(encoding="utf-8")
-    return {kind: words.split() for kind, words in yaml.safe_load(text).items()}
+    return {kind: words.split() for kind, words in yaml.load(text, yaml.CSafeLoader).items()}
 
 
 @lru_cache(maxsize=20_000)

@@ -22,6 +22,7 @@ FAINTEST = 0.02
 WELL_KNOWN = 0.1
 LARGE_CHANGE, LARGE_BURST = 1.3, 2
 MOST_AHEAD_OF_NEWS = 2
+RECENT_CHANGE, RECENT_PART = 1.15, 1 / 3
 
 
 def weights_of(measures: Sequence[Measure]) -> dict[str, float]:
@@ -54,6 +55,8 @@ def ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
         ahead = takewhile(lambda c: c is not news and not _gives_way(c), found_in_order)
         place = min(len(list(ahead)), MOST_AHEAD_OF_NEWS)
         found_in_order.insert(place, found_in_order.pop(found_in_order.index(news)))
+    if latest := next(filter(_is_recent, found_in_order), None):
+        found_in_order.insert(0, found_in_order.pop(found_in_order.index(latest)))
     asides = list(filter(_is_aside, found_in_order))
     return [c for c in found_in_order if c not in asides[MOST_ASIDES:]][:MOST_FINDINGS]
 
@@ -67,15 +70,16 @@ def _gives_way(found: Candidate) -> bool:
 
 
 def _is_well_known(found: Candidate) -> bool:
-    """Everyone knows the working week, and that some products cost more than others."""
+    """Everyone knows the working week and day, and that some products cost more than others."""
     insight = found.insight
     is_working_week = insight.grain == "weekday" and insight.peak == [1, 2, 3, 4, 5]
+    is_working_day = insight.grain == "hour" and set(range(10, 16)) <= set(insight.peak)
     is_by_product = len(insight.where) == 1 and says(insight.where[0].column.column, "product")
     is_standing = insight.statistic == "mean" and not (insight.time or insight.other)
     is_a_price = (
         is_by_product and is_standing and says(insight.measure.name, "money", "price", "total", "value")
     )
-    return is_working_week or is_a_price
+    return is_working_week or is_working_day or is_a_price
 
 
 def _is_aside(found: Candidate) -> bool:
@@ -87,3 +91,14 @@ def _is_news(found: Candidate) -> bool:
     lower, higher = sorted(map(abs, (found.insight.inside, found.insight.outside)))
     least = {"step": LARGE_CHANGE, "trend": LARGE_CHANGE, "burst": LARGE_BURST}.get(found.insight.kind)
     return least is not None and higher >= least * lower
+
+
+def _is_recent(found: Candidate) -> bool:
+    """A clear step or burst that began in the last part of the time, and lasts to its end."""
+    if found.insight.kind not in ("step", "burst") or not found.spans:
+        return False
+    (start, end), (first, last) = found.spans
+    lower, higher = sorted(map(abs, (found.insight.inside, found.insight.outside)))
+    return bool(
+        end >= last and end - start <= RECENT_PART * (end - first) and higher >= RECENT_CHANGE * lower
+    )

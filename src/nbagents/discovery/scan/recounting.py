@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from sqlglot import exp
+
 from nbagents.discovery.scan.candidates import Candidate, Span, excess
 from nbagents.discovery.scan.free_text import BETWEEN_WORDS
 from nbagents.discovery.scan.joining import column_at, column_sql, from_sql, value_sql
@@ -85,8 +87,6 @@ def _sides(counted: CountedTables, candidate: Candidate) -> tuple[str, str]:
 
 
 def _meeting(counted: CountedTables, conditions: Sequence[Condition]) -> str:
-    from sqlglot import exp
-
     dialect, tests = counted.backend.dialect, []
     for condition in conditions:
         cell = column_sql(condition.column, dialect)

@@ -28,13 +28,13 @@ MOST_DIMENSIONS = 8
 MOST_TRIED = 12
 FEWEST_FOR_A_BEND = 100
 BANDS = 10
-EXPECTED = 0.05
 SMOOTH = 0.3
 """Two measures whose neighbouring rows are this alike must also move together from row to row."""
 
 
 def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candidate]:
     targets = [t for t in targets if t.measure.kind != "rate" or is_status(t.measure)]
+    targets = [target for target in targets if not _is_a_trait_of_few(target)]
     if len(targets) < 2:
         return
     table = side_by_side(targets, [target.scores for target in targets])
@@ -70,10 +70,16 @@ def related_measures(targets: Sequence[Target], tally: Tally) -> Iterator[Candid
             here, there = found.insight.inside, found.insight.outside
             # Two side columns that nearly agree are two ways to measure one thing.
             is_echo = abs(here) > 0.9 and pair.weight <= ASIDE and pair.target.measure.kind == "column"
-            found.importance *= _surprise(pair.target.measure, pair.other.measure) if here > 0 else 1
-            if abs(here) >= pair.weakest and there / here < 0.5 and found.importance and not is_echo:
+            is_expected = here > 0 and _are_sizes(pair.target.measure, pair.other.measure)
+            if abs(here) >= pair.weakest and there / here < 0.5 and not (is_echo or is_expected):
                 local.setdefault(pair, inside)
                 yield found
+
+
+def _is_a_trait_of_few(target: Target) -> bool:
+    """As four hotels' rooms are. However many rows there are, its relations would rest on four cases."""
+    fixing = (grouping for grouping in target.rows.groupings if grouping.path in target.fixed_by)
+    return target.measure.kind == "column" and any(len(grouping) < FEWEST_ROWS for grouping in fixing)
 
 
 def _bend(pair: "_Pair", tally: Tally) -> Candidate | None:
@@ -114,13 +120,11 @@ def _bend(pair: "_Pair", tally: Tally) -> Candidate | None:
     return found
 
 
-def _surprise(*measures: Measure) -> float:
-    """How much it matters that two measures rise together. A bigger job has more hours and a bigger bill."""
+def _are_sizes(*measures: Measure) -> bool:
+    """A bigger job has more hours and a bigger bill. That more advertising sells more is not as sure."""
     names = [measure.columns[0].column for measure in measures if measure.kind == "column"]
     are_sizes = all(m.add == "sum" or (m.kind == "column" and is_named(m.name, "extent")) for m in measures)
-    if not are_sizes or any(is_named(name, "promotion") for name in names):
-        return 1.0
-    return 0.0 if sum(says(name, "money", "total") for name in names) == len(measures) else EXPECTED
+    return are_sizes and not any(is_named(name, "promotion") for name in names)
 
 
 class _Pair:

@@ -138,6 +138,8 @@ class Target:
     """Columns that it can't be compared by, because the comparison would be true by definition."""
     kin: set[str] = field(default_factory=set)
     """The measures that it is computed from, goes into, or repeats."""
+    fixed_by: set[ColumnPath] = field(default_factory=set)
+    """Those of the barred columns whose labels leave it one value each."""
     sized_by: set[ColumnPath] = field(default_factory=set)
     """Columns whose groups differ in it because they differ in size."""
     open_since: np.datetime64 | None = None

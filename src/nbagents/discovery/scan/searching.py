@@ -104,6 +104,17 @@ def _is_a_deduction(counted: CountedTables, measure: Measure) -> bool:
     return bool(column and (column.mean or 0) < 0 and is_named(column.name, "side_amount"))
 
 
+def _only_accumulates(counted: CountedTables, measure: Measure) -> bool:
+    """A year-to-date figure, or a balance that each row moves, repeats what the rows' own amounts show."""
+    if measure.kind != "column" or not counted.semantics.of(measure.table).time:
+        return False
+    name = measure.columns[0].column
+    stated = counted.semantics.of(measure.table).measures[name].add
+    is_running = stated in ("last", "mean") and column_roles.says(name, "running")
+    is_moved = stated == "mean" and column_roles.says(name, "held_money")
+    return (is_running or is_moved) and not column_roles.says(name, "averaged")
+
+
 def _shows_only_progress(measure: Measure, ending: Part | None) -> bool:
     """A deal's probability and age, or a member's tenure, follow from when it began and how it ended."""
     if not (ending and measure.kind == "column"):
@@ -128,9 +139,14 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
     # Marks can't be compared as they stand, where a metric says what they are out of.
     terms = {path for m in measures if m.kind == "metric" and m.weight for path in m.columns}
     marks = [[path] for path in terms if column_roles.says(path.column, "mark", "possible")]
-    plain = [m for m in measures if m.columns not in marks and not has_no_plain_figure(counted, m)]
+    # A score's own column would repeat its findings.
+    marks += [m.columns for m in measures if m.means and len(m.columns) == 1]
+    plain = [
+        m for m in measures if (m.means or m.columns not in marks) and not has_no_plain_figure(counted, m)
+    ]
     # A lower figure would be a larger discount.
     plain = [m for m in plain if m is measures[0] or not _is_a_deduction(counted, m)]
+    plain = [m for m in plain if m is measures[0] or not _only_accumulates(counted, m)]
     # The size of all deals and the win rate tell more apart than the amount won does.
     plain = [m for m in plain if not (m.part and m.part.name == "won")]
     ended = {m.table: m.part for m in measures if m.part and m.kind == "rate"}

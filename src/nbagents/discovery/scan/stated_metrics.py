@@ -1,43 +1,43 @@
 """The semantics' metrics as measures, where their SQL is simple enough."""
 
-from typing import TYPE_CHECKING
+from sqlglot import exp, parse_one
+from sqlglot.errors import SqlglotError
 
-from nbagents.discovery.scan.joining import from_sql, routes, value_sql
+from nbagents.discovery.scan.joining import column_at, from_sql, routes, value_sql
+from nbagents.discovery.scan.metric_conditions import as_sums, is_a_row_s_number
 from nbagents.discovery.scan.naming import snake_case
 from nbagents.records.insights import ColumnPath, Measure
 from nbagents.records.semantics import Metric
+from nbagents.semantics.label_roles import folded
 from nbagents.semantics.querying import CountedTables
-
-if TYPE_CHECKING:
-    from sqlglot import exp
 
 
 def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure | None:
     """None unless the SQL is avg(a), a total or a ratio of two. A total adds, subtracts and scales sums."""
-    from sqlglot import exp, parse_one
-    from sqlglot.errors import SqlglotError
-
     try:
-        tree = parse_one(metric.sql, "duckdb").unnest()
+        tree = as_sums(parse_one(metric.sql, "duckdb"))
     except SqlglotError:
         return None
     parts = list(tree.find_all(exp.Sum, exp.Avg))
-    plain = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Neg, exp.Paren, exp.Column, exp.Identifier)
-    if not all(isinstance(n, plain) or n.is_number for part in parts for n in part.this.walk()):
-        return None
     paths = []
     for node in list(tree.find_all(exp.Column, bfs=False)):
         if not (path := _resolved(counted, node)):
             return None
         paths.append(path)
         node.replace(exp.column(path.column, path.table, quoted=True))
+    if not all(is_a_row_s_number(p.this, lambda node: column_at(counted, _path(node))) for p in parts):
+        return None
     tables = {path.table for path in paths}
     table = next((path.table for path in paths if tables <= routes(counted, path.table).keys()), None)
     # A sum over a looked-up table alone would count its rows once for each that refers to them.
-    if table is None or not all(any(c.table == table for c in part.find_all(exp.Column)) for part in parts):
+    named = [{column.table for column in part.find_all(exp.Column)} for part in parts]
+    if table is None or not all(table in own or (not own and tables == {table}) for own in named):
         return None
+    keep = _naming_left_out_rows(counted, table, tree)
     value, weight = _per_row(tree)
-    if not value or (weight and _loses_rows(counted, from_sql(counted, table, paths), value, weight)):
+    if not value or (
+        weight and _loses_rows(counted, from_sql(counted, table, paths), value, weight, {table: keep})
+    ):
         return None
     meanings = [(path.table, counted.semantics.of(path.table).measures.get(path.column)) for path in paths]
     return Measure(
@@ -50,12 +50,31 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
         weight=weight,
         per=next((ColumnPath(table=t, column=m.per) for t, m in meanings if m and m.per), None),
         unit=metric.unit,
+        keep=keep,
+        means=metric.means if tree.find(exp.Case) or not all(named) else "",
     )
 
 
-def _per_row(tree: "exp.Expr") -> tuple[str, str]:
+def _path(node: exp.Column) -> ColumnPath:
+    return ColumnPath(table=node.table, column=node.name)
+
+
+def _naming_left_out_rows(counted: CountedTables, table: str, tree: exp.Expr) -> list[str]:
+    """The columns whose left-out labels a metric asks for, as a share of cancelled orders does."""
+    left_out = counted.semantics.of(table).leave_out
+    return sorted(
+        {
+            test.this.name
+            for test in tree.find_all(exp.EQ, exp.In)
+            for value in list(test.iter_expressions())[1:]
+            if test.this.table == table
+            and folded(value.to_py()) in map(folded, left_out.get(test.this.name, []))
+        }
+    )
+
+
+def _per_row(tree: exp.Expr) -> tuple[str, str]:
     """Each row's part of a metric, and of a ratio's base. Both are empty if it isn't made up of rows."""
-    from sqlglot import exp
 
     def total(node: exp.Expr, *, has_several: bool) -> str:
         def inner(child: exp.Expr) -> str:
@@ -88,20 +107,20 @@ def _per_row(tree: "exp.Expr") -> tuple[str, str]:
     return (found[0], "".join(found[1:])) if all(found) else ("", "")
 
 
-def _loses_rows(counted: CountedTables, rows: str, part: str, whole: str) -> bool:
+def _loses_rows(counted: CountedTables, rows: str, part: str, whole: str, keep: dict[str, list[str]]) -> bool:
     """A weighted mean of each row's ratio is the ratio of the sums only if every row that counts has one."""
     above, below = (value_sql(value, counted.backend.dialect) for value in (part, whole))
     lacks_ratio = f"({above} <> 0 AND coalesce({below}, 0) = 0) OR ({above} IS NULL AND {below} <> 0)"
-    return bool(counted.aggregate(f"SELECT 1 AS found {rows} WHERE {lacks_ratio} LIMIT 1").num_rows)
+    return bool(counted.aggregate(f"SELECT 1 AS found {rows} WHERE {lacks_ratio} LIMIT 1", keep).num_rows)
 
 
-def _resolved(counted: CountedTables, node: "exp.Column") -> ColumnPath | None:
-    """The one column of numbers that a name means."""
+def _resolved(counted: CountedTables, node: exp.Column) -> ColumnPath | None:
+    """The one column that a name means."""
     matches = [
         ColumnPath(table=table.name, column=column.name)
         for table in counted.backend.tables.values()
         if node.table.lower() in ("", table.name)
         for column in table.columns
-        if column.name.lower() == node.name.lower() and column.type in ("integer", "number")
+        if column.name.lower() == node.name.lower()
     ]
     return matches[0] if len(matches) == 1 else None

@@ -134,6 +134,7 @@ class TableSearch:
     def _counted_labels(self) -> list[Grouping]:
         """A flag's counts are its rate, a number's are its spread, and one status usually has most rows."""
         measured = {path for t in self._table.targets for path in [*t.measure.columns, t.measure.per]}
+        measured |= {path for t in self._table.targets if t.measure.means for path in t.fixed_by}
         measured -= {
             ColumnPath(table=name, column=measure.sign)
             for name, meaning in self._counted.semantics.tables.items()

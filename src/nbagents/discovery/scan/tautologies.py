@@ -23,7 +23,7 @@ _NAMED = ("column", "product", "margin", "metric")
 
 
 def mark_tautologies(targets: Sequence[Target]) -> None:
-    """Fills in each target's `kin`, `sized_by` and `barred`."""
+    """Fills in each target's `kin`, `sized_by`, `barred` and `fixed_by`."""
     for scope in {str(target.scope) for target in targets}:
         alike = [target for target in targets if str(target.scope) == scope or not target.scope]
         table = _thinned(side_by_side(alike, [target.values for target in alike]))
@@ -35,6 +35,8 @@ def mark_tautologies(targets: Sequence[Target]) -> None:
     for target in targets:
         target.sized_by = set(_size_classes(target, targets))
         target.barred |= {grouping.path for grouping in target.groupings if _restates(grouping, target)}
+        barred = (g for g in target.rows.groupings if g.path in target.barred - set(target.measure.columns))
+        target.fixed_by = {g.path for g in barred if np.allclose(g.levels(target.values), target.values)}
 
 
 def side_by_side(targets: Sequence[Target], numbers: Sequence[Floats]) -> Floats:
@@ -76,6 +78,7 @@ def _twins(targets: Sequence[Target], table: Floats) -> Iterator[tuple[int, int]
                 and any(is_named(name, "surcharge") for name in names)
             )
             or all(says(name, "daily") for name in names)
+            or any(_is_a_cost_per_unit_of(*pair) for pair in (names, names[::-1]))
             or (all(names) and _subject(names[0]) == _subject(names[1]))
             or any(
                 _is_set_by_a_limit(m, *numbers) for m, numbers in zip(measures, ((a, b), (b, a)), strict=True)
@@ -90,6 +93,10 @@ def _subject(name: str) -> list[str]:
     return [word for word in name.split("_") if not says(word, "planned", "actual")]
 
 
+def _is_a_cost_per_unit_of(rate: str, amount: str) -> bool:
+    return is_named(rate, "cost_rate") and is_named(amount, "cost", "outlay")
+
+
 def _is_takings(measure: Measure) -> bool:
     name = measure.name if measure.kind in _NAMED else ""
     return is_named(name, "revenue") or (measure.add == "sum" and says(name, "value", "price"))
@@ -102,6 +109,11 @@ def _follows_from(made: Floats, source: Floats) -> bool:
         return True
     if min(is_zero.sum(), (~is_zero).sum()) >= FEWEST_ALIKE and source.any() and not source[~is_zero].any():
         return True  # An amount stands in one column or the other.
+    if (
+        min(is_zero.sum(), (~is_zero).sum()) >= FEWEST_ALIKE
+        and _correlation(made[~is_zero], source[~is_zero]) > EXACT
+    ):
+        return True  # A fine for each day past a term.
     if len(set(made[: 4 * MOST_GRADES])) > MOST_GRADES:
         return False
     levels = np.unique(made)
@@ -129,6 +141,10 @@ def _size_classes(target: Target, targets: Sequence[Target]) -> Iterator[ColumnP
     is_fee = is_of_members and is_ongoing_amount(name)
     if is_fee or says(name, "recurring") or is_named(name, "seats"):
         yield from (g.path for g in target.dimensions if is_named(g.path.column, "tier"))
+    if target.measure.kind == "column" and says(
+        name, "pieces"
+    ):  # Receipts are positive, and issues negative.
+        yield from (g.path for g in target.dimensions if _sets_the_sign(g, target))
     for base in targets if _is_a_volume(target.measure) else ():
         is_base = base.measure.name in target.kin and says(base.measure.columns[0].column, "base")
         if is_base and base.values.mean() > target.values.mean():
@@ -177,6 +193,11 @@ def _stand_ins(pairs: Sequence[tuple[int, int]], table: Floats) -> Iterator[tupl
             yield from ((share, other) for one, other in either_way if one == number and other != share)
 
 
+def _sets_the_sign(grouping: Grouping, target: Target) -> bool:
+    is_negative = (target.values < 0).astype(float)
+    return 0 < is_negative.mean() < 1 and np.array_equal(grouping.levels(is_negative), is_negative)
+
+
 def _restates(grouping: Grouping, target: Target) -> bool:
     """Whether a column's labels fix the measure, as a product does its price, or are bands of it."""
     present = np.count_nonzero(grouping.sizes)
@@ -184,8 +205,7 @@ def _restates(grouping: Grouping, target: Target) -> bool:
         return True
     if 2 * present > len(target.rows):
         return False
-    is_negative = (target.values < 0).astype(float)
-    if is_negative.any() and present <= 3 and np.array_equal(grouping.levels(is_negative), is_negative):
+    if present <= 3 and _sets_the_sign(grouping, target):
         return True  # Refunds are negative.
     left = target.scores - grouping.levels(target.scores)
     if left @ left < (1 - EXACT) * len(left):

@@ -39,6 +39,7 @@ STAGES = (
         unearned.ended_subscriptions,
         unearned.unlike_spans,
         mixed_amounts.directions,
+        mixed_amounts.journals,
         minor_units.cents,
     ),
     (reversals.reversed_comparisons,),

@@ -122,8 +122,10 @@ def levels(specimen: Specimen) -> Iterator[Suspicion]:
                 column.name, "add", "mean", "usual", phrase("seen.named_level", column=column.name), ["sum"]
             )
     for column in specimen.measures if series is not None else []:
-        if column.name not in proofs and (
-            found := _level(column, specimen.table, _by_series(frame, series or [])[column.name])
+        if (
+            column.name not in proofs
+            and not _starts_anew(column, frame[time])
+            and (found := _level(column, specimen.table, _by_series(frame, series or [])[column.name]))
         ):
             yield replace(found, cautions=cautions)
 
@@ -209,6 +211,15 @@ def _movement_behind(changes: "pd.Series[float]", others: pd.DataFrame) -> list[
                 names if np.median(sizes[moved][:, chosen].max(axis=1)) < 20 * np.median(steps[moved]) else []
             )
     return []
+
+
+def _starts_anew(column: Column, times: "pd.Series[Any]") -> bool:
+    """With one date a month, the month to date is that month's own figure."""
+    spans = [word[0].upper() for word in roles.words_in(column.name) if word in ("mtd", "qtd")]
+    days = times.drop_duplicates()
+    return (
+        bool(spans) and days.dtype.kind == "M" and days.dt.tz_localize(None).dt.to_period(spans[0]).is_unique
+    )
 
 
 def _is_named_as_level(column: Column) -> bool:

@@ -4,15 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from nbagents.records.semantics import Basis
 from nbagents.records.tables import Column
 from nbagents.semantics import column_roles as roles
 from nbagents.semantics.book_sides import debits_and_credits
 from nbagents.semantics.label_roles import among, are_versions, folded, has_result, labels_of
+from nbagents.semantics.shown_units import own_currency
 from nbagents.semantics.statement_balance import balanced_lines
 from nbagents.semantics.statement_lines import (
     StatementLines,
+    is_named_accounts,
     may_hold_both,
+    numbered_accounts,
     statement_lines,
     unknown_accounts,
 )
@@ -54,19 +59,19 @@ def units(specimen: Specimen) -> Iterator[Suspicion]:
             labels = listed(map(excerpt, sorted(column.labels)))
             cautions = specimen.ending_early([column.name]) if seen == "versions" else []
             evidence = phrase(f"seen.{seen}", column=measure.name, per=column.name, labels=labels)
-            whole = _in_one_currency(measure, numbers) if _holds_currencies(column) else []
+            whole = _in_one_currency(specimen, measure, numbers) if _holds_currencies(column) else []
             for by in filter(None, [test, column]):
                 yield Suspicion(
                     measure.name, "per", by.name, "usual", evidence, [None], follows=whole, cautions=cautions
                 )
 
 
-def _in_one_currency(amount: Column, numbers: list[Column]) -> list[str]:
+def _in_one_currency(specimen: Specimen, amount: Column, numbers: list[Column]) -> list[str]:
     """As "Amount (GBP)" is beside "Amount". It covers every row, and so leads."""
     return [
         column.name
         for column in numbers
-        if column is not amount and (roles.says(column, "converted") or _names_a_currency(column))
+        if column is not amount and _is_converted(specimen, column)
         if set(roles.words_in(column.name)) & set(roles.words_in(amount.name))
         if roles.how_to_combine(column) == "sum" and column.missing <= amount.missing
         if roles.is_side_charge(column) == roles.is_side_charge(amount)
@@ -85,7 +90,8 @@ def _qualified_by(specimen: Specimen, column: Column, numbers: list[Column]) -> 
     if _holds_currencies(column):
         money = [c for c in numbers if roles.says(c, "money", "price", "total", "value", "stock")]
         money = [c for c in money if not roles.says(c, "quantity")] or unknown_numbers(numbers)
-        return [c for c in money if not roles.says(c, "converted") and not _names_a_currency(c)]
+        money = [c for c in money if own_currency(c, specimen.table) in (None, column)]
+        return [c for c in money if not _is_converted(specimen, c)]
     if measured := in_units_of(specimen, column, numbers):
         return measured
     # As `obs_type` says what `obs_value` is.
@@ -105,8 +111,28 @@ def _holds_currencies(column: Column) -> bool:
     return sum(bool(currency_named(label.strip())) for label in column.labels) >= 0.8 * len(column.labels)
 
 
-def _names_a_currency(column: Column) -> bool:
-    return any(word in _COMMON_CURRENCIES.split() for word in roles.words_in(column.name))
+def _is_converted(specimen: Specimen, column: Column) -> bool:
+    """Whether an amount is in one currency, by its own column of currencies, its name or a rate beside it."""
+    own = own_currency(column, specimen.table)
+    if own and (own.distinct == 1 or len(roles.words_in(own.name)) > 1):
+        return own.distinct == 1
+    names_one = any(word in _COMMON_CURRENCIES.split() for word in roles.words_in(column.name))
+    return names_one or roles.says(column, "converted") or _is_times_the_rate(specimen, column)
+
+
+def _is_times_the_rate(specimen: Specimen, column: Column) -> bool:
+    """A rate may be quoted either way, so the converted amount is the one that it doesn't make vary."""
+    rates = [c.name for c in specimen.measures if roles.says(c, "converted") and roles.says(c, "averaged")]
+    if not rates or column not in specimen.measures or column.name in rates:
+        return False
+    others = [c.name for c in specimen.measures if c is not column and c.name not in rates]
+    logs = specimen.sample[[column.name, rates[0], *others]].abs().replace(0, np.nan).apply(np.log)
+    own, rate = logs[column.name], logs[rates[0]]
+    return any(
+        (abs((own - logs[name]).abs() - rate.abs())[rate.abs() > 0.02] < 0.01).mean() > 0.9
+        and abs(own.cov(rate)) < abs(logs[name].cov(rate))
+        for name in others
+    )
 
 
 def directions(specimen: Specimen) -> Iterator[Suspicion]:
@@ -153,6 +179,18 @@ def directions(specimen: Specimen) -> Iterator[Suspicion]:
             )
 
 
+def journals(specimen: Specimen) -> Iterator[Suspicion]:
+    """In double entry, the amounts of all accounts together come to nothing."""
+    named = (c for c in specimen.table.columns if c.distinct > 1 and is_named_accounts(c))
+    accounts = min(named, key=lambda column: column.type != "text", default=None)
+    for amount in (c for c in specimen.measures if accounts and roles.nets_out(c)):
+        cell = specimen.quote(amount)
+        [(net, size)] = specimen.select([f"sum({cell})", f"sum(abs({cell}))"])
+        if accounts and size and abs(net) < 1e-6 * size:
+            evidence = phrase("seen.journal", column=amount.name, by=accounts.name)
+            yield Suspicion(amount.name, "per", accounts.name, "proven", evidence, [None], {"add": "sum"})
+
+
 def _income_and_costs(specimen: Specimen, directing: set[str]) -> Iterator[Suspicion]:
     """One reading for all amounts, unless another column is surely `directing` them."""
     measures = specimen.meaning.measures
@@ -192,7 +230,10 @@ def _untold_lines(specimen: Specimen, first: str, amounts: list[str]) -> Iterato
     basis: Basis
     if by := balanced_lines(specimen, [first, *alike]):
         basis, seen = "usual", "balanced"
-    elif accounts := unknown_accounts(specimen.counted, specimen.table, first):
+    elif accounts := (
+        unknown_accounts(specimen.counted, specimen.table, first)
+        or numbered_accounts(specimen.counted, specimen.table, first)
+    ):
         by, basis, seen = accounts.name, "open", "perhaps_statement"
     else:
         return

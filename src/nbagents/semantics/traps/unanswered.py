@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from nbagents.records.semantics import Basis
-from nbagents.records.tables import Column
+from nbagents.records.semantics import Basis, Label
+from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
-from nbagents.semantics.label_roles import labels_of, speaks_of
+from nbagents.semantics.label_roles import among, labels_of, speaks_of
 from nbagents.semantics.traps.missing_marks import MARKS
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import phrase
@@ -61,24 +61,39 @@ def _scale_in(values: set[int]) -> range:
 
 def idle_zeros(specimen: Specimen) -> Iterator[Suspicion]:
     """An averaged figure that is zero on just those rows whose status says that nothing took place."""
-    statuses = {
-        column.name: labels
+    statuses: dict[str, list[Label]] = {
+        column.name: [*idle]
         for column in specimen.table.columns
         if column.type == "text" and column.is_small and not column.personal
-        if (labels := [label for label in column.labels if speaks_of(label, labels_of("not_held"))])
+        if (idle := [label for label in column.labels if speaks_of(label, labels_of("not_held"))])
     }
     averaged = [c for c in specimen.measures if specimen.meaning.measures[c.name].add in (None, "mean")]
     for column in (c for c in averaged if c.minimum == 0 and c.distinct > 2):
-        for status, labels in statuses.items():
+        for status, labels in (statuses | _uncharged(specimen.table, column)).items():
             cell = specimen.quote(column)
-            is_idle = f"{specimen.quote(status)} IN ({', '.join(map(specimen.dialect.literal, labels))})"
-            [(zeros, idle, both)] = specimen.select(
+            is_idle = specimen.rules.is_among(status, labels, specimen.dialect)
+            [(zeros, rows, both)] = specimen.select(
                 [
                     f"count_if({cell} = 0)",
                     f"count_if({is_idle} AND {cell} IS NOT NULL)",
                     f"count_if({is_idle} AND {cell} = 0)",
                 ]
             )
-            if both and both == zeros and both >= 0.95 * idle:
-                evidence = phrase("seen.idle", column=column.name, by=status, labels=labels, count=int(both))
+            if both and both == zeros and both >= 0.95 * rows:
+                evidence = phrase(
+                    "seen.idle", column=column.name, by=status, labels=list(map(str, labels)), count=int(both)
+                )
                 yield Suspicion(column.name, "missing", [0], "usual", evidence, [[]])
+
+
+def _uncharged(table: Table, price: Column) -> dict[str, list[Label]]:
+    """The noes of a flag that is named like a price, as Billable is like Billable Rate."""
+    words = roles.words_in(price.name)
+    if price.unit == "%" or not (roles.says(price, "price") or words[-1:] == ["rate"]):
+        return {}
+    flags = (c for c in table.columns if c.distinct == 2 and set(roles.words_in(c.name)) & set(words))
+    noes: dict[str, list[Label]] = {
+        c.name: [False if c.type == "boolean" else 0] if roles.is_flag(c) else [*among(c.labels, "negative")]
+        for c in flags
+    }
+    return {name: labels for name, labels in noes.items() if labels}

@@ -238,6 +238,8 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
         has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
         if not has_amounts or not (labels := _void_labels(column)):
             continue
+        if roles.says(column, "reason") and not _voids_whole_rows(specimen):
+            continue
         test = specimen.rules.is_among(column.name, labels, specimen.dialect)
         amount = specimen.quote((amounts or specimen.measures)[0])
         [(count, total)] = specimen.select(["count(*)", f"sum({amount})"], f"WHERE {test}")
@@ -248,6 +250,12 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
             )
             basis: Basis = "usual" if count < 0.6 * specimen.table.rows else "open"
             yield Suspicion(column.name, "leave_out", labels, basis, evidence, [[]])
+
+
+def _voids_whole_rows(specimen: Specimen) -> bool:
+    """Beside a status or a number of rejects, a reason for rejection only explains that."""
+    others = (column for column in specimen.table.columns if not roles.says(column, "reason"))
+    return not any(roles.says(column, "spoilt") or _void_labels(column) for column in others)
 
 
 def payouts(specimen: Specimen) -> Iterator[Suspicion]:
@@ -279,6 +287,8 @@ def _says_void(label: str, is_status: bool) -> bool:
 def _void_labels(column: Column) -> list[Label]:
     if roles.is_flag(column):
         return [True if column.type == "boolean" else 1] if roles.says(column, "void") else []
+    if column.missing and roles.says(column, "reason") and roles.says(column, "void", "rejection"):
+        return [*sorted(column.labels)] if column.type == "text" and column.is_small else []
     kinds = column.distinct + bool(column.missing)  # A flag may be "Yes" or blank.
     if column.distinct == 1 and column.missing and column.minimum == 1 and roles.says(column, "void"):
         return [1]

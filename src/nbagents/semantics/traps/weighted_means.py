@@ -49,7 +49,8 @@ def rates(specimen: Specimen) -> Iterator[Suspicion]:
     unsigned = [column for column in specimen.measures if float(column.minimum or 0) >= 0]
     bases = [column for column in unsigned if _may_be_base(column)]
     for rate in specimen.measures:
-        is_named = roles.says(rate, "averaged") or rate.unit == "%"
+        shown = [c.name for c in bases if roles.says(c, "shown")] if roles.says(rate, "graded") else []
+        is_named = roles.says(rate, "averaged") or rate.unit == "%" or bool(shown)
         is_quotient = "per" in roles.words_in(rate.name) and not roles.says(rate, "price")
         is_fraction = (
             rate.type == "number"
@@ -65,7 +66,9 @@ def rates(specimen: Specimen) -> Iterator[Suspicion]:
         if base := _divisor(frame, rate, parts, others):
             basis, choices = "proven", [base]
         elif is_named:
-            choices = [c.name for c in candidates if roles.says(c, "base") or len(specimen.measures) == 2]
+            choices = shown or [
+                c.name for c in candidates if roles.says(c, "base") or len(specimen.measures) == 2
+            ]
         else:
             counts = candidates if is_fraction and len(others) <= 3 else []
             choices = [c.name for c in counts if _gives_counts(frame, rate.name, c.name)]

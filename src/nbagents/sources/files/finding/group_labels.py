@@ -6,6 +6,7 @@ import pyarrow as pa
 from nbagents.records.tables import Decision
 from nbagents.sources.files.column_types.number_columns import is_named_as_code
 from nbagents.sources.files.column_types.text_columns import kind_of
+from nbagents.sources.files.finding.first_lines import first_line_labels
 from nbagents.sources.files.finding.record_blocks import RecordBlocks
 from nbagents.sources.files.finding.result_rows import LONGEST_STATEMENT, groups_by_totals
 from nbagents.sources.files.finding.row_figures import RowNumbers, Suspects
@@ -31,7 +32,10 @@ def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOption
     proved = {column: wanted[loose(name)] for column, name in names.items() if loose(name) in wanted}
     doubtful: dict[int, bool] = {}
     is_free = len(records.rows) > 3 and not layout.sheet.has_header
-    for found in label_columns(records) if is_free and not proved else ():
+    of_orders, first_lines = first_line_labels(layout, rows) if is_free and not proved else ([], rows)
+    for column in of_orders:
+        _fill(layout, column, rows, ends=first_lines - 1)
+    for found in label_columns(records) if is_free and not (proved or of_orders) else ():
         (proved if found.is_proved else doubtful)[found.number] = found.is_upward
     merged = [column for column in layout.sheet.merged if column in names and _holds_ids(layout, column)]
     merged = [column for column in merged if column not in proved]
@@ -44,7 +48,7 @@ def fill_group_labels(layout: TableLayout, totals: Suspects, options: ReadOption
     for column in merged:
         spans = [np.arange(top, bottom + 1) for top, bottom in layout.sheet.merged[column]]
         _fill(layout, column, np.intersect1d(np.concatenate(spans), rows))
-    filled = [*proved, *merged]
+    filled = [*proved, *merged, *of_orders]
     if is_free:
         filled += _fill_from_subtotals(records)
         _take_section_headings(records)
