@@ -69,3 +69,16 @@ def test_the_other_total_is_given_only_for_a_column_that_the_report_uses():
     trap = Trap(table="orders", key="leave_out", basis="usual", reading=[said])
     assert "freight would total 12" in trap_in_words(about_columns(trap, {"freight"}))
     assert trap_in_words(about_columns(trap, {"day"})) == "Rows left out: 3."
+
+
+def test_a_month_that_ends_in_a_holiday_is_whole_once_that_is_confirmed(tmp_path):
+    days = pd.date_range("2025-01-01", "2025-05-29").repeat(2)
+    sales = pd.DataFrame({"day": days, "amount": np.arange(len(days)) % 7 + 1.5})
+    run = nbagents.analyze(None, {"sales": sales}, period="2025-05", out=tmp_path)
+    [finding] = run.findings
+    run = run.refresh(confirm=finding.message.rpartition("--confirm ")[2].rstrip("."))
+    may, april = (sales.loc[days.month == month, "amount"].sum() for month in (5, 4))
+    text = docx_text(run.report).replace("\xa0", " ")
+    assert run.findings == [] and f"down {1 - may / april:.1%}" in text
+    assert "sales has no rows from May 30, 2025 to May 31, 2025" in text
+    assert run.refresh().findings == []

@@ -188,6 +188,8 @@ def test_a_wave_of_leavers_is_found_by_the_day_they_left(analyse, plans, where):
     first = next(insight for insight in outcome.state.scan.insights if insight.time)
     assert (first.kind, first.measure.name, [c.label for c in first.where]) == ("burst", "leavers", where)
     assert abs(pd.Timestamp(first.start) - month).days < 7 and "spiked" in outcome.markdown.splitlines()[0]
+    [change] = [table for name, table in outcome.values.items() if name.endswith("burst_change")]
+    assert change.set_index("phase").loc["earlier", "periods"] == 6
 
 
 def test_cancelled_deals_are_lost_and_the_actual_figures_lead_the_estimates(analyse):

@@ -147,6 +147,14 @@ class ReportingPeriod(BaseModel, frozen=True):
     def has_later_rows(self) -> bool:
         return self.seen is not None and self.seen.last > self.end
 
+    @property
+    def quiet_end(self) -> Gap | None:
+        """Its last days, if the data ends before them. Only the user knows whether they were holidays."""
+        seen = self.seen
+        if not (seen and seen.first <= self.start <= seen.last < self.end) or seen.are_years:
+            return None
+        return Gap(table=seen.table, first=seen.last + timedelta(1), last=self.end)
+
     def member(self, name: str) -> Self | date:
         """One of MEMBERS, or with no name the period itself."""
         return getattr(self, name) if name else self

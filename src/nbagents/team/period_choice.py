@@ -43,6 +43,8 @@ def choose_period(
 
 def set_period(state: RunState, backend: Backend, period: ReportingPeriod | None) -> None:
     """Sets the period. If it cuts off other rows, the scan lapses and left-out rows are counted again."""
+    if period and state.period and period.is_whole != state.period.is_whole:
+        state.scan = None  # The plan is made again with it.
     searched, state.period = cutoff_of(state), period
     if (cutoff := cutoff_of(state)) != searched and (cutoff.tables or searched.tables):
         state.scan = None
@@ -79,11 +81,13 @@ def find_period(
     is_whole = coverage.is_whole(period) and not is_running
     gaps = tuple(gap for gap in gaps_in(counted) if not wanted or gap.first <= period.end)
     confirmed = [*confirmed, *(state.period.confirmed_gaps if state.period else ())]
+    period = period.model_copy(update={"seen": seen})
+    if (end := period.quiet_end) and end.confirmation in confirmed and not (is_whole or is_running):
+        is_whole, gaps = True, (*gaps, end)
     return period.model_copy(
         update={
             "is_stated": bool(wanted),
             "is_whole": is_whole,
-            "seen": seen,
             "gaps": gaps,
             "confirmed_gaps": tuple(gap.confirmation for gap in gaps if gap.confirmation in confirmed),
         }

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
 
 from nbagents.language.claim_words import states_a_finding
 from nbagents.language.formatting import format_period, with_period_in_words
@@ -91,6 +92,8 @@ def _period_in_doubt(ledger: Ledger, *, is_read: bool) -> Iterator[Finding]:
             f"The data covers only part of {format_period(period, 'en')}: "
             f"{seen.table}.{seen.column} runs from {seen.first} to {seen.last}."
         )
+        if (end := period.quiet_end) and period.end < date.today():
+            message += f" If there were no later rows, refresh the run with --confirm {end.confirmation}."
         yield Finding(kind="period_in_doubt", subject=period.label, message=message)
     if period.is_stated and ledger.entries and not is_read:
         message = f"The run is for {format_period(period, 'en')}, but no script takes that from kit.period()."

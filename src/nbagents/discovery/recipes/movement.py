@@ -78,7 +78,7 @@ def record_change(
         "per_period" if measured.adds_up and not measured.is_per_week else "",
         "rest" if is_split else "",
     )
-    details = [str(timeline.compare), per, rest, "partial"]
+    details = [timeline.comparison_key, per, rest, "partial"]
     slots = {"lag": timeline.lag, "width": timeline.width, "start": timeline.start, "end": timeline.end}
     units = dict.fromkeys(series, measured.unit)
     definition = code.define("change", *details, **slots)
@@ -167,7 +167,7 @@ def say_change(
         is_mean_of_totals = measured.is_a_period_s_total and not is_single
         shown = per_period if is_mean_of_totals else rounded
         slots[slot] = shown(section, measured, figure, "_change")
-        if phase == "earlier" and timeline.compare in ("since", "during"):
+        if phase == "earlier" and timeline.compare in ("since", "during") and not timeline.looks_back:
             slots[phase] = section.phrase("at.before" if timeline.compare == "since" else "at.otherwise")
         elif timeline.compare == "period" and timeline.grain != "week":
             slots[phase] = at(section, timeline, "period" if phase == "recent" else "period.previous")

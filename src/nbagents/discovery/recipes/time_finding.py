@@ -60,7 +60,7 @@ class TimeFinding(TimedFinding):
     def task(self, say: Wording) -> str:
         return say.joined(
             say("define.change"),
-            say(f"detail.{self.timeline.compare}", start=self.timeline.start, end=self.timeline.end),
+            say(f"detail.{self.timeline.comparison_key}", start=self.timeline.start, end=self.timeline.end),
         )
 
     def build(self, code: StepCode) -> None:

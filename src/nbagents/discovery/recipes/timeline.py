@@ -19,6 +19,7 @@ SEASON: dict[Grain, int] = {"day": 7, "week": 1, "month": 12, "quarter": 4, "yea
 """The periods in a cycle. A year has no whole number of weeks."""
 _MONTH_CODES = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV")
 FEW_LABELS, MOST_BARS = 9, 40
+RECENT_PAST = 6
 # For each grain, the longest span that it suits and the widest spacing of dates, in days.
 _SUITS: dict[Grain, tuple[float, float]] = {
     "day": (62, 5),
@@ -45,7 +46,7 @@ class Timeline(BaseModel):
     start: str = ""
     end: str = ""
     reaches_period: bool = False
-    """These dates run on past a stated period, so it is whole even if its last days are quiet."""
+    """A stated period is whole, since the dates run on past it or its last days are confirmed as quiet."""
     stops_at_period: bool = False
     """Its dates are too sparse to show that the data ends within a quarter, as the last whole month does."""
     weeks_apart: int = 0
@@ -74,14 +75,17 @@ class Timeline(BaseModel):
         if seen["weekdays"] == 1 and seen["days"] > 4 and grain not in ("day", "week"):
             weeks = 2 if seen["places"] == 1 else 1
             found.weeks_apart = weeks if spacing < 10 * weeks else 0
-        if counted.period and (events := counted.period.seen) and table in counted.cutoff.tables:
+        period = counted.period
+        if (
+            period
+            and (events := period.seen)
+            and (table in counted.cutoff.tables or period.quiet_end in period.gaps)
+        ):
             found.reaches_period = (events.table, events.column) == (time.table, time.column)
         if (ends := ending_dates(counted, table)) and VIEW not in counted.backend.tables:
             found.is_of_ends = time in ends and grain != "day"
-            found.reaches_period = bool(counted.period and counted.period.is_stated)
-            found.stops_at_period = (
-                bool(counted.period) and grain in ("quarter", "year") and not found.reaches_period
-            )
+            found.reaches_period = bool(period and period.is_stated)
+            found.stops_at_period = bool(period) and grain in ("quarter", "year") and not found.reaches_period
         return found
 
     def latest(self, *, is_seasonal: bool) -> Self:
@@ -107,9 +111,19 @@ class Timeline(BaseModel):
         return f"{self.weeks_apart} * (1 + (day - period) // {days} + ({end} - day) // {days})"
 
     @property
+    def looks_back(self) -> int:
+        """The periods that a rise in ends is set against. Years ago, a growing firm had fewer to lose."""
+        return RECENT_PAST if self.is_of_ends and self.compare in ("since", "during") else 0
+
+    @property
     def width(self) -> int:
         """For `latest`, the most periods in a phase. Days are compared a week at a time."""
         return self.lag if self.grain == "day" else 1
+
+    @property
+    def comparison_key(self) -> str:
+        """The phrase that defines its two phases."""
+        return f"{self.compare}_lately" if self.looks_back else str(self.compare)
 
     def fits_bars(self, most: int = MOST_BARS) -> bool:
         """Years and quarters are labels, of which fewer fit side by side than of dates."""
@@ -197,6 +211,9 @@ class Timeline(BaseModel):
 
     def _phases(self) -> list[str]:
         start, end = (f"pd.Period({python(day)}, {self.frequency})" for day in (self.start, self.end))
+        others = "earlier = whole.difference(recent)"
+        if self.looks_back:
+            others = f"earlier = whole[(whole < {start}) & (whole >= {start} - {self.looks_back})]"
         match self.compare:
             case None:
                 return []
@@ -218,11 +235,11 @@ class Timeline(BaseModel):
                     "earlier, recent = whole[:third], whole[len(whole) - third :]",
                 ]
             case "since":
-                lines = [f"recent = whole[whole >= {start}]", "earlier = whole.difference(recent)"]
+                lines = [f"recent = whole[whole >= {start}]", others]
             case "during":
                 lines = [
                     f"recent = whole[(whole >= {start}) & (whole <= {end})]",
-                    "earlier = whole.difference(recent)",
+                    others,
                 ]
         return [
             "",
@@ -264,6 +281,10 @@ class Timeline(BaseModel):
     def _phase_sql(self) -> str:
         start, end = (self.start_sql(f"{sql(day)}::DATE") for day in (self.start, self.end))
         width = f"least(max(back) OVER () + 1 - {self.lag}, {self.width})"
+        others = "place > 0"
+        if self.looks_back:
+            back = f"INTERVAL {self.looks_back} {self.grain.upper()}"
+            others += f" AND period < {start} AND period >= {start} - {back}"
         recent, earlier = {
             None: ("false", "false"),
             "latest": (f"back < {width}", f"back >= {self.lag} AND back < {self.lag} + {width}"),
@@ -272,7 +293,7 @@ class Timeline(BaseModel):
                 for day in ("first_day", "previous_first_day")
             ),
             "thirds": ("place > places - places // 3", "place <= places // 3"),
-            "since": (f"place > 0 AND period >= {start}", "place > 0"),
-            "during": (f"place > 0 AND period BETWEEN {start} AND {end}", "place > 0"),
+            "since": (f"place > 0 AND period >= {start}", others),
+            "during": (f"place > 0 AND period BETWEEN {start} AND {end}", others),
         }[self.compare]
         return f"CASE WHEN {recent} THEN 'recent' WHEN {earlier} THEN 'earlier' END"

@@ -251,8 +251,8 @@ class WhyItMoved(Recipe):
                 "old": f"{row}.before",
                 "new": f"{row}.after",
                 # In a summary it may follow another change, so it says which one it explains.
-                "was": old,
-                "now": new,
+                "was": movement.rounded(section, measured, old, "_change"),
+                "now": movement.rounded(section, measured, new, "_change"),
             }
             moved += f" and count({standing}) > 0 and {is_change} and {part} <= {LARGEST_SHARE}"
             moved += f" and abs({row}.after - {row}.before) >= 0"  # A new segment has no earlier average.

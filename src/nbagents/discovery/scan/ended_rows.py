@@ -50,8 +50,10 @@ def still_open(counted: CountedTables, table: Table, measures: list[Measure]) ->
         amounts = [m for m in _amounts(own) if not column_roles.says(m.name, "actual")]
         weighted = [measure for measure in amounts[1:] if column_roles.says(measure.name, "by_chance")]
         return [_restricted(measure, part) for measure in (*amounts[:1], *weighted[:1])]
-    if not (leaving := leaving_of(counted, table)):
-        return []
+    if not (leaving := leaving_of(counted, table)) or (
+        not leaving.date and table.name in counted.cutoff.tables
+    ):
+        return []  # Nor does a status show who was there on an earlier day.
     part = _leaving_part(counted, table, leaving).model_copy(update={"name": "current"})
     amounts = [m for m in own if m.kind == "column" and is_ongoing_amount(m.columns[0].column)][:1]
     is_earlier = bool(part.until and leaving.date and str(leaving.date.maximum)[:10] > part.until)
