@@ -15,6 +15,8 @@ USABLE = {
     "timed": "count(days) / count(*)",
     "ticket": "sum(amount) / count(*)",
     "rushed": "avg(amount) FILTER (WHERE rush = true)",
+    "punctual": "100 * count_if(came <= due) / count(came)",
+    "ahead": "count_if(days < amount) / count(*)",
     "chosen": "sum(CASE WHEN region IS NULL THEN amount END)",
 }
 
@@ -26,6 +28,8 @@ def orders():
             "amount": random.gamma(4, 10, ROWS).round(2),
             "days": pd.array(random.choice([None, *range(1, 10)], ROWS), "Int64"),
             "region": random.choice([None, "North", "South", "West"], ROWS),
+            "due": pd.Timestamp("2025-03-01") + pd.to_timedelta(random.integers(0, 9, ROWS), "D"),
+            "came": pd.Timestamp("2025-03-01") + pd.to_timedelta(random.choice([np.nan, 2, 4, 7], ROWS), "D"),
             "rush": random.random(ROWS) < 0.3,
             "status": random.choice(["paid", "paid", "paid", "cancelled"], ROWS),
         }
@@ -63,4 +67,4 @@ def test_a_survey_s_net_promoter_score_leads(analyse):
     answers = pd.Series(np.random.default_rng(0).integers(2, 11, ROWS), dtype="Int64").mask(lambda s: s == 3)
     outcome = analyse({"t": pd.DataFrame({"How likely are you to recommend us?": answers, "Site": "A"})})
     score = 100 * ((answers >= 9).mean() - (answers <= 6).mean())
-    assert outcome.summary.startswith(f"Average net promoter score is −{-score:.2f}.")
+    assert outcome.summary.startswith(f"Net promoter score is −{-score:.2f}.")

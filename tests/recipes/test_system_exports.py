@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from nbagents.discovery.scan.measures import measures_of
 from planted_effects import counted_tables, scanned
 
 pytestmark = pytest.mark.usefixtures("no_charts")
@@ -35,6 +36,10 @@ def meaning(frame):
         ("Sales Order", range(100200, 100500), "code"),
         ("Cost Center", [100, 200, 300], "code"),
         ("Sales Office", [10, 20, 35], "code"),
+        ("Ref", [36309, 20144, 20925], "code"),
+        ("Gegenkonto (ohne BU-Schlüssel)", [70002, 10015], "code"),
+        ("Net", [3.5, 12.25, 80.0], "sum"),
+        ("Item Cost", [9, 12, 22], None),
         ("Shift", [1, 2, 3], "code"),
         ("Sales", range(200, 500), "sum"),
         ("Distance (km)", [3.5, 12.25, 80.0], "sum"),
@@ -129,7 +134,7 @@ def weeks(random, apart=1):
 
 
 @pytest.mark.parametrize(("apart", "october", "september"), [(1, 5, 4), (2, 6, 4)])
-def test_a_month_of_five_weeks_is_compared_by_the_week(random, analyse, apart, october, september):
+def test_a_month_of_five_weeks_is_compared_by_the_week(random, analyse, refresh, apart, october, september):
     frame = weeks(random, apart)
     totals = frame.groupby(frame["Week Ending"].dt.to_period("M"))["Sales"].sum()
     outcome = analyse({"t": frame}, period="2026-10")
@@ -137,6 +142,9 @@ def test_a_month_of_five_weeks_is_compared_by_the_week(random, analyse, apart, o
     figures = outcome.values["sales_per_week_in_period"].set_index("which")["total"]
     expected = [totals["2026-10"] / october, totals["2026-09"] / september]
     assert [figures["this"], figures["previous"]] == pytest.approx(expected)
+    assert [line for line in refresh(outcome, period="2026-09").run.changes if "per week" not in line][
+        1:
+    ] == []
     assert outcome.values["why_sales_per_week_moved_parts"].set_index("part")["change"]["volume"] == 0
 
 
@@ -205,3 +213,75 @@ def test_a_recent_change_leads_a_larger_standing_difference(random):
     frame.loc[(frame["Type"] == "Hotel") & (frame["Date"] > "2026-04-01"), "Amount"] *= 2
     first = scanned(frame).insights[0]
     assert (first.kind, first.where[0].label) == ("step", "Hotel")
+
+
+@pytest.mark.parametrize(
+    ("column", "labels", "left_out", "is_apart"),
+    [
+        ("Type", ["Invoice", "Sales Order", "Estimate"], ["Estimate", "Sales Order"], False),
+        ("Statut", ["Bon de commande", "Devis", "Devis envoyé"], ["Devis", "Devis envoyé"], False),
+        ("Status", ["Order", "Invoice"], [], False),
+        ("Order Status", ["completed", "failed", "pending"], ["failed"], False),
+        ("Job Status", ["completed", "failed", "pending"], [], False),
+        ("Type", ["SI", "SR", "PI"], [], True),
+        ("Transaction Type", ["Invoice", "Payment"], [], True),
+        ("Payment Type", ["Invoice", "Payment"], [], False),
+        ("Category Type", ["Wages", "Taxes", "Superannuation"], [], True),
+        ("Cost Type", ["Wages", "Taxes", "Rent", "Travel", "Fuel"], [], False),
+        ("Deal Stage", ["Instructed", "Went elsewhere", "Scoping"], [], False),
+    ],
+)
+def test_the_same_money_counts_once(random, column, labels, left_out, is_apart):
+    found = meaning(pd.DataFrame({column: random.choice(labels, ROWS), "Total Fee": money(random)}))
+    assert found.leave_out.get(column, []) == left_out
+    assert found.measures["Total Fee"].per == (column if is_apart else None)
+
+
+def test_payments_that_are_written_negative_give_what_is_owed(random):
+    kinds = random.choice(["Invoice", "Payment"], ROWS)
+    frame = pd.DataFrame({"Type": kinds, "Amount": money(random) * np.where(kinds == "Invoice", 1, -0.5)})
+    assert meaning(frame).measures["Amount"].per is None
+
+
+def test_a_pipeline_in_unknown_words_is_asked_about(random, analyse):
+    stages = random.choice(["Instructed", "Went elsewhere", "Scoping"], ROWS)
+    frame = pd.DataFrame({"Deal ID": [f"D{n}" for n in range(ROWS)], "Stage": stages, "Fee": money(random)})
+    [question] = analyse({"t": frame}).run.findings
+    assert "may tell won deals from lost" in question.message
+    assert (
+        analyse({"t": frame}, means=["Stage.won=Instructed", "Stage.lost=Went elsewhere"]).run.findings == []
+    )
+
+
+def test_leave_that_was_granted_is_added_up(random, analyse):
+    frame = pd.DataFrame(
+        {"Absence Type": random.choice(["Sickness", "Holiday"], ROWS), "Start": days(random)}
+    )
+    frame["Duration (Days)"] = random.integers(1, 12, ROWS)
+    frame["End"] = frame["Start"] + pd.to_timedelta(frame["Duration (Days)"] - 1, "D")
+    frame["Status"] = random.choice(["Approved", "Approved", "Declined", "Withdrawn"], ROWS)
+    outcome = analyse({"t": frame})
+    assert f"came to {frame.loc[frame['Status'] == 'Approved', 'Duration (Days)'].sum():,}" in outcome.summary
+    assert "time from" not in outcome.text
+
+
+@pytest.mark.parametrize("metrics", ["", "metrics: {pieces: {means: All pieces, sql: sum(Quantity)}}"])
+def test_a_price_for_a_hundred_is_divided(random, analyse, tmp_path, metrics):
+    frame = pd.DataFrame(
+        {"Supplier": "Acme", "Quantity": random.integers(1, 9, ROWS), "Net Price": money(random)}
+    )
+    frame["Price Unit"] = random.choice([1, 100], ROWS)
+    (tmp_path / "stated.yaml").write_text(metrics)
+    outcome = analyse({"t": frame}, semantics=tmp_path / "stated.yaml")
+    with counted_tables(frame) as counted:
+        [value] = [m for m in measures_of(counted) if len(m.columns) == 3]
+    total = (frame["Quantity"] * frame["Net Price"] / frame["Price Unit"]).sum()
+    assert value.name == "value" and "revenue" not in outcome.text
+    assert metrics or f"Total value came to {total:,.0f}." in outcome.summary
+
+
+def test_a_limit_s_flag_and_the_price_list_are_no_findings(random):
+    taken, item = random.integers(1, 15, ROWS), random.integers(0, 3, ROWS)
+    assert scanned(pd.DataFrame({"Days": taken, "Late": taken > 10})).insights == []
+    sales = pd.DataFrame({"Dish": np.array(list("ABC"))[item], "Price": np.array([2.5, 4, 13])[item]})
+    assert scanned(sales.assign(Qty=taken, Total=sales["Price"] * taken)).insights == []

@@ -50,8 +50,10 @@ class Measure(BaseModel):
     value: str = "1"
     """Each row's number, in DuckDB's SQL over "table"."column" names. It holds only numbers, + - * /, and:
     `coalesce(x, y)`, `days_between(start, end)`, which has fractions, and `CASE WHEN test THEN x ELSE y END`.
-    A test is `c IS NULL`, `c IN (...)`, a comparison with a value, `after_period(c, 'its last day')`, or
+    A test is `c IS NULL`, `c IN (...)`, a comparison, `after_period(c, 'its last day')`, or
     tests joined by AND and OR. A row whose number is missing doesn't count."""
+    stated_name: str = ""
+    """A metric's name as it was written."""
     means: str = ""
     """A stated metric's own words, where its `value` can't be put as a formula."""
     add: Adding = "sum"

@@ -68,6 +68,8 @@ def is_code(column: Column, table: Table) -> bool:
         return True
     if is_flag(column) and not is_named_id(column):
         return False
+    if is_price_unit(column):
+        return True
     words = words_in(column.name) or [""]
     is_version = says(column, "actual", "budget") and ("fy" in words or names_only_a_version(column.name))
     if is_version and not (_within(column, 0, 53) or _within(column, *YEARS)):
@@ -96,6 +98,12 @@ def is_code(column: Column, table: Table) -> bool:
         or _is_serial(column, table)
         or _within(column, 1900, YEARS[1])
     )
+
+
+def is_price_unit(column: Column) -> bool:
+    """The number of pieces that a price is for, as SAP gives it."""
+    is_named = " ".join(words_in(column.name)) in ("price unit", "per", "preiseinheit", "peinh")
+    return is_named and column.type == "integer" and not column.missing and _within(column, 1, 10_000)
 
 
 def _is_a_run(column: Column) -> bool:
@@ -223,6 +231,11 @@ def is_holding(column: Column, table: Table) -> bool:
     """A balance or a stock as it is now, in a table of those that hold it."""
     is_other = says(column, "movement", "averaged", "price", "running", "population")
     return says(column, "stock") and not is_other and lists_holders(table)
+
+
+def is_of_purchases(table: Table) -> bool:
+    names = [table.name, *(column.name for column in table.columns)]
+    return any(says(name, "supplier") for name in names) and not any(says(name, "sale") for name in names)
 
 
 def is_side_charge(column: Column) -> bool:

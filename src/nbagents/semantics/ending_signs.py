@@ -39,6 +39,13 @@ def deciding_dates(table: Table) -> dict[str, Column | None]:
     }
 
 
+def unknown_stage(table: Table) -> Column | None:
+    """The stages of what is named as a pipeline, if most of them are in the firm's own words."""
+    named = (c for c in table.columns if c.type == "text" and c.is_small and among([c.name], "stage"))
+    unknown = (c for c in named if 2 * len(holding(c.labels, "in_progress", "early_stage")) < c.distinct > 2)
+    return next(unknown, None) if _is_named_for(table, "offer", "deal") else None
+
+
 def _is_named_for(table: Table, *kinds: str) -> bool:
     ids = (c.name for c in table.columns if roles.is_named_id(c) or roles.is_time(c) or "#" in c.name)
     return any(roles.says(name, *kinds) for name in (table.name, *ids))

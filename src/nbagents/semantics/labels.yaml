@@ -56,6 +56,7 @@ taken_up: placed, accepted, awarded, signed, successful, angenommen, beauftragt,
 turned_down: >-
   competitor, withdrew, rejected, declined, unsuccessful, expired, abgelehnt, abgelaufen, refusé, expiré, rechazado, recusado, 거절, 却下, 拒绝
 competitor: competitor
+early_stage: lead, prospect, discovery, demo, qualified, qualify, analysis, evaluation, contract, commit, meeting, contacted
 dropped: >-
   closed, disqualified, unqualified, abandoned, dead, no response, no reply, no decision, withdrawn, cancelled, canceled, duplicate, deleted, geschlossen,
   storniert, abandonné, fermé, cerrado, cerrada, fechado, 종료, 終了, 已关闭
@@ -142,6 +143,27 @@ passed: pass, passed, bestanden, 합격, 合格
 failed: fail, failed, nicht bestanden, 불합격, 不合格
 # Money that a payment processor only moves.
 moved: withdrawal, payout, bank deposit, currency conversion, auszahlung, abbuchung, retrait, retirada
+# Whole labels of documents, in the order in which a sale gets them. The short ones are Sage's.
+quote: >-
+  quote, quotation, quotation sent, quote sent, estimate, pro forma, proforma, angebot, angebot gesendet, devis, devis envoyé,
+  cotización, presupuesto enviado, cotação, 견적, 見積, 报价
+order: >-
+  order, sales order, sale order, purchase order, auftrag, verkaufsauftrag, auftragsbestätigung, commande, bon de commande,
+  pedido, pedido de venta, 주문, 受注, 订单
+invoice: >-
+  invoice, sales invoice, customer invoice, tax invoice, si, rechnung, ausgangsrechnung, facture, facture client, factura, fatura,
+  請求書, 发票
+bill: bill, vendor bill, purchase invoice, supplier invoice, pi, eingangsrechnung, facture fournisseur
+settlement: >-
+  payment, customer payment, bill payment, vendor payment, purchase payment, payment received, sr, pp, zahlung, zahlungseingang,
+  paiement, règlement, pago, cobro, pagamento, 입금, 入金, 收款
+# Words in the kinds of line on a payslip.
+earning: wages, earning, earnings, gross, salary, basic pay, base pay, overtime, bezüge, brutto, brut, devengos, proventos
+withheld: tax, taxes, deduction, deductions, withholding, paye, payg, net pay, abzüge, lohnsteuer, retenues, deducciones, descontos
+on_cost: superannuation, super, pension, employer, contribution, contributions, benefits, allowance, allowances, bonus
+# Of a request for leave or money.
+granted: approved, authorised, authorized, genehmigt, approuvé, validé, aprobado, aprovado, 승인, 承認
+refused: declined, rejected, denied, refused, withdrawn, abgelehnt, zurückgezogen, refusé, rechazado, recusado, 반려, 却下
 stage: stage, step, phase, milestone, étape, etapa
 # Two or more of these in a column are versions of one figure.
 scenario: >-

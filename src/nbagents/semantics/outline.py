@@ -97,9 +97,24 @@ def _tells_how_it_ended(column: Column) -> bool:
 
 
 def _adding(column: Column, table: Table) -> Adding | None:
-    if roles.how_to_combine(column) == "sum" or roles.is_holding(column, table):
+    if (
+        roles.how_to_combine(column) == "sum"
+        or roles.is_holding(column, table)
+        or _is_time_off(column, table)
+    ):
         return "sum"
     return "mean" if roles.says(column, "averaged") or column.unit == "%" else None
+
+
+def _is_time_off(column: Column, table: Table) -> bool:
+    """The days or hours of one absence, in a list of them."""
+    is_of_absences = roles.says(table.name, "absence") or any(
+        roles.says(other, "absence") and roles.says(other, "row_kind", "reason") for other in table.columns
+    )
+    is_bare = all(
+        roles.says(word, "duration", "time_span", "absence") for word in roles.words_in(column.name)
+    )
+    return is_of_absences and is_bare and roles.says(column, "duration", "time_span")
 
 
 def _budgeted(numbers: Sequence[Column]) -> list[Column]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cache, partial
+from itertools import takewhile
 from math import isfinite
 from typing import Any
 
@@ -79,9 +80,9 @@ def what_it_leaves_out(
     rules += [("leave_out", name) for name, labels in meaning.leave_out.items() if labels]
     if (key, column) not in rules:
         return []
+    before_repeats = takewhile(lambda item: item[1].add != "once_per", meaning.measures.items())
     main = next(
-        (name for name, m in meaning.measures.items() if m.add == "sum" and not (m.kept_apart_by or m.sign)),
-        None,
+        (name for name, m in before_repeats if m.add == "sum" and not (m.kept_apart_by or m.sign)), None
     )
     under = cache(partial(_rows_and_total, counted, table, main))
     place = rules.index((key, column))

@@ -37,22 +37,22 @@ def _revenue(table: Table, meaning: TableMeaning, language: str) -> dict[str, Me
         return {}
     if discounts[1:] or any(not 0 <= float(c.minimum or 0) <= float(c.maximum or 0) < 1 for c in discounts):
         return {}
+    per = next(filter(roles.is_price_unit, table.columns), None)
     price, quantity, *discount = (f"{table.name}.{quoted(c.name)}" for c in (*prices, *pieces, *discounts))
     say = phrases_for(language, "semantics")
     means = say["revenue.net" if discount else "revenue.gross"].format(
-        price=prices[0].name, quantity=pieces[0].name, discount=discounts and discounts[0].name
+        price=prices[0].name + (f" / {per.name}" if per else ""),
+        quantity=pieces[0].name,
+        discount=discounts and discounts[0].name,
     )
     share = f" * (1 - coalesce({discount[0]}, 0))" if discount else ""
+    if per:
+        price += f" / {table.name}.{quoted(per.name)}"
     return {
-        say["revenue.bought" if _is_of_purchases(table) else "revenue.name"]: Metric(
+        say["revenue.bought" if roles.is_of_purchases(table) else "revenue.name"]: Metric(
             means=means, sql=f"sum({price} * {quantity}{share})", unit=printed_unit(prices[0], table)
         )
     }
-
-
-def _is_of_purchases(table: Table) -> bool:
-    names = [table.name, *(column.name for column in table.columns)]
-    return any(roles.says(n, "supplier") for n in names) and not any(roles.says(n, "sale") for n in names)
 
 
 def _share(table: Table, meaning: TableMeaning, language: str) -> dict[str, Metric]:

@@ -9,7 +9,12 @@ import yaml
 from nbagents.sources.names import words_of
 
 # In German a Quote is a rate, and comes last.
-_IDIOMS = {"quote ": "quotation ", "usage amount": "usage quantity", "pricing per unit": "unit"}
+_IDIOMS = {
+    "quote ": "quotation ",
+    "usage amount": "usage quantity",
+    "pricing per unit": "unit",
+    "item cost": "unit cost",
+}
 """Words that mean something else together."""
 _IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
 
@@ -24,6 +29,7 @@ def words_in(name: str) -> list[str]:
     """Without digits, with % as a word, and with "per" for the slash of a quotient."""
     spaced = words_of(_quotient().sub(" per ", name).replace("%", " percent "))
     spaced = " ".join(re.findall(r"[^\W\d]+", spaced))
+    spaced = "net amount" if spaced == "net" else spaced
     return _IDIOM.sub(lambda found: _IDIOMS[found[0]], spaced).split()
 
 

@@ -7,15 +7,15 @@ code: >-
   id ids uid uuid guid key code codes zip zipcode postal postcode fips sku isbn ean upc pin phone index idx
   unnamed row rank ranking position lat latitude lon lng long longitude coord easting northing year yr fy
   month week period weekday quarter day hour date datetime timestamp epoch dir direction version serial ticket
-  invoice status plz postleitzahl nummer kennung rang jahr monat woche datum breitengrad längengrad 번호 코드 아이디
+  invoice status konto gegenkonto sachkonto kostenstelle schlüssel plz postleitzahl nummer kennung rang jahr monat woche datum breitengrad längengrad 번호 코드 아이디
   순위 연도 년도 위도 경도 날짜 编号 编码 代码 邮编 排名 年份 纬度 经度 日期 番号 コード 順位 年度 緯度 経度 código codigo número numéro année año ano
   mois mes fecha mpan mprn mrn
 # Last words that make a name a code: "order no", but not "no of orders".
-code_ending: no nr num number time type class category document doc center centre org account element party belegnummer
+code_ending: no nr num number time type class category document doc center centre org account element party belegnummer ref reference
 # As its last word, these make a column of whole numbers one of labels: "Room", but not "Rooms".
 numbered: >-
   room floor gate seat desk table bay aisle shelf platform terminal store shop branch site plant ward district region zone
-  route machine station shift office channel rep dept department team group cohort batch lot extension item method reason source drg département
+  route machine station shift nominal office channel rep dept department team group cohort batch lot extension item method reason source drg département
   gender sex zimmer raum etage filiale maschine
   geschlecht chambre étage magasin sexe habitación tienda sucursal sexo quarto loja
 # Codes only as whole numbers.
@@ -198,6 +198,12 @@ movement: >-
   new sold added received change delta inflow outflow lost gained movement growth neu zugang abgang nouveaux nuevos
   novos 신규 변동 新規 増減 新增
 status: status state zustand statut état estado stato durum 상태 状態 ステータス 状态
+# What a table's rows may be: time off, a claim of money or hours, or a purchase.
+absence: absence absences leave holiday vacation pto abwesenheit urlaub congé ausencia 휴가 休暇
+claimed: expense reimbursement timesheet overtime spesen
+purchase: order payment transaction bestellung commande pedido 주문 注文 订单
+row_kind: type kind category typ art belegart tipo 구분 区分 类型
+duration: duration length dauer durée duración duração 기간 日数
 reason: reason grund motif motivo 사유 理由 原因
 rejection: rejection reject rejected absage absagegrund ablehnung refus rechazo
 owed: due outstanding owed unpaid
@@ -209,14 +215,14 @@ day_part: day tag jour día dia giorno dag 일 日
 week: week woche semaine semana 주 週 周
 quarter: quarter quartal trimestre 분기
 vague: qty quantity count units items menge anzahl quantité cantidad quantidade 수량 数量
-product: product item article sku plan track service part produkt artikel produit producto produto 상품 제품 商品 产品
+product: product item article sku plan track service part artículo artigo produkt artikel produit producto produto 상품 제품 商品 产品
 id: id ids uid uuid guid key code ref reference nummer kennung código codigo número numéro 번호 코드 아이디 编号 番号
 line: line lineno position pos seq sequence zeile ligne línea linha 행 行
 price: >-
-  price preis einzelpreis prix precio preço prezzo 단가 가격 単価 价格 单价 -preis
+  price pvp preis einzelpreis prix precio preço prezzo 단가 가격 単価 价格 单价 -preis
 pieces: qty quantity units menge stück quantité cantidad quantidade 수량 数量
 discount: discount rabatt remise descuento desconto 할인 割引 折扣
-currency: currency ccy curr währung waehrung devise monnaie moneda divisa moeda valuta валюта 통화 通貨 货币 币种
+currency: currency wkz ccy curr währung waehrung devise monnaie moneda divisa moeda valuta валюта 통화 通貨 货币 币种
 converted: base home reporting converted functional fx exchange kurs umgerechnet 환산 換算
 unit: unit uom einheit unité unidad unidade 단위 単位 单位
 indicator: indicator metric measure variable element parameter sensor series kpi kennzahl indicateur indicador 지표 指標 指标

@@ -3,6 +3,7 @@
 from typing import Any
 
 from nbagents.discovery import recipes
+from nbagents.discovery.scan.stated_metrics import metric_measure
 from nbagents.events import Notice
 from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Plan, Step
@@ -16,6 +17,10 @@ _PROGRESS: dict[str, Any] = {"state": True, "recipe": {"written"}}
 
 def plan_standard(context: RunContext) -> Plan:
     """The steps that the tables, their semantics and the scan call for."""
+    for name, metric in context.state.semantics.metrics.items():
+        if not metric_measure(context.counted, name, metric):
+            notice = f"The metric “{name}” is left out. docs/semantics.md says what SQL needs no model."
+            context.ui.notify(Notice(notice, lasts=True))
     return recipes.standard_plan(context.counted, context.scan(), context.state.language)
 
 

@@ -61,7 +61,8 @@ def _totals_of_money(counted: CountedTables, table: str, measures: list[Measure]
         # Refunds may stand only on the rows that are left out.
         is_left_out = counted.semantics.of(table).leave_out and says(column, "outcome")
         is_money = measure.add == "sum" and says(column, "money", "held_money", "value") and not is_left_out
-        if column.distinct > 1 and not nets_out(column) and (is_money or column in sides):
+        is_money = is_money and not (says(column, "pieces") or nets_out(column))
+        if column.distinct > 1 and (is_money or column in sides):
             found.append(measure)
     return sorted(found, key=lambda measure: column_at(counted, measure.columns[0]) not in sides)
 

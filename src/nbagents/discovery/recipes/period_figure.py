@@ -25,6 +25,11 @@ class PeriodFigure(Recipe):
     def stem(self) -> str:
         return f"{self.measured.stem}_in_period"
 
+    @property
+    def _key(self) -> str:
+        """Of the period's own row. No edition is compared with another on one that is `alone`."""
+        return "this" if self.is_compared else "alone"
+
     def wording(self, say: Wording) -> Wording:
         return movement.with_time(super().wording(say), self.timeline)
 
@@ -35,7 +40,7 @@ class PeriodFigure(Recipe):
         rows = SiftedRows(self.measured, code.tables, self.timeline)
         code.load(rows)
         movement.record_largest_swing(code, rows, self._figures(code, rows))
-        if self.has_extremes and not self.measured.is_of_people:
+        if self.has_extremes and self.is_compared and not self.measured.is_of_people:
             self._figures(rows.sift(code), rows)
 
     def _figures(self, code: StepCode, rows: StepRows) -> str:
@@ -46,11 +51,11 @@ class PeriodFigure(Recipe):
             starts = [period.start, period.previous.start, period.year_ago.start]
             table = periods.set_axis(periods.index.start_time).reindex(starts)[["{field}", "rows", "partial"]]
             table = table.fillna({{"rows": 0, "partial": 1}}).assign(start=starts)
-            table.index = pd.Index(["this", "previous", "year_ago"], name="which")""")
+            table.index = pd.Index(["{self._key}", "previous", "year_ago"], name="which")""")
         check = f"""
             SELECT which, {field}, coalesce(n, 0) AS "rows", coalesce(partial, 1) AS partial, period AS start
             FROM (
-                SELECT unnest(['this', 'previous', 'year_ago']) AS which,
+                SELECT unnest(['{self._key}', 'previous', 'year_ago']) AS which,
                     unnest([first_day, previous_first_day, year_ago_first_day]) AS period
                 FROM {VIEW}
             ) LEFT JOIN _figures USING (period)"""
@@ -61,7 +66,7 @@ class PeriodFigure(Recipe):
 
     def write(self, section: Section) -> None:
         name, field, timeline = section.name(), self.measured.field, self.timeline
-        this = f'{name}["this"]'
+        this = f'{name}["{self._key}"]'
         new, recent = f"{this}.{field}", self._at(section, this, "period")
         if not self.is_compared:
             section.tile(self._heading(section), new, f"{this}.partial == 0")

@@ -88,7 +88,12 @@ def translate(value: str, series: Callable[[ColumnPath], str]) -> Translated:
         if isinstance(node, exp.And | exp.Or):
             a, b, sign = condition(node.this), condition(node.expression), "&" if node.key == "and" else "|"
             return Translated(f"({a.pandas} {sign} {b.pandas})", f"({a.sql} {node.key.upper()} {b.sql})")
-        if sign := _COMPARISONS.get(type(node), ""):
+        sign = _COMPARISONS.get(type(node), "")
+        if sign not in ("", "=", "<>") and isinstance(node.expression, exp.Column):
+            one, other = _path(node.this), _path(node.expression)
+            code = f"({series(one)} {sign} {series(other)}).fillna(False).astype(bool)"
+            return Translated(code, f"{sql_column(one)} {sign} {sql_column(other)}")
+        if sign:
             path, label = _path(node.this), _label(node.expression)
             code = f"({series(path)}.astype(float) {sign} {python(label)})"
             if isinstance(node, exp.EQ | exp.NEQ):

@@ -59,7 +59,7 @@ class Wording:
             form = measure.kind
         elif form == "level" or (form == "sum" and {"total", "sum"} & set(words_in(m))):
             form = "named"  # "Total order total" would stutter.
-        elif form == "mean" and {"avg", "average", "mean"} & set(words_in(m)):
+        elif form == "mean" and ({"avg", "average", "mean"} & set(words_in(m)) or _is_a_stated_mean(measure)):
             form = "named"
         elif form == "mean" and measure.add in ("sum", "last") and not measure.part:
             form = "per_row"  # It could be taken for the average of a day's or a customer's total.
@@ -144,12 +144,14 @@ class Wording:
             return self(f"part.{part.name}", m=self.measure(measure.model_copy(update={"part": None})))
         names = [self.name(path.column) for path in measure.columns]
         match measure.kind:
+            case "product" if measure.name.endswith("value"):
+                return self("name.value")
             case "rows" | "product" | "margin":
                 return self(f"name.{measure.kind}")
             case "duration":
                 return self("name.duration", start=names[0], end=names[1])
             case "metric":
-                return self.name(re.sub(r"\d+", "", measure.name))
+                return self.name(re.sub(r"\d+", "", measure.stated_name or measure.name).strip())
             case "rate" if not _is_yes(measure):
                 return self("name.label", by=names[0], label="/".join(map(self.label, measure.labels)))
         return self("name.period", at=names[0]) if is_one_period else names[0]
@@ -211,6 +213,11 @@ def group_stem(by: ColumnPath) -> str:
 
 def label_text(label: Label) -> str:
     return str(int(label) if isinstance(label, float) and label.is_integer() else label)
+
+
+def _is_a_stated_mean(measure: Measure) -> bool:
+    """Its name says all, as "on-time share" does."""
+    return measure.kind == "metric" and measure.add == "mean"
 
 
 def _is_yes(rate: Measure) -> bool:

@@ -143,7 +143,12 @@ def _is_per_something_else(cost: str, quantity: ColumnPath | None) -> bool:
 def _product(
     counted: CountedTables, price: ColumnPath, quantity: ColumnPath, discount: ColumnPath | None
 ) -> Measure:
-    columns, value = [price, quantity], f"{reference(price)} * {reference(quantity)}"
+    table = counted.backend.tables[price.table]
+    per = [
+        ColumnPath(table=table.name, column=c.name) for c in table.columns if column_roles.is_price_unit(c)
+    ]
+    columns = [price, quantity, *per[:1]]
+    value = f"{' / '.join(map(reference, [price, *per[:1]]))} * {reference(quantity)}"
     if discount:
         off = column_at(counted, discount)
         is_percent = "%" in off.unit or is_named(off.name, "fraction")
@@ -154,12 +159,12 @@ def _product(
     meaning = counted.semantics.of(price.table).measures.get(price.column) or MeasureMeaning()
     return Measure(
         kind="product",
-        name="revenue",
+        name="value" if column_roles.is_of_purchases(counted.backend.tables[quantity.table]) else "revenue",
         table=quantity.table,
         columns=columns,
         value=value,
         per=ColumnPath(table=price.table, column=meaning.per) if meaning.per else None,
-        unit=meaning.unit or printed_unit(column_at(counted, price), counted.backend.tables[price.table]),
+        unit=meaning.unit or printed_unit(column_at(counted, price), table),
     )
 
 
@@ -202,9 +207,16 @@ def durations(counted: CountedTables, table: Table) -> list[Measure]:
         if (seen[f"ordered{place}"] or 0) >= IN_ORDER
         and seen[f"mean{place}"] > 0
         and seen[f"spread{place}"] > _slack(counted, span)
+        and not _is_in_a_column(table, seen[f"mean{place}"])
     ]
     time = counted.semantics.of(table.name).time
     return sorted(found, key=lambda span: span.columns[0].column != time)[:MOST_DURATIONS]
+
+
+def _is_in_a_column(table: Table, days: float) -> bool:
+    """Whether a column such as Duration has about so many days, with both ends or without weekends."""
+    named = (c for c in table.columns if c.mean and column_roles.says(c, "duration"))
+    return any(0.6 * days <= (column.mean or 0) <= days + 1.05 for column in named)
 
 
 def _slack(counted: CountedTables, span: Measure) -> int:
@@ -216,6 +228,10 @@ def rates(counted: CountedTables, table: Table) -> list[Measure]:
     """The share of rows with a yes, or with a status: the outcome's first, then those of statuses."""
     meaning, found = counted.semantics.of(table.name), []
     for column in column_roles.settled(table):
+        if column_roles.says(column, "indicator") and any(
+            m.per == column.name for m in meaning.measures.values()
+        ):
+            continue
         path = ColumnPath(table=table.name, column=column.name)
         left_out = as_written(column, meaning.leave_out.get(column.name, []))
         for place, labels in enumerate(_counted_labels(column, left_out, column.name == meaning.outcome)):

@@ -56,7 +56,7 @@ def is_a_row_s_number(node: exp.Expr, column_of: Callable[[exp.Column], Column])
 
 
 def _is_a_test(node: exp.Expr, column_of: Callable[[exp.Column], Column]) -> bool:
-    """A column against values of its own type, or several such tests."""
+    """A column against values or a column of its own type, or several such tests."""
     if isinstance(node, exp.And | exp.Or | exp.Paren):
         return all(_is_a_test(child, column_of) for child in node.iter_expressions())
     if not isinstance(node.this, exp.Column):
@@ -64,6 +64,9 @@ def _is_a_test(node: exp.Expr, column_of: Callable[[exp.Column], Column]) -> boo
     kind, values = column_of(node.this).type, list(node.iter_expressions())[1:]
     if isinstance(node, exp.Is):
         return isinstance(node.expression, exp.Null)
+    if isinstance(node, _ORDERINGS) and isinstance(node.expression, exp.Column):
+        kinds = {kind, column_of(node.expression).type}
+        return kinds <= {"integer", "number"} or kinds <= {"date", "datetime"}
     is_match = isinstance(node, exp.EQ | exp.NEQ | exp.In)
     if kind in ("integer", "number"):
         return (is_match or isinstance(node, _ORDERINGS)) and all(value.is_number for value in values)

@@ -22,7 +22,7 @@ FAINTEST = 0.02
 WELL_KNOWN = 0.1
 LARGE_CHANGE, LARGE_BURST = 1.3, 2
 MOST_AHEAD_OF_NEWS = 2
-RECENT_CHANGE, RECENT_PART = 1.15, 1 / 3
+RECENT_CHANGE, RECENT_PART = 1.15, 0.5
 
 
 def weights_of(measures: Sequence[Measure]) -> dict[str, float]:
@@ -73,7 +73,7 @@ def _is_well_known(found: Candidate) -> bool:
     """Everyone knows the working week and day, and that some products cost more than others."""
     insight = found.insight
     is_working_week = insight.grain == "weekday" and insight.peak == [1, 2, 3, 4, 5]
-    is_working_day = insight.grain == "hour" and set(range(10, 16)) <= set(insight.peak)
+    is_working_day = insight.grain == "hour" and set(range(10, 15)) <= set(insight.peak)
     is_by_product = len(insight.where) == 1 and says(insight.where[0].column.column, "product")
     is_standing = insight.statistic == "mean" and not (insight.time or insight.other)
     is_a_price = (
@@ -94,7 +94,7 @@ def _is_news(found: Candidate) -> bool:
 
 
 def _is_recent(found: Candidate) -> bool:
-    """A clear step or burst that began in the last part of the time, and lasts to its end."""
+    """A clear step or burst that began in the later half of the time, and lasts to its end."""
     if found.insight.kind not in ("step", "burst") or not found.spans:
         return False
     (start, end), (first, last) = found.spans

@@ -124,7 +124,8 @@ def _are_sizes(*measures: Measure) -> bool:
     """A bigger job has more hours and a bigger bill. That more advertising sells more is not as sure."""
     names = [measure.columns[0].column for measure in measures if measure.kind == "column"]
     are_sizes = all(m.add == "sum" or (m.kind == "column" and is_named(m.name, "extent")) for m in measures)
-    return are_sizes and not any(is_named(name, "promotion") for name in names)
+    is_bought = any(says(name, "shown", "audience") for name in names)
+    return are_sizes and (is_bought or not any(is_named(name, "promotion") for name in names))
 
 
 class _Pair:

@@ -43,6 +43,7 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
     return Measure(
         kind="metric",
         name=snake_case(name),
+        stated_name=name,
         table=table,
         columns=list(dict.fromkeys(paths)),
         value=f"({value}) / ({weight})" if weight else value,
@@ -68,6 +69,7 @@ def _naming_left_out_rows(counted: CountedTables, table: str, tree: exp.Expr) ->
             for test in tree.find_all(exp.EQ, exp.In)
             for value in list(test.iter_expressions())[1:]
             if test.this.table == table
+            and not isinstance(value, exp.Column)
             and folded(value.to_py()) in map(folded, left_out.get(test.this.name, []))
         }
     )

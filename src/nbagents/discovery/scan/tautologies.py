@@ -33,10 +33,11 @@ def mark_tautologies(targets: Sequence[Target]) -> None:
                 first.kin.add(second.measure.name)
                 first.barred |= set(second.measure.columns)
     for target in targets:
-        target.sized_by = set(_size_classes(target, targets))
         target.barred |= {grouping.path for grouping in target.groupings if _restates(grouping, target)}
         barred = (g for g in target.rows.groupings if g.path in target.barred - set(target.measure.columns))
         target.fixed_by = {g.path for g in barred if np.allclose(g.levels(target.values), target.values)}
+    for target in targets:
+        target.sized_by = set(_size_classes(target, targets))
 
 
 def side_by_side(targets: Sequence[Target], numbers: Sequence[Floats]) -> Floats:
@@ -121,6 +122,9 @@ def _follows_from(made: Floats, source: Floats) -> bool:
         return False
     if len(levels) == 2 and (made == 1).sum() >= FEWEST_ALIKE and not np.ptp(fixed := source[made == 1]):
         return bool(np.mean(source[made != 1] == fixed[0]) < 0.05)
+    if len(levels) == 2:  # A flag that says whether a limit was kept.
+        lower, upper = sorted((source[made == level] for level in levels), key=np.max)
+        return min(len(lower), len(upper)) >= FEWEST_ALIKE and bool(lower.max() < upper.min())
     spans = np.array([(source[made == level].min(), source[made == level].max()) for level in levels])
     return len(levels) > 2 and any((each[1:, 0] >= each[:-1, 1]).all() for each in (spans, spans[::-1]))
 
@@ -145,6 +149,8 @@ def _size_classes(target: Target, targets: Sequence[Target]) -> Iterator[ColumnP
         name, "pieces"
     ):  # Receipts are positive, and issues negative.
         yield from (g.path for g in target.dimensions if _sets_the_sign(g, target))
+    for price in (other for other in targets if says(other.measure.name, "price")):
+        yield from price.fixed_by if price.measure.name in target.kin else ()  # The price list is no news.
     for base in targets if _is_a_volume(target.measure) else ():
         is_base = base.measure.name in target.kin and says(base.measure.columns[0].column, "base")
         if is_base and base.values.mean() > target.values.mean():

@@ -3,6 +3,7 @@
 from nbagents.semantics.traps import (
     adding_up,
     balances,
+    documents,
     ended_rows,
     minor_units,
     missing_marks,
@@ -11,6 +12,7 @@ from nbagents.semantics.traps import (
     unanswered,
     unearned,
     unwanted_rows,
+    void_rows,
     weighted_means,
 )
 
@@ -26,7 +28,7 @@ STAGES = (
     (ended_rows.deals,),
     (ended_rows.leavers,),
     (balances.balance_lines, balances.trial_balances),
-    (unwanted_rows.aggregates, unwanted_rows.void, unwanted_rows.payouts),
+    (unwanted_rows.aggregates, void_rows.void, void_rows.payouts),
     (unanswered.idle_zeros,),
     (
         adding_up.grain,
@@ -37,11 +39,13 @@ STAGES = (
         weighted_means.rates,
         mixed_amounts.units,
         unearned.ended_subscriptions,
+        unearned.unknown_stages,
         unearned.unlike_spans,
         mixed_amounts.directions,
         mixed_amounts.journals,
         minor_units.cents,
     ),
+    (documents.overlapping_kinds,),
     (reversals.reversed_comparisons,),
 )
 """Each stage sees the table as the stages before it left it."""

@@ -97,7 +97,13 @@ def _qualified_by(specimen: Specimen, column: Column, numbers: list[Column]) -> 
     # As `obs_type` says what `obs_value` is.
     *stem, last = roles.words_in(column.name) or [""]
     typed = [c for c in values if stem and last == "type" and roles.words_in(c.name)[:-1] == stem]
-    return values if roles.says(column, "indicator") else typed
+    # As Result indicator says what Results and Cost per result count.
+    counted = [
+        c
+        for c in numbers
+        if stem and set(stem) <= {word.removesuffix("s") for word in roles.words_in(c.name)}
+    ]
+    return (values or counted) if roles.says(column, "indicator") else typed
 
 
 def _holds_currencies(column: Column) -> bool:

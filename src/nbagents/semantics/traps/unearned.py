@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from nbagents.records.semantics import Trap
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.ending_signs import unknown_stage
 from nbagents.semantics.endings import (
     is_ongoing_amount,
     is_still_listed,
@@ -28,6 +29,18 @@ def ended_subscriptions(specimen: Specimen) -> Iterator[Suspicion]:
                 evidence = phrase("seen.ended", column=column.name, by=status.name)
                 yield Suspicion(column.name, "per", status.name, "usual", evidence, [None])
             return
+
+
+def unknown_stages(specimen: Specimen) -> Iterator[Suspicion]:
+    """A pipeline whose stages may be those of won and lost deals. Turning `won` off says that they aren't."""
+    meaning = specimen.meaning
+    if not meaning.won and (stage := unknown_stage(specimen.table)):
+        amounts = [
+            n for n, m in meaning.measures.items() if m.add == "sum" and roles.says(n, "money", "value")
+        ]
+        for name in amounts[:1]:
+            evidence = phrase("seen.perhaps_ended", by=stage.name)
+            yield Suspicion(name, "per", stage.name, "open", evidence, [None], alike=amounts[1:])
 
 
 def unlike_spans(specimen: Specimen) -> Iterator[Suspicion]:

@@ -1,0 +1,100 @@
+"""Rows for which nothing was sold, paid or taken."""
+
+from collections.abc import Iterator
+
+from nbagents.records.semantics import Basis, Label
+from nbagents.records.tables import Column, Table
+from nbagents.semantics import column_roles as roles
+from nbagents.semantics.endings import leaving_of, pipeline_of
+from nbagents.semantics.label_roles import among, folded, holding, labels_of, speaks_of
+from nbagents.semantics.traps.documents import not_yet_sold
+from nbagents.semantics.traps.specimen import Specimen, Suspicion
+from nbagents.sources.reading_notes import excerpt, phrase
+
+
+def void(specimen: Specimen) -> Iterator[Suspicion]:
+    """Cancelled and void rows, in a table of amounts."""
+    amounts = [c for c in specimen.measures if roles.says(c, "money", "total", "price", "pieces", "value")]
+    if pipeline_of(specimen.counted, specimen.table) or leaving_of(specimen.counted, specimen.table):
+        return  # A cancelled deal or membership has ended, and is no mistake.
+    for column in specimen.table.columns:
+        has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
+        refused, early = _refused(column, specimen.table), not_yet_sold(specimen, column) if amounts else []
+        labels = [*dict.fromkeys([*_void_labels(column), *refused, *early])]
+        if not (labels and (has_amounts or (refused and specimen.measures))):
+            continue
+        if roles.says(column, "reason") and not _voids_whole_rows(specimen):
+            continue
+        test = specimen.rules.is_among(column.name, labels, specimen.dialect)
+        amount = specimen.quote((amounts or specimen.measures)[0])
+        [(count, total)] = specimen.select(["count(*)", f"sum({amount})"], f"WHERE {test}")
+        # Negative ones undo an earlier row, so both must stay.
+        if count and (total or 0) >= 0:
+            evidence = phrase(
+                "seen.not_yet_sold" if early else "seen.void",
+                column=column.name,
+                labels=[excerpt(str(label)) for label in labels],
+            )
+            basis: Basis = "usual" if count < 0.6 * specimen.table.rows else "open"
+            yield Suspicion(column.name, "leave_out", labels, basis, evidence, [[]])
+
+
+def _refused(column: Column, table: Table) -> list[str]:
+    """Orders that failed, and leave or expenses that were not granted. A failed job still had its cost."""
+    if not (column.type == "text" and column.is_small and roles.says(column, "status")):
+        return []
+    names = [table.name, *(other.name for other in table.columns)]
+    if among(column.labels, "granted") and any(roles.says(name, "absence", "claimed") for name in names):
+        return among(column.labels, "refused")
+    is_of_orders = roles.says(column, "purchase") or roles.says(table.name, "purchase")
+    return among(column.labels, "unpaid") if is_of_orders and among(column.labels, "done") else []
+
+
+def _voids_whole_rows(specimen: Specimen) -> bool:
+    """Beside a status or a number of rejects, a reason for rejection only explains that."""
+    others = (column for column in specimen.table.columns if not roles.says(column, "reason"))
+    return not any(roles.says(column, "spoilt") or _void_labels(column) for column in others)
+
+
+def payouts(specimen: Specimen) -> Iterator[Suspicion]:
+    """A payment processor lists its transfers to the bank among the sales, with a minus."""
+    named = {word: c for c in specimen.measures for word in roles.words_in(c.name)}
+    amount = named.get("gross") or named.get("amount")
+    if not (amount and {"fee", "net"} <= named.keys() and float(amount.minimum or 0) < 0):
+        return
+    for column in (
+        c for c in specimen.table.columns if c.type == "text" and c.is_small and roles.says(c, "grouping")
+    ):
+        if 0 < len(labels := sorted(holding(column.labels, "moved"))) < column.distinct:
+            evidence = phrase("seen.void", column=column.name, labels=list(map(excerpt, labels)))
+            yield Suspicion(column.name, "leave_out", labels, "usual", evidence, [[]])
+
+
+def _says_void(label: str, is_status: bool) -> bool:
+    """Outside a column of statuses, "Cancellation fee" and "Noise cancelling" are things that are sold."""
+    words = folded(label).replace("-", " ").split()
+    has_word = any(word.startswith(tuple(labels_of("void"))) for word in words)
+    is_plain = is_status or (len(words) == 1 and not words[0].endswith(("ion", "ing")))
+    return (
+        is_plain
+        and (has_word or speaks_of(label, labels_of("void_anywhere")))
+        and not among(words, "negation")
+    )
+
+
+def _void_labels(column: Column) -> list[Label]:
+    if roles.is_flag(column):
+        return [True if column.type == "boolean" else 1] if roles.says(column, "void") else []
+    if column.missing and roles.says(column, "reason") and roles.says(column, "void", "rejection"):
+        return [*sorted(column.labels)] if column.type == "text" and column.is_small else []
+    kinds = column.distinct + bool(column.missing)  # A flag may be "Yes" or blank.
+    if column.distinct == 1 and column.missing and column.minimum == 1 and roles.says(column, "void"):
+        return [1]
+    if column.type != "text" or not 2 <= kinds <= 15 or among(column.labels, "ongoing"):
+        return []
+    is_status = roles.says(column, "status") or bool(among(column.labels, "paid", "done"))
+    labels = [label for label in column.labels if _says_void(label, is_status)]
+    # "Test" is also the other group of an experiment, and "Draft" a beer.
+    labels += among(column.labels, "unpaid") if among(column.labels, "paid") else []
+    labels = labels or (among(column.labels, "affirmative") if roles.says(column, "void") else [])
+    return [*sorted(labels)] if len(labels) < kinds else []
