@@ -105,7 +105,7 @@ def test_marks_are_compared_as_shares_of_what_they_are_out_of(examine, random):
     frame["Mark"] = random.binomial(frame["Out of"], frame.pop("usual"))
     assert not examine({"t": frame})[1].traps
     texts = [each["text"] for each in nbagents.scan(frame)]
-    assert "percentage scored" in texts[0] and not any("Average Mark" in text for text in texts)
+    assert "Percentage scored" in texts[0] and not any("Average Mark" in text for text in texts)
     assert not any("lower for test “Quiz”" in text for text in texts)
 
 

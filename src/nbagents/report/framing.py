@@ -1,5 +1,6 @@
 """What code adds around the writer's text: the byline, the verification, the contents and the appendix."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -218,7 +219,9 @@ class ReportFrame:
         quote = f"“{shorten(finding.quote, longest)}”" if finding.quote else ""
         # Our own messages are English. The Auditor writes in the report's language.
         message = finding.message if self.is_english and not quote else finding.subject
-        message = shorten(finding.message if finding.kind == "judgement" else message, longest)
+        message = finding.message if finding.kind == "judgement" else message
+        # Half an option would be of no use.
+        message = re.sub(r"(?: or)? --(?:(?! --).)*…$", " …", shorten(message, longest))
         words = f"{quote} {message}".strip()
         return Paragraph(
             [Span(kind[:1].upper() + kind[1:] + self.phrases["colon"], "italic"), Span(words)], style

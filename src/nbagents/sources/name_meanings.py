@@ -13,9 +13,9 @@ _IDIOMS = {
     "quote ": "quotation ",
     "usage amount": "usage quantity",
     "pricing per unit": "unit",
-    "item cost": "unit cost",
 }
 """Words that mean something else together."""
+_WHOLE_NAMES = {"net": "net amount", "item cost": "unit cost"}
 _IDIOM = re.compile(rf"\b(?:{'|'.join(_IDIOMS)})\b")
 
 
@@ -27,9 +27,9 @@ def vocabulary() -> dict[str, list[str]]:
 
 def words_in(name: str) -> list[str]:
     """Without digits, with % as a word, and with "per" for the slash of a quotient."""
+    name = _WHOLE_NAMES.get(name.lower().replace("_", " "), name)
     spaced = words_of(_quotient().sub(" per ", name).replace("%", " percent "))
     spaced = " ".join(re.findall(r"[^\W\d]+", spaced))
-    spaced = "net amount" if spaced == "net" else spaced
     return _IDIOM.sub(lambda found: _IDIOMS[found[0]], spaced).split()
 
 

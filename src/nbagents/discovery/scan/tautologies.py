@@ -124,7 +124,8 @@ def _follows_from(made: Floats, source: Floats) -> bool:
         return bool(np.mean(source[made != 1] == fixed[0]) < 0.05)
     if len(levels) == 2:  # A flag that says whether a limit was kept.
         lower, upper = sorted((source[made == level] for level in levels), key=np.max)
-        return min(len(lower), len(upper)) >= FEWEST_ALIKE and bool(lower.max() < upper.min())
+        gap = upper.min() - lower.max()
+        return min(len(lower), len(upper)) >= FEWEST_ALIKE and gap > 0 and _nearly_touch(gap, source)
     spans = np.array([(source[made == level].min(), source[made == level].max()) for level in levels])
     return len(levels) > 2 and any((each[1:, 0] >= each[:-1, 1]).all() for each in (spans, spans[::-1]))
 
@@ -223,6 +224,9 @@ def _restates(grouping: Grouping, target: Target) -> bool:
     np.maximum.at(highest, grouping.codes, target.values)
     order = np.argsort(lowest[:-1], kind="stable")[:present]
     gaps = lowest[order][1:] - highest[order][:-1]
-    # Groups may be far apart in earnest, whereas bands nearly touch.
-    step = np.diff(np.unique(target.values)).min()
-    return bool(gaps.min() >= 0 and np.median(gaps) <= max(1.01 * step, 0.1 * target.values.std()))
+    return gaps.min() >= 0 and _nearly_touch(float(np.median(gaps)), target.values)
+
+
+def _nearly_touch(gap: float, values: Floats) -> bool:
+    """Bands do, whereas groups may be far apart in earnest."""
+    return bool(gap <= max(1.01 * np.diff(np.unique(values)).min(), 0.1 * values.std()))

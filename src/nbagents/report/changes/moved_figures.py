@@ -91,10 +91,7 @@ class MovedFigures:
 
     def _is_yardstick(self, node: ast.expr) -> bool:
         match node:
-            case ast.Attribute(ast.Subscript(ast.Name(table), ast.Constant(key))) if key in (
-                *YARDSTICKS,
-                "alone",
-            ):
+            case ast.Attribute(ast.Subscript(ast.Name(table), ast.Constant(key))) if key in YARDSTICKS:
                 return table in self.results.now.results and bool(self.results.now.results[table].recipe)
             case ast.Attribute(ast.Subscript(ast.Name(table)), "before") if self.results.periods:
                 return table in self.results.now.results and bool(self.results.now.results[table].recipe)

@@ -12,8 +12,8 @@ from nbagents.verification.compare import has_same_values
 from nbagents.verification.period_view import VIEW
 
 LATE_ROWS = 0.01
-YARDSTICKS = {"rest", "earlier", "previous", "year_ago"}
-"""The keys of the rows that recipes set a figure against."""
+YARDSTICKS = {"rest", "earlier", "previous", "year_ago", "alone"}
+"""The keys of the rows that recipes set a figure against, and of one that is set against none."""
 _SIDES = {"inside", "recent", "this", *YARDSTICKS}
 
 

@@ -20,7 +20,7 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
     for column in specimen.table.columns:
         has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
         refused, early = _refused(column, specimen.table), not_yet_sold(specimen, column) if amounts else []
-        labels = [*dict.fromkeys([*_void_labels(column), *refused, *early])]
+        labels = [*dict.fromkeys([*_void_labels(column), *sorted([*refused, *early])])]
         if not (labels and (has_amounts or (refused and specimen.measures))):
             continue
         if roles.says(column, "reason") and not _voids_whole_rows(specimen):
