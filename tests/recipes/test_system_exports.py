@@ -40,6 +40,8 @@ def meaning(frame):
         ("Gegenkonto (ohne BU-Schlüssel)", [70002, 10015], "code"),
         ("Net", [3.5, 12.25, 80.0], "sum"),
         ("Item Cost", [9, 12, 22], None),
+        ("Takings", [3.5, 12.25, 80.0], "sum"),
+        ("Good", [928, 1011, 975, 940], "sum"),
         ("Shift", [1, 2, 3], "code"),
         ("Sales", range(200, 500), "sum"),
         ("Distance (km)", [3.5, 12.25, 80.0], "sum"),
@@ -223,6 +225,7 @@ def test_a_recent_change_leads_a_larger_standing_difference(random):
         ("Status", ["Order", "Invoice"], [], False),
         ("Order Status", ["completed", "failed", "pending"], ["failed"], False),
         ("Job Status", ["completed", "failed", "pending"], [], False),
+        ("Deletion Indicator", [None, None, "L"], ["L"], False),
         ("Type", ["SI", "SR", "PI"], [], True),
         ("Transaction Type", ["Invoice", "Payment"], [], True),
         ("Payment Type", ["Invoice", "Payment"], [], False),
@@ -285,3 +288,35 @@ def test_a_limit_s_flag_and_the_price_list_are_no_findings(random):
     assert scanned(pd.DataFrame({"Days": taken, "Late": taken > 10})).insights == []
     sales = pd.DataFrame({"Dish": np.array(list("ABC"))[item], "Price": np.array([2.5, 4, 13])[item]})
     assert scanned(sales.assign(Qty=taken, Total=sales["Price"] * taken)).insights == []
+
+
+def test_an_expense_that_was_not_approved_is_left_out(random):
+    frame = pd.DataFrame(
+        {"Expense": money(random), "Approved?": random.choice(["Yes", "No", "Pending"], ROWS)}
+    )
+    assert meaning(frame).leave_out == {"Approved?": ["No"]}
+    assert meaning(frame.rename(columns={"Expense": "Loan Amount"})).leave_out == {}
+
+
+def test_rows_are_dated_by_the_column_that_they_were_chosen_by(random):
+    chosen, wait = days(random, 3000), pd.to_timedelta(random.exponential(25, 3000).round(), "D")
+    amounts = {"Total": money(random, 3000)}
+    assert meaning(pd.DataFrame({"Booked": chosen - wait, "Arrival": chosen} | amounts)).time == "Arrival"
+    assert meaning(pd.DataFrame({"Booked": chosen, "Arrival": chosen + wait} | amounts)).time == "Booked"
+    pay = {"Period Beginning": chosen, "Pay Date": chosen + pd.Timedelta(days=19)}
+    assert meaning(pd.DataFrame(pay | amounts)).time == "Pay Date"
+
+
+def test_the_headline_can_be_named(random, analyse):
+    frame = pd.DataFrame({"Sales": money(random), "Wait": money(random), "Churn": random.random(ROWS) < 0.3})
+    summary = analyse({"t": frame}, means=["t.headline=wait"]).summary
+    assert summary.startswith(f"Average Wait is {frame['Wait'].mean():.2f}.")
+
+
+def test_one_of_six_clients_can_stand_out(random):
+    client = random.integers(0, 6, 4000)
+    chance = np.array([0.45, 0.8, 0.855, 0.85, 0.84, 0.835])[client]
+    frame = pd.DataFrame(
+        {"client": np.array(list("ABCDEF"))[client], "billable": random.random(4000) < chance}
+    )
+    assert [found.where[0].label for found in scanned(frame).insights] == ["A"]

@@ -257,7 +257,7 @@ def test_pandas_and_sql_count_the_same_rows(examine, seed):
     backend, found = examine(
         {"t": frame.set_index("order_id") if seed > 1 else frame}, {"tables": {"t": rules}}
     )
-    cleaning = Cleaning.of(backend.tables["t"], found.semantics)
+    cleaning = Cleaning.of(backend.tables["t"], backend.tables, found.semantics)
     assert cleaning.drops_duplicates and cleaning.not_before and len(cleaning.missing) == 2
     ours = cleaning.frame(lambda columns: backend.loader()("t", columns), None, backend.dialect).reset_index()
     theirs = (

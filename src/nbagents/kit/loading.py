@@ -1,7 +1,6 @@
 """Reading a run's tables, parameters and earlier results. Each read is noted with the step's records."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from nbagents.kit.running_step import current
 from nbagents.records.results import EVERYTHING, Assumption
 from nbagents.semantics.cleaning import Cleaning
 from nbagents.sources.snapshots.pandas_loader import frame_batches, load_frame
-from nbagents.verification.binding import cutoff_in
+from nbagents.verification.binding import cleaning_in, cutoff_in
 from nbagents.verification.result_cells import to_value
 
 
@@ -29,8 +28,9 @@ def load(name: str, columns: Sequence[str] | None = None, keep: str | Sequence[s
     running = current()
     if name not in running.scope.tables:
         return running.watched(name, load_frame(_derived(name), columns), columns)
-    load_table, dialect = partial(running.load_table, name), running.backend.dialect
-    frame = _cleaning(name, keep).frame(load_table, columns, dialect, _later_rows(name))
+    frame = _cleaning(name, keep).frame(
+        running.load_table, columns, running.backend.dialect, _later_rows(name)
+    )
     return running.watched(name, frame, columns)
 
 
@@ -46,7 +46,7 @@ def batches(
         running.folder.snapshot(name) if is_source else _derived(name), columns
     )
     if is_source:
-        parts = _cleaning(name, keep).parts(partial(running.load_table, name), parts, _later_rows(name))
+        parts = _cleaning(name, keep).parts(running.load_table, parts, _later_rows(name))
     return (running.watched(name, part, columns) for part in parts)
 
 
@@ -83,8 +83,17 @@ def _cleaning(name: str, keep: str | Sequence[str]) -> Cleaning:
     if name not in running.output.reads.tables:
         running.columns.expect(name)
         running.save()
-    rules = Cleaning.of(table, running.state.semantics, running.scope.kept(name))
-    return running.cleanings.setdefault(name, rules)
+    scope = running.scope
+    rules = running.cleanings.setdefault(name, cleaning_in(scope, name))
+    # Otherwise the cancelled orders that it kept would seem to have no lines.
+    for link, whole in (pair for each in running.cleanings.values() for pair in each.wholes):
+        if {EVERYTHING, *whole.leave_out} & set(scope.kept(whole.table.name)):
+            lines, column, orders, _ = link.ends
+            raise ValueError(
+                f"{lines} lacks the rows that belong to the left-out rows of {orders}. "
+                f"Load it with keep=[{column!r}] too, and filter its rows from there."
+            )
+    return rules
 
 
 def _later_rows(name: str) -> Any:

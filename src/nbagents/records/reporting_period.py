@@ -18,6 +18,8 @@ PERIOD_REFERENCE = re.compile(rf"\{{period(?:\.({'|'.join(MEMBERS)}))?\}}")
 """How a definition or a chart's title names the period."""
 LAST = "last"
 """As `--period`, the last whole one in the data."""
+LONGEST_HOLIDAY, TURN_OF_THE_YEAR = 7, 13
+"""In days, at the end of a period."""
 _WRITTEN = re.compile(r"([12]\d{3})(?:-?Q([1-4])|-?W(\d\d?)|-(\d\d?)(?:-(\d\d?))?)?", re.IGNORECASE)
 
 
@@ -41,6 +43,8 @@ class DatesSeen(BaseModel, frozen=True):
     column: str
     first: date
     last: date
+    has_others: bool = False
+    """Another column might date the rows."""
     are_years: bool = False
     """The column holds years, each of which goes by its first day."""
 
@@ -152,6 +156,8 @@ class ReportingPeriod(BaseModel, frozen=True):
         """Its last days, if the data ends before them. Only the user knows whether they were holidays."""
         seen = self.seen
         if not (seen and seen.first <= self.start <= seen.last < self.end) or seen.are_years:
+            return None
+        if (self.end - seen.last).days > (TURN_OF_THE_YEAR if self.end.month == 12 else LONGEST_HOLIDAY):
             return None
         return Gap(table=seen.table, first=seen.last + timedelta(1), last=self.end)
 

@@ -12,6 +12,8 @@ Label = bool | int | float | str
 Adding = Literal["sum", "mean", "last", "once_per"]
 BLANK = "(blank)"
 """As a label of a text column, it also stands for no value."""
+LEFT_OUT = "(left out)"
+"""As a label of a column that refers to another table, it stands for every row that is left out there."""
 NOT_PERSONAL: Final = "none"
 ROW_RULES = ("duplicates", "leave_out", "missing", "not_before")
 """The keys that change which rows and values scripts get."""
@@ -68,6 +70,8 @@ class TableMeaning(_Section):
     leave_out: dict[str, list[Label]] = {}
     count: dict[str, list[Label]] = {}
     """Labels and values that count, although code would leave them out or read them as missing."""
+    headline: str | None = None
+    """The column that leads the report, if the user names one."""
     measures: dict[str, MeasureMeaning] = {}
     """The one that the table is most likely about comes first."""
     dates: dict[str, DateMeaning] = {}

@@ -1,19 +1,17 @@
 """The rows and values that count. Scripts get them through pandas, and checks, separately, through SQL."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from nbagents.records.results import EVERYTHING
-from nbagents.records.semantics import BLANK, Label, Semantics
+from nbagents.records.semantics import BLANK, LEFT_OUT, Label, Link, Semantics, TableMeaning
 from nbagents.records.tables import Table
-from nbagents.sources.seams import Dialect
-
-Load = Callable[[Sequence[str] | None], Any]
-"""Gives these columns of one table, as it was read."""
+from nbagents.sources.seams import Dialect, Loader
 
 
 @dataclass(frozen=True)
@@ -25,31 +23,46 @@ class Cleaning:
     leave_out: dict[str, list[Label]]
     missing: dict[str, Sequence[Label]]
     not_before: dict[str, str]
+    wholes: list[tuple[Link, "Cleaning"]] = field(default_factory=list)
+    """The tables whose left-out rows take this one's with them, as a cancelled order does its lines."""
     _found: list[tuple[Any, dict[str, Any]]] = field(default_factory=list, compare=False, repr=False)
     """What `_find` gave, since a script may load the table many times."""
 
     @classmethod
-    def of(cls, table: Table, semantics: Semantics, keep: Collection[str] = ()) -> Self:
+    def of(
+        cls, table: Table, tables: Mapping[str, Table], semantics: Semantics, keep: Collection[str] = ()
+    ) -> Self:
         """The rules on the columns in `keep` are lifted."""
         if EVERYTHING in keep:
             return cls(table, False, {}, {}, {})
         meaning = semantics.of(table.name)
         marks: dict[str, Sequence[Label]] = {name: m.missing for name, m in meaning.measures.items()}
         marks |= {name: dates.missing for name, dates in meaning.dates.items()}
+        wholes = [
+            (link, Cleaning(tables[other], False, labels, {}, {}))
+            for link in semantics.joins
+            for own, column, other, _ in [link.ends]
+            if own == table.name != other
+            and column not in keep
+            and LEFT_OUT in meaning.leave_out.get(column, ())
+            if other in tables and (labels := own_labels(semantics.of(other)))
+        ]
         return cls(
             table,
             meaning.duplicates == "drop",
-            {name: labels for name, labels in meaning.leave_out.items() if labels and name not in keep},
+            {name: labels for name, labels in own_labels(meaning).items() if name not in keep},
             {name: values for name, values in marks.items() if values and name not in keep},
             {name: d.not_before for name, d in meaning.dates.items() if d.not_before and name not in keep},
+            wholes,
         )
 
     def __bool__(self) -> bool:
-        return bool(self.drops_duplicates or self.leave_out or self.missing or self.not_before)
+        return bool(self.drops_duplicates or self.leave_out or self.missing or self.not_before or self.wholes)
 
     def __str__(self) -> str:
         """Changes with the rules, and is empty without any."""
-        return repr((self.drops_duplicates, self.leave_out, self.missing, self.not_before)) if self else ""
+        own = repr((self.drops_duplicates, self.leave_out, self.missing, self.not_before)) if self else ""
+        return own + "".join(f" {link.source} {link.to} {whole}" for link, whole in self.wholes)
 
     def sql(self, dialect: Dialect) -> str:
         """A query for the table as it counts."""
@@ -59,21 +72,24 @@ class Cleaning:
             rows = f"{once if dialect.once else f'(SELECT DISTINCT * FROM {rows})'} AS {rows}"
         return f"SELECT {', '.join(self._selection(dialect))} FROM {rows} WHERE {self._counts(dialect)}"
 
-    def frame(self, load: Load, columns: Sequence[str] | None, dialect: Dialect, later: Any = False) -> Any:
+    def frame(self, load: Loader, columns: Sequence[str] | None, dialect: Dialect, later: Any = False) -> Any:
         """The table as a script gets it: of pandas or of PySpark, as `load` gives it.
 
         `later` marks further rows of a pandas table to leave out.
         """
-        frame = load(columns)
+        frame = load(self.table.name, columns)
         if not self and later is False:
             return frame
         if isinstance(frame, pd.DataFrame):
             return next(iter(self.parts(load, [frame], later)))
-        whole = load(None).dropDuplicates() if self.drops_duplicates else load(None)
+        whole = load(self.table.name, None)
+        whole = whole.dropDuplicates() if self.drops_duplicates else whole
         whole = whole.filter(self._counts(dialect)).selectExpr(*self._selection(dialect))
         return whole.select(*map(dialect.quote, frame.columns))
 
-    def parts(self, load: Load, frames: Iterable[pd.DataFrame], later: Any = False) -> Iterable[pd.DataFrame]:
+    def parts(
+        self, load: Loader, frames: Iterable[pd.DataFrame], later: Any = False
+    ) -> Iterable[pd.DataFrame]:
         """The same for the successive parts of a pandas table."""
         if not self._found:
             self._found.append(self._find(load))
@@ -90,17 +106,20 @@ class Cleaning:
             first, counted = rows.stop, counted + len(frame)
             yield frame
 
-    def _find(self, load: Load) -> tuple[Any, dict[str, Any]]:
+    def _column(self, load: Loader, name: str) -> Any:
+        return load(self.table.name, [name]).reset_index(drop=not self.table.index)[name]
+
+    def _find(self, load: Loader) -> tuple[Any, dict[str, Any]]:
         """Which rows are left out, and which values of each column are missing."""
-
-        def column(name: str) -> "pd.Series[Any]":
-            return load([name]).reset_index(drop=not self.table.index)[name]  # type: ignore[no-any-return]
-
+        column = partial(self._column, load)
         dropped = np.zeros(self.table.rows, dtype=bool)
         if self.drops_duplicates:
             dropped |= _repeats((column(each.name) for each in self.table.columns), self.table.rows)
         for name, labels in self.leave_out.items():
             dropped |= _holds(column(name), labels)
+        for link, whole in self.wholes:
+            keys = whole._column(load, link.ends[3])[whole._find(load)[0]].dropna()
+            dropped |= column(link.ends[1]).isin(keys).to_numpy(dtype=bool, na_value=False)
         blank = {name: _holds(column(name), marks) for name, marks in self.missing.items()}
         for name, start in self.not_before.items():
             ends, starts = column(name), column(start)
@@ -141,6 +160,10 @@ class Cleaning:
 
     def _counts(self, dialect: Dialect) -> str:
         tests = [f"NOT {self.is_among(name, labels, dialect)}" for name, labels in self.leave_out.items()]
+        for link, whole in self.wholes:
+            _, column, other, key = map(dialect.quote, link.ends)
+            gone = f"SELECT {key} FROM {other} WHERE NOT ({whole._counts(dialect)})"
+            tests.append(f"NOT coalesce({column} IN ({gone}), false)")
         return " AND ".join(tests) or "true"
 
     def _selection(self, dialect: Dialect) -> list[str]:
@@ -151,16 +174,38 @@ class Cleaning:
         ]
 
 
+def own_labels(meaning: TableMeaning) -> dict[str, list[Label]]:
+    """For each column, the labels that are left out, other than by what they refer to."""
+    lists = {
+        name: [label for label in labels if label != LEFT_OUT] for name, labels in meaning.leave_out.items()
+    }
+    return {name: labels for name, labels in lists.items() if labels}
+
+
+def in_views(sql: str, views: Mapping[str, str], semantics: Semantics, dialect: Dialect) -> str:
+    """A query on the tables' views. Those of lines come outermost, to see the left-out orders."""
+    lines = [
+        name for name in views if any(LEFT_OUT in each for each in semantics.of(name).leave_out.values())
+    ]
+    sql = dialect.with_views(sql, {name: view for name, view in views.items() if name not in lines})
+    referred_to = {link.ends[2] for link in semantics.joins}
+    for name in sorted(lines, key=lambda name: name not in referred_to):
+        sql = dialect.with_views(sql, {name: views[name]})
+    return sql
+
+
 def as_counted(
     sql: str,
-    tables: Iterable[Table],
+    tables: Mapping[str, Table],
     semantics: Semantics,
     dialect: Dialect,
     keep: Mapping[str, Collection[str]] | None = None,
 ) -> str:
     """A query over the rows and values that count. `keep` lifts the rules on some columns of a table."""
-    rules = (Cleaning.of(table, semantics, (keep or {}).get(table.name, ())) for table in tables)
-    return dialect.with_views(sql, {rule.table.name: rule.sql(dialect) for rule in rules if rule})
+    rules = (
+        Cleaning.of(table, tables, semantics, (keep or {}).get(name, ())) for name, table in tables.items()
+    )
+    return in_views(sql, {rule.table.name: rule.sql(dialect) for rule in rules if rule}, semantics, dialect)
 
 
 def _holds(cells: "pd.Series[Any]", labels: Sequence[Label]) -> Any:

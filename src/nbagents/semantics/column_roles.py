@@ -172,10 +172,13 @@ def _is_booked(column: Column) -> bool:
 
 
 def _is_used_up(column: Column) -> bool:
-    """As a trip's distance, the fuel used and the days lost are, unlike the memory used."""
+    """As a trip's distance, the fuel used, the days lost and the scrap are, unlike the memory used."""
     pairs = ("consumable", "used"), ("time_span", "time_off")
     is_named = says(column, "used_up") or any(says(column, what) and says(column, how) for what, how in pairs)
-    return is_named and not says(column, "placing")
+    is_a_tally = (
+        column.type == "integer" and says(column, "sound", "spoilt") and len(words_in(column.name)) == 1
+    )
+    return is_a_tally or (is_named and not says(column, "placing"))
 
 
 def can_measure(column: Column, table: Table) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from nbagents.records.semantics import Semantics
+from nbagents.records.semantics import Link, Semantics
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
 
@@ -24,6 +24,13 @@ def is_only_looked_up(table: Table, tables: Mapping[str, Table], semantics: Sema
     return not any(has_amounts(semantics, each) for each in (table, *lines)) and any(
         has_amounts(semantics, other) or other.rows > table.rows for other in dated
     )
+
+
+def is_of_lines(link: Link, semantics: Semantics) -> bool:
+    """Whether the rows that refer are parts of the others. A refund is an event of its own."""
+    name, _, other, _ = link.ends
+    is_part = roles.says(name, "line_table") or not semantics.of(name).time
+    return is_part and name != other and not roles.says(name, "undoing", "void")
 
 
 def has_amounts(semantics: Semantics, table: Table) -> bool:

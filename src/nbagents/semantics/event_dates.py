@@ -112,7 +112,6 @@ def _has_happened(counted: CountedTables, table: Table) -> str:
     tests = [f"{dialect.quote(actual[0])} <> 0"] if 0 < len(actual) < len(measures) else []
     for column in (c for c in table.columns if any(m.per == c.name for m in measures.values())):
         if 0 < len(intended := list(filter(is_intended, column.labels))) < column.distinct:
-            tests.append(
-                f"NOT {Cleaning.of(table, counted.semantics).is_among(column.name, intended, dialect)}"
-            )
+            rules = Cleaning.of(table, counted.backend.tables, counted.semantics)
+            tests.append(f"NOT {rules.is_among(column.name, intended, dialect)}")
     return " AND ".join(tests) or "true"

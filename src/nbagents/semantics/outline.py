@@ -71,6 +71,8 @@ def _outline(table: Table, is_looked_up: bool) -> TableMeaning:
     if any(roles.says(column, "reported") and not column.missing for column in times):
         # The latest losses have yet to be reported.
         times.sort(key=lambda column: roles.says(column, "occurred"))
+    if any(roles.says(column, "paying") and not column.missing for column in times):
+        times.sort(key=lambda column: roles.says(column, "period"))  # Pay belongs to the day it is paid.
     if times[1:] and stage_of(table):  # An open deal's closing date is a guess.
         times.sort(
             key=lambda column: (

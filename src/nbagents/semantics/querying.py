@@ -30,7 +30,7 @@ class CountedTables:
     def aggregate(self, sql: str, keep: Mapping[str, Collection[str]] | None = None) -> pa.Table:
         """The result of a SELECT in the backend's dialect. `keep` lifts the rules on a table's columns."""
         backend = self.backend
-        sql = as_counted(sql, backend.tables.values(), self.semantics, backend.dialect, keep)
+        sql = as_counted(sql, backend.tables, self.semantics, backend.dialect, keep)
         return backend.aggregate(self.cutoff.around(sql, backend.dialect))
 
     def select(self, table: str, terms: Sequence[str], rest: str = "") -> list[tuple[Any, ...]]:

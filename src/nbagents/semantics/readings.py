@@ -8,7 +8,7 @@ from itertools import takewhile
 from math import isfinite
 from typing import Any
 
-from nbagents.records.semantics import EXTREME_ROWS, Lifting, Trap
+from nbagents.records.semantics import EXTREME_ROWS, LEFT_OUT, Lifting, Trap
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import folded
 from nbagents.semantics.querying import CountedTables
@@ -31,6 +31,8 @@ def reading(column: str, key: str, value: Any, details: Mapping[str, Any]) -> Ph
             return phrase(f"read.{value or 'mean'}", column=column, by=details.get("key") or "")
         case _ if not value:
             return phrase("read.all_rows" if key == "leave_out" else f"read.no_{key}", column=column)
+        case "leave_out" if value == [LEFT_OUT]:
+            return phrase("read.left_out_too", column=column)
         case "leave_out":
             return phrase(
                 "read.leave_out", column=column, labels=listed(excerpt(str(each)) for each in value)

@@ -19,7 +19,7 @@ GROWING_LISTS = ("leave_out", "missing", *ENDINGS)
 """Next month may bring a label that the user's list lacks, so code adds to these."""
 ENDING_DATES = ("closed_on", "won_on", "left_on")
 LISTS = ("one_row_is", "periods", *BY_COLUMN, "missing", "negative", "also_per", "flows")
-_TABLE_KEYS = ("one_row_is", "time", "duplicates", "periods", "outcome", *ENDING_DATES)
+_TABLE_KEYS = ("one_row_is", "time", "duplicates", "periods", "outcome", "headline", *ENDING_DATES)
 _COLUMN_KEYS = tuple(
     dict.fromkeys([*BY_COLUMN, "personal", *MeasureMeaning.model_fields, *DateMeaning.model_fields])
 )

@@ -10,6 +10,7 @@ from nbagents.records.semantics import (
     Basis,
     Choice,
     Link,
+    MeasureMeaning,
     Semantics,
     TableMeaning,
     Trap,
@@ -129,6 +130,8 @@ class _Draft:
             measure.weight = measure.weight if measure.add in ("mean", None) else None
             measure.negative = measure.negative if measure.sign else []
         for name, meaning in semantics.tables.items():
+            if meaning.headline:
+                meaning.measures.setdefault(meaning.headline, MeasureMeaning())
             for measure in meaning.measures.values():  # Weights in several units can't be added either.
                 if base := meaning.measures.get(measure.weight or ""):
                     measure.per = measure.per or base.per
@@ -147,7 +150,8 @@ class _Draft:
                     order.insert(0, order.pop(order.index(column)))
         stated = list(self.stated.get("tables", {}).get(table, {}).get("measures", {}))
         turns = iter(stated)
-        return [next(turns) if column in stated else column for column in order]
+        order = [next(turns) if column in stated else column for column in order]
+        return sorted(order, key=lambda column: column != meaning.headline)
 
     def propose(self, more: Statement) -> None:
         self.proposed = merged(self.proposed, more)

@@ -13,6 +13,7 @@ from sqlglot import exp
 
 from nbagents.errors import InputError
 from nbagents.records.semantics import (
+    LEFT_OUT,
     NOT_PERSONAL,
     Calendar,
     DateMeaning,
@@ -115,6 +116,8 @@ def _table(place: Place, table: Table, meaning: Statement) -> Statement:
         result[key] = [named(key, name) for name in meaning[key]]
     for key in result.keys() & {"time", "outcome"}:
         result[key] = named(key, meaning[key], *((*_DATES, "integer") if key == "time" else ()))
+    if "headline" in meaning:
+        result["headline"] = named("headline", meaning["headline"], *_NUMBERS)
     for key in result.keys() & set(ENDING_DATES):
         result[key] = named(key, meaning[key], *_DATES)
     excluded = set(map(loose, table.excluded))
@@ -182,6 +185,8 @@ def _is_time(column: Column) -> bool:
 
 def _labels(place: Place, column: Column, labels: Sequence[Label]) -> list[Label]:
     def typed(text: str) -> Label:
+        if text == LEFT_OUT and place[2] in ("leave_out", "count"):
+            return text
         if column.type in _DATES:
             return date.fromisoformat(text).isoformat()
         if column.type == "boolean":

@@ -44,12 +44,12 @@ money: >-
   erlös gewinn kosten ausgaben 매출 금액 비용 이익 销售额 金额 收入 成本 利润 売上 金額 費用 利益 paid fee fees freight montant ventes
   recettes coût dépense importe monto ventas ingresos gasto coste costo vendas receita custo importo vendite
   ricavi bedrag omzet tutar kwota сумма выручка brutto netto gross fare premium donation refund -betrag
-  charged collected =discounts billed invoiced quoted unpaid arrears -umsatz -kosten -erlös -gebühr -bedrag -omzet
+  takings charged collected =discounts billed invoiced quoted unpaid arrears -umsatz -kosten -erlös -gebühr -bedrag -omzet
 quantity: >-
   qty quantity count units items orders volume votes visits clicks impressions views sessions trades deaths
   cases downloads menge anzahl stück 수량 건수 판매량 数量 销量 次数 件数 signups sold conversions purchases opens bounces unsubscribes
   wh kwh mwh verbrauch consommation consumo impr conv installs sent quantité quantite cantidad unidades
-  =covers =admissions =discharges =litres =liters =calls =tickets =emails =chats =leads =bookings =appointments =deliveries =shipments =complaints =incidents =enquiries =events footfall
+  =covers =admissions =discharges =litres =liters =calls =tickets =emails =chats =leads =bookings =appointments =deliveries =shipments =complaints =incidents =enquiries =events footfall trans =transactions
   quantidade quantità aantal количество -menge -anzahl
 # Measures that a table is usually about, the first list before money and the second after it.
 headline: close closing schlusskurs 종가 收盘 終値
@@ -202,10 +202,13 @@ status: status state zustand statut état estado stato durum 상태 状態 ス�
 absence: absence absences leave holiday vacation pto abwesenheit urlaub congé ausencia 휴가 休暇
 claimed: expense reimbursement timesheet overtime spesen
 purchase: order payment transaction bestellung commande pedido 주문 注文 订单
+line_table: line item detail position lineitem orderline positionen ligne línea 明細 明细
+undoing: refund refunded return returned cancellation chargeback retoure retouren retour devolución devoluciones 반품 환불 返品 退货
 row_kind: type kind category typ art belegart tipo 구분 区分 类型
 duration: duration length dauer durée duración duração 기간 日数
 reason: reason grund motif motivo 사유 理由 原因
 rejection: rejection reject rejected absage absagegrund ablehnung refus rechazo
+paying: pay paid check cheque zahltag
 owed: due outstanding owed unpaid
 period: month week quarter period periode période monat woche quartal mois semaine mes semana trimestre 월 주 분기 月 週 周
 # As whole names, the parts of a date.
@@ -233,7 +236,7 @@ direction: >-
 card: card funding payment method tender karte zahlung zahlungsart carte paiement tarjeta pago cartão pagamento 결제 支払 支付
 ledger: payee counterparty balance account narrative memo empfänger konto verwendungszweck libellé 적요 摘要
 void: >-
-  void voided cancelled canceled cancel deleted storno storniert annulé annulée anulado cancelado 취소 キャンセル 取消
+  void deletion löschkennzeichen voided cancelled canceled cancel deleted storno storniert annulé annulée anulado cancelado 취소 キャンセル 取消
 start: >-
   start started begin open opened created order ordered purchase purchased hire hired admission admitted checkin pickup
   submitted beginn bestelldatum eröffnet début ouverture commande inicio apertura pedido início 시작 주문 開始 注文 开始

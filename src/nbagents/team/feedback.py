@@ -173,7 +173,7 @@ def _tables_referring_to(context: RunContext, table: str) -> list[str]:
 def _require_labels(context: RunContext, place: Place, labels: Sequence[Label]) -> None:
     """Refuses a label that no row has: it would change nothing, and the report would claim that it had."""
     backend, table, column = context.backend, str(place[1]), str(place[3])
-    rules = Cleaning.of(backend.tables[table], context.state.semantics)
+    rules = Cleaning.of(backend.tables[table], backend.tables, context.state.semantics)
     for label in labels:
         rows = f"{backend.dialect.quote(table)} WHERE {rules.is_among(column, [label], backend.dialect)}"
         if not backend.aggregate(f"SELECT 1 AS found FROM {rows} LIMIT 1").num_rows:

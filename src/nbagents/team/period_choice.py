@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from nbagents.errors import InputError
 from nbagents.records.reporting_period import DAYS_IN, LAST, DatesSeen, Grain, ReportingPeriod
 from nbagents.records.run_state import RunState
+from nbagents.semantics.column_roles import times
 from nbagents.semantics.event_dates import event_dates, with_ending_days
 from nbagents.semantics.gaps import gaps_in
 from nbagents.semantics.partial_periods import Coverage
@@ -71,6 +72,7 @@ def find_period(
         column=time.name,
         first=coverage.first,
         last=coverage.last,
+        has_others=len(times(table)) > 1,
         are_years=time.type == "integer",
     )
     if named:

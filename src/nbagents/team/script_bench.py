@@ -12,6 +12,7 @@ from nbagents.language.claim_words import states_a_finding
 from nbagents.language.python_syntax import parse_python
 from nbagents.records.plan import Step
 from nbagents.semantics.briefing import is_lifted
+from nbagents.semantics.cleaning import own_labels
 from nbagents.semantics.label_roles import speaks_of
 from nbagents.team.prompting import column_tools
 from nbagents.team.redoing import problems_with_redo
@@ -101,7 +102,7 @@ class ScriptBench:
         """A script that looks for cancelled orders would find none."""
         script, problems = self.script(), []
         for trap in scope.state.traps:
-            labels = scope.state.semantics.of(trap.table).leave_out.get(trap.column)
+            labels = own_labels(scope.state.semantics.of(trap.table)).get(trap.column)
             if trap.key != "leave_out" or not labels or is_lifted(trap, scope.kept(trap.table)):
                 continue
             is_used = trap.column in scope.own.reads.tables.get(trap.table, ())

@@ -51,7 +51,7 @@ def as_stored(record: BaseModel) -> str:
 
 def cleaning_in(scope: Scope, table: str) -> Cleaning:
     """The rules by which a step and its checks get a source table."""
-    return Cleaning.of(scope.tables[table], scope.state.semantics, scope.kept(table))
+    return Cleaning.of(scope.tables[table], scope.tables, scope.state.semantics, scope.kept(table))
 
 
 def cutoff_of(state: RunState) -> Cutoff:
@@ -96,8 +96,12 @@ class Binding:
 
     def _input(self, name: str) -> str:
         if name in self._scope.tables:
-            version = self._scope.folder.absent.get(self._scope.folder.snapshot(name)) or self._version(name)
-            return version + str(cleaning_in(self._scope, name)) + self._cutoff.version(name)
+            folder, rules = self._scope.folder, cleaning_in(self._scope, name)
+            tables = [name, *(whole.table.name for _, whole in rules.wholes)]
+            versions = "".join(
+                folder.absent.get(folder.snapshot(each)) or self._version(each) for each in tables
+            )
+            return versions + str(rules) + self._cutoff.version(name)
         if name == VIEW and period_in(self._scope):
             return self._period
         found = self._scope.earlier.get(name)

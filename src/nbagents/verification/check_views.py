@@ -9,6 +9,7 @@ from pathlib import Path
 from nbagents.errors import BadCheck
 from nbagents.records.plan import Step
 from nbagents.records.results import MAX_ROWS, Calculation, Excuse
+from nbagents.semantics.cleaning import in_views
 from nbagents.semantics.cutoff import Cutoff
 from nbagents.sources.seams import Backend, CheckQuery
 from nbagents.sources.snapshots.duckdb_sql import literal, parquet, quoted
@@ -189,7 +190,8 @@ class CheckViews:
         )
         views = {name: view for name in names if name in scope.tables and (view := self._rows(scope, name))}
         views |= {VIEW: view_sql(period)} if period and VIEW in names else {}
-        sql = dialect.with_views(self._probe.watching(sql, dialect) if self._probe else sql, views)
+        sql = self._probe.watching(sql, dialect) if self._probe else sql
+        sql = in_views(sql, views, self._state.semantics, dialect)
         check = CheckQuery(
             sql=self._cutoff(scope).around(sql, dialect),
             assumptions={name: assumptions[name].value for name in names if name in assumptions},

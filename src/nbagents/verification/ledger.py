@@ -92,6 +92,8 @@ def _period_in_doubt(ledger: Ledger, *, is_read: bool) -> Iterator[Finding]:
             f"The data covers only part of {format_period(period, 'en')}: "
             f"{seen.table}.{seen.column} runs from {seen.first} to {seen.last}."
         )
+        if seen.has_others:
+            message += f" If another column dates the rows, give --means {seen.table}.time=COLUMN."
         if (end := period.quiet_end) and period.end < date.today():
             message += f" If there were no later rows, refresh the run with --confirm {end.confirmation}."
         yield Finding(kind="period_in_doubt", subject=period.label, message=message)

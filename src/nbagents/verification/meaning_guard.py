@@ -57,7 +57,10 @@ def unfair_comparisons(scope: Scope, sources: Sources, fellows: Sequence[Sources
 def _probes(
     scope: Scope, table: str, columns: list[str], dialect: Dialect, has_join: bool
 ) -> Iterator[Probe]:
-    meaning, rules = scope.state.semantics.of(table), Cleaning.of(scope.tables[table], scope.state.semantics)
+    meaning, rules = (
+        scope.state.semantics.of(table),
+        Cleaning.of(scope.tables[table], scope.tables, scope.state.semantics),
+    )
     totals = [
         trap.column
         for trap in scope.state.traps

@@ -4,7 +4,6 @@ import json
 import runpy
 import sys
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +45,9 @@ def main(script: str, inputs: CheckInputs, out: Path) -> None:
 
     def load(name: str, columns: list[str] | None = None) -> Any:
         if name in backend.tables:
-            cleaning = Cleaning.of(backend.tables[name], inputs.semantics, inputs.kept[name])
+            cleaning = Cleaning.of(backend.tables[name], backend.tables, inputs.semantics, inputs.kept[name])
             later = cutoff.later_rows(name, load_table)
-            frame = cleaning.frame(partial(load_table, name), columns, backend.dialect, later)
+            frame = cleaning.frame(load_table, columns, backend.dialect, later)
             if (halved := inputs.halved.get(name)) and halved in frame.columns:
                 half = frame[halved] / 2
                 is_pandas = isinstance(frame, pd.DataFrame)

@@ -20,7 +20,7 @@ from nbagents.records.semantics import Link
 from nbagents.semantics.column_roles import settled
 from nbagents.settings import Settings
 from nbagents.sources.seams import Backend
-from nbagents.verification.binding import Binding, cutoff_of, load_verdicts
+from nbagents.verification.binding import Binding, cleaning_in, cutoff_of, load_verdicts
 from nbagents.verification.hidden_inputs import python_has_hidden_inputs, sql_has_hidden_inputs
 from nbagents.verification.period_view import VIEW
 from nbagents.workspace.folder import RunFolder
@@ -144,6 +144,8 @@ class Seals:
             yield repr((table.remarks, [column.name for column in settled(table)]))
             yield repr(self._state.semantics.of(name))
             yield repr((cutoff.last_day, dating)) if dating else ""
+            for _, whole in cleaning_in(scope, name).wholes:
+                yield self._backend.version(whole.table.name) + str(whole)
             if dating and isinstance(dating.by, Link):
                 yield from self._tables(scope, [dating.by.ends[2]])
 

@@ -195,7 +195,7 @@ def _in_columns(counted: CountedTables, measures: list[Measure]) -> Iterator[Var
             # "Produced Qty" is the actual figure of "Planned Qty".
             is_made = other - {"total"} == {word for word in own if not says(word, "made")} != own
             is_alike = own == other or is_made
-            is_left = amounts == [actual] and _covers_the_same(counted, actual, plan)
+            is_left = amounts[:1] == [actual] and _covers_the_same(counted, actual, plan)
             is_in_one_unit = actual.per == plan.per and len({actual.unit, plan.unit} - {""}) < 2
             # A target that is the same in every row, and far from each row's figure, is the whole's.
             is_sure = own == other and column_at(counted, plan.columns[0]).distinct > 1

@@ -19,7 +19,7 @@ NEAR = 1.5
 
 
 def measures_of(counted: CountedTables) -> list[Measure]:
-    """The first is the run's headline. Stated metrics lead, and then each table's measures stay together."""
+    """The first is the run's headline. What the user stated leads, and each table's stay together."""
     stated = (metric_measure(counted, name, metric) for name, metric in counted.semantics.metrics.items())
     found = [measure for measure in stated if measure]
     by_table = [(table, _apart_from_durations(counted, table)) for table in counted.backend.tables.values()]
@@ -31,7 +31,13 @@ def measures_of(counted: CountedTables) -> list[Measure]:
     # A metric that only adds up a column takes that column's place.
     unique = {(m.table, m.value, m.add, m.weight, m.kind == "per_entity" and m.name): m for m in found[::-1]}
     kept = {id(measure) for measure in unique.values()}
-    return _uniquely_named([measure for measure in found if id(measure) in kept])
+    found = [measure for measure in found if id(measure) in kept]
+    return _uniquely_named(sorted(found, key=lambda measure: not _is_named_headline(counted, measure)))
+
+
+def _is_named_headline(counted: CountedTables, measure: Measure) -> bool:
+    is_plain = measure.kind in ("column", "rate") and not measure.part
+    return is_plain and measure.columns[0].column == counted.semantics.of(measure.table).headline
 
 
 def _apart_from_durations(counted: CountedTables, table: Table) -> list[Measure]:

@@ -104,6 +104,16 @@ def _is_a_deduction(counted: CountedTables, measure: Measure) -> bool:
     return bool(column and (column.mean or 0) < 0 and is_named(column.name, "side_amount"))
 
 
+def _has_no_level(counted: CountedTables, measure: Measure) -> bool:
+    """A price that is for one piece or for a hundred, or what a line has yet to get, which shows its age."""
+    if measure.kind != "column":
+        return False
+    name, columns = measure.columns[0].column, counted.backend.tables[measure.table].columns
+    varies = any(column_roles.is_price_unit(column) and column.distinct > 1 for column in columns)
+    is_a_price = measure.add == "mean" and column_roles.says(name, "price")
+    return (varies and is_a_price) or column_roles.words_in(name)[:3] == ["still", "to", "be"]
+
+
 def _only_accumulates(counted: CountedTables, measure: Measure) -> bool:
     """A year-to-date figure, or a balance that each row moves, repeats what the rows' own amounts show."""
     if measure.kind != "column" or not counted.semantics.of(measure.table).time:
@@ -147,6 +157,7 @@ def _worth_searching(counted: CountedTables, measures: list[Measure]) -> list[Me
     # A lower figure would be a larger discount.
     plain = [m for m in plain if m is measures[0] or not _is_a_deduction(counted, m)]
     plain = [m for m in plain if m is measures[0] or not _only_accumulates(counted, m)]
+    plain = [m for m in plain if m is measures[0] or not _has_no_level(counted, m)]
     # The size of all deals and the win rate tell more apart than the amount won does.
     plain = [m for m in plain if not (m.part and m.part.name == "won")]
     ended = {m.table: m.part for m in measures if m.part and m.kind == "rate"}

@@ -71,7 +71,14 @@ class Explained:
             self._basis.append(direction)
             self.left = self.left - direction * (direction @ self.left)
 
-    def z(self, effect: Floats, clusterings: Iterable[Ints] = (), given: Sequence[Floats] = ()) -> float:
+    def z(
+        self,
+        effect: Floats,
+        clusterings: Iterable[Ints] = (),
+        given: Sequence[Floats] = (),
+        *,
+        least_freedom: int = 0,
+    ) -> float:
         """The signed evidence for an effect beyond those accepted and `given`, by its strictest test."""
         basis, left = list(self._basis), self.left
         for other in given:
@@ -94,7 +101,8 @@ class Explained:
         found = as_z(slope / variance**0.5, freedom)
         for codes in clusterings:
             inflation, cluster_freedom = _design_effect(direction, errors, codes)
-            found = min(found, as_z(slope / (variance * inflation) ** 0.5, min(freedom, cluster_freedom)))
+            cluster_freedom = min(freedom, max(cluster_freedom, least_freedom))
+            found = min(found, as_z(slope / (variance * inflation) ** 0.5, cluster_freedom))
         return float(np.copysign(found, slope))
 
 

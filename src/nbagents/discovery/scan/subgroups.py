@@ -25,6 +25,8 @@ MOST_PROMISING = 4
 """Of one column, or one pair of columns."""
 MOST_TRIED = 24
 MOST_ACCEPTED = 8
+ENTITY_FREEDOM = 8
+"""With no more than six clients would give, none could ever stand out, however far it lay from the rest."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,8 @@ def _z(target: Target, explained: Explained, lead: _Lead, inside: Mask, given: l
     z = explained.z(effect, given=given)
     if z * np.sign(lead.z) < PROMISING:
         return 0.0
-    z = explained.z(effect, target.rows.clusterings, given)
+    least = ENTITY_FREEDOM if lead.family == "entity" else 0
+    z = explained.z(effect, target.rows.clusterings, given, least_freedom=least)
     return abs(z) * target.tails.caution(effect.sum(), effect @ target.scores, len(effect), 0)
 
 

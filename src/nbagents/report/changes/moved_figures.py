@@ -253,13 +253,13 @@ def _cell(table: str, key: Sequence[Cell], column: str) -> ast.expr:
 
 
 def _most_moved_cell(name: str, old: Calculation, new: Calculation) -> ast.expr | None:
-    """In the first column that has moved, among the rows that both tables have."""
+    """In the first column that has moved, among the rows that both tables have. `partial` is no figure."""
     width = len(new.keys)
     places = {field.name: place for place, field in enumerate(old.fields)}
     earlier = {tuple(row[:width]): row for row in old.rows}
     for place, field in list(enumerate(new.fields))[width:]:
         moves = []
-        for row in new.rows if field.name in places else ():
+        for row in new.rows if field.name in places and field.name != "partial" else ():
             if not (was := earlier.get(tuple(row[:width]))):
                 continue
             then, now = was[places[field.name]], row[place]

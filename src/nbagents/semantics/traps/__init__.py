@@ -3,6 +3,7 @@
 from nbagents.semantics.traps import (
     adding_up,
     balances,
+    cut_dates,
     documents,
     ended_rows,
     minor_units,
@@ -27,9 +28,10 @@ STAGES = (
     ),
     (ended_rows.deals,),
     (ended_rows.leavers,),
+    (cut_dates.date_of_the_export,),
     (balances.balance_lines, balances.trial_balances),
     (unwanted_rows.aggregates, void_rows.void, void_rows.payouts),
-    (unanswered.idle_zeros,),
+    (void_rows.lines_of_void_rows, unanswered.idle_zeros),
     (
         adding_up.grain,
         adding_up.repeated,

@@ -63,7 +63,7 @@ class Specimen:
 
     @property
     def rules(self) -> Cleaning:
-        return Cleaning.of(self.table, self.counted.semantics)
+        return Cleaning.of(self.table, self.counted.backend.tables, self.counted.semantics)
 
     @property
     def dialect(self) -> Dialect:

@@ -2,31 +2,36 @@
 
 from collections.abc import Iterator
 
-from nbagents.records.semantics import Basis, Label
+from nbagents.records.semantics import LEFT_OUT, Basis, Label
 from nbagents.records.tables import Column, Table
 from nbagents.semantics import column_roles as roles
+from nbagents.semantics.cleaning import own_labels
+from nbagents.semantics.dated_tables import is_of_lines
 from nbagents.semantics.endings import leaving_of, pipeline_of
 from nbagents.semantics.label_roles import among, folded, holding, labels_of, speaks_of
 from nbagents.semantics.traps.documents import not_yet_sold
 from nbagents.semantics.traps.specimen import Specimen, Suspicion
 from nbagents.sources.reading_notes import excerpt, phrase
 
+_AMOUNTS = ("money", "total", "price", "pieces", "value")
+
 
 def void(specimen: Specimen) -> Iterator[Suspicion]:
     """Cancelled and void rows, in a table of amounts."""
-    amounts = [c for c in specimen.measures if roles.says(c, "money", "total", "price", "pieces", "value")]
+    amounts = [column for column in specimen.measures if roles.says(column, *_AMOUNTS)]
+    is_priced = bool(amounts) or _has_priced_lines(specimen)
     if pipeline_of(specimen.counted, specimen.table) or leaving_of(specimen.counted, specimen.table):
         return  # A cancelled deal or membership has ended, and is no mistake.
     for column in specimen.table.columns:
-        has_amounts = amounts or (specimen.measures and among(column.labels, "paid", "done"))
-        refused, early = _refused(column, specimen.table), not_yet_sold(specimen, column) if amounts else []
+        has_amounts = is_priced or (specimen.measures and among(column.labels, "paid", "done"))
+        refused, early = _refused(column, specimen.table), not_yet_sold(specimen, column) if is_priced else []
         labels = [*dict.fromkeys([*_void_labels(column), *sorted([*refused, *early])])]
         if not (labels and (has_amounts or (refused and specimen.measures))):
             continue
         if roles.says(column, "reason") and not _voids_whole_rows(specimen):
             continue
         test = specimen.rules.is_among(column.name, labels, specimen.dialect)
-        amount = specimen.quote((amounts or specimen.measures)[0])
+        amount = next(map(specimen.quote, [*amounts, *specimen.measures]), "1")
         [(count, total)] = specimen.select(["count(*)", f"sum({amount})"], f"WHERE {test}")
         # Negative ones undo an earlier row, so both must stay.
         if count and (total or 0) >= 0:
@@ -39,12 +44,40 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
             yield Suspicion(column.name, "leave_out", labels, basis, evidence, [[]])
 
 
+def _has_priced_lines(specimen: Specimen) -> bool:
+    semantics = specimen.counted.semantics
+    links = (link for link in semantics.joins if link.ends[2] == specimen.table.name)
+    lines = (semantics.of(link.ends[0]) for link in links if is_of_lines(link, semantics))
+    is_of_events = bool(specimen.meaning.time) and not roles.says(specimen.table.name, "entity", "product")
+    return is_of_events and any(roles.says(name, *_AMOUNTS) for each in lines for name in each.measures)
+
+
+def lines_of_void_rows(specimen: Specimen) -> Iterator[Suspicion]:
+    """A cancelled order's lines, which hold its amounts and don't say that it was cancelled."""
+    counted = specimen.counted
+    for link in counted.semantics.joins if counted.backend.gives_pandas else ():
+        name, column, other, _ = link.ends
+        is_own = name == specimen.table.name and is_of_lines(link, counted.semantics)
+        if is_own and own_labels(counted.semantics.of(other)):
+            evidence = phrase("seen.lines", table=name, other=other)
+            yield Suspicion(column, "leave_out", [LEFT_OUT], "usual", evidence, [[]])
+
+
 def _refused(column: Column, table: Table) -> list[str]:
     """Orders that failed, and leave or expenses that were not granted. A failed job still had its cost."""
-    if not (column.type == "text" and column.is_small and roles.says(column, "status")):
+    if not (column.type == "text" and column.is_small):
         return []
     names = [table.name, *(other.name for other in table.columns)]
-    if among(column.labels, "granted") and any(roles.says(name, "absence", "claimed") for name in names):
+    is_of_requests = any(roles.says(name, "absence", "claimed") for name in names)
+    if (
+        is_of_requests
+        and holding([column.name.rstrip("?")], "granted")
+        and among(column.labels, "affirmative")
+    ):
+        return among(column.labels, "negative", "refused")
+    if not roles.says(column, "status"):
+        return []
+    if is_of_requests and among(column.labels, "granted"):
         return among(column.labels, "refused")
     is_of_orders = roles.says(column, "purchase") or roles.says(table.name, "purchase")
     return among(column.labels, "unpaid") if is_of_orders and among(column.labels, "done") else []
@@ -90,6 +123,8 @@ def _void_labels(column: Column) -> list[Label]:
     kinds = column.distinct + bool(column.missing)  # A flag may be "Yes" or blank.
     if column.distinct == 1 and column.missing and column.minimum == 1 and roles.says(column, "void"):
         return [1]
+    if column.missing and column.labels and roles.says(column, "void") and set(column.labels) <= {"L", "X"}:
+        return [*sorted(column.labels)]  # SAP's marks for deletion.
     if column.type != "text" or not 2 <= kinds <= 15 or among(column.labels, "ongoing"):
         return []
     is_status = roles.says(column, "status") or bool(among(column.labels, "paid", "done"))
