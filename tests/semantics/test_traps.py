@@ -259,7 +259,7 @@ def test_pandas_and_sql_count_the_same_rows(examine, seed):
     )
     cleaning = Cleaning.of(backend.tables["t"], backend.tables, found.semantics)
     assert cleaning.drops_duplicates and cleaning.not_before and len(cleaning.missing) == 2
-    ours = cleaning.frame(lambda columns: backend.loader()("t", columns), None, backend.dialect).reset_index()
+    ours = cleaning.frame(backend.loader(), None, backend.dialect).reset_index()
     theirs = (
         CountedTables(backend, found.semantics).aggregate("SELECT * FROM t ORDER BY order_id").to_pandas()
     )

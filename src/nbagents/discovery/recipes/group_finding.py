@@ -178,7 +178,12 @@ class GroupFinding(FindingRecipe):
         inside, rest = f"{row}.{measured.field}", f'{name}["rest"].{measured.field}'
         section.holds = self.still_apart(section, inside, rest)
         section.holds += f" and count({section.name('_groups')}) == 2" if self.rival else ""
-        slots = {"inside": inside, "rest": rest, "share": f"{row}.share", "rows": f"{row}.rows"}
+        slots = {
+            "inside": inside,
+            "rest": rest,
+            "share": f"{row}.share",
+            "rows": f"fmt({row}.rows, digits=0)",
+        }
         if measured.adds_up:
             found = say("group.total", **slots | {"rest": movement.rounded(section, measured, rest, "")})
             more = []
