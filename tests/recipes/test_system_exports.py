@@ -42,6 +42,8 @@ def meaning(frame):
         ("Item Cost", [9, 12, 22], None),
         ("Takings", [3.5, 12.25, 80.0], "sum"),
         ("Good", [928, 1011, 975, 940], "sum"),
+        ("Postage", np.arange(3, 9, 0.05), "sum"),
+        ("VAT", [5.0, 19.6, 20.0], None),
         ("Shift", [1, 2, 3], "code"),
         ("Sales", range(200, 500), "sum"),
         ("Distance (km)", [3.5, 12.25, 80.0], "sum"),

@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 
 import trap_tables as traps
+from nbagents.report.caveats import rows_left_out
+from nbagents.verification.ledger import load_ledger
+from nbagents.workspace.folder import RunFolder
 from trap_answers import FALLS, ROWS_THAT_COUNT, TOTAL
 from trap_tables import plain
 
@@ -83,6 +86,8 @@ def test_a_script_that_looks_for_left_out_rows_is_told_how_to_keep_them(analyst)
     counting = ('(t["status"] == "cancelled").sum()', "SELECT count(*) FROM t WHERE status = 'cancelled'")
     run = analyst.ask("How many were cancelled?", {"t": t}, counting)
     assert run["answer"] == (t["status"] == "cancelled").sum() > 0
+    folder = RunFolder(run.folder)
+    assert rows_left_out(load_ledger(folder, folder.load())).endswith("are left out. Not so in answer.")
 
 
 @pytest.mark.parametrize("trap", ["sentinel", "currencies"])

@@ -75,7 +75,9 @@ def _cleaning(name: str, keep: str | Sequence[str]) -> Cleaning:
     running = current()
     table, kept = running.scope.tables[name], sorted([keep] if isinstance(keep, str) else keep)
     if unknown := set(kept) - {EVERYTHING, *(column.name for column in table.columns)}:
-        raise KeyError(f"`keep` names columns, and {name} has no column {unknown.pop()!r}.")
+        ruled = list(running.state.semantics.of(name).leave_out)
+        advice = f" Its left-out rows come with keep={ruled}." if ruled else ""
+        raise KeyError(f"`keep` names columns, and {name} has no column {unknown.pop()!r}.{advice}")
     if running.output.reads.kept.setdefault(name, kept) != kept:
         raise ValueError(
             f"Load {name} with the same `keep` throughout a script, and filter its rows from there."

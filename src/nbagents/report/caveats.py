@@ -48,6 +48,19 @@ def caveats_on(entries: Iterable[LedgerEntry], ledger: Ledger, document: Documen
     return list(dict.fromkeys(caveats))
 
 
+def rows_left_out(ledger: Ledger) -> str:
+    """For the Auditor, since definitions don't repeat them: the rules for rows, and who does without."""
+    kept: dict[str, list[str]] = {}
+    for entry in ledger.entries.values():
+        for trap, lifting in entry.caveats:
+            if trap.key == "leave_out":
+                names = kept.setdefault(f"{trap.table}: {in_words(trap.reading[0])}", [])
+                names += [entry.name] if lifting else []
+    return "\n".join(
+        rule + (f" Not so in {', '.join(names)}." if names else "") for rule, names in kept.items()
+    )
+
+
 def _columns_behind(entries: Iterable[LedgerEntry], table: str) -> set[str]:
     return {name for entry in entries for name in entry.verdict.sources.get(table, ())}
 

@@ -149,7 +149,13 @@ def how_to_combine(column: Column | None) -> How:
     # As Actual and Budget are, in a ledger that states its currency.
     currency = next(filter(is_currency, column.unit.split()), "")
     is_version = bool(currency) and names_only_a_version(column.name.replace(currency, ""))
-    adds_up = says(column, "money", "quantity") or is_version or _is_booked(column) or _is_used_up(column)
+    adds_up = (
+        says(column, "money", "quantity")
+        or is_version
+        or _is_booked(column)
+        or _is_used_up(column)
+        or _is_a_bare_charge(column)
+    )
     if is_flag(column) and not adds_up:
         return "rate"
     if says(column, "owed") and says(column, "money", "stock") and not says(column, "averaged"):
@@ -169,6 +175,13 @@ def _is_booked(column: Column) -> bool:
             says(others[0], "hours") or (len(words) > 1 and says(others[0], "value"))
         )
     return False
+
+
+def _is_a_bare_charge(column: Column) -> bool:
+    """Postage or VAT with many different fractions is money, and no rate or number of days."""
+    is_bare = all(says(word, "side_charge") or is_currency(word.upper()) for word in words_in(column.name))
+    is_varied = column.type == "number" and column.distinct > 20 and float(column.maximum or 0) > 1
+    return is_bare and is_varied and is_side_charge(column) and "delivery" not in column.name.lower()
 
 
 def _is_used_up(column: Column) -> bool:

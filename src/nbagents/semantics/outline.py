@@ -110,13 +110,11 @@ def _adding(column: Column, table: Table) -> Adding | None:
 
 def _is_time_off(column: Column, table: Table) -> bool:
     """The days or hours of one absence, in a list of them."""
-    is_of_absences = roles.says(table.name, "absence") or any(
-        roles.says(other, "absence") and roles.says(other, "row_kind", "reason") for other in table.columns
-    )
-    is_bare = all(
-        roles.says(word, "duration", "time_span", "absence") for word in roles.words_in(column.name)
-    )
-    return is_of_absences and is_bare and roles.says(column, "duration", "time_span")
+    is_bare = all(roles.says(w, "duration", "time_span", "absence") for w in roles.words_in(column.name))
+    if not (is_bare and roles.says(column, "duration", "time_span")):
+        return False
+    kinds = (other for other in table.columns if roles.says(other, "row_kind", "reason"))
+    return any(roles.says(name, "absence") for name in (table.name, *(kind.name for kind in kinds)))
 
 
 def _budgeted(numbers: Sequence[Column]) -> list[Column]:

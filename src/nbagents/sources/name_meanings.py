@@ -27,10 +27,15 @@ def vocabulary() -> dict[str, list[str]]:
 
 def words_in(name: str) -> list[str]:
     """Without digits, with % as a word, and with "per" for the slash of a quotient."""
+    return _spaced(name).split()
+
+
+@lru_cache(maxsize=20_000)
+def _spaced(name: str) -> str:
     name = _WHOLE_NAMES.get(name.lower().replace("_", " "), name)
     spaced = words_of(_quotient().sub(" per ", name).replace("%", " percent "))
     spaced = " ".join(re.findall(r"[^\W\d]+", spaced))
-    return _IDIOM.sub(lambda found: _IDIOMS[found[0]], spaced).split()
+    return _IDIOM.sub(lambda found: _IDIOMS[found[0]], spaced)
 
 
 @cache
@@ -46,11 +51,15 @@ def name_says(name: str, *kinds: str) -> bool:
     # "Hour" places a row in time, but "hours" is a quantity.
     words = written | {f"={word}" for word in written}
     words |= set() if "code" in kinds else {word.removesuffix("s") for word in written}
-    known = (word for kind in kinds for word in vocabulary()[kind])
-    return any(_holds(word, words, name.lower()) for word in known)
+    whole, endings, unspaced = _forms(kinds)
+    if not whole.isdisjoint(words) or any(word.endswith(endings) for word in words):
+        return True
+    return not name.isascii() and any(word in name.lower() for word in unspaced)
 
 
-def _holds(word: str, words: set[str], name: str) -> bool:
-    if word[0] == "-":
-        return any(each.endswith(word[1:]) for each in words)
-    return word in words if word[0].isascii() else word in name
+@cache
+def _forms(kinds: tuple[str, ...]) -> tuple[frozenset[str], tuple[str, ...], tuple[str, ...]]:
+    """The lists' words by how they match: whole, as the end of a compound, or anywhere."""
+    known = [word for kind in kinds for word in vocabulary()[kind]]
+    endings = tuple(word[1:] for word in known if word[0] == "-")
+    return frozenset(known), endings, tuple(word for word in known if not word[0].isascii())

@@ -12,6 +12,7 @@ from nbagents.language.values import BadExpression, Unavailable
 from nbagents.records.claims import Claim
 from nbagents.records.evidence import Ledger
 from nbagents.records.results import Finding
+from nbagents.report.caveats import rows_left_out
 from nbagents.report.composing import compose
 from nbagents.report.document import PrintedSentence, Slot
 from nbagents.report.sentence_checks import falsehoods, words_of
@@ -58,7 +59,7 @@ class ClaimReader:
         """`shown` is the part of the ledger that the Auditor is told of."""
         self._context, self._ledger = context, ledger
         shapes = results_index(shown or ledger, limit=context.room("auditor", 7000, 0.3), is_blind=True)
-        self._unsent = str(ClaimsBrief(context.request(), shapes))
+        self._unsent = str(ClaimsBrief(context.request(), shapes, rows_left_out(shown or ledger)))
         self._conversation = claims_conversation(context.models, self._take)
         self._evaluator = Evaluator(ledger, Labels(ledger, context.state))
         self._lines: dict[tuple[str, str], _Line] = {}

@@ -12,6 +12,7 @@ from nbagents.records.evidence import Ledger
 from nbagents.records.plan import Step
 from nbagents.records.results import Verdict
 from nbagents.records.run_state import Delivery, HandOff, TextFile
+from nbagents.report.caveats import rows_left_out
 from nbagents.report.composing import compose
 from nbagents.report.exporting import export_after_delivery
 from nbagents.report.publishing import publish
@@ -184,9 +185,8 @@ class Report(Deliverable):
             ledger = self._ledger
             context.tracker.enter("auditing")
         evidence = results_index(ledger, limit=context.room("auditor", 7000, 0.3))
-        auditor = Auditor(
-            context.models, AuditorBrief(context.request(), context.findings_in_brief(), evidence)
-        )
+        brief = AuditorBrief(context.request(), context.findings_in_brief(), evidence, rows_left_out(ledger))
+        auditor = Auditor(context.models, brief)
         reader = ClaimReader(context, ledger)
         for retries_left in range(MOST_RETRIES, -1, -1):
             self._have_read(draft, ledger, auditor, reader)

@@ -84,7 +84,7 @@ def uncompared(counted: CountedTables, measures: list[Measure]) -> tuple[str, st
     numbers = [
         c for c in counted.backend.tables[measures[0].table].columns if c.type in ("integer", "number")
     ]
-    versions = {column.name: version_of(column.name) for column in numbers}
+    versions = {column.name: version for column in numbers if (version := version_of(column.name)).side}
     for (actual, own), (plan, other) in permutations(versions.items(), 2):
         apart = own.subject ^ other.subject
         if own.side == "actual" and other.is_planned and apart and apart == _spans(apart):

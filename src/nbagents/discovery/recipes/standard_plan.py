@@ -48,11 +48,8 @@ PEOPLE_TO_A_BAND = 4
 
 
 def standard_plan(counted: CountedTables, scan: Scan, language: str) -> Plan:
-    measures = [
-        measure
-        for measure in measures_of(counted)
-        if not people_of(counted, measure.table) or _can_be_given(counted, measure)
-    ]
+    of_people = {name for name in counted.backend.tables if people_of(counted, name)}
+    measures = [m for m in measures_of(counted) if m.table not in of_people or _can_be_given(counted, m)]
     headline = measures[0]
     reached = routes(counted, headline.table)
     outcomes = [m for m in measures if m.is_outcome and m is not headline and m.table in reached]

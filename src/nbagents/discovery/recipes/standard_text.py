@@ -225,7 +225,8 @@ def _unused_metrics(state: RunState, parts: Sequence[_Part]) -> list[str]:
 def _left_out(state: RunState, overview: Section, metrics: list[str]) -> list[str]:
     """Names may hold words that read as claims, so these sentences rest on the overview."""
     scan, known = state.scan or Scan(), overview.rests_on
-    unsettled = [c.name for table in state.tables for c in table.columns if c not in settled(table)]
+    sure = {id(column) for table in state.tables for column in settled(table)}
+    unsettled = [c.name for table in state.tables for c in table.columns if id(c) not in sure]
     lists = {
         "metrics": metrics,
         "unsettled": unsettled,

@@ -109,9 +109,9 @@ def _has_no_level(counted: CountedTables, measure: Measure) -> bool:
     if measure.kind != "column":
         return False
     name, columns = measure.columns[0].column, counted.backend.tables[measure.table].columns
-    varies = any(column_roles.is_price_unit(column) and column.distinct > 1 for column in columns)
-    is_a_price = measure.add == "mean" and column_roles.says(name, "price")
-    return (varies and is_a_price) or column_roles.words_in(name)[:3] == ["still", "to", "be"]
+    if measure.add == "mean" and column_roles.says(name, "price"):
+        return any(column_roles.is_price_unit(column) and column.distinct > 1 for column in columns)
+    return column_roles.words_in(name)[:3] == ["still", "to", "be"]
 
 
 def _only_accumulates(counted: CountedTables, measure: Measure) -> bool:

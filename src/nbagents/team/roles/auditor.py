@@ -15,6 +15,7 @@ class AuditorBrief(Brief):
     request: str
     findings_of_the_scan: str
     evidence: str
+    rows_left_out: str
 
 
 class Objection(BaseModel):

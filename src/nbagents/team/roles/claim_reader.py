@@ -15,6 +15,7 @@ class ClaimsBrief(Brief):
 
     request: str
     results: str
+    rows_left_out: str
 
 
 class SentenceCondition(BaseModel):
