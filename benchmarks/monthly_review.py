@@ -18,6 +18,8 @@ import nbagents
 from database_servers import engine_for, postgresql, run_sql
 from monthly_review_sql import compare
 
+ANSWERED = ["order_lines.order_id.leave_out=(left out)"]
+"""The stored review's semantics lack this rule, so a refresh would ask about it once."""
 STORED = Path(__file__).resolve().with_name("monthly_review_run")
 REQUEST = (
     "Write our monthly sales review, which we will refresh every month: revenue as billed (goods and "
@@ -77,7 +79,7 @@ def main() -> None:
         for month in shop.YEAR:
             load(address, everything, month)
             started = time.perf_counter()
-            run = run.refresh([address, "budget.xlsx"], period="last")
+            run = run.refresh([address, "budget.xlsx"], period="last", means=ANSWERED)
             note = f"{time.perf_counter() - started:.1f} s."
             if not options.write:
                 note += " {} of {} figures equal SQL's.".format(*compare(run, address, month))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from nbagents.records.reporting_period import ReportingPeriod
 from nbagents.records.results import EVERYTHING
-from nbagents.records.semantics import ROW_RULES, Lifting, Semantics, Trap
+from nbagents.records.semantics import LEFT_OUT, ROW_RULES, Lifting, Semantics, Trap
 from nbagents.records.tables import Table
 from nbagents.semantics.label_roles import folded, labels_of, speaks_of
 from nbagents.semantics.readings import trap_in_words
@@ -40,6 +40,12 @@ def meaning_in_brief(
         lines.append(
             "kit.load applies these rules. To study what they leave out, pass keep=[column] in each load."
         )
+        lines += [
+            f"For the left-out rows of {name}, that is keep=[{column!r}]."
+            for name, meaning in semantics.tables.items()
+            for column, labels in meaning.leave_out.items()
+            if LEFT_OUT in labels
+        ]
     elif has_rules:
         lines.append("A script can still study what these rules leave out.")
     lines += [
