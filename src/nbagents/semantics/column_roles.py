@@ -7,6 +7,7 @@ from typing import Literal
 from babel.numbers import is_currency
 
 from nbagents.records.tables import Column, CombinedOrigin, Table
+from nbagents.semantics.amount_names import is_named_as_an_amount
 from nbagents.semantics.book_sides import debits_and_credits
 from nbagents.semantics.label_roles import among
 from nbagents.semantics.people import shown_columns
@@ -149,13 +150,7 @@ def how_to_combine(column: Column | None) -> How:
     # As Actual and Budget are, in a ledger that states its currency.
     currency = next(filter(is_currency, column.unit.split()), "")
     is_version = bool(currency) and names_only_a_version(column.name.replace(currency, ""))
-    adds_up = (
-        says(column, "money", "quantity")
-        or is_version
-        or _is_booked(column)
-        or _is_used_up(column)
-        or _is_a_bare_charge(column)
-    )
+    adds_up = is_version or is_named_as_an_amount(column)
     if is_flag(column) and not adds_up:
         return "rate"
     if says(column, "owed") and says(column, "money", "stock") and not says(column, "averaged"):
@@ -163,35 +158,6 @@ def how_to_combine(column: Column | None) -> How:
     if says(column, "relative") or "unit" in words_in(column.name) or re.search("[%/]", column.unit):
         return "mean"
     return "sum" if says(column, "total") or (adds_up and not says(column, "level")) else "mean"
-
-
-def _is_booked(column: Column) -> bool:
-    """An order's value and the hours worked add up, unlike a house's value or the hours to resolve."""
-    words = words_in(column.name)
-    if others := [
-        word for word in words if not says(word, "booked", "record") and word.upper() != column.unit
-    ]:
-        return len(others) == 1 and (
-            says(others[0], "hours") or (len(words) > 1 and says(others[0], "value"))
-        )
-    return False
-
-
-def _is_a_bare_charge(column: Column) -> bool:
-    """Postage or VAT with many different fractions is money, and no rate or number of days."""
-    is_bare = all(says(word, "side_charge") or is_currency(word.upper()) for word in words_in(column.name))
-    is_varied = column.type == "number" and column.distinct > 20 and float(column.maximum or 0) > 1
-    return is_bare and is_varied and is_side_charge(column) and "delivery" not in column.name.lower()
-
-
-def _is_used_up(column: Column) -> bool:
-    """As a trip's distance, the fuel used, the days lost and the scrap are, unlike the memory used."""
-    pairs = ("consumable", "used"), ("time_span", "time_off")
-    is_named = says(column, "used_up") or any(says(column, what) and says(column, how) for what, how in pairs)
-    is_a_tally = (
-        column.type == "integer" and says(column, "sound", "spoilt") and len(words_in(column.name)) == 1
-    )
-    return is_a_tally or (is_named and not says(column, "placing"))
 
 
 def can_measure(column: Column, table: Table) -> bool:

@@ -12,7 +12,7 @@ from nbagents.semantics.endings import (
     leaving_of,
     pipeline_of,
 )
-from nbagents.semantics.label_roles import among
+from nbagents.semantics.label_roles import among, as_written
 from nbagents.semantics.people import people_in
 from nbagents.semantics.traps.specimen import Specimen, Suspicion, caution
 from nbagents.sources.reading_notes import excerpt, listed, phrase
@@ -23,9 +23,8 @@ def ended_subscriptions(specimen: Specimen) -> Iterator[Suspicion]:
     recurring = [column for column in specimen.measures if roles.says(column, "recurring")]
     for status in specimen.table.columns if recurring else ():
         if labels := labels_of_leavers(specimen.meaning, status):
-            test = specimen.rules.is_among(status.name, labels, specimen.dialect)
-            [totals] = specimen.select([f"sum({specimen.quote(c)})" for c in recurring], f"WHERE {test}")
-            for column in (column for column, total in zip(recurring, totals, strict=True) if total):
+            table, counted, labels = specimen.table, specimen.counted, as_written(status, labels)
+            for column in (c for c in recurring if is_still_listed(counted, table, c.name, status, labels)):
                 evidence = phrase("seen.ended", column=column.name, by=status.name)
                 yield Suspicion(column.name, "per", status.name, "usual", evidence, [None])
             return
