@@ -50,10 +50,12 @@ def figure(outcome, name):
 def test_counts_filters_and_cases(analyse, tmp_path):
     t = orders().drop(columns="status")
     unusable = {"dated": "sum(amount) FILTER (region > 'M')", "kinds": "count(DISTINCT region)"}
+    unusable["guarded"] = "CASE WHEN sum(days) = 0 THEN NULL ELSE sum(amount) / sum(days) END"
+    unusable["shouted"] = "count_if(upper(region) = 'NORTH') + count_if(rush) + count_if(NOT days IN (1))"
     outcome = with_metrics(analyse, tmp_path, t, {"whole": "sum(amount)"} | USABLE | unusable)
     for name, sql in USABLE.items():
         assert figure(outcome, name) == pytest.approx(duckdb.from_df(t).aggregate(sql).fetchall()[0][0]), name
-    assert "gives no figure for dated and kinds" in outcome.text
+    assert "gives no figure for dated, kinds, guarded, and shouted" in outcome.text
 
 
 def test_a_metric_that_names_left_out_rows_gets_them(analyse, tmp_path):

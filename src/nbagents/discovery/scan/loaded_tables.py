@@ -220,9 +220,8 @@ def _targets(
     if measure.per:
         units, scopes = groupings.get(measure.per), []
         if units and len(units) <= FEW_LABELS:
-            largest = np.argsort(-units.sizes, kind="stable")[
-                : MOST_LINES if weight == 1 else MOST_UNITS
-            ].tolist()
+            most = MOST_LINES if weight == 1 else MOST_UNITS
+            largest = np.argsort(-units.sizes, kind="stable")[:most].tolist()
             scopes = [([units.condition(code)], units.sizes[code] / units.sizes.max()) for code in largest]
     for scope, share in scopes:
         kept = usable & rows.meeting(scope)

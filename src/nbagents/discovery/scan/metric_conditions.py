@@ -67,7 +67,7 @@ def _is_a_test(node: exp.Expr, column_of: Callable[[exp.Column], Column]) -> boo
     if isinstance(node, _ORDERINGS) and isinstance(node.expression, exp.Column):
         kinds = {kind, column_of(node.expression).type}
         return kinds <= {"integer", "number"} or kinds <= {"date", "datetime"}
-    is_match = isinstance(node, exp.EQ | exp.NEQ | exp.In)
+    is_match = isinstance(node, exp.EQ | exp.NEQ | exp.In) and bool(values)
     if kind in ("integer", "number"):
         return (is_match or isinstance(node, _ORDERINGS)) and all(value.is_number for value in values)
     if kind == "boolean":

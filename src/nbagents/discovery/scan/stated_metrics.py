@@ -33,13 +33,12 @@ def metric_measure(counted: CountedTables, name: str, metric: Metric) -> Measure
     named = [{column.table for column in part.find_all(exp.Column)} for part in parts]
     if table is None or not all(table in own or (not own and tables == {table}) for own in named):
         return None
-    if any(_naming_left_out_rows(counted, other, tree) for other in tables - {table}):
-        return None  # Only its own table's rules can be lifted.
-    keep = _naming_left_out_rows(counted, table, tree)
     value, weight = _per_row(tree)
-    if not value or (
-        weight and _loses_rows(counted, from_sql(counted, table, paths), value, weight, {table: keep})
-    ):
+    # Only its own table's rules can be lifted.
+    if not value or any(_naming_left_out_rows(counted, other, tree) for other in tables - {table}):
+        return None
+    keep = _naming_left_out_rows(counted, table, tree)
+    if weight and _loses_rows(counted, from_sql(counted, table, paths), value, weight, {table: keep}):
         return None
     meanings = [(path.table, counted.semantics.of(path.table).measures.get(path.column)) for path in paths]
     return Measure(
