@@ -60,10 +60,10 @@ class Timeline(BaseModel):
         is_year = column_at(counted, time).type == "integer"
         day = cls(time=time, grain="day", is_year=is_year).day_sql
         seen = counted.aggregate(
-            f"SELECT max(day) - min(day) AS span, count(DISTINCT day) AS days, "
+            f"SELECT max(day) - min(day) AS span, count(day) AS days, "
             f"count(DISTINCT (day - DATE '0001-01-01') % 14) AS places, "
             f"count(DISTINCT isodow(day)) AS weekdays "
-            f"FROM (SELECT {day} AS day {from_sql(counted, table, [time])})"
+            f"FROM (SELECT DISTINCT {day} AS day {from_sql(counted, table, [time])})"
         ).to_pylist()[0]
         if not seen["days"]:
             raise InputError(f"{time.column} holds no dates.")

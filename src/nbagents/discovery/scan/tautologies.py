@@ -108,12 +108,10 @@ def _follows_from(made: Floats, source: Floats) -> bool:
     is_zero = made == 0
     if FEWEST_ALIKE <= is_zero.sum() < len(made) and np.array_equal(is_zero, source == 0):
         return True
-    if min(is_zero.sum(), (~is_zero).sum()) >= FEWEST_ALIKE and source.any() and not source[~is_zero].any():
+    is_often_zero = min(is_zero.sum(), (~is_zero).sum()) >= FEWEST_ALIKE
+    if is_often_zero and source.any() and not source[~is_zero].any():
         return True  # An amount stands in one column or the other.
-    if (
-        min(is_zero.sum(), (~is_zero).sum()) >= FEWEST_ALIKE
-        and _correlation(made[~is_zero], source[~is_zero]) > EXACT
-    ):
+    if is_often_zero and _correlation(made[~is_zero], source[~is_zero]) > EXACT:
         return True  # A fine for each day past a term.
     if len(set(made[: 4 * MOST_GRADES])) > MOST_GRADES:
         return False
@@ -146,9 +144,8 @@ def _size_classes(target: Target, targets: Sequence[Target]) -> Iterator[ColumnP
     is_fee = is_of_members and is_ongoing_amount(name)
     if is_fee or says(name, "recurring") or is_named(name, "seats"):
         yield from (g.path for g in target.dimensions if is_named(g.path.column, "tier"))
-    if target.measure.kind == "column" and says(
-        name, "pieces"
-    ):  # Receipts are positive, and issues negative.
+    # Receipts are positive, and issues negative.
+    if target.measure.kind == "column" and says(name, "pieces"):
         yield from (g.path for g in target.dimensions if _sets_the_sign(g, target))
     for price in (other for other in targets if says(other.measure.name, "price")):
         yield from price.fixed_by if price.measure.name in target.kin else ()  # The price list is no news.

@@ -216,10 +216,9 @@ def _movement_behind(changes: "pd.Series[float]", others: pd.DataFrame) -> list[
 def _starts_anew(column: Column, times: "pd.Series[Any]") -> bool:
     """With one date a month, the month to date is that month's own figure."""
     spans = [word[0].upper() for word in roles.words_in(column.name) if word in ("mtd", "qtd")]
-    days = times.drop_duplicates()
-    return (
-        bool(spans) and days.dtype.kind == "M" and days.dt.tz_localize(None).dt.to_period(spans[0]).is_unique
-    )
+    if not (spans and times.dtype.kind == "M"):
+        return False
+    return bool(times.drop_duplicates().dt.tz_localize(None).dt.to_period(spans[0]).is_unique)
 
 
 def _is_named_as_level(column: Column) -> bool:

@@ -25,9 +25,10 @@ def date_of_the_export(specimen: Specimen) -> Iterator[Suspicion]:
         return
     whole = (c for c in dates if c.missing <= table.rows / 50 and not roles.says(c, "planned", "intended"))
     later = [column for column in whole if str(column.minimum)[:10] > str(first.minimum)[:10]]
+    if not (later and (own := coverage_of(counted, table, first))):
+        return
     for other in later[:DATES_TRIED]:
-        own, its = (coverage_of(counted, table, column) for column in (first, other))
-        if own and its and (lead := (its.first - own.first).days) >= 7:
+        if (its := coverage_of(counted, table, other)) and (lead := (its.first - own.first).days) >= 7:
             days = min(lead, (its.last - its.first).days // 5)
             if _opening(own, days) < THIN and _opening(its, days) > FULL:
                 yield Suspicion("", "time", other.name, "usual", {})

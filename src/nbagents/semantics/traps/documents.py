@@ -17,9 +17,9 @@ _OVERLAPPING = (
 """Kinds of row that hold the same money, or money that goes opposite ways."""
 
 
-def not_yet_sold(specimen: Specimen, column: Column) -> list[str]:
+def not_yet_sold(column: Column) -> list[str]:
     """Its labels of quotes among orders or invoices, and of orders among invoices."""
-    if column not in _kinds(specimen):
+    if not _says_what_rows_are(column):
         return []
     quotes, orders, invoices = (among(column.labels, kind) for kind in ("quote", "order", "invoice"))
     # As a status, Order and Invoice are how far one sale has got.
@@ -30,7 +30,8 @@ def not_yet_sold(specimen: Specimen, column: Column) -> list[str]:
 def overlapping_kinds(specimen: Specimen) -> Iterator[Suspicion]:
     """Invoices beside their payments, or wages beside the tax on them, all as positive amounts."""
     amounts = [amount for amount in _amounts(specimen) if not specimen.meaning.measures[amount.name].sign]
-    for column in (c for c in _kinds(specimen) if amounts and not roles.says(c, "status")):
+    coarsest_first = sorted(filter(_says_what_rows_are, specimen.table.columns), key=lambda c: c.distinct)
+    for column in (c for c in coarsest_first if amounts and not roles.says(c, "status")):
         pairs = ([_of_kind(column, kind) for kind in pair] for pair in _OVERLAPPING)
         if any(
             one and other and _have_one_sign(specimen, column, one, other, amounts[0]) for one, other in pairs
@@ -47,12 +48,10 @@ def _amounts(specimen: Specimen) -> list[Column]:
     return [column for column in summed if roles.says(column, "money", "total", "value")]
 
 
-def _kinds(specimen: Specimen) -> list[Column]:
-    """The columns that say what each row is, the coarsest first. A way to pay may be called Invoice too."""
-    named = (
-        c for c in specimen.table.columns if roles.says(c, "row_kind", "status") and not roles.says(c, "card")
-    )
-    return sorted((c for c in named if c.type == "text" and c.is_small), key=lambda column: column.distinct)
+def _says_what_rows_are(column: Column) -> bool:
+    """A way to pay may be called Invoice too."""
+    is_named = roles.says(column, "row_kind", "status") and not roles.says(column, "card")
+    return is_named and column.type == "text" and column.is_small
 
 
 def _of_kind(column: Column, kind: str) -> list[str]:

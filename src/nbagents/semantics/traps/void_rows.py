@@ -22,9 +22,14 @@ def void(specimen: Specimen) -> Iterator[Suspicion]:
     is_priced = bool(amounts) or _has_priced_lines(specimen)
     if pipeline_of(specimen.counted, specimen.table) or leaving_of(specimen.counted, specimen.table):
         return  # A cancelled deal or membership has ended, and is no mistake.
+    names = [specimen.table.name, *(column.name for column in specimen.table.columns)]
+    is_of_requests = any(roles.says(name, "absence", "claimed") for name in names)
     for column in specimen.table.columns:
         has_amounts = is_priced or (specimen.measures and among(column.labels, "paid", "done"))
-        refused, early = _refused(column, specimen.table), not_yet_sold(specimen, column) if is_priced else []
+        refused, early = (
+            _refused(column, specimen.table, is_of_requests),
+            not_yet_sold(column) if is_priced else [],
+        )
         labels = [*dict.fromkeys([*_void_labels(column), *sorted([*refused, *early])])]
         if not (labels and (has_amounts or (refused and specimen.measures))):
             continue
@@ -63,12 +68,10 @@ def lines_of_void_rows(specimen: Specimen) -> Iterator[Suspicion]:
             yield Suspicion(column, "leave_out", [LEFT_OUT], "usual", evidence, [[]])
 
 
-def _refused(column: Column, table: Table) -> list[str]:
+def _refused(column: Column, table: Table, is_of_requests: bool) -> list[str]:
     """Orders that failed, and leave or expenses that were not granted. A failed job still had its cost."""
     if not (column.type == "text" and column.is_small):
         return []
-    names = [table.name, *(other.name for other in table.columns)]
-    is_of_requests = any(roles.says(name, "absence", "claimed") for name in names)
     if (
         is_of_requests
         and holding([column.name.rstrip("?")], "granted")
